@@ -1,0 +1,51 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+/** What each folder of src may import besides itself and protocol. */
+const layers = {
+  protocol: [],
+  values: [],
+  project: [],
+  runner: ["values"],
+  store: ["values"],
+  session: ["values", "store", "project"],
+  adapter: ["session"],
+  cli: ["adapter", "session", "store", "project"],
+  extension: ["project"],
+};
+
+function importsOf(layer) {
+  const closed = Object.keys(layers).filter((other) => ![layer, "protocol", ...layers[layer]].includes(other));
+  const patterns = [{ regex: `^(\\.\\./)+(${closed.join("|")})/`, message: "Imports point one way." }];
+  if (layer !== "extension") patterns.push({ regex: "^vscode$", message: "Only src/extension imports vscode." });
+  if (layer === "runner") {
+    patterns.push({ regex: "^@langchain/", allowTypeImports: true, message: "A runner uses the user's own copy." });
+  }
+  return { files: [`src/${layer}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ["dist", ".scratch", ".vscode-test"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] },
+  },
+  {
+    files: ["src/**/*.ts", "webview/**/*.{ts,tsx}"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  Object.keys(layers).map(importsOf),
+  {
+    files: ["webview/**/*.{ts,tsx}"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ regex: "/src/(?!protocol/)", message: "Webviews know only src/protocol." }] },
+      ],
+    },
+  },
+);

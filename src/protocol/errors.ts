@@ -1,0 +1,17 @@
+/** The error that users are meant to read. Each folder lists its own in an `errors.ts`. */
+import type { SourceLocation } from "./graph";
+
+export class UserError extends Error {
+  /** `message` names the cause and the next step. */
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly source?: SourceLocation,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

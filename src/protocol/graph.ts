@@ -1,0 +1,65 @@
+/** What a runner says about a graph: its structure and its inputs. */
+import { z } from "zod";
+import { jsonObject } from "./values";
+
+export const START = "__start__";
+export const END = "__end__";
+
+/** Lines and columns count from 1. */
+export const sourceLocation = z.object({ path: z.string(), line: z.number(), column: z.number().optional() });
+export type SourceLocation = z.infer<typeof sourceLocation>;
+
+export const graphError = z.object({
+  name: z.string(),
+  message: z.string(),
+  /** As the language prints it, with the user's own lines. */
+  stack: z.string().optional(),
+  /** The innermost frame in the user's code. */
+  source: sourceLocation.optional(),
+});
+export type GraphError = z.infer<typeof graphError>;
+
+const shapeNode = z.object({
+  name: z.string(),
+  source: sourceLocation.optional(),
+  /** A router leaves this node and declares no targets. */
+  openRouter: z.boolean().optional(),
+  deferred: z.boolean().optional(),
+  interruptBefore: z.boolean().optional(),
+  /** The node, or its graph's step, has a timeout. */
+  timed: z.boolean().optional(),
+  get subgraph(): z.ZodOptional<typeof graphShape> {
+    return graphShape.optional();
+  },
+});
+export type ShapeNode = z.infer<typeof shapeNode>;
+
+export const graphShape = z.object({
+  /** `__start__` first and `__end__` last. */
+  nodes: z.array(shapeNode),
+  /** Only declared edges. `label` is the router's answer that takes the edge. */
+  edges: z.array(
+    z.object({ source: z.string(), target: z.string(), conditional: z.boolean(), label: z.string().optional() }),
+  ),
+  /** The channels that are the state. */
+  stateKeys: z.array(z.string()),
+  /** The state is the value of its only key, as in an `entrypoint`. */
+  bareState: z.boolean().optional(),
+});
+export type GraphShape = z.infer<typeof graphShape>;
+
+export const graphDescription = z.object({
+  /** The export that was loaded, also when the request named none. */
+  exportName: z.string(),
+  shape: graphShape,
+  /** JSON Schemas, left out where they cannot be read. */
+  inputSchema: jsonObject.optional(),
+  contextSchema: jsonObject.optional(),
+  hasCheckpointer: z.boolean(),
+  hasStore: z.boolean(),
+  /** The user's own source files that were loaded. */
+  files: z.array(z.string()),
+  /** Things to tell the user once, such as a script that invokes its graph at import. */
+  warnings: z.array(z.string()),
+});
+export type GraphDescription = z.infer<typeof graphDescription>;

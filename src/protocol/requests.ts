@@ -1,0 +1,128 @@
+/** The adapter's custom requests and events. A `checkpointId` that is left out means the cursor. */
+import { z } from "zod";
+import { threadId } from "./launch";
+import type { StoreItem } from "./runner-events";
+import { json, jsonObject, type Json } from "./values";
+import type * as View from "./views";
+
+const none = z.object({});
+const at = { checkpointId: z.string().optional() };
+const count = z.number().int().min(0);
+const page = { start: count.optional(), count: count.optional() };
+const valuePath = z.array(z.union([z.string(), count]));
+const checkpointOfThread = z.object({ ...at, threadId: threadId.optional() });
+/** With `preview`, nothing changes and the answer says what would go. */
+const removal = { key: z.string().optional(), preview: z.boolean().optional() };
+
+export const requestArguments = {
+  "langgraph/status": none,
+  "langgraph/inputForm": none,
+  "langgraph/diagram": z.object({ folded: z.array(z.string()).optional() }),
+  "langgraph/trace": z.object(at),
+  "langgraph/history": z.object({ threadId: threadId.optional() }),
+  "langgraph/state": checkpointOfThread.extend({ key: z.string().optional(), ...page }),
+  "langgraph/overview": z.object(at),
+  "langgraph/messages": z.object({ ...at, key: z.string().optional(), ...page }),
+  "langgraph/children": z.object({ ...at, path: valuePath, ...page }),
+  "langgraph/value": z.object({ ...at, path: valuePath }),
+  "langgraph/changes": z.object(at),
+  "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread }),
+  "langgraph/origin": z.object({ ...at, key: z.string(), messageId: z.string().optional() }),
+  /** With `pending`, the calls so far of the step that starts at the checkpoint. */
+  "langgraph/calls": z.object({ ...at, pending: z.boolean().optional() }),
+  "langgraph/findings": none,
+  "langgraph/usage": none,
+  "langgraph/store": none,
+  "langgraph/threads": none,
+  "langgraph/files": none,
+
+  "langgraph/rewind": z.object({ checkpointId: z.string() }),
+  "langgraph/edit": z.object({ values: jsonObject, taskId: z.string().optional() }),
+  "langgraph/setValue": z.object({ path: valuePath.min(1), value: json }),
+  "langgraph/removeMessages": z.object({ ids: z.array(z.string()), ...removal }),
+  "langgraph/trimMessages": z.object({ keep: count, ...removal }),
+  "langgraph/clearMessages": z.object(removal),
+  "langgraph/repairMessages": z.object(removal),
+  "langgraph/undo": none,
+  "langgraph/route": z.object({ next: z.array(z.string()).min(1) }),
+  /** `configurable` and `context` replace the launch's from this turn on. */
+  "langgraph/send": z.object({
+    input: json,
+    stopOnEntry: z.boolean().optional(),
+    configurable: jsonObject.optional(),
+    context: jsonObject.optional(),
+  }),
+  "langgraph/resume": z.object({ value: json, interruptId: z.string().optional() }),
+  /** Several answers at once, by interrupt id. */
+  "langgraph/resumeAll": z.object({ answers: jsonObject }),
+  "langgraph/reload": none,
+  "langgraph/configure": z.object({ reuseModelReplies: z.boolean() }),
+  /** Without an id, a new thread. */
+  "langgraph/openThread": z.object({ threadId: threadId.optional() }),
+} as const;
+
+type Done = Record<string, never>;
+export interface Removal {
+  removed: string[];
+  /** The same messages, abbreviated, to show before they go. */
+  messages: View.Message[];
+}
+
+export interface ResponseBodies {
+  "langgraph/status": View.Status;
+  "langgraph/inputForm": View.InputForm;
+  "langgraph/diagram": View.Diagram;
+  "langgraph/trace": View.Trace;
+  "langgraph/history": { checkpoints: View.HistoryEntry[] };
+  "langgraph/state": View.State;
+  "langgraph/overview": View.Overview;
+  "langgraph/messages": { total: number; rows: View.MessageRow[] };
+  "langgraph/children": { total: number; rows: View.ValueRow[] };
+  "langgraph/value": { value: Json };
+  /** What the step that made the checkpoint changed, and each of its tasks. */
+  "langgraph/changes": { changes: View.KeyChange[]; tasks: View.TaskView[] };
+  "langgraph/compare": { changes: View.KeyChange[] };
+  /** The checkpoint that first has the value as it is now. `nodes` is empty for an input or an edit. */
+  "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: string[] };
+  "langgraph/calls": { calls: View.Call[] };
+  "langgraph/findings": { findings: View.Finding[] };
+  "langgraph/usage": View.UsageReport;
+  /** `supplied`: the graph has no long-term store, and this is the debugger's. */
+  "langgraph/store": { supplied: boolean; items: StoreItem[] };
+  "langgraph/threads": { threads: View.ThreadSummary[] };
+  /** The source files whose saving calls for a reload. */
+  "langgraph/files": { files: string[] };
+  "langgraph/rewind": Done;
+  "langgraph/edit": Done;
+  "langgraph/setValue": Done;
+  "langgraph/removeMessages": Removal;
+  "langgraph/trimMessages": Removal;
+  "langgraph/clearMessages": Removal;
+  "langgraph/repairMessages": Removal;
+  "langgraph/undo": Done;
+  "langgraph/route": Done;
+  "langgraph/send": Done;
+  "langgraph/resume": Done;
+  "langgraph/resumeAll": Done;
+  "langgraph/reload": Done;
+  "langgraph/configure": Done;
+  "langgraph/openThread": Done;
+}
+
+export type RequestName = keyof typeof requestArguments;
+/** As a client writes them. */
+export type RequestInput<Name extends RequestName> = z.input<(typeof requestArguments)[Name]>;
+/** As the adapter has checked them. */
+export type RequestArguments<Name extends RequestName> = z.output<(typeof requestArguments)[Name]>;
+
+export interface EventBodies {
+  /** Anything in `Status` has changed, but for the cursor moving during a run. */
+  "langgraph/status": View.Status;
+  /** A checkpoint is on disk. During a run the cursor follows it. */
+  "langgraph/checkpoint": View.HistoryEntry;
+  /** A task has started or ended. */
+  "langgraph/task": Omit<View.TaskView, "input" | "result">;
+  /** A piece of a model's reply. Pieces with one `callId` make one reply. */
+  "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
+}
+export type EventName = keyof EventBodies;

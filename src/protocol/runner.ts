@@ -1,0 +1,157 @@
+/**
+ * The runner protocol: JSON-RPC with `Content-Length` headers, the same for every language.
+ *
+ * The host listens on two local pipes, `<address>-in` and `<address>-out`, and passes the address and its own
+ * process id as the runner's two arguments. The runner reads from the first and writes to the second: a blocking
+ * read on a Windows pipe would hold up writes to the same one. It ends when they close or the host is gone.
+ *
+ * A request that fails answers with a JSON-RPC error whose message is for the user: the cause and the next step.
+ * Its `data` may be a `SourceLocation`.
+ */
+import { z } from "zod";
+import { graphDescription, graphError } from "./graph";
+import { runnerEvent, storeItem, wireCheckpoint } from "./runner-events";
+import { blobs, hash, json, jsonObject, type Value } from "./values";
+
+const value = z.custom<Value>((candidate) => candidate !== undefined);
+
+export const runSettings = z.object({
+  threadId: z.string(),
+  recursionLimit: z.number().optional(),
+  configurable: jsonObject.optional(),
+  context: jsonObject.optional(),
+  streamTokens: z.boolean(),
+  reuseModelReplies: z.boolean(),
+});
+export type RunSettings = z.infer<typeof runSettings>;
+
+/** Requests from the host to the runner. */
+export const runnerMethods = {
+  /** Once per process. */
+  load: {
+    params: z.object({
+      file: z.string(),
+      exportName: z.string().optional(),
+      /** The folders of langgraph.json's `dependencies`. */
+      importPaths: z.array(z.string()),
+      /** For an export that is a factory. */
+      configurable: jsonObject.optional(),
+      context: jsonObject.optional(),
+    }),
+    result: graphDescription,
+  },
+  /** One call of the graph. It answers when that has ended and all of its events are sent. */
+  run: {
+    params: z.object({
+      runId: z.number(),
+      settings: runSettings,
+      start: z.discriminatedUnion("kind", [
+        z.object({ kind: z.literal("input"), input: json }),
+        z.object({ kind: z.literal("continue") }),
+        /** Answers by interrupt id. */
+        z.object({ kind: z.literal("resume"), answers: jsonObject }),
+      ]),
+      /** It takes over from the last run, so values that no checkpoint holds (`UntrackedValue`) carry over. */
+      takesOver: z.boolean(),
+      /** What the supplied long-term store holds. Left out for a graph with a store of its own. */
+      storeItems: z.array(storeItem).optional(),
+    }),
+    /** An interrupt is no error. */
+    result: z.object({ error: graphError.optional() }),
+  },
+  /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
+  abort: { params: z.object({ runId: z.number() }), result: z.null() },
+  /** Evaluates an expression in the graph's language on a copy of a state. `result` holds no `ListNode`. */
+  evaluate: {
+    params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
+    result: z.object({ result: value, truthy: z.boolean() }),
+  },
+  /** The items of the graph's own long-term store. */
+  listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
+} as const;
+
+export const gateTask = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The channels whose values make it pending. */
+  triggers: z.array(z.string()),
+  /** For a `Send`: its place in the `__pregel_tasks` channel. */
+  sendIndex: z.number().optional(),
+});
+export type GateTask = z.infer<typeof gateTask>;
+
+export const wireTuple = z.object({
+  threadId: z.string(),
+  namespace: z.string(),
+  parentId: z.string().optional(),
+  checkpoint: wireCheckpoint,
+  metadata: jsonObject,
+  /** Task id, channel and value. */
+  pendingWrites: z.array(z.tuple([z.string(), z.string(), hash])),
+  /**
+   * Steps of the recursion limit that are used up here. The resumed loop gets the rest, or the whole limit if
+   * none is left. Without it, LangGraph's own budget for a resumed call stands.
+   */
+  spent: z.number().optional(),
+});
+export type WireTuple = z.infer<typeof wireTuple>;
+
+/** Requests from the runner to the host. The runner sends its waiting events before each. */
+export const hostMethods = {
+  /**
+   * Asked once at every checkpoint that a loop writes or resumes from, after the checkpoint's event and before
+   * any of its tasks starts or is looked up in a cache. The host answers when the step may run.
+   */
+  gate: {
+    params: z.object({
+      runId: z.number(),
+      namespace: z.string(),
+      checkpointId: z.string(),
+      /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
+      tasks: z.array(gateTask),
+      /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
+      spent: z.number(),
+      /** The loop goes no further, and the host answers at once. */
+      halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
+    }),
+    /** `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too. */
+    result: z.object({ untimed: z.array(z.string()) }),
+  },
+  /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
+  getCheckpoint: {
+    params: z.object({
+      runId: z.number(),
+      threadId: z.string(),
+      namespace: z.string(),
+      checkpointId: z.string().optional(),
+    }),
+    result: z.object({ tuple: wireTuple.optional(), blobs }),
+  },
+  /** The saver's `list`, newest first. */
+  listCheckpoints: {
+    params: z.object({
+      runId: z.number(),
+      threadId: z.string().optional(),
+      namespace: z.string().optional(),
+      before: z.string().optional(),
+      limit: z.number().optional(),
+      filter: jsonObject.optional(),
+    }),
+    result: z.object({ tuples: z.array(wireTuple), blobs }),
+  },
+} as const;
+
+/**
+ * The runner's one notification. Events wait at most a few milliseconds, so that a step is one message and one
+ * transaction. `blobs` has what they refer to, less what this run has already sent or received.
+ */
+export const report = z.object({ runId: z.number(), blobs, events: z.array(runnerEvent) });
+export type Report = z.infer<typeof report>;
+
+export type RunnerMethod = keyof typeof runnerMethods;
+export type RunnerParams<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["params"]>;
+export type RunnerResult<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["result"]>;
+
+export type HostMethod = keyof typeof hostMethods;
+export type HostParams<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["params"]>;
+export type HostResult<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["result"]>;

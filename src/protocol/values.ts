@@ -1,0 +1,69 @@
+/** How a graph's values are written down: one JSON form that every runner writes and the host can read and edit. */
+import { z } from "zod";
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** Data that came out of a JSON parser needs no second walk, only a check that it is there. */
+export const json = z.custom<Json>((value) => value !== undefined, "a JSON value is required");
+export const jsonObject = z.custom<JsonObject>(
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+  "a JSON object is required",
+);
+
+/** The first 22 characters of the base64url SHA-256 of a blob's UTF-8 text. */
+export const hash = z.string();
+export type Hash = string;
+
+/** Blob texts by hash. Each text is the JSON of one `Value`. */
+export const blobs = z.record(hash, z.string());
+export type Blobs = Record<Hash, string>;
+
+/** JSON stands for itself. Anything else, and an object with a `$lg` key of its own, is `Tagged`. */
+export type Value = null | boolean | number | string | Value[] | Fields | Tagged | ListNode;
+export interface Fields {
+  [key: string]: Value;
+}
+
+/**
+ * A value that JSON lacks. It is shown and edited as its `fields` if it has them, else as its `value`, and an
+ * edit keeps the tag. Runners choose their own tags, but for these, which the host reads or writes:
+ *
+ * - `message`: a LangChain message. `fields` are as in LangGraph's SDK (`type`, `id`, `content`, `tool_calls`…).
+ *   The host makes new ones with no `meta` and only some of the fields.
+ * - `send`: a `Send`, with the fields `node` and `args`.
+ * - `object`: a plain object that has a `$lg` key.
+ * - `undefined`: has neither `fields` nor `value`, and is left out where it is shown.
+ */
+export interface Tagged {
+  $lg: string;
+  fields?: Fields;
+  value?: Value;
+  /** The type's name for people, such as `Date` or `Invoice`. */
+  label?: string;
+  /** A new process could not build this value again from what is written here. */
+  lossy?: true;
+  /** For the runner that wrote it. */
+  meta?: Json;
+}
+
+/**
+ * A list whose items are blobs of their own, so that lists share them. Runners split every list that is a
+ * whole channel value, write or call input, and a list at any depth whose first item is a message.
+ *
+ * At height 0 `refs` are the items; above, they are `ListNode` blobs one level lower. Each level is cut from
+ * the left into groups of `LIST_WIDTH`, so an append writes one new node per level.
+ */
+export interface ListNode {
+  $lg: "list";
+  length: number;
+  height: number;
+  refs: Hash[];
+}
+
+export const LIST_WIDTH = 16;
+
+/** Deeper values are cut off with a lossy tag, far below any runtime's stack limit. */
+export const MAX_VALUE_DEPTH = 200;
