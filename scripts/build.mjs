@@ -25,6 +25,8 @@ const parts = {
     });
     await cp("node_modules/jiti", "dist/runner/node_modules/jiti", { recursive: true });
   },
+  python: () =>
+    cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
