@@ -1,0 +1,73 @@
+/** The editor that end-to-end tests share: code-server with the extension, and a headless Chromium to show it. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { CodeServer } from "./code-server.mjs";
+import { printed, root } from "./shell.mjs";
+import { chromiumPath } from "./tools.mjs";
+import { packVsix } from "./vsix.mjs";
+
+/** While `npm run e2e:open` runs, this file has its addresses. */
+export const OPEN_EDITOR_FILE = path.join(root, ".scratch", "open-editor.json");
+
+export const TEST_SETTINGS = {
+  "git.enabled": false,
+  "files.autoSave": "off",
+  "files.hotExit": "off",
+  "window.confirmBeforeClose": "never",
+  "workbench.reduceMotion": "on",
+  "workbench.tips.enabled": false,
+  "workbench.welcomePage.walkthroughs.openOnInstall": false,
+  "workbench.colorTheme": "Dark Modern",
+  "editor.minimap.enabled": false,
+  "editor.editContext": false,
+  "typescript.validate.enable": false,
+  "typescript.tsserver.useSyntaxServer": "always",
+};
+
+function startChromium(profile) {
+  const quiet = ["gpu", "quic", "background-networking", "component-update", "sync", "dev-shm-usage"];
+  return spawn(chromiumPath(), [
+    "--headless",
+    "--no-first-run",
+    "--window-size=1440,900",
+    "--remote-debugging-port=0",
+    `--user-data-dir=${profile}`,
+    ...quiet.map((name) => `--disable-${name}`),
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    "about:blank",
+  ]);
+}
+
+/** Inside the repository, so that the copy finds its packages as examples/ does. */
+function copyExamples() {
+  mkdirSync(path.join(root, ".scratch"), { recursive: true });
+  const workspace = path.join(mkdtempSync(path.join(root, ".scratch", "e2e-")), "examples");
+  const filter = (file) => !path.basename(file).startsWith(".langgraph-debugger");
+  cpSync(path.join(root, "examples"), workspace, { recursive: true, filter });
+  return workspace;
+}
+
+/** With `linked`, the extension is the checkout itself and not a packed .vsix, so that a rebuild takes effect. */
+export async function startTestEditor({ linked = false } = {}) {
+  const home = mkdtempSync(path.join(os.tmpdir(), "langgraph-e2e-"));
+  const server = new CodeServer(home);
+  server.writeSettings(TEST_SETTINGS);
+  if (linked) symlinkSync(root, path.join(server.extensions, "langgraph-debugger"), "junction");
+  else server.install(await packVsix(path.join(home, "langgraph-debugger.vsix")));
+
+  const workspace = copyExamples();
+  // The examples would call a real provider with a developer's own key.
+  const { OPENAI_API_KEY, ...env } = process.env;
+  const { child, url } = await server.start({ flags: ["--auth", "none", "--disable-workspace-trust"], env });
+  const browser = startChromium(path.join(home, "chromium"));
+  const browserUrl = await printed(browser, /DevTools listening on (\S+)\s/);
+
+  async function stop() {
+    for (const program of [browser, child]) if (program.kill()) await once(program, "exit");
+    for (const folder of [home, path.dirname(workspace)]) rmSync(folder, { recursive: true, maxRetries: 10 });
+  }
+  return { addresses: { url, browserUrl, workspace, settingsFile: server.settingsFile }, stop };
+}

@@ -1,0 +1,40 @@
+/** Finds the programs that the editor and its tests need, and installs those that are missing. */
+import { existsSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { findOnPath, run } from "./shell.mjs";
+
+export const cache = path.join(os.homedir(), ".cache", "langgraph-debugger");
+
+/** The program and first arguments that start code-server. */
+export function codeServerCommand() {
+  const prefix = path.join(cache, "code-server");
+  // The package's wrapper script takes `node` from PATH, which may be older than code-server needs.
+  const own = [path.join(prefix, "bin", "node"), path.join(prefix, "share/code-server/out/node/entry.js")];
+  if (own.every((file) => existsSync(file))) return own;
+  const installed = findOnPath("code-server");
+  if (installed) return [installed];
+  const conda = findOnPath("micromamba", "mamba", "conda");
+  if (!conda) throw new Error("code-server is not on PATH. Install it, or install micromamba, which can fetch it.");
+  run(conda, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "code-server"]);
+  return own;
+}
+
+const INSTALLED_CHROMES = [
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+];
+
+export function chromiumPath() {
+  const found =
+    process.env.CHROMIUM ??
+    findOnPath("chromium", "chromium-browser", "google-chrome") ??
+    INSTALLED_CHROMES.find((file) => existsSync(file));
+  if (found) return found;
+  if (!findOnPath("apt-get")) throw new Error("No Chromium or Chrome was found. Install one, or set CHROMIUM to it.");
+  const [apt, ...before] = process.getuid() === 0 ? ["apt-get"] : ["sudo", "apt-get"];
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  run(apt, [...before, "update", "-qq"], { env });
+  run(apt, [...before, "install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-noto-cjk"], { env });
+  return findOnPath("chromium");
+}

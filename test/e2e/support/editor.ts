@@ -1,0 +1,161 @@
+/** A page object for the real VS Code that end-to-end tests share. */
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
+import { root } from "../../../scripts/lib/shell.mjs";
+
+const THEMES = {
+  dark: ["Dark Modern", "vs-dark"],
+  light: ["Light Modern", "vs"],
+  "high-contrast": ["Default High Contrast", "hc-black"],
+} as const;
+
+export class Editor {
+  page!: Page;
+  private browser!: Browser;
+  private readonly addresses = inject("editor");
+  /** A scratch copy of examples/. */
+  readonly workspace = this.addresses.workspace;
+
+  /** The graph panel's document. */
+  get graph(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready:not([src*="purpose="])').frameLocator("#active-frame");
+  }
+
+  /** The state view's document. */
+  get state(): FrameLocator {
+    return this.page.frameLocator('iframe.webview.ready[src*="purpose=webviewView"]').frameLocator("#active-frame");
+  }
+
+  async connect() {
+    this.browser = await chromium.connectOverCDP(this.addresses.browserUrl);
+    const context = this.browser.contexts()[0];
+    context.setDefaultTimeout(45_000);
+    const open = context.pages().find((page) => page.url().startsWith(this.addresses.url));
+    if (open) await this.adopt(open);
+    else await this.openWindow();
+  }
+
+  async disconnect() {
+    await this.browser.close();
+  }
+
+  /** Closes the window and opens it again, with a new extension host. `query` adds to or replaces `folder`. */
+  async restart(query: Record<string, string> = {}) {
+    // Leaving the page, unlike closing it, lets the workbench save its state and end the extension host.
+    await this.page.goto("about:blank");
+    await this.openWindow(query, this.page);
+  }
+
+  private async openWindow(query: Record<string, string> = {}, page?: Page) {
+    await this.adopt(page ?? (await this.browser.contexts()[0].newPage()));
+    await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`);
+    await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
+  }
+
+  private async adopt(page: Page) {
+    this.page = page;
+    await page.setViewportSize({ width: 1440, height: 900 });
+  }
+
+  /** Runs a command by its title in the palette, such as "LangGraph: Run Graph". */
+  async command(title: string) {
+    const input = await this.openPalette();
+    await input.fill(`>${title}`);
+    await this.quickPickRow(title).click();
+  }
+
+  private async openPalette(): Promise<Locator> {
+    // A key pressed in a webview reaches the workbench late, or not at all while the webview loads.
+    await this.page.evaluate(
+      () => document.activeElement instanceof HTMLIFrameElement && document.activeElement.blur(),
+    );
+    await this.page.keyboard.press("F1");
+    return this.page.locator(".quick-input-box input");
+  }
+
+  quickPickRow(text: string | RegExp): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text, visible: true }).first();
+  }
+
+  /** Chooses from the open quick pick. */
+  async pick(text: string | RegExp) {
+    await this.quickPickRow(text).click();
+  }
+
+  /** Answers the input box whose title or prompt has `prompt`. */
+  async answer(prompt: string, text: string) {
+    const input = this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  /** Clicks a button of a modal dialog or a notification. */
+  async choose(button: string) {
+    const places = this.page.locator(".monaco-dialog-box, .notification-toast");
+    await places.getByRole("button", { name: button, exact: true }).first().click();
+  }
+
+  /** Opens a workspace file in a text editor. */
+  async openFile(file: string, line = 1) {
+    const input = await this.openPalette();
+    await input.fill(`${path.resolve(this.workspace, file)}:${line}`);
+    await this.pick(path.basename(file));
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${path.basename(file)}"]`).waitFor();
+  }
+
+  writeFile(file: string, text: string) {
+    const target = path.join(this.workspace, file);
+    mkdirSync(path.dirname(target), { recursive: true });
+    writeFileSync(target, text);
+  }
+
+  /** Runs the graph of a workspace file through the palette, and waits until it has loaded. */
+  async runGraph(file: string) {
+    await this.openFile(file);
+    await this.command("LangGraph: Run Graph");
+    await this.graph.locator("svg g.node").first().waitFor();
+  }
+
+  /** Stops debugging and closes every editor, for the next test. */
+  async reset() {
+    await this.page.keyboard.press("Escape");
+    const toolbar = this.page.locator(".debug-toolbar");
+    if (await toolbar.isVisible()) {
+      await toolbar.locator(".codicon-debug-stop, .codicon-debug-disconnect").first().click();
+      await toolbar.waitFor({ state: "hidden" });
+    }
+    if ((await this.page.locator(".tabs-container .tab").count()) > 0)
+      await this.command("View: Close All Editor Groups");
+    await expect.poll(() => this.page.locator(".tabs-container .tab").count()).toBe(0);
+  }
+
+  changeSettings(settings: Record<string, unknown>) {
+    const { settingsFile } = this.addresses;
+    writeFileSync(settingsFile, JSON.stringify({ ...JSON.parse(readFileSync(settingsFile, "utf8")), ...settings }));
+  }
+
+  async setTheme(theme: keyof typeof THEMES) {
+    const [name, className] = THEMES[theme];
+    this.changeSettings({ "workbench.colorTheme": name });
+    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+  }
+
+  /** Writes .scratch/screenshots/NAME.png, at 1440 by 900. */
+  async screenshot(name: string) {
+    await this.page.screenshot({ path: path.join(root, ".scratch", "screenshots", `${name}.png`) });
+  }
+}
+
+/** The shared editor, for one test file. A test that fails leaves a screenshot, and each leaves no editor open. */
+export function useEditor(): Editor {
+  const editor = new Editor();
+  beforeAll(() => editor.connect());
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-")}`);
+    await editor.reset();
+  });
+  afterAll(() => editor.disconnect());
+  return editor;
+}

@@ -1,0 +1,30 @@
+import { defineConfig } from "vitest/config";
+
+const patient = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 45_000 } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...patient } },
+      {
+        test: {
+          name: "integration",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{unit,e2e}/**", "**/node_modules/**"],
+          ...patient,
+        },
+      },
+      {
+        test: {
+          name: "e2e",
+          include: ["test/e2e/**/*.test.ts"],
+          globalSetup: "test/e2e/support/global-setup.ts",
+          // They share one editor, and have the machine to themselves once the others are done.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          ...patient,
+        },
+      },
+    ],
+  },
+});
