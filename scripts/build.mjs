@@ -1,5 +1,6 @@
 /** Writes dist/. With names as arguments, only those parts. */
-import { cp } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { cp, readFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 const forNode = { bundle: true, platform: "node", target: "node20", format: "cjs", logLevel: "warning" };
@@ -17,13 +18,20 @@ const parts = {
       alias: { "better-sqlite3": "./src/store/no-native-module.ts" },
     }),
   async runner() {
+    // TypeScript is plain JavaScript, so one package serves every platform.
     await build({
       ...forNode,
-      entryPoints: ["src/runner/node/main.ts"],
-      outfile: "dist/runner/node.js",
-      external: ["jiti"],
+      entryPoints: ["src/runner/node/loading/transpiler.ts"],
+      outfile: "dist/runner/transpiler.js",
+      minify: true,
     });
-    await cp("node_modules/jiti", "dist/runner/node_modules/jiti", { recursive: true });
+    const version = createHash("sha256").update(await readFile("dist/runner/transpiler.js"));
+    await build({
+      ...forNode,
+      entryPoints: { node: "src/runner/node/main.ts", "esm-hooks": "src/runner/node/loading/esm-hooks.ts" },
+      outdir: "dist/runner",
+      define: { TRANSPILER_VERSION: JSON.stringify(version.digest("hex")) },
+    });
   },
   python: () =>
     cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),

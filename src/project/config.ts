@@ -1,0 +1,69 @@
+/** Reads langgraph.json. Messages give a line and never quote the text, which may hold keys. */
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { errors } from "./errors";
+
+export const CONFIG_NAME = "langgraph.json";
+
+export interface ListedGraph {
+  id: string;
+  /** `file:export`, or a Python `module:name`. Left out where the entry has none. */
+  target?: string;
+  line: number;
+}
+
+export interface ProjectConfig {
+  path: string;
+  graphs: ListedGraph[];
+  /** An env file's path, or the variables themselves. */
+  env?: string | Record<string, string>;
+  dependencies: string[];
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+/** Throws a `UserError` for a file that is not a JSON object. Comments and trailing commas are allowed. */
+export function parseConfig(path: string, source: string): ProjectConfig {
+  const text = source.replace(/^\uFEFF/, "");
+  const problems: ParseError[] = [];
+  const root = parseTree(text, problems, { allowTrailingComma: true });
+  const [problem] = problems;
+  if (problem) {
+    const cause = printParseErrorCode(problem.error).replace(/\B(?=[A-Z])/g, " ");
+    throw errors.badConfig(path, lineAt(text, problem.offset), `this is not valid JSON (${cause.toLowerCase()})`);
+  }
+  if (root?.type !== "object") throw errors.badConfig(path, 1, `it must hold one JSON object`);
+
+  const fields = fieldsOf(root);
+  const graphs = fields.get("graphs");
+  if (graphs && graphs.type !== "object" && graphs.type !== "null") {
+    throw errors.badConfig(path, lineAt(text, graphs.offset), `"graphs" must map each id to "file:export"`);
+  }
+  return {
+    path,
+    graphs: [...fieldsOf(graphs)].map(([id, entry]) => ({
+      id,
+      target: textOf(entry) ?? textOf(fieldsOf(entry).get("path")),
+      line: lineAt(text, (entry.parent ?? entry).offset),
+    })),
+    env: envOf(fields.get("env")),
+    dependencies: (fields.get("dependencies")?.children ?? []).flatMap((entry) => textOf(entry) ?? []),
+  };
+}
+
+/** Old files have a list of names here, which asks for nothing that the environment does not already give. */
+function envOf(node: Node | undefined): ProjectConfig["env"] {
+  if (node?.type !== "object") return textOf(node);
+  const scalars = [...fieldsOf(node)].filter(([, value]) => value.value != null);
+  return Object.fromEntries(scalars.map(([name, value]) => [name, String(value.value)]));
+}
+
+function textOf(node: Node | undefined): string | undefined {
+  return (node?.type === "string" && (node.value as string).trim()) || undefined;
+}
+
+function fieldsOf(node: Node | undefined): Map<string, Node> {
+  const properties = node?.type === "object" ? (node.children ?? []) : [];
+  return new Map(properties.flatMap(({ children: [key, value] = [] }) => (key && value ? [[key.value, value]] : [])));
+}

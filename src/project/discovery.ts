@@ -1,0 +1,51 @@
+/** Finds graphs in a file's text. It runs no code, and looks at the disk only to place the file in its project. */
+import { basename, dirname, relative } from "node:path";
+import { UserError } from "../protocol/errors";
+import { CONFIG_NAME, lineAt, parseConfig } from "./config";
+import { nearestFile } from "./files";
+import { scanPython, scanScript } from "./scan";
+import { isPython, listedTarget } from "./target";
+
+export interface FoundGraph {
+  name: string;
+  /** The value for the launch's `graph`, which holds with this `cwd`. */
+  spec: string;
+  /** The graph's source file. */
+  file: string;
+  exportName?: string;
+  /** In the text given, from 1. */
+  line: number;
+  cwd: string;
+}
+
+export function graphsInSource(file: string, text: string): FoundGraph[] {
+  const found = isPython(file) ? scanPython(text) : scanScript(text);
+  if (found.length === 0) return [];
+  const folder = dirname(file);
+  const marker = nearestFile(folder, CONFIG_NAME, ...(isPython(file) ? PYTHON_MARKERS : ["package.json"]));
+  const cwd = marker ? dirname(marker) : folder;
+  return found.map(({ name, offset }) => ({
+    name: name === "default" ? basename(file).replace(/\.\w+$/, "") : name,
+    spec: `${relative(cwd, file).replaceAll("\\", "/")}:${name}`,
+    file,
+    exportName: name,
+    line: lineAt(text, offset),
+    cwd,
+  }));
+}
+
+const PYTHON_MARKERS = ["pyproject.toml", "requirements.txt", "setup.py"];
+
+/** A damaged file has no graphs here. Launching from it says what is wrong. */
+export function graphsInConfig(file: string, text: string): FoundGraph[] {
+  try {
+    const config = parseConfig(file, text);
+    return config.graphs.flatMap(({ id, target: spec, line }) => {
+      const target = spec && listedTarget(config, spec);
+      return target ? [{ name: id, spec: id, ...target, line, cwd: dirname(file) }] : [];
+    });
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,74 @@
+/** The runner's environment: ours, then the project's env, then the launch's `envFile` and `env`. */
+import { dirname, join, relative } from "node:path";
+import { parse } from "dotenv";
+import type { Launch } from "../protocol/launch";
+import type { ProjectConfig } from "./config";
+import { errors } from "./errors";
+import { absolute, foldersUp, isFile, readText } from "./files";
+import { isPython } from "./target";
+
+interface Place {
+  cwd: string;
+  file: string;
+  config?: ProjectConfig;
+}
+
+export function environmentOf(launch: Launch, place: Place, warnings: string[]): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...process.env };
+  const apply = (variables: NonNullable<Launch["env"]>): void => {
+    for (const [name, value] of Object.entries(variables)) setVariable(env, name, value);
+  };
+  const applyFile = (path: string): void => {
+    for (const [name, value] of Object.entries(parse(readText(path)))) {
+      setVariable(env, name, isPython(place.file) ? expanded(value, env) : value);
+    }
+  };
+
+  const { config } = place;
+  if (typeof config?.env === "object") apply(config.env);
+  if (typeof config?.env === "string") {
+    const path = absolute(dirname(config.path), config.env);
+    if (isFile(path)) applyFile(path);
+    else warnings.push(`${config.path} names the env file ${path}, which does not exist. The graph runs without it.`);
+  } else if (Object.keys(config?.env ?? {}).length === 0) {
+    const path = defaultEnvFile(place);
+    if (path) applyFile(path);
+  }
+  if (launch.envFile) {
+    const path = absolute(place.cwd, launch.envFile);
+    if (!isFile(path)) throw errors.noEnvFile(path);
+    applyFile(path);
+  }
+  apply(launch.env ?? {});
+  // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
+  delete env.ELECTRON_RUN_AS_NODE;
+  return env;
+}
+
+/** The `.env` beside langgraph.json, else the nearest to the graph inside the project folder. */
+function defaultEnvFile({ cwd, file, config }: Place): string | undefined {
+  const inside = foldersUp(dirname(file)).filter((folder) => !relative(cwd, folder).startsWith(".."));
+  return [...(config ? [dirname(config.path)] : []), ...inside, cwd].map((folder) => join(folder, ".env")).find(isFile);
+}
+
+/** python-dotenv replaces `${NAME}` and `${NAME:-default}`. Node's dotenv leaves them. */
+function expanded(value: string, env: NodeJS.ProcessEnv): string {
+  return value.replace(/\$\{([^}:]*)(?::-([^}]*))?\}/g, (_, name: string, fallback = "") => env[name] ?? fallback);
+}
+
+/** On Windows `Path` and `PATH` are one variable. */
+function keyOf(env: NodeJS.ProcessEnv, name: string): string {
+  if (process.platform !== "win32") return name;
+  return Object.keys(env).find((key) => key.toUpperCase() === name.toUpperCase()) ?? name;
+}
+
+export function getVariable(env: NodeJS.ProcessEnv, name: string): string | undefined {
+  return env[keyOf(env, name)];
+}
+
+export function setVariable(env: NodeJS.ProcessEnv, name: string, value: string | number | boolean | null): void {
+  // `spawn` would refuse it with a message that quotes the value.
+  if (`${name}${value}`.includes("\0")) throw errors.badEnvValue(name);
+  if (value === null) delete env[keyOf(env, name)];
+  else env[keyOf(env, name)] = String(value);
+}

@@ -1,0 +1,61 @@
+/** What can be wrong with a launch configuration or the project that it points at. */
+import { UserError } from "../protocol/errors";
+
+const GRAPH_FORMS = "path/file.ts:export, path/file.py:name, a file with one graph, or an id in langgraph.json";
+
+export const errors = {
+  noFolder: (cwd: string) =>
+    new UserError("no-folder", `The project folder ${cwd} does not exist. Set "cwd" to the project's folder.`),
+
+  noFile: (file: string) =>
+    new UserError("no-file", `The graph's file ${file} does not exist. Check the path in "graph", and "cwd".`),
+
+  noListedFile: (id: string, file: string, config: string) =>
+    new UserError("no-file", `${config} lists "${id}" in ${file}, which does not exist. Correct the path there.`),
+
+  noConfig: (spec: string, cwd: string) =>
+    new UserError(
+      "no-graph",
+      `"${spec}" is not a source file, and there is no langgraph.json in ${cwd} or above it. Name the graph as ${GRAPH_FORMS}.`,
+    ),
+
+  unknownId: (id: string, config: string, ids: string[]) =>
+    new UserError(
+      "no-graph",
+      `${config} has no graph "${id}". ` +
+        (ids.length > 0 ? `Choose one of: ${ids.join(", ")}.` : `Add it under "graphs", or name it as ${GRAPH_FORMS}.`),
+    ),
+
+  badConfig: (path: string, line: number, problem: string) =>
+    new UserError("bad-config", `${path}:${line}: ${problem}. Correct the file and run again.`, { path, line }),
+
+  unreadable: (path: string, code: string | undefined) =>
+    new UserError("unreadable", `${path} cannot be read (${code}). Check that it is a file that you may read.`),
+
+  notText: (path: string) =>
+    new UserError("not-text", `${path} has NUL characters, so it is not UTF-8 text. Save it as UTF-8 and run again.`),
+
+  noEnvFile: (path: string) =>
+    new UserError("no-env-file", `The env file ${path} does not exist. Create it, or remove "envFile".`),
+
+  badEnvValue: (name: string) =>
+    new UserError("bad-env", `The variable ${JSON.stringify(name)} has a NUL character. Remove it and run again.`),
+
+  noRuntimeExecutable: (executable: string) =>
+    new UserError(
+      "no-runtime",
+      `"runtimeExecutable" is ${executable}, but no such program was found. Give its full path, or remove the attribute to use the project's own.`,
+    ),
+
+  noNode: () =>
+    new UserError(
+      "no-runtime",
+      `Node.js was not found on PATH or in the login shell. Install Node.js 20 or later, or set "runtimeExecutable" to its path.`,
+    ),
+
+  noPython: (cwd: string) =>
+    new UserError(
+      "no-runtime",
+      `Python was not found: ${cwd} has no .venv, no environment is active, and PATH has none. Create a .venv with langgraph in it, or set "runtimeExecutable" to an interpreter.`,
+    ),
+};

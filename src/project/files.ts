@@ -1,0 +1,48 @@
+/** Looking around in a project's folders. */
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { errors } from "./errors";
+
+export function isFile(path: string): boolean {
+  return kindOf(path) === "file";
+}
+
+export function isFolder(path: string): boolean {
+  return kindOf(path) === "folder";
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return statSync(path).isDirectory() ? "folder" : "file";
+  } catch {
+    return undefined;
+  }
+}
+
+/** The folder and those above it, nearest first. */
+export function foldersUp(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUp(parent)];
+}
+
+export function nearestFile(folder: string, ...names: string[]): string | undefined {
+  return foldersUp(folder)
+    .flatMap((each) => names.map((name) => join(each, name)))
+    .find(isFile);
+}
+
+/** Paths written on Windows work everywhere. VS Code writes `c:` where Node writes `C:`, which loads a library twice. */
+export function absolute(base: string, path: string): string {
+  return resolve(base, path.replaceAll("\\", "/")).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+export function readText(path: string): string {
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw errors.unreadable(path, (error as NodeJS.ErrnoException).code);
+  }
+  if (text.includes("\0")) throw errors.notText(path);
+  return text;
+}

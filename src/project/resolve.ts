@@ -1,0 +1,89 @@
+/** From a launch configuration to all that is needed to start a runner. */
+import { dirname } from "node:path";
+import type { Launch } from "../protocol/launch";
+import { CONFIG_NAME, parseConfig, type ProjectConfig } from "./config";
+import { environmentOf } from "./environment";
+import { errors } from "./errors";
+import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
+import { findNode } from "./find-node";
+import { findPython } from "./find-python";
+import { onPath, putFirstOnPath } from "./programs";
+import { fileTarget, importPathsOf, isPython, listedTarget, type Target } from "./target";
+
+/** Paths are absolute. */
+export interface Project {
+  cwd: string;
+  file: string;
+  exportName?: string;
+  /** The graph's id in langgraph.json, also when the launch named its file. */
+  graphId?: string;
+  importPaths: string[];
+  /** The runner's whole environment. It holds secrets: never log, store or show it. */
+  env: NodeJS.ProcessEnv;
+  /** `script` is relative to dist/runner. */
+  runtime: { executable: string; args: string[]; script: string };
+  warnings: string[];
+}
+
+type LocatedGraph = Target & { graphId?: string; config?: ProjectConfig };
+
+export async function resolveProject(launch: Launch): Promise<Project> {
+  const cwd = absolute(process.cwd(), launch.cwd ?? ".");
+  if (!isFolder(cwd)) throw errors.noFolder(cwd);
+  const target = fileTarget(cwd, launch.graph);
+  const { file, exportName, graphId, config } = target ? locateFile(target, cwd) : locateId(launch.graph, cwd);
+
+  const warnings: string[] = [];
+  const env = environmentOf(launch, { cwd, file, config }, warnings);
+  const python = isPython(file);
+  const executable = launch.runtimeExecutable
+    ? chosenRuntime(launch.runtimeExecutable, cwd, env)
+    : python
+      ? findPython(file, cwd, env)
+      : await findNode(file, env, warnings);
+  if (!executable) throw python ? errors.noPython(cwd) : errors.noNode();
+  putFirstOnPath(executable, python ? "python3" : "node", env);
+
+  const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
+  return { cwd, file, exportName, graphId, importPaths: config ? importPathsOf(config) : [], env, runtime, warnings };
+}
+
+function nearestConfig(folder: string): ProjectConfig | undefined {
+  const path = nearestFile(folder, CONFIG_NAME);
+  return path ? parseConfig(path, readText(path)) : undefined;
+}
+
+function locateFile(target: Target, cwd: string): LocatedGraph {
+  if (!isFile(target.file)) throw errors.noFile(target.file);
+  const config = nearestConfig(dirname(target.file)) ?? nearestConfig(cwd);
+  const listed = (config?.graphs ?? []).flatMap(({ id, target: spec }) => {
+    const entry = config && spec ? listedTarget(config, spec) : undefined;
+    const matches = entry?.file === target.file && (!target.exportName || target.exportName === entry.exportName);
+    return matches ? [{ ...entry, graphId: id }] : [];
+  });
+  const isOneGraph = listed.every(({ exportName }) => exportName === listed[0]?.exportName);
+  return { ...target, ...(isOneGraph ? listed[0] : undefined), config };
+}
+
+function locateId(graphId: string, cwd: string): LocatedGraph {
+  const config = nearestConfig(cwd);
+  if (!config) throw errors.noConfig(graphId, cwd);
+  const listed = config.graphs.find(({ id }) => id === graphId);
+  if (!listed) {
+    const ids = config.graphs.map(({ id }) => id);
+    throw errors.unknownId(graphId, config.path, ids);
+  }
+  const target = listed.target && listedTarget(config, listed.target);
+  if (!target) {
+    const problem = `"${graphId}" must name a source file and its export, as in "./src/agent.ts:graph"`;
+    throw errors.badConfig(config.path, listed.line, problem);
+  }
+  if (!isFile(target.file)) throw errors.noListedFile(graphId, target.file, config.path);
+  return { ...target, graphId, config };
+}
+
+function chosenRuntime(chosen: string, cwd: string, env: NodeJS.ProcessEnv): string {
+  const [executable] = onPath(/[/\\]/.test(chosen) ? absolute(cwd, chosen) : chosen, env);
+  if (!executable) throw errors.noRuntimeExecutable(chosen);
+  return executable;
+}

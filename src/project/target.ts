@@ -1,0 +1,38 @@
+/** Turns the text that names a graph into a file and an export. */
+import { dirname } from "node:path";
+import type { ProjectConfig } from "./config";
+import { absolute, isFile, isFolder } from "./files";
+
+export interface Target {
+  file: string;
+  exportName?: string;
+}
+
+export function isPython(file: string): boolean {
+  return /\.py$/i.test(file);
+}
+
+/** `file` or `file:export`. The extension tells the two colons of `C:\graph.ts:agent` apart. */
+export function fileTarget(base: string, spec: string): Target | undefined {
+  const [, path, exportName] = /^(.+\.(?:[cm]?[jt]s|[jt]sx|py))(?::([^:/\\]*))?$/i.exec(spec.trim()) ?? [];
+  return path ? { file: absolute(base, path), exportName: exportName?.trim() || undefined } : undefined;
+}
+
+/** An entry of `graphs`, which for Python may also be `package.module:name`. */
+export function listedTarget(config: ProjectConfig, spec: string): Target | undefined {
+  const folder = dirname(config.path);
+  const asFile = fileTarget(folder, spec);
+  const [, module, exportName] = /^([\p{ID_Continue}.]+):(.+)$/u.exec(spec) ?? [];
+  if (!module || (asFile && isFile(asFile.file))) return asFile;
+  const stem = module.replaceAll(".", "/");
+  const file = [...importPathsOf(config), folder]
+    .flatMap((root) => [root, absolute(root, "src")])
+    .flatMap((root) => [absolute(root, `${stem}.py`), absolute(root, `${stem}/__init__.py`)])
+    .find(isFile);
+  return file ? { file, exportName } : asFile;
+}
+
+/** The entries of `dependencies` that are folders. The others name packages. */
+export function importPathsOf(config: ProjectConfig): string[] {
+  return config.dependencies.map((entry) => absolute(dirname(config.path), entry)).filter(isFolder);
+}

@@ -1,0 +1,73 @@
+/** Finds the Node that a project pins among those that version managers have installed. It runs no manager. */
+import { readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { foldersUp, isFile, isFolder } from "./files";
+
+export interface Pin {
+  /** Such as `22` or `22.11.0`. */
+  version: string;
+  path: string;
+}
+
+const wholeFile = (text: string): unknown => /^\s*v?([\d.]+?)(?:\.x)*\s*(?:#.*)?$/m.exec(text)?.[1];
+const miseTool = (text: string): unknown => /^\s*node(?:js)?\s*=\s*["']v?([\d.]+)["']/m.exec(text)?.[1];
+const pinReaders: Record<string, (text: string) => unknown> = {
+  ".nvmrc": wholeFile,
+  ".node-version": wholeFile,
+  ".tool-versions": (text) => /^\s*node(?:js)?\s+v?([\d.]+)/m.exec(text)?.[1],
+  "mise.toml": miseTool,
+  ".mise.toml": miseTool,
+  "package.json": (text) => (parse(text) as { volta?: { node?: unknown } } | undefined)?.volta?.node,
+};
+
+/** The nearest pin by number. An alias such as `lts/*` is left to the manager, through PATH. */
+export function pinnedVersion(start: string): Pin | undefined {
+  for (const folder of foldersUp(start)) {
+    for (const [name, read] of Object.entries(pinReaders)) {
+      const path = join(folder, name);
+      const version = isFile(path) && read(new TextDecoder().decode(readFileSync(path)));
+      if (typeof version === "string") return { version, path };
+    }
+  }
+  return undefined;
+}
+
+export function satisfies(version: string, pin: Pin): boolean {
+  return `${version.replace(/^v/, "")}.`.startsWith(`${pin.version}.`);
+}
+
+/** The newest installed Node that matches the pin. */
+export function installedNode(pin: Pin, env: NodeJS.ProcessEnv): string | undefined {
+  const bare = (name: string): string => name.replace(/^v/, "");
+  return versionFolders(env)
+    .flatMap((folder) => readdirSync(folder).map((name) => ({ folder, name })))
+    .filter(({ name }) => satisfies(name, pin))
+    .sort((a, b) => bare(b.name).localeCompare(bare(a.name), "en", { numeric: true }))
+    .flatMap(({ folder, name }) =>
+      ["bin/node", "node.exe", "installation/bin/node", "installation/node.exe"].map((path) =>
+        join(folder, name, path),
+      ),
+    )
+    .find(isFile);
+}
+
+/** The folders in which nvm, fnm, Volta, asdf, mise and nodenv keep one folder for each version. */
+function versionFolders(env: NodeJS.ProcessEnv): string[] {
+  const home = homedir();
+  const data = env.XDG_DATA_HOME ?? env.LOCALAPPDATA ?? join(home, ".local/share");
+  const settings = env.APPDATA ?? join(home, "Library/Application Support");
+  const managers: [versions: string, ...roots: (string | undefined)[]][] = [
+    ["versions/node", env.NVM_DIR, join(home, ".nvm")],
+    [".", env.NVM_HOME],
+    ["node-versions", env.FNM_DIR, join(data, "fnm"), join(settings, "fnm"), join(home, ".fnm")],
+    ["tools/image/node", env.VOLTA_HOME, join(home, ".volta"), join(data, "Volta")],
+    ["installs/nodejs", env.ASDF_DATA_DIR, join(home, ".asdf")],
+    ["installs/node", env.MISE_DATA_DIR, join(data, "mise")],
+    ["versions", env.NODENV_ROOT, join(home, ".nodenv")],
+  ];
+  return managers
+    .flatMap(([versions, ...roots]) => roots.flatMap((root) => (root ? [join(root, versions)] : [])))
+    .filter(isFolder);
+}

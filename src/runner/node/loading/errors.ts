@@ -1,0 +1,99 @@
+/** Why a TypeScript or JavaScript graph cannot load, and what to do. */
+import { basename, dirname, isAbsolute } from "node:path";
+import { UserError } from "../../../protocol/errors";
+import type { SourceLocation } from "../../../protocol/graph";
+
+export const at = ({ path, line }: SourceLocation): string => `${path}:${line}`;
+
+function choices(file: string, names: string[]): string {
+  if (names.length === 0)
+    return "No graph was found in the file: export a compiled graph, or a function that returns one.";
+  return `Its graphs are: ${names.join(", ")}. Name one, as in "${basename(file)}:${names[0]}".`;
+}
+
+export const errors = {
+  oldNode: () =>
+    new UserError(
+      "old-node",
+      `${process.execPath} is Node ${process.version}, and the debugger needs 20.6 or later. Set "runtimeExecutable" to a newer one.`,
+    ),
+
+  oldLangGraph: (version: string, folder: string) =>
+    new UserError(
+      "old-langgraph",
+      `@langchain/langgraph ${version} (in ${folder}) is too old: the debugger needs 0.4 or later. Upgrade it with "npm install @langchain/langgraph@latest @langchain/core@latest".`,
+    ),
+
+  bundledLangGraph: (file: string) =>
+    new UserError(
+      "bundled-langgraph",
+      `The graph in ${file} was built by a copy of LangGraph that is part of a bundle. Debug the source file instead.`,
+    ),
+
+  badTsconfig: (file: string, cause: string) =>
+    new UserError(
+      "bad-tsconfig",
+      `The tsconfig.json that applies to ${file} cannot be read: ${cause} Correct it, or install the package that it extends.`,
+    ),
+
+  syntax: (message: string, { path, line, column }: SourceLocation) =>
+    new UserError("syntax", `Syntax error at ${path}:${line}:${column ?? 1}: ${message} Correct it and run again.`, {
+      path,
+      line,
+      column,
+    }),
+
+  missingImport(specifier: string, source: SourceLocation): UserError {
+    if (/^(?:[.#~]|@\/)/.test(specifier) || isAbsolute(specifier)) {
+      const message = `${at(source)} imports "${specifier}", and no such file exists. Correct the path, or "paths" in tsconfig.json.`;
+      return new UserError("missing-file", message, source);
+    }
+    const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+    return new UserError(
+      "missing-package",
+      `The package "${name}" is missing: ${at(source)} imports "${specifier}", which is not in node_modules in ${dirname(source.path)} or any folder above it. Run "npm install" in the project, or add it with "npm install ${name}".`,
+      source,
+    );
+  },
+
+  missingKey: (key: string, cause: string, source?: SourceLocation) =>
+    new UserError(
+      "missing-key",
+      `${key} is not set, and the graph needs it to load${source ? ` (${at(source)})` : ""}. Add it to the project's .env file, or to "env" in the launch configuration. The error was: ${cause}`,
+      source,
+    ),
+
+  wrongNativeModule: (cause: string, source?: SourceLocation) =>
+    new UserError(
+      "native-module",
+      `A native module was not built for ${process.execPath} (Node ${process.version}). Run "npm rebuild" with this Node, or set "runtimeExecutable" to the one that the project was installed with. The error was: ${cause}`,
+      source,
+    ),
+
+  threw: (file: string, cause: string, source?: SourceLocation) =>
+    new UserError(
+      "load-failed",
+      `Loading ${basename(file)} failed${source ? ` at ${at(source)}` : ""}: ${cause}\nCorrect that and run again.`,
+      source,
+    ),
+
+  noExport: (file: string, name: string, graphs: string[]) =>
+    new UserError("no-export", `${file} has no export "${name}". ${choices(file, graphs)}`),
+
+  notAGraph: (file: string, name: string, kind: string, graphs: string[]) =>
+    new UserError("not-a-graph", `"${name}" in ${file} is ${kind}, not a graph. ${choices(file, graphs)}`),
+
+  noGraph: (file: string, exports: string[]) =>
+    new UserError(
+      "no-graph",
+      `${file} has no graph. It exports ${exports.join(", ") || "nothing"}. Export a compiled graph, or name a function that returns one, as in "${basename(file)}:makeGraph".`,
+    ),
+
+  severalGraphs: (file: string, graphs: string[]) =>
+    new UserError("several-graphs", `${file} has more than one graph. ${choices(file, graphs)}`),
+};
+
+export const warnings = {
+  invokedAtImport: (source: SourceLocation) =>
+    `${at(source)} runs the graph while the file is imported. That run is real, happens at every launch, and is not debugged. Move the call to another file, or make it only when this file is the main script.`,
+};

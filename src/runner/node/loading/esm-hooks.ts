@@ -1,0 +1,89 @@
+/** Hooks for Node's ES module loader. They are a bundle of their own, which Node runs on another thread. */
+import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { MessagePort } from "node:worker_threads";
+import { compile, readSource } from "./compile";
+import { errors } from "./errors";
+import { type LoadedFile, moduleCode, runsAsWritten } from "./module-code";
+import { declaredFormat, isLibrary, isSource, resolveAsRequired, resolveSource, sourceAt } from "./sources";
+import type { Format } from "./transpiler";
+
+export interface HookSettings {
+  entry: string;
+  projectFormat: Format;
+  /** Takes a `LoadedFile` for each of the user's files. */
+  port: MessagePort;
+}
+
+let settings: HookSettings;
+
+export const initialize: InitializeHook<HookSettings> = (data) => {
+  settings = data;
+};
+
+const pathOf = (url: string | undefined): string | undefined =>
+  url?.startsWith("file:") ? fileURLToPath(url) : undefined;
+
+export const resolve: ResolveHook = async (specifier, context, next) => {
+  const importer = pathOf(context.parentURL);
+  if (!importer || !isSource(importer)) return next(specifier, context);
+  const source = resolveSource(specifier, importer);
+  if (source) return { url: pathToFileURL(source).href, shortCircuit: true };
+  try {
+    return await next(specifier, context);
+  } catch (error) {
+    // TypeScript allows `lodash/get`, and `exports` or `imports` that name the compiled file.
+    const { code, url } = error as { code?: string; url?: string };
+    const sought = pathOf(url);
+    const found = (sought && sourceAt(sought)) ?? resolveAsRequired(specifier, importer);
+    if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
+    const line = compile(importer, "module").imports.find((each) => each.specifier === specifier)?.line ?? 1;
+    throw Object.assign(error as Error, {
+      importFailure:
+        code === "ERR_MODULE_NOT_FOUND" && errors.missingImport(specifier, { path: importer, line }).message,
+      source: { path: importer, line },
+    });
+  }
+};
+
+export const load: LoadHook = async (url, context, next) => {
+  const file = pathOf(url);
+  if (file?.endsWith(".json") && !context.importAttributes?.type) {
+    return facade(file, Object.keys(JSON.parse(readSource(file)) ?? {}), "exports");
+  }
+  if (!file || !isSource(file)) return next(url, context);
+
+  const isEntry = file === settings.entry;
+  const declared = declaredFormat(file);
+  const isOpenModule = (): boolean =>
+    settings.projectFormat === "module" && (isEntry || compile(file, "module").isModule);
+  if ((declared ?? (isOpenModule() ? "module" : "commonjs")) === "commonjs") {
+    if (runsAsWritten(file, readSource(file), "commonjs")) return next(url, context);
+    const exported = compile(file, "commonjs").code.matchAll(/\bexports(?:\.|, ")([\p{ID_Continue}$]+)/gu);
+    const names = [...exported].map((match) => match[1] ?? "");
+    return facade(file, names, "exports?.__esModule ? exports.default : exports");
+  }
+  if (!isEntry && declared && runsAsWritten(file, "", "module")) {
+    report({ file });
+    return next(url, context);
+  }
+  const { code, mappings } = moduleCode(file, "module", { isEntry, keepsCommonJsVariables: !declared });
+  report({ file, mappings });
+  return { format: "module", source: code, shortCircuit: true };
+};
+
+function report(loaded: LoadedFile): void {
+  if (!isLibrary(loaded.file)) settings.port.postMessage(loaded);
+}
+
+/** An ES module that requires the file. Node looks for a CommonJS file's export names in its text as written. */
+function facade(file: string, names: string[], defaultExport: string): ReturnType<LoadHook> {
+  const named = [...new Set(names)].filter((name) => name !== "default").map((name) => JSON.stringify(name));
+  const source = [
+    `import { createRequire } from "node:module";`,
+    `const exports = createRequire(import.meta.url)(${JSON.stringify(file)});`,
+    `export default ${defaultExport};`,
+    ...named.map((name, index) => `const _${index} = exports[${name}]; export { _${index} as ${name} };`),
+  ].join(" ");
+  return { format: "module", source: `${source}\n//# sourceURL=node:facade`, shortCircuit: true };
+}

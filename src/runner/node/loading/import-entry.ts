@@ -1,0 +1,96 @@
+/** Imports the graph's file with Node's own loaders, after teaching them TypeScript. */
+import Module, { createRequire, register } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { readSource } from "./compile";
+import type { HookSettings } from "./esm-hooks";
+import { addLoadedFile, openReports } from "./loaded-files";
+import { LOCALS, moduleCode, runsAsWritten } from "./module-code";
+import { isLibrary, isSource, resolveSource, sourceAt } from "./sources";
+import type { Format } from "./transpiler";
+
+export interface Entry {
+  exports: Record<string, unknown>;
+  /** The file's top-level variables and functions, exported or not. */
+  locals: Record<string, unknown>;
+}
+
+type CompilingModule = Module & { _compile(code: string, file: string): void };
+type ResolveFilename = (specifier: string, parent: Module | undefined, ...rest: unknown[]) => string;
+
+export async function importEntry(entry: string, projectFormat: Format): Promise<Entry> {
+  let isRegistered = false;
+  // The hooks cost a thread, which a CommonJS project needs only if it calls `import()`.
+  const hookImport = (): void => {
+    if (isRegistered) return;
+    isRegistered = true;
+    const data: HookSettings = { entry, projectFormat, port: openReports() };
+    register(pathToFileURL(join(__dirname, "esm-hooks.js")), { data, transferList: [data.port] });
+  };
+  hookRequire(entry, hookImport);
+  if (projectFormat === "module") hookImport();
+
+  const exports =
+    projectFormat === "module"
+      ? ((await import(pathToFileURL(entry).href)) as Record<string, unknown>)
+      : asNamespace(createRequire(__filename)(entry));
+  return { exports, locals: takeLocals() };
+}
+
+function asNamespace(exports: unknown): Record<string, unknown> {
+  const isPlain = typeof exports === "object" && exports && Object.getPrototypeOf(exports) === Object.prototype;
+  return isPlain ? (exports as Record<string, unknown>) : { default: exports };
+}
+
+function takeLocals(): Record<string, unknown> {
+  const getters = (Reflect.get(globalThis, Symbol.for(LOCALS)) ?? {}) as Record<string, () => unknown>;
+  Reflect.deleteProperty(globalThis, Symbol.for(LOCALS));
+  const locals: Record<string, unknown> = {};
+  for (const [name, get] of Object.entries(getters)) {
+    try {
+      locals[name] = get();
+    } catch {
+      // Only declared, or compiled into a property of `exports`.
+    }
+  }
+  return locals;
+}
+
+function hookRequire(entry: string, hookImport: () => void): void {
+  const { extensions } = createRequire(__filename);
+  const loadJavaScript = extensions[".js"];
+  const load = (module: Module, file: string): void => {
+    // The transpiler's bundle is loaded through this hook as well.
+    if (!isSource(file) || file.startsWith(join(__dirname, "transpiler"))) return loadJavaScript(module, file);
+    const source = readSource(file);
+    if (/\bimport\s*\(/.test(source)) hookImport();
+    if (file !== entry && runsAsWritten(file, source, "commonjs")) {
+      addLoadedFile({ file });
+      return (module as CompilingModule)._compile(source, file);
+    }
+    const loaded = moduleCode(file, "commonjs", { isEntry: file === entry });
+    if (!isLibrary(file)) addLoadedFile(loaded);
+    (module as CompilingModule)._compile(loaded.code, file);
+  };
+  for (const extension of [".js", ".ts", ".tsx", ".jsx"]) extensions[extension] = load;
+  // Hidden, so that Node does not try them on every path without an extension.
+  for (const extension of [".cts", ".mts", ".mjs"]) {
+    Object.defineProperty(extensions, extension, { value: load, writable: true, configurable: true });
+  }
+
+  const loader = Module as unknown as { _resolveFilename: ResolveFilename };
+  const resolveFilename = loader._resolveFilename;
+  loader._resolveFilename = function (specifier, parent, ...rest) {
+    const importer = parent?.filename;
+    if (!importer || !isSource(importer)) return resolveFilename.call(this, specifier, parent, ...rest);
+    try {
+      return resolveSource(specifier, importer) ?? resolveFilename.call(this, specifier, parent, ...rest);
+    } catch (error) {
+      // A package's `exports` or `imports` may name the compiled file.
+      const sought = /^Cannot find module '(.+)'/.exec((error as Error).message)?.[1];
+      const found = sought && sought !== specifier && sourceAt(sought);
+      if (found) return found;
+      throw error;
+    }
+  };
+}

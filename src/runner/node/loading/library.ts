@@ -1,0 +1,45 @@
+/** The user's own copy of LangGraph, in the module system that their code loaded it with. */
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type * as LangGraph from "@langchain/langgraph";
+import { errors } from "./errors";
+import { runningLocation } from "./locations";
+import { manifestOf, resolveAsRequired } from "./sources";
+import type { Format } from "./transpiler";
+
+const LANGGRAPH = "@langchain/langgraph";
+
+export interface Library {
+  langgraph: typeof LangGraph;
+  version: string;
+  /** Imports a LangChain package as this copy of LangGraph does. */
+  importPackage<T>(specifier: string): Promise<T>;
+}
+
+async function open(fileInPackage: string, format: Format): Promise<Library> {
+  const { folder = "", version = "" } = manifestOf(fileInPackage) ?? {};
+  if (/^0\.[0-3]\./.test(version)) throw errors.oldLangGraph(version, folder);
+  const require = createRequire(join(folder, "package.json"));
+  const importPackage = async <T>(specifier: string): Promise<T> =>
+    format === "commonjs"
+      ? (require(specifier) as T)
+      : // Node resolves an import only from the importing file. Each LangChain `.cjs` has its ES module beside it.
+        ((await import(pathToFileURL(require.resolve(specifier).replace(/\.cjs$/, ".js")).href)) as T);
+  return { langgraph: await importPackage(LANGGRAPH), version, importPackage };
+}
+
+/** The copy that the file will get if it imports LangGraph itself. */
+export async function libraryNear(file: string, format: Format): Promise<Library | undefined> {
+  const main = resolveAsRequired(LANGGRAPH, file);
+  return main ? open(main, format) : undefined;
+}
+
+/** The copy that built the graph, which may belong to another package of the repository. */
+export async function libraryOf(graph: object): Promise<Library | undefined> {
+  for (let type = graph.constructor; type; type = Object.getPrototypeOf(type)) {
+    const path = runningLocation(type)?.path;
+    if (path && manifestOf(path)?.name === LANGGRAPH) return open(path, path.endsWith(".cjs") ? "commonjs" : "module");
+  }
+  return undefined;
+}

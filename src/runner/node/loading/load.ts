@@ -1,0 +1,54 @@
+/** Loads the user's graph in this process. */
+import { realpathSync } from "node:fs";
+import Module from "node:module";
+import type * as LangGraph from "@langchain/langgraph";
+import type { RunnerParams } from "../../../protocol/runner";
+import { errors } from "./errors";
+import { explain } from "./explain";
+import { importEntry } from "./import-entry";
+import { watchInvocations } from "./invocations";
+import { libraryNear, libraryOf } from "./library";
+import { loadedFiles } from "./loaded-files";
+import { mapStackTraces } from "./locations";
+import { type Graph, pickGraph } from "./pick";
+import { formatOfProject } from "./sources";
+
+export interface LoadedGraph {
+  graph: Graph;
+  exportName: string;
+  /** The user's own files so far. A node may import more as it runs. */
+  files(): string[];
+  warnings: string[];
+  /** The very module that built the graph. */
+  langgraph: typeof LangGraph;
+  /** The version of `langgraph`. */
+  version: string;
+  /** A module of the `@langchain/core` that `langgraph` uses, such as `messages`. */
+  importCore<T>(subpath: string): Promise<T>;
+  /** Any LangChain package as `langgraph` sees it, such as `@langchain/langgraph-checkpoint`. */
+  importPackage<T>(specifier: string): Promise<T>;
+}
+
+/** Once per process. Throws a `UserError`. */
+export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGraph> {
+  if (!("register" in Module)) throw errors.oldNode();
+  mapStackTraces();
+  const warnings: string[] = [];
+  try {
+    const file = realpathSync(params.file);
+    const format = formatOfProject(file);
+    // LangGraph's hundreds of files load faster before the hooks are in place.
+    const stopWatching = watchInvocations(await libraryNear(file, format), warnings);
+    const factoryConfig = { configurable: params.configurable ?? {}, context: params.context };
+    const { graph, exportName } = await importEntry(file, format)
+      .then((entry) => pickGraph(params.file, entry, params.exportName, factoryConfig))
+      .finally(stopWatching);
+
+    const library = await libraryOf(graph);
+    if (!library) throw errors.bundledLangGraph(params.file);
+    const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
+    return { graph, exportName, files: loadedFiles, warnings, ...library, importCore };
+  } catch (error) {
+    throw explain(error, params.file, warnings);
+  }
+}

@@ -1,0 +1,40 @@
+/** The user's files that this process has loaded, and where their compiled lines came from. */
+import { SourceMap, type SourceMapPayload } from "node:module";
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import type { SourceLocation } from "../../../protocol/graph";
+import type { LoadedFile } from "./module-code";
+
+const files = new Map<string, LoadedFile & { map?: SourceMap }>();
+let reports: MessagePort | undefined;
+
+export function addLoadedFile({ file, mappings }: LoadedFile): void {
+  files.set(file, { file, mappings });
+}
+
+/** A port on which the ES module hooks report their files. */
+export function openReports(): MessagePort {
+  const { port1, port2 } = new MessageChannel();
+  reports = port1;
+  return port2;
+}
+
+function receiveReports(): void {
+  for (let report; reports && (report = receiveMessageOnPort(reports));) addLoadedFile(report.message as LoadedFile);
+}
+
+export function loadedFiles(): string[] {
+  receiveReports();
+  return [...files.keys()];
+}
+
+/** From a place in the code that runs to the place in the file that the user wrote. */
+export function originalLocation(path: string, line: number, column: number): SourceLocation {
+  receiveReports();
+  const loaded = files.get(path);
+  if (!loaded?.mappings) return { path, line, column };
+  const payload = { version: 3, sources: [path], names: [], mappings: loaded.mappings };
+  loaded.map ??= new SourceMap(payload as unknown as SourceMapPayload);
+  const entry = loaded.map.findEntry(line - 1, column - 1);
+  if (!("originalLine" in entry)) return { path, line, column };
+  return { path, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
+}

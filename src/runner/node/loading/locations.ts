@@ -1,0 +1,131 @@
+/** Where functions and errors come from in the user's files. */
+import { Session } from "node:inspector";
+import { dirname, isAbsolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import { inspect, types } from "node:util";
+import type { GraphError, SourceLocation } from "../../../protocol/graph";
+import { originalLocation } from "./loaded-files";
+import { isLibrary } from "./sources";
+
+const SUBJECT = "langgraph-debugger.subject";
+const scriptUrls = new Map<string, string>();
+
+/** The place in the code that runs, which may be a library's. A session on its own thread answers at once. */
+export function runningLocation(fn: unknown): Required<SourceLocation> | undefined {
+  if (typeof fn !== "function") return undefined;
+  const session = new Session();
+  session.connect();
+  Reflect.set(globalThis, Symbol.for(SUBJECT), fn);
+  try {
+    let objectId: string | undefined;
+    session.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${SUBJECT}")]` }, (_error, reply) => {
+      objectId = reply?.result.objectId;
+    });
+    const place = placeOf(session, objectId);
+    if (!place) return undefined;
+    if (!scriptUrls.has(place.scriptId)) {
+      // Enabling the debugger lists every script. It is off again before any of the user's code runs.
+      session.on("Debugger.scriptParsed", ({ params }) => scriptUrls.set(params.scriptId, params.url));
+      session.post("Debugger.enable");
+    }
+    const path = pathOf(scriptUrls.get(place.scriptId) ?? "");
+    return path ? { path, line: place.lineNumber + 1, column: place.columnNumber + 1 } : undefined;
+  } finally {
+    Reflect.deleteProperty(globalThis, Symbol.for(SUBJECT));
+    session.disconnect();
+  }
+}
+
+interface ScriptPlace {
+  scriptId: string;
+  lineNumber: number;
+  columnNumber: number;
+}
+
+function placeOf(session: Session, objectId: string | undefined): ScriptPlace | undefined {
+  if (!objectId) return undefined;
+  let place: ScriptPlace | undefined;
+  let wrapped: string | undefined;
+  session.post("Runtime.getProperties", { objectId, ownProperties: true }, (_error, reply) => {
+    for (const { name, value } of reply?.internalProperties ?? []) {
+      if (name === "[[FunctionLocation]]") place = value?.value as ScriptPlace;
+      // A bound function, or a proxy.
+      if (name === "[[TargetFunction]]" || name === "[[Target]]") wrapped = value?.objectId;
+    }
+  });
+  return place ?? placeOf(session, wrapped);
+}
+
+function pathOf(script: string): string | undefined {
+  if (script.startsWith("file:")) return fileURLToPath(script);
+  return isAbsolute(script) ? script : undefined;
+}
+
+const isOurs = (path: string): boolean => dirname(path) === __dirname;
+const isUsers = (path: string): boolean => !isLibrary(path) && !isOurs(path);
+
+export function functionLocation(fn: unknown): SourceLocation | undefined {
+  const place = runningLocation(fn);
+  return place && isUsers(place.path) ? originalLocation(place.path, place.line, place.column) : undefined;
+}
+
+const FRAME = /^(\s+at (?:async )?(?:.*? \()??)((?:file:\/\/|\/|[A-Za-z]:\\|\\\\).*):(\d+):(\d+)(\)?)$/;
+
+function parseFrame(text: string): { before: string; place: Required<SourceLocation>; after: string } | undefined {
+  const [, before = "", script = "", line, column, after = ""] = FRAME.exec(text) ?? [];
+  const path = pathOf(script);
+  return path ? { before, place: { path, line: Number(line), column: Number(column) }, after } : undefined;
+}
+
+/**
+ * Makes every `error.stack` name the lines that the user wrote, also where their own code prints it. Node's
+ * `--enable-source-maps` would read the map of each library file too, which slows the launch.
+ */
+export function mapStackTraces(): void {
+  const previous = Error.prepareStackTrace as typeof Error.prepareStackTrace | undefined;
+  Error.stackTraceLimit = Math.max(Error.stackTraceLimit, 30);
+  if (process.sourceMapsEnabled) return;
+  Error.prepareStackTrace = (error, sites) => {
+    const stack: unknown =
+      previous?.(error, sites) ?? [Error.prototype.toString.call(error), ...sites].join("\n    at ");
+    if (typeof stack !== "string") return stack;
+    const lines = stack.split("\n");
+    // A message may quote another error's frames, which are mapped already.
+    return lines.map((text, index) => (index < lines.length - sites.length ? text : mapFrame(text))).join("\n");
+  };
+}
+
+function mapFrame(text: string): string {
+  const frame = parseFrame(text);
+  if (!frame || !isUsers(frame.place.path)) return text;
+  const { path, line, column } = originalLocation(frame.place.path, frame.place.line, frame.place.column);
+  return `${frame.before}${path}:${line}:${column}${frame.after}`;
+}
+
+/** Library frames that are kept above the user's innermost one: they show what refused the call. */
+const LIBRARY_FRAMES = 3;
+const MAX_CAUSES = 3;
+
+export function describeError(error: unknown, depth = 0): GraphError {
+  if (!types.isNativeError(error) && !(error instanceof Error)) {
+    const { name, message } = Object(error) as { name?: unknown; message?: unknown };
+    const text = typeof message === "string" ? message : typeof error === "string" ? error : inspect(error);
+    return { name: typeof name === "string" ? name : "Error", message: text };
+  }
+  const [name, message] = [String(error.name), String(error.message)];
+  const frames = String(error.stack ?? "")
+    .replace(message, "")
+    .split("\n")
+    .flatMap((text) => {
+      const place = parseFrame(text)?.place;
+      return place && !isOurs(place.path) ? [{ text, place }] : [];
+    });
+  const innermost = frames.findIndex(({ place }) => isUsers(place.path));
+  const libraryFrames = innermost < 0 ? LIBRARY_FRAMES : Math.min(innermost, LIBRARY_FRAMES);
+  const kept = frames.filter(({ place }, index) => index < libraryFrames || isUsers(place.path));
+  const cause = error.cause != null && depth < MAX_CAUSES ? describeError(error.cause, depth + 1) : undefined;
+  const stack = [`${name}: ${message}`, ...kept.map(({ text }) => text)];
+  if (cause) stack.push(`Caused by: ${cause.stack ?? cause.message}`);
+  const source = frames[innermost]?.place ?? cause?.source;
+  return { name, message, stack: stack.join("\n"), ...(source && { source }) };
+}

@@ -1,0 +1,48 @@
+/** The code that Node runs for one of the user's files. Both of Node's loaders use it. */
+import { compile, sourceMapComment } from "./compile";
+import { errors } from "./errors";
+import { isPlainJavaScript } from "./sources";
+import type { Format } from "./transpiler";
+
+/** A file that was loaded. It has `mappings` if its lines have moved. */
+export interface LoadedFile {
+  file: string;
+  mappings?: string;
+}
+
+/** The key on `globalThis` under which the graph's file leaves a getter for each of its top-level names. */
+export const LOCALS = "langgraph-debugger.locals";
+
+/** Files that were written for CommonJS, but run as ES modules, keep its variables. */
+const COMMONJS_VARIABLES = {
+  require: `import { createRequire as __createRequire } from "node:module"; var require = __createRequire(import.meta.url);`,
+  __filename: `import { fileURLToPath as __toFile } from "node:url"; var __filename = __toFile(import.meta.url);`,
+  __dirname: `import { fileURLToPath as __toPath } from "node:url"; import { dirname as __toFolder } from "node:path"; var __dirname = __toFolder(__toPath(import.meta.url));`,
+};
+
+export function moduleCode(
+  file: string,
+  format: Format,
+  role: { isEntry: boolean; keepsCommonJsVariables?: boolean },
+): LoadedFile & { code: string } {
+  const { code, mappings, names, syntaxError } = compile(file, format);
+  if (syntaxError) throw errors.syntax(syntaxError.message, { path: file, ...syntaxError });
+
+  const prologue = Object.entries(role.keepsCommonJsVariables ? COMMONJS_VARIABLES : {})
+    .filter(([name]) => code.includes(name) && !new RegExp(`(?:const|let|var|function|as) ${name}\\b`).test(code))
+    .map(([, definition]) => `${definition}\n`);
+  const getters = names.map((name) => `${JSON.stringify(name)}: () => ${name}`);
+  const epilogue = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };\n` : "";
+  const shifted = ";".repeat(prologue.length) + mappings;
+  const body = code.replace(/^#!/, "//");
+  return {
+    file,
+    mappings: shifted,
+    code: `${prologue.join("")}${body}\n${epilogue}${sourceMapComment(file, shifted)}`,
+  };
+}
+
+/** Whether Node can run the file as it is written. Most JavaScript can, and then needs no source map. */
+export function runsAsWritten(file: string, source: string, format: Format): boolean {
+  return isPlainJavaScript(file) && (format === "module" || !/^\s*(?:import\s*[\w{*"']|export\b)/m.test(source));
+}

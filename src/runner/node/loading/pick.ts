@@ -1,0 +1,107 @@
+/** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
+import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
+import { errors } from "./errors";
+import type { Entry } from "./import-entry";
+
+/** Any compiled graph. An `entrypoint` has all of this but `builder`. */
+export type Graph = CompiledStateGraph<Record<string, unknown>, Record<string, unknown>, string, StateDefinition>;
+
+type Fields = Record<string, unknown>;
+
+const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
+const isCompiled = (value: unknown): value is Graph =>
+  fieldsOf(value).lg_is_pregel === true && "channels" in fieldsOf(value);
+const isBuilder = (value: unknown): value is { compile(): unknown } =>
+  typeof fieldsOf(value).compile === "function" && typeof fieldsOf(value).addNode === "function";
+
+/** What a `RunnableBinding` or `createAgent`'s wrapper holds. */
+function innerOf(value: unknown): unknown {
+  const fields = fieldsOf(value);
+  return typeof fields.invoke === "function" ? (fields.bound ?? fields.graph) : undefined;
+}
+
+function isRunnableGraph(value: unknown): boolean {
+  return isCompiled(value) || (innerOf(value) !== undefined && isRunnableGraph(innerOf(value)));
+}
+
+/** Calling a function to see what it gives would run the user's tools and nodes, so its name or text must say. */
+function looksLikeFactory(name: string, value: unknown): boolean {
+  if (typeof value !== "function" || /^class\b/.test(String(value)) || /\.(?:invoke|stream)\w*\(/.test(String(value))) {
+    return false;
+  }
+  return (
+    /\.compile\(|StateGraph\b|create(?:React|Deep)?Agent\b/.test(String(value)) ||
+    /^(?:make|create|build|get)?_?(?:graph|workflow)$|^(?:make|create|build|get)\w*(?:graph|agent|workflow)$/i.test(
+      name,
+    )
+  );
+}
+
+/** The names that may be the file's graph, of the likeliest kind that it has. Two names for one graph count once. */
+function candidatesOf({ exports, locals }: Entry): string[] {
+  const kinds: [Fields, (name: string, value: unknown) => boolean][] = [
+    [exports, (_, value) => isRunnableGraph(value)],
+    [exports, (_, value) => value instanceof Promise],
+    [exports, looksLikeFactory],
+    [locals, (_, value) => isRunnableGraph(value)],
+    [exports, (_, value) => isBuilder(value)],
+    [exports, (name, value) => name === "default" && typeof value === "function"],
+    [locals, (_, value) => isBuilder(value)],
+    [locals, looksLikeFactory],
+  ];
+  for (const [scope, fits] of kinds) {
+    const names = Object.keys(scope).filter((name) => fits(name, scope[name]));
+    const named = names.sort((a, b) => Number(a === "default") - Number(b === "default"));
+    const distinct = named.filter((name) => named.find((other) => scope[other] === scope[name]) === name);
+    if (distinct.length > 0) return distinct;
+  }
+  return [];
+}
+
+export async function pickGraph(
+  file: string,
+  entry: Entry,
+  requested: string | undefined,
+  factoryConfig: object,
+): Promise<{ graph: Graph; exportName: string }> {
+  const exportName = requested ?? onlyCandidate(file, entry);
+  const scope = [entry.exports, entry.locals].find((each) => Object.hasOwn(each, exportName));
+  if (!scope) throw errors.noExport(file, exportName, candidatesOf(entry));
+
+  let value = await scope[exportName];
+  const isFactory = typeof value === "function" && !/^class\b/.test(String(value));
+  if (isFactory) value = await (value as (config: object) => unknown)(factoryConfig);
+  const graph = unwrap(isBuilder(value) ? value.compile() : value);
+  if (graph) return { graph, exportName };
+  const others = candidatesOf(entry).filter((name) => name !== exportName);
+  throw errors.notAGraph(file, exportName, `${isFactory ? "a function that returns " : ""}${kindOf(value)}`, others);
+}
+
+function onlyCandidate(file: string, entry: Entry): string {
+  const candidates = candidatesOf(entry);
+  const [first] = candidates;
+  if (first === undefined) throw errors.noGraph(file, Object.keys(entry.exports));
+  if (candidates.length === 1) return first;
+  // Tutorials compile their subgraphs at the top level too.
+  const values = new Map(candidates.map((name) => [name, unwrap(entry.exports[name] ?? entry.locals[name])]));
+  const nested = new Set<unknown>(
+    [...values.values()].flatMap((graph) => Object.values(graph?.nodes ?? {}).flatMap((node) => node.subgraphs ?? [])),
+  );
+  const outermost = candidates.filter((name) => !nested.has(values.get(name)));
+  if (outermost.length === 1 && outermost[0]) return outermost[0];
+  throw errors.severalGraphs(file, candidates);
+}
+
+function unwrap(value: unknown): Graph | undefined {
+  if (isCompiled(value)) return value;
+  const inner = innerOf(value);
+  const graph = inner === undefined ? undefined : unwrap(inner);
+  const { bound, config, kwargs } = fieldsOf(value);
+  return graph && bound ? (graph.withConfig({ ...fieldsOf(config), ...fieldsOf(kwargs) }) as Graph) : graph;
+}
+
+function kindOf(value: unknown): string {
+  if (value == null) return String(value);
+  const kind = typeof value === "object" ? (value.constructor?.name ?? "Object") : typeof value;
+  return `${/^[aeiou]/i.test(kind) ? "an" : "a"} ${kind === "Object" ? "object" : kind}`;
+}
