@@ -33,6 +33,15 @@ const parts = {
       define: { TRANSPILER_VERSION: JSON.stringify(version.digest("hex")) },
     });
   },
+  extension: () =>
+    build({
+      ...forNode,
+      entryPoints: ["src/extension/main.ts"],
+      outfile: "dist/extension.js",
+      external: ["vscode"],
+      mainFields: ["module", "main"],
+      minifyWhitespace: true,
+    }),
   python: () =>
     cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),
 };

@@ -69,5 +69,5 @@ export async function startTestEditor({ linked = false } = {}) {
     for (const program of [browser, child]) if (program.kill()) await once(program, "exit");
     for (const folder of [home, path.dirname(workspace)]) rmSync(folder, { recursive: true, maxRetries: 10 });
   }
-  return { addresses: { url, browserUrl, workspace, settingsFile: server.settingsFile }, stop };
+  return { addresses: { url, browserUrl, workspace }, stop };
 }

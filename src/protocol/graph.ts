@@ -2,8 +2,7 @@
 import { z } from "zod";
 import { jsonObject } from "./values";
 
-export const START = "__start__";
-export const END = "__end__";
+export { END, START } from "./names";
 
 /** Lines and columns count from 1. */
 export const sourceLocation = z.object({ path: z.string(), line: z.number(), column: z.number().optional() });

@@ -1,5 +1,5 @@
 /** A page object for the real VS Code that end-to-end tests share. */
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
@@ -8,7 +8,7 @@ import { root } from "../../../scripts/lib/shell.mjs";
 const THEMES = {
   dark: ["Dark Modern", "vs-dark"],
   light: ["Light Modern", "vs"],
-  "high-contrast": ["Default High Contrast", "hc-black"],
+  "high-contrast": ["Dark High Contrast", "hc-black"],
 } as const;
 
 export class Editor {
@@ -131,14 +131,11 @@ export class Editor {
     await expect.poll(() => this.page.locator(".tabs-container .tab").count()).toBe(0);
   }
 
-  changeSettings(settings: Record<string, unknown>) {
-    const { settingsFile } = this.addresses;
-    writeFileSync(settingsFile, JSON.stringify({ ...JSON.parse(readFileSync(settingsFile, "utf8")), ...settings }));
-  }
-
   async setTheme(theme: keyof typeof THEMES) {
     const [name, className] = THEMES[theme];
-    this.changeSettings({ "workbench.colorTheme": name });
+    await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder(/Select Color Theme/).fill(name);
+    await this.pick(name);
     await this.page.locator(`.monaco-workbench.${className}`).waitFor();
   }
 

@@ -7,7 +7,6 @@ export interface EditorAddresses {
   url: string;
   browserUrl: string;
   workspace: string;
-  settingsFile: string;
 }
 
 declare module "vitest" {

@@ -1,0 +1,75 @@
+/** What each command of the manifest does. A tree row or a CodeLens passes its subject, and the palette none. */
+import * as vscode from "vscode";
+import type { FoundGraph } from "../project/discovery";
+import type { ToWebview } from "../protocol/webview";
+import { asListed } from "./graphs";
+import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
+import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
+import { pickNode } from "./pickers";
+import { reload } from "./reloader";
+import * as step from "./step-commands";
+import * as threads from "./thread-commands";
+import type { Workbench } from "./workbench";
+
+async function withNode({ sessions }: Workbench, act: (path: string) => unknown): Promise<void> {
+  const node = await pickNode(sessions.ready, "Choose the node to stop before");
+  if (node) await act(node.path);
+}
+
+function tellPanel({ screen }: Workbench, message: ToWebview): void {
+  screen.panel.show();
+  screen.graphPage.deliver(message);
+}
+
+const commands: Record<string, (bench: Workbench, subject: never) => unknown> = {
+  runGraph: async ({ launcher }, subject?: { graph?: FoundGraph }) =>
+    launcher.run(subject?.graph && (await asListed(subject.graph))),
+  reopenThread: ({ launcher }) => launcher.reopen(),
+  showGraph: ({ screen }) => screen.show(),
+  openGraphSource: ({ screen }, { graph }: { graph: FoundGraph }) =>
+    screen.panel.openSource({ path: graph.file, line: graph.spec === graph.name ? 1 : graph.line }),
+  sendInput: (bench) => tellPanel(bench, { kind: "focusComposer" }),
+  exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),
+  exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),
+  toggleNodeBreakpoint: (bench) => withNode(bench, toggleBreakpoint),
+  editNodeBreakpoint: (bench) => withNode(bench, editBreakpoint),
+  goToNode: step.goToNode,
+  rewind: step.rewind,
+  compare: (bench) => step.compare(bench),
+  openDiff: async (bench) => {
+    const comparison = await step.chooseComparison(bench);
+    if (comparison) await bench.jsonTabs.diff(comparison);
+  },
+  route: step.route,
+  runNode: (bench) => step.runNode(bench),
+  editState: ({ jsonTabs }) => jsonTabs.edit([]),
+  removeMessages: ({ sessions }) => removeMessages(sessions.ready),
+  trimMessages: ({ sessions }) => trimMessages(sessions.ready),
+  clearMessages: ({ sessions }) => applyToConversation(sessions.ready, "langgraph/clearMessages"),
+  repairMessages: ({ sessions }) => applyToConversation(sessions.ready, "langgraph/repairMessages"),
+  undo: ({ sessions }) => sessions.ready.request("langgraph/undo", {}),
+  reload: ({ sessions }) => reload(sessions.ready),
+  toggleReuseModelReplies: ({ sessions: { ready } }) =>
+    ready.request("langgraph/configure", { reuseModelReplies: !ready.status.reuseModelReplies }),
+  newThread: async (bench) => {
+    await bench.sessions.ready.request("langgraph/openThread", {});
+    tellPanel(bench, { kind: "focusComposer" });
+  },
+  switchThread: threads.switchThread,
+  openThread: threads.openThread,
+  renameThread: threads.renameThread,
+  deleteThread: threads.deleteThread,
+  exportThread: threads.exportThread,
+  importThread: threads.importThread,
+  searchThreads: threads.searchThreads,
+  clearSearch: ({ threadsView }) => threadsView.searchFor(""),
+  refreshThreads: ({ threadsView }) => threadsView.refresh(),
+};
+
+export function registerCommands(bench: Workbench): vscode.Disposable[] {
+  return Object.entries(commands).map(([name, command]) =>
+    vscode.commands.registerCommand(`langgraph.${name}`, (subject) =>
+      bench.attempt(() => command(bench, subject as never)),
+    ),
+  );
+}

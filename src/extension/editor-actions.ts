@@ -1,0 +1,36 @@
+/** Answers the pages' calls: what they ask of the editor here, and the rest through the adapter. */
+import * as vscode from "vscode";
+import type { EditorActions } from "../protocol/webview";
+import { errors } from "./errors";
+import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
+import { compare, runNode, saveDiagram } from "./step-commands";
+import { switchThread } from "./thread-commands";
+import type { Call } from "./webview-host";
+import type { Workbench } from "./workbench";
+
+type Handlers = { [Name in keyof EditorActions]: (bench: Workbench, input: EditorActions[Name]) => unknown };
+
+const handlers: Partial<Handlers> = {
+  "editor/debug": ({ sessions }, { action }) => (action === "stop" ? sessions.current : sessions.ready)?.act(action),
+  "editor/runGraph": ({ launcher }) => launcher.reopen(),
+  "editor/openSource": ({ screen }, location) => screen.panel.openSource(location),
+  "editor/openLink": (_, { url }) => {
+    if (!/^https?:\/\//i.test(url)) throw errors.badLink();
+    return vscode.env.openExternal(vscode.Uri.parse(url));
+  },
+  "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
+  "editor/toggleBreakpoint": (_, { path }) => toggleBreakpoint(path),
+  "editor/editBreakpoint": (_, { path }) => editBreakpoint(path),
+  "editor/exportDiagram": saveDiagram,
+  "editor/pickThread": switchThread,
+  "editor/editJson": ({ jsonTabs }, { path }) => jsonTabs.edit(path),
+  "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),
+  "editor/openDiff": ({ jsonTabs }, comparison) => jsonTabs.diff(comparison),
+  "editor/runNode": (bench, { path }) => runNode(bench, path),
+};
+
+export async function answerCall(bench: Workbench, { name, input }: Call): Promise<unknown> {
+  if (name.startsWith("langgraph/")) return bench.sessions.ready.relay.request(name, input);
+  await handlers[name as keyof EditorActions]?.(bench, input as never);
+  return undefined;
+}

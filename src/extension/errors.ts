@@ -1,0 +1,34 @@
+/** The errors that the editor side shows to users. */
+import { UserError } from "../protocol/errors";
+
+export const errors = {
+  noSession: () => new UserError("no-session", 'No graph is open. Start one with "LangGraph: Run Graph".'),
+  adapterEnded: (detail: string) =>
+    new UserError(
+      "adapter-ended",
+      `The debug adapter has ended. Run the graph again to reopen the thread. ${detail}`.trim(),
+    ),
+  untrusted: () =>
+    new UserError("untrusted", "Running a graph executes the workspace's code. Trust this workspace to run it."),
+  noGraph: () =>
+    new UserError(
+      "no-graph",
+      "No LangGraph graph was found. Open the file that defines one, or list it in a langgraph.json, and run again.",
+    ),
+  noThreads: () => new UserError("no-threads", "No thread is stored yet. Run a graph and send it an input."),
+  emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send it an input first."),
+  noConversation: () =>
+    new UserError("no-conversation", "The state at the cursor has no list of messages. Edit it as JSON instead."),
+  notJson: (cause: string) => new UserError("not-json", `This is not valid JSON: ${cause}. Correct it and save again.`),
+  stateNotObject: () =>
+    new UserError("state-not-object", "The state must be a JSON object of its keys. Correct it and save again."),
+  keyDropped: (key: string) =>
+    new UserError("key-dropped", `A state key cannot be removed. Put "${key}" back, with null if it is to be empty.`),
+  cursorMoved: () =>
+    new UserError(
+      "cursor-moved",
+      "The cursor has left the checkpoint that this tab shows. Select that checkpoint again, then save.",
+    ),
+  threadsCommand: (message: string) => new UserError("threads-command", message),
+  badLink: () => new UserError("bad-link", "Only http and https links are opened. Copy the address to use it."),
+};

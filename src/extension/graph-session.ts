@@ -1,0 +1,144 @@
+/** One debug session of a graph, as the panels and commands see it. */
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import * as vscode from "vscode";
+import type { SourceLocation } from "../protocol/graph";
+import { DEFAULT_STORAGE } from "../protocol/names";
+import type { RequestInput, RequestName, ResponseBodies } from "../protocol/requests";
+import type { Status } from "../protocol/views";
+import type { AdapterEvent, DebugAction, SessionState } from "../protocol/webview";
+import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
+import { errors } from "./errors";
+import { storeAt, type ThreadAddress } from "./thread-stores";
+
+/** The adapter has one thread. */
+const THREAD = { threadId: 1 };
+
+export interface SessionObserver {
+  /** `state` has changed. */
+  changed(session: GraphSession): void;
+  event(session: GraphSession, event: AdapterEvent): void;
+  /** Whether VS Code may open a frame's source now. */
+  hasRoomForSource(): boolean;
+}
+
+export class GraphSession {
+  readonly relay: AdapterRelay;
+  state: SessionState;
+  hasLoaded = false;
+  private stopping = false;
+  private needsFocus = false;
+
+  constructor(
+    readonly debugSession: vscode.DebugSession,
+    cli: string,
+    private readonly observer: SessionObserver,
+  ) {
+    this.state = { phase: "loading", graph: this.graph };
+    this.relay = new AdapterRelay(cli, {
+      toEditor: (message) => this.toEditor(message),
+      ended: ({ message }) => {
+        if (this.isLive && !this.stopping) this.setState({ phase: "failed", graph: this.graph, message });
+        this.close();
+      },
+    });
+  }
+
+  get graph(): string {
+    return String(this.debugSession.configuration.graph);
+  }
+
+  get isLive(): boolean {
+    return this.state.phase === "loading" || this.state.phase === "ready";
+  }
+
+  get status(): Status {
+    if (this.state.phase !== "ready") throw errors.noSession();
+    return this.state.status;
+  }
+
+  get thread(): ThreadAddress {
+    const { graph, threadId } = this.status;
+    const store = storeAt(graph.cwd, this.debugSession.configuration.storage ?? DEFAULT_STORAGE);
+    return { store, graph: graph.key, id: threadId };
+  }
+
+  /** Whether it has this graph of this store open, and with an `id`, that thread. */
+  isOn({ store, graph, id }: Omit<ThreadAddress, "id"> & { id?: string }): boolean {
+    if (this.state.phase !== "ready") return false;
+    const own = this.thread;
+    return own.store.storage === store.storage && own.graph === graph && (id === undefined || own.id === id);
+  }
+
+  async refreshStatus(): Promise<void> {
+    if (this.isLive && this.hasLoaded) this.takeStatus(await this.request("langgraph/status", {}));
+  }
+
+  request<Name extends RequestName>(name: Name, input: RequestInput<Name>): Promise<ResponseBodies[Name]> {
+    return this.relay.request(name, input);
+  }
+
+  async act(action: DebugAction): Promise<void> {
+    if (action !== "stop") return void (await this.relay.request(action, THREAD));
+    this.stopping = true;
+    await vscode.debug.stopDebugging(this.debugSession);
+  }
+
+  close(): void {
+    if (this.isLive) this.setState({ phase: "closed", graph: this.graph });
+  }
+
+  private setState(state: SessionState): void {
+    this.state = state;
+    this.observer.changed(this);
+  }
+
+  private toEditor(message: AdapterMessage): AdapterMessage | undefined {
+    if (isResponse(message)) {
+      if (message.command === "launch" || (message.command === "initialize" && !message.success))
+        return this.launched(message);
+      if (message.command === "stackTrace" && message.success) return this.framesForEditor(message);
+      if (message.command === "disconnect") this.close();
+      return message;
+    }
+    if (message.event === "stopped") this.needsFocus = true;
+    if (message.event === "terminated") this.close();
+    if (!message.event.startsWith("langgraph/")) return message;
+    const event = { name: message.event, body: message.body } as AdapterEvent;
+    this.observer.event(this, event);
+    if (event.name === "langgraph/status") this.takeStatus(event.body);
+    return undefined;
+  }
+
+  private takeStatus(status: Status): void {
+    if (this.isLive) this.setState({ phase: "ready", status });
+  }
+
+  private launched(response: DebugProtocol.Response): DebugProtocol.Response {
+    if (response.success) {
+      this.hasLoaded = true;
+      this.refreshStatus().catch(() => this.close());
+      return response;
+    }
+    const message = response.message ?? "";
+    const source = response.body?.source as SourceLocation | undefined;
+    if (this.isLive && !this.stopping) this.setState({ phase: "failed", graph: this.graph, message, source });
+    // The panel shows the failure with its link, so VS Code's modal dialog would say it twice.
+    return { ...response, body: { error: { id: 0, format: message, showUser: false } } };
+  }
+
+  /** VS Code opens the top frame's source at every stop, over the diagram unless another group can take it. */
+  private framesForEditor(response: DebugProtocol.Response): DebugProtocol.Response {
+    const body = response.body as DebugProtocol.StackTraceResponse["body"];
+    const withSources = this.observer.hasRoomForSource();
+    const stackFrames = body.stackFrames.map((frame) => (withSources ? frame : { ...frame, source: undefined }));
+    if (this.needsFocus && !stackFrames[0]?.source) void this.focusTopFrame();
+    this.needsFocus = false;
+    return { ...response, body: { ...body, stackFrames } };
+  }
+
+  /** VS Code selects no frame that lacks a source, which would leave Variables and Watch empty. */
+  private async focusTopFrame(): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    await vscode.commands.executeCommand("workbench.action.debug.callStackTop");
+  }
+}

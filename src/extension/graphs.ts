@@ -1,0 +1,88 @@
+/** Finds the workspace's graphs by reading files. It runs none of them. */
+import path from "node:path";
+import * as vscode from "vscode";
+import { CONFIG_NAME } from "../project/config";
+import { graphsInConfig, graphsInSource, type FoundGraph } from "../project/discovery";
+import { fileTarget } from "../project/target";
+
+const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
+const NOT_THE_USERS = "**/{node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next,.scratch}/**";
+const MAX_SOURCE_FILES = 20_000;
+const FILES_READ_AT_ONCE = 64;
+
+async function readText(uri: vscode.Uri): Promise<string> {
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+  return open?.getText() ?? new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+}
+
+function graphsInText(file: string, text: string): FoundGraph[] {
+  return path.basename(file) === CONFIG_NAME ? graphsInConfig(file, text) : graphsInSource(file, text);
+}
+
+async function graphsInFiles(files: vscode.Uri[]): Promise<FoundGraph[]> {
+  const found: FoundGraph[] = [];
+  files.sort((a, b) => a.path.localeCompare(b.path));
+  for (let start = 0; start < files.length; start += FILES_READ_AT_ONCE) {
+    const batch = files.slice(start, start + FILES_READ_AT_ONCE);
+    // A file that has gone or cannot be read has no graphs, and must not hide those of the others.
+    const results = await Promise.allSettled(batch.map(async (uri) => graphsInText(uri.fsPath, await readText(uri))));
+    found.push(...results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])));
+  }
+  return found;
+}
+
+export function isSameGraph(a: Pick<FoundGraph, "file" | "exportName">, b: FoundGraph): boolean {
+  return path.relative(a.file, b.file) === "" && (a.exportName === b.exportName || !a.exportName || !b.exportName);
+}
+
+async function listedGraphs(): Promise<FoundGraph[]> {
+  return graphsInFiles(await vscode.workspace.findFiles(`**/${CONFIG_NAME}`, NOT_THE_USERS));
+}
+
+/** A graph that a langgraph.json lists comes first, and only under its id there. */
+export async function graphsInWorkspace(): Promise<FoundGraph[]> {
+  const [listed, inSources] = await Promise.all([
+    listedGraphs(),
+    vscode.workspace.findFiles(SOURCES, NOT_THE_USERS, MAX_SOURCE_FILES).then(graphsInFiles),
+  ]);
+  return [...listed, ...inSources.filter((graph) => !listed.some((other) => isSameGraph(graph, other)))];
+}
+
+/** With the lines at which the document has them. */
+export function graphsInDocument(document: vscode.TextDocument): FoundGraph[] {
+  return document.uri.scheme === "file" ? graphsInText(document.uri.fsPath, document.getText()) : [];
+}
+
+/** The langgraph.json entry for a graph of a source file, whose folder and env then apply, else the graph itself. */
+export async function asListed(graph: FoundGraph): Promise<FoundGraph> {
+  const entries = (await listedGraphs()).filter((other) => isSameGraph(graph, other));
+  return entries.find(({ name, cwd }) => name === graph.name && cwd === graph.cwd) ?? entries[0] ?? graph;
+}
+
+/** The active file's graph, else the workspace's only one, else the user's choice. `null` if there is none. */
+export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
+  const document = vscode.window.activeTextEditor?.document;
+  const inDocument = document ? graphsInDocument(document) : [];
+  const graphs = inDocument.length > 0 ? inDocument : await graphsInWorkspace();
+  if (graphs.length === 0) return null;
+  const items = graphs.map((graph) => ({
+    label: graph.name,
+    description: vscode.workspace.asRelativePath(graph.file),
+    graph,
+  }));
+  const options = { placeHolder: "Choose the graph to run", matchOnDescription: true };
+  const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
+  return chosen && (inDocument.length > 0 ? asListed(chosen.graph) : chosen.graph);
+}
+
+/** The langgraph.json entry with this id that is nearest to `cwd`, if `graph` is an id. */
+export async function graphNamedBy(graph: string, cwd: string): Promise<FoundGraph | undefined> {
+  const distance = (entry: FoundGraph): number => path.relative(cwd, entry.cwd).length;
+  return (await listedGraphs()).filter(({ name }) => name === graph).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** The graph that a store's key, `file:export`, stands for. */
+export function graphOfKey(key: string, cwd: string): FoundGraph {
+  const target = fileTarget(cwd, key) ?? { file: path.resolve(cwd, key) };
+  return { ...target, name: target.exportName ?? key, spec: key, line: 1, cwd };
+}

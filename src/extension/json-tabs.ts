@@ -1,0 +1,156 @@
+/** JSON in editor tabs: a value of the state, whose saving is an edit, and the two sides of a comparison. */
+import * as vscode from "vscode";
+import { messageOf } from "../protocol/errors";
+import type { Json } from "../protocol/values";
+import type { ValuePath } from "../protocol/views";
+import type { Comparison } from "../protocol/webview";
+import { errors } from "./errors";
+import type { GraphPanel } from "./graph-panel";
+import type { Sessions } from "./sessions";
+
+const EDIT_SCHEME = "langgraph-edit";
+const VIEW_SCHEME = "langgraph-state";
+
+interface Tab {
+  text: string;
+  savedAt: number;
+  /** The checkpoint that the text is of. */
+  checkpointId: string;
+  path: ValuePath;
+}
+
+const pretty = (value: Json): string => `${JSON.stringify(value, null, 2)}\n`;
+const fileName = (label: string): string => `${label.replace(/[\\/\p{C}]/gu, "_")}.json`;
+
+function parse(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw errors.notJson(messageOf(error));
+  }
+}
+
+function isObject(value: Json): value is Record<string, Json> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Only these are sent, so that the keys the user did not touch keep their live objects. */
+function changedKeys(before: Json, after: Json): Record<string, Json> {
+  if (!isObject(before) || !isObject(after)) throw errors.stateNotObject();
+  const dropped = Object.keys(before).find((key) => !Object.hasOwn(after, key));
+  if (dropped !== undefined) throw errors.keyDropped(dropped);
+  return Object.fromEntries(
+    Object.entries(after).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key])),
+  );
+}
+
+/** A file system, because a write that it refuses leaves the tab dirty with the user's draft. */
+export class JsonTabs implements vscode.FileSystemProvider {
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+  private readonly tabs = new Map<string, Tab>();
+  private opened = 0;
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly panel: GraphPanel,
+  ) {}
+
+  register(): vscode.Disposable[] {
+    return [
+      vscode.workspace.registerFileSystemProvider(EDIT_SCHEME, this, { isCaseSensitive: true }),
+      vscode.workspace.registerFileSystemProvider(VIEW_SCHEME, this, { isCaseSensitive: true, isReadonly: true }),
+      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.forgetClosed()),
+    ];
+  }
+
+  async edit(path: ValuePath): Promise<void> {
+    const session = this.sessions.ready;
+    const checkpointId = session.status.cursorId;
+    if (!checkpointId) throw errors.emptyThread();
+    const value =
+      path.length > 0
+        ? (await session.request("langgraph/value", { checkpointId, path })).value
+        : (await session.request("langgraph/state", { checkpointId })).values;
+    const viewColumn = await this.panel.makeRoom();
+    const uri = this.add(EDIT_SCHEME, ["state", ...path].join("."), value, { checkpointId, path });
+    await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
+  }
+
+  async diff({ from, to }: Comparison): Promise<void> {
+    const read = async ({ threadId, checkpointId }: Comparison["from"]): Promise<Json> =>
+      (await this.sessions.ready.request("langgraph/state", { threadId, checkpointId })).values;
+    const [before, after] = await Promise.all([read(from), read(to)]);
+    const viewColumn = await this.panel.makeRoom();
+    const left = this.add(VIEW_SCHEME, from.label, before, { checkpointId: from.checkpointId, path: [] });
+    const right = this.add(VIEW_SCHEME, to.label, after, { checkpointId: to.checkpointId, path: [] });
+    await vscode.commands.executeCommand("vscode.diff", left, right, `${from.label} ↔ ${to.label}`, { viewColumn });
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const { text, savedAt } = this.tabAt(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime: savedAt, size: Buffer.byteLength(text) };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    return Buffer.from(this.tabAt(uri).text);
+  }
+
+  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    const tab = this.tabAt(uri);
+    const text = new TextDecoder().decode(content);
+    const [before, after] = [parse(tab.text), parse(text)];
+    if (JSON.stringify(before) !== JSON.stringify(after)) await this.apply(tab, before, after);
+    Object.assign(tab, { text, savedAt: Date.now() });
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  /** VS Code makes sure of a file's folder before each write. */
+  createDirectory(): void {}
+
+  delete(uri: vscode.Uri): void {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  rename(uri: vscode.Uri): void {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  private async apply(tab: Tab, before: Json, after: Json): Promise<void> {
+    const session = this.sessions.ready;
+    if (session.status.cursorId !== tab.checkpointId) throw errors.cursorMoved();
+    if (tab.path.length > 0) await session.request("langgraph/setValue", { path: tab.path, value: after });
+    else await session.request("langgraph/edit", { values: changedKeys(before, after) });
+    tab.checkpointId = (await session.request("langgraph/status", {})).cursorId ?? tab.checkpointId;
+  }
+
+  private add(scheme: string, label: string, value: Json, of: Pick<Tab, "checkpointId" | "path">): vscode.Uri {
+    const uri = vscode.Uri.from({ scheme, path: `/${fileName(label)}`, query: `${Date.now()}-${this.opened++}` });
+    this.tabs.set(uri.toString(), { ...of, text: pretty(value), savedAt: Date.now() });
+    return uri;
+  }
+
+  private tabAt(uri: vscode.Uri): Tab {
+    const tab = this.tabs.get(uri.toString());
+    if (!tab) throw vscode.FileSystemError.FileNotFound(uri);
+    return tab;
+  }
+
+  private forgetClosed(): void {
+    const shown = vscode.window.tabGroups.all.flatMap(({ tabs }) =>
+      tabs.flatMap(({ input }) => {
+        if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
+        return input instanceof vscode.TabInputText ? [input.uri] : [];
+      }),
+    );
+    const loaded = vscode.workspace.textDocuments.map(({ uri }) => uri);
+    const kept = new Set([...shown, ...loaded].map(String));
+    for (const key of this.tabs.keys()) if (!kept.has(key)) this.tabs.delete(key);
+  }
+}

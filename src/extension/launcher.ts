@@ -1,0 +1,115 @@
+/** Starts graphs, and completes every `langgraph` launch configuration, whoever started it. */
+import path from "node:path";
+import * as vscode from "vscode";
+import type { FoundGraph } from "../project/discovery";
+import { DEBUG_TYPE } from "../protocol/names";
+import { errors } from "./errors";
+import { chooseGraph } from "./graphs";
+import { pythonExtensionInterpreter } from "./python-extension";
+import type { Sessions } from "./sessions";
+import { settings } from "./settings";
+
+const LAST_LAUNCH = "lastLaunch";
+
+/** What outlives the window. It leaves out `env` and the like, whose values may be secrets. */
+interface LastLaunch {
+  name: string;
+  graph: string;
+  cwd: string;
+  threadId?: string;
+}
+
+function configurationFor({ name, spec, cwd }: FoundGraph): vscode.DebugConfiguration {
+  return { type: DEBUG_TYPE, request: "launch", name, graph: spec, cwd };
+}
+
+function folderOf(file: string): vscode.WorkspaceFolder | undefined {
+  return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
+}
+
+export class Launcher implements vscode.DebugConfigurationProvider {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  get last(): LastLaunch | undefined {
+    return this.memory.get(LAST_LAUNCH);
+  }
+
+  /** Keeps the current session's graph and thread, to offer them again. */
+  remember(): void {
+    const { debugSession, state } = this.sessions.current ?? {};
+    if (!debugSession || (state?.phase !== "loading" && state?.phase !== "ready")) return;
+    const { name, graph, cwd, threadId } = debugSession.configuration;
+    const launch = { name, graph, cwd, threadId: state.phase === "ready" ? state.status.threadId : threadId };
+    if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
+  }
+
+  async run(graph?: FoundGraph, attributes: object = {}): Promise<void> {
+    const chosen = graph ?? (await this.choose());
+    if (chosen) await this.start({ ...configurationFor(chosen), ...attributes });
+  }
+
+  /** Opens the last graph on its thread, where nothing runs until the user says so. */
+  async reopen(): Promise<void> {
+    const { last } = this;
+    if (!last) return this.run();
+    const saved = vscode.workspace
+      .getConfiguration("launch", folderOf(last.cwd))
+      .get<vscode.DebugConfiguration[]>("configurations")
+      ?.find(({ type, name }) => type === DEBUG_TYPE && name === last.name);
+    const { state, debugSession } = this.sessions.current ?? {};
+    const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
+    const { input, importFrom, ...kept } = used;
+    // A launch that failed has not used its input yet.
+    const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom } : {};
+    await this.start({ ...kept, ...unused, ...last, type: DEBUG_TYPE, request: "launch" });
+  }
+
+  async resolveDebugConfiguration(
+    _folder: vscode.WorkspaceFolder | undefined,
+    configuration: vscode.DebugConfiguration,
+  ): Promise<vscode.DebugConfiguration | undefined> {
+    if (configuration.graph !== undefined) return configuration;
+    const chosen = await this.choose();
+    return chosen && { ...configurationFor(chosen), ...configuration };
+  }
+
+  async resolveDebugConfigurationWithSubstitutedVariables(
+    folder: vscode.WorkspaceFolder | undefined,
+    configuration: vscode.DebugConfiguration,
+  ): Promise<vscode.DebugConfiguration> {
+    const graph = String(configuration.graph);
+    const base = (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? path.dirname(graph);
+    const cwd = path.resolve(base, String(configuration.cwd ?? "."));
+    return {
+      // The Debug Console would take a third of the diagram's height.
+      internalConsoleOptions: "neverOpen",
+      reuseModelReplies: settings.reuseModelReplies,
+      runtimeExecutable: configuration.runtimeExecutable ?? (await pythonExtensionInterpreter(graph, cwd)),
+      ...configuration,
+      cwd,
+    };
+  }
+
+  async provideDebugConfigurations(folder: vscode.WorkspaceFolder | undefined): Promise<vscode.DebugConfiguration[]> {
+    const graph = await chooseGraph();
+    if (!graph || !folder) return [{ type: DEBUG_TYPE, request: "launch", name: "Run Graph", graph: "${file}" }];
+    const below = path.relative(folder.uri.fsPath, graph.cwd).split(path.sep);
+    return [{ ...configurationFor(graph), cwd: path.posix.join("${workspaceFolder}", ...below) }];
+  }
+
+  private async choose(): Promise<FoundGraph | undefined> {
+    if (!vscode.workspace.isTrusted) throw errors.untrusted();
+    const chosen = await chooseGraph();
+    if (chosen === null) throw errors.noGraph();
+    return chosen;
+  }
+
+  private async start(configuration: vscode.DebugConfiguration): Promise<void> {
+    if (!vscode.workspace.isTrusted) throw errors.untrusted();
+    if (this.sessions.current?.isLive) await this.sessions.current.act("stop");
+    await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, { suppressDebugView: true });
+  }
+}

@@ -1,0 +1,65 @@
+/** The graph panel and the state view together, kept up to date with the current session. */
+import * as vscode from "vscode";
+import type { AdapterEvent, SessionState, ToWebview } from "../protocol/webview";
+import { GraphPanel, PANEL_TYPE } from "./graph-panel";
+import { WebviewHost, type PageServices } from "./webview-host";
+
+const STATE_VIEW = "langgraph.state";
+const FRAME_MS = 16;
+
+export class Screen {
+  readonly graphPage: WebviewHost;
+  readonly statePage: WebviewHost;
+  readonly panel: GraphPanel;
+  private stateView?: vscode.WebviewView;
+  private gathered: AdapterEvent[] = [];
+
+  constructor(services: PageServices) {
+    this.graphPage = new WebviewHost("graph", services);
+    this.statePage = new WebviewHost("state", services);
+    this.panel = new GraphPanel(this.graphPage, services.extensionUri);
+  }
+
+  register(): vscode.Disposable[] {
+    const resolveWebviewView = (view: vscode.WebviewView): void => {
+      this.stateView = view;
+      view.onDidDispose(() => (this.stateView = undefined));
+      this.statePage.attach(view);
+    };
+    const options = { webviewOptions: { retainContextWhenHidden: true } };
+    return [
+      vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, this.panel),
+      vscode.window.registerWebviewViewProvider(STATE_VIEW, { resolveWebviewView }, options),
+    ];
+  }
+
+  async show(): Promise<void> {
+    await this.showState();
+    this.panel.show();
+  }
+
+  /** Leaves the focus where it is. */
+  async showState(): Promise<void> {
+    if (this.stateView) this.stateView.show(true);
+    else await vscode.commands.executeCommand(`${STATE_VIEW}.focus`, { preserveFocus: true });
+  }
+
+  showSession(session: SessionState): void {
+    if (session.phase === "ready") this.panel.setTitle(session.status.graph.name);
+    this.flush();
+    this.post({ kind: "session", session });
+  }
+
+  addEvent(event: AdapterEvent): void {
+    if (this.gathered.push(event) === 1) setTimeout(() => this.flush(), FRAME_MS);
+  }
+
+  post(message: ToWebview): void {
+    this.graphPage.post(message);
+    this.statePage.post(message);
+  }
+
+  private flush(): void {
+    if (this.gathered.length > 0) this.post({ kind: "events", events: this.gathered.splice(0) });
+  }
+}

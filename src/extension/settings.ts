@@ -1,0 +1,16 @@
+/** The extension's settings. */
+import * as vscode from "vscode";
+
+const section = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("langgraph");
+
+export const settings = {
+  get codeLens(): boolean {
+    return section().get("codeLens", true);
+  },
+  get reloadOnSave(): boolean {
+    return section().get("reloadOnSave", true);
+  },
+  get reuseModelReplies(): boolean {
+    return section().get("reuseModelReplies", false);
+  },
+};

@@ -1,0 +1,70 @@
+/** Commands about one step or checkpoint of the open thread. */
+import * as vscode from "vscode";
+import { END } from "../protocol/names";
+import type { NodePath } from "../protocol/views";
+import type { Comparison, EditorActions } from "../protocol/webview";
+import { errors } from "./errors";
+import { inform } from "./notifications";
+import { checkpointLabel, pickCheckpoint, pickNode } from "./pickers";
+import { askWhereToSave } from "./save-file";
+import type { Workbench } from "./workbench";
+
+export async function rewind({ sessions }: Workbench): Promise<void> {
+  const chosen = await pickCheckpoint(sessions.ready, "Choose the checkpoint to go back to");
+  if (chosen) await sessions.ready.request("langgraph/rewind", { checkpointId: chosen.checkpointId });
+}
+
+/** Compares a checkpoint, by default the cursor, with one that the user chooses. */
+export async function chooseComparison({ sessions }: Workbench, id?: string): Promise<Comparison | undefined> {
+  const session = sessions.ready;
+  const { threadId, cursorId } = session.status;
+  const { checkpoints } = await session.request("langgraph/history", {});
+  const entry = checkpoints.find((checkpoint) => checkpoint.id === (id ?? cursorId));
+  if (!entry) throw errors.emptyThread();
+  const to = { threadId, checkpointId: entry.id, label: checkpointLabel(entry) };
+  const from = await pickCheckpoint(session, `Compare ${to.label} with`, { otherThreads: true });
+  return from && { from, to };
+}
+
+export async function compare(bench: Workbench, checkpointId?: string): Promise<void> {
+  const comparison = await chooseComparison(bench, checkpointId);
+  if (!comparison) return;
+  await bench.screen.showState();
+  bench.screen.statePage.deliver({ kind: "compare", comparison });
+}
+
+export async function route({ sessions }: Workbench): Promise<void> {
+  const session = sessions.ready;
+  const { checkpoints } = await session.request("langgraph/history", {});
+  const graphPath = checkpoints.find(({ id }) => id === session.status.cursorId)?.graphPath;
+  const node = await pickNode(
+    session,
+    `Choose the next node, or ${END} to end the run`,
+    ({ name, path }) => path === (graphPath ? `${graphPath}/${name}` : name),
+  );
+  if (node) await session.request("langgraph/route", { next: [node.name] });
+}
+
+export async function runNode({ sessions, screen }: Workbench, given?: NodePath): Promise<void> {
+  const session = sessions.ready;
+  const path = given ?? (await pickNode(session, "Choose the node to run on the cursor's state"))?.path;
+  if (path === undefined) return;
+  const { update } = await vscode.window.withProgress({ location: { viewId: "langgraph.state" } }, () =>
+    session.relay.request<{ update: never }>("langgraph/runNode", { node: path }),
+  );
+  await screen.showState();
+  screen.statePage.deliver({ kind: "nodeResult", path, update });
+}
+
+export async function goToNode({ sessions, screen }: Workbench): Promise<void> {
+  const node = await pickNode(sessions.ready, "Choose the node", ({ source }) => source !== undefined);
+  if (node?.source) await screen.panel.openSource(node.source);
+}
+
+export async function saveDiagram(bench: Workbench, diagram: EditorActions["editor/exportDiagram"]): Promise<void> {
+  const { name, cwd } = bench.sessions.ready.status.graph;
+  const target = await askWhereToSave(cwd, `${name}.${diagram.format === "svg" ? "svg" : "mmd"}`, "Export Diagram");
+  if (!target) return;
+  await vscode.workspace.fs.writeFile(target, Buffer.from(diagram.text));
+  void inform(`The diagram is in ${vscode.workspace.asRelativePath(target)}.`);
+}

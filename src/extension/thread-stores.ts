@@ -1,0 +1,66 @@
+/** Reads and changes stored threads through the command line, which needs no debug session and runs no user code. */
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { promisify } from "node:util";
+import type { ThreadSummary } from "../protocol/views";
+import { AS_NODE } from "./adapter-relay";
+import { errors } from "./errors";
+
+/** A project folder, and the folder in which its threads are stored. Both are absolute. */
+export interface Store {
+  cwd: string;
+  storage: string;
+}
+
+export interface ThreadAddress {
+  store: Store;
+  /** The graph's key in the store. */
+  graph: string;
+  id: string;
+}
+
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+export function storeAt(cwd: string, storage: string): Store {
+  return { cwd, storage: path.resolve(cwd, storage) };
+}
+
+export class ThreadStores {
+  constructor(private readonly cli: string) {}
+
+  async list(store: Store, search?: string): Promise<ThreadSummary[]> {
+    if (!existsSync(store.storage)) return [];
+    const output = await this.run(store, ["list", "--json", ...(search ? [`--search=${search}`] : [])]);
+    return (JSON.parse(output) as { threads: ThreadSummary[] }).threads;
+  }
+
+  async rename({ store, graph, id }: ThreadAddress, name: string): Promise<void> {
+    await this.run(store, ["rename"], [graph, id, name]);
+  }
+
+  async delete({ store, graph, id }: ThreadAddress): Promise<void> {
+    await this.run(store, ["delete"], [graph, id]);
+  }
+
+  async export({ store, graph, id }: ThreadAddress, file: string): Promise<void> {
+    await this.run(store, ["export"], [graph, id, file]);
+  }
+
+  async import(store: Store, file: string): Promise<ThreadAddress> {
+    const { graph, id } = JSON.parse(await this.run(store, ["import", "--json"], [file])) as ThreadSummary;
+    return { store, graph, id };
+  }
+
+  /** After `--`, a name that starts with a dash is no option. */
+  private async run({ cwd, storage }: Store, command: string[], operands: string[] = []): Promise<string> {
+    const args = [this.cli, "threads", ...command, `--cwd=${cwd}`, `--storage=${storage}`, "--", ...operands];
+    const options = { env: { ...process.env, ...AS_NODE }, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
+    try {
+      return (await promisify(execFile)(process.execPath, args, options)).stdout;
+    } catch (error) {
+      const { stderr, message } = error as Error & { stderr?: string };
+      throw errors.threadsCommand(stderr?.trim() || message);
+    }
+  }
+}

@@ -1,0 +1,174 @@
+/** The Graphs and Threads view. It looks for nothing until it is shown. */
+import path from "node:path";
+import * as vscode from "vscode";
+import { CONFIG_NAME } from "../project/config";
+import type { FoundGraph } from "../project/discovery";
+import { messageOf } from "../protocol/errors";
+import { DEFAULT_STORAGE } from "../protocol/names";
+import type { ThreadSummary } from "../protocol/views";
+import type { SessionState } from "../protocol/webview";
+import { graphOfKey, graphsInDocument, graphsInWorkspace, isSameGraph } from "./graphs";
+import { ago } from "./pickers";
+import type { Sessions } from "./sessions";
+import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
+
+const VIEW = "langgraph.threads";
+const SETTLE_MS = 300;
+
+export interface GraphRow {
+  graph: FoundGraph;
+  threads: ThreadRow[];
+}
+export interface ThreadRow {
+  graph: FoundGraph;
+  thread: ThreadAddress & ThreadSummary;
+}
+type Row = GraphRow | ThreadRow;
+
+export class ThreadsView implements vscode.TreeDataProvider<Row> {
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changes.event;
+  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: false });
+  private graphs?: Promise<FoundGraph[]>;
+  private readonly listings = new Map<string, Promise<ThreadSummary[]>>();
+  /** Those of this window's sessions, which a launch attribute may have put anywhere. */
+  private readonly usedStores = new Map<string, Store>();
+  private shownTip = "";
+  private timer?: NodeJS.Timeout;
+  search = "";
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly stores: ThreadStores,
+  ) {}
+
+  register(): vscode.Disposable[] {
+    return [
+      this.view,
+      this.sessions.onDidChange((state) => this.follow(state)),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh()),
+      vscode.workspace.onDidDeleteFiles(() => this.refresh()),
+      vscode.workspace.onDidRenameFiles(() => this.refresh()),
+      vscode.workspace.onDidSaveTextDocument((document) => this.saved(document)),
+    ];
+  }
+
+  refresh(): void {
+    this.graphs = undefined;
+    this.refreshThreads();
+  }
+
+  refreshThreads(): void {
+    this.listings.clear();
+    this.changes.fire();
+  }
+
+  searchFor(text: string): void {
+    this.search = text.trim();
+    this.view.description = this.search && `“${this.search}”`;
+    void vscode.commands.executeCommand("setContext", "langgraph.searching", this.search !== "");
+    this.refreshThreads();
+  }
+
+  async allStores(): Promise<Store[]> {
+    const graphs = await (this.graphs ??= graphsInWorkspace());
+    const stores = [...graphs.map(({ cwd }) => storeAt(cwd, DEFAULT_STORAGE)), ...this.usedStores.values()];
+    return [...new Map(stores.map((store) => [store.storage, store])).values()];
+  }
+
+  async graphRows(): Promise<GraphRow[]> {
+    const graphs = await (this.graphs ??= graphsInWorkspace());
+    const rows = graphs.map((graph): GraphRow => ({ graph, threads: [] }));
+    const failures: string[] = [];
+    for (const store of await this.allStores()) {
+      const threads = await this.listing(store).catch((error) => void failures.push(messageOf(error)));
+      for (const thread of threads ?? []) {
+        const stored = graphOfKey(thread.graph, store.cwd);
+        let row = rows.find(({ graph }) => graph.cwd === store.cwd && isSameGraph(stored, graph));
+        if (!row) rows.push((row = { graph: stored, threads: [] }));
+        row.threads.push({ graph: row.graph, thread: { ...thread, store } });
+      }
+    }
+    const shown = this.search ? rows.filter(({ threads }) => threads.length > 0) : rows;
+    this.view.message = failures[0] ?? (this.search && shown.length === 0 ? "No thread matches." : undefined);
+    void vscode.commands.executeCommand("setContext", "langgraph.noGraphs", rows.length === 0);
+    return shown;
+  }
+
+  async getChildren(row?: Row): Promise<Row[]> {
+    if (!row) return this.graphRows();
+    return "threads" in row ? row.threads : [];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return "threads" in row ? this.graphItem(row) : this.threadItem(row);
+  }
+
+  private graphItem({ graph, threads }: GraphRow): vscode.TreeItem {
+    const { None, Expanded } = vscode.TreeItemCollapsibleState;
+    return {
+      label: graph.name,
+      description: vscode.workspace.asRelativePath(graph.file),
+      collapsibleState: threads.length > 0 ? Expanded : None,
+      iconPath: new vscode.ThemeIcon("type-hierarchy-sub"),
+      contextValue: "graph",
+    };
+  }
+
+  private threadItem(row: ThreadRow): vscode.TreeItem {
+    const { id, name, preview, checkpoints, updatedAt } = row.thread;
+    const isOpen = this.sessions.current?.isOn(row.thread);
+    return {
+      label: name ?? id,
+      description: [isOpen && "open", ago(updatedAt), preview].filter(Boolean).join(" · "),
+      tooltip: `Thread ${id}\n${checkpoints} checkpoints\n${preview}`,
+      iconPath: new vscode.ThemeIcon(isOpen ? "debug-stackframe" : "comment-discussion"),
+      contextValue: "thread",
+      command: { title: "Open Thread", command: "langgraph.openThread", arguments: [row] },
+    };
+  }
+
+  private listing(store: Store): Promise<ThreadSummary[]> {
+    const listing = this.listings.get(store.storage) ?? this.stores.list(store, this.search);
+    this.listings.set(store.storage, listing);
+    return listing;
+  }
+
+  private async saved(document: vscode.TextDocument): Promise<void> {
+    if (!this.graphs) return;
+    const known = await this.graphs;
+    const [had, has] = [known.filter(({ file }) => file === document.fileName), graphsInDocument(document)];
+    const isUnchanged = had.length === has.length && has.every((graph) => had.some((old) => isSameGraph(old, graph)));
+    if (!isUnchanged || path.basename(document.fileName) === CONFIG_NAME) this.refresh();
+  }
+
+  private follow(state: SessionState): void {
+    if (state.phase === "ready" && state.status.phase === "running") return;
+    const tip = state.phase === "ready" ? `${state.status.threadId} ${state.status.tipId}` : "";
+    if (tip === this.shownTip) return;
+    this.shownTip = tip;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.updateOpenGraph(), SETTLE_MS);
+  }
+
+  /** The session knows its graph's threads, which saves starting a process at every step. */
+  private updateOpenGraph(): void {
+    const session = this.sessions.current;
+    if (session?.state.phase === "ready") {
+      const { store, graph } = session.thread;
+      const before = this.listings.get(store.storage);
+      this.usedStores.set(store.storage, store);
+      this.listings.delete(store.storage);
+      if (before && !this.search) {
+        const merged = Promise.all([before, session.request("langgraph/threads", {})]).then(
+          ([old, { threads }]) => [...threads, ...old.filter((thread) => thread.graph !== graph)],
+          () => this.stores.list(store),
+        );
+        // Its failure is shown once the view asks for it, which a hidden view does not.
+        merged.catch(() => undefined);
+        this.listings.set(store.storage, merged);
+      }
+    }
+    this.changes.fire();
+  }
+}

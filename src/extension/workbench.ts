@@ -1,0 +1,85 @@
+/** The parts of the extension that commands and pages act on, wired to each other. */
+import * as vscode from "vscode";
+import { DEBUG_TYPE } from "../protocol/names";
+import type { SessionState, ToWebview } from "../protocol/webview";
+import { answerCall } from "./editor-actions";
+import { JsonTabs } from "./json-tabs";
+import { Launcher } from "./launcher";
+import { nodeBreakpoints } from "./node-breakpoints";
+import { showFailure } from "./notifications";
+import { Screen } from "./screen";
+import { Sessions } from "./sessions";
+import { ThreadStores } from "./thread-stores";
+import { ThreadsView } from "./threads-view";
+
+export class Workbench {
+  readonly sessions: Sessions;
+  readonly launcher: Launcher;
+  readonly screen: Screen;
+  readonly jsonTabs: JsonTabs;
+  readonly stores: ThreadStores;
+  readonly threadsView: ThreadsView;
+  private shownPhase: SessionState["phase"] = "none";
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    this.sessions = new Sessions(this.cli, () => this.screen.panel.hasRoomForSource());
+    this.launcher = new Launcher(this.sessions, context.workspaceState);
+    this.screen = new Screen({
+      extensionUri: context.extensionUri,
+      greeting: () => [{ kind: "session", session: this.sessionState() }, breakpointsMessage()],
+      answer: (call) => answerCall(this, call),
+    });
+    this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
+    this.stores = new ThreadStores(this.cli);
+    this.threadsView = new ThreadsView(this.sessions, this.stores);
+  }
+
+  /** Does work that nobody waits for, and shows its failure. */
+  async attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      void showFailure(error, (source) => this.screen.panel.openSource(source));
+    }
+  }
+
+  get cli(): string {
+    return this.context.asAbsolutePath("dist/cli.js");
+  }
+
+  register(): vscode.Disposable[] {
+    return [
+      this.sessions,
+      ...this.screen.register(),
+      ...this.jsonTabs.register(),
+      ...this.threadsView.register(),
+      vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, this.sessions),
+      vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, this.launcher),
+      vscode.debug.onDidChangeBreakpoints(() => this.screen.post(breakpointsMessage())),
+      this.sessions.onEvent((event) => this.screen.addEvent(event)),
+      this.sessions.onDidChange((state) => this.follow(state)),
+    ];
+  }
+
+  /** After a window reload, the last graph counts as closed, so that the pages offer its thread again. */
+  private sessionState(): SessionState {
+    const { last } = this.launcher;
+    return this.sessions.current?.state ?? (last ? { phase: "closed", graph: last.graph } : { phase: "none" });
+  }
+
+  private follow(state: SessionState): void {
+    const hasLoaded = this.shownPhase === "loading" && state.phase === "ready";
+    this.shownPhase = state.phase;
+    this.launcher.remember();
+    this.screen.showSession(state);
+    // Under F5, VS Code has just opened Run and Debug over the side bar.
+    if (state.phase === "loading" || state.phase === "failed") void this.screen.show();
+    if (hasLoaded && this.sessions.ready.debugSession.configuration.input === undefined) {
+      this.screen.graphPage.deliver({ kind: "focusComposer" });
+    }
+  }
+}
+
+function breakpointsMessage(): ToWebview {
+  return { kind: "breakpoints", breakpoints: nodeBreakpoints() };
+}

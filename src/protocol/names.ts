@@ -1,0 +1,5 @@
+/** Fixed names. They stand apart from the schemas, so that the extension and the webviews need not load zod. */
+export const DEBUG_TYPE = "langgraph";
+export const DEFAULT_STORAGE = ".langgraph-debugger";
+export const START = "__start__";
+export const END = "__end__";
