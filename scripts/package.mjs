@@ -1,6 +1,8 @@
-/** Builds, and writes langgraph-debugger.vsix in the root. */
-import { run } from "./lib/shell.mjs";
+/** Installs what is missing, builds, and writes langgraph-debugger.vsix in the root. */
+import { installPackages } from "./lib/packages.mjs";
+import { node } from "./lib/shell.mjs";
 import { packVsix } from "./lib/vsix.mjs";
 
-run(process.execPath, ["scripts/build.mjs"]);
+installPackages();
+node("scripts/build.mjs");
 await packVsix();

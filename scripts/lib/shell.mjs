@@ -14,8 +14,14 @@ export function run(command, args, options = {}) {
 }
 
 /** On Windows npm is a batch file, which only a shell starts. */
+export const NPM_OPTIONS = { shell: process.platform === "win32" };
+
 export function npm(args, options = {}) {
-  run("npm", args, { shell: process.platform === "win32", ...options });
+  run("npm", args, { ...NPM_OPTIONS, ...options });
+}
+
+export function node(...args) {
+  run(process.execPath, args);
 }
 
 export function findOnPath(...names) {

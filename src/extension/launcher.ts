@@ -101,14 +101,13 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   }
 
   private async choose(): Promise<FoundGraph | undefined> {
-    if (!vscode.workspace.isTrusted) throw errors.untrusted();
     const chosen = await chooseGraph();
     if (chosen === null) throw errors.noGraph();
     return chosen;
   }
 
+  /** In an untrusted workspace, VS Code asks for trust and starts nothing without it. */
   private async start(configuration: vscode.DebugConfiguration): Promise<void> {
-    if (!vscode.workspace.isTrusted) throw errors.untrusted();
     if (this.sessions.current?.isLive) await this.sessions.current.act("stop");
     await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, { suppressDebugView: true });
   }

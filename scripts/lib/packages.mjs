@@ -1,0 +1,29 @@
+/** Installs the project's npm packages if they are missing or out of date. */
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { NPM_OPTIONS, npm, root } from "./shell.mjs";
+
+const readJson = (...parts) => JSON.parse(readFileSync(path.join(root, ...parts), "utf8"));
+
+function isInstalled([folder, { version, optional }]) {
+  if (folder === "" || optional) return true;
+  return existsSync(path.join(root, folder, "package.json")) && readJson(folder, "package.json").version === version;
+}
+
+/** Runs no install script: the only one that is needed is `compileSqlite`'s. */
+export function installPackages() {
+  if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
+  // Under `npm install --global`, npm hands that flag on to the scripts that it runs.
+  npm(["install", "--global=false", "--include=dev", "--ignore-scripts", "--no-save", "--no-audit", "--no-fund"]);
+}
+
+/** Where it cannot be downloaded, it compiles for minutes, so callers do other work meanwhile. */
+export async function compileSqlite() {
+  if (spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))()"], { cwd: root }).status === 0) return;
+  console.log("Building better-sqlite3, which may take a few minutes.");
+  const child = spawn("npm", ["rebuild", "better-sqlite3"], { ...NPM_OPTIONS, cwd: root, stdio: "inherit" });
+  const [code] = await once(child, "exit");
+  if (code !== 0) throw new Error("better-sqlite3 did not build. It needs Python 3, make and a C++ compiler.");
+}
