@@ -1,0 +1,37 @@
+/** An error from the user's code, with links to its source. */
+import type { VNode } from "preact";
+import type { GraphError, SourceLocation } from "../../src/protocol/graph";
+import { Disclosure, LinkButton, Paged } from "./controls";
+import { visible } from "./format";
+import { act } from "./host";
+import { LongText } from "./long-text";
+import { frameLocation } from "./stack";
+
+export function SourceLink({ source, text }: { source: SourceLocation; text?: string }): VNode {
+  return (
+    <LinkButton title={`Open ${source.path}`} onClick={() => void act("editor/openSource", source)}>
+      {text ?? `${source.path.split(/[\\/]/).at(-1)}:${source.line}`}
+    </LinkButton>
+  );
+}
+
+function stackLine(line: string): VNode {
+  const source = frameLocation(line);
+  return <div>{source ? <SourceLink source={source} text={visible(line)} /> : visible(line)}</div>;
+}
+
+export function ErrorDetails({ error }: { error: GraphError }): VNode {
+  return (
+    <div class="error-details">
+      <LongText text={`${error.name}: ${error.message}`} start={600} />
+      {error.source && <SourceLink source={error.source} />}
+      {error.stack && (
+        <Disclosure title="Stack">
+          <div class="stack">
+            <Paged items={error.stack.split(/\r?\n/)}>{stackLine}</Paged>
+          </div>
+        </Disclosure>
+      )}
+    </div>
+  );
+}

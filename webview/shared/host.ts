@@ -1,0 +1,58 @@
+/** The webview's only line to the extension: calls, pushed messages, and settings that outlive the page. */
+import { effect, signal, type Signal } from "@preact/signals";
+import { messageOf } from "../../src/protocol/errors";
+import type { CallInput, CallName, CallResult, FromWebview, ToWebview } from "../../src/protocol/webview";
+
+const editor = acquireVsCodeApi();
+const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+let lastId = 0;
+
+/** Why the user's last action failed, until it is dismissed or another is tried. */
+export const failure = signal<string>();
+
+/** Returns the function that stops listening. */
+export function onMessage(listener: (message: ToWebview) => void): () => void {
+  const receive = (event: MessageEvent<ToWebview>): void => listener(event.data);
+  window.addEventListener("message", receive);
+  return () => window.removeEventListener("message", receive);
+}
+
+onMessage((message) => {
+  if (message.kind !== "result" && message.kind !== "failure") return;
+  const caller = waiting.get(message.id);
+  waiting.delete(message.id);
+  if (message.kind === "result") caller?.resolve(message.result);
+  else caller?.reject(new Error(message.message));
+});
+
+export function announceReady(): void {
+  editor.postMessage({ kind: "ready" } satisfies FromWebview);
+}
+
+export function call<Name extends CallName>(name: Name, input: CallInput<Name>): Promise<CallResult<Name>> {
+  return new Promise((resolve, reject) => {
+    waiting.set(++lastId, { resolve, reject });
+    editor.postMessage({ kind: "call", id: lastId, name, input });
+  });
+}
+
+/** A call that the user asked for. If it fails, the view says why and the result is `undefined`. */
+export async function act<Name extends CallName>(
+  name: Name,
+  input: CallInput<Name>,
+): Promise<CallResult<Name> | undefined> {
+  failure.value = undefined;
+  try {
+    return await call(name, input);
+  } catch (error) {
+    failure.value = messageOf(error);
+    return undefined;
+  }
+}
+
+/** A signal whose value is still there when VS Code builds the webview again. */
+export function remembered<T>(key: string, initial: T): Signal<T> {
+  const setting = signal((editor.getState()?.[key] as T | undefined) ?? initial);
+  effect(() => editor.setState({ ...editor.getState(), [key]: setting.value }));
+  return setting;
+}

@@ -1,0 +1,27 @@
+/** Reading and writing the JSON that users type. */
+import { messageOf } from "../../src/protocol/errors";
+import type { Json, JsonObject } from "../../src/protocol/values";
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function pretty(value: Json): string {
+  return JSON.stringify(value, null, 2);
+}
+
+/** `what` starts the error's sentence, as in "The input". */
+export function parseJson(text: string, what: string): Json {
+  try {
+    return JSON.parse(text.trim()) as Json;
+  } catch (error) {
+    const advice = "Correct it and try again; text goes in double quotes.";
+    throw new Error(`${what} is not valid JSON: ${messageOf(error)}. ${advice}`, { cause: error });
+  }
+}
+
+export function parseObject(text: string, what: string): JsonObject {
+  const value = parseJson(text, what);
+  if (!isObject(value)) throw new Error(`${what} must be a JSON object, such as {"name": "value"}.`);
+  return value;
+}

@@ -1,0 +1,104 @@
+/** The frame of both webviews: what shows while no graph is ready, and what shows over the view. */
+import "@vscode/codicons/dist/codicon.css";
+import { render, type ComponentType, type VNode } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { messageOf } from "../../src/protocol/errors";
+import type { Status } from "../../src/protocol/views";
+import type { SessionState } from "../../src/protocol/webview";
+import "./base.css";
+import "./controls.css";
+import { SourceLink } from "./error-details";
+import { Empty, Loading, Notice } from "./feedback";
+import { visible } from "./format";
+import { act, announceReady, failure } from "./host";
+import { LongText } from "./long-text";
+import { MenuHost } from "./menu";
+import { session } from "./session";
+import { Button } from "./toolkit";
+import "./values.css";
+
+type View = ComponentType<{ status: Status }>;
+
+const runGraph = (): void => void act("editor/runGraph", {});
+
+function NotReady({ state }: { state: Exclude<SessionState, { phase: "ready" }> }): VNode {
+  switch (state.phase) {
+    case "none":
+      return (
+        <Empty>
+          <p>No graph is running. Run one to step through it and see its state.</p>
+          <Button onClick={runGraph}>Run Graph</Button>
+        </Empty>
+      );
+    case "loading":
+      return (
+        <Empty>
+          <Loading>{`Loading ${visible(state.graph)}…`}</Loading>
+          <Button secondary onClick={() => void act("editor/debug", { action: "stop" })}>
+            Cancel
+          </Button>
+        </Empty>
+      );
+    case "failed":
+      return (
+        <Empty>
+          <Notice kind="error">
+            <strong>{visible(state.graph)} could not be run</strong>
+            <LongText text={state.message} />
+            {state.source && <SourceLink source={state.source} />}
+          </Notice>
+          <Button onClick={runGraph}>Try Again</Button>
+        </Empty>
+      );
+    case "closed":
+      return (
+        <Empty>
+          <p>{visible(state.graph)} has stopped. Its threads are saved.</p>
+          <Button onClick={runGraph}>Run Again</Button>
+        </Empty>
+      );
+  }
+}
+
+function Content({ View }: { View: View }): VNode {
+  const [crash, reset] = useErrorBoundary();
+  const state = session.value;
+  if (crash) {
+    return (
+      <Empty>
+        <Notice kind="error">This view could not be drawn: {messageOf(crash)}. The thread is unharmed.</Notice>
+        <Button onClick={reset}>Draw Again</Button>
+      </Empty>
+    );
+  }
+  if (!state) return <Loading>Connecting…</Loading>;
+  if (state.phase === "ready") return <View key={state.status.graph.key} status={state.status} />;
+  return (
+    <div class="not-ready">
+      <NotReady state={state} />
+    </div>
+  );
+}
+
+function Failure(): VNode | null {
+  if (!failure.value) return null;
+  return (
+    <div class="toast">
+      <Notice kind="error" onDismiss={() => (failure.value = undefined)}>
+        <LongText text={failure.value} start={600} />
+      </Notice>
+    </div>
+  );
+}
+
+export function startView(View: View): void {
+  render(
+    <>
+      <Content View={View} />
+      <Failure />
+      <MenuHost />
+    </>,
+    document.getElementById("root")!,
+  );
+  announceReady();
+}
