@@ -1,0 +1,85 @@
+/** Turns a JSON Schema and a value into the fields of a form, and the fields back into a value. */
+import type { Json, JsonObject } from "../../../src/protocol/values";
+import { isObject, parseJson } from "../../shared/json";
+
+export interface Field {
+  name: string;
+  kind: "text" | "number" | "choice" | "json";
+  /** What the user has typed or chosen. An empty field is left out of the value. */
+  text: string;
+  /** An empty text field stands for "" and is not left out. */
+  keepsEmpty: boolean;
+  /** Of a choice, each as JSON. */
+  choices: string[];
+  /** The schema's description, default or type. */
+  hint: string;
+}
+
+const MAX_HOPS = 10;
+
+/** Follows local references, and looks through "this or null", as Pydantic and Zod write an optional value. */
+function resolve(schema: Json | undefined, root: JsonObject, hops = 0): JsonObject {
+  if (!isObject(schema) || hops > MAX_HOPS) return {};
+  const { $ref, anyOf, allOf, ...own } = schema;
+  if (typeof $ref === "string") {
+    const keys = $ref.split("/").slice(1);
+    const target = keys.reduce<Json | undefined>((at, key) => (isObject(at) ? at[key] : undefined), root);
+    return { ...resolve(target, root, hops + 1), ...own };
+  }
+  const options = [anyOf ?? allOf ?? []].flat().filter((option) => !isObject(option) || option.type !== "null");
+  return options.length === 1 ? { ...resolve(options[0], root, hops + 1), ...own } : own;
+}
+
+function fieldOf(name: string, schema: JsonObject, value: Json | undefined, required: boolean): Field {
+  const declared = [schema.type ?? []].flat().filter((type) => type !== "null");
+  const type = declared.length === 1 ? String(declared[0]) : value === undefined ? "JSON" : typeof value;
+  const options = Array.isArray(schema.enum) ? schema.enum : type === "boolean" ? [true, false] : [];
+  const choices = options.map((option) => JSON.stringify(option));
+  const written = JSON.stringify(value) ?? "";
+  const fits = (expected: string): boolean => value === undefined || typeof value === expected;
+
+  // A value that goes against the schema is kept as JSON, never converted.
+  let kind: Field["kind"] = "json";
+  if (choices.length > 0) kind = value === undefined || choices.includes(written) ? "choice" : "json";
+  else if (type === "string" && fits("string")) kind = "text";
+  else if (["number", "integer"].includes(type) && fits("number")) kind = "number";
+
+  const fallback = schema.default === undefined ? type : `Default: ${JSON.stringify(schema.default)}`;
+  return {
+    name,
+    kind,
+    choices,
+    text: kind === "text" && typeof value === "string" ? value : written,
+    keepsEmpty: kind === "text" && (value === "" || (required && schema.default === undefined)),
+    hint: typeof schema.description === "string" ? schema.description : fallback,
+  };
+}
+
+/** A field for each of the schema's properties and each other key of the value. */
+export function fieldsOf(schema: JsonObject | undefined, value: JsonObject): Field[] {
+  const root = schema ?? {};
+  const { properties, required } = resolve(root, root);
+  const declared = new Map(Object.entries(isObject(properties) ? properties : {}));
+  const given = new Map(Object.entries(value));
+  return [...new Set([...declared.keys(), ...given.keys()])].map((name) =>
+    fieldOf(
+      name,
+      resolve(declared.get(name), root),
+      given.get(name),
+      Array.isArray(required) && required.includes(name),
+    ),
+  );
+}
+
+function valueOfField({ name, kind, text }: Field): Json {
+  if (kind === "text") return text;
+  if (kind !== "number") return parseJson(text, `The field "${name}"`);
+  if (!Number.isFinite(Number(text))) throw new Error(`The field "${name}" takes a number, and "${text}" is not one.`);
+  return Number(text);
+}
+
+/** Throws an error that names the first field that cannot be read. */
+export function valueOfFields(fields: Field[]): JsonObject {
+  const filled = fields.filter(({ kind, text, keepsEmpty }) => keepsEmpty || (kind === "text" ? text : text.trim()));
+  return Object.fromEntries(filled.map((field) => [field.name, valueOfField(field)]));
+}

@@ -1,0 +1,81 @@
+/** Fetches the diagram and lays it out, again only when the graph or the folding has changed. Exports it. */
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { messageOf } from "../../../src/protocol/errors";
+import type { Diagram, NodePath, Status } from "../../../src/protocol/views";
+import { Empty, Loaded, Loading, Notice } from "../../shared/feedback";
+import { act, onMessage } from "../../shared/host";
+import { MenuButton } from "../../shared/menu";
+import { Button } from "../../shared/toolkit";
+import { useRequest } from "../../shared/use-request";
+import { Canvas } from "./canvas";
+import "./diagram.css";
+import { draw, type Drawing } from "./drawing";
+import { renderSvg } from "./render-svg";
+
+async function exportDiagram({ mermaid }: Diagram, format: "mermaid" | "svg"): Promise<void> {
+  await act("editor/exportDiagram", { format, text: format === "svg" ? (await renderSvg(mermaid)).svg : mermaid });
+}
+
+function useDrawing(diagram: Diagram | undefined): { drawing?: Drawing; problem?: string } {
+  const [outcome, setOutcome] = useState({});
+  useLayoutEffect(() => {
+    if (!diagram) return;
+    let current = true;
+    void draw(diagram)
+      .then(
+        (drawing) => ({ drawing }),
+        (error: unknown) => ({ problem: messageOf(error) }),
+      )
+      .then((next) => current && setOutcome(next));
+    return () => void (current = false);
+  }, [JSON.stringify(diagram)]);
+  return outcome;
+}
+
+export function DiagramPane({ status, graphPath }: { status: Status; graphPath?: NodePath }): VNode {
+  const [folded, setFolded] = useState<NodePath[]>([]);
+  const answer = useRequest("langgraph/diagram", { folded }, status.diagramVersion);
+  const { drawing, problem } = useDrawing(answer.body);
+  const toggleFold = ({ path }: { path: NodePath }): void =>
+    setFolded(folded.includes(path) ? folded.filter((other) => other !== path) : [...folded, path]);
+
+  useEffect(
+    () =>
+      onMessage((message) => {
+        if (message.kind === "exportDiagram" && answer.body) void exportDiagram(answer.body, message.format);
+      }),
+    [answer.body],
+  );
+
+  function content(diagram: Diagram): VNode {
+    const asMermaid = { label: "Export as Mermaid…", run: () => exportDiagram(diagram, "mermaid") };
+    const asSvg = { label: "Export as SVG…", run: () => exportDiagram(diagram, "svg") };
+    if (problem) {
+      return (
+        <Empty>
+          <Notice kind="warning">
+            The diagram could not be drawn. Stepping and the timeline still work. {problem}
+          </Notice>
+          <Button secondary onClick={asMermaid.run}>
+            {asMermaid.label}
+          </Button>
+        </Empty>
+      );
+    }
+    if (!drawing) return <Loading>Drawing the graph…</Loading>;
+    return (
+      <Canvas drawing={drawing} graphPath={graphPath} onFold={toggleFold}>
+        <MenuButton icon="export" label="Export Diagram" items={[asMermaid, asSvg]} />
+      </Canvas>
+    );
+  }
+
+  return (
+    <section class="diagram" aria-label="Diagram">
+      <Loaded answer={answer} what="the diagram">
+        {content}
+      </Loaded>
+    </section>
+  );
+}

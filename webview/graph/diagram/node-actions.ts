@@ -1,0 +1,34 @@
+/** What the menu of a node on the diagram offers. */
+import { END, START } from "../../../src/protocol/names";
+import type { DiagramNode, NodePath } from "../../../src/protocol/views";
+import { act } from "../../shared/host";
+import type { MenuItems } from "../../shared/menu";
+import { breakpoints, status } from "../../shared/session";
+
+export function isTerminal({ name }: DiagramNode): boolean {
+  return name === START || name === END;
+}
+
+export function toggleBreakpoint({ path }: DiagramNode): void {
+  void act("editor/toggleBreakpoint", { path });
+}
+
+/** `graphPath` is the subgraph that the cursor is in, "" at the root. Only its own nodes can run next. */
+export function nodeActions(node: DiagramNode, graphPath: NodePath | undefined): MenuItems {
+  const { name, path, source } = node;
+  const elsewhere = status.value?.phase !== "stopped" || path !== (graphPath ? `${graphPath}/${name}` : name);
+  const route = { disabled: elsewhere, run: () => act("langgraph/route", { next: [name] }) };
+  if (name === START) return [];
+  if (name === END) return [{ label: "End the Run Here", ...route }];
+  const hasBreakpoint = breakpoints.value.some((breakpoint) => breakpoint.path === path);
+  return [
+    { label: hasBreakpoint ? "Remove Breakpoint" : "Add Breakpoint", run: () => toggleBreakpoint(node) },
+    {
+      label: hasBreakpoint ? "Edit Breakpoint…" : "Add Conditional Breakpoint…",
+      run: () => act("editor/editBreakpoint", { path }),
+    },
+    { label: "Go to Source", disabled: !source, run: () => source && act("editor/openSource", source) },
+    { label: "Run This Node Next", ...route },
+    { label: "Run Node Alone", disabled: elsewhere, run: () => act("editor/runNode", { path }) },
+  ];
+}

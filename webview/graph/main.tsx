@@ -1,0 +1,31 @@
+/** The graph panel: toolbar, diagram, timeline and composer. */
+import type { VNode } from "preact";
+import type { Status } from "../../src/protocol/views";
+import { startView } from "../shared/start-view";
+import { Attention } from "./attention/attention";
+import { Composer } from "./composer/composer";
+import { DiagramPane } from "./diagram/diagram-pane";
+import "./panel.css";
+import { Timeline } from "./timeline/timeline";
+import { useHistory } from "./timeline/use-history";
+import { Toolbar } from "./toolbar";
+
+function GraphPanel({ status }: { status: Status }): VNode {
+  const history = useHistory(status);
+  const cursor = history.entries?.findLast((entry) => entry.id === status.cursorId);
+  return (
+    <>
+      <Toolbar status={status} cursor={cursor} />
+      <main class="panes">
+        <div class="graph-column">
+          <DiagramPane status={status} graphPath={cursor?.graphPath} />
+          <Attention status={status} />
+        </div>
+        <Timeline history={history} />
+      </main>
+      <Composer status={status} />
+    </>
+  );
+}
+
+startView(GraphPanel);

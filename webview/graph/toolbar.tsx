@@ -1,0 +1,69 @@
+/** Stepping, the run's status, the thread, and the switch for recorded replies. */
+import type { VNode } from "preact";
+import type { HistoryEntry, Status, StopReason } from "../../src/protocol/views";
+import type { DebugAction } from "../../src/protocol/webview";
+import { Icon, ToolButton } from "../shared/controls";
+import { shortId, visible } from "../shared/format";
+import { act } from "../shared/host";
+import { Checkbox } from "../shared/toolkit";
+
+const STOP_ICONS: Partial<Record<StopReason, string>> = {
+  end: "pass",
+  exception: "error",
+  interrupt: "question",
+  goto: "history",
+};
+
+function statusIcon({ phase, reason }: Status): string {
+  if (phase === "running") return "loading codicon-modifier-spin";
+  if (phase === "empty") return "circle-large";
+  return (reason && STOP_ICONS[reason]) ?? "debug-pause";
+}
+
+function control(action: DebugAction, icon: string, label: string, title: string, enabled: boolean): VNode {
+  const run = (): void => void act("editor/debug", { action });
+  return (
+    <ToolButton class={action} icon={icon} label={label} text={label} title={title} disabled={!enabled} onClick={run} />
+  );
+}
+
+export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEntry }): VNode {
+  const stopped = status.phase === "stopped";
+  const canRun = stopped && status.reason !== "end";
+  const canGoBack = stopped && Boolean(cursor?.parentId ?? cursor?.outerId);
+  const thread = status.threadName === undefined ? shortId(status.threadId) : visible(status.threadName);
+  return (
+    <header class="toolbar">
+      <div class="controls" role="group" aria-label="Stepping">
+        {control("continue", "debug-continue", "Continue", "Run to the next breakpoint (F5)", canRun)}
+        {control("next", "debug-step-over", "Step", "Run the pending step (F10)", canRun)}
+        {control("stepIn", "debug-step-into", "Into", "Step into the subgraph or the node's code (F11)", canRun)}
+        {control("stepOut", "debug-step-out", "Out", "Run to the end of the subgraph (Shift+F11)", canRun)}
+        {control("stepBack", "debug-step-back", "Back", "Go to the previous checkpoint. Nothing runs.", canGoBack)}
+        {control("pause", "debug-pause", "Pause", "Stop before the next step (F6)", status.phase === "running")}
+        {control("stop", "debug-stop", "Stop", "End the debug session. The thread is kept. (Shift+F5)", true)}
+      </div>
+      <div class="run-status line" role="status" aria-label="Run status" title={status.description}>
+        <Icon name={statusIcon(status)} />
+        <span class="clip">{visible(status.description)}</span>
+      </div>
+      <div class="line">
+        <Checkbox
+          label="Reuse model replies"
+          title="Answer a model call from this thread's record when the same call is there. Tools still run."
+          checked={status.reuseModelReplies}
+          onChange={(reuseModelReplies) => void act("langgraph/configure", { reuseModelReplies })}
+        />
+        {status.reuseModelReplies && <span class="muted small clip">Tools still run</span>}
+      </div>
+      <ToolButton
+        class="thread"
+        icon="chevron-down"
+        label={`Thread ${thread}`}
+        text={`Thread ${thread}`}
+        title="Open another thread, or start a new one"
+        onClick={() => void act("editor/pickThread", {})}
+      />
+    </header>
+  );
+}
