@@ -42,6 +42,18 @@ const parts = {
       mainFields: ["module", "main"],
       minifyWhitespace: true,
     }),
+  webview: () =>
+    build({
+      entryPoints: { graph: "webview/graph/main.tsx", state: "webview/state/main.tsx" },
+      outdir: "dist/webview",
+      bundle: true,
+      minify: true,
+      format: "esm",
+      target: "es2023",
+      loader: { ".ttf": "file" },
+      assetNames: "[name]",
+      logLevel: "warning",
+    }),
   python: () =>
     cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),
 };

@@ -1,0 +1,73 @@
+/** The Fields tab: every key of the state, the pending step's tasks, and the long-term store. */
+import type { VNode } from "preact";
+import type { Overview } from "../../src/protocol/views";
+import { Disclosure, Paged, ToolButton } from "../shared/controls";
+import { Loaded } from "../shared/feedback";
+import { act } from "../shared/host";
+import { JsonRow } from "../shared/json-tree";
+import { running, status } from "../shared/session";
+import { useRequest } from "../shared/use-request";
+import { Reply, repliesAfter } from "./messages/replies";
+import { StateRow } from "./state-tree";
+import { Tasks } from "./tasks";
+
+function Store(): VNode {
+  return (
+    <Loaded answer={useRequest("langgraph/store", {}, status.value)} what="the store">
+      {({ items, supplied }) => (
+        <>
+          <p class="muted small note">
+            A rewind does not undo writes to the store.{" "}
+            {supplied && "The graph has no store of its own, so the debugger keeps this one."}
+          </p>
+          {items.length === 0 && <p class="muted note">It has no items.</p>}
+          <Paged items={items}>
+            {({ namespace, key, value }) => {
+              const name = [...namespace, key].join("/");
+              return <JsonRow key={name} name={name} value={value} />;
+            }}
+          </Paged>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function Fields({ overview, checkpointId }: { overview: Overview; checkpointId: string }): VNode {
+  const { keys, tasks } = overview;
+  return (
+    <>
+      <section aria-label="Values">
+        <header class="line">
+          <h2 class="grow">Values</h2>
+          <ToolButton
+            icon="json"
+            label="Edit the state in a JSON tab"
+            disabled={running.value}
+            onClick={() => void act("editor/editJson", { path: [] })}
+          />
+        </header>
+        {keys.length === 0 && <p class="muted">No key has a value yet. Step to apply the input.</p>}
+        <Paged items={keys}>
+          {(row) => <StateRow key={row.key} row={row} checkpointId={checkpointId} path={[row.key]} />}
+        </Paged>
+      </section>
+      {tasks.length > 0 && (
+        <section aria-label="Next step">
+          <header class="line">
+            <h2>Next step</h2>
+          </header>
+          <Tasks tasks={tasks} editable />
+          {repliesAfter(checkpointId).map((reply) => (
+            <Reply key={reply.callId} reply={reply} />
+          ))}
+        </section>
+      )}
+      <section aria-label="Long-term store">
+        <Disclosure class="flush" title={<h2>Long-term store</h2>}>
+          <Store />
+        </Disclosure>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+/** The state view in the side bar: the state at the cursor, and how it came about. */
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import type { Json } from "../../src/protocol/values";
+import type { NodePath, Overview, Status } from "../../src/protocol/views";
+import type { Comparison } from "../../src/protocol/webview";
+import { LinkButton, Tabs } from "../shared/controls";
+import { Empty, Loaded, Notice } from "../shared/feedback";
+import { act, onMessage, remembered } from "../shared/host";
+import { revision } from "../shared/session";
+import { startView } from "../shared/start-view";
+import { useRequest } from "../shared/use-request";
+import { Calls } from "./calls";
+import { Changes } from "./changes";
+import { Fields } from "./fields";
+import { Conversations } from "./messages/conversation";
+import { ComparisonPage, NodeResultPage } from "./pages";
+import { Snapshot } from "./snapshot";
+import "./state.css";
+import { Usage } from "./usage";
+
+const TABS = ["Messages", "Fields", "Changes", "Calls", "Usage"] as const;
+type Tab = (typeof TABS)[number];
+
+const chosenTab = remembered<Tab>("tab", "Messages");
+
+/** A comparison or a lone node's result covers the tabs until it is closed. */
+const page = signal<{ comparison: Comparison } | { path: NodePath; update: Json }>();
+onMessage((message) => {
+  if (message.kind === "compare" || message.kind === "nodeResult") page.value = message;
+  if (message.kind === "session" && message.session.phase !== "ready") page.value = undefined;
+});
+
+function TabContent({ tab, overview }: { tab: Tab; overview: Overview }): VNode {
+  const { checkpointId } = overview;
+  if (checkpointId === null) {
+    return <Empty>This thread has no state yet. Send an input from the graph panel to start it.</Empty>;
+  }
+  if (tab === "Messages") return <Conversations overview={overview} checkpointId={checkpointId} />;
+  return (
+    <div class="scroller" key={tab}>
+      {tab === "Fields" && <Fields overview={overview} checkpointId={checkpointId} />}
+      {tab === "Changes" && <Changes checkpointId={checkpointId} />}
+      {tab === "Calls" && <Calls checkpointId={checkpointId} />}
+      {tab === "Usage" && <Usage checkpointId={checkpointId} />}
+    </div>
+  );
+}
+
+function Inspector({ status, overview }: { status: Status; overview: Overview }): VNode {
+  const chats = overview.keys.some((key) => key.conversation);
+  const tabs = TABS.filter((tab) => chats || tab !== "Messages");
+  const tab = tabs.includes(chosenTab.value) ? chosenTab.value : "Fields";
+  return (
+    <>
+      <Snapshot status={status} overview={overview} />
+      <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (chosenTab.value = next)} />
+      <div class="tab-content" role="tabpanel" aria-label={tab}>
+        <TabContent tab={tab} overview={overview} />
+      </div>
+      {status.canUndo && status.phase === "stopped" && (
+        <div class="undo">
+          <Notice
+            kind="info"
+            icon="edit"
+            actions={<LinkButton onClick={() => void act("langgraph/undo", {})}>Undo</LinkButton>}
+          >
+            Saved as a new checkpoint.
+          </Notice>
+        </div>
+      )}
+    </>
+  );
+}
+
+function StateView({ status }: { status: Status }): VNode {
+  const overview = useRequest("langgraph/overview", {}, revision.value);
+  const shown = page.value;
+  const close = (): void => void (page.value = undefined);
+  if (shown && "comparison" in shown) return <ComparisonPage comparison={shown.comparison} close={close} />;
+  if (shown) return <NodeResultPage path={shown.path} update={shown.update} close={close} />;
+  return (
+    <Loaded answer={overview} what="the state">
+      {(body) => <Inspector key={body.threadId} status={status} overview={body} />}
+    </Loaded>
+  );
+}
+
+startView(StateView);

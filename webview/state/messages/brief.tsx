@@ -1,0 +1,48 @@
+/** A message in short, as lists of changes, calls and removals show it, and the words for its parts. */
+import type { VNode } from "preact";
+import type { Json } from "../../../src/protocol/values";
+import type { Message } from "../../../src/protocol/views";
+import { classes, Icon } from "../../shared/controls";
+import { number, oneLine } from "../../shared/format";
+import { isObject } from "../../shared/json";
+import { Content } from "./content";
+
+const ROLES = new Map([
+  ["human", { label: "Human", icon: "account" }],
+  ["ai", { label: "AI", icon: "sparkle" }],
+  ["tool", { label: "Tool", icon: "tools" }],
+  ["system", { label: "System", icon: "gear" }],
+]);
+
+export function roleOf({ type, role }: Message): string {
+  return ROLES.get(type)?.label ?? oneLine(role ?? type, 30);
+}
+
+export function iconOf({ type }: Message): string {
+  return ROLES.get(type)?.icon ?? "comment";
+}
+
+export function tokensOf(usage: Json | undefined): string | undefined {
+  if (!isObject(usage) || typeof usage.input_tokens !== "number" || typeof usage.output_tokens !== "number")
+    return undefined;
+  return `${number(usage.input_tokens)} → ${number(usage.output_tokens)} tokens`;
+}
+
+export function Brief({ message, change }: { message: Message; change?: "added" | "removed" }): VNode {
+  const calls = [message.tool_calls ?? []].flat().filter(isObject);
+  return (
+    <div class={classes("brief", change)}>
+      <div class="line small">
+        {change && <Icon name={change === "added" ? "add" : "remove"} label={change} />}
+        <strong>{roleOf(message)}</strong>
+        {message.name && <span class="muted clip">{oneLine(message.name)}</span>}
+      </div>
+      <Content content={message.content} hasCalls={calls.length > 0} start={240} />
+      {calls.map((call) => (
+        <div class="signature">
+          {oneLine(call.name ?? "")}({oneLine(call.args ?? "")})
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+/** The Messages tab: a list of messages of any length, of which only those in view are asked for. */
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Overview, ValueRow } from "../../../src/protocol/views";
+import { Empty, Loaded } from "../../shared/feedback";
+import { counted, visible } from "../../shared/format";
+import { useRequest } from "../../shared/use-request";
+import { useVirtualList } from "../../shared/use-virtual-list";
+import { useMemoryTools, type MemoryTools } from "./memory-tools";
+import { MessageCard } from "./message";
+import "./messages.css";
+import { Reply, repliesAfter } from "./replies";
+
+/** Requests start and end at multiples of this, so that a small scroll asks nothing. */
+const PAGE = 10;
+const USUAL_HEIGHT = 90;
+const NEAR_THE_END_PX = 24;
+
+function MessageList({
+  list,
+  checkpointId,
+  tools,
+}: {
+  list: ValueRow;
+  checkpointId: string;
+  tools: MemoryTools;
+}): VNode {
+  const key = String(list.key);
+  const scroller = useRef<HTMLDivElement>(null);
+  /** The list follows its end until the user scrolls away from there. */
+  const following = useRef(true);
+  const lastTop = useRef(0);
+  const [view, setView] = useState({ first: 0, last: 0 });
+
+  const last = following.current ? list.childCount : Math.min(view.last, list.childCount);
+  const start = Math.max(0, Math.floor((last - (view.last - view.first)) / PAGE - 1) * PAGE);
+  const count = Math.ceil(last / PAGE + 1) * PAGE - start;
+  const answer = useRequest("langgraph/messages", { checkpointId, key, start, count });
+  const { total = 0, rows = [] } = answer.body ?? {};
+  const shownId = answer.input?.checkpointId ?? checkpointId;
+
+  const virtual = useVirtualList(scroller, { count: total, estimateSize: () => USUAL_HEIGHT, overscan: 3 });
+  const items = virtual.getVirtualItems();
+  const inView = { first: items[0]?.index ?? 0, last: items.at(-1)?.index ?? 0 };
+  useLayoutEffect(() => setView(inView), [inView.first, inView.last]);
+
+  const replies = repliesAfter(shownId);
+  useLayoutEffect(() => {
+    if (following.current) scroller.current!.scrollTop = scroller.current!.scrollHeight;
+  });
+
+  function onScroll(): void {
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
+    if (scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX) following.current = true;
+    else if (scrollTop < lastTop.current) following.current = false;
+    lastTop.current = scrollTop;
+  }
+
+  const drawn = items.map(({ index, start: top }) => {
+    const row = rows[index - (rows[0]?.index ?? 0)];
+    return (
+      row && (
+        <div key={row.message.id} data-index={index} ref={virtual.measureElement} style={{ top: `${top}px` }}>
+          <MessageCard row={row} stateKey={key} checkpointId={shownId} tools={tools} />
+        </div>
+      )
+    );
+  });
+  return (
+    <div
+      class="scroller conversation"
+      ref={scroller}
+      role="feed"
+      aria-label="Conversation"
+      tabIndex={0}
+      onScroll={onScroll}
+    >
+      <Loaded answer={answer} what="the messages">
+        {() => total + replies.length === 0 && <Empty>There are no messages at this checkpoint.</Empty>}
+      </Loaded>
+      <div class="message-list" style={{ height: `${virtual.getTotalSize()}px` }}>
+        {drawn}
+      </div>
+      {replies.map((reply) => (
+        <Reply key={reply.callId} reply={reply} />
+      ))}
+    </div>
+  );
+}
+
+export function Conversations({ overview, checkpointId }: { overview: Overview; checkpointId: string }): VNode {
+  const lists = overview.keys.filter((row) => row.conversation);
+  const [chosen, setChosen] = useState("messages");
+  const list = lists.find((row) => row.key === chosen) ?? lists[0]!;
+  const tools = useMemoryTools(String(list.key), checkpointId);
+  return (
+    <>
+      <div class="conversation-bar line">
+        {lists.length > 1 && (
+          <select aria-label="Message list" value={list.key} onChange={(event) => setChosen(event.currentTarget.value)}>
+            {lists.map(({ key }) => (
+              <option value={key}>{visible(String(key))}</option>
+            ))}
+          </select>
+        )}
+        <span class="muted small clip grow">{counted(list.childCount, "message")}</span>
+        {tools.menu}
+      </div>
+      {tools.panel}
+      <MessageList key={list.key} list={list} checkpointId={checkpointId} tools={tools} />
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+/** One message of the conversation, with what can be done to it. */
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { MessageRow } from "../../../src/protocol/views";
+import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
+import { oneLine } from "../../shared/format";
+import { act } from "../../shared/host";
+import { isObject, pretty } from "../../shared/json";
+import { JsonTree } from "../../shared/json-tree";
+import { MenuButton } from "../../shared/menu";
+import { running } from "../../shared/session";
+import { Checkbox } from "../../shared/toolkit";
+import { Editor, isEditing, saveAt, startEditingAt } from "../editing";
+import { Origin } from "../origin";
+import { Part } from "../tasks";
+import { iconOf, roleOf, tokensOf } from "./brief";
+import { Content } from "./content";
+import type { MemoryTools } from "./memory-tools";
+import { ToolCall } from "./tool-call";
+
+interface MessageProps {
+  row: MessageRow;
+  stateKey: string;
+  checkpointId: string;
+  tools: MemoryTools;
+}
+
+function Metadata({ row: { message } }: { row: MessageRow }): VNode {
+  const { type, content, tool_calls, response_metadata: response, usage_metadata: usage, ...others } = message;
+  const rest = Object.entries(others).filter(([, value]) => !["{}", "[]", "null"].includes(JSON.stringify(value)));
+  return (
+    <div class="metadata" role="group" aria-label="Metadata">
+      <JsonTree value={Object.fromEntries(rest)} />
+      {isObject(response) && Object.keys(response).length > 0 && <Part title="Response" value={response} />}
+      {isObject(usage) && <Part title="Usage, as reported" value={usage} />}
+    </div>
+  );
+}
+
+export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps): VNode {
+  const { index, message, toolCalls } = row;
+  const [showMetadata, setShowMetadata] = useState(false);
+  const [showOrigin, setShowOrigin] = useState(false);
+  const path = [stateKey, index];
+  const contentPath = [...path, "content"];
+  const place = `${stateKey} ${message.id}`;
+  const name = `message ${index + 1}`;
+  const text = typeof message.content === "string" ? message.content : pretty(message.content);
+  const actions = [
+    { label: "Edit Text", disabled: running.value, run: () => startEditingAt(place, contentPath, true) },
+    { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { path }) },
+    { label: showMetadata ? "Hide Metadata" : "Show Metadata", run: () => setShowMetadata(!showMetadata) },
+    { label: "Who Wrote This", run: () => setShowOrigin(true) },
+    !row.abbreviated && { label: "Copy Text", run: () => act("editor/copy", { text }) },
+  ];
+  return (
+    <article class="message" data-role={message.type} aria-label={`${roleOf(message)} ${name}`}>
+      <header class="line">
+        {tools.selection ? (
+          <Checkbox
+            label={`Select ${name}`}
+            hideLabel
+            checked={tools.selection.includes(message.id)}
+            onChange={(checked) => tools.select(message.id, checked)}
+          />
+        ) : (
+          <Icon name={iconOf(message)} />
+        )}
+        <strong>{roleOf(message)}</strong>
+        {message.name && <span class="author clip">{oneLine(message.name)}</span>}
+        {message.status === "error" && <Icon name="error" label="The tool failed" />}
+        <span class="muted small clip grow" title="Prompt and completion tokens, as the provider reported them">
+          {tokensOf(message.usage_metadata)}
+        </span>
+        <span class="message-actions">
+          <MenuButton label={`More actions for ${name}`} items={actions} />
+          <ToolButton
+            icon="close"
+            label={`Remove ${name}`}
+            disabled={running.value}
+            onClick={() => tools.remove(message.id)}
+          />
+        </span>
+      </header>
+      {!isEditing(place) && (
+        <Content
+          content={message.content}
+          hasCalls={toolCalls.length > 0}
+          markdown={message.type !== "tool"}
+          start={message.type === "tool" ? 300 : undefined}
+        />
+      )}
+      <Editor place={place} label={`Text of ${name}`} save={saveAt(contentPath)} />
+      <Paged items={toolCalls}>
+        {(call, at) => <ToolCall call={call} path={[...path, "tool_calls", at, "args"]} place={`${place} ${at}`} />}
+      </Paged>
+      {row.abbreviated && (
+        <p class="muted small">
+          Too long to show whole.{" "}
+          <LinkButton onClick={() => void act("editor/editJson", { path })}>Open in a tab</LinkButton>
+        </p>
+      )}
+      {showMetadata && <Metadata row={row} />}
+      {showOrigin && (
+        <Origin of={{ checkpointId, key: stateKey, messageId: message.id }} close={() => setShowOrigin(false)} />
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,43 @@
+/** A tool call in an AI message: its name, id, arguments and result. */
+import type { VNode } from "preact";
+import type { ToolCallView, ValuePath } from "../../../src/protocol/views";
+import { Icon, ToolButton } from "../../shared/controls";
+import { oneLine, visible } from "../../shared/format";
+import { JsonTree } from "../../shared/json-tree";
+import { running } from "../../shared/session";
+import { Editor, isEditing, saveAt, startEditingAt } from "../editing";
+
+interface ToolCallProps {
+  call: ToolCallView;
+  /** Of its arguments. */
+  path: ValuePath;
+  /** Names its editor. */
+  place: string;
+}
+
+export function ToolCall({ call: { id, name, args, result }, path, place }: ToolCallProps): VNode {
+  return (
+    <div class="tool-call" role="group" aria-label={`Call of ${name}`}>
+      <div class="line">
+        <strong class="tool-name clip">{visible(name)}</strong>
+        <span class="muted small clip grow" title={id}>
+          {visible(id)}
+        </span>
+        <span class="hover-actions">
+          <ToolButton
+            icon="edit"
+            label={`Edit the arguments of ${name}`}
+            disabled={running.value}
+            onClick={() => void startEditingAt(place, path)}
+          />
+        </span>
+      </div>
+      {!isEditing(place) && <JsonTree value={args} />}
+      <Editor place={place} label={`Arguments of ${name}`} save={saveAt(path)} />
+      <div class="tool-result line muted small">
+        <Icon name={result?.failed ? "error" : "arrow-small-right"} label={result?.failed ? "Failed" : "Result"} />
+        <span class="clip">{result ? oneLine(result.content) : "No result yet"}</span>
+      </div>
+    </div>
+  );
+}

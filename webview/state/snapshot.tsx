@@ -1,0 +1,61 @@
+/** Which snapshot the view shows: its thread, its checkpoint and the nodes that come next. */
+import type { VNode } from "preact";
+import type { Overview, Status } from "../../src/protocol/views";
+import { nodeList, shortId, visible } from "../shared/format";
+import { act } from "../shared/host";
+
+function Id({ id, name }: { id: string; name: string }): VNode {
+  return (
+    <button
+      class="id clip"
+      title={`${id}\nClick to copy the ${name} ID`}
+      onClick={() => void act("editor/copy", { text: id })}
+    >
+      {shortId(id)}
+    </button>
+  );
+}
+
+/** A namespace is `node:taskId|node:taskId`. */
+function subgraphOf(namespace: string): string {
+  return namespace
+    .split("|")
+    .filter((part) => part.includes(":"))
+    .map((part) => part.slice(0, part.lastIndexOf(":")))
+    .join("/");
+}
+
+export function Snapshot({ status, overview }: { status: Status; overview: Overview }): VNode {
+  const { threadId, checkpointId, step, next, namespace } = overview;
+  const inThePast = status.phase === "stopped" && status.tipId !== undefined && status.tipId !== status.cursorId;
+  return (
+    <dl class="snapshot" aria-label="Snapshot">
+      <dt>Thread</dt>
+      <dd>
+        <Id id={threadId} name="thread" />
+        {status.importedFrom && (
+          <span class="muted" title={`Imported from ${status.importedFrom}`}>
+            imported
+          </span>
+        )}
+      </dd>
+      <dt>Checkpoint</dt>
+      <dd>
+        {checkpointId === null ? <span class="muted">none yet</span> : <Id id={checkpointId} name="checkpoint" />}
+        {step !== null && <span class="muted">step {step}</span>}
+        {inThePast && (
+          <span class="muted" title="Running from here starts a new branch">
+            · past
+          </span>
+        )}
+      </dd>
+      <dt>Next</dt>
+      <dd>
+        <span class={next.length > 0 ? "clip" : "muted"} title={nodeList(next)}>
+          {nodeList(next) || "none"}
+        </span>
+        {namespace && <span class="muted clip">in {visible(subgraphOf(namespace))}</span>}
+      </dd>
+    </dl>
+  );
+}

@@ -1,0 +1,94 @@
+/** The state as a tree that asks for each level when it is unfolded. Any value in it can be edited. */
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { ValuePath, ValueRow } from "../../src/protocol/views";
+import { Icon, ShowMore, ToolButton } from "../shared/controls";
+import { Loaded } from "../shared/feedback";
+import { visible } from "../shared/format";
+import { act } from "../shared/host";
+import { pretty } from "../shared/json";
+import { JsonTree, SHORT_TEXT, TreeRow } from "../shared/json-tree";
+import { MenuButton } from "../shared/menu";
+import { running } from "../shared/session";
+import { useRequest } from "../shared/use-request";
+import { Editor, saveAt, startEditingAt } from "./editing";
+import { Origin } from "./origin";
+
+const PAGE = 50;
+
+interface Place {
+  checkpointId: string;
+  path: ValuePath;
+}
+
+function Children({ checkpointId, path }: Place): VNode {
+  const [count, setCount] = useState(PAGE);
+  return (
+    <Loaded answer={useRequest("langgraph/children", { checkpointId, path, start: 0, count })} what="the value">
+      {({ rows, total }) => (
+        <>
+          {rows.map((row) => (
+            <StateRow key={row.key} row={row} checkpointId={checkpointId} path={[...path, row.key]} />
+          ))}
+          <ShowMore left={total - rows.length} onClick={() => setCount(count * 2)} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function WholeText(place: Place): VNode {
+  return (
+    <Loaded answer={useRequest("langgraph/value", place)} what="the text">
+      {({ value }) => <JsonTree value={value} />}
+    </Loaded>
+  );
+}
+
+async function copy(place: Place): Promise<void> {
+  const body = await act("langgraph/value", place);
+  if (body) await act("editor/copy", { text: typeof body.value === "string" ? body.value : pretty(body.value) });
+}
+
+export function StateRow({ row, checkpointId, path }: Place & { row: ValueRow }): VNode {
+  const [showOrigin, setShowOrigin] = useState(false);
+  const name = path.join(".");
+  const place = JSON.stringify(path);
+  const isText = row.type === "string";
+  const trailing = (
+    <>
+      {row.lossy && <Icon name="warning" label="A checkpoint cannot restore this value" />}
+      <span class="hover-actions">
+        <ToolButton
+          icon="edit"
+          label={`Edit ${name}`}
+          disabled={running.value}
+          onClick={() => void startEditingAt(place, path, isText)}
+        />
+        <MenuButton
+          label={`More actions for ${name}`}
+          items={[
+            path.length === 1 && { label: "Who Wrote This", run: () => setShowOrigin(true) },
+            { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { path }) },
+            { label: "Copy Value", run: () => copy({ checkpointId, path }) },
+          ]}
+        />
+      </span>
+    </>
+  );
+  const attached = (
+    <>
+      <Editor place={place} label={`Value of ${name}`} save={saveAt(path)} />
+      {showOrigin && <Origin of={{ checkpointId, key: String(row.key) }} close={() => setShowOrigin(false)} />}
+    </>
+  );
+  return (
+    <TreeRow name={row.key} preview={visible(row.preview)} type={row.type} trailing={trailing} attached={attached}>
+      {row.childCount > 0 ? (
+        <Children checkpointId={checkpointId} path={path} />
+      ) : (
+        isText && row.preview.length > SHORT_TEXT && <WholeText checkpointId={checkpointId} path={path} />
+      )}
+    </TreeRow>
+  );
+}

@@ -1,0 +1,80 @@
+/** The tasks of one step, each with its input, result and duration. */
+import type { VNode } from "preact";
+import type { Json } from "../../src/protocol/values";
+import type { TaskStatus, TaskView } from "../../src/protocol/views";
+import { Icon, Paged, ToolButton } from "../shared/controls";
+import { ErrorDetails } from "../shared/error-details";
+import { counted, duration, nodeLabel } from "../shared/format";
+import { call } from "../shared/host";
+import { isObject } from "../shared/json";
+import { JsonTree } from "../shared/json-tree";
+import { running } from "../shared/session";
+import { Editor, startEditing } from "./editing";
+
+const STATUSES: Record<TaskStatus, { icon: string; words: string }> = {
+  pending: { icon: "debug-stackframe", words: "pending" },
+  running: { icon: "loading codicon-modifier-spin", words: "running" },
+  done: { icon: "check", words: "done" },
+  failed: { icon: "error", words: "failed" },
+  handled: { icon: "warning", words: "error handled" },
+  interrupted: { icon: "question", words: "waiting" },
+  cancelled: { icon: "circle-slash", words: "cancelled" },
+};
+
+function saveInput({ id, input }: TaskView, values: Json): Promise<unknown> {
+  if (!isObject(values)) throw new Error("The input must stay a JSON object.");
+  const before = new Map(Object.entries(isObject(input) ? input : {}));
+  const dropped = [...before.keys()].find((key) => !Object.hasOwn(values, key));
+  if (dropped !== undefined) throw new Error(`An edit cannot remove the key "${dropped}". Set it to null instead.`);
+  // Keys that are sent are rebuilt from JSON, so those that are unchanged stay out and keep their types.
+  const changed = Object.entries(values).filter(
+    ([key, value]) => JSON.stringify(before.get(key)) !== JSON.stringify(value),
+  );
+  if (changed.length === 0) return Promise.resolve();
+  return call("langgraph/edit", { values: Object.fromEntries(changed), taskId: id });
+}
+
+function Task({ task, editable }: { task: TaskView; editable: boolean }): VNode {
+  const { input, result, error, durationMs, attempts = 1 } = task;
+  const name = nodeLabel(task.path);
+  const facts = [
+    task.cached ? "from the cache" : STATUSES[task.status].words,
+    attempts > 1 && counted(attempts, "attempt"),
+    durationMs !== undefined && duration(durationMs),
+  ];
+  return (
+    <div class="task" role="group" aria-label={`Task ${name}`}>
+      <div class="line">
+        <Icon name={STATUSES[task.status].icon} />
+        <strong class="clip grow">{name}</strong>
+        <span class="muted small">{facts.filter(Boolean).join(" · ")}</span>
+        {editable && isObject(input) && task.status !== "done" && (
+          <ToolButton
+            icon="edit"
+            label={`Edit the input of ${name}`}
+            disabled={running.value}
+            onClick={() => startEditing(task.id, input)}
+          />
+        )}
+      </div>
+      {input !== undefined && <Part title="Input" value={input} />}
+      {editable && <Editor place={task.id} label={`Input of ${name}`} save={(values) => saveInput(task, values)} />}
+      {result !== undefined && <Part title="Update" value={result} />}
+      {error && <ErrorDetails error={error} />}
+    </div>
+  );
+}
+
+export function Part({ title, value }: { title: string; value: Json }): VNode {
+  return (
+    <div class="part">
+      <div class="muted small">{title}</div>
+      <JsonTree value={value} />
+    </div>
+  );
+}
+
+/** The inputs of a step that has yet to finish are `editable`. */
+export function Tasks({ tasks, editable = false }: { tasks: TaskView[]; editable?: boolean }): VNode {
+  return <Paged items={tasks}>{(task) => <Task key={task.id} task={task} editable={editable} />}</Paged>;
+}
