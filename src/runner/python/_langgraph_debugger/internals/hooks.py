@@ -1,0 +1,179 @@
+"""Hooks LangGraph's loop, where the pending tasks are known, no timeout runs yet, and every subgraph passes.
+
+A loop that does not belong to a run, such as that of a background thread's own `invoke`, is left alone.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from langgraph.errors import GraphInterrupt
+from langgraph.pregel import _loop, _runner
+
+from ..tasks import CountedAttempts, TaskRecord
+from .watched_loop import WatchedLoop, record_of
+
+_WATCH = "_langgraph_debugger"
+
+Hook = Callable[..., Any]
+
+
+def _replace(owner: object, name: str, hook: Hook) -> None:
+    """The hook gets the original as its first argument."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def hooked(*arguments: Any, **options: Any) -> Any:
+        return hook(original, *arguments, **options)
+
+    setattr(owner, name, hooked)
+
+
+def _on_watched(owner: type, name: str, hook: Hook) -> None:
+    """For a method of a loop. The hook gets the watch, and the original as a bound method."""
+
+    def dispatch(original: Hook, loop: Any, *arguments: Any, **options: Any) -> Any:
+        watch = vars(loop).get(_WATCH)
+        if watch is None:
+            return original(loop, *arguments, **options)
+        return hook(watch, functools.partial(original, loop), *arguments, **options)
+
+    _replace(owner, name, dispatch)
+
+
+def install_hooks() -> None:
+    _replace(_loop.SyncPregelLoop, "__enter__", _enter)
+    _replace(_loop.AsyncPregelLoop, "__aenter__", _aenter)
+    _on_watched(_loop.PregelLoop, "_put_checkpoint", _put_checkpoint)
+    _on_watched(_loop.PregelLoop, "put_writes", _put_writes)
+    _on_watched(_loop.PregelLoop, "tick", _tick)
+    # The loop's first call after a tick that can wait, in the async loop too.
+    _on_watched(_loop.SyncPregelLoop, "match_cached_writes", _match_cached_writes)
+    _on_watched(_loop.AsyncPregelLoop, "amatch_cached_writes", _amatch_cached_writes)
+    _on_watched(_loop.PregelLoop, "accept_push", _accept_push)
+    _on_watched(_loop.PregelLoop, "after_tick", _after_tick)
+    _on_watched(_loop.SyncPregelLoop, "__exit__", _exit)
+    _on_watched(_loop.AsyncPregelLoop, "__aexit__", _aexit)
+    _replace(_runner.PregelRunner, "tick", _run_step)
+    _replace(_runner.PregelRunner, "atick", _run_step)
+    _replace(_runner.PregelRunner, "commit", _commit)
+    _replace(_runner, "run_with_retry", _run_task)
+    _replace(_runner, "arun_with_retry", _arun_task)
+
+
+def _enter(original: Hook, loop: Any) -> Any:
+    watch = vars(loop)[_WATCH] = WatchedLoop.of(loop)
+    entered = original(loop)
+    if watch:
+        watch.take_over()
+    return entered
+
+
+async def _aenter(original: Hook, loop: Any) -> Any:
+    watch = vars(loop)[_WATCH] = WatchedLoop.of(loop)
+    entered = await original(loop)
+    if watch:
+        watch.take_over()
+    return entered
+
+
+def _put_checkpoint(watch: WatchedLoop, original: Hook, metadata: Any) -> None:
+    original(metadata)
+    watch.record_checkpoint()
+
+
+def _put_writes(watch: WatchedLoop, original: Hook, task_id: str, writes: Any) -> None:
+    watch.record_writes(task_id, writes)
+    original(task_id, writes)
+
+
+def _tick(watch: WatchedLoop, original: Hook) -> bool:
+    try:
+        goes_on = original()
+    except GraphInterrupt:
+        watch.halt()
+        raise
+    except Exception as error:
+        # A node's input did not pass its schema. The gate comes first, so that the step shows as pending.
+        watch.expect_gate(error)
+        return True
+    if goes_on:
+        watch.expect_gate()
+    else:
+        watch.halt()
+    return bool(goes_on)
+
+
+def _match_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
+    if gate := watch.due_gate():
+        watch.pass_gate(watch.link.ask("gate", **gate))
+    return watch.record_cache_hits(original())
+
+
+async def _amatch_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
+    if gate := watch.due_gate():
+        watch.pass_gate(await watch.link.aask("gate", **gate))
+    return watch.record_cache_hits(await original())
+
+
+def _accept_push(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
+    task = original(*arguments)
+    if task and not task.writes:
+        watch.announce(task)
+    return task
+
+
+def _after_tick(watch: WatchedLoop, original: Hook) -> None:
+    watch.end_step()
+    try:
+        original()
+    except GraphInterrupt:
+        watch.halt()
+        raise
+
+
+def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
+    try:
+        return original(*failure)
+    finally:
+        watch.end_step()
+
+
+async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
+    try:
+        return await original(*failure)
+    finally:
+        watch.end_step()
+
+
+def _run_step(original: Hook, runner: Any, tasks: Any, **options: Any) -> Any:
+    watch = vars(runner.put_writes().__self__).get(_WATCH)
+    if watch and watch.is_untimed:
+        options["timeout"] = None
+    return original(runner, tasks, **options)
+
+
+def _commit(original: Hook, runner: Any, task: Any, error: BaseException | None) -> None:
+    record = record_of(task)
+    original(runner, task, error)
+    if record:
+        record.finish(error)
+
+
+def _counted(task: Any, record: TaskRecord) -> Any:
+    return dataclasses.replace(task, proc=CountedAttempts(task.proc, record))
+
+
+def _run_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any:
+    if (record := record_of(task)) is None:
+        return original(task, *arguments, **options)
+    with record.running():
+        return original(_counted(task, record), *arguments, **options)
+
+
+async def _arun_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any:
+    if (record := record_of(task)) is None:
+        return await original(task, *arguments, **options)
+    with record.running():
+        return await original(_counted(task, record), *arguments, **options)

@@ -1,0 +1,59 @@
+"""Finds the graph among a module's names, without calling anything."""
+
+import inspect
+from types import ModuleType
+from typing import Any
+
+from langgraph.graph import StateGraph
+from langgraph.pregel import Pregel
+
+from ..internals.graphs import subgraph_of
+from . import failures
+
+_CONVENTIONAL_NAMES = ("graph", "app", "agent")
+_GRAPH_MAKERS = {"StateGraph", "create_agent", "create_react_agent", "create_deep_agent", "create_supervisor"}
+
+
+def choose_export(module: ModuleType, file: str, name: str | None) -> str:
+    graphs = graph_names(module)
+    if name is not None:
+        # `hasattr`, as a module may make its names on demand.
+        if not hasattr(module, name):
+            raise failures.no_export(file, name, graphs)
+        return name
+    if not graphs:
+        raise failures.no_graph(
+            file, [key for key, value in vars(module).items() if _is_defined_in(module, key, value)]
+        )
+    inner = [subgraph_of(node) for key in graphs for node in _nodes(getattr(module, key))]
+    outermost = [key for key in graphs if all(getattr(module, key) is not subgraph for subgraph in inner)] or graphs
+    conventional = [key for key in outermost if key in _CONVENTIONAL_NAMES]
+    for candidates in (outermost, conventional):
+        if len({id(getattr(module, key)) for key in candidates}) == 1:
+            return candidates[0]
+    raise failures.several_graphs(file, graphs)
+
+
+def graph_names(module: ModuleType) -> list[str]:
+    """Compiled graphs, else builders, else functions that look as if they made one."""
+    members = vars(module).items()
+    return (
+        [name for name, value in members if issubclass(type(value), Pregel)]
+        or [name for name, value in members if issubclass(type(value), StateGraph)]
+        or [name for name, value in members if _is_factory(module, value)]
+    )
+
+
+def _nodes(value: object) -> list[Any]:
+    return [*value.nodes.values()] if isinstance(value, Pregel) else []
+
+
+def _is_factory(module: ModuleType, value: object) -> bool:
+    if not inspect.isfunction(value) or value.__module__ != module.__name__:
+        return False
+    return not _GRAPH_MAKERS.isdisjoint(inspect.unwrap(value).__code__.co_names)
+
+
+def _is_defined_in(module: ModuleType, name: str, value: object) -> bool:
+    is_imported = inspect.ismodule(value) or (callable(value) and getattr(value, "__module__", None) != module.__name__)
+    return not name.startswith("_") and not is_imported

@@ -1,0 +1,109 @@
+"""Why a Python graph cannot load, and what to do."""
+
+import os
+import re
+import sys
+import traceback
+from collections.abc import Sequence
+
+from ..errors import UserError, message_of, source_of, summary_of
+from ..user_code import location
+from ..wire import JsonObject
+
+_ANOTHER_PYTHON = (
+    'choose another interpreter: set "runtimeExecutable" in the launch configuration, '
+    'or run "Python: Select Interpreter"'
+)
+_KEY_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\b")
+
+
+def _at(source: JsonObject) -> str:
+    return f"{source['path']}:{source['line']}"
+
+
+def _choices(file: str, graphs: Sequence[str]) -> str:
+    if not graphs:
+        return "No graph was found in the file: assign a compiled graph to a name at the top level."
+    return f'Its graphs are: {", ".join(graphs)}. Name one, as in "{os.path.basename(file)}:{graphs[0]}".'
+
+
+def no_langgraph() -> UserError:
+    return UserError(
+        f'The package "langgraph" is missing from {sys.executable}. '
+        f'Install it there with "{sys.executable} -m pip install langgraph", or {_ANOTHER_PYTHON}.'
+    )
+
+
+def old_langgraph(version: str) -> UserError:
+    return UserError(
+        f"langgraph {version} (in {sys.executable}) is too old: the debugger needs 0.6 or later. "
+        f'Upgrade it with "{sys.executable} -m pip install -U langgraph", or {_ANOTHER_PYTHON}.'
+    )
+
+
+def no_export(file: str, name: str, graphs: Sequence[str]) -> UserError:
+    return UserError(f'{file} has no export "{name}". {_choices(file, graphs)}')
+
+
+def not_a_graph(file: str, name: str, kind: str, graphs: Sequence[str]) -> UserError:
+    return UserError(f'"{name}" in {file} is {kind}, not a graph. {_choices(file, graphs)}')
+
+
+def no_graph(file: str, names: Sequence[str]) -> UserError:
+    return UserError(
+        f"{file} has no graph. It defines {', '.join(names) or 'nothing'}. Assign a compiled graph to a name at the "
+        f'top level, or name a function that returns one, as in "{os.path.basename(file)}:make_graph". '
+        'The block under `if __name__ == "__main__"` does not run.'
+    )
+
+
+def several_graphs(file: str, graphs: Sequence[str]) -> UserError:
+    return UserError(f"{file} has more than one graph. {_choices(file, graphs)}")
+
+
+def factory_arguments(file: str, name: str, parameters: Sequence[str]) -> UserError:
+    return UserError(
+        f'"{name}" in {file} needs the arguments {", ".join(parameters)}, and a factory gets only the config. '
+        "Call it in the file and name the result."
+    )
+
+
+def invoked_at_import(source: JsonObject) -> str:
+    return (
+        f"{_at(source)} runs the graph while the file is imported. That run is real, happens at every launch, and is "
+        'not debugged. Move the call under `if __name__ == "__main__":`.'
+    )
+
+
+def explain(file: str, error: BaseException) -> UserError:
+    """For whatever the user's code raised while it was imported, or while its factory ran."""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno and os.path.isfile(error.filename):
+        place = {**location(error.filename, error.lineno), "column": error.offset or 1}
+        return UserError(
+            f"Syntax error at {_at(place)}:{place['column']}: {error.msg}. Correct it and run again.", place
+        )
+    source = source_of(error)
+    where = f" at {_at(source)}" if source else ""
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return UserError(
+            f'The package "{error.name}" is missing{where}: it is not in {sys.executable}, in the project or in '
+            f'"dependencies" of langgraph.json. Install it there, or {_ANOTHER_PYTHON}.',
+            source,
+        )
+    if key := _missing_key(error):
+        return UserError(
+            f"{key} is not set, and the graph needs it to load{where}. Add it to the project's .env file, "
+            f'or to "env" in the launch configuration. The error was: {summary_of(error)}',
+            source,
+        )
+    advice = "Correct that and run again."
+    if isinstance(error, EOFError | SystemExit):
+        advice = 'The file is imported, not run as a script: move that code under `if __name__ == "__main__":`.'
+    return UserError(f"Loading {os.path.basename(file)} failed{where}: {summary_of(error)}\n{advice}", source)
+
+
+def _missing_key(error: BaseException) -> str | None:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, KeyError) and frames[-1].f_locals.get("self") is os.environ:
+        return str(error.args[0])
+    return next((name for name in _KEY_NAME.findall(message_of(error)) if not os.environ.get(name)), None)

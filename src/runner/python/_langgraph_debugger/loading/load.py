@@ -1,0 +1,89 @@
+"""Loads the graph that the host names, and describes it."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from langgraph.pregel import Pregel
+
+from ..errors import UserError
+from ..internals.graphs import Graph, needs_event_loop
+from ..internals.shape import note_where_nodes_are_added, shape_of
+from ..main_thread import MainThread
+from ..user_code import calling_line, user_files
+from ..wire import JsonObject
+from . import failures
+from .exports import choose_export, graph_names
+from .factories import Resolver
+from .modules import import_file
+from .schemas import describe_schemas
+
+
+@dataclass
+class LoadedGraph:
+    graph: Graph
+    export_name: str
+    is_async: bool
+    warnings: list[str]
+
+    def describe(self) -> JsonObject:
+        return {
+            "exportName": self.export_name,
+            "shape": shape_of(self.graph),
+            **describe_schemas(self.graph),
+            "hasCheckpointer": not isinstance(self.graph.checkpointer, bool | None),
+            "hasStore": self.graph.store is not None,
+            "files": user_files(),
+            "warnings": self.warnings,
+        }
+
+
+def load_graph(params: JsonObject, main_thread: MainThread) -> LoadedGraph:
+    file = params["file"]
+    note_where_nodes_are_added()
+    try:
+        with _noticing_invocations() as warnings:
+            module = import_file(Path(file), [*map(Path, params["importPaths"])])
+        name = choose_export(module, file, params.get("exportName"))
+        resolver = Resolver(params, name, main_thread)
+        export = getattr(module, name)
+        graph = resolver.resolve(export)
+    except UserError:
+        raise
+    except BaseException as error:
+        raise failures.explain(file, error) from error
+    if not isinstance(graph, Pregel):
+        kind = "a class" if isinstance(graph, type) else f"a value of type {type(graph).__name__}"
+        kind = kind if graph is export else f"a function that gives {kind}"
+        raise failures.not_a_graph(file, name, kind, graph_names(module))
+    is_async = resolver.awaited_anything or needs_event_loop(graph)
+    if is_async:
+        main_thread.event_loop()
+    return LoadedGraph(graph, name, is_async, warnings)
+
+
+@contextmanager
+def _noticing_invocations() -> Iterator[list[str]]:
+    """Gives at most one warning. The run goes ahead: later lines may need its result."""
+    warnings: list[str] = []
+    is_importing = True
+
+    def noticing(stream: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(stream)
+        def noticed(*arguments: Any, **options: Any) -> Any:
+            if is_importing and not warnings and (source := calling_line()):
+                warnings.append(failures.invoked_at_import(source))
+            return stream(*arguments, **options)
+
+        return noticed
+
+    # Every way to call a graph goes through these. They stay wrapped, as a tracing library may wrap them in turn.
+    for name in ("stream", "astream"):
+        setattr(Pregel, name, noticing(getattr(Pregel, name)))
+    try:
+        yield warnings
+    finally:
+        is_importing = False

@@ -1,0 +1,47 @@
+"""The JSON Schemas of a graph's input and context. One that cannot be read never blocks a run."""
+
+import json
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+
+from ..internals.graphs import Graph
+from ..wire import JsonObject, json_bytes, present
+
+
+def describe_schemas(graph: Graph) -> JsonObject:
+    input_type = getattr(getattr(graph, "builder", None), "input_schema", None)
+    return present(
+        inputSchema=_attempt(graph.get_input_jsonschema) or _attempt(lambda: _by_field(input_type)),
+        contextSchema=_attempt(graph.get_context_jsonschema) or _attempt(lambda: _by_field(graph.context_schema)),
+    )
+
+
+def _attempt(read: Callable[[], JsonObject | None]) -> JsonObject | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # A default may be something that JSON lacks.
+            schema: JsonObject | None = json.loads(json_bytes(read()))
+            return schema
+    except Exception:
+        return None
+
+
+def _by_field(cls: Any) -> JsonObject | None:
+    """Pydantic refuses the whole class for one field of an arbitrary type, and `typing.TypedDict` before 3.12."""
+    hints = get_type_hints(cls) if isinstance(cls, type) else {}
+    names = getattr(cls, "model_fields", hints)
+    properties, definitions = {}, {}
+    for name in names:
+        schema = _attempt(partial(_schema_of, hints[name])) or {}
+        definitions.update(schema.pop("$defs", {}))
+        properties[name] = schema
+    return {"type": "object", "properties": properties, "$defs": definitions} if properties else None
+
+
+def _schema_of(hint: Any) -> JsonObject:
+    return TypeAdapter(hint).json_schema()

@@ -1,0 +1,99 @@
+"""Runs user code on the main thread, as a script would: a module's `sqlite3` connection works on no other."""
+
+import asyncio
+import contextvars
+import queue
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from typing import Any, NoReturn, TypeVar
+
+from .threads import start_own_thread
+
+T = TypeVar("T")
+
+# After this long the main thread counts as stuck, say in a node of a run that was given up.
+_PATIENCE_SECONDS = 1.0
+
+
+def settle(outcome: Future[T], work: Callable[[], T]) -> None:
+    try:
+        result = work()
+    except BaseException as error:
+        outcome.set_exception(error)
+    else:
+        outcome.set_result(result)
+
+
+class MainThread:
+    """It takes plain jobs until the graph needs an event loop. From then on it runs that one loop for good."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def serve(self) -> NoReturn:
+        while self._loop is None:
+            self._jobs.get()()
+        while True:
+            try:
+                self._loop.run_forever()
+            except (SystemExit, KeyboardInterrupt):
+                # A node raised it, and asyncio hands it to the node's task as well.
+                continue
+
+    def event_loop(self) -> asyncio.AbstractEventLoop:
+        """To be called first by a job. The loop starts when that job is over."""
+        if self._loop is None:
+            self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
+        return self._loop
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        outcome: Future[T] = Future()
+        claim = threading.Lock()
+
+        def job() -> None:
+            if claim.acquire(blocking=False):
+                # A job may start inside a held run, whose config it must not inherit.
+                contextvars.Context().run(settle, outcome, work)
+
+        if self._loop is None:
+            self._jobs.put(job)
+            self._unless_claimed(claim, job)
+        else:
+            threading.Thread(target=job, daemon=True).start()
+        return outcome
+
+    def submit_async(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
+        outcome: Future[T] = Future()
+        claim = threading.Lock()
+
+        async def job() -> None:
+            if claim.acquire(blocking=False):
+                try:
+                    outcome.set_result(await work())
+                except BaseException as error:
+                    outcome.set_exception(error)
+
+        asyncio.run_coroutine_threadsafe(job(), self.event_loop())
+        self._unless_claimed(claim, lambda: asyncio.run(job()))
+        return outcome
+
+    def wait(self, answer: Future[T]) -> T:
+        """While the main thread is held at a gate, it takes other jobs."""
+        if self._loop is None and threading.current_thread() is threading.main_thread():
+            answer.add_done_callback(lambda _: self._jobs.put(lambda: None))
+            while not answer.done():
+                self._jobs.get()()
+        return answer.result()
+
+    @staticmethod
+    def _unless_claimed(claim: Any, job: Callable[[], object]) -> None:
+        def stand_in() -> None:
+            time.sleep(_PATIENCE_SECONDS)
+            if not claim.locked():
+                threading.Thread(target=job, daemon=True).start()
+
+        start_own_thread(stand_in)

@@ -1,0 +1,61 @@
+"""What the host can ask of a loaded graph."""
+
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+
+from .channel import Channel
+from .expressions import evaluate
+from .internals.hooks import install_hooks
+from .line_debugging import listen_for_debugger
+from .loading.load import LoadedGraph
+from .long_term_store import alist_items, list_items
+from .main_thread import MainThread, settle
+from .run import Run
+from .threads import start_own_thread
+from .wire import Json, JsonObject
+
+
+class Service:
+    def __init__(self, loaded: LoadedGraph, channel: Channel, main_thread: MainThread) -> None:
+        install_hooks()
+        self._loaded = loaded
+        self._channel = channel
+        self._main_thread = main_thread
+        self._runs: dict[int, Run] = {}
+        self._last_run: Run | None = None
+
+    def handlers(self) -> dict[str, Callable[[JsonObject], Future[Json]]]:
+        return {
+            "run": self._run,
+            "abort": self._abort,
+            "evaluate": lambda params: _beside_the_graph(lambda: evaluate(params)),
+            "listStore": self._list_store,
+            "listenForDebugger": lambda params: _beside_the_graph(lambda: listen_for_debugger(params)),
+        }
+
+    def _as_the_graph_runs(self, call: Callable[[], Json], acall: Callable[[], Awaitable[Json]]) -> Future[Json]:
+        return self._main_thread.submit_async(acall) if self._loaded.is_async else self._main_thread.submit(call)
+
+    def _run(self, params: JsonObject) -> Future[Json]:
+        run = Run(self._loaded.graph, params, self._channel, self._main_thread, self._last_run)
+        self._last_run = self._runs[params["runId"]] = run
+        outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
+        outcome.add_done_callback(lambda _: self._runs.pop(params["runId"]))
+        return outcome
+
+    def _abort(self, params: JsonObject) -> Future[Json]:
+        if run := self._runs.get(params["runId"]):
+            run.link.abort()
+        done: Future[Json] = Future()
+        done.set_result(None)
+        return done
+
+    def _list_store(self, _params: JsonObject) -> Future[Json]:
+        store = self._loaded.graph.store
+        return self._as_the_graph_runs(lambda: list_items(store), lambda: alist_items(store))
+
+
+def _beside_the_graph(work: Callable[[], Json]) -> Future[Json]:
+    outcome: Future[Json] = Future()
+    start_own_thread(lambda: settle(outcome, work))
+    return outcome

@@ -1,0 +1,49 @@
+"""Tells the user's own source files from Python's, the installed packages' and the runner's."""
+
+import inspect
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from types import FrameType
+
+from .wire import JsonObject
+
+RUNNER_FOLDER = Path(__file__).resolve().parent.parent
+_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
+
+
+def is_runner_file(path: str) -> bool:
+    return Path(path).resolve().is_relative_to(RUNNER_FOLDER)
+
+
+@cache
+def is_user_file(path: str) -> bool:
+    if not path.endswith(".py") or is_runner_file(path):
+        return False
+    file = Path(path).resolve()
+    return not file.is_relative_to(_STANDARD_LIBRARY) and {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+
+
+def is_user_module(module: object) -> bool:
+    # `getattr` would make a lazy module import itself.
+    path = inspect.getattr_static(module, "__file__", None)
+    return isinstance(path, str) and is_user_file(path)
+
+
+def user_files() -> list[str]:
+    return sorted(
+        {os.path.abspath(str(module.__file__)) for module in [*sys.modules.values()] if is_user_module(module)}
+    )
+
+
+def location(path: str, line: int) -> JsonObject:
+    return {"path": os.path.abspath(path), "line": line}
+
+
+def calling_line() -> JsonObject | None:
+    """The innermost line of the user's on the current stack."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not is_user_file(frame.f_code.co_filename):
+        frame = frame.f_back
+    return location(frame.f_code.co_filename, frame.f_lineno) if frame else None

@@ -1,0 +1,1 @@
+"""Python values in the JSON form of src/protocol/values.ts."""

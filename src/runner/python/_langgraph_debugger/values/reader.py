@@ -1,0 +1,188 @@
+"""Builds values again from what a writer wrote and the host may have edited."""
+
+import copy
+import dataclasses
+import json
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
+from enum import Enum
+from types import SimpleNamespace
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ChatMessage
+from langgraph.types import Send
+from pydantic import BaseModel
+
+from ..wire import Json, JsonObject
+from .references import Unrestored, find_class, is_description, is_plain_class, live_object
+from .scalars import SCALAR_READERS
+from .writer import DEFAULT_FACTORIES, MESSAGE_CLASSES
+
+
+class Reader:
+    def __init__(self, blobs: Mapping[str, str], *, copy_live_objects: bool = False) -> None:
+        self._blobs = blobs
+        self._copy_live_objects = copy_live_objects
+
+    def read_blob(self, blob_hash: str) -> Any:
+        return self.read(json.loads(self._blobs[blob_hash]))
+
+    def read(self, value: Json) -> Any:
+        if isinstance(value, list):
+            return [*map(self.read, value)]
+        if not isinstance(value, dict):
+            return value
+        if "$lg" not in value:
+            return self._fields(value)
+        if value["$lg"] == "list":
+            parts = [*map(self.read_blob, value["refs"])]
+            return [item for part in parts for item in part] if value["height"] else parts
+        content = self._fields(value["fields"]) if "fields" in value else self.read(value.get("value"))
+        return self._tagged(value, content)
+
+    def _fields(self, fields: JsonObject) -> dict[str, Any]:
+        return dict(zip(fields, map(self.read, fields.values()), strict=True))
+
+    def _tagged(self, tag: JsonObject, content: Any) -> Any:
+        meta = tag.get("meta") or {}
+        try:
+            if tag["$lg"] == "opaque":
+                return self._opaque(content, meta)
+            return _READERS[tag["$lg"]](content, meta)
+        except LookupError:
+            return Unrestored(tag, content if "fields" in tag else {})
+        except Exception:
+            # An edit has put something there that the type cannot hold, so the value is what the user wrote.
+            return content
+
+    def _opaque(self, description: object, meta: JsonObject) -> object:
+        if not is_description(description, meta):
+            return description
+        live = live_object(meta)
+        if not self._copy_live_objects:
+            return live
+        try:
+            return copy.deepcopy(live)
+        except Exception as error:
+            raise LookupError(meta) from error
+
+
+def _read_message(fields: dict[str, Any], meta: JsonObject) -> BaseMessage:
+    """Without validation, which would put back the tool calls that an edit took out."""
+    kind = fields.pop("type")
+    cls: Any
+    try:
+        cls = find_class(meta, BaseMessage)
+    except LookupError:
+        cls = MESSAGE_CLASSES.get(kind, ChatMessage)
+    if cls is ChatMessage:
+        fields.setdefault("role", kind)
+    message: BaseMessage = cls.model_construct(**{"content": "", **fields})
+    return message
+
+
+def _read_dict(fields: dict[str, Any], meta: JsonObject) -> object:
+    cls: Any = find_class(meta, dict)
+    made = cls.__new__(cls)
+    if isinstance(made, defaultdict) and (factory := meta.get("factory")):
+        made.default_factory = DEFAULT_FACTORIES[factory] if isinstance(factory, str) else _live_factory(factory)
+    keys = {label: Reader({}).read(key) for label, key in meta.get("keys", [])}
+    numbered = bool(keys) and all(type(key) is int for key in keys.values())
+    added = {label: int(label) if numbered and label.isdecimal() else label for label in fields if label not in keys}
+    for label, key in (keys | added).items():
+        if label in fields:
+            made[key] = fields[label]
+    return made
+
+
+def _live_factory(meta: JsonObject) -> Any:
+    """A `defaultdict` that has lost its factory still has its items."""
+    try:
+        return live_object(meta)
+    except LookupError:
+        return None
+
+
+def _read_collection(items: object, meta: JsonObject) -> object:
+    cls = find_class(meta, tuple, list, set, frozenset, deque)
+    if not isinstance(items, list):
+        return items
+    return cls(items, meta["maxlen"]) if "maxlen" in meta else cls(items)
+
+
+def _read_enum(content: object, meta: JsonObject) -> object:
+    cls: Any = find_class(meta, Enum)
+    try:
+        return cls(content)
+    except ValueError:
+        return cls.__members__.get(content, content)
+
+
+def _read_model(fields: dict[str, Any], meta: JsonObject) -> object:
+    """Without validation: validators have had their turn, and need not give the same result twice."""
+    cls: Any = find_class(meta, BaseModel)
+    declared = cls.model_fields
+    # A field may have been added to the class since.
+    defaults = {
+        name: field.get_default(call_default_factory=True)
+        for name, field in declared.items()
+        if name not in fields and not field.is_required()
+    }
+    open_ended = cls.model_config.get("extra") == "allow"
+    extra = {name: fields.pop(name) for name in [*fields] if name not in declared} if open_ended else None
+    model = cls.__new__(cls)
+    state = {
+        "__dict__": fields | defaults,
+        "__pydantic_extra__": extra,
+        "__pydantic_fields_set__": {*fields, *(extra or ())} - {*meta.get("unset", ())},
+        "__pydantic_private__": Reader({}).read(meta.get("private", {} if cls.__private_attributes__ else None)),
+    }
+    BaseModel.__setstate__(model, state)
+    return model
+
+
+def _read_dataclass(fields: dict[str, Any], meta: JsonObject) -> object:
+    cls = find_class(meta, object)
+    if not dataclasses.is_dataclass(cls):
+        raise LookupError(meta)
+    for field in dataclasses.fields(cls):
+        if field.name not in fields and field.default_factory is not dataclasses.MISSING:
+            fields[field.name] = field.default_factory()
+    return _without_init(cls, fields)
+
+
+def _read_instance(fields: dict[str, Any], meta: JsonObject) -> object:
+    cls = find_class(meta, object)
+    if cls is SimpleNamespace:
+        return SimpleNamespace(**fields)
+    if not is_plain_class(cls):
+        raise LookupError(meta)
+    return _without_init(cls, fields)
+
+
+def _without_init(cls: type, fields: dict[str, Any]) -> object:
+    made: object = object.__new__(cls)
+    for name, value in fields.items():
+        object.__setattr__(made, name, value)
+    return made
+
+
+def _read_namedtuple(fields: dict[str, Any], meta: JsonObject) -> object:
+    cls: Any = find_class(meta, tuple)
+    return tuple.__new__(cls, [fields[name] for name in cls._fields])
+
+
+_READERS: dict[str, Callable[[Any, JsonObject], object]] = {
+    **SCALAR_READERS,
+    "message": _read_message,
+    "send": lambda fields, _: Send(fields["node"], fields.get("args")),
+    "object": lambda fields, _: fields,
+    "undefined": lambda _content, _meta: None,
+    "dict": _read_dict,
+    "collection": _read_collection,
+    "namedtuple": _read_namedtuple,
+    "enum": _read_enum,
+    "model": _read_model,
+    "dataclass": _read_dataclass,
+    "instance": _read_instance,
+}

@@ -1,0 +1,111 @@
+"""How a written value points at a class or at a live object, and finds it again."""
+
+import inspect
+import secrets
+import sys
+import threading
+
+from langchain_core.runnables import Runnable
+
+from ..user_code import is_user_module
+from ..wire import JsonObject
+
+_LONGEST_DESCRIPTION = 500
+
+_process = secrets.token_hex(4)
+_lock = threading.RLock()
+_tags: dict[int, JsonObject] = {}
+_live: dict[str, object] = {}
+
+
+def opaque(value: object) -> JsonObject:
+    """The tag of a value that cannot be written down. The value stays in this process, for the tag to find."""
+    with _lock:
+        # One tag for its life: a lock that is taken or a client that counts its calls has not changed the state.
+        if id(value) not in _tags:
+            handle = f"{_process}-{len(_live)}"
+            _live[handle] = value
+            _tags[id(value)] = {
+                "$lg": "opaque",
+                "value": _describe(value),
+                "label": type(value).__name__,
+                "lossy": True,
+                "meta": {"handle": handle},
+            }
+        return _tags[id(value)]
+
+
+def _describe(value: object) -> str:
+    brief = f"<{type(value).__name__}>"
+    # A model prints its headers, and a text is left unwritten only where it may be a key.
+    if isinstance(value, Runnable | str):
+        return brief
+    try:
+        text = repr(value)
+    except Exception:
+        return brief
+    return text if len(text) <= _LONGEST_DESCRIPTION else f"{text[:_LONGEST_DESCRIPTION]}…"
+
+
+def is_description(content: object, meta: JsonObject) -> bool:
+    """False once an edit has replaced an opaque value."""
+    live = _live.get(meta["handle"])
+    return isinstance(content, str) if live is None else content == opaque(live)["value"]
+
+
+def live_object(meta: JsonObject) -> object:
+    """Raises `KeyError` for a handle of another process."""
+    return _live[meta["handle"]]
+
+
+def class_tag(tag: str, cls: type, meta: JsonObject | None = None) -> JsonObject:
+    """The tag of an instance, without its content. It is lossy if the class has no name in its module."""
+    name = f"{cls.__module__}:{cls.__qualname__}"
+    if _named_class(name) is cls:
+        return {"$lg": tag, "label": cls.__name__, "meta": {"class": name, **(meta or {})}}
+    return {"$lg": tag, "label": cls.__name__, "lossy": True, "meta": {**opaque(cls)["meta"], **(meta or {})}}
+
+
+def find_class(meta: JsonObject, *bases: type) -> type:
+    """Raises `LookupError` unless the class is here and of the expected kind: a stored value must not choose code."""
+    cls = _named_class(meta["class"]) if "class" in meta else live_object(meta)
+    if not isinstance(cls, type) or not issubclass(cls, bases):
+        raise LookupError(meta)
+    return cls
+
+
+def _named_class(name: str) -> object:
+    """Imports nothing, not even through a module's `__getattr__`."""
+    module, _, path = name.partition(":")
+    found: object = sys.modules.get(module)
+    for part in path.split("."):
+        found = inspect.getattr_static(found, part, None)
+    return found
+
+
+def is_plain_class(cls: type) -> bool:
+    """The user's own, with all of its data in `__dict__`. A library's objects are left shut: clients hold keys."""
+    return cls is not object and all(
+        base.__module__ in ("abc", "typing")
+        or (is_user_module(sys.modules.get(base.__module__)) and not vars(base).get("__slots__"))
+        for base in cls.__mro__[:-1]
+    )
+
+
+class Unrestored:
+    """Stands where a value could not be rebuilt. It is written back as it was read, so the thread loses nothing."""
+
+    def __init__(self, tag: JsonObject, fields: dict[str, object]) -> None:
+        self.__dict__.update(fields, _stored_tag=tag)
+
+    def __getattr__(self, name: str) -> object:
+        raise AttributeError(
+            f"A checkpoint could not restore this {self._label()}, so it has no '{name}'. "
+            "Rewind to before the node that made it, and run from there."
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self._label()}, not restored>"
+
+    def _label(self) -> str:
+        return str(vars(self).get("_stored_tag", {}).get("label", "value"))

@@ -1,0 +1,222 @@
+"""Writes one value as JSON with tags, and notes what must stay the same for that JSON to stay true."""
+
+import dataclasses
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from types import SimpleNamespace
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.runnables import Runnable
+from langgraph.types import Send
+from pydantic import BaseModel
+
+from ..wire import Json, JsonObject, json_bytes, present
+from .references import Unrestored, class_tag, is_plain_class, opaque
+from .scalars import write_float, write_int, write_scalar
+
+MAX_VALUE_DEPTH = 200
+_SHORTEST_KEY = 12
+
+MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
+    "human": HumanMessage,
+    "ai": AIMessage,
+    "tool": ToolMessage,
+    "system": SystemMessage,
+}
+DEFAULT_FACTORIES: dict[str, type] = {cls.__name__: cls for cls in (list, dict, set, int, float, str)}
+
+# Writes a list as a `ListNode`. It takes the ids of the values around the list, so that a cycle ends.
+SplitList = Callable[[list[Any], set[int]], JsonObject]
+
+
+class Writer:
+    __slots__ = ("_around", "_attributes", "_containers", "_copies", "_objects", "_split", "_unwatchable")
+
+    def __init__(self, split: SplitList | None = None, around: set[int] | None = None) -> None:
+        self._split = split
+        self._around = set() if around is None else around
+        self._containers: list[object] = []
+        self._copies: list[object] = []
+        self._objects: list[object] = []
+        self._attributes: list[dict[str, Any]] = []
+        self._unwatchable = False
+
+    def is_current(self) -> bool:
+        """Nothing that was written has changed in place. Shallow copies share their items, so `==` is quick."""
+        try:
+            return (
+                not self._unwatchable
+                and self._containers == self._copies
+                and [*map(vars, self._objects)] == self._attributes
+            )
+        except Exception:
+            # An item was replaced by one that cannot be compared, such as an array.
+            return False
+
+    def write(self, value: Any) -> Json:
+        cls = type(value)
+        if value is None or cls is str or cls is bool:
+            return value
+        identity = id(value)
+        if identity in self._around or len(self._around) >= MAX_VALUE_DEPTH:
+            return opaque(value)
+        self._around.add(identity)
+        try:
+            if cls is int:
+                return write_int(value)
+            if cls is float:
+                return write_float(value)
+            if cls is list:
+                return self._list(value)
+            return self._dict(value) if isinstance(value, dict) else self._instance(value)
+        except Exception:
+            return opaque(value)
+        finally:
+            self._around.remove(identity)
+
+    def _watched(self, container: Any, copy: Callable[[Any], Any]) -> Any:
+        """A shallow copy, which another thread cannot change while it is written."""
+        self._containers.append(container)
+        self._copies.append(copied := copy(container))
+        return copied
+
+    def _watched_attributes(self, value: object) -> dict[str, Any]:
+        self._objects.append(value)
+        self._attributes.append(copied := dict(vars(value)))
+        return copied
+
+    def _items(self, items: Iterable[object]) -> list[Json]:
+        return [*map(self.write, items)]
+
+    def _fields(self, fields: Mapping[str, object]) -> JsonObject:
+        return dict(zip(fields, map(self.write, fields.values()), strict=True))
+
+    def _list(self, value: list[Any]) -> Json:
+        items = self._watched(value, list)
+        if self._split and items and isinstance(items[0], BaseMessage):
+            self._unwatchable = True
+            return self._split(items, self._around)
+        return self._items(items)
+
+    def _dict(self, value: dict[Any, Any]) -> Json:
+        cls = type(value)
+        entries = self._watched(value, lambda original: dict(original.items()))
+        meta: JsonObject = {}
+        # JavaScript moves keys that are numbers to the front.
+        if all(type(key) is str and not key.isdigit() for key in entries):
+            fields = self._fields(entries)
+            if cls is dict:
+                return {"$lg": "object", "fields": fields} if "$lg" in fields else fields
+        else:
+            keys = _key_labels(entries)
+            fields = self._fields({label: entries[key] for label, key in keys.items()})
+            meta["keys"] = [[label, write_inline(key)] for label, key in keys.items()]
+        if isinstance(value, defaultdict) and (factory := value.default_factory):
+            if factory not in DEFAULT_FACTORIES.values():
+                meta["factory"] = opaque(factory)["meta"]
+                return {**class_tag("dict", cls, meta), "lossy": True, "fields": fields}
+            meta["factory"] = factory.__name__
+        return {**class_tag("dict", cls, meta), "fields": fields}
+
+    def _instance(self, value: Any) -> Json:
+        cls = type(value)
+        if isinstance(value, BaseMessage):
+            return self._message(value)
+        if isinstance(value, Send):
+            self._unwatchable = True
+            return {"$lg": "send", "fields": {"node": value.node, "args": self.write(value.arg)}}
+        if cls is Unrestored:
+            return vars(value)["_stored_tag"]
+        if isinstance(value, Enum):
+            return {**class_tag("enum", cls), "value": self.write(value.value)}
+        if scalar := write_scalar(value):
+            self._unwatchable |= cls is bytearray
+            return scalar
+        if isinstance(value, tuple) and hasattr(cls, "_fields"):
+            return {**class_tag("namedtuple", cls), "fields": self._fields(dict(zip(cls._fields, value, strict=True)))}
+        if isinstance(value, tuple | list | set | frozenset | deque):
+            return self._collection(value)
+        if isinstance(value, Runnable | type):
+            return opaque(value)
+        if isinstance(value, BaseModel):
+            return self._model(value)
+        if dataclasses.is_dataclass(value):
+            return {**class_tag("dataclass", cls), "fields": self._dataclass_fields(value)}
+        if cls is SimpleNamespace or is_plain_class(cls):
+            return {**class_tag("instance", cls), "fields": self._instance_fields(value)}
+        return opaque(value)
+
+    def _collection(self, value: Any) -> JsonObject:
+        if isinstance(value, set | frozenset):
+            items = sorted(self._items(self._watched(value, set)), key=json_bytes)
+        elif isinstance(value, deque):
+            items = self._items(self._watched(value, deque))
+        else:
+            items = self._items(self._watched(value, list) if isinstance(value, list) else value)
+        meta = present(maxlen=value.maxlen) if isinstance(value, deque) else None
+        return {**class_tag("collection", type(value), meta), "value": items}
+
+    def _model_fields(self, model: BaseModel) -> dict[str, Any]:
+        extra = model.__pydantic_extra__
+        return {**self._watched_attributes(model), **({} if extra is None else self._watched(extra, dict))}
+
+    def _message(self, message: BaseMessage) -> JsonObject:
+        kind = next((name for name, cls in MESSAGE_CLASSES.items() if isinstance(message, cls)), message.type)
+        fields = {"type": kind, **present(**self._model_fields(message))} | {"type": kind}
+        tag = {"$lg": "message"} if type(message) is MESSAGE_CLASSES.get(kind) else class_tag("message", type(message))
+        return {**tag, "fields": self._fields(fields)}
+
+    def _model(self, model: BaseModel) -> JsonObject:
+        fields = self._model_fields(model)
+        meta: JsonObject = {"unset": sorted(fields.keys() - model.model_fields_set)}
+        if model.__pydantic_private__:
+            # The host follows no references in `meta`, so no list is split there.
+            meta["private"] = Writer(around=self._around).write(model.__pydantic_private__)
+        return {**class_tag("model", type(model), meta), "fields": self._fields(fields)}
+
+    def _instance_fields(self, value: object) -> JsonObject:
+        return {
+            name: opaque(member) if _may_be_key(member) else self.write(member)
+            for name, member in self._watched_attributes(value).items()
+        }
+
+    def _dataclass_fields(self, value: Any) -> JsonObject:
+        attributes = self._watched_attributes(value) if hasattr(value, "__dict__") else {}
+        slots = [field.name for field in dataclasses.fields(value) if field.name not in attributes]
+        self._unwatchable |= bool(slots)
+        return self._fields({name: getattr(value, name) for name in slots if hasattr(value, name)} | attributes)
+
+
+def _may_be_key(value: object) -> bool:
+    """A client that is kept in the state holds its API key, which must not reach the store."""
+    return type(value) is str and len(value) >= _SHORTEST_KEY and value.removeprefix("Bearer ") in os.environ.values()
+
+
+def _key_labels(keys: Iterable[object]) -> dict[str, object]:
+    """The text that stands for each key. `1` and `"1"` get different ones."""
+    labels: dict[str, object] = {}
+    for key in keys:
+        label = key if type(key) is str else str(key)
+        while label in labels:
+            label += "'"
+        labels[label] = key
+    return labels
+
+
+def write_inline(value: object) -> Json:
+    """With no list stored apart."""
+    return Writer().write(value)
+
+
+def shown(value: Json) -> Json:
+    """The plain JSON that people see of an inline value."""
+    if isinstance(value, list):
+        return [*map(shown, value)]
+    if not isinstance(value, dict):
+        return value
+    if "$lg" in value and "fields" not in value:
+        return shown(value.get("value"))
+    return {name: shown(field) for name, field in (value["fields"] if "$lg" in value else value).items()}
