@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { cp, readFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { buildExample } from "./lib/example.mjs";
 
 const forNode = { bundle: true, platform: "node", target: "node20", format: "cjs", logLevel: "warning" };
 
@@ -54,6 +55,7 @@ const parts = {
       assetNames: "[name]",
       logLevel: "warning",
     }),
+  example: buildExample,
   python: () =>
     cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),
 };

@@ -24,6 +24,9 @@ function tellPanel({ screen }: Workbench, message: ToWebview): void {
 const commands: Record<string, (bench: Workbench, subject: never) => unknown> = {
   runGraph: async ({ launcher }, subject?: { graph?: FoundGraph }) =>
     launcher.run(subject?.graph && (await asListed(subject.graph))),
+  runExample: ({ launcher }) => launcher.runExample(),
+  getStarted: ({ context }) =>
+    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#getStarted`),
   reopenThread: ({ launcher }) => launcher.reopen(),
   showGraph: ({ screen }) => screen.show(),
   openGraphSource: ({ screen }, { graph }: { graph: FoundGraph }) =>

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../project/discovery";
 import { DEBUG_TYPE } from "../protocol/names";
 import { errors } from "./errors";
+import type { Example } from "./example";
 import { chooseGraph } from "./graphs";
 import { pythonExtensionInterpreter } from "./python-extension";
 import type { Sessions } from "./sessions";
@@ -31,6 +32,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   constructor(
     private readonly sessions: Sessions,
     private readonly memory: vscode.Memento,
+    private readonly example: Example,
   ) {}
 
   get last(): LastLaunch | undefined {
@@ -49,6 +51,11 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   async run(graph?: FoundGraph, attributes: object = {}): Promise<void> {
     const chosen = graph ?? (await this.choose());
     if (chosen) await this.start({ ...configurationFor(chosen), ...attributes });
+  }
+
+  async runExample(): Promise<void> {
+    const { graph, input } = await this.example.unpack();
+    await this.run(graph, { input });
   }
 
   /** Opens the last graph on its thread, where nothing runs until the user says so. */
@@ -88,6 +95,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       internalConsoleOptions: "neverOpen",
       reuseModelReplies: settings.reuseModelReplies,
       runtimeExecutable: configuration.runtimeExecutable ?? (await pythonExtensionInterpreter(graph, cwd)),
+      ...this.example.attributesFor(cwd),
       ...configuration,
       cwd,
     };

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview";
 import { answerCall } from "./editor-actions";
+import { Example } from "./example";
 import { JsonTabs } from "./json-tabs";
 import { Launcher } from "./launcher";
 import { nodeBreakpoints } from "./node-breakpoints";
@@ -23,7 +24,7 @@ export class Workbench {
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.sessions = new Sessions(this.cli, () => this.screen.panel.hasRoomForSource());
-    this.launcher = new Launcher(this.sessions, context.workspaceState);
+    this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context));
     this.screen = new Screen({
       extensionUri: context.extensionUri,
       greeting: () => [{ kind: "session", session: this.sessionState() }, breakpointsMessage()],
