@@ -66,6 +66,11 @@ export const runnerMethods = {
     params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
     result: z.object({ result: value, truthy: z.boolean() }),
   },
+  /** Opens a loopback port for the language's own debugger, once, and answers with a configuration that attaches. */
+  listenForDebugger: {
+    params: z.object({ debugpyPath: z.string().optional() }),
+    result: z.object({ configuration: jsonObject }),
+  },
   /** The items of the graph's own long-term store. */
   listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
 } as const;
@@ -114,8 +119,11 @@ export const hostMethods = {
       /** The loop goes no further, and the host answers at once. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
     }),
-    /** `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too. */
-    result: z.object({ untimed: z.array(z.string()) }),
+    /**
+     * `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too.
+     * `enter`: a task at whose first line the attached line debugger is to stop.
+     */
+    result: z.object({ untimed: z.array(z.string()), enter: z.string().optional() }),
   },
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
   getCheckpoint: {

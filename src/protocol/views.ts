@@ -40,6 +40,8 @@ export interface Status {
   reloadError?: { message: string; source?: SourceLocation };
   /** Where the thread was imported from: a file, or "graph". */
   importedFrom?: string;
+  /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */
+  heldInCode?: boolean;
 }
 
 export interface DiagramNode {
