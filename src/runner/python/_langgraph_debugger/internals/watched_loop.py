@@ -54,6 +54,9 @@ class WatchedLoop:
         self._place.outer_task_id = outer_task_id
         # The loop would save on a background thread, after the next nodes may have changed the values in place.
         loop.checkpointer_put_writes = None
+        # That spares each step a turn on that thread. "sync" waits for the turn, so it stays.
+        if loop.durability == "async":
+            loop.durability = "exit"
         if loop.checkpointer:
             loop._checkpointer_put_after_previous = _asave_nothing if hasattr(loop, "__aenter__") else _save_nothing
         stateless = True if loop.checkpointer is None else None

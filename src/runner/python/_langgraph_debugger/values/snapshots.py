@@ -1,5 +1,6 @@
 """Turns live values into blobs, and writes again only what has changed since it last saw them."""
 
+import operator
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import BaseMessage
 
 from ..wire import Json, JsonObject, json_bytes
+from .watch import Watch
 from .writer import Writer
 
 LIST_WIDTH = 16
@@ -18,45 +20,57 @@ LIST_WIDTH = 16
 class _Blob:
     value: object
     hash: str
-    is_current: Callable[[], bool]
+    watch: Watch
     lacked_id: bool
+
+
+@dataclass(slots=True)
+class _Group:
+    """The items of one `ListNode` at height 0. Checking them together is several times quicker."""
+
+    blobs: list[_Blob]
+    watch: Watch
+    hash: str | None = None
 
 
 class Snapshot(NamedTuple):
     value: object
     hash: str
-    # Of a list's items, or of any other value as a whole.
-    blobs: list[_Blob]
+    # A list's items, or any other value as a whole.
+    items: list[object]
+    groups: list[_Group]
 
 
 class Snapshots:
     def __init__(self, sink: Callable[[str, bytes], None]) -> None:
         self._sink = sink
-        # By `id` of the value, which a blob keeps alive.
-        self._recent: dict[int, _Blob] = {}
-        self._older: dict[int, _Blob] = {}
-        self._recent_groups: dict[tuple[str, ...], str] = {}
-        self._older_groups: dict[tuple[str, ...], str] = {}
+        # Blobs by the `id` of their value, which they keep alive, and groups by those of their items.
+        self._recent: dict[object, Any] = {}
+        self._older: dict[object, Any] = {}
 
     def take(self, value: Any) -> Snapshot:
         if type(value) is not list:
             blob = self._blob(value, set())
-            return Snapshot(value, blob.hash, [blob])
-        around = {id(value)}
-        blobs = [self._blob(item, around) for item in value.copy()]
-        return Snapshot(value, self._store(self._list_node(blobs)), blobs)
+            return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
+        items = value.copy()
+        groups = self._groups(items, {id(value)})
+        return Snapshot(value, self._store(self._list_node(groups, len(items))), items, groups)
 
     def forget_unused(self) -> None:
         """Lets go of the values that nobody has asked for since the call before this one."""
         self._older, self._recent = self._recent, {}
-        self._older_groups, self._recent_groups = self._recent_groups, {}
 
     def changed_in_place(self, snapshot: Snapshot, written: Collection[int]) -> bool:
         """`written` has the `id` of each value that the step's tasks wrote to the same key."""
         items = snapshot.value if type(snapshot.value) is list else [snapshot.value]
-        return len(items) != len(snapshot.blobs) or any(
-            not (item is blob.value and blob.is_current()) and self._differs(item, blob, written)
-            for item, blob in zip(items, snapshot.blobs, strict=False)
+        if len(items) != len(snapshot.items):
+            return True
+        are_same_objects = all(map(operator.is_, items, snapshot.items))
+        return any(
+            self._differs(item, blob, written)
+            for at, group in enumerate(snapshot.groups)
+            if not (are_same_objects and group.watch.is_current())
+            for item, blob in zip(items[at * LIST_WIDTH : (at + 1) * LIST_WIDTH], group.blobs, strict=False)
         )
 
     def _differs(self, item: object, blob: _Blob, written: Collection[int]) -> bool:
@@ -71,36 +85,49 @@ class Snapshots:
 
     def _blob(self, value: object, around: set[int]) -> _Blob:
         identity = id(value)
-        blob = self._recent.get(identity) or self._older.get(identity)
-        if blob is None or not blob.is_current():
-            writer = Writer(self._split, around)
+        blob: _Blob | None = self._recent.get(identity) or self._older.get(identity)
+        if blob is None or not blob.watch.is_current():
+            writer = Writer(lambda items, around: self._list_node(self._groups(items, around), len(items)), around)
             lacked_id = isinstance(value, BaseMessage) and value.id is None
-            blob = _Blob(value, self._store(writer.write(value)), writer.is_current, lacked_id)
-            # What a list that holds itself has at that place is not the list's own blob.
-            if identity in around:
-                return blob
+            blob = _Blob(value, self._store(writer.write(value)), writer.watch, lacked_id)
+            # Where a list holds itself, this is only the mark of the cycle.
+            writer.watch.is_blind |= identity in around
         self._recent[identity] = blob
         return blob
 
-    def _split(self, items: list[Any], around: set[int]) -> JsonObject:
-        return self._list_node([self._blob(item, around) for item in items])
+    def _groups(self, items: list[object], around: set[int]) -> list[_Group]:
+        return [self._group(items[start : start + LIST_WIDTH], around) for start in range(0, len(items), LIST_WIDTH)]
 
-    def _list_node(self, blobs: list[_Blob]) -> JsonObject:
-        refs, height, span = [blob.hash for blob in blobs], 0, LIST_WIDTH
+    def _group(self, items: list[object], around: set[int]) -> _Group:
+        identities = tuple(map(id, items))
+        group: _Group | None = self._recent.get(identities) or self._older.get(identities)
+        if group is None or not group.watch.is_current():
+            blobs = [self._blob(item, around) for item in items]
+            group = _Group(blobs, Watch(blob.watch for blob in blobs))
+        self._recent[identities] = group
+        return group
+
+    def _list_node(self, groups: list[_Group], length: int) -> JsonObject:
+        if length <= LIST_WIDTH:
+            return _node(length, 0, [blob.hash for group in groups for blob in group.blobs])
+        refs, height = [group.hash or self._store_group(group) for group in groups], 1
         while len(refs) > LIST_WIDTH:
-            groups = [tuple(refs[start : start + LIST_WIDTH]) for start in range(0, len(refs), LIST_WIDTH)]
-            refs = [self._group(group, min(span, len(blobs) - at * span), height) for at, group in enumerate(groups)]
-            height, span = height + 1, span * LIST_WIDTH
-        return {"$lg": "list", "length": len(blobs), "height": height, "refs": refs}
+            span = LIST_WIDTH ** (height + 1)
+            cuts = [refs[start : start + LIST_WIDTH] for start in range(0, len(refs), LIST_WIDTH)]
+            refs = [self._store(_node(min(span, length - at * span), height, cut)) for at, cut in enumerate(cuts)]
+            height += 1
+        return _node(length, height, refs)
 
-    def _group(self, refs: tuple[str, ...], length: int, height: int) -> str:
-        known = self._recent_groups.get(refs) or self._older_groups.get(refs)
-        group_hash = known or self._store({"$lg": "list", "length": length, "height": height, "refs": refs})
-        self._recent_groups[refs] = group_hash
-        return group_hash
+    def _store_group(self, group: _Group) -> str:
+        group.hash = self._store(_node(len(group.blobs), 0, [blob.hash for blob in group.blobs]))
+        return group.hash
 
     def _store(self, value: Json) -> str:
         text = json_bytes(value)
         blob_hash = urlsafe_b64encode(sha256(text).digest())[:22].decode()
         self._sink(blob_hash, text)
         return blob_hash
+
+
+def _node(length: int, height: int, refs: list[str]) -> JsonObject:
+    return {"$lg": "list", "length": length, "height": height, "refs": refs}

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from ..wire import Json, JsonObject, json_bytes, present
 from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
+from .watch import Watch
 
 MAX_VALUE_DEPTH = 200
 _SHORTEST_KEY = 12
@@ -33,28 +34,10 @@ SplitList = Callable[[list[Any], set[int]], JsonObject]
 
 
 class Writer:
-    __slots__ = ("_around", "_attributes", "_containers", "_copies", "_objects", "_split", "_unwatchable")
-
     def __init__(self, split: SplitList | None = None, around: set[int] | None = None) -> None:
+        self.watch = Watch()
         self._split = split
         self._around = set() if around is None else around
-        self._containers: list[object] = []
-        self._copies: list[object] = []
-        self._objects: list[object] = []
-        self._attributes: list[dict[str, Any]] = []
-        self._unwatchable = False
-
-    def is_current(self) -> bool:
-        """Nothing that was written has changed in place. Shallow copies share their items, so `==` is quick."""
-        try:
-            return (
-                not self._unwatchable
-                and self._containers == self._copies
-                and [*map(vars, self._objects)] == self._attributes
-            )
-        except Exception:
-            # An item was replaced by one that cannot be compared, such as an array.
-            return False
 
     def write(self, value: Any) -> Json:
         cls = type(value)
@@ -77,17 +60,6 @@ class Writer:
         finally:
             self._around.remove(identity)
 
-    def _watched(self, container: Any, copy: Callable[[Any], Any]) -> Any:
-        """A shallow copy, which another thread cannot change while it is written."""
-        self._containers.append(container)
-        self._copies.append(copied := copy(container))
-        return copied
-
-    def _watched_attributes(self, value: object) -> dict[str, Any]:
-        self._objects.append(value)
-        self._attributes.append(copied := dict(vars(value)))
-        return copied
-
     def _items(self, items: Iterable[object]) -> list[Json]:
         return [*map(self.write, items)]
 
@@ -95,15 +67,15 @@ class Writer:
         return dict(zip(fields, map(self.write, fields.values()), strict=True))
 
     def _list(self, value: list[Any]) -> Json:
-        items = self._watched(value, list)
+        items = self.watch.container(value, list)
         if self._split and items and isinstance(items[0], BaseMessage):
-            self._unwatchable = True
+            self.watch.is_blind = True
             return self._split(items, self._around)
         return self._items(items)
 
     def _dict(self, value: dict[Any, Any]) -> Json:
         cls = type(value)
-        entries = self._watched(value, lambda original: dict(original.items()))
+        entries = self.watch.container(value, lambda original: dict(original.items()))
         meta: JsonObject = {}
         # JavaScript moves keys that are numbers to the front.
         if all(type(key) is str and not key.isdigit() for key in entries):
@@ -126,14 +98,14 @@ class Writer:
         if isinstance(value, BaseMessage):
             return self._message(value)
         if isinstance(value, Send):
-            self._unwatchable = True
+            self.watch.is_blind = True
             return {"$lg": "send", "fields": {"node": value.node, "args": self.write(value.arg)}}
         if cls is Unrestored:
             return vars(value)["_stored_tag"]
         if isinstance(value, Enum):
             return {**class_tag("enum", cls), "value": self.write(value.value)}
         if scalar := write_scalar(value):
-            self._unwatchable |= cls is bytearray
+            self.watch.is_blind |= cls is bytearray
             return scalar
         if isinstance(value, tuple) and hasattr(cls, "_fields"):
             return {**class_tag("namedtuple", cls), "fields": self._fields(dict(zip(cls._fields, value, strict=True)))}
@@ -151,17 +123,17 @@ class Writer:
 
     def _collection(self, value: Any) -> JsonObject:
         if isinstance(value, set | frozenset):
-            items = sorted(self._items(self._watched(value, set)), key=json_bytes)
+            items = sorted(self._items(self.watch.container(value, set)), key=json_bytes)
         elif isinstance(value, deque):
-            items = self._items(self._watched(value, deque))
+            items = self._items(self.watch.container(value, deque))
         else:
-            items = self._items(self._watched(value, list) if isinstance(value, list) else value)
+            items = self._items(self.watch.container(value, list) if isinstance(value, list) else value)
         meta = present(maxlen=value.maxlen) if isinstance(value, deque) else None
         return {**class_tag("collection", type(value), meta), "value": items}
 
     def _model_fields(self, model: BaseModel) -> dict[str, Any]:
         extra = model.__pydantic_extra__
-        return {**self._watched_attributes(model), **({} if extra is None else self._watched(extra, dict))}
+        return {**self.watch.attributes(model), **({} if extra is None else self.watch.container(extra, dict))}
 
     def _message(self, message: BaseMessage) -> JsonObject:
         kind = next((name for name, cls in MESSAGE_CLASSES.items() if isinstance(message, cls)), message.type)
@@ -180,13 +152,13 @@ class Writer:
     def _instance_fields(self, value: object) -> JsonObject:
         return {
             name: opaque(member) if _may_be_key(member) else self.write(member)
-            for name, member in self._watched_attributes(value).items()
+            for name, member in self.watch.attributes(value).items()
         }
 
     def _dataclass_fields(self, value: Any) -> JsonObject:
-        attributes = self._watched_attributes(value) if hasattr(value, "__dict__") else {}
+        attributes = self.watch.attributes(value) if hasattr(value, "__dict__") else {}
         slots = [field.name for field in dataclasses.fields(value) if field.name not in attributes]
-        self._unwatchable |= bool(slots)
+        self.watch.is_blind |= bool(slots)
         return self._fields({name: getattr(value, name) for name in slots if hasattr(value, name)} | attributes)
 
 
