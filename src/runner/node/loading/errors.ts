@@ -1,5 +1,5 @@
 /** Why a TypeScript or JavaScript graph cannot load, and what to do. */
-import { basename, dirname, isAbsolute } from "node:path";
+import { basename, dirname } from "node:path";
 import { UserError } from "../../../protocol/errors";
 import type { SourceLocation } from "../../../protocol/graph";
 
@@ -43,18 +43,26 @@ export const errors = {
       column,
     }),
 
-  missingImport(specifier: string, source: SourceLocation): UserError {
-    if (/^(?:[.#~]|@\/)/.test(specifier) || isAbsolute(specifier)) {
-      const message = `${at(source)} imports "${specifier}", and no such file exists. Correct the path, or "paths" in tsconfig.json.`;
-      return new UserError("missing-file", message, source);
-    }
-    const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
-    return new UserError(
-      "missing-package",
-      `The package "${name}" is missing: ${at(source)} imports "${specifier}", which is not in node_modules in ${dirname(source.path)} or any folder above it. Run "npm install" in the project, or add it with "npm install ${name}".`,
+  missingFile: (specifier: string, source: SourceLocation) =>
+    new UserError(
+      "missing-file",
+      `${at(source)} imports "${specifier}", and no such file exists. Correct the path, or "paths" in tsconfig.json.`,
       source,
-    );
-  },
+    ),
+
+  missingPackage: (name: string, importer: string, source?: SourceLocation) =>
+    new UserError(
+      "missing-package",
+      `The package "${name}" is missing. ${source?.path === importer ? at(source) : importer} imports it, and it is not in node_modules in ${dirname(importer)} or any folder above. Run "npm install" in the project, or add it with "npm install ${name}".`,
+      source,
+    ),
+
+  missingInPackage: (specifier: string, folder: string, source?: SourceLocation) =>
+    new UserError(
+      "missing-in-package",
+      `The package in ${folder} has no file for "${specifier}"${source ? `, which ${at(source)} imports` : ""}. If it is one of your own, build it. Otherwise check the import against the installed version.`,
+      source,
+    ),
 
   missingKey: (key: string, cause: string, source?: SourceLocation) =>
     new UserError(

@@ -1,11 +1,12 @@
 /** Hooks for Node's ES module loader. They are a bundle of their own, which Node runs on another thread. */
-import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
+import type { InitializeHook, LoadFnOutput, LoadHook, ResolveFnOutput, ResolveHook } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
+import { UserError } from "../../../protocol/errors";
 import { compile, readSource } from "./compile";
-import { errors } from "./errors";
 import { type LoadedFile, moduleCode, runsAsWritten } from "./module-code";
-import { declaredFormat, isLibrary, isSource, resolveAsRequired, resolveSource, sourceAt } from "./sources";
+import { isLibrary, isSource } from "./paths";
+import { declaredFormat, resolveAsRequired, resolveSource, sourceAt } from "./sources";
 import type { Format } from "./transpiler";
 
 export interface HookSettings {
@@ -24,7 +25,15 @@ export const initialize: InitializeHook<HookSettings> = (data) => {
 const pathOf = (url: string | undefined): string | undefined =>
   url?.startsWith("file:") ? fileURLToPath(url) : undefined;
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
+/** An error reaches the main thread with its fields but without its class. */
+function marked(error: unknown): never {
+  throw error instanceof UserError ? Object.assign(error, { isUserError: true }) : error;
+}
+
+export const resolve: ResolveHook = (...args) => resolveImport(...args).catch(marked);
+export const load: LoadHook = (...args) => loadModule(...args).catch(marked);
+
+async function resolveImport(...[specifier, context, next]: Parameters<ResolveHook>): Promise<ResolveFnOutput> {
   const importer = pathOf(context.parentURL);
   if (!importer || !isSource(importer)) return next(specifier, context);
   const source = resolveSource(specifier, importer);
@@ -33,22 +42,19 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
     return await next(specifier, context);
   } catch (error) {
     // TypeScript allows `lodash/get`, and `exports` or `imports` that name the compiled file.
-    const { code, url } = error as { code?: string; url?: string };
-    const sought = pathOf(url);
+    const sought = pathOf((error as { url?: string }).url);
     const found = (sought && sourceAt(sought)) ?? resolveAsRequired(specifier, importer);
     if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
     const line = compile(importer, "module").imports.find((each) => each.specifier === specifier)?.line ?? 1;
-    throw Object.assign(error as Error, {
-      importFailure:
-        code === "ERR_MODULE_NOT_FOUND" && errors.missingImport(specifier, { path: importer, line }).message,
-      source: { path: importer, line },
-    });
+    // No frame of its stack is the importer's.
+    throw Object.assign(error as Error, { specifier, source: { path: importer, line } });
   }
-};
+}
 
-export const load: LoadHook = async (url, context, next) => {
+async function loadModule(...[url, context, next]: Parameters<LoadHook>): Promise<LoadFnOutput> {
   const file = pathOf(url);
   if (file?.endsWith(".json") && !context.importAttributes?.type) {
+    report({ file });
     return facade(file, Object.keys(JSON.parse(readSource(file)) ?? {}), "exports");
   }
   if (!file || !isSource(file)) return next(url, context);
@@ -70,14 +76,14 @@ export const load: LoadHook = async (url, context, next) => {
   const { code, mappings } = moduleCode(file, "module", { isEntry, keepsCommonJsVariables: !declared });
   report({ file, mappings });
   return { format: "module", source: code, shortCircuit: true };
-};
+}
 
 function report(loaded: LoadedFile): void {
   if (!isLibrary(loaded.file)) settings.port.postMessage(loaded);
 }
 
 /** An ES module that requires the file. Node looks for a CommonJS file's export names in its text as written. */
-function facade(file: string, names: string[], defaultExport: string): ReturnType<LoadHook> {
+function facade(file: string, names: string[], defaultExport: string): LoadFnOutput {
   const named = [...new Set(names)].filter((name) => name !== "default").map((name) => JSON.stringify(name));
   const source = [
     `import { createRequire } from "node:module";`,

@@ -1,8 +1,24 @@
 /** Turns whatever was thrown while loading into a message with the cause and the next step. */
+import { existsSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { isAbsolute, join } from "node:path";
 import { UserError } from "../../../protocol/errors";
-import { sourceLocation } from "../../../protocol/graph";
+import { type SourceLocation, sourceLocation } from "../../../protocol/graph";
+import { compile } from "./compile";
 import { errors } from "./errors";
-import { describeError } from "./locations";
+import { loadedFiles, originalLocation } from "./loaded-files";
+import { describeError, pathOf } from "./locations";
+import { isLibrary, isScript } from "./paths";
+
+/** What Node, or our hooks, put on an error. One from the hooks' thread has lost its class. */
+interface Details {
+  code?: unknown;
+  stack?: unknown;
+  isUserError?: unknown;
+  source?: unknown;
+  specifier?: string;
+  requireStack?: string[];
+}
 
 export function explain(error: unknown, file: string, warnings: string[]): UserError {
   const { code, message, source } = causeOf(error, file);
@@ -11,12 +27,56 @@ export function explain(error: unknown, file: string, warnings: string[]): UserE
 
 function causeOf(error: unknown, file: string): UserError {
   if (error instanceof UserError) return error;
-  const fields = Object(error) as { code?: unknown; source?: unknown; importFailure?: unknown };
-  const described = describeError(error);
-  const source = sourceLocation.safeParse(fields.source).data ?? described.source;
-  if (typeof fields.importFailure === "string") return new UserError("missing-package", fields.importFailure, source);
-  if (fields.code === "syntax") return new UserError("syntax", described.message, source);
-  const specifier = /^Cannot find module '(.+)'/.exec(described.message)?.[1];
-  if (specifier && source) return errors.missingImport(specifier, source);
-  return errors.threw(file, `${described.name}: ${described.message}`, source);
+  const details = Object(error) as Details;
+  const { name, message, ...described } = describeError(error);
+  const source = sourceLocation.safeParse(details.source).data ?? headingOf(details.stack) ?? described.source;
+  if (details.isUserError) return new UserError(String(details.code), message, source);
+
+  const key = unsetKeyIn(message);
+  return (
+    (/^(?:ERR_)?MODULE_NOT_FOUND$/.test(String(details.code)) && failedImport(details, message, source)) ||
+    (name === "SyntaxError" && firstSyntaxError()) ||
+    (details.code === "ERR_DLOPEN_FAILED" && errors.wrongNativeModule(message, source)) ||
+    (key && errors.missingKey(key, message, source)) ||
+    errors.threw(file, `${name}: ${message}`, source)
+  );
+}
+
+/** Node puts the place of an error in parsing or linking above the stack, where no frame has it. */
+function headingOf(stack: unknown): SourceLocation | undefined {
+  const [, script = "", line, indent = ""] = /^(.+):(\d+)\n.*\n(\s*)\^/.exec(String(stack)) ?? [];
+  const path = pathOf(script);
+  return path && !isLibrary(path) ? originalLocation(path, Number(line), indent.length + 1) : undefined;
+}
+
+/** JavaScript runs without being compiled, and Node does not say where an ES module fails to parse. */
+function firstSyntaxError(): UserError | undefined {
+  for (const path of loadedFiles().filter(isScript)) {
+    const { syntaxError } = compile(path, "module");
+    if (syntaxError) return errors.syntax(syntaxError.message, { path, ...syntaxError });
+  }
+  return undefined;
+}
+
+function failedImport(details: Details, message: string, source?: SourceLocation): UserError | undefined {
+  const [, named, from] = /^Cannot find \w+ '(.+?)'(?: imported from (.+))?/.exec(message) ?? [];
+  const specifier = details.specifier ?? named;
+  const importer = from ?? details.requireStack?.[0] ?? source?.path;
+  if (!specifier || !importer) return undefined;
+  if (/^(?:[.#~]|@\/)/.test(specifier) || isAbsolute(specifier)) {
+    return source?.path === importer ? errors.missingFile(specifier, source) : undefined;
+  }
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  const folders = createRequire(importer).resolve.paths(name) ?? [];
+  const installed = folders.map((folder) => join(folder, name)).find((folder) => existsSync(folder));
+  return installed
+    ? errors.missingInPackage(specifier, realpathSync(installed), source)
+    : errors.missingPackage(name, importer, source);
+}
+
+/** Each client has its own words for a missing key, and no code. All but Anthropic's name the variable. */
+function unsetKeyIn(message: string): string | undefined {
+  const text = message.replace(/^Anthropic API key not found/, "ANTHROPIC_API_KEY");
+  const keys: string[] = text.match(/\b[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET)\b/g) ?? [];
+  return keys.some((key) => process.env[key]) ? undefined : keys[0];
 }

@@ -6,7 +6,8 @@ import { readSource } from "./compile";
 import type { HookSettings } from "./esm-hooks";
 import { addLoadedFile, openReports } from "./loaded-files";
 import { LOCALS, moduleCode, runsAsWritten } from "./module-code";
-import { isLibrary, isSource, resolveSource, sourceAt } from "./sources";
+import { isLibrary, isSource } from "./paths";
+import { resolveSource, sourceAt } from "./sources";
 import type { Format } from "./transpiler";
 
 export interface Entry {
@@ -90,7 +91,7 @@ function hookRequire(entry: string, hookImport: () => void): void {
       const sought = /^Cannot find module '(.+)'/.exec((error as Error).message)?.[1];
       const found = sought && sought !== specifier && sourceAt(sought);
       if (found) return found;
-      throw error;
+      throw Object.assign(error as Error, { specifier });
     }
   };
 }

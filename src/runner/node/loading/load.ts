@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import Module from "node:module";
 import type * as LangGraph from "@langchain/langgraph";
 import type { RunnerParams } from "../../../protocol/runner";
+import { callOf, type StateReader } from "./agent-wrapper";
 import { errors } from "./errors";
 import { explain } from "./explain";
 import { importEntry } from "./import-entry";
@@ -19,6 +20,8 @@ export interface LoadedGraph {
   /** The user's own files so far. A node may import more as it runs. */
   files(): string[];
   warnings: string[];
+  /** What the export's own `invoke` would hand to `graph`: `createAgent` adds its middleware's default state. */
+  prepareInput(input: unknown, getState: StateReader): Promise<unknown>;
   /** The very module that built the graph. */
   langgraph: typeof LangGraph;
   /** The version of `langgraph`. */
@@ -40,14 +43,16 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     // LangGraph's hundreds of files load faster before the hooks are in place.
     const stopWatching = watchInvocations(await libraryNear(file, format), warnings);
     const factoryConfig = { configurable: params.configurable ?? {}, context: params.context };
-    const { graph, exportName } = await importEntry(file, format)
+    const { graph, exportName, wrapper } = await importEntry(file, format)
       .then((entry) => pickGraph(params.file, entry, params.exportName, factoryConfig))
       .finally(stopWatching);
 
     const library = await libraryOf(graph);
     if (!library) throw errors.bundledLangGraph(params.file);
     const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
-    return { graph, exportName, files: loadedFiles, warnings, ...library, importCore };
+    const prepareInput: LoadedGraph["prepareInput"] = async (input, getState) =>
+      wrapper ? (await callOf(wrapper, input, getState)).input : input;
+    return { graph, exportName, files: loadedFiles, warnings, ...library, importCore, prepareInput };
   } catch (error) {
     throw explain(error, params.file, warnings);
   }

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
 import { originalLocation } from "./loaded-files";
-import { isLibrary } from "./sources";
+import { isLibrary } from "./paths";
 
 const SUBJECT = "langgraph-debugger.subject";
 const scriptUrls = new Map<string, string>();
@@ -56,7 +56,7 @@ function placeOf(session: Session, objectId: string | undefined): ScriptPlace | 
   return place ?? placeOf(session, wrapped);
 }
 
-function pathOf(script: string): string | undefined {
+export function pathOf(script: string): string | undefined {
   if (script.startsWith("file:")) return fileURLToPath(script);
   return isAbsolute(script) ? script : undefined;
 }

@@ -1,7 +1,7 @@
 /** The code that Node runs for one of the user's files. Both of Node's loaders use it. */
-import { compile, sourceMapComment } from "./compile";
+import { compile, readSource, sourceMapComment } from "./compile";
 import { errors } from "./errors";
-import { isPlainJavaScript } from "./sources";
+import { isPlainJavaScript } from "./paths";
 import type { Format } from "./transpiler";
 
 /** A file that was loaded. It has `mappings` if its lines have moved. */
@@ -33,6 +33,8 @@ export function moduleCode(
     .map(([, definition]) => `${definition}\n`);
   const getters = names.map((name) => `${JSON.stringify(name)}: () => ${name}`);
   const epilogue = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };\n` : "";
+  const source = readSource(file);
+  if (prologue.length === 0 && runsAsWritten(file, source, format)) return { file, code: `${source}\n${epilogue}` };
   const shifted = ";".repeat(prologue.length) + mappings;
   const body = code.replace(/^#!/, "//");
   return {

@@ -1,5 +1,6 @@
 /** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
 import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
+import { type AgentWrapper, callOf, isAgentWrapper } from "./agent-wrapper";
 import { errors } from "./errors";
 import type { Entry } from "./import-entry";
 
@@ -63,7 +64,7 @@ export async function pickGraph(
   entry: Entry,
   requested: string | undefined,
   factoryConfig: object,
-): Promise<{ graph: Graph; exportName: string }> {
+): Promise<{ graph: Graph; exportName: string; wrapper?: AgentWrapper }> {
   const exportName = requested ?? onlyCandidate(file, entry);
   const scope = [entry.exports, entry.locals].find((each) => Object.hasOwn(each, exportName));
   if (!scope) throw errors.noExport(file, exportName, candidatesOf(entry));
@@ -72,6 +73,10 @@ export async function pickGraph(
   const isFactory = typeof value === "function" && !/^class\b/.test(String(value));
   if (isFactory) value = await (value as (config: object) => unknown)(factoryConfig);
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
+  if (graph && isAgentWrapper(value)) {
+    const { config = {} } = await callOf(value, null);
+    return { graph: graph.withConfig(config) as Graph, exportName, wrapper: value };
+  }
   if (graph) return { graph, exportName };
   const others = candidatesOf(entry).filter((name) => name !== exportName);
   throw errors.notAGraph(file, exportName, `${isFactory ? "a function that returns " : ""}${kindOf(value)}`, others);

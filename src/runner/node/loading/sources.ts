@@ -1,26 +1,14 @@
 /** Finds the user's source files as TypeScript does, and tells which module system each one needs. */
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
-import { dirname, isAbsolute, join, resolve } from "node:path";
-import { compile } from "./compile";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { compile, readSource } from "./compile";
+import { runsAsWritten } from "./module-code";
+import { isFile, isLibrary, isScript, isSource } from "./paths";
 import type { Format } from "./transpiler";
 import { aliasesFor } from "./tsconfig";
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"];
-
-export const isLibrary = (path: string): boolean => /[/\\]node_modules[/\\]/.test(path);
-export const isScript = (path: string): boolean => /\.(?:[cm]?[jt]s|[jt]sx)$/.test(path);
-export const isPlainJavaScript = (path: string): boolean => /\.[cm]?js$/.test(path);
-/** A file that Node cannot be left alone with: the user's own, or a package that ships TypeScript. */
-export const isSource = (path: string): boolean => isScript(path) && !(isLibrary(path) && isPlainJavaScript(path));
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** The file that a path means when its extension is left out, or is that of the compiled file. */
 export function sourceAt(path: string): string | undefined {
@@ -38,9 +26,14 @@ export function sourceAt(path: string): string | undefined {
 /** Resolves a relative import or a tsconfig alias. Packages are left to Node. */
 export function resolveSource(specifier: string, importer: string): string | undefined {
   if (isBuiltin(specifier)) return undefined;
-  const isPath = /^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier);
-  const paths = isPath ? [resolve(dirname(importer), specifier)] : aliasesFor(specifier, importer);
-  return paths.map(sourceAt).find(Boolean);
+  if (/^\.\.?(?:\/|$)/.test(specifier) || isAbsolute(specifier)) {
+    const namesFolder = /(?:^|\/)\.{0,2}$/.test(specifier);
+    return sourceAt(resolve(dirname(importer), specifier) + (namesFolder ? sep : ""));
+  }
+  // Aliases that lead to a package or to declarations are there for the type checker.
+  return aliasesFor(specifier, importer)
+    .map(sourceAt)
+    .find((path) => path && !isLibrary(path) && !/\.d\.[cm]?ts$/.test(path));
 }
 
 export function resolveAsRequired(specifier: string, importer: string): string | undefined {
@@ -64,7 +57,7 @@ export function manifestOf(file: string): Manifest | undefined {
   if (folder === file) return undefined;
   const path = join(folder, "package.json");
   if (!isFile(path)) return manifestOf(folder);
-  return { ...(JSON.parse(new TextDecoder().decode(readFileSync(path))) as object), folder };
+  return { ...(JSON.parse(readSource(path)) as object), folder };
 }
 
 /** The format that a file's extension or its package fixes. */
@@ -83,6 +76,7 @@ export function formatOfProject(entry: string): Format {
   if (declared) return declared;
   const files = new Set([entry]);
   for (const file of files) {
+    if (runsAsWritten(file, readSource(file), "commonjs") && file !== entry) continue;
     const { needsEsm, imports } = compile(file, "commonjs");
     if (needsEsm) return "module";
     for (const { specifier, dynamic } of imports.filter((each) => !isBuiltin(each.specifier))) {

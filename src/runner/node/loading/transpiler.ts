@@ -74,9 +74,10 @@ function positionOf(file: ts.SourceFile, offset: number): { line: number; column
 function survey(file: ts.SourceFile, code: string): Pick<Transpiled, "needsEsm" | "imports"> {
   let needsEsm = false;
   const imports: Transpiled["imports"] = [];
+  const isKept = (text: string): boolean => [...`"'\``].some((quote) => code.includes(quote + text + quote));
   const add = (node: ts.Node | undefined, dynamic: boolean): void => {
     // An import of types alone has left the code.
-    if (!node || !ts.isStringLiteralLike(node) || !code.includes(node.text)) return;
+    if (!node || !ts.isStringLiteralLike(node) || !isKept(node.text)) return;
     imports.push({ specifier: node.text, line: positionOf(file, node.getStart(file)).line, dynamic });
   };
   const visit = (node: ts.Node, topLevel: boolean): void => {

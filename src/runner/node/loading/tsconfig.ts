@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
 import { messageOf } from "../../../protocol/errors";
 import { errors } from "./errors";
+import { isLibrary } from "./paths";
 
 /** The options that change what a single file's code does. */
 const EMIT_OPTIONS = [
@@ -22,6 +23,8 @@ const EMIT_OPTIONS = [
 const cache = new Map<string, unknown>();
 
 function tsconfigFor(file: string): TsConfigResult | null {
+  // A package's tsconfig.json extends files that were not published with it.
+  if (isLibrary(file)) return null;
   const folder = dirname(file);
   try {
     return getTsconfig(folder, "tsconfig.json", cache) ?? getTsconfig(folder, "jsconfig.json", cache);
