@@ -27,7 +27,12 @@ export function lineAt(text: string, offset: number): number {
 export function parseConfig(path: string, source: string): ProjectConfig {
   const text = source.replace(/^\uFEFF/, "");
   const problems: ParseError[] = [];
-  const root = parseTree(text, problems, { allowTrailingComma: true });
+  let root: Node | undefined;
+  try {
+    root = parseTree(text, problems, { allowTrailingComma: true });
+  } catch {
+    throw errors.badConfig(path, 1, "it is nested too deeply");
+  }
   const [problem] = problems;
   if (problem) {
     const cause = printParseErrorCode(problem.error).replace(/\B(?=[A-Z])/g, " ");

@@ -3,7 +3,8 @@ import { basename, dirname, relative } from "node:path";
 import { UserError } from "../protocol/errors";
 import { CONFIG_NAME, lineAt, parseConfig } from "./config";
 import { nearestFile } from "./files";
-import { scanPython, scanScript } from "./scan";
+import { scanPython } from "./scan-python";
+import { scanScript } from "./scan-script";
 import { isPython, listedTarget } from "./target";
 
 export interface FoundGraph {
@@ -17,6 +18,8 @@ export interface FoundGraph {
   line: number;
   cwd: string;
 }
+
+const PYTHON_MARKERS = ["pyproject.toml", "requirements.txt", "setup.py"];
 
 export function graphsInSource(file: string, text: string): FoundGraph[] {
   const found = isPython(file) ? scanPython(text) : scanScript(text);
@@ -33,8 +36,6 @@ export function graphsInSource(file: string, text: string): FoundGraph[] {
     cwd,
   }));
 }
-
-const PYTHON_MARKERS = ["pyproject.toml", "requirements.txt", "setup.py"];
 
 /** A damaged file has no graphs here. Launching from it says what is wrong. */
 export function graphsInConfig(file: string, text: string): FoundGraph[] {

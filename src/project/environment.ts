@@ -13,19 +13,28 @@ interface Place {
   config?: ProjectConfig;
 }
 
-export function environmentOf(launch: Launch, place: Place, warnings: string[]): NodeJS.ProcessEnv {
+export interface Environment {
+  env: NodeJS.ProcessEnv;
+  /** The names of the variables that came from the project's files, by value. */
+  secrets: Map<string, string>;
+}
+
+export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
   const env: NodeJS.ProcessEnv = { ...process.env };
-  const apply = (variables: NonNullable<Launch["env"]>): void => {
-    for (const [name, value] of Object.entries(variables)) setVariable(env, name, value);
+  const secrets = new Map<string, string>();
+  const setSecret = (name: string, value: string): void => {
+    setVariable(env, name, value);
+    secrets.set(value, name);
   };
   const applyFile = (path: string): void => {
     for (const [name, value] of Object.entries(parse(readText(path)))) {
-      setVariable(env, name, isPython(place.file) ? expanded(value, env) : value);
+      if (value.includes("\uFFFD")) warnings.push(`${name} in ${path} is not UTF-8 text. Save the file as UTF-8.`);
+      setSecret(name, isPython(place.file) ? expanded(value, env) : value);
     }
   };
 
   const { config } = place;
-  if (typeof config?.env === "object") apply(config.env);
+  if (typeof config?.env === "object") for (const entry of Object.entries(config.env)) setSecret(...entry);
   if (typeof config?.env === "string") {
     const path = absolute(dirname(config.path), config.env);
     if (isFile(path)) applyFile(path);
@@ -39,10 +48,10 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
     if (!isFile(path)) throw errors.noEnvFile(path);
     applyFile(path);
   }
-  apply(launch.env ?? {});
+  for (const entry of Object.entries(launch.env ?? {})) setVariable(env, ...entry);
   // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
   delete env.ELECTRON_RUN_AS_NODE;
-  return env;
+  return { env, secrets };
 }
 
 /** The `.env` beside langgraph.json, else the nearest to the graph inside the project folder. */

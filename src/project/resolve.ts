@@ -7,7 +7,8 @@ import { errors } from "./errors";
 import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
-import { onPath, putFirstOnPath } from "./programs";
+import { addToPath, onPath } from "./programs";
+import { redactor } from "./redact";
 import { fileTarget, importPathsOf, isPython, listedTarget, type Target } from "./target";
 
 /** Paths are absolute. */
@@ -20,6 +21,8 @@ export interface Project {
   importPaths: string[];
   /** The runner's whole environment. It holds secrets: never log, store or show it. */
   env: NodeJS.ProcessEnv;
+  /** Replaces the values of the project's variables with their names, for an error that quotes one. */
+  redact(text: string): string;
   /** `script` is relative to dist/runner. */
   runtime: { executable: string; args: string[]; script: string };
   warnings: string[];
@@ -34,7 +37,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   const { file, exportName, graphId, config } = target ? locateFile(target, cwd) : locateId(launch.graph, cwd);
 
   const warnings: string[] = [];
-  const env = environmentOf(launch, { cwd, file, config }, warnings);
+  const { env, secrets } = environmentOf(launch, { cwd, file, config }, warnings);
   const python = isPython(file);
   const executable = launch.runtimeExecutable
     ? chosenRuntime(launch.runtimeExecutable, cwd, env)
@@ -42,10 +45,11 @@ export async function resolveProject(launch: Launch): Promise<Project> {
       ? findPython(file, cwd, env)
       : await findNode(file, env, warnings);
   if (!executable) throw python ? errors.noPython(cwd) : errors.noNode();
-  putFirstOnPath(executable, python ? "python3" : "node", env);
+  addToPath(executable, env);
 
   const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
-  return { cwd, file, exportName, graphId, importPaths: config ? importPathsOf(config) : [], env, runtime, warnings };
+  const importPaths = config ? importPathsOf(config) : [];
+  return { cwd, file, exportName, graphId, importPaths, env, redact: redactor(secrets, file), runtime, warnings };
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {
