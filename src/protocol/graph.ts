@@ -40,7 +40,7 @@ export const graphShape = z.object({
   edges: z.array(
     z.object({ source: z.string(), target: z.string(), conditional: z.boolean(), label: z.string().optional() }),
   ),
-  /** The channels that are the state. */
+  /** The channels that are the state, but for untracked ones. */
   stateKeys: z.array(z.string()),
   /** The state is the value of its only key, as in an `entrypoint`. */
   bareState: z.boolean().optional(),

@@ -98,6 +98,8 @@ export const wireTuple = z.object({
    * none is left. Without it, LangGraph's own budget for a resumed call stands.
    */
   spent: z.number().optional(),
+  /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
+  takesInput: z.boolean().optional(),
 });
 export type WireTuple = z.infer<typeof wireTuple>;
 
@@ -116,7 +118,7 @@ export const hostMethods = {
       tasks: z.array(gateTask),
       /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
       spent: z.number(),
-      /** The loop goes no further, and the host answers at once. */
+      /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
     }),
     /**

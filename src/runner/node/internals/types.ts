@@ -1,0 +1,73 @@
+/** The private parts of LangGraph.js that this folder relies on, as they are from 0.4 on. No other code touches them. */
+import type { Checkpoint } from "@langchain/langgraph";
+
+export interface Channel {
+  lc_graph_name: string;
+  isAvailable(): boolean;
+  get(): unknown;
+  update(values: unknown[]): boolean;
+}
+
+export interface Task {
+  id: string;
+  name: string;
+  path?: unknown[];
+  input: unknown;
+  writes: [string, unknown][];
+  proc: { invoke(input: unknown, config: unknown): Promise<unknown> };
+  timeout?: unknown;
+}
+
+export interface Loop {
+  config: { recursionLimit: number; configurable?: Record<string, unknown> };
+  checkpointer?: object;
+  checkpoint: Checkpoint;
+  checkpointConfig: unknown;
+  checkpointMetadata: unknown;
+  channels: Record<string, Channel>;
+  tasks: Record<string, Task>;
+  store?: { store: object };
+  status: string;
+  /** The step that runs next, and the last one that may. */
+  step: number;
+  stop: number;
+  durability?: string;
+  _checkpointerChainedPromise: Promise<unknown>;
+  tick(params: unknown): Promise<boolean>;
+  acceptPush(...args: unknown[]): Promise<Task | undefined>;
+  scheduleErrorHandler?(...args: unknown[]): Task | undefined;
+  _matchCachedWrites(): Promise<{ task: Task }[]>;
+}
+
+export interface StepRunner {
+  tick(options: { timeout?: number }): Promise<void>;
+  _commit(task: Task, error?: Error): void;
+}
+
+export interface PregelNode {
+  triggers: string[];
+  bound?: { func?: unknown };
+  ends?: string[];
+  timeout?: unknown;
+  errorHandlerNode?: string;
+}
+
+export interface Builder {
+  edges: Iterable<[string, string]>;
+  waitingEdges?: Iterable<[string[], string]>;
+  branches: Record<string, Record<string, { ends?: Record<string, string> }>>;
+  nodes: Record<string, { defer?: boolean } | undefined>;
+}
+
+export interface Pregel {
+  nodes: Record<string, PregelNode>;
+  channels: Record<string, Channel | undefined>;
+  builder?: Builder;
+  streamChannelsAsIs: string | string[];
+  interruptBefore?: string[] | "*";
+  stepTimeout?: number;
+  store?: object;
+  getSubgraphs(): Iterable<[string, Pregel]>;
+  _prepareStateSnapshot(params: unknown): Promise<{ tasks: Pick<Task, "id" | "name" | "path">[] }>;
+  _runLoop(params: { loop: Loop; runner: StepRunner }): Promise<void>;
+}

@@ -1,0 +1,57 @@
+/** The Node runner: answers the host's requests, in the user's own Node and on their own LangGraph. */
+import { connect } from "node:net";
+import { createMessageConnection, ResponseError, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
+import { messageOf, UserError } from "../../protocol/errors";
+import type { RunnerMethod, RunnerParams, RunnerResult } from "../../protocol/runner";
+import { evaluate } from "./evaluate";
+import { shapeOf } from "./internals/shape";
+import { librariesOf } from "./libraries";
+import { loadGraph } from "./loading/load";
+import { describeSchemas } from "./loading/schemas";
+import { listStore } from "./long-term-store";
+import { Runs } from "./runs";
+import { exitWithChildren, watchHost } from "./watchdog";
+
+// Taken out, so that a script that reads its own arguments finds none of ours.
+const [address, hostPid] = process.argv.splice(2);
+const incoming = connect(`${address}-in`).on("close", exitWithChildren);
+const outgoing = connect(`${address}-out`);
+const connection = createMessageConnection(new StreamMessageReader(incoming), new StreamMessageWriter(outgoing));
+
+function answer<Method extends RunnerMethod>(
+  method: Method,
+  handler: (params: RunnerParams<Method>) => RunnerResult<Method> | Promise<RunnerResult<Method>>,
+): void {
+  connection.onRequest(method, async (params: RunnerParams<Method>) => {
+    try {
+      return await handler(params);
+    } catch (error) {
+      return new ResponseError(1, messageOf(error), error instanceof UserError ? error.source : undefined);
+    }
+  });
+}
+
+answer("load", async (params) => {
+  const loaded = await loadGraph(params);
+  const { graph, exportName, warnings } = loaded;
+  const libraries = await librariesOf(loaded);
+  const runs = new Runs(connection, graph, libraries);
+
+  answer("run", (run) => runs.run(run));
+  answer("abort", ({ runId }) => (runs.abort(runId), null));
+  answer("evaluate", (expression) => evaluate(libraries, expression));
+  answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
+
+  return {
+    exportName,
+    shape: shapeOf(graph),
+    ...(await describeSchemas(loaded)),
+    hasCheckpointer: Boolean(graph.checkpointer),
+    hasStore: Boolean(graph.store),
+    files: loaded.files(),
+    warnings,
+  };
+});
+
+connection.listen();
+watchHost(Number(hostPid));

@@ -1,0 +1,65 @@
+/** Runs the loaded graph: one plain `invoke` of a copy that has the host's saver. */
+import type { MessageConnection } from "vscode-jsonrpc/node";
+import type { RunnerParams, RunnerResult } from "../../protocol/runner";
+import { createCallHandler } from "./calls";
+import { HostLink } from "./host-link";
+import { gateRun } from "./internals/gate";
+import type { Libraries } from "./libraries";
+import type { LoadedGraph } from "./loading/load";
+import { describeError } from "./loading/locations";
+import { supplyStore } from "./long-term-store";
+import { createSaver, Places } from "./saver";
+
+export class Runs {
+  private readonly links = new Map<number, HostLink>();
+  private lastPlaces = new Places();
+
+  constructor(
+    private readonly connection: MessageConnection,
+    private readonly graph: LoadedGraph["graph"],
+    private readonly libraries: Libraries,
+  ) {}
+
+  async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
+    const link = new HostLink(this.connection, params.runId);
+    this.links.set(params.runId, link);
+    try {
+      await this.invoke(link, params);
+      return {};
+    } catch (error) {
+      return { error: describeError(error) };
+    } finally {
+      link.flush();
+      this.links.delete(params.runId);
+    }
+  }
+
+  abort(runId: number): void {
+    this.links.get(runId)?.abort();
+  }
+
+  private async invoke(link: HostLink, { settings, start, takesOver, storeItems }: RunnerParams<"run">): Promise<void> {
+    const { libraries } = this;
+    const earlier = this.lastPlaces;
+    const places = (this.lastPlaces = new Places());
+    const saver = createSaver(libraries, link, places, earlier);
+    const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
+
+    const copy = this.graph.withConfig({ callbacks: [createCallHandler(libraries, link, settings.streamTokens)] });
+    copy.checkpointer = saver;
+    copy.store ??= suppliedStore;
+    const takenOver = takesOver ? earlier : undefined;
+    gateRun(copy, { libraries, link, saver, places, takenOver, suppliedStore, mutatingTasks: new Set() });
+
+    // The cursor decides where a run starts, whatever `configurable` says.
+    const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
+    const { recursionLimit, context } = settings;
+    const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
+    await copy.invoke((start.kind === "input" ? start.input : resume) as Parameters<typeof copy.invoke>[0], {
+      configurable: { ...configurable, thread_id: settings.threadId },
+      signal: link.signal,
+      ...(recursionLimit && { recursionLimit }),
+      ...(context && { context }),
+    });
+  }
+}

@@ -1,0 +1,64 @@
+/** Turns live values into blobs, and writes again only what has changed since it last saw them. */
+import type { Hash, ListNode } from "../../protocol/values";
+import { writeBlob, writeList, type BlobSink } from "../../values/blobs";
+import { itemsCheck, type Check } from "./change-checks";
+import { encode, type Encoding } from "./encode";
+
+export interface Snapshot {
+  source: unknown;
+  hash: Hash;
+  checks: Check[];
+  /** The items of the lists that it stores apart. */
+  items: Snapshot[];
+}
+
+export function isCurrent({ checks, items }: Snapshot, forgiveIds = false): boolean {
+  for (const check of checks) if (!check(forgiveIds)) return false;
+  for (const item of items) if (!isCurrent(item, forgiveIds)) return false;
+  return true;
+}
+
+export class Snapshots {
+  private readonly seen = new WeakMap<object, Snapshot>();
+
+  constructor(private readonly sink: BlobSink) {}
+
+  /** `previous` is the last snapshot of the same channel. It spares hashing a long text at every step. */
+  take(value: unknown, previous?: Snapshot): Snapshot {
+    if (!Array.isArray(value)) return this.item(value, previous, new Set());
+    if (previous?.source === value && isCurrent(previous)) return previous;
+    const ancestors = new Set<object>([value]);
+    const items = Array.from(value, (item, index) => this.item(item, previous?.items[index], ancestors));
+    const hash = writeBlob(this.list(items), this.sink);
+    return { source: value, hash, checks: [itemsCheck(() => value)], items };
+  }
+
+  private item(value: unknown, previous: Snapshot | undefined, ancestors: Set<object>): Snapshot {
+    const isObject = typeof value === "object" && value !== null;
+    const known = previous && Object.is(previous.source, value) ? previous : isObject && this.seen.get(value);
+    if (known && isCurrent(known)) return known;
+
+    const items: Snapshot[] = [];
+    const encoding: Encoding = {
+      checks: [],
+      ancestors,
+      instanceDepth: 0,
+      split: (list) => {
+        const members = Array.from(list, (member) => this.item(member, undefined, ancestors));
+        for (const member of members) items.push(member);
+        return this.list(members);
+      },
+    };
+    const hash = writeBlob(encode(value, encoding), this.sink);
+    const snapshot = { source: value, hash, checks: encoding.checks, items };
+    if (isObject) this.seen.set(value, snapshot);
+    return snapshot;
+  }
+
+  private list(items: Snapshot[]): ListNode {
+    return writeList(
+      items.map((item) => item.hash),
+      this.sink,
+    );
+  }
+}

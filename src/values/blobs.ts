@@ -1,0 +1,39 @@
+/** Writes values as content-addressed blobs, and lists as trees of them. */
+import { createHash } from "node:crypto";
+import { LIST_WIDTH, type Hash, type ListNode, type Value } from "../protocol/values";
+
+export type BlobSink = (hash: Hash, text: string) => void;
+
+export function hashOf(text: string): Hash {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 22);
+}
+
+export function writeBlob(value: Value, sink: BlobSink): Hash {
+  const text = JSON.stringify(value);
+  const hash = hashOf(text);
+  sink(hash, text);
+  return hash;
+}
+
+/** The root of the list's tree. The nodes below it go to the sink. */
+export function writeList(items: Hash[], sink: BlobSink): ListNode {
+  let refs = items;
+  let height = 0;
+  for (let span = LIST_WIDTH; refs.length > LIST_WIDTH; span *= LIST_WIDTH, height++) {
+    const level: Hash[] = [];
+    for (let group = 0; group * LIST_WIDTH < refs.length; group++) {
+      const length = Math.min(span, items.length - group * span);
+      const members = refs.slice(group * LIST_WIDTH, (group + 1) * LIST_WIDTH);
+      level.push(writeBlob({ $lg: "list", length, height, refs: members }, sink));
+    }
+    refs = level;
+  }
+  return { $lg: "list", length: items.length, height, refs };
+}
+
+export function listItems(list: ListNode, read: (hash: Hash) => Value): Hash[] {
+  if (list.height === 0) return list.refs;
+  const items: Hash[] = [];
+  for (const ref of list.refs) for (const item of listItems(read(ref) as ListNode, read)) items.push(item);
+  return items;
+}
