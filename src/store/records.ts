@@ -1,0 +1,88 @@
+/** The JSON records in the store. They are part of its format: a change must still read the old ones. */
+import type { GraphError, GraphShape } from "../protocol/graph";
+import type { GateTask, HostParams } from "../protocol/runner";
+import type { CallEvent } from "../protocol/runner-events";
+import type { Hash, JsonObject } from "../protocol/values";
+import type { Finding, HistoryEntry, NodePath, TaskStatus } from "../protocol/views";
+
+export interface PendingTask extends GateTask {
+  input?: Hash;
+}
+
+/** A row of the timeline. It never changes once it is written. */
+export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary" | "durationMs" | "tokens" | "reused"> {
+  id: string;
+  /** The id under which LangGraph knows it. An edit keeps its parent's, as task ids and namespaces derive from it. */
+  seedId?: string;
+  parentId: string | null;
+  namespace: string;
+  /** The subgraph nodes that enclose it. */
+  graphPath: string[];
+  outer?: { checkpointId: string; taskId: string };
+  step: number;
+  source: string;
+  createdAt: string;
+  state: Record<string, Hash>;
+  tasks: PendingTask[];
+  /** The execution of its parent that made it. An input and an edit have none. */
+  via?: string;
+  halt?: HostParams<"gate">["halt"];
+  /** It is in a subgraph that LangGraph cannot resume. */
+  stateless?: boolean;
+  forced?: boolean;
+  findings: Omit<Finding, "checkpointId">[];
+}
+
+export interface TaskRecord extends PendingTask {
+  status: Exclude<TaskStatus, "running">;
+  /** It started during the step: a call of the functional API, or an error handler. */
+  dynamic?: boolean;
+  /** Its writes to the state, or under `__return__` what a call of the functional API returned. */
+  update?: [key: string, value: Hash][];
+  /** The nodes that it sent the run to. */
+  targets?: string[];
+  interrupts?: Hash;
+  /** Answers, by interrupt id, that LangGraph has not yet saved with the task's writes. */
+  answers?: JsonObject;
+  calls?: string[];
+  error?: GraphError;
+  durationMs?: number;
+  attempts?: number;
+  cached?: boolean;
+}
+
+/**
+ * One go at the step that is pending at a checkpoint. The first has the checkpoint's id. Each has its own row and
+ * writes in `SqliteSaver`, so running a step again leaves the old branch as it was.
+ */
+export interface Execution {
+  id: string;
+  checkpointId: string;
+  tasks: TaskRecord[];
+  /** Steps of the recursion limit that are used up. */
+  spent?: number;
+  /** Where each subgraph that it ran has got to, by namespace. */
+  inner?: Record<string, { executionId: string; taskId: string }>;
+  mutations?: { key: string; taskIds: string[] }[];
+  /** The run stopped here for the graph's own `interruptBefore` or `interruptAfter`. */
+  approvalAsked?: boolean;
+  error?: GraphError;
+}
+
+export type CallRecord = Omit<CallEvent, "kind" | "taskId"> & { id: string; path: string[] };
+
+export interface ThreadPosition {
+  /** The checkpoint at which the thread opens. */
+  headId?: string;
+  /** The executions, from the root's inwards, in which the last run stands. Only these are gone on with. */
+  tip?: string[];
+}
+
+/** What runs have shown of the graph beyond what it declares, and where the thread came from. */
+export interface ThreadDetails {
+  /** Subgraphs that a node's function called, by that node's path. */
+  subgraphs?: Record<NodePath, GraphShape>;
+  /** `call`: the target is a task of the functional API. */
+  edges?: { graphPath: NodePath; source: string; target: string; call?: boolean }[];
+  importedFrom?: string;
+}

@@ -1,0 +1,64 @@
+/** The store's tables, but for `checkpoints` and `writes`, which are `SqliteSaver`'s. docs/store.md describes them. */
+import type { Database } from "./database";
+import { storeErrors } from "./errors";
+
+export const FORMAT_VERSION = 1;
+
+/** "LGDB" */
+const APPLICATION_ID = 0x4c474442;
+
+/** The tables whose `thread` column ties their rows to a thread. */
+export const THREAD_TABLES = ["timeline", "executions", "calls", "thread_blobs", "inputs"];
+
+const TABLES = `
+CREATE TABLE threads (
+  key INTEGER PRIMARY KEY AUTOINCREMENT,
+  graph TEXT NOT NULL,
+  id TEXT NOT NULL,
+  name TEXT,
+  preview TEXT NOT NULL DEFAULT '',
+  updated_at TEXT NOT NULL,
+  position TEXT NOT NULL DEFAULT '{}',
+  details TEXT NOT NULL DEFAULT '{}',
+  UNIQUE (graph, id)
+);
+CREATE TABLE timeline (seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, record TEXT NOT NULL);
+CREATE INDEX timeline_of_thread ON timeline (thread);
+CREATE TABLE executions (
+  seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (thread, id)
+);
+CREATE TABLE calls (seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL);
+CREATE INDEX calls_of_thread ON calls (thread);
+CREATE TABLE blobs (key INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, text TEXT NOT NULL);
+CREATE TABLE thread_blobs (thread INTEGER NOT NULL, blob INTEGER NOT NULL, PRIMARY KEY (thread, blob)) WITHOUT ROWID;
+CREATE TABLE inputs (seq INTEGER PRIMARY KEY, graph TEXT NOT NULL, thread INTEGER NOT NULL, input TEXT NOT NULL);
+CREATE TABLE store_items (
+  graph TEXT NOT NULL, namespace TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, updated_at TEXT NOT NULL,
+  PRIMARY KEY (graph, namespace, key)
+);
+PRAGMA application_id = ${APPLICATION_ID};
+PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** Only reads, so that a file that is refused stays as it was. */
+function isBlank(database: Database): boolean {
+  const { application, version, tables } = database
+    .prepare<{ application: number; version: number; tables: number }>(
+      `SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
+       FROM pragma_application_id, pragma_user_version`,
+    )
+    .get()!;
+  if (tables === 0 && version === 0) return true;
+  if (version > FORMAT_VERSION) throw storeErrors.newer(database.file, version);
+  if (application !== APPLICATION_ID) throw storeErrors.damaged(database.file, "it is another program's database");
+  return false;
+}
+
+export function ensureSchema(database: Database): void {
+  if (!isBlank(database)) return;
+  database.pragma("auto_vacuum = INCREMENTAL");
+  database.exec("BEGIN IMMEDIATE");
+  // Another process may have been quicker.
+  if (isBlank(database)) database.exec(TABLES);
+  database.exec("COMMIT");
+}

@@ -1,0 +1,65 @@
+/** Values by hash. Each is stored once, whichever checkpoints and threads use it. */
+import { LRUCache } from "lru-cache";
+import type { Blobs, Hash, Json, Value } from "../protocol/values";
+import { listItems } from "../values/blobs";
+import { isListNode, shown } from "../values/forms";
+import type { Database } from "./database";
+import { storeErrors } from "./errors";
+
+const CACHED_CHARACTERS = 48_000_000;
+
+export class Values {
+  private readonly parsed = new LRUCache<Hash, { value: Value }>({ maxSize: CACHED_CHARACTERS });
+
+  constructor(private readonly database: Database) {}
+
+  /** What it returns is shared: do not change it. */
+  readonly read = (hash: Hash): Value => {
+    let entry = this.parsed.get(hash);
+    if (!entry) {
+      const text = this.text(hash);
+      entry = { value: JSON.parse(text) as Value };
+      this.parsed.set(hash, entry, { size: text.length });
+    }
+    return entry.value;
+  };
+
+  shown(hash: Hash): Json {
+    return shown(this.read(hash), this.read);
+  }
+
+  /** The items of a list that is stored apart. */
+  items(hash: Hash | undefined): Hash[] | undefined {
+    const value = hash === undefined ? undefined : this.read(hash);
+    return isListNode(value) ? listItems(value, this.read) : undefined;
+  }
+
+  /** The blobs of these values and of all that they refer to. */
+  closure(hashes: Iterable<Hash>): Blobs {
+    const blobs: Blobs = {};
+    const include = (hash: Hash): void => {
+      if (hash in blobs) return;
+      blobs[hash] = this.text(hash);
+      if (blobs[hash].includes('"refs"')) visit(this.read(hash));
+    };
+    const visit = (value: Value | undefined): void => {
+      if (isListNode(value)) value.refs.forEach(include);
+      else if (typeof value === "object" && value !== null) (Object.values(value) as Value[]).forEach(visit);
+    };
+    for (const hash of hashes) include(hash);
+    return blobs;
+  }
+
+  add(thread: number, hash: Hash, text: string): void {
+    this.database.prepare("INSERT OR IGNORE INTO blobs (hash, text) VALUES (?, ?)").run(hash, text);
+    this.database
+      .prepare("INSERT OR IGNORE INTO thread_blobs SELECT ?, key FROM blobs WHERE hash = ?")
+      .run(thread, hash);
+  }
+
+  private text(hash: Hash): string {
+    const row = this.database.prepare<{ text: string }>("SELECT text FROM blobs WHERE hash = ?").get(hash);
+    if (!row) throw storeErrors.damaged(this.database.file, "a value is missing");
+    return row.text;
+  }
+}
