@@ -1,0 +1,105 @@
+/** Node and data breakpoints, and whether one holds at a checkpoint. */
+import { messageOf } from "../protocol/errors";
+import type { NodePath } from "../protocol/views";
+import type { CheckpointRecord } from "../store/records";
+import type { Thread } from "../store/thread";
+import { sameValue } from "./inspect/changes";
+import { innermost, turnBack, type Position } from "./position";
+import { pathOf } from "./shapes";
+import type { Stop } from "./stop";
+
+export interface BreakpointRequest {
+  /** A node's path, or for a data breakpoint a state key behind its subgraph's path. */
+  path: NodePath;
+  condition?: string;
+  hitCondition?: string;
+}
+
+export interface Breakpoint extends BreakpointRequest {
+  id: number;
+  reason: "function breakpoint" | "data breakpoint";
+  /** Hits count from here. */
+  setAt: string;
+  /** What the condition gave, by checkpoint. */
+  verdicts: Map<string, boolean>;
+}
+
+type Evaluate = (expression: string, checkpoint: CheckpointRecord) => Promise<{ truthy: boolean }>;
+
+/** Nothing, for a text that is no count. */
+export function hitTest(text: string): ((hits: number) => boolean) | undefined {
+  const [, operator = "==", digits] = /^\s*(===?|=|>=?|<=?|%)?\s*(\d+)\s*$/.exec(text) ?? [];
+  if (digits === undefined) return undefined;
+  const count = Number(digits);
+  if (operator === "%") return (hits) => hits % count === 0;
+  return (hits) => operator.includes(hits === count ? "=" : hits > count ? ">" : "<");
+}
+
+export class Breakpoints {
+  all: Breakpoint[] = [];
+  private lastId = 0;
+
+  /** Clients send the whole list at each change. One that is still in it keeps its count. */
+  replace(reason: Breakpoint["reason"], requests: BreakpointRequest[]): Breakpoint[] {
+    const fresh = requests.map((request) => {
+      const { path, condition, hitCondition } = request;
+      const kept = this.all.find(
+        (old) =>
+          old.reason === reason &&
+          old.path === path &&
+          old.condition === condition &&
+          old.hitCondition === hitCondition,
+      );
+      return kept ?? { ...request, reason, id: ++this.lastId, setAt: new Date().toISOString(), verdicts: new Map() };
+    });
+    this.all = [...this.all.filter((other) => other.reason !== reason), ...fresh];
+    return fresh;
+  }
+
+  anyInside(node: NodePath): boolean {
+    return this.all.some(({ path }) => path.startsWith(`${node}/`));
+  }
+
+  /** Hits are counted along the turn's branch, so they come out the same after a rewind. */
+  async stopAt(thread: Thread, position: Position, evaluate: Evaluate): Promise<Stop | undefined> {
+    const { checkpoint } = innermost(position);
+    async function isHit(breakpoint: Breakpoint, at: CheckpointRecord): Promise<boolean> {
+      if (!isReached(thread, breakpoint, at)) return false;
+      const { condition, verdicts } = breakpoint;
+      if (!condition?.trim()) return true;
+      if (!verdicts.has(at.id)) verdicts.set(at.id, (await evaluate(condition, at)).truthy);
+      return verdicts.get(at.id)!;
+    }
+
+    for (const breakpoint of this.all) {
+      const { id, reason, path, hitCondition, setAt } = breakpoint;
+      try {
+        if (!(await isHit(breakpoint, checkpoint))) continue;
+      } catch (error) {
+        const problem = `The condition of the breakpoint on ${path} failed: ${messageOf(error)}`;
+        return { reason, breakpointIds: [id], problem };
+      }
+      if (hitCondition?.trim()) {
+        // Looking back to before it was set, all of the turn counts.
+        const since = checkpoint.createdAt < setAt ? "" : setAt;
+        let hits = 0;
+        for (const { checkpoint: earlier } of [...turnBack(thread, position)]) {
+          if (earlier.createdAt >= since && (await isHit(breakpoint, earlier).catch(() => false))) hits++;
+        }
+        if (!hitTest(hitCondition)?.(hits)) continue;
+      }
+      return { reason, breakpointIds: [id], changedKey: reason === "data breakpoint" ? path : undefined };
+    }
+    return undefined;
+  }
+}
+
+function isReached(thread: Thread, { reason, path }: Breakpoint, checkpoint: CheckpointRecord): boolean {
+  const { graphPath, tasks, state, parentId, nodes } = checkpoint;
+  if (reason === "function breakpoint") return tasks.some(({ name }) => pathOf(graphPath, name) === path);
+  // Only what a node did counts as a change: an input and an edit are the user's own doing.
+  if (parentId === null || nodes.length === 0) return false;
+  const before = thread.checkpoint(parentId).state;
+  const key = Object.keys({ ...before, ...state }).find((name) => pathOf(graphPath, name) === path);
+  return key !== undefined && !sameValue(thread.values, before[key], state[key]);
+}

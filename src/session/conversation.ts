@@ -1,0 +1,142 @@
+/** Reads a stored list as messages, whether they are LangChain's or plain objects, and pairs tool calls with results. */
+import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
+import type { Message } from "../protocol/views";
+import type { Values } from "../store/values";
+import { fieldsOf, isObject, isTagged } from "../values/forms";
+
+const TYPES: Record<string, string> = {
+  human: "human",
+  user: "human",
+  ai: "ai",
+  assistant: "ai",
+  tool: "tool",
+  system: "system",
+  developer: "system",
+};
+
+/** Starts the ids that are made up here for messages that have none, or share one. */
+export const MADE_UP_ID = "unnamed-";
+
+export interface Entry {
+  hash: Hash;
+  id: string;
+  /** Nothing for an item that is no message. */
+  type?: string;
+  fields: Fields;
+}
+
+export function typeOfRole(role: Value | undefined): string | undefined {
+  return typeof role === "string" && Object.hasOwn(TYPES, role) ? TYPES[role] : undefined;
+}
+
+export function isRealMessage(value: Value | undefined): boolean {
+  return isTagged(value) && value.$lg === "message";
+}
+
+export function messageType(value: Value): string | undefined {
+  const fields = fieldsOf(value);
+  if (!fields) return undefined;
+  if (isRealMessage(value)) return typeOfRole(fields.type) ?? typeOfRole(fields.role) ?? String(fields.type);
+  if (!("content" in fields || "tool_calls" in fields)) return undefined;
+  return "type" in fields && fields.type !== "message" ? typeOfRole(fields.type) : typeOfRole(fields.role);
+}
+
+/** The items, if the value is a list of messages. Its ends decide, so that a long list is not read for it. */
+export function conversationItems(values: Values, hash: Hash | undefined): Hash[] | undefined {
+  const items = values.items(hash);
+  const isMessage = (item: Hash | undefined): boolean => item !== undefined && !!messageType(values.read(item));
+  return items && (isMessage(items[0]) || isMessage(items.at(-1))) ? items : undefined;
+}
+
+export function conversationKeys(values: Values, state: Record<string, Hash>): string[] {
+  return Object.keys(state).filter((key) => conversationItems(values, state[key]));
+}
+
+/** A made-up id comes from the content, so a message keeps it from one checkpoint to the next. */
+export function entriesOf(values: Values, items: Hash[]): Entry[] {
+  const used = new Set<string>();
+  const repeats = new Map<Hash, number>();
+  return items.map((hash) => {
+    const value = values.read(hash);
+    const fields = fieldsOf(value) ?? {};
+    let id = typeof fields.id === "string" || typeof fields.id === "number" ? String(fields.id) : "";
+    if (id === "" || used.has(id)) {
+      const repeat = (repeats.get(hash) ?? 0) + 1;
+      repeats.set(hash, repeat);
+      id = `${MADE_UP_ID}${hash.slice(0, 12)}-${repeat}`;
+    }
+    used.add(id);
+    return { hash, id, type: messageType(value), fields };
+  });
+}
+
+/** As it stands in `values`: a message gains `type` and `id`, and any other item stays as it is. */
+export function shownEntry(values: Values, entry: Entry): Json {
+  return entry.type === undefined ? values.shown(entry.hash) : messageOf(values, entry);
+}
+
+/** Also for LangChain's short forms, a text and a `[role, content]` pair. */
+export function messageOf(values: Values, { hash, id, type }: Entry): Message {
+  const item = values.shown(hash);
+  if (type !== undefined) return { ...(item as JsonObject), type, id } as Message;
+  if (Array.isArray(item) && typeOfRole(item[0])) return { type: typeOfRole(item[0])!, id, content: item[1] ?? "" };
+  if (isObject(item) && "content" in item) return { ...item, type: "generic", id } as Message;
+  return { type: typeof item === "string" ? "human" : "generic", id, content: item };
+}
+
+export interface Exchange {
+  /** The AI message's index. */
+  index: number;
+  calls: { id: string; name: string; resultIndex?: number }[];
+}
+
+export interface Pairing {
+  exchanges: Exchange[];
+  /** The indexes of results that answer no call. */
+  orphans: number[];
+}
+
+/** A result belongs to the nearest AI message before it, by call id and then by order: providers reuse ids. */
+export function pair(entries: Entry[]): Pairing {
+  const pairing: Pairing = { exchanges: [], orphans: [] };
+  let calls: Exchange["calls"] = [];
+  entries.forEach(({ type, fields }, index) => {
+    if (type === "ai") {
+      calls = toolCallsOf(fields).map((call) => ({
+        id: textOf(call.id),
+        name: textOf(call.name ?? fieldsOf(call.function)?.name),
+      }));
+      if (calls.length > 0) pairing.exchanges.push({ index, calls });
+    } else if (type === "tool") {
+      const call = calls.find(({ id, resultIndex }) => resultIndex === undefined && id === textOf(fields.tool_call_id));
+      if (call) call.resultIndex = index;
+      else pairing.orphans.push(index);
+    }
+  });
+  return pairing;
+}
+
+/** Calls whose arguments did not parse are answered like any other. */
+export function toolCallsOf({ tool_calls, invalid_tool_calls }: Fields): Fields[] {
+  return [tool_calls, invalid_tool_calls].flatMap((calls) =>
+    Array.isArray(calls) ? calls.map((call) => fieldsOf(call) ?? {}) : [],
+  );
+}
+
+/** The indexes of the call and of its results. */
+export function membersOf({ index, calls }: Exchange): number[] {
+  return [index, ...calls.flatMap(({ resultIndex }) => resultIndex ?? [])];
+}
+
+export function isAnswered({ calls }: Exchange): boolean {
+  return calls.every(({ resultIndex }) => resultIndex !== undefined);
+}
+
+/** Only results follow it, so the missing ones may yet come. */
+export function isLatest({ index }: Exchange, entries: Entry[]): boolean {
+  return entries.findLastIndex(({ type }) => type !== "tool") === index;
+}
+
+function textOf(value: Value | undefined): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
+}

@@ -1,0 +1,162 @@
+/** Lays edited JSON over a stored value, so that whatever was not touched keeps its type and messages stay messages. */
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { MAX_VALUE_DEPTH, type Fields, type Hash, type Json, type JsonObject, type Value } from "../../protocol/values";
+import type { Thread } from "../../store/thread";
+import { listItems, writeList } from "../../values/blobs";
+import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
+import { entriesOf, isRealMessage, MADE_UP_ID, messageType, shownEntry, typeOfRole, type Entry } from "../conversation";
+import { sessionErrors } from "../errors";
+
+const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
+
+/** The new value of a whole key. A list there is always stored apart. */
+export function mergeKey(thread: Thread, old: Hash | undefined, next: Json): Hash {
+  if (depthOf(next) > MAX_VALUE_DEPTH) throw sessionErrors.tooDeep(MAX_VALUE_DEPTH);
+  const before = old === undefined ? undefined : thread.values.read(old);
+  const startsList = Array.isArray(next) && !isListNode(before) && !isTagged(before);
+  const merged = merge(thread, startsList ? writeList([], thread.addBlob) : before, next);
+  return merged === before ? old! : thread.addValue(merged);
+}
+
+export function merge(thread: Thread, old: Value | undefined, next: Json): Value {
+  const { read } = thread.values;
+  if (isListNode(old) && Array.isArray(next)) return mergeStoredList(thread, listItems(old, read), next);
+  if (old !== undefined && isDeepStrictEqual(shown(old, read), next)) return old;
+  if (isRealMessage(old)) checkMessage(next);
+
+  if (isTagged(old) && !old.fields && !old.lossy && old.value !== undefined) {
+    // Numbers that JSON cannot hold are shown as text, and a user may well type one without its quotes.
+    const content =
+      typeof next === "number" && /^-?\d[\d.]*$/.test(String(old.value)) && typeof old.value === "string"
+        ? String(next)
+        : next;
+    if (kindOf(shown(old.value, read)) === kindOf(content)) return { ...old, value: merge(thread, old.value, content) };
+  }
+  if (Array.isArray(next)) {
+    const items = Array.isArray(old) ? old : [];
+    const matches = match(
+      items.map((item) => shown(item, read)),
+      next,
+    );
+    return next.map((item, index) => merge(thread, items[matches[index] ?? -1], item));
+  }
+  if (!isObject(next)) return next;
+
+  const fields = fieldsOf(old) ?? {};
+  const hidden = Object.entries(fields).filter(([key, field]) => isAbsent(field) && !Object.hasOwn(next, key));
+  const merged: Fields = {
+    ...mapValues(next, (field, key) => merge(thread, Object.hasOwn(fields, key) ? fields[key] : undefined, field)),
+    ...Object.fromEntries(hidden),
+  };
+  return isTagged(old) && old.fields ? { ...old, fields: merged } : plainObject(merged);
+}
+
+function mergeStoredList(thread: Thread, items: Hash[], next: Json[]): Value {
+  const { values } = thread;
+  const entries = entriesOf(values, items);
+  const before = entries.map((entry) => shownEntry(values, entry));
+  const matches = match(before, next);
+  const holdsReal = items.some((item) => isRealMessage(values.read(item)));
+  const holdsPlain = !holdsReal && entries.some(({ type }) => type !== undefined);
+  const hasIds = entries.every(({ type, fields }) => type === undefined || fields.id != null);
+
+  const hashes = next.map((item, index) => {
+    const at = matches[index];
+    const entry = at === undefined ? undefined : entries[at];
+    if (entry && isDeepStrictEqual(before[at!], item)) return entry.hash;
+    if (entry) return thread.addValue(merge(thread, values.read(entry.hash), undecorated(item, entry)));
+    if (holdsPlain) return thread.addValue(merge(thread, undefined, asPlainMessage(item)));
+    const isTyped = isObject(item) && "type" in item && messageType(item) !== undefined;
+    return thread.addValue(holdsReal || isTyped ? newMessage(thread, item, hasIds) : merge(thread, undefined, item));
+  });
+  return writeList(hashes, thread.addBlob);
+}
+
+/** For each new item, the old one that it is: an equal one, else one with its id, else the one between the same neighbours. */
+function match(before: Json[], next: Json[]): (number | undefined)[] {
+  const matches = new Array<number | undefined>(next.length).fill(undefined);
+  const taken = new Set<number>();
+  const idOf = (item: Json): string | undefined =>
+    isObject(item) && item.id != null ? JSON.stringify(item.id) : undefined;
+  for (const keyOf of [(item: Json): string => JSON.stringify(item), idOf]) {
+    const free = new Map<string | undefined, number[]>();
+    before.forEach((item, index) => {
+      const key = taken.has(index) ? undefined : keyOf(item);
+      if (key !== undefined) free.set(key, [...(free.get(key) ?? []), index]);
+    });
+    next.forEach((item, index) => {
+      matches[index] ??= free.get(keyOf(item))?.shift();
+      if (matches[index] !== undefined) taken.add(matches[index]);
+    });
+  }
+  next.forEach((item, index) => {
+    const candidate = index === 0 ? 0 : (matches[index - 1] ?? NaN) + 1;
+    const old = before[candidate];
+    if (matches[index] !== undefined || old === undefined || taken.has(candidate)) return;
+    // A message with another id, or none, is a new message in the old one's place.
+    if (isObject(old) && "type" in old && idOf(old) !== idOf(item) && messageType(old)) return;
+    matches[index] = candidate;
+    taken.add(candidate);
+  });
+  return matches;
+}
+
+/** Takes away the `type` and `id` that a message was only shown with. */
+function undecorated(item: Json, entry: Entry): Json {
+  if (!isObject(item) || entry.type === undefined) return item;
+  const { id, type, ...rest } = item;
+  const { fields } = entry;
+  const ownId = id === entry.id ? (fields.id as Json | undefined) : id;
+  const ownType = type === entry.type ? (fields.type as Json | undefined) : "type" in fields ? type : undefined;
+  if (typeof type === "string" && type !== entry.type && "role" in fields) rest.role = ROLES[type] ?? type;
+  if (ownType !== undefined) rest.type = ownType;
+  if (ownId !== undefined && !isTagged(ownId)) rest.id = ownId;
+  return rest;
+}
+
+function withoutMadeUpId({ id, ...rest }: JsonObject): JsonObject {
+  return id === undefined || String(id).startsWith(MADE_UP_ID) ? rest : { ...rest, id };
+}
+
+function asPlainMessage(item: Json): Json {
+  if (!isObject(item) || messageType(item) === undefined) return item;
+  const { type, ...rest } = withoutMadeUpId(item);
+  return { role: ROLES[String(type)] ?? type ?? null, ...rest };
+}
+
+function newMessage(thread: Thread, item: Json, needsId: boolean): Value {
+  const { role, ...given } = isObject(item) ? withoutMadeUpId(item) : { role: "user", content: item };
+  const message: JsonObject = { content: "", ...given, type: typeOfRole(given.type ?? role) ?? given.type ?? null };
+  if (needsId) message.id ??= randomUUID();
+  checkMessage(message);
+  return { $lg: "message", fields: mapValues(message, (field) => merge(thread, undefined, field)) };
+}
+
+function checkMessage(json: Json): void {
+  if (!isObject(json)) throw sessionErrors.notAMessage("must be an object");
+  if (!["human", "ai", "tool", "system", "generic", "function"].includes(String(json.type))) {
+    throw sessionErrors.notAMessage(`cannot have the type ${JSON.stringify(json.type ?? null)}`);
+  }
+  if (kindOf(json.content) !== "string" && kindOf(json.content) !== "list") {
+    throw sessionErrors.notAMessage("needs a text or a list of blocks as its content");
+  }
+  if (json.type === "tool" && typeof json.tool_call_id !== "string") {
+    throw sessionErrors.notAMessage("of the type tool needs a tool_call_id");
+  }
+  if (json.tool_calls != null && !(Array.isArray(json.tool_calls) && json.tool_calls.every(isObject))) {
+    throw sessionErrors.notAMessage("needs a list of objects as its tool_calls");
+  }
+}
+
+function kindOf(json: Json | undefined): string {
+  return Array.isArray(json) ? "list" : json === null ? "null" : typeof json;
+}
+
+function depthOf(json: Json): number {
+  let depth = 0;
+  for (let level = [json]; level.length > 0 && depth <= MAX_VALUE_DEPTH; depth++) {
+    level = level.flatMap((value) => (typeof value === "object" && value !== null ? Object.values(value) : []));
+  }
+  return depth;
+}

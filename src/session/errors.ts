@@ -1,0 +1,82 @@
+/** Why the session refuses a request. */
+import { UserError } from "../protocol/errors";
+
+const list = (names: string[]): string => names.join(", ") || "none";
+
+export const sessionErrors = {
+  runtimeMissing: (executable: string, cause: string) =>
+    new UserError(
+      "runtime-missing",
+      `Cannot start ${executable} (${cause}). Install it, or name another with the "runtimeExecutable" attribute.`,
+    ),
+  runnerEnded: (how: string, output: string) =>
+    new UserError(
+      "runner-ended",
+      `The graph's process ${how}. Look in its output for a crash or a call to exit, then run again.${output && `\n${output}`}`,
+    ),
+  runnerProtocol: (cause: string) =>
+    new UserError("runner-protocol", `The graph's process sent a damaged message (${cause}). Run again to restart it.`),
+  running: () => new UserError("running", "The graph is running. Pause it first."),
+  emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send an input first."),
+  unknownThread: (id: string) => new UserError("unknown-thread", `This graph has no thread ${id}. Check the id.`),
+  unknownCheckpoint: (id: string) =>
+    new UserError("unknown-checkpoint", `This thread has no checkpoint ${id}. Choose one from its history.`),
+  inputNotJson: (cause: string) =>
+    new UserError("input-not-json", `The input is not JSON (${cause}). Write an object such as {"key": "value"}.`),
+  inputNotObject: (keys: string[]) =>
+    new UserError(
+      "input-not-object",
+      `The input must be a JSON object. Give it some of the state's keys: ${list(keys)}.`,
+    ),
+  nodeGone: (name: string) =>
+    new UserError(
+      "node-gone",
+      `The pending node "${name}" is no longer in the graph. Put it back, rewind, or choose another next node.`,
+    ),
+  unknownNode: (name: string, nodes: string[]) =>
+    new UserError("unknown-node", `The graph has no node "${name}". Its nodes are: ${list(nodes)}.`),
+  noRouting: () =>
+    new UserError("no-routing", "The next node cannot be chosen before the input is applied. Step once, then choose."),
+  stateless: (node: string) =>
+    new UserError(
+      "stateless-subgraph",
+      `The subgraph in "${node}" was compiled without checkpoints, so LangGraph can only start it afresh. Rewind to before "${node}".`,
+    ),
+  noInterrupt: () =>
+    new UserError(
+      "no-interrupt",
+      "No interrupt is waiting for an answer at the cursor. Continue, and answer when it asks.",
+    ),
+  severalInterrupts: (ids: string[]) =>
+    new UserError("several-interrupts", `Several interrupts are waiting. Give an interruptId, one of: ${list(ids)}.`),
+  unknownInterrupt: (id: string, ids: string[]) =>
+    new UserError("unknown-interrupt", `No interrupt ${id} is waiting. Answer one of: ${list(ids)}.`),
+  unknownKey: (key: string, keys: string[]) =>
+    new UserError("unknown-key", `The state has no key "${key}". Its keys are: ${list(keys)}.`),
+  unknownPath: (path: string) => new UserError("unknown-path", `The state has no value at ${path}. Check the path.`),
+  notASend: (taskId: string) =>
+    new UserError(
+      "not-a-send",
+      `No pending Send with an object as input has the id ${taskId}. Leave taskId out to edit the state.`,
+    ),
+  notAMessage: (problem: string) =>
+    new UserError(
+      "not-a-message",
+      `A message ${problem}. Write one as {"type": "human", "content": "…"}, with the type human, ai, tool or system.`,
+    ),
+  tooDeep: (limit: number) =>
+    new UserError("too-deep", `The value is nested more than ${limit} levels deep. Flatten it.`),
+  noConversation: (key?: string) =>
+    new UserError(
+      "no-conversation",
+      `${key === undefined ? "The state has no" : `"${key}" is not a`} list of messages at this checkpoint. Edit the value instead.`,
+    ),
+  severalConversations: (keys: string[]) =>
+    new UserError("several-conversations", `The state has several message lists. Give a key, one of: ${list(keys)}.`),
+  unknownMessage: (id: string, key: string) =>
+    new UserError(
+      "unknown-message",
+      `"${key}" has no message ${id} at this checkpoint. Read the state again for its ids.`,
+    ),
+  nothingToUndo: () => new UserError("nothing-to-undo", "The cursor is not at an edit. Rewind to go further back."),
+};

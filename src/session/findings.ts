@@ -1,0 +1,117 @@
+/** Finds what a step or an edit has newly got wrong. */
+import { START } from "../protocol/graph";
+import type { Hash, Value } from "../protocol/values";
+import type { ValuePath } from "../protocol/views";
+import type { CheckpointRecord, Execution } from "../store/records";
+import type { Values } from "../store/values";
+import { listItems } from "../values/blobs";
+import { fieldsOf, isListNode, isTagged } from "../values/forms";
+import { conversationItems, entriesOf, isLatest, messageType, pair } from "./conversation";
+import { changedKeys, sharedPrefix } from "./inspect/changes";
+import { pathText } from "./inspect/tree";
+import type { Shapes } from "./shapes";
+
+type Found = CheckpointRecord["findings"][number];
+type State = CheckpointRecord["state"];
+
+export interface Step {
+  graphPath: string[];
+  before: State;
+  after: State;
+  via?: Execution;
+}
+
+export function findingsOf(values: Values, shapes: Shapes, step: Step): Found[] {
+  const { graphPath, before, after, via } = step;
+  const tasks = via?.tasks ?? [];
+  const found: Found[] = (via?.mutations ?? []).map(({ key, taskIds }) => {
+    const names = [...new Set(tasks.filter(({ id }) => taskIds.includes(id)).map(({ name }) => name))];
+    const who = names.map((name) => `"${name}"`).join(" or ");
+    const message = `${who} changed "${key}" in place, which no write records. Return a new value instead.`;
+    return { kind: "mutation", key, node: names[0], message };
+  });
+  for (const key of changedKeys(values, before, after)) {
+    const node = tasks.find(({ update }) => update?.some(([written]) => written === key))?.name;
+    const news = [
+      ...newlyLossy(values, key, before[key], after[key]),
+      ...newlyUnpaired(values, key, before[key], after[key]),
+    ];
+    found.push(...news.map((finding) => ({ ...finding, key, node: node === START ? undefined : node })));
+  }
+  return found.map((finding) => ({
+    ...finding,
+    source: finding.node === undefined ? undefined : shapes.node(graphPath, finding.node)?.source,
+  }));
+}
+
+export function lossyKeys(values: Values, state: State): string[] {
+  return Object.keys(state).filter((key) => firstLossy(values, values.read(state[key]!)));
+}
+
+interface Lossy {
+  path: ValuePath;
+  label: string;
+}
+
+/** By the parsed blob, so that the unchanged part of a long list is searched once. */
+const searched = new WeakMap<object, Lossy | undefined>();
+
+export function firstLossy(values: Values, value: Value): Lossy | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (!searched.has(value)) searched.set(value, search(values, value));
+  return searched.get(value);
+}
+
+function search(values: Values, value: Value & object): Lossy | undefined {
+  if (isTagged(value) && value.lossy) return { path: [], label: value.label ?? value.$lg };
+  if (isTagged(value) && !value.fields) return firstLossy(values, value.value ?? null);
+  if (isListNode(value) && !value.refs.some((ref) => firstLossy(values, values.read(ref)))) return undefined;
+  const list = isListNode(value) ? listItems(value, values.read).map(values.read) : value;
+  for (const [key, member] of Array.isArray(list) ? list.entries() : Object.entries(fieldsOf(list) ?? {})) {
+    const inside = firstLossy(values, member);
+    if (inside) return { ...inside, path: [key, ...inside.path] };
+  }
+  return undefined;
+}
+
+/** One finding for a key, when it first holds such a value. */
+function newlyLossy(values: Values, key: string, before?: Hash, after?: Hash): Found[] {
+  const lossy = after === undefined ? undefined : firstLossy(values, values.read(after));
+  if (!lossy || (before !== undefined && firstLossy(values, values.read(before)))) return [];
+  const path = pathText([key, ...lossy.path]);
+  const message = `A checkpoint cannot restore ${path} (${lossy.label}), so it is lost after a restart. Keep plain data in the state.`;
+  return [{ kind: "lossy-value", path, message }];
+}
+
+function newlyUnpaired(values: Values, key: string, before?: Hash, after?: Hash): Found[] {
+  const items = conversationItems(values, after);
+  if (!items) return [];
+  const earlier = values.items(before) ?? [];
+  // Pairing starts afresh at each AI message, so all before the last unchanged one is as it was.
+  let start = Math.max(0, sharedPrefix(earlier, items) - 1);
+  while (start > 0 && messageType(values.read(items[start]!)) !== "ai") start--;
+  const known = unpaired(values, key, earlier.slice(start));
+  return [...unpaired(values, key, items.slice(start))]
+    .filter(([identity]) => !known.has(identity))
+    .map(([, problem]) => ({
+      kind: "unpaired-tool-call",
+      message: `${problem} Providers refuse this: repair the conversation.`,
+    }));
+}
+
+function unpaired(values: Values, key: string, items: Hash[]): Map<string, string> {
+  const entries = entriesOf(values, items);
+  const { exchanges, orphans } = pair(entries);
+  const problems = new Map<string, string>();
+  for (const exchange of exchanges) {
+    for (const { id, name, resultIndex } of exchange.calls) {
+      if (resultIndex !== undefined || isLatest(exchange, entries)) continue;
+      problems.set(`${entries[exchange.index]!.id} ${id}`, `The tool call ${name} (${id}) in "${key}" has no result.`);
+    }
+  }
+  for (const index of orphans) {
+    const { id, fields } = entries[index]!;
+    problems.set(id, `The tool result for ${JSON.stringify(fields.tool_call_id)} in "${key}" follows no such call.`);
+  }
+  return problems;
+}

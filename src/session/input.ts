@@ -1,0 +1,41 @@
+/** Checks a turn's input before anything is written. */
+import { messageOf } from "../protocol/errors";
+import type { GraphDescription, GraphShape } from "../protocol/graph";
+import type { Json } from "../protocol/values";
+import { isObject } from "../values/forms";
+import { sessionErrors } from "./errors";
+
+const PREVIEW_LENGTH = 80;
+
+export function parseInput(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw sessionErrors.inputNotJson(messageOf(error));
+  }
+}
+
+/** A graph with keys takes an object, or its JSON as a text, which is what a prompt in launch.json gives. */
+export function checkedInput({ bareState, stateKeys }: GraphShape, input: Json): Json {
+  if (bareState && input !== null) return input;
+  const parsed = typeof input === "string" ? parseInput(input) : input;
+  if (!isObject(parsed)) throw sessionErrors.inputNotObject(stateKeys);
+  return parsed;
+}
+
+/** LangGraph drops these without a word. */
+export function ignoredKeys({ shape, inputSchema }: GraphDescription, input: Json): string[] {
+  const known = [...shape.stateKeys, ...Object.keys(inputSchema?.properties ?? {})];
+  return shape.bareState || !isObject(input) ? [] : Object.keys(input).filter((key) => !known.includes(key));
+}
+
+/** What names a thread in a list: the input's first text, if it has one. */
+export function previewOfInput(input: Json): string {
+  const firstText = (value: Json | undefined): string | undefined => {
+    if (typeof value !== "object" || value === null) return typeof value === "string" ? value : undefined;
+    if (isObject(value) && "content" in value) return firstText(value.content);
+    if (isObject(value) && typeof value.text === "string") return value.text;
+    return Object.values(value).map(firstText).find(Boolean);
+  };
+  return (firstText(input) ?? JSON.stringify(input)).slice(0, PREVIEW_LENGTH).replace(/\s+/g, " ");
+}

@@ -1,0 +1,73 @@
+/** The questions that clients ask about one checkpoint or two, each answered from the store. */
+import { START } from "../../protocol/graph";
+import type { ResponseBodies } from "../../protocol/requests";
+import type { Json } from "../../protocol/values";
+import type { Call, Finding, KeyChange, ValuePath } from "../../protocol/views";
+import type { CheckpointRecord } from "../../store/records";
+import { shown } from "../../values/forms";
+import { sessionErrors } from "../errors";
+import { innermost } from "../position";
+import { callsOf, callView } from "./calls";
+import { changesBetween, originOf } from "./changes";
+import { historyEntry, shortened, shownKey, shownState, stateHashes, taskView, type Scene } from "./state";
+import { childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
+
+function checkpointOf({ position }: Scene): CheckpointRecord {
+  if (position.length === 0) throw sessionErrors.emptyThread();
+  return innermost(position).checkpoint;
+}
+
+export function children(
+  scene: Scene,
+  { path, ...page }: Page & { path: ValuePath },
+): ResponseBodies["langgraph/children"] {
+  const { values } = scene.thread;
+  if (path.length === 0) {
+    const rows = stateRows(values, stateHashes(scene));
+    return { total: rows.length, rows: paged(rows, page) };
+  }
+  const all = childrenOf(values, valueAt(values, stateHashes(scene), path));
+  return { total: all.length, rows: paged(all, page).map((child) => rowOf(values, child)) };
+}
+
+/** A whole key and a whole message are as in `langgraph/state`, with their ids. */
+export function value(scene: Scene, path: ValuePath): Json {
+  const { values } = scene.thread;
+  const state = stateHashes(scene);
+  const [key, index] = path;
+  if (key === undefined) return shownState(scene);
+  const found = valueAt(values, state, path);
+  if (index === undefined) return shownKey(values, state[key]!);
+  if (path.length > 2 || !values.items(state[key])) return shown(found, values.read);
+  return (shownKey(values, state[key]!, { start: Number(index), count: 1 }) as Json[])[0]!;
+}
+
+export function stepChanges(scene: Scene): ResponseBodies["langgraph/changes"] {
+  if (scene.position.length === 0) return { changes: [], tasks: [] };
+  const { thread } = scene;
+  const { parentId, state, via, graphPath } = checkpointOf(scene);
+  const tasks = via === undefined ? [] : thread.execution(via).tasks.filter(({ name }) => name !== START);
+  return {
+    changes: changesBetween(thread.values, parentId === null ? {} : thread.checkpoint(parentId).state, state),
+    tasks: tasks.map((task) => shortened(taskView(scene, task, graphPath))),
+  };
+}
+
+export function comparison(from: Scene, to: Scene): KeyChange[] {
+  return changesBetween(to.thread.values, stateHashes(from), stateHashes(to));
+}
+
+export function origin(scene: Scene, of: { key: string; messageId?: string }): ResponseBodies["langgraph/origin"] {
+  return originOf(scene.thread, checkpointOf(scene), of.key, of.messageId);
+}
+
+export function calls({ thread, position }: Scene, pending = false): Call[] {
+  const level = position.at(-1);
+  const id = pending ? level?.execution?.id : level?.checkpoint.via;
+  return id === undefined ? [] : callsOf(thread, thread.execution(id)).map((call) => callView(thread, call));
+}
+
+export function findings({ thread }: Scene): Finding[] {
+  const flagged = [...thread.checkpoints.values()].filter((record) => record.findings.length > 0);
+  return flagged.flatMap((record) => historyEntry(record).findings);
+}

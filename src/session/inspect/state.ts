@@ -1,0 +1,150 @@
+/** The state at a position, with its pending tasks, as clients get it. */
+import type { GraphError } from "../../protocol/graph";
+import type { Hash, Json } from "../../protocol/values";
+import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/views";
+import type { CheckpointRecord, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import type { Values } from "../../store/values";
+import { conversationItems, entriesOf, shownEntry } from "../conversation";
+import { sessionErrors } from "../errors";
+import { innermost, openInterrupts, pendingAt, tasksAt, type Level, type Position } from "../position";
+import { pathOf, type Shapes } from "../shapes";
+import { abbreviated, paged, stateChildren, stateRows, type Page } from "./tree";
+
+/** What there is to look at. The position is empty on a thread with no checkpoint. */
+export interface Scene {
+  thread: Thread;
+  shapes: Shapes;
+  position: Position;
+  isRunning(task: TaskRecord): boolean;
+  /** A failure at this position that is on no record. */
+  error?: GraphError;
+}
+
+export function stateHashes({ position }: Scene): Record<string, Hash> {
+  return position.at(-1)?.checkpoint.state ?? {};
+}
+
+export function stateKeys({ shapes, position }: Scene): string[] {
+  return shapes.at(position.at(-1)?.checkpoint.graphPath ?? [])?.stateKeys ?? [];
+}
+
+export function shownKey(values: Values, hash: Hash, page: Page = {}): Json {
+  const messages = conversationItems(values, hash);
+  if (messages) return paged(entriesOf(values, messages), page).map((entry) => shownEntry(values, entry));
+  const items = values.items(hash);
+  return items ? paged(items, page).map((item) => values.shown(item)) : values.shown(hash);
+}
+
+export function shownState(scene: Scene): Record<string, Json> {
+  const { values } = scene.thread;
+  const state = stateHashes(scene);
+  return Object.fromEntries(stateChildren(values, state).map(({ key }) => [key, shownKey(values, state[key]!)]));
+}
+
+export function stateOf(scene: Scene, { key, ...page }: Page & { key?: string } = {}): State {
+  const { values } = scene.thread;
+  if (key === undefined) {
+    const shape = scene.shapes.at(scene.position.at(-1)?.checkpoint.graphPath ?? []);
+    const whole = shownState(scene);
+    return { ...headOf(scene), values: shape?.bareState ? (Object.values(whole)[0] ?? {}) : whole };
+  }
+  const state = stateHashes(scene);
+  const hash = Object.hasOwn(state, key) ? state[key] : undefined;
+  if (hash === undefined && !stateKeys(scene).includes(key)) throw sessionErrors.unknownKey(key, stateKeys(scene));
+  const shown = hash === undefined ? {} : { [key]: shownKey(values, hash, page) };
+  return { ...headOf(scene), values: shown, total: values.items(hash)?.length };
+}
+
+export function overviewOf(scene: Scene): Overview {
+  const head = headOf(scene);
+  return { ...head, tasks: head.tasks.map(shortened), keys: stateRows(scene.thread.values, stateHashes(scene)) };
+}
+
+function headOf(scene: Scene): Omit<State, "values"> {
+  const { thread, position } = scene;
+  const threadId = thread.id;
+  if (position.length === 0) {
+    return {
+      threadId,
+      checkpointId: null,
+      namespace: "",
+      step: null,
+      next: [],
+      tasks: [],
+      interrupts: [],
+      error: scene.error,
+    };
+  }
+  const level = innermost(position);
+  const { id, namespace, step, graphPath } = level.checkpoint;
+  return {
+    threadId,
+    checkpointId: id,
+    namespace,
+    step,
+    next: pendingAt(level).map(({ name }) => name),
+    tasks: tasksShown(scene, level).map((task) => taskView(scene, task, graphPath)),
+    interrupts: openInterrupts(thread, position),
+    error: errorAt(scene),
+  };
+}
+
+export function errorAt({ thread, position, error }: Scene): GraphError | undefined {
+  const level = position.at(-1);
+  return error ?? (level && (level.execution ?? thread.lastExecutionOf(level.checkpoint.id)).error);
+}
+
+/** In the past all are pending again, but one that failed there still says how. */
+export function tasksShown({ thread }: Scene, level: Level): TaskRecord[] {
+  if (level.execution) return tasksAt(level);
+  const failed = thread.lastExecutionOf(level.checkpoint.id).tasks.filter(({ status }) => status === "failed");
+  return tasksAt(level).map((task) => failed.find(({ id }) => id === task.id) ?? task);
+}
+
+export function taskOutline(
+  task: TaskRecord,
+  graphPath: string[],
+  isRunning: boolean,
+): Omit<TaskView, "input" | "result"> {
+  const { id, name, status, error, durationMs, attempts, cached } = task;
+  const outcome = status === "pending" ? {} : { error, durationMs, attempts, cached };
+  return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome };
+}
+
+export function taskView(scene: Scene, task: TaskRecord, graphPath: string[]): TaskView {
+  const { values } = scene.thread;
+  return {
+    ...taskOutline(task, graphPath, scene.isRunning(task)),
+    input: task.input === undefined ? undefined : values.shown(task.input),
+    result: task.status === "done" ? resultOf(values, task.update ?? []) : undefined,
+  };
+}
+
+export function shortened({ input, result, ...task }: TaskView): TaskView {
+  const cut = (json?: Json): Json | undefined => (json === undefined ? undefined : abbreviated(json).value);
+  return { ...task, input: cut(input), result: cut(result) };
+}
+
+/** A key that a task wrote more than once has a list of its writes. */
+function resultOf(values: Values, update: [string, Hash][]): Json {
+  const returned = update.find(([key]) => ["__return__", "__end__", "__root__"].includes(key));
+  if (returned) return values.shown(returned[1]);
+  return Object.fromEntries(
+    update.map(([key]) => {
+      const writes = update.filter(([other]) => other === key).map(([, hash]) => values.shown(hash));
+      return [key, writes.length === 1 ? writes[0]! : writes];
+    }),
+  );
+}
+
+export function historyEntry(record: CheckpointRecord): HistoryEntry {
+  const { seedId, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } = record;
+  return {
+    ...shared,
+    outerId: outer?.checkpointId,
+    graphPath: pathOf(graphPath),
+    next: tasks.map(({ name }) => name),
+    findings: findings.map((finding) => ({ ...finding, checkpointId: record.id })),
+  };
+}

@@ -1,0 +1,79 @@
+/** The way that a turn has taken through the graph, for the diagram. */
+import { END, START } from "../../protocol/graph";
+import type { NodePath, TaskStatus, Trace } from "../../protocol/views";
+import type { CheckpointRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { branchOf, innermost, isFinished, pendingAt, turnBack, unedited, wayInside } from "../position";
+import { pathOf } from "../shapes";
+import { tasksShown, type Scene } from "./state";
+
+export function traceOf(scene: Scene): Trace {
+  const { thread, position } = scene;
+  const visits = new Map<NodePath, number>();
+  const edges = new Map<string, Trace["edges"][number]>();
+  const visit = (path: NodePath): unknown => visits.set(path, (visits.get(path) ?? 0) + 1);
+  const open = openTasks(scene);
+  const withStatus = (...statuses: TaskStatus[]): NodePath[] => [
+    ...new Set(open.filter(({ status }) => statuses.includes(status)).map(({ path }) => path)),
+  ];
+  const here = position.length > 0 ? innermost(position) : undefined;
+  const arrivedBy = here && unedited(thread, here.checkpoint).via;
+  const ahead = here ? pendingAt(here).map(({ name }) => name) : [];
+
+  for (const { checkpoint, execution } of turnBack(thread, position)) {
+    const at = (name: string): NodePath => pathOf(checkpoint.graphPath, name);
+    const take = (source: string, target: string): void => {
+      const ends = JSON.stringify([at(source), at(target)]);
+      const edge = edges.get(ends) ?? { source: at(source), target: at(target), count: 0, latest: false };
+      edge.count++;
+      edge.latest ||= execution?.id === arrivedBy && (ahead.includes(target) || (target === END && ahead.length === 0));
+      edges.set(ends, edge);
+    };
+    if (checkpoint.tasks.length === 0) visit(at(END));
+    // An entrypoint has no task for its start.
+    if (checkpoint.source === "input") for (const { name } of checkpoint.tasks) if (name !== START) take(START, name);
+    for (const task of execution?.tasks.filter(isFinished) ?? []) {
+      visit(at(task.name));
+      if (task.status === "done")
+        for (const target of task.targets?.length ? task.targets : [END]) take(task.name, target);
+    }
+  }
+  return {
+    visits: Object.fromEntries(visits),
+    edges: [...edges.values()],
+    pending: withStatus("pending", "cancelled", "failed", "interrupted"),
+    running: withStatus("running"),
+    failed: withStatus("failed"),
+    interrupted: withStatus("interrupted"),
+  };
+}
+
+/** The tasks of the position's steps, and of the subgraphs that stand beside it. */
+function openTasks(scene: Scene): { path: NodePath; status: TaskStatus }[] {
+  const { thread, position } = scene;
+  const root = position[0]?.execution;
+  const beside = root ? [...wayInside(thread, root)] : [];
+  return [...position, ...beside].flatMap((level, index) => {
+    const enclosing = position[index + 1]?.checkpoint.outer?.taskId;
+    return tasksShown(scene, level).map((task) => ({
+      path: pathOf(level.checkpoint.graphPath, task.name),
+      // The node around a stop is at work, but it is the stop that the user should see.
+      status: task.id !== enclosing && scene.isRunning(task) ? "running" : task.status,
+    }));
+  });
+}
+
+/** The shortest run of steps that repeats at the end of the branch. */
+export function cycleAt(thread: Thread, checkpoint: CheckpointRecord): NodePath[] | undefined {
+  const steps: string[][] = [];
+  for (const { source, nodes, graphPath } of branchOf(thread, checkpoint)) {
+    if (source === "input") break;
+    if (nodes.length > 0) steps.push([...new Set(nodes)].map((name) => pathOf(graphPath, name)));
+  }
+  const keys = steps.map((step) => step.join("\n"));
+  for (let period = 1; period < keys.length; period++) {
+    const compared = keys.slice(period, Math.max(2 * period, period + 4));
+    if (compared.every((key, index) => key === keys[index])) return steps.slice(0, period).reverse().flat();
+  }
+  return undefined;
+}

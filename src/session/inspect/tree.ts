@@ -1,0 +1,139 @@
+/** A stored value as a tree of rows, read no further than what is shown. */
+import type { Hash, Json, Value } from "../../protocol/values";
+import type { ValuePath, ValueRow } from "../../protocol/views";
+import type { Values } from "../../store/values";
+import { listItems } from "../../values/blobs";
+import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues } from "../../values/forms";
+import { conversationItems, isRealMessage } from "../conversation";
+import { sessionErrors } from "../errors";
+import { firstLossy } from "../findings";
+
+export interface Page {
+  start?: number;
+  count?: number;
+}
+
+export interface Child {
+  key: string | number;
+  read(): Value;
+}
+
+const PREVIEW_LENGTH = 200;
+const SHOWN_TEXT_LENGTH = 20_000;
+const SHOWN_ITEMS = 200;
+
+export function paged<Item>(items: Item[], { start = 0, count }: Page): Item[] {
+  return items.slice(start, count === undefined ? undefined : start + count);
+}
+
+/** With brackets throughout, it is an expression in JavaScript and in Python alike. */
+export function pathText(path: ValuePath, style?: "brackets"): string {
+  return path
+    .map((key, index) => {
+      if (index === 0) return key;
+      return !style && /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(String(key)) ? `.${key}` : `[${JSON.stringify(key)}]`;
+    })
+    .join("");
+}
+
+export function stateChildren(values: Values, state: Record<string, Hash>): Child[] {
+  return Object.entries(state)
+    .map(([key, hash]) => ({ key, read: () => values.read(hash) }))
+    .filter(({ read }) => !isAbsent(read()));
+}
+
+export function childrenOf(values: Values, value: Value): Child[] {
+  if (isListNode(value))
+    return listItems(value, values.read).map((item, key) => ({ key, read: () => values.read(item) }));
+  if (Array.isArray(value)) return value.map((item, key) => ({ key, read: () => item }));
+  if (isTagged(value) && !value.fields) return childrenOf(values, value.value ?? null);
+  return Object.entries(fieldsOf(value) ?? {})
+    .filter(([, field]) => !isAbsent(field))
+    .map(([key, field]) => ({ key, read: () => field }));
+}
+
+export function valueAt(values: Values, state: Record<string, Hash>, path: ValuePath): Value {
+  let value: Value = mapValues(state, values.read);
+  for (const key of path) {
+    const child: Child | undefined = childrenOf(values, value).find(
+      (candidate) => String(candidate.key) === String(key),
+    );
+    if (!child) throw sessionErrors.unknownPath(pathText(path));
+    value = child.read();
+  }
+  return value;
+}
+
+export function rowOf(values: Values, { key, read }: Child, previewLength = PREVIEW_LENGTH): ValueRow {
+  const value = read();
+  return {
+    key,
+    preview: previewOf(values, value, typeof value === "string" ? previewLength : PREVIEW_LENGTH),
+    type: typeOf(value),
+    childCount: isListNode(value) ? value.length : childrenOf(values, value).length,
+    lossy: firstLossy(values, value) ? true : undefined,
+  };
+}
+
+export function stateRows(values: Values, state: Record<string, Hash>): ValueRow[] {
+  // An empty list has only its name to go by.
+  const isConversation = (key: string | number): boolean =>
+    !!conversationItems(values, state[key]) || (key === "messages" && values.items(state[key])?.length === 0);
+  return stateChildren(values, state).map((child) => ({
+    ...rowOf(values, child),
+    conversation: isConversation(child.key) || undefined,
+  }));
+}
+
+export function isList(value: Value): boolean {
+  if (isTagged(value)) return !value.fields && isList(value.value ?? null);
+  return Array.isArray(value) || isListNode(value);
+}
+
+function typeOf(value: Value): string {
+  if (isTagged(value)) return value.label ?? value.$lg;
+  if (value === null) return "null";
+  return isList(value) ? "list" : typeof value;
+}
+
+/** Plain data that fits is valid JSON, so that it can be edited where it stands. */
+export function previewOf(values: Values, value: Value, room: number): string {
+  const text = sketch(values, value, room);
+  return text.length > room ? `${text.slice(0, room)}…` : text;
+}
+
+function sketch(values: Values, value: Value, room: number): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, Math.max(room, 0) + 1));
+  if (typeof value !== "object" || value === null) return String(value);
+  if (isAbsent(value)) return "undefined";
+  if (isRealMessage(value)) {
+    const { type, content = "", tool_calls } = fieldsOf(value)!;
+    const calls = Array.isArray(tool_calls) ? tool_calls.map((call) => ` ${String(fieldsOf(call)?.name)}()`) : [];
+    return `${String(type)}: ${sketch(values, content, room)}${calls.join("")}`;
+  }
+  if (isTagged(value) && !value.fields) return sketch(values, value.value ?? null, room);
+  const list = isList(value);
+  let text = "";
+  for (const { key, read } of childrenOf(values, value)) {
+    if (text.length > room) break;
+    text += `${text && ", "}${list ? "" : `${JSON.stringify(key)}: `}`;
+    text += sketch(values, read(), room - text.length - 1);
+  }
+  return list ? `[${text}]` : `{${text}}`;
+}
+
+/** Cuts long texts and lists, for a view that shows many values at once. */
+export function abbreviated<Shown extends Json>(json: Shown): { value: Shown; abbreviated?: true } {
+  let wasCut = false;
+  function cut(value: Json): Json {
+    if (typeof value === "string" && value.length > SHOWN_TEXT_LENGTH) {
+      wasCut = true;
+      return `${value.slice(0, SHOWN_TEXT_LENGTH)}…`;
+    }
+    if (!Array.isArray(value)) return isObject(value) ? mapValues(value, cut) : value;
+    wasCut ||= value.length > SHOWN_ITEMS;
+    return value.slice(0, SHOWN_ITEMS).map(cut);
+  }
+  const value = cut(json) as Shown;
+  return wasCut ? { value, abbreviated: true } : { value };
+}

@@ -1,0 +1,63 @@
+/** Makes the timeline's record of a checkpoint that LangGraph has written. */
+import { START } from "../../protocol/graph";
+import type { GateTask, HostParams } from "../../protocol/runner";
+import type { EventOf } from "../../protocol/runner-events";
+import type { CheckpointRecord, PendingTask } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { findingsOf } from "../findings";
+import { callsOf } from "../inspect/calls";
+import { summaryOf } from "../inspect/changes";
+import { SENDS_CHANNEL, sendsIn } from "../sends";
+import type { Shapes } from "../shapes";
+import type { Loop } from "./loop";
+
+export function recordOf(
+  thread: Thread,
+  shapes: Shapes,
+  loop: Loop,
+  { checkpoint, metadata }: EventOf<"checkpoint">,
+  gate: HostParams<"gate">,
+): CheckpointRecord {
+  const { namespace, graphPath, shape, outer, stateless } = loop;
+  const source = String(metadata.source);
+  const via = source === "loop" ? loop.execution : undefined;
+  const before = loop.checkpointId === undefined ? {} : thread.checkpoint(loop.checkpointId).state;
+  const state = Object.fromEntries(
+    Object.entries(checkpoint.channel_values).filter(([key]) => shape.stateKeys.includes(key)),
+  );
+  const ran = (via?.tasks ?? []).filter(({ name, dynamic }) => name !== START && !dynamic);
+  const calls = via ? callsOf(thread, via) : [];
+  const tokens = (reused: boolean): number =>
+    calls.reduce((sum, call) => sum + (Boolean(call.reused) === reused ? (call.usage?.total_tokens ?? 0) : 0), 0);
+  const reusedReplies = calls.filter(({ reused }) => reused).length;
+
+  return {
+    id: checkpoint.id,
+    parentId: loop.checkpointId ?? null,
+    namespace,
+    graphPath,
+    outer: outer && { checkpointId: outer.execution.checkpointId, taskId: outer.task.id },
+    step: Number(metadata.step),
+    source,
+    createdAt: new Date().toISOString(),
+    state,
+    tasks: withInputs(thread, gate.tasks, checkpoint.channel_values[SENDS_CHANNEL]),
+    via: via?.id,
+    halt: gate.halt,
+    stateless: stateless || (outer && thread.checkpoint(outer.execution.checkpointId).stateless),
+    nodes: ran.map(({ name }) => name),
+    summary: source === "input" ? "" : summaryOf(thread.values, before, state),
+    durationMs: ran.length > 0 ? ran.reduce((longest, task) => Math.max(longest, task.durationMs ?? 0), 0) : undefined,
+    tokens: tokens(false) || undefined,
+    reused: reusedReplies > 0 ? { replies: reusedReplies, tokens: tokens(true) } : undefined,
+    findings: findingsOf(thread.values, shapes, { graphPath, before, after: state, via }),
+  };
+}
+
+function withInputs(thread: Thread, tasks: GateTask[], sendsHash: string | undefined): PendingTask[] {
+  const sends = sendsIn(thread.values, sendsHash);
+  return tasks.map((task) => {
+    const args = task.sendIndex === undefined ? undefined : sends[task.sendIndex]?.fields?.args;
+    return args === undefined ? task : { ...task, input: thread.addValue(args) };
+  });
+}

@@ -1,0 +1,47 @@
+/** Notes what a run shows of the graph that its code does not declare, for the diagram. */
+import { isDeepStrictEqual } from "node:util";
+import { END } from "../../protocol/graph";
+import type { Hash } from "../../protocol/values";
+import type { Thread } from "../../store/thread";
+import { SENDS_CHANNEL, sendsIn } from "../sends";
+import { edgesOf, mergeShapes, nodeOf, pathOf, type Shapes } from "../shapes";
+import type { LiveTask, Loop } from "./loop";
+
+/** The nodes that a task's writes make pending, by the names of LangGraph's own channels. */
+export function targetsOf(thread: Thread, writes: [string, Hash][]): string[] {
+  const targets = writes.flatMap(([channel, hash]) => {
+    if (channel === SENDS_CHANNEL) return sendsIn(thread.values, hash).map(({ fields }) => String(fields?.node));
+    return /^(branch:to|join):/.test(channel) ? channel.slice(channel.lastIndexOf(":") + 1) : [];
+  });
+  return [...new Set(targets)];
+}
+
+export function noteSubgraph(thread: Thread, shapes: Shapes, { graphPath, shape }: Loop): void {
+  if (shapes.declared(graphPath)) return;
+  const known = shapes.at(graphPath);
+  // Through JSON, so that it compares equal to the copy that the store gives back.
+  const merged = JSON.parse(JSON.stringify(mergeShapes(known, shape))) as typeof shape;
+  if (isDeepStrictEqual(known, merged)) return;
+  thread.setDetails({ subgraphs: { ...thread.details.subgraphs, [pathOf(graphPath)]: merged } });
+}
+
+export function noteEdges(thread: Thread, { loop, task }: LiveTask): void {
+  if (!nodeOf(loop.shape, task.name)) return;
+  const declared = edgesOf(loop.shape).filter(({ source }) => source === task.name);
+  for (const target of task.targets?.length ? task.targets : [END]) {
+    if (!declared.some((edge) => edge.target === target)) noteEdge(thread, loop, task.name, target);
+  }
+}
+
+/** A call of the functional API is drawn below the node that was running. */
+export function noteCall(thread: Thread, { loop, execution, task }: LiveTask): void {
+  const callers = execution.tasks.filter(({ dynamic, status }) => !dynamic && status === "pending");
+  if (callers.length === 1 && !nodeOf(loop.shape, task.name)) noteEdge(thread, loop, callers[0]!.name, task.name, true);
+}
+
+function noteEdge(thread: Thread, loop: Loop, source: string, target: string, call?: true): void {
+  const { edges = [] } = thread.details;
+  const graphPath = pathOf(loop.graphPath);
+  if (edges.some((edge) => edge.graphPath === graphPath && edge.source === source && edge.target === target)) return;
+  thread.setDetails({ edges: [...edges, { graphPath, source, target, call }] });
+}

@@ -1,0 +1,104 @@
+/** Starts a checkpoint's step again in an execution of its own, so that what is on record never changes. */
+import { uuid6 } from "@langchain/langgraph-checkpoint";
+import type { WireCheckpoint } from "../../protocol/runner-events";
+import type { Hash, JsonObject } from "../../protocol/values";
+import type { Execution, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import {
+  innerExecutions,
+  interruptsOf,
+  isFinished,
+  keepsResults,
+  tasksAt,
+  type Level,
+  type Position,
+} from "../position";
+
+export function newId(): string {
+  return uuid6(0);
+}
+
+/** Where no step is under way, the copy starts blank. Otherwise it has the results and answers so far. */
+export function copyOf(thread: Thread, level: Level, id: string): Execution {
+  const { checkpoint, execution } = level;
+  const tasks = structuredClone(tasksAt(level));
+  if (!execution) return { id, checkpointId: checkpoint.id, tasks, spent: thread.execution(checkpoint.id).spent };
+  const { inner, mutations, ...rest } = structuredClone(execution);
+  return { ...rest, ...(keepsResults(execution) && { inner, mutations }), id, tasks };
+}
+
+/** Gives the copy its row in the saver, with the writes that its tasks keep. */
+export async function saveCopy(
+  thread: Thread,
+  { checkpoint, execution }: Level,
+  copy: Execution,
+  change: (stored: WireCheckpoint) => void = () => {},
+): Promise<void> {
+  const { checkpoints } = thread.store;
+  const { namespace } = checkpoint;
+  const sourceId = execution?.id ?? checkpoint.id;
+  const source = (await checkpoints.read(thread.address(namespace, sourceId)))!;
+  change(source.checkpoint);
+  await checkpoints.write({ ...source, parentId: sourceId, checkpoint: { ...source.checkpoint, id: copy.id } });
+
+  for (const task of execution && keepsResults(execution) ? copy.tasks : []) {
+    const writes = source.pendingWrites
+      .filter(([taskId, channel]) => taskId === task.id && isKept(task, channel))
+      .map(([, channel, hash]): [string, Hash] => [channel, hash]);
+    if (writes.length > 0) await checkpoints.addWrites(thread.address(namespace, copy.id), task.id, writes);
+  }
+  thread.addExecution(copy);
+}
+
+/** LangGraph takes a task with any output for finished, even if its router then threw. */
+function isKept(task: TaskRecord, channel: string): boolean {
+  return channel === "__resume__" || (isFinished(task) && channel !== "__interrupt__");
+}
+
+export interface Resumption {
+  /** What each namespace goes on from. */
+  executions: Map<string, Execution>;
+  /** The position's own among them. */
+  path: string[];
+  /** The new answers, and those that a run which was given up had not yet saved. */
+  answers: JsonObject;
+}
+
+export async function prepareResumption(thread: Thread, position: Position, given: JsonObject): Promise<Resumption> {
+  const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given } };
+
+  async function resume(level: Level, deeper?: Position): Promise<Execution> {
+    const copy = copyOf(thread, level, newId());
+    await saveCopy(thread, level, copy);
+    resumption.executions.set(level.checkpoint.namespace, copy);
+    if (deeper) resumption.path.push(copy.id);
+    delete copy.error;
+
+    const [next, ...rest] = deeper ?? [];
+    const inner = { ...copy.inner };
+    for (const task of copy.tasks.filter((candidate) => !isFinished(candidate))) {
+      for (const { id } of interruptsOf(thread, task)) {
+        if (Object.hasOwn(given, id)) task.answers = { ...task.answers, [id]: given[id] ?? null };
+      }
+      Object.assign(resumption.answers, task.answers);
+      Object.assign(task, { status: "pending", error: undefined, interrupts: undefined, update: undefined });
+      for (const execution of innerExecutions(thread, copy, task.id)) {
+        const checkpoint = thread.checkpoint(execution.checkpointId);
+        if (checkpoint.stateless) delete inner[checkpoint.namespace];
+        if (checkpoint.stateless || checkpoint.namespace === next?.checkpoint.namespace) continue;
+        inner[checkpoint.namespace] = { executionId: (await resume({ checkpoint, execution })).id, taskId: task.id };
+      }
+    }
+    if (next) {
+      // To be inside the subgraph is to be past any approval before it.
+      copy.approvalAsked = true;
+      const taskId = next.checkpoint.outer!.taskId;
+      inner[next.checkpoint.namespace] = { executionId: (await resume(next, rest)).id, taskId };
+    }
+    copy.inner = inner;
+    return copy;
+  }
+
+  await resume(position[0]!, position.slice(1));
+  return resumption;
+}

@@ -1,0 +1,44 @@
+/** The graph, or one call of a subgraph, as it runs. */
+import type { GraphShape } from "../../protocol/graph";
+import type { EventOf } from "../../protocol/runner-events";
+import type { Execution, TaskRecord } from "../../store/records";
+
+/** A task, with the step and the loop that it is part of. */
+export interface LiveTask {
+  loop: Loop;
+  execution: Execution;
+  task: TaskRecord;
+}
+
+export interface Loop {
+  namespace: string;
+  graphPath: string[];
+  shape: GraphShape;
+  outer?: LiveTask;
+  stateless?: boolean;
+  /** Its newest checkpoint. */
+  checkpointId?: string;
+  /** The step that it is in. A loop that starts from an input has none before its first gate. */
+  execution?: Execution;
+  /** A checkpoint that is saved, and gets its record at the gate. */
+  written?: EventOf<"checkpoint">;
+  halted?: boolean;
+}
+
+/** The tasks around a loop, from the root's inwards. */
+export function enclosingTasks({ outer }: Loop): LiveTask[] {
+  return outer ? [...enclosingTasks(outer.loop), outer] : [];
+}
+
+export function pathTo(loop: Loop): string[] {
+  return [...enclosingTasks(loop).map(({ execution }) => execution.id), loop.execution!.id];
+}
+
+/** A loop is within itself. */
+export function isWithin(loop: Loop, namespace: string): boolean {
+  return loop.namespace === namespace || (loop.outer !== undefined && isWithin(loop.outer.loop, namespace));
+}
+
+export function isActive(loop: Loop): boolean {
+  return !loop.halted && (!loop.outer || (loop.outer.task.status === "pending" && isActive(loop.outer.loop)));
+}

@@ -1,0 +1,36 @@
+/** Finds where a run that has ended stands: in the innermost subgraph that failed or asked. */
+import type { GraphError } from "../../protocol/graph";
+import type { Execution } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { awaitsApproval, innerExecutions, innermost, isWaitingForUser, pendingAt, type Position } from "../position";
+import type { Stop } from "../stop";
+
+/** Records the error, and returns the executions that lead to it or to the interrupt. */
+export function recordOutcome(thread: Thread, execution: Execution, error: GraphError | undefined): string[] {
+  const culprits = execution.tasks.filter(({ status }) => status === (error ? "failed" : "interrupted"));
+  for (const task of culprits) {
+    const inner = innerExecutions(thread, execution, task.id).at(-1);
+    if (inner && isCause(thread, inner, task.error)) return [execution.id, ...recordOutcome(thread, inner, task.error)];
+  }
+  // The task's own record has the stack as it was thrown.
+  if (error) execution.error = culprits.find((task) => task.error?.message === error.message)?.error ?? error;
+  thread.touch(execution);
+  return [execution.id];
+}
+
+function isCause(thread: Thread, execution: Execution, error: GraphError | undefined): boolean {
+  const checkpoint = thread.checkpoint(execution.checkpointId);
+  if (checkpoint.stateless) return false;
+  if (!error)
+    return awaitsApproval({ checkpoint, execution }) || execution.tasks.some(({ status }) => status === "interrupted");
+  if (checkpoint.halt === "recursionLimit") return error.name === "GraphRecursionError";
+  return execution.tasks.some((task) => task.status === "failed" && task.error?.message === error.message);
+}
+
+/** Why a thread that no run holds stands where it does. */
+export function restingStop(thread: Thread, position: Position): Stop {
+  if (position.length === 0) return { reason: "entry" };
+  if (innermost(position).execution?.error) return { reason: "exception" };
+  if (isWaitingForUser(thread, position)) return { reason: "interrupt" };
+  return { reason: pendingAt(position[0]!).length === 0 ? "end" : "entry" };
+}

@@ -1,0 +1,176 @@
+/** Writes what a runner reports into the thread. Its methods run inside the thread's transactions. */
+import { randomUUID } from "node:crypto";
+import type { GraphShape } from "../../protocol/graph";
+import type { HostParams, Report } from "../../protocol/runner";
+import type { EventOf, RunnerEvent } from "../../protocol/runner-events";
+import type { Execution, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { sessionErrors } from "../errors";
+import { isFinished } from "../position";
+import { Shapes } from "../shapes";
+import { recordOf } from "./checkpoint-record";
+import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
+import { enclosingTasks, type LiveTask, type Loop } from "./loop";
+import { Origins, type RunPlan } from "./origins";
+
+export class Recorder {
+  readonly loops = new Map<string, Loop>();
+  readonly tasks = new Map<string, LiveTask>();
+  readonly origins: Origins;
+  private readonly heldMs = new WeakMap<TaskRecord, number>();
+
+  constructor(
+    private readonly thread: Thread,
+    private readonly root: GraphShape,
+    plan: RunPlan,
+  ) {
+    this.origins = new Origins(thread, plan, this.loops);
+  }
+
+  async record({ blobs, events }: Report): Promise<void> {
+    for (const [hash, text] of Object.entries(blobs)) this.thread.addBlob(hash, text);
+    for (const event of events) await this.recordEvent(event);
+  }
+
+  /** Says whether the checkpoint is new, or the one that the loop resumes from. */
+  reachGate(loop: Loop, gate: HostParams<"gate">): "new" | "resumed" {
+    const { thread } = this;
+    const written = loop.written?.checkpoint.id === gate.checkpointId ? loop.written : undefined;
+    if (written) {
+      const record = recordOf(thread, this.shapes(), loop, written, gate);
+      const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
+      Object.assign(loop, { written: undefined, checkpointId: record.id });
+      loop.execution = { id: record.id, checkpointId: record.id, tasks };
+      thread.addCheckpoint(record);
+      thread.addExecution(loop.execution);
+    }
+    const execution = loop.execution!;
+    if (!written) resumeTasks(execution, gate);
+    execution.spent = gate.spent;
+    if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
+    thread.touch(execution);
+    for (const task of execution.tasks) this.tasks.set(task.id, { loop, execution, task });
+
+    if (loop.outer) {
+      const { execution: outer, task } = loop.outer;
+      outer.inner = { ...outer.inner, [loop.namespace]: { executionId: execution.id, taskId: task.id } };
+      thread.touch(outer);
+    }
+    return written ? "new" : "resumed";
+  }
+
+  /** Time at a gate is the user's, and no part of the enclosing tasks' durations. */
+  discount(loop: Loop, milliseconds: number): void {
+    for (const { task } of enclosingTasks(loop)) this.heldMs.set(task, (this.heldMs.get(task) ?? 0) + milliseconds);
+  }
+
+  private async recordEvent(event: RunnerEvent): Promise<void> {
+    const { thread } = this;
+    switch (event.kind) {
+      case "loop":
+        return this.openLoop(event);
+      case "checkpoint": {
+        const loop = this.loop(event.namespace);
+        loop.written = event;
+        const parentId = loop.execution?.id ?? loop.checkpointId;
+        return thread.store.checkpoints.write({ ...event, ...thread.address(event.namespace), parentId });
+      }
+      case "writes":
+        return this.recordWrites(event);
+      case "taskStarted":
+        return this.startTask(event);
+      case "taskFinished":
+        return this.finishTask(event);
+      case "mutation": {
+        const execution = this.loop(event.namespace).execution!;
+        execution.mutations = [...(execution.mutations ?? []), { key: event.key, taskIds: event.taskIds }];
+        return thread.touch(execution);
+      }
+      case "call":
+        return this.recordCall(event);
+      case "storePut":
+        return thread.store.putStoreItem(thread.graph, event.item);
+      case "token":
+        return;
+    }
+  }
+
+  private openLoop({ namespace, outerTaskId, shape, stateless }: EventOf<"loop">): void {
+    const outer = outerTaskId === undefined ? undefined : this.tasks.get(outerTaskId);
+    if (!outer && namespace !== "") throw sessionErrors.runnerProtocol(`no task runs ${namespace}`);
+    const graphPath = outer ? [...outer.loop.graphPath, outer.task.name] : [];
+    const origin = this.origins.take(namespace);
+    const loop = { namespace, graphPath, shape, outer, stateless };
+    this.loops.set(namespace, { ...loop, checkpointId: origin?.checkpoint.id, execution: origin?.execution });
+    noteSubgraph(this.thread, this.shapes(), loop);
+  }
+
+  /** Writes that are no task's, such as a resume's own, are of use only to the call that made them. */
+  private async recordWrites({ taskId, writes }: EventOf<"writes">): Promise<void> {
+    const live = this.tasks.get(taskId);
+    if (!live) return;
+    const { loop, execution, task } = live;
+    await this.thread.store.checkpoints.addWrites(this.thread.address(loop.namespace, execution.id), taskId, writes);
+    task.update = writes.filter(([key]) => key === "__return__" || loop.shape.stateKeys.includes(key));
+    task.targets = targetsOf(this.thread, writes);
+    task.interrupts = writes.findLast(([key]) => key === "__interrupt__")?.[1];
+    this.thread.touch(execution);
+  }
+
+  private startTask({ namespace, taskId, name, input }: EventOf<"taskStarted">): void {
+    const loop = this.loop(namespace);
+    const execution = loop.execution!;
+    let task = execution.tasks.find(({ id }) => id === taskId);
+    if (!task)
+      execution.tasks.push((task = { id: taskId, name, triggers: [], input, status: "pending", dynamic: true }));
+    task.status = "pending";
+    this.tasks.set(taskId, { loop, execution, task });
+    this.thread.touch(execution);
+    noteCall(this.thread, { loop, execution, task });
+  }
+
+  private finishTask({ kind, taskId, durationMs, ...outcome }: EventOf<"taskFinished">): void {
+    const live = this.tasks.get(taskId);
+    if (!live) return;
+    const { task, execution } = live;
+    Object.assign(task, outcome, { durationMs: Math.max(0, Math.round(durationMs - (this.heldMs.get(task) ?? 0))) });
+    if (outcome.status !== "cancelled") delete task.answers;
+    if (outcome.status === "done") noteEdges(this.thread, live);
+    this.thread.touch(execution);
+  }
+
+  private recordCall({ kind, taskId, ...call }: EventOf<"call">): void {
+    const live = this.tasks.get(taskId);
+    if (!live) return;
+    const id = randomUUID();
+    this.thread.addCall({ ...call, id, path: [...live.loop.graphPath, live.task.name] });
+    live.task.calls = [...(live.task.calls ?? []), id];
+    this.thread.touch(live.execution);
+  }
+
+  private loop(namespace: string): Loop {
+    const loop = this.loops.get(namespace);
+    if (!loop) throw sessionErrors.runnerProtocol(`no loop runs in "${namespace}"`);
+    return loop;
+  }
+
+  private shapes(): Shapes {
+    return new Shapes(this.root, this.thread.details);
+  }
+}
+
+/** LangGraph's list is the true one: a task that the user chose as the next has had no real id until now. */
+function resumeTasks(execution: Execution, gate: HostParams<"gate">): void {
+  const gone = execution.tasks.find(
+    (task) => !task.dynamic && !isFinished(task) && !gate.tasks.some(({ name }) => name === task.name),
+  );
+  if (gone) throw sessionErrors.nodeGone(gone.name);
+  const known = new Map(execution.tasks.map((task) => [task.id, task]));
+  execution.tasks = [
+    ...gate.tasks.map((task): TaskRecord => {
+      const before = known.get(task.id);
+      return before && isFinished(before) ? before : { ...before, ...task, status: "pending" };
+    }),
+    ...execution.tasks.filter(({ dynamic }) => dynamic),
+  ];
+}

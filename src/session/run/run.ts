@@ -1,0 +1,228 @@
+/** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
+import { messageOf } from "../../protocol/errors";
+import { START, type GraphError, type GraphShape } from "../../protocol/graph";
+import type { EventBodies } from "../../protocol/requests";
+import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner";
+import { hashesOf } from "../../store/checkpoints";
+import type { CheckpointRecord, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import type { RunHandler } from "../graph-host";
+import { positionIn, type Position } from "../position";
+import type { RunnerProcess } from "../runner-process";
+import { nodeOf, pathOf } from "../shapes";
+import type { Stop } from "../stop";
+import { enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
+import type { RunPlan } from "./origins";
+import { recordOutcome } from "./outcome";
+import { Recorder } from "./recorder";
+import { Stepper, type Mode } from "./stepper";
+
+export interface RunOwner {
+  breakpointAt(position: Position): Promise<Stop | undefined>;
+  hasBreakpointInside(node: string): boolean;
+  /** The checkpoint is on disk. `isNewest`: the run has not stopped, and the cursor should follow. */
+  checkpoint(record: CheckpointRecord, isNewest: boolean): void;
+  task(task: TaskRecord, graphPath: string[]): void;
+  token(token: EventBodies["langgraph/token"]): void;
+  /** Something was written, which may have added to the diagram. */
+  recorded(): void;
+  stopped(position: Position, stop: Stop): void;
+  /** `unrecorded`: an error that could not be put on any checkpoint. */
+  ended(unrecorded?: GraphError): void;
+}
+
+let lastRunId = 0;
+
+export class Run implements RunHandler {
+  readonly id = ++lastRunId;
+  readonly stepper: Stepper;
+  private readonly recorder: Recorder;
+  private readonly started = new WeakSet<TaskRecord>();
+  private readonly untimed = new WeakSet<TaskRecord>();
+  private isOver = false;
+
+  constructor(
+    private readonly thread: Thread,
+    private readonly runner: RunnerProcess,
+    private readonly owner: RunOwner,
+    shape: GraphShape,
+    private readonly plan: RunPlan,
+    mode: Mode,
+  ) {
+    this.recorder = new Recorder(thread, shape, plan);
+    this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
+  }
+
+  start(params: Omit<RunnerParams<"run">, "runId">): void {
+    const resumedRoot = this.plan.resumed.get("");
+    const end = async (error?: GraphError): Promise<void> => {
+      const isRecorded = await this.write(() => {
+        const root = this.recorder.loops.get("")?.execution ?? resumedRoot;
+        if (root) this.moveTip(recordOutcome(this.thread, root, error));
+        return root !== undefined;
+      });
+      this.finish(isRecorded ? undefined : error);
+    };
+    this.runner
+      .request("run", { ...params, runId: this.id })
+      .catch((failure: unknown) => ({ error: errorOf(failure) }))
+      .then(({ error }) => end(error))
+      .catch((failure: unknown) => this.fail(failure));
+  }
+
+  /** Whatever the runner still sends is dropped. */
+  giveUp(): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    this.runner.request("abort", { runId: this.id }).catch(() => {
+      // The runner has ended, and the run with it.
+    });
+    this.stepper.dispose();
+  }
+
+  isRunning(task: TaskRecord): boolean {
+    const live = this.recorder.tasks.get(task.id);
+    return !this.isOver && task.status === "pending" && this.started.has(task) && !!live && isActive(live.loop);
+  }
+
+  report(report: Report): void {
+    this.write(() => this.recorder.record(report)).then(
+      () => this.announce(report),
+      (failure: unknown) => this.fail(failure),
+    );
+  }
+
+  getCheckpoint(params: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
+    return this.write(() => this.recorder.origins.get(params));
+  }
+
+  listCheckpoints({ runId, ...query }: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
+    return this.write(async () => {
+      const tuples = await this.thread.store.checkpoints.readAll({ ...query, threadId: String(this.thread.key) });
+      return { tuples, blobs: this.thread.values.closure(tuples.flatMap(hashesOf)) };
+    });
+  }
+
+  async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
+    try {
+      return { untimed: await this.holdAtGate(params) };
+    } catch (failure) {
+      // Told to the user directly: inside a subgraph, the graph's own code could catch it.
+      this.fail(failure);
+      throw failure;
+    }
+  }
+
+  private async holdAtGate(params: HostParams<"gate">): Promise<string[]> {
+    const arrival = await this.write(() => this.arrive(params));
+    if (!arrival) return [];
+    const { loop, isNew, needsApproval } = arrival;
+    if (isNew) this.owner.checkpoint(this.thread.checkpoint(loop.checkpointId!), !this.stepper.isStopped);
+
+    // A timeout that is already running cannot be lifted, so nothing stops inside it.
+    if (!enclosingTasks(loop).some((outer) => isTimed(outer) && !this.untimed.has(outer.task))) {
+      const stop = needsApproval
+        ? ({ reason: "interrupt" } as const)
+        : isNew
+          ? await this.stopAt(loop, params)
+          : undefined;
+      const since = performance.now();
+      if (stop || !params.halt) await this.stepper.pass(loop, stop);
+      this.recorder.discount(loop, performance.now() - since);
+    }
+    if (this.isOver) throw new Error("The run was given up.");
+    if (!params.halt) return this.startTasks(loop);
+    loop.halted = true;
+    this.stepper.review();
+    return [];
+  }
+
+  private arrive(params: HostParams<"gate">): { loop: Loop; isNew: boolean; needsApproval: boolean } | undefined {
+    const loop = this.recorder.loops.get(params.namespace);
+    // A subgraph that is called with no input ends without a checkpoint.
+    if (!loop || !(loop.written ?? loop.execution)) return undefined;
+    const isNew = this.recorder.reachGate(loop, params) === "new";
+    if (isNew && !this.stepper.isStopped) this.moveTip(pathTo(loop));
+    // LangGraph takes any resume for an approval, so after a rewind the asking is ours to do.
+    const execution = loop.execution!;
+    const isGuarded = execution.tasks.some(({ name }) => nodeOf(loop.shape, name)?.interruptBefore);
+    const needsApproval = !isNew && !execution.approvalAsked && isGuarded;
+    if (needsApproval) execution.approvalAsked = true;
+    return { loop, isNew, needsApproval };
+  }
+
+  private async stopAt(loop: Loop, { halt }: HostParams<"gate">): Promise<Stop | undefined> {
+    if (halt && halt !== "end") return undefined;
+    const stepStop = (): Stop | undefined => (halt ? undefined : this.stepper.stepStop(loop));
+    if (this.stepper.mode.kind === "entry") return stepStop();
+    return (await this.owner.breakpointAt(positionIn(this.thread, pathTo(loop)))) ?? stepStop();
+  }
+
+  /** Returns the tasks whose timeouts are lifted, because a stop may come inside them. */
+  private startTasks(loop: Loop): string[] {
+    const execution = loop.execution!;
+    const { kind, from } = this.stepper.mode;
+    const untimed: string[] = [];
+    for (const task of execution.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic)) {
+      this.started.add(task);
+      if (task.name !== START) this.owner.task(task, loop.graphPath);
+      const resumesInside = from.includes(task.id);
+      if (kind === "stepIn" || resumesInside || this.owner.hasBreakpointInside(pathOf(loop.graphPath, task.name))) {
+        this.untimed.add(task);
+        untimed.push(task.id);
+      }
+    }
+    return untimed;
+  }
+
+  private announce({ events }: Report): void {
+    if (this.isOver) return;
+    for (const event of events) {
+      const live = "taskId" in event ? this.recorder.tasks.get(event.taskId) : undefined;
+      if (!live || live.task.name === START) continue;
+      const { task, loop } = live;
+      if (event.kind === "taskStarted") this.started.add(task);
+      if (event.kind === "taskStarted" || event.kind === "taskFinished") this.owner.task(task, loop.graphPath);
+      if (event.kind === "token") {
+        const { taskId, callId, text } = event;
+        this.owner.token({ taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) });
+      }
+    }
+    this.owner.recorded();
+    this.stepper.review();
+  }
+
+  private show(loop: Loop, stop: Stop): void {
+    this.write(() => this.moveTip(pathTo(loop))).then(
+      () => this.owner.stopped(positionIn(this.thread, pathTo(loop)), stop),
+      (failure: unknown) => this.fail(failure),
+    );
+  }
+
+  private moveTip(tip: string[]): void {
+    this.thread.setPosition({ tip, headId: this.thread.execution(tip.at(-1)!).checkpointId });
+  }
+
+  private async write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    if (this.isOver) throw new Error("The run was given up.");
+    return this.thread.write(work);
+  }
+
+  private finish(unrecorded?: GraphError): void {
+    if (this.isOver) return;
+    this.giveUp();
+    this.owner.ended(unrecorded);
+  }
+
+  private fail(failure: unknown): void {
+    this.finish(errorOf(failure));
+  }
+}
+
+function isTimed({ loop, task }: LiveTask): boolean {
+  return nodeOf(loop.shape, task.name)?.timed === true;
+}
+
+function errorOf(failure: unknown): GraphError {
+  return { name: "DebuggerError", message: messageOf(failure) };
+}

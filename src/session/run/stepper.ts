@@ -1,0 +1,126 @@
+/** Decides at which gates a run stops, holds them, and shows the stops of parallel subgraphs one at a time. */
+import { START } from "../../protocol/graph";
+import type { Stop } from "../stop";
+import { enclosingTasks, isActive, isWithin, type Loop } from "./loop";
+
+export type StepKind = "continue" | "entry" | "pause" | "next" | "stepIn" | "stepOut";
+
+export interface Mode {
+  kind: StepKind;
+  /** The namespace that the user stepped from. */
+  from: string;
+}
+
+interface Held {
+  loop: Loop;
+  /** Without one, the gate is shut only because the run stands still elsewhere. */
+  stop?: Stop;
+  open(): void;
+}
+
+/** How long a stop waits for the subgraphs beside it, so that they show in task order. */
+const GATHER_MS = 300;
+
+export class Stepper {
+  private held: Held[] = [];
+  private shown?: Held;
+  private gathering?: NodeJS.Timeout;
+
+  constructor(
+    public mode: Mode,
+    private readonly loops: Map<string, Loop>,
+    private readonly show: (loop: Loop, stop: Stop) => void,
+  ) {}
+
+  get isStopped(): boolean {
+    return this.shown !== undefined;
+  }
+
+  heldAt(checkpointId: string | undefined): Loop | undefined {
+    return this.held.find(({ loop }) => loop.checkpointId === checkpointId)?.loop;
+  }
+
+  /** The stop that the user's last command asks for at this gate. */
+  stepStop(loop: Loop): Stop | undefined {
+    const { kind, from } = this.mode;
+    if (kind === "continue" || loop.execution!.tasks.every(({ name }) => name === START)) return undefined;
+    if (kind === "entry" || kind === "pause") return { reason: kind };
+    const origin = this.loops.get(from);
+    // Until a resumed run is back in the subgraph, it is on its way there.
+    const isAround = origin !== undefined && isWithin(origin, loop.namespace);
+    const stops = kind === "stepIn" || (isAround && (kind === "next" || loop.namespace !== from));
+    return stops ? { reason: "step" } : undefined;
+  }
+
+  /** Resolves when the loop may go on. */
+  async pass(loop: Loop, stop: Stop | undefined): Promise<void> {
+    if (!stop && !this.shown) return;
+    await new Promise<void>((open) => {
+      this.held.push({ loop, stop, open });
+      this.review();
+    });
+  }
+
+  /** Lets one held loop go on. Other stops stay in the queue, but Continue forgets those that a step made. */
+  release(loop: Loop, mode: Mode): void {
+    this.mode = mode;
+    this.shown = undefined;
+    const isForgotten = ({ reason }: Stop): boolean =>
+      reason === "pause" || (mode.kind === "continue" && reason === "step");
+    const opened = this.held.filter((held) => held.loop === loop || !held.stop || isForgotten(held.stop));
+    this.held = this.held.filter((held) => !opened.includes(held));
+    for (const { open } of opened) open();
+    setImmediate(() => this.review());
+  }
+
+  pause(): void {
+    this.mode = { kind: "pause", from: "" };
+    this.review();
+  }
+
+  /** Opens every gate, for a run that is over. */
+  dispose(): void {
+    clearTimeout(this.gathering);
+    for (const { open } of this.held.splice(0)) open();
+  }
+
+  /** Shows the next stop, if one is due. To be called whenever a task or a loop has ended. */
+  review(hasWaited = false): void {
+    if (this.shown || this.held.length === 0) return;
+    // A step ends in the loop that it began in, however long that takes, unless that loop ends.
+    const stepped = this.mode.kind === "continue" ? undefined : this.loops.get(this.mode.from);
+    const focus = stepped && isActive(stepped) ? stepped.namespace : "";
+    const due = this.held.filter(({ loop, stop }) => stop && isWithin(loop, focus)).sort(inTaskOrder);
+    const [first] = due;
+    if (!first) return;
+    if (hasWaited || first.loop === stepped || this.standsStill(this.loops.get(focus)!)) {
+      clearTimeout(this.gathering);
+      this.gathering = undefined;
+      this.shown = first;
+      this.show(first.loop, first.stop!);
+    } else {
+      this.gathering ??= setTimeout(() => {
+        this.gathering = undefined;
+        this.review(true);
+      }, GATHER_MS);
+    }
+  }
+
+  private standsStill(loop: Loop): boolean {
+    if (this.held.some((held) => held.loop === loop)) return true;
+    const inner = [...this.loops.values()].filter((other) => other.outer?.loop === loop && isActive(other));
+    const running = loop.execution?.tasks.filter(({ status }) => status === "pending") ?? [];
+    return (
+      running.length > 0 &&
+      running.every((task) => inner.some((other) => other.outer!.task === task && this.standsStill(other)))
+    );
+  }
+}
+
+function inTaskOrder(first: Held, second: Held): number {
+  const [a, b] = [first, second].map(({ loop }) =>
+    enclosingTasks(loop).map(({ execution, task }) => execution.tasks.indexOf(task)),
+  ) as [number[], number[]];
+  const level = a.findIndex((index, depth) => index !== b[depth]);
+  return level < 0 ? a.length - b.length : a[level]! - (b[level] ?? -1);
+}

@@ -1,0 +1,20 @@
+/** The pending `Send`s in a checkpoint's `__pregel_tasks` channel. */
+import type { Hash, Tagged, Value } from "../protocol/values";
+import type { Values } from "../store/values";
+import { listItems } from "../values/blobs";
+import { isListNode, isTagged } from "../values/forms";
+
+export const SENDS_CHANNEL = "__pregel_tasks";
+
+export function isSend(value: Value): value is Tagged {
+  return isTagged(value) && value.$lg === "send";
+}
+
+/** Older versions of LangGraph nest the list in a pair. */
+export function sendsIn(values: Values, hash: Hash | undefined): Tagged[] {
+  const flatten = (value: Value): Value[] => {
+    if (isListNode(value)) return listItems(value, values.read).map(values.read).flatMap(flatten);
+    return Array.isArray(value) ? value.flatMap(flatten) : [value];
+  };
+  return hash === undefined ? [] : flatten(values.read(hash)).filter(isSend);
+}

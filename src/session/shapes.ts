@@ -1,0 +1,65 @@
+/** The graph's structure as a thread knows it: what the code declares, and what the thread's runs have shown. */
+import { END, type GraphShape, type ShapeNode } from "../protocol/graph";
+import type { NodePath } from "../protocol/views";
+import type { ThreadDetails } from "../store/records";
+
+export function pathOf(graphPath: string[], ...names: string[]): NodePath {
+  return [...graphPath, ...names].join("/");
+}
+
+export class Shapes {
+  constructor(
+    readonly root: GraphShape,
+    readonly details: ThreadDetails,
+  ) {}
+
+  /** The graph or subgraph there, if the code declares it as a node. */
+  declared(graphPath: string[]): GraphShape | undefined {
+    return graphPath.reduce<GraphShape | undefined>((shape, name) => nodeOf(shape, name)?.subgraph, this.root);
+  }
+
+  /** Also a subgraph that a node's function was seen to call. */
+  at(graphPath: string[]): GraphShape | undefined {
+    if (graphPath.length === 0) return this.root;
+    const declared = this.node(graphPath.slice(0, -1), graphPath.at(-1)!)?.subgraph;
+    const { subgraphs = {} } = this.details;
+    return declared ?? (Object.hasOwn(subgraphs, pathOf(graphPath)) ? subgraphs[pathOf(graphPath)] : undefined);
+  }
+
+  node(graphPath: string[], name: string): ShapeNode | undefined {
+    return nodeOf(this.at(graphPath), name);
+  }
+
+  /** Every node's path, at any depth. */
+  paths(graphPath: string[] = []): NodePath[] {
+    return (this.at(graphPath)?.nodes ?? []).flatMap(({ name }) => [
+      pathOf(graphPath, name),
+      ...this.paths([...graphPath, name]),
+    ]);
+  }
+}
+
+export function nodeOf(shape: GraphShape | undefined, name: string): ShapeNode | undefined {
+  return shape?.nodes.find((node) => node.name === name);
+}
+
+/** The declared edges, and one to the end from each node that has no other way out. */
+export function edgesOf({ nodes, edges }: GraphShape): GraphShape["edges"] {
+  const sources = new Set(edges.map(({ source }) => source));
+  const deadEnds = nodes.filter(({ name, openRouter }) => name !== END && !openRouter && !sources.has(name));
+  return [...edges, ...deadEnds.map(({ name }) => ({ source: name, target: END, conditional: false }))];
+}
+
+/** For a node whose function calls more than one subgraph. */
+export function mergeShapes(known: GraphShape | undefined, seen: GraphShape): GraphShape {
+  if (!known) return seen;
+  const union = <Item>(first: Item[], second: Item[], key: (item: Item) => string): Item[] => [
+    ...new Map([...first, ...second].map((item) => [key(item), item])).values(),
+  ];
+  return {
+    ...seen,
+    nodes: union(known.nodes, seen.nodes, ({ name }) => name),
+    edges: union(known.edges, seen.edges, ({ source, target }) => JSON.stringify([source, target])),
+    stateKeys: union(known.stateKeys, seen.stateKeys, (key) => key),
+  };
+}
