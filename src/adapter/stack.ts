@@ -1,0 +1,70 @@
+/** The one DAP thread, its stack of nodes, and the error at its top. */
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { z } from "zod";
+import { END, START, type SourceLocation } from "../protocol/graph";
+import { errorAt } from "../session/inspect/state";
+import { cycleOf } from "../session/inspect/status";
+import { pendingAt } from "../session/position";
+import { adapterErrors } from "./errors";
+import { reading, type Context, type Handlers } from "./handlers";
+
+export const THREAD_ID = 1;
+
+export function placeOf(
+  { client }: Context,
+  location: SourceLocation | undefined,
+): Pick<DebugProtocol.StackFrame, "source" | "line" | "column"> {
+  if (!location) return { line: 0, column: 0 };
+  const { path, line, column = 1 } = location;
+  return {
+    source: { name: basename(path), path: client.pathFormat === "uri" ? pathToFileURL(path).href : path },
+    line: line - (client.linesStartAt1 === false ? 1 : 0),
+    column: column - (client.columnsStartAt1 === false ? 1 : 0),
+  };
+}
+
+function framesOf(context: Context): DebugProtocol.StackFrame[] {
+  const scene = context.session.scene();
+  const { shapes, position } = scene;
+  if (position.length === 0) return [{ id: 1, name: START, line: 0, column: 0 }];
+  return position.toReversed().map((level, index, levels) => {
+    const { graphPath } = level.checkpoint;
+    const pending = pendingAt(level);
+    const task = pending.find(({ status }) => status === "failed" || status === "interrupted") ?? pending[0];
+    const name = levels[index - 1]?.checkpoint.graphPath.at(-1) ?? task?.name ?? END;
+    const thrownAt = index === 0 && task?.status === "failed" ? task.error?.source : undefined;
+    return { id: index + 1, name, ...placeOf(context, thrownAt ?? shapes.node(graphPath, name)?.source) };
+  });
+}
+
+export const stackHandlers: Handlers = {
+  threads: reading(z.object({}), (context) => ({
+    threads: [{ id: THREAD_ID, name: context.isLoaded ? context.session.graph.identity.name : "graph" }],
+  })),
+
+  stackTrace: reading(
+    z.object({ startFrame: z.number().default(0), levels: z.number().optional() }),
+    (context, { startFrame, levels }) => {
+      const frames = framesOf(context);
+      return {
+        stackFrames: frames.slice(startFrame, levels ? startFrame + levels : undefined),
+        totalFrames: frames.length,
+      };
+    },
+  ),
+
+  exceptionInfo: reading(z.object({}), ({ session }) => {
+    const scene = session.scene();
+    const error = errorAt(scene);
+    if (!error) throw adapterErrors.noError();
+    const cycle = cycleOf(scene);
+    return {
+      exceptionId: error.name,
+      description: cycle ? `${error.message}\nThe cycle: ${[...cycle, cycle[0]].join(" → ")}` : error.message,
+      breakMode: "always",
+      details: { message: error.message, typeName: error.name, stackTrace: error.stack },
+    };
+  }),
+};

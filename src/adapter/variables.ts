@@ -1,0 +1,149 @@
+/** The Variables view, Watch and the Debug Console. */
+import type { DebugProtocol } from "@vscode/debugprotocol";
+import { z } from "zod";
+import { messageOf } from "../protocol/errors";
+import type { Json, Value } from "../protocol/values";
+import type { ValuePath } from "../protocol/views";
+import { replaceValue } from "../session/edit/edits";
+import { tasksShown, type Scene } from "../session/inspect/state";
+import {
+  childrenOf,
+  isList,
+  paged,
+  pathText,
+  rowOf,
+  stateChildren,
+  valueAt,
+  type Child,
+} from "../session/inspect/tree";
+import { openInterrupts, type Level } from "../session/position";
+import { adapterErrors } from "./errors";
+import { changing, reading, type Context, type Handlers } from "./handlers";
+
+/** A value of the state is found by its path, so its reference outlives an edit. Any other holds its children. */
+export type Container = { frameId: number; path: ValuePath } | { children: Child[] };
+
+/** Long enough to edit a prompt where it stands. */
+const TEXT_LENGTH = 10_000;
+
+export class Variables {
+  private readonly containers = new Map<number, Container>();
+  private lastReference = 0;
+
+  add(container: Container): number {
+    this.containers.set(++this.lastReference, container);
+    return this.lastReference;
+  }
+
+  get(reference: number): Container {
+    const container = this.containers.get(reference);
+    if (!container) throw adapterErrors.staleVariable();
+    return container;
+  }
+
+  clear(): void {
+    this.containers.clear();
+  }
+}
+
+/** Frames count from 1, the innermost. */
+export function levelOf({ position }: Scene, frameId = 1): Level | undefined {
+  return position.at(-Math.max(1, frameId)) ?? position.at(-1);
+}
+
+function variableOf({ session, variables }: Context, child: Child, parent?: Container): DebugProtocol.Variable {
+  const { values } = session.thread;
+  const { key, preview, type, childCount } = rowOf(values, child, TEXT_LENGTH);
+  const place = parent && "path" in parent ? { ...parent, path: [...parent.path, key] } : undefined;
+  return {
+    name: String(key),
+    value: preview,
+    type,
+    variablesReference: childCount > 0 ? variables.add(place ?? { children: childrenOf(values, child.read()) }) : 0,
+    indexedVariables: isList(child.read()) ? childCount : undefined,
+    evaluateName: place && pathText(["state", ...place.path], "brackets"),
+    presentationHint: place?.frameId === 1 ? undefined : { attributes: ["readOnly"] },
+  };
+}
+
+function childrenIn({ session }: Context, container: Container): { children: Child[]; isList: boolean } {
+  if ("children" in container) return { ...container, isList: typeof container.children[0]?.key === "number" };
+  const { values } = session.thread;
+  const state = levelOf(session.scene(), container.frameId)?.checkpoint.state ?? {};
+  if (container.path.length === 0) return { children: stateChildren(values, state), isList: false };
+  const value = valueAt(values, state, container.path);
+  return { children: childrenOf(values, value), isList: isList(value) };
+}
+
+function scopesOf({ session, variables }: Context, frameId = 1): DebugProtocol.Scope[] {
+  const scene = session.scene();
+  const { thread, position } = scene;
+  const level = levelOf(scene, frameId);
+  const inputs = (level ? tasksShown(scene, level) : []).flatMap(({ name, input }, index) =>
+    input === undefined ? [] : { key: `${name} #${index + 1}`, read: () => thread.values.read(input) },
+  );
+  const questions = openInterrupts(thread, position).map(({ node, id, value }) => ({
+    key: `${node} ${id.slice(0, 6)}`,
+    read: (): Value => value,
+  }));
+  const others = Object.entries({ "Task inputs": inputs, Interrupts: questions }).filter(([, rows]) => rows.length > 0);
+  return [
+    {
+      name: "State",
+      presentationHint: "locals",
+      variablesReference: variables.add({ frameId, path: [] }),
+      expensive: false,
+    },
+    ...others.map(([name, children]) => ({ name, variablesReference: variables.add({ children }), expensive: false })),
+  ];
+}
+
+function parseValue(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw adapterErrors.valueNotJson(messageOf(error));
+  }
+}
+
+const frame = { frameId: z.number().optional() };
+const reference = { variablesReference: z.number() };
+
+export const variableHandlers: Handlers = {
+  scopes: reading(z.object(frame), (context, { frameId }) => ({ scopes: scopesOf(context, frameId) })),
+
+  variables: reading(
+    z.object({
+      ...reference,
+      filter: z.string().optional(),
+      start: z.number().optional(),
+      count: z.number().optional(),
+    }),
+    (context, { variablesReference, filter, start, count }) => {
+      const container = context.variables.get(variablesReference);
+      const { children, isList } = childrenIn(context, container);
+      const wanted =
+        filter === (isList ? "named" : "indexed") ? [] : paged(children, { start, count: count || undefined });
+      return { variables: wanted.map((child) => variableOf(context, child, container)) };
+    },
+  ),
+
+  setVariable: changing(
+    z.object({ ...reference, name: z.string(), value: z.string() }),
+    async (context, { variablesReference, name, value }) => {
+      const container = context.variables.get(variablesReference);
+      if (!("path" in container) || container.frameId !== 1) throw adapterErrors.readOnlyVariable();
+      const key = childrenIn(context, container).isList ? Number(name) : name;
+      await context.controls.edit(replaceValue([...container.path, key], parseValue(value)));
+      const child = childrenIn(context, container).children.find((candidate) => candidate.key === key);
+      return child ? variableOf(context, child, container) : { value };
+    },
+  ),
+
+  evaluate: reading(z.object({ ...frame, expression: z.string() }), async (context, { expression, frameId }) => {
+    const { session } = context;
+    const { result } = await session.evaluate(expression, levelOf(session.scene(), frameId)?.checkpoint);
+    const { value, type, variablesReference, indexedVariables } = variableOf(context, { key: "", read: () => result });
+    return { result: value, type, variablesReference, indexedVariables };
+  }),
+};

@@ -1,0 +1,47 @@
+/** The `langgraph-debugger` command. */
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { Adapter } from "../adapter/adapter";
+import { messageOf } from "../protocol/errors";
+import { draw } from "./draw";
+import { withLoadOptions } from "./launch-options";
+import { run } from "./run";
+import { warn } from "./terminal";
+
+const COULD_NOT_START = 2;
+
+// Node 22 would warn at each start that its SQLite is experimental.
+process.removeAllListeners("warning");
+// A reader that has seen enough, such as `head`, closes the pipe.
+process.stdout.on("error", () => {});
+
+const program = new Command("langgraph-debugger")
+  .description("Run, draw and debug LangGraph graphs.")
+  .version(version)
+  .exitOverride();
+
+program
+  .command("dap")
+  .description("speak the Debug Adapter Protocol on standard input and output")
+  .action(() => {
+    const adapter = new Adapter();
+    adapter.start(process.stdin, process.stdout);
+    process.stdin.on("end", () => adapter.shutdown());
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => adapter.shutdown());
+  });
+
+withLoadOptions(program.command("run"))
+  .description("run one turn to its first stop; exit 0 at the end or an interrupt, 1 if the graph threw")
+  .requiredOption("--input <json>", "the graph's input")
+  .option("--thread <id>", "the thread to go on with (default: a new one)")
+  .option("--storage <folder>", "the store's folder (default: .langgraph-debugger)")
+  .option("--recursion-limit <steps>", "the most steps that the turn may take", Number)
+  .option("--json", "print only the final state, as JSON")
+  .action(run);
+
+withLoadOptions(program.command("draw")).description("print the graph as Mermaid text").action(draw);
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) warn(`${messageOf(error)}\n`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_START;
+});
