@@ -30,7 +30,6 @@ class Run:
             earlier._saver.places if earlier else {},
             takes_over=params["takesOver"],
             keeps_finished_tasks=params["start"]["kind"] == "continue",
-            is_only_saver=not graph.checkpointer,
         )
 
     def invoke(self) -> JsonObject:

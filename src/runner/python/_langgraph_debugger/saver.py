@@ -32,8 +32,7 @@ class Place:
     # The part of the recursion limit that the host gave as used with the loaded checkpoint.
     spent: int | None = None
     untracked: Mapping[str, BaseChannel[Any, Any, Any]] = field(default_factory=dict)
-    outer_task_id: str | None = None
-    starts_afresh: bool = False
+    takes_input: bool = False
 
 
 class HostSaver(BaseCheckpointSaver[int]):
@@ -46,15 +45,12 @@ class HostSaver(BaseCheckpointSaver[int]):
         *,
         takes_over: bool,
         keeps_finished_tasks: bool,
-        is_only_saver: bool,
     ) -> None:
         super().__init__()
         self.link = link
         self.places: defaultdict[str, Place] = defaultdict(Place)
         self.taken_over = earlier if takes_over else {}
         self.keeps_finished_tasks = keeps_finished_tasks
-        # The graph has no checkpointer of its own.
-        self.is_only_saver = is_only_saver
         self._earlier = earlier
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
@@ -66,7 +62,7 @@ class HostSaver(BaseCheckpointSaver[int]):
     def _loaded(self, config: RunnableConfig, answer: JsonObject) -> CheckpointTuple | None:
         address = _address(config)
         place = self.places[address["namespace"]]
-        if "tuple" not in answer or place.starts_afresh:
+        if "tuple" not in answer:
             return None
         if address["checkpointId"]:
             return _read_tuple(answer["tuple"], answer["blobs"], {})
@@ -79,6 +75,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         }
         loaded = _read_tuple(answer["tuple"], answer["blobs"], live)
         place.spent = answer["tuple"].get("spent")
+        place.takes_input = answer["tuple"].get("takesInput", False)
         self._remember(place, loaded.checkpoint)
         return loaded
 

@@ -43,8 +43,7 @@ def _on_watched(owner: type, name: str, hook: Hook) -> None:
 
 
 def install_hooks() -> None:
-    _replace(_loop.SyncPregelLoop, "__enter__", _enter)
-    _replace(_loop.AsyncPregelLoop, "__aenter__", _aenter)
+    _replace(_loop.PregelLoop, "_first", _first)
     _on_watched(_loop.PregelLoop, "_put_checkpoint", _put_checkpoint)
     _on_watched(_loop.PregelLoop, "put_writes", _put_writes)
     _on_watched(_loop.PregelLoop, "tick", _tick)
@@ -62,20 +61,14 @@ def install_hooks() -> None:
     _replace(_runner, "arun_with_retry", _arun_task)
 
 
-def _enter(original: Hook, loop: Any) -> Any:
+def _first(original: Hook, loop: Any, **options: Any) -> Any:
     watch = vars(loop)[_WATCH] = WatchedLoop.of(loop)
-    entered = original(loop)
-    if watch:
-        watch.take_over()
-    return entered
-
-
-async def _aenter(original: Hook, loop: Any) -> Any:
-    watch = vars(loop)[_WATCH] = WatchedLoop.of(loop)
-    entered = await original(loop)
-    if watch:
-        watch.take_over()
-    return entered
+    if watch is None:
+        return original(loop, **options)
+    watch.open()
+    updated_channels = original(loop, **options)
+    watch.take_over()
+    return updated_channels
 
 
 def _put_checkpoint(watch: WatchedLoop, original: Hook, metadata: Any) -> None:
@@ -92,7 +85,6 @@ def _tick(watch: WatchedLoop, original: Hook) -> bool:
     try:
         goes_on = original()
     except GraphInterrupt:
-        watch.halt()
         raise
     except Exception as error:
         # A node's input did not pass its schema. The gate comes first, so that the step shows as pending.
@@ -100,8 +92,6 @@ def _tick(watch: WatchedLoop, original: Hook) -> bool:
         return True
     if goes_on:
         watch.expect_gate()
-    else:
-        watch.halt()
     return bool(goes_on)
 
 
@@ -126,25 +116,31 @@ def _accept_push(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
 
 def _after_tick(watch: WatchedLoop, original: Hook) -> None:
     watch.end_step()
-    try:
-        original()
-    except GraphInterrupt:
-        watch.halt()
-        raise
+    original()
 
 
 def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
-        return original(*failure)
+        if gate := watch.last_gate():
+            watch.link.ask("gate", **gate)
     finally:
-        watch.end_step()
+        try:
+            is_suppressed = original(*failure)
+        finally:
+            watch.end_step()
+    return is_suppressed
 
 
 async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
-        return await original(*failure)
+        if gate := watch.last_gate():
+            await watch.link.aask("gate", **gate)
     finally:
-        watch.end_step()
+        try:
+            is_suppressed = await original(*failure)
+        finally:
+            watch.end_step()
+    return is_suppressed
 
 
 def _run_step(original: Hook, runner: Any, tasks: Any, **options: Any) -> Any:

@@ -3,10 +3,11 @@
 import functools
 import linecache
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
 
@@ -40,9 +41,17 @@ def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> JsonObject:
         _shapes[graph] = {
             "nodes": [_node(graph, name, (*around, graph)) for name in names],
             "edges": [*_edges(graph)],
-            **({"stateKeys": [keys], "bareState": True} if isinstance(keys, str) else {"stateKeys": [*keys]}),
+            **(
+                {"stateKeys": [keys], "bareState": True}
+                if isinstance(keys, str)
+                else {"stateKeys": _tracked(graph, keys)}
+            ),
         }
     return _shapes[graph]
+
+
+def _tracked(graph: Graph, keys: Sequence[str]) -> list[str]:
+    return [key for key in keys if not isinstance(graph.channels[key], UntrackedValue)]
 
 
 def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:

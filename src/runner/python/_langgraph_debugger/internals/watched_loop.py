@@ -15,7 +15,12 @@ from ..wire import JsonObject, present
 from .graphs import node_function
 from .shape import shape_of
 
-_HALTS = {"interrupt_before": "interruptBefore", "interrupt_after": "interruptAfter", "out_of_steps": "recursionLimit"}
+_HALTS = {
+    "done": "end",
+    "interrupt_before": "interruptBefore",
+    "interrupt_after": "interruptAfter",
+    "out_of_steps": "recursionLimit",
+}
 
 # Of the tasks that are under way, by the `id` of their writes: two runs can have a task with the same id of its own.
 _records: dict[int, TaskRecord] = {}
@@ -33,7 +38,6 @@ class WatchedLoop:
 
     def __init__(self, loop: Any, saver: HostSaver) -> None:
         configurable = loop.config["configurable"]
-        outer_task_id = configurable.get("__pregel_task_id")
         self.link = saver.link
         self.is_untimed = False
         self._loop = loop
@@ -48,10 +52,6 @@ class WatchedLoop:
         self._gate_is_due = False
         self._input_error: Exception | None = None
 
-        # A retry resumes its subgraph where there is a checkpointer. Without the debugger there would be none.
-        is_retry = outer_task_id is not None and self._place.outer_task_id == outer_task_id
-        self._place.starts_afresh = saver.is_only_saver and is_retry
-        self._place.outer_task_id = outer_task_id
         # The loop would save on a background thread, after the next nodes may have changed the values in place.
         loop.checkpointer_put_writes = None
         # That spares each step a turn on that thread. "sync" waits for the turn, so it stays.
@@ -59,9 +59,18 @@ class WatchedLoop:
             loop.durability = "exit"
         if loop.checkpointer:
             loop._checkpointer_put_after_previous = _asave_nothing if hasattr(loop, "__aenter__") else _save_nothing
-        stateless = True if loop.checkpointer is None else None
+
+    def open(self) -> None:
+        """The loop has loaded its checkpoint, and not yet looked at its input."""
+        configurable = self._loop.config["configurable"]
+        if self._place.takes_input:
+            configurable.pop("__pregel_resuming", None)
         self.link.report(
-            "loop", namespace=self._namespace, outerTaskId=outer_task_id, shape=self._shape, stateless=stateless
+            "loop",
+            namespace=self._namespace,
+            outerTaskId=configurable.get("__pregel_task_id"),
+            shape=self._shape,
+            stateless=self._loop.checkpointer is None or None,
         )
 
     def take_over(self) -> None:
@@ -82,7 +91,7 @@ class WatchedLoop:
         place.untracked = {
             name: channel for name, channel in loop.channels.items() if isinstance(channel, UntrackedValue)
         }
-        place.spent, place.starts_afresh = None, False
+        place.spent, place.takes_input = None, False
 
     def record_checkpoint(self) -> None:
         loop = self._loop
@@ -134,6 +143,13 @@ class WatchedLoop:
         is_due, self._gate_is_due = self._gate_is_due, False
         return self._gate(are_tasks_prepared=self._input_error is None) if is_due else None
 
+    def last_gate(self) -> JsonObject | None:
+        """For a loop that is ending. There is none if a task or a reducer ended it."""
+        status = self._loop.status
+        if status not in _HALTS:
+            return None
+        return {**self._gate(are_tasks_prepared=status in ("done", "interrupt_before")), "halt": _HALTS[status]}
+
     def pass_gate(self, answer: JsonObject) -> None:
         if error := self._input_error:
             for at, task in enumerate(self._gate(are_tasks_prepared=False)["tasks"]):
@@ -145,11 +161,6 @@ class WatchedLoop:
                 self._follow(task)
             if task.id == answer.get("enter") and (record := record_of(task)):
                 stop_on_entering(node_function(self._loop.nodes[task.name].bound), record)
-
-    def halt(self) -> None:
-        status = self._loop.status
-        gate = self._gate(are_tasks_prepared=status in ("done", "interrupt_before"))
-        self.link.ask_briefly("gate", **gate, halt=_HALTS.get(status, "end"))
 
     def _gate(self, *, are_tasks_prepared: bool) -> JsonObject:
         loop = self._loop
