@@ -68,7 +68,11 @@ const changes = {
     Object.assign(session.settings, settings);
     session.announce();
   },
-} satisfies Table & Record<Exclude<RequestName, keyof typeof reads>, unknown>;
+} satisfies Table &
+  Record<
+    Exclude<RequestName, keyof typeof reads | `langgraph/${"sourceThreads" | "importThread" | "applyToSource"}`>,
+    unknown
+  >;
 
 function handlersOf(table: Table, kind: typeof reading): [string, Handler][] {
   return Object.entries(table).map(([name, work]) => [

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { threadId } from "./launch";
 import type { StoreItem } from "./runner-events";
+import type { SourceChange, SourceThread } from "./source";
 import { json, jsonObject, type Json } from "./values";
 import type * as View from "./views";
 
@@ -35,6 +36,8 @@ export const requestArguments = {
   "langgraph/store": none,
   "langgraph/threads": none,
   "langgraph/files": none,
+  /** `source` is as the `importFrom` attribute. */
+  "langgraph/sourceThreads": z.object({ source: z.string().min(1) }),
 
   "langgraph/rewind": z.object({ checkpointId: z.string() }),
   "langgraph/edit": z.object({ values: jsonObject, taskId: z.string().optional() }),
@@ -59,6 +62,10 @@ export const requestArguments = {
   "langgraph/configure": z.object({ reuseModelReplies: z.boolean() }),
   /** Without an id, a new thread. */
   "langgraph/openThread": z.object({ threadId: threadId.optional() }),
+  /** Copies an application's thread, or what is new in it, and opens it. */
+  "langgraph/importThread": z.object({ source: z.string().min(1), threadId }),
+  /** With `preview`, nothing is written. */
+  "langgraph/applyToSource": z.object({ preview: z.boolean().optional() }),
 } as const;
 
 type Done = Record<string, never>;
@@ -92,6 +99,8 @@ export interface ResponseBodies {
   "langgraph/threads": { threads: View.ThreadSummary[] };
   /** The source files whose saving calls for a reload. */
   "langgraph/files": { files: string[] };
+  /** Newest first. */
+  "langgraph/sourceThreads": { threads: SourceThread[] };
   "langgraph/rewind": Done;
   "langgraph/edit": Done;
   "langgraph/setValue": Done;
@@ -107,6 +116,8 @@ export interface ResponseBodies {
   "langgraph/reload": Done;
   "langgraph/configure": Done;
   "langgraph/openThread": Done;
+  "langgraph/importThread": Done;
+  "langgraph/applyToSource": SourceChange;
 }
 
 export type RequestName = keyof typeof requestArguments;
