@@ -9,6 +9,8 @@ import { messageRows } from "../session/inspect/messages";
 import * as queries from "../session/inspect/queries";
 import { historyEntry, overviewOf, stateOf } from "../session/inspect/state";
 import { traceOf } from "../session/inspect/trace";
+import { runNodeAlone } from "../session/retry/lone-node";
+import { saveAsTest } from "../session/retry/saved-test";
 import { changing, reading, type Context, type Handler, type Handlers } from "./handlers";
 
 type Body<Name extends RequestName> = ResponseBodies[Name] extends Record<string, never> ? void : ResponseBodies[Name];
@@ -41,6 +43,8 @@ const reads = {
   "langgraph/usage": ({ session }) => usageReport(session.thread, session.scene().position[0]?.checkpoint),
   "langgraph/threads": ({ session: { thread } }) => ({ threads: thread.store.threads(thread.graph) }),
   "langgraph/files": ({ session }) => ({ files: session.graph.description.files }),
+  "langgraph/runNode": ({ session }, args) => runNodeAlone(session, args),
+  "langgraph/saveAsTest": ({ session }, args) => saveAsTest(session, args),
   async "langgraph/store"({ session: { graph, thread } }) {
     if (!graph.description.hasStore) return { supplied: true, items: thread.store.storeItems(thread.graph) };
     return { supplied: false, ...(await (await graph.runner()).request("listStore", {})) };

@@ -100,6 +100,8 @@ const callEvent = z.object({
   durationMs: z.number(),
   /** Equal for model calls that may share a reply. */
   replyKey: z.string().optional(),
+  /** How many calls with this key the task had started before, in this run. */
+  repeat: z.number().optional(),
   reused: z.boolean().optional(),
 });
 export type CallEvent = z.infer<typeof callEvent>;

@@ -25,6 +25,28 @@ export const runSettings = z.object({
 });
 export type RunSettings = z.infer<typeof runSettings>;
 
+/** A node, after the subgraph nodes that enclose it, and what it is given. */
+const nodeCall = z.object({
+  path: z.array(z.string()),
+  /** It may be the state of a graph around the node's own. Keys that the node's graph lacks do not count. */
+  state: z.record(z.string(), hash),
+  /** A `Send`'s input, which the node gets in place of the state. */
+  input: hash.optional(),
+});
+export type NodeCall = z.infer<typeof nodeCall>;
+
+/** What one task got and gave. */
+const testCase = nodeCall.extend({
+  title: z.string(),
+  /** `prompt` is the text of the last message that the model was sent, or its end if that is long. */
+  replies: z.array(z.object({ prompt: z.string(), message: hash })),
+  /** To its interrupts, in order. */
+  answers: z.array(value),
+  /** Its writes to the state. A key comes twice if the node returned two updates. */
+  update: z.array(z.tuple([z.string(), hash])),
+});
+export type TestCase = z.infer<typeof testCase>;
+
 /** Requests from the host to the runner. */
 export const runnerMethods = {
   /** Once per process. */
@@ -65,6 +87,41 @@ export const runnerMethods = {
   evaluate: {
     params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
     result: z.object({ result: value, truthy: z.boolean() }),
+  },
+  /**
+   * Calls one node on a copy of a state, beside any run that is held. No reducer, router, cache or gate is involved,
+   * and nothing is reported. `runId` is only for `findReply`. The values hold no `ListNode`.
+   */
+  runNode: {
+    params: nodeCall.extend({
+      runId: z.number(),
+      settings: runSettings,
+      /** For a throwaway copy of the supplied long-term store. */
+      storeItems: z.array(storeItem).optional(),
+      blobs,
+    }),
+    result: z.object({
+      /** What the node returned, with each `Command` replaced by its `update`: one item, or several for a list. */
+      updates: z.array(value),
+      /** The nodes that its `Command`s go to. */
+      goto: z.array(z.string()),
+      /** It did not finish: the values of the interrupts that it raised, or what it threw. */
+      interrupts: z.array(value).optional(),
+      error: graphError.optional(),
+    }),
+  },
+  /** The source of a test file for the language's usual test runner. Without `file`, the runner suggests one. */
+  writeTest: {
+    params: z.object({
+      file: z.string().optional(),
+      cases: z.array(testCase),
+      settings: runSettings,
+      storeItems: z.array(storeItem),
+      /** Placeholders for the environment variables that the graph's modules may need. */
+      env: z.record(z.string(), z.string()),
+      blobs,
+    }),
+    result: z.object({ file: z.string(), text: z.string() }),
   },
   /** Opens a loopback port for the language's own debugger, once, and answers with a configuration that attaches. */
   listenForDebugger: {
@@ -136,6 +193,12 @@ export const hostMethods = {
       checkpointId: z.string().optional(),
     }),
     result: z.object({ tuple: wireTuple.optional(), blobs }),
+  },
+  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event. */
+  findReply: {
+    params: z.object({ runId: z.number(), taskId: z.string(), replyKey: z.string(), repeat: z.number() }),
+    /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
+    result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
   },
   /** The saver's `list`, newest first. */
   listCheckpoints: {

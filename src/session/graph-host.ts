@@ -15,6 +15,8 @@ const STOP_GRACE_MS = 2000;
 export class GraphHost {
   /** Gets the runner's messages. Those of any other run are dropped. */
   run?: RunHandler;
+  /** Nodes that are running alone, by run id. */
+  readonly loneRuns = new Map<number, Pick<RunHandler, "findReply">>();
   private loaded?: { project: Project; description: GraphDescription; runner: RunnerProcess };
   private readonly runners = new Set<RunnerProcess>();
   private closed = false;
@@ -94,6 +96,7 @@ export class GraphHost {
       report: (report) => (this.run?.id === report.runId ? this.run.report(report) : undefined),
       gate: async (params) => current(params.runId).gate(params),
       getCheckpoint: async (params) => current(params.runId).getCheckpoint(params),
+      findReply: async (params) => (this.loneRuns.get(params.runId) ?? current(params.runId)).findReply(params),
       listCheckpoints: async (params) => current(params.runId).listCheckpoints(params),
     };
   }

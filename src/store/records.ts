@@ -69,7 +69,13 @@ export interface Execution {
   error?: GraphError;
 }
 
-export type CallRecord = Omit<CallEvent, "kind" | "taskId"> & { id: string; path: string[] };
+export type CallRecord = Omit<CallEvent, "kind" | "taskId"> & {
+  id: string;
+  path: string[];
+  executionId?: string;
+  /** Its task's step, name and place among its namesakes, in each graph around it. */
+  slot?: string;
+};
 
 export interface ThreadPosition {
   /** The checkpoint at which the thread opens. */

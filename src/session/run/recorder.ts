@@ -7,6 +7,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { sessionErrors } from "../errors";
 import { isFinished } from "../position";
+import { slotOf } from "../retry/replies";
 import { Shapes } from "../shapes";
 import { recordOf } from "./checkpoint-record";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
@@ -143,7 +144,9 @@ export class Recorder {
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();
-    this.thread.addCall({ ...call, id, path: [...live.loop.graphPath, live.task.name] });
+    const path = [...live.loop.graphPath, live.task.name];
+    const slot = call.replyKey && slotOf(this.thread, live);
+    this.thread.addCall({ ...call, id, path, executionId: live.execution.id, slot });
     live.task.calls = [...(live.task.calls ?? []), id];
     this.thread.touch(live.execution);
   }

@@ -8,6 +8,7 @@ import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { RunHandler } from "../graph-host";
 import { positionIn, type Position } from "../position";
+import { Replies, slotOf } from "../retry/replies";
 import type { RunnerProcess } from "../runner-process";
 import { nodeOf, pathOf } from "../shapes";
 import type { Stop } from "../stop";
@@ -37,6 +38,7 @@ export class Run implements RunHandler {
   readonly id = ++lastRunId;
   readonly stepper: Stepper;
   private readonly recorder: Recorder;
+  private readonly replies: Replies;
   private readonly started = new WeakSet<TaskRecord>();
   private readonly untimed = new WeakSet<TaskRecord>();
   private isOver = false;
@@ -50,6 +52,7 @@ export class Run implements RunHandler {
     mode: Mode,
   ) {
     this.recorder = new Recorder(thread, shape, plan);
+    this.replies = new Replies(thread);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
 
@@ -100,6 +103,13 @@ export class Run implements RunHandler {
     return this.write(async () => {
       const tuples = await this.thread.store.checkpoints.readAll({ ...query, threadId: String(this.thread.key) });
       return { tuples, blobs: this.thread.values.closure(tuples.flatMap(hashesOf)) };
+    });
+  }
+
+  findReply(params: HostParams<"findReply">): Promise<HostResult<"findReply">> {
+    return this.write(() => {
+      const live = this.recorder.tasks.get(params.taskId);
+      return this.replies.find(params, live && slotOf(this.thread, live));
     });
   }
 
