@@ -36,15 +36,12 @@ export const requestArguments = {
   "langgraph/store": none,
   "langgraph/threads": none,
   "langgraph/files": none,
-<<<<<<< Updated upstream
   /** `source` is as the `importFrom` attribute. */
   "langgraph/sourceThreads": z.object({ source: z.string().min(1) }),
-=======
   /** `node` is a path. `taskId` chooses among its pending `Send`s; the default is the first. */
   "langgraph/runNode": z.object({ node: z.string(), taskId: z.string().optional() }),
   /** The step that made the checkpoint, or one of its tasks. `file` is where the test will be saved. */
   "langgraph/saveAsTest": z.object({ ...at, taskId: z.string().optional(), file: z.string().optional() }),
->>>>>>> Stashed changes
 
   "langgraph/rewind": z.object({ checkpointId: z.string() }),
   "langgraph/edit": z.object({ values: jsonObject, taskId: z.string().optional() }),
@@ -106,15 +103,12 @@ export interface ResponseBodies {
   "langgraph/threads": { threads: View.ThreadSummary[] };
   /** The source files whose saving calls for a reload. */
   "langgraph/files": { files: string[] };
-<<<<<<< Updated upstream
   /** Newest first. */
   "langgraph/sourceThreads": { threads: SourceThread[] };
-=======
   /** `goto`: where the node's `Command` leads. A node that throws or interrupts fails the request. */
   "langgraph/runNode": { update: Json; goto?: string[] };
   /** Nothing is written. The text imports the graph relative to `file`, an absolute path. */
   "langgraph/saveAsTest": { file: string; text: string };
->>>>>>> Stashed changes
   "langgraph/rewind": Done;
   "langgraph/edit": Done;
   "langgraph/setValue": Done;
