@@ -11,6 +11,7 @@ export type Output = (category: OutputStream | "console", text: string) => void;
 export type RunHandler = Omit<RunnerListener, "output"> & { id: number };
 
 const STOP_GRACE_MS = 2000;
+const SLOW_LOAD_SECONDS = 10;
 
 export class GraphHost {
   /** Gets the runner's messages. Those of any other run are dropped. */
@@ -48,6 +49,7 @@ export class GraphHost {
     if (this.closed) throw new UserError("cancelled", "The debug session was stopped.");
     const runner = new RunnerProcess(project, this.listener());
     this.runners.add(runner);
+    const progress = this.reportSlowLoad(project.file);
     try {
       const { file, importPaths } = project;
       const exportName = project.exportName ?? this.loaded?.description.exportName;
@@ -64,7 +66,18 @@ export class GraphHost {
     } catch (error) {
       await this.retire(runner);
       throw error;
+    } finally {
+      clearInterval(progress);
     }
+  }
+
+  private reportSlowLoad(file: string): NodeJS.Timeout {
+    let seconds = 0;
+    return setInterval(() => {
+      const hint = seconds === 0 ? " Its top-level code may be waiting for something. Stop to cancel." : "";
+      seconds += SLOW_LOAD_SECONDS;
+      this.output("console", `Still loading ${basename(file)} after ${seconds} s.${hint}\n`);
+    }, SLOW_LOAD_SECONDS * 1000);
   }
 
   async runner(): Promise<RunnerProcess> {
