@@ -21,6 +21,7 @@ import { sourceLocation } from "../protocol/graph";
 import { hostMethods, report, runnerMethods } from "../protocol/runner";
 import type * as Wire from "../protocol/runner";
 import { sessionErrors } from "./errors";
+import { Redaction } from "./redaction";
 
 export type OutputStream = "stdout" | "stderr";
 
@@ -45,9 +46,11 @@ export class RunnerProcess {
   private readonly sockets: Socket[] = [];
   private readonly waiting = new Set<(error: UserError) => void>();
   private readonly ended: Promise<void>;
+  readonly redaction: Redaction;
   private errorOutput = "";
 
-  constructor({ runtime, cwd, env }: Project, listener: RunnerListener) {
+  constructor({ runtime, cwd, env, redact }: Project, listener: RunnerListener) {
+    this.redaction = new Redaction(redact);
     const folder = process.platform === "win32" ? undefined : mkdtempSync(join(tmpdir(), "lgd-"));
     const address = folder ? join(folder, "pipe") : `\\\\.\\pipe\\langgraph-debugger-${randomUUID()}`;
     const servers = ["in", "out"].map((end) =>
@@ -97,7 +100,9 @@ export class RunnerProcess {
             // The codes below zero are the library's own, for a broken pipe: the process's end will say why.
             if (!(error instanceof ResponseError) || error.code < 0) return this.kill();
             this.waiting.delete(reject);
-            reject(new UserError("graph", error.message, sourceLocation.safeParse(error.data).data));
+            reject(
+              new UserError("graph", this.redaction.text(error.message), sourceLocation.safeParse(error.data).data),
+            );
           },
         );
     });
@@ -122,7 +127,9 @@ export class RunnerProcess {
     reader.onError((error) => {
       if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
     });
-    connection.onNotification("report", (params: unknown) => listener.report(this.checked(report, params)));
+    connection.onNotification("report", (params: unknown) =>
+      listener.report(this.redaction.report(this.checked(report, params))),
+    );
     for (const method of Object.keys(hostMethods) as Wire.HostMethod[]) {
       const handler = listener[method] as (params: unknown) => Promise<unknown>;
       connection.onRequest(method, (params: unknown) => handler(this.checked(hostMethods[method].params, params)));
@@ -146,7 +153,7 @@ export class RunnerProcess {
       this.kill();
       await Promise.race([closed, delay(LAST_OUTPUT_MS)]);
       const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-      this.fail(sessionErrors.runnerEnded(how, this.errorOutput.trim()));
+      this.fail(sessionErrors.runnerEnded(how, this.redaction.text(this.errorOutput.trim())));
     } catch (error) {
       this.fail(sessionErrors.runtimeMissing(executable, messageOf(error)));
     }

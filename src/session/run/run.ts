@@ -69,7 +69,7 @@ export class Run implements RunHandler {
     this.runner
       .request("run", { ...params, runId: this.id })
       .catch((failure: unknown) => ({ error: errorOf(failure) }))
-      .then(({ error }) => end(error))
+      .then(({ error }) => end(error && this.runner.redaction.error(error)))
       .catch((failure: unknown) => this.fail(failure));
   }
 
