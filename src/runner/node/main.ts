@@ -35,7 +35,7 @@ answer("load", async (params) => {
   const loaded = await loadGraph(params);
   const { graph, exportName, warnings } = loaded;
   const libraries = await librariesOf(loaded);
-  const runs = new Runs(connection, graph, libraries);
+  const runs = new Runs(connection, loaded, libraries);
 
   answer("run", (run) => runs.run(run));
   answer("abort", ({ runId }) => (runs.abort(runId), null));

@@ -16,7 +16,7 @@ export class Runs {
 
   constructor(
     private readonly connection: MessageConnection,
-    private readonly graph: LoadedGraph["graph"],
+    private readonly loaded: Pick<LoadedGraph, "graph" | "prepareInput">,
     private readonly libraries: Libraries,
   ) {}
 
@@ -45,7 +45,9 @@ export class Runs {
     const saver = createSaver(libraries, link, places, earlier);
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 
-    const copy = this.graph.withConfig({ callbacks: [createCallHandler(libraries, link, settings.streamTokens)] });
+    const copy = this.loaded.graph.withConfig({
+      callbacks: [createCallHandler(libraries, link, settings.streamTokens)],
+    });
     copy.checkpointer = saver;
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
@@ -55,7 +57,10 @@ export class Runs {
     const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
     const { recursionLimit, context } = settings;
     const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
-    await copy.invoke((start.kind === "input" ? start.input : resume) as Parameters<typeof copy.invoke>[0], {
+    const getState = (): Promise<{ values: unknown }> =>
+      copy.getState({ configurable: { thread_id: settings.threadId } });
+    const input = start.kind === "input" ? await this.loaded.prepareInput(start.input, getState) : resume;
+    await copy.invoke(input as Parameters<typeof copy.invoke>[0], {
       configurable: { ...configurable, thread_id: settings.threadId },
       signal: link.signal,
       ...(recursionLimit && { recursionLimit }),
