@@ -9,10 +9,18 @@ interface Channel {
   initialValueFactory?: () => unknown;
 }
 
-/** The private fields in which a `StateGraph` keeps its schemas. */
+/** The private fields in which a `StateGraph` keeps its schemas. It drops a context that is an Annotation. */
 interface Builder {
   _inputDefinition?: Record<string, unknown>;
-  _configSchema?: Record<string, unknown>;
+  /** A symbol where the input is the state. */
+  _inputRuntimeDefinition?: unknown;
+  _schemaRuntimeDefinition?: unknown;
+  _configRuntimeSchema?: unknown;
+}
+
+interface ZodObject {
+  shape: Record<string, unknown>;
+  pick(keys: Record<string, true>): unknown;
 }
 
 type SchemaReaders = Record<"getInputTypeSchema" | "getConfigTypeSchema", (graph: unknown) => unknown>;
@@ -26,16 +34,30 @@ export interface Schemas {
 export async function describeSchemas(loaded: LoadedGraph): Promise<Schemas> {
   const builder = loaded.graph.builder as unknown as Builder | undefined;
   if (!builder) return {};
-  const declared = (reader: keyof SchemaReaders): Promise<JsonObject | undefined> =>
-    attempt(async () => {
-      const readers = await loaded.importPackage<SchemaReaders>("@langchain/langgraph/zod/schema");
-      return JSON.parse(JSON.stringify(readers[reader](loaded.graph))) as JsonObject;
+  const readers = await attempt(() => loaded.importPackage<SchemaReaders>("@langchain/langgraph/zod/schema"));
+  const { _inputRuntimeDefinition: input, _schemaRuntimeDefinition: state, _configRuntimeSchema: context } = builder;
+  const declaredInput = await convert(typeof input === "object" ? input : state, (schema) =>
+    readers?.getInputTypeSchema({ builder: { _inputRuntimeDefinition: schema } }),
+  );
+  const contextSchema = await convert(context, (schema) =>
+    readers?.getConfigTypeSchema({ builder: { _configRuntimeSchema: schema } }),
+  );
+  const keys = Object.keys(builder._inputDefinition ?? {});
+  return { inputSchema: await attempt(() => inputSchemaOf(loaded, keys, declaredInput)), contextSchema };
+}
+
+/** One `z.date()` makes Zod refuse a whole object, so its fields are then converted one by one. */
+async function convert(schema: unknown, read: (schema: unknown) => unknown): Promise<JsonObject | undefined> {
+  const asJson = (part: unknown): JsonObject => JSON.parse(JSON.stringify(read(part))) as JsonObject;
+  const byField = async (object: ZodObject): Promise<JsonObject> => {
+    const fields = Object.keys(object.shape).map(async (key): Promise<[string, Json]> => {
+      const field = await attempt(() => (asJson(object.pick({ [key]: true })).properties as JsonObject)[key]);
+      return [key, field ?? {}];
     });
-  const [input, context] = [await declared("getInputTypeSchema"), await declared("getConfigTypeSchema")];
-  const inputSchema = await attempt(() => inputSchemaOf(loaded, Object.keys(builder._inputDefinition ?? {}), input));
-  const contextKeys = Object.keys(builder._configSchema ?? {});
-  const contextSchema = context ?? (contextKeys.length > 0 ? objectOf(contextKeys.map((key) => [key, {}])) : undefined);
-  return { ...(inputSchema && { inputSchema }), ...(contextSchema && { contextSchema }) };
+    return objectOf(await Promise.all(fields));
+  };
+  if (!schema) return undefined;
+  return (await attempt(() => asJson(schema))) ?? attempt(() => byField(schema as ZodObject));
 }
 
 async function attempt<T>(read: () => T | Promise<T>): Promise<T | undefined> {
@@ -59,10 +81,14 @@ function inputSchemaOf(loaded: LoadedGraph, keys: string[], declared: JsonObject
     const holdsMessages =
       schema.langgraph_type === "messages" ||
       [channel.operator, channel.reducer].includes(loaded.langgraph.messagesStateReducer) ||
-      (key === "messages" && (schema.type ?? "array") === "array");
+      (key === "messages" && mayBeMessages(schema));
     return [key, holdsMessages ? { type: "array", langgraph_type: "messages" } : schema];
   });
   return { ...declared, ...objectOf(properties) };
+}
+
+function mayBeMessages({ type = "array", items }: JsonObject): boolean {
+  return type === "array" && ((items as JsonObject | undefined)?.type ?? "object") === "object";
 }
 
 /** An Annotation's type is gone at run time. Its default is all that tells of it. */

@@ -1,0 +1,92 @@
+/** Older versions of LangGraph.js, side by side in a workspace that real pnpm installs. */
+import { execFile } from "node:child_process";
+import { cpSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { beforeAll, describe, expect, it } from "vitest";
+import { startDebugger } from "../support/dap";
+import { graphOf, IMPORT, refusalOf } from "./command";
+import { bareFolder, REPOSITORY, write } from "./scratch";
+
+const GRAPHS = `
+import { AIMessage } from "@langchain/core/messages";
+import { FakeListChatModel } from "@langchain/core/utils/testing";
+import { Annotation, interrupt, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
+
+const State = Annotation.Root({ ...MessagesAnnotation.spec, n: Annotation<number> });
+const model = new FakeListChatModel({ responses: ["hello"] });
+const inner = new StateGraph(State)
+  .addNode("double", ({ n }) => ({ n: n * 2 }))
+  .addNode("ask", ({ n }) => ({ n: n + interrupt("Add?") }))
+  .addEdge(START, "double")
+  .addEdge("double", "ask")
+  .compile();
+
+export const graph = new StateGraph(State)
+  .addNode("chat", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+  .addNode("inner", inner)
+  .addNode("say", ({ n }) => {
+    if (n < 0) throw new Error("negative");
+    return { messages: [new AIMessage(String(n))] };
+  })
+  .addEdge(START, "chat")
+  .addEdge("chat", "inner")
+  .addConditionalEdges("inner", ({ n }) => [new Send("say", { n }), new Send("say", { n: n + 1 })], ["say"])
+  .compile();
+`;
+
+const root = bareFolder();
+
+beforeAll(async () => {
+  cpSync(join(REPOSITORY, "test/projects/pnpm-workspace"), root, { recursive: true });
+  write(root, {
+    "v0.3/graph.ts": `${IMPORT}\nexport const graph = ${graphOf("1")};`,
+    "v0.4/graph.ts": GRAPHS,
+    "v1.0/graph.cts": GRAPHS,
+    "app/graph.ts": `import "@langchain/langgraph";\nexport { graph } from "on-0.4";`,
+  });
+  const pnpm = join(REPOSITORY, "node_modules/pnpm/bin/pnpm.cjs");
+  const store = join(homedir(), ".cache/langgraph-debugger/pnpm-store");
+  const options = ["--frozen-lockfile", "--ignore-scripts", "--config.update-notifier=false", `--store-dir=${store}`];
+  await promisify(execFile)(process.execPath, [pnpm, "install", ...options], { cwd: root });
+});
+
+describe.each([
+  ["0.4", "v0.4/graph.ts"],
+  ["1.0, as CommonJS", "v1.0/graph.cts"],
+  ["0.4, from a package that also has 1.0", "app/graph.ts"],
+])("LangGraph.js %s", (_, graph) => {
+  it("steps, resumes, rewinds, edits and fails as the newest does", async () => {
+    const client = startDebugger();
+    const input = { n: 1, messages: [{ role: "user", content: "Hi" }] };
+    expect((await client.launch({ cwd: root, graph, input })).reason).toBe("entry");
+    expect((await client.frames())[0]).toMatchObject({ name: "chat", line: 16 });
+    expect(await client.where("next")).toBe("step inner");
+    expect((await client.request("langgraph/calls", {})).calls).toMatchObject([{ kind: "model", node: "chat" }]);
+    expect(await client.where("stepIn")).toBe("step double < inner");
+    expect(await client.go("continue")).toBe("interrupt");
+    expect((await client.state()).interrupts).toMatchObject([{ value: "Add?" }]);
+    expect(await client.go("langgraph/resume", { value: 10 })).toBe("end");
+    expect(await client.contents()).toEqual(["Hi", "hello", "12", "13"]);
+    const firstEnd = (await client.state()).checkpointId;
+
+    await client.rewindTo("inner");
+    await client.go("langgraph/edit", { values: { n: 5 } });
+    await client.go("langgraph/removeMessages", { ids: [(await client.messages())[0].id] });
+    expect(await client.go("continue")).toBe("interrupt");
+    expect(await client.go("langgraph/resume", { value: 0 })).toBe("end");
+    expect(await client.contents()).toEqual(["hello", "10", "11"]);
+    expect(await client.contents(firstEnd)).toEqual(["Hi", "hello", "12", "13"]);
+
+    await client.rewindTo("ask");
+    expect(await client.go("continue")).toBe("interrupt");
+    expect(await client.go("langgraph/resume", { value: -9 })).toBe("exception");
+    expect((await client.state()).error).toMatchObject({ message: expect.stringMatching(/negative|Multiple errors/) });
+    expect((await client.request("langgraph/findings")).findings).toEqual([]);
+  });
+});
+
+it("refuses LangGraph.js 0.3 by name", async () => {
+  expect(await refusalOf(root, "v0.3/graph.ts")).toMatch(/@langchain\/langgraph 0\.3\.12 .* needs 0\.4 or later/);
+});
