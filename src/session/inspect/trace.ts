@@ -52,15 +52,15 @@ export function traceOf(scene: Scene): Trace {
 function openTasks(scene: Scene): { path: NodePath; status: TaskStatus }[] {
   const { thread, position } = scene;
   const root = position[0]?.execution;
-  const beside = root ? [...wayInside(thread, root)] : [];
-  return [...position, ...beside].flatMap((level, index) => {
-    const enclosing = position[index + 1]?.checkpoint.outer?.taskId;
-    return tasksShown(scene, level).map((task) => ({
+  const enclosing = position.map(({ checkpoint }) => checkpoint.outer?.taskId);
+  const inside = root ? [...wayInside(thread, root)] : [];
+  return [...position, ...inside].flatMap((level) =>
+    tasksShown(scene, level).map((task) => ({
       path: pathOf(level.checkpoint.graphPath, task.name),
       // The node around a stop is at work, but it is the stop that the user should see.
-      status: task.id !== enclosing && scene.isRunning(task) ? "running" : task.status,
-    }));
-  });
+      status: !enclosing.includes(task.id) && scene.isRunning(task) ? "running" : task.status,
+    })),
+  );
 }
 
 /** The shortest run of steps that repeats at the end of the branch. */

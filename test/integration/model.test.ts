@@ -1,0 +1,65 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { debug, LANGUAGES } from "../support/languages";
+import { startModelServer } from "../support/model-server";
+
+const ask = (content: string) => ({ messages: [{ role: "user", content }] });
+
+async function modelServer() {
+  const server = await startModelServer();
+  onTestFinished(() => server.close());
+  return server;
+}
+
+describe.each(LANGUAGES)("the real model client in $name", (language) => {
+  test("streams, shows what the model saw and cost, and a removal leaves a conversation that a provider takes", async () => {
+    const server = await modelServer();
+    server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] }, "It is six.");
+    const client = await debug(language, "chats:agent", ask("2 times 3?"), { env: server.env });
+    await client.go("next");
+    const [model] = (await client.request("langgraph/calls")).calls;
+    expect(model).toMatchObject({
+      kind: "model",
+      node: "model",
+      input: [
+        { type: "system", content: "Be brief." },
+        { type: "human", content: "2 times 3?" },
+      ],
+      output: { type: "ai", tool_calls: [{ name: "multiply", args: { a: 2, b: 3 } }] },
+      parameters: { temperature: 0, tools: [{ function: { name: "multiply" } }] },
+    });
+    await client.go("next");
+    expect((await client.request("langgraph/calls")).calls).toMatchObject([
+      { kind: "tool", node: "tools", name: "multiply", input: { a: 2, b: 3 }, output: { content: "6" } },
+    ]);
+    await client.go("continue");
+
+    const tokens = client.bodies<{ node: string; text: string }>("langgraph/token");
+    expect(tokens.length).toBeGreaterThan(1);
+    expect(tokens.map(({ text }) => text).join("")).toBe("It is six.");
+    expect(new Set(tokens.map(({ node }) => node))).toEqual(new Set(["model"]));
+    const messages = await client.messages();
+    const spent = messages.reduce((sum, { usage_metadata }) => sum + (Object(usage_metadata).total_tokens ?? 0), 0);
+    const usage = await client.request("langgraph/usage");
+    expect(spent).toBeGreaterThan(0);
+    expect(usage.byNode).toMatchObject([{ path: "model", calls: 2, usage: { total_tokens: spent } }]);
+    expect(usage.history.map((point) => point.messages)).toEqual([0, 1, 2, 3, 4]);
+    expect((await client.request("langgraph/findings")).findings).toEqual([]);
+
+    await client.go("langgraph/removeMessages", { ids: [messages[2]!.id] });
+    expect(await client.go("langgraph/send", { input: ask("Thanks") })).toBe("end");
+    expect(server.requests.map(({ status }) => status)).toEqual([200, 200, 200]);
+    expect(server.requests[2]!.messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "user"]);
+  });
+
+  test("with streamTokens off the provider is not asked to stream", async () => {
+    const server = await modelServer();
+    const client = await debug(language, "chats:agent", ask("Hi"), {
+      env: server.env,
+      streamTokens: false,
+      stopOnEntry: false,
+    });
+    expect(await client.contents()).toEqual(["Hi", "You said: Hi"]);
+    expect(server.requests[0]!.stream).toBeFalsy();
+    expect(client.bodies("langgraph/token")).toEqual([]);
+  });
+});
