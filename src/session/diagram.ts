@@ -5,6 +5,9 @@ import { edgesOf, pathOf, type Shapes } from "./shapes";
 
 type Edge = GraphShape["edges"][number] & { observed?: boolean };
 
+const CONTROL_PICTURES = 0x2400;
+const REPLACEMENT_CHARACTER = 0xfffd;
+
 export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
   const diagram: Diagram = { mermaid: "", nodes: [], edges: [] };
   const nodeLines: string[] = [];
@@ -30,8 +33,8 @@ export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
         nodeLines.push(indent + box(id, name, inner !== undefined));
       }
       if (openRouter) {
-        nodeLines.push(`${indent}r${id}{"${escaped("?")}"}`);
-        edgeLines.push(`  ${id} -.->|"router with no declared targets"| r${id}`);
+        nodeLines.push(`${indent}r${id}(("?"))`);
+        edgeLines.push(`  ${id} -.->|"undeclared targets"| r${id}`);
       }
     }
 
@@ -40,7 +43,7 @@ export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
       const ends = { source: ids.get(source), target: ids.get(target) };
       if (ends.source === undefined || ends.target === undefined) continue;
       const edge: DiagramEdge = { id: `e${diagram.edges.length}`, source: ends.source, target: ends.target, ...rest };
-      const label = edge.label === undefined ? "" : `|"${escaped(edge.label)}"|`;
+      const label = edge.label === undefined ? "" : `|"${escaped(edge.label === END ? "end" : edge.label)}"|`;
       diagram.edges.push(edge);
       edgeLines.push(`  ${edge.source} ${edge.id}@${edge.conditional ? "-.->" : "-->"}${label} ${edge.target}`);
     }
@@ -52,8 +55,8 @@ export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
 }
 
 function box(id: string, name: string, isSubgraph: boolean): string {
-  if (name === START || name === END) return `${id}(["${escaped(name)}"])`;
-  return isSubgraph ? `${id}[["${escaped(name)}"]]` : `${id}["${escaped(name)}"]`;
+  if (name === START || name === END) return `${id}(["${name === START ? "start" : "end"}"])`;
+  return isSubgraph ? `${id}[["${escaped(name)}"]]` : `${id}("${escaped(name)}")`;
 }
 
 /** One edge for each pair of nodes, with all of the router's answers that take it. */
@@ -73,7 +76,12 @@ function merged(edges: Edge[]): Edge[] {
 /** An underscore inside a word is safe, and keeps the text readable where it is pasted. */
 function escaped(text: string): string {
   const plain = /[\p{L}\p{N} ]|(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])|(.)/gsu;
-  return (
-    text.replace(plain, (character, special?: string) => (special ? `#${special.codePointAt(0)};` : character)) || " "
-  );
+  const entity = (special: string): string => `#${drawable(special.codePointAt(0)!)};`;
+  return text.replace(plain, (character, special?: string) => (special ? entity(special) : character)) || " ";
+}
+
+/** Mermaid drops what XML forbids, so that two names could look alike. Such a character is drawn as a symbol. */
+function drawable(code: number): number {
+  if (code < 0x20) return CONTROL_PICTURES + code;
+  return /[\p{Cc}\p{Noncharacter_Code_Point}]/u.test(String.fromCodePoint(code)) ? REPLACEMENT_CHARACTER : code;
 }

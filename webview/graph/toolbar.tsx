@@ -14,7 +14,8 @@ const STOP_ICONS: Partial<Record<StopReason, string>> = {
   goto: "history",
 };
 
-function statusIcon({ phase, reason }: Status): string {
+function statusIcon({ phase, reason, heldInCode }: Status): string {
+  if (heldInCode) return "debug-pause";
   if (phase === "running") return "loading codicon-modifier-spin";
   if (phase === "empty") return "circle-large";
   return (reason && STOP_ICONS[reason]) ?? "debug-pause";
@@ -29,7 +30,8 @@ function control(action: DebugAction, icon: string, label: string, title: string
 
 export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEntry }): VNode {
   const stopped = status.phase === "stopped";
-  const canRun = stopped && status.reason !== "end";
+  const canRun = status.heldInCode || (stopped && status.reason !== "end");
+  const canPause = status.phase === "running" && !status.heldInCode;
   const canGoBack = stopped && Boolean(cursor?.parentId ?? cursor?.outerId);
   const thread = status.threadName === undefined ? shortId(status.threadId) : visible(status.threadName);
   return (
@@ -40,7 +42,7 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEn
         {control("stepIn", "debug-step-into", "Into", "Step into the subgraph or the node's code (F11)", canRun)}
         {control("stepOut", "debug-step-out", "Out", "Run to the end of the subgraph (Shift+F11)", canRun)}
         {control("stepBack", "debug-step-back", "Back", "Go to the previous checkpoint. Nothing runs.", canGoBack)}
-        {control("pause", "debug-pause", "Pause", "Stop before the next step (F6)", status.phase === "running")}
+        {control("pause", "debug-pause", "Pause", "Stop before the next step (F6)", canPause)}
         {control("stop", "debug-stop", "Stop", "End the debug session. The thread is kept. (Shift+F5)", true)}
       </div>
       <div class="run-status line" role="status" aria-label="Run status" title={status.description}>

@@ -4,7 +4,7 @@ import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from "d3-zoom";
 import type { Box } from "./drawing";
 
 const MARGIN = 28;
-const LARGEST_FIT = 1.1;
+const LARGEST_FIT = 1.2;
 /** A large graph opens at a size that can be read, not whole. */
 const READABLE = 0.6;
 

@@ -13,8 +13,6 @@ const STATES: Partial<Record<NodeState, { icon: string; words: string }>> = {
   interrupted: { icon: "question", words: "waiting" },
 };
 
-const OPEN_ROUTER = "Its router declares no targets. Edges are added as runs take them.";
-
 export interface NodeOverlayProps {
   node: PlacedNode;
   state: NodeState;
@@ -83,11 +81,6 @@ export function NodeOverlay(props: NodeOverlayProps): VNode {
       {ran && (
         <span class="visits" aria-hidden="true">
           {inCycle && <Icon name="sync" />}×{number(visits)}
-        </span>
-      )}
-      {node.openRouter && (
-        <span class="open-router">
-          <Icon name="type-hierarchy-sub" label={OPEN_ROUTER} />
         </span>
       )}
       {node.subgraph && (

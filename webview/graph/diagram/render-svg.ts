@@ -7,6 +7,7 @@ const registered = mermaid.registerPlugins([flowchart]);
 mermaid.initialize({
   securityLevel: "strict",
   theme: "neutral",
+  themeVariables: { fontSize: "14px" },
   // Plain attributes need no `style`, which the webview's content policy forbids and many SVG viewers ignore.
   output: { cssVariables: false, dataAst: false },
   limits: { maxSourceLength: 1_000_000, maxOutputLength: 20_000_000 },
@@ -22,5 +23,7 @@ mermaid.initialize({
 
 export async function renderSvg(text: string): Promise<{ svg: string; width: number; height: number }> {
   await registered;
-  return mermaid.render("graph", text);
+  const { svg, width, height } = await mermaid.render("graph", text);
+  // Even an empty one is reported as a breach of the policy.
+  return { svg: svg.replace(' style=""', ""), width, height };
 }

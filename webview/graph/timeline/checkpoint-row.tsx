@@ -13,7 +13,7 @@ import { Rails } from "./rails";
 function titleOf({ source, forced, nodes }: HistoryEntry): string {
   if (source === "input") return "input";
   if (source === "update") return forced ? "route" : "edit";
-  return nodeList(nodes) || "step";
+  return nodeList(nodes) || "start";
 }
 
 function actionsOf({ id: checkpointId, nodes }: HistoryEntry): MenuItems {

@@ -32,7 +32,7 @@ export function ToolCall({ call: { id, name, args, result }, path, place }: Tool
           />
         </span>
       </div>
-      {!isEditing(place) && <JsonTree value={args} />}
+      {!isEditing(place) && JSON.stringify(args) !== "{}" && <JsonTree value={args} />}
       <Editor place={place} label={`Arguments of ${name}`} save={saveAt(path)} />
       <div class="tool-result line muted small">
         <Icon name={result?.failed ? "error" : "arrow-small-right"} label={result?.failed ? "Failed" : "Result"} />
