@@ -7,6 +7,7 @@ import { draw } from "./draw";
 import { withLoadOptions } from "./launch-options";
 import { run } from "./run";
 import { warn } from "./terminal";
+import { addThreadCommands } from "./threads";
 
 const COULD_NOT_START = 2;
 
@@ -40,6 +41,8 @@ withLoadOptions(program.command("run"))
   .action(run);
 
 withLoadOptions(program.command("draw")).description("print the graph as Mermaid text").action(draw);
+
+addThreadCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) warn(`${messageOf(error)}\n`);

@@ -4,6 +4,7 @@ import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import type { HostParams, WireTuple } from "../protocol/runner";
 import type { WireCheckpoint } from "../protocol/runner-events";
 import type { Hash, JsonObject } from "../protocol/values";
+import { writesByTask } from "../values/writes";
 import type { Database } from "./database";
 
 export interface RowAddress {
@@ -47,6 +48,14 @@ export class Checkpoints extends SqliteSaver {
       checkpoint,
       metadata as unknown as CheckpointMetadata,
     );
+  }
+
+  /** A row with its pending writes. */
+  async writeWhole({ pendingWrites, ...tuple }: WireTuple): Promise<void> {
+    await this.write(tuple);
+    for (const [taskId, writes] of writesByTask(pendingWrites)) {
+      await this.addWrites({ ...tuple, checkpointId: tuple.checkpoint.id }, taskId, writes);
+    }
   }
 
   async addWrites(address: RowAddress, taskId: string, writes: [string, Hash][]): Promise<void> {

@@ -1,0 +1,28 @@
+/** Why a stored thread cannot be managed, or a thread file cannot be read. */
+import { UserError } from "../../protocol/errors";
+
+export const threadErrors = {
+  unknown: (graph: string, id: string) =>
+    new UserError("unknown-thread", `No thread ${id} of ${graph} is stored here. "threads list" shows those that are.`),
+  inUse: (id: string) =>
+    new UserError("thread-in-use", `Thread ${id} is in use by a debug session. Stop that session, then delete it.`),
+  unreadable: (file: string, cause: string) =>
+    new UserError("thread-file-unreadable", `Cannot read ${file} (${cause}). Check the path.`),
+  unwritable: (file: string, cause: string) =>
+    new UserError("thread-file-unwritable", `Cannot write ${file} (${cause}). Choose another place.`),
+  notAThreadFile: (file: string) =>
+    new UserError(
+      "not-a-thread-file",
+      `${file} is not a thread file. Choose one that Export Thread wrote, or give an application's database as "importFrom".`,
+    ),
+  newer: (file: string, version: number) =>
+    new UserError(
+      "thread-file-newer",
+      `${file} was written by a newer version of the debugger (format ${version}). Update the debugger.`,
+    ),
+  damaged: (file: string, cause: string) =>
+    new UserError(
+      "thread-file-damaged",
+      `${file} is damaged (${cause}). Nothing was imported. Export the thread again.`,
+    ),
+};
