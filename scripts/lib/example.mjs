@@ -7,7 +7,7 @@ const OUT = "dist/example";
 const SOURCES = ["retrieval.ts", "retrieval.input.json", "shared/research.ts"];
 /** What the example and the runner import. */
 const PACKAGES = {
-  "@langchain/langgraph": ["."],
+  "@langchain/langgraph": [".", "./zod/schema"],
   "@langchain/langgraph-checkpoint": ["."],
   "@langchain/core": ["./messages", "./documents", "./callbacks/base"],
   zod: ["."],

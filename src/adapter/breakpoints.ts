@@ -64,7 +64,10 @@ export const breakpointHandlers: Handlers = {
 
   // Editors send every session all of their breakpoints.
   setBreakpoints: reading(z.object({ breakpoints: z.array(z.unknown()).default([]) }), (_context, { breakpoints }) => ({
-    breakpoints: breakpoints.map(() => ({ verified: false, message: "Line breakpoints belong to the line debugger." })),
+    breakpoints: breakpoints.map(() => ({
+      verified: false,
+      message: "It is bound once the language's debugger attaches.",
+    })),
   })),
   setExceptionBreakpoints: reading(z.object({}), () => ({})),
 };

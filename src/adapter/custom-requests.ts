@@ -45,6 +45,12 @@ const reads = {
   "langgraph/files": ({ session }) => ({ files: session.graph.description.files }),
   "langgraph/runNode": ({ session }, args) => runNodeAlone(session, args),
   "langgraph/saveAsTest": ({ session }, args) => saveAsTest(session, args),
+  // These two do not queue: they may come before the launch, or while a change waits for a paused runner.
+  "langgraph/lineSession": ({ session }, news) => session.lines.update(news),
+  "langgraph/lineDebuggers"(context, { debuggers }) {
+    context.breakpoints.lineDebuggers = debuggers;
+    if (context.isLoaded) context.session.lines.anticipate();
+  },
   async "langgraph/store"({ session: { graph, thread } }) {
     if (!graph.description.hasStore) return { supplied: true, items: thread.store.storeItems(thread.graph) };
     return { supplied: false, ...(await (await graph.runner()).request("listStore", {})) };

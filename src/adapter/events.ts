@@ -15,6 +15,7 @@ export function forwardEvents(session: Session, context: Context, send: Send): v
   for (const name of ["langgraph/status", "langgraph/checkpoint", "langgraph/task", "langgraph/token"] as const) {
     session.on(name, (body: object) => send(name, body));
   }
+  session.on("langgraph/attach", (body) => send("langgraph/attach", body));
   session.on(
     "output",
     limited((category, output) => send("output", { category, output })),

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
+import { UserError } from "../protocol/errors";
 import { errors } from "./errors";
 
 export type AdapterMessage = DebugProtocol.Response | DebugProtocol.Event;
@@ -60,7 +61,9 @@ export class AdapterRelay implements vscode.DebugAdapter {
   request<Body>(command: string, input: object = {}): Promise<Body> {
     return new Promise((resolve, reject) => {
       this.send({ type: "request", seq: this.nextSeq++, command, arguments: input }, (response) =>
-        response.success ? resolve((response.body ?? {}) as Body) : reject(new Error(response.message)),
+        response.success
+          ? resolve((response.body ?? {}) as Body)
+          : reject(new UserError(response.body?.code ?? "adapter", response.message ?? "", response.body?.source)),
       );
     });
   }

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { FoundGraph } from "../project/discovery";
 import type { ToWebview } from "../protocol/webview";
+import { applyToSource, importApplicationThread } from "./application-threads";
 import { asListed } from "./graphs";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
@@ -45,6 +46,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   },
   route: step.route,
   runNode: (bench) => step.runNode(bench),
+  saveAsTest: (bench) => step.saveAsTest(bench),
   editState: ({ jsonTabs }) => jsonTabs.edit([]),
   removeMessages: ({ sessions }) => removeMessages(sessions.ready),
   trimMessages: ({ sessions }) => trimMessages(sessions.ready),
@@ -64,6 +66,8 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   deleteThread: threads.deleteThread,
   exportThread: threads.exportThread,
   importThread: threads.importThread,
+  importApplicationThread: ({ sessions }) => importApplicationThread(sessions.ready),
+  applyToSource: ({ sessions }) => applyToSource(sessions.ready),
   searchThreads: threads.searchThreads,
   clearSearch: ({ threadsView }) => threadsView.searchFor(""),
   refreshThreads: ({ threadsView }) => threadsView.refresh(),

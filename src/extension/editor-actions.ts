@@ -3,14 +3,14 @@ import * as vscode from "vscode";
 import type { EditorActions } from "../protocol/webview";
 import { errors } from "./errors";
 import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
-import { compare, runNode, saveDiagram } from "./step-commands";
+import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
 import { switchThread } from "./thread-commands";
 import type { Call } from "./webview-host";
 import type { Workbench } from "./workbench";
 
 type Handlers = { [Name in keyof EditorActions]: (bench: Workbench, input: EditorActions[Name]) => unknown };
 
-const handlers: Partial<Handlers> = {
+const handlers: Handlers = {
   "editor/debug": ({ sessions }, { action }) => (action === "stop" ? sessions.current : sessions.ready)?.act(action),
   "editor/runGraph": ({ launcher }) => launcher.reopen(),
   "editor/openSource": ({ screen }, location) => screen.panel.openSource(location),
@@ -27,10 +27,11 @@ const handlers: Partial<Handlers> = {
   "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),
   "editor/openDiff": ({ jsonTabs }, comparison) => jsonTabs.diff(comparison),
   "editor/runNode": (bench, { path }) => runNode(bench, path),
+  "editor/saveAsTest": (bench, { checkpointId }) => saveAsTest(bench, checkpointId),
 };
 
 export async function answerCall(bench: Workbench, { name, input }: Call): Promise<unknown> {
   if (name.startsWith("langgraph/")) return bench.sessions.ready.relay.request(name, input);
-  await handlers[name as keyof EditorActions]?.(bench, input as never);
+  await handlers[name as keyof EditorActions](bench, input as never);
   return undefined;
 }

@@ -29,6 +29,10 @@ export const errors = {
       "cursor-moved",
       "The cursor has left the checkpoint that this tab shows. Select that checkpoint again, then save.",
     ),
+  noSourceThreads: () =>
+    new UserError("no-source-threads", "That source has no threads. Choose the one that the application writes to."),
+  changedWhileAsking: () =>
+    new UserError("cursor-moved", "The cursor has moved since the change was shown. Nothing was written: try again."),
   threadsCommand: (message: string) => new UserError("threads-command", message),
   badLink: () => new UserError("bad-link", "Only http and https links are opened. Copy the address to use it."),
 };

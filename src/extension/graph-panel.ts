@@ -32,28 +32,25 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     if (this.panel) this.panel.title = title;
   }
 
+  get isVisible(): boolean {
+    return this.panel?.visible ?? false;
+  }
+
+  /** Puts the diagram beside the file that has just opened, if that has covered it. */
+  async uncover(): Promise<void> {
+    const file = vscode.window.activeTextEditor?.document;
+    if (!this.panel || this.panel.visible || !file) return;
+    await vscode.window.showTextDocument(file, { viewColumn: await this.isolate(this.panel) });
+  }
+
   /** Whether a file that VS Code opens by itself would leave the diagram in view. */
   hasRoomForSource(): boolean {
     return !this.panel?.visible || (this.isAlone() && vscode.window.tabGroups.all.length > 1);
   }
 
-  /**
-   * Gives the diagram a locked group of its own, in which VS Code opens nothing else, and returns the column for
-   * text. A lock alone would not do: a file that has a tab in a locked group still opens there.
-   */
+  /** The column in which text can open without covering the diagram. */
   async makeRoom(): Promise<vscode.ViewColumn> {
-    const { panel } = this;
-    if (!panel?.visible) return vscode.ViewColumn.Active;
-    const wasSingle = vscode.window.tabGroups.all.length === 1;
-    panel.reveal();
-    if (!this.isAlone()) {
-      await executeCommand("workbench.action.newGroupRight");
-      await executeCommand("workbench.action.focusLeftGroup");
-      await executeCommand("workbench.action.moveEditorToRightGroup");
-    }
-    await executeCommand("workbench.action.lockEditorGroup");
-    if (wasSingle && vscode.window.tabGroups.all.length === 1) return vscode.ViewColumn.Beside;
-    return vscode.window.tabGroups.all.find((group) => group !== this.group())?.viewColumn ?? vscode.ViewColumn.Beside;
+    return this.panel?.visible ? this.isolate(this.panel) : vscode.ViewColumn.Active;
   }
 
   async openSource({ path, line, column = 1 }: SourceLocation): Promise<void> {
@@ -61,6 +58,20 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
     const selection = new vscode.Range(position, position);
     await vscode.window.showTextDocument(document, { viewColumn: await this.makeRoom(), selection });
+  }
+
+  /**
+   * Gives the diagram a locked group of its own, in which VS Code opens nothing else, and returns the column for
+   * text. A lock alone would not do: a file that has a tab in a locked group still opens there.
+   */
+  private async isolate(panel: vscode.WebviewPanel): Promise<vscode.ViewColumn> {
+    const own = this.group();
+    const other = vscode.window.tabGroups.all.find((group) => group !== own);
+    const isShared = !this.isAlone();
+    panel.reveal();
+    if (isShared) await executeCommand("workbench.action.moveEditorToRightGroup");
+    await executeCommand("workbench.action.lockEditorGroup");
+    return (isShared ? own : other)?.viewColumn ?? vscode.ViewColumn.Beside;
   }
 
   private group(): vscode.TabGroup | undefined {

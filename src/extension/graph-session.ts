@@ -8,10 +8,14 @@ import type { Status } from "../protocol/views";
 import type { AdapterEvent, DebugAction, SessionState } from "../protocol/webview";
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
 import { errors } from "./errors";
+import { lineDebuggers } from "./line-debuggers";
 import { storeAt, type ThreadAddress } from "./thread-stores";
+import { TopFrame } from "./top-frame";
 
 /** The adapter has one thread. */
 const THREAD = { threadId: 1 };
+
+export const RESUMING_ACTIONS = ["continue", "next", "stepIn", "stepOut"];
 
 export interface SessionObserver {
   /** `state` has changed. */
@@ -21,12 +25,20 @@ export interface SessionObserver {
   hasRoomForSource(): boolean;
 }
 
+/** Where a child session holds the runner. */
+interface LineStop {
+  debugSession: vscode.DebugSession;
+  threadId: number;
+}
+
 export class GraphSession {
   readonly relay: AdapterRelay;
+  readonly topFrame = new TopFrame(this);
   state: SessionState;
   hasLoaded = false;
+  lineStop?: LineStop;
+  private adapterStatus?: Status;
   private stopping = false;
-  private needsFocus = false;
 
   constructor(
     readonly debugSession: vscode.DebugSession,
@@ -77,7 +89,24 @@ export class GraphSession {
     return this.relay.request(name, input);
   }
 
+  /** For news that matters only while the adapter runs, and that it refuses only once it has ended. */
+  notify<Name extends RequestName>(name: Name, input: RequestInput<Name>): void {
+    this.request(name, input).catch(() => undefined);
+  }
+
+  offerLineDebuggers(): void {
+    this.notify("langgraph/lineDebuggers", { debuggers: lineDebuggers() });
+  }
+
+  setLineStop(lineStop: LineStop | undefined): void {
+    this.lineStop = lineStop;
+    if (this.adapterStatus) this.takeStatus(this.adapterStatus);
+  }
+
   async act(action: DebugAction): Promise<void> {
+    if (this.lineStop && RESUMING_ACTIONS.includes(action)) {
+      return this.lineStop.debugSession.customRequest(action, { threadId: this.lineStop.threadId });
+    }
     if (action !== "stop") return void (await this.relay.request(action, THREAD));
     this.stopping = true;
     await vscode.debug.stopDebugging(this.debugSession);
@@ -100,7 +129,7 @@ export class GraphSession {
       if (message.command === "disconnect") this.close();
       return message;
     }
-    if (message.event === "stopped") this.needsFocus = true;
+    if (message.event === "initialized") this.offerLineDebuggers();
     if (message.event === "terminated") this.close();
     if (!message.event.startsWith("langgraph/")) return message;
     const event = { name: message.event, body: message.body } as AdapterEvent;
@@ -110,7 +139,9 @@ export class GraphSession {
   }
 
   private takeStatus(status: Status): void {
-    if (this.isLive) this.setState({ phase: "ready", status });
+    this.adapterStatus = status;
+    const inCode = this.lineStop && status.phase === "running" && { heldInCode: true, description: "Paused in code" };
+    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode } });
   }
 
   private launched(response: DebugProtocol.Response): DebugProtocol.Response {
@@ -131,14 +162,7 @@ export class GraphSession {
     const body = response.body as DebugProtocol.StackTraceResponse["body"];
     const withSources = this.observer.hasRoomForSource();
     const stackFrames = body.stackFrames.map((frame) => (withSources ? frame : { ...frame, source: undefined }));
-    if (this.needsFocus && !stackFrames[0]?.source) void this.focusTopFrame();
-    this.needsFocus = false;
+    if (!stackFrames[0]?.source) void this.topFrame.select();
     return { ...response, body: { ...body, stackFrames } };
-  }
-
-  /** VS Code selects no frame that lacks a source, which would leave Variables and Watch empty. */
-  private async focusTopFrame(): Promise<void> {
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    await vscode.commands.executeCommand("workbench.action.debug.callStackTop");
   }
 }

@@ -2,6 +2,7 @@
 import type * as vscode from "vscode";
 import { registerCodeLens } from "./code-lens";
 import { registerCommands } from "./commands";
+import { LineSessions } from "./line-sessions";
 import { Problems } from "./problems";
 import { Reloader } from "./reloader";
 import { Workbench } from "./workbench";
@@ -12,6 +13,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...bench.register(),
     ...registerCommands(bench),
     registerCodeLens(),
+    ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
     ...new Reloader(bench.sessions, (work) => bench.attempt(work)).register(),
   );

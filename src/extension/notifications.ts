@@ -14,6 +14,10 @@ export function inform(message: string, ...buttons: string[]): Thenable<string |
   return vscode.window.showInformationMessage(plain(message), ...buttons);
 }
 
+export function withProgress<Result>(title: string, work: Promise<Result>): Thenable<Result> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
+}
+
 /** A modal question. True if the user pressed `button`. */
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, button)) === button;

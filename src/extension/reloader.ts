@@ -4,7 +4,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { SessionState } from "../protocol/webview";
 import type { GraphSession } from "./graph-session";
-import { inform } from "./notifications";
+import { inform, withProgress } from "./notifications";
 import type { Sessions } from "./sessions";
 import { settings } from "./settings";
 
@@ -12,8 +12,7 @@ import { settings } from "./settings";
 const SETTLE_MS = 100;
 
 export function reload(session: GraphSession): Thenable<unknown> {
-  const progress = { location: vscode.ProgressLocation.Window, title: "Reloading the graph" };
-  return vscode.window.withProgress(progress, () => session.request("langgraph/reload", {}));
+  return withProgress("Reloading the graph", session.request("langgraph/reload", {}));
 }
 
 export class Reloader {

@@ -33,9 +33,13 @@ export class Screen {
     ];
   }
 
+  get isStateVisible(): boolean {
+    return this.stateView?.visible ?? false;
+  }
+
   async show(): Promise<void> {
-    await this.showState();
     this.panel.show();
+    await this.showState();
   }
 
   /** Leaves the focus where it is. */

@@ -1,6 +1,8 @@
 /** The window's graph sessions. The panels show one of them, the current one. */
 import * as vscode from "vscode";
+import type { AttachEvent } from "../protocol/line-debugging";
 import type { AdapterEvent, SessionState } from "../protocol/webview";
+import { setContext } from "./context-keys";
 import { errors } from "./errors";
 import { GraphSession } from "./graph-session";
 
@@ -8,15 +10,21 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
   private readonly all = new Map<string, GraphSession>();
   private readonly changes = new vscode.EventEmitter<SessionState>();
   private readonly events = new vscode.EventEmitter<AdapterEvent>();
+  private readonly attaches = new vscode.EventEmitter<{ session: GraphSession; event: AttachEvent }>();
   /** The current session has changed its state, or another has become current. */
   readonly onDidChange = this.changes.event;
   readonly onEvent = this.events.event;
+  /** Any session, current or not, wants a line debugger. */
+  readonly onAttach = this.attaches.event;
   current?: GraphSession;
 
   private readonly listeners = [
     vscode.debug.onDidTerminateDebugSession(({ id }) => this.forget(id)),
+    vscode.debug.onDidChangeActiveStackItem((item) => {
+      if (item instanceof vscode.DebugThread) void this.of(item.session)?.topFrame.select();
+    }),
     vscode.debug.onDidChangeActiveDebugSession((active) => {
-      const session = active && this.all.get(active.id);
+      const session = this.of(active);
       if (session?.isLive && session !== this.current) this.show(session);
     }),
   ];
@@ -32,11 +40,18 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
     return this.current;
   }
 
+  of(debugSession: vscode.DebugSession | undefined): GraphSession | undefined {
+    return debugSession && this.all.get(debugSession.id);
+  }
+
   createDebugAdapterDescriptor(debugSession: vscode.DebugSession): vscode.DebugAdapterDescriptor {
     if (!vscode.workspace.isTrusted) throw errors.untrusted();
     const session = new GraphSession(debugSession, this.cli, {
       changed: (changed) => changed === this.current && this.show(changed),
-      event: (from, event) => from === this.current && this.events.fire(event),
+      event: (from, event) => {
+        if (event.name === "langgraph/attach") this.attaches.fire({ session: from, event: event.body });
+        else if (from === this.current) this.events.fire(event);
+      },
       hasRoomForSource: this.hasRoomForSource,
     });
     this.all.set(debugSession.id, session);
@@ -51,7 +66,9 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
 
   private show(session: GraphSession): void {
     this.current = session;
-    void vscode.commands.executeCommand("setContext", "langgraph.ready", session.state.phase === "ready");
+    const status = session.state.phase === "ready" ? session.state.status : undefined;
+    setContext("ready", status !== undefined);
+    setContext("imported", status?.importedFrom !== undefined);
     this.changes.fire(session.state);
   }
 

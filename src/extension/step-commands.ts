@@ -1,10 +1,11 @@
 /** Commands about one step or checkpoint of the open thread. */
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { END } from "../protocol/names";
 import type { NodePath } from "../protocol/views";
 import type { Comparison, EditorActions } from "../protocol/webview";
 import { errors } from "./errors";
-import { inform } from "./notifications";
+import { inform, withProgress } from "./notifications";
 import { checkpointLabel, pickCheckpoint, pickNode } from "./pickers";
 import { askWhereToSave } from "./save-file";
 import type { Workbench } from "./workbench";
@@ -49,11 +50,21 @@ export async function runNode({ sessions, screen }: Workbench, given?: NodePath)
   const session = sessions.ready;
   const path = given ?? (await pickNode(session, "Choose the node to run on the cursor's state"))?.path;
   if (path === undefined) return;
-  const { update } = await vscode.window.withProgress({ location: { viewId: "langgraph.state" } }, () =>
-    session.relay.request<{ update: never }>("langgraph/runNode", { node: path }),
-  );
+  const { update } = await withProgress("Running the node", session.request("langgraph/runNode", { node: path }));
   await screen.showState();
   screen.statePage.deliver({ kind: "nodeResult", path, update });
+}
+
+export async function saveAsTest({ sessions, screen }: Workbench, given?: string): Promise<void> {
+  const session = sessions.ready;
+  const checkpointId = given ?? session.status.cursorId;
+  const suggestion = await session.request("langgraph/saveAsTest", { checkpointId });
+  const target = await askWhereToSave(dirname(suggestion.file), basename(suggestion.file), "Save as Test");
+  if (!target) return;
+  // The test imports the graph by a path from its own file.
+  const { text } = await session.request("langgraph/saveAsTest", { checkpointId, file: target.fsPath });
+  await vscode.workspace.fs.writeFile(target, Buffer.from(text));
+  await screen.panel.openSource({ path: target.fsPath, line: 1 });
 }
 
 export async function goToNode({ sessions, screen }: Workbench): Promise<void> {

@@ -7,6 +7,7 @@ import { messageOf } from "../protocol/errors";
 import { DEFAULT_STORAGE } from "../protocol/names";
 import type { ThreadSummary } from "../protocol/views";
 import type { SessionState } from "../protocol/webview";
+import { setContext } from "./context-keys";
 import { graphOfKey, graphsInDocument, graphsInWorkspace, isSameGraph } from "./graphs";
 import { ago } from "./pickers";
 import type { Sessions } from "./sessions";
@@ -66,7 +67,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   searchFor(text: string): void {
     this.search = text.trim();
     this.view.description = this.search && `“${this.search}”`;
-    void vscode.commands.executeCommand("setContext", "langgraph.searching", this.search !== "");
+    setContext("searching", this.search !== "");
     this.refreshThreads();
   }
 
@@ -91,7 +92,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     }
     const shown = this.search ? rows.filter(({ threads }) => threads.length > 0) : rows;
     this.view.message = failures[0] ?? (this.search && shown.length === 0 ? "No thread matches." : undefined);
-    void vscode.commands.executeCommand("setContext", "langgraph.noGraphs", rows.length === 0);
+    setContext("noGraphs", rows.length === 0);
     return shown;
   }
 

@@ -1,6 +1,7 @@
 /** The adapter's custom requests and events. A `checkpointId` that is left out means the cursor. */
 import { z } from "zod";
 import { threadId } from "./launch";
+import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import type { StoreItem } from "./runner-events";
 import type { SourceChange, SourceThread } from "./source";
 import { json, jsonObject, type Json } from "./values";
@@ -70,6 +71,7 @@ export const requestArguments = {
   "langgraph/importThread": z.object({ source: z.string().min(1), threadId }),
   /** With `preview`, nothing is written. */
   "langgraph/applyToSource": z.object({ preview: z.boolean().optional() }),
+  ...lineDebuggingArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -126,6 +128,8 @@ export interface ResponseBodies {
   "langgraph/openThread": Done;
   "langgraph/importThread": Done;
   "langgraph/applyToSource": SourceChange;
+  "langgraph/lineDebuggers": Done;
+  "langgraph/lineSession": Done;
 }
 
 export type RequestName = keyof typeof requestArguments;
@@ -143,5 +147,7 @@ export interface EventBodies {
   "langgraph/task": Omit<View.TaskView, "input" | "result">;
   /** A piece of a model's reply. Pieces with one `callId` make one reply. */
   "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
+  /** A line debugger is needed. Only a client that has listed one gets this. */
+  "langgraph/attach": AttachEvent;
 }
 export type EventName = keyof EventBodies;

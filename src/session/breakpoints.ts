@@ -1,4 +1,5 @@
 /** Node and data breakpoints, and whether one holds at a checkpoint. */
+import type { LineDebugger } from "../protocol/line-debugging";
 import { messageOf } from "../protocol/errors";
 import type { NodePath } from "../protocol/views";
 import type { CheckpointRecord } from "../store/records";
@@ -36,6 +37,8 @@ export function hitTest(text: string): ((hits: number) => boolean) | undefined {
 }
 
 export class Breakpoints {
+  /** The client's debuggers for line breakpoints. */
+  lineDebuggers: LineDebugger[] = [];
   all: Breakpoint[] = [];
   private lastId = 0;
 

@@ -85,6 +85,11 @@ export class GraphHost {
     return this.loaded!.runner;
   }
 
+  /** Unlike `runner`, it starts none. */
+  get liveRunner(): RunnerProcess | undefined {
+    return this.closed || this.loaded?.runner.failure ? undefined : this.loaded?.runner;
+  }
+
   isCurrent(runner: RunnerProcess | undefined): boolean {
     return runner === this.loaded?.runner && !runner?.failure;
   }

@@ -16,6 +16,7 @@ import { sessionErrors } from "./errors";
 import { GraphHost, type Output } from "./graph-host";
 import { historyEntry, taskOutline, type Scene } from "./inspect/state";
 import { cycleOf, describeStop, noticesAt } from "./inspect/status";
+import { LineDebugging } from "./line-debugging";
 import { awaitsApproval, innermost, pastPosition, positionIn, type Position } from "./position";
 import { pathTo } from "./run/loop";
 import type { RunPlan } from "./run/origins";
@@ -34,6 +35,7 @@ export type SessionEvents = { [Name in keyof EventBodies]: [EventBodies[Name]] }
 
 export class Session extends EventEmitter<SessionEvents> {
   readonly graph: GraphHost;
+  readonly lines = new LineDebugging(this);
   readonly settings: Omit<RunSettings, "threadId">;
   thread!: Thread;
   /** Nothing while the graph runs. */
@@ -133,6 +135,7 @@ export class Session extends EventEmitter<SessionEvents> {
 
   announce(): void {
     this.emit("langgraph/status", this.status());
+    this.lines.anticipate();
   }
 
   tell(text: string): void {
@@ -224,6 +227,7 @@ export class Session extends EventEmitter<SessionEvents> {
     return {
       breakpointAt: (position) => this.breakpointAt(position),
       hasBreakpointInside: (node) => this.breakpoints.anyInside(node),
+      prepareLineDebugger: (runner, isSteppingIn) => this.lines.prepare(runner, isSteppingIn),
       checkpoint: (record, isNewest) => {
         if (isNewest) this.cursorId = record.id;
         this.emit("langgraph/checkpoint", historyEntry(record));

@@ -6,6 +6,7 @@ import type { RunnerMethod, RunnerParams, RunnerResult } from "../../protocol/ru
 import { evaluate } from "./evaluate";
 import { shapeOf } from "./internals/shape";
 import { librariesOf } from "./libraries";
+import { listenForDebugger } from "./line-debugger";
 import { loadGraph } from "./loading/load";
 import { describeSchemas } from "./loading/schemas";
 import { listStore } from "./long-term-store";
@@ -40,6 +41,7 @@ answer("load", async (params) => {
   answer("run", (run) => runs.run(run));
   answer("abort", ({ runId }) => (runs.abort(runId), null));
   answer("evaluate", (expression) => evaluate(libraries, expression));
+  answer("listenForDebugger", listenForDebugger);
   answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 
   return {

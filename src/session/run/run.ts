@@ -21,6 +21,8 @@ import { Stepper, type Mode } from "./stepper";
 export interface RunOwner {
   breakpointAt(position: Position): Promise<Stop | undefined>;
   hasBreakpointInside(node: string): boolean;
+  /** Resolves with whether a line debugger is attached, once any that is needed is. */
+  prepareLineDebugger(runner: RunnerProcess, isSteppingIn: boolean): Promise<boolean>;
   /** The checkpoint is on disk. `isNewest`: the run has not stopped, and the cursor should follow. */
   checkpoint(record: CheckpointRecord, isNewest: boolean): void;
   task(task: TaskRecord, graphPath: string[]): void;
@@ -115,7 +117,7 @@ export class Run implements RunHandler {
 
   async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
     try {
-      return { untimed: await this.holdAtGate(params) };
+      return await this.holdAtGate(params);
     } catch (failure) {
       // Told to the user directly: inside a subgraph, the graph's own code could catch it.
       this.fail(failure);
@@ -123,9 +125,9 @@ export class Run implements RunHandler {
     }
   }
 
-  private async holdAtGate(params: HostParams<"gate">): Promise<string[]> {
+  private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
     const arrival = await this.write(() => this.arrive(params));
-    if (!arrival) return [];
+    if (!arrival) return { untimed: [] };
     const { loop, isNew, needsApproval } = arrival;
     if (isNew) this.owner.checkpoint(this.thread.checkpoint(loop.checkpointId!), !this.stepper.isStopped);
 
@@ -144,7 +146,7 @@ export class Run implements RunHandler {
     if (!params.halt) return this.startTasks(loop);
     loop.halted = true;
     this.stepper.review();
-    return [];
+    return { untimed: [] };
   }
 
   private arrive(params: HostParams<"gate">): { loop: Loop; isNew: boolean; needsApproval: boolean } | undefined {
@@ -168,21 +170,30 @@ export class Run implements RunHandler {
     return (await this.owner.breakpointAt(positionIn(this.thread, pathTo(loop)))) ?? stepStop();
   }
 
-  /** Returns the tasks whose timeouts are lifted, because a stop may come inside them. */
-  private startTasks(loop: Loop): string[] {
-    const execution = loop.execution!;
+  /** Lifts the timeouts of the tasks inside which a stop may come. */
+  private async startTasks(loop: Loop): Promise<HostResult<"gate">> {
+    const tasks = loop.execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
     const { kind, from } = this.stepper.mode;
+    const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
+    const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
+    const hasLineDebugger = await this.owner.prepareLineDebugger(this.runner, entersCode);
+    if (this.isOver) throw new Error("The run was given up.");
     const untimed: string[] = [];
-    for (const task of execution.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic)) {
+    for (const task of tasks) {
       this.started.add(task);
       if (task.name !== START) this.owner.task(task, loop.graphPath);
       const resumesInside = from.includes(task.id);
-      if (kind === "stepIn" || resumesInside || this.owner.hasBreakpointInside(pathOf(loop.graphPath, task.name))) {
+      if (
+        hasLineDebugger ||
+        kind === "stepIn" ||
+        resumesInside ||
+        this.owner.hasBreakpointInside(pathOf(loop.graphPath, task.name))
+      ) {
         this.untimed.add(task);
         untimed.push(task.id);
       }
     }
-    return untimed;
+    return { untimed, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
 
   private announce({ events }: Report): void {

@@ -28,17 +28,24 @@ export class Editor {
     return this.page.frameLocator('iframe.webview.ready[src*="purpose=webviewView"]').frameLocator("#active-frame");
   }
 
-  async connect() {
+  /** Takes over the open window, or opens one. With a `query`, it always opens one of its own. */
+  async connect(query?: Record<string, string>) {
     this.browser = await chromium.connectOverCDP(this.addresses.browserUrl);
     const context = this.browser.contexts()[0];
     context.setDefaultTimeout(45_000);
     const open = context.pages().find((page) => page.url().startsWith(this.addresses.url));
-    if (open) await this.adopt(open);
-    else await this.openWindow();
+    if (open && !query) await this.adopt(open);
+    else await this.openWindow(query);
   }
 
   async disconnect() {
     await this.browser.close();
+  }
+
+  async closeWindow() {
+    await this.page.goto("about:blank");
+    await this.page.close();
+    await this.disconnect();
   }
 
   /** Closes the window and opens it again, with a new extension host. `query` adds to or replaces `folder`. */

@@ -8,6 +8,7 @@ import type { GraphShape } from "../../../protocol/graph";
 import type { GateTask, HostParams } from "../../../protocol/runner";
 import type { HostLink } from "../host-link";
 import type { Libraries } from "../libraries";
+import { stopOnCall } from "../line-debugger";
 import type { Places } from "../saver";
 import { shapeOf } from "./shape";
 import { reportMutations, watchTasks } from "./tasks";
@@ -82,6 +83,7 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
 
   let gatedId: string | undefined;
   let untimed: string[] = [];
+  let cancelStop: (() => void) | undefined;
   async function gate(goesOn: boolean): Promise<void> {
     if (loop.checkpoint.id === gatedId) return;
     gatedId = loop.checkpoint.id;
@@ -89,9 +91,11 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
     const tasks = await pendingTasks(watched, halt);
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
-    ({ untimed } = await run.link.ask("gate", { namespace, checkpointId: gatedId, tasks, spent, halt }));
+    const answer = await run.link.ask("gate", { namespace, checkpointId: gatedId, tasks, spent, halt });
+    ({ untimed } = answer);
     for (const task of Object.values(loop.tasks)) {
       if (untimed.includes(task.id)) task.timeout = undefined;
+      if (task.id === answer.enter) cancelStop = stopOnCall(graph.nodes[task.name]?.bound?.func);
       startTask(task);
     }
   }
@@ -112,6 +116,7 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
     try {
       await runStep(untimed.length > 0 ? { ...options, timeout: undefined } : options);
     } finally {
+      cancelStop?.();
       reportMutations(watched, tasks);
     }
   };

@@ -1,0 +1,72 @@
+/** Imports a thread that the user's application has stored, and writes a repaired state back to it. */
+import * as vscode from "vscode";
+import { GRAPH_SOURCE } from "../protocol/source";
+import type { Json } from "../protocol/values";
+import type { KeyChange } from "../protocol/views";
+import { errors } from "./errors";
+import type { GraphSession } from "./graph-session";
+import { confirm, inform, plain, withProgress } from "./notifications";
+import { ago, describeMessage } from "./pickers";
+
+const LISTED_CHANGES = 14;
+const VALUE_CHARACTERS = 80;
+
+async function pickSource(session: GraphSession): Promise<string | undefined> {
+  const own = { label: "The graph's own checkpointer", detail: "Whatever the graph is compiled with" };
+  const file = { label: "A checkpoints SQLite file…", detail: "Written by LangGraph's SqliteSaver" };
+  const chosen = await vscode.window.showQuickPick([own, file], { placeHolder: "Where are the threads stored?" });
+  if (chosen !== file) return chosen && GRAPH_SOURCE;
+  const defaultUri = vscode.Uri.file(session.status.graph.cwd);
+  return (await vscode.window.showOpenDialog({ defaultUri, title: "Choose the checkpoints file" }))?.[0]?.fsPath;
+}
+
+export async function importApplicationThread(session: GraphSession): Promise<void> {
+  const source = await pickSource(session);
+  if (source === undefined) return;
+  const { threads } = await withProgress("Listing threads", session.request("langgraph/sourceThreads", { source }));
+  if (threads.length === 0) throw errors.noSourceThreads();
+  const items = threads.map(({ id, checkpoints, updatedAt }) => ({
+    label: plain(id),
+    description: `${checkpoints} checkpoints · ${ago(updatedAt)}`,
+    threadId: id,
+  }));
+  const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose the thread to copy" });
+  if (!chosen) return;
+  const { threadId } = chosen;
+  await withProgress("Importing the thread", session.request("langgraph/importThread", { source, threadId }));
+}
+
+function short(value: Json): string {
+  const text = JSON.stringify(value);
+  return text.length > VALUE_CHARACTERS ? `${text.slice(0, VALUE_CHARACTERS)}…` : text;
+}
+
+function describeChange(change: KeyChange): string[] {
+  const { key } = change;
+  if (change.kind === "added") return [`${key}: set to ${short(change.after)}`];
+  if (change.kind === "removed") return [`${key}: removed`];
+  if (change.kind === "changed") return [`${key}: ${short(change.before)} → ${short(change.after)}`];
+  return [
+    ...change.removed.map((message) => `${key}: remove ${describeMessage(message)}`),
+    ...change.changed.map(({ after }) => `${key}: change to ${describeMessage(after)}`),
+    ...change.added.map((message) => `${key}: add ${describeMessage(message)}`),
+  ];
+}
+
+export async function applyToSource(session: GraphSession): Promise<void> {
+  const { cursorId } = session.status;
+  const preview = session.request("langgraph/applyToSource", { preview: true });
+  const { source, threadId, changes, next, notices, isEmpty } = await withProgress("Reading the source", preview);
+  if (isEmpty) return void inform("The source thread already has the cursor's state.");
+  const all = changes.flatMap(describeChange);
+  const lines = all.slice(0, LISTED_CHANGES);
+  if (all.length > lines.length) lines.push(`and ${all.length - lines.length} more changes`);
+  const [before, after] = [next.before, next.after].map((nodes) => nodes.join(", ") || "none");
+  if (before !== after) lines.push(`Next nodes: ${before} → ${after}`);
+  const place = source === GRAPH_SOURCE ? "the graph's own checkpointer" : source;
+  const detail = [lines.join("\n"), ...notices, `It becomes the newest checkpoint in ${place}. The earlier ones stay.`];
+  if (!(await confirm(`Apply this state to thread "${threadId}"?`, detail.join("\n\n"), "Apply"))) return;
+  if (session.status.cursorId !== cursorId) throw errors.changedWhileAsking();
+  await withProgress("Applying to the source", session.request("langgraph/applyToSource", {}));
+  void inform(`Thread ${threadId} of the application now has this state.`);
+}
