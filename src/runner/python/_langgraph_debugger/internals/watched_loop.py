@@ -78,6 +78,8 @@ class WatchedLoop:
         loop, place = self._loop, self._place
         if self._recorded_id is None:
             self._recorded_id = loop.checkpoint["id"]
+            # LangGraph looks for answers only where a step has writes, and the host has dropped the old questions.
+            loop.checkpoint_pending_writes.append(("", "__no_writes__", None))
             if place.spent is not None:
                 limit = loop.config["recursion_limit"]
                 loop.stop = loop.step - 1 + (limit - place.spent if place.spent < limit else limit)

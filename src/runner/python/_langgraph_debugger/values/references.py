@@ -4,6 +4,7 @@ import inspect
 import secrets
 import sys
 import threading
+from typing import NoReturn
 
 from langchain_core.runnables import Runnable
 
@@ -99,8 +100,16 @@ class Unrestored:
         self.__dict__.update(fields, _stored_tag=tag)
 
     def __getattr__(self, name: str) -> object:
-        raise AttributeError(
-            f"A checkpoint could not restore this {self._label()}, so it has no '{name}'. "
+        raise AttributeError(self._complaint())
+
+    def _refuse(self, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError(self._complaint())
+
+    __call__ = __getitem__ = __enter__ = __exit__ = _refuse
+
+    def _complaint(self) -> str:
+        return (
+            f"A checkpoint could not restore this {self._label()}. "
             "Rewind to before the node that made it, and run from there."
         )
 

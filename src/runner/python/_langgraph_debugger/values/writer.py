@@ -44,7 +44,7 @@ class Writer:
         if value is None or cls is str or cls is bool:
             return value
         identity = id(value)
-        if identity in self._around or len(self._around) >= MAX_VALUE_DEPTH:
+        if identity in self._around or len(self._around) + 1 >= MAX_VALUE_DEPTH:
             return opaque(value)
         self._around.add(identity)
         try:

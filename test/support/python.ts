@@ -1,0 +1,16 @@
+/** Python in the protocol suite, on the version of langgraph that scripts/python-env.mjs has chosen. */
+import { pythonInterpreter } from "../../scripts/python-env.mjs";
+import type { Language } from "./languages";
+
+export { chosenVersion as langgraphVersion } from "../../scripts/python-env.mjs";
+
+export const PYTHON_EXECUTABLE: string = pythonInterpreter();
+
+export const PYTHON: Language = {
+  name: "Python",
+  extension: "py",
+  launch: { runtimeExecutable: PYTHON_EXECUTABLE },
+  lengthOf: (key) => `len(state["${key}"])`,
+  append: (key) => `state["${key}"].append("X")`,
+  text: (value) => (value ? "True" : "False"),
+};
