@@ -10,7 +10,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import BinaryIO, cast
 
-from .errors import Aborted, UserError, summary_of
+from .errors import UserError, summary_of
 from .wire import Json, JsonObject, json_bytes, present
 
 # Called on the thread that reads the pipe, so it must not wait.
@@ -55,8 +55,7 @@ class Channel:
         # Whoever asked may have been cancelled or aborted since.
         with suppress(InvalidStateError):
             if "error" in response:
-                # The host has ended the run, and tells the user why.
-                answer.set_exception(Aborted())
+                answer.set_exception(UserError(response["error"]["message"]))
             else:
                 answer.set_result(response.get("result"))
 
