@@ -1,7 +1,9 @@
 """A callback handler that reports model and tool calls, and a model's reply as it is written."""
 
+import itertools
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -29,9 +31,17 @@ class CallRecorder(BaseCallbackHandler):
     run_inline = True
     ignore_chain = True
 
-    def __init__(self, link: HostLink) -> None:
-        self._link = link
+    def __init__(self, link: HostLink, *, reuses_replies: bool) -> None:
+        self.link = link
+        self.reuses_replies = reuses_replies
+        self._marks: dict[UUID, JsonObject] = {}
+        self._repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(itertools.count)
         self._open: dict[UUID, tuple[float, JsonObject]] = {}
+
+    def mark_reply(self, call_id: UUID, task_id: str, key: str) -> JsonObject:
+        """Gives the fields that the call's event will have, for the caller to add to."""
+        self._marks[call_id] = {"replyKey": key, "repeat": next(self._repeats[task_id, key])}
+        return self._marks[call_id]
 
     def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **event: Any) -> None:
         self._start_model(serialized, messages[0], event)
@@ -43,9 +53,11 @@ class CallRecorder(BaseCallbackHandler):
         """Only a `_StreamingRecorder` reports tokens."""
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **event: Any) -> None:
+        if len(response.generations[0]) != 1:
+            self._marks.pop(run_id, None)
         generation = next(iter(response.generations[0]), None)
         reply = getattr(generation, "message", None) or getattr(generation, "text", None)
-        self._end(run_id, output=self._link.hash(reply), usage=_usage(reply))
+        self._end(run_id, output=self.link.hash(reply), usage=_usage(reply))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, error=describe_error(error))
@@ -53,10 +65,10 @@ class CallRecorder(BaseCallbackHandler):
     def on_tool_start(self, serialized: Any, input_str: str, **event: Any) -> None:
         name = event.get("name") or serialized.get("name") or "tool"
         arguments = input_str if event.get("inputs") is None else event["inputs"]
-        self._start(event, callKind="tool", name=name, input=self._link.hash(arguments))
+        self._start(event, callKind="tool", name=name, input=self.link.hash(arguments))
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **event: Any) -> None:
-        self._end(run_id, output=self._link.hash(output))
+        self._end(run_id, output=self.link.hash(output))
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
@@ -68,20 +80,18 @@ class CallRecorder(BaseCallbackHandler):
             event,
             callKind="model",
             name=str(name or "model"),
-            input=self._link.hash(prompt),
-            parameters=self._link.hash(parameters),
+            input=self.link.hash(prompt),
+            parameters=self.link.hash(parameters),
         )
 
     def _start(self, event: JsonObject, **call: str) -> None:
-        # A thread that the node started itself has only the config that it was given.
-        namespace = (event.get("metadata") or {}).get("langgraph_checkpoint_ns", "")
-        task = current_task.get()
-        if task_id := task.id if task else namespace.rpartition(":")[2]:
+        if task_id := task_id_of(event.get("metadata")):
             self._open[event["run_id"]] = time.perf_counter(), {"taskId": task_id, **call}
 
     def _end(self, call_id: UUID, **outcome: object) -> None:
+        outcome |= self._marks.pop(call_id, {})
         if started := self._open.pop(call_id, None):
-            self._link.report("call", **started[1], **outcome, durationMs=milliseconds_since(started[0]))
+            self.link.report("call", **started[1], **outcome, durationMs=milliseconds_since(started[0]))
 
 
 class _StreamingRecorder(CallRecorder, StreamingHandler):
@@ -89,7 +99,7 @@ class _StreamingRecorder(CallRecorder, StreamingHandler):
         chunk: GenerationChunk | None = event.get("chunk")
         text = token if isinstance(token, str) else chunk and chunk.text
         if text and (started := self._open.get(event["run_id"])):
-            self._link.report("token", taskId=started[1]["taskId"], callId=str(event["run_id"]), text=str(text))
+            self.link.report("token", taskId=started[1]["taskId"], callId=str(event["run_id"]), text=str(text))
 
 
 # This also reaches a call that has callbacks of its own, or no config as on Python 3.10 in an async node.
@@ -99,12 +109,24 @@ register_configure_hook(_recorder, inheritable=True)
 
 @contextmanager
 def recording_calls(link: HostLink, settings: JsonObject) -> Iterator[CallRecorder]:
-    recorder = _StreamingRecorder(link) if settings["streamTokens"] else CallRecorder(link)
+    kind = _StreamingRecorder if settings["streamTokens"] else CallRecorder
+    recorder = kind(link, reuses_replies=settings["reuseModelReplies"])
     token = _recorder.set(recorder)
     try:
         yield recorder
     finally:
         _recorder.reset(token)
+
+
+def recorder_among(callbacks: object) -> CallRecorder | None:
+    """A thread that a node has started itself has no context, only the config that it was given."""
+    handlers = [_recorder.get(), *getattr(callbacks, "handlers", ())]
+    return next((handler for handler in handlers if isinstance(handler, CallRecorder)), None)
+
+
+def task_id_of(metadata: Mapping[str, Any] | None) -> str:
+    task = current_task.get()
+    return task.id if task else str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
 
 
 def without_credentials(parameters: Mapping[str, Any]) -> JsonObject:

@@ -29,7 +29,7 @@ class HostLink:
         self._has_events = threading.Event()
         self._questions: set[Future[Json]] = set()
         self._is_over = False
-        start_own_thread(self._flush_in_time)
+        self._flusher: threading.Thread | None = None
 
     def hash(self, value: object) -> str:
         return self.snapshots.take(value).hash
@@ -39,6 +39,7 @@ class HostLink:
             if not self._is_over:
                 self._events.append(present(kind=kind, **fields))
                 self._has_events.set()
+                self._flusher = self._flusher or start_own_thread(self._flush_in_time)
 
     def ask(self, method: str, **params: Json) -> Json:
         return self._received(self._main_thread.wait(self._question(method, params)))
@@ -98,3 +99,10 @@ class HostLink:
         while not self._is_over and self._has_events.wait():
             time.sleep(_REPORT_DELAY_SECONDS)
             self._flush()
+
+
+class SilentLink(HostLink):
+    """For a node that runs alone: it may ask, and reports nothing."""
+
+    def report(self, kind: str, **fields: Json) -> None:
+        pass

@@ -1,60 +1,101 @@
-"""One run: a plain `invoke` of a copy of the graph that has the host's saver."""
+"""One call of the graph, or of one of its nodes: a plain `invoke` of a copy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from langgraph.types import Command
+from langgraph.errors import ParentCommand
+from langgraph.types import Command, Send
 
 from .calls import recording_calls
-from .channel import Channel
 from .errors import describe_error
 from .host_link import HostLink
 from .internals.graphs import Graph, call_config
+from .internals.lone_node import LoneNode
 from .long_term_store import SuppliedStore
-from .main_thread import MainThread
 from .saver import HostSaver
-from .wire import JsonObject
+from .values.reader import Reader
+from .values.writer import write_inline
+from .wire import JsonObject, present
 
 
-class Run:
-    def __init__(
-        self, graph: Graph, params: JsonObject, channel: Channel, main_thread: MainThread, earlier: "Run | None"
-    ) -> None:
-        self.link = HostLink(channel, main_thread, params["runId"])
-        self._graph = graph
+class Call:
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, graph: Graph, graph_input: object) -> None:
+        """`graph` is the copy to invoke. It gets the config and the long-term store of `root`."""
+        self.link = link
+        self._root = root
         self._params = params
-        self._result: JsonObject = {}
-        self._saver: HostSaver = HostSaver(
-            self.link,
-            earlier._saver.places if earlier else {},
-            takes_over=params["takesOver"],
-            keeps_finished_tasks=params["start"]["kind"] == "continue",
-        )
+        self._graph = graph
+        self._input = graph_input
+        self._error: BaseException | None = None
 
     def invoke(self) -> JsonObject:
-        with self._call() as (graph, arguments):
-            graph.invoke(**arguments)
-        return self._result
+        with self._arguments() as arguments:
+            self._graph.invoke(self._input, **arguments)
+        return self._result()
 
     async def ainvoke(self) -> JsonObject:
-        with self._call() as (graph, arguments):
-            await graph.ainvoke(**arguments)
-        return self._result
+        with self._arguments() as arguments:
+            await self._graph.ainvoke(self._input, **arguments)
+        return self._result()
+
+    def _result(self) -> JsonObject:
+        return {} if self._error is None else {"error": describe_error(self._error)}
 
     @contextmanager
-    def _call(self) -> Iterator[tuple[Graph, dict[str, Any]]]:
-        settings, start = self._params["settings"], self._params["start"]
-        store = self._graph.store
-        if store is None and "storeItems" in self._params:
-            store = SuppliedStore(self.link, self._params["storeItems"])
-        graph = self._graph.copy({"checkpointer": self._saver, "store": store})
+    def _arguments(self) -> Iterator[dict[str, Any]]:
+        settings = self._params["settings"]
+        self._graph.store = self._root.store
+        if self._graph.store is None and "storeItems" in self._params:
+            self._graph.store = SuppliedStore(self.link, self._params["storeItems"])
+        with recording_calls(self.link, settings) as recorder:
+            arguments = {"config": call_config(self._root, settings, [recorder]), "context": settings.get("context")}
+            try:
+                yield arguments
+            except BaseException as error:
+                self._error = error
+            finally:
+                self.link.close()
+
+
+class Run(Call):
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, earlier: "Run | None") -> None:
+        start = params["start"]
+        self._saver: HostSaver = HostSaver(
+            link,
+            earlier._saver.places if earlier else {},
+            takes_over=params["takesOver"],
+            keeps_finished_tasks=start["kind"] == "continue",
+        )
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else start.get("input")
-        try:
-            with recording_calls(self.link, settings) as recorder:
-                config = call_config(graph, settings, [recorder])
-                yield graph, {"input": graph_input, "config": config, "context": settings.get("context")}
-        except BaseException as error:
-            self._result["error"] = describe_error(error)
-        finally:
-            self.link.close()
+        super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input)
+
+
+class NodeRun(Call):
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink) -> None:
+        reader = Reader(params["blobs"])
+        state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
+        sent = [reader.read_blob(params["input"])] if "input" in params else []
+        self._node = LoneNode(root, params["path"], state, sent)
+        super().__init__(root, params, link, self._node.graph, None)
+
+    def _result(self) -> JsonObject:
+        results = self._node.results
+        if isinstance(self._error, ParentCommand):
+            results, self._error = [self._error.args[0]], None
+        returned = [item for result in results for item in (_listed(result) if _has_commands(result) else [result])]
+        commands = [item for item in returned if isinstance(item, Command)]
+        targets = [to for command in commands for to in _listed(command.goto)]
+        return super()._result() | present(
+            updates=[write_inline(item.update if isinstance(item, Command) else item) for item in returned],
+            goto=[to.node if isinstance(to, Send) else to for to in targets],
+            interrupts=[*map(write_inline, self._node.interrupts)] or None,
+        )
+
+
+def _listed(value: Any) -> list[Any]:
+    return [*value] if isinstance(value, list | tuple) else [value]
+
+
+def _has_commands(result: object) -> bool:
+    return any(isinstance(item, Command) for item in _listed(result))

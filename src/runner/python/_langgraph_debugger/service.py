@@ -5,12 +5,14 @@ from concurrent.futures import Future
 
 from .channel import Channel
 from .expressions import evaluate
+from .host_link import HostLink, SilentLink
+from .internals.chat_models import install_model_hooks
 from .internals.hooks import install_hooks
 from .line_debugging import listen_for_debugger
 from .loading.load import LoadedGraph
 from .long_term_store import alist_items, list_items
 from .main_thread import MainThread, settle
-from .run import Run
+from .run import Call, NodeRun, Run
 from .threads import start_own_thread
 from .wire import Json, JsonObject
 
@@ -18,15 +20,17 @@ from .wire import Json, JsonObject
 class Service:
     def __init__(self, loaded: LoadedGraph, channel: Channel, main_thread: MainThread) -> None:
         install_hooks()
+        install_model_hooks()
         self._loaded = loaded
         self._channel = channel
         self._main_thread = main_thread
-        self._runs: dict[int, Run] = {}
+        self._runs: dict[int, Call] = {}
         self._last_run: Run | None = None
 
     def handlers(self) -> dict[str, Callable[[JsonObject], Future[Json]]]:
         return {
             "run": self._run,
+            "runNode": self._run_node,
             "abort": self._abort,
             "evaluate": lambda params: _beside_the_graph(lambda: evaluate(params)),
             "listStore": self._list_store,
@@ -37,8 +41,16 @@ class Service:
         return self._main_thread.submit_async(acall) if self._loaded.is_async else self._main_thread.submit(call)
 
     def _run(self, params: JsonObject) -> Future[Json]:
-        run = Run(self._loaded.graph, params, self._channel, self._main_thread, self._last_run)
-        self._last_run = self._runs[params["runId"]] = run
+        link = HostLink(self._channel, self._main_thread, params["runId"])
+        self._last_run = Run(self._loaded.graph, params, link, self._last_run)
+        return self._start(params, self._last_run)
+
+    def _run_node(self, params: JsonObject) -> Future[Json]:
+        link = SilentLink(self._channel, self._main_thread, params["runId"])
+        return self._start(params, NodeRun(self._loaded.graph, params, link))
+
+    def _start(self, params: JsonObject, run: Call) -> Future[Json]:
+        self._runs[params["runId"]] = run
         outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
         outcome.add_done_callback(lambda _: self._runs.pop(params["runId"]))
         return outcome

@@ -5,29 +5,16 @@ A loop that does not belong to a run, such as that of a background thread's own 
 
 import dataclasses
 import functools
-from collections.abc import Callable
 from typing import Any
 
 from langgraph.errors import GraphInterrupt
 from langgraph.pregel import _loop, _runner
 
 from ..tasks import CountedAttempts, TaskRecord
+from .patching import Hook, replace
 from .watched_loop import WatchedLoop, record_of
 
 _WATCH = "_langgraph_debugger"
-
-Hook = Callable[..., Any]
-
-
-def _replace(owner: object, name: str, hook: Hook) -> None:
-    """The hook gets the original as its first argument."""
-    original = getattr(owner, name)
-
-    @functools.wraps(original)
-    def hooked(*arguments: Any, **options: Any) -> Any:
-        return hook(original, *arguments, **options)
-
-    setattr(owner, name, hooked)
 
 
 def _on_watched(owner: type, name: str, hook: Hook) -> None:
@@ -39,11 +26,11 @@ def _on_watched(owner: type, name: str, hook: Hook) -> None:
             return original(loop, *arguments, **options)
         return hook(watch, functools.partial(original, loop), *arguments, **options)
 
-    _replace(owner, name, dispatch)
+    replace(owner, name, dispatch)
 
 
 def install_hooks() -> None:
-    _replace(_loop.PregelLoop, "_first", _first)
+    replace(_loop.PregelLoop, "_first", _first)
     _on_watched(_loop.PregelLoop, "_put_checkpoint", _put_checkpoint)
     _on_watched(_loop.PregelLoop, "put_writes", _put_writes)
     _on_watched(_loop.PregelLoop, "tick", _tick)
@@ -54,11 +41,11 @@ def install_hooks() -> None:
     _on_watched(_loop.PregelLoop, "after_tick", _after_tick)
     _on_watched(_loop.SyncPregelLoop, "__exit__", _exit)
     _on_watched(_loop.AsyncPregelLoop, "__aexit__", _aexit)
-    _replace(_runner.PregelRunner, "tick", _run_step)
-    _replace(_runner.PregelRunner, "atick", _run_step)
-    _replace(_runner.PregelRunner, "commit", _commit)
-    _replace(_runner, "run_with_retry", _run_task)
-    _replace(_runner, "arun_with_retry", _arun_task)
+    replace(_runner.PregelRunner, "tick", _run_step)
+    replace(_runner.PregelRunner, "atick", _run_step)
+    replace(_runner.PregelRunner, "commit", _commit)
+    replace(_runner, "run_with_retry", _run_task)
+    replace(_runner, "arun_with_retry", _arun_task)
 
 
 def _first(original: Hook, loop: Any, **options: Any) -> Any:

@@ -1,6 +1,5 @@
 """Reads a compiled graph's declared structure. LangGraph's own drawing guesses some edges and drops others."""
 
-import functools
 import linecache
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from langgraph.graph import StateGraph
 from ..user_code import calling_line, location
 from ..wire import JsonObject, present
 from .graphs import Graph, node_function, subgraph_of
+from .patching import Hook, replace
 
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 
@@ -23,15 +23,13 @@ _added_at: "WeakKeyDictionary[object, dict[str, JsonObject | None]]" = WeakKeyDi
 
 def note_where_nodes_are_added() -> None:
     """That line is the source of a node with no function of the user's, such as a `ToolNode`."""
-    add_node: Callable[..., Any] = StateGraph.add_node
 
-    @functools.wraps(add_node)
-    def noted(builder: Any, *arguments: Any, **options: Any) -> Any:
-        result = add_node(builder, *arguments, **options)
+    def add_node(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
+        result = original(builder, *arguments, **options)
         _added_at.setdefault(builder, {})[next(reversed(builder.nodes))] = calling_line()
         return result
 
-    StateGraph.add_node = noted  # type: ignore[method-assign,assignment]
+    replace(StateGraph, "add_node", add_node)
 
 
 def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> JsonObject:

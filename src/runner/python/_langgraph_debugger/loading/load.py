@@ -1,7 +1,6 @@
 """Loads the graph that the host names, and describes it."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from langgraph.pregel import Pregel
 
 from ..errors import UserError
 from ..internals.graphs import Graph, needs_event_loop
+from ..internals.patching import Hook, replace
 from ..internals.shape import note_where_nodes_are_added, shape_of
 from ..main_thread import MainThread
 from ..user_code import calling_line, user_files
@@ -71,18 +71,14 @@ def _noticing_invocations() -> Iterator[list[str]]:
     warnings: list[str] = []
     is_importing = True
 
-    def noticing(stream: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(stream)
-        def noticed(*arguments: Any, **options: Any) -> Any:
-            if is_importing and not warnings and (source := calling_line()):
-                warnings.append(failures.invoked_at_import(source))
-            return stream(*arguments, **options)
-
-        return noticed
+    def stream(original: Hook, *arguments: Any, **options: Any) -> Any:
+        if is_importing and not warnings and (source := calling_line()):
+            warnings.append(failures.invoked_at_import(source))
+        return original(*arguments, **options)
 
     # Every way to call a graph goes through these. They stay wrapped, as a tracing library may wrap them in turn.
     for name in ("stream", "astream"):
-        setattr(Pregel, name, noticing(getattr(Pregel, name)))
+        replace(Pregel, name, stream)
     try:
         yield warnings
     finally:
