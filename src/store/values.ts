@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import type { Blobs, Hash, Json, Value } from "../protocol/values";
 import { listItems } from "../values/blobs";
-import { isListNode, shown } from "../values/forms";
+import { fieldsOf, isListNode, shown } from "../values/forms";
 import type { Database } from "./database";
 import { storeErrors } from "./errors";
 
@@ -44,7 +44,9 @@ export class Values {
     };
     const visit = (value: Value | undefined): void => {
       if (isListNode(value)) value.refs.forEach(include);
-      else if (typeof value === "object" && value !== null) (Object.values(value) as Value[]).forEach(visit);
+      else if (typeof value === "object" && value !== null) {
+        (Object.values(fieldsOf(value) ?? value) as Value[]).forEach(visit);
+      }
     };
     for (const hash of hashes) include(hash);
     return blobs;
