@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { LaunchAttributes } from "../../src/protocol/launch";
 import type { Json } from "../../src/protocol/values";
 import { ROOT, scratchFolder, startDebugger, type Debugger } from "./dap";
+import { PYTHON } from "./python";
 
 export const FIXTURES = join(ROOT, "test/fixtures");
 
@@ -27,6 +28,7 @@ export const LANGUAGES: Language[] = [
     append: (key) => `state.${key}.push("X")`,
     text: String,
   },
+  PYTHON,
 ];
 
 /** `graph` is a fixture's file and export, as in `traps:endless`. */

@@ -29,25 +29,25 @@ def _generate(
     original: Hook, model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
 ) -> Any:
     call = _generating(model, messages, run_manager, {"stop": stop, **options})
-    return original(_answering(model, call and call.recorded_reply()), messages, stop, run_manager, **options)
+    return original(_answering(model, call.recorded_reply() if call else None), messages, stop, run_manager, **options)
 
 
 async def _agenerate(
     original: Hook, model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
 ) -> Any:
     call = _generating(model, messages, run_manager, {"stop": stop, **options})
-    reply = call and await call.arecorded_reply()
+    reply = await call.arecorded_reply() if call else None
     return await original(_answering(model, reply), messages, stop, run_manager, **options)
 
 
 def _stream(original: Hook, model: Any, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
     call, config = _streaming(model, input, config, options, is_async=False)
-    yield from original(_answering(model, call and call.recorded_reply()), input, config, **options)
+    yield from original(_answering(model, call.recorded_reply() if call else None), input, config, **options)
 
 
 async def _astream(original: Hook, model: Any, input: Any, config: Any = None, **options: Any) -> AsyncIterator[Any]:
     call, config = _streaming(model, input, config, options, is_async=True)
-    chunks = original(_answering(model, call and await call.arecorded_reply()), input, config, **options)
+    chunks = original(_answering(model, await call.arecorded_reply() if call else None), input, config, **options)
     async with aclosing(chunks):
         async for chunk in chunks:
             yield chunk

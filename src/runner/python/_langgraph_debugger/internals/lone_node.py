@@ -69,7 +69,7 @@ class LoneNode:
         self.results: list[object] = []
         self.interrupts: list[object] = []
         owner, name = node_at(root, path)
-        catcher = RunnableLambda(lambda result: self.results.append(result))
+        catcher: RunnableLambda[object, None] = RunnableLambda(lambda result: self.results.append(result))
         node = owner.nodes[name].copy({"triggers": [*owner.nodes[name].triggers, _TRIGGER], "writers": [catcher]})
         start = {"__pregel_tasks": [Send(name, sent[0])]} if sent else {_TRIGGER: True}
         self.graph = owner.copy(
