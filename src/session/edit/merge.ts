@@ -21,8 +21,8 @@ export function mergeKey(thread: Thread, old: Hash | undefined, next: Json): Has
 
 export function merge(thread: Thread, old: Value | undefined, next: Json): Value {
   const { read } = thread.values;
-  if (isListNode(old) && Array.isArray(next)) return mergeStoredList(thread, listItems(old, read), next);
   if (old !== undefined && isDeepStrictEqual(shown(old, read), next)) return old;
+  if (isListNode(old) && Array.isArray(next)) return mergeStoredList(thread, listItems(old, read), next);
   if (isRealMessage(old)) checkMessage(next);
 
   if (isTagged(old) && !old.fields && !old.lossy && old.value !== undefined) {
