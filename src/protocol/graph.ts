@@ -27,6 +27,8 @@ const shapeNode = z.object({
   interruptBefore: z.boolean().optional(),
   /** The node, or its graph's step, has a timeout. */
   timed: z.boolean().optional(),
+  /** The node is not its `subgraph`, but has code of its own that calls it. */
+  callsSubgraph: z.boolean().optional(),
   get subgraph(): z.ZodOptional<typeof graphShape> {
     return graphShape.optional();
   },

@@ -48,7 +48,10 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
   const { graphPath, source, parentId, state } = level.checkpoint;
   const notices = graphPath
     .map((_, depth) => graphPath.slice(0, depth + 1))
-    .filter((path) => !shapes.node(path.slice(0, -1), path.at(-1)!)?.subgraph)
+    .filter((path) => {
+      const node = shapes.node(path.slice(0, -1), path.at(-1)!);
+      return !node?.subgraph || node.callsSubgraph;
+    })
     .map((path) => `"${pathOf(path)}" calls this subgraph from its function, so its code before the call runs again.`);
 
   const lossy = isWarm ? [] : lossyKeys(thread.values, stateHashes(scene));

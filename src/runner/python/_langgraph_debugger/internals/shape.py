@@ -71,6 +71,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
         timed=bool(graph.step_timeout) or None,
+        callsSubgraph=(is_drawn and subgraph is not getattr(node.bound, "bound", node.bound)) or None,
         subgraph=shape_of(subgraph, around) if subgraph and is_drawn else None,
     )
 

@@ -100,11 +100,10 @@ class WatchedLoop:
         if loop.checkpoint["id"] == self._recorded_id:
             return
         # Read from the channels: with no checkpointer, or durability "exit", the loop's checkpoint has no values.
-        values = {
-            name: loop.channels[name].checkpoint()
-            for name in loop.checkpoint["channel_versions"]
-            if name in loop.channels
-        }
+        written = [name for name in loop.checkpoint["channel_versions"] if name in loop.channels]
+        # A key with a reducer has its empty value before anything is written to it.
+        readable = [key for key in self._shape["stateKeys"] if loop.channels[key].is_available()]
+        values = {name: loop.channels[name].checkpoint() for name in dict.fromkeys([*readable, *written])}
         checkpoint: Any = {**loop.checkpoint, "channel_values": {k: v for k, v in values.items() if v is not MISSING}}
         # A thread's first checkpoint, at step -1, follows an empty one that is never saved.
         loaded_id = loop.checkpoint_id_saved if loop.checkpoint_metadata["step"] >= 0 else None
