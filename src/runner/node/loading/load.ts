@@ -42,9 +42,8 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     const format = formatOfProject(file);
     // LangGraph's hundreds of files load faster before the hooks are in place.
     const stopWatching = watchInvocations(await libraryNear(file, format), warnings);
-    const factoryConfig = { configurable: params.configurable ?? {}, context: params.context };
     const { graph, exportName, wrapper } = await importEntry(file, format)
-      .then((entry) => pickGraph(params.file, entry, params.exportName, factoryConfig))
+      .then((entry) => pickGraph(params.file, entry, params.exportName, params))
       .finally(stopWatching);
 
     const library = await libraryOf(graph);

@@ -1,5 +1,6 @@
 /** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
 import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
+import type { RunnerParams } from "../../../protocol/runner";
 import { type AgentWrapper, callOf, isAgentWrapper } from "./agent-wrapper";
 import { errors } from "./errors";
 import type { Entry } from "./import-entry";
@@ -7,6 +8,7 @@ import type { Entry } from "./import-entry";
 /** Any compiled graph. An `entrypoint` has all of this but `builder`. */
 export type Graph = CompiledStateGraph<Record<string, unknown>, Record<string, unknown>, string, StateDefinition>;
 
+type FactorySettings = Pick<RunnerParams<"load">, "configurable" | "context">;
 type Fields = Record<string, unknown>;
 
 const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
@@ -42,7 +44,6 @@ function looksLikeFactory(name: string, value: unknown): boolean {
 function candidatesOf({ exports, locals }: Entry): string[] {
   const kinds: [Fields, (name: string, value: unknown) => boolean][] = [
     [exports, (_, value) => isRunnableGraph(value)],
-    [exports, (_, value) => value instanceof Promise],
     [exports, looksLikeFactory],
     [locals, (_, value) => isRunnableGraph(value)],
     [exports, (_, value) => isBuilder(value)],
@@ -59,26 +60,47 @@ function candidatesOf({ exports, locals }: Entry): string[] {
   return [];
 }
 
+/** For a message: the candidates, and any other export that may be a graph. */
+function offeredBy(entry: Entry): string[] {
+  const offered = Object.entries(entry.exports).filter(
+    ([name, value]) => isRunnableGraph(value) || isBuilder(value) || value instanceof Promise || looksLikeFactory(name, value),
+  );
+  return [...new Set([...candidatesOf(entry), ...offered.map(([name]) => name)])];
+}
+
+/** Promises are awaited only if no graph is exported as it is: one of them may never settle. */
+async function settled({ exports, locals }: Entry): Promise<Entry> {
+  if (Object.values(exports).some(isRunnableGraph)) return { exports, locals };
+  const values = Object.entries(exports).map(async ([name, value]) => [name, value instanceof Promise ? await value : value]);
+  return { exports: Object.fromEntries(await Promise.all(values)) as Fields, locals };
+}
+
+/** `build(model = new ChatOpenAI())` takes no config, and an empty one is no reason to replace a default. */
+function callFactory(factory: (config?: object) => unknown, { configurable, context }: FactorySettings): unknown {
+  const hasDefault = /^[^(=]*\(\s*[\w$]+\s*=/.test(String(factory));
+  return hasDefault && !configurable && !context ? factory() : factory({ configurable: configurable ?? {}, context });
+}
+
 export async function pickGraph(
   file: string,
   entry: Entry,
   requested: string | undefined,
-  factoryConfig: object,
+  settings: FactorySettings,
 ): Promise<{ graph: Graph; exportName: string; wrapper?: AgentWrapper }> {
-  const exportName = requested ?? onlyCandidate(file, entry);
+  const exportName = requested ?? onlyCandidate(file, await settled(entry));
   const scope = [entry.exports, entry.locals].find((each) => Object.hasOwn(each, exportName));
-  if (!scope) throw errors.noExport(file, exportName, candidatesOf(entry));
+  if (!scope) throw errors.noExport(file, exportName, offeredBy(entry));
 
   let value = await scope[exportName];
   const isFactory = typeof value === "function" && !/^class\b/.test(String(value));
-  if (isFactory) value = await (value as (config: object) => unknown)(factoryConfig);
+  if (isFactory) value = await callFactory(value as () => unknown, settings);
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
     return { graph: graph.withConfig(config) as Graph, exportName, wrapper: value };
   }
   if (graph) return { graph, exportName };
-  const others = candidatesOf(entry).filter((name) => name !== exportName);
+  const others = offeredBy(entry).filter((name) => name !== exportName);
   throw errors.notAGraph(file, exportName, `${isFactory ? "a function that returns " : ""}${kindOf(value)}`, others);
 }
 
