@@ -78,7 +78,8 @@ export class RunnerProcess {
     for (const stream of ["stdout", "stderr"] as const) {
       this.child[stream]!.setEncoding("utf8").on("data", (text: string) => {
         if (stream === "stderr") this.errorOutput = (this.errorOutput + text).slice(-ERROR_OUTPUT_KEPT);
-        listener.output(stream, text);
+        // Crashes and libraries' logs come on standard error.
+        listener.output(stream, stream === "stderr" ? redact(text) : text);
       });
     }
     this.ended = this.watchExit(runtime.executable).finally(stopListening);
