@@ -25,7 +25,7 @@ describe("a file with one graph", () => {
     ["a default export", `const graph = ${graphOf("'found'")};\nexport { graph };\nexport default graph;`],
     [
       "a factory among other functions",
-      `export const helper = () => fail();\nexport const make = () => ${graphOf("'found'")};`,
+      `export const helper = () => fail();\nexport const ready = Promise.resolve(1);\nexport const make = (word = "found") => ${graphOf("word")};`,
     ],
     [
       "compiled at the top level and not exported, with a subgraph",
@@ -68,16 +68,13 @@ describe("a prebuilt agent", () => {
   });
 });
 
-it("points out a script that invokes its graph at import, and still debugs it", async () => {
-  const cwd = project({
-    "script.ts": `${IMPORT}
-      const app = ${graphOf("'ran'")};
-      async function main() {
-        await app.invoke({});
-      }
-      main();`,
-  });
-  const { stdout, stderr } = await run(cwd, "script.ts");
-  expect(stderr).toMatch(/script\.ts:4 runs the graph while the file is imported\..* Move the call/);
+it.each([
+  ["script.ts", "async function main() { await app.invoke({ out: 'fail' }); }\nmain();"],
+  ["script.mjs", "await app.invoke({ out: 'fail' });\nconst later = 1;"],
+])("points out that %s invokes its graph, and debugs it although that run fails", async (file, invocation) => {
+  const cwd = project({ [file]: `${IMPORT}\nconst app = ${graphOf("state.out ? fail() : 'ran'")};\n${invocation}` });
+  const { stdout, stderr } = await run(cwd, file);
+  expect(stderr).toContain(`${file}:3 runs the graph while the file is imported`);
+  expect(stderr).toContain("fail is not defined");
   expect(JSON.parse(stdout).values).toEqual({ out: "ran" });
 });

@@ -69,11 +69,17 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
     "Node `only` is not reachable",
   ],
   [
-    "a script whose own run fails",
-    { "g.mts": `${IMPORT}\nconst app = ${graphOf("fail()")};\nawait app.invoke({});` },
+    "a script that exits",
+    { "g.mts": `${IMPORT}\nconst app = ${graphOf("1")};\nawait app.invoke({});\nprocess.exit(0);` },
     "g.mts",
-    "failed at ~/g.mts:2: ReferenceError: fail is not defined",
+    "~/g.mts:4 calls process.exit",
     "~/g.mts:3 runs the graph while the file is imported",
+  ],
+  [
+    "a name that is declared twice",
+    { "g.mts": "type A = 1;\n\nconst a = 1;\nconst a = 2;" },
+    "g.mts",
+    "Syntax error at ~/g.mts:4:7: Identifier 'a' has already been declared.",
   ],
   [
     "a native module for another Node",

@@ -1,5 +1,6 @@
 /** Reads a compiled graph's declared structure. LangGraph's own drawing guesses edges and merges names. */
-import { END, START, type GraphShape, type ShapeNode } from "../../../protocol/graph";
+import type { GraphShape, ShapeNode } from "../../../protocol/graph";
+import { END, START } from "../../../protocol/names";
 import { functionLocation } from "../loading/locations";
 import type { Pregel } from "./types";
 

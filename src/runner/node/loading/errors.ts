@@ -1,7 +1,7 @@
 /** Why a TypeScript or JavaScript graph cannot load, and what to do. */
 import { basename, dirname } from "node:path";
 import { UserError } from "../../../protocol/errors";
-import type { SourceLocation } from "../../../protocol/graph";
+import type { GraphError, SourceLocation } from "../../../protocol/graph";
 
 export const at = ({ path, line }: SourceLocation): string => `${path}:${line}`;
 
@@ -81,7 +81,7 @@ export const errors = {
   threw: (file: string, cause: string, source?: SourceLocation) =>
     new UserError(
       "load-failed",
-      `Loading ${basename(file)} failed${source ? ` at ${at(source)}` : ""}: ${cause}\nCorrect that and run again.`,
+      `Loading ${basename(file)} failed${source ? ` at ${at(source)}` : ""}: ${cause.trimEnd()}\nCorrect that and run again.`,
       source,
     ),
 
@@ -102,6 +102,12 @@ export const errors = {
 };
 
 export const warnings = {
-  invokedAtImport: (source: SourceLocation) =>
-    `${at(source)} runs the graph while the file is imported. That run is real, happens at every launch, and is not debugged. Move the call to another file, or make it only when this file is the main script.`,
+  invokedAtImport: (file: string, source?: SourceLocation) =>
+    `${source ? at(source) : file} runs the graph while the file is imported. That run is real, happens at every launch, and is not debugged. Move the call to another file, or make it only when this file is the main script.`,
+
+  partlyLoaded: (cause: string) => `${cause}\nThe graph was defined before that line, so it can be debugged as it is.`,
+
+  unhandled: ({ stack, message }: GraphError) => `Unhandled rejection: ${stack ?? message}`,
+
+  exited: (source: SourceLocation) => `${at(source)} calls process.exit, which ends the debugged graph too.`,
 };

@@ -1,12 +1,13 @@
 /** Turns whatever was thrown while loading into a message with the cause and the next step. */
+import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { isAbsolute, join } from "node:path";
 import { UserError } from "../../../protocol/errors";
-import { type SourceLocation, sourceLocation } from "../../../protocol/graph";
+import type { SourceLocation } from "../../../protocol/graph";
 import { compile } from "./compile";
 import { errors } from "./errors";
-import { loadedFiles, originalLocation } from "./loaded-files";
+import { loadedFiles, mapBack, originalLocation, sourceMapOf } from "./loaded-files";
 import { describeError, pathOf } from "./locations";
 import { isLibrary, isScript } from "./paths";
 
@@ -15,45 +16,56 @@ interface Details {
   code?: unknown;
   stack?: unknown;
   isUserError?: unknown;
-  source?: unknown;
+  source?: Partial<SourceLocation>;
   specifier?: string;
   requireStack?: string[];
 }
 
-export function explain(error: unknown, file: string, warnings: string[]): UserError {
+export function explain(error: unknown, file: string, note?: string): UserError {
   const { code, message, source } = causeOf(error, file);
-  return new UserError(code, [message, ...warnings].join("\n"), source);
+  return new UserError(code, note ? `${message}\n${note}` : message, source);
 }
 
 function causeOf(error: unknown, file: string): UserError {
   if (error instanceof UserError) return error;
   const details = Object(error) as Details;
   const { name, message, ...described } = describeError(error);
-  const source = sourceLocation.safeParse(details.source).data ?? headingOf(details.stack) ?? described.source;
+  const { path, line, column } = details.source ?? {};
+  const given = typeof path === "string" && typeof line === "number" ? { path, line, column } : undefined;
+  const source = given ?? headingOf(details.stack) ?? described.source;
   if (details.isUserError) return new UserError(String(details.code), message, source);
 
   const key = unsetKeyIn(message);
   return (
     (/^(?:ERR_)?MODULE_NOT_FOUND$/.test(String(details.code)) && failedImport(details, message, source)) ||
-    (name === "SyntaxError" && firstSyntaxError()) ||
+    (name === "SyntaxError" && !source && findSyntaxError(message)) ||
     (details.code === "ERR_DLOPEN_FAILED" && errors.wrongNativeModule(message, source)) ||
     (key && errors.missingKey(key, message, source)) ||
     errors.threw(file, `${name}: ${message}`, source)
   );
 }
 
-/** Node puts the place of an error in parsing or linking above the stack, where no frame has it. */
+/** Node puts the place of an error in parsing or linking above the stack: the script and line, its text, a caret. */
+const HEADING = /^(.+):(\d+)\r?\n.*\r?\n(\s*)\^/;
+
 function headingOf(stack: unknown): SourceLocation | undefined {
-  const [, script = "", line, indent = ""] = /^(.+):(\d+)\n.*\n(\s*)\^/.exec(String(stack)) ?? [];
+  const [, script = "", line, indent = ""] = HEADING.exec(String(stack)) ?? [];
   const path = pathOf(script);
   return path && !isLibrary(path) ? originalLocation(path, Number(line), indent.length + 1) : undefined;
 }
 
-/** JavaScript runs without being compiled, and Node does not say where an ES module fails to parse. */
-function firstSyntaxError(): UserError | undefined {
-  for (const path of loadedFiles().filter(isScript)) {
-    const { syntaxError } = compile(path, "module");
+/** Node does not say where an ES module fails to parse. Its `--check` does, also for what TypeScript lets pass. */
+function findSyntaxError(message: string): UserError | undefined {
+  for (const path of loadedFiles().filter(isScript).reverse()) {
+    const { code, mappings, syntaxError } = compile(path, "module");
     if (syntaxError) return errors.syntax(syntaxError.message, { path, ...syntaxError });
+    const { stderr } = spawnSync(process.execPath, ["--input-type=module", "--check"], {
+      input: code,
+      encoding: "utf8",
+    });
+    const [, , line, indent = ""] = (stderr.includes(message) && HEADING.exec(stderr)) || [];
+    const place = { path, line: Number(line), column: indent.length + 1 };
+    if (line) return errors.syntax(`${message}.`, mapBack(sourceMapOf(mappings), place));
   }
   return undefined;
 }

@@ -43,7 +43,8 @@ function asNamespace(exports: unknown): Record<string, unknown> {
   return isPlain ? (exports as Record<string, unknown>) : { default: exports };
 }
 
-function takeLocals(): Record<string, unknown> {
+/** Those that have a value so far. */
+export function takeLocals(): Record<string, unknown> {
   const getters = (Reflect.get(globalThis, Symbol.for(LOCALS)) ?? {}) as Record<string, () => unknown>;
   Reflect.deleteProperty(globalThis, Symbol.for(LOCALS));
   const locals: Record<string, unknown> = {};
@@ -51,7 +52,7 @@ function takeLocals(): Record<string, unknown> {
     try {
       locals[name] = get();
     } catch {
-      // Only declared, or compiled into a property of `exports`.
+      // Not reached yet, only declared, or compiled into a property of `exports`.
     }
   }
   return locals;

@@ -1,32 +1,54 @@
-/** Notices a script that runs its graph while it is imported. The run goes ahead: later lines may need its result. */
+/** Notices a script that runs its own graph. The run goes ahead, since later lines may need its result. */
+import { writeSync } from "node:fs";
+import type { SourceLocation } from "../../../protocol/graph";
 import { warnings as messages } from "./errors";
 import type { Library } from "./library";
 import { describeError } from "./locations";
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 
-/** Adds at most one warning. Returns the function that puts LangGraph back as it was. */
-export function watchInvocations(library: Library | undefined, warnings: string[]): () => void {
-  if (!library) return () => {};
-  // CompiledStateGraph extends CompiledGraph, which extends Pregel.
-  const pregel = Object.getPrototypeOf(Object.getPrototypeOf(library.langgraph.CompiledStateGraph.prototype)) as {
-    stream: Method;
-  };
-  const { stream } = pregel;
-  let isWatching = true;
-  // `invoke`, `batch` and `streamEvents` all go through it.
-  const watched: Method = function (...args) {
-    const source = isWatching ? describeError(new Error()).source : undefined;
-    if (source) {
-      isWatching = false;
-      warnings.push(messages.invokedAtImport(source));
-    }
-    return stream.apply(this, args);
-  };
-  pregel.stream = watched;
-  return () => {
-    isWatching = false;
-    // A tracing library may have wrapped it in the meantime.
-    if (pregel.stream === watched) pregel.stream = stream;
-  };
+const METHODS = ["invoke", "stream", "streamEvents"] as const;
+
+const userFrame = (): SourceLocation | undefined => describeError(new Error()).source;
+
+/** Watches for the first run in this process. If the debugger's own comes first, there is nothing to say. */
+export class ScriptWatch {
+  warning?: string;
+  /** From then on a warning is too late for the answer to `load`. */
+  isLoaded = false;
+
+  constructor(library: Library | undefined, file: string) {
+    if (!library) return;
+    // CompiledStateGraph extends CompiledGraph, which extends Pregel.
+    const compiledGraph: unknown = Object.getPrototypeOf(library.langgraph.CompiledStateGraph.prototype);
+    const pregel = Object.getPrototypeOf(compiledGraph) as Record<(typeof METHODS)[number], Method>;
+    let isFirst = true;
+    const onRun = (): void => {
+      if (!isFirst) return;
+      isFirst = false;
+      // A tracing library may have wrapped a method in the meantime.
+      for (const { name, original, watched } of patches) if (pregel[name] === watched) pregel[name] = original;
+      const source = userFrame();
+      if (source || !this.isLoaded) this.pointOut(messages.invokedAtImport(file, source));
+    };
+    const patches = METHODS.map((name) => {
+      const original = pregel[name];
+      pregel[name] = function (...args) {
+        onRun();
+        return original.apply(this, args);
+      };
+      return { name, original, watched: pregel[name] };
+    });
+  }
+
+  private pointOut(warning: string): void {
+    this.warning = warning;
+    if (this.isLoaded) console.error(warning);
+    // The script's run often fails for the very bug that the user has come to debug.
+    process.on("unhandledRejection", (error) => console.error(messages.unhandled(describeError(error))));
+    process.on("exit", () => {
+      const source = userFrame();
+      if (source) writeSync(process.stderr.fd, `${messages.exited(source)}\n${warning}\n`);
+    });
+  }
 }

@@ -4,14 +4,14 @@ import Module from "node:module";
 import type * as LangGraph from "@langchain/langgraph";
 import type { RunnerParams } from "../../../protocol/runner";
 import { callOf, type StateReader } from "./agent-wrapper";
-import { errors } from "./errors";
+import { errors, warnings as messages } from "./errors";
 import { explain } from "./explain";
-import { importEntry } from "./import-entry";
-import { watchInvocations } from "./invocations";
+import { type Entry, importEntry, takeLocals } from "./import-entry";
+import { ScriptWatch } from "./invocations";
 import { libraryNear, libraryOf } from "./library";
 import { loadedFiles } from "./loaded-files";
 import { mapStackTraces } from "./locations";
-import { type Graph, pickGraph } from "./pick";
+import { type Graph, type Picked, pickGraph } from "./pick";
 import { formatOfProject } from "./sources";
 
 export interface LoadedGraph {
@@ -37,22 +37,29 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
   if (!("register" in Module)) throw errors.oldNode();
   mapStackTraces();
   const warnings: string[] = [];
+  let script: ScriptWatch | undefined;
   try {
     const file = realpathSync(params.file);
     const format = formatOfProject(file);
     // LangGraph's hundreds of files load faster before the hooks are in place.
-    const stopWatching = watchInvocations(await libraryNear(file, format), warnings);
-    const { graph, exportName, wrapper } = await importEntry(file, format)
-      .then((entry) => pickGraph(params.file, entry, params.exportName, params))
-      .finally(stopWatching);
+    script = new ScriptWatch(await libraryNear(file, format), params.file);
+    const pick = (entry: Entry): Promise<Picked> => pickGraph(params.file, entry, params.exportName, params);
+    const { graph, exportName, wrapper } = await importEntry(file, format).then(pick, async (error: unknown) => {
+      // A script that fails in its own run has got far enough to be debugged.
+      if (!script?.warning) throw error;
+      warnings.push(messages.partlyLoaded(explain(error, params.file).message));
+      return pick({ exports: {}, locals: takeLocals() }).catch(() => Promise.reject(error));
+    });
 
     const library = await libraryOf(graph);
     if (!library) throw errors.bundledLangGraph(params.file);
     const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
     const prepareInput: LoadedGraph["prepareInput"] = async (input, getState) =>
       wrapper ? (await callOf(wrapper, input, getState)).input : input;
+    script.isLoaded = true;
+    if (script.warning) warnings.unshift(script.warning);
     return { graph, exportName, files: loadedFiles, warnings, ...library, importCore, prepareInput };
   } catch (error) {
-    throw explain(error, params.file, warnings);
+    throw explain(error, params.file, script?.warning);
   }
 }

@@ -32,9 +32,15 @@ export function originalLocation(path: string, line: number, column: number): So
   receiveReports();
   const loaded = files.get(path);
   if (!loaded?.mappings) return { path, line, column };
-  const payload = { version: 3, sources: [path], names: [], mappings: loaded.mappings };
-  loaded.map ??= new SourceMap(payload as unknown as SourceMapPayload);
-  const entry = loaded.map.findEntry(line - 1, column - 1);
-  if (!("originalLine" in entry)) return { path, line, column };
-  return { path, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
+  return mapBack((loaded.map ??= sourceMapOf(loaded.mappings)), { path, line, column });
+}
+
+export function sourceMapOf(mappings: string): SourceMap {
+  return new SourceMap({ version: 3, sources: [""], names: [], mappings } as unknown as SourceMapPayload);
+}
+
+export function mapBack(map: SourceMap, place: Required<SourceLocation>): SourceLocation {
+  const entry = map.findEntry(place.line - 1, place.column - 1);
+  if (!("originalLine" in entry)) return place;
+  return { path: place.path, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
 }

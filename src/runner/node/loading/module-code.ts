@@ -32,17 +32,21 @@ export function moduleCode(
     .filter(([name]) => code.includes(name) && !new RegExp(`(?:const|let|var|function|as) ${name}\\b`).test(code))
     .map(([, definition]) => `${definition}\n`);
   const getters = names.map((name) => `${JSON.stringify(name)}: () => ${name}`);
-  const epilogue = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };\n` : "";
+  const locals = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };` : "";
+  // An ES module may fail at a top-level `await`. In CommonJS, "use strict" has to come first.
+  const [first, last] = format === "module" ? [locals, ""] : ["", locals];
+
   const source = readSource(file);
-  if (prologue.length === 0 && runsAsWritten(file, source, format)) return { file, code: `${source}\n${epilogue}` };
+  if (prologue.length === 0 && runsAsWritten(file, source, format)) {
+    return { file, code: `${first}${withoutShebang(source)}\n${last}` };
+  }
+  if (first) prologue.push(`${first}\n`);
   const shifted = ";".repeat(prologue.length) + mappings;
-  const body = code.replace(/^#!/, "//");
-  return {
-    file,
-    mappings: shifted,
-    code: `${prologue.join("")}${body}\n${epilogue}${sourceMapComment(file, shifted)}`,
-  };
+  const lines = [prologue.join("") + withoutShebang(code), last, sourceMapComment(file, shifted)];
+  return { file, mappings: shifted, code: lines.join("\n") };
 }
+
+const withoutShebang = (code: string): string => code.replace(/^#!/, "//");
 
 /** Whether Node can run the file as it is written. Most JavaScript can, and then needs no source map. */
 export function runsAsWritten(file: string, source: string, format: Format): boolean {

@@ -8,6 +8,12 @@ import type { Entry } from "./import-entry";
 /** Any compiled graph. An `entrypoint` has all of this but `builder`. */
 export type Graph = CompiledStateGraph<Record<string, unknown>, Record<string, unknown>, string, StateDefinition>;
 
+export interface Picked {
+  graph: Graph;
+  exportName: string;
+  wrapper?: AgentWrapper;
+}
+
 type FactorySettings = Pick<RunnerParams<"load">, "configurable" | "context">;
 type Fields = Record<string, unknown>;
 
@@ -63,7 +69,8 @@ function candidatesOf({ exports, locals }: Entry): string[] {
 /** For a message: the candidates, and any other export that may be a graph. */
 function offeredBy(entry: Entry): string[] {
   const offered = Object.entries(entry.exports).filter(
-    ([name, value]) => isRunnableGraph(value) || isBuilder(value) || value instanceof Promise || looksLikeFactory(name, value),
+    ([name, value]) =>
+      isRunnableGraph(value) || isBuilder(value) || value instanceof Promise || looksLikeFactory(name, value),
   );
   return [...new Set([...candidatesOf(entry), ...offered.map(([name]) => name)])];
 }
@@ -71,7 +78,10 @@ function offeredBy(entry: Entry): string[] {
 /** Promises are awaited only if no graph is exported as it is: one of them may never settle. */
 async function settled({ exports, locals }: Entry): Promise<Entry> {
   if (Object.values(exports).some(isRunnableGraph)) return { exports, locals };
-  const values = Object.entries(exports).map(async ([name, value]) => [name, value instanceof Promise ? await value : value]);
+  const values = Object.entries(exports).map(async ([name, value]) => [
+    name,
+    value instanceof Promise ? await value : value,
+  ]);
   return { exports: Object.fromEntries(await Promise.all(values)) as Fields, locals };
 }
 
@@ -86,7 +96,7 @@ export async function pickGraph(
   entry: Entry,
   requested: string | undefined,
   settings: FactorySettings,
-): Promise<{ graph: Graph; exportName: string; wrapper?: AgentWrapper }> {
+): Promise<Picked> {
   const exportName = requested ?? onlyCandidate(file, await settled(entry));
   const scope = [entry.exports, entry.locals].find((each) => Object.hasOwn(each, exportName));
   if (!scope) throw errors.noExport(file, exportName, offeredBy(entry));
