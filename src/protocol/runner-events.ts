@@ -74,7 +74,7 @@ const taskFinishedEvent = z.object({
   error: graphError.optional(),
 });
 
-/** State keys whose values changed in place during the namespace's step, and the tasks that may have done it. */
+/** State keys whose values changed in place during the namespace's step, and the tasks that may have done it, the likeliest first. */
 const mutationEvent = z.object({
   kind: z.literal("mutation"),
   namespace: z.string(),

@@ -25,7 +25,7 @@ export function findingsOf(values: Values, shapes: Shapes, step: Step): Found[] 
   const { graphPath, before, after, via } = step;
   const tasks = via?.tasks ?? [];
   const found: Found[] = (via?.mutations ?? []).map(({ key, taskIds }) => {
-    const names = [...new Set(tasks.filter(({ id }) => taskIds.includes(id)).map(({ name }) => name))];
+    const names = [...new Set(taskIds.flatMap((taskId) => tasks.find(({ id }) => id === taskId)?.name ?? []))];
     const who = names.map((name) => `"${name}"`).join(" or ");
     const message = `${who} changed "${key}" in place, which no write records. Return a new value instead.`;
     return { kind: "mutation", key, node: names[0], message };

@@ -51,7 +51,7 @@ export class Runs {
     copy.checkpointer = saver;
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
-    gateRun(copy, { libraries, link, saver, places, takenOver, suppliedStore, mutatingTasks: new Set() });
+    gateRun(copy, { libraries, link, saver, places, takenOver, suppliedStore, mutationsInside: new Set() });
 
     // The cursor decides where a run starts, whatever `configurable` says.
     const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};

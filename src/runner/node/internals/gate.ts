@@ -11,7 +11,8 @@ import type { Libraries } from "../libraries";
 import { stopOnCall } from "../line-debugger";
 import type { Places } from "../saver";
 import { shapeOf } from "./shape";
-import { reportMutations, watchTasks } from "./tasks";
+import { watchMutations } from "./mutations";
+import { watchTasks } from "./tasks";
 import type { Channel, Loop, Pregel, StepRunner, Task } from "./types";
 
 export interface GatedRun {
@@ -22,8 +23,8 @@ export interface GatedRun {
   /** The places of the run that this one takes over from. */
   takenOver?: Places;
   suppliedStore?: object;
-  /** Tasks in whose subgraph a change in place was reported. */
-  mutatingTasks: Set<string>;
+  /** Task ids, each with a key that was changed in place in the task's subgraph. */
+  mutationsInside: Set<string>;
 }
 
 export interface WatchedLoop {
@@ -79,7 +80,7 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
   const watched = { run, graph, shape, loop, runner, namespace, outerTaskId, writesConfig };
   run.link.report({ kind: "loop", namespace, outerTaskId, shape, stateless: !loop.checkpointer || undefined });
   prepare(watched);
-  const startTask = watchTasks(watched);
+  const timeTask = watchTasks(watched);
 
   let gatedId: string | undefined;
   let untimed: string[] = [];
@@ -96,7 +97,6 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
     for (const task of Object.values(loop.tasks)) {
       if (untimed.includes(task.id)) task.timeout = undefined;
       if (task.id === answer.enter) cancelStop = stopOnCall(graph.nodes[task.name]?.bound?.func);
-      startTask(task);
     }
   }
 
@@ -113,11 +113,13 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
   const runStep = runner.tick.bind(runner);
   runner.tick = async (options) => {
     const tasks = Object.values(loop.tasks).filter(({ writes }) => writes.length === 0);
+    const reportMutations = watchMutations(watched, tasks);
+    tasks.forEach(timeTask);
     try {
       await runStep(untimed.length > 0 ? { ...options, timeout: undefined } : options);
     } finally {
       cancelStop?.();
-      reportMutations(watched, tasks);
+      reportMutations();
     }
   };
 }

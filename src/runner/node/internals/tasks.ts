@@ -1,7 +1,6 @@
-/** Reports how each task of a loop ends, and what its step changed in place. */
+/** Reports how each task of a loop ends. */
 import type { EventOf } from "../../../protocol/runner-events";
 import { describeError } from "../loading/locations";
-import { isCurrent, type Snapshot } from "../snapshots";
 import type { WatchedLoop } from "./gate";
 import type { Task } from "./types";
 
@@ -61,7 +60,8 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   loop._matchCachedWrites = async () => {
     const hits = await matchCachedWrites();
     for (const { task } of hits) {
-      if (!timings.has(task)) announce({ ...task, writes: [] }, true);
+      // A path that ends in `true` is a call of the functional API, which no gate has listed.
+      if (task.path?.at(-1) === true) announce({ ...task, writes: [] }, true);
       // LangGraph reports a hit's writes later, or in older versions never.
       await run.saver.putWrites(watched.writesConfig(), task.writes, task.id);
       run.link.report({
@@ -82,23 +82,4 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   if (scheduleErrorHandler) loop.scheduleErrorHandler = (...args) => announce(scheduleErrorHandler(...args), false);
 
   return time;
-}
-
-/** To be called after a step's tasks and before its reducers, which may change values in place by right. */
-export function reportMutations({ run, namespace, outerTaskId, shape }: WatchedLoop, tasks: Task[]): void {
-  const { snapshots } = run.places.at(namespace);
-  for (const key of shape.stateKeys) {
-    const snapshot = snapshots[key];
-    if (!snapshot || isCurrent(snapshot, true) || onlyReturnedItemsChanged(snapshot, key, tasks)) continue;
-    // A subgraph shares its objects with the graph around it, and the inner node is the one to name.
-    const namedInside = tasks.some(({ id }) => run.mutatingTasks.has(id));
-    if (outerTaskId) run.mutatingTasks.add(outerTaskId);
-    if (!namedInside) run.link.report({ kind: "mutation", namespace, key, taskIds: tasks.map(({ id }) => id) });
-  }
-}
-
-/** Changing a message and returning it is how LangChain's own middleware edits one, and the write records it. */
-function onlyReturnedItemsChanged(list: Snapshot, key: string, tasks: Task[]): boolean {
-  const written = new Set(tasks.flatMap(({ writes }) => writes.flatMap(([to, value]) => (to === key ? value : []))));
-  return isCurrent({ ...list, items: list.items.filter(({ source }) => !written.has(source)) }, true);
 }

@@ -14,7 +14,8 @@ export interface Task {
   path?: unknown[];
   input: unknown;
   writes: [string, unknown][];
-  proc: { invoke(input: unknown, config: unknown): Promise<unknown> };
+  /** `first` is the node itself, which its writers and routers follow. */
+  proc: { first?: { func?: unknown }; invoke(input: unknown, config: unknown): Promise<unknown> };
   timeout?: unknown;
 }
 
