@@ -1,5 +1,6 @@
 /** DAP's own requests that run the graph or move the cursor. */
 import { z } from "zod";
+import { launchAttributes } from "../protocol/launch";
 import { changing, type Handlers } from "./handlers";
 
 const none = z.object({});
@@ -13,7 +14,10 @@ export const steppingHandlers: Handlers = {
   stepIn: changing(none, ({ controls }) => controls.step("stepIn")),
   stepOut: changing(none, ({ controls }) => controls.step("stepOut")),
   pause: changing(none, ({ controls }) => controls.pause()),
-  restart: changing(none, ({ controls }) => controls.restart()),
+  // An editor sends the launch configuration as it is now, which the user may have changed.
+  restart: changing(z.object({ arguments: launchAttributes.optional().catch(undefined) }), ({ controls }, args) =>
+    controls.restart(args.arguments),
+  ),
   stepBack: changing(none, ({ controls }) => controls.stepBack()),
   reverseContinue: changing(none, ({ controls }) => controls.reverseContinue()),
 };

@@ -1,5 +1,6 @@
 /** What a user can do with a session: run it, move its cursor and change its state. */
 import { START } from "../protocol/graph";
+import type { Launch } from "../protocol/launch";
 import type { Removal } from "../protocol/requests";
 import type { Json, JsonObject } from "../protocol/values";
 import type { CheckpointRecord } from "../store/records";
@@ -39,8 +40,16 @@ export class Controls {
   }
 
   /** With no launch input, the cursor's turn begins again from its own. */
-  async restart(): Promise<void> {
+  async restart(changed?: Launch): Promise<void> {
     const { session } = this;
+    if (changed) {
+      // The graph, the thread and the store are the session's for life.
+      const { input, stopOnEntry, env, envFile, recursionLimit, configurable, context, streamTokens } = changed;
+      const settings = { recursionLimit, configurable, context, streamTokens };
+      if (input != null) checkedInput(session.graph.description.shape, input);
+      Object.assign(session.launch, settings, { input, stopOnEntry, env, envFile });
+      if (input != null) Object.assign(session.settings, settings);
+    }
     await session.reload();
     session.stop ??= { reason: "pause" };
     const scene = session.scene();

@@ -10,7 +10,11 @@ const [typescript, python] = LANGUAGES as [Language, Language];
 
 async function debuggedRun(language: Language, steps: number) {
   const storage = scratchFolder();
-  const client = await debug(language, "traps:longChat", undefined, { storage, threadId: 1, recursionLimit: 2 * steps });
+  const client = await debug(language, "traps:longChat", undefined, {
+    storage,
+    threadId: 1,
+    recursionLimit: 2 * steps,
+  });
   const time = await timed(() => client.go("langgraph/send", { input: { steps } }));
   expect(await client.request("langgraph/messages", { count: 0 })).toMatchObject({ total: steps });
   const memory = peakMemory(client.process.pid!);
@@ -45,7 +49,8 @@ test("one step", async () => {
   const rounds = 21;
   const theirs = await withServer(async ({ call }) => {
     const thread = `/threads/${(await call("/threads", {})).thread_id}`;
-    const run = (input: object | null) => call(`${thread}/runs/wait`, { assistant_id: "chat", input, interrupt_before: "*" });
+    const run = (input: object | null) =>
+      call(`${thread}/runs/wait`, { assistant_id: "chat", input, interrupt_before: "*" });
     await run({ steps: STEPS });
     const time = await median(rounds, () => timed(() => run(null).then(() => call(`${thread}/state`))));
     expect((await call(`${thread}/state`)).values.messages).toHaveLength(rounds);
@@ -71,7 +76,14 @@ test("a long run", async () => {
   const time = await median(3, async (round) => (runs[round] = await debuggedRun(typescript, STEPS)).time);
   report("run 1,000 steps", "ms", time, "server", theirs.time, 1 / 4);
   report("run 1,000 steps", "ms", time, "plain invoke", plain, 4);
-  report("peak memory, adapter and runner", "MB", Math.max(...runs.map(({ memory }) => memory)), "server", theirs.memory, 1 / 4);
+  report(
+    "peak memory, adapter and runner",
+    "MB",
+    Math.max(...runs.map(({ memory }) => memory)),
+    "server",
+    theirs.memory,
+    1 / 4,
+  );
   report("store after 1,000 steps", "MB", runs[0]!.size, "limit", 10, 1);
 });
 

@@ -13,7 +13,10 @@ const screen = new Screen(editor);
 /** Both frames read the same clock, so the test's own delays are left out. */
 async function selectCheckpoint(steps: number): Promise<number> {
   editor.writeFile("traps.ts", readFileSync(join(FIXTURES, "traps.ts"), "utf8"));
-  editor.writeFile("long.ts", 'import { longChat } from "./traps";\nexport const graph = longChat.withConfig({ recursionLimit: 2000 });');
+  editor.writeFile(
+    "long.ts",
+    'import { longChat } from "./traps";\nexport const graph = longChat.withConfig({ recursionLimit: 2000 });',
+  );
   await editor.runGraph("long.ts");
   await editor.graph.getByRole("tab", { name: "JSON" }).click();
   await screen.send({ "Input as JSON": JSON.stringify({ steps }) });

@@ -32,9 +32,18 @@ export function storeSize(folder: string): number {
 }
 
 /** `ours` should be at most `factor` times `reference`. A miss is printed, and fails nothing. */
-export function report(measure: string, unit: string, ours: number, against: string, reference: number, factor: number) {
+export function report(
+  measure: string,
+  unit: string,
+  ours: number,
+  against: string,
+  reference: number,
+  factor: number,
+) {
   const amount = (value: number) => `${value.toFixed(value < 100 ? 1 : 0)} ${unit}`.padStart(10);
   const ratio = ours / reference;
   const verdict = `${ratio.toFixed(3)}x, target ${factor.toFixed(2)}x: ${ratio <= factor ? "holds" : "MISSED"}`;
-  process.stdout.write(`${measure.padEnd(36)}${amount(ours)}   ${against.padEnd(16)}${amount(reference)}   ${verdict}\n`);
+  process.stdout.write(
+    `${measure.padEnd(36)}${amount(ours)}   ${against.padEnd(16)}${amount(reference)}   ${verdict}\n`,
+  );
 }

@@ -16,7 +16,8 @@ const START_LIMIT_MS = 120_000;
 
 /** On the same LangGraph as the debugger's side. */
 export function installServer() {
-  const pinned = (name: string) => JSON.parse(readFileSync(join(ROOT, "node_modules", name, "package.json"), "utf8")).version;
+  const pinned = (name: string) =>
+    JSON.parse(readFileSync(join(ROOT, "node_modules", name, "package.json"), "utf8")).version;
   const libraries = ["@langchain/langgraph", "@langchain/core", "zod"].map((name) => [name, pinned(name)]);
   const dependencies = { "@langchain/langgraph-cli": "1.7.0", ...Object.fromEntries(libraries) };
   mkdirSync(PROJECT, { recursive: true });

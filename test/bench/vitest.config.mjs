@@ -1,6 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-const patient = { testTimeout: 1_800_000, hookTimeout: 180_000, fileParallelism: false, expect: { poll: { timeout: 60_000 } } };
+const patient = {
+  testTimeout: 1_800_000,
+  hookTimeout: 180_000,
+  fileParallelism: false,
+  expect: { poll: { timeout: 60_000 } },
+};
 
 // The editor starts only for its own measure, so that it takes no time from the others.
 export default defineConfig({

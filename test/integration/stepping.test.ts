@@ -50,6 +50,9 @@ describe.each(LANGUAGES)("stepping in $name", (language) => {
     expect(await client.go("restart")).toBe("end");
     expect(await client.values()).toEqual({ log: ["a", "b", "c"], n: 1 });
     expect((await client.history()).filter(({ parentId }) => parentId === null)).toHaveLength(2);
+
+    expect(await client.go("restart", { arguments: { graph: "the same", input: { n: 2 } } })).toBe("entry");
+    expect(await client.values()).toEqual({ log: [], n: 2 });
   });
 
   test("pauses a run; it can be read meanwhile, but not changed", async () => {
