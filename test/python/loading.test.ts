@@ -1,7 +1,7 @@
 /** Real small Python projects: those that must load, and what is said of those that cannot. */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/launch";
 import { bareFolder, type Files } from "../projects/scratch";
 import { startDebugger } from "../support/dap";
@@ -15,6 +15,7 @@ def build(text):
     return StateGraph(State).add_node("say", lambda _: {"out": text}).add_edge(START, "say")
 `;
 const FIRST_LINE = 7;
+const TWO = "one = build('1').compile()\ntwo = build('2').compile()\nnumber = 3";
 
 async function launch(graph: string, files: Files, rest: Partial<LaunchAttributes> = {}) {
   const cwd = bareFolder(files);
@@ -23,57 +24,58 @@ async function launch(graph: string, files: Files, rest: Partial<LaunchAttribute
   return Object.assign(client, { cwd });
 }
 
-test("a src layout with relative imports, a dependency folder and a module named main", async () => {
-  const client = await launch("agent", {
-    "langgraph.json": { dependencies: [".", "./내 libs"], graphs: { agent: "./src/app/flows/graph.py:graph" } },
-    "src/app/__init__.py": "",
-    "src/app/words.py": "A = 'a'",
-    "src/app/flows/__init__.py": "from .graph import graph",
-    "src/app/flows/graph.py": `${PRELUDE}from ..words import A
+describe("loading in Python", () => {
+  test("a src layout with relative imports, a dependency folder and a module named main", async () => {
+    const client = await launch("agent", {
+      "langgraph.json": { dependencies: [".", "./내 libs"], graphs: { agent: "./src/app/flows/graph.py:graph" } },
+      "src/app/__init__.py": "",
+      "src/app/words.py": "A = 'a'",
+      "src/app/flows/__init__.py": "from .graph import graph",
+      "src/app/flows/graph.py": `${PRELUDE}from ..words import A
 import app.words, extra, main
 print("imported 한")
 graph = build(A + app.words.A + extra.B + main.C).compile()`,
-    "내 libs/extra.py": "B = 'b'",
-    "main.py": "C = 'c'",
+      "내 libs/extra.py": "B = 'b'",
+      "main.py": "C = 'c'",
+    });
+    expect(await client.values()).toEqual({ out: "aabc" });
+    expect(client.printed()).toEqual(["imported 한"]);
+    const files = ["main.py", "src/app/flows/graph.py", "src/app/words.py", "내 libs/extra.py"];
+    const listed = (await client.request("langgraph/files")).files;
+    expect(listed).toEqual(expect.arrayContaining(files.map((file) => join(client.cwd, file))));
+    expect(listed.filter((file) => !file.startsWith(client.cwd))).toEqual([]);
   });
-  expect(await client.values()).toEqual({ out: "aabc" });
-  expect(client.printed()).toEqual(["imported 한"]);
-  const files = ["main.py", "src/app/flows/graph.py", "src/app/words.py", "내 libs/extra.py"];
-  const listed = (await client.request("langgraph/files")).files;
-  expect(listed).toEqual(expect.arrayContaining(files.map((file) => join(client.cwd, file))));
-  expect(listed.filter((file) => !file.startsWith(client.cwd))).toEqual([]);
-});
 
-test("a package with no __init__.py, whose only graph is a builder", async () => {
-  const client = await launch("team/flow.py", {
-    "team/words.py": "A = 'a'",
-    "team/flow.py": `${PRELUDE}from .words import A\nworkflow = build(A)`,
+  test("a package with no __init__.py, whose only graph is a builder", async () => {
+    const client = await launch("team/flow.py", {
+      "team/words.py": "A = 'a'",
+      "team/flow.py": `${PRELUDE}from .words import A\nworkflow = build(A)`,
+    });
+    expect(await client.values()).toEqual({ out: "a" });
   });
-  expect(await client.values()).toEqual({ out: "a" });
-});
 
-test("a tutorial as Windows saves it, named like a module of Python's, that runs its graph at import", async () => {
-  const script = `${PRELUDE}helper = build("inner").compile()
+  test("a tutorial as Windows saves it, named like a module of Python's, that runs its graph at import", async () => {
+    const script = `${PRELUDE}helper = build("inner").compile()
 pipeline = StateGraph(State).add_node("sub", helper).add_edge(START, "sub").compile()
 pipeline.invoke({})
 if __name__ == "__main__":
     raise SystemExit("the main block ran")`;
-  const client = await launch("email.py", { "email.py": `\uFEFF${script.replaceAll("\n", "\r\n")}` });
-  expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain("sub/say");
-  expect(client.output()).toContain(`email.py:${FIRST_LINE + 2} runs the graph while the file is imported`);
-});
+    const client = await launch("email.py", { "email.py": `\uFEFF${script.replaceAll("\n", "\r\n")}` });
+    expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain("sub/say");
+    expect(client.output()).toContain(`email.py:${FIRST_LINE + 2} runs the graph while the file is imported`);
+  });
 
-test("a prebuilt agent from an async factory has no findings, also after its tool call is edited", async () => {
-  const hasCreateAgent = langgraphVersion !== "0.6.0";
-  const maker = hasCreateAgent
-    ? `from langchain.agents import create_agent
+  test("a prebuilt agent from an async factory has no findings, also after its tool call is edited", async () => {
+    const hasCreateAgent = langgraphVersion !== "0.6.0";
+    const maker = hasCreateAgent
+      ? `from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 async def make():
     return create_agent(model, [echo], middleware=[HumanInTheLoopMiddleware({"echo": True})])`
-    : `from langgraph.prebuilt import create_react_agent
+      : `from langgraph.prebuilt import create_react_agent
 async def make():
-    return create_react_agent(model, [echo], interrupt_before=["tools"])`;
-  const agent = `from langchain_core.language_models import GenericFakeChatModel
+    return create_react_agent(model, [echo], interrupt_before=["tools"], version="v1")`;
+    const agent = `from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 class Model(GenericFakeChatModel):
     def bind_tools(self, tools, **options):
@@ -84,63 +86,67 @@ def echo(text: str):
 call = {"name": "echo", "args": {"text": "asked"}, "id": "1"}
 model = Model(messages=iter([AIMessage("", tool_calls=[call]), "done"]), disable_streaming=True)
 ${maker}`;
-  const client = await launch("agent.py", { "agent.py": agent }, { input: { messages: ["hi"] } });
-  const args = { text: "edited" };
-  if (hasCreateAgent) {
-    await client.go("langgraph/resume", {
-      value: { decisions: [{ type: "edit", edited_action: { name: "echo", args } }] },
-    });
-  } else {
-    await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 0, "args"], value: args });
-    await client.go("continue");
-  }
-  expect(await client.contents()).toEqual(["hi", "", "edited", "done"]);
-  expect((await client.request("langgraph/findings")).findings).toEqual([]);
-});
-
-const TWO = "one = build('1').compile()\ntwo = build('2').compile()\nnumber = 3";
-
-test.each([
-  ["a wrong name", "g.py:three", TWO, /has no export "three"\. Its graphs are: one, two\. Name one, as in "g\.py:one"/],
-  ["several graphs", "g.py", TWO, /has more than one graph\. Its graphs are: one, two/],
-  ["something else", "g.py:number", TWO, /"number" in .* is a value of type int, not a graph\. Its graphs are: one/],
-  ["a syntax error", "g.py:graph", "graph = (", /Syntax error at .*g\.py:7:9: .* Correct it/],
-  [
-    "a missing package",
-    "g.py:graph",
-    "import absent_package",
-    /"absent_package" is missing at .*g\.py:7: it is not in .*python/,
-  ],
-  [
-    "a missing key",
-    "g.py:graph",
-    "import os; os.environ['SEARCH_URL']",
-    /SEARCH_URL is not set.*g\.py:7\. Add it to .*\.env/,
-  ],
-  ["a prompt at import", "g.py:graph", "input()", /failed at .*g\.py:7: EOFError.*\n.*__name__ == "__main__"/],
-])("%s is explained", async (_, graph, code, message) => {
-  await expect(launch(graph, { "g.py": PRELUDE + code })).rejects.toThrow(message);
-});
-
-test("an error at import links to the line that threw", async () => {
-  const failure = launch("g.py:graph", { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" });
-  await expect(failure).rejects.toMatchObject({
-    message: expect.stringMatching(/Loading g\.py failed at .*helper\.py:2: JSONDecodeError/),
-    source: { path: expect.stringContaining("helper.py"), line: 2 },
+    const client = await launch("agent.py", { "agent.py": agent }, { input: { messages: ["hi"] } });
+    const args = { text: "edited" };
+    if (hasCreateAgent) {
+      await client.go("langgraph/resume", {
+        value: { decisions: [{ type: "edit", edited_action: { name: "echo", args } }] },
+      });
+    } else {
+      await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 0, "args"], value: args });
+      await client.go("continue");
+    }
+    expect(await client.contents()).toEqual(["hi", "", "edited", "done"]);
+    expect((await client.request("langgraph/findings")).findings).toEqual([]);
   });
-});
 
-test("the model client's missing key is named", async () => {
-  const files = { "g.py": "from langchain_openai import ChatOpenAI\nChatOpenAI()" };
-  await expect(launch("g.py:graph", files, { env: { OPENAI_API_KEY: null } })).rejects.toThrow(
-    /OPENAI_API_KEY is not set.*g\.py:2/,
-  );
-});
+  test.each([
+    [
+      "a wrong name",
+      "g.py:three",
+      TWO,
+      /has no export "three"\. Its graphs are: one, two\. Name one, as in "g\.py:one"/,
+    ],
+    ["several graphs", "g.py", TWO, /has more than one graph\. Its graphs are: one, two/],
+    ["something else", "g.py:number", TWO, /"number" in .* is a value of type int, not a graph\. Its graphs are: one/],
+    ["a syntax error", "g.py:graph", "graph = (", /Syntax error at .*g\.py:7:9: .* Correct it/],
+    [
+      "a missing package",
+      "g.py:graph",
+      "import absent_package",
+      /"absent_package" is missing at .*g\.py:7: it is not in .*python/,
+    ],
+    [
+      "a missing key",
+      "g.py:graph",
+      "import os; os.environ['SEARCH_URL']",
+      /SEARCH_URL is not set.*g\.py:7\. Add it to .*\.env/,
+    ],
+    ["a prompt at import", "g.py:graph", "input()", /failed at .*g\.py:7: EOFError.*\n.*__name__ == "__main__"/],
+  ])("%s is explained", async (_, graph, code, message) => {
+    await expect(launch(graph, { "g.py": PRELUDE + code })).rejects.toThrow(message);
+  });
 
-test("an interpreter without langgraph is named, with how to choose another", async () => {
-  const cwd = bareFolder({ "g.py": PRELUDE });
-  execFileSync(PYTHON_EXECUTABLE, ["-m", "venv", "--without-pip", ".venv"], { cwd });
-  await expect(startDebugger().launch({ graph: "g.py", cwd })).rejects.toThrow(
-    /"langgraph" is missing from .*\.venv.*python.*"runtimeExecutable"/,
-  );
+  test("an error at import links to the line that threw", async () => {
+    const failure = launch("g.py:graph", { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" });
+    await expect(failure).rejects.toMatchObject({
+      message: expect.stringMatching(/Loading g\.py failed at .*helper\.py:2: JSONDecodeError/),
+      source: { path: expect.stringContaining("helper.py"), line: 2 },
+    });
+  });
+
+  test("the model client's missing key is named", async () => {
+    const files = { "g.py": "from langchain_openai import ChatOpenAI\nChatOpenAI()" };
+    await expect(launch("g.py:graph", files, { env: { OPENAI_API_KEY: null } })).rejects.toThrow(
+      /OPENAI_API_KEY is not set.*g\.py:2/,
+    );
+  });
+
+  test("an interpreter without langgraph is named, with how to choose another", async () => {
+    const cwd = bareFolder({ "g.py": PRELUDE });
+    execFileSync(PYTHON_EXECUTABLE, ["-m", "venv", "--without-pip", ".venv"], { cwd });
+    await expect(startDebugger().launch({ graph: "g.py", cwd })).rejects.toThrow(
+      /"langgraph" is missing from .*\.venv.*python.*"runtimeExecutable"/,
+    );
+  });
 });

@@ -7,10 +7,10 @@ from typing import Any
 from langgraph.errors import ParentCommand
 from langgraph.types import Command, Send
 
-from .calls import recording_calls
+from .calls import CallRecorder, recording_calls
 from .errors import describe_error
 from .host_link import HostLink
-from .internals.graphs import Graph, call_config
+from .internals.graphs import Graph, call_config, call_context
 from .internals.lone_node import LoneNode
 from .long_term_store import SuppliedStore
 from .saver import HostSaver
@@ -28,34 +28,36 @@ class Call:
         self._graph = graph
         self._input = graph_input
         self._error: BaseException | None = None
+        graph.store = root.store
+        if graph.store is None and "storeItems" in params:
+            graph.store = SuppliedStore(link, params["storeItems"])
 
     def invoke(self) -> JsonObject:
-        with self._arguments() as arguments:
-            self._graph.invoke(self._input, **arguments)
+        with self._running() as recorder:
+            self._graph.invoke(self._input, **self._arguments(recorder))
         return self._result()
 
     async def ainvoke(self) -> JsonObject:
-        with self._arguments() as arguments:
-            await self._graph.ainvoke(self._input, **arguments)
+        with self._running() as recorder:
+            await self._graph.ainvoke(self._input, **self._arguments(recorder))
         return self._result()
+
+    def _arguments(self, recorder: CallRecorder) -> dict[str, Any]:
+        settings = self._params["settings"]
+        return {"config": call_config(self._root, settings, [recorder]), "context": call_context(self._graph, settings)}
 
     def _result(self) -> JsonObject:
         return {} if self._error is None else {"error": describe_error(self._error)}
 
     @contextmanager
-    def _arguments(self) -> Iterator[dict[str, Any]]:
-        settings = self._params["settings"]
-        self._graph.store = self._root.store
-        if self._graph.store is None and "storeItems" in self._params:
-            self._graph.store = SuppliedStore(self.link, self._params["storeItems"])
-        with recording_calls(self.link, settings) as recorder:
-            arguments = {"config": call_config(self._root, settings, [recorder]), "context": settings.get("context")}
-            try:
-                yield arguments
-            except BaseException as error:
-                self._error = error
-            finally:
-                self.link.close()
+    def _running(self) -> Iterator[CallRecorder]:
+        try:
+            with recording_calls(self.link, self._params["settings"]) as recorder:
+                yield recorder
+        except BaseException as error:
+            self._error = error
+        finally:
+            self.link.close()
 
 
 class Run(Call):

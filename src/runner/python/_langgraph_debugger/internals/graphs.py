@@ -1,5 +1,6 @@
 """Looks inside compiled graphs and their nodes, and builds the config of a call."""
 
+import dataclasses
 import functools
 import inspect
 import sys
@@ -15,6 +16,7 @@ from langgraph._internal._runnable import RunnableCallable
 from langgraph.pregel import Pregel
 from langgraph.pregel._messages import StreamMessagesHandler
 from langgraph.pregel._utils import get_function_nonlocals
+from pydantic import BaseModel
 
 from ..user_code import is_user_file
 from ..wire import JsonObject
@@ -36,6 +38,13 @@ def call_config(graph: Graph, settings: JsonObject, callbacks: list[BaseCallback
     if "recursionLimit" in settings:
         config["recursion_limit"] = settings["recursionLimit"]
     return config
+
+
+def call_context(graph: Graph, settings: JsonObject) -> object:
+    """A launch can give only JSON, and 0.6 does not turn that into the schema's class."""
+    schema: Any = graph.context_schema
+    is_class = isinstance(schema, type) and (issubclass(schema, BaseModel) or dataclasses.is_dataclass(schema))
+    return schema(**settings["context"]) if is_class and "context" in settings else settings.get("context")
 
 
 def _parts(runnable: Any) -> Iterator[Any]:

@@ -139,6 +139,10 @@ def _run_step(original: Hook, runner: Any, tasks: Any, **options: Any) -> Any:
 
 def _commit(original: Hook, runner: Any, task: Any, error: BaseException | None) -> None:
     record = record_of(task)
+    answers = task.config["configurable"]["__pregel_scratchpad"].resume if record and error else None
+    # 0.6 does not save an answer that came by id, and so would ask a node's first question again.
+    if answers and all(channel != "__resume__" for channel, _ in task.writes):
+        task.writes.append(("__resume__", answers))
     original(runner, task, error)
     if record:
         record.finish(error)
