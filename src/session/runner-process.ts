@@ -11,13 +11,13 @@ import {
   createMessageConnection,
   ResponseError,
   StreamMessageReader,
-  StreamMessageWriter,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
 import { z } from "zod";
 import type { Project } from "../project/resolve";
 import { messageOf, UserError } from "../protocol/errors";
 import { sourceLocation } from "../protocol/graph";
+import { PipeWriter } from "../protocol/pipe-writer";
 import { hostMethods, report, runnerMethods } from "../protocol/runner";
 import type * as Wire from "../protocol/runner";
 import { sessionErrors } from "./errors";
@@ -124,7 +124,7 @@ export class RunnerProcess {
 
   private connect(toRunner: Socket, fromRunner: Socket, listener: RunnerListener): MessageConnection {
     const reader = new StreamMessageReader(fromRunner);
-    const connection = createMessageConnection(reader, new StreamMessageWriter(toRunner));
+    const connection = createMessageConnection(reader, new PipeWriter(toRunner));
     reader.onError((error) => {
       if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
     });

@@ -7,9 +7,11 @@ import type { Database } from "./database";
 import { storeErrors } from "./errors";
 
 const CACHED_CHARACTERS = 48_000_000;
+const CACHED_LISTS = 16;
 
 export class Values {
   private readonly parsed = new LRUCache<Hash, { value: Value }>({ maxSize: CACHED_CHARACTERS });
+  private readonly flattened = new LRUCache<object, Hash[]>({ max: CACHED_LISTS });
 
   constructor(private readonly database: Database) {}
 
@@ -28,10 +30,13 @@ export class Values {
     return shown(this.read(hash), this.read);
   }
 
-  /** The items of a list that is stored apart. */
+  /** The items of a list that is stored apart. They are shared too. */
   items(hash: Hash | undefined): Hash[] | undefined {
     const value = hash === undefined ? undefined : this.read(hash);
-    return isListNode(value) ? listItems(value, this.read) : undefined;
+    if (!isListNode(value)) return undefined;
+    let items = this.flattened.get(value);
+    if (!items) this.flattened.set(value, (items = listItems(value, this.read)));
+    return items;
   }
 
   /** The blobs of these values and of all that they refer to. */

@@ -15,8 +15,11 @@ export function writeBlob(value: Value, sink: BlobSink): Hash {
   return hash;
 }
 
+/** List nodes that a sink already has, by their first ref. A list that grows then hashes only its last ones again. */
+export type WrittenNodes = Map<Hash, { refs: Hash[]; hash: Hash }>;
+
 /** The root of the list's tree. The nodes below it go to the sink. */
-export function writeList(items: Hash[], sink: BlobSink): ListNode {
+export function writeList(items: Hash[], sink: BlobSink, written: WrittenNodes = new Map()): ListNode {
   let refs = items;
   let height = 0;
   for (let span = LIST_WIDTH; refs.length > LIST_WIDTH; span *= LIST_WIDTH, height++) {
@@ -24,7 +27,12 @@ export function writeList(items: Hash[], sink: BlobSink): ListNode {
     for (let group = 0; group * LIST_WIDTH < refs.length; group++) {
       const length = Math.min(span, items.length - group * span);
       const members = refs.slice(group * LIST_WIDTH, (group + 1) * LIST_WIDTH);
-      level.push(writeBlob({ $lg: "list", length, height, refs: members }, sink));
+      let node = written.get(members[0]!);
+      if (node?.refs.length !== members.length || node.refs.some((ref, index) => ref !== members[index])) {
+        node = { refs: members, hash: writeBlob({ $lg: "list", length, height, refs: members }, sink) };
+        written.set(members[0]!, node);
+      }
+      level.push(node.hash);
     }
     refs = level;
   }

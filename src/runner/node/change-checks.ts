@@ -1,46 +1,81 @@
 /**
- * Cheap tests of whether an object still holds what it held. They compare by identity, so a long conversation is
+ * A cheap test of whether objects still hold what they held. It compares by identity, so a long conversation is
  * checked at each step without being serialised again.
  */
 
-/** With `forgiveIds`, an id that LangGraph's reducer has stamped on a message is no change. */
-export type Check = (forgiveIds: boolean) => boolean;
+const ITEMS = 0;
+const MEMBERS = 1;
+const MESSAGE = 2;
+const CUSTOM = 3;
 
-type Members = Record<string, unknown>;
+export class Checks {
+  /** For each object: its kind, itself, where its entry ends, and what it held. One flat list is kind to the cache. */
+  private readonly log: unknown[] = [];
 
-export function itemsCheck(read: () => readonly unknown[]): Check {
-  const before = [...read()];
-  return () => {
-    const now = read();
-    if (now.length !== before.length) return false;
-    for (let index = 0; index < now.length; index++) if (!Object.is(now[index], before[index])) return false;
-    return true;
-  };
-}
+  addItems(list: readonly unknown[]): void {
+    this.add(ITEMS, list, list);
+  }
 
-export function membersCheck(target: object, except?: string): Check {
-  const members = target as Members;
-  const keys: string[] = [];
-  for (const key in members) if (key !== except) keys.push(key);
-  const values = keys.map((key) => members[key]);
-  return () => {
-    let index = 0;
-    for (const key in members) {
-      if (key === except) continue;
-      if (key !== keys[index] || !Object.is(members[key], values[index])) return false;
-      index++;
+  addMembers(target: object): void {
+    this.add(MEMBERS, target, membersOf(target));
+  }
+
+  addMessage(message: { id?: unknown }): void {
+    this.add(MESSAGE, message, [message.id, ...membersOf(message, "id")]);
+  }
+
+  /** For what has no members to read, such as a date or a set. */
+  addReading(read: () => unknown[]): void {
+    const before = read();
+    this.addCustom(() => {
+      const now = read();
+      return now.length === before.length && now.every((item, index) => Object.is(item, before[index]));
+    });
+  }
+
+  addBytes(bytes: Buffer): void {
+    const before = Buffer.from(bytes);
+    this.addCustom(() => before.equals(bytes));
+  }
+
+  /** With `forgiveIds`, an id that LangGraph's reducer has stamped on a message is no change. */
+  hold(forgiveIds: boolean): boolean {
+    const { log } = this;
+    for (let at = 0; at < log.length;) {
+      const kind = log[at++];
+      const target = log[at++] as Record<string, unknown>;
+      const end = log[at++] as number;
+      if (kind === ITEMS) {
+        const list = target as unknown as unknown[];
+        if (list.length !== end - at) return false;
+        for (let index = 0; at < end;) if (!Object.is(list[index++], log[at++])) return false;
+      } else if (kind === CUSTOM) {
+        if (!(target as unknown as () => boolean)()) return false;
+      } else {
+        if (kind === MESSAGE && target.id !== log[at++] && !(forgiveIds && log[at - 1] == null)) return false;
+        for (const key in target) {
+          if (kind === MESSAGE && key === "id") continue;
+          if (key !== log[at++] || !Object.is(target[key], log[at++])) return false;
+        }
+        if (at !== end) return false;
+      }
     }
-    return index === keys.length;
-  };
+    return true;
+  }
+
+  private addCustom(holds: () => boolean): void {
+    this.add(CUSTOM, holds, []);
+  }
+
+  private add(kind: number, target: object, held: readonly unknown[]): void {
+    this.log.push(kind, target, this.log.length + 3 + held.length);
+    for (const item of held) this.log.push(item);
+  }
 }
 
-export function messageCheck(message: { id?: unknown }): Check {
-  const { id } = message;
-  const others = membersCheck(message, "id");
-  return (forgiveIds) => (message.id === id || (forgiveIds && id == null)) && others(forgiveIds);
-}
-
-export function bytesCheck(bytes: Buffer): Check {
-  const before = Buffer.from(bytes);
-  return () => before.equals(bytes);
+/** Keys and values in turn. */
+function membersOf(target: object, except?: string): unknown[] {
+  const members: unknown[] = [];
+  for (const key in target) if (key !== except) members.push(key, (target as Record<string, unknown>)[key]);
+  return members;
 }

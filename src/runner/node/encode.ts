@@ -3,7 +3,7 @@ import { EventEmitter } from "node:events";
 import { types } from "node:util";
 import { MAX_VALUE_DEPTH, type Fields, type ListNode, type Tagged, type Value } from "../../protocol/values";
 import { plainObject } from "../../values/forms";
-import { bytesCheck, itemsCheck, membersCheck, messageCheck, type Check } from "./change-checks";
+import { Checks } from "./change-checks";
 import { handleOf } from "./live-values";
 
 /** Instances inside instances are soon the insides of a client or a connection, which nobody wants to read. */
@@ -12,7 +12,7 @@ const MIN_SECRET_LENGTH = 12;
 
 export interface Encoding {
   /** Gets a check for each object that was read. */
-  checks: Check[];
+  checks: Checks;
   /** The objects that enclose the one being written. */
   ancestors: Set<object>;
   instanceDepth: number;
@@ -21,7 +21,7 @@ export interface Encoding {
 }
 
 export function encodeInline(value: unknown): Value {
-  return encode(value, { checks: [], ancestors: new Set(), instanceDepth: 0 });
+  return encode(value, { checks: new Checks(), ancestors: new Set(), instanceDepth: 0 });
 }
 
 export function encode(value: unknown, encoding: Encoding): Value {
@@ -57,7 +57,7 @@ export function encode(value: unknown, encoding: Encoding): Value {
 
 function encodeObject(value: object, encoding: Encoding): Value {
   if (Array.isArray(value)) {
-    encoding.checks.push(itemsCheck(() => value));
+    encoding.checks.addItems(value);
     if (encoding.split && isMessage(value[0])) return encoding.split(value);
     return Array.from(value, (item) => encode(item, encoding));
   }
@@ -70,7 +70,7 @@ function encodeObject(value: object, encoding: Encoding): Value {
 }
 
 function encodeMembers(value: object, encoding: Encoding): Fields {
-  encoding.checks.push(membersCheck(value));
+  encoding.checks.addMembers(value);
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, encode(member, encoding)]));
 }
 
@@ -84,7 +84,7 @@ function isMessage(value: unknown): value is LiveMessage {
 }
 
 function encodeMessage(message: LiveMessage, encoding: Encoding): Tagged {
-  encoding.checks.push(messageCheck(message));
+  encoding.checks.addMessage(message);
   const fields: Fields = { type: message._getType() };
   for (const [key, member] of Object.entries(message)) {
     if (member !== undefined && !key.startsWith("lc_")) fields[key] = encode(member, encoding);
@@ -95,20 +95,20 @@ function encodeMessage(message: LiveMessage, encoding: Encoding): Tagged {
 function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
   const { checks } = encoding;
   if (types.isDate(value)) {
-    checks.push(itemsCheck(() => [value.getTime()]));
+    checks.addReading(() => [value.getTime()]);
     return { $lg: "date", label: "Date", value: value.toJSON() };
   }
   if (types.isSet(value)) {
-    checks.push(itemsCheck(() => [...value]));
+    checks.addReading(() => [...value]);
     return { $lg: "set", label: "Set", value: [...value].map((item) => encode(item, encoding)) };
   }
   if (types.isMap(value)) {
-    checks.push(itemsCheck(() => [...value].flat()));
+    checks.addReading(() => [...value].flat());
     return { $lg: "map", label: "Map", value: [...value].map((entry) => entry.map((part) => encode(part, encoding))) };
   }
   if (types.isTypedArray(value)) {
     const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-    checks.push(bytesCheck(bytes));
+    checks.addBytes(bytes);
     if (types.isUint8Array(value)) {
       return { $lg: "bytes", label: Buffer.isBuffer(value) ? "Buffer" : "Uint8Array", value: bytes.toString("base64") };
     }
@@ -116,7 +116,7 @@ function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
   }
   if (types.isRegExp(value)) return { $lg: "regexp", label: "RegExp", value: String(value) };
   if (value instanceof URL) {
-    checks.push(itemsCheck(() => [value.href]));
+    checks.addReading(() => [value.href]);
     return { $lg: "url", label: "URL", value: value.href };
   }
   if (types.isNativeError(value)) {

@@ -1,7 +1,8 @@
 /** The Node runner: answers the host's requests, in the user's own Node and on their own LangGraph. */
 import { connect } from "node:net";
-import { createMessageConnection, ResponseError, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
+import { createMessageConnection, ResponseError, StreamMessageReader } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../protocol/errors";
+import { PipeWriter } from "../../protocol/pipe-writer";
 import type { RunnerMethod, RunnerParams, RunnerResult } from "../../protocol/runner";
 import { evaluate } from "./evaluate";
 import { shapeOf } from "./internals/shape";
@@ -17,7 +18,7 @@ import { exitWithChildren, watchHost } from "./watchdog";
 const [address, hostPid] = process.argv.splice(2);
 const incoming = connect(`${address}-in`).on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
-const connection = createMessageConnection(new StreamMessageReader(incoming), new StreamMessageWriter(outgoing));
+const connection = createMessageConnection(new StreamMessageReader(incoming), new PipeWriter(outgoing));
 
 function answer<Method extends RunnerMethod>(
   method: Method,

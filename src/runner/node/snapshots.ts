@@ -1,25 +1,26 @@
 /** Turns live values into blobs, and writes again only what has changed since it last saw them. */
 import type { Hash, ListNode } from "../../protocol/values";
-import { writeBlob, writeList, type BlobSink } from "../../values/blobs";
-import { itemsCheck, type Check } from "./change-checks";
+import { writeBlob, writeList, type BlobSink, type WrittenNodes } from "../../values/blobs";
+import { Checks } from "./change-checks";
 import { encode, type Encoding } from "./encode";
 
 export interface Snapshot {
   source: unknown;
   hash: Hash;
-  checks: Check[];
+  checks: Checks;
   /** The items of the lists that it stores apart. */
   items: Snapshot[];
 }
 
 export function isCurrent({ checks, items }: Snapshot, forgiveIds = false): boolean {
-  for (const check of checks) if (!check(forgiveIds)) return false;
+  if (!checks.hold(forgiveIds)) return false;
   for (const item of items) if (!isCurrent(item, forgiveIds)) return false;
   return true;
 }
 
 export class Snapshots {
   private readonly seen = new WeakMap<object, Snapshot>();
+  private readonly nodes: WrittenNodes = new Map();
 
   constructor(private readonly sink: BlobSink) {}
 
@@ -28,9 +29,10 @@ export class Snapshots {
     if (!Array.isArray(value)) return this.item(value, previous, new Set());
     if (previous?.source === value && isCurrent(previous)) return previous;
     const ancestors = new Set<object>([value]);
-    const items = Array.from(value, (item, index) => this.item(item, previous?.items[index], ancestors));
-    const hash = writeBlob(this.list(items), this.sink);
-    return { source: value, hash, checks: [itemsCheck(() => value)], items };
+    const items = [...value].map((item, index) => this.item(item, previous?.items[index], ancestors));
+    const checks = new Checks();
+    checks.addItems(value);
+    return { source: value, hash: writeBlob(this.list(items), this.sink), checks, items };
   }
 
   private item(value: unknown, previous: Snapshot | undefined, ancestors: Set<object>): Snapshot {
@@ -40,7 +42,7 @@ export class Snapshots {
 
     const items: Snapshot[] = [];
     const encoding: Encoding = {
-      checks: [],
+      checks: new Checks(),
       ancestors,
       instanceDepth: 0,
       split: (list) => {
@@ -59,6 +61,7 @@ export class Snapshots {
     return writeList(
       items.map((item) => item.hash),
       this.sink,
+      this.nodes,
     );
   }
 }
