@@ -234,6 +234,7 @@ export class Session extends EventEmitter<SessionEvents> {
       },
       task: (task, graphPath) => this.emit("langgraph/task", taskOutline(task, graphPath, task.status === "pending")),
       token: (token) => this.emit("langgraph/token", token),
+      tell: (text) => this.tell(text),
       recorded: () => {
         if (this.drawn.details !== this.thread.details) this.announce();
       },

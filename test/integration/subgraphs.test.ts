@@ -83,6 +83,7 @@ describe.each(LANGUAGES)("subgraphs in $name", (language) => {
     await client.go("stepIn");
     await sleep(1500);
     expect(await client.go("continue")).toBe("end");
+    expect(client.output("console")).toMatch(/timeout of sub is lifted/);
     expect((await client.history()).at(-1)!.durationMs).toBeLessThan(1500);
   });
 

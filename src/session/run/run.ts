@@ -27,6 +27,7 @@ export interface RunOwner {
   checkpoint(record: CheckpointRecord, isNewest: boolean): void;
   task(task: TaskRecord, graphPath: string[]): void;
   token(token: EventBodies["langgraph/token"]): void;
+  tell(text: string): void;
   /** Something was written, which may have added to the diagram. */
   recorded(): void;
   stopped(position: Position, stop: Stop): void;
@@ -182,16 +183,12 @@ export class Run implements RunHandler {
     for (const task of tasks) {
       this.started.add(task);
       if (task.name !== START) this.owner.task(task, loop.graphPath);
+      const path = pathOf(loop.graphPath, task.name);
       const resumesInside = from.includes(task.id);
-      if (
-        hasLineDebugger ||
-        kind === "stepIn" ||
-        resumesInside ||
-        this.owner.hasBreakpointInside(pathOf(loop.graphPath, task.name))
-      ) {
-        this.untimed.add(task);
-        untimed.push(task.id);
-      }
+      if (!(hasLineDebugger || kind === "stepIn" || resumesInside || this.owner.hasBreakpointInside(path))) continue;
+      this.untimed.add(task);
+      untimed.push(task.id);
+      if (isTimed({ loop, task })) this.owner.tell(`The timeout of ${path} is lifted, as a stop may come inside it.`);
     }
     return { untimed, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
@@ -240,7 +237,7 @@ export class Run implements RunHandler {
   }
 }
 
-function isTimed({ loop, task }: LiveTask): boolean {
+function isTimed({ loop, task }: Omit<LiveTask, "execution">): boolean {
   return nodeOf(loop.shape, task.name)?.timed === true;
 }
 
