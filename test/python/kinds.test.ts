@@ -106,6 +106,12 @@ describe("kinds of graph in Python", () => {
     expect((await client.values()).log).toEqual(["Mina", "kept", "given"]);
   });
 
+  test("a change deep inside a dataclass is put down to the parallel node that made it", async () => {
+    const client = await debug(PYTHON, "python/kinds:scribbles_beside_another", {}, straight);
+    const { findings } = await client.request("langgraph/findings");
+    expect(findings).toMatchObject([{ kind: "mutation", node: "second", key: "notes" }]);
+  });
+
   test("sys.exit in a node is that node's error", async () => {
     const client = await debug(PYTHON, "python/kinds:exits", {}, straight);
     expect((await client.state()).tasks).toMatchObject([{ name: "leave", error: { name: "SystemExit" } }]);

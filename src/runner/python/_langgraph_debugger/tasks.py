@@ -4,7 +4,7 @@ import asyncio
 import concurrent.futures
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
@@ -26,8 +26,12 @@ class TaskRecord:
         self.id = task_id
         self.attempts = 0
         self.error: BaseException | None = None
-        # A subgraph that it runs has named the node that changed the state in place.
-        self.mutation_is_reported = False
+        self.is_untimed = False
+        # An error handler takes over if it fails.
+        self.has_handler = False
+        # The keys for which a subgraph that it runs has named the node that changed them in place.
+        self.mutations_inside: set[str] = set()
+        self.surrounding: AbstractContextManager[None] = nullcontext()
         self.when_finished: list[Callable[[], object]] = []
         self._link = link
         self._duration = 0
@@ -38,7 +42,8 @@ class TaskRecord:
         started = time.perf_counter()
         token = current_task.set(self)
         try:
-            yield
+            with self.surrounding:
+                yield
         except BaseException as error:
             self.error = error
             raise
@@ -56,7 +61,7 @@ class TaskRecord:
         self._link.report(
             "taskFinished",
             taskId=self.id,
-            status=status,
+            status="handled" if status == "failed" and self.has_handler else status,
             durationMs=self._duration,
             attempts=self.attempts,
             cached=cached or None,

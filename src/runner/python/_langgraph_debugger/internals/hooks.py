@@ -46,6 +46,10 @@ def install_hooks() -> None:
     replace(_runner.PregelRunner, "commit", _commit)
     replace(_runner, "run_with_retry", _run_task)
     replace(_runner, "arun_with_retry", _arun_task)
+    # Error handlers, like a node's own timeout, came after 1.1.
+    if hasattr(_loop.PregelLoop, "schedule_error_handler"):
+        _on_watched(_loop.SyncPregelLoop, "schedule_error_handler", _schedule_error_handler)
+        _on_watched(_loop.AsyncPregelLoop, "aschedule_error_handler", _aschedule_error_handler)
 
 
 def _first(original: Hook, loop: Any, **options: Any) -> Any:
@@ -96,8 +100,19 @@ async def _amatch_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
 
 def _accept_push(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
     task = original(*arguments)
-    if task and not task.writes:
-        watch.announce(task)
+    watch.announce(task, is_call=True)
+    return task
+
+
+def _schedule_error_handler(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
+    task = original(*arguments)
+    watch.announce(task, is_call=False)
+    return task
+
+
+async def _aschedule_error_handler(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
+    task = await original(*arguments)
+    watch.announce(task, is_call=False)
     return task
 
 
@@ -149,7 +164,8 @@ def _commit(original: Hook, runner: Any, task: Any, error: BaseException | None)
 
 
 def _counted(task: Any, record: TaskRecord) -> Any:
-    return dataclasses.replace(task, proc=CountedAttempts(task.proc, record))
+    lifted = {"timeout": None} if record.is_untimed and hasattr(task, "timeout") else {}
+    return dataclasses.replace(task, proc=CountedAttempts(task.proc, record), **lifted)
 
 
 def _run_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any:

@@ -13,6 +13,7 @@ from ..saver import HostSaver, config_of
 from ..tasks import TaskRecord, current_task
 from ..wire import JsonObject, present
 from .graphs import node_function
+from .mutations import MutationWatch
 from .shape import shape_of
 
 _HALTS = {
@@ -48,6 +49,7 @@ class WatchedLoop:
         self._place = saver.places[self._namespace]
         self._outer_task = current_task.get()
         self._tasks: list[Any] = []
+        self._mutations: MutationWatch | None = None
         self._recorded_id: str | None = None
         self._gate_is_due = False
         self._input_error: Exception | None = None
@@ -100,10 +102,14 @@ class WatchedLoop:
         if loop.checkpoint["id"] == self._recorded_id:
             return
         # Read from the channels: with no checkpointer, or durability "exit", the loop's checkpoint has no values.
-        written = [name for name in loop.checkpoint["channel_versions"] if name in loop.channels]
         # A key with a reducer has its empty value before anything is written to it.
         readable = [key for key in self._shape["stateKeys"] if loop.channels[key].is_available()]
-        values = {name: loop.channels[name].checkpoint() for name in dict.fromkeys([*readable, *written])}
+        names = dict.fromkeys([*readable, *loop.checkpoint["channel_versions"]])
+        values = {
+            name: _whole_value(channel)
+            for name in names
+            if not isinstance(channel := loop.channels.get(name), UntrackedValue | None)
+        }
         checkpoint: Any = {**loop.checkpoint, "channel_values": {k: v for k, v in values.items() if v is not MISSING}}
         # A thread's first checkpoint, at step -1, follows an empty one that is never saved.
         loaded_id = loop.checkpoint_id_saved if loop.checkpoint_metadata["step"] >= 0 else None
@@ -123,18 +129,18 @@ class WatchedLoop:
                 record.finish(None, cached=True)
         return tasks
 
-    def announce(self, task: Any) -> None:
-        """For a call of the functional API, which no gate has listed."""
-        arguments, options = task.input
-        shown = arguments[0] if len(arguments) == 1 and not options else [*arguments, *([options] if options else [])]
+    def announce(self, task: Any, *, is_call: bool) -> None:
+        """For a task that no gate has listed: a call of the functional API, or an error handler."""
+        if task is None or task.writes:
+            return
         self._follow(task)
-        self.link.report(
-            "taskStarted", namespace=self._namespace, taskId=task.id, name=task.name, input=self.link.hash(shown)
-        )
+        given = self.link.hash(_call_arguments(*task.input)) if is_call else None
+        self.link.report("taskStarted", namespace=self._namespace, taskId=task.id, name=task.name, input=given)
 
-    def _follow(self, task: Any) -> None:
+    def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
-        _records[id(task.writes)] = TaskRecord(self.link, task.id)
+        record = _records[id(task.writes)] = TaskRecord(self.link, task.id)
+        return record
 
     def expect_gate(self, input_error: Exception | None = None) -> None:
         self._gate_is_due = True
@@ -157,11 +163,16 @@ class WatchedLoop:
                 TaskRecord(self.link, task["id"]).finish(asyncio.CancelledError() if at else error)
             raise error
         self.is_untimed = bool(answer["untimed"])
-        for task in self._loop.tasks.values():
-            if not task.writes:
-                self._follow(task)
-            if task.id == answer.get("enter") and (record := record_of(task)):
-                stop_on_entering(node_function(self._loop.nodes[task.name].bound), record)
+        tasks = [task for task in self._loop.tasks.values() if not task.writes]
+        state = {key: taken for key, taken in self._place.snapshots.items() if key in self._shape["stateKeys"]}
+        self._mutations = MutationWatch(self.link.snapshots, state, tasks)
+        for task in tasks:
+            node, record = self._loop.nodes[task.name], self._follow(task)
+            record.surrounding = self._mutations.around(task.id)
+            record.is_untimed = task.id in answer["untimed"]
+            record.has_handler = bool(getattr(node, "error_handler_node", None))
+            if task.id == answer.get("enter"):
+                stop_on_entering(node_function(node.bound), record)
 
     def _gate(self, *, are_tasks_prepared: bool) -> JsonObject:
         loop = self._loop
@@ -195,22 +206,23 @@ class WatchedLoop:
         for record in records:
             # LangGraph commits no task that it never started, or that raised `SystemExit`.
             record.finish(record.error or asyncio.CancelledError())
-        if tasks:
-            self._report_mutations(tasks, any(record.mutation_is_reported for record in records))
-
-    def _report_mutations(self, tasks: list[Any], is_named_inside: bool) -> None:
-        for key in self._shape["stateKeys"]:
-            if (snapshot := self._place.snapshots.get(key)) is None:
-                continue
-            values = [value for task in tasks for channel, value in [*task.writes] if channel == key]
-            written = {id(item) for value in values for item in (value if isinstance(value, list) else [value])}
-            if not self.link.snapshots.changed_in_place(snapshot, written):
-                continue
+        mutations, self._mutations = self._mutations, None
+        for key, task_ids in mutations.changes().items() if mutations else ():
             # A subgraph shares its objects with the graph around it, and the inner node is the one to name.
             if self._outer_task:
-                self._outer_task.mutation_is_reported = True
-            if not is_named_inside:
-                self.link.report("mutation", namespace=self._namespace, key=key, taskIds=[task.id for task in tasks])
+                self._outer_task.mutations_inside.add(key)
+            if all(key not in record.mutations_inside for record in records):
+                self.link.report("mutation", namespace=self._namespace, key=key, taskIds=task_ids)
+
+
+def _call_arguments(arguments: tuple[object, ...], options: dict[str, object]) -> object:
+    return arguments[0] if len(arguments) == 1 and not options else [*arguments, *([options] if options else [])]
+
+
+def _whole_value(channel: Any) -> object:
+    """A delta channel saves nothing of its own, and can start from its whole value."""
+    saved = channel.checkpoint()
+    return channel.get() if saved is MISSING and channel.is_available() else saved
 
 
 def _save_nothing(*_: object) -> None:
