@@ -51,6 +51,9 @@ const loopEvent = z.object({
   stateless: z.boolean().optional(),
 });
 
+/** A subgraph's call is over. With no `halt` before it, it threw or its stream was left, and its node may go on. */
+const loopEndedEvent = z.object({ kind: z.literal("loopEnded"), namespace: z.string() });
+
 /** A task that its gate did not list starts: a call of the functional API, or an error handler. */
 const taskStartedEvent = z.object({
   kind: z.literal("taskStarted"),
@@ -123,6 +126,7 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   checkpointEvent,
   writesEvent,
   loopEvent,
+  loopEndedEvent,
   taskStartedEvent,
   taskFinishedEvent,
   mutationEvent,

@@ -87,6 +87,12 @@ describe.each(LANGUAGES)("subgraphs in $name", (language) => {
     expect((await client.history()).at(-1)!.durationMs).toBeLessThan(1500);
   });
 
+  test("a step out of one whose error its node catches goes on in the next one", async () => {
+    const client = await debug(language, "flows:fallsBack", {});
+    await client.go("stepIn");
+    expect(await client.where("stepIn")).toBe("step s1 < outer");
+  });
+
   test("Command.PARENT leaves the subgraph", async () => {
     const client = await debug(language, "flows:toParent", {});
     await client.go("stepIn");

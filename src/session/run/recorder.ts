@@ -70,6 +70,9 @@ export class Recorder {
     switch (event.kind) {
       case "loop":
         return this.openLoop(event);
+      case "loopEnded":
+        this.loop(event.namespace).halted = true;
+        return;
       case "checkpoint": {
         const loop = this.loop(event.namespace);
         loop.written = event;

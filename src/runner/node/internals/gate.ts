@@ -64,8 +64,10 @@ function hookClassOf(compiled: Pregel): void {
   prototype._runLoop = function (this: Pregel, params) {
     const { loop, runner } = params;
     const run = runsBySaver.get(loop.checkpointer ?? (loop.config.configurable?.__pregel_checkpointer as object));
-    if (run) watch(run, this, loop, runner);
-    return runLoop.call(this, params);
+    if (!run) return runLoop.call(this, params);
+    watch(run, this, loop, runner);
+    const namespace = loop.config.configurable?.checkpoint_ns as string | undefined;
+    return runLoop.call(this, params).finally(() => namespace && run.link.report({ kind: "loopEnded", namespace }));
   };
 }
 

@@ -129,7 +129,7 @@ def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
         try:
             is_suppressed = original(*failure)
         finally:
-            watch.end_step()
+            watch.close()
     return is_suppressed
 
 
@@ -141,7 +141,7 @@ async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
         try:
             is_suppressed = await original(*failure)
         finally:
-            watch.end_step()
+            watch.close()
     return is_suppressed
 
 

@@ -199,6 +199,11 @@ class WatchedLoop:
         )
         return present(id=task.id, name=task.name, triggers=triggers, sendIndex=task.path[1] if is_send else None)
 
+    def close(self) -> None:
+        self.end_step()
+        if self._namespace:
+            self.link.report("loopEnded", namespace=self._namespace)
+
     def end_step(self) -> None:
         """To be called after a step's tasks and before its reducers, which may change values in place by right."""
         tasks, self._tasks = self._tasks, []
