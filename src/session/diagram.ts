@@ -18,6 +18,7 @@ export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
     const observed = (shapes.details.edges ?? []).filter((edge) => edge.graphPath === pathOf(graphPath));
     const calls = observed.filter(({ call }) => call).map(({ target }) => ({ name: target }));
     const ids = new Map<string, string>();
+    const routers: string[] = [];
     for (const { name, source, openRouter } of [...shape.nodes, ...calls] as GraphShape["nodes"]) {
       if (ids.has(name)) continue;
       const id = `n${diagram.nodes.length}`;
@@ -33,19 +34,27 @@ export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
         nodeLines.push(indent + box(id, name, inner !== undefined));
       }
       if (openRouter) {
+        routers.push(id);
         nodeLines.push(`${indent}r${id}(("?"))`);
         edgeLines.push(`  ${id} -.->|"undeclared targets"| r${id}`);
       }
     }
 
     const taken = observed.map(({ source, target }) => ({ source, target, conditional: true, observed: true }));
-    for (const { source, target, ...rest } of merged([...edgesOf(shape), ...taken])) {
+    const edges = merged([...edgesOf(shape), ...taken]);
+    for (const { source, target, ...rest } of edges) {
       const ends = { source: ids.get(source), target: ids.get(target) };
       if (ends.source === undefined || ends.target === undefined) continue;
       const edge: DiagramEdge = { id: `e${diagram.edges.length}`, source: ends.source, target: ends.target, ...rest };
       const label = edge.label === undefined ? "" : `|"${escaped(edge.label === END ? "end" : edge.label)}"|`;
       diagram.edges.push(edge);
       edgeLines.push(`  ${edge.source} ${edge.id}@${edge.conditional ? "-.->" : "-->"}${label} ${edge.target}`);
+    }
+
+    // Mermaid puts a node that no edge leads to at the top. An invisible link keeps it under the router instead.
+    const reached = new Set([START, ...edges.map(({ target }) => target)]);
+    for (const [name, id] of ids) {
+      if (routers[0] && routers[0] !== id && !reached.has(name)) edgeLines.push(`  r${routers[0]} ~~~ ${id}`);
     }
   }
 

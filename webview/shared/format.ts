@@ -43,7 +43,7 @@ export function oneLine(value: Json, limit = 200): string {
   return visible(text.slice(0, limit).replace(/\s+/g, " ")) + (text.length > limit ? "…" : "");
 }
 
-/** Ids are UUIDs, and those of checkpoints start alike. */
+/** Generated ids are long, and those of checkpoints start alike. */
 export function shortId(id: string): string {
-  return /^[\da-f]{8}-[\da-f-]{27}$/.test(id) ? `…${id.slice(-8)}` : visible(id);
+  return /^[\da-f-]{32,36}$/.test(id) ? `…${id.slice(-8)}` : visible(id);
 }

@@ -1,6 +1,7 @@
 /** The state view in the side bar: the state at the cursor, and how it came about. */
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import type { Json } from "../../src/protocol/values";
 import type { NodePath, Overview, Status } from "../../src/protocol/views";
 import type { Comparison } from "../../src/protocol/webview";
@@ -48,13 +49,17 @@ function TabContent({ tab, overview }: { tab: Tab; overview: Overview }): VNode 
 }
 
 function Inspector({ status, overview }: { status: Status; overview: Overview }): VNode {
-  const chats = overview.keys.some((key) => key.conversation);
-  const tabs = TABS.filter((tab) => chats || tab !== "Messages");
+  // The tab stays once it has appeared, so that scrubbing past the first message does not switch tabs.
+  const chats = useRef(false);
+  chats.current ||= overview.keys.some((key) => key.conversation);
+  const tabs = TABS.filter((tab) => chats.current || tab !== "Messages");
   const tab = tabs.includes(chosenTab.value) ? chosenTab.value : "Fields";
   return (
     <>
       <Snapshot status={status} overview={overview} />
-      <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (chosenTab.value = next)} />
+      {overview.checkpointId !== null && (
+        <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (chosenTab.value = next)} />
+      )}
       <div class="tab-content" role="tabpanel" aria-label={tab}>
         <TabContent tab={tab} overview={overview} />
       </div>

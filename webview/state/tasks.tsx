@@ -1,11 +1,11 @@
 /** The tasks of one step, each with its input, result and duration. */
 import type { VNode } from "preact";
 import type { Json } from "../../src/protocol/values";
-import type { TaskStatus, TaskView } from "../../src/protocol/views";
+import type { State, TaskStatus, TaskView } from "../../src/protocol/views";
 import { Icon, Paged, ToolButton } from "../shared/controls";
 import { ErrorDetails } from "../shared/error-details";
 import { counted, duration, nodeLabel } from "../shared/format";
-import { call } from "../shared/host";
+import { act, call } from "../shared/host";
 import { isObject } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
 import { running } from "../shared/session";
@@ -21,8 +21,19 @@ const STATUSES: Record<TaskStatus, { icon: string; words: string }> = {
   cancelled: { icon: "circle-slash", words: "cancelled" },
 };
 
-function saveInput({ id, input }: TaskView, values: Json): Promise<unknown> {
+/** Uncut, unlike the input that is shown. */
+function wholeInput(state: State, taskId: string): Json {
+  return state.tasks.find(({ id }) => id === taskId)?.input ?? {};
+}
+
+async function editInput({ id }: TaskView): Promise<void> {
+  const state = await act("langgraph/state", {});
+  if (state) startEditing(id, wholeInput(state, id));
+}
+
+async function saveInput({ id }: TaskView, values: Json): Promise<void> {
   if (!isObject(values)) throw new Error("The input must stay a JSON object.");
+  const input = wholeInput(await call("langgraph/state", {}), id);
   const before = new Map(Object.entries(isObject(input) ? input : {}));
   const dropped = [...before.keys()].find((key) => !Object.hasOwn(values, key));
   if (dropped !== undefined) throw new Error(`An edit cannot remove the key "${dropped}". Set it to null instead.`);
@@ -30,8 +41,7 @@ function saveInput({ id, input }: TaskView, values: Json): Promise<unknown> {
   const changed = Object.entries(values).filter(
     ([key, value]) => JSON.stringify(before.get(key)) !== JSON.stringify(value),
   );
-  if (changed.length === 0) return Promise.resolve();
-  return call("langgraph/edit", { values: Object.fromEntries(changed), taskId: id });
+  if (changed.length > 0) await call("langgraph/edit", { values: Object.fromEntries(changed), taskId: id });
 }
 
 function Task({ task, editable }: { task: TaskView; editable: boolean }): VNode {
@@ -53,7 +63,7 @@ function Task({ task, editable }: { task: TaskView; editable: boolean }): VNode 
             icon="edit"
             label={`Edit the input of ${name}`}
             disabled={running.value}
-            onClick={() => startEditing(task.id, input)}
+            onClick={() => void editInput(task)}
           />
         )}
       </div>

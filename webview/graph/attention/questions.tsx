@@ -59,7 +59,7 @@ export function Questions({ interrupts }: { interrupts: InterruptView[] }): VNod
     return (
       <Notice key={id} kind="info" icon="question" label={`Question from ${nodeLabel(node)}`}>
         <p>
-          <strong>{approval ? "Review before the tools run" : `${nodeLabel(node)} asks`}</strong>{" "}
+          <strong>{approval ? "Review before the tools run" : `Question from ${nodeLabel(node)}`}</strong>{" "}
           {interrupts.length > 1 && <span class="muted small">{shortId(id)}</span>}
         </p>
         {!approval && (

@@ -6,7 +6,7 @@ import type { Box } from "./drawing";
 const MARGIN = 28;
 const LARGEST_FIT = 1.2;
 /** A large graph opens at a size that can be read, not whole. */
-const READABLE = 0.6;
+const READABLE = 0.75;
 
 export interface Camera {
   /** Takes the size of a new drawing. */

@@ -99,6 +99,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
               state={stateOf(node.path, trace)}
               visits={visitsOf(node.path, trace)}
               breakpoint={breakpoints.value.find(({ path }) => path === node.path)}
+              entered={node.frame && !!active?.path.startsWith(`${node.path}/`)}
               inCycle={status.value?.cycle?.includes(node.path) ?? false}
               tabStop={node === tabStop}
               onMenu={onMenu}

@@ -66,7 +66,7 @@ export function DiagramPane({ status, graphPath }: { status: Status; graphPath?:
     if (!drawing) return <Loading>Drawing the graph…</Loading>;
     return (
       <Canvas drawing={drawing} graphPath={graphPath} onFold={toggleFold}>
-        <MenuButton icon="desktop-download" label="Export Diagram" items={[asMermaid, asSvg]} />
+        <MenuButton icon="save" label="Export Diagram" items={[asMermaid, asSvg]} />
       </Canvas>
     );
   }

@@ -18,6 +18,8 @@ export interface NodeOverlayProps {
   state: NodeState;
   visits: number;
   breakpoint?: NodeBreakpoint;
+  /** The run stands inside this subgraph, so an inner node carries the mark. */
+  entered: boolean;
   /** It is in the cycle that spent the recursion limit. */
   inCycle: boolean;
   /** It is the diagram's one stop for the Tab key. */
@@ -31,11 +33,11 @@ function breakpointIcon(breakpoint: NodeBreakpoint | undefined): string {
 }
 
 export function NodeOverlay(props: NodeOverlayProps): VNode {
-  const { node, state, visits, breakpoint, inCycle, tabStop, onMenu, onFold } = props;
+  const { node, state, visits, breakpoint, entered, inCycle, tabStop, onMenu, onFold } = props;
   const { x, y, width, height } = node.box;
   const name = nodeLabel(node.path);
   const terminal = isTerminal(node);
-  const shown = STATES[state];
+  const shown = entered ? undefined : STATES[state];
   const ran = visits > 0 && !terminal;
   const facts = [
     name,

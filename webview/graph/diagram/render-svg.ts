@@ -14,9 +14,9 @@ mermaid.initialize({
   flowchart: {
     useMaxWidth: false,
     nodeSpacing: 44,
-    rankSpacing: 40,
-    padding: 14,
-    minNodeWidth: 72,
+    rankSpacing: 36,
+    padding: 10,
+    minNodeWidth: 76,
     wrappingWidth: 260,
   },
 });

@@ -15,6 +15,7 @@ import { Reply, repliesAfter } from "./replies";
 const PAGE = 10;
 const USUAL_HEIGHT = 90;
 const NEAR_THE_END_PX = 24;
+const NO_MESSAGES = <Empty>There are no messages at this checkpoint.</Empty>;
 
 function MessageList({
   list,
@@ -76,7 +77,7 @@ function MessageList({
       onScroll={onScroll}
     >
       <Loaded answer={answer} what="the messages">
-        {() => total + replies.length === 0 && <Empty>There are no messages at this checkpoint.</Empty>}
+        {() => total + replies.length === 0 && NO_MESSAGES}
       </Loaded>
       <div class="message-list" style={{ height: `${virtual.getTotalSize()}px` }}>
         {drawn}
@@ -91,8 +92,9 @@ function MessageList({
 export function Conversations({ overview, checkpointId }: { overview: Overview; checkpointId: string }): VNode {
   const lists = overview.keys.filter((row) => row.conversation);
   const [chosen, setChosen] = useState("messages");
-  const list = lists.find((row) => row.key === chosen) ?? lists[0]!;
-  const tools = useMemoryTools(String(list.key), checkpointId);
+  const list = lists.find((row) => row.key === chosen) ?? lists[0];
+  const tools = useMemoryTools(String(list?.key), checkpointId);
+  if (!list) return NO_MESSAGES;
   return (
     <>
       <div class="conversation-bar line">

@@ -1,7 +1,7 @@
 /** One message of the conversation, with what can be done to it. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { MessageRow } from "../../../src/protocol/views";
+import type { Message, MessageRow, ValuePath } from "../../../src/protocol/views";
 import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
@@ -23,6 +23,12 @@ interface MessageProps {
   stateKey: string;
   checkpointId: string;
   tools: MemoryTools;
+}
+
+/** A plain message may carry its calls as OpenAI writes them. */
+function argumentsPath({ tool_calls }: Message, index: number): ValuePath {
+  const call = [tool_calls].flat()[index];
+  return ["tool_calls", index, ...(isObject(call) && !("args" in call) ? ["function", "arguments"] : ["args"])];
 }
 
 function Metadata({ row: { message } }: { row: MessageRow }): VNode {
@@ -92,7 +98,9 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
       )}
       <Editor place={place} label={`Text of ${name}`} save={saveAt(contentPath)} />
       <Paged items={toolCalls}>
-        {(call, at) => <ToolCall call={call} path={[...path, "tool_calls", at, "args"]} place={`${place} ${at}`} />}
+        {(call, at) => (
+          <ToolCall call={call} path={[...path, ...argumentsPath(message, at)]} place={`${place} ${at}`} />
+        )}
       </Paged>
       {row.abbreviated && (
         <p class="muted small">

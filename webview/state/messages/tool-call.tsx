@@ -28,7 +28,7 @@ export function ToolCall({ call: { id, name, args, result }, path, place }: Tool
             icon="edit"
             label={`Edit the arguments of ${name}`}
             disabled={running.value}
-            onClick={() => void startEditingAt(place, path)}
+            onClick={() => void startEditingAt(place, path, true)}
           />
         </span>
       </div>
