@@ -56,7 +56,7 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEn
           checked={status.reuseModelReplies}
           onChange={(reuseModelReplies) => void act("langgraph/configure", { reuseModelReplies })}
         />
-        {status.reuseModelReplies && <span class="muted small clip">Tools still run</span>}
+        {status.reuseModelReplies && <span class="muted small clip">(tools still run)</span>}
       </div>
       <ToolButton
         class="thread"

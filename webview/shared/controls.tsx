@@ -58,7 +58,8 @@ interface TabsProps<Tab extends string> {
   onSelect(tab: NoInfer<Tab>): void;
 }
 
-export function Tabs<Tab extends string>({ label, tabs, selected, onSelect }: TabsProps<Tab>): VNode {
+export function Tabs<Tab extends string>({ label, tabs, selected, onSelect }: TabsProps<Tab>): VNode | null {
+  if (tabs.length < 2) return null;
   function move(event: KeyboardEvent): void {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;

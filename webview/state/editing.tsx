@@ -1,5 +1,5 @@
 /** Editing in place. One draft is open at a time, and it outlives a refusal and a row that scrolls out of view. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Json } from "../../src/protocol/values";
@@ -7,7 +7,7 @@ import type { ValuePath } from "../../src/protocol/views";
 import { Problem } from "../shared/feedback";
 import { act, call } from "../shared/host";
 import { parseJson, pretty } from "../shared/json";
-import { running } from "../shared/session";
+import { running, status } from "../shared/session";
 import { Button, focusOnMount, TextInput } from "../shared/toolkit";
 import { submitOnEnter, useSubmit } from "../shared/use-submit";
 
@@ -17,6 +17,9 @@ const INLINE_LIMIT = 50_000;
 /** `place` names the editor that shows it. */
 const draft = signal<{ place: string; text: string; asText: boolean; opener: Element | null }>();
 let justOpened = false;
+
+// A draft belongs to its thread.
+computed(() => status.value?.threadId).subscribe(() => (draft.value = undefined));
 
 /** `asText` edits a string as it reads. Anything else is edited as JSON. */
 export function startEditing(place: string, value: Json, asText = false): void {

@@ -28,7 +28,7 @@ function Trouble({ status: { cycle }, overview }: { status: Status; overview: Ov
   const error = overview.error ?? failed[0]?.error;
   if (!error) return null;
   return (
-    <Notice kind="error" label="Error" actions={continueButton("Retry")}>
+    <Notice kind="error" label="Error" actions={overview.next.length > 0 && continueButton("Retry")}>
       <strong>{failed.length > 0 ? `${nodeList(failed.map((task) => task.path))} threw` : "The run failed"}</strong>
       <ErrorDetails error={error} />
     </Notice>
@@ -51,15 +51,16 @@ function ReloadError({ message, source }: NonNullable<Status["reloadError"]>): V
 }
 
 export function Attention({ status }: { status: Status }): VNode {
-  const stopped = status.phase === "stopped";
+  // An input that the graph refuses fails on a thread that is still empty.
+  const stopped = status.phase !== "running";
   const { body } = useRequest("langgraph/overview", stopped ? {} : undefined, status);
-  const overview = stopped && body?.checkpointId === status.cursorId ? body : undefined;
+  const overview = stopped && body?.checkpointId === (status.cursorId ?? null) ? body : undefined;
   const interrupts = overview?.interrupts ?? [];
   return (
     <div class="attention">
       {status.reloadError && <ReloadError {...status.reloadError} />}
       {overview && <Trouble status={status} overview={overview} />}
-      {status.phase !== "running" &&
+      {stopped &&
         status.notices.map((notice) => (
           <Notice key={notice} kind="warning">
             {visible(notice)}

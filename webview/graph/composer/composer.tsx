@@ -77,6 +77,7 @@ function InputComposer({ form }: { form: InputForm }): VNode {
   return (
     <section class="composer column" aria-label="Composer">
       <div class="composer-fields column">
+        {showSettings && <RunSettingsEditor settings={settings} send={send} />}
         <div ref={editor}>
           <DraftEditor
             label={LABELS[draft.format]}
@@ -86,7 +87,6 @@ function InputComposer({ form }: { form: InputForm }): VNode {
             submit={send}
           />
         </div>
-        {showSettings && <RunSettingsEditor settings={settings} send={send} />}
       </div>
       <Problem>{problem}</Problem>
       <div class="composer-options">

@@ -28,6 +28,15 @@ export function tokensOf(usage: Json | undefined): string | undefined {
   return `${number(usage.input_tokens)} → ${number(usage.output_tokens)} tokens`;
 }
 
+function argumentList(args: Json): string {
+  if (!isObject(args)) return oneLine(args);
+  return oneLine(
+    Object.entries(args)
+      .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+      .join(", "),
+  );
+}
+
 export function Brief({ message, change }: { message: Message; change?: "added" | "removed" }): VNode {
   const calls = [message.tool_calls ?? []].flat().filter(isObject);
   return (
@@ -40,7 +49,7 @@ export function Brief({ message, change }: { message: Message; change?: "added" 
       <Content content={message.content} hasCalls={calls.length > 0} start={240} />
       {calls.map((call) => (
         <div class="signature">
-          {oneLine(call.name ?? "")}({oneLine(call.args ?? "")})
+          {oneLine(call.name ?? "")}({argumentList(call.args ?? "")})
         </div>
       ))}
     </div>

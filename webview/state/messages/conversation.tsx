@@ -31,6 +31,8 @@ function MessageList({
   /** The list follows its end until the user scrolls away from there. */
   const following = useRef(true);
   const lastTop = useRef(0);
+  /** What the user unfolds at this checkpoint must not push the list up. */
+  const touchedAt = useRef<string>(null);
   const [view, setView] = useState({ first: 0, last: 0 });
 
   const last = following.current ? list.childCount : Math.min(view.last, list.childCount);
@@ -47,7 +49,8 @@ function MessageList({
 
   const replies = repliesAfter(shownId);
   useLayoutEffect(() => {
-    if (following.current) scroller.current!.scrollTop = scroller.current!.scrollHeight;
+    const held = touchedAt.current === shownId && replies.length === 0;
+    if (following.current && !held) scroller.current!.scrollTop = scroller.current!.scrollHeight;
   });
 
   function onScroll(): void {
@@ -75,6 +78,7 @@ function MessageList({
       aria-label="Conversation"
       tabIndex={0}
       onScroll={onScroll}
+      onClickCapture={() => (touchedAt.current = shownId)}
     >
       <Loaded answer={answer} what="the messages">
         {() => total + replies.length === 0 && NO_MESSAGES}

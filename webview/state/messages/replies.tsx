@@ -9,6 +9,9 @@ import { cursorId, onEvent, running } from "../../shared/session";
 
 export interface StreamedReply {
   callId: string;
+  taskId: string;
+  /** Its node has ended, and others of the step have not. */
+  finished?: boolean;
   path: NodePath;
   text: string;
   /** The cursor when its last piece came. */
@@ -23,10 +26,14 @@ const replies = signal<StreamedReply[]>([]);
 
 onEvent((event) => {
   if (event.name === "langgraph/token") {
-    const { callId, path, text } = event.body;
+    const { callId, taskId, path, text } = event.body;
     const index = replies.value.findIndex((reply) => reply.callId === callId);
-    const reply = { callId, path, text: (replies.value[index]?.text ?? "") + text, after: cursorId.value };
+    const reply = { callId, taskId, path, text: (replies.value[index]?.text ?? "") + text, after: cursorId.value };
     replies.value = index < 0 ? [...replies.value, reply].slice(-MAX_REPLIES) : replies.value.with(index, reply);
+  }
+  if (event.name === "langgraph/task" && replies.value.some(({ taskId }) => taskId === event.body.id)) {
+    const finished = event.body.status !== "running";
+    replies.value = replies.value.map((reply) => (reply.taskId === event.body.id ? { ...reply, finished } : reply));
   }
   // A stop at the checkpoint that a reply followed means that its step failed, or was rewound.
   if (event.name === "langgraph/status" && !running.value) {
@@ -39,14 +46,14 @@ export function repliesAfter(checkpointId: string): StreamedReply[] {
   return replies.value.filter(({ after }) => after === checkpointId || after === cursorId.value);
 }
 
-export function Reply({ reply: { path, text } }: { reply: StreamedReply }): VNode {
+export function Reply({ reply: { path, text, finished } }: { reply: StreamedReply }): VNode {
   const name = nodeLabel(path);
   return (
-    <article class="message streaming" aria-label={`Reply from ${name}`} aria-busy="true">
+    <article class="message" aria-label={`Reply from ${name}`} aria-busy={!finished}>
       <header class="line">
-        <Icon name="loading codicon-modifier-spin" />
+        <Icon name={finished ? "check" : "loading codicon-modifier-spin"} />
         <strong class="clip">{name}</strong>
-        <span class="muted small">is writing…</span>
+        <span class="muted small">{finished ? "has finished" : "is writing…"}</span>
       </header>
       <LongText text={text.slice(-SHOWN_CHARACTERS)} start={SHOWN_CHARACTERS} markdown />
     </article>
