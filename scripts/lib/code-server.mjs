@@ -22,11 +22,11 @@ export const QUIET_SETTINGS = {
 };
 
 export class CodeServer {
-  constructor(home) {
+  constructor(home, extensions = path.join(home, "extensions")) {
     this.home = home;
     this.configFile = path.join(home, "config.yaml");
     this.settingsFile = path.join(home, "user-data", "User", "settings.json");
-    this.extensions = path.join(home, "extensions");
+    this.extensions = extensions;
     mkdirSync(this.extensions, { recursive: true });
     mkdirSync(path.dirname(this.settingsFile), { recursive: true });
     if (!existsSync(this.settingsFile)) this.writeSettings({});

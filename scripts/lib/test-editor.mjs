@@ -28,7 +28,15 @@ export const TEST_SETTINGS = {
 };
 
 function startChromium(profile) {
-  const quiet = ["gpu", "quic", "background-networking", "component-update", "sync", "dev-shm-usage"];
+  const quiet = [
+    "gpu",
+    "quic",
+    "background-networking",
+    "component-update",
+    "sync",
+    "dev-shm-usage",
+    "back-forward-cache",
+  ];
   return spawn(chromiumPath(), [
     "--headless",
     "--no-first-run",
@@ -69,5 +77,5 @@ export async function startTestEditor({ linked = false } = {}) {
     for (const program of [browser, child]) if (program.kill()) await once(program, "exit");
     for (const folder of [home, path.dirname(workspace)]) rmSync(folder, { recursive: true, maxRetries: 10 });
   }
-  return { addresses: { url, browserUrl, workspace }, stop };
+  return { addresses: { url, browserUrl, workspace, extensions: server.extensions }, stop };
 }

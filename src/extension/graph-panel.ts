@@ -9,6 +9,7 @@ const { executeCommand } = vscode.commands;
 
 export class GraphPanel implements vscode.WebviewPanelSerializer {
   private panel?: vscode.WebviewPanel;
+  private isLocked = false;
   private title = "Graph";
 
   constructor(
@@ -45,7 +46,7 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
 
   /** Whether a file that VS Code opens by itself would leave the diagram in view. */
   hasRoomForSource(): boolean {
-    return !this.panel?.visible || (this.isAlone() && vscode.window.tabGroups.all.length > 1);
+    return !this.panel?.visible || (this.isLocked && this.isAlone() && vscode.window.tabGroups.all.length > 1);
   }
 
   /** The column in which text can open without covering the diagram. */
@@ -71,6 +72,7 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     panel.reveal();
     if (isShared) await executeCommand("workbench.action.moveEditorToRightGroup");
     await executeCommand("workbench.action.lockEditorGroup");
+    this.isLocked = true;
     return (isShared ? own : other)?.viewColumn ?? vscode.ViewColumn.Beside;
   }
 
@@ -87,7 +89,13 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
   private adopt(panel: vscode.WebviewPanel): void {
     this.panel = panel;
     panel.iconPath = vscode.Uri.joinPath(this.extensionUri, "media", "activity.svg");
-    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidDispose(() => {
+      // The last group outlives its last tab, and no file could open in it.
+      const isLastGroup = vscode.window.tabGroups.all.length === 1;
+      if (this.isLocked && isLastGroup) void executeCommand("workbench.action.unlockEditorGroup");
+      this.panel = undefined;
+      this.isLocked = false;
+    });
     this.host.attach(panel);
   }
 }

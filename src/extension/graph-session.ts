@@ -10,7 +10,7 @@ import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
 import { errors } from "./errors";
 import { lineDebuggers } from "./line-debuggers";
 import { storeAt, type ThreadAddress } from "./thread-stores";
-import { TopFrame } from "./top-frame";
+import { TOP_FRAME_ID, TopFrame } from "./top-frame";
 
 /** The adapter has one thread. */
 const THREAD = { threadId: 1 };
@@ -162,7 +162,7 @@ export class GraphSession {
     const body = response.body as DebugProtocol.StackTraceResponse["body"];
     const withSources = this.observer.hasRoomForSource();
     const stackFrames = body.stackFrames.map((frame) => (withSources ? frame : { ...frame, source: undefined }));
-    if (!stackFrames[0]?.source) void this.topFrame.select();
+    if (stackFrames[0]?.id === TOP_FRAME_ID && !stackFrames[0].source) void this.topFrame.select();
     return { ...response, body: { ...body, stackFrames } };
   }
 }

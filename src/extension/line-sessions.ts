@@ -48,8 +48,9 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
     if (isManager) return { onWillStopSession: ended, onExit: ended };
     return {
       onWillReceiveMessage: ({ command }: DebugProtocol.Request) => {
-        if (command === "continue") report("continued");
-        if (RESUMING_ACTIONS.includes(command)) session.setLineStop(undefined);
+        if (!RESUMING_ACTIONS.includes(command)) return;
+        report(command === "continue" ? "continued" : "stepped");
+        session.setLineStop(undefined);
       },
       onDidSendMessage: (message: AdapterMessage) => {
         // Both debuggers answer `attach` only after the breakpoints are set.

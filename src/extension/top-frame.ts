@@ -3,24 +3,29 @@ import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { GraphSession } from "./graph-session";
 
+/** The adapter numbers its frames from the top. */
+export const TOP_FRAME_ID = 1;
 /** Nothing says when the workbench has taken in the stack, so selecting is tried until it holds. */
-const RETRY_DELAYS_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
+const RETRY_MS = 30;
+const MAX_TRIES = 100;
 
 export class TopFrame {
   private attempt = 0;
 
   constructor(private readonly session: GraphSession) {}
 
+  /** "Navigate to Top of Call Stack" also passes over such frames, so the way leads up from the bottom. */
   async select(): Promise<void> {
     const attempt = ++this.attempt;
-    for (const wait of RETRY_DELAYS_MS) {
-      await delay(wait);
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      await delay(RETRY_MS);
       const { state, debugSession } = this.session;
       if (attempt !== this.attempt || (state.phase === "ready" && state.status.phase === "running")) return;
       const item = vscode.debug.activeStackItem;
       if (item?.session !== debugSession) continue;
-      if (item instanceof vscode.DebugStackFrame) return;
-      await vscode.commands.executeCommand("workbench.action.debug.callStackTop");
+      const isFrame = item instanceof vscode.DebugStackFrame;
+      if (isFrame && item.frameId === TOP_FRAME_ID) return;
+      await vscode.commands.executeCommand(`workbench.action.debug.callStack${isFrame ? "Up" : "Bottom"}`);
     }
   }
 }

@@ -21,8 +21,11 @@ export type LineDebugger = z.infer<typeof lineDebugger>;
 
 export const lineDebuggingArguments = {
   "langgraph/lineDebuggers": z.object({ debuggers: z.array(lineDebugger) }),
-  /** `continued`: the user chose Continue in the line debugger, which also ends a step of the graph's. */
-  "langgraph/lineSession": z.object({ attachId: z.number(), state: z.enum(["attached", "detached", "continued"]) }),
+  /** After `continued` the graph runs on too, and after `stepped` it stops once the node has ended. */
+  "langgraph/lineSession": z.object({
+    attachId: z.number(),
+    state: z.enum(["attached", "detached", "continued", "stepped"]),
+  }),
 } as const;
 
 export interface AttachEvent {

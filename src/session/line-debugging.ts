@@ -44,12 +44,13 @@ export class LineDebugging {
   update({ attachId, state }: RequestArguments<"langgraph/lineSession">): void {
     const { attachment, session } = this;
     if (attachment?.id !== attachId) return;
-    if (state === "continued") {
-      if (session.run && !session.stop) session.run.stepper.mode = { kind: "continue", from: "" };
-      return;
+    if (state === "attached" || state === "detached") {
+      attachment.state = state;
+      return attachment.settle();
     }
-    attachment.state = state;
-    attachment.settle();
+    const stepper = session.stop ? undefined : session.run?.stepper;
+    if (stepper && state === "continued") stepper.mode = { kind: "continue", from: "" };
+    else if (stepper?.mode.kind === "continue") stepper.mode = { kind: "next", from: "" };
   }
 
   private chosen(): LineDebugger | undefined {

@@ -14,9 +14,13 @@ const THEMES = {
 export class Editor {
   page!: Page;
   private browser!: Browser;
-  private readonly addresses = inject("editor");
+
+  constructor(private readonly addresses = inject("editor")) {}
+
   /** A scratch copy of examples/. */
-  readonly workspace = this.addresses.workspace;
+  get workspace(): string {
+    return this.addresses.workspace;
+  }
 
   /** The graph panel's document. */
   get graph(): FrameLocator {

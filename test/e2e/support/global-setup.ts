@@ -7,6 +7,7 @@ export interface EditorAddresses {
   url: string;
   browserUrl: string;
   workspace: string;
+  extensions: string;
 }
 
 declare module "vitest" {
