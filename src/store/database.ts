@@ -26,6 +26,8 @@ export interface Statement<Row> {
 export interface OpenOptions {
   readOnly?: boolean;
   busyTimeoutMs?: number;
+  /** Replaces each error of the driver's. */
+  explain?: (error: unknown) => unknown;
 }
 
 /** VS Code's Node has `node:sqlite`. Node 20 has not, and there the npm package brings `better-sqlite3`. */
@@ -44,18 +46,20 @@ function connect(file: string, readOnly: boolean): Connection {
 
 export class Database {
   private readonly connection: Connection;
+  private readonly explain: (error: unknown) => unknown;
   private readonly statements = new Map<string, Statement<unknown>>();
 
   constructor(
     readonly file: string,
-    { readOnly = false, busyTimeoutMs = 10_000 }: OpenOptions = {},
+    { readOnly = false, busyTimeoutMs = 10_000, explain = (error) => error }: OpenOptions = {},
   ) {
+    this.explain = explain;
     this.connection = connect(file, readOnly);
     this.pragma(`busy_timeout = ${busyTimeoutMs}`);
   }
 
   exec(sql: string): void {
-    this.connection.exec(sql);
+    this.call(() => this.connection.exec(sql));
   }
 
   pragma(setting: string): void {
@@ -65,12 +69,12 @@ export class Database {
   prepare<Row>(sql: string): Statement<Row> {
     let statement = this.statements.get(sql);
     if (!statement) {
-      const prepared = this.connection.prepare(sql);
+      const prepared = this.call(() => this.connection.prepare(sql));
       const bound = (parameters: (Parameter | undefined)[]): Parameter[] => parameters.map((value) => value ?? null);
       statement = {
-        run: (...parameters) => prepared.run(...bound(parameters)),
-        get: (...parameters) => prepared.get(...bound(parameters)),
-        all: (...parameters) => prepared.all(...bound(parameters)),
+        run: (...parameters) => this.call(() => prepared.run(...bound(parameters))),
+        get: (...parameters) => this.call(() => prepared.get(...bound(parameters))),
+        all: (...parameters) => this.call(() => prepared.all(...bound(parameters))),
       };
       this.statements.set(sql, statement);
     }
@@ -84,5 +88,13 @@ export class Database {
 
   close(): void {
     this.connection.close();
+  }
+
+  private call<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw this.explain(error);
+    }
   }
 }

@@ -2,6 +2,7 @@
 import { messageOf, UserError } from "../protocol/errors";
 
 /** SQLite's primary result codes. */
+const ERROR = 1;
 const BUSY = 5;
 const READONLY = 8;
 const IOERR = 10;
@@ -10,7 +11,7 @@ const FULL = 13;
 const CANTOPEN = 14;
 const NOTADB = 26;
 
-const CODES: Record<string, number> = { BUSY, READONLY, IOERR, CORRUPT, FULL, CANTOPEN, NOTADB };
+const CODES: Record<string, number> = { ERROR, BUSY, READONLY, IOERR, CORRUPT, FULL, CANTOPEN, NOTADB };
 const ELSEWHERE = 'or choose another folder with the "storage" attribute';
 
 export const storeErrors = {
@@ -51,7 +52,8 @@ export function isBusy(error: unknown): boolean {
 /** Explains a fault of the file or the disk, and leaves any other error as it is. */
 export function explained(error: unknown, file: string): unknown {
   const code = resultCode(error);
-  if (code === CORRUPT || code === NOTADB) return storeErrors.damaged(file, messageOf(error));
+  // The statements are fixed, so a plain error means that a table or a column is not as it was made.
+  if (code === ERROR || code === CORRUPT || code === NOTADB) return storeErrors.damaged(file, messageOf(error));
   const isSystemError = error instanceof Error && "syscall" in error;
   return code !== undefined || isSystemError ? storeErrors.unwritable(file, messageOf(error)) : error;
 }

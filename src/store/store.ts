@@ -25,7 +25,7 @@ export class Store {
     let database: Database | undefined;
     try {
       if (!existsSync(file)) createPrivately(folder, file);
-      database = new Database(file);
+      database = new Database(file, { explain: (error) => explained(error, file) });
       ensureSchema(database);
       this.checkpoints = new Checkpoints(database);
       // With a write-ahead log, this survives the death of any process. A power cut may lose the last steps.
@@ -48,7 +48,7 @@ export class Store {
         return result;
       } catch (error) {
         this.rollBack();
-        throw explained(error, this.database.file);
+        throw error;
       }
     });
   }

@@ -2,7 +2,7 @@
 import type { Hash, Value } from "../protocol/values";
 import { writeBlob, type BlobSink } from "../values/blobs";
 import type { RowAddress } from "./checkpoints";
-import { explained, storeErrors } from "./errors";
+import { storeErrors } from "./errors";
 import { lockThread } from "./lock";
 import type { CallRecord, CheckpointRecord, Execution, ThreadDetails, ThreadPosition } from "./records";
 import type { Store } from "./store";
@@ -184,9 +184,7 @@ export class Thread {
       for (const execution of records<Execution>("executions")) this.index(execution);
       for (const call of records<CallRecord>("calls")) this.calls.set(call.id, call);
     } catch (error) {
-      throw error instanceof SyntaxError
-        ? storeErrors.damaged(database.file, error.message)
-        : explained(error, database.file);
+      throw error instanceof SyntaxError ? storeErrors.damaged(database.file, error.message) : error;
     } finally {
       database.exec("RELEASE reading");
     }

@@ -1,7 +1,7 @@
 /** Values by hash. Each is stored once, whichever checkpoints and threads use it. */
 import { LRUCache } from "lru-cache";
 import type { Blobs, Hash, Json, Value } from "../protocol/values";
-import { listItems } from "../values/blobs";
+import { hashOf, listItems } from "../values/blobs";
 import { fieldsOf, isListNode, shown } from "../values/forms";
 import type { Database } from "./database";
 import { storeErrors } from "./errors";
@@ -20,6 +20,7 @@ export class Values {
     let entry = this.parsed.get(hash);
     if (!entry) {
       const text = this.text(hash);
+      if (hashOf(text) !== hash) throw storeErrors.damaged(this.database.file, "a value has changed");
       entry = { value: JSON.parse(text) as Value };
       this.parsed.set(hash, entry, { size: text.length });
     }

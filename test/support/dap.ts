@@ -1,9 +1,10 @@
 /** A DAP client on the built adapter, as an editor would drive it. */
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Readable, Writable } from "node:stream";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { onTestFinished } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message as Frame } from "vscode-jsonrpc/node";
@@ -28,16 +29,21 @@ export function scratchFolder(): string {
 
 export class Debugger {
   readonly events: DebugProtocol.Event[] = [];
-  readonly process = spawn(process.execPath, [CLI, "dap"], { stdio: ["pipe", "pipe", "inherit"] });
-  private readonly writer = new StreamMessageWriter(this.process.stdin);
+  readonly process: ChildProcessByStdio<Writable, Readable, null>;
+  private readonly writer: StreamMessageWriter;
   private readonly responses = new Map<number, DebugProtocol.Response>();
-  private readonly exited = once(this.process, "close");
+  private readonly exited: Promise<unknown>;
   private wake: (() => void)[] = [];
   private hasExited = false;
   private seq = 0;
   private stopsSeen = 0;
 
-  constructor() {
+  /** `launcher` is a command that runs the adapter, such as one that limits it. */
+  constructor(launcher: string[] = []) {
+    const [command, ...args] = [...launcher, process.execPath, CLI, "dap"];
+    this.process = spawn(command!, args, { stdio: ["pipe", "pipe", "inherit"] });
+    this.writer = new StreamMessageWriter(this.process.stdin);
+    this.exited = once(this.process, "close");
     new StreamMessageReader(this.process.stdout).listen((frame) => {
       const message = frame as unknown as DebugProtocol.Response | DebugProtocol.Event;
       if ("event" in message) this.events.push(message);
@@ -154,14 +160,15 @@ export class Debugger {
   }
 
   async close(): Promise<void> {
-    if (this.process.exitCode === null && this.process.signalCode === null) await this.request("disconnect");
+    if (!this.process.killed && this.process.exitCode === null && this.process.signalCode === null)
+      await this.request("disconnect");
     await this.exited;
   }
 }
 
 /** A client that is closed when the test ends. */
-export function startDebugger(): Debugger {
-  const client = new Debugger();
+export function startDebugger(launcher?: string[]): Debugger {
+  const client = new Debugger(launcher);
   onTestFinished(() => client.close());
   return client;
 }
