@@ -7,7 +7,7 @@ import type { CheckpointRecord } from "../store/records";
 import { saveEdit, type Edit } from "./edit/edits";
 import { planRemoval, type Choice } from "./edit/memory";
 import { sessionErrors } from "./errors";
-import { checkedInput, ignoredKeys, previewOfInput } from "./input";
+import { checkDepth, checkedInput, ignoredKeys, previewOfInput } from "./input";
 import { historyEntry, type Scene } from "./inspect/state";
 import { innermost, isWaitingForUser, openInterrupts, pastPosition, pendingAt, wayBack } from "./position";
 import { prepareResumption } from "./run/executions";
@@ -95,7 +95,7 @@ export class Controls {
     if (ids.length === 0) throw sessionErrors.noInterrupt();
     const unknown = Object.keys(answers).find((id) => !ids.includes(id));
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
-    await this.runFrom(scene, "continue", answers);
+    await this.runFrom(scene, "continue", checkDepth(answers));
   }
 
   rewind(checkpointId: string): void {

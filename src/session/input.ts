@@ -1,7 +1,7 @@
 /** Checks a turn's input before anything is written. */
 import { messageOf } from "../protocol/errors";
 import type { GraphDescription, GraphShape } from "../protocol/graph";
-import type { Json } from "../protocol/values";
+import { MAX_VALUE_DEPTH, type Json } from "../protocol/values";
 import { isObject } from "../values/forms";
 import { sessionErrors } from "./errors";
 
@@ -15,10 +15,21 @@ export function parseInput(text: string): Json {
   }
 }
 
+/** For whatever a user gives, before anything walks it by recursion. */
+export function checkDepth<Given extends Json>(given: Given): Given {
+  let level: Json[] = [given];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth >= MAX_VALUE_DEPTH) throw sessionErrors.tooDeep(MAX_VALUE_DEPTH);
+    level = level.flatMap((value) => (typeof value === "object" && value !== null ? Object.values(value) : []));
+  }
+  return given;
+}
+
 /** A graph with keys takes an object, or its JSON as a text, which is what a prompt in launch.json gives. */
 export function checkedInput({ bareState, stateKeys }: GraphShape, input: Json): Json {
+  checkDepth(input);
   if (bareState && input !== null) return input;
-  const parsed = typeof input === "string" ? parseInput(input) : input;
+  const parsed = typeof input === "string" ? checkDepth(parseInput(input)) : input;
   if (!isObject(parsed)) throw sessionErrors.inputNotObject(stateKeys);
   return parsed;
 }

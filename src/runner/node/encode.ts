@@ -1,7 +1,8 @@
 /** Writes JavaScript values in the form of protocol/values.ts. Nothing makes it throw: what it cannot write is lossy. */
 import { EventEmitter } from "node:events";
 import { types } from "node:util";
-import { MAX_VALUE_DEPTH, type Fields, type ListNode, type Tagged, type Value } from "../../protocol/values";
+import { CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../protocol/values";
+import type { Fields, ListNode, Tagged, Value } from "../../protocol/values";
 import { plainObject } from "../../values/forms";
 import { Checks } from "./change-checks";
 import { handleOf } from "./live-values";
@@ -9,22 +10,46 @@ import { handleOf } from "./live-values";
 /** Instances inside instances are soon the insides of a client or a connection, which nobody wants to read. */
 const MAX_INSTANCE_DEPTH = 3;
 const MIN_SECRET_LENGTH = 12;
+const TOO_LARGE = "too large";
 
-export interface Encoding {
+interface Encoding {
   /** Gets a check for each object that was read. */
   checks: Checks;
   /** The objects that enclose the one being written. */
   ancestors: Set<object>;
   instanceDepth: number;
+  /** How much more the blob may take. */
+  room: { left: number };
   /** Stores a list's items apart. Without it, lists are written inline. */
   split?: (list: unknown[]) => ListNode;
 }
 
 export function encodeInline(value: unknown): Value {
-  return encode(value, { checks: new Checks(), ancestors: new Set(), instanceDepth: 0 });
+  return encodeBlob(value, new Set()).encoded;
 }
 
-export function encode(value: unknown, encoding: Encoding): Value {
+export function encodeBlob(
+  value: unknown,
+  ancestors: Set<object>,
+  split?: Encoding["split"],
+): { encoded: Value; checks: Checks } {
+  const checks = new Checks();
+  const room = { left: MAX_VALUE_SIZE };
+  const encoded = encode(value, { checks, ancestors, split, instanceDepth: 0, room });
+  return room.left >= 0 ? { encoded, checks } : { encoded: opaque(value, TOO_LARGE), checks: new Checks() };
+}
+
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return SCALAR_SIZE;
+  return ArrayBuffer.isView(value) ? value.byteLength : CONTAINER_SIZE;
+}
+
+function encode(value: unknown, encoding: Encoding): Value {
+  const size = sizeOf(value);
+  // What is too large by itself goes alone, and the message around it stays.
+  if (size > MAX_VALUE_SIZE) return opaque(value, TOO_LARGE);
+  if ((encoding.room.left -= size) < 0) return null;
   switch (typeof value) {
     case "boolean":
       return value;

@@ -1,8 +1,8 @@
 /** Turns live values into blobs, and writes again only what has changed since it last saw them. */
-import type { Hash, ListNode } from "../../protocol/values";
+import { MAX_SPLIT_LENGTH, type Hash, type ListNode } from "../../protocol/values";
 import { writeBlob, writeList, type BlobSink, type WrittenNodes } from "../../values/blobs";
 import { Checks } from "./change-checks";
-import { encode, type Encoding } from "./encode";
+import { encodeBlob } from "./encode";
 
 export interface Snapshot {
   source: unknown;
@@ -26,7 +26,7 @@ export class Snapshots {
 
   /** `previous` is the last snapshot of the same channel. It spares hashing a long text at every step. */
   take(value: unknown, previous?: Snapshot): Snapshot {
-    if (!Array.isArray(value)) return this.item(value, previous, new Set());
+    if (!Array.isArray(value) || value.length > MAX_SPLIT_LENGTH) return this.item(value, previous, new Set());
     if (previous?.source === value && isCurrent(previous)) return previous;
     const ancestors = new Set<object>([value]);
     const items = [...value].map((item, index) => this.item(item, previous?.items[index], ancestors));
@@ -41,18 +41,14 @@ export class Snapshots {
     if (known && isCurrent(known)) return known;
 
     const items: Snapshot[] = [];
-    const encoding: Encoding = {
-      checks: new Checks(),
-      ancestors,
-      instanceDepth: 0,
-      split: (list) => {
-        const members = Array.from(list, (member) => this.item(member, undefined, ancestors));
-        for (const member of members) items.push(member);
-        return this.list(members);
-      },
+    const split = (list: unknown[]): ListNode => {
+      const members = Array.from(list, (member) => this.item(member, undefined, ancestors));
+      for (const member of members) items.push(member);
+      return this.list(members);
     };
-    const hash = writeBlob(encode(value, encoding), this.sink);
-    const snapshot = { source: value, hash, checks: encoding.checks, items };
+    const { encoded, checks } = encodeBlob(value, ancestors, split);
+    const hash = writeBlob(encoded, this.sink);
+    const snapshot = { source: value, hash, checks, items };
     if (isObject) this.seen.set(value, snapshot);
     return snapshot;
   }

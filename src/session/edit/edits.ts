@@ -8,6 +8,7 @@ import { writeList } from "../../values/blobs";
 import { fieldsOf, isObject, isTagged, mapValues, plainObject } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { findingsOf } from "../findings";
+import { checkDepth } from "../input";
 import { summaryOf } from "../inspect/changes";
 import { shownKey, stateHashes, stateKeys, type Scene } from "../inspect/state";
 import { pathText } from "../inspect/tree";
@@ -128,7 +129,7 @@ export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
     const fields = fieldsOf(old);
     if (!task || !send || !fields) throw sessionErrors.notASend(taskId);
 
-    const merged = { ...fields, ...mapValues(values, (value, key) => merge(thread, fields[key], value)) };
+    const merged = { ...fields, ...mapValues(checkDepth(values), (value, key) => merge(thread, fields[key], value)) };
     const args = isTagged(old) ? { ...old, fields: merged } : plainObject(merged);
     const edited = sends.with(task.sendIndex!, { ...send, fields: { ...send.fields, args } });
     const list = writeList(

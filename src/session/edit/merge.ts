@@ -1,18 +1,19 @@
 /** Lays edited JSON over a stored value, so that whatever was not touched keeps its type and messages stay messages. */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { MAX_VALUE_DEPTH, type Fields, type Hash, type Json, type JsonObject, type Value } from "../../protocol/values";
+import type { Fields, Hash, Json, JsonObject, Value } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
 import { entriesOf, isRealMessage, MADE_UP_ID, messageType, shownEntry, typeOfRole, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
+import { checkDepth } from "../input";
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
 /** The new value of a whole key. A list there is always stored apart. */
 export function mergeKey(thread: Thread, old: Hash | undefined, next: Json): Hash {
-  if (depthOf(next) > MAX_VALUE_DEPTH) throw sessionErrors.tooDeep(MAX_VALUE_DEPTH);
+  checkDepth(next);
   const before = old === undefined ? undefined : thread.values.read(old);
   const startsList = Array.isArray(next) && !isListNode(before) && !isTagged(before);
   const merged = merge(thread, startsList ? writeList([], thread.addBlob) : before, next);
@@ -151,12 +152,4 @@ function checkMessage(json: Json): void {
 
 function kindOf(json: Json | undefined): string {
   return Array.isArray(json) ? "list" : json === null ? "null" : typeof json;
-}
-
-function depthOf(json: Json): number {
-  let depth = 0;
-  for (let level = [json]; level.length > 0 && depth <= MAX_VALUE_DEPTH; depth++) {
-    level = level.flatMap((value) => (typeof value === "object" && value !== null ? Object.values(value) : []));
-  }
-  return depth;
 }

@@ -19,8 +19,11 @@ _tags: dict[int, JsonObject] = {}
 _live: dict[str, object] = {}
 
 
-def opaque(value: object) -> JsonObject:
-    """The tag of a value that cannot be written down. The value stays in this process, for the tag to find."""
+def opaque(value: object, excess: str = "") -> JsonObject:
+    """The tag of a value that cannot be written down. The value stays in this process, for the tag to find.
+
+    `excess` names the limit that it is past. Such a value is not printed either.
+    """
     with _lock:
         # One tag for its life: a lock that is taken or a client that counts its calls has not changed the state.
         if id(value) not in _tags:
@@ -28,8 +31,8 @@ def opaque(value: object) -> JsonObject:
             _live[handle] = value
             _tags[id(value)] = {
                 "$lg": "opaque",
-                "value": _describe(value),
-                "label": type(value).__name__,
+                "value": f"<{excess}>" if excess else _describe(value),
+                "label": excess or type(value).__name__,
                 "lossy": True,
                 "meta": {"handle": handle},
             }

@@ -5,7 +5,7 @@ from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from langchain_core.messages import BaseMessage
 
@@ -14,6 +14,7 @@ from .watch import Watch
 from .writer import Writer
 
 LIST_WIDTH = 16
+_MAX_SPLIT_LENGTH = 50_000
 
 
 @dataclass(slots=True)
@@ -49,7 +50,7 @@ class Snapshots:
         self._older: dict[object, Any] = {}
 
     def take(self, value: Any) -> Snapshot:
-        if type(value) is not list:
+        if not _is_split(value):
             blob = self._blob(value, set())
             return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
         items = value.copy()
@@ -62,7 +63,7 @@ class Snapshots:
 
     def changed_in_place(self, snapshot: Snapshot, written: Collection[int]) -> bool:
         """`written` has the `id` of each value that the step's tasks wrote to the same key."""
-        items = snapshot.value if type(snapshot.value) is list else [snapshot.value]
+        items = snapshot.value if _is_split(snapshot.value) else [snapshot.value]
         if len(items) != len(snapshot.items):
             return True
         are_same_objects = all(map(operator.is_, items, snapshot.items))
@@ -89,7 +90,7 @@ class Snapshots:
         if blob is None or not blob.watch.is_current():
             writer = Writer(lambda items, around: self._list_node(self._groups(items, around), len(items)), around)
             lacked_id = isinstance(value, BaseMessage) and value.id is None
-            blob = _Blob(value, self._store(writer.write(value)), writer.watch, lacked_id)
+            blob = _Blob(value, self._store(writer.write_blob(value)), writer.watch, lacked_id)
             # Where a list holds itself, this is only the mark of the cycle.
             writer.watch.is_blind |= identity in around
         self._recent[identity] = blob
@@ -127,6 +128,10 @@ class Snapshots:
         blob_hash = urlsafe_b64encode(sha256(text).digest())[:22].decode()
         self._sink(blob_hash, text)
         return blob_hash
+
+
+def _is_split(value: object) -> TypeGuard[list[Any]]:
+    return type(value) is list and len(value) <= _MAX_SPLIT_LENGTH
 
 
 def _node(length: int, height: int, refs: list[str]) -> JsonObject:

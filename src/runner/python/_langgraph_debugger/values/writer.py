@@ -1,6 +1,7 @@
 """Writes one value as JSON with tags, and notes what must stay the same for that JSON to stay true."""
 
 import dataclasses
+import functools
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
@@ -18,7 +19,12 @@ from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
 from .watch import Watch
 
+# The limits of protocol/values.ts.
 MAX_VALUE_DEPTH = 200
+_MAX_VALUE_SIZE = 64_000_000
+_SCALAR_SIZE = 8
+_CONTAINER_SIZE = 64
+_SCALARS = (int, float, bool, type(None))
 _SHORTEST_KEY = 12
 
 MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
@@ -38,14 +44,34 @@ class Writer:
         self.watch = Watch()
         self._split = split
         self._around = set() if around is None else around
+        self._room = _MAX_VALUE_SIZE
+        self._instance_depth = 0
+
+    def write_blob(self, value: Any) -> Json:
+        written = self.write(value)
+        if self._room >= 0:
+            return written
+        self.watch = Watch()
+        return opaque(value, "too large")
 
     def write(self, value: Any) -> Json:
         cls = type(value)
+        size = len(value) if cls is str or cls is bytes else _SCALAR_SIZE if cls in _SCALARS else _CONTAINER_SIZE
+        # What is too large by itself goes alone, and the message around it stays.
+        if size > _MAX_VALUE_SIZE:
+            return opaque(value, "too large")
+        self._room -= size
+        if self._room < 0:
+            return None
+        if self._instance_depth and _may_be_key(value):
+            return opaque(value)
         if value is None or cls is str or cls is bool:
             return value
         identity = id(value)
-        if identity in self._around or len(self._around) + 1 >= MAX_VALUE_DEPTH:
+        if identity in self._around:
             return opaque(value)
+        if len(self._around) + 1 >= MAX_VALUE_DEPTH:
+            return opaque(value, "nested too deeply")
         self._around.add(identity)
         try:
             if cls is int:
@@ -146,14 +172,15 @@ class Writer:
         meta: JsonObject = {"unset": sorted(fields.keys() - model.model_fields_set)}
         if model.__pydantic_private__:
             # The host follows no references in `meta`, so no list is split there.
-            meta["private"] = Writer(around=self._around).write(model.__pydantic_private__)
+            meta["private"] = Writer(around=self._around).write_blob(model.__pydantic_private__)
         return {**class_tag("model", type(model), meta), "fields": self._fields(fields)}
 
     def _instance_fields(self, value: object) -> JsonObject:
-        return {
-            name: opaque(member) if _may_be_key(member) else self.write(member)
-            for name, member in self.watch.attributes(value).items()
-        }
+        self._instance_depth += 1
+        try:
+            return self._fields(self.watch.attributes(value))
+        finally:
+            self._instance_depth -= 1
 
     def _dataclass_fields(self, value: Any) -> JsonObject:
         attributes = self.watch.attributes(value) if hasattr(value, "__dict__") else {}
@@ -164,7 +191,12 @@ class Writer:
 
 def _may_be_key(value: object) -> bool:
     """A client that is kept in the state holds its API key, which must not reach the store."""
-    return type(value) is str and len(value) >= _SHORTEST_KEY and value.removeprefix("Bearer ") in os.environ.values()
+    return type(value) is str and len(value) >= _SHORTEST_KEY and value.removeprefix("Bearer ") in _environment()
+
+
+@functools.cache
+def _environment() -> frozenset[str]:
+    return frozenset(os.environ.values())
 
 
 def _key_labels(keys: Iterable[object]) -> dict[str, object]:
@@ -180,7 +212,7 @@ def _key_labels(keys: Iterable[object]) -> dict[str, object]:
 
 def write_inline(value: object) -> Json:
     """With no list stored apart."""
-    return Writer().write(value)
+    return Writer().write_blob(value)
 
 
 def shown(value: Json) -> Json:
