@@ -2,6 +2,9 @@
 import { flowchart } from "@mermaid-js/diagram-flowchart";
 import mermaid from "mermaid/slim";
 
+const MAX_NODES = 10_000;
+const MAX_EDGES = 5000;
+
 const registered = mermaid.registerPlugins([flowchart]);
 
 mermaid.initialize({
@@ -10,7 +13,7 @@ mermaid.initialize({
   themeVariables: { fontSize: "14px" },
   // Plain attributes need no `style`, which the webview's content policy forbids and many SVG viewers ignore.
   output: { cssVariables: false, dataAst: false },
-  limits: { maxSourceLength: 1_000_000, maxOutputLength: 20_000_000 },
+  limits: { maxNodes: MAX_NODES, maxEdges: MAX_EDGES, maxSourceLength: 1_000_000, maxOutputLength: 20_000_000 },
   flowchart: {
     useMaxWidth: false,
     nodeSpacing: 44,
@@ -21,9 +24,16 @@ mermaid.initialize({
   },
 });
 
+/** Mermaid's own message sends the reader to a setting that they do not have. */
+function explain(error: unknown): never {
+  if ((error as { code?: unknown }).code !== "LIMIT") throw error;
+  const [nodes, edges] = [MAX_NODES, MAX_EDGES].map((limit) => limit.toLocaleString("en"));
+  throw new Error(`It is too large: the limit is ${nodes} nodes and ${edges} edges, or fewer where many edges cross.`);
+}
+
 export async function renderSvg(text: string): Promise<{ svg: string; width: number; height: number }> {
   await registered;
-  const { svg, width, height } = await mermaid.render("graph", text);
+  const { svg, width, height } = await mermaid.render("graph", text).catch(explain);
   // Even an empty one is reported as a breach of the policy.
   return { svg: svg.replace(' style=""', ""), width, height };
 }
