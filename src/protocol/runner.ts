@@ -155,6 +155,8 @@ export const wireTuple = z.object({
    * none is left. Without it, LangGraph's own budget for a resumed call stands.
    */
   spent: z.number().optional(),
+  /** Only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over. */
+  triggers: z.array(z.string()).optional(),
   /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
   takesInput: z.boolean().optional(),
 });

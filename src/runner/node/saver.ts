@@ -16,6 +16,7 @@ export interface Place {
   /** The recursion budget that the host gave with the loaded checkpoint. */
   spent?: number;
   takesInput?: boolean;
+  triggers?: string[];
   /** Values that LangGraph leaves out of its checkpoint although they are state. */
   omittedValues?: () => Record<string, unknown>;
   /** Values that no checkpoint may hold, while the loop could still go on with them. */
@@ -74,6 +75,7 @@ export function createSaver(
       const place = places.at(address.namespace);
       place.spent = tuple.spent;
       place.takesInput = tuple.takesInput;
+      place.triggers = tuple.triggers;
       remember(place, loaded.checkpoint.channel_values);
       return loaded;
     }

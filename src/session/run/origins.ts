@@ -55,7 +55,10 @@ export class Origins {
       this.given.set(namespace, origin);
       tuple.checkpoint.id = origin.checkpoint.seedId ?? origin.checkpoint.id;
       if (!origin.execution) Object.assign(tuple, { pendingWrites: [], takesInput: true });
-      else if (!this.plan.ownBudget) tuple.spent = origin.execution.spent;
+      else if (!this.plan.ownBudget) {
+        tuple.spent = origin.execution.spent;
+        tuple.triggers = origin.execution.tasks.flatMap(({ triggers }) => triggers);
+      }
     }
     return { tuple, blobs: thread.values.closure(hashesOf(tuple)) };
   }

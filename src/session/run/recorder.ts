@@ -5,6 +5,7 @@ import type { HostParams, Report } from "../../protocol/runner";
 import type { EventOf, RunnerEvent } from "../../protocol/runner-events";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { hashOf } from "../../values/blobs";
 import { sessionErrors } from "../errors";
 import { isFinished } from "../position";
 import { slotOf } from "../retry/replies";
@@ -29,7 +30,11 @@ export class Recorder {
   }
 
   async record({ blobs, events }: Report): Promise<void> {
-    for (const [hash, text] of Object.entries(blobs)) this.thread.addBlob(hash, text);
+    for (const [hash, text] of Object.entries(blobs)) {
+      // Every thread that has the same value would get the wrong text.
+      if (hashOf(text) !== hash) throw sessionErrors.runnerProtocol("a value does not match its hash");
+      this.thread.addBlob(hash, text);
+    }
     for (const event of events) await this.recordEvent(event);
   }
 

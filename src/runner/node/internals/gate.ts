@@ -140,6 +140,8 @@ function prepare({ run, graph, loop, namespace }: WatchedLoop): void {
     loop.stop = loop.step - 1 + (place.spent < limit ? limit - place.spent : limit);
     place.spent = undefined;
   }
+  if (place.triggers) loop.updatedChannels = new Set(place.triggers);
+  place.triggers = undefined;
   for (const [key, value] of Object.entries(run.takenOver?.get(namespace)?.untrackedValues?.() ?? {})) {
     loop.channels[key]?.update([value]);
   }

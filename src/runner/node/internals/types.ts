@@ -32,6 +32,7 @@ export interface Loop {
   /** The step that runs next, and the last one that may. */
   step: number;
   stop: number;
+  updatedChannels?: Set<string>;
   durability?: string;
   _checkpointerChainedPromise: Promise<unknown>;
   tick(params: unknown): Promise<boolean>;
