@@ -8,6 +8,7 @@ import { launchAttributes, type Launch } from "../protocol/launch";
 import { Breakpoints } from "../session/breakpoints";
 import { Controls } from "../session/controls";
 import { Session } from "../session/session";
+import { importAtLaunch } from "../session/source/commands";
 import { breakpointHandlers } from "./breakpoints";
 import { customHandlers } from "./custom-requests";
 import { adapterErrors } from "./errors";
@@ -128,6 +129,7 @@ export class Adapter extends DebugSession implements Context {
     forwardEvents(session, this, (name, body) => this.send(name, body));
     try {
       await session.open();
+      await importAtLaunch(session);
       const controls = new Controls(session);
       controls.checkLaunch();
       this.loaded = controls;

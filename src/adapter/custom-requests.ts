@@ -11,6 +11,7 @@ import { historyEntry, overviewOf, stateOf } from "../session/inspect/state";
 import { traceOf } from "../session/inspect/trace";
 import { runNodeAlone } from "../session/retry/lone-node";
 import { saveAsTest } from "../session/retry/saved-test";
+import { applyToSource, importThread, sourceThreads } from "../session/source/commands";
 import { changing, reading, type Context, type Handler, type Handlers } from "./handlers";
 
 type Body<Name extends RequestName> = ResponseBodies[Name] extends Record<string, never> ? void : ResponseBodies[Name];
@@ -51,6 +52,7 @@ const reads = {
     context.breakpoints.lineDebuggers = debuggers;
     if (context.isLoaded) context.session.lines.anticipate();
   },
+  "langgraph/sourceThreads": ({ session }, { source }) => sourceThreads(session, source),
   async "langgraph/store"({ session: { graph, thread } }) {
     if (!graph.description.hasStore) return { supplied: true, items: thread.store.storeItems(thread.graph) };
     return { supplied: false, ...(await (await graph.runner()).request("listStore", {})) };
@@ -74,15 +76,13 @@ const changes = {
   "langgraph/resumeAll": ({ controls }, { answers }) => controls.answerAll(answers),
   "langgraph/reload": ({ controls }) => controls.reload(),
   "langgraph/openThread": ({ controls }, { threadId }) => controls.openThread(threadId),
+  "langgraph/importThread": ({ session }, { source, threadId }) => importThread(session, source, threadId),
+  "langgraph/applyToSource": ({ session }, { preview }) => applyToSource(session, preview),
   "langgraph/configure"({ session }, settings) {
     Object.assign(session.settings, settings);
     session.announce();
   },
-} satisfies Table &
-  Record<
-    Exclude<RequestName, keyof typeof reads | `langgraph/${"sourceThreads" | "importThread" | "applyToSource"}`>,
-    unknown
-  >;
+} satisfies Table & Record<Exclude<RequestName, keyof typeof reads>, unknown>;
 
 function handlersOf(table: Table, kind: typeof reading): [string, Handler][] {
   return Object.entries(table).map(([name, work]) => [

@@ -105,8 +105,8 @@ export interface ResponseBodies {
   "langgraph/threads": { threads: View.ThreadSummary[] };
   /** The source files whose saving calls for a reload. */
   "langgraph/files": { files: string[] };
-  /** Newest first. */
-  "langgraph/sourceThreads": { threads: SourceThread[] };
+  /** Newest first. `isPartial`: only the newest checkpoints were looked at, and older threads are imported by id. */
+  "langgraph/sourceThreads": { threads: SourceThread[]; isPartial: boolean };
   /** `goto`: where the node's `Command` leads. A node that throws or interrupts fails the request. */
   "langgraph/runNode": { update: Json; goto?: string[] };
   /** Nothing is written. The text imports the graph relative to `file`, an absolute path. */

@@ -9,8 +9,9 @@
  * Its `data` may be a `SourceLocation`.
  */
 import { z } from "zod";
-import { graphDescription, graphError } from "./graph";
+import { graphDescription, graphError, graphShape } from "./graph";
 import { runnerEvent, storeItem, wireCheckpoint } from "./runner-events";
+import { savedRow, sourceTuple } from "./source";
 import { blobs, hash, json, jsonObject, type Value } from "./values";
 
 const value = z.custom<Value>((candidate) => candidate !== undefined);
@@ -46,6 +47,25 @@ const testCase = nodeCall.extend({
   update: z.array(z.tuple([z.string(), hash])),
 });
 export type TestCase = z.infer<typeof testCase>;
+
+export const gateTask = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The channels whose values make it pending. */
+  triggers: z.array(z.string()),
+  /** For a `Send`: its place in the `__pregel_tasks` channel. */
+  sendIndex: z.number().optional(),
+});
+export type GateTask = z.infer<typeof gateTask>;
+
+/** A checkpoint of an application's thread, as its runner read it. */
+const sourceCheckpoint = sourceTuple.extend({
+  /** The pending tasks, as a gate would list them. */
+  tasks: z.array(gateTask),
+  /** Its graph's place in `shapes`. */
+  shape: z.number(),
+});
+export type SourceCheckpoint = z.infer<typeof sourceCheckpoint>;
 
 /** Requests from the host to the runner. */
 export const runnerMethods = {
@@ -128,19 +148,50 @@ export const runnerMethods = {
     params: z.object({ debugpyPath: z.string().optional() }),
     result: z.object({ configuration: jsonObject }),
   },
+  /** The thread and time of each of the newest checkpoints in the graph's own checkpointer. */
+  listSource: {
+    params: z.object({ limit: z.number() }),
+    result: z.object({ checkpoints: z.array(z.object({ threadId: z.string(), ts: z.string() })) }),
+  },
+  /**
+   * Reads a thread from the graph's own checkpointer, or else `rows`. Both are oldest first. Rows come in batches,
+   * and `continues` says that the call before this one had their ancestors. Versions are the source's own.
+   */
+  readSource: {
+    params: z.object({ threadId: z.string(), rows: z.array(savedRow).optional(), continues: z.boolean().optional() }),
+    /** `unread` names what could not be built as the application has it. */
+    result: z.object({
+      checkpoints: z.array(sourceCheckpoint),
+      shapes: z.array(graphShape),
+      unread: z.array(z.string()),
+      blobs,
+    }),
+  },
+  /** The tasks that LangGraph will find pending at a checkpoint. Their ids derive from its id, namespace and step. */
+  planTasks: { params: z.object({ tuple: sourceTuple, blobs }), result: z.object({ tasks: z.array(gateTask) }) },
+  /** The id of the interrupt that the task with this namespace raises after so many answers. */
+  interruptId: {
+    params: z.object({ namespace: z.string(), answered: z.number() }),
+    result: z.object({ id: z.string() }),
+  },
+  /**
+   * Gives the tuples versions above `highestVersion`, in the same order, and saves them with the graph's own
+   * checkpointer, unless `headId` is no longer the thread's newest. With `asRows` it only serialises them.
+   */
+  writeSource: {
+    params: z.object({
+      threadId: z.string(),
+      headId: z.string(),
+      highestVersion: z.union([z.number(), z.string()]),
+      tuples: z.array(sourceTuple),
+      asRows: z.boolean(),
+      blobs,
+    }),
+    result: z.object({ hasMovedOn: z.boolean(), rows: z.array(savedRow) }),
+  },
   /** The items of the graph's own long-term store. */
   listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
 } as const;
-
-export const gateTask = z.object({
-  id: z.string(),
-  name: z.string(),
-  /** The channels whose values make it pending. */
-  triggers: z.array(z.string()),
-  /** For a `Send`: its place in the `__pregel_tasks` channel. */
-  sendIndex: z.number().optional(),
-});
-export type GateTask = z.infer<typeof gateTask>;
 
 export const wireTuple = z.object({
   threadId: z.string(),

@@ -1,6 +1,7 @@
 /** An application's own threads: how they are listed, read through a runner, and appended to. */
 import { z } from "zod";
-import { jsonObject } from "./values";
+import { wireCheckpoint } from "./runner-events";
+import { hash, jsonObject } from "./values";
 import type { KeyChange } from "./views";
 
 /** As a source, the graph's own checkpointer. Any other source is a checkpoints SQLite file. */
@@ -41,3 +42,13 @@ export const savedRow = z.object({
   writes: z.array(z.tuple([z.string(), z.string(), serialised])),
 });
 export type SavedRow = z.infer<typeof savedRow>;
+
+export const sourceTuple = z.object({
+  namespace: z.string(),
+  parentId: z.string().optional(),
+  checkpoint: wireCheckpoint,
+  metadata: jsonObject,
+  /** Task id, channel and value. */
+  pendingWrites: z.array(z.tuple([z.string(), z.string(), hash])),
+});
+export type SourceTuple = z.infer<typeof sourceTuple>;

@@ -109,7 +109,8 @@ export class Controls {
     const { thread, position } = this.stoppedAtCheckpoint();
     const { id, parentId, outer, source } = innermost(position).checkpoint;
     const leavesSubgraph =
-      outer && (source === "input" || thread.checkpoint(parentId!).tasks.some(({ name }) => name === START));
+      outer &&
+      (source === "input" || parentId === null || thread.checkpoint(parentId).tasks.some(({ name }) => name === START));
     this.goTo(leavesSubgraph ? position.at(-2)!.checkpoint.id : (parentId ?? id));
   }
 

@@ -49,6 +49,10 @@ export function isBusy(error: unknown): boolean {
   return resultCode(error) === BUSY;
 }
 
+export function isNoDatabase(error: unknown): boolean {
+  return resultCode(error) === NOTADB;
+}
+
 /** Explains a fault of the file or the disk, and leaves any other error as it is. */
 export function explained(error: unknown, file: string): unknown {
   const code = resultCode(error);

@@ -66,6 +66,8 @@ export interface Execution {
   mutations?: { key: string; taskIds: string[] }[];
   /** The run stopped here for the graph's own `interruptBefore` or `interruptAfter`. */
   approvalAsked?: boolean;
+  /** It was imported, and this stands for the writes and subgraph checkpoints that the source had for it. */
+  sourceMark?: string;
   error?: GraphError;
 }
 
@@ -91,4 +93,6 @@ export interface ThreadDetails {
   /** `call`: the target is a task of the functional API. */
   edges?: { graphPath: NodePath; source: string; target: string; call?: boolean }[];
   importedFrom?: string;
+  /** Stands for all that the source thread held when it was last imported. */
+  sourceMark?: string;
 }

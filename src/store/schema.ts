@@ -5,7 +5,7 @@ import { storeErrors } from "./errors";
 export const FORMAT_VERSION = 1;
 
 /** "LGDB" */
-const APPLICATION_ID = 0x4c474442;
+export const APPLICATION_ID = 0x4c474442;
 
 /** The tables whose `thread` column ties their rows to a thread. */
 export const THREAD_TABLES = ["timeline", "executions", "calls", "thread_blobs", "inputs"];

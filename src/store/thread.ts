@@ -85,6 +85,15 @@ export class Thread {
     return this.found(this.executions.get(id));
   }
 
+  findExecution(id: string): Execution | undefined {
+    return this.executions.get(id);
+  }
+
+  /** The step as the source had it at the last import. */
+  lastImportOf(checkpointId: string): Execution | undefined {
+    return [...this.executions.values()].findLast((each) => each.checkpointId === checkpointId && each.sourceMark);
+  }
+
   lastExecutionOf(checkpointId: string): Execution {
     return this.found(this.lastExecutions.get(checkpointId));
   }

@@ -12,6 +12,7 @@ import { loadGraph } from "./loading/load";
 import { describeSchemas } from "./loading/schemas";
 import { listStore } from "./long-term-store";
 import { Runs } from "./runs";
+import { Source } from "./source/source";
 import { exitWithChildren, watchHost } from "./watchdog";
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
@@ -43,6 +44,12 @@ answer("load", async (params) => {
   answer("abort", ({ runId }) => (runs.abort(runId), null));
   answer("evaluate", (expression) => evaluate(libraries, expression));
   answer("listenForDebugger", listenForDebugger);
+  const source = new Source(loaded, libraries);
+  answer("listSource", (query) => source.list(query));
+  answer("readSource", (query) => source.read(query));
+  answer("planTasks", (query) => source.planTasks(query));
+  answer("interruptId", (query) => source.interruptId(query));
+  answer("writeSource", (query) => source.write(query));
   answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 
   return {

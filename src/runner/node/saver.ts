@@ -126,6 +126,6 @@ function addressOf({ configurable }: RunnableConfig): Address {
   };
 }
 
-function configOf({ threadId, namespace, checkpointId }: Address): RunnableConfig {
+export function configOf({ threadId, namespace, checkpointId }: Address): RunnableConfig {
   return { configurable: { thread_id: threadId, checkpoint_ns: namespace, checkpoint_id: checkpointId } };
 }

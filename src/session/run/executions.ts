@@ -23,7 +23,7 @@ export function copyOf(thread: Thread, level: Level, id: string): Execution {
   const { checkpoint, execution } = level;
   const tasks = structuredClone(tasksAt(level));
   if (!execution) return { id, checkpointId: checkpoint.id, tasks, spent: thread.execution(checkpoint.id).spent };
-  const { inner, mutations, ...rest } = structuredClone(execution);
+  const { inner, mutations, sourceMark, ...rest } = structuredClone(execution);
   return { ...rest, ...(keepsResults(execution) && { inner, mutations }), id, tasks };
 }
 
@@ -51,7 +51,7 @@ export async function saveCopy(
 }
 
 /** LangGraph takes a task with any output for finished, even if its router then threw. */
-function isKept(task: TaskRecord, channel: string): boolean {
+export function isKept(task: TaskRecord, channel: string): boolean {
   return channel === "__resume__" || (isFinished(task) && channel !== "__interrupt__");
 }
 

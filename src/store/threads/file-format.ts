@@ -77,6 +77,7 @@ const execution = z.looseObject({
   inner: z.record(z.string(), z.object({ executionId: id, taskId: id })).optional(),
   mutations: z.array(z.object({ key: z.string(), taskIds: names })).optional(),
   approvalAsked: flag,
+  sourceMark: z.string().optional(),
   error: graphError.optional(),
 }) satisfies z.ZodType<Execution>;
 
@@ -93,6 +94,9 @@ const call = z.looseObject({
   durationMs: z.number(),
   replyKey: z.string().optional(),
   reused: flag,
+  repeat: figure,
+  executionId: id.optional(),
+  slot: z.string().optional(),
 }) satisfies z.ZodType<CallRecord>;
 
 const content = z.object({

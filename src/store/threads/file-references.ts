@@ -59,7 +59,10 @@ export function checkReferences(thread: ThreadContent): void {
       calls.forEach(callOf);
     }
   }
-  for (const { input, output, parameters } of thread.calls) checkValues(input, output, parameters);
+  for (const { input, output, parameters, executionId } of thread.calls) {
+    checkValues(input, output, parameters);
+    if (executionId !== undefined) executionOf(executionId);
+  }
   for (const { checkpoint, pendingWrites } of thread.rows) {
     checkValues(...Object.values(checkpoint.channel_values));
     for (const [, , value] of pendingWrites) checkValue(value);

@@ -70,6 +70,6 @@ export interface Pregel {
   stepTimeout?: number;
   store?: object;
   getSubgraphs(): Iterable<[string, Pregel]>;
-  _prepareStateSnapshot(params: unknown): Promise<{ tasks: Pick<Task, "id" | "name" | "path">[] }>;
+  _prepareStateSnapshot(params: unknown): Promise<{ values: unknown; tasks: Pick<Task, "id" | "name" | "path">[] }>;
   _runLoop(params: { loop: Loop; runner: StepRunner }): Promise<void>;
 }

@@ -65,7 +65,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         if "tuple" not in answer:
             return None
         if address["checkpointId"]:
-            return _read_tuple(answer["tuple"], answer["blobs"], {})
+            return read_tuple(answer["tuple"], answer["blobs"], {})
         # A value that is still the same keeps its live object.
         hashes = answer["tuple"]["checkpoint"]["channel_values"]
         live = {
@@ -73,7 +73,7 @@ class HostSaver(BaseCheckpointSaver[int]):
             for channel, snapshot in self._earlier.get(address["namespace"], Place()).snapshots.items()
             if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
         }
-        loaded = _read_tuple(answer["tuple"], answer["blobs"], live)
+        loaded = read_tuple(answer["tuple"], answer["blobs"], live)
         place.spent = answer["tuple"].get("spent")
         place.takes_input = answer["tuple"].get("takesInput", False)
         self._remember(place, loaded.checkpoint)
@@ -143,7 +143,7 @@ class HostSaver(BaseCheckpointSaver[int]):
             limit=limit,
             filter=filter,
         )
-        return (_read_tuple(stored, answer["blobs"], {}) for stored in answer["tuples"])
+        return (read_tuple(stored, answer["blobs"], {}) for stored in answer["tuples"])
 
     async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
         for stored in self.list(config, **options):
@@ -190,7 +190,7 @@ def _address(config: RunnableConfig) -> JsonObject:
     }
 
 
-def _read_tuple(stored: JsonObject, blobs: Mapping[str, str], live: Mapping[str, object]) -> CheckpointTuple:
+def read_tuple(stored: JsonObject, blobs: Mapping[str, str], live: Mapping[str, object]) -> CheckpointTuple:
     reader = Reader(blobs)
     place = stored["threadId"], stored["namespace"]
     checkpoint = stored["checkpoint"]

@@ -13,6 +13,7 @@ from .loading.load import LoadedGraph
 from .long_term_store import alist_items, list_items
 from .main_thread import MainThread, settle
 from .run import Call, NodeRun, Run
+from .source.source import Source
 from .threads import start_own_thread
 from .wire import Json, JsonObject
 
@@ -28,7 +29,9 @@ class Service:
         self._last_run: Run | None = None
 
     def handlers(self) -> dict[str, Callable[[JsonObject], Future[Json]]]:
+        source = Source(self._loaded.graph, self._as_the_graph_runs)
         return {
+            **{method: _answered_beside(answer) for method, answer in source.handlers().items()},
             "run": self._run,
             "runNode": self._run_node,
             "abort": self._abort,
@@ -71,3 +74,7 @@ def _beside_the_graph(work: Callable[[], Json]) -> Future[Json]:
     outcome: Future[Json] = Future()
     start_own_thread(lambda: settle(outcome, work))
     return outcome
+
+
+def _answered_beside(answer: Callable[[JsonObject], Json]) -> Callable[[JsonObject], Future[Json]]:
+    return lambda params: _beside_the_graph(lambda: answer(params))

@@ -1,0 +1,1 @@
+"""An application's own threads: reading them, and appending to them."""

@@ -1,0 +1,117 @@
+"""Reads the bytes of a checkpoints file. LangGraph's serialiser imports and calls whatever they name."""
+
+import dataclasses
+import importlib
+import inspect
+import sys
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any
+
+import ormsgpack
+from langchain_core.runnables import Runnable
+from langgraph.checkpoint.serde.base import SerializerProtocol
+
+from ..errors import UserError
+from ..user_code import is_user_module
+
+_OPTIONS = ormsgpack.OPT_NON_STR_KEYS
+_INERT_TYPES = ("null", "bytes", "bytearray")
+# LangGraph's extension codes up to here hold a module, a name in it and an argument. The next is a NumPy array.
+_LAST_NAMING_CODE = 5
+_METHOD_CODE = 3
+
+_STANDARD = {
+    "builtins": "set frozenset",
+    "collections": "deque",
+    "datetime": "datetime date time timedelta timezone",
+    "decimal": "Decimal",
+    "ipaddress": "IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network",
+    "pathlib": "Path PosixPath WindowsPath",
+    "pathlib._local": "Path PosixPath WindowsPath",
+    "re": "compile",
+    "uuid": "UUID",
+    "zoneinfo": "ZoneInfo",
+    "pydantic.types": "SecretStr SecretBytes",
+    "langgraph.types": "Send",
+    "langgraph.store.base": "Item SearchItem",
+}
+# LangChain imports these only when they are first used.
+_DATA_MODULES = ("langchain_core.messages.", "langchain_core.documents.", "langchain_core.agents")
+
+
+class GuardedSerialiser:
+    """Lets the application's serialiser build data classes that are loaded already, and nothing else."""
+
+    def __init__(self, serde: SerializerProtocol) -> None:
+        self._serde = serde
+        self.refused: list[str] = []
+
+    def dump(self, value: object) -> list[str]:
+        kind, data = self._serde.dumps_typed(value)
+        return [kind, b64encode(data).decode()]
+
+    def load(self, serialised: Sequence[str]) -> Any:
+        kind, data = serialised[0], b64decode(serialised[1])
+        serde: Any = self._serde
+        if "+" in kind and hasattr(serde, "cipher"):
+            kind, cipher_name = kind.split("+", 1)
+            serde, data = serde.serde, serde.cipher.decrypt(cipher_name, data)
+        if kind == "msgpack":
+            data = self._checked(data)[1]
+        elif kind not in _INERT_TYPES:
+            raise UserError(f'it holds a value as "{kind}", which only importing from "graph" can read')
+        return serde.loads_typed((kind, data))
+
+    def _checked(self, data: bytes) -> tuple[Any, bytes]:
+        """The content with nothing built, and its bytes with plain data in place of what is refused."""
+        before = len(self.refused)
+        content = ormsgpack.unpackb(data, ext_hook=self._check_extension, option=_OPTIONS)
+        return content, data if len(self.refused) == before else ormsgpack.packb(content, option=_OPTIONS)
+
+    def _check_extension(self, code: int, data: bytes) -> Any:
+        parts, data = self._checked(data)
+        if code == _LAST_NAMING_CODE + 1:
+            return ormsgpack.Ext(code, data)
+        if code > _LAST_NAMING_CODE:
+            self.refused.append(f"a value with the msgpack code {code}")
+            return parts
+        module, name, argument, *method = parts
+        if code == _METHOD_CODE:
+            is_allowed = module == "datetime" and method == ["fromisoformat"]
+        else:
+            is_allowed = name in _STANDARD.get(module, "").split() or _is_data_class(_loaded(module, name))
+        if is_allowed:
+            return ormsgpack.Ext(code, data)
+        self.refused.append(f"{module}.{name}, which is no data class that the graph's code has loaded")
+        return argument
+
+
+def _loaded(module: str, name: str) -> object:
+    if module == "__main__":
+        return script_class(name)
+    if module.startswith(_DATA_MODULES):
+        try:
+            importlib.import_module(module)
+        except ImportError:
+            return None
+    return inspect.getattr_static(sys.modules.get(module), name, None)
+
+
+def _is_data_class(cls: object) -> bool:
+    """A model or a tool is a Pydantic model too, and building one may open a file or a connection."""
+    if not isinstance(cls, type) or issubclass(cls, Runnable):
+        return False
+    bases = {base.__name__ for base in cls.__mro__ if base.__module__.startswith("pydantic")}
+    is_model = "BaseModel" in bases and "BaseSettings" not in bases
+    return is_model or dataclasses.is_dataclass(cls) or issubclass(cls, Enum | tuple)
+
+
+def script_class(name: str) -> type | None:
+    """An application that runs as a script stores its classes under `__main__`, where the debugger imports it."""
+    for module in [*sys.modules.values()]:
+        found = vars(module).get(name) if is_user_module(module) else None
+        if isinstance(found, type) and found.__module__ == module.__name__:
+            return found
+    return None
