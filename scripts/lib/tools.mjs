@@ -38,3 +38,15 @@ export function chromiumPath() {
   run(apt, [...before, "install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-noto-cjk"], { env });
   return findOnPath("chromium");
 }
+
+/** The folder of PostgreSQL's programs. */
+export function postgresFolder() {
+  // PostgreSQL refuses to run as root, and no other user may read root's home.
+  const prefix = path.join(process.getuid?.() === 0 ? "/var/cache/langgraph-debugger" : cache, "postgres");
+  const folder = path.join(prefix, process.platform === "win32" ? "Library/bin" : "bin");
+  if (["initdb", "initdb.exe"].some((name) => existsSync(path.join(folder, name)))) return folder;
+  const conda = findOnPath("micromamba", "mamba", "conda");
+  if (!conda) throw new Error("The tests install PostgreSQL with micromamba. Put it on PATH and try again.");
+  run(conda, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "postgresql"]);
+  return folder;
+}

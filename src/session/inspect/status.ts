@@ -62,7 +62,9 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
   }
   const sends = pendingAt(level).filter(({ sendIndex }) => sendIndex !== undefined);
   const editsState =
-    source === "update" && JSON.stringify(thread.checkpoint(parentId!).state) !== JSON.stringify(state);
+    source === "update" &&
+    parentId !== null &&
+    JSON.stringify(thread.checkpoint(parentId).state) !== JSON.stringify(state);
   if (editsState && sends.length > 0) {
     const names = [...new Set(sends.map(({ name }) => name))].join(", ");
     notices.push(`The pending Sends to ${names} have their own inputs, and will not see this edit of the state.`);

@@ -102,7 +102,7 @@ export function interruptId(
   const scratchpad = { interruptCounter: answered - 1, resume: Array.from({ length: answered }) };
   const configurable = { checkpoint_ns: namespace, __pregel_checkpointer: true, __pregel_scratchpad: scratchpad };
   try {
-    return storage.runWithConfig({ configurable }, () => langgraph.interrupt(null), true);
+    return storage.runWithConfig({ configurable }, () => langgraph.interrupt(null));
   } catch (error) {
     if (!langgraph.isGraphInterrupt(error)) throw error;
     return String(error.interrupts[0]?.id);

@@ -1,0 +1,132 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { UserError } from "../../src/protocol/errors";
+import { traceOf } from "../../src/session/inspect/trace";
+import { findings, stepChanges } from "../../src/session/inspect/queries";
+import { historyEntry, stateOf } from "../../src/session/inspect/state";
+import { pastPosition, positionIn, wayBack } from "../../src/session/position";
+import { Shapes } from "../../src/session/shapes";
+import { Store } from "../../src/store/store";
+import { Thread } from "../../src/store/thread";
+import { parseThreadFile, threadFileText } from "../../src/store/threads/file-format";
+import { importThread } from "../../src/store/threads/transfer";
+import { hashOf } from "../../src/values/blobs";
+import { FIXTURES } from "../support/languages";
+
+/** Written by format 1, which every later version must read. */
+const text = readFileSync(join(FIXTURES, "application/format-1.langgraph-thread.json"), "utf8");
+const original = JSON.parse(text).thread;
+const runs = { numRuns: Number(process.env.THREAD_FILE_RUNS ?? 400), seed: Number(process.env.THREAD_FILE_SEED ?? 1) };
+
+const folder = mkdtempSync(join(tmpdir(), "lgd-test-"));
+let store: Store;
+beforeAll(() => void (store = new Store(folder)));
+afterAll(async () => {
+  await store.close();
+  rmSync(folder, { recursive: true });
+});
+
+/** Nothing if the reader refuses it as it should. */
+function read(damaged: string) {
+  try {
+    return parseThreadFile("t.json", damaged);
+  } catch (error) {
+    expect(error).toBeInstanceOf(UserError);
+    expect((error as Error).message).toMatch(/^t\.json (is damaged|is not a thread file|was written by a newer)/);
+    return undefined;
+  }
+}
+
+let copies = 0;
+
+/** Stores it, and looks at every checkpoint as the views do. */
+async function storeAndLook(content: ReturnType<typeof parseThreadFile>) {
+  const { graph, id } = await importThread(store, { ...content, id: `copy ${copies++}` }, folder);
+  const thread = new Thread(store, graph, id);
+  const shapes = new Shapes({ nodes: [], edges: [], stateKeys: ["log", "n"] }, thread.details);
+  const positions = [...thread.checkpoints.values()].map((checkpoint) => pastPosition(thread, checkpoint));
+  return [...positions, positionIn(thread, thread.position.tip ?? [])].map((position) => {
+    const scene = { thread, shapes, position, isRunning: () => false };
+    const way = [...wayBack(thread, position)].map(({ checkpoint }) => historyEntry(checkpoint));
+    return { state: stateOf(scene), way, changes: stepChanges(scene), trace: traceOf(scene), found: findings(scene) };
+  });
+}
+
+function pathsIn(value: unknown, path: string[] = []): string[][] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, member]) => [[...path, key], ...pathsIn(member, [...path, key])]);
+}
+
+test("the file of format 1 opens, at its questions", async () => {
+  const { state } = (await storeAndLook(read(text)!)).at(-1)!;
+  expect([state.values, state.interrupts.map(({ value }) => value).sort()]).toEqual([
+    { log: ["before"], n: 7 },
+    ["deep", "top"],
+  ]);
+});
+
+test("an error's place and stack point into the folder that it is imported to", async () => {
+  const content = read(text)!;
+  const source = { path: "C:\\work\\src\\graph.ts", line: 3 };
+  content.executions[0]!.error = { name: "Error", message: "no", stack: "at C:\\work\\src\\graph.ts:3", source };
+  const { graph, id } = await importThread(store, { ...content, id: "failed", folder: "C:\\work" }, folder);
+  expect(new Thread(store, graph, id).execution(content.executions[0]!.id).error).toMatchObject({
+    stack: expect.stringContaining(`at ${folder}`),
+    source: { path: join(folder, "src", "graph.ts"), line: 3 },
+  });
+});
+
+test("a newer file and one that is cut short are refused as such", () => {
+  expect(() => parseThreadFile("t.json", text.replace('"version":1', '"version":2'))).toThrow(
+    "t.json was written by a newer version of the debugger (format 2). Update the debugger.",
+  );
+  expect(() => parseThreadFile("t.json", text.slice(0, -100))).toThrow("t.json is damaged (it is cut short");
+});
+
+test("text that is changed anywhere is refused, or reads as before", () => {
+  const intact = read(text);
+  fc.assert(
+    fc.property(fc.nat(text.length), fc.nat(40), fc.string({ unit: "binary", maxLength: 3 }), (at, lost, added) => {
+      expect(read(text.slice(0, at) + added + text.slice(at + lost)) ?? intact).toEqual(intact);
+    }),
+    runs,
+  );
+});
+
+test("wrong content under a right checksum is refused, or can be stored and looked at", async () => {
+  const paths = pathsIn(original);
+  const ids = [...original.executions.map(({ id }) => id), ...Object.keys(original.blobs)];
+  const replacement = fc.oneof(
+    fc.constant(undefined),
+    fc.constantFrom(...ids, "__proto__"),
+    fc.jsonValue({ maxDepth: 2 }),
+  );
+  const outcomes = new Set<boolean>();
+  await fc.assert(
+    fc.asyncProperty(fc.nat(paths.length - 1), replacement, async (index, value) => {
+      const thread = structuredClone(original);
+      const path = paths[(index * 7919) % paths.length]!;
+      const holder = path.slice(0, -1).reduce((member, key) => member[key], thread);
+      if (value === undefined && Array.isArray(holder)) holder.splice(Number(path.at(-1)), 1);
+      else holder[path.at(-1)!] = value;
+      const content = read(threadFileText(thread));
+      outcomes.add(content === undefined);
+      if (content) await storeAndLook(content);
+    }),
+    runs,
+  );
+  expect(outcomes.size).toBe(2);
+});
+
+test.each([
+  ["a list with a wrong length", '{"$lg":"list","length":9,"height":0,"refs":[]}', "a list has a wrong length"],
+  ["a list whose items are missing", '{"$lg":"list","length":1,"height":0,"refs":["x"]}', "value x is missing"],
+  ["a tag whose fields are a text", '{"$lg":"message","fields":"x"}', "a value has a broken tag"],
+  ["nesting without end", "[".repeat(1000) + "]".repeat(1000), "is nested too deeply"],
+])("%s is refused, although its hash is right", (_name, blob, cause) => {
+  const file = threadFileText({ ...original, blobs: { ...original.blobs, [hashOf(blob)]: blob } });
+  expect(() => parseThreadFile("t.json", file)).toThrow(cause);
+});
