@@ -42,7 +42,7 @@ async function resolveImport(...[specifier, context, next]: Parameters<ResolveHo
     return await next(specifier, context);
   } catch (error) {
     // TypeScript allows `lodash/get`, and `exports` or `imports` that name the compiled file.
-    const sought = pathOf((error as { url?: string }).url);
+    const sought = pathOf((error as { url?: string | URL }).url?.toString());
     const found = (sought && sourceAt(sought)) ?? resolveAsRequired(specifier, importer);
     if (found) return { url: pathToFileURL(found).href, shortCircuit: true };
     const line = compile(importer, "module").imports.find((each) => each.specifier === specifier)?.line ?? 1;

@@ -26,7 +26,11 @@ export async function importEntry(entry: string, projectFormat: Format): Promise
     if (isRegistered) return;
     isRegistered = true;
     const data: HookSettings = { entry, projectFormat, port: openReports() };
+    // Node 26 deprecates it for `registerHooks`, which Node 20 lacks. That is nothing for the user to act on.
+    const { noDeprecation } = process;
+    Reflect.set(process, "noDeprecation", true);
     register(pathToFileURL(join(__dirname, "esm-hooks.js")), { data, transferList: [data.port] });
+    Reflect.set(process, "noDeprecation", noDeprecation);
   };
   hookRequire(entry, hookImport);
   if (projectFormat === "module") hookImport();
