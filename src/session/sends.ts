@@ -1,7 +1,7 @@
 /** The pending `Send`s in a checkpoint's `__pregel_tasks` channel. */
-import type { Hash, Tagged, Value } from "../protocol/values";
+import type { Hash, ListNode, Tagged, Value } from "../protocol/values";
 import type { Values } from "../store/values";
-import { listItems } from "../values/blobs";
+import { type BlobSink, listItems, writeBlob, writeList } from "../values/blobs";
 import { isListNode, isTagged } from "../values/forms";
 
 export const SENDS_CHANNEL = "__pregel_tasks";
@@ -17,4 +17,16 @@ export function sendsIn(values: Values, hash: Hash | undefined): Tagged[] {
     return Array.isArray(value) ? value.flatMap(flatten) : [value];
   };
   return hash === undefined ? [] : flatten(values.read(hash)).filter(isSend);
+}
+
+/** The channel's value for other `Send`s, in the form of the one that it replaces. */
+export function sendsLike(values: Values, replaced: Hash, sends: Tagged[], sink: BlobSink): ListNode {
+  const listOf = (items: Value[]): ListNode =>
+    writeList(
+      items.map((item) => writeBlob(item, sink)),
+      sink,
+    );
+  const old = values.read(replaced);
+  const items = isListNode(old) ? listItems(old, values.read).map(values.read) : [old].flat();
+  return items.every(isSend) ? listOf(sends) : listOf([[], sends]);
 }

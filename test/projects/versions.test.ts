@@ -34,6 +34,18 @@ export const graph = new StateGraph(State)
   .addEdge("chat", "inner")
   .addConditionalEdges("inner", ({ n }) => [new Send("say", { n }), new Send("say", { n: n + 1 })], ["say"])
   .compile();
+
+const Log = Annotation.Root({ log: Annotation({ reducer: (a, b) => a.concat(b), default: () => [] }), n: Annotation });
+export const awkward = new StateGraph(Log)
+  .addNode("work", ({ n }) => ({ log: [n] }))
+  .addNode("ask", () => ({ log: [interrupt("One?"), interrupt("Two?")] }))
+  .addNode("after", () => ({ log: ["after"] }))
+  .addNode("deferred", () => ({ log: ["deferred"] }), { defer: true })
+  .addConditionalEdges(START, () => [1, 2].map((n) => new Send("work", { n })), ["work"])
+  .addEdge("work", "deferred")
+  .addEdge("work", "ask")
+  .addEdge("ask", "after")
+  .compile();
 `;
 
 const root = bareFolder();
@@ -53,8 +65,8 @@ beforeAll(async () => {
 });
 
 describe.each([
-  ["0.4", "v0.4/graph.ts"],
-  ["1.0, as CommonJS", "v1.0/graph.cts"],
+  ["0.4", "v0.4/graph.ts:graph"],
+  ["1.0, as CommonJS", "v1.0/graph.cts:graph"],
   ["0.4, from a package that also has 1.0", "app/graph.ts"],
 ])("LangGraph.js %s", (_, graph) => {
   it("steps, resumes, rewinds, edits and fails as the newest does", async () => {
@@ -85,6 +97,16 @@ describe.each([
     expect((await client.state()).error).toMatchObject({ message: expect.stringMatching(/negative|Multiple errors/) });
     expect((await client.request("langgraph/findings")).findings).toEqual([]);
   });
+});
+
+it.each(["v0.4/graph.ts", "v1.0/graph.cts"])("%s edits a Send, asks twice and defers a node", async (file) => {
+  const client = startDebugger();
+  await client.launch({ cwd: root, graph: `${file}:awkward`, input: {} });
+  await client.go("langgraph/edit", { values: { n: 9 }, taskId: (await client.state()).tasks[1].id });
+  expect(await client.go("continue")).toBe("interrupt");
+  expect(await client.go("langgraph/resume", { value: "a" })).toBe("interrupt");
+  expect(await client.go("langgraph/resume", { value: "b" })).toBe("end");
+  expect((await client.values()).log).toEqual([1, 9, "a", "b", "after", "deferred"]);
 });
 
 it("refuses LangGraph.js 0.3 by name", async () => {

@@ -3,6 +3,7 @@ import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { RunnerParams, RunnerResult } from "../../protocol/runner";
 import { createCallHandler } from "./calls";
 import { HostLink } from "./host-link";
+import { copyOf } from "./internals/old-versions";
 import { gateRun } from "./internals/gate";
 import type { Libraries } from "./libraries";
 import type { LoadedGraph } from "./loading/load";
@@ -45,7 +46,7 @@ export class Runs {
     const saver = createSaver(libraries, link, places, earlier);
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 
-    const copy = this.loaded.graph.withConfig({
+    const copy = copyOf(this.loaded.graph, {
       callbacks: [createCallHandler(libraries, link, settings.streamTokens)],
     });
     copy.checkpointer = saver;

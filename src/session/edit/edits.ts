@@ -4,7 +4,6 @@ import type { WireCheckpoint } from "../../protocol/runner-events";
 import type { Hash, Json, JsonObject } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/views";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
-import { writeList } from "../../values/blobs";
 import { fieldsOf, isObject, isTagged, mapValues, plainObject } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { findingsOf } from "../findings";
@@ -14,7 +13,7 @@ import { shownKey, stateHashes, stateKeys, type Scene } from "../inspect/state";
 import { pathText } from "../inspect/tree";
 import { innermost, pendingAt } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
-import { SENDS_CHANNEL, sendsIn } from "../sends";
+import { SENDS_CHANNEL, sendsIn, sendsLike } from "../sends";
 import { merge, mergeKey } from "./merge";
 
 /** Works out a change, inside the transaction that will save it. */
@@ -123,7 +122,8 @@ export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
     const { thread, position } = scene;
     const level = innermost(position);
     const task = pendingAt(level).find(({ id }) => id === taskId);
-    const sends = sendsIn(thread.values, (await storedChannels(scene))[SENDS_CHANNEL]);
+    const stored = (await storedChannels(scene))[SENDS_CHANNEL];
+    const sends = sendsIn(thread.values, stored);
     const send = sends[task?.sendIndex ?? -1];
     const old = send?.fields?.args;
     const fields = fieldsOf(old);
@@ -132,10 +132,7 @@ export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
     const merged = { ...fields, ...mapValues(checkDepth(values), (value, key) => merge(thread, fields[key], value)) };
     const args = isTagged(old) ? { ...old, fields: merged } : plainObject(merged);
     const edited = sends.with(task.sendIndex!, { ...send, fields: { ...send.fields, args } });
-    const list = writeList(
-      edited.map((each) => thread.addValue(each)),
-      thread.addBlob,
-    );
+    const list = sendsLike(thread.values, stored!, edited, thread.addBlob);
     return {
       channels: { [SENDS_CHANNEL]: thread.addValue(list) },
       tasks: level.checkpoint.tasks.map((each) =>

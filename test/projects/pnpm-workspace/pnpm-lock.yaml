@@ -33,7 +33,7 @@ importers:
         version: 0.3.80
       '@langchain/langgraph':
         specifier: 0.3.12
-        version: 0.3.12(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@4.1.12))
+        version: 0.3.12(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))
 
   v0.4:
     dependencies:
@@ -41,8 +41,8 @@ importers:
         specifier: 0.3.80
         version: 0.3.80
       '@langchain/langgraph':
-        specifier: 0.4.10
-        version: 0.4.10(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))
+        specifier: 0.4.0
+        version: 0.4.0(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))
       zod:
         specifier: 3.25.76
         version: 3.25.76
@@ -107,20 +107,6 @@ packages:
       react-dom:
         optional: true
 
-  '@langchain/langgraph-sdk@0.1.10':
-    resolution: {integrity: sha512-9srSCb2bSvcvehMgjA2sMMwX0o1VUgPN6ghwm5Fwc9JGAKsQa6n1S4eCwy1h4abuYxwajH5n3spBw+4I2WYbgw==}
-    peerDependencies:
-      '@langchain/core': '>=0.2.31 <0.4.0 || ^1.0.0-alpha'
-      react: ^18 || ^19
-      react-dom: ^18 || ^19
-    peerDependenciesMeta:
-      '@langchain/core':
-        optional: true
-      react:
-        optional: true
-      react-dom:
-        optional: true
-
   '@langchain/langgraph-sdk@1.5.6':
     resolution: {integrity: sha512-yNRhe4p+R0Xar/nXaTdnhZud79LC0mCgE9G1YCaBOSV6zW13dHMPW8aDs0aKHyRbn3+/LTwAKG+ipeDBA0qxKQ==}
     peerDependencies:
@@ -145,8 +131,8 @@ packages:
       zod-to-json-schema:
         optional: true
 
-  '@langchain/langgraph@0.4.10':
-    resolution: {integrity: sha512-4gS6Y7aKu82ZhY3y5QVJ0TNaXGNHgsiBm7JNy4eUP42z1/73l2an8lcaQrpHtEF/Lpopwkp8Lz3j3rCnTJNUTg==}
+  '@langchain/langgraph@0.4.0':
+    resolution: {integrity: sha512-o4Eix+lymyhKBL0lJ26e6SaezWC4iyMgFfD9b1nQ22uGKgxRH1QgIeiWP/rdaLWtgIOHNEMkDW+Y0VjCUmyqrg==}
     engines: {node: '>=18'}
     peerDependencies:
       '@langchain/core': '>=0.3.58 < 0.4.0'
@@ -406,15 +392,6 @@ snapshots:
     optionalDependencies:
       '@langchain/core': 0.3.80
 
-  '@langchain/langgraph-sdk@0.1.10(@langchain/core@0.3.80)':
-    dependencies:
-      '@types/json-schema': 7.0.15
-      p-queue: 6.6.2
-      p-retry: 4.6.2
-      uuid: 9.0.1
-    optionalDependencies:
-      '@langchain/core': 0.3.80
-
   '@langchain/langgraph-sdk@1.5.6(@langchain/core@1.1.15)':
     dependencies:
       p-queue: 9.3.5
@@ -423,7 +400,7 @@ snapshots:
     optionalDependencies:
       '@langchain/core': 1.1.15
 
-  '@langchain/langgraph@0.3.12(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@4.1.12))':
+  '@langchain/langgraph@0.3.12(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))':
     dependencies:
       '@langchain/core': 0.3.80
       '@langchain/langgraph-checkpoint': 0.0.18(@langchain/core@0.3.80)
@@ -431,16 +408,16 @@ snapshots:
       uuid: 10.0.0
       zod: 3.25.76
     optionalDependencies:
-      zod-to-json-schema: 3.25.2(zod@4.1.12)
+      zod-to-json-schema: 3.25.2(zod@3.25.76)
     transitivePeerDependencies:
       - react
       - react-dom
 
-  '@langchain/langgraph@0.4.10(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))':
+  '@langchain/langgraph@0.4.0(@langchain/core@0.3.80)(zod-to-json-schema@3.25.2(zod@3.25.76))':
     dependencies:
       '@langchain/core': 0.3.80
       '@langchain/langgraph-checkpoint': 0.1.3(@langchain/core@0.3.80)
-      '@langchain/langgraph-sdk': 0.1.10(@langchain/core@0.3.80)
+      '@langchain/langgraph-sdk': 0.0.112(@langchain/core@0.3.80)
       uuid: 10.0.0
       zod: 3.25.76
     optionalDependencies:

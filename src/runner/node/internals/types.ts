@@ -17,6 +17,7 @@ export interface Task {
   /** `first` is the node itself, which its writers and routers follow. */
   proc: { first?: { func?: unknown }; invoke(input: unknown, config: unknown): Promise<unknown> };
   timeout?: unknown;
+  config?: { configurable?: { __pregel_scratchpad?: { resume: unknown[] } } };
 }
 
 export interface Loop {
@@ -36,6 +37,7 @@ export interface Loop {
   durability?: string;
   _checkpointerChainedPromise: Promise<unknown>;
   tick(params: unknown): Promise<boolean>;
+  putWrites(taskId: string, writes: [string, unknown][]): void;
   acceptPush(...args: unknown[]): Promise<Task | undefined>;
   scheduleErrorHandler?(...args: unknown[]): Task | undefined;
   _matchCachedWrites(): Promise<{ task: Task }[]>;

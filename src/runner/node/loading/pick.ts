@@ -1,6 +1,7 @@
 /** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
 import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
 import type { RunnerParams } from "../../../protocol/runner";
+import { copyOf } from "../internals/old-versions";
 import { type AgentWrapper, callOf, isAgentWrapper } from "./agent-wrapper";
 import { errors } from "./errors";
 import type { Entry } from "./import-entry";
@@ -107,7 +108,7 @@ export async function pickGraph(
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
-    return { graph: graph.withConfig(config) as Graph, exportName, wrapper: value };
+    return { graph: copyOf(graph, config), exportName, wrapper: value };
   }
   if (graph) return { graph, exportName };
   const others = offeredBy(entry).filter((name) => name !== exportName);
@@ -134,7 +135,7 @@ function unwrap(value: unknown): Graph | undefined {
   const inner = innerOf(value);
   const graph = inner === undefined ? undefined : unwrap(inner);
   const { bound, config, kwargs } = fieldsOf(value);
-  return graph && bound ? (graph.withConfig({ ...fieldsOf(config), ...fieldsOf(kwargs) }) as Graph) : graph;
+  return graph && bound ? copyOf(graph, { ...fieldsOf(config), ...fieldsOf(kwargs) }) : graph;
 }
 
 function kindOf(value: unknown): string {
