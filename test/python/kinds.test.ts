@@ -100,10 +100,14 @@ describe("kinds of graph in Python", () => {
     expect(client.printed()).toEqual(["closed"]);
   });
 
-  test("the graph's own config stands beside the launch's, and the context gets its class", async () => {
+  test("the graph keeps its own config and store, and the context gets its class", async () => {
     const settings = { ...straight, configurable: { launch: "given" }, context: { user: "Mina" } };
     const client = await debug(PYTHON, "python/kinds:configured", {}, settings);
     expect((await client.values()).log).toEqual(["Mina", "kept", "given"]);
+    expect(await client.request("langgraph/store")).toMatchObject({
+      supplied: false,
+      items: [{ namespace: ["users", "mina"], key: "joined", value: { on: "2024-05-06" } }],
+    });
   });
 
   test("a change deep inside a dataclass is put down to the parallel node that made it", async () => {

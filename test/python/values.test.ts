@@ -1,11 +1,12 @@
 /** Python's values through the store: shown, edited, and rebuilt in a new process. */
-import { readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Json } from "../../src/protocol/values";
-import { scratchFolder } from "../support/dap";
+import { ROOT, scratchFolder } from "../support/dap";
 import { debug } from "../support/languages";
-import { PYTHON } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 describe("values in Python", () => {
   test("values that JSON lacks are legible, and keep their types through an edit and a new process", async () => {
@@ -79,5 +80,17 @@ describe("values in Python", () => {
     await client.rewindTo("check");
     expect(await client.go("continue")).toBe("exception");
     expect((await client.state()).error?.message).toContain("could not restore this lock");
+  });
+
+  test("a stored value imports no module, and calls nothing that is not a class of its kind", () => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "unused.py"), "print('imported')\nclass Text(str): pass");
+    const read = `import sys
+sys.path.append(sys.argv[1])
+from _langgraph_debugger.values.reader import Reader
+for name in ["unused:Text", "builtins:print", "io:StringIO", "decimal:Decimal"]:
+    print(type(Reader({}).read({"$lg": "text", "value": "1", "meta": {"class": name}})).__name__)`;
+    const printed = execFileSync(PYTHON_EXECUTABLE, ["-c", read, join(ROOT, "dist/runner/python")], { cwd });
+    expect(printed.toString().trim().split(/\s+/)).toEqual(["Unrestored", "Unrestored", "Unrestored", "Decimal"]);
   });
 });

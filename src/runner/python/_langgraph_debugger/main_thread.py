@@ -14,7 +14,7 @@ from .threads import start_own_thread
 T = TypeVar("T")
 
 # After this long the main thread counts as stuck, say in a node of a run that was given up.
-_PATIENCE_SECONDS = 1.0
+_PATIENCE_SECONDS = 2.0
 
 
 def settle(outcome: Future[T], work: Callable[[], T]) -> None:

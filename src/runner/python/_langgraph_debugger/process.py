@@ -21,9 +21,7 @@ _HOST_CHECK_SECONDS = 0.5
 
 def serve(address: str, host_pid: int) -> NoReturn:
     _start_watchdog(host_pid)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True, write_through=True)
+    sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
     main_thread = MainThread()
     channel = Channel(address)
     requests = Requests(channel, main_thread)
@@ -40,6 +38,11 @@ def serve(address: str, host_pid: int) -> NoReturn:
 
     start_own_thread(listen)
     main_thread.serve()
+
+
+def _unbuffered(descriptor: int) -> io.TextIOWrapper:
+    """As `python -u` makes them, and in the UTF-8 that the host reads."""
+    return io.TextIOWrapper(io.FileIO(descriptor, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
 
 
 def _start_watchdog(host_pid: int) -> None:

@@ -1,5 +1,6 @@
 """Takes the host's requests. Nothing here imports LangGraph, which the interpreter may lack."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future
 
@@ -26,8 +27,13 @@ class Requests:
     def _load(self, params: JsonObject) -> Future[Json]:
         def load() -> Json:
             require_langgraph()
+            # The libraries leave no garbage, and looking for it takes a quarter of the time that they need to load.
+            gc.disable()
             from .loading.load import load_graph
             from .service import Service
+
+            gc.freeze()
+            gc.enable()
 
             loaded = load_graph(params, self._main_thread)
             self._handlers |= Service(loaded, self._channel, self._main_thread).handlers()

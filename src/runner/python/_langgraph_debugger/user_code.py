@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from types import FrameType
 from .wire import JsonObject
 
 RUNNER_FOLDER = Path(__file__).resolve().parent.parent
+_INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
@@ -19,10 +21,10 @@ def is_runner_file(path: str) -> bool:
 
 @cache
 def is_user_file(path: str) -> bool:
-    if not path.endswith(".py") or is_runner_file(path):
+    # Most paths fail the first test, which reads nothing from the disk.
+    if not path.endswith(".py") or _INSTALLED.search(path) or is_runner_file(path):
         return False
-    file = Path(path).resolve()
-    return not file.is_relative_to(_STANDARD_LIBRARY) and {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    return not Path(path).resolve().is_relative_to(_STANDARD_LIBRARY)
 
 
 def is_user_module(module: object) -> bool:

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.runnables import RunnableConfig, RunnableLambda
+from langchain_core.runnables import RunnableConfig, RunnableLambda, RunnableParallel, RunnableSequence
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.tools import BaseTool
 from langgraph._internal._config import merge_configs
-from langgraph._internal._runnable import RunnableCallable
+from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.pregel import Pregel
 from langgraph.pregel._messages import StreamMessagesHandler
 from langgraph.pregel._utils import get_function_nonlocals
@@ -50,11 +50,15 @@ def call_context(graph: Graph, settings: JsonObject) -> object:
 def _parts(runnable: Any) -> Iterator[Any]:
     """The runnable, and those that it is a sequence, a set or a wrapper of."""
     yield runnable
-    if isinstance(runnable, Pregel):
-        return
-    inner = [runnable.bound] if isinstance(runnable, RunnableBindingBase) else getattr(runnable, "steps", [])
-    tools = getattr(runnable, "tools_by_name", {})
-    for part in [*inner, *getattr(runnable, "steps__", {}).values(), *tools.values()]:
+    if isinstance(runnable, RunnableBindingBase):
+        inner = [runnable.bound]
+    elif isinstance(runnable, RunnableSequence | RunnableSeq):
+        inner = runnable.steps
+    elif isinstance(runnable, RunnableParallel):
+        inner = [*runnable.steps__.values()]
+    else:
+        inner = [*getattr(runnable, "tools_by_name", {}).values()]
+    for part in inner:
         yield from _parts(part)
 
 
