@@ -9,7 +9,14 @@ const SOURCES = ["retrieval.ts", "retrieval.input.json", "shared/research.ts"];
 const PACKAGES = {
   "@langchain/langgraph": [".", "./zod/schema"],
   "@langchain/langgraph-checkpoint": ["."],
-  "@langchain/core": ["./messages", "./documents", "./callbacks/base"],
+  "@langchain/core": [
+    "./messages",
+    "./documents",
+    "./callbacks/base",
+    "./language_models/chat_models",
+    "./outputs",
+    "./utils/json_schema",
+  ],
   zod: ["."],
 };
 

@@ -45,6 +45,8 @@ const testCase = nodeCall.extend({
   answers: z.array(value),
   /** Its writes to the state. A key comes twice if the node returned two updates. */
   update: z.array(z.tuple([z.string(), hash])),
+  /** The nodes that it made pending, by an edge, a router or a `Command`. */
+  targets: z.array(z.string()),
 });
 export type TestCase = z.infer<typeof testCase>;
 

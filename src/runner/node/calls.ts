@@ -1,77 +1,138 @@
-/** A callback handler that reports model and tool calls, and a model's reply as it is written. */
+/** Reports a run's model and tool calls and a reply as it is written, and asks the host for replies to reuse. */
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { AIMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
+import type { RunSettings } from "../../protocol/runner";
 import type { CallEvent, Usage } from "../../protocol/runner-events";
+import { Decoder } from "./decode";
 import type { HostLink } from "./host-link";
-import type { Libraries } from "./libraries";
+import { intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
+import type { Libraries, ModelLibraries } from "./libraries";
 import { describeError } from "./loading/locations";
+import { ReplyKeys } from "./replies/key";
+import { asChunk, asResult, type Reply } from "./replies/replay";
+import { SettingsReader } from "./replies/settings";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "input" | "parameters">;
+type OpenCall = Omit<CallEvent, "kind" | "durationMs"> & { startedAt: number };
 
-const CREDENTIAL = /(api|access|secret|private)_?key|^key$|secret|password|credential|authorization|headers|token$/i;
+/** `work` is to give the handler to the graph that it calls. */
+export async function recordingCalls<Result>(
+  libraries: Libraries,
+  link: HostLink,
+  settings: RunSettings,
+  work: (handler: BaseCallbackHandler) => Promise<Result>,
+): Promise<Result> {
+  const models = await libraries.models();
+  const recorder = new CallRecorder(libraries, models, link, settings);
+  return intercepting(models.chat.BaseChatModel.prototype, recorder, () => work(recorder.handler));
+}
 
-export function createCallHandler(libraries: Libraries, link: HostLink, streamTokens: boolean): BaseCallbackHandler {
-  const open = new Map<string, Start & { taskId: string; startedAt: number }>();
+class CallRecorder implements Interceptor {
+  readonly handler: BaseCallbackHandler;
+  private readonly open = new Map<string, OpenCall>();
+  private readonly keys: ReplyKeys;
+  /** By task and key. */
+  private readonly repeats = new Map<string, number>();
 
-  function start(callId: string, metadata: Metadata, call: Start): void {
-    const namespace = metadata?.langgraph_checkpoint_ns;
-    if (typeof namespace !== "string") return;
-    open.set(callId, {
-      ...call,
-      taskId: namespace.slice(namespace.lastIndexOf(":") + 1),
-      startedAt: performance.now(),
+  constructor(
+    private readonly libraries: Libraries,
+    private readonly models: ModelLibraries,
+    private readonly link: HostLink,
+    private readonly settings: RunSettings,
+  ) {
+    this.keys = new ReplyKeys(models, (message) => link.hash(message));
+    this.handler = this.createHandler();
+  }
+
+  async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
+    const reply = await this.recordedReply(call);
+    return reply && asResult(this.libraries, this.models, call.model, reply);
+  }
+
+  async chunk(call: ProviderCall): ReturnType<Interceptor["chunk"]> {
+    const reply = await this.recordedReply(call);
+    return reply && asChunk(this.libraries, this.models, reply);
+  }
+
+  private async recordedReply({ callId, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
+    const call = this.open.get(callId);
+    if (!call) return undefined;
+    const { taskId } = call;
+    const replyKey = this.keys.of(model, messages, options);
+    const repeat = this.repeats.get(taskId + replyKey) ?? 0;
+    this.repeats.set(taskId + replyKey, repeat + 1);
+    Object.assign(call, { replyKey, repeat });
+    if (!this.settings.reuseModelReplies) return undefined;
+
+    const { reply, blobs } = await this.link.ask("findReply", { taskId, replyKey, repeat });
+    if (!reply) return undefined;
+    call.reused = true;
+    const message = new Decoder(this.libraries, blobs, "copy").load(reply.message) as Reply;
+    if (!reply.keepsId) message._updateId(undefined);
+    return message;
+  }
+
+  private createHandler(): BaseCallbackHandler {
+    const { libraries, link } = this;
+    const { streamTokens } = this.settings;
+    const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
+      handleChatModelStart: (model, messages, callId, _parent, extra, _tags, metadata) =>
+        this.start(callId, metadata, this.modelCall(messages[0], model.id.at(-1), extra, metadata)),
+      handleLLMStart: (model, prompts, callId, _parent, extra, _tags, metadata) =>
+        this.start(callId, metadata, this.modelCall(prompts[0], model.id.at(-1), extra, metadata)),
+      handleLLMNewToken: (text, _index, callId) => {
+        const taskId = this.open.get(callId)?.taskId;
+        if (text && taskId && streamTokens) link.report({ kind: "token", taskId, callId, text });
+      },
+      handleLLMEnd: ({ generations: [choices = []] }, callId) => {
+        const { message, text } = (choices[0] ?? {}) as Partial<ChatGeneration>;
+        // Only the first choice is recorded, and it cannot stand for several.
+        const unkeyed = choices.length > 1 && { replyKey: undefined };
+        this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unkeyed });
+      },
+      handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
+      handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
+        const name = runName ?? tool.id.at(-1) ?? "tool";
+        this.start(callId, metadata, { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
+      },
+      handleToolEnd: (output: unknown, callId) => this.end(callId, { output: link.hash(output) }),
+      handleToolError: (error: unknown, callId) =>
+        this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
     });
+    return Object.assign(handler, { awaitHandlers: true, ignoreChain: true, lc_prefer_streaming: streamTokens });
   }
 
-  function end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error">): void {
-    const started = open.get(callId);
-    if (!started) return;
-    open.delete(callId);
-    const { startedAt, ...call } = started;
-    link.report({ kind: "call", ...call, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
-  }
-
-  function modelCall(input: unknown, className: string | undefined, extra: Metadata, metadata: Metadata): Start {
-    const parameters = (extra?.invocation_params ?? {}) as Record<string, unknown>;
+  private modelCall(input: unknown, className: string | undefined, extra: Metadata, metadata: Metadata): Start {
+    // A model of the user's own seldom lists its tools among its parameters.
+    const { tools } = (extra?.options ?? {}) as { tools?: unknown };
+    const given = (extra?.invocation_params ?? {}) as Record<string, unknown>;
+    const parameters = new SettingsReader(this.models).members({ ...given, tools: given.tools ?? tools });
     return {
       callKind: "model",
       name: String(metadata?.ls_model_name ?? parameters.model ?? className ?? "model"),
-      input: link.hash(input),
-      parameters: link.hash(withoutCredentials(parameters)),
+      input: this.link.hash(input),
+      parameters: this.link.hash(parameters),
     };
   }
 
-  const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
-    handleChatModelStart: (model, messages, callId, _parent, extra, _tags, metadata) =>
-      start(callId, metadata, modelCall(messages[0], model.id.at(-1), extra, metadata)),
-    handleLLMStart: (model, prompts, callId, _parent, extra, _tags, metadata) =>
-      start(callId, metadata, modelCall(prompts[0], model.id.at(-1), extra, metadata)),
-    handleLLMNewToken(text, _index, callId) {
-      const taskId = open.get(callId)?.taskId;
-      if (text && taskId && streamTokens) link.report({ kind: "token", taskId, callId, text });
-    },
-    handleLLMEnd({ generations }, callId) {
-      const generation = generations[0]?.[0] as Partial<ChatGeneration> | undefined;
-      end(callId, { output: link.hash(generation?.message ?? generation?.text), usage: usageOf(generation?.message) });
-    },
-    handleLLMError: (error: unknown, callId) => end(callId, { error: describeError(error) }),
-    handleToolStart(tool, input, callId, _parent, _tags, metadata, runName) {
-      const name = runName ?? tool.id.at(-1) ?? "tool";
-      start(callId, metadata, { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
-    },
-    handleToolEnd: (output: unknown, callId) => end(callId, { output: link.hash(output) }),
-    handleToolError: (error: unknown, callId) =>
-      end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
-  });
-  return Object.assign(handler, { awaitHandlers: true, ignoreChain: true, lc_prefer_streaming: streamTokens });
-}
+  private start(callId: string, metadata: Metadata, call: Start): void {
+    // A call with both callbacks and metadata of its own inherits neither.
+    const namespace =
+      metadata?.langgraph_checkpoint_ns ?? this.libraries.langgraph.getConfig()?.configurable?.checkpoint_ns;
+    if (typeof namespace !== "string") return;
+    const taskId = namespace.slice(namespace.lastIndexOf(":") + 1);
+    this.open.set(callId, { ...call, taskId, startedAt: performance.now() });
+  }
 
-function withoutCredentials(parameters: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(parameters).filter(([key, value]) => value !== undefined && !CREDENTIAL.test(key)),
-  );
+  private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "replyKey">): void {
+    const started = this.open.get(callId);
+    if (!started) return;
+    this.open.delete(callId);
+    const { startedAt, ...call } = started;
+    this.link.report({ kind: "call", ...call, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
+  }
 }
 
 function usageOf(message: unknown): Usage | undefined {

@@ -9,7 +9,7 @@ import { liveValue } from "./live-values";
 
 type Members = Record<string, unknown>;
 
-const MESSAGE_CLASSES: Record<string, string> = {
+export const MESSAGE_CLASSES: Record<string, string> = {
   human: "HumanMessage",
   ai: "AIMessage",
   tool: "ToolMessage",

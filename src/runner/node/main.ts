@@ -11,8 +11,10 @@ import { listenForDebugger } from "./line-debugger";
 import { loadGraph } from "./loading/load";
 import { describeSchemas } from "./loading/schemas";
 import { listStore } from "./long-term-store";
+import { runNode } from "./run-node";
 import { Runs } from "./runs";
 import { Source } from "./source/source";
+import { writeTest } from "./saved-test/write";
 import { exitWithChildren, watchHost } from "./watchdog";
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
@@ -50,6 +52,8 @@ answer("load", async (params) => {
   answer("planTasks", (query) => source.planTasks(query));
   answer("interruptId", (query) => source.interruptId(query));
   answer("writeSource", (query) => source.write(query));
+  answer("runNode", (call) => runNode(connection, graph, libraries, call));
+  answer("writeTest", (step) => writeTest(loaded, params.file, step));
   answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 
   return {

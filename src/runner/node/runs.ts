@@ -1,7 +1,8 @@
 /** Runs the loaded graph: one plain `invoke` of a copy that has the host's saver. */
+import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { MessageConnection } from "vscode-jsonrpc/node";
-import type { RunnerParams, RunnerResult } from "../../protocol/runner";
-import { createCallHandler } from "./calls";
+import type { RunnerParams, RunnerResult, RunSettings } from "../../protocol/runner";
+import { recordingCalls } from "./calls";
 import { HostLink } from "./host-link";
 import { copyOf } from "./internals/old-versions";
 import { gateRun } from "./internals/gate";
@@ -25,7 +26,7 @@ export class Runs {
     const link = new HostLink(this.connection, params.runId);
     this.links.set(params.runId, link);
     try {
-      await this.invoke(link, params);
+      await recordingCalls(this.libraries, link, params.settings, (handler) => this.invoke(link, handler, params));
       return {};
     } catch (error) {
       return { error: describeError(error) };
@@ -39,33 +40,37 @@ export class Runs {
     this.links.get(runId)?.abort();
   }
 
-  private async invoke(link: HostLink, { settings, start, takesOver, storeItems }: RunnerParams<"run">): Promise<void> {
+  private async invoke(
+    link: HostLink,
+    handler: BaseCallbackHandler,
+    { settings, start, takesOver, storeItems }: RunnerParams<"run">,
+  ): Promise<void> {
     const { libraries } = this;
     const earlier = this.lastPlaces;
     const places = (this.lastPlaces = new Places());
     const saver = createSaver(libraries, link, places, earlier);
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 
-    const copy = copyOf(this.loaded.graph, {
-      callbacks: [createCallHandler(libraries, link, settings.streamTokens)],
-    });
+    const copy = copyOf(this.loaded.graph, { callbacks: [handler] });
     copy.checkpointer = saver;
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
     gateRun(copy, { libraries, link, saver, places, takenOver, suppliedStore, mutationsInside: new Set() });
 
-    // The cursor decides where a run starts, whatever `configurable` says.
-    const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
-    const { recursionLimit, context } = settings;
     const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
     const getState = (): Promise<{ values: unknown }> =>
       copy.getState({ configurable: { thread_id: settings.threadId } });
     const input = start.kind === "input" ? await this.loaded.prepareInput(start.input, getState) : resume;
-    await copy.invoke(input as Parameters<typeof copy.invoke>[0], {
-      configurable: { ...configurable, thread_id: settings.threadId },
-      signal: link.signal,
-      ...(recursionLimit && { recursionLimit }),
-      ...(context && { context }),
-    });
+    await copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal });
   }
+}
+
+export function callOptions({ threadId, recursionLimit, context, ...settings }: RunSettings): object {
+  // The cursor decides where a run starts, whatever `configurable` says.
+  const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
+  return {
+    configurable: { ...configurable, thread_id: threadId },
+    ...(recursionLimit && { recursionLimit }),
+    ...(context && { context }),
+  };
 }

@@ -17,6 +17,11 @@ export const retryErrors = {
       "node-asks",
       `"${node}" called interrupt(${question}), which cannot be answered while it runs alone. Make it the next node and step.`,
     ),
+  needsApproval: (node: string) =>
+    new UserError(
+      "needs-approval",
+      `A subgraph in "${node}" stops for approval, which cannot be given while it runs alone. Make it the next node and step.`,
+    ),
   noStep: () =>
     new UserError(
       "no-step",

@@ -7,7 +7,7 @@ import type { Hash, Json, Value } from "../../protocol/values";
 import type { CallRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { listItems } from "../../values/blobs";
-import { isListNode, isObject } from "../../values/forms";
+import { isListNode, isObject, isTagged } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { innermost, wayInside } from "../position";
 import type { Session } from "../session";
@@ -46,13 +46,14 @@ export async function saveAsTest(
     const which = namesakes.length > 1 ? `, task ${namesakes.indexOf(task) + 1}` : "";
     const all = withInnerTasks(thread, { execution, task });
     cases.push({
-      title: `${pathOf(graphPath, task.name)} gives its update of step ${step}${which}`,
+      title: `${pathOf(graphPath, task.name).replace(/\p{Cc}/gu, " ")} gives its update of step ${step}${which}`,
       path: [...graphPath, task.name],
       state: thread.checkpoint(execution.checkpointId).state,
       input: task.input,
       replies: all.flatMap((each) => repliesOf(thread, each.task)),
       answers: (await Promise.all(all.map((each) => answersOf(thread, each)))).flat(),
       update: task.update ?? [],
+      targets: task.targets ?? [],
     });
   }
   return runner.request("writeTest", {
@@ -91,7 +92,8 @@ function withInnerTasks(thread: Thread, own: Done): Done[] {
 function repliesOf(thread: Thread, { calls = [], attempts = 1 }: TaskRecord): TestCase["replies"] {
   const all = calls.flatMap((id) => thread.calls.get(id) ?? []);
   const last = all.filter(({ callKind, output, executionId }) => {
-    return callKind === "model" && output !== undefined && executionId === all.at(-1)!.executionId;
+    const isChat = callKind === "model" && output !== undefined && isTagged(thread.values.read(output));
+    return isChat && executionId === all.at(-1)!.executionId;
   });
   const isSuperseded = (call: CallRecord): boolean =>
     attempts > 1 && last.findLast(({ replyKey }) => replyKey === call.replyKey) !== call;

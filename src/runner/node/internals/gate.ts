@@ -10,6 +10,7 @@ import type { HostLink } from "../host-link";
 import type { Libraries } from "../libraries";
 import { stopOnCall } from "../line-debugger";
 import type { Places } from "../saver";
+import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
@@ -82,6 +83,7 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
   });
   const watched = { run, graph, shape, loop, runner, namespace, outerTaskId, writesConfig };
   run.link.report({ kind: "loop", namespace, outerTaskId, shape, stateless: !loop.checkpointer || undefined });
+  noteCalledGraph(namespace, graph);
   prepare(watched);
   mendAnswersById(loop, runner);
   const timeTask = watchTasks(watched);

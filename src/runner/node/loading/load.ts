@@ -11,12 +11,13 @@ import { ScriptWatch } from "./invocations";
 import { libraryNear, libraryOf } from "./library";
 import { loadedFiles } from "./loaded-files";
 import { mapStackTraces } from "./locations";
-import { type Graph, type Picked, pickGraph } from "./pick";
+import { type Graph, type Origin, type Picked, pickGraph } from "./pick";
 import { formatOfProject } from "./sources";
 
 export interface LoadedGraph {
   graph: Graph;
   exportName: string;
+  origin: Origin;
   /** The user's own files so far. A node may import more as it runs. */
   files(): string[];
   warnings: string[];
@@ -44,7 +45,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     // LangGraph's hundreds of files load faster before the hooks are in place.
     script = new ScriptWatch(await libraryNear(file, format), params.file);
     const pick = (entry: Entry): Promise<Picked> => pickGraph(params.file, entry, params.exportName, params);
-    const { graph, exportName, wrapper } = await importEntry(file, format).then(pick, async (error: unknown) => {
+    const { graph, exportName, origin, wrapper } = await importEntry(file, format).then(pick, async (error: unknown) => {
       // A script that fails in its own run has got far enough to be debugged.
       if (!script?.warning) throw error;
       warnings.push(messages.partlyLoaded(explain(error, params.file).message));
@@ -58,7 +59,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       wrapper ? (await callOf(wrapper, input, getState)).input : input;
     script.isLoaded = true;
     if (script.warning) warnings.unshift(script.warning);
-    return { graph, exportName, files: loadedFiles, warnings, ...library, importCore, prepareInput };
+    return { graph, exportName, origin, files: loadedFiles, warnings, ...library, importCore, prepareInput };
   } catch (error) {
     throw explain(error, params.file, script?.warning);
   }

@@ -12,11 +12,19 @@ export type Graph = CompiledStateGraph<Record<string, unknown>, Record<string, u
 export interface Picked {
   graph: Graph;
   exportName: string;
+  origin: Origin;
   wrapper?: AgentWrapper;
 }
 
 type FactorySettings = Pick<RunnerParams<"load">, "configurable" | "context">;
 type Fields = Record<string, unknown>;
+
+/** How other code gets at the graph. */
+export interface Origin {
+  exports: Fields;
+  /** What is done to the export, in order. `graph` and `bound` are members to take. */
+  steps: ("call" | "callWithConfig" | "await" | "compile" | "graph" | "bound")[];
+}
 
 const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
 const isCompiled = (value: unknown): value is Graph =>
@@ -87,9 +95,9 @@ async function settled({ exports, locals }: Entry): Promise<Entry> {
 }
 
 /** `build(model = new ChatOpenAI())` takes no config, and an empty one is no reason to replace a default. */
-function callFactory(factory: (config?: object) => unknown, { configurable, context }: FactorySettings): unknown {
+function factoryArguments(factory: unknown, { configurable, context }: FactorySettings): object[] {
   const hasDefault = /^[^(=]*\(\s*[\w$]+\s*=/.test(String(factory));
-  return hasDefault && !configurable && !context ? factory() : factory({ configurable: configurable ?? {}, context });
+  return hasDefault && !configurable && !context ? [] : [{ configurable: configurable ?? {}, context }];
 }
 
 export async function pickGraph(
@@ -104,13 +112,21 @@ export async function pickGraph(
 
   let value = await scope[exportName];
   const isFactory = typeof value === "function" && !/^class\b/.test(String(value));
-  if (isFactory) value = await callFactory(value as () => unknown, settings);
+  const given = isFactory ? factoryArguments(value, settings) : [];
+  if (isFactory) value = await (value as (...given: object[]) => unknown)(...given);
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
+  const steps: Origin["steps"] = isFactory ? [given.length > 0 ? "callWithConfig" : "call"] : [];
+  if (isFactory || scope[exportName] instanceof Promise) steps.push("await");
+  if (isBuilder(value)) steps.push("compile");
+  for (let at = value; innerOf(at) !== undefined && !isCompiled(at); at = innerOf(at)) {
+    steps.push(fieldsOf(at).bound ? "bound" : "graph");
+  }
+  const origin = { exports: entry.exports, steps };
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
-    return { graph: copyOf(graph, config), exportName, wrapper: value };
+    return { graph: copyOf(graph, config), exportName, origin, wrapper: value };
   }
-  if (graph) return { graph, exportName };
+  if (graph) return { graph, exportName, origin };
   const others = offeredBy(entry).filter((name) => name !== exportName);
   throw errors.notAGraph(file, exportName, `${isFactory ? "a function that returns " : ""}${kindOf(value)}`, others);
 }

@@ -1,0 +1,80 @@
+/**
+ * Stands between LangChain's `BaseChatModel` and the two methods that a provider implements. All around them still
+ * runs for a reused reply: callbacks, the model's own cache, output parsers. No model of the user's is changed.
+ */
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import type { Callbacks } from "@langchain/core/callbacks/manager";
+import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
+import type { BaseMessage } from "@langchain/core/messages";
+import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
+
+export interface ProviderCall {
+  callId: string;
+  model: BaseChatModel;
+  messages: BaseMessage[];
+  options: BaseChatModel["ParsedCallOptions"];
+}
+
+/** It answers with nothing where the provider is to be called. */
+export interface Interceptor {
+  handler: BaseCallbackHandler;
+  result(call: ProviderCall): Promise<ChatResult | undefined>;
+  chunk(call: ProviderCall): Promise<ChatGenerationChunk | undefined>;
+}
+
+const current = new AsyncLocalStorage<Interceptor>();
+const hooked = new WeakSet<object>();
+
+export function intercepting<Result>(base: BaseChatModel, interceptor: Interceptor, work: () => Result): Result {
+  if (!hooked.has(base)) hook(base);
+  hooked.add(base);
+  return current.run(interceptor, work);
+}
+
+function hook(base: BaseChatModel): void {
+  const { _generateUncached: generate, _streamIterator: stream } = base;
+  base._generateUncached = function (messages, options, config, ...rest) {
+    const interceptor = current.getStore();
+    if (!interceptor) return generate.call(this, messages, options, config, ...rest);
+    return generate.call(viewOf(this, base, interceptor), messages, options, heardBy(interceptor, config), ...rest);
+  };
+  base._streamIterator = function (input, config) {
+    const interceptor = current.getStore();
+    if (!interceptor) return stream.call(this, input, config);
+    return stream.call(viewOf(this, base, interceptor), input, config && heardBy(interceptor, config));
+  };
+}
+
+/** A call's own `callbacks` take the place of those that it would inherit from the graph. */
+function heardBy<Config extends { callbacks?: Callbacks }>({ handler }: Interceptor, config: Config): Config {
+  const { callbacks } = config;
+  if (!callbacks) return config;
+  if ([Array.isArray(callbacks) ? callbacks : callbacks.handlers].flat().includes(handler)) return config;
+  return { ...config, callbacks: Array.isArray(callbacks) ? [...callbacks, handler] : callbacks.copy([handler]) };
+}
+
+/** The model as the base class's method is to see it. The model's own methods get the real one, for its `#fields`. */
+function viewOf(model: BaseChatModel, base: BaseChatModel, interceptor: Interceptor): BaseChatModel {
+  const providers: Pick<BaseChatModel, "_generate" | "_streamResponseChunks"> = {
+    async _generate(messages, options, run) {
+      const reused = run && (await interceptor.result({ callId: run.runId, model, messages, options }));
+      return reused ?? model._generate(messages, options, run);
+    },
+    async *_streamResponseChunks(messages, options, run) {
+      const chunk = run && (await interceptor.chunk({ callId: run.runId, model, messages, options }));
+      if (!chunk) return yield* await model._streamResponseChunks(messages, options, run);
+      yield chunk;
+      await run.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
+    },
+  };
+  return new Proxy(model, {
+    get(_, name) {
+      const member: unknown = Reflect.get(model, name);
+      // The base class compares these with its own, to learn whether the model can stream.
+      if (String(name).startsWith("_stream") && member === Reflect.get(base, name)) return member;
+      if (Object.hasOwn(providers, name)) return Reflect.get(providers, name);
+      return typeof member === "function" ? member.bind(model) : member;
+    },
+  });
+}
