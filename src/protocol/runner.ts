@@ -42,7 +42,7 @@ const testCase = nodeCall.extend({
   /** `prompt` is the text of the last message that the model was sent, or its end if that is long. */
   replies: z.array(z.object({ prompt: z.string(), message: hash })),
   /** To its interrupts, in order. */
-  answers: z.array(value),
+  answers: z.array(json),
   /** Its writes to the state. A key comes twice if the node returned two updates. */
   update: z.array(z.tuple([z.string(), hash])),
   /** The nodes that it made pending, by an edge, a router or a `Command`. */

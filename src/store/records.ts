@@ -2,7 +2,7 @@
 import type { GraphError, GraphShape } from "../protocol/graph";
 import type { GateTask, HostParams } from "../protocol/runner";
 import type { CallEvent } from "../protocol/runner-events";
-import type { Hash, JsonObject } from "../protocol/values";
+import type { Hash, Json, JsonObject } from "../protocol/values";
 import type { Finding, HistoryEntry, NodePath, TaskStatus } from "../protocol/views";
 
 export interface PendingTask extends GateTask {
@@ -44,6 +44,8 @@ export interface TaskRecord extends PendingTask {
   interrupts?: Hash;
   /** Answers, by interrupt id, that LangGraph has not yet saved with the task's writes. */
   answers?: JsonObject;
+  /** Every answer that its interrupts have had, in order. */
+  answered?: Json[];
   calls?: string[];
   error?: GraphError;
   durationMs?: number;
@@ -61,6 +63,8 @@ export interface Execution {
   tasks: TaskRecord[];
   /** Steps of the recursion limit that are used up. */
   spent?: number;
+  /** When the run first reached it. */
+  startedAt?: string;
   /** Where each subgraph that it ran has got to, by namespace. */
   inner?: Record<string, { executionId: string; taskId: string }>;
   mutations?: { key: string; taskIds: string[] }[];

@@ -46,6 +46,10 @@ class CallRecorder implements Interceptor {
     this.handler = this.createHandler();
   }
 
+  handlerForThisTask(): BaseCallbackHandler {
+    return this.createHandler(this.libraries.langgraph.getConfig()?.configurable?.checkpoint_ns);
+  }
+
   async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
     const reply = await this.recordedReply(call);
     return reply && asResult(this.libraries, this.models, call.model, reply);
@@ -74,14 +78,15 @@ class CallRecorder implements Interceptor {
     return message;
   }
 
-  private createHandler(): BaseCallbackHandler {
+  private createHandler(namespace?: unknown): BaseCallbackHandler {
+    const namespaceOf = (metadata: Metadata): unknown => namespace ?? metadata?.langgraph_checkpoint_ns;
     const { libraries, link } = this;
     const { streamTokens } = this.settings;
     const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
       handleChatModelStart: (model, messages, callId, _parent, extra, _tags, metadata) =>
-        this.start(callId, metadata, this.modelCall(messages[0], model.id.at(-1), extra, metadata)),
+        this.start(callId, namespaceOf(metadata), this.modelCall(messages[0], model.id.at(-1), extra, metadata)),
       handleLLMStart: (model, prompts, callId, _parent, extra, _tags, metadata) =>
-        this.start(callId, metadata, this.modelCall(prompts[0], model.id.at(-1), extra, metadata)),
+        this.start(callId, namespaceOf(metadata), this.modelCall(prompts[0], model.id.at(-1), extra, metadata)),
       handleLLMNewToken: (text, _index, callId) => {
         const taskId = this.open.get(callId)?.taskId;
         if (text && taskId && streamTokens) link.report({ kind: "token", taskId, callId, text });
@@ -95,13 +100,18 @@ class CallRecorder implements Interceptor {
       handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
       handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
         const name = runName ?? tool.id.at(-1) ?? "tool";
-        this.start(callId, metadata, { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
+        this.start(callId, namespaceOf(metadata), { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
       },
       handleToolEnd: (output: unknown, callId) => this.end(callId, { output: link.hash(output) }),
       handleToolError: (error: unknown, callId) =>
         this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
     });
-    return Object.assign(handler, { awaitHandlers: true, ignoreChain: true, lc_prefer_streaming: streamTokens });
+    return Object.assign(handler, {
+      name: "langgraph_debugger",
+      awaitHandlers: true,
+      ignoreChain: true,
+      lc_prefer_streaming: streamTokens,
+    });
   }
 
   private modelCall(input: unknown, className: string | undefined, extra: Metadata, metadata: Metadata): Start {
@@ -117,10 +127,7 @@ class CallRecorder implements Interceptor {
     };
   }
 
-  private start(callId: string, metadata: Metadata, call: Start): void {
-    // A call with both callbacks and metadata of its own inherits neither.
-    const namespace =
-      metadata?.langgraph_checkpoint_ns ?? this.libraries.langgraph.getConfig()?.configurable?.checkpoint_ns;
+  private start(callId: string, namespace: unknown, call: Start): void {
     if (typeof namespace !== "string") return;
     const taskId = namespace.slice(namespace.lastIndexOf(":") + 1);
     this.open.set(callId, { ...call, taskId, startedAt: performance.now() });

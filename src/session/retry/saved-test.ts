@@ -3,11 +3,10 @@ import { resolve } from "node:path";
 import { START } from "../../protocol/graph";
 import type { RequestArguments, ResponseBodies } from "../../protocol/requests";
 import type { TestCase } from "../../protocol/runner";
-import type { Hash, Json, Value } from "../../protocol/values";
+import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { listItems } from "../../values/blobs";
-import { isListNode, isObject, isTagged } from "../../values/forms";
+import { isObject, isTagged } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { innermost, wayInside } from "../position";
 import type { Session } from "../session";
@@ -16,11 +15,6 @@ import { retryErrors } from "./errors";
 import { placeholderEnv, withPlaceholders } from "./placeholders";
 
 const PROMPT_LENGTH = 80;
-
-interface Done {
-  execution: Execution;
-  task: TaskRecord;
-}
 
 export async function saveAsTest(
   session: Session,
@@ -40,22 +34,23 @@ export async function saveAsTest(
   const gone = tasks.find(({ name }) => !shapes.node(graphPath, name));
   if (gone) throw retryErrors.nodeGone(pathOf(graphPath, gone.name));
 
-  const cases: TestCase[] = [];
-  for (const task of tasks) {
+  const cases = tasks.map((task): TestCase => {
     const namesakes = done.filter(({ name }) => name === task.name);
     const which = namesakes.length > 1 ? `, task ${namesakes.indexOf(task) + 1}` : "";
-    const all = withInnerTasks(thread, { execution, task });
-    cases.push({
+    return {
       title: `${pathOf(graphPath, task.name).replace(/\p{Cc}/gu, " ")} gives its update of step ${step}${which}`,
       path: [...graphPath, task.name],
       state: thread.checkpoint(execution.checkpointId).state,
       input: task.input,
-      replies: all.flatMap((each) => repliesOf(thread, each.task)),
-      answers: (await Promise.all(all.map((each) => answersOf(thread, each)))).flat(),
+      replies: withInnerTasks(thread, execution, task).flatMap((each) => repliesOf(thread, each)),
+      answers: task.answered ?? [],
       update: task.update ?? [],
       targets: task.targets ?? [],
-    });
-  }
+    };
+  });
+  // The store keeps no history. What was written since the step began is left out, as most of that is new.
+  const { startedAt = new Date().toISOString() } = execution;
+  const storeItems = thread.store.storeItems(thread.graph).filter(({ updatedAt = "" }) => updatedAt <= startedAt);
   return runner.request("writeTest", {
     file: file && resolve(graph.project.cwd, file),
     cases,
@@ -65,7 +60,7 @@ export async function saveAsTest(
       configurable: settings.configurable && withPlaceholders(settings.configurable),
       context: settings.context && withPlaceholders(settings.context),
     },
-    storeItems: graph.description.hasStore ? [] : thread.store.storeItems(thread.graph),
+    storeItems: graph.description.hasStore ? [] : storeItems,
     env: await placeholderEnv(graph.project.env, graph.description.files),
     blobs: thread.values.closure(cases.flatMap(hashesIn)),
   });
@@ -77,15 +72,11 @@ function hashesIn({ state, input, replies, update }: TestCase): Hash[] {
 }
 
 /** The task, the functional API's calls in its step, and the tasks of the subgraphs that it ran, oldest first. */
-function withInnerTasks(thread: Thread, own: Done): Done[] {
-  const { execution, task } = own;
+function withInnerTasks(thread: Thread, execution: Execution, task: TaskRecord): TaskRecord[] {
   const inner = Object.entries(execution.inner ?? {}).filter(([, { taskId }]) => taskId === task.id);
   const steps = [...wayInside(thread, { ...execution, inner: Object.fromEntries(inner) })].reverse();
-  return [
-    own,
-    ...execution.tasks.filter(({ dynamic }) => dynamic).map((call) => ({ execution, task: call })),
-    ...steps.flatMap(({ execution }) => execution?.tasks.map((task) => ({ execution, task })) ?? []),
-  ];
+  const calls = execution.tasks.filter(({ dynamic }) => dynamic);
+  return [task, ...calls, ...steps.flatMap((level) => level.execution?.tasks ?? [])];
 }
 
 /** Of the go that succeeded: a task's record also has the calls from before it failed or was interrupted. */
@@ -97,10 +88,12 @@ function repliesOf(thread: Thread, { calls = [], attempts = 1 }: TaskRecord): Te
   });
   const isSuperseded = (call: CallRecord): boolean =>
     attempts > 1 && last.findLast(({ replyKey }) => replyKey === call.replyKey) !== call;
+  // Identical calls are answered in the order in which they start, and were recorded as they ended.
   return last
     .filter((call) => !isSuperseded(call))
-    .sort((a, b) => (a.replyKey === b.replyKey ? (a.repeat ?? 0) - (b.repeat ?? 0) : 0))
-    .map(({ input, output }) => ({ prompt: promptOf(thread, input), message: output! }));
+    .map((call, _index, kept) => ({ call, first: kept.findIndex(({ replyKey }) => replyKey === call.replyKey) }))
+    .sort((a, b) => a.first - b.first || (a.call.repeat ?? 0) - (b.call.repeat ?? 0))
+    .map(({ call }) => ({ prompt: promptOf(thread, call.input), message: call.output! }));
 }
 
 function promptOf({ values }: Thread, input: Hash): string {
@@ -109,13 +102,4 @@ function promptOf({ values }: Thread, input: Hash): string {
   const texts = [content].flat().map((block) => (isObject(block) ? block.text : block));
   const text = texts.filter((part) => typeof part === "string").join("");
   return [...text.slice(-2 * PROMPT_LENGTH)].slice(-PROMPT_LENGTH).join("");
-}
-
-async function answersOf(thread: Thread, { execution, task }: Done): Promise<Value[]> {
-  const { namespace } = thread.checkpoint(execution.checkpointId);
-  const saved = await thread.store.checkpoints.read(thread.address(namespace, execution.id));
-  const write = saved?.pendingWrites.findLast(([taskId, channel]) => taskId === task.id && channel === "__resume__");
-  if (!write) return [];
-  const answers = thread.values.read(write[2]);
-  return isListNode(answers) ? listItems(answers, thread.values.read).map(thread.values.read) : [answers];
 }

@@ -78,7 +78,9 @@ export async function prepareResumption(thread: Thread, position: Position, give
     const inner = { ...copy.inner };
     for (const task of copy.tasks.filter((candidate) => !isFinished(candidate))) {
       for (const { id } of interruptsOf(thread, task)) {
-        if (Object.hasOwn(given, id)) task.answers = { ...task.answers, [id]: given[id] ?? null };
+        if (!Object.hasOwn(given, id)) continue;
+        task.answers = { ...task.answers, [id]: given[id] ?? null };
+        task.answered = [...(task.answered ?? []), given[id] ?? null];
       }
       Object.assign(resumption.answers, task.answers);
       Object.assign(task, { status: "pending", error: undefined, interrupts: undefined, update: undefined });

@@ -53,6 +53,7 @@ export class Recorder {
     const execution = loop.execution!;
     if (!written) resumeTasks(execution, gate);
     execution.spent = gate.spent;
+    execution.startedAt ??= new Date().toISOString();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);
     for (const task of execution.tasks) this.tasks.set(task.id, { loop, execution, task });

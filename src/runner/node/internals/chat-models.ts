@@ -19,6 +19,8 @@ export interface ProviderCall {
 /** It answers with nothing where the provider is to be called. */
 export interface Interceptor {
   handler: BaseCallbackHandler;
+  /** One for a call that inherits nothing from the task in which it is being made. */
+  handlerForThisTask(): BaseCallbackHandler;
   result(call: ProviderCall): Promise<ChatResult | undefined>;
   chunk(call: ProviderCall): Promise<ChatGenerationChunk | undefined>;
 }
@@ -47,10 +49,14 @@ function hook(base: BaseChatModel): void {
 }
 
 /** A call's own `callbacks` take the place of those that it would inherit from the graph. */
-function heardBy<Config extends { callbacks?: Callbacks }>({ handler }: Interceptor, config: Config): Config {
+function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Interceptor, config: Config): Config {
   const { callbacks } = config;
   if (!callbacks) return config;
-  if ([Array.isArray(callbacks) ? callbacks : callbacks.handlers].flat().includes(handler)) return config;
+  const present: { name?: string }[] = Array.isArray(callbacks)
+    ? (callbacks as BaseCallbackHandler[])
+    : callbacks.handlers;
+  if (present.some(({ name }) => name === interceptor.handler.name)) return config;
+  const handler = interceptor.handlerForThisTask();
   return { ...config, callbacks: Array.isArray(callbacks) ? [...callbacks, handler] : callbacks.copy([handler]) };
 }
 

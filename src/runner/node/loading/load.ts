@@ -45,12 +45,15 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     // LangGraph's hundreds of files load faster before the hooks are in place.
     script = new ScriptWatch(await libraryNear(file, format), params.file);
     const pick = (entry: Entry): Promise<Picked> => pickGraph(params.file, entry, params.exportName, params);
-    const { graph, exportName, origin, wrapper } = await importEntry(file, format).then(pick, async (error: unknown) => {
-      // A script that fails in its own run has got far enough to be debugged.
-      if (!script?.warning) throw error;
-      warnings.push(messages.partlyLoaded(explain(error, params.file).message));
-      return pick({ exports: {}, locals: takeLocals() }).catch(() => Promise.reject(error));
-    });
+    const { graph, exportName, origin, wrapper } = await importEntry(file, format).then(
+      pick,
+      async (error: unknown) => {
+        // A script that fails in its own run has got far enough to be debugged.
+        if (!script?.warning) throw error;
+        warnings.push(messages.partlyLoaded(explain(error, params.file).message));
+        return pick({ exports: {}, locals: takeLocals() }).catch(() => Promise.reject(error));
+      },
+    );
 
     const library = await libraryOf(graph);
     if (!library) throw errors.bundledLangGraph(params.file);

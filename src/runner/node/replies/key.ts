@@ -10,7 +10,13 @@ import { SettingsReader } from "./settings";
 
 /** How a call is carried and traced, which does not bear on the reply. */
 const TRANSPORT =
-  /^(ls_.*|lc_.*|stream(ing|_?usage|_options)?|disableStreaming|promptIndex|timeout|max(Retries|Concurrency)|callbacks|tags|metadata|run(Name|Id)|verbose|configurable|recursionLimit)$/i;
+  /^(ls_.*|lc_.*|stream(ing|_?usage|_options)?|disableStreaming|promptIndex|timeout|maxRetries|verbose)$/i;
+/** A node's config, which a call that is given it has among its options. */
+const CONFIG = new Set([
+  ...["callbacks", "tags", "metadata", "runName", "runId", "configurable", "recursionLimit", "maxConcurrency"],
+  ...["executionInfo", "serverInfo", "control", "store", "durability", "checkpointDuring", "encoding", "subgraphs"],
+  ...["streamMode", "inputKeys", "outputKeys", "interruptBefore", "interruptAfter", "debug"],
+]);
 
 /** As first seen, so that what a model notes about its own calls, such as their number, does not count. */
 const identities = new WeakMap<object, JsonObject>();
@@ -26,12 +32,12 @@ export class ReplyKeys {
   ) {
     const innerModel = (value: object): Json | undefined =>
       value instanceof models.chat.BaseChatModel ? this.identityOf(value) : undefined;
-    this.reader = new SettingsReader(models, (name) => TRANSPORT.test(name), innerModel);
+    this.reader = new SettingsReader(models, (name) => TRANSPORT.test(name) || CONFIG.has(name), innerModel);
   }
 
   of(model: BaseChatModel, messages: BaseMessage[], options: BaseChatModel["ParsedCallOptions"]): string {
-    const { context, store, ...own } = options as Record<string, unknown>;
-    const call = this.reader.members({ parameters: model.invocationParams(options), options: { ...own } });
+    const { context, ...own } = options as Record<string, unknown>;
+    const call = this.reader.members({ parameters: model.invocationParams(options), options: own });
     return digestOf([this.identityOf(model), call, messages.map((message) => this.digestOfMessage(message))]);
   }
 

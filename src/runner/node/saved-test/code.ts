@@ -41,6 +41,7 @@ export function laidOut(code: Code, indent = ""): string {
   const line = oneLine(code, WIDTH - indent.length - 1);
   if (line !== undefined) return indent + line;
   if (typeof code === "string") return indent + code;
+  if (code.items.length === 0) return indent + code.open + code.close;
   const items = code.items.map((item) => `${laidOut(item, `${indent}  `)},\n`);
   return `${indent}${code.open}\n${items.join("")}${indent}${code.close}`;
 }
@@ -48,7 +49,7 @@ export function laidOut(code: Code, indent = ""): string {
 function oneLine(code: Code, room: number): string | undefined {
   if (typeof code === "string") return code.length <= room ? code : undefined;
   const { open, items, close } = code;
-  if (items.length === 0) return open + close;
+  if (items.length === 0) return oneLine(open + close, room);
   const space = open.endsWith("{") ? " " : "";
   const parts: string[] = [];
   let left = room - open.length - close.length;

@@ -6,20 +6,25 @@ const LANGGRAPH = "@langchain/langgraph";
 const lines = (...parts: (string | false)[]): string => parts.filter((part) => part !== false).join("\n");
 
 export function runHelper(imports: Imports, answers: boolean): string {
-  const names = ["entrypoint", "isCommand", "isParentCommand", ...(answers ? ["Command", "MemorySaver"] : [])];
-  for (const name of names) imports.use(LANGGRAPH, name);
+  const names = ["Annotation", "START", "Send", "StateGraph", "isCommand", "isParentCommand"];
+  for (const name of answers ? [...names, "Command", "MemorySaver"] : names) imports.use(LANGGRAPH, name);
   return lines(
-    "/** Calls the node as a graph would, but with no reducer or router after it. */",
-    `async function run(node: any, input: unknown${answers ? ", answers: unknown[] = []" : ""}) {`,
+    "/** Calls the node in a graph of its own, with no reducer or router after it. */",
+    `async function run(node: any, state: any, { input = state${answers ? ", answers = []" : ""} }: any = {}) {`,
     "  let result: unknown;",
-    `  const options = { name: "test", store${answers ? ", checkpointer: new MemorySaver()" : ""} };`,
-    "  const alone = entrypoint(options, async (_input: unknown, nodeConfig: unknown) => {",
-    "    result = await node.bound.invoke(input, nodeConfig).catch((error: unknown) => {",
-    "      if (isParentCommand(error)) return error.command;",
-    "      throw error;",
-    "    });",
-    "  });",
-    "  await alone.invoke(input, config);",
+    answers && "  // Values are kept as they are, as JSON cannot hold them all.",
+    answers &&
+      '  const serde: any = { dumpsTyped: (value: any) => ["json", value], loadsTyped: (_: any, value: any) => value };',
+    "  const alone = new StateGraph(Annotation.Root(Object.fromEntries(stateKeys.map((key) => [key, Annotation]))))",
+    '    .addNode("under test", async (_state, nodeConfig) => {',
+    "      result = await node.bound.invoke(input, nodeConfig).catch((error: unknown) => {",
+    "        if (isParentCommand(error)) return error.command;",
+    "        throw error;",
+    "      });",
+    "    })",
+    '    .addConditionalEdges(START, () => new Send("under test", input))',
+    `    .compile({ store${answers ? ", checkpointer: new MemorySaver(serde)" : ""} });`,
+    "  await alone.invoke(state, config);",
     answers && "  for (const resume of answers) await alone.invoke(new Command({ resume }), config);",
     "",
     "  const update: Record<string, unknown> = {};",

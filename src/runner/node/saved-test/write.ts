@@ -68,10 +68,10 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
 
   const { steps } = loaded.origin;
   const exported = imports.useExport(loaded.exportName, steps.length > 0 ? "exported" : "graph");
-  const factoryConfig = laidOut(literals.json({ configurable: configurable ?? {}, ...(context && { context }) }));
+  const factoryConfig = literals.json({ configurable: configurable ?? {}, ...(context && { context }) });
   const graph = steps.reduce((value, next) => {
-    if (next === "callWithConfig") return `(${value} as any)(${factoryConfig})`;
-if (next === "call") return `${value}()`;
+    if (next === "callWithConfig") return `(${value} as any)(factoryConfig)`;
+    if (next === "call") return `${value}()`;
     return next === "await" ? `(await ${value})` : `${value}.${next === "compile" ? "compile()" : next}`;
   }, exported);
   const nodes = step.cases[0]!.path.slice(0, -1).reduce(
@@ -84,6 +84,7 @@ if (next === "call") return `${value}()`;
   // A store of any other kind may be a server, and is no place for a test to write.
   const keepsStore = /^(In)?MemoryStore$/.test(loaded.graph.store?.constructor.name ?? "");
   return [
+    ...(steps.includes("callWithConfig") ? [declare("factoryConfig", factoryConfig)] : []),
     ...(steps.length > 0 ? [declare("graph", graph)] : []),
     declare("{ nodes }", nodes),
     declare("stateKeys", list(shapeOf(owner).stateKeys.map(quoted))),
@@ -108,25 +109,29 @@ if (next === "call") return `${value}()`;
 function testOf(owner: Graph, recorded: TestCase, literals: Literals): string {
   const { title, path, input, replies, answers, targets } = recorded;
   const name = path.at(-1)!;
-  const given =
-    input === undefined
-      ? literals.members(stateOf(owner, recorded, literals), "given")
-      : literals.of(literals.read(input), "given");
-  const variable = input === undefined ? "state" : "input";
+  // LangChain's own nodes, such as a tool node, read the state even when they are sent an input.
+  const needsState = input === undefined || !shapeOf(owner).nodes.some((node) => node.name === name && node.source);
+  const state = needsState && literals.members(stateOf(owner, recorded, literals), "given");
+  const sent = input !== undefined && literals.of(literals.read(input), "given");
   const replyCode = replies.map(({ prompt, message }) =>
     record([
       ["prompt", quoted(prompt)],
       ["reply", literals.of(literals.read(message), "reply")],
     ]),
   );
-  const call = `await run(nodes${member(name)}, ${variable}`;
-  const run = answers.length > 0 ? around(`${call}, `, literals.of(answers, "given"), ")") : `${call})`;
+  const extras = [
+    ...(sent ? ["input"] : []),
+    ...(answers.length > 0 ? [around("answers: ", literals.json(answers))] : []),
+  ];
+  const call = `await run(nodes${member(name)}, ${state ? "state" : "{}"}`;
+  const run = extras.length > 0 ? { open: `${call}, {`, items: extras, close: "})" } : `${call})`;
   // Where an edge or a router leaves the node too, the record cannot tell which targets were its own choice.
   const { edges, branches, waitingEdges } = owner.builder;
   const sources = [...edges, ...waitingEdges].flatMap(([source]) => source);
   const choosesAlone = targets.length > 0 && !sources.includes(name) && !branches[name];
   const statements = [
-    around(`const ${variable} = `, given, ";"),
+    ...(state ? [around("const state = ", state, ";")] : []),
+    ...(sent ? [around("const input = ", sent, ";")] : []),
     ...(replies.length > 0 ? [around("replyWith(", list(replyCode), ");")] : []),
     "",
     around(`const { update${choosesAlone ? ", goto" : ""} } = `, run, ";"),

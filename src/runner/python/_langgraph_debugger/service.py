@@ -13,6 +13,7 @@ from .loading.load import LoadedGraph
 from .long_term_store import alist_items, list_items
 from .main_thread import MainThread, settle
 from .run import Call, NodeRun, Run
+from .saved_test.write import write_test
 from .source.source import Source
 from .threads import start_own_thread
 from .wire import Json, JsonObject
@@ -36,6 +37,7 @@ class Service:
             "runNode": self._run_node,
             "abort": self._abort,
             "evaluate": lambda params: _beside_the_graph(lambda: evaluate(params)),
+            "writeTest": lambda params: _beside_the_graph(lambda: write_test(self._loaded, params)),
             "listStore": self._list_store,
             "listenForDebugger": lambda params: _beside_the_graph(lambda: listen_for_debugger(params)),
         }

@@ -19,6 +19,8 @@ from . import failures
 class Resolver:
     def __init__(self, params: JsonObject, name: str, main_thread: MainThread) -> None:
         self.awaited_anything = False
+        # The same as Python source, for a saved test. In each, `{}` is the value so far.
+        self.steps: list[str] = []
         self._params = params
         self._name = name
         self._main_thread = main_thread
@@ -28,15 +30,20 @@ class Resolver:
         if isinstance(value, Pregel):
             return value
         if isinstance(value, StateGraph):
+            self.steps.append("{}.compile()")
             return value.compile()
         if isinstance(value, RunnableBinding) and isinstance(value.bound, Pregel):
+            self.steps.append("{}.bound")
             return value.bound.with_config(value.config)
         if isinstance(value, AbstractContextManager):
+            self.steps.append("stack.enter_context({})")
             entered = value.__enter__()
             atexit.register(value.__exit__, None, None, None)
             return self.resolve(entered, may_call=False)
         if isinstance(value, AbstractAsyncContextManager) or inspect.isawaitable(value):
             self.awaited_anything = True
+            awaited = "{}" if inspect.isawaitable(value) else "stack.enter_async_context({})"
+            self.steps.append(f"loop.run_until_complete({awaited})")
             loop = self._main_thread.event_loop()
             result = loop.run_until_complete(value if inspect.isawaitable(value) else _enter_for_good(value))
             return self.resolve(result, may_call=False)
@@ -54,7 +61,9 @@ class Resolver:
         config = {"configurable": self._params.get("configurable", {})}
         taker = next((p for p in parameters if p.name in (required or ["config"])), None)
         if taker is None:
+            self.steps.append("{}()")
             return factory()
+        self.steps.append("{}({config})" if taker.kind is taker.POSITIONAL_ONLY else f"{{}}({taker.name}={{config}})")
         return factory(config) if taker.kind is taker.POSITIONAL_ONLY else factory(**{taker.name: config})
 
 

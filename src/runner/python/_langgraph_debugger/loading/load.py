@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from langgraph.pregel import Pregel
@@ -28,6 +29,8 @@ class LoadedGraph:
     export_name: str
     is_async: bool
     warnings: list[str]
+    module: ModuleType
+    steps: list[str]
 
     def describe(self) -> JsonObject:
         return {
@@ -62,7 +65,7 @@ def load_graph(params: JsonObject, main_thread: MainThread) -> LoadedGraph:
     is_async = resolver.awaited_anything or needs_event_loop(graph)
     if is_async:
         main_thread.event_loop()
-    return LoadedGraph(graph, name, is_async, warnings)
+    return LoadedGraph(graph, name, is_async, warnings, module, resolver.steps)
 
 
 @contextmanager

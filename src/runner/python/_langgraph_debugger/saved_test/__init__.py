@@ -1,0 +1,1 @@
+"""Writes a recorded step as a pytest file."""

@@ -1,0 +1,120 @@
+"""The functions at the foot of a saved test. Each has only the lines that the test needs."""
+
+from .imports import Imports
+
+_RUN_IMPORTS = {
+    "typing": ["TypedDict"],
+    "langgraph.errors": ["ParentCommand"],
+    "langgraph.graph": ["StateGraph"],
+    "langgraph.types": ["Command"],
+}
+
+
+def run_helper(imports: Imports, *, is_async: bool, has_answers: bool) -> str:
+    for module, names in _RUN_IMPORTS.items():
+        for name in names:
+            imports.use(module, name)
+    saver = ""
+    if has_answers:
+        serde = f"{imports.use('langgraph.checkpoint.serde.jsonplus', 'JsonPlusSerializer')}(pickle_fallback=True)"
+        saver = f", checkpointer={imports.use('langgraph.checkpoint.memory', 'InMemorySaver')}(serde={serde})"
+    invoke = "alone.ainvoke" if is_async else "alone.invoke"
+    invoke = ("loop.run_until_complete({})" if is_async else "{}").format(invoke + "({}, config, context=context)")
+    resume = f"""
+    for answer in answers:
+        {invoke.format("Command(resume=answer)")}"""
+    return f'''def run(node, state, sent=None{", answers=()" if has_answers else ""}):
+    """Calls the node in a graph of its own, with no reducer or router after it."""
+    parts = []
+
+    {"async " if is_async else ""}def under_test(_, config):
+        # The mapper makes the dataclass or the Pydantic model that the node takes.
+        given = (node.mapper or dict)(state) if sent is None else sent
+        try:
+            result = {"await node.bound.ainvoke" if is_async else "node.bound.invoke"}(given, config)
+        except ParentCommand as leaving:
+            result = leaving.args[0]
+        parts.extend(as_list(result))
+
+    builder = StateGraph(TypedDict("State", dict.fromkeys(STATE_KEYS, object)), context_schema=graph.context_schema)
+    builder.add_node(under_test).set_entry_point("under_test")
+    alone = builder.compile(store=store{saver})
+    {invoke.format("state")}{resume if has_answers else ""}
+
+    commands = [part if isinstance(part, Command) else Command(update=part) for part in parts]
+    update = {{}}
+    for key, value in (write for command in commands for write in command._update_as_tuples()):
+        if key in STATE_KEYS:
+            update[key] = as_list(update[key]) + as_list(value) if key in update else value
+    goto = {{getattr(target, "node", target) for command in commands for target in as_list(command.goto or [])}}
+    return comparable(update), sorted(goto - {{"__end__"}})
+
+
+def as_list(value):
+    return list(value) if isinstance(value, (list, tuple)) else [value]'''
+
+
+def comparable_helper(imports: Imports, classes: set[str]) -> str:
+    """`classes` are the plain ones among the expected values."""
+    imports.use("langchain_core.messages", "BaseMessage")
+    imports.use("pydantic", "BaseModel")
+    imports.use("dataclasses", "is_dataclass")
+    imports.use("dataclasses", "fields")
+    plain = f"""
+    elif isinstance(value, ({", ".join(sorted(classes))},)):
+        value = vars(value)"""
+    return f'''def comparable(value):
+    """Leaves out what differs from run to run: the ids and metadata of messages."""
+    if isinstance(value, BaseMessage) and value.type == "remove":
+        value = {{"type": "remove", "id": value.id}}
+    elif isinstance(value, BaseMessage):
+        calls = [{{"name": call["name"], "args": call["args"]}} for call in getattr(value, "tool_calls", [])]
+        parts = {{
+            "type": value.type.removesuffix("MessageChunk").lower(),
+            "content": value.content,
+            "name": value.name,
+            "tool_calls": calls or None,
+            "tool_call_id": getattr(value, "tool_call_id", None),
+            "status": "error" if getattr(value, "status", None) == "error" else None,
+            "artifact": getattr(value, "artifact", None),
+        }}
+        value = {{key: part for key, part in parts.items() if part is not None}}
+    elif isinstance(value, BaseModel):
+        value = dict(value)
+    elif is_dataclass(value):
+        value = {{field.name: getattr(value, field.name) for field in fields(value)}}{plain if classes else ""}
+    if isinstance(value, dict):
+        return {{key: comparable(member) for key, member in value.items()}}
+    return type(value)(map(comparable, value)) if type(value) in (list, tuple) else value'''
+
+
+def replies_helper(imports: Imports) -> str:
+    imports.use("langchain_core.language_models", "BaseChatModel")
+    imports.use("langchain_core.outputs", "ChatGeneration")
+    imports.use("langchain_core.outputs", "ChatResult")
+    return '''def reply_with(monkeypatch, replies):
+    """Every chat model answers with these: by the end of its last message, or else in order."""
+    unused = list(replies)
+
+    def answer(model, messages, **options):
+        blocks = as_list(messages[-1].content)
+        text = "".join(block if isinstance(block, str) else block.get("text", "") for block in blocks)
+        found = [each for each in unused + replies if text.endswith(each["prompt"])] + unused
+        assert found, "The node made a model call that the recorded step did not make."
+        unused[:] = [each for each in unused if each is not found[0]]
+        return ChatResult(generations=[ChatGeneration(message=found[0]["reply"])])
+
+    async def answer_async(model, messages, **options):
+        return answer(model, messages)
+
+    monkeypatch.setattr(BaseChatModel, "_generate_with_cache", answer)
+    monkeypatch.setattr(BaseChatModel, "_agenerate_with_cache", answer_async)
+    monkeypatch.setattr(BaseChatModel, "_should_stream", lambda model, **options: False)'''
+
+
+RESTORED_HELPER = '''def restored(cls, /, **attributes):
+    """The object as it was recorded, without running its `__init__` again."""
+    made = object.__new__(cls)
+    for name, value in attributes.items():
+        object.__setattr__(made, name, value)
+    return made'''

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { project, write } from "../../projects/scratch";
+import { Debugger } from "../../support/dap";
+import { LANGUAGES } from "../../support/languages";
+
+/** The graph runs its nodes in a row. Each logs its name and what the imported file's `label` says. */
+const SOURCES = {
+  ts: {
+    graph: (nodes: string[]) => `
+      import { Annotation, START, StateGraph } from "@langchain/langgraph";
+      import { label } from "./label.js";
+      const builder = new StateGraph(Annotation.Root({ log: Annotation<string[]> }));
+      ${JSON.stringify(nodes)}.forEach((name, at, names) => {
+        builder.addNode(name, ({ log }) => ({ log: [...log, name + " " + label(name)] }));
+        builder.addEdge(names[at - 1] ?? START, name);
+      });
+      export const graph = builder.compile();`,
+    label: (text: string, failing = "") => `
+      export function label(name: string) {
+        if (name === "${failing}") throw new Error("Broken");
+        return "${text}";
+      }`,
+  },
+  py: {
+    graph: (nodes: string[]) => `
+from typing import TypedDict
+from langgraph.graph import StateGraph
+from label import label
+names = ${JSON.stringify(nodes)}
+def node(name):
+    return name, lambda state: {"log": [*state["log"], name + " " + label(name)]}
+builder = StateGraph(TypedDict("State", {"log": list})).add_sequence([*map(node, names)])
+graph = builder.set_entry_point(names[0]).compile()`,
+    label: (text: string, failing = "") => `
+def label(name):
+    if name == "${failing}":
+        raise ValueError("Broken")
+    return "${text}"`,
+  },
+};
+
+// The tests share one thread, and move it on in order.
+describe.each(LANGUAGES)("$name: reload", ({ extension, launch }) => {
+  const sources = SOURCES[extension as keyof typeof SOURCES];
+  const [graph, label] = [`graph.${extension}`, `label.${extension}`];
+  const cwd = project({
+    "package.json": { type: "module" },
+    [graph]: sources.graph(["a", "b", "c", "d"]),
+    [label]: sources.label("v1", "b"),
+  });
+  let client: Debugger;
+  const reload = (files: Record<string, string>) => (write(cwd, files), client.go("langgraph/reload", {}));
+  const drawn = async () => (await client.request("langgraph/diagram", {})).nodes.map(({ name }) => name);
+
+  beforeAll(async () => {
+    client = new Debugger();
+    await client.launch({ graph, cwd, ...launch, input: { log: [] }, stopOnEntry: false }, () => client.breakAt("c"));
+  });
+  afterAll(() => client.close());
+
+  test("a node that threw is fixed in an imported file, with the thread, cursor and breakpoints kept", async () => {
+    const [before, history] = [await client.state(), await client.history()];
+    expect(before.error?.message).toBe("Broken");
+    expect((await client.request("langgraph/files")).files).toContain(join(cwd, label));
+
+    // As long as the old text and saved soon after it, which a cache that goes by size and time would miss.
+    expect(await reload({ [label]: sources.label("v2", "x") })).toBe("goto");
+    expect(await client.state()).toMatchObject({ threadId: before.threadId, checkpointId: before.checkpointId });
+    expect(await client.history()).toEqual(history);
+    expect(await client.where("continue")).toBe("function breakpoint c");
+    expect((await client.values()).log).toEqual(["a v1", "b v2"]);
+  });
+
+  test("code that cannot load says where, and the old code goes on", async () => {
+    const source = { path: join(cwd, label) };
+    await expect(reload({ [label]: "\nexport def (" })).rejects.toMatchObject({ source: { ...source, line: 2 } });
+    expect((await client.request("langgraph/status")).reloadError).toMatchObject({ source });
+    expect(await client.where("next")).toBe("step d");
+    expect((await client.values()).log).toEqual(["a v1", "b v2", "c v2"]);
+  });
+
+  test("the diagram follows, and a pending node that is gone fails by name until another is chosen", async () => {
+    const { diagramVersion } = await client.request("langgraph/status");
+    await reload({ [label]: sources.label("v3"), [graph]: sources.graph(["a", "b", "c", "e"]) });
+    const status = await client.request("langgraph/status");
+    expect(status.reloadError).toBeUndefined();
+    expect(status.diagramVersion).toBeGreaterThan(diagramVersion);
+    expect(await drawn()).toEqual(["__start__", "a", "b", "c", "e", "__end__"]);
+
+    await expect(client.go("continue")).rejects.toThrow('"d" is no longer in the graph');
+    await client.go("langgraph/route", { next: ["e"] });
+    expect((await client.history()).at(-1)).toMatchObject({ forced: true, next: ["e"] });
+    expect(await client.go("continue")).toBe("end");
+    expect((await client.values()).log).toEqual(["a v1", "b v2", "c v2", "e v3"]);
+  });
+});

@@ -1,0 +1,100 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { ROOT, type Debugger } from "../../support/dap";
+import { LANGUAGES, type Language } from "../../support/languages";
+import type { ModelServer } from "../../support/model-server";
+import { PYTHON, PYTHON_EXECUTABLE } from "../../support/python";
+import { Copy, NODES_LAUNCH, QUESTION, startNumberingServer } from "./support";
+
+/** Runs the project's tests as its user would, with no key. Returns how each file ended, and the output. */
+async function runTests(language: Language, cwd: string) {
+  const [command, ...args] =
+    language === PYTHON
+      ? [PYTHON_EXECUTABLE, "-B", "-m", "pytest", "-v", "--color=no", "-p", "no:cacheprovider"]
+      : [process.execPath, join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=tap-flat", ...ONE_WORKER];
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OPENAI|VITEST)/.test(name)));
+  const output = await new Promise<string>((settle) =>
+    execFile(command!, args, { cwd, env }, (_failure, stdout, stderr) => settle(stdout + stderr)),
+  );
+  const filesWith = (pattern: RegExp) => [...output.matchAll(pattern)].map((match) => match[1] ?? match[2]).sort();
+  return {
+    passed: filesWith(/^ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ PASSED/gm),
+    failed: filesWith(/^not ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ FAILED/gm),
+    output,
+  };
+}
+
+/** The files then share one import of LangChain. */
+const ONE_WORKER = ["--no-isolate", "--maxWorkers=1"];
+
+describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
+  const models = new Copy(language, "models");
+  const nodes = new Copy(language, "nodes", models.cwd);
+  const texts: Record<string, string> = {};
+  let server: ModelServer;
+  let client: Debugger;
+
+  const stepOf = async (from: Debugger, node: string) =>
+    (await from.history()).find((entry) => entry.nodes.includes(node))!.id;
+
+  async function save(from: Debugger, ...steps: string[]): Promise<void> {
+    for (const node of steps) {
+      const file = join(models.cwd, "tests", language === PYTHON ? `test_step_${node}.py` : `step_${node}.test.ts`);
+      const saved = await from.request("langgraph/saveAsTest", { checkpointId: await stepOf(from, node), file });
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(saved.file, (texts[node] = saved.text));
+    }
+  }
+
+  beforeAll(async () => {
+    server = await startNumberingServer();
+    const withModels = await models.launch("graph", { env: server.env, input: QUESTION, stopOnEntry: false });
+    await save(withModels, "agent", "tools", "react", "stream", "batch", "structured", "own", "sample");
+    await withModels.close();
+
+    client = await nodes.launch("makeGraph", { ...NODES_LAUNCH, stopOnEntry: false });
+    await client.go("langgraph/resume", { value: "Mina" });
+    await client.go("langgraph/resume", { value: 30 });
+    await save(client, "prepare", "echo", "narrow", "fan", "work", "double", "inner", "calls", "ask");
+  });
+
+  test("passes with no key and no request", async () => {
+    const requests = server.requests.length;
+    const { passed, output } = await runTests(language, models.cwd);
+    expect(passed, output).toEqual([...Object.keys(texts), "work"].sort());
+    expect(server.requests).toHaveLength(requests);
+  });
+
+  test("fails where a node is broken, and only there", async () => {
+    models.replace("a * b", "a + b");
+    models.replace(/\+ 1(?= ?\})/, "+ 2");
+    nodes.replace("cents * 2", "cents * 3");
+    nodes.replace(/"work", \{/, '"boom", {');
+    const { failed, output } = await runTests(language, models.cwd);
+    expect(failed, output).toEqual(["agent", "echo", "fan", "react", "sample", "tools"]);
+  });
+
+  test("has no secret, no path of this machine, and no control character of the user's", () => {
+    const all = Object.values(texts).join("");
+    expect(all).toContain("OPENAI_API_KEY");
+    expect(all).not.toMatch(/sk-loopback-test|configured-secret|header-secret|127\.0\.0\.1/);
+    expect(all).not.toContain(basename(dirname(models.cwd)));
+    expect(all.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/u);
+  });
+
+  test("is suggested beside the graph, for all of a step's tasks or for one", async () => {
+    const checkpointId = await stepOf(client, "work");
+    const taskId = (await client.request("langgraph/changes", { checkpointId })).tasks[1]!.id;
+    const { file, text } = await client.request("langgraph/saveAsTest", { checkpointId, taskId });
+    expect(file).toBe(join(nodes.cwd, language === PYTHON ? "test_nodes_work.py" : "nodes.work.test.ts"));
+    expect(text.match(/"work [ab]"/g)).toEqual(['"work b"']);
+  });
+
+  test("is refused for a checkpoint that no node made", async () => {
+    for (const { id } of (await client.history()).slice(0, 2)) {
+      await expect(client.request("langgraph/saveAsTest", { checkpointId: id })).rejects.toThrow("No node made");
+    }
+  });
+});

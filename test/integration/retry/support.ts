@@ -1,0 +1,67 @@
+/** A copy of a fixture of test/fixtures/retry that a test may edit, and a model that never says the same twice. */
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect } from "vitest";
+import type { LaunchAttributes } from "../../../src/protocol/launch";
+import { project } from "../../projects/scratch";
+import { Debugger } from "../../support/dap";
+import { FIXTURES, type Language } from "../../support/languages";
+import { startModelServer, type ModelServer } from "../../support/model-server";
+
+const toClose: { close(): Promise<void> }[] = [];
+afterAll(() => Promise.all(toClose.map((each) => each.close())));
+
+export class Copy {
+  readonly file: string;
+
+  constructor(
+    private readonly language: Language,
+    fixture: "models" | "nodes",
+    readonly cwd = project({ "package.json": { type: "module" } }),
+  ) {
+    const name = `${fixture}.${language.extension}`;
+    this.file = join(cwd, name);
+    copyFileSync(join(FIXTURES, "retry", name), this.file);
+  }
+
+  /** The client lives until the end of the file, for several tests to share. */
+  async launch(exportName: string, attributes: Partial<LaunchAttributes>): Promise<Debugger> {
+    const client = new Debugger();
+    toClose.push(client);
+    await client.launch({ graph: `${this.file}:${exportName}`, cwd: this.cwd, ...this.language.launch, ...attributes });
+    return client;
+  }
+
+  replace(text: string | RegExp, replacement: string): void {
+    const source = readFileSync(this.file, "utf8");
+    expect(source).toMatch(text);
+    writeFileSync(this.file, source.replace(text, replacement));
+  }
+}
+
+export const QUESTION = { messages: [{ role: "user", content: "What is 2 times 3?" }] };
+
+export async function startNumberingServer(): Promise<ModelServer> {
+  let count = 0;
+  const server = await startModelServer(({ messages, tools }) => {
+    const content = `Reply number ${++count}`;
+    if (messages.at(-1)!.content === "Shape") return JSON.stringify({ answer: content });
+    const callsTool = tools && messages.at(-1)!.role !== "tool";
+    return { content, toolCalls: callsTool ? [{ name: "multiply", args: { a: 2, b: 3 } }] : [] };
+  });
+  toClose.push(server);
+  return server;
+}
+
+/** What would end a string or a comment, start code, or steer a terminal or a test runner. */
+export const HOSTILE =
+  '"\'\'\'""" ` ${process.exit(3)} {x} */ \\ \\n \n \r \u2028 \u2029 \u0085 \u001b[2J \u202e \0 \ud83d 한글 🙂' +
+  " // @vitest" +
+  "-environment missing\n//# sourceMapping" +
+  "URL=missing.map";
+
+export const NODES_LAUNCH = {
+  input: { messages: [{ role: "user", content: "Hello" }], text: HOSTILE, count: 3 },
+  configurable: { user: "mina", service_api_key: "configured-secret" },
+  context: { tone: "dry" },
+};
