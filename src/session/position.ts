@@ -64,6 +64,7 @@ export function interruptsOf(thread: Thread, { interrupts }: TaskRecord): { id: 
 
 /** Every question that the run is waiting on, in all of its subgraphs, each under the node that asked it. */
 export function openInterrupts(thread: Thread, position: Position): InterruptView[] {
+  if (position[0]?.execution?.withholdsQuestions) return [];
   const open = new Map<string, InterruptView>();
   function collect(execution: Execution): void {
     const { graphPath } = thread.checkpoint(execution.checkpointId);

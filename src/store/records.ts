@@ -72,6 +72,8 @@ export interface Execution {
   approvalAsked?: boolean;
   /** It was imported, and this stands for the writes and subgraph checkpoints that the source had for it. */
   sourceMark?: string;
+  /** Of the root: a task has asked, and others still run. LangGraph puts no question before all have ended. */
+  withholdsQuestions?: boolean;
   error?: GraphError;
 }
 

@@ -1,7 +1,7 @@
 /** Takes one graph from its input to its end by random moves of the debugger. */
 import fc from "fast-check";
 import type { Json } from "../../src/protocol/values";
-import type { Status } from "../../src/protocol/views";
+import type { HistoryEntry, Status } from "../../src/protocol/views";
 import type { Debugger } from "../support/dap";
 
 const weighted = <Kind extends string>(weights: Record<Kind, number>) =>
@@ -25,6 +25,12 @@ export const watchingScript = scriptOf(weighted(WATCHING));
 export const givingUpScript = scriptOf(weighted({ ...WATCHING, ...GIVING_UP }));
 
 export const isWatching = ({ kind }: Move): boolean => kind in WATCHING;
+
+/** The root graph's checkpoint whose step this one is part of. */
+export function rootOf(history: HistoryEntry[], id: string): HistoryEntry {
+  const entry = history.find((candidate) => candidate.id === id)!;
+  return entry.outerId ? rootOf(history, entry.outerId) : entry;
+}
 
 const MOST_STOPS = 300;
 
@@ -62,7 +68,8 @@ export class Drive {
     } catch (error) {
       if ((error as { code?: string }).code !== "stateless-subgraph") throw error;
       // As the refusal advises.
-      if (move.kind !== "edit") await this.rewind((await this.client.history()).findLast((at) => !at.outerId)!.id);
+      if (move.kind !== "edit")
+        await this.rewind(rootOf(await this.client.history(), (await this.client.state()).checkpointId!).id);
     }
     const { cursorId, description } = this.client.bodies<Status>("langgraph/status").at(-1)!;
     this.transcript.push(`${this.transcript.pop()} -> ${this.reason} ${cursorId?.slice(-6)} ${description}`);
@@ -106,6 +113,8 @@ export class Drive {
   }
 
   private async rewind(checkpointId: string): Promise<void> {
+    // To run from the recursion limit is to ask for a new budget.
+    if ((await this.client.state(checkpointId)).error?.name === "GraphRecursionError") return;
     this.reason = await this.client.go("langgraph/rewind", { checkpointId });
   }
 

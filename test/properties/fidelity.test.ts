@@ -10,7 +10,7 @@ import type { Json } from "../../src/protocol/values";
 import type { HistoryEntry } from "../../src/protocol/views";
 import { scratchFolder, startDebugger, type Debugger } from "../support/dap";
 import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
-import { Drive, givingUpScript, isWatching, watchingScript, type Move } from "./drive";
+import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";
 import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
 import { countOf, SEED } from "./settings";
@@ -43,12 +43,8 @@ function pathsOf({ nodes }: GraphDescription): string[] {
 
 /** The root's last checkpoint, if tasks ran side by side in the step after it. */
 function parallelEnding(history: HistoryEntry[], cursorId: string): HistoryEntry | undefined {
-  const rootOf = (id: string): HistoryEntry => {
-    const entry = history.find((candidate) => candidate.id === id)!;
-    return entry.outerId ? rootOf(entry.outerId) : entry;
-  };
-  const last = rootOf(cursorId);
-  return history.some(({ id, next }) => next.length > 1 && rootOf(id) === last) ? last : undefined;
+  const last = rootOf(history, cursorId);
+  return history.some(({ id, next }) => next.length > 1 && rootOf(history, id) === last) ? last : undefined;
 }
 
 /** Beside a task that fails, how far the others get and which error is first differs between plain runs too. */
@@ -97,7 +93,7 @@ describe.each(LANGUAGES)("$name", (language) => {
     const scripts = fc.sample(fc.record({ watching: watchingScript, givingUp: givingUpScript }), sampling);
     // A reload starts a process, so each batch has one.
     scripts[0]!.givingUp.splice(3, 0, { kind: "reload", choice: 0 });
-    for (const { graph, script } of serial < 2 ? KNOWN_CASES : []) {
+    for (const { graph, script } of serial === 1 ? KNOWN_CASES : []) {
       batch.graphs.push(graph);
       scripts.push({ watching: script.filter(isWatching), givingUp: script });
     }

@@ -1,8 +1,9 @@
-/** Graphs and moves on which a debugged run once differed, cut down. They join the first batches of every seed. */
+/** Graphs and moves on which a debugged run once differed, cut down. They join a batch that has a checkpointer. */
 import type { Move } from "./drive";
 import type { Exit, GraphDescription, NodeDescription } from "./random-graphs";
 
 const to = (...targets: string[]): Exit => ({ kind: "edges", targets });
+const END = to("__end__");
 
 function node(name: string, exit: Exit, rest: Partial<NodeDescription> = {}): NodeDescription {
   return { name, exit, does: "logs", retry: false, defer: false, ...rest };
@@ -12,6 +13,8 @@ function graphOf(nodes: NodeDescription[], rest: Partial<GraphDescription> = {})
   return { entry: to(nodes[0]!.name), nodes, joins: [], ...rest };
 }
 
+const calledOnce = (...nodes: NodeDescription[]) => ({ ...graphOf(nodes), calls: 1 as const });
+
 /** A pair is a move with its choice. */
 function script(...moves: (Move["kind"] | [Move["kind"], number])[]): Move[] {
   return moves.map((move) => (Array.isArray(move) ? { kind: move[0], choice: move[1] } : { kind: move, choice: 1 }));
@@ -20,7 +23,7 @@ function script(...moves: (Move["kind"] | [Move["kind"], number])[]): Move[] {
 export const KNOWN_CASES: { graph: GraphDescription; script: Move[] }[] = [
   // A node has an edge and a join at once. LangGraph.js passes the join over, unless it resumes.
   {
-    graph: graphOf([node("a1", to("a2")), node("a2", to("a3")), node("a3", to("a4")), node("a4", to("__end__"))], {
+    graph: graphOf([node("a1", to("a2")), node("a2", to("a3")), node("a3", to("a4")), node("a4", END)], {
       joins: [{ sources: ["a1", "a2"], target: "a3" }],
     }),
     script: script("next", "next", "next", "edit"),
@@ -28,14 +31,31 @@ export const KNOWN_CASES: { graph: GraphDescription; script: Move[] }[] = [
   // The subgraph that is being stepped fails in a reducer, and its node is retried.
   {
     graph: graphOf([
-      node("b1", to("__end__"), {
+      node("b1", END, {
         retry: true,
         subgraph: {
-          ...graphOf([node("a", to("__end__"), { does: "contends" })], { entry: { kind: "send", targets: ["a"] } }),
+          ...graphOf([node("a", END, { does: "contends" })], { entry: { kind: "send", targets: ["a"] } }),
           calls: 1,
         },
       }),
     ]),
     script: script("stepIn", "stepIn", "stepIn"),
+  },
+  // One task has asked while its sibling is held. To answer now would run the sibling's function again.
+  {
+    graph: graphOf([node("c1", END, { does: "asks" }), node("c2", END, { subgraph: calledOnce(node("a", END)) })], {
+      entry: to("c1", "c2"),
+    }),
+    script: script("stepIn", "continue"),
+  },
+  // After a retry, a call ends at another question before it gets to the one that was answered.
+  {
+    graph: graphOf([
+      node("d1", END, {
+        retry: true,
+        subgraph: { ...graphOf([node("a", to("b"), { does: "flaky" }), node("b", END, { does: "asks" })]), calls: 2 },
+      }),
+    ]),
+    script: script("continue"),
   },
 ];

@@ -7,6 +7,8 @@ import type { Stop } from "../stop";
 
 /** Records the error, and returns the executions that lead to it or to the interrupt. */
 export function recordOutcome(thread: Thread, execution: Execution, error: GraphError | undefined): string[] {
+  delete execution.withholdsQuestions;
+  thread.touch(execution);
   const culprits = execution.tasks.filter(({ status }) => status === (error ? "failed" : "interrupted"));
   for (const task of culprits) {
     const inner = innerExecutions(thread, execution, task.id).at(-1);
@@ -14,8 +16,16 @@ export function recordOutcome(thread: Thread, execution: Execution, error: Graph
   }
   // The task's own record has the stack as it was thrown.
   if (error) execution.error = culprits.find((task) => task.error?.message === error.message)?.error ?? error;
-  thread.touch(execution);
   return [execution.id];
+}
+
+/** An answer holds for one call of the graph. If that never got to its task, LangGraph asks again. */
+export function forgetAnswers(thread: Thread, resumed: Execution[]): void {
+  for (const { id } of resumed) {
+    const execution = thread.execution(id);
+    for (const task of execution.tasks) delete task.answers;
+    thread.touch(execution);
+  }
 }
 
 function isCause(thread: Thread, execution: Execution, error: GraphError | undefined): boolean {

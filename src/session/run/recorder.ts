@@ -147,6 +147,10 @@ export class Recorder {
     if (outcome.status !== "cancelled") delete task.answers;
     if (outcome.status === "done") noteEdges(this.thread, live);
     this.thread.touch(execution);
+    if (outcome.status !== "interrupted") return;
+    const root = this.loop("").execution!;
+    root.withholdsQuestions = true;
+    this.thread.touch(root);
   }
 
   private recordCall({ kind, taskId, ...call }: EventOf<"call">): void {

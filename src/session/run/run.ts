@@ -14,7 +14,7 @@ import { nodeOf, pathOf } from "../shapes";
 import type { Stop } from "../stop";
 import { enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
-import { recordOutcome } from "./outcome";
+import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
 
@@ -61,9 +61,11 @@ export class Run implements RunHandler {
 
   start(params: Omit<RunnerParams<"run">, "runId">): void {
     const resumedRoot = this.plan.resumed.get("");
+    const resumed = [...this.plan.resumed.values()];
     const end = async (error?: GraphError): Promise<void> => {
       const isRecorded = await this.write(() => {
         const root = this.recorder.loops.get("")?.execution ?? resumedRoot;
+        if (!error) forgetAnswers(this.thread, resumed);
         if (root) this.moveTip(recordOutcome(this.thread, root, error));
         return root !== undefined;
       });
