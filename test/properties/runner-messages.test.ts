@@ -35,7 +35,7 @@ function messagesOf(damage: Damage = (sound) => sound): unknown[] {
     params: { runId: "$RUN", blobs, events },
   });
   const gate = (checkpointId: string, rest: object) => ({
-    id: checkpointId,
+    id: "$ID",
     method: "gate",
     params: { runId: "$RUN", namespace: "", checkpointId, spent: 0, ...rest },
   });
@@ -79,6 +79,16 @@ const framesOf = (messages: unknown[]): { text: string; header?: string }[] =>
   messages.map((message) => ({ text: JSON.stringify(message) ?? "" }));
 const SOUND = framesOf(messagesOf());
 
+/** Each of these once hung the adapter: a checkpoint that comes twice, and a question that was never sent. */
+const KNOWN: [typeof SOUND][] = [
+  [SOUND.toSpliced(4, 0, SOUND[2]!, SOUND[3]!)],
+  [
+    SOUND.toSpliced(2, 2, {
+      text: SOUND[2]!.text.replace(/\["log","/, '["__interrupt__","lost').replace('"done"', '"interrupted"'),
+    }),
+  ],
+];
+
 const scripts = fc.oneof(
   damages.map((damage) => framesOf(messagesOf(damage))),
   damages.map((damage) => framesOf([...[damage(messagesOf().slice(0, -1))].flat(), messagesOf().at(-1)])),
@@ -120,6 +130,7 @@ test(`damaged runner messages, seed ${SEED}`, { timeout: countOf(50) * 5000 }, a
     seed: SEED,
     numRuns: countOf(50),
     timeout: 60_000,
+    examples: KNOWN,
     endOnFailure: true,
     includeErrorInReport: true,
   });

@@ -7,7 +7,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { hashOf } from "../../values/blobs";
 import { sessionErrors } from "../errors";
-import { isFinished } from "../position";
+import { interruptsOf, isFinished } from "../position";
 import { slotOf } from "../retry/replies";
 import { Shapes } from "../shapes";
 import { recordOf } from "./checkpoint-record";
@@ -43,6 +43,8 @@ export class Recorder {
     const { thread } = this;
     const written = loop.written?.checkpoint.id === gate.checkpointId ? loop.written : undefined;
     if (written) {
+      // It would become its own ancestor.
+      if (thread.checkpoints.has(gate.checkpointId)) throw sessionErrors.runnerProtocol("a checkpoint came twice");
       const record = recordOf(thread, this.shapes(), loop, written, gate);
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
       Object.assign(loop, { written: undefined, checkpointId: record.id });
@@ -124,6 +126,8 @@ export class Recorder {
     task.update = writes.filter(([key]) => key === "__return__" || loop.shape.stateKeys.includes(key));
     task.targets = targetsOf(this.thread, writes);
     task.interrupts = writes.findLast(([key]) => key === "__interrupt__")?.[1];
+    // Every stop here reads them, so they must not be saved if that fails.
+    interruptsOf(this.thread, task);
     this.thread.touch(execution);
   }
 

@@ -94,10 +94,9 @@ export class Run implements RunHandler {
   }
 
   report(report: Report): void {
-    this.write(() => this.recorder.record(report)).then(
-      () => this.announce(report),
-      (failure: unknown) => this.fail(failure),
-    );
+    this.write(() => this.recorder.record(report))
+      .then(() => this.announce(report))
+      .catch((failure: unknown) => this.fail(failure));
   }
 
   getCheckpoint(params: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
@@ -213,10 +212,9 @@ export class Run implements RunHandler {
   }
 
   private show(loop: Loop, stop: Stop): void {
-    this.write(() => this.moveTip(pathTo(loop))).then(
-      () => this.owner.stopped(positionIn(this.thread, pathTo(loop)), stop),
-      (failure: unknown) => this.fail(failure),
-    );
+    this.write(() => this.moveTip(pathTo(loop)))
+      .then(() => this.owner.stopped(positionIn(this.thread, pathTo(loop)), stop))
+      .catch((failure: unknown) => this.fail(failure));
   }
 
   private moveTip(tip: string[]): void {
