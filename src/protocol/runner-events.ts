@@ -63,6 +63,9 @@ const taskStartedEvent = z.object({
   input: hash.optional(),
 });
 
+/** A retry policy starts the task again. */
+const taskRetriedEvent = z.object({ kind: z.literal("taskRetried"), taskId: z.string() });
+
 /**
  * Follows the task's writes. `handled`: it failed and an error handler took over. `cancelled`: it ended because
  * another task failed. A task that leaves through `Command.PARENT` is `done`.
@@ -128,6 +131,7 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   loopEvent,
   loopEndedEvent,
   taskStartedEvent,
+  taskRetriedEvent,
   taskFinishedEvent,
   mutationEvent,
   callEvent,

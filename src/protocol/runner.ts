@@ -235,9 +235,14 @@ export const hostMethods = {
     }),
     /**
      * `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too.
+     * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
      * `enter`: a task at whose first line the attached line debugger is to stop.
      */
-    result: z.object({ untimed: z.array(z.string()), enter: z.string().optional() }),
+    result: z.object({
+      untimed: z.array(z.string()),
+      earlierCalls: z.record(z.string(), z.number()).optional(),
+      enter: z.string().optional(),
+    }),
   },
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
   getCheckpoint: {

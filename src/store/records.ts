@@ -18,7 +18,7 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   namespace: string;
   /** The subgraph nodes that enclose it. */
   graphPath: string[];
-  outer?: { checkpointId: string; taskId: string };
+  outer?: { checkpointId: string; taskId: string; earlierCalls?: number };
   step: number;
   source: string;
   createdAt: string;
@@ -50,6 +50,8 @@ export interface TaskRecord extends PendingTask {
   error?: GraphError;
   durationMs?: number;
   attempts?: number;
+  /** The subgraph calls of its earlier attempts. LangGraph numbers the calls' namespaces across attempts. */
+  earlierCalls?: number;
   cached?: boolean;
 }
 

@@ -100,8 +100,11 @@ export class Drive {
         await client.go("langgraph/openThread", {});
         await client.go("langgraph/openThread", { threadId: state.threadId });
         return void (await client.go("langgraph/rewind", here));
-      case "rerun":
-        return this.rewind(chosen(await client.history()).id);
+      case "rerun": {
+        const { id } = chosen(await client.history());
+        // To run from the recursion limit is to ask for a new budget.
+        return (await client.state(id)).error?.name === "GraphRecursionError" ? undefined : this.rewind(id);
+      }
     }
     if (state.interrupts.length > 0) {
       const answers = Object.fromEntries(state.interrupts.map(({ id, value }) => [id, Number(value) % 7]));
@@ -113,8 +116,6 @@ export class Drive {
   }
 
   private async rewind(checkpointId: string): Promise<void> {
-    // To run from the recursion limit is to ask for a new budget.
-    if ((await this.client.state(checkpointId)).error?.name === "GraphRecursionError") return;
     this.reason = await this.client.go("langgraph/rewind", { checkpointId });
   }
 

@@ -58,4 +58,11 @@ export const KNOWN_CASES: { graph: GraphDescription; script: Move[] }[] = [
     ]),
     script: script("continue"),
   },
+  // An edit inside a later attempt. The calls of all attempts are numbered in one row.
+  {
+    graph: graphOf([
+      node("e1", END, { retry: true, subgraph: { ...graphOf([node("a", END, { does: "flaky" })]), calls: 2 } }),
+    ]),
+    script: script("stepIn", "stepIn", "stepIn", "edit"),
+  },
 ];

@@ -36,7 +36,11 @@ export function recordOf(
     parentId: loop.checkpointId ?? null,
     namespace,
     graphPath,
-    outer: outer && { checkpointId: outer.execution.checkpointId, taskId: outer.task.id },
+    outer: outer && {
+      checkpointId: outer.execution.checkpointId,
+      taskId: outer.task.id,
+      earlierCalls: outer.task.earlierCalls,
+    },
     step: Number(metadata.step),
     source,
     createdAt: new Date().toISOString(),

@@ -94,7 +94,9 @@ export async function prepareResumption(thread: Thread, position: Position, give
     if (next) {
       // To be inside the subgraph is to be past any approval before it.
       copy.approvalAsked = true;
-      const taskId = next.checkpoint.outer!.taskId;
+      const { taskId, earlierCalls } = next.checkpoint.outer!;
+      const caller = copy.tasks.find(({ id }) => id === taskId);
+      if (caller && !level.execution) caller.earlierCalls = earlierCalls;
       inner[next.checkpoint.namespace] = { executionId: (await resume(next, rest)).id, taskId };
     }
     copy.inner = inner;

@@ -19,6 +19,8 @@ export class Recorder {
   readonly loops = new Map<string, Loop>();
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
+  /** The tasks whose new attempt has not yet called a subgraph. */
+  private readonly retried = new Set<string>();
   private readonly heldMs = new WeakMap<TaskRecord, number>();
 
   constructor(
@@ -91,6 +93,8 @@ export class Recorder {
         return this.recordWrites(event);
       case "taskStarted":
         return this.startTask(event);
+      case "taskRetried":
+        return void this.retried.add(event.taskId);
       case "taskFinished":
         return this.finishTask(event);
       case "mutation": {
@@ -111,6 +115,8 @@ export class Recorder {
     const outer = outerTaskId === undefined ? undefined : this.tasks.get(outerTaskId);
     if (!outer && namespace !== "") throw sessionErrors.runnerProtocol(`no task runs ${namespace}`);
     const graphPath = outer ? [...outer.loop.graphPath, outer.task.name] : [];
+    if (outer && this.retried.delete(outer.task.id))
+      outer.task.earlierCalls = Number(/\|(\d+)$/.exec(namespace)?.[1] ?? 0);
     const origin = this.origins.take(namespace);
     const loop = { namespace, graphPath, shape, outer, stateless };
     this.loops.set(namespace, { ...loop, checkpointId: origin?.checkpoint.id, execution: origin?.execution });

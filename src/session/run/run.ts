@@ -181,8 +181,12 @@ export class Run implements RunHandler {
     const hasLineDebugger = await this.owner.prepareLineDebugger(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
     const untimed: string[] = [];
+    const earlierCalls: Record<string, number> = {};
     for (const task of tasks) {
       this.started.add(task);
+      // After an interrupt, a plain resume starts from the first attempt again.
+      if (this.plan.ownBudget) delete task.earlierCalls;
+      if (task.earlierCalls) earlierCalls[task.id] = task.earlierCalls;
       if (task.name !== START) this.owner.task(task, loop.graphPath);
       const path = pathOf(loop.graphPath, task.name);
       const resumesInside = from.includes(task.id);
@@ -191,7 +195,7 @@ export class Run implements RunHandler {
       untimed.push(task.id);
       if (isTimed({ loop, task })) this.owner.tell(`The timeout of ${path} is lifted, as a stop may come inside it.`);
     }
-    return { untimed, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
+    return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
 
   private announce({ events }: Report): void {

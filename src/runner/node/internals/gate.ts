@@ -102,6 +102,8 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
     ({ untimed } = answer);
     for (const task of Object.values(loop.tasks)) {
       if (untimed.includes(task.id)) task.timeout = undefined;
+      const scratchpad = task.config?.configurable?.__pregel_scratchpad;
+      if (scratchpad) scratchpad.subgraphCounter += answer.earlierCalls?.[task.id] ?? 0;
       if (task.id === answer.enter) cancelStop = stopOnCall(graph.nodes[task.name]?.bound?.func);
     }
   }

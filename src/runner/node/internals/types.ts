@@ -17,7 +17,7 @@ export interface Task {
   /** `first` is the node itself, which its writers and routers follow. */
   proc: { first?: { func?: unknown }; invoke(input: unknown, config: unknown): Promise<unknown> };
   timeout?: unknown;
-  config?: { configurable?: { __pregel_scratchpad?: { resume: unknown[] } } };
+  config?: { configurable?: { __pregel_scratchpad?: { resume: unknown[]; subgraphCounter: number } } };
 }
 
 export interface Loop {

@@ -51,6 +51,11 @@ class TaskRecord:
             self._duration = milliseconds_since(started)
             current_task.reset(token)
 
+    def start_attempt(self) -> None:
+        self.attempts += 1
+        if self.attempts > 1:
+            self._link.report("taskRetried", taskId=self.id)
+
     def finish(self, error: BaseException | None, *, cached: bool = False) -> None:
         if self._is_finished:
             return
@@ -77,15 +82,15 @@ class CountedAttempts:
         self._record = record
 
     def invoke(self, *arguments: Any) -> Any:
-        self._record.attempts += 1
+        self._record.start_attempt()
         return self._runnable.invoke(*arguments)
 
     def ainvoke(self, *arguments: Any) -> Any:
-        self._record.attempts += 1
+        self._record.start_attempt()
         return self._runnable.ainvoke(*arguments)
 
     def astream(self, *arguments: Any) -> AsyncIterator[Any]:
-        self._record.attempts += 1
+        self._record.start_attempt()
         return self._runnable.astream(*arguments)
 
 

@@ -171,6 +171,8 @@ class WatchedLoop:
             record.surrounding = self._mutations.around(task.id)
             record.is_untimed = task.id in answer["untimed"]
             record.has_handler = bool(getattr(node, "error_handler_node", None))
+            for _ in range(answer.get("earlierCalls", {}).get(task.id, 0)):
+                task.config["configurable"]["__pregel_scratchpad"].subgraph_counter()
             if task.id == answer.get("enter"):
                 stop_on_entering(node_function(node.bound), record)
 
