@@ -60,6 +60,7 @@ describe("kinds of graph in Python", () => {
 
   test("a tool that is only async runs, and a model call with callbacks of its own is recorded", async () => {
     const client = await debug(PYTHON, "python/kinds:async_tool", { messages: [] });
+    expect((await client.request("langgraph/inputForm")).chatKey).toBe("messages");
     await client.go("next");
     expect((await client.request("langgraph/calls")).calls).toMatchObject([
       { kind: "model", input: [{ content: "go" }] },

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, get_type_hints
 
+from langgraph.graph import add_messages
 from pydantic import TypeAdapter
 
 from ..internals.graphs import Graph
@@ -14,10 +15,20 @@ from ..wire import JsonObject, json_bytes, present
 
 def describe_schemas(graph: Graph) -> JsonObject:
     input_type = getattr(getattr(graph, "builder", None), "input_schema", None)
+    input_schema = _attempt(graph.get_input_jsonschema) or _attempt(lambda: _by_field(input_type))
+    for key, field in (input_schema or {}).get("properties", {}).items():
+        if _holds_messages(graph.channels.get(key)):
+            field["langgraph_type"] = "messages"
     return present(
-        inputSchema=_attempt(graph.get_input_jsonschema) or _attempt(lambda: _by_field(input_type)),
+        inputSchema=input_schema,
         contextSchema=_attempt(graph.get_context_jsonschema) or _attempt(lambda: _by_field(graph.context_schema)),
     )
+
+
+def _holds_messages(channel: object) -> bool:
+    """Only with a reducer that turns a role and a text into a message, which is what the composer sends."""
+    reducer = getattr(channel, "operator", None)
+    return getattr(getattr(reducer, "func", reducer), "__module__", None) == add_messages.__module__
 
 
 def _attempt(read: Callable[[], JsonObject | None]) -> JsonObject | None:
