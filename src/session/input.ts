@@ -9,7 +9,8 @@ const PREVIEW_LENGTH = 80;
 
 export function parseInput(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    // Trimming drops the BOM of a file that the shell has pasted in.
+    return JSON.parse(text.trim()) as Json;
   } catch (error) {
     throw sessionErrors.inputNotJson(messageOf(error));
   }
