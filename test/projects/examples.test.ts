@@ -15,7 +15,7 @@ cpSync(join(REPOSITORY, "examples"), cwd, {
 const sample = (name: string) => JSON.parse(readFileSync(join(cwd, `typescript/${name}.input.json`), "utf8"));
 const asking = (content: string) => ({ messages: [{ role: "user", content }] });
 
-it("chain answers with a tool call and its usage", async () => {
+it.concurrent("chain answers with a tool call and its usage", async () => {
   const { values } = await stateOf(cwd, "chain", { input: sample("chain") });
   expect(values.messages).toMatchObject([
     { type: "human", name: "Mina" },
@@ -62,19 +62,19 @@ it("agent uses ChatOpenAI when there is a key", async () => {
   ]);
 });
 
-it.each(["retrieval", "retrieval-in-place"])("%s stops for approval with both sources", async (name) => {
+it.concurrent.each(["retrieval", "retrieval-in-place"])("%s stops for approval with both sources", async (name) => {
   expect(await stateOf(cwd, name.replaceAll("-", "_"), { input: sample(name) })).toMatchObject({
     next: ["calculate"],
     values: { ids: ["report-2023", "report-2024"], step: 2 },
   });
 });
 
-it("retrieval gives no answer when its budget is spent", async () => {
+it.concurrent("retrieval gives no answer when its budget is spent", async () => {
   const state = await stateOf(cwd, "retrieval", { input: { ...sample("retrieval"), budget: 1 } });
   expect(state).toMatchObject({ next: [], values: { ids: ["report-2023"], answer: null } });
 });
 
-it("chat keeps the last six messages", async () => {
+it.concurrent("chat keeps the last six messages", async () => {
   const turns = [];
   for (const input of [sample("chat"), { input: "Hello!" }, { input: "Hi" }, { input: "What is my name?" }]) {
     turns.push((await stateOf(cwd, "chat", { input, thread: "long" })).values);

@@ -15,13 +15,13 @@ describe("a named export", () => {
       export const bound = new RunnableBinding({ bound: who, config: { configurable: { who: "bound" } } });`,
   });
 
-  it.each(["builder", "promise", "factory", "configured", "bound"])("may be a %s", async (name) => {
+  it.concurrent.each(["builder", "promise", "factory", "configured", "bound"])("may be a %s", async (name) => {
     expect(await outOf(cwd, `graphs.ts:${name}`)).toBe(name);
   });
 });
 
 describe("a file with one graph", () => {
-  it.each([
+  it.concurrent.each([
     ["a default export", `const graph = ${graphOf("'found'")};\nexport { graph };\nexport default graph;`],
     [
       "a factory among other functions",
@@ -57,18 +57,18 @@ describe("a prebuilt agent", () => {
   });
   const input = { messages: [{ role: "user", content: "Hi" }] };
 
-  it("from createReactAgent runs its tool", async () => {
+  it.concurrent("from createReactAgent runs its tool", async () => {
     const { values } = await stateOf(cwd, "agents.ts:react", { input });
     expect(values.messages).toMatchObject([{ type: "human" }, { type: "ai" }, { content: "nobody" }, { type: "ai" }]);
   });
 
-  it("from createAgent keeps its wrapper's config and its middleware's defaults", async () => {
+  it.concurrent("from createAgent keeps its wrapper's config and its middleware's defaults", async () => {
     const { values } = await stateOf(cwd, "agents.ts:agent", { input });
     expect(values).toMatchObject({ calls: 12, messages: [{}, {}, { type: "tool", content: "Mina" }, { type: "ai" }] });
   });
 });
 
-it.each([
+it.concurrent.each([
   ["script.ts", "async function main() { await app.invoke({ out: 'fail' }); }\nmain();"],
   ["script.mjs", "await app.invoke({ out: 'fail' });\nconst later = 1;"],
 ])("points out that %s invokes its graph, and debugs it although that run fails", async (file, invocation) => {

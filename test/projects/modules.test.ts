@@ -28,7 +28,7 @@ describe("each kind of file", () => {
   ];
   const all = "[Of.ts, mts, cts, tsx, js, mjs, cjs, data.json].join(' ')";
 
-  it.each([
+  it.concurrent.each([
     ["graph.ts", "module"],
     ["graph.ts", "commonjs"],
     ["graph.mts", "commonjs"],
@@ -41,7 +41,7 @@ describe("each kind of file", () => {
     expect(await outOf(cwd, file)).toBe("ts mts cts tsx js mjs cjs json");
   });
 
-  it.each([
+  it.concurrent.each([
     ["graph.js", "module.exports = { graph };"],
     ["graph.cjs", "module.exports = graph;"],
   ])("%s loads as CommonJS, and stays sloppy", async (file, exports) => {
@@ -50,7 +50,7 @@ describe("each kind of file", () => {
   });
 });
 
-it("allows top-level await in a package without a type, and keeps CommonJS's variables", async () => {
+it.concurrent("allows top-level await in a package without a type, and keeps CommonJS's variables", async () => {
   const cwd = project({
     "setup.ts": `const { basename } = require("node:path");\nexport const folder = await Promise.resolve(basename(__dirname));`,
     "graph.ts": exporting("folder", `import { folder } from "./setup";`),
@@ -58,20 +58,32 @@ it("allows top-level await in a package without a type, and keeps CommonJS's var
   expect(await outOf(cwd, "graph.ts")).toBe("app");
 });
 
-it.each(["module", "commonjs"])("runs each file once, in order, with live bindings, in a %s package", async (type) => {
+it.concurrent("imports a package that is only an ES module from a package without a type", async () => {
   const cwd = project({
-    "package.json": { type },
-    "first.ts": `process.env.ORDER = "first";`,
-    "count.ts": `process.env.ORDER += " count";\nexport let count = 0;\nexport const add = () => ++count;`,
-    "graph.ts": exporting(
-      `[count, (await import("./count.js")).add(), count, process.env.ORDER]`,
-      `import "./first"; import { count } from "./count";`,
-    ),
+    "node_modules/modern/package.json": { type: "module", exports: { import: "./index.js" } },
+    "node_modules/modern/index.js": "export default 'modern';",
+    "graph.ts": exporting("word", `import word from "modern";`),
   });
-  expect(await outOf(cwd, "graph.ts")).toEqual([0, 1, 1, "first count"]);
+  expect(await outOf(cwd, "graph.ts")).toBe("modern");
 });
 
-it("follows tsconfig paths through extends, and takes decorators from the nearest tsconfig", async () => {
+it.concurrent.each(["module", "commonjs"])(
+  "runs each file once, in order, with live bindings, in a %s package",
+  async (type) => {
+    const cwd = project({
+      "package.json": { type },
+      "first.ts": `process.env.ORDER = "first";`,
+      "count.ts": `process.env.ORDER += " count";\nexport let count = 0;\nexport const add = () => ++count;`,
+      "graph.ts": exporting(
+        `[count, (await import("./count.js")).add(), count, process.env.ORDER]`,
+        `import "./first"; import { count } from "./count";`,
+      ),
+    });
+    expect(await outOf(cwd, "graph.ts")).toEqual([0, 1, 1, "first count"]);
+  },
+);
+
+it.concurrent("follows tsconfig paths through extends, and takes decorators from the nearest tsconfig", async () => {
   const cwd = project({
     "tsconfig.json": {},
     "config/base.json": `\uFEFF{ // shared\r\n"compilerOptions": { "baseUrl": "..", "paths": { "@lib/*": ["lib/*"] }, } }`,
@@ -88,7 +100,7 @@ it("follows tsconfig paths through extends, and takes decorators from the neares
   expect(await outOf(cwd, "api/graph.ts")).toEqual(["aa", [1]]);
 });
 
-it("loads the TypeScript of another package of an npm workspace", async () => {
+it.concurrent("loads the TypeScript of another package of an npm workspace", async () => {
   const cwd = project({
     "package.json": { workspaces: ["packages/*"] },
     "packages/tools/package.json": { name: "@acme/tools", exports: "./src/index.ts", imports: { "#*": "./src/*.js" } },
@@ -101,7 +113,7 @@ it("loads the TypeScript of another package of an npm workspace", async () => {
   expect(await outOf(cwd, "packages/agent/graph.ts")).toBe("linked");
 });
 
-it("runs on the Node that a version manager installed, with the project's native module", async () => {
+it.concurrent("runs on the Node that a version manager installed, with the project's native module", async () => {
   const node = join(bareFolder(), "versions/node", process.version, "bin/node");
   mkdirSync(dirname(node), { recursive: true });
   symlinkSync(process.execPath, node);
@@ -115,7 +127,7 @@ it("runs on the Node that a version manager installed, with the project's native
   expect(await outOf(cwd, "graph.ts", { env: { NVM_DIR: join(node, "../../../../..") } })).toEqual([node, 42]);
 });
 
-it("loads from an awkward folder, with files as Windows saves them and the nearest env file", async () => {
+it.concurrent("loads from an awkward folder, with files as Windows saves them and the nearest env file", async () => {
   const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
   const config = { graphs: { 에이전트: ".\\my src\\graph.mts:graph" }, env: ".env" };
   const files = {
@@ -132,7 +144,7 @@ it("loads from an awkward folder, with files as Windows saves them and the neare
   expect(JSON.parse(stdout).error.source).toMatchObject({ path: join(cwd, "bot/my src/graph.mts"), line: 5 });
 });
 
-it("never serves a saved file from the cache, even with the same size and time", async () => {
+it.concurrent("never serves a saved file from the cache, even with the same size and time", async () => {
   const cwd = project({ "graph.ts": exporting("word", `import { word } from "./word";`) });
   for (const word of ["old", "new"]) {
     write(cwd, { "word.ts": `export const word: string = "${word}";` });

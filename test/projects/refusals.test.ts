@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { startDebugger } from "../support/dap";
+import { Debugger, startDebugger } from "../support/dap";
 import { graphOf, IMPORT, refusalOf, run } from "./command";
 import { bareFolder, type Files, project } from "./scratch";
 
@@ -97,7 +97,23 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
   ],
 ];
 
-it.each(cases)("%s", async (_, files, graph, ...messages) => {
+// First, so that the others run while it waits.
+it.concurrent(
+  "an import that hangs shows progress, and cancelling it leaves no process",
+  async ({ onTestFinished }) => {
+    const cwd = bareFolder({ "g.mjs": "console.log(process.pid);\nawait new Promise(() => {});" });
+    const client = new Debugger();
+    onTestFinished(() => client.close());
+    const launching = client.launch({ cwd, graph: "g.mjs" }).catch((error) => error);
+    await client.until(() => /Still loading g\.mjs after 10 s\..* Stop to cancel/.test(client.output("console")));
+    const pid = Number(await client.until(() => client.printed()[0]));
+    await client.close();
+    expect(await launching).toBeInstanceOf(Error);
+    expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  },
+);
+
+it.concurrent.each(cases)("%s", async (_, files, graph, ...messages) => {
   // Projects without packages fail sooner.
   const cwd = /langchain|openai/.test(JSON.stringify(files)) ? project(files) : bareFolder(files);
   const refusal = (await refusalOf(cwd, graph)).replaceAll(cwd, "~");
@@ -105,12 +121,12 @@ it.each(cases)("%s", async (_, files, graph, ...messages) => {
   expect(refusal).not.toMatch(/^\s+at /m);
 });
 
-it("a project whose packages are not installed", async () => {
+it.concurrent("a project whose packages are not installed", async () => {
   const refusal = await refusalOf(bareFolder(TWO_GRAPHS), "g.ts:a");
   expect(refusal).toMatch(/The package "@langchain\/langgraph" is missing\..* Run "npm install" in the project/);
 });
 
-it("keeps the values of env files out of errors and out of the store", async () => {
+it.concurrent("keeps the values of env files out of errors and out of the store", async () => {
   const secret = "postgres://admin:hunter2@db";
   const thrown = "(() => { throw new Error(`Cannot reach ${process.env.DATABASE_URL}`); })()";
   const cwd = project({
@@ -134,15 +150,4 @@ it("a failed launch links to the line that threw", async () => {
     message: expect.stringContaining("no database"),
     source: { path: join(cwd, "db.ts"), line: 4 },
   });
-});
-
-it("an import that hangs shows progress, and cancelling it leaves no process", async () => {
-  const cwd = bareFolder({ "g.mjs": "console.log(process.pid);\nawait new Promise(() => {});" });
-  const client = startDebugger();
-  const launching = expect(client.launch({ cwd, graph: "g.mjs" })).rejects.toThrow();
-  await client.until(() => /Still loading g\.mjs after 10 s\..* Stop to cancel/.test(client.output("console")));
-  const pid = Number(await client.until(() => client.printed()[0]));
-  await client.close();
-  await launching;
-  expect(() => process.kill(pid, 0)).toThrow("ESRCH");
 });
