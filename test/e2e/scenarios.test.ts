@@ -1,0 +1,223 @@
+/** The four examples, clicked through as a user would. */
+import { existsSync, symlinkSync } from "node:fs";
+import path from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { pythonInterpreter } from "../../scripts/python-env.mjs";
+import { useEditor } from "./support/editor";
+import { hasCount, Screen, shows } from "./support/screen";
+
+const editor = useEditor();
+const screen = new Screen(editor);
+
+beforeAll(async () => {
+  const environment = path.join(editor.workspace, "python", ".venv");
+  if (!existsSync(environment)) symlinkSync(path.resolve(await pythonInterpreter(), "../.."), environment, "junction");
+});
+
+test("a tool-calling chain shows replies, calls, authors and metadata", async () => {
+  await editor.runGraph("typescript/chain.ts");
+  await screen.send({}, { straightThrough: false });
+  await screen.node("tool_calling_llm, next").waitFor();
+  await screen.openTab("Messages");
+  await shows(screen.messages, /Human Mina .*Multiply 2 and 3/);
+
+  await screen.press("Step");
+  await screen.node("tool_calling_llm, ran 1 time").waitFor();
+  await shows(editor.state.getByRole("group", { name: "Call of multiply" }), /multiply call_\w+ a: 2 b: 3/);
+  await screen.pressInState("More actions for message 2", "Show Metadata");
+  const metadata = editor.state.getByRole("group", { name: "Metadata" });
+  await shows(
+    metadata,
+    '"stand-in"',
+    'finish_reason: "tool_calls"',
+    "input_tokens: 4",
+    "output_tokens",
+    "total_tokens",
+  );
+
+  await screen.press("Back");
+  await hasCount(screen.messages, 1);
+
+  await editor.graph.getByRole("tab", { name: "JSON" }).click();
+  await screen.send({ "Input as JSON": "{ messages: " });
+  await shows(editor.graph.getByRole("alert"), "The input is not valid JSON");
+  expect(await editor.graph.getByRole("textbox", { name: "Input as JSON" }).inputValue()).toBe("{ messages: ");
+
+  await screen.send({ "Input as JSON": '{ "messages": [{ "role": "user", "content": "Hello!" }] }' });
+  await shows(screen.messages.last().locator("code"), "OPENAI_API_KEY");
+});
+
+describe.each([
+  { language: "TypeScript", graph: "typescript/agent.ts" },
+  { language: "Python", graph: "python/agent.py" },
+])("an agent with tools and memory, in $language", ({ graph }) => {
+  async function openThread11() {
+    await editor.runGraph(graph);
+    await editor.graph.getByRole("button", { name: /^Thread / }).click();
+    await editor.pick("Thread with an id");
+    await editor.answer("The thread's id", "11");
+    await shows(screen.snapshot, "Thread 11");
+  }
+
+  test("streams, pairs calls with results, and remembers a thread over a restart", async () => {
+    await openThread11();
+    await screen.say("My name is Mina.");
+    await screen.openTab("Messages");
+    await hasCount(screen.messages, 2);
+
+    await editor.restart();
+    await openThread11();
+    await shows(screen.messages.first(), "My name is Mina.");
+    await screen.say("What is my name?");
+    await shows(screen.content, "4 messages", "Your name is Mina.");
+    await shows(screen.snapshot, /Thread 11 Checkpoint …\w{8} step \d+ Next none/);
+
+    await editor.command("LangGraph: New Thread");
+    await shows(screen.content, "no state yet");
+    await screen.say("What is my name?");
+    await shows(screen.messages.last(), "I do not know your name.");
+
+    await screen.pressInState("Remove message 1");
+    await hasCount(screen.messages, 1);
+    await shows(screen.rows.last(), "edit");
+    await screen.press("Rewind to step 1, model");
+    await hasCount(screen.messages, 2);
+
+    await editor.command("LangGraph: New Thread");
+    await shows(screen.content, "no state yet");
+    // Polling could miss a reply that takes half a second.
+    const drafts = await editor.state.locator("body").evaluateHandle((body) => {
+      const seen = [];
+      const note = () => seen.push(body.querySelector('[aria-label="Reply from model"] .markdown')?.textContent);
+      new MutationObserver(note).observe(body, { subtree: true, childList: true, characterData: true });
+      return seen;
+    });
+    await screen.say("오늘의 AI 뉴스 알려줘.");
+    expect(new Set((await drafts.jsonValue()).filter(Boolean)).size, "the reply grows").toBeGreaterThan(1);
+    await expect
+      .poll(() => screen.messages.locator("header strong").allInnerTexts())
+      .toEqual(["Human", "AI", "Tool", "AI"]);
+    await screen.node("model, ran 2 times").waitFor();
+    await screen.openTab("Changes");
+    await shows(editor.state.getByRole("group", { name: "Change of messages" }), "1 message added");
+    await shows(editor.state.getByRole("group", { name: "Task model" }), "Update messages:");
+    await screen.openTab("Calls");
+    await shows(screen.content, "Sent: 3 messages", "Reply");
+
+    await screen.openTab("Messages");
+    await screen.say("What is 6 times 7, and what time is it?");
+    await shows(editor.state.getByRole("group", { name: "Call of calculator" }), /b: 7 42/);
+    await shows(editor.state.getByRole("group", { name: "Call of current_time" }), /\d{4}-\d\d-\d\d/);
+    await screen.pressInState("Remove message 7");
+    await shows(editor.state.getByRole("dialog"), "go together", "calculator(", "current_time(");
+    await screen.pressInState("Remove 3 Messages");
+    await shows(screen.content, "6 messages");
+    await screen.pressInState("Undo");
+    await shows(screen.content, "9 messages");
+  }, 300_000);
+});
+
+describe("retrieval with a budget and an approval", () => {
+  const values = () => editor.state.getByRole("region", { name: "Values" });
+
+  test("is approved, forked, compared, sent elsewhere, and runs one node alone", async () => {
+    await editor.runGraph("typescript/retrieval.ts");
+    await screen.send({ ids: "7" });
+    await shows(editor.graph.getByRole("region", { name: "Error" }), "expected array");
+    await screen.send({ ids: "[]" });
+    await shows(editor.graph.getByRole("region", { name: "Approval" }), "before calculate");
+    await screen.openTab("Fields");
+    await shows(values(), "step: 2");
+
+    await screen.chooseOnNode(/^calculate/, "Run Node Alone");
+    await shows(editor.state.getByRole("region", { name: "Node run alone" }), "Revenue grew by 25%");
+    await screen.pressInState("Back to the state");
+    await hasCount(screen.rows, 4);
+
+    await screen.press("Approve");
+    await screen.ended();
+    await shows(values(), "step: 2", "Revenue grew by 25%");
+    await screen.node("retrieve, ran 2 times").waitFor();
+    await hasCount(
+      editor.graph.locator('g.edgeLabel:not([data-state="idle"])', { hasText: /source missing|ready/ }),
+      2,
+    );
+
+    await editor.graph.getByRole("grid").focus();
+    for (const key of ["Home", "ArrowDown"]) await editor.page.keyboard.press(key);
+    await shows(screen.snapshot, "step 0", "Next retrieve");
+    await screen.edit("budget", "one");
+    await shows(editor.state.getByRole("alert"), "not valid JSON");
+    await editor.state.getByRole("textbox", { name: "Value of budget" }).fill("1");
+    await screen.pressInState("Save");
+    await shows(values(), "budget: 1");
+    await screen.press("Continue");
+    await screen.node("stop, ran 1 time").waitFor();
+    await screen.ended();
+
+    await screen.press("More actions for step 3, calculate");
+    await editor.graph.getByRole("menuitem", { name: "Compare With…" }).click();
+    await editor.pick("stop");
+    await shows(editor.state.getByRole("group", { name: "Change of answer" }), "Revenue grew", "null");
+    await shows(editor.state.getByRole("group", { name: "Change of ids" }), "report-2024");
+    await screen.pressInState("Back to the state");
+
+    await screen.rows.getByRole("button", { name: "Rewind to step 1, retrieve" }).first().click();
+    await screen.node("retrieve, next, ran 1 time").waitFor();
+    await screen.chooseOnNode(/^stop/, "Run This Node Next");
+    await shows(editor.graph.getByRole("row", { selected: true }), "forced");
+    await screen.press("Continue");
+    await screen.ended();
+    await shows(values(), /ids: \[ ?"report-2023" ?\]/, "budget: 3");
+
+    await screen.pressInState("More actions for ids", "Who Wrote This");
+    await shows(values(), "Written by retrieve at step 1");
+    await screen.pressInState("Go there");
+    await shows(screen.snapshot, "step 1");
+  });
+
+  test("reports a node that changes the state in place", async () => {
+    await editor.runGraph("typescript/retrieval-in-place.ts");
+    await screen.send({});
+    await screen.rows
+      .getByRole("img", { name: /retrieve.*ids/ })
+      .first()
+      .waitFor();
+    await screen.openTab("Changes");
+    await shows(screen.content.getByRole("status"), /retrieve.*ids/);
+  });
+});
+
+test("a chat of plain objects is trimmed, plotted and edited like any other", async () => {
+  await editor.runGraph("typescript/chat.ts");
+  for (const [turn, count] of [2, 4, 6, 6].entries()) {
+    const before = await screen.snapshot.innerText();
+    await screen.send({ input: `Question ${turn + 1}` });
+    await screen.ended(before);
+    await screen.openTab("Messages");
+    await shows(screen.content, `${count} messages`, `Question ${turn + 1}`);
+  }
+
+  await screen.openTab("Changes");
+  await shows(
+    editor.state.getByRole("group", { name: "Change of messages" }),
+    "2 messages removed",
+    "Question 1",
+    "see 1 of",
+  );
+  await screen.openTab("Usage");
+  await editor.state.getByRole("img", { name: /^Messages: 0 at step -?\d, 6 at step \d+, at most 8$/ }).waitFor();
+  await shows(screen.content, "Tokens (estimate)", /agent 4 /);
+
+  await screen.openTab("Messages");
+  await screen.pressInState("Remove message 5");
+  await shows(screen.content, "5 messages");
+  await screen.pressInState("More actions for message 5", "Edit Text");
+  await editor.state.getByRole("textbox", { name: "Text of message 5" }).fill("A **better** answer");
+  await screen.pressInState("Save");
+  await shows(screen.messages.last().locator("p strong"), "better");
+  await screen.pressInState("Memory Tools", "Keep the Last…");
+  await editor.state.getByRole("textbox", { name: "Messages to keep" }).fill("1");
+  await screen.pressInState("Remove 4 Messages");
+  await hasCount(screen.messages, 1);
+});

@@ -1,0 +1,99 @@
+/** The graph panel and the state view on graphs that are awkward, hostile or large. */
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { MARKUP, NAMES } from "./graphs/untrusted";
+import { useEditor } from "./support/editor";
+import { hasCount, Screen, shows } from "./support/screen";
+
+const editor = useEditor();
+const screen = new Screen(editor);
+
+async function run(file: string) {
+  editor.writeFile(file, readFileSync(new URL(`graphs/${file}`, import.meta.url), "utf8"));
+  await editor.runGraph(file);
+}
+
+test("a breakpoint, a subgraph, Sends, questions, an error and the recursion limit", async () => {
+  const { graph, state } = editor;
+  await run("obstacles.ts");
+  await screen.press("Add breakpoint on research/read");
+  await graph.getByRole("tab", { name: "JSON" }).click();
+  await screen.send({ "Input as JSON": '{ "fixed": false }' });
+  await screen.node("research/read, next, has a breakpoint").waitFor();
+  await shows(screen.snapshot, "Next read in research");
+  await shows(graph.getByRole("row", { selected: true }), "research/search");
+  await screen.node(/^research\/read/).press("F9");
+  await screen.node("research/read, next").waitFor();
+
+  await screen.press("Fold research");
+  await hasCount(screen.node(/^research\/read/), 0);
+  await screen.press("Out");
+  await screen.openTab("Fields");
+  const tasks = state.getByRole("group", { name: "Task work" });
+  await shows(tasks, /Input n: 1 .*Input n: 2/);
+  await tasks.last().getByRole("button", { name: "Edit the input of work" }).click();
+  await state.getByRole("textbox", { name: "Input of work" }).fill('{ "n": 7 }');
+  await screen.pressInState("Save");
+  await shows(tasks.last(), "n: 7");
+
+  await screen.press("Continue");
+  await shows(graph.getByRole("region", { name: "Question from ask" }), "Which city?");
+  await graph.getByRole("textbox", { name: "Answer to ask" }).fill("Lima");
+  await screen.press("Answer");
+  await screen.press("Edit");
+  await graph.getByRole("textbox", { name: "Arguments" }).fill('{ "amount": 2 }');
+  await screen.press("Approve Edited Call");
+
+  await screen.node(/^check, failed/).waitFor();
+  await shows(graph.getByRole("region", { name: "Error" }), "check threw", "Not fixed yet", /obstacles\.ts:\d+/);
+  await state.getByRole("button", { name: /^log:/ }).click();
+  await shows(screen.content, '"work 7"', '"told Lima"', '"paid 2"');
+  await screen.edit("fixed", "true");
+  await shows(screen.content, "fixed: true");
+  await screen.press("Continue");
+  await shows(graph.getByRole("region", { name: "Recursion limit" }), "again → again");
+
+  await screen.chooseOnNode(/^end/, "End the Run Here");
+  await shows(screen.snapshot, "Next none");
+  await screen.chooseOnNode(/^check/, "Go to Source");
+  await editor.page.locator('.monaco-editor[data-uri$="obstacles.ts"]').waitFor();
+  expect(await screen.node(/^check/).isVisible()).toBe(true);
+});
+
+test("awkward names and untrusted text stay text, in the export too", async () => {
+  await run("untrusted.ts");
+  expect(await editor.graph.locator("g.node").allTextContents()).toEqual(["start", ...NAMES, "end"]);
+  const svg = await editor.graph.locator("svg.mermaid").elementHandle();
+
+  await screen.say("<b>bold</b>");
+  await screen.openTab("Messages");
+  await shows(screen.messages, "<b>bold</b>", "AI <img src=x>", ...MARKUP, "␛[31mred", "not loaded");
+  await shows(screen.rows, ...NAMES);
+  for (const page of [editor.graph, editor.state])
+    await hasCount(page.locator("#root").locator("a, b, img, script"), 0);
+  expect(await svg.evaluate((drawn) => drawn.isConnected), "a run does not lay the diagram out again").toBe(true);
+
+  const file = path.join(editor.workspace, "exported.svg");
+  await screen.press("Export Diagram");
+  await editor.graph.getByRole("menuitem", { name: "Export as SVG" }).click();
+  await editor.answer("Export Diagram", file);
+  await expect.poll(() => existsSync(file) && readFileSync(file, "utf8")).toContain("&lt;img src=x&gt;</text>");
+});
+
+test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are in view", async () => {
+  await run("large.ts");
+  await hasCount(editor.graph.locator("g.node"), 502);
+  await screen.say("Line 1");
+  await screen.openTab("Messages");
+  await shows(screen.content, "1,000 messages", "Too long to show whole");
+  expect(await screen.messages.count()).toBeLessThan(40);
+  expect(await screen.rows.count()).toBeLessThan(60);
+
+  await editor.state.getByRole("feed").evaluate((list) => list.scrollTo(0, 0));
+  await shows(screen.messages.first(), /Line 1$/);
+  await editor.graph.getByRole("grid").press("Home");
+  await editor.page.keyboard.press("ArrowDown");
+  await screen.node("node0, next").waitFor();
+  await hasCount(screen.messages, 1);
+});
