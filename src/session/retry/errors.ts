@@ -6,7 +6,7 @@ export const retryErrors = {
   entrypoint: (action: string) =>
     new UserError(
       "entrypoint",
-      `${action} needs a node of a StateGraph, and this is the functional API. Rewind and run from there instead.`,
+      `${action} needs a graph whose state has keys, which an entrypoint or a MessageGraph lacks. Rewind and run from there instead.`,
     ),
   noSend: (taskId: string, node: string) =>
     new UserError("no-send", `No pending Send to "${node}" has the id ${taskId}. Leave taskId out to take the first.`),

@@ -39,7 +39,7 @@ export async function runNodeAlone(
     })
     .finally(() => graph.loneRuns.delete(runId));
 
-  if (error) throw retryErrors.nodeThrew(node, { ...error, message: graph.project.redact(error.message) });
+  if (error) throw retryErrors.nodeThrew(node, runner.redaction.error(error));
   if (interrupts?.length === 0) throw retryErrors.needsApproval(node);
   if (interrupts) {
     const question = JSON.stringify(shown(interrupts[0] ?? null, thread.values.read));

@@ -106,6 +106,16 @@ describe.each(LANGUAGES)("$name: recorded replies", (language) => {
     expect(other.requests).toHaveLength(1);
   });
 
+  test("a node that threw after its call is retried without paying again", async () => {
+    const other = await startNumberingServer();
+    other.script("Unexpected");
+    const turn = { input: { samples: 1 }, configurable: { url: other.url } };
+    expect(await client.go("langgraph/send", turn)).toBe("exception");
+    expect(await client.go("continue")).toBe("end");
+    expect((await client.values()).notes).toContain("Unexpected");
+    expect(other.requests).toHaveLength(1);
+  });
+
   test("keys and headers are not in the store", async () => {
     expect(server.requests[0]!.headers).toMatchObject({ "x-team": "header-secret" });
     const folder = join(copy.cwd, ".langgraph-debugger");

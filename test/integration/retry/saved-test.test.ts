@@ -2,7 +2,8 @@ import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { ROOT, type Debugger } from "../../support/dap";
+import { project } from "../../projects/scratch";
+import { ROOT, startDebugger, type Debugger } from "../../support/dap";
 import { LANGUAGES, type Language } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
 import { PYTHON, PYTHON_EXECUTABLE } from "../../support/python";
@@ -97,4 +98,27 @@ describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
       await expect(client.request("langgraph/saveAsTest", { checkpointId: id })).rejects.toThrow("No node made");
     }
   });
+});
+
+test("a CommonJS graph is saved once it is exported, and its model gets the recorded reply", async () => {
+  const source = `
+    const { FakeListChatModel } = require("@langchain/core/utils/testing");
+    const { MessagesAnnotation, START, StateGraph } = require("@langchain/langgraph");
+    const model = new FakeListChatModel({ responses: [String(Math.random())] });
+    const graph = new StateGraph(MessagesAnnotation)
+      .addNode("chat", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+      .addEdge(START, "chat")
+      .compile();`;
+  const cwd = project({ "graph.cjs": source });
+  const client = startDebugger();
+  await client.launch({ cwd, graph: "graph.cjs", input: QUESTION, stopOnEntry: false });
+  const save = () => client.request("langgraph/saveAsTest", { file: "step_chat.test.ts" });
+  await expect(save()).rejects.toThrow('has to import "graph", and graph.cjs does not export it');
+
+  writeFileSync(join(cwd, "graph.cjs"), `${source}\nmodule.exports = { graph };`);
+  await client.go("langgraph/reload", {});
+  const { file, text } = await save();
+  writeFileSync(file, text);
+  const { passed, output } = await runTests(LANGUAGES[0]!, cwd);
+  expect(passed, output).toEqual(["chat"]);
 });

@@ -22,7 +22,7 @@ export function runHelper(imports: Imports, answers: boolean): string {
     "        throw error;",
     "      });",
     "    })",
-    '    .addConditionalEdges(START, () => new Send("under test", input))',
+    '    .addConditionalEdges(START, () => (input === state ? "under test" : new Send("under test", input)))',
     `    .compile({ store${answers ? ", checkpointer: new MemorySaver(serde)" : ""} });`,
     "  await alone.invoke(state, config);",
     answers && "  for (const resume of answers) await alone.invoke(new Command({ resume }), config);",

@@ -9,15 +9,28 @@ _RUN_IMPORTS = {
     "langgraph.types": ["Command"],
 }
 
+_SERIALIZER = '''
+
+
+class KeptAsItIs(JsonPlusSerializer):
+    """Between an interrupt and its answer, the usual serializer would change some values and refuse others."""
+
+    def dumps_typed(self, value):
+        return "kept", deepcopy(value)
+
+    def loads_typed(self, data):
+        return deepcopy(data[1])'''
+
 
 def run_helper(imports: Imports, *, is_async: bool, has_answers: bool) -> str:
     for module, names in _RUN_IMPORTS.items():
         for name in names:
             imports.use(module, name)
-    saver = ""
     if has_answers:
-        serde = f"{imports.use('langgraph.checkpoint.serde.jsonplus', 'JsonPlusSerializer')}(pickle_fallback=True)"
-        saver = f", checkpointer={imports.use('langgraph.checkpoint.memory', 'InMemorySaver')}(serde={serde})"
+        imports.use("copy", "deepcopy")
+        imports.use("langgraph.checkpoint.serde.jsonplus", "JsonPlusSerializer")
+        imports.use("langgraph.checkpoint.memory", "InMemorySaver")
+    saver = ", checkpointer=InMemorySaver(serde=KeptAsItIs())" if has_answers else ""
     invoke = "alone.ainvoke" if is_async else "alone.invoke"
     invoke = ("loop.run_until_complete({})" if is_async else "{}").format(invoke + "({}, config, context=context)")
     resume = f"""
@@ -51,7 +64,7 @@ def run_helper(imports: Imports, *, is_async: bool, has_answers: bool) -> str:
 
 
 def as_list(value):
-    return list(value) if isinstance(value, (list, tuple)) else [value]'''
+    return list(value) if isinstance(value, (list, tuple)) else [value]{_SERIALIZER if has_answers else ""}'''
 
 
 def comparable_helper(imports: Imports, classes: set[str]) -> str:

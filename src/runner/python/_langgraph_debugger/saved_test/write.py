@@ -1,6 +1,7 @@
 """Writes a recorded step as a pytest file that needs only the user's own packages."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -30,7 +31,7 @@ class _TestFile:
         self._params = params
         self._cases: list[JsonObject] = params["cases"]
         self._graph_path: list[str] = self._cases[0]["path"][:-1]
-        self._owner = _declared_subgraph(loaded.graph, self._graph_path)
+        self._owner = _owner_of(loaded.graph, self._cases[0]["path"])
         graph_file = Path(str(loaded.module.__file__))
         nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
         self._file = Path(params.get("file") or graph_file.with_name(f"test_{_slug(graph_file.stem)}_{nodes[:60]}.py"))
@@ -138,13 +139,13 @@ def _slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_").lower() or "node"
 
 
-def _declared_subgraph(graph: Graph, graph_path: list[str]) -> Graph:
-    found: Any = graph
-    for name in graph_path:
-        if not found.nodes[name].subgraphs:
+def _owner_of(graph: Any, path: list[str]) -> Graph:
+    """The graph that has the node, found as the test will find it."""
+    for name, inner_name in pairwise(path):
+        graph = next(iter(graph.nodes[name].subgraphs), None)
+        if graph is None or inner_name not in graph.nodes:
             raise UserError(f'A test cannot reach the subgraph that "{name}" runs. Save that node\'s step instead.')
-        found = found.nodes[name].subgraphs[0]
-    owner: Graph = found
+    owner: Graph = graph
     return owner
 
 
