@@ -23,16 +23,18 @@ async function pickSource(session: GraphSession): Promise<string | undefined> {
 export async function importApplicationThread(session: GraphSession): Promise<void> {
   const source = await pickSource(session);
   if (source === undefined) return;
-  const { threads } = await withProgress("Listing threads", session.request("langgraph/sourceThreads", { source }));
+  const listing = session.request("langgraph/sourceThreads", { source });
+  const { threads, isPartial } = await withProgress("Listing threads", listing);
   if (threads.length === 0) throw errors.noSourceThreads();
-  const items = threads.map(({ id, checkpoints, updatedAt }) => ({
+  const items: (vscode.QuickPickItem & { threadId?: string })[] = threads.map(({ id, checkpoints, updatedAt }) => ({
     label: plain(id),
     description: `${checkpoints} checkpoints · ${ago(updatedAt)}`,
     threadId: id,
   }));
+  if (isPartial) items.push({ label: "$(edit) An older thread, by its id…", alwaysShow: true });
   const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose the thread to copy" });
-  if (!chosen) return;
-  const { threadId } = chosen;
+  const threadId = chosen && (chosen.threadId ?? (await vscode.window.showInputBox({ prompt: "The thread's id" })));
+  if (!threadId) return;
   await withProgress("Importing the thread", session.request("langgraph/importThread", { source, threadId }));
 }
 

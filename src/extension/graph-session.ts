@@ -9,6 +9,7 @@ import type { AdapterEvent, DebugAction, SessionState } from "../protocol/webvie
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
 import { errors } from "./errors";
 import { lineDebuggers } from "./line-debuggers";
+import { plain } from "./notifications";
 import { storeAt, type ThreadAddress } from "./thread-stores";
 import { TOP_FRAME_ID, TopFrame } from "./top-frame";
 
@@ -127,7 +128,8 @@ export class GraphSession {
         return this.launched(message);
       if (message.command === "stackTrace" && message.success) return this.framesForEditor(message);
       if (message.command === "disconnect") this.close();
-      return message;
+      // VS Code shows a failure as a notification, and it may quote a node's name.
+      return message.message ? { ...message, message: plain(message.message) } : message;
     }
     if (message.event === "initialized") this.offerLineDebuggers();
     if (message.event === "terminated") this.close();

@@ -6,7 +6,7 @@ import { graphsInConfig, graphsInSource, type FoundGraph } from "../project/disc
 import { fileTarget } from "../project/target";
 
 const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
-const NOT_THE_USERS = "**/{node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next,.scratch}/**";
+const NOT_THE_USERS = "**/{node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next}/**";
 const MAX_SOURCE_FILES = 20_000;
 const FILES_READ_AT_ONCE = 64;
 

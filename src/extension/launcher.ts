@@ -17,6 +17,7 @@ interface LastLaunch {
   name: string;
   graph: string;
   cwd: string;
+  storage?: string;
   threadId?: string;
 }
 
@@ -43,8 +44,8 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   remember(): void {
     const { debugSession, state } = this.sessions.current ?? {};
     if (!debugSession || (state?.phase !== "loading" && state?.phase !== "ready")) return;
-    const { name, graph, cwd, threadId } = debugSession.configuration;
-    const launch = { name, graph, cwd, threadId: state.phase === "ready" ? state.status.threadId : threadId };
+    const { name, graph, cwd, storage, threadId } = debugSession.configuration;
+    const launch = { name, graph, cwd, storage, threadId: state.phase === "ready" ? state.status.threadId : threadId };
     if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
   }
 
@@ -80,7 +81,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   ): Promise<vscode.DebugConfiguration | undefined> {
     if (configuration.graph !== undefined) return configuration;
     const chosen = await this.choose();
-    return chosen && { ...configurationFor(chosen), ...configuration };
+    return chosen && { ...configurationFor(chosen), ...configuration, cwd: chosen.cwd };
   }
 
   async resolveDebugConfigurationWithSubstitutedVariables(

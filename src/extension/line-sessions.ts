@@ -24,7 +24,10 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
     const { sessions } = this.bench;
     return [
       vscode.debug.registerDebugAdapterTrackerFactory("*", this),
-      vscode.debug.onDidChangeBreakpoints(() => sessions.current?.offerLineDebuggers()),
+      vscode.debug.onDidChangeBreakpoints(() => {
+        sessions.current?.offerLineDebuggers();
+        if (sessions.current?.state.phase === "ready") void this.tellIfMissing(sessions.ready.status.graph.file);
+      }),
       vscode.debug.onDidChangeActiveStackItem((item) => this.uncoverDiagram(item)),
       sessions.onAttach(({ session, event }) => this.bench.attempt(() => this.attach(session, event))),
       sessions.onDidChange((state) => state.phase === "ready" && this.follow(state.status)),

@@ -42,6 +42,7 @@ export class Problems {
   private async showFindings(): Promise<void> {
     const session = this.sessions.ready;
     const { findings } = await session.request("langgraph/findings", {});
+    if (session !== this.sessions.current) return;
     const top = { path: session.status.graph.file, line: 1 };
     const severity = vscode.DiagnosticSeverity.Warning;
     // A node in a loop has the same finding at every visit.

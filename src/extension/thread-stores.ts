@@ -1,8 +1,8 @@
 /** Reads and changes stored threads through the command line, which needs no debug session and runs no user code. */
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import path from "node:path";
 import { promisify } from "node:util";
+import { absolute } from "../project/files";
 import type { ThreadSummary } from "../protocol/views";
 import { AS_NODE } from "./adapter-relay";
 import { errors } from "./errors";
@@ -23,7 +23,7 @@ export interface ThreadAddress {
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 export function storeAt(cwd: string, storage: string): Store {
-  return { cwd, storage: path.resolve(cwd, storage) };
+  return { cwd: absolute(cwd, "."), storage: absolute(cwd, storage) };
 }
 
 export class ThreadStores {

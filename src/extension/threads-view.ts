@@ -85,7 +85,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       const threads = await this.listing(store).catch((error) => void failures.push(messageOf(error)));
       for (const thread of threads ?? []) {
         const stored = graphOfKey(thread.graph, store.cwd);
-        let row = rows.find(({ graph }) => graph.cwd === store.cwd && isSameGraph(stored, graph));
+        let row = rows.find(({ graph }) => path.relative(graph.cwd, store.cwd) === "" && isSameGraph(stored, graph));
         if (!row) rows.push((row = { graph: stored, threads: [] }));
         row.threads.push({ graph: row.graph, thread: { ...thread, store } });
       }
@@ -108,6 +108,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   private graphItem({ graph, threads }: GraphRow): vscode.TreeItem {
     const { None, Expanded } = vscode.TreeItemCollapsibleState;
     return {
+      // VS Code keeps a row collapsed by its id, also one that had nothing to expand.
+      id: JSON.stringify([graph.cwd, graph.spec, threads.length > 0]),
       label: graph.name,
       description: vscode.workspace.asRelativePath(graph.file),
       collapsibleState: threads.length > 0 ? Expanded : None,

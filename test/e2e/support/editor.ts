@@ -34,9 +34,9 @@ export class Editor {
 
   /** Takes over the open window, or opens one. With a `query`, it always opens one of its own. */
   async connect(query?: Record<string, string>) {
-    this.browser = await chromium.connectOverCDP(this.addresses.browserUrl);
+    this.browser = await chromium.connectOverCDP(this.addresses.browserUrl, { timeout: 120_000 });
     const context = this.browser.contexts()[0];
-    context.setDefaultTimeout(45_000);
+    context.setDefaultTimeout(Number(process.env.E2E_TIMEOUT_MS ?? 45_000));
     const open = context.pages().find((page) => page.url().startsWith(this.addresses.url));
     if (open && !query) await this.adopt(open);
     else await this.openWindow(query);
@@ -61,7 +61,7 @@ export class Editor {
 
   private async openWindow(query: Record<string, string> = {}, page?: Page) {
     await this.adopt(page ?? (await this.browser.contexts()[0].newPage()));
-    await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`);
+    await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`, { waitUntil: "commit" });
     await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
   }
 
@@ -82,8 +82,10 @@ export class Editor {
     await this.page.evaluate(
       () => document.activeElement instanceof HTMLIFrameElement && document.activeElement.blur(),
     );
-    await this.page.keyboard.press("F1");
-    return this.page.locator(".quick-input-box input");
+    const input = this.page.locator(".quick-input-box input");
+    // A window that has only just opened does not listen for keys yet.
+    await expect.poll(() => this.page.keyboard.press("F1").then(() => input.isVisible())).toBe(true);
+    return input;
   }
 
   quickPickRow(text: string | RegExp): Locator {
