@@ -45,7 +45,7 @@ function Checkpoints({ entries }: { entries: HistoryEntry[] }): VNode {
   const selectedId = wantedId.value ?? cursorId.value;
   const selected = useMemo(() => rows.findLastIndex((row) => row.entry.id === selectedId), [rows, selectedId]);
   const branch = useMemo(() => ancestry(rows, selectedId), [rows, selectedId]);
-  useLayoutEffect(() => void (selected >= 0 && list.scrollToIndex(selected)), [selected]);
+  useLayoutEffect(() => void (selected >= 0 && list.scrollToIndex(selected)), [selected, list.scrollRect?.height]);
 
   function scrub(event: KeyboardEvent): void {
     const moves = {
