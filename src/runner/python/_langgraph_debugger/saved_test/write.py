@@ -1,12 +1,14 @@
 """Writes a recorded step as a pytest file that needs only the user's own packages."""
 
 import re
+from dataclasses import is_dataclass
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from langgraph.store.memory import InMemoryStore
+from pydantic import BaseModel
 
 from ..errors import UserError
 from ..internals.graphs import Graph, node_function
@@ -78,13 +80,20 @@ class _TestFile:
             around("STATE_KEYS = ", given.of(shape_of(self._owner)["stateKeys"])),
             around("config = ", ours),
             'config["configurable"] = (graph.config or {}).get("configurable", {}) | config["configurable"]',
-            around("context = ", given.of(settings.get("context"))),
+            around("context = ", self._context()),
             f"store = {store}",
             *(
                 call("store.put", *map(given.of, [tuple(item["namespace"]), item["key"], item["value"]]))
                 for item in self._params["storeItems"]
             ),
         ]
+
+    def _context(self) -> Code:
+        context, schema = self._params["settings"].get("context"), self._loaded.graph.context_schema
+        written = self._given.of(context)
+        # Early versions of LangGraph hand a dict to the node as it is.
+        has_class = is_dataclass(schema) or (isinstance(schema, type) and issubclass(schema, BaseModel))
+        return around("graph.context_schema(**", written, ")") if has_class and context is not None else written
 
     def _test(self, test_name: str, case: JsonObject) -> str:
         given, read = self._given, self._reader.read_blob
