@@ -15,8 +15,7 @@ const parts = {
       banner: { js: "#!/usr/bin/env node" },
       mainFields: ["module", "main"],
       minifyWhitespace: true,
-      // SqliteSaver imports it at the top, but VS Code has no build of it. src/store/database.ts opens the file.
-      alias: { "better-sqlite3": "./src/store/no-native-module.ts" },
+      alias: { "better-sqlite3": "./src/store/left-out.ts", "@langchain/core/load": "./src/store/left-out.ts" },
     }),
   async runner() {
     // TypeScript is plain JavaScript, so one package serves every platform.

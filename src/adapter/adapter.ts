@@ -2,7 +2,7 @@
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, UserError } from "../protocol/errors";
 import { launchAttributes, type Launch } from "../protocol/launch";
 import { Breakpoints } from "../session/breakpoints";

@@ -1,7 +1,7 @@
 /** Breakpoint requests. They may come before the graph is loaded, and are verified when it is. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { z } from "zod";
-import { END, START } from "../protocol/graph";
+import * as z from "zod";
+import { END, START } from "../protocol/names";
 import { hitTest, type Breakpoint } from "../session/breakpoints";
 import { pathOf } from "../session/shapes";
 import { reading, type Context, type Handlers } from "./handlers";

@@ -1,5 +1,5 @@
 /** Why the adapter refuses a request. */
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../protocol/errors";
 
 export const adapterErrors = {

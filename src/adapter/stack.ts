@@ -2,8 +2,9 @@
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { z } from "zod";
-import { END, START, type SourceLocation } from "../protocol/graph";
+import * as z from "zod";
+import { END, START } from "../protocol/names";
+import type { SourceLocation } from "../protocol/graph";
 import { errorAt } from "../session/inspect/state";
 import { cycleOf } from "../session/inspect/status";
 import { pendingAt } from "../session/position";

@@ -1,5 +1,5 @@
 /** DAP's own requests that run the graph or move the cursor. */
-import { z } from "zod";
+import * as z from "zod";
 import { launchAttributes } from "../protocol/launch";
 import { changing, type Handlers } from "./handlers";
 

@@ -1,6 +1,6 @@
 /** The Variables view, Watch and the Debug Console. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../protocol/errors";
 import type { Json, Value } from "../protocol/values";
 import type { ValuePath } from "../protocol/views";

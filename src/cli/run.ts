@@ -1,6 +1,6 @@
 /** `run`: one turn of a graph, to its first stop. */
 import { once } from "node:events";
-import { END, START } from "../protocol/graph";
+import { END, START } from "../protocol/names";
 import type { HistoryEntry, State } from "../protocol/views";
 import { Breakpoints } from "../session/breakpoints";
 import { Controls } from "../session/controls";

@@ -1,6 +1,6 @@
 /** Imports a thread that the user's application has stored, and writes a repaired state back to it. */
 import * as vscode from "vscode";
-import { GRAPH_SOURCE } from "../protocol/source";
+import { GRAPH_SOURCE } from "../protocol/names";
 import type { Json } from "../protocol/values";
 import type { KeyChange } from "../protocol/views";
 import { errors } from "./errors";

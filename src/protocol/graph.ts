@@ -1,8 +1,6 @@
 /** What a runner says about a graph: its structure and its inputs. */
-import { z } from "zod";
+import * as z from "zod";
 import { jsonObject } from "./values";
-
-export { END, START } from "./names";
 
 /** Lines and columns count from 1. */
 export const sourceLocation = z.object({ path: z.string(), line: z.number(), column: z.number().optional() });

@@ -1,9 +1,7 @@
 /** The attributes of a `langgraph` launch configuration. */
-import { z } from "zod";
+import * as z from "zod";
 import { DEFAULT_STORAGE } from "./names";
 import { json, jsonObject } from "./values";
-
-export { DEBUG_TYPE, DEFAULT_STORAGE } from "./names";
 
 /** `11` and `"11"` are one thread. */
 export const threadId = z.union([z.string().min(1), z.number()]).transform(String);

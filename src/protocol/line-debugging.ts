@@ -5,7 +5,7 @@
  * change. When the graph's one is needed, the adapter sends `langgraph/attach` and starts no step until the client
  * says with `langgraph/lineSession` that it is `attached`, with its breakpoints set, or `detached`.
  */
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonObject } from "./values";
 
 export const lineDebugger = z.object({

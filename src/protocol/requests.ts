@@ -1,5 +1,5 @@
 /** The adapter's custom requests and events. A `checkpointId` that is left out means the cursor. */
-import { z } from "zod";
+import * as z from "zod";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import type { StoreItem } from "./runner-events";

@@ -1,5 +1,5 @@
 /** What a runner reports while a graph runs. Checkpoint and task ids are LangGraph's own. */
-import { z } from "zod";
+import * as z from "zod";
 import { graphError, graphShape } from "./graph";
 import { hash, json, jsonObject } from "./values";
 

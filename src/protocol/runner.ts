@@ -8,7 +8,7 @@
  * A request that fails answers with a JSON-RPC error whose message is for the user: the cause and the next step.
  * Its `data` may be a `SourceLocation`.
  */
-import { z } from "zod";
+import * as z from "zod";
 import { graphDescription, graphError, graphShape } from "./graph";
 import { runnerEvent, storeItem, wireCheckpoint } from "./runner-events";
 import { savedRow, sourceTuple } from "./source";

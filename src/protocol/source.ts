@@ -1,11 +1,8 @@
 /** An application's own threads: how they are listed, read through a runner, and appended to. */
-import { z } from "zod";
+import * as z from "zod";
 import { wireCheckpoint } from "./runner-events";
 import { hash, jsonObject } from "./values";
 import type { KeyChange } from "./views";
-
-/** As a source, the graph's own checkpointer. Any other source is a checkpoints SQLite file. */
-export const GRAPH_SOURCE = "graph";
 
 export interface SourceThread {
   id: string;

@@ -1,5 +1,5 @@
 /** How a graph's values are written down: one JSON form that every runner writes and the host can read and edit. */
-import { z } from "zod";
+import * as z from "zod";
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
@@ -62,19 +62,3 @@ export interface ListNode {
   height: number;
   refs: Hash[];
 }
-
-export const LIST_WIDTH = 16;
-
-/** Deeper values are cut off with a lossy tag, far below any runtime's stack limit. */
-export const MAX_VALUE_DEPTH = 200;
-
-/**
- * A larger blob is replaced by a lossy tag, far below any runtime's longest text. A text counts its characters, a
- * number or the like `SCALAR_SIZE`, and a list or an object `CONTAINER_SIZE` besides its members.
- */
-export const MAX_VALUE_SIZE = 64_000_000;
-export const SCALAR_SIZE = 8;
-export const CONTAINER_SIZE = 64;
-
-/** A longer list is one blob, as a row for each item would take seconds to write. */
-export const MAX_SPLIT_LENGTH = 50_000;

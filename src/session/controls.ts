@@ -1,5 +1,5 @@
 /** What a user can do with a session: run it, move its cursor and change its state. */
-import { START } from "../protocol/graph";
+import { START } from "../protocol/names";
 import type { Launch } from "../protocol/launch";
 import type { Removal } from "../protocol/requests";
 import type { Json, JsonObject } from "../protocol/values";

@@ -1,5 +1,6 @@
 /** Writes the Mermaid text. Ids are generated and labels escaped, so every node name draws as it is. */
-import { END, START, type GraphShape } from "../protocol/graph";
+import { END, START } from "../protocol/names";
+import type { GraphShape } from "../protocol/graph";
 import type { Diagram, DiagramEdge, NodePath } from "../protocol/views";
 import { edgesOf, pathOf, type Shapes } from "./shapes";
 

@@ -1,5 +1,5 @@
 /** Finds what a step or an edit has newly got wrong. */
-import { START } from "../protocol/graph";
+import { START } from "../protocol/names";
 import type { Hash, Value } from "../protocol/values";
 import type { ValuePath } from "../protocol/views";
 import type { CheckpointRecord, Execution } from "../store/records";

@@ -1,7 +1,8 @@
 /** Checks a turn's input before anything is written. */
 import { messageOf } from "../protocol/errors";
 import type { GraphDescription, GraphShape } from "../protocol/graph";
-import { MAX_VALUE_DEPTH, type Json } from "../protocol/values";
+import { MAX_VALUE_DEPTH } from "../protocol/limits";
+import type { Json } from "../protocol/values";
 import { isObject } from "../values/forms";
 import { sessionErrors } from "./errors";
 

@@ -13,7 +13,7 @@ import {
   StreamMessageReader,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
-import { z } from "zod";
+import * as z from "zod";
 import type { Project } from "../project/resolve";
 import { messageOf, UserError } from "../protocol/errors";
 import { sourceLocation } from "../protocol/graph";

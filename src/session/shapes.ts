@@ -1,5 +1,6 @@
 /** The graph's structure as a thread knows it: what the code declares, and what the thread's runs have shown. */
-import { END, type GraphShape, type ShapeNode } from "../protocol/graph";
+import { END } from "../protocol/names";
+import type { GraphShape, ShapeNode } from "../protocol/graph";
 import type { NodePath } from "../protocol/views";
 import type { ThreadDetails } from "../store/records";
 

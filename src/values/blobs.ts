@@ -1,6 +1,7 @@
 /** Writes values as content-addressed blobs, and lists as trees of them. */
 import { createHash } from "node:crypto";
-import { LIST_WIDTH, type Hash, type ListNode, type Value } from "../protocol/values";
+import { LIST_WIDTH } from "../protocol/limits";
+import type { Hash, ListNode, Value } from "../protocol/values";
 
 export type BlobSink = (hash: Hash, text: string) => void;
 

@@ -2,7 +2,8 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { MAX_VALUE_DEPTH, MAX_VALUE_SIZE, type Json } from "../../src/protocol/values";
+import { MAX_VALUE_DEPTH, MAX_VALUE_SIZE } from "../../src/protocol/limits";
+import type { Json } from "../../src/protocol/values";
 import { CLI, scratchFolder } from "../support/dap";
 import { debug, FIXTURES, LANGUAGES } from "../support/languages";
 

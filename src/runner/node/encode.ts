@@ -1,7 +1,7 @@
 /** Writes JavaScript values in the form of protocol/values.ts. Nothing makes it throw: what it cannot write is lossy. */
 import { EventEmitter } from "node:events";
 import { types } from "node:util";
-import { CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../protocol/values";
+import { CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../protocol/limits";
 import type { Fields, ListNode, Tagged, Value } from "../../protocol/values";
 import { plainObject } from "../../values/forms";
 import { Checks } from "./change-checks";

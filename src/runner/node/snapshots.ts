@@ -1,5 +1,6 @@
 /** Turns live values into blobs, and writes again only what has changed since it last saw them. */
-import { MAX_SPLIT_LENGTH, type Hash, type ListNode } from "../../protocol/values";
+import { MAX_SPLIT_LENGTH } from "../../protocol/limits";
+import type { Hash, ListNode } from "../../protocol/values";
 import { writeBlob, writeList, type BlobSink, type WrittenNodes } from "../../values/blobs";
 import { Checks } from "./change-checks";
 import { encodeBlob } from "./encode";

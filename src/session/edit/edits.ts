@@ -1,5 +1,5 @@
 /** Edits. Each is a new checkpoint with the same pending nodes, written past all reducers and routers. */
-import { END, START } from "../../protocol/graph";
+import { END, START } from "../../protocol/names";
 import type { WireCheckpoint } from "../../protocol/runner-events";
 import type { Hash, Json, JsonObject } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/views";

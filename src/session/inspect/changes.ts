@@ -1,6 +1,6 @@
 /** What differs between two states, by key and by message, and which step wrote it. */
 import { isDeepStrictEqual } from "node:util";
-import { START } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { ResponseBodies } from "../../protocol/requests";
 import type { Hash, Json } from "../../protocol/values";
 import type { KeyChange } from "../../protocol/views";

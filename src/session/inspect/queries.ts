@@ -1,5 +1,5 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
-import { START } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { ResponseBodies } from "../../protocol/requests";
 import type { Json } from "../../protocol/values";
 import type { Call, Finding, KeyChange, ValuePath } from "../../protocol/views";

@@ -1,5 +1,5 @@
 /** The way that a turn has taken through the graph, for the diagram. */
-import { END, START } from "../../protocol/graph";
+import { END, START } from "../../protocol/names";
 import type { NodePath, TaskStatus, Trace } from "../../protocol/views";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

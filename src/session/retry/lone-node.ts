@@ -1,5 +1,5 @@
 /** Runs one node on the cursor's state, and records nothing. */
-import { END, START } from "../../protocol/graph";
+import { END, START } from "../../protocol/names";
 import type { RequestArguments, ResponseBodies } from "../../protocol/requests";
 import type { NodeCall } from "../../protocol/runner";
 import type { Json, JsonObject } from "../../protocol/values";

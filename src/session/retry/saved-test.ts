@@ -1,6 +1,6 @@
 /** Gathers what a step's tasks got and gave, for the runner to write as a test. */
 import { resolve } from "node:path";
-import { START } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { RequestArguments, ResponseBodies } from "../../protocol/requests";
 import type { TestCase } from "../../protocol/runner";
 import type { Hash, Json } from "../../protocol/values";

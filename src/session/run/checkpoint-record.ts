@@ -1,5 +1,5 @@
 /** Makes the timeline's record of a checkpoint that LangGraph has written. */
-import { START } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { GateTask, HostParams } from "../../protocol/runner";
 import type { EventOf } from "../../protocol/runner-events";
 import type { CheckpointRecord, PendingTask } from "../../store/records";

@@ -1,6 +1,6 @@
 /** Notes what a run shows of the graph that its code does not declare, for the diagram. */
 import { isDeepStrictEqual } from "node:util";
-import { END } from "../../protocol/graph";
+import { END } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { SENDS_CHANNEL, sendsIn } from "../sends";

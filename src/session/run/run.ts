@@ -1,6 +1,7 @@
 /** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
 import { messageOf } from "../../protocol/errors";
-import { START, type GraphError, type GraphShape } from "../../protocol/graph";
+import { START } from "../../protocol/names";
+import type { GraphError, GraphShape } from "../../protocol/graph";
 import type { EventBodies } from "../../protocol/requests";
 import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner";
 import { hashesOf } from "../../store/checkpoints";

@@ -1,5 +1,5 @@
 /** Decides at which gates a run stops, holds them, and shows the stops of parallel subgraphs one at a time. */
-import { START } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { Stop } from "../stop";
 import { enclosingTasks, isActive, isWithin, type Loop } from "./loop";
 

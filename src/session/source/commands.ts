@@ -2,7 +2,8 @@
 import { resolve } from "node:path";
 import { isPython } from "../../project/target";
 import type { ResponseBodies } from "../../protocol/requests";
-import { GRAPH_SOURCE, type SourceChange } from "../../protocol/source";
+import { GRAPH_SOURCE } from "../../protocol/names";
+import type { SourceChange } from "../../protocol/source";
 import { Thread } from "../../store/thread";
 import { sessionErrors } from "../errors";
 import type { Session } from "../session";

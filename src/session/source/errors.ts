@@ -1,6 +1,6 @@
 /** Why an application's thread cannot be listed, imported or applied to. */
 import { UserError } from "../../protocol/errors";
-import { GRAPH_SOURCE } from "../../protocol/source";
+import { GRAPH_SOURCE } from "../../protocol/names";
 
 const IDS_NAMED = 20;
 

@@ -1,6 +1,7 @@
 /** The graph's own checkpointer as a source. The runner reads and writes through the saver's public methods. */
 import { messageOf } from "../../protocol/errors";
-import { GRAPH_SOURCE, type SourceThread } from "../../protocol/source";
+import { GRAPH_SOURCE } from "../../protocol/names";
+import type { SourceThread } from "../../protocol/source";
 import type { RunnerProcess } from "../runner-process";
 import { sourceErrors } from "./errors";
 import type { Appendix, Source } from "./source";

@@ -1,5 +1,6 @@
 /** Records a source's thread as if the debugger had run it. What is on record already stays, so it can be done again. */
-import { START, type GraphShape } from "../../protocol/graph";
+import { START } from "../../protocol/names";
+import type { GraphShape } from "../../protocol/graph";
 import type { WireCheckpoint } from "../../protocol/runner-events";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

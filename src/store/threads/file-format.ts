@@ -1,5 +1,5 @@
 /** The thread file: its schema, and how it is sealed and read. docs/threads.md describes it. */
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../protocol/errors";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { gateTask, hostMethods, wireTuple } from "../../protocol/runner";

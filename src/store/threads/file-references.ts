@@ -1,6 +1,7 @@
 /** Checks that a thread file's parts fit together: every id and hash leads somewhere, and nothing goes in a circle. */
-import { z } from "zod";
-import { hash, jsonObject, MAX_VALUE_DEPTH, type Blobs, type Hash, type Value } from "../../protocol/values";
+import * as z from "zod";
+import { MAX_VALUE_DEPTH } from "../../protocol/limits";
+import { hash, jsonObject, type Blobs, type Hash, type Value } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { isListNode, isTagged } from "../../values/forms";
 import type { CheckpointRecord } from "../records";

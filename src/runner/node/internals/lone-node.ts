@@ -1,7 +1,7 @@
 /** Finds a node in its subgraph, and makes a copy of the graph in which only that node runs. */
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { BaseCheckpointSaver, CheckpointTuple } from "@langchain/langgraph";
-import { START } from "../../../protocol/graph";
+import { START } from "../../../protocol/names";
 import type { Libraries } from "../libraries";
 import type { Graph } from "../loading/pick";
 import { copyOf } from "./old-versions";

@@ -1,6 +1,7 @@
 /** Asks LangGraph what a saved checkpoint means, without running anything: its graph, tasks and whole values. */
 import type { CheckpointTuple } from "@langchain/langgraph";
-import { END, START, type GraphShape } from "../../../protocol/graph";
+import { END, START } from "../../../protocol/names";
+import type { GraphShape } from "../../../protocol/graph";
 import type { GateTask } from "../../../protocol/runner";
 import type { Libraries } from "../libraries";
 import { shapeOf } from "./shape";

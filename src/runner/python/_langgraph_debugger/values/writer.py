@@ -19,7 +19,7 @@ from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
 from .watch import Watch
 
-# The limits of protocol/values.ts.
+# The limits of protocol/limits.ts.
 MAX_VALUE_DEPTH = 200
 _MAX_VALUE_SIZE = 64_000_000
 _SCALAR_SIZE = 8

@@ -1,0 +1,17 @@
+/** The sizes of stored values. They stand apart from the schemas, so that a runner need not load zod. */
+
+export const LIST_WIDTH = 16;
+
+/** Deeper values are cut off with a lossy tag, far below any runtime's stack limit. */
+export const MAX_VALUE_DEPTH = 200;
+
+/**
+ * A larger blob is replaced by a lossy tag, far below any runtime's longest text. A text counts its characters, a
+ * number or the like `SCALAR_SIZE`, and a list or an object `CONTAINER_SIZE` besides its members.
+ */
+export const MAX_VALUE_SIZE = 64_000_000;
+export const SCALAR_SIZE = 8;
+export const CONTAINER_SIZE = 64;
+
+/** A longer list is one blob, as a row for each item would take seconds to write. */
+export const MAX_SPLIT_LENGTH = 50_000;
