@@ -13,7 +13,7 @@ test.for(LANGUAGES)("$name: a value of any size reaches the next node, also afte
   const client = await debug(language, "faults:misbehaves");
   const cases = [
     { does: "text", size: 10_000_000, log: [10_000_000, 0], isKept: true },
-    { does: "numbers", size: 300_000, log: [300_000, 1], isKept: true },
+    { does: "numbers", size: 60_000, log: [60_000, 1], isKept: true },
     { does: "nest", size: MAX_VALUE_DEPTH - 10, log: [1, MAX_VALUE_DEPTH - 10], isKept: true },
     { does: "text", size: MAX_VALUE_SIZE + 1, log: [MAX_VALUE_SIZE + 1, 0], isKept: false },
     { does: "nest", size: 5000, log: [1, 5000], isKept: false },

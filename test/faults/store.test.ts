@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder, startDebugger } from "../support/dap";
-import { attributesFor, debug, LANGUAGES } from "../support/languages";
+import { attributesFor, debug, FIXTURES, LANGUAGES } from "../support/languages";
 
 const [language] = LANGUAGES as [(typeof LANGUAGES)[number]];
 const fileIn = (storage: string) => join(storage, "store.sqlite");
@@ -68,6 +68,20 @@ test("a store that cannot be used is refused with the remedy, and left as it is"
     chmodSync(join(file, ".."), 0o500);
     onTestFinished(() => chmodSync(join(file, ".."), 0o700));
   }
+  // The graph loads before the store opens, and a stand-in does that much sooner.
+  const env = { SCRIPT_FILE: join(sound, "script.json") };
+  const shape = { nodes: [], edges: [], stateKeys: ["log"] };
+  const description = {
+    exportName: "parallel",
+    shape,
+    hasCheckpointer: false,
+    hasStore: false,
+    files: [],
+    warnings: [],
+  };
+  writeFileSync(env.SCRIPT_FILE, JSON.stringify({ description }));
+  const standIn = { runtimeArgs: [join(FIXTURES, "fake-runner.mjs")], env };
+
   const faults: [(file: string) => void, RegExp][] = [
     [sql("PRAGMA user_version = 99"), /newer version of the debugger .* Update/],
     [sql("PRAGMA application_id = 1"), /another program's database/],
@@ -84,7 +98,7 @@ test("a store that cannot be used is refused with the remedy, and left as it is"
     writeFileSync(fileIn(storage), bytes);
     spoil(fileIn(storage));
     const spoiled = readFileSync(fileIn(storage));
-    const launch = attributesFor(language, "traps:parallel", { storage, threadId: 1 });
+    const launch = attributesFor(language, "traps:parallel", { ...standIn, storage, threadId: 1 });
     await expect.soft(client.request("launch", launch), String(spoil)).rejects.toThrow(message);
     expect.soft(readFileSync(fileIn(storage)).equals(spoiled), String(spoil)).toBe(true);
   }

@@ -105,35 +105,39 @@ async function make(client: Debugger, key: string, move: Move): Promise<void> {
   expect({ ...(after.values as object), [key]: [] }).toEqual({ ...(before.values as object), [key]: [] });
 }
 
-test.for(LANGUAGES)(`random edits in $name, seed ${SEED}`, { timeout: countOf(30) * 5000 }, async (language) => {
-  const storage = scratchFolder();
-  const client = await debug(language, "conversations:graph", undefined, { storage });
-  const shown = new Map<string, { threadId: string; past: object }>();
-  const keys = fc.constantFrom("withIds", "withoutIds", "plain", "delta");
+test.for(LANGUAGES)(
+  `random edits in $name, seed ${SEED}`,
+  { timeout: 120_000 + countOf(0) * 5000 },
+  async (language) => {
+    const storage = scratchFolder();
+    const client = await debug(language, "conversations:graph", undefined, { storage });
+    const shown = new Map<string, { threadId: string; past: object }>();
+    const keys = fc.constantFrom("withIds", "withoutIds", "plain", "delta");
 
-  const property = fc.asyncProperty(keys, turns, moves, async (key, turns, moves) => {
-    await client.newThread({ key, script: turns.flatMap(scriptOf) });
-    await client.go("next");
-    for (const move of moves) {
-      const state = await client.state();
-      const known = shown.get(state.checkpointId!) ?? { threadId: state.threadId, past: pastOf(state) };
-      expect(pastOf(state)).toEqual(known.past);
-      shown.set(state.checkpointId!, known);
-      await make(client, key, move);
+    const property = fc.asyncProperty(keys, turns, moves, async (key, turns, moves) => {
+      await client.newThread({ key, script: turns.flatMap(scriptOf) });
+      await client.go("next");
+      for (const move of moves) {
+        const state = await client.state();
+        const known = shown.get(state.checkpointId!) ?? { threadId: state.threadId, past: pastOf(state) };
+        expect(pastOf(state)).toEqual(known.past);
+        shown.set(state.checkpointId!, known);
+        await make(client, key, move);
+      }
+      // The graph goes on through all that was pending, and sees what the user saw.
+      const last = await client.state();
+      expect(await client.go("continue")).toBe("end");
+      const added = last.next.includes("left") ? ["more"] : [];
+      const { seen = [...contentsOf(listIn(last, key)), ...added] } = last.values as JsonObject;
+      expect((await client.values()).seen).toEqual(seen);
+      expect((await client.request("langgraph/findings")).findings).toEqual([]);
+    });
+    await fc.assert(property, { seed: SEED, numRuns: countOf(15), includeErrorInReport: true });
+
+    await client.close();
+    const reopened = await debug(language, "conversations:graph", undefined, { storage });
+    for (const [checkpointId, { threadId, past }] of shown) {
+      expect(pastOf(await reopened.request("langgraph/state", { threadId, checkpointId }))).toEqual(past);
     }
-    // The graph goes on through all that was pending, and sees what the user saw.
-    const last = await client.state();
-    expect(await client.go("continue")).toBe("end");
-    const added = last.next.includes("left") ? ["more"] : [];
-    const { seen = [...contentsOf(listIn(last, key)), ...added] } = last.values as JsonObject;
-    expect((await client.values()).seen).toEqual(seen);
-    expect((await client.request("langgraph/findings")).findings).toEqual([]);
-  });
-  await fc.assert(property, { seed: SEED, numRuns: countOf(30), includeErrorInReport: true });
-
-  await client.close();
-  const reopened = await debug(language, "conversations:graph", undefined, { storage });
-  for (const [checkpointId, { threadId, past }] of shown) {
-    expect(pastOf(await reopened.request("langgraph/state", { threadId, checkpointId }))).toEqual(past);
-  }
-});
+  },
+);

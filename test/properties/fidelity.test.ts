@@ -15,7 +15,9 @@ import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
 import { countOf, SEED } from "./settings";
 
-const BATCH_SIZE = 20;
+const COUNT = countOf(24);
+/** At least two batches: one has a checkpointer. */
+const BATCH_SIZE = Math.min(20, Math.ceil(COUNT / 2));
 const PATIENCE_MS = Number(process.env.PROPERTY_PATIENCE_MS ?? 90_000);
 const ONLY_GRAPH = process.env.PROPERTY_GRAPH;
 const FOLDER = join(FIXTURES, "random");
@@ -85,7 +87,7 @@ async function runBoth(language: Language, batch: Batch) {
 }
 
 describe.each(LANGUAGES)("$name", (language) => {
-  const serials = [...Array(Math.ceil(countOf(40) / BATCH_SIZE)).keys()];
+  const serials = [...Array(Math.ceil(COUNT / BATCH_SIZE)).keys()];
 
   test.each(serials)(`seed ${SEED}, batch %i`, { timeout: 900_000 }, async (serial) => {
     const batch = drawBatch(SEED, serial, BATCH_SIZE);

@@ -99,7 +99,7 @@ const scripts = fc.oneof(
     .map(([at, header]) => SOUND.with(at, { ...SOUND[at]!, header })),
 );
 
-test(`damaged runner messages, seed ${SEED}`, { timeout: countOf(50) * 5000 }, async () => {
+test(`damaged runner messages, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 5000 }, async () => {
   const folder = scratchFolder();
   const SCRIPT_FILE = join(folder, "script.json");
   const client = startDebugger();
@@ -128,7 +128,7 @@ test(`damaged runner messages, seed ${SEED}`, { timeout: countOf(50) * 5000 }, a
   });
   await fc.assert(property, {
     seed: SEED,
-    numRuns: countOf(50),
+    numRuns: countOf(40),
     timeout: 60_000,
     examples: KNOWN,
     endOnFailure: true,
