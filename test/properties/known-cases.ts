@@ -58,6 +58,18 @@ export const KNOWN_CASES: { graph: GraphDescription; script: Move[] }[] = [
     ]),
     script: script("continue"),
   },
+  // In a subgraph, a task asks beside one that has run a subgraph of its own to the end.
+  {
+    graph: graphOf([
+      node("f1", END, {
+        subgraph: {
+          ...calledOnce(node("a", END, { does: "asks" }), node("b", END, { subgraph: calledOnce(node("a", END)) })),
+          entry: to("a", "b"),
+        },
+      }),
+    ]),
+    script: script("continue"),
+  },
   // An edit inside a later attempt. The calls of all attempts are numbered in one row.
   {
     graph: graphOf([

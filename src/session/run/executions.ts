@@ -84,8 +84,14 @@ export async function prepareResumption(thread: Thread, position: Position, give
       }
       Object.assign(resumption.answers, task.answers);
       Object.assign(task, { status: "pending", error: undefined, interrupts: undefined, update: undefined });
+    }
+    // Given an answer, Python runs a subgraph's finished tasks again, and their own subgraphs must be found finished.
+    const mayRunAgain = level.checkpoint.outer !== undefined && Object.keys(given).length > 0;
+    for (const task of copy.tasks.filter((candidate) => mayRunAgain || !isFinished(candidate))) {
       for (const execution of innerExecutions(thread, copy, task.id)) {
         const checkpoint = thread.checkpoint(execution.checkpointId);
+        // A subgraph that remembers has one namespace, which a later call would take this for.
+        if (isFinished(task) && (checkpoint.stateless || !checkpoint.namespace.includes(task.id))) continue;
         if (checkpoint.stateless) delete inner[checkpoint.namespace];
         if (checkpoint.stateless || checkpoint.namespace === next?.checkpoint.namespace) continue;
         inner[checkpoint.namespace] = { executionId: (await resume({ checkpoint, execution })).id, taskId: task.id };
