@@ -1,4 +1,4 @@
-/** Nodes that spin, exit, flood their output, outstay a Stop or quote a key. */
+/** Nodes that spin, exit, flood their output, outstay a Stop, quote a key or fail during a stop. */
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -73,4 +73,18 @@ describe.each(LANGUAGES)("$name", (language) => {
       expect(readFileSync(join(storage, file.name)).includes(key), file.name).toBe(false);
     }
   });
+});
+
+test("a task that fails during a stop in another is reported when the user goes on", async () => {
+  const signal = join(scratchFolder(), "signal");
+  const client = await debug(LANGUAGES[0]!, "late-failure:graph", { signal });
+  expect(await client.where("stepIn")).toBe("step inside < beside");
+  writeFileSync(signal, "");
+  await client.until(() => client.bodies("langgraph/task").some(({ status }) => status === "failed"));
+  // The runner answers in order, so the run's end has arrived by then.
+  await client.request("evaluate", { expression: "1" });
+  expect(await client.request("langgraph/status")).toMatchObject({ reason: "step" });
+  expect(await client.go("continue")).toBe("exception");
+  expect((await client.state()).error).toMatchObject({ message: "late" });
+  expect(client.bodies("langgraph/task").filter(({ status }) => status === "failed")).toHaveLength(1);
 });

@@ -74,6 +74,8 @@ export class Run implements RunHandler {
     };
     this.runner
       .request("run", { ...params, runId: this.id })
+      // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
+      .then((result) => this.stepper.released().then(() => result))
       .catch((failure: unknown) => ({ error: errorOf(failure) }))
       .then(({ error }) => end(error && this.runner.redaction.error(error)))
       .catch((failure: unknown) => this.fail(failure));

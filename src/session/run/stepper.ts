@@ -24,6 +24,7 @@ const GATHER_MS = 300;
 export class Stepper {
   private held: Held[] = [];
   private shown?: Held;
+  private onRelease?: () => void;
   private gathering?: NodeJS.Timeout;
 
   constructor(
@@ -61,6 +62,11 @@ export class Stepper {
     });
   }
 
+  /** Resolves when no stop is shown. */
+  async released(): Promise<void> {
+    if (this.shown) await new Promise<void>((resolve) => (this.onRelease = resolve));
+  }
+
   /** Lets one held loop go on. Other stops stay in the queue, but Continue forgets those that a step made. */
   release(loop: Loop, mode: Mode): void {
     this.mode = mode;
@@ -70,6 +76,7 @@ export class Stepper {
     const opened = this.held.filter((held) => held.loop === loop || !held.stop || isForgotten(held.stop));
     this.held = this.held.filter((held) => !opened.includes(held));
     for (const { open } of opened) open();
+    this.onRelease?.();
     setImmediate(() => this.review());
   }
 
@@ -81,6 +88,7 @@ export class Stepper {
   /** Opens every gate, for a run that is over. */
   dispose(): void {
     clearTimeout(this.gathering);
+    this.onRelease?.();
     for (const { open } of this.held.splice(0)) open();
   }
 
