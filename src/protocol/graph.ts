@@ -23,6 +23,7 @@ const shapeNode = z.object({
   openRouter: z.boolean().optional(),
   deferred: z.boolean().optional(),
   interruptBefore: z.boolean().optional(),
+  interruptAfter: z.boolean().optional(),
   /** The node, or its graph's step, has a timeout. */
   timed: z.boolean().optional(),
   /** The node is not its `subgraph`, but has code of its own that calls it. */

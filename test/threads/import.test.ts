@@ -96,6 +96,19 @@ describe.each(LANGUAGES)("importing a $name application's thread", (language) =>
     ]);
   });
 
+  test("opens at the graph's own interruptAfter, and at a node whose router threw", async () => {
+    const { call, database } = await startApplication(language);
+    const thread = { graph: "misrouted", threadId: "t" };
+    await call({ ...thread, input: {} });
+    const client = await debug(language, "application/graphs:misrouted", undefined, { importFrom: database });
+    expect([client.first, (await client.state()).next]).toEqual(["interrupt", ["publish"]]);
+    await call(thread);
+    expect(await client.where("langgraph/importThread", { source: database, threadId: "t" })).toBe("exception publish");
+    await client.go("langgraph/edit", { values: { note: "mended" } });
+    await client.go("langgraph/applyToSource", {});
+    expect(await call(thread)).toMatchObject({ values: { log: ["draft", "publish"] }, next: [], ran: ["publish"] });
+  });
+
   test("of the functional API keeps its finished calls", async () => {
     const { call, database } = await startApplication(language);
     await call({ graph: "functional", threadId: "t", input: { n: 4 } });
@@ -121,7 +134,7 @@ describe("a database that Python's own saver wrote", () => {
       await client.go("langgraph/importThread", { source, threadId });
       const read = [];
       for (const { id, parentId, step, source } of await client.history()) {
-        const messages = ((await client.messages(id)) ?? []).map(({ type, id, content, tool_calls, tool_call_id }) => {
+        const messages = (await client.messages(id)).map(({ type, id, content, tool_calls, tool_call_id }) => {
           return { type, id, content, tool_calls: tool_calls ?? null, tool_call_id: tool_call_id ?? null };
         });
         read.push({ checkpoint_id: id, parent_checkpoint_id: parentId, step, source, messages });

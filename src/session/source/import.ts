@@ -1,18 +1,18 @@
 /** Records a source's thread as if the debugger had run it. What is on record already stays, so it can be done again. */
 import { START } from "../../protocol/names";
-import type { GraphShape } from "../../protocol/graph";
+import type { GraphError, GraphShape } from "../../protocol/graph";
 import type { WireCheckpoint } from "../../protocol/runner-events";
-import type { Execution, TaskRecord } from "../../store/records";
+import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { mapValues } from "../../values/forms";
 import { previewOfInput } from "../input";
-import { awaitsApproval } from "../position";
+import { awaitsApproval, isFinished } from "../position";
 import { recordOf } from "../run/checkpoint-record";
 import { noteEdges, noteSubgraph } from "../run/discoveries";
 import type { LiveTask, Loop } from "../run/loop";
 import { recordOutcome } from "../run/outcome";
 import { nodeOf, Shapes } from "../shapes";
-import type { SourceCopy } from "./source";
+import type { CopiedCheckpoint, SourceCopy } from "./source";
 import { callerOf, markOfStep, stepsOf, tasksOf, type Step } from "./steps";
 
 /** Runs inside the thread's transaction, and leaves the thread at the source's newest checkpoint. */
@@ -45,10 +45,9 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
   }
 
   function addCheckpoint({ saved }: Step, loop: Loop): void {
-    const { namespace, checkpoint, metadata, tasks, shape } = saved;
+    const { namespace, checkpoint, metadata, tasks } = saved;
     noteSubgraph(thread, shapes(), loop);
-    const isGuarded = tasks.some(({ name }) => nodeOf(shape, name)?.interruptBefore);
-    const halt = tasks.length === 0 ? "end" : isGuarded ? "interruptBefore" : undefined;
+    const halt = haltAt(saved, metadata.source === "loop" ? loop.execution : undefined);
     const described = { source: metadata.source ?? "loop", step: metadata.step ?? -1 };
     const written = { kind: "checkpoint", threadId: thread.id, namespace, checkpoint, metadata: described } as const;
     const gate = { runId: 0, namespace, checkpointId: checkpoint.id, tasks, spent: 0, halt } as const;
@@ -63,7 +62,7 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
     const { namespace, checkpoint, metadata, pendingWrites } = step.saved;
     const { tasks: pending, halt } = thread.checkpoint(checkpoint.id);
     const tasks = tasksOf(thread, step, pending);
-    const execution = { ...named, checkpointId: checkpoint.id, tasks, approvalAsked: halt === "interruptBefore" };
+    const execution = { ...named, checkpointId: checkpoint.id, tasks, approvalAsked: halt?.startsWith("interrupt") };
     thread.addExecution(execution);
     await thread.store.checkpoints.writeWhole({
       ...thread.address(namespace),
@@ -87,8 +86,20 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
   for (const [hash, text] of Object.entries(copy.blobs)) thread.addBlob(hash, text);
   for (const step of stepsOf(copy.checkpoints)) await record(step);
   const head = executions.get(copy.head.checkpoint.id)!;
-  const tip = recordOutcome(thread, head, head.tasks.find(({ status }) => status === "failed")?.error);
+  const tip = recordOutcome(thread, head, errorIn(head));
   thread.setPosition({ tip, headId: thread.execution(tip.at(-1)!).checkpointId });
+}
+
+function haltAt({ tasks, shape }: CopiedCheckpoint, via: Execution | undefined): CheckpointRecord["halt"] {
+  if (tasks.length === 0) return "end";
+  if (via?.tasks.some(({ name }) => nodeOf(shape, name)?.interruptAfter)) return "interruptAfter";
+  return tasks.some(({ name }) => nodeOf(shape, name)?.interruptBefore) ? "interruptBefore" : undefined;
+}
+
+/** What stopped the source's newest step. A saver has no record of an error that no task threw. */
+function errorIn({ tasks }: Execution): GraphError | undefined {
+  if (tasks.length === 0 || !tasks.every(isFinished)) return tasks.find(({ status }) => status === "failed")?.error;
+  return { name: "Error", message: "The nodes finished, but no checkpoint followed. A reducer may have thrown." };
 }
 
 /** A task that no checkpoint lists is a call of the functional API. */

@@ -64,18 +64,24 @@ export function tasksOf(thread: Thread, { saved, hasRun }: Step, pending: Omit<T
     .filter(([, writes]) => writes.some(([channel]) => channel === "__return__" || channel === "__resume__"))
     .map(([id]) => ({ id, name: "task", triggers: [], dynamic: true }));
 
+  const hasOutput = (id: string): boolean => (byTask.get(id) ?? []).some(([channel]) => !OUTCOMES.includes(channel));
+  // An output beside an error is of a retry that worked, unless nothing else held the step up: then a router threw.
+  const routerThrew = pending.every(({ id }) => hasOutput(id));
+
   return [...pending, ...calls].map((task): TaskRecord => {
     const writes = byTask.get(task.id) ?? [];
     const last = (wanted: string): Hash | undefined => writes.findLast(([channel]) => channel === wanted)?.[1];
-    if (hasRun || writes.some(([channel]) => !OUTCOMES.includes(channel))) {
+    const [interrupts, failure] = [last("__interrupt__"), last("__error__")];
+    if (hasRun || (hasOutput(task.id) && !(failure && routerThrew))) {
       const update = writes.filter(([key]) => key === "__return__" || saved.shape.stateKeys.includes(key));
       return { ...task, status: "done", update, targets: targetsOf(thread, writes) };
     }
-    const [interrupts, failure] = [last("__interrupt__"), last("__error__")];
     // Both stay on record. A task that has an answer went on to fail, and one that has none went on to ask.
     if (interrupts && !(failure && last("__resume__"))) return { ...task, status: "interrupted", interrupts };
     if (!failure) return { ...task, status: "pending" };
     const error = errorOf(thread, failure);
+    // LangGraph.js saves the way out through `Command.PARENT` as an error.
+    if (error.name === "ParentCommand") return { ...task, status: "done" };
     const isCancelled = ["AbortError", "CancelledError"].includes(error.name) || error.message === "Abort";
     return isCancelled ? { ...task, status: "cancelled" } : { ...task, status: "failed", error };
   });

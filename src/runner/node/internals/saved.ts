@@ -47,7 +47,7 @@ export class SavedGraphs {
     { graph }: SavedGraph,
     tuple: CheckpointTuple,
     ancestors: (id: string) => CheckpointTuple | undefined = () => undefined,
-  ): Promise<{ tasks: GateTask[]; values: Record<string, unknown> }> {
+  ): Promise<{ tasks: GateTask[]; values: Record<string, unknown>; defaults: Record<string, unknown> }> {
     const saver = Object.assign(new this.libraries.langgraph.MemorySaver(), {
       getTuple: async ({ configurable }: CheckpointTuple["config"]) => ancestors(configurable?.checkpoint_id),
     });
@@ -62,7 +62,12 @@ export class SavedGraphs {
       const isNew = (channel: string): boolean => channel_versions[channel] !== versions_seen[name]?.[channel];
       return { id, name, triggers: graph.nodes[name]!.triggers.filter((key) => key in channel_values && isNew(key)) };
     };
-    return { tasks: snapshot.tasks.map(taskOf), values: snapshot.values as Record<string, unknown> };
+    const values = (snapshot.values ?? {}) as Record<string, unknown>;
+    // Some savers leave out a reducer's value until it is first written.
+    const reduced = Object.entries(values).filter(
+      ([key]) => graph.channels[key]?.lc_graph_name === "BinaryOperatorAggregate",
+    );
+    return { tasks: snapshot.tasks.map(taskOf), values, defaults: Object.fromEntries(reduced) };
   }
 
   /**

@@ -22,13 +22,15 @@ function readShape(graph: Pregel): GraphShape {
     const node = graph.nodes[name];
     const subgraph = subgraphs.get(name);
     const func = node?.bound?.func;
-    const { interruptBefore = [] } = graph;
+    const isAmong = (stops: string[] | "*" = []): true | undefined =>
+      (stops === "*" ? name !== START : stops.includes(name)) || undefined;
     return {
       name,
       source: typeof func === "function" ? functionLocation(func) : undefined,
       openRouter: Object.values(graph.builder?.branches[name] ?? {}).some(({ ends }) => !ends) || undefined,
       deferred: graph.builder?.nodes[name]?.defer,
-      interruptBefore: (interruptBefore === "*" ? name !== START : interruptBefore.includes(name)) || undefined,
+      interruptBefore: isAmong(graph.interruptBefore),
+      interruptAfter: isAmong(graph.interruptAfter),
       timed: Boolean(node?.timeout ?? graph.stepTimeout) || undefined,
       subgraph: subgraph && shapeOf(subgraph),
     };

@@ -69,6 +69,7 @@ export interface Pregel {
   builder?: Builder;
   streamChannelsAsIs: string | string[];
   interruptBefore?: string[] | "*";
+  interruptAfter?: string[] | "*";
   stepTimeout?: number;
   store?: object;
   getSubgraphs(): Iterable<[string, Pregel]>;

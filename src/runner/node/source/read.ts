@@ -60,7 +60,7 @@ export class ThreadReader {
       const namespace = String(config.configurable?.checkpoint_ns ?? "");
       const saved = this.graphs.graphOf(tuple);
       const { shape, deltaKeys = [] } = saved;
-      const { tasks, values } = await this.graphs.open(saved, tuple, (id) =>
+      const { tasks, values, defaults } = await this.graphs.open(saved, tuple, (id) =>
         id === checkpoint.id ? tuple : this.ancestor(id),
       );
       const rebuilt = Object.fromEntries(deltaKeys.flatMap((key) => (key in values ? [[key, values[key]]] : [])));
@@ -69,7 +69,7 @@ export class ThreadReader {
       }
       if (!shapes.includes(shape)) shapes.push(shape);
       const { v, id, ts, channel_versions, versions_seen } = checkpoint;
-      const channel_values = mapValues({ ...checkpoint.channel_values, ...rebuilt }, hashOf);
+      const channel_values = mapValues({ ...defaults, ...checkpoint.channel_values, ...rebuilt }, hashOf);
       // Old versions repeat the step's writes there.
       const { writes, ...described } = (metadata ?? {}) as JsonObject;
       checkpoints.push({

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict, cast
 
+from langgraph.channels.binop import BinaryOperatorAggregate
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
@@ -49,9 +50,12 @@ class SavedGraphs:
 
 
 def pending_tasks(graph: Graph, saved: CheckpointTuple) -> list[JsonObject]:
-    """It brings a checkpoint of an older LangGraph up to date first, in place."""
+    """It also completes the checkpoint, in place: an older layout, and reducers' values that were never written."""
     graph._migrate_checkpoint(saved.checkpoint)
     channels, managed = channels_from_checkpoint(graph.channels, saved.checkpoint)
+    for name, channel in channels.items():
+        if isinstance(channel, BinaryOperatorAggregate) and channel.is_available():
+            saved.checkpoint["channel_values"].setdefault(name, channel.get())
     step = saved.metadata.get("step", -1) + 1
     parts = graph.nodes, channels, managed, saved.config, step, step + 2
     listed = []

@@ -70,6 +70,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
         source=_definition(function) if function else builder and _added_at.get(builder, {}).get(name),
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
+        interruptAfter=graph.interrupt_after_nodes == "*" or name in graph.interrupt_after_nodes or None,
         timed=bool(graph.step_timeout or getattr(node, "timeout", None)) or None,
         callsSubgraph=(is_drawn and subgraph is not getattr(node.bound, "bound", node.bound)) or None,
         subgraph=shape_of(subgraph, around) if subgraph and is_drawn else None,
