@@ -30,6 +30,8 @@ export class Store {
       this.checkpoints = new Checkpoints(database);
       // With a write-ahead log, this survives the death of any process. A power cut may lose the last steps.
       database.pragma("synchronous = NORMAL");
+      // A page that is split would keep copies of its rows, which deleting their thread cannot reach.
+      database.pragma("secure_delete = FAST");
     } catch (error) {
       database?.close();
       throw explained(error, file);

@@ -10,7 +10,7 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-function command(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
+export function command(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
   // A developer's own key must neither change a result nor be spent.
   const own = Object.entries(process.env).filter(([name]) => !/^(?:OPENAI|LANGSMITH|LANGCHAIN)_/.test(name));
   const options = { cwd, env: { ...Object.fromEntries(own), ...env } };

@@ -78,7 +78,12 @@ async function merge(session: Session, thread: Thread, source: Source, copy: Sou
   const { shape } = session.graph.description;
   const isNew = thread.details.sourceMark !== copy.mark;
   if (!isNew && thread.details.importedFrom === source.name) return undefined;
-  const keys = Object.keys(copy.head.checkpoint.channel_values).filter((key) => !/^(__|branch:|join:)/.test(key));
+  const { channel_values, channel_versions } = copy.head.checkpoint;
+  // The runner adds this graph's own keys that have a first value.
+  const written = Object.keys(channel_values).filter(
+    (key) => key in channel_versions || !shape.stateKeys.includes(key),
+  );
+  const keys = written.filter((channel) => !/^(__|branch:|join:)/.test(channel));
   const unknown = keys.filter((key) => !shape.stateKeys.includes(key));
   if (unknown.length > 0 && unknown.length === keys.length) {
     throw sourceErrors.otherGraph(thread.id, keys, shape.stateKeys);
@@ -89,7 +94,7 @@ async function merge(session: Session, thread: Thread, source: Source, copy: Sou
     thread.setDetails({ importedFrom: source.name, sourceMark: copy.mark });
   });
   if (!isNew) return undefined;
-  const gone = Object.keys(copy.head.checkpoint.channel_values)
+  const gone = written
     .flatMap((channel) => /^branch:to:(.*)$/.exec(channel)?.[1] ?? [])
     .filter((node) => !shape.nodes.some(({ name }) => name === node));
   return [
