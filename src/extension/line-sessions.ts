@@ -95,7 +95,7 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
         { ...configuration, name: "Code", langgraphAttachId: attachId, internalConsoleOptions: "neverOpen" } as never,
         {
           parentSession,
-          compact: true,
+          // Not `compact`: VS Code would then focus the child, which is running, while the graph is stopped.
           lifecycleManagedByParent: true,
           consoleMode: vscode.DebugConsoleMode.MergeWithParent,
           suppressDebugView: true,

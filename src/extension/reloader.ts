@@ -10,9 +10,11 @@ import { settings } from "./settings";
 
 /** Save All saves file after file. */
 const SETTLE_MS = 100;
+const NOTICE_MS = 5000;
 
-export function reload(session: GraphSession): Thenable<unknown> {
-  return withProgress("Reloading the graph", session.request("langgraph/reload", {}));
+export async function reload(session: GraphSession): Promise<void> {
+  await withProgress("Reloading the graph", session.request("langgraph/reload", {}));
+  vscode.window.setStatusBarMessage("$(check) The graph's new code is loaded", NOTICE_MS);
 }
 
 export class Reloader {
