@@ -61,7 +61,9 @@ export class Editor {
 
   private async openWindow(query: Record<string, string> = {}, page?: Page) {
     await this.adopt(page ?? (await this.browser.contexts()[0].newPage()));
-    await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`, { waitUntil: "commit" });
+    await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`, {
+      waitUntil: "commit",
+    });
     await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
   }
 
@@ -134,6 +136,8 @@ export class Editor {
   /** Stops debugging and closes every editor, for the next test. */
   async reset() {
     await this.page.keyboard.press("Escape");
+    // A notification covers the composer's Send button.
+    if ((await this.page.locator(".notification-toast").count()) > 0) await this.command("Clear All Notifications");
     const toolbar = this.page.locator(".debug-toolbar");
     if (await toolbar.isVisible()) {
       await toolbar.locator(".codicon-debug-stop, .codicon-debug-disconnect").first().click();

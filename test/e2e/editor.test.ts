@@ -1,0 +1,148 @@
+/** Starting, breakpoints, reloading and the threads view, clicked through in the real VS Code. */
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { PYTHON_EXECUTABLE } from "../support/python";
+import { useEditor } from "./support/editor";
+import { isRunning } from "./support/processes";
+import { hasCount, Screen, shows } from "./support/screen";
+
+const editor = useEditor();
+const screen = new Screen(editor);
+
+const graphWith = (body: string) => `import { StateGraph } from "@langchain/langgraph"; import { z } from "zod";
+const State = z.object({ n: z.number() });
+export const graph = new StateGraph(State)
+  .addNode("first", ({ n }) => ({ n: n + 1 }))
+  .addNode("second", async (state) => {
+    const { n } = state;
+    ${body}
+  })
+  .addEdge("__start__", "first")
+  .addEdge("first", "second")
+  .compile();
+`;
+
+const inWorkspace = (file: string) => path.join(editor.workspace, file);
+const sideBar = () => editor.page.locator(".part.sidebar");
+
+/** The configuration's name is the file's, and shows once VS Code has read launch.json. */
+async function launchWithF5(file: string, attributes: object) {
+  const configurations = [{ type: "langgraph", request: "launch", name: file, ...attributes }];
+  editor.writeFile(".vscode/launch.json", JSON.stringify({ version: "0.2.0", configurations }));
+  await editor.command("View: Show Run and Debug");
+  await shows(sideBar().locator(".start-debug-action-item"), file);
+  await editor.openFile(file);
+  await editor.page.keyboard.press("F5");
+}
+
+async function runWith(file: string, source: string) {
+  editor.writeFile(file, source);
+  await editor.runGraph(file);
+  await screen.send({ n: "1" });
+}
+
+/** VS Code does not always expand the first scope of a view that has only just opened. */
+async function variablesShow(scope: string, text: string) {
+  const variables = sideBar().locator(".debug-variables");
+  await variables.getByText(scope).first().click();
+  await editor.page.keyboard.press("ArrowRight");
+  await shows(variables, text);
+}
+
+async function wholeScreenIsVisible() {
+  for (const part of [screen.rows.first(), screen.snapshot, screen.node(/^retrieve/)]) await part.waitFor();
+  await shows(sideBar().locator(".title-label"), /LangGraph/i);
+  await hasCount(editor.page.locator(".editor-instance .monaco-editor").filter({ visible: true }), 0);
+}
+
+test("F5 runs a launch configuration, and a breakpoint set on the diagram holds", async () => {
+  const input = { task: "growth", ids: [], step: 0, budget: 3 };
+  await launchWithF5("typescript/retrieval.ts", { graph: "retrieval", input });
+  await screen.node(/^retrieve, next/).waitFor();
+  await wholeScreenIsVisible();
+
+  await screen.chooseOnNode(/^retrieve/, "Add Breakpoint");
+  await editor.page.locator(".debug-toolbar .codicon-debug-continue").click();
+  await screen.node(/^retrieve, next, ran 1 time/).waitFor();
+  await wholeScreenIsVisible();
+  await editor.screenshot("breakpoint");
+
+  await editor.command("View: Show Run and Debug");
+  await shows(sideBar().locator(".debug-breakpoints"), "retrieve");
+  await variablesShow("State", "budget = 3");
+  await editor.command("Remove All Breakpoints");
+});
+
+test("a line breakpoint in a .ts node is hit with its locals, beside the diagram", async () => {
+  editor.writeFile("lines.ts", graphWith("const doubled: number = n * 2;\n    return { n: doubled };"));
+  await editor.openFile("lines.ts", 8);
+  await editor.page.keyboard.press("F9");
+  await editor.command("LangGraph: Run Graph");
+  await screen.send({ n: "1" });
+  await editor.page.locator(".debug-top-stack-frame-line").waitFor();
+  await editor.page.locator(".editor-group-container.locked").waitFor();
+  await shows(screen.status, "Paused in code");
+  await variablesShow("Local", "doubled = 4");
+  await editor.screenshot("line-breakpoint");
+
+  await screen.press("Continue");
+  await screen.ended();
+  await editor.command("Remove All Breakpoints");
+});
+
+test("a node that throws is fixed, saved and continued from its checkpoint", async () => {
+  await runWith("fix.ts", graphWith('throw new Error("not yet");'));
+  await shows(editor.graph.getByRole("region", { name: "Error" }), "not yet");
+  await editor.openFile("fix.ts", 7);
+  await editor.page.keyboard.press("Shift+End");
+  await editor.page.keyboard.insertText("return { n: n * 10 };");
+  await editor.page.keyboard.press("ControlOrMeta+s");
+  await editor.command("LangGraph: Show Graph");
+  await shows(screen.status, "Paused before second");
+  await screen.press("Continue");
+  await screen.ended();
+  await screen.openTab("Fields");
+  await shows(screen.content, /n\W+20/);
+  await screen.node(/^first, ran 1 time/).waitFor();
+});
+
+test("a load that hangs can be cancelled", async () => {
+  editor.writeFile("hangs.ts", `${graphWith("return {};")}await new Promise(() => setInterval(() => {}, 1000));`);
+  await editor.openFile("hangs.ts");
+  await editor.page.locator(".codelens-decoration").getByText("Run Graph").click();
+  await screen.press("Cancel");
+  await editor.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await hasCount(editor.page.locator(".monaco-dialog-box"), 0);
+});
+
+test("a window reload in mid-run leaves no process and offers the thread again", async () => {
+  const spin = '(await import("node:fs")).writeFileSync("pid", `${process.pid}`); for (;;);';
+  await runWith("spins.ts", graphWith(spin));
+  await expect.poll(() => existsSync(inWorkspace("pid"))).toBe(true);
+  await screen.node(/^second, running/).waitFor();
+  await editor.restart();
+  await expect.poll(() => isRunning(Number(readFileSync(inWorkspace("pid"), "utf8")))).toBe(false);
+  await editor.graph.getByRole("button", { name: "Run Again" }).click();
+  await screen.node(/^second, next/).waitFor();
+  await screen.node(/^first, ran 1 time/).waitFor();
+});
+
+test("without the Python Debugger a Python graph runs, and a line breakpoint says what it needs", async () => {
+  const attributes = { graph: "python/chain.py", runtimeExecutable: PYTHON_EXECUTABLE };
+  await launchWithF5("python/chain.py", attributes);
+  await screen.say("Hello!");
+  await editor.openFile("python/chain.py", 3);
+  await editor.page.keyboard.press("F9");
+  await shows(editor.page.locator(".notification-toast"), "Line breakpoints need the Python Debugger extension");
+  await editor.command("Remove All Breakpoints");
+});
+
+test("the walkthrough ends in a running example", async () => {
+  await editor.command("LangGraph: Get Started");
+  await editor.page.getByText("Try it on an example").click();
+  await editor.page.getByRole("button", { name: "Run the Example" }).click();
+  await screen.node(/^retrieve, next/).waitFor();
+  await screen.press("Continue");
+  await editor.graph.getByRole("region", { name: "Approval" }).waitFor();
+});

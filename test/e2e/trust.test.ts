@@ -1,0 +1,49 @@
+/** An untrusted workspace runs no user code. The shared editor has trust switched off, so this starts another. */
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { CodeServer } from "../../scripts/lib/code-server.mjs";
+import { root } from "../../scripts/lib/shell.mjs";
+import { TEST_SETTINGS } from "../../scripts/lib/test-editor.mjs";
+import { Editor } from "./support/editor";
+
+const GRAPH = `import { writeFileSync } from "node:fs";
+import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+writeFileSync("ran", "");
+export const graph = new StateGraph(MessagesAnnotation).addNode("only", () => ({})).addEdge("__start__", "only").compile();
+`;
+
+test("F5 with no launch.json runs the file's graph, but only once the workspace is trusted", async () => {
+  const home = mkdtempSync(path.join(root, ".scratch", "trust-"));
+  const workspace = mkdtempSync(path.join(home, "workspace-"));
+  const server = new CodeServer(home, inject("editor").extensions);
+  server.writeSettings({ ...TEST_SETTINGS, "security.workspace.trust.startupPrompt": "never" });
+  const { child, url } = await server.start({ flags: ["--auth", "none"] });
+  const editor = new Editor({ ...inject("editor"), url, workspace });
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === "fail") await editor.screenshot("failed-trust");
+    await editor.closeWindow();
+    if (child.kill()) await once(child, "exit");
+    rmSync(home, { recursive: true, maxRetries: 10 });
+  });
+  writeFileSync(path.join(workspace, "package.json"), "{}");
+  writeFileSync(path.join(workspace, "graph.ts"), GRAPH);
+  await editor.connect();
+
+  await editor.openFile("graph.ts");
+  await editor.page.locator(".codelens-decoration").getByText("Run Graph").click();
+  await editor.choose("Cancel");
+  await editor.page.locator(".monaco-editor .view-lines").click();
+  await editor.page.keyboard.press("F5");
+  await editor.page.locator(".monaco-dialog-box").waitFor();
+  expect(existsSync(path.join(workspace, "ran"))).toBe(false);
+
+  await editor.page
+    .locator(".monaco-dialog-box")
+    .getByRole("button", { name: /^Trust/ })
+    .click();
+  await editor.pick(/^LangGraph/);
+  await editor.graph.locator("svg g.node").first().waitFor();
+  expect(existsSync(path.join(workspace, "ran"))).toBe(true);
+});
