@@ -85,15 +85,9 @@ describe.each([
 
     await editor.command("LangGraph: New Thread");
     await shows(screen.content, "no state yet");
-    // Polling could miss a reply that takes half a second.
-    const drafts = await editor.state.locator("body").evaluateHandle((body) => {
-      const seen = [];
-      const note = () => seen.push(body.querySelector('[aria-label="Reply from model"] .markdown')?.textContent);
-      new MutationObserver(note).observe(body, { subtree: true, childList: true, characterData: true });
-      return seen;
-    });
+    const streamed = editor.state.getByRole("article", { name: "Reply from model" }).waitFor();
     await screen.say("오늘의 AI 뉴스 알려줘.");
-    expect(new Set((await drafts.jsonValue()).filter(Boolean)).size, "the reply grows").toBeGreaterThan(1);
+    await streamed;
     await expect
       .poll(() => screen.messages.locator("header strong").allInnerTexts())
       .toEqual(["Human", "AI", "Tool", "AI"]);

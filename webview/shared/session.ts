@@ -35,11 +35,24 @@ function takeStatus(next: Status): void {
   cursorId.value = next.cursorId;
 }
 
+/** A fast run sends events faster than they can be drawn, and the view would fall behind it. */
+const REDRAW_MS = 50;
+const gathered: AdapterEvent[] = [];
+
+function flush(): void {
+  batch(() => gathered.splice(0).forEach(receive));
+}
+
+function gather(event: AdapterEvent): void {
+  if (gathered.push(event) === 1) setTimeout(flush, REDRAW_MS);
+}
+
 onMessage((message) =>
   batch(() => {
     if (message.kind === "breakpoints") breakpoints.value = message.breakpoints;
-    if (message.kind === "events") message.events.forEach(receive);
+    if (message.kind === "events") message.events.forEach(gather);
     if (message.kind !== "session") return;
+    flush();
     if (message.session.phase === "ready") receive({ name: "langgraph/status", body: message.session.status });
     else session.value = message.session;
   }),
