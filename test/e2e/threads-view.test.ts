@@ -15,7 +15,9 @@ const treeRow = (name: RegExp) =>
 async function chooseFile(title: string, name: string) {
   const file = path.join(editor.workspace, name);
   const input = editor.page.locator(".quick-input-widget", { hasText: title }).locator(".quick-input-box input");
-  await expect.poll(() => input.inputValue()).not.toBe("");
+  // The dialog writes its own path into the box once it has listed the folder.
+  await expect.poll(() => input.inputValue()).toContain(editor.workspace);
+  await editor.quickPickRow("package.json").waitFor();
   await input.fill(file);
   await expect.poll(async () => (await input.isVisible()) && (await input.press("Enter"), true)).toBe(false);
   await expect.poll(() => existsSync(file)).toBe(true);
