@@ -1,7 +1,7 @@
 /** Starting, breakpoints, reloading and the threads view, clicked through in the real VS Code. */
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { PYTHON_EXECUTABLE } from "../support/python";
 import { useEditor } from "./support/editor";
 import { isRunning } from "./support/processes";
@@ -139,8 +139,16 @@ test("without the Python Debugger a Python graph runs, and a line breakpoint say
 });
 
 test("the walkthrough ends in a running example", async () => {
-  await editor.command("LangGraph: Get Started");
-  await editor.page.getByText("Try it on an example").click();
+  const lastStep = editor.page.getByText("Try it on an example");
+  // In a window's first seconds VS Code has not read the extensions' walkthroughs, and opens its own.
+  await vi.waitFor(
+    async () => {
+      await editor.command("LangGraph: Get Started");
+      await lastStep.waitFor({ timeout: 3000 });
+    },
+    { timeout: 60_000 },
+  );
+  await lastStep.click();
   await editor.page.getByRole("button", { name: "Run the Example" }).click();
   await screen.node(/^retrieve, next/).waitFor();
   await screen.press("Continue");
