@@ -1,5 +1,6 @@
 /** Runs programs for the project's scripts. It imports no package, as it also runs before any is installed. */
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,6 +23,12 @@ export function npm(args, options = {}) {
 
 export function node(...args) {
   run(process.execPath, args);
+}
+
+/** Like `node`, but this script goes on meanwhile. */
+export async function nodeInBackground(...args) {
+  const [status] = await once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit");
+  if (status !== 0) process.exit(status ?? 1);
 }
 
 export function findOnPath(...names) {
