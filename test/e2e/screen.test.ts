@@ -1,6 +1,5 @@
 /** The graph panel and the state view on graphs that are awkward, hostile or large. */
-import { existsSync, readFileSync } from "node:fs";
-import path from "node:path";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MARKUP, NAMES } from "./graphs/untrusted";
 import { useEditor } from "./support/editor";
@@ -74,11 +73,9 @@ test("awkward names and untrusted text stay text, in the export too", async () =
     await hasCount(page.locator("#root").locator("a, b, img, script"), 0);
   expect(await svg.evaluate((drawn) => drawn.isConnected), "a run does not lay the diagram out again").toBe(true);
 
-  const file = path.join(editor.workspace, "exported.svg");
   await screen.press("Export Diagram");
   await editor.graph.getByRole("menuitem", { name: "Export as SVG" }).click();
-  await editor.answer("Export Diagram", file);
-  await expect.poll(() => existsSync(file) && readFileSync(file, "utf8")).toContain("&lt;img src=x&gt;</text>");
+  expect(await editor.chooseFile("Export Diagram", "exported.svg")).toContain("&lt;img src=x&gt;</text>");
 });
 
 test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are in view", async () => {

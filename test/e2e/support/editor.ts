@@ -1,5 +1,5 @@
 /** A page object for the real VS Code that end-to-end tests share. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
@@ -52,18 +52,21 @@ export class Editor {
     await this.disconnect();
   }
 
-  /** Closes the window and opens it again, with a new extension host. `query` adds to or replaces `folder`. */
-  async restart(query: Record<string, string> = {}) {
-    // Leaving the page, unlike closing it, lets the workbench save its state and end the extension host.
-    await this.page.goto("about:blank");
-    await this.openWindow(query, this.page);
+  /** Reloads the window, which ends the extension host and starts a new one. */
+  async restart() {
+    await Promise.all([this.page.waitForEvent("domcontentloaded"), this.command("Developer: Reload Window")]);
+    await this.started();
   }
 
-  private async openWindow(query: Record<string, string> = {}, page?: Page) {
-    await this.adopt(page ?? (await this.browser.contexts()[0].newPage()));
+  private async openWindow(query: Record<string, string> = {}) {
+    await this.adopt(await this.browser.contexts()[0].newPage());
     await this.page.goto(`${this.addresses.url}/?${new URLSearchParams({ folder: this.workspace, ...query })}`, {
       waitUntil: "commit",
     });
+    await this.started();
+  }
+
+  private async started() {
     await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
   }
 
@@ -104,6 +107,19 @@ export class Editor {
     const input = this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input");
     await input.fill(text);
     await input.press("Enter");
+  }
+
+  /** Answers a save or open dialog, which in a browser is a quick input. Resolves with the file's text. */
+  async chooseFile(title: string, name: string): Promise<string> {
+    const file = path.join(this.workspace, name);
+    const input = this.page.locator(".quick-input-widget", { hasText: title }).locator(".quick-input-box input");
+    // The dialog writes its own path into the box once it has listed the folder.
+    await expect.poll(() => input.inputValue()).toContain(this.workspace);
+    await this.quickPickRow("..").waitFor();
+    await input.fill(file);
+    await expect.poll(async () => (await input.isVisible()) && (await input.press("Enter"), true)).toBe(false);
+    await expect.poll(() => existsSync(file) && readFileSync(file).length > 0).toBe(true);
+    return readFileSync(file, "utf8");
   }
 
   /** Clicks a button of a modal dialog or a notification. */
