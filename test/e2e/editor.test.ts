@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
+import { isRunning } from "../support/is-running";
 import { PYTHON_EXECUTABLE } from "../support/python";
 import { useEditor } from "./support/editor";
-import { isRunning } from "./support/processes";
 import { hasCount, Screen, shows } from "./support/screen";
 
 const editor = useEditor();

@@ -39,6 +39,14 @@ describe.each(LANGUAGES)("$name", (language) => {
     await expectWhole(client, shownBy(client));
   });
 
+  test("the adapter is killed just before the runner writes to it", async () => {
+    const client = await debug(language, "faults:misbehaves");
+    await client.request("langgraph/send", { input: { does: "outlive" } });
+    await client.until(() => client.printed().includes("acting outlive"));
+    client.process.kill("SIGKILL");
+    await expectEnded(processesOf(client));
+  });
+
   test("the adapter is killed", async () => {
     const thread = { storage: scratchFolder(), threadId: 1, recursionLimit: ENDLESS };
     let client = await debug(language, "faults:counter", { size: ENDLESS }, thread);

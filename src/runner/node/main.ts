@@ -21,6 +21,8 @@ import { exitWithChildren, watchHost } from "./watchdog";
 const [address, hostPid] = process.argv.splice(2);
 const incoming = connect(`${address}-in`).on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
+// A write to a host that has gone would otherwise crash the runner and leave its children behind.
+for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", exitWithChildren);
 const connection = createMessageConnection(new StreamMessageReader(incoming), new PipeWriter(outgoing));
 
 function answer<Method extends RunnerMethod>(

@@ -15,7 +15,7 @@ import {
   stopped,
   writeFile,
 } from "./helpers";
-import { isRunning } from "../support/processes";
+import { isRunning } from "../../support/is-running";
 
 const COUNTER = `import { Annotation, StateGraph } from "@langchain/langgraph";
 const State = Annotation.Root({ n: Annotation<number>, seen: Annotation<number[]>, pid: Annotation<number> });
