@@ -50,9 +50,9 @@ export async function runNode({ sessions, screen }: Workbench, given?: NodePath)
   const session = sessions.ready;
   const path = given ?? (await pickNode(session, "Choose the node to run on the cursor's state"))?.path;
   if (path === undefined) return;
-  const { update } = await withProgress("Running the node", session.request("langgraph/runNode", { node: path }));
+  const result = await withProgress("Running the node", session.request("langgraph/runNode", { node: path }));
   await screen.showState();
-  screen.statePage.deliver({ kind: "nodeResult", path, update });
+  screen.statePage.deliver({ kind: "nodeResult", path, ...result });
 }
 
 export async function saveAsTest({ sessions, screen }: Workbench, given?: string): Promise<void> {

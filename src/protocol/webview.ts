@@ -1,7 +1,6 @@
 /** The messages between the extension and its two webviews: the graph panel and the state view. */
 import type { SourceLocation } from "./graph";
 import type { EventBodies, EventName, RequestInput, RequestName, ResponseBodies } from "./requests";
-import type { Json } from "./values";
 import type { NodePath, Status, ValuePath } from "./views";
 
 export type DebugAction = "continue" | "next" | "stepIn" | "stepOut" | "stepBack" | "pause" | "restart" | "stop";
@@ -37,6 +36,8 @@ export interface Comparison {
   from: { threadId: string; checkpointId: string; label: string };
   to: { threadId: string; checkpointId: string; label: string };
 }
+
+export type NodeResult = { path: NodePath } & ResponseBodies["langgraph/runNode"];
 
 export type CallName = RequestName | keyof EditorActions;
 export type CallInput<Name extends CallName> = Name extends RequestName
@@ -78,4 +79,4 @@ export type ToWebview =
   | { kind: "exportDiagram"; format: "mermaid" | "svg" }
   /** To the state view. */
   | { kind: "compare"; comparison: Comparison }
-  | { kind: "nodeResult"; path: NodePath; update: Json };
+  | ({ kind: "nodeResult" } & NodeResult);

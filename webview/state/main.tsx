@@ -2,9 +2,8 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { Json } from "../../src/protocol/values";
-import type { NodePath, Overview, Status } from "../../src/protocol/views";
-import type { Comparison } from "../../src/protocol/webview";
+import type { Overview, Status } from "../../src/protocol/views";
+import type { Comparison, NodeResult } from "../../src/protocol/webview";
 import { LinkButton, Tabs } from "../shared/controls";
 import { Empty, Loaded, Notice } from "../shared/feedback";
 import { act, onMessage, remembered } from "../shared/host";
@@ -26,7 +25,7 @@ type Tab = (typeof TABS)[number];
 const chosenTab = remembered<Tab>("tab", "Messages");
 
 /** A comparison or a lone node's result covers the tabs until it is closed. */
-const page = signal<{ comparison: Comparison } | { path: NodePath; update: Json }>();
+const page = signal<{ comparison: Comparison } | NodeResult>();
 onMessage((message) => {
   if (message.kind === "compare" || message.kind === "nodeResult") page.value = message;
   if (message.kind === "session" && message.session.phase !== "ready") page.value = undefined;
@@ -83,7 +82,7 @@ function StateView({ status }: { status: Status }): VNode {
   const shown = page.value;
   const close = (): void => void (page.value = undefined);
   if (shown && "comparison" in shown) return <ComparisonPage comparison={shown.comparison} close={close} />;
-  if (shown) return <NodeResultPage path={shown.path} update={shown.update} close={close} />;
+  if (shown) return <NodeResultPage result={shown} close={close} />;
   return (
     <Loaded answer={overview} what="the state">
       {(body) => <Inspector key={body.threadId} status={status} overview={body} />}

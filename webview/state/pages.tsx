@@ -1,11 +1,9 @@
 /** What covers the tabs for a while: a comparison, or the update of a node that ran alone. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Json } from "../../src/protocol/values";
-import type { NodePath } from "../../src/protocol/views";
-import type { Comparison } from "../../src/protocol/webview";
+import type { Comparison, NodeResult } from "../../src/protocol/webview";
 import { Icon, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
-import { nodeLabel, visible } from "../shared/format";
+import { nodeLabel, nodeList, visible } from "../shared/format";
 import { act } from "../shared/host";
 import { useRequest } from "../shared/use-request";
 import { KeyChanges } from "./key-changes";
@@ -55,13 +53,20 @@ export function ComparisonPage({ comparison, close }: { comparison: Comparison; 
   );
 }
 
-export function NodeResultPage({ path, update, close }: { path: NodePath; update: Json; close(): void }): VNode {
+export function NodeResultPage({
+  result: { path, update, goto },
+  close,
+}: {
+  result: NodeResult;
+  close(): void;
+}): VNode {
   return (
     <Page title="Node run alone" close={close}>
       <p>
         <strong>{nodeLabel(path)}</strong> ran on the cursor's state. The thread is untouched.
       </p>
       <Part title="Update" value={update} />
+      {goto && <p>Its command leads to {nodeList(goto)}.</p>}
     </Page>
   );
 }
