@@ -1,20 +1,30 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const patient = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 45_000 } } };
+const common = {
+  testTimeout: 120_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 45_000, interval: 100 } },
+  // Loading the packages again for each file took a tenth of the time.
+  isolate: false,
+  unstubEnvs: true,
+  setupFiles: "test/support/setup.ts",
+  // Many images set it, and then each launch compiles the Python runner again.
+  env: { PYTHONDONTWRITEBYTECODE: "" },
+};
 
 export default defineConfig({
   test: {
     // Workers mostly wait for the processes that they start, so the default, which spares a core, leaves it idle.
     maxWorkers: availableParallelism() + 1,
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...patient } },
+      { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...common } },
       {
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
           exclude: ["test/{unit,e2e}/**", "**/node_modules/**"],
-          ...patient,
+          ...common,
         },
       },
       {
@@ -25,7 +35,7 @@ export default defineConfig({
           // They share one editor, and have the machine to themselves once the others are done.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
-          ...patient,
+          ...common,
         },
       },
     ],

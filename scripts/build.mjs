@@ -1,6 +1,6 @@
 /** Writes dist/. With names as arguments, only those parts. */
 import { createHash } from "node:crypto";
-import { cp, readFile } from "node:fs/promises";
+import { cp, readFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 import { buildExample } from "./lib/example.mjs";
 
@@ -55,8 +55,12 @@ const parts = {
       logLevel: "warning",
     }),
   example: buildExample,
-  python: () =>
-    cp("src/runner/python", "dist/runner/python", { recursive: true, filter: (path) => !path.endsWith("__pycache__") }),
+  async python() {
+    const target = "dist/runner/python";
+    // A run leaves bytecode there, which no package should have.
+    await rm(target, { recursive: true, force: true });
+    await cp("src/runner/python", target, { recursive: true, filter: (path) => !path.endsWith("__pycache__") });
+  },
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);

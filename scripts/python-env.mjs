@@ -35,7 +35,8 @@ export function pythonInterpreter(version = chosenVersion) {
 function install(folder, packages) {
   console.error(`Installing ${packages.join(" ")} in ${folder}`);
   try {
-    execFileSync("micromamba", ["create", "-y", "-p", folder, "-c", "conda-forge", ...packages], { stdio: "pipe" });
+    const channel = ["--override-channels", "-c", "conda-forge"];
+    execFileSync("micromamba", ["create", "-y", "-p", folder, ...channel, ...packages], { stdio: "pipe" });
   } catch (cause) {
     if (cause.code !== "ENOENT") throw cause;
     throw new Error("The Python tests install their packages with micromamba. Put it on PATH and try again.", {

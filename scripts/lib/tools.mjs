@@ -20,7 +20,11 @@ export function codeServerCommand() {
   return own;
 }
 
+/** Debian's lighter build. Its script on PATH would not hand a signal on. */
+const HEADLESS_SHELL = "/usr/lib/chromium/chromium-headless-shell";
+
 const INSTALLED_CHROMES = [
+  HEADLESS_SHELL,
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
 ];
@@ -28,15 +32,16 @@ const INSTALLED_CHROMES = [
 export function chromiumPath() {
   const found =
     process.env.CHROMIUM ??
-    findOnPath("chromium", "chromium-browser", "google-chrome") ??
-    INSTALLED_CHROMES.find((file) => existsSync(file));
+    INSTALLED_CHROMES.find((file) => existsSync(file)) ??
+    findOnPath("chromium", "chromium-browser", "google-chrome");
   if (found) return found;
   if (!findOnPath("apt-get")) throw new Error("No Chromium or Chrome was found. Install one, or set CHROMIUM to it.");
   const [apt, ...before] = process.getuid() === 0 ? ["apt-get"] : ["sudo", "apt-get"];
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   run(apt, [...before, "update", "-qq"], { env });
-  run(apt, [...before, "install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-noto-cjk"], { env });
-  return findOnPath("chromium");
+  const packages = ["chromium-headless-shell", "fonts-dejavu-core", "fonts-noto-cjk"];
+  run(apt, [...before, "install", "-y", "-qq", "--no-install-recommends", ...packages], { env });
+  return HEADLESS_SHELL;
 }
 
 /** The folder of PostgreSQL's programs. */

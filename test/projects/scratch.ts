@@ -3,15 +3,12 @@ import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, w
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
+import { afterFile } from "../support/after-file";
 
 export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 
 /** Contents by path. An object is written as JSON, and a file that starts with `#!` is executable. */
 export type Files = Record<string, string | Buffer | object>;
-
-const made: string[] = [];
-afterAll(() => made.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
 export function write(folder: string, files: Files): string {
   for (const [name, content] of Object.entries(files)) {
@@ -26,7 +23,7 @@ export function write(folder: string, files: Files): string {
 /** A folder with no packages in it or above it. */
 export function bareFolder(files: Files = {}): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "project-")));
-  made.push(folder);
+  afterFile(() => rmSync(folder, { recursive: true, force: true }));
   return write(folder, files);
 }
 

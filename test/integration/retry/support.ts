@@ -1,15 +1,13 @@
 /** A copy of a fixture of test/fixtures/retry that a test may edit, and a model that never says the same twice. */
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import type { LaunchAttributes } from "../../../src/protocol/launch";
 import { project } from "../../projects/scratch";
+import { afterFile } from "../../support/after-file";
 import { Debugger } from "../../support/dap";
 import { FIXTURES, type Language } from "../../support/languages";
 import { startModelServer, type ModelServer } from "../../support/model-server";
-
-const toClose: { close(): Promise<void> }[] = [];
-afterAll(() => Promise.all(toClose.map((each) => each.close())));
 
 export class Copy {
   readonly file: string;
@@ -27,7 +25,7 @@ export class Copy {
   /** The client lives until the end of the file, for several tests to share. */
   async launch(exportName: string, attributes: Partial<LaunchAttributes>): Promise<Debugger> {
     const client = new Debugger();
-    toClose.push(client);
+    afterFile(() => client.close());
     await client.launch({ graph: `${this.file}:${exportName}`, cwd: this.cwd, ...this.language.launch, ...attributes });
     return client;
   }
@@ -49,7 +47,7 @@ export async function startNumberingServer(): Promise<ModelServer> {
     const callsTool = tools && messages.at(-1)!.role !== "tool";
     return { content, toolCalls: callsTool ? [{ name: "multiply", args: { a: 2, b: 3 } }] : [] };
   });
-  toClose.push(server);
+  afterFile(() => server.close());
   return server;
 }
 
