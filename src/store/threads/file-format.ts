@@ -1,5 +1,7 @@
 /** The thread file: its schema, and how it is sealed and read. docs/threads.md describes it. */
 import * as z from "zod";
+// `z.core` would bundle all of Zod, with its translations.
+import { toDotPath } from "zod/v4/core";
 import { messageOf } from "../../protocol/errors";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { gateTask, hostMethods, wireTuple } from "../../protocol/runner";
@@ -141,7 +143,7 @@ export function parseThreadFile(file: string, text: string): ThreadContent {
     return thread;
   } catch (error) {
     const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
-    throw threadErrors.damaged(file, issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : messageOf(error));
+    throw threadErrors.damaged(file, issue ? `${toDotPath(issue.path)}: ${issue.message}` : messageOf(error));
   }
 }
 
