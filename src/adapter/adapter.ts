@@ -31,6 +31,9 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsExceptionInfoRequest: true,
 };
 
+const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/task"];
+const BATCH_MS = 16;
+
 const none = z.object({});
 const clientTraits = z.object({
   linesStartAt1: z.boolean().optional(),
@@ -48,6 +51,7 @@ export class Adapter extends DebugSession implements Context {
   private closing?: Promise<void>;
   /** Events that wait for the response of the request that caused them. */
   private heldEvents?: Event[];
+  private batch?: NodeJS.Timeout;
   private readonly oneAtATime = pLimit(1);
 
   private readonly handlers: Handlers = {
@@ -115,6 +119,28 @@ export class Adapter extends DebugSession implements Context {
       this.heldEvents = undefined;
       for (const event of held) this.sendEvent(event);
     });
+  }
+
+  override sendResponse(response: DebugProtocol.Response): void {
+    super.sendResponse(response);
+    this.flush();
+  }
+
+  /** A fast run's progress leaves in batches, as each write wakes the client. */
+  override sendEvent(event: DebugProtocol.Event): void {
+    const mayWait = PROGRESS_EVENTS.includes(event.event);
+    if (mayWait && !this.batch) {
+      process.stdout.cork();
+      this.batch = setTimeout(() => this.flush(), BATCH_MS);
+    }
+    super.sendEvent(event);
+    if (!mayWait) this.flush();
+  }
+
+  private flush(): void {
+    clearTimeout(this.batch);
+    this.batch = undefined;
+    process.stdout.uncork();
   }
 
   private send(name: string, body: object): void {

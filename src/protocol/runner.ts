@@ -232,8 +232,11 @@ export const hostMethods = {
       spent: z.number(),
       /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
+      /** The runner has not waited for the answer. */
+      passed: z.boolean().optional(),
     }),
     /**
+     * `passFor`: until so many milliseconds after it asked, the runner may pass the root's gates that do not halt.
      * `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too.
      * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
      * `enter`: a task at whose first line the attached line debugger is to stop.
@@ -242,6 +245,7 @@ export const hostMethods = {
       untimed: z.array(z.string()),
       earlierCalls: z.record(z.string(), z.number()).optional(),
       enter: z.string().optional(),
+      passFor: z.number().optional(),
     }),
   },
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */

@@ -22,6 +22,10 @@ export class LineDebugging {
 
   constructor(private readonly session: Session) {}
 
+  get isWanted(): boolean {
+    return this.attachment !== undefined || this.chosen()?.hasBreakpoints === true;
+  }
+
   /** Resolves once the step may start, with whether a line debugger may stop inside it. */
   async prepare(runner: RunnerProcess, isSteppingIn: boolean): Promise<boolean> {
     const chosen = this.chosen();

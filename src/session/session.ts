@@ -227,6 +227,7 @@ export class Session extends EventEmitter<SessionEvents> {
     return {
       breakpointAt: (position) => this.breakpointAt(position),
       hasBreakpointInside: (node) => this.breakpoints.anyInside(node),
+      hasBreakpoints: () => this.breakpoints.all.length > 0 || this.lines.isWanted,
       prepareLineDebugger: (runner, isSteppingIn) => this.lines.prepare(runner, isSteppingIn),
       checkpoint: (record, isNewest) => {
         if (isNewest) this.cursorId = record.id;

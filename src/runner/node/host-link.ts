@@ -1,4 +1,5 @@
 /** One run's line to the host: it gathers events into reports, and sends no blob twice. */
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { HostMethod, HostParams, HostResult, Report } from "../../protocol/runner";
 import type { RunnerEvent } from "../../protocol/runner-events";
@@ -18,6 +19,7 @@ export class HostLink {
   private blobs: Blobs = {};
   private events: RunnerEvent[] = [];
   private timer?: NodeJS.Timeout;
+  private passUntil = 0;
 
   constructor(
     private readonly connection: MessageConnection,
@@ -50,6 +52,21 @@ export class HostLink {
     this.blobs = {};
     this.events = [];
     void this.connection.sendNotification("report", report);
+  }
+
+  async gate(params: Omit<HostParams<"gate">, "runId">): Promise<HostResult<"gate">> {
+    const askedAt = performance.now();
+    const passed = askedAt < this.passUntil && params.namespace === "" && !params.halt;
+    const answer = this.ask("gate", { ...params, passed }).then((result) => {
+      this.passUntil = askedAt + (result.passFor ?? 0);
+      return result;
+    });
+    if (!passed) return answer;
+    answer.catch(() => (this.passUntil = 0));
+    // The question has to leave before a node can block this thread.
+    await nextTurn();
+    this.signal.throwIfAborted();
+    return { untimed: [] };
   }
 
   async ask<Method extends HostMethod>(

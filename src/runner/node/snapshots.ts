@@ -2,6 +2,7 @@
 import { MAX_SPLIT_LENGTH } from "../../protocol/limits";
 import type { Hash, ListNode } from "../../protocol/values";
 import { writeBlob, writeList, type BlobSink, type WrittenNodes } from "../../values/blobs";
+import { fieldsOf } from "../../values/forms";
 import { Checks } from "./change-checks";
 import { encodeBlob } from "./encode";
 
@@ -11,6 +12,10 @@ export interface Snapshot {
   checks: Checks;
   /** The items of the lists that it stores apart. */
   items: Snapshot[];
+  /** The id that a message had. */
+  id?: unknown;
+  /** Its items have just been checked, and nothing but their ids can have changed since. It holds for one `take`. */
+  isVouchedFor?: boolean;
 }
 
 export function isCurrent({ checks, items }: Snapshot, forgiveIds = false): boolean {
@@ -28,9 +33,16 @@ export class Snapshots {
   /** `previous` is the last snapshot of the same channel. It spares hashing a long text at every step. */
   take(value: unknown, previous?: Snapshot): Snapshot {
     if (!Array.isArray(value) || value.length > MAX_SPLIT_LENGTH) return this.item(value, previous, new Set());
+    const isVouchedFor = previous?.isVouchedFor;
+    if (previous) previous.isVouchedFor = false;
     if (previous?.source === value && isCurrent(previous)) return previous;
     const ancestors = new Set<object>([value]);
-    const items = [...value].map((item, index) => this.item(item, previous?.items[index], ancestors));
+    const items: Snapshot[] = [];
+    for (const item of value as ({ id?: unknown } | undefined)[]) {
+      const known = previous?.items[items.length];
+      const isSame = isVouchedFor && known?.id !== undefined && known.source === item && known.id === item?.id;
+      items.push(isSame ? known : this.item(item, known, ancestors));
+    }
     const checks = new Checks();
     checks.addItems(value);
     return { source: value, hash: writeBlob(this.list(items), this.sink), checks, items };
@@ -49,7 +61,7 @@ export class Snapshots {
     };
     const { encoded, checks } = encodeBlob(value, ancestors, split);
     const hash = writeBlob(encoded, this.sink);
-    const snapshot = { source: value, hash, checks, items };
+    const snapshot = { source: value, hash, checks, items, id: fieldsOf(encoded)?.id ?? undefined };
     if (isObject) this.seen.set(value, snapshot);
     return snapshot;
   }

@@ -13,6 +13,7 @@ import { Replies, slotOf } from "../retry/replies";
 import type { RunnerProcess } from "../runner-process";
 import { nodeOf, pathOf } from "../shapes";
 import type { Stop } from "../stop";
+import { Journal } from "./journal";
 import { enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
@@ -22,6 +23,8 @@ import { Stepper, type Mode } from "./stepper";
 export interface RunOwner {
   breakpointAt(position: Position): Promise<Stop | undefined>;
   hasBreakpointInside(node: string): boolean;
+  /** Of any kind, or a line debugger that may get one. */
+  hasBreakpoints(): boolean;
   /** Resolves with whether a line debugger is attached, once any that is needed is. */
   prepareLineDebugger(runner: RunnerProcess, isSteppingIn: boolean): Promise<boolean>;
   /** The checkpoint is on disk. `isNewest`: the run has not stopped, and the cursor should follow. */
@@ -36,12 +39,22 @@ export interface RunOwner {
   ended(unrecorded?: GraphError): void;
 }
 
+interface Arrival {
+  loop: Loop;
+  isNew: boolean;
+  needsApproval: boolean;
+}
+
+/** Where nothing would stop it, the runner goes on while its steps are written. A Pause comes this much later. */
+const RUN_AHEAD_MS = 20;
+
 let lastRunId = 0;
 
 export class Run implements RunHandler {
   readonly id = ++lastRunId;
   readonly stepper: Stepper;
   private readonly recorder: Recorder;
+  private readonly journal: Journal;
   private readonly replies: Replies;
   private readonly started = new WeakSet<TaskRecord>();
   private readonly untimed = new WeakSet<TaskRecord>();
@@ -56,6 +69,11 @@ export class Run implements RunHandler {
     mode: Mode,
   ) {
     this.recorder = new Recorder(thread, shape, plan);
+    this.journal = new Journal(thread, {
+      record: (report) => this.recorder.record(report),
+      recorded: (report) => this.announce(report),
+      failed: (failure) => this.fail(failure),
+    });
     this.replies = new Replies(thread);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
@@ -64,7 +82,7 @@ export class Run implements RunHandler {
     const resumedRoot = this.plan.resumed.get("");
     const resumed = [...this.plan.resumed.values()];
     const end = async (error?: GraphError): Promise<void> => {
-      const isRecorded = await this.write(() => {
+      const isRecorded = await this.journal.write(() => {
         const root = this.recorder.loops.get("")?.execution ?? resumedRoot;
         if (!error) forgetAnswers(this.thread, resumed);
         if (root) this.moveTip(recordOutcome(this.thread, root, error));
@@ -85,6 +103,7 @@ export class Run implements RunHandler {
   giveUp(): void {
     if (this.isOver) return;
     this.isOver = true;
+    this.journal.close();
     this.runner.request("abort", { runId: this.id }).catch(() => {
       // The runner has ended, and the run with it.
     });
@@ -97,24 +116,22 @@ export class Run implements RunHandler {
   }
 
   report(report: Report): void {
-    this.write(() => this.recorder.record(report))
-      .then(() => this.announce(report))
-      .catch((failure: unknown) => this.fail(failure));
+    this.journal.add(report);
   }
 
   getCheckpoint(params: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
-    return this.write(() => this.recorder.origins.get(params));
+    return this.journal.write(() => this.recorder.origins.get(params));
   }
 
   listCheckpoints({ runId, ...query }: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
-    return this.write(async () => {
+    return this.journal.write(async () => {
       const tuples = await this.thread.store.checkpoints.readAll({ ...query, threadId: String(this.thread.key) });
       return { tuples, blobs: this.thread.values.closure(tuples.flatMap(hashesOf)) };
     });
   }
 
   findReply(params: HostParams<"findReply">): Promise<HostResult<"findReply">> {
-    return this.write(() => {
+    return this.journal.write(() => {
       const live = this.recorder.tasks.get(params.taskId);
       return this.replies.find(params, live && slotOf(this.thread, live));
     });
@@ -122,7 +139,9 @@ export class Run implements RunHandler {
 
   async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
     try {
-      return await this.holdAtGate(params);
+      const answer = await (params.passed ? this.recordPassage(params) : this.holdAtGate(params));
+      const mayStop = this.stepper.mode.kind !== "continue" || this.owner.hasBreakpoints();
+      return mayStop ? answer : { ...answer, passFor: RUN_AHEAD_MS };
     } catch (failure) {
       // Told to the user directly: inside a subgraph, the graph's own code could catch it.
       this.fail(failure);
@@ -130,11 +149,23 @@ export class Run implements RunHandler {
     }
   }
 
+  private async recordPassage(params: HostParams<"gate">): Promise<HostResult<"gate">> {
+    const arrival = await this.recordArrival(params);
+    if (arrival) this.announceStart(arrival.loop);
+    return { untimed: [] };
+  }
+
+  private async recordArrival(params: HostParams<"gate">): Promise<Arrival | undefined> {
+    const arrival = await this.journal.write(() => this.arrive(params));
+    if (arrival?.isNew)
+      this.owner.checkpoint(this.thread.checkpoint(arrival.loop.checkpointId!), !this.stepper.isStopped);
+    return arrival;
+  }
+
   private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const arrival = await this.write(() => this.arrive(params));
+    const arrival = await this.recordArrival(params);
     if (!arrival) return { untimed: [] };
     const { loop, isNew, needsApproval } = arrival;
-    if (isNew) this.owner.checkpoint(this.thread.checkpoint(loop.checkpointId!), !this.stepper.isStopped);
 
     // A timeout that is already running cannot be lifted, so nothing stops inside it.
     if (!enclosingTasks(loop).some((outer) => isTimed(outer) && !this.untimed.has(outer.task))) {
@@ -154,7 +185,7 @@ export class Run implements RunHandler {
     return { untimed: [] };
   }
 
-  private arrive(params: HostParams<"gate">): { loop: Loop; isNew: boolean; needsApproval: boolean } | undefined {
+  private arrive(params: HostParams<"gate">): Arrival | undefined {
     const loop = this.recorder.loops.get(params.namespace);
     // A subgraph that is called with no input ends without a checkpoint.
     if (!loop || !(loop.written ?? loop.execution)) return undefined;
@@ -177,20 +208,19 @@ export class Run implements RunHandler {
 
   /** Lifts the timeouts of the tasks inside which a stop may come. */
   private async startTasks(loop: Loop): Promise<HostResult<"gate">> {
-    const tasks = loop.execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
+    const tasks = dueTasks(loop);
     const { kind, from } = this.stepper.mode;
     const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
     const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
     const hasLineDebugger = await this.owner.prepareLineDebugger(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
+    this.announceStart(loop);
     const untimed: string[] = [];
     const earlierCalls: Record<string, number> = {};
     for (const task of tasks) {
-      this.started.add(task);
       // After an interrupt, a plain resume starts from the first attempt again.
       if (this.plan.ownBudget) delete task.earlierCalls;
       if (task.earlierCalls) earlierCalls[task.id] = task.earlierCalls;
-      if (task.name !== START) this.owner.task(task, loop.graphPath);
       const path = pathOf(loop.graphPath, task.name);
       const resumesInside = from.includes(task.id);
       if (!(hasLineDebugger || kind === "stepIn" || resumesInside || this.owner.hasBreakpointInside(path))) continue;
@@ -199,6 +229,13 @@ export class Run implements RunHandler {
       if (isTimed({ loop, task })) this.owner.tell(`The timeout of ${path} is lifted, as a stop may come inside it.`);
     }
     return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
+  }
+
+  private announceStart(loop: Loop): void {
+    for (const task of dueTasks(loop)) {
+      this.started.add(task);
+      if (task.name !== START) this.owner.task(task, loop.graphPath);
+    }
   }
 
   private announce({ events }: Report): void {
@@ -219,18 +256,14 @@ export class Run implements RunHandler {
   }
 
   private show(loop: Loop, stop: Stop): void {
-    this.write(() => this.moveTip(pathTo(loop)))
+    this.journal
+      .write(() => this.moveTip(pathTo(loop)))
       .then(() => this.owner.stopped(positionIn(this.thread, pathTo(loop)), stop))
       .catch((failure: unknown) => this.fail(failure));
   }
 
   private moveTip(tip: string[]): void {
     this.thread.setPosition({ tip, headId: this.thread.execution(tip.at(-1)!).checkpointId });
-  }
-
-  private async write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    if (this.isOver) throw new Error("The run was given up.");
-    return this.thread.write(work);
   }
 
   private finish(unrecorded?: GraphError): void {
@@ -242,6 +275,10 @@ export class Run implements RunHandler {
   private fail(failure: unknown): void {
     this.finish(errorOf(failure));
   }
+}
+
+function dueTasks({ execution }: Loop): TaskRecord[] {
+  return execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
 }
 
 function isTimed({ loop, task }: Omit<LiveTask, "execution">): boolean {

@@ -7,7 +7,7 @@ import type { Task } from "./types";
 const MAX_PROBED_TASKS = 32;
 
 /** To be called before the tasks start. What it returns reports, after them and before the reducers. */
-export function watchMutations({ run, namespace, outerTaskId, shape }: WatchedLoop, tasks: Task[]): () => void {
+export function watchMutations({ run, namespace, outerTaskId, shape, loop }: WatchedLoop, tasks: Task[]): () => void {
   const { snapshots } = run.places.at(namespace);
   const suspects = new Map<string, Task[]>();
   const running = new Set<Task>();
@@ -40,6 +40,11 @@ export function watchMutations({ run, namespace, outerTaskId, shape }: WatchedLo
 
   return () => {
     look(tasks);
+    // LangGraph's own reducer changes no message, which spares the checkpoint a second look at a long conversation.
+    for (const [key, snapshot] of Object.entries(snapshots)) {
+      const isHarmless = loop.channels[key]?.operator === run.libraries.langgraph.messagesStateReducer;
+      snapshot.isVouchedFor = isHarmless && shape.stateKeys.includes(key) && !suspects.has(key);
+    }
     for (const [key, candidates] of suspects) {
       if (onlyReturnedItemsChanged(snapshots[key]!, key, tasks)) continue;
       // A subgraph shares its objects with the graph around it, and the inner node is the one to name.

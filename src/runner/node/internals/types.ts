@@ -3,6 +3,8 @@ import type { Checkpoint } from "@langchain/langgraph";
 
 export interface Channel {
   lc_graph_name: string;
+  /** The reducer. */
+  operator?: unknown;
   isAvailable(): boolean;
   get(): unknown;
   update(values: unknown[]): boolean;

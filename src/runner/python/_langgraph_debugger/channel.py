@@ -33,8 +33,9 @@ class Channel:
         self._ids = itertools.count()
         self._awaited: dict[int, Future[Json]] = {}
 
-    def notify(self, method: str, params: JsonObject) -> None:
-        self._send({"method": method, "params": params})
+    def notify(self, method: str, params: JsonObject, *, flush: bool) -> None:
+        """Without `flush`, it may wait to leave with the next message."""
+        self._send({"method": method, "params": params}, flush=flush)
 
     def request(self, method: str, params: JsonObject) -> Future[Json]:
         request_id = next(self._ids)
@@ -82,9 +83,10 @@ class Channel:
                 return cast(JsonObject, json.loads(body))
         return None
 
-    def _send(self, message: JsonObject) -> None:
+    def _send(self, message: JsonObject, *, flush: bool = True) -> None:
         body = json_bytes({"jsonrpc": "2.0", **message})
         # With the host gone, `listen` returns and the process ends.
         with self._writing, suppress(OSError):
             self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-            self._outgoing.flush()
+            if flush:
+                self._outgoing.flush()

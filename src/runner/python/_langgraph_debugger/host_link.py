@@ -29,6 +29,7 @@ class HostLink:
         self._has_events = threading.Event()
         self._questions: set[Future[Json]] = set()
         self._is_over = False
+        self._pass_until = 0.0
         self._flusher: threading.Thread | None = None
 
     def hash(self, value: object) -> str:
@@ -41,15 +42,20 @@ class HostLink:
                 self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)
 
-    def ask(self, method: str, **params: Json) -> Json:
-        return self._received(self._main_thread.wait(self._question(method, params)))
-
     def ask_briefly(self, method: str, **params: Json) -> Json:
         """For what the host answers at once. No other job starts meanwhile."""
         return self._received(self._question(method, params).result())
 
     async def aask(self, method: str, **params: Json) -> Json:
         return self._received(await asyncio.wrap_future(self._question(method, params)))
+
+    def gate(self, gate: JsonObject) -> JsonObject:
+        question = self._gate_question(gate)
+        return self._received(self._main_thread.wait(question) if question else {"untimed": []})
+
+    async def agate(self, gate: JsonObject) -> JsonObject:
+        question = self._gate_question(gate)
+        return self._received(await asyncio.wrap_future(question) if question else {"untimed": []})
 
     def close(self) -> None:
         with self._lock:
@@ -64,11 +70,24 @@ class HostLink:
             with suppress(InvalidStateError):
                 question.set_exception(Aborted())
 
+    def _gate_question(self, gate: JsonObject) -> Future[Json] | None:
+        """Nothing where the host has allowed the run to pass without its answer."""
+        asked_at = time.perf_counter()
+        passed = asked_at < self._pass_until and gate["namespace"] == "" and "halt" not in gate
+
+        def renew(answer: Future[Json]) -> None:
+            has_failed = answer.cancelled() or answer.exception()
+            self._pass_until = asked_at + (0 if has_failed else answer.result().get("passFor", 0) / 1000)
+
+        question = self._question("gate", {**gate, "passed": passed})
+        question.add_done_callback(renew)
+        return None if passed else question
+
     def _question(self, method: str, params: JsonObject) -> Future[Json]:
         with self._lock:
             if self._is_over:
                 raise Aborted
-            self._flush()
+            self._flush(is_followed=True)
             question = self._channel.request(method, present(runId=self._run_id, **params))
         self._questions.add(question)
         question.add_done_callback(self._questions.discard)
@@ -88,11 +107,12 @@ class HostLink:
                 self._known.add(blob_hash)
                 self._blobs[blob_hash] = text.decode()
 
-    def _flush(self) -> None:
+    def _flush(self, *, is_followed: bool = False) -> None:
         with self._lock:
             if self._events and not self._is_over:
                 self._has_events.clear()
-                self._channel.notify("report", {"runId": self._run_id, "blobs": self._blobs, "events": self._events})
+                report = {"runId": self._run_id, "blobs": self._blobs, "events": self._events}
+                self._channel.notify("report", report, flush=not is_followed)
                 self._blobs, self._events = {}, []
 
     def _flush_in_time(self) -> None:

@@ -88,13 +88,13 @@ def _tick(watch: WatchedLoop, original: Hook) -> bool:
 
 def _match_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
     if gate := watch.due_gate():
-        watch.pass_gate(watch.link.ask("gate", **gate))
+        watch.pass_gate(watch.link.gate(gate))
     return watch.record_cache_hits(original())
 
 
 async def _amatch_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
     if gate := watch.due_gate():
-        watch.pass_gate(await watch.link.aask("gate", **gate))
+        watch.pass_gate(await watch.link.agate(gate))
     return watch.record_cache_hits(await original())
 
 
@@ -124,7 +124,7 @@ def _after_tick(watch: WatchedLoop, original: Hook) -> None:
 def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
         if gate := watch.last_gate():
-            watch.link.ask("gate", **gate)
+            watch.link.gate(gate)
     finally:
         try:
             is_suppressed = original(*failure)
@@ -136,7 +136,7 @@ def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
 async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
         if gate := watch.last_gate():
-            await watch.link.aask("gate", **gate)
+            await watch.link.agate(gate)
     finally:
         try:
             is_suppressed = await original(*failure)
