@@ -2,7 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { CONFIG_NAME } from "../project/config";
-import { graphsInConfig, graphsInSource, type FoundGraph } from "../project/discovery";
+import { graphOfFile, graphsInConfig, graphsInSource, type FoundGraph } from "../project/discovery";
 import { fileTarget } from "../project/target";
 
 const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
@@ -63,15 +63,25 @@ export async function asListed(graph: FoundGraph): Promise<FoundGraph> {
 export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
   const document = vscode.window.activeTextEditor?.document;
   const inDocument = document ? graphsInDocument(document) : [];
-  const graphs = inDocument.length > 0 ? inDocument : await graphsInWorkspace();
-  if (graphs.length === 0) return null;
-  const items = graphs.map((graph) => ({
+  const inWorkspace = inDocument.length > 0 ? [] : await graphsInWorkspace();
+  const listedHere = inWorkspace.filter(({ file }) => document && path.relative(file, document.fileName) === "");
+  const here = [...inDocument, ...listedHere];
+  const graphs = here.length > 0 ? here : inWorkspace;
+  const items: (vscode.QuickPickItem & { graph: FoundGraph })[] = graphs.map((graph) => ({
     label: graph.name,
     description: vscode.workspace.asRelativePath(graph.file),
     graph,
   }));
+  if (graphs.length === 1) return inDocument.length > 0 ? asListed(graphs[0]!) : graphs[0];
+  // Reading misses a graph that another file's function builds.
+  if (document && here.length === 0 && vscode.languages.match({ scheme: "file", pattern: SOURCES }, document)) {
+    const own = graphOfFile(document.uri.fsPath);
+    const label = `$(search) Load ${path.basename(own.file)} and look for a graph in it`;
+    items.unshift({ label, graph: own });
+  }
+  if (items.length === 0) return null;
   const options = { placeHolder: "Choose the graph to run", matchOnDescription: true };
-  const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
+  const chosen = await vscode.window.showQuickPick(items, options);
   return chosen && (inDocument.length > 0 ? asListed(chosen.graph) : chosen.graph);
 }
 

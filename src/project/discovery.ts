@@ -1,5 +1,5 @@
 /** Finds graphs in a file's text. It runs no code, and looks at the disk only to place the file in its project. */
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname, extname, relative } from "node:path";
 import { UserError } from "../protocol/errors";
 import { CONFIG_NAME, lineAt, parseConfig } from "./config";
 import { nearestFile } from "./files";
@@ -24,17 +24,21 @@ const PYTHON_MARKERS = ["pyproject.toml", "requirements.txt", "setup.py"];
 export function graphsInSource(file: string, text: string): FoundGraph[] {
   const found = isPython(file) ? scanPython(text) : scanScript(text);
   if (found.length === 0) return [];
-  const folder = dirname(file);
-  const marker = nearestFile(folder, CONFIG_NAME, ...(isPython(file) ? PYTHON_MARKERS : ["package.json"]));
-  const cwd = marker ? dirname(marker) : folder;
+  const whole = graphOfFile(file);
   return found.map(({ name, offset }) => ({
-    name: name === "default" ? basename(file).replace(/\.\w+$/, "") : name,
-    spec: `${relative(cwd, file).replaceAll("\\", "/")}:${name}`,
-    file,
+    ...whole,
+    name: name === "default" ? whole.name : name,
+    spec: `${whole.spec}:${name}`,
     exportName: name,
     line: lineAt(text, offset),
-    cwd,
   }));
+}
+
+/** Whichever graph the file turns out to have when it is loaded. */
+export function graphOfFile(file: string): FoundGraph {
+  const marker = nearestFile(dirname(file), CONFIG_NAME, ...(isPython(file) ? PYTHON_MARKERS : ["package.json"]));
+  const cwd = dirname(marker ?? file);
+  return { name: basename(file, extname(file)), spec: relative(cwd, file).replaceAll("\\", "/"), file, line: 1, cwd };
 }
 
 /** A damaged file has no graphs here. Launching from it says what is wrong. */
