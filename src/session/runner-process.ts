@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
 import {
   createMessageConnection,
   ResponseError,
@@ -37,6 +37,8 @@ const RUNNERS = join(__dirname, "runner");
 const ERROR_OUTPUT_KEPT = 2000;
 /** A process's last output can arrive after its exit. Its own children may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 200;
+/** The JSON-RPC library takes a few turns of the event loop over each message. */
+const QUIET_TURNS = 10;
 
 export class RunnerProcess {
   /** Why it takes no more requests. */
@@ -48,6 +50,7 @@ export class RunnerProcess {
   private readonly ended: Promise<void>;
   readonly redaction: Redaction;
   private errorOutput = "";
+  private quietTurns = 0;
 
   constructor({ runtime, cwd, env, redact }: Project, listener: RunnerListener) {
     this.redaction = new Redaction(redact);
@@ -140,6 +143,7 @@ export class RunnerProcess {
   }
 
   private checked<Schema extends z.ZodType>(schema: Schema, message: unknown): z.infer<Schema> {
+    this.quietTurns = 0;
     const result = schema.safeParse(message);
     if (result.success) return result.data;
     const error = sessionErrors.runnerProtocol(z.prettifyError(result.error).replace(/\s+/g, " "));
@@ -153,6 +157,8 @@ export class RunnerProcess {
       const [code, signal] = (await once(this.child, "exit")) as [number | null, string | null];
       this.kill();
       await Promise.race([closed, delay(LAST_OUTPUT_MS)]);
+      // The steps that it reported before its end still count.
+      for (this.quietTurns = 0; this.quietTurns < QUIET_TURNS; this.quietTurns++) await nextTurn();
       const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
       this.fail(sessionErrors.runnerEnded(how, this.redaction.text(this.errorOutput.trim())));
     } catch (error) {

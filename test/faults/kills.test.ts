@@ -8,7 +8,7 @@ import { debug, LANGUAGES } from "../support/languages";
 import { expectEnded, processesOf } from "./processes";
 
 /** How many checkpoints pass before each kill. The run does not wait for it, so it falls anywhere in a step. */
-const moments = fc.sample(fc.integer({ min: 1, max: 15 }), { seed: SEED, numRuns: countOf(2), unbiased: true });
+const moments = fc.sample(fc.integer({ min: 1, max: 80 }), { seed: SEED, numRuns: countOf(2), unbiased: true });
 const ENDLESS = 1_000_000;
 
 const shownBy = (client: Debugger) => client.bodies<HistoryEntry>("langgraph/checkpoint").map(({ id }) => id);
@@ -37,6 +37,19 @@ describe.each(LANGUAGES)("$name", (language) => {
       await expectEnded(processesOf(client));
     }
     await expectWhole(client, shownBy(client));
+  });
+
+  test("a long, quick run can be paused, and loses no step when a node exits", async () => {
+    const client = await debug(language, "faults:counter", { size: ENDLESS }, { recursionLimit: ENDLESS });
+    await runFor(client, 100);
+    expect(await client.go("pause")).toBe("pause");
+    const log = (await client.values()).log as number[];
+    await client.go("next");
+    expect((await client.values()).log).toEqual([...log, log.length]);
+
+    await client.go("langgraph/edit", { values: { size: log.length + 101, does: "exit" } });
+    expect(await client.go("continue")).toBe("exception");
+    expect((await client.values()).log).toEqual([...Array(log.length + 100).keys()]);
   });
 
   test("the adapter is killed just before the runner writes to it", async () => {

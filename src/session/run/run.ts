@@ -45,8 +45,9 @@ interface Arrival {
   needsApproval: boolean;
 }
 
-/** Where nothing would stop it, the runner goes on while its steps are written. A Pause comes this much later. */
+/** In a long run that nothing would stop, the runner goes on while its steps are written, by at most this much. */
 const RUN_AHEAD_MS = 20;
+const LONG_RUN_GATES = 30;
 
 let lastRunId = 0;
 
@@ -58,6 +59,8 @@ export class Run implements RunHandler {
   private readonly replies: Replies;
   private readonly started = new WeakSet<TaskRecord>();
   private readonly untimed = new WeakSet<TaskRecord>();
+  /** In a row, at which no step or breakpoint could have stopped the run. */
+  private openGates = 0;
   private isOver = false;
 
   constructor(
@@ -141,7 +144,8 @@ export class Run implements RunHandler {
     try {
       const answer = await (params.passed ? this.recordPassage(params) : this.holdAtGate(params));
       const mayStop = this.stepper.mode.kind !== "continue" || this.owner.hasBreakpoints();
-      return mayStop ? answer : { ...answer, passFor: RUN_AHEAD_MS };
+      this.openGates = mayStop ? 0 : this.openGates + 1;
+      return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
     } catch (failure) {
       // Told to the user directly: inside a subgraph, the graph's own code could catch it.
       this.fail(failure);
