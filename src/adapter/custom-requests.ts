@@ -1,7 +1,8 @@
 /** The `langgraph/…` requests of protocol/requests.ts. */
 import { requestArguments, type RequestArguments, type RequestName, type ResponseBodies } from "../protocol/requests";
 import { drawDiagram } from "../session/diagram";
-import { replaceKeys, replaceSendKeys, replaceValue, route, undo } from "../session/edit/edits";
+import { replaceKeys, replaceValue, route, undo } from "../session/edit/edits";
+import { replaceSendKeys } from "../session/edit/send-inputs";
 import { all, allButLast, unpaired, withIds } from "../session/edit/memory";
 import { usageReport } from "../session/inspect/calls";
 import { inputFormOf } from "../session/inspect/input-form";

@@ -6,6 +6,7 @@ import type { Json, JsonObject } from "../protocol/values";
 import type { CheckpointRecord } from "../store/records";
 import { saveEdit, type Edit } from "./edit/edits";
 import { planRemoval, type Choice } from "./edit/memory";
+import { withSentToolCalls } from "./edit/send-inputs";
 import { sessionErrors } from "./errors";
 import { checkDepth, checkedInput, ignoredKeys, previewOfInput } from "./input";
 import { historyEntry, type Scene } from "./inspect/state";
@@ -134,7 +135,7 @@ export class Controls {
   async edit(edit: Edit): Promise<void> {
     const { session } = this;
     const scene = this.writableScene();
-    const record = await scene.thread.write(() => saveEdit(scene, edit));
+    const record = await scene.thread.write(() => saveEdit(scene, withSentToolCalls(edit)));
     session.emit("langgraph/checkpoint", historyEntry(record));
     this.goTo(record.id);
   }

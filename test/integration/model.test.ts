@@ -11,6 +11,22 @@ async function modelServer() {
 }
 
 describe.each(LANGUAGES)("the real model client in $name", (language) => {
+  test("an edited tool call is the one that a prebuilt agent runs, and its twin stays", async () => {
+    const server = await modelServer();
+    const call = { name: "multiply", args: { a: 2, b: 3 }, id: "0" };
+    server.script({ toolCalls: [call, call] });
+    const client = await debug(language, "chats:prebuiltAgent", ask("2 times 3, twice"), { env: server.env });
+    await client.go("next");
+    const editSecond = (b: number) =>
+      client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 1, "args", "b"], value: b });
+    await editSecond(5);
+    await editSecond(7);
+    await client.go("langgraph/undo", {});
+    expect((await client.request("langgraph/status")).notices).toEqual([]);
+    await client.go("next");
+    expect((await client.contents()).slice(2)).toEqual(["6", "10"]);
+  });
+
   test("streams, shows what the model saw and cost, and a removal leaves a conversation that a provider takes", async () => {
     const server = await modelServer();
     server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] }, "It is six.");

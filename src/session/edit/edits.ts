@@ -4,17 +4,16 @@ import type { WireCheckpoint } from "../../protocol/runner-events";
 import type { Hash, Json, JsonObject } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/views";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
-import { fieldsOf, isObject, isTagged, mapValues, plainObject } from "../../values/forms";
+import { isObject, mapValues } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { findingsOf } from "../findings";
-import { checkDepth } from "../input";
 import { summaryOf } from "../inspect/changes";
 import { shownKey, stateHashes, stateKeys, type Scene } from "../inspect/state";
 import { pathText } from "../inspect/tree";
-import { innermost, pendingAt } from "../position";
+import { innermost } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
-import { SENDS_CHANNEL, sendsIn, sendsLike } from "../sends";
-import { merge, mergeKey } from "./merge";
+import { SENDS_CHANNEL } from "../sends";
+import { mergeKey } from "./merge";
 
 /** Works out a change, inside the transaction that will save it. */
 export type Edit = (scene: Scene) => Change | Promise<Change>;
@@ -111,36 +110,10 @@ export function replaceValue([key, ...below]: ValuePath, value: Json): Edit {
   };
 }
 
-async function storedChannels({ thread, position }: Scene, id?: string): Promise<Record<string, Hash>> {
+export async function storedChannels({ thread, position }: Scene, id?: string): Promise<Record<string, Hash>> {
   const { checkpoint } = innermost(position);
   const tuple = await thread.store.checkpoints.read(thread.address(checkpoint.namespace, id ?? checkpoint.id));
   return tuple!.checkpoint.channel_values;
-}
-
-export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
-  return async (scene) => {
-    const { thread, position } = scene;
-    const level = innermost(position);
-    const task = pendingAt(level).find(({ id }) => id === taskId);
-    const stored = (await storedChannels(scene))[SENDS_CHANNEL];
-    const sends = sendsIn(thread.values, stored);
-    const send = sends[task?.sendIndex ?? -1];
-    const old = send?.fields?.args;
-    const fields = fieldsOf(old);
-    if (!task || !send || !fields) throw sessionErrors.notASend(taskId);
-
-    const merged = { ...fields, ...mapValues(checkDepth(values), (value, key) => merge(thread, fields[key], value)) };
-    const args = isTagged(old) ? { ...old, fields: merged } : plainObject(merged);
-    const edited = sends.with(task.sendIndex!, { ...send, fields: { ...send.fields, args } });
-    const list = sendsLike(thread.values, stored!, edited, thread.addBlob);
-    return {
-      channels: { [SENDS_CHANNEL]: thread.addValue(list) },
-      tasks: level.checkpoint.tasks.map((each) =>
-        each.id === taskId ? { ...each, input: thread.addValue(args) } : each,
-      ),
-      summary: `input of ${task.name}`,
-    };
-  };
 }
 
 export function route(next: string[]): Edit {

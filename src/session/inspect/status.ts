@@ -45,7 +45,7 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
   const { thread, shapes, position } = scene;
   if (isHeld || position.length === 0) return [];
   const level = innermost(position);
-  const { graphPath, source, parentId, state } = level.checkpoint;
+  const { graphPath, source, parentId } = level.checkpoint;
   const notices = graphPath
     .map((_, depth) => graphPath.slice(0, depth + 1))
     .filter((path) => {
@@ -61,11 +61,10 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
     );
   }
   const sends = pendingAt(level).filter(({ sendIndex }) => sendIndex !== undefined);
-  const editsState =
-    source === "update" &&
-    parentId !== null &&
-    JSON.stringify(thread.checkpoint(parentId).state) !== JSON.stringify(state);
-  if (editsState && sends.length > 0) {
+  const parent = source === "update" && parentId !== null ? thread.checkpoint(parentId) : undefined;
+  const differs = (key: "state" | "tasks"): boolean =>
+    !!parent && JSON.stringify(parent[key]) !== JSON.stringify(level.checkpoint[key]);
+  if (sends.length > 0 && differs("state") && !differs("tasks")) {
     const names = [...new Set(sends.map(({ name }) => name))].join(", ");
     notices.push(`The pending Sends to ${names} have their own inputs, and will not see this edit of the state.`);
   }

@@ -60,7 +60,8 @@ interface CheckpointRowProps {
 export function CheckpointRow({ row, index, top, selected, onBranch, rewind }: CheckpointRowProps): VNode {
   const { entry } = row;
   const title = titleOf(entry);
-  const name = `step ${entry.step}, ${title}`;
+  const graphPath = entry.graphPath && `${visible(entry.graphPath)}/`;
+  const name = `step ${entry.step}, ${graphPath}${title}`;
   const tabIndex = selected ? 0 : -1;
   return (
     <div
@@ -75,7 +76,7 @@ export function CheckpointRow({ row, index, top, selected, onBranch, rewind }: C
       <div class="line grow" role="gridcell" title={`Step ${entry.step}: ${visible(entry.summary)}`}>
         <Rails row={row} />
         <span class="checkpoint-title clip">
-          {entry.graphPath && <span class="muted">{visible(entry.graphPath)}/</span>}
+          {graphPath && <span class="muted">{graphPath}</span>}
           {title}
         </span>
         <span class="summary muted small clip grow">{visible(entry.summary)}</span>

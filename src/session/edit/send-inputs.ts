@@ -1,0 +1,93 @@
+/** Edits of the inputs of pending `Send`s. */
+import { isDeepStrictEqual } from "node:util";
+import type { Fields, Hash, JsonObject, Value } from "../../protocol/values";
+import type { TaskRecord } from "../../store/records";
+import type { Values } from "../../store/values";
+import { fieldsOf, isTagged, mapValues, plainObject, shown } from "../../values/forms";
+import { conversationItems, messageType, toolCallsOf } from "../conversation";
+import { sessionErrors } from "../errors";
+import { checkDepth } from "../input";
+import type { Scene } from "../inspect/state";
+import { innermost, pendingAt } from "../position";
+import { SENDS_CHANNEL, sendsIn, sendsLike } from "../sends";
+import { storedChannels, type Change, type Edit } from "./edits";
+import { merge } from "./merge";
+
+/** `edit` gives the members to replace in a task's input, or nothing to leave it. */
+async function editInputs(
+  scene: Scene,
+  edit: (task: TaskRecord, input: Fields) => Fields | undefined,
+): Promise<Required<Pick<Change, "channels" | "tasks">> | undefined> {
+  const { thread, position } = scene;
+  const level = innermost(position);
+  const stored = (await storedChannels(scene))[SENDS_CHANNEL];
+  const sends = sendsIn(thread.values, stored);
+  const inputs = new Map<string, Hash>();
+  for (const task of pendingAt(level)) {
+    const send = sends[task.sendIndex ?? -1];
+    const old = send?.fields?.args;
+    const input = fieldsOf(old);
+    const members = input && edit(task, input);
+    if (!send || !members) continue;
+    const fields = { ...input, ...members };
+    const args = isTagged(old) ? { ...old, fields } : plainObject(fields);
+    sends[task.sendIndex!] = { ...send, fields: { ...send.fields, args } };
+    inputs.set(task.id, thread.addValue(args));
+  }
+  if (inputs.size === 0) return undefined;
+  return {
+    channels: { [SENDS_CHANNEL]: thread.addValue(sendsLike(thread.values, stored!, sends, thread.addBlob)) },
+    tasks: level.checkpoint.tasks.map((task) => (inputs.has(task.id) ? { ...task, input: inputs.get(task.id) } : task)),
+  };
+}
+
+export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
+  return async (scene) => {
+    const change = await editInputs(scene, ({ id }, input) =>
+      id === taskId ? mapValues(checkDepth(values), (value, key) => merge(scene.thread, input[key], value)) : undefined,
+    );
+    if (!change) throw sessionErrors.notASend(taskId);
+    return { ...change, summary: `input of ${change.tasks.find(({ id }) => id === taskId)!.name}` };
+  };
+}
+
+/** The prebuilt agents send each tool a copy of its call, and it is the copy that runs. So it follows the message. */
+export function withSentToolCalls(edit: Edit): Edit {
+  return async (scene) => {
+    const change = await edit(scene);
+    if (SENDS_CHANNEL in change.channels) return change;
+    const { values } = scene.thread;
+    const { state } = innermost(scene.position).checkpoint;
+    const calls = Object.entries(change.channels).flatMap(([key, hash]) =>
+      callsBeforeAndAfter(values, state[key], hash),
+    );
+    const isSame = (a: Fields, b: Fields): boolean =>
+      ["id", "name", "args"].every((key) => isDeepStrictEqual(shownOf(a[key]), shownOf(b[key])));
+    const shownOf = (value: Value | undefined): unknown => shown(value ?? null, values.read);
+    if (calls.every(([before, after]) => isSame(before, after))) return change;
+
+    const sent = await editInputs(scene, (_task, input) => {
+      for (const [key, member] of Object.entries(input)) {
+        const copy = fieldsOf(member);
+        const index = copy ? calls.findIndex(([before]) => isSame(before, copy)) : -1;
+        if (index < 0) continue;
+        // Taken out, as a model may make the same call twice.
+        const [before, after] = calls.splice(index, 1)[0]!;
+        return isSame(before, after) ? undefined : { [key]: plainObject({ ...copy, ...after }) };
+      }
+      return undefined;
+    });
+    return sent ? { ...change, tasks: sent.tasks, channels: { ...change.channels, ...sent.channels } } : change;
+  };
+}
+
+/** Those of the last AI message, if it is still that and has as many. */
+function callsBeforeAndAfter(values: Values, before?: Hash, after?: Hash): [Fields, Fields][] {
+  const [old, now] = [before, after].map((hash) => {
+    const last = conversationItems(values, hash)?.findLast((item) => messageType(values.read(item)) === "ai");
+    const fields = last === undefined ? {} : fieldsOf(values.read(last))!;
+    return { id: fields.id, calls: toolCallsOf(fields) };
+  });
+  if (old!.id !== now!.id || old!.calls.length !== now!.calls.length) return [];
+  return old!.calls.map((call, index) => [call, now!.calls[index]!]);
+}
