@@ -12,9 +12,13 @@ import { settings } from "./settings";
 const SETTLE_MS = 100;
 const NOTICE_MS = 5000;
 
+function showBriefly(text: string): void {
+  vscode.window.setStatusBarMessage(text, NOTICE_MS);
+}
+
 export async function reload(session: GraphSession): Promise<void> {
   await withProgress("Reloading the graph", session.request("langgraph/reload", {}));
-  vscode.window.setStatusBarMessage("$(check) The graph's new code is loaded", NOTICE_MS);
+  showBriefly("$(check) The graph's new code is loaded");
 }
 
 export class Reloader {
@@ -52,7 +56,8 @@ export class Reloader {
   private async reloadWhenStopped(session: GraphSession): Promise<void> {
     if (session.state.phase !== "ready") return;
     if (session.status.phase === "running") this.outdated = session;
-    else await this.attempt(() => reload(session));
+    // The panel and the Problems view have the cause. A notification at each save would cover the composer.
+    else await reload(session).catch(() => showBriefly("$(warning) The graph's new code did not load"));
   }
 
   private async offerAtStop(state: SessionState): Promise<void> {

@@ -17,9 +17,7 @@ async function selectCheckpoint(steps: number): Promise<number> {
     "long.ts",
     'import { longChat } from "./traps";\nexport const graph = longChat.withConfig({ recursionLimit: 2000 });',
   );
-  await editor.openFile("long.ts");
-  await editor.command("LangGraph: Run Graph");
-  await editor.pick("Load long.ts");
+  await editor.runGraph("long.ts", "Load long.ts");
   await editor.graph.getByRole("tab", { name: "JSON" }).click();
   await screen.send({ "Input as JSON": JSON.stringify({ steps }) });
   await screen.ended();

@@ -96,6 +96,11 @@ test("a node that throws is fixed, saved and continued from its checkpoint", asy
   await shows(editor.graph.getByRole("region", { name: "Error" }), "not yet");
   await editor.openFile("fix.ts", 7);
   await editor.page.keyboard.press("Shift+End");
+  await editor.page.keyboard.insertText("return n * ;");
+  await editor.page.keyboard.press("ControlOrMeta+s");
+  await shows(editor.page.locator(".statusbar"), "new code did not load");
+  await hasCount(editor.page.locator(".notification-toast .codicon-error"), 0);
+  await editor.page.keyboard.press("Shift+Home");
   await editor.page.keyboard.insertText("return { n: n * 10 };");
   await editor.page.keyboard.press("ControlOrMeta+s");
   await editor.command("LangGraph: Show Graph");

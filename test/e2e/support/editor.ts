@@ -143,9 +143,10 @@ export class Editor {
   }
 
   /** Runs the graph of a workspace file through the palette, and waits until it has loaded. */
-  async runGraph(file: string) {
+  async runGraph(file: string, choice?: string | RegExp) {
     await this.openFile(file);
     await this.command("LangGraph: Run Graph");
+    if (choice) await this.pick(choice);
     await this.graph.locator("svg g.node").first().waitFor();
   }
 
