@@ -80,3 +80,8 @@ test.each(["approvingAgent", "reactAgent"])("the prebuilt %s has no findings", a
   expect(await client.messages()).toHaveLength(6);
   expect((await client.request("langgraph/findings")).findings).toEqual([]);
 });
+
+test("a checkpoint has what another key's reducer did to a message", async () => {
+  const client = await debug(LANGUAGES[0]!, "values:sharedMessage", {}, { stopOnEntry: false });
+  expect((await client.messages()).map(({ name }) => name)).toEqual(["superseded", undefined]);
+});

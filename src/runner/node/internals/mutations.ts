@@ -41,9 +41,13 @@ export function watchMutations({ run, namespace, outerTaskId, shape, loop }: Wat
   return () => {
     look(tasks);
     // LangGraph's own reducer changes no message, which spares the checkpoint a second look at a long conversation.
-    for (const [key, snapshot] of Object.entries(snapshots)) {
-      const isHarmless = loop.channels[key]?.operator === run.libraries.langgraph.messagesStateReducer;
-      snapshot.isVouchedFor = isHarmless && shape.stateKeys.includes(key) && !suspects.has(key);
+    const isHarmless = (key: string): boolean =>
+      loop.channels[key]?.lc_graph_name === "LastValue" ||
+      loop.channels[key]?.operator === run.libraries.langgraph.messagesStateReducer;
+    const written = Object.values(loop.tasks).flatMap(({ writes }) => writes.map(([key]) => key));
+    const areAllHarmless = written.every((key) => !shape.stateKeys.includes(key) || isHarmless(key));
+    for (const key of shape.stateKeys) {
+      if (snapshots[key]) snapshots[key].isVouchedFor = areAllHarmless && !suspects.has(key);
     }
     for (const [key, candidates] of suspects) {
       if (onlyReturnedItemsChanged(snapshots[key]!, key, tasks)) continue;
