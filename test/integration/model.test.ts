@@ -11,6 +11,17 @@ async function modelServer() {
 }
 
 describe.each(LANGUAGES)("the real model client in $name", (language) => {
+  test("tool calls that are edited out of a message do not reach the provider", async () => {
+    const server = await modelServer();
+    server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] });
+    const client = await debug(language, "chats:agent", ask("2 times 3?"), { env: server.env });
+    await client.go("next");
+    await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls"], value: [] });
+    await client.go("langgraph/route", { next: ["model"] });
+    expect(await client.go("continue")).toBe("end");
+    expect(server.requests[1]!.messages.at(-1)).toEqual({ role: "assistant", content: "" });
+  });
+
   test("an edited tool call is the one that a prebuilt agent runs, and its twin stays", async () => {
     const server = await modelServer();
     const call = { name: "multiply", args: { a: 2, b: 3 }, id: "0" };

@@ -50,7 +50,14 @@ export function merge(thread: Thread, old: Value | undefined, next: Json): Value
     ...mapValues(next, (field, key) => merge(thread, Object.hasOwn(fields, key) ? fields[key] : undefined, field)),
     ...Object.fromEntries(hidden),
   };
+  if (isRealMessage(old) && merged.tool_calls !== fields.tool_calls) dropRawToolCalls(merged);
   return isTagged(old) && old.fields ? { ...old, fields: merged } : plainObject(merged);
+}
+
+/** A provider's own form of the calls would be out of date, and LangChain sends it where a message has no others. */
+function dropRawToolCalls(message: Fields): void {
+  const { tool_calls, ...others } = fieldsOf(message.additional_kwargs) ?? {};
+  if (tool_calls !== undefined) message.additional_kwargs = plainObject(others);
 }
 
 function mergeStoredList(thread: Thread, items: Hash[], next: Json[]): Value {
