@@ -230,6 +230,8 @@ export const hostMethods = {
       tasks: z.array(gateTask),
       /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
       spent: z.number(),
+      /** The state keys that have a value which no checkpoint may hold. */
+      untracked: z.array(z.string()).optional(),
       /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
       /** The runner has not waited for the answer. */

@@ -184,6 +184,7 @@ export class Controls {
 
   private async runFrom({ position: chosen }: Scene, kind: StepKind, given: JsonObject = {}): Promise<void> {
     const { session } = this;
+    this.lastNotices = "";
     const takesOver = session.isWarm;
     const runner = await session.graph.runner();
     const { thread, shapes, position } = this.writableScene(innermost(chosen).checkpoint.id);

@@ -27,6 +27,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   /** The execution of its parent that made it. An input and an edit have none. */
   via?: string;
   halt?: HostParams<"gate">["halt"];
+  /** The keys that had a value which it does not hold. */
+  untracked?: string[];
   /** It is in a subgraph that LangGraph cannot resume. */
   stateless?: boolean;
   forced?: boolean;

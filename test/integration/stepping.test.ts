@@ -112,6 +112,9 @@ describe.each(LANGUAGES)("stepping in $name", (language) => {
     await client.go("langgraph/edit", { values: { out: "edited" } });
     await client.go("next");
     expect(await client.values()).toEqual({ out: "connection" });
+    expect(client.output("console")).toBe("");
+    await client.go("stepBack");
+    expect(client.output("console")).toMatch(/cannot restore all of \w+, so/);
   });
 
   test("each Send shows with its input, result and duration", async () => {

@@ -54,7 +54,9 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
     })
     .map((path) => `"${pathOf(path)}" calls this subgraph from its function, so its code before the call runs again.`);
 
-  const lossy = isWarm ? [] : lossyKeys(thread.values, stateHashes(scene));
+  const goesOn = pendingAt(position[0]!).length > 0;
+  const untracked = position.flatMap(({ checkpoint }) => (goesOn && checkpoint.untracked) || []);
+  const lossy = isWarm ? [] : [...new Set([...lossyKeys(thread.values, stateHashes(scene)), ...untracked])];
   if (lossy.length > 0) {
     notices.push(
       `A checkpoint cannot restore all of ${lossy.join(", ")}, so a run from here may see other values there.`,

@@ -48,6 +48,7 @@ export function recordOf(
     tasks: withInputs(thread, gate.tasks, checkpoint.channel_values[SENDS_CHANNEL]),
     via: via?.id,
     halt: gate.halt,
+    untracked: gate.untracked?.length ? gate.untracked : undefined,
     stateless: stateless || (outer && thread.checkpoint(outer.execution.checkpointId).stateless),
     nodes: ran.map(({ name }) => name),
     summary: source === "input" ? "" : summaryOf(thread.values, before, state),

@@ -38,6 +38,7 @@ const checkpoint = z.looseObject({
   tasks: z.array(pendingTask),
   via: id.optional(),
   halt: hostMethods.gate.params.shape.halt,
+  untracked: names.optional(),
   stateless: flag,
   forced: flag,
   nodes: names,

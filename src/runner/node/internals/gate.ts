@@ -98,7 +98,9 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
     const tasks = await pendingTasks(watched, halt);
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
-    const answer = await run.link.gate({ namespace, checkpointId: gatedId, tasks, spent, halt });
+    const unsaved = Object.entries(run.places.at(namespace).untrackedValues!());
+    const untracked = unsaved.flatMap(([key, value]) => (value == null ? [] : key));
+    const answer = await run.link.gate({ namespace, checkpointId: gatedId, tasks, spent, untracked, halt });
     ({ untimed } = answer);
     for (const task of Object.values(loop.tasks)) {
       if (untimed.includes(task.id)) task.timeout = undefined;

@@ -186,6 +186,11 @@ class WatchedLoop:
             # LangGraph orders a live step by name, and a resumed one as the nodes were added.
             "tasks": sorted(listed, key=lambda task: (task.get("sendIndex", len(listed)), task["name"])),
             "spent": loop.config["recursion_limit"] - (loop.stop - loop.step + 1),
+            "untracked": [
+                name
+                for name, channel in self._place.untracked.items()
+                if channel.is_available() and channel.get() is not None
+            ],
         }
 
     def _unprepared_tasks(self) -> Any:
