@@ -82,6 +82,6 @@ test.each(["approvingAgent", "reactAgent"])("the prebuilt %s has no findings", a
 });
 
 test("a checkpoint has what another key's reducer did to a message", async () => {
-  const client = await debug(LANGUAGES[0]!, "values:sharedMessage", {}, { stopOnEntry: false });
+  const client = await debug(typescript, "values:sharedMessage", {}, { stopOnEntry: false });
   expect((await client.messages()).map(({ name }) => name)).toEqual(["superseded", undefined]);
 });
