@@ -75,6 +75,7 @@ const changes = {
     controls.send(input, stopOnEntry, settings),
   "langgraph/resume": ({ controls }, { value, interruptId }) => controls.answer(value, interruptId),
   "langgraph/resumeAll": ({ controls }, { answers }) => controls.answerAll(answers),
+  "langgraph/askAgain": ({ controls }) => controls.askAgain(),
   "langgraph/reload": ({ controls }) => controls.reload(),
   "langgraph/openThread": ({ controls }, { threadId }) => controls.openThread(threadId),
   "langgraph/importThread": ({ session }, { source, threadId }) => importThread(session, source, threadId),

@@ -2,6 +2,7 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { errorAt } from "../session/inspect/state";
 import { cycleOf, describeStop } from "../session/inspect/status";
+import { failedOnAnswer } from "../session/position";
 import type { Session } from "../session/session";
 import type { Stop } from "../session/stop";
 import { breakpointViews } from "./breakpoints";
@@ -49,7 +50,8 @@ function stoppedBody(context: Context, stop: Stop, send: Send): DebugProtocol.St
       : stop.error
         ? "The thread is as it was."
         : "The thread is as it was before the step. Fix the code or edit the state, then Continue to try again.";
-    const output = `${description}\n${error.stack ?? error.message}\n${advice}\n`;
+    const answers = failedOnAnswer(scene.position) ? " Your answer stands, unless you choose Ask Again." : "";
+    const output = `${description}\n${error.stack ?? error.message}\n${advice}${answers}\n`;
     send("output", { category: "stderr", output, ...(error.source && placeOf(context, error.source)) });
   }
   return {

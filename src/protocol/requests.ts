@@ -63,6 +63,8 @@ export const requestArguments = {
   "langgraph/resume": z.object({ value: json, interruptId: z.string().optional() }),
   /** Several answers at once, by interrupt id. */
   "langgraph/resumeAll": z.object({ answers: jsonObject }),
+  /** Retries the tasks that failed, without the answers that they had. */
+  "langgraph/askAgain": z.object({}),
   "langgraph/reload": none,
   "langgraph/configure": z.object({ reuseModelReplies: z.boolean() }),
   /** Without an id, a new thread. */
@@ -123,6 +125,7 @@ export interface ResponseBodies {
   "langgraph/send": Done;
   "langgraph/resume": Done;
   "langgraph/resumeAll": Done;
+  "langgraph/askAgain": Done;
   "langgraph/reload": Done;
   "langgraph/configure": Done;
   "langgraph/openThread": Done;

@@ -33,6 +33,8 @@ export interface Status {
   notices: string[];
   /** The cursor is an edit that `langgraph/undo` can take back. */
   canUndo: boolean;
+  /** A task failed after an answer, which `langgraph/askAgain` can take back. */
+  canAskAgain: boolean;
   /** Changes when `langgraph/diagram` would answer differently, and only then. */
   diagramVersion: number;
   reuseModelReplies: boolean;

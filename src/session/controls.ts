@@ -10,7 +10,15 @@ import { withSentToolCalls } from "./edit/send-inputs";
 import { sessionErrors } from "./errors";
 import { checkDepth, checkedInput, ignoredKeys, previewOfInput } from "./input";
 import { historyEntry, type Scene } from "./inspect/state";
-import { innermost, isWaitingForUser, openInterrupts, pastPosition, pendingAt, wayBack } from "./position";
+import {
+  failedOnAnswer,
+  innermost,
+  isWaitingForUser,
+  openInterrupts,
+  pastPosition,
+  pendingAt,
+  wayBack,
+} from "./position";
 import { prepareResumption } from "./run/executions";
 import type { StepKind } from "./run/stepper";
 import type { Session } from "./session";
@@ -93,10 +101,16 @@ export class Controls {
   async answerAll(answers: JsonObject): Promise<void> {
     const scene = this.session.stoppedScene();
     const ids = openInterrupts(scene.thread, scene.position).map(({ id }) => id);
-    if (ids.length === 0) throw sessionErrors.noInterrupt();
+    if (ids.length === 0) throw failedOnAnswer(scene.position) ? sessionErrors.answered() : sessionErrors.noInterrupt();
     const unknown = Object.keys(answers).find((id) => !ids.includes(id));
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
-    await this.runFrom(scene, "continue", checkDepth(answers));
+    await this.runFrom(scene, "continue", { given: checkDepth(answers) });
+  }
+
+  async askAgain(): Promise<void> {
+    const scene = this.session.stoppedScene();
+    if (!failedOnAnswer(scene.position)) throw sessionErrors.noFailedAnswer();
+    await this.runFrom(scene, "continue", { asksAgain: true });
   }
 
   rewind(checkpointId: string): void {
@@ -182,7 +196,11 @@ export class Controls {
     session.startRun(runner, plan, mode, { start: { kind: "input", input }, takesOver: false });
   }
 
-  private async runFrom({ position: chosen }: Scene, kind: StepKind, given: JsonObject = {}): Promise<void> {
+  private async runFrom(
+    { position: chosen }: Scene,
+    kind: StepKind,
+    { given = {} as JsonObject, asksAgain = false } = {},
+  ): Promise<void> {
     const { session } = this;
     this.lastNotices = "";
     const takesOver = session.isWarm;
@@ -196,7 +214,7 @@ export class Controls {
     const { checkpoint, execution } = innermost(position);
     const ownBudget = isWaitingForUser(thread, position);
     const { executions, answers } = await thread.write(async () => {
-      const resumption = await prepareResumption(thread, position, given);
+      const resumption = await prepareResumption(thread, position, given, asksAgain);
       thread.setPosition({ headId: checkpoint.id, tip: resumption.path });
       return resumption;
     });

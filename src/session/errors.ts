@@ -47,6 +47,13 @@ export const sessionErrors = {
       "no-interrupt",
       "No interrupt is waiting for an answer at the cursor. Continue, and answer when it asks.",
     ),
+  answered: () =>
+    new UserError(
+      "answered",
+      "The node failed after its answer, and Continue gives it that answer again. To give another, choose Ask Again (the langgraph/askAgain request) first.",
+    ),
+  noFailedAnswer: () =>
+    new UserError("no-failed-answer", "No node has failed after an answer at the cursor. Rewind to be asked again."),
   severalInterrupts: (ids: string[]) =>
     new UserError("several-interrupts", `Several interrupts are waiting. Give an interruptId, one of: ${list(ids)}.`),
   unknownInterrupt: (id: string, ids: string[]) =>

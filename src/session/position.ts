@@ -139,3 +139,8 @@ export function awaitsApproval({ execution }: Level): boolean {
 export function isWaitingForUser(thread: Thread, position: Position): boolean {
   return awaitsApproval(innermost(position)) || openInterrupts(thread, position).length > 0;
 }
+
+/** A task has failed after an answer, which a retry would give it again. */
+export function failedOnAnswer(position: Position): boolean {
+  return position.flatMap(tasksAt).some(({ status, answered }) => status === "failed" && answered !== undefined);
+}

@@ -17,7 +17,7 @@ import { GraphHost, type Output } from "./graph-host";
 import { historyEntry, taskOutline, type Scene } from "./inspect/state";
 import { cycleOf, describeStop, noticesAt } from "./inspect/status";
 import { LineDebugging } from "./line-debugging";
-import { awaitsApproval, innermost, pastPosition, positionIn, type Position } from "./position";
+import { awaitsApproval, failedOnAnswer, innermost, pastPosition, positionIn, type Position } from "./position";
 import { pathTo } from "./run/loop";
 import type { RunPlan } from "./run/origins";
 import { restingStop } from "./run/outcome";
@@ -122,6 +122,7 @@ export class Session extends EventEmitter<SessionEvents> {
       cycle: this.stop && cycleOf(scene),
       notices: this.stop ? noticesAt(scene, { isHeld, isWarm }) : [],
       canUndo: level?.checkpoint.seedId !== undefined,
+      canAskAgain: failedOnAnswer(scene.position),
       diagramVersion: this.diagramVersion(),
       reuseModelReplies: this.settings.reuseModelReplies,
       reloadError: this.reloadError,

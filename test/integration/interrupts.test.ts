@@ -16,6 +16,19 @@ describe.each(LANGUAGES)("interrupts in $name", (language) => {
     expect(client.printed()).toEqual(["a", "b", "b", "c"]);
   });
 
+  test("an answer that makes its node throw stands on a retry, until the node is made to ask again", async () => {
+    const client = await debug(language, "flows:picky", {}, { stopOnEntry: false });
+    const good = { value: { user: { name: "Mina" } } };
+    await expect(client.request("langgraph/askAgain")).rejects.toThrow("No node has failed");
+    expect(await client.go("langgraph/resume", { value: "yes" })).toBe("exception");
+    expect(await client.go("continue")).toBe("exception");
+    await expect(client.request("langgraph/resume", good)).rejects.toThrow("Ask Again");
+    expect(await client.go("langgraph/askAgain", {})).toBe("interrupt");
+    expect(await client.go("langgraph/resume", good)).toBe("end");
+    expect(await client.values()).toMatchObject({ log: ["other", "Mina"] });
+    expect(client.printed()).toEqual(["other"]);
+  });
+
   test("interruptAfter stops with the next node pending", async () => {
     const client = await debug(language, "flows:approvalAfter", {});
     expect(await client.where("next")).toBe("interrupt b");

@@ -58,7 +58,7 @@ export async function saveEdit(scene: Scene, edit: Edit): Promise<CheckpointReco
     copy.tasks = tasks.map((task) => ({ status: "pending", ...before.find(({ id }) => id === task.id), ...task }));
   }
   if (forced) Object.assign(copy, { error: undefined, approvalAsked: undefined });
-  await saveCopy(thread, level, copy, (stored) => writeChannels(stored, channels));
+  await saveCopy(thread, level, copy, { change: (stored) => writeChannels(stored, channels) });
   thread.addCheckpoint(record);
   const outerIds = position.slice(0, -1).flatMap((around) => around.execution?.id ?? []);
   thread.setPosition({ headId: record.id, tip: execution ? [...outerIds, copy.id] : thread.position.tip });

@@ -32,16 +32,17 @@ export async function saveCopy(
   thread: Thread,
   { checkpoint, execution }: Level,
   copy: Execution,
-  change: (stored: WireCheckpoint) => void = () => {},
+  { change, without = [] }: { change?(stored: WireCheckpoint): void; without?: TaskRecord[] },
 ): Promise<void> {
   const { checkpoints } = thread.store;
   const { namespace } = checkpoint;
   const sourceId = execution?.id ?? checkpoint.id;
   const source = (await checkpoints.read(thread.address(namespace, sourceId)))!;
-  change(source.checkpoint);
+  change?.(source.checkpoint);
   await checkpoints.write({ ...source, parentId: sourceId, checkpoint: { ...source.checkpoint, id: copy.id } });
 
   for (const task of execution && keepsResults(execution) ? copy.tasks : []) {
+    if (without.includes(task)) continue;
     const writes = source.pendingWrites
       .filter(([taskId, channel]) => taskId === task.id && isKept(task, channel))
       .map(([, channel, hash]): [string, Hash] => [channel, hash]);
@@ -64,12 +65,20 @@ export interface Resumption {
   answers: JsonObject;
 }
 
-export async function prepareResumption(thread: Thread, position: Position, given: JsonObject): Promise<Resumption> {
+/** With `asksAgain`, the tasks that failed forget the answers that they have had. */
+export async function prepareResumption(
+  thread: Thread,
+  position: Position,
+  given: JsonObject,
+  asksAgain: boolean,
+): Promise<Resumption> {
   const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given } };
 
   async function resume(level: Level, deeper?: Position): Promise<Execution> {
     const copy = copyOf(thread, level, newId());
-    await saveCopy(thread, level, copy);
+    const forgetful = copy.tasks.filter(({ status }) => asksAgain && status === "failed");
+    for (const task of forgetful) delete task.answered;
+    await saveCopy(thread, level, copy, { without: forgetful });
     resumption.executions.set(level.checkpoint.namespace, copy);
     if (deeper) resumption.path.push(copy.id);
     delete copy.error;

@@ -14,7 +14,7 @@ function continueButton(label: string): VNode {
   return <Button onClick={() => void act("editor/debug", { action: "continue" })}>{label}</Button>;
 }
 
-function Trouble({ status: { cycle }, overview }: { status: Status; overview: Overview }): VNode | null {
+function Trouble({ status: { cycle, canAskAgain }, overview }: { status: Status; overview: Overview }): VNode | null {
   if (cycle) {
     return (
       <Notice kind="error" label="Recursion limit" actions={continueButton("Continue")}>
@@ -27,8 +27,18 @@ function Trouble({ status: { cycle }, overview }: { status: Status; overview: Ov
   const failed = overview.tasks.filter((task) => task.status === "failed");
   const error = overview.error ?? failed[0]?.error;
   if (!error) return null;
+  const actions = overview.next.length > 0 && (
+    <>
+      {continueButton("Retry")}
+      {canAskAgain && (
+        <Button secondary title="Retry, and give new answers" onClick={() => void act("langgraph/askAgain", {})}>
+          Ask Again
+        </Button>
+      )}
+    </>
+  );
   return (
-    <Notice kind="error" label="Error" actions={overview.next.length > 0 && continueButton("Retry")}>
+    <Notice kind="error" label="Error" actions={actions}>
       <strong>{failed.length > 0 ? `${nodeList(failed.map((task) => task.path))} threw` : "The run failed"}</strong>
       <ErrorDetails error={error} />
     </Notice>
