@@ -16,7 +16,7 @@ const common = {
 export default defineConfig({
   test: {
     // Workers mostly wait for the processes that they start, so the default, which spares a core, leaves it idle.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism(),
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...common } },
       {
@@ -32,7 +32,7 @@ export default defineConfig({
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
           globalSetup: "test/e2e/support/global-setup.ts",
-          // They share one editor, and have the machine to themselves once the others are done.
+          // They share one editor.
           fileParallelism: false,
           sequence: { groupOrder: 1 },
           ...common,

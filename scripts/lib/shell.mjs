@@ -25,10 +25,11 @@ export function node(...args) {
   run(process.execPath, args);
 }
 
-/** Like `node`, but this script goes on meanwhile. */
-export async function nodeInBackground(...args) {
-  const [status] = await once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit");
-  if (status !== 0) process.exit(status ?? 1);
+/** Like `node` for each list of arguments, but this script goes on meanwhile. A failure ends it once all have ended. */
+export async function nodeSideBySide(...commands) {
+  const children = commands.map((args) => spawn(process.execPath, args, { cwd: root, stdio: "inherit" }));
+  const exits = await Promise.all(children.map((child) => once(child, "exit")));
+  if (exits.some(([status]) => status !== 0)) process.exit(1);
 }
 
 export function findOnPath(...names) {

@@ -6,13 +6,13 @@ import os from "node:os";
 import path from "node:path";
 import { CodeServer } from "./code-server.mjs";
 import { printed, root } from "./shell.mjs";
-import { chromiumPath } from "./tools.mjs";
+import { builtInExtensions, chromiumPath } from "./tools.mjs";
 import { packVsix } from "./vsix.mjs";
 
 /** While `npm run e2e:open` runs, this file has its addresses. */
 export const OPEN_EDITOR_FILE = path.join(root, ".scratch", "open-editor.json");
 
-export const TEST_SETTINGS = {
+const TEST_SETTINGS = {
   "git.enabled": false,
   "files.autoSave": "off",
   "files.hotExit": "off",
@@ -23,9 +23,35 @@ export const TEST_SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
   "editor.minimap.enabled": false,
   "editor.editContext": false,
-  "typescript.validate.enable": false,
-  "typescript.tsserver.useSyntaxServer": "always",
+  "editor.cursorBlinking": "solid",
 };
+
+/** The others, TypeScript's language server above all, take seconds from each window. */
+const BUILT_IN = [
+  "ms-vscode.js-debug",
+  "javascript",
+  "typescript-basics",
+  "python",
+  "json",
+  "theme-defaults",
+  "theme-seti",
+];
+
+/** Starts a server with no password and only the built-in extensions that the tests use. */
+export function startTestServer(server, { settings = {}, flags = [] }) {
+  server.writeSettings({ ...TEST_SETTINGS, ...settings });
+  const builtIn = builtInExtensions();
+  const folder = path.join(server.home, "built-in");
+  mkdirSync(folder);
+  for (const name of builtIn ? BUILT_IN : [])
+    symlinkSync(path.join(builtIn, name), path.join(folder, name), "junction");
+  // The examples would call a real provider with a developer's own key.
+  const { OPENAI_API_KEY, ...env } = process.env;
+  return server.start({
+    flags: ["--auth", "none", ...(builtIn ? ["--builtin-extensions-dir", folder] : []), ...flags],
+    env,
+  });
+}
 
 function startChromium(profile) {
   const quiet = [
@@ -62,14 +88,11 @@ function copyExamples() {
 export async function startTestEditor({ linked = false } = {}) {
   const home = mkdtempSync(path.join(os.tmpdir(), "langgraph-e2e-"));
   const server = new CodeServer(home);
-  server.writeSettings(TEST_SETTINGS);
   if (linked) symlinkSync(root, path.join(server.extensions, "langgraph-debugger"), "junction");
   else server.install(await packVsix(path.join(home, "langgraph-debugger.vsix")));
 
   const workspace = copyExamples();
-  // The examples would call a real provider with a developer's own key.
-  const { OPENAI_API_KEY, ...env } = process.env;
-  const { child, url } = await server.start({ flags: ["--auth", "none", "--disable-workspace-trust"], env });
+  const { child, url } = await startTestServer(server, { flags: ["--disable-workspace-trust"] });
   const browser = startChromium(path.join(home, "chromium"));
   const browserUrl = await printed(browser, /DevTools listening on (\S+)\s/);
 

@@ -20,6 +20,12 @@ export function codeServerCommand() {
   return own;
 }
 
+/** The folder of code-server's built-in extensions, if it is the one that was installed here. */
+export function builtInExtensions() {
+  const [, entry] = codeServerCommand();
+  return entry && path.resolve(entry, "../../../lib/vscode/extensions");
+}
+
 /** Debian's lighter build. Its script on PATH would not hand a signal on. */
 const HEADLESS_SHELL = "/usr/lib/chromium/chromium-headless-shell";
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { CodeServer } from "../../scripts/lib/code-server.mjs";
 import { root } from "../../scripts/lib/shell.mjs";
-import { TEST_SETTINGS } from "../../scripts/lib/test-editor.mjs";
+import { startTestServer } from "../../scripts/lib/test-editor.mjs";
 import { Editor } from "./support/editor";
 
 const GRAPH = `import { writeFileSync } from "node:fs";
@@ -18,8 +18,8 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   const home = mkdtempSync(path.join(root, ".scratch", "trust-"));
   const workspace = mkdtempSync(path.join(home, "workspace-"));
   const server = new CodeServer(home, inject("editor").extensions);
-  server.writeSettings({ ...TEST_SETTINGS, "security.workspace.trust.startupPrompt": "never" });
-  const { child, url } = await server.start({ flags: ["--auth", "none"] });
+  const settings = { "security.workspace.trust.startupPrompt": "never" };
+  const { child, url } = await startTestServer(server, { settings });
   const editor = new Editor({ ...inject("editor"), url, workspace });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === "fail") await editor.screenshot("failed-trust");

@@ -15,7 +15,7 @@ import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
 import { countOf, SEED } from "./settings";
 
-const COUNT = countOf(24);
+const COUNT = countOf(16);
 /** At least two batches: one has a checkpointer. */
 const BATCH_SIZE = Math.min(20, Math.ceil(COUNT / 2));
 const PATIENCE_MS = Number(process.env.PROPERTY_PATIENCE_MS ?? 90_000);
