@@ -43,6 +43,11 @@ function pathsOf({ nodes }: GraphDescription): string[] {
   ]);
 }
 
+/** A flaky node with no retry of its own fails the first time only, so a second run is not like a plain one. */
+function failsOnce({ nodes }: GraphDescription): boolean {
+  return nodes.some(({ does, retry, subgraph }) => (does === "flaky" && !retry) || (subgraph && failsOnce(subgraph)));
+}
+
 /** The root's last checkpoint, if tasks ran side by side in the step after it. */
 function parallelEnding(history: HistoryEntry[], cursorId: string): HistoryEntry | undefined {
   const last = rootOf(history, cursorId);
@@ -117,7 +122,12 @@ describe.each(LANGUAGES)("$name", (language) => {
     for (const [part, { watching, givingUp }] of scripts.entries()) {
       if (outcomes[part]!.isEndless || (ONLY_GRAPH ?? String(part)) !== String(part)) continue;
       await check(part, watching, true);
-      await check(part, givingUp, false);
+      const canRerun = !failsOnce(batch.graphs[part]!);
+      await check(
+        part,
+        givingUp.filter(({ kind }) => canRerun || kind !== "rerun"),
+        false,
+      );
     }
     expect(outcomes.filter(({ values }) => values).length).toBeGreaterThan(0);
   });

@@ -77,4 +77,19 @@ export const KNOWN_CASES: { graph: GraphDescription; script: Move[] }[] = [
     ]),
     script: script("stepIn", "stepIn", "stepIn", "edit"),
   },
+  // A retried node calls a subgraph that remembers, at each turn of a cycle.
+  {
+    graph: graphOf([
+      node(
+        "r1",
+        { kind: "router", targets: ["__end__"], back: "r1", endless: false },
+        {
+          does: "flaky",
+          retry: true,
+          subgraph: { ...calledOnce(node("a", END)), checkpointer: true },
+        },
+      ),
+    ]),
+    script: script("next", "stepIn", "next", "next"),
+  },
 ];

@@ -55,7 +55,16 @@ export class Runs {
     copy.checkpointer = saver;
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
-    gateRun(copy, { libraries, link, saver, places, takenOver, suppliedStore, mutationsInside: new Set() });
+    gateRun(copy, {
+      libraries,
+      link,
+      saver,
+      places,
+      takenOver,
+      suppliedStore,
+      mutationsInside: new Set(),
+      retried: new Set(),
+    });
 
     const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
     const getState = (): Promise<{ values: unknown }> =>

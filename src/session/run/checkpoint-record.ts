@@ -40,6 +40,7 @@ export function recordOf(
       checkpointId: outer.execution.checkpointId,
       taskId: outer.task.id,
       earlierCalls: outer.task.earlierCalls,
+      spent: outer.execution.spent,
     },
     step: Number(metadata.step),
     source,

@@ -109,9 +109,10 @@ export async function prepareResumption(
     if (next) {
       // To be inside the subgraph is to be past any approval before it.
       copy.approvalAsked = true;
-      const { taskId, earlierCalls } = next.checkpoint.outer!;
+      const { taskId, earlierCalls, spent } = next.checkpoint.outer!;
       const caller = copy.tasks.find(({ id }) => id === taskId);
       if (caller && !level.execution) caller.earlierCalls = earlierCalls;
+      if (!level.execution) copy.spent = spent ?? copy.spent;
       inner[next.checkpoint.namespace] = { executionId: (await resume(next, rest)).id, taskId };
     }
     copy.inner = inner;

@@ -30,7 +30,7 @@ const checkpoint = z.looseObject({
   parentId: id.nullable(),
   namespace: z.string(),
   graphPath: names,
-  outer: z.object({ checkpointId: id, taskId: id, earlierCalls: figure }).optional(),
+  outer: z.object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: figure }).optional(),
   step: z.number(),
   source: z.string(),
   createdAt: z.string(),

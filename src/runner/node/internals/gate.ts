@@ -27,6 +27,8 @@ export interface GatedRun {
   suppliedStore?: object;
   /** Task ids, each with a key that was changed in place in the task's subgraph. */
   mutationsInside: Set<string>;
+  /** The ids of the tasks that are past their first attempt. */
+  retried: Set<string>;
 }
 
 export interface WatchedLoop {
@@ -135,14 +137,15 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
 }
 
 /** Makes the loop record every step, and go on as the run that it replaces would have. */
-function prepare({ run, graph, loop, namespace }: WatchedLoop): void {
+function prepare({ run, graph, loop, namespace, outerTaskId }: WatchedLoop): void {
   loop.checkpointer ??= run.saver;
   if (loop.durability === "exit") loop.durability = "async";
   // In a plain run, nothing outranks a subgraph's own store unless the graph around it has one.
   if (graph.store && loop.store && loop.store.store === run.suppliedStore) loop.store.store = graph.store;
 
   const place = run.places.at(namespace);
-  if (place.takesInput) delete loop.config.configurable?.__pregel_resuming;
+  // A retry resumes in a plain run too, even a subgraph that remembers a finished call.
+  if (place.takesInput && !run.retried.has(outerTaskId ?? "")) delete loop.config.configurable?.__pregel_resuming;
   if (place.spent !== undefined) {
     const limit = loop.config.recursionLimit;
     loop.stop = loop.step - 1 + (place.spent < limit ? limit - place.spent : limit);

@@ -19,7 +19,10 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     task.proc = {
       invoke(input, config) {
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
-        else run.link.report({ kind: "taskRetried", taskId: task.id });
+        else {
+          run.retried.add(task.id);
+          run.link.report({ kind: "taskRetried", taskId: task.id });
+        }
         return proc.invoke(input, config);
       },
     };

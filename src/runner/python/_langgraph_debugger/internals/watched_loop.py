@@ -65,7 +65,9 @@ class WatchedLoop:
     def open(self) -> None:
         """The loop has loaded its checkpoint, and not yet looked at its input."""
         configurable = self._loop.config["configurable"]
-        if self._place.takes_input:
+        # A retry resumes in a plain run too, even a subgraph that remembers a finished call.
+        is_retry = self._outer_task is not None and self._outer_task.attempts > 1
+        if self._place.takes_input and not is_retry:
             configurable.pop("__pregel_resuming", None)
         self.link.report(
             "loop",
