@@ -5,6 +5,7 @@ import type { Launch } from "../protocol/launch";
 import type { ProjectConfig } from "./config";
 import { errors } from "./errors";
 import { absolute, foldersUp, isFile, readText } from "./files";
+import { pythonDotenv } from "./python-dotenv";
 import { isPython } from "./target";
 
 interface Place {
@@ -27,9 +28,10 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
     secrets.set(value, name);
   };
   const applyFile = (path: string): void => {
-    for (const [name, value] of Object.entries(parse(readText(path)))) {
+    const text = readText(path);
+    for (const [name, value] of isPython(place.file) ? pythonDotenv(text, env) : Object.entries(parse(text))) {
       if (value.includes("\uFFFD")) warnings.push(`${name} in ${path} is not UTF-8 text. Save the file as UTF-8.`);
-      setSecret(name, isPython(place.file) ? expanded(value, env) : value);
+      setSecret(name, value);
     }
   };
 
@@ -58,11 +60,6 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
 function defaultEnvFile({ cwd, file, config }: Place): string | undefined {
   const inside = foldersUp(dirname(file)).filter((folder) => !relative(cwd, folder).startsWith(".."));
   return [...(config ? [dirname(config.path)] : []), ...inside, cwd].map((folder) => join(folder, ".env")).find(isFile);
-}
-
-/** python-dotenv replaces `${NAME}` and `${NAME:-default}`. Node's dotenv leaves them. */
-function expanded(value: string, env: NodeJS.ProcessEnv): string {
-  return value.replace(/\$\{([^}:]*)(?::-([^}]*))?\}/g, (_, name: string, fallback = "") => env[name] ?? fallback);
 }
 
 /** On Windows `Path` and `PATH` are one variable. */

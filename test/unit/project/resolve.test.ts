@@ -93,6 +93,28 @@ describe("the environment", () => {
     expect((await resolve(bareFolder({ ...files, "a/b/g.ts": "" }), "a/b/g.ts")).env.WHO).toBe("right");
   });
 
+  it("reads comments and escapes as python-dotenv does, for a Python graph", async () => {
+    const lines = String.raw`# A=commented
+export A = ab#cd # a comment
+B={"a": "b#c"}
+C="a\"b\tc" # a comment
+D="C:\\new"
+E='it\'s \n'
+F="two
+lines"
+G=`;
+    const cwd = bareFolder({ ".env": `\uFEFF${lines.replaceAll("\n", "\r\n")}`, "g.py": "" });
+    expect((await resolve(cwd, "g.py", { runtimeExecutable: process.execPath })).env).toMatchObject({
+      A: "ab#cd",
+      B: '{"a": "b#c"}',
+      C: 'a"b\tc',
+      D: "C:\\new",
+      E: "it's \\n",
+      F: "two\nlines",
+      G: "",
+    });
+  });
+
   it("expands variables as each language's dotenv does", async () => {
     const cwd = bareFolder({ ".env": "A=x\nB=${A}/${UNSET_ONE:-y}/$A", "g.ts": "", "g.py": "" });
     expect((await resolve(cwd, "g.py")).env.B).toBe("x/y/$A");
