@@ -1,7 +1,7 @@
 /** Keeps the values of env files out of error messages, which are shown and stored. */
 
 /** Shorter values, such as `true` or a port, are no secrets, and turn up in text by chance. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 
 /** `names` are the variables' names by value. A value that is part of the graph's path stays, or links would break. */
 export function redactor(names: Map<string, string>, file: string): (text: string) => string {

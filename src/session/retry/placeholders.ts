@@ -1,5 +1,6 @@
 /** What a saved test has in place of the project's secrets, so that its modules can still be imported. */
 import { readFile } from "node:fs/promises";
+import { SHORTEST_SECRET } from "../../project/redact";
 import type { JsonObject } from "../../protocol/values";
 import { isCredential } from "../../values/credentials";
 import { isObject, mapValues } from "../../values/forms";
@@ -21,6 +22,17 @@ export async function placeholderEnv(env: NodeJS.ProcessEnv, files: string[]): P
     return READ_BY_CLIENTS.test(name) || (words.has(name) && (isProjects || isCredential(name)));
   });
   return Object.fromEntries(needed.map(([name, value]) => [name, placeholderFor(value!)]).sort());
+}
+
+/** A node may have put a key into the state, in an error's text say. The test's own run then has the placeholder. */
+export function withoutCredentials(text: string, env: NodeJS.ProcessEnv): string {
+  return Object.entries(env).reduce(
+    (rest, [name, value = ""]) =>
+      (isCredential(name) || /_KEY$/i.test(name)) && value.length >= SHORTEST_SECRET
+        ? rest.replaceAll(value, placeholderFor(value))
+        : rest,
+    text,
+  );
 }
 
 /** Of the same form, as the module may parse it. */

@@ -12,7 +12,7 @@ import { innermost, wayInside } from "../position";
 import type { Session } from "../session";
 import { pathOf } from "../shapes";
 import { retryErrors } from "./errors";
-import { placeholderEnv, withPlaceholders } from "./placeholders";
+import { placeholderEnv, withoutCredentials, withPlaceholders } from "./placeholders";
 
 const PROMPT_LENGTH = 80;
 
@@ -51,7 +51,7 @@ export async function saveAsTest(
   // The store keeps no history. What was written since the step began is left out, as most of that is new.
   const { startedAt = new Date().toISOString() } = execution;
   const storeItems = thread.store.storeItems(thread.graph).filter(({ updatedAt = "" }) => updatedAt <= startedAt);
-  return runner.request("writeTest", {
+  const test = await runner.request("writeTest", {
     file: file && resolve(graph.project.cwd, file),
     cases,
     settings: {
@@ -64,6 +64,7 @@ export async function saveAsTest(
     env: await placeholderEnv(graph.project.env, graph.description.files),
     blobs: thread.values.closure(cases.flatMap(hashesIn)),
   });
+  return { ...test, text: withoutCredentials(test.text, graph.project.env) };
 }
 
 function hashesIn({ state, input, replies, update }: TestCase): Hash[] {

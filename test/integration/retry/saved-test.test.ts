@@ -122,3 +122,21 @@ test("a CommonJS graph is saved once it is exported, and its model gets the reco
   const { passed, output } = await runTests(LANGUAGES[0]!, cwd);
   expect(passed, output).toEqual(["chat"]);
 });
+
+test("a saved test holds neither a key nor a stack trace that a tool's error has brought into the state", async () => {
+  const cwd = project({
+    ".env": "SHOP_KEY=sk-very-secret",
+    "graph.ts": `import { ToolMessage } from "@langchain/core/messages";
+      import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+      const failure = () => new ToolMessage(new Error(\`Bad key \${process.env.SHOP_KEY}\`).stack!, "1");
+      export const graph = new StateGraph(MessagesAnnotation)
+        .addNode("tools", () => ({ messages: [failure()] })).addEdge("__start__", "tools").compile();`,
+  });
+  const client = startDebugger();
+  await client.launch({ cwd, graph: "graph.ts", input: { messages: ["hi"] }, stopOnEntry: false });
+  const { file, text } = await client.request("langgraph/saveAsTest", { file: "step_tools.test.ts" });
+  expect(text).not.toContain("sk-very-secret");
+  writeFileSync(file, text);
+  const { passed, output } = await runTests(LANGUAGES[0]!, cwd);
+  expect(passed, output).toEqual(["tools"]);
+});

@@ -8,6 +8,7 @@ import { around, list, quoted, record, type Code } from "./code";
 import type { Imports } from "./imports";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const STACK_FRAME = /\n {4}at .+:\d+:\d+/;
 const MESSAGES = "@langchain/core/messages";
 
 type Role = "given" | "reply" | "expected";
@@ -48,6 +49,9 @@ export class Literals {
   }
 
   private text(text: string, role: Role): Code {
+    // A stack trace names whoever ran the node.
+    const trace = role === "expected" ? text.search(STACK_FRAME) : -1;
+    if (trace >= 0) return around("expect.stringContaining(", quoted(text.slice(0, trace)), ")");
     if (!UUID.test(text)) return quoted(text);
     if (role !== "expected") this.givenIds.add(text);
     return this.givenIds.has(text) ? quoted(text) : "expect.any(String)";
