@@ -54,6 +54,18 @@ graph = build(A + app.words.A + extra.B + main.C).compile()`,
     expect(await client.values()).toEqual({ out: "a" });
   });
 
+  test("a graph that an object holds is preferred to a function that builds another", async () => {
+    const source = `${PRELUDE}class Agent:
+    def __init__(self):
+        self.graph = build("held").compile()
+bot = Agent()`;
+    const client = await launch("held.py", { "held.py": source });
+    expect(await client.values()).toEqual({ out: "held" });
+    expect((await client.request("langgraph/saveAsTest")).text).toMatch(
+      /import bot as exported[^]*= exported\.graph\n/,
+    );
+  });
+
   test("a tutorial as Windows saves it, named like a module of Python's, that runs its graph at import", async () => {
     const script = `${PRELUDE}helper = build("inner").compile()
 pipeline = StateGraph(State).add_node("sub", helper).add_edge(START, "sub").compile()

@@ -1,6 +1,7 @@
 """Finds the graph among a module's names, without calling anything."""
 
 import inspect
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -14,34 +15,47 @@ _CONVENTIONAL_NAMES = ("graph", "app", "agent")
 _GRAPH_MAKERS = {"StateGraph", "create_agent", "create_react_agent", "create_deep_agent", "create_supervisor"}
 
 
+def export_of(module: ModuleType, name: str) -> object:
+    """The name may lead into an object, as `agent.graph` does. A module may make its names on demand."""
+    return attrgetter(name)(module)
+
+
 def choose_export(module: ModuleType, file: str, name: str | None) -> str:
     graphs = graph_names(module)
     if name is not None:
-        # `hasattr`, as a module may make its names on demand.
-        if not hasattr(module, name):
-            raise failures.no_export(file, name, graphs)
+        try:
+            export_of(module, name)
+        except AttributeError:
+            raise failures.no_export(file, name, graphs) from None
         return name
     if not graphs:
         raise failures.no_graph(
             file, [key for key, value in vars(module).items() if _is_defined_in(module, key, value)]
         )
-    inner = [subgraph_of(node) for key in graphs for node in _nodes(getattr(module, key))]
-    outermost = [key for key in graphs if all(getattr(module, key) is not subgraph for subgraph in inner)] or graphs
+    inner = [subgraph_of(node) for key in graphs for node in _nodes(export_of(module, key))]
+    outermost = [key for key in graphs if all(export_of(module, key) is not subgraph for subgraph in inner)] or graphs
     conventional = [key for key in outermost if key in _CONVENTIONAL_NAMES]
     for candidates in (outermost, conventional):
-        if len({id(getattr(module, key)) for key in candidates}) == 1:
+        if len({id(export_of(module, key)) for key in candidates}) == 1:
             return candidates[0]
     raise failures.several_graphs(file, graphs)
 
 
 def graph_names(module: ModuleType) -> list[str]:
-    """Compiled graphs, else builders, else functions that look as if they made one."""
+    """Compiled graphs, else builders, else graphs that an object holds, else functions that seem to make one."""
     members = vars(module).items()
     return (
         [name for name, value in members if issubclass(type(value), Pregel)]
         or [name for name, value in members if issubclass(type(value), StateGraph)]
+        or [f"{name}.{key}" for name, value in members for key in _held_graphs(value)]
         or [name for name, value in members if _is_factory(module, value)]
     )
+
+
+def _held_graphs(value: object) -> list[str]:
+    if issubclass(type(value), type | ModuleType) or not type(value).__dictoffset__:
+        return []
+    return [key for key, held in object.__getattribute__(value, "__dict__").items() if issubclass(type(held), Pregel)]
 
 
 def _nodes(value: object) -> list[Any]:

@@ -17,7 +17,7 @@ from ..main_thread import MainThread
 from ..user_code import calling_line, user_files
 from ..wire import JsonObject
 from . import failures
-from .exports import choose_export, graph_names
+from .exports import choose_export, export_of, graph_names
 from .factories import Resolver
 from .modules import import_file
 from .schemas import describe_schemas
@@ -52,7 +52,7 @@ def load_graph(params: JsonObject, main_thread: MainThread) -> LoadedGraph:
             module = import_file(Path(file), [*map(Path, params["importPaths"])])
         name = choose_export(module, file, params.get("exportName"))
         resolver = Resolver(params, name, main_thread)
-        export = getattr(module, name)
+        export = export_of(module, name)
         graph = resolver.resolve(export)
     except UserError:
         raise

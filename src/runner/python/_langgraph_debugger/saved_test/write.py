@@ -61,7 +61,9 @@ class _TestFile:
         settings = self._params["settings"]
         configurable = settings.get("configurable", {})
         loop = [f"loop = {imports.use('asyncio', 'new_event_loop')}()"] if loaded.is_async else []
-        graph = imports.use(loaded.module.__name__, loaded.export_name, "exported" if loaded.steps else "graph")
+        name, *attributes = loaded.export_name.split(".")
+        exported = imports.use(loaded.module.__name__, name, "exported" if loaded.steps or attributes else "graph")
+        graph = ".".join([exported, *attributes])
         for step in loaded.steps:
             stack = "AsyncExitStack" if "enter_async" in step else "ExitStack"
             loop += [f"stack = {imports.use('contextlib', stack)}()"] if "stack." in step else []
