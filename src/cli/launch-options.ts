@@ -20,7 +20,7 @@ export function withLoadOptions(command: Command): Command {
 export function launchOf(
   graph: string,
   { cwd, envFile, runtime }: LoadOptions,
-  rest: Partial<LaunchAttributes> = {},
+  rest: Partial<Record<keyof LaunchAttributes, unknown>> = {},
 ): Launch {
   return checked("the command", launchAttributes, { graph, cwd, envFile, runtimeExecutable: runtime, ...rest });
 }

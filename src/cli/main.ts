@@ -37,6 +37,8 @@ withLoadOptions(program.command("run"))
   .option("--thread <id>", "the thread to go on with (default: a new one)")
   .option("--storage <folder>", "the store's folder (default: .langgraph-debugger)")
   .option("--recursion-limit <steps>", "the most steps that the turn may take", Number)
+  .option("--context <json>", "the run's context")
+  .option("--configurable <json>", "the run's configurable values")
   .option("--json", "print only the final state, as JSON")
   .action(run);
 

@@ -15,13 +15,20 @@ export interface RunOptions extends LoadOptions {
   thread?: string;
   storage?: string;
   recursionLimit?: number;
+  context?: string;
+  configurable?: string;
   json?: boolean;
 }
 
 export async function run(graph: string, options: RunOptions): Promise<void> {
   const { thread: threadId, storage, recursionLimit, json } = options;
   const input = parseInput(options.input);
-  const launch = launchOf(graph, options, { input, threadId, storage, recursionLimit, streamTokens: false });
+  const [context, configurable] = (["context", "configurable"] as const).map((flag) => {
+    const text = options[flag];
+    return text === undefined ? undefined : parseInput(text, `--${flag}`);
+  });
+  const settings = { recursionLimit, context, configurable, streamTokens: false };
+  const launch = launchOf(graph, options, { input, threadId, storage, ...settings });
   const session = new Session(launch, new Breakpoints());
   // Standard output is kept for the result, so that it can be piped.
   session.on("output", (_category, text) => warn(text));

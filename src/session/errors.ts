@@ -21,8 +21,8 @@ export const sessionErrors = {
   unknownThread: (id: string) => new UserError("unknown-thread", `This graph has no thread ${id}. Check the id.`),
   unknownCheckpoint: (id: string) =>
     new UserError("unknown-checkpoint", `This thread has no checkpoint ${id}. Choose one from its history.`),
-  inputNotJson: (cause: string) =>
-    new UserError("input-not-json", `The input is not JSON (${cause}). Write an object such as {"key": "value"}.`),
+  inputNotJson: (subject: string, cause: string) =>
+    new UserError("input-not-json", `${subject} is not JSON (${cause}). Write an object such as {"key": "value"}.`),
   inputNotObject: (keys: string[]) =>
     new UserError(
       "input-not-object",

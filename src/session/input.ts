@@ -8,12 +8,12 @@ import { sessionErrors } from "./errors";
 
 const PREVIEW_LENGTH = 80;
 
-export function parseInput(text: string): Json {
+export function parseInput(text: string, subject = "The input"): Json {
   try {
     // Trimming drops the BOM of a file that the shell has pasted in.
     return JSON.parse(text.trim()) as Json;
   } catch (error) {
-    throw sessionErrors.inputNotJson(messageOf(error));
+    throw sessionErrors.inputNotJson(subject, messageOf(error));
   }
 }
 

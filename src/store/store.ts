@@ -1,5 +1,5 @@
 /** The store's folder and file: opening it, transactions, and what belongs to a graph rather than to one thread. */
-import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { StoreItem } from "../protocol/runner-events";
@@ -129,7 +129,7 @@ export class Store {
 /** SQLite gives its log the file's own permissions. */
 function createPrivately(folder: string, file: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const ignoreFile = join(folder, ".gitignore");
-  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n", { mode: 0o600 });
+  // A folder that has other files is the user's, and git must go on seeing them.
+  if (readdirSync(folder).length === 0) writeFileSync(join(folder, ".gitignore"), "*\n", { mode: 0o600 });
   closeSync(openSync(file, "a", 0o600));
 }

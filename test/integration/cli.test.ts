@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLI, scratchFolder } from "../support/dap";
 import { debug, FIXTURES, LANGUAGES } from "../support/languages";
@@ -30,6 +32,16 @@ describe("the command line", () => {
       { error: { name: "RangeError", message: "n is zero" } },
     ]);
     expect(threw.stderr).toMatch(/n is zero\n.*flows\.ts:\d+/);
+  });
+
+  test("run passes its settings on, and leaves a folder of the user's in git's sight", () => {
+    const storage = scratchFolder();
+    writeFileSync(join(storage, "notes.txt"), "");
+    const settings = ["--context", '{"plan":"pro"}', "--configurable", '{"user":"Mina"}'];
+    const { stdout } = cli("run", "flows.ts:settings", "--input", "{}", "--json", "--storage", storage, ...settings);
+    expect(JSON.parse(stdout).values.log).toEqual(["pro", "Mina"]);
+    expect(readdirSync(storage)).not.toContain(".gitignore");
+    expect(run("flows.ts:line", "{}", "--context", "{").stderr).toContain("--context is not JSON");
   });
 
   test("what keeps a run from starting is 2, with its cause", () => {

@@ -37,6 +37,9 @@ export function useRunSettings(form: InputForm): RunSettings {
       if (!isObject(value)) throw new Error(`"${setting}" must be a JSON object, such as {"user_id": "7"}.`);
       values[setting] = value;
     }
+    // The form shows the schema's defaults, which LangGraph applies only to a context that is given.
+    const { contextSchema, context } = form;
+    if (isObject(contextSchema) && !contextSchema.required && context === undefined) values.context ??= {};
     return values;
   }
   return { form, drafts, read, change: (setting, draft) => setDrafts({ ...drafts, [setting]: draft }) };
