@@ -9,8 +9,12 @@ const common = {
   isolate: false,
   unstubEnvs: true,
   setupFiles: "test/support/setup.ts",
-  // Many images set it, and then each launch compiles the Python runner again.
-  env: { PYTHONDONTWRITEBYTECODE: "" },
+  // Many images set these two, which slow each launch. Only installing packages needs the certificates.
+  env: {
+    PYTHONDONTWRITEBYTECODE: "",
+    NODE_EXTRA_CA_CERTS: "",
+    REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "",
+  },
 };
 
 export default defineConfig({

@@ -61,7 +61,8 @@ beforeAll(async () => {
   const pnpm = join(REPOSITORY, "node_modules/pnpm/bin/pnpm.cjs");
   const store = join(homedir(), ".cache/langgraph-debugger/pnpm-store");
   const options = ["--frozen-lockfile", "--ignore-scripts", "--config.update-notifier=false", `--store-dir=${store}`];
-  await promisify(execFile)(process.execPath, [pnpm, "install", ...options], { cwd: root });
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS };
+  await promisify(execFile)(process.execPath, [pnpm, "install", ...options], { cwd: root, env });
 });
 
 describe.each([
