@@ -20,14 +20,23 @@ const common = {
 export default defineConfig({
   test: {
     // Workers mostly wait for the processes that they start, so the default, which spares a core, leaves it idle.
-    maxWorkers: availableParallelism(),
+    maxWorkers: availableParallelism() + 1,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...common } },
       {
         test: {
+          name: "loading",
+          include: ["test/projects/*.test.ts"],
+          ...common,
+          testTimeout: 400_000,
+          hookTimeout: 400_000,
+        },
+      },
+      {
+        test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{unit,e2e}/**", "**/node_modules/**"],
+          exclude: ["test/{unit,projects,e2e}/**", "**/node_modules/**"],
           ...common,
         },
       },

@@ -1,8 +1,8 @@
 /** Installs what is missing, builds, and runs lint, types and every test. Arguments go to Vitest. */
 import { compileSqlite, installPackages } from "./lib/packages.mjs";
-import { node, nodeSideBySide, npm } from "./lib/shell.mjs";
+import { node, nodeInBackground, npm } from "./lib/shell.mjs";
 
-const tools = nodeSideBySide(["scripts/install-tools.mjs"]);
+const tools = nodeInBackground(["scripts/install-tools.mjs"]);
 installPackages();
 const sqlite = compileSqlite();
 node("scripts/build.mjs");
@@ -12,7 +12,14 @@ await tools;
 node("scripts/lint-python.mjs");
 await sqlite;
 
-// End-to-end tests go one at a time and leave a core half idle, so the others run beside them.
-const vitest = ["node_modules/vitest/vitest.mjs", "run", ...process.argv.slice(2)];
-if (process.argv.length > 2) node(...vitest);
-else await nodeSideBySide([...vitest, "--project=e2e"], [...vitest, "--project=!e2e"]);
+const vitest = ["node_modules/vitest/vitest.mjs", "run"];
+if (process.argv.length > 2) node(...vitest, ...process.argv.slice(2));
+else {
+  node(...vitest, "--project=integration");
+  // End-to-end tests go one at a time and leave a core half idle. Tests that no clock governs take what is left.
+  const beside = nodeInBackground([...vitest, "--project=unit", "--project=loading", "--maxWorkers=1"], {
+    isPolite: true,
+  });
+  node(...vitest, "--project=e2e");
+  await beside;
+}

@@ -2,6 +2,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -25,11 +26,12 @@ export function node(...args) {
   run(process.execPath, args);
 }
 
-/** Like `node` for each list of arguments, but this script goes on meanwhile. A failure ends it once all have ended. */
-export async function nodeSideBySide(...commands) {
-  const children = commands.map((args) => spawn(process.execPath, args, { cwd: root, stdio: "inherit" }));
-  const exits = await Promise.all(children.map((child) => once(child, "exit")));
-  if (exits.some(([status]) => status !== 0)) process.exit(1);
+/** Like `node`, but this script goes on meanwhile. A polite program takes only the time that others leave. */
+export async function nodeInBackground(args, { isPolite = false } = {}) {
+  const child = spawn(process.execPath, args, { cwd: root, stdio: "inherit" });
+  if (isPolite) os.setPriority(child.pid, os.constants.priority.PRIORITY_LOW);
+  const [status] = await once(child, "exit");
+  if (status !== 0) process.exit(status ?? 1);
 }
 
 export function findOnPath(...names) {
