@@ -18,8 +18,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   namespace: string;
   /** The subgraph nodes that enclose it. */
   graphPath: string[];
-  /** `spent` is the enclosing step's, which an approval on the way here has renewed. */
-  outer?: { checkpointId: string; taskId: string; earlierCalls?: number; spent?: number };
+  /** `spent` is that of each enclosing step, from the root's inwards. An approval on the way here has renewed them. */
+  outer?: { checkpointId: string; taskId: string; earlierCalls?: number; spent?: number[] };
   step: number;
   source: string;
   createdAt: string;

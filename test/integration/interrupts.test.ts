@@ -29,6 +29,13 @@ describe.each(LANGUAGES)("interrupts in $name", (language) => {
     expect(client.printed()).toEqual(["other"]);
   });
 
+  test("the recursion budget that an approval has renewed holds after a rewind to behind it", async () => {
+    const client = await debug(language, "flows:approvalOnTheWay", {}, { stopOnEntry: false, recursionLimit: 4 });
+    expect([client.first, await client.go("continue")]).toEqual(["interrupt", "end"]);
+    await client.rewindTo("s2");
+    expect(await client.go("continue")).toBe("end");
+  });
+
   test("interruptAfter stops with the next node pending", async () => {
     const client = await debug(language, "flows:approvalAfter", {});
     expect(await client.where("next")).toBe("interrupt b");

@@ -9,7 +9,7 @@ import { callsOf } from "../inspect/calls";
 import { summaryOf } from "../inspect/changes";
 import { SENDS_CHANNEL, sendsIn } from "../sends";
 import type { Shapes } from "../shapes";
-import type { Loop } from "./loop";
+import { enclosingTasks, type Loop } from "./loop";
 
 export function recordOf(
   thread: Thread,
@@ -40,7 +40,7 @@ export function recordOf(
       checkpointId: outer.execution.checkpointId,
       taskId: outer.task.id,
       earlierCalls: outer.task.earlierCalls,
-      spent: outer.execution.spent,
+      spent: enclosingTasks(loop).map(({ execution }) => execution.spent ?? 0),
     },
     step: Number(metadata.step),
     source,

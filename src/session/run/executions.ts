@@ -6,6 +6,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import {
   innerExecutions,
+  innermost,
   interruptsOf,
   isFinished,
   keepsResults,
@@ -73,6 +74,7 @@ export async function prepareResumption(
   asksAgain: boolean,
 ): Promise<Resumption> {
   const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given } };
+  const spent = innermost(position).checkpoint.outer?.spent ?? [];
 
   async function resume(level: Level, deeper?: Position): Promise<Execution> {
     const copy = copyOf(thread, level, newId());
@@ -109,10 +111,10 @@ export async function prepareResumption(
     if (next) {
       // To be inside the subgraph is to be past any approval before it.
       copy.approvalAsked = true;
-      const { taskId, earlierCalls, spent } = next.checkpoint.outer!;
+      const { taskId, earlierCalls } = next.checkpoint.outer!;
       const caller = copy.tasks.find(({ id }) => id === taskId);
       if (caller && !level.execution) caller.earlierCalls = earlierCalls;
-      if (!level.execution) copy.spent = spent ?? copy.spent;
+      if (!level.execution) copy.spent = spent[position.indexOf(level)] ?? copy.spent;
       inner[next.checkpoint.namespace] = { executionId: (await resume(next, rest)).id, taskId };
     }
     copy.inner = inner;

@@ -30,7 +30,9 @@ const checkpoint = z.looseObject({
   parentId: id.nullable(),
   namespace: z.string(),
   graphPath: names,
-  outer: z.object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: figure }).optional(),
+  outer: z
+    .object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: z.array(z.number()).optional() })
+    .optional(),
   step: z.number(),
   source: z.string(),
   createdAt: z.string(),
