@@ -2,11 +2,13 @@
 import { expect, test } from "vitest";
 import { scratchFolder, startDebugger } from "../support/dap";
 import { attributesFor, debug, LANGUAGES, type Language } from "../support/languages";
-import { median, peakMemory, report, STEPS, storeSize, timed } from "./measure";
+import { median, middleOf, peakMemory, report, STEPS, storeSize, timed } from "./measure";
 import { plainRun } from "./plain";
 import { installServer, startServer } from "./studio-server";
 
 const [typescript, python] = LANGUAGES as [Language, Language];
+
+type Cost = { time: number; memory: number };
 
 async function debuggedRun(language: Language, steps: number) {
   const storage = scratchFolder();
@@ -63,28 +65,58 @@ test("one step", async () => {
 });
 
 test("a long run", async () => {
-  const theirs = await withServer(async ({ call, pid }) => {
-    const { thread_id } = await call("/threads", {});
-    const run = { assistant_id: "chat", input: { steps: STEPS }, config: { recursion_limit: 2 * STEPS } };
-    const time = await timed(async () => {
-      expect((await call(`/threads/${thread_id}/runs/wait`, run)).messages).toHaveLength(STEPS);
+  const served = () =>
+    withServer(async ({ call, pid }) => {
+      const { thread_id } = await call("/threads", {});
+      const run = { assistant_id: "chat", input: { steps: STEPS }, config: { recursion_limit: 2 * STEPS } };
+      const time = await timed(async () => {
+        expect((await call(`/threads/${thread_id}/runs/wait`, run)).messages).toHaveLength(STEPS);
+      });
+      return { time, memory: peakMemory(pid) };
     });
-    return { time, memory: peakMemory(pid) };
-  });
-  const plain = await median(3, async () => plainRun(typescript, STEPS));
-  const runs: Awaited<ReturnType<typeof debuggedRun>>[] = [];
-  const time = await median(3, async (round) => (runs[round] = await debuggedRun(typescript, STEPS)).time);
-  report("run 1,000 steps", "ms", time, "server", theirs.time, 1 / 4);
-  report("run 1,000 steps", "ms", time, "plain invoke", plain, 4);
+  // In turn, so that a machine whose speed drifts treats the three alike.
+  const rounds: { server: Cost; plain: number; ours: Cost & { size: number } }[] = [];
+  while (rounds.length < 5) {
+    rounds.push({
+      server: await served(),
+      plain: plainRun(typescript, STEPS),
+      ours: await debuggedRun(typescript, STEPS),
+    });
+  }
+  const middle = (figure: (round: (typeof rounds)[number]) => number) => middleOf(rounds.map(figure));
+  const [time, memory] = [middle(({ ours }) => ours.time), middle(({ ours }) => ours.memory)];
+  report(
+    "run 1,000 steps",
+    "ms",
+    time,
+    "server",
+    middle(({ server }) => server.time),
+    1 / 4,
+  );
+  report(
+    "run 1,000 steps",
+    "ms",
+    time,
+    "plain invoke",
+    middle(({ plain }) => plain),
+    4,
+  );
   report(
     "peak memory, adapter and runner",
     "MB",
-    Math.max(...runs.map(({ memory }) => memory)),
+    memory,
     "server",
-    theirs.memory,
+    middle(({ server }) => server.memory),
     1 / 4,
   );
-  report("store after 1,000 steps", "MB", runs[0]!.size, "limit", 10, 1);
+  report(
+    "store after 1,000 steps",
+    "MB",
+    middle(({ ours }) => ours.size),
+    "limit",
+    10,
+    1,
+  );
 });
 
 test("a long run in Python", async () => {

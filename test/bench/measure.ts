@@ -13,7 +13,11 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
 export async function median(rounds: number, sample: (round: number) => Promise<number>): Promise<number> {
   const samples = [];
   for (let round = 0; round < rounds; round++) samples.push(await sample(round));
-  return samples.sort((a, b) => a - b)[Math.floor(rounds / 2)]!;
+  return middleOf(samples);
+}
+
+export function middleOf(samples: number[]): number {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)]!;
 }
 
 /** The sum of the peak resident sizes of a process and its descendants, in MB. It needs Linux's /proc. */
