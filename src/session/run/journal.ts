@@ -1,50 +1,45 @@
-/** A run's transactions, in order. Reports wait a moment, to share one with the question that follows them. */
+/** A run's transactions, in order. What nobody waits for is gathered, and shares the next one. */
 import pLimit from "p-limit";
-import type { Report } from "../../protocol/runner";
 import type { Thread } from "../../store/thread";
 
-export interface JournalOwner {
-  record(report: Report): Promise<void>;
-  /** The report is on disk. */
-  recorded(report: Report): void;
-  /** A report is lost. */
-  failed(failure: unknown): void;
-}
+/** It writes, and gives what to do once that is on disk. */
+export type Entry = () => Promise<() => void> | (() => void);
 
-const GATHER_MS = 1;
+const GATHER_MS = 12;
 
 export class Journal {
   private readonly inOrder = pLimit(1);
-  private waiting: Report[] = [];
+  private readonly waiting: Entry[] = [];
   private timer?: NodeJS.Timeout;
   private isClosed = false;
 
   constructor(
     private readonly thread: Thread,
-    private readonly owner: JournalOwner,
+    private readonly onLost: (failure: unknown) => void,
   ) {}
 
-  add(report: Report): void {
-    this.waiting.push(report);
-    this.timer ??= setTimeout(() => this.write(() => {}).catch(this.owner.failed), GATHER_MS);
+  add(entry: Entry): void {
+    this.waiting.push(entry);
+    this.timer ??= setTimeout(() => this.write(() => {}).catch(this.onLost), GATHER_MS);
   }
 
-  /** With the reports that wait. */
+  /** After the entries that wait. */
   write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const reports = this.waiting.splice(0);
+    const entries = this.waiting.splice(0);
     clearTimeout(this.timer);
     this.timer = undefined;
     return this.inOrder(async () => {
       if (this.isClosed) throw new Error("The run was given up.");
       try {
+        const sequels: (() => void)[] = [];
         const result = await this.thread.write(async () => {
-          for (const report of reports) await this.owner.record(report);
+          for (const entry of entries) sequels.push(await entry());
           return work();
         });
-        reports.forEach(this.owner.recorded);
+        if (!this.isClosed) for (const sequel of sequels) sequel();
         return result;
       } catch (failure) {
-        if (reports.length > 0) this.owner.failed(failure);
+        if (entries.length > 0) this.onLost(failure);
         throw failure;
       }
     });

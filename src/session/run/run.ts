@@ -7,6 +7,7 @@ import type { HostParams, HostResult, Report, RunnerParams } from "../../protoco
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { sessionErrors } from "../errors";
 import type { RunHandler } from "../graph-host";
 import { positionIn, type Position } from "../position";
 import { Replies, slotOf } from "../retry/replies";
@@ -72,11 +73,7 @@ export class Run implements RunHandler {
     mode: Mode,
   ) {
     this.recorder = new Recorder(thread, shape, plan);
-    this.journal = new Journal(thread, {
-      record: (report) => this.recorder.record(report),
-      recorded: (report) => this.announce(report),
-      failed: (failure) => this.fail(failure),
-    });
+    this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
@@ -119,7 +116,10 @@ export class Run implements RunHandler {
   }
 
   report(report: Report): void {
-    this.journal.add(report);
+    this.journal.add(async () => {
+      await this.recorder.record(report);
+      return () => this.announce(report);
+    });
   }
 
   getCheckpoint(params: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
@@ -142,7 +142,7 @@ export class Run implements RunHandler {
 
   async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
     try {
-      const answer = await (params.passed ? this.recordPassage(params) : this.holdAtGate(params));
+      const answer = params.passed ? this.notePassage(params) : await this.holdAtGate(params);
       const mayStop = this.stepper.mode.kind !== "continue" || this.owner.hasBreakpoints();
       this.openGates = mayStop ? 0 : this.openGates + 1;
       return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
@@ -153,23 +153,26 @@ export class Run implements RunHandler {
     }
   }
 
-  private async recordPassage(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const arrival = await this.recordArrival(params);
-    if (arrival) this.announceStart(arrival.loop);
+  private notePassage(params: HostParams<"gate">): HostResult<"gate"> {
+    this.journal.add(() => {
+      const loop = this.arrive(params)?.loop;
+      if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
+      // Later steps may be written before this one is announced.
+      const checkpoint = this.thread.checkpoint(loop.checkpointId!);
+      const tasks = this.markStarted(loop).map((task) => ({ ...task }));
+      return () => {
+        this.owner.checkpoint(checkpoint, true);
+        for (const task of tasks) this.owner.task(task, loop.graphPath);
+      };
+    });
     return { untimed: [] };
   }
 
-  private async recordArrival(params: HostParams<"gate">): Promise<Arrival | undefined> {
-    const arrival = await this.journal.write(() => this.arrive(params));
-    if (arrival?.isNew)
-      this.owner.checkpoint(this.thread.checkpoint(arrival.loop.checkpointId!), !this.stepper.isStopped);
-    return arrival;
-  }
-
   private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const arrival = await this.recordArrival(params);
+    const arrival = await this.journal.write(() => this.arrive(params));
     if (!arrival) return { untimed: [] };
     const { loop, isNew, needsApproval } = arrival;
+    if (isNew) this.owner.checkpoint(this.thread.checkpoint(loop.checkpointId!), !this.stepper.isStopped);
 
     // A timeout that is already running cannot be lifted, so nothing stops inside it.
     if (!enclosingTasks(loop).some((outer) => isTimed(outer) && !this.untimed.has(outer.task))) {
@@ -218,7 +221,7 @@ export class Run implements RunHandler {
     const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
     const hasLineDebugger = await this.owner.prepareLineDebugger(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
-    this.announceStart(loop);
+    for (const task of this.markStarted(loop)) this.owner.task(task, loop.graphPath);
     const untimed: string[] = [];
     const earlierCalls: Record<string, number> = {};
     for (const task of tasks) {
@@ -235,15 +238,14 @@ export class Run implements RunHandler {
     return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
 
-  private announceStart(loop: Loop): void {
-    for (const task of dueTasks(loop)) {
-      this.started.add(task);
-      if (task.name !== START) this.owner.task(task, loop.graphPath);
-    }
+  /** Gives those to tell the user of. */
+  private markStarted(loop: Loop): TaskRecord[] {
+    const tasks = dueTasks(loop);
+    for (const task of tasks) this.started.add(task);
+    return tasks.filter(({ name }) => name !== START);
   }
 
   private announce({ events }: Report): void {
-    if (this.isOver) return;
     for (const event of events) {
       const live = "taskId" in event ? this.recorder.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
