@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../support/dap";
 import { debug, LANGUAGES, type Language } from "../support/languages";
-import { langgraphVersion, PYTHON } from "../support/python";
+import { PYTHON } from "../support/python";
 import { rowsOf, startApplication, type Application } from "./application";
 import { startPostgres } from "./postgres";
 
@@ -77,13 +77,11 @@ describe.each(LANGUAGES)("Apply to Source in $name", (language) => {
     const { interrupts } = await client.state();
     const resume = Object.fromEntries(interrupts.map(({ id, value }) => [id, value === "sent?" ? "S" : "B"]));
     const { values, next, ran } = await call({ ...thread, resume });
-    // With or without the debugger, langgraph 0.6.0 takes no second answer by id inside a subgraph.
-    const staysAsking = language === PYTHON && langgraphVersion === "0.6.0";
-    expect([(values.log as string[]).sort(), next, ran]).toEqual(
-      staysAsking
-        ? [["parcel: S", "quick"], ["call"], []]
-        : [["edited: A B", "left", "parcel: S", "quick", "right"], [], []],
-    );
+    expect([(values.log as string[]).sort(), next, ran]).toEqual([
+      ["edited: A B", "left", "parcel: S", "quick", "right"],
+      [],
+      [],
+    ]);
   });
 
   test("applies a rewind and a chosen next node, after which the application can still update its state", async () => {

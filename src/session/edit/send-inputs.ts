@@ -13,10 +13,10 @@ import { SENDS_CHANNEL, sendsIn, sendsLike } from "../sends";
 import { storedChannels, type Change, type Edit } from "./edits";
 import { merge } from "./merge";
 
-/** `edit` gives the members to replace in a task's input, or nothing to leave it. */
+/** `edit` gives a task's new input, or nothing to leave it. */
 async function editInputs(
   scene: Scene,
-  edit: (task: TaskRecord, input: Fields) => Fields | undefined,
+  edit: (task: TaskRecord, input: Value) => Value | undefined,
 ): Promise<Required<Pick<Change, "channels" | "tasks">> | undefined> {
   const { thread, position } = scene;
   const level = innermost(position);
@@ -25,12 +25,8 @@ async function editInputs(
   const inputs = new Map<string, Hash>();
   for (const task of pendingAt(level)) {
     const send = sends[task.sendIndex ?? -1];
-    const old = send?.fields?.args;
-    const input = fieldsOf(old);
-    const members = input && edit(task, input);
-    if (!send || !members) continue;
-    const fields = { ...input, ...members };
-    const args = isTagged(old) ? { ...old, fields } : plainObject(fields);
+    const args = send && edit(task, send.fields?.args ?? null);
+    if (!send || args === undefined) continue;
     sends[task.sendIndex!] = { ...send, fields: { ...send.fields, args } };
     inputs.set(task.id, thread.addValue(args));
   }
@@ -41,11 +37,23 @@ async function editInputs(
   };
 }
 
+/** `input` is an object or a list. */
+function withMembers(input: Value, members: Fields): Value {
+  if (Array.isArray(input)) return Object.assign([...input], members);
+  const fields = { ...fieldsOf(input), ...members };
+  return isTagged(input) ? { ...input, fields } : plainObject(fields);
+}
+
 export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
   return async (scene) => {
-    const change = await editInputs(scene, ({ id }, input) =>
-      id === taskId ? mapValues(checkDepth(values), (value, key) => merge(scene.thread, input[key], value)) : undefined,
-    );
+    const change = await editInputs(scene, ({ id }, input) => {
+      const fields = fieldsOf(input);
+      if (id !== taskId || !fields) return undefined;
+      return withMembers(
+        input,
+        mapValues(checkDepth(values), (value, key) => merge(scene.thread, fields[key], value)),
+      );
+    });
     if (!change) throw sessionErrors.notASend(taskId);
     return { ...change, summary: `input of ${change.tasks.find(({ id }) => id === taskId)!.name}` };
   };
@@ -67,13 +75,13 @@ export function withSentToolCalls(edit: Edit): Edit {
     if (calls.every(([before, after]) => isSame(before, after))) return change;
 
     const sent = await editInputs(scene, (_task, input) => {
-      for (const [key, member] of Object.entries(input)) {
+      for (const [key, member] of Object.entries(Array.isArray(input) ? input : (fieldsOf(input) ?? {}))) {
         const copy = fieldsOf(member);
         const index = copy ? calls.findIndex(([before]) => isSame(before, copy)) : -1;
         if (index < 0) continue;
         // Taken out, as a model may make the same call twice.
         const [before, after] = calls.splice(index, 1)[0]!;
-        return isSame(before, after) ? undefined : { [key]: plainObject({ ...copy, ...after }) };
+        return isSame(before, after) ? undefined : withMembers(input, { [key]: withMembers(member, after) });
       }
       return undefined;
     });
