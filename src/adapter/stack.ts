@@ -34,7 +34,7 @@ function framesOf(context: Context): DebugProtocol.StackFrame[] {
     const { graphPath } = level.checkpoint;
     const pending = pendingAt(level);
     const task = pending.find(({ status }) => status === "failed" || status === "interrupted") ?? pending[0];
-    const name = levels[index - 1]?.checkpoint.graphPath.at(-1) ?? task?.name ?? END;
+    const name = levels[index - 1]?.checkpoint.graphPath.at(-1) ?? (task ?? level.checkpoint.tasks[0])?.name ?? END;
     const thrownAt = index === 0 && task?.status === "failed" ? task.error?.source : undefined;
     return { id: index + 1, name, ...placeOf(context, thrownAt ?? shapes.node(graphPath, name)?.source) };
   });

@@ -13,10 +13,12 @@ import { historyEntry, type Scene } from "./inspect/state";
 import {
   failedOnAnswer,
   innermost,
+  isAtEnd,
   isWaitingForUser,
   openInterrupts,
   pastPosition,
   pendingAt,
+  returnedTo,
   wayBack,
 } from "./position";
 import { prepareResumption } from "./run/executions";
@@ -83,7 +85,7 @@ export class Controls {
     const scene = session.stoppedScene();
     const level = scene.position.at(-1);
     if (session.releaseRun({ kind, from: level?.checkpoint.namespace ?? "" })) return;
-    if (level && (level.checkpoint.outer || pendingAt(level).length > 0)) return this.runFrom(scene, kind);
+    if (level && (level.checkpoint.outer || !isAtEnd(level))) return this.runFrom(scene, kind);
     session.stopAt(level?.checkpoint.id, { reason: "end" });
   }
 
@@ -219,10 +221,11 @@ export class Controls {
       return resumption;
     });
     const plan = { resumed: executions, ownBudget, hasCheckpointer: session.graph.description.hasCheckpointer };
+    const around = returnedTo(position)?.checkpoint;
     session.startRun(
       runner,
       plan,
-      { kind, from: checkpoint.namespace },
+      { kind: around && kind === "stepOut" ? "next" : kind, from: (around ?? checkpoint).namespace },
       {
         start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
         takesOver: takesOver && execution !== undefined && !ownBudget,

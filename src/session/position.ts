@@ -49,6 +49,19 @@ export function pendingAt(level: Level): TaskRecord[] {
   return tasksAt(level).filter((task) => !task.dynamic && !isFinished(task));
 }
 
+/** A step that was cut short after its last task is no end: its results have yet to make a checkpoint. */
+export function isAtEnd(level: Level): boolean {
+  return tasksAt(level).every(({ dynamic }) => dynamic);
+}
+
+/** The level whose task has already returned from the subgraph that the position is in. A run goes on from there. */
+export function returnedTo(position: Position): Level | undefined {
+  return position.find((level, depth) => {
+    const callerId = position[depth + 1]?.checkpoint.outer?.taskId;
+    return tasksAt(level).some((task) => task.id === callerId && isFinished(task));
+  });
+}
+
 export function innerExecutions(thread: Thread, { inner = {} }: Execution, taskId?: string): Execution[] {
   return Object.values(inner)
     .filter((entry) => taskId === undefined || entry.taskId === taskId)

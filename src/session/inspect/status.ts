@@ -1,7 +1,7 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/views";
 import { lossyKeys } from "../findings";
-import { awaitsApproval, innermost, openInterrupts, pendingAt } from "../position";
+import { awaitsApproval, innermost, isAtEnd, openInterrupts, pendingAt } from "../position";
 import { pathOf } from "../shapes";
 import type { Stop } from "../stop";
 import { errorAt, stateHashes, type Scene } from "./state";
@@ -30,7 +30,8 @@ export function describeStop(scene: Scene, { reason, changedKey }: Stop): string
   if (awaitsApproval(level) && reason !== "end")
     return next ? `Approval needed before ${next}` : "Approval needed to end";
   if (changedKey !== undefined) return `Paused: ${changedKey} changed`;
-  if (!next) return graphPath.length > 0 ? `At the end of ${pathOf(graphPath)}` : "Finished";
+  if (isAtEnd(level)) return graphPath.length > 0 ? `At the end of ${pathOf(graphPath)}` : "Finished";
+  if (!next) return `Paused after ${named(level.checkpoint.tasks.map(({ name }) => name))}`;
   return level.execution ? `Paused before ${next}` : `In the past, before ${next}`;
 }
 
@@ -54,7 +55,7 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
     })
     .map((path) => `"${pathOf(path)}" calls this subgraph from its function, so its code before the call runs again.`);
 
-  const goesOn = pendingAt(position[0]!).length > 0;
+  const goesOn = !isAtEnd(position[0]!);
   const untracked = position.flatMap(({ checkpoint }) => (goesOn && checkpoint.untracked) || []);
   const lossy = isWarm ? [] : [...new Set([...lossyKeys(thread.values, stateHashes(scene)), ...untracked])];
   if (lossy.length > 0) {

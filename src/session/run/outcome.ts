@@ -2,7 +2,7 @@
 import type { GraphError } from "../../protocol/graph";
 import type { Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { awaitsApproval, innerExecutions, innermost, isWaitingForUser, pendingAt, type Position } from "../position";
+import { awaitsApproval, innerExecutions, innermost, isAtEnd, isWaitingForUser, type Position } from "../position";
 import type { Stop } from "../stop";
 
 /** Records the error, and returns the executions that lead to it or to the interrupt. */
@@ -42,5 +42,5 @@ export function restingStop(thread: Thread, position: Position): Stop {
   if (position.length === 0) return { reason: "entry" };
   if (innermost(position).execution?.error) return { reason: "exception" };
   if (isWaitingForUser(thread, position)) return { reason: "interrupt" };
-  return { reason: pendingAt(position[0]!).length === 0 ? "end" : "entry" };
+  return { reason: isAtEnd(position[0]!) ? "end" : "entry" };
 }
