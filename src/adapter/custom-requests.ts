@@ -1,18 +1,23 @@
 /** The `langgraph/…` requests of protocol/requests.ts. */
-import { requestArguments, type RequestArguments, type RequestName, type ResponseBodies } from "../protocol/requests";
-import { drawDiagram } from "../session/diagram";
+import {
+  requestArguments,
+  type RequestArguments,
+  type RequestName,
+  type ResponseBodies,
+} from "../protocol/client/requests";
+import { drawDiagram } from "../session/inspect/diagram";
 import { replaceKeys, replaceValue, route, undo } from "../session/edit/edits";
 import { replaceSendKeys } from "../session/edit/send-inputs";
-import { all, allButLast, unpaired, withIds } from "../session/edit/memory";
+import { all, allButLast, unpaired, withIds } from "../session/edit/removal";
 import { usageReport } from "../session/inspect/calls";
 import { inputFormOf } from "../session/inspect/input-form";
 import { messageRows } from "../session/inspect/messages";
 import * as queries from "../session/inspect/queries";
 import { historyEntry, overviewOf, stateOf } from "../session/inspect/state";
 import { traceOf } from "../session/inspect/trace";
-import { runNodeAlone } from "../session/retry/lone-node";
-import { saveAsTest } from "../session/retry/saved-test";
-import { applyToSource, importThread, sourceThreads } from "../session/source/commands";
+import { runNodeAlone } from "../session/run/lone-node";
+import { saveAsTest } from "../session/replay/saved-test";
+import { applyToSource, importThread, sourceThreads } from "../session/app-threads/commands";
 import { changing, reading, type Context, type Handler, type Handlers } from "./handlers";
 
 type Body<Name extends RequestName> = ResponseBodies[Name] extends Record<string, never> ? void : ResponseBodies[Name];
@@ -76,7 +81,7 @@ const changes = {
   "langgraph/resume": ({ controls }, { value, interruptId }) => controls.answer(value, interruptId),
   "langgraph/resumeAll": ({ controls }, { answers }) => controls.answerAll(answers),
   "langgraph/askAgain": ({ controls }) => controls.askAgain(),
-  "langgraph/reload": ({ controls }) => controls.reload(),
+  "langgraph/reload": ({ controls }) => controls.reload().then(() => ({ reloaded: true })),
   "langgraph/openThread": ({ controls }, { threadId }) => controls.openThread(threadId),
   "langgraph/importThread": ({ session }, { source, threadId }) => importThread(session, source, threadId),
   "langgraph/applyToSource": ({ session }, { preview }) => applyToSource(session, preview),
@@ -84,7 +89,7 @@ const changes = {
     Object.assign(session.settings, settings);
     session.announce();
   },
-} satisfies Table & Record<Exclude<RequestName, keyof typeof reads>, unknown>;
+} satisfies Table;
 
 function handlersOf(table: Table, kind: typeof reading): [string, Handler][] {
   return Object.entries(table).map(([name, work]) => [

@@ -1,6 +1,6 @@
 /** DAP's own requests that run the graph or move the cursor. */
 import * as z from "zod";
-import { launchAttributes } from "../protocol/launch";
+import { launchAttributes } from "../protocol/client/launch";
 import { changing, type Handlers } from "./handlers";
 
 const none = z.object({});

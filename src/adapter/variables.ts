@@ -3,7 +3,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
 import { messageOf } from "../protocol/errors";
 import type { Json, Value } from "../protocol/values";
-import type { ValuePath } from "../protocol/views";
+import type { ValuePath } from "../protocol/client/views";
 import { replaceValue } from "../session/edit/edits";
 import { tasksShown, type Scene } from "../session/inspect/state";
 import {

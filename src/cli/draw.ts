@@ -1,6 +1,6 @@
 /** `draw`: prints a graph's Mermaid text. It opens no store. */
-import { drawDiagram } from "../session/diagram";
-import { GraphHost } from "../session/graph-host";
+import { drawDiagram } from "../session/inspect/diagram";
+import { GraphHost } from "../session/targets/graph-host";
 import { Shapes } from "../session/shapes";
 import { launchOf, type LoadOptions } from "./launch-options";
 import { print, warn } from "./terminal";

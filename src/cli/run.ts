@@ -1,7 +1,7 @@
 /** `run`: one turn of a graph, to its first stop. */
 import { once } from "node:events";
 import { END, START } from "../protocol/names";
-import type { HistoryEntry, State } from "../protocol/views";
+import type { HistoryEntry, State } from "../protocol/client/views";
 import { Breakpoints } from "../session/breakpoints";
 import { Controls } from "../session/controls";
 import { parseInput } from "../session/input";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { DEFAULT_STORAGE } from "../protocol/names";
-import type { ThreadSummary } from "../protocol/views";
+import type { ThreadSummary } from "../protocol/client/views";
 import { explained } from "../store/errors";
 import { Store, STORE_FILE } from "../store/store";
 import { threadErrors } from "../store/threads/errors";

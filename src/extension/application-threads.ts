@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { GRAPH_SOURCE } from "../protocol/names";
 import type { Json } from "../protocol/values";
-import type { KeyChange } from "../protocol/views";
+import type { KeyChange } from "../protocol/client/views";
 import { errors } from "./errors";
 import type { GraphSession } from "./graph-session";
 import { confirm, inform, plain, withProgress } from "./notifications";

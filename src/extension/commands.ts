@@ -1,7 +1,7 @@
 /** What each command of the manifest does. A tree row or a CodeLens passes its subject, and the palette none. */
 import * as vscode from "vscode";
 import type { FoundGraph } from "../project/discovery";
-import type { ToWebview } from "../protocol/webview";
+import type { ToWebview } from "../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
 import { asListed } from "./graphs";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";

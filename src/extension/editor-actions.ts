@@ -1,6 +1,6 @@
 /** Answers the pages' calls: what they ask of the editor here, and the rest through the adapter. */
 import * as vscode from "vscode";
-import type { EditorActions } from "../protocol/webview";
+import type { EditorActions } from "../protocol/webview/messages";
 import { errors } from "./errors";
 import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";

@@ -2,8 +2,8 @@
 import * as vscode from "vscode";
 import { messageOf } from "../protocol/errors";
 import type { Json } from "../protocol/values";
-import type { ValuePath } from "../protocol/views";
-import type { Comparison } from "../protocol/webview";
+import type { ValuePath } from "../protocol/client/views";
+import type { Comparison } from "../protocol/webview/messages";
 import { errors } from "./errors";
 import type { GraphPanel } from "./graph-panel";
 import type { Sessions } from "./sessions";

@@ -2,9 +2,9 @@
 import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import type { AttachEvent } from "../protocol/line-debugging";
-import type { RequestInput } from "../protocol/requests";
-import type { Status } from "../protocol/views";
+import type { AttachEvent } from "../protocol/client/line-debugging";
+import type { RequestInput } from "../protocol/client/requests";
+import type { Status } from "../protocol/client/views";
 import { isResponse, type AdapterMessage } from "./adapter-relay";
 import { RESUMING_ACTIONS, type GraphSession } from "./graph-session";
 import { lineDebuggers } from "./line-debuggers";

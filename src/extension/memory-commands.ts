@@ -1,6 +1,6 @@
 /** The palette's ways to shorten a conversation. Each shows what would go before anything does. */
 import * as vscode from "vscode";
-import type { Removal } from "../protocol/requests";
+import type { Removal } from "../protocol/client/requests";
 import type { GraphSession } from "./graph-session";
 import { confirm, inform, plain } from "./notifications";
 import { describeMessage, pickConversation } from "./pickers";

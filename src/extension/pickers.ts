@@ -1,8 +1,8 @@
 /** Quick picks over a session's nodes, checkpoints, threads and messages. */
 import * as vscode from "vscode";
 import { END, START } from "../protocol/names";
-import type { DiagramNode, HistoryEntry, Message, ThreadSummary } from "../protocol/views";
-import type { Comparison } from "../protocol/webview";
+import type { DiagramNode, HistoryEntry, Message, ThreadSummary } from "../protocol/client/views";
+import type { Comparison } from "../protocol/webview/messages";
 import { errors } from "./errors";
 import type { GraphSession } from "./graph-session";
 import { plain } from "./notifications";

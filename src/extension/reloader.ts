@@ -2,7 +2,7 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { SessionState } from "../protocol/webview";
+import type { SessionState } from "../protocol/webview/messages";
 import type { GraphSession } from "./graph-session";
 import { inform, withProgress } from "./notifications";
 import type { Sessions } from "./sessions";

@@ -1,7 +1,7 @@
 /** The window's graph sessions. The panels show one of them, the current one. */
 import * as vscode from "vscode";
-import type { AttachEvent } from "../protocol/line-debugging";
-import type { AdapterEvent, SessionState } from "../protocol/webview";
+import type { AttachEvent } from "../protocol/client/line-debugging";
+import type { AdapterEvent, SessionState } from "../protocol/webview/messages";
 import { setContext } from "./context-keys";
 import { errors } from "./errors";
 import { GraphSession } from "./graph-session";

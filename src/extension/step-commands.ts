@@ -2,8 +2,8 @@
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { END } from "../protocol/names";
-import type { NodePath } from "../protocol/views";
-import type { Comparison, EditorActions } from "../protocol/webview";
+import type { NodePath } from "../protocol/client/views";
+import type { Comparison, EditorActions } from "../protocol/webview/messages";
 import { errors } from "./errors";
 import { inform, withProgress } from "./notifications";
 import { checkpointLabel, pickCheckpoint, pickNode } from "./pickers";

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { absolute } from "../project/files";
-import type { ThreadSummary } from "../protocol/views";
+import type { ThreadSummary } from "../protocol/client/views";
 import { AS_NODE } from "./adapter-relay";
 import { errors } from "./errors";
 

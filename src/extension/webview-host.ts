@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import { messageOf } from "../protocol/errors";
-import type { FromWebview, ToWebview } from "../protocol/webview";
+import type { FromWebview, ToWebview } from "../protocol/webview/messages";
 
 export type Call = Extract<FromWebview, { kind: "call" }>;
 

@@ -1,7 +1,7 @@
 /** The parts of the extension that commands and pages act on, wired to each other. */
 import * as vscode from "vscode";
 import { DEBUG_TYPE } from "../protocol/names";
-import type { SessionState, ToWebview } from "../protocol/webview";
+import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { answerCall } from "./editor-actions";
 import { Example } from "./example";
 import { JsonTabs } from "./json-tabs";

@@ -1,7 +1,7 @@
 /** The runner's environment: ours, then the project's env, then the launch's `envFile` and `env`. */
 import { dirname, join, relative } from "node:path";
 import { parse } from "dotenv";
-import type { Launch } from "../protocol/launch";
+import type { Launch } from "../protocol/client/launch";
 import type { ProjectConfig } from "./config";
 import { errors } from "./errors";
 import { absolute, foldersUp, isFile, readText } from "./files";

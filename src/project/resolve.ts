@@ -1,6 +1,6 @@
 /** From a launch configuration to all that is needed to start a runner. */
 import { dirname } from "node:path";
-import type { Launch } from "../protocol/launch";
+import type { Launch } from "../protocol/client/launch";
 import { CONFIG_NAME, parseConfig, type ProjectConfig } from "./config";
 import { environmentOf } from "./environment";
 import { errors } from "./errors";

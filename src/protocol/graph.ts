@@ -21,6 +21,10 @@ const shapeNode = z.object({
   source: sourceLocation.optional(),
   /** A router leaves this node and declares no targets. */
   openRouter: z.boolean().optional(),
+  /** A conditional edge leaves this node. A `Command`'s declared targets are none. */
+  hasRouter: z.boolean().optional(),
+  /** It is there to deal with the last message's tool calls: a `ToolNode`, or a function that reads them. */
+  runsTools: z.boolean().optional(),
   deferred: z.boolean().optional(),
   interruptBefore: z.boolean().optional(),
   interruptAfter: z.boolean().optional(),

@@ -6,3 +6,5 @@ export const END = "__end__";
 
 /** As a source, the graph's own checkpointer. Any other source is a checkpoints SQLite file. */
 export const GRAPH_SOURCE = "graph";
+/** Stands for a credential in a turn's settings. Sent back at the same place, it means that credential. */
+export const HIDDEN = "[hidden]";

@@ -1,7 +1,7 @@
 /** Node and data breakpoints, and whether one holds at a checkpoint. */
-import type { LineDebugger } from "../protocol/line-debugging";
+import type { LineDebugger } from "../protocol/client/line-debugging";
 import { messageOf } from "../protocol/errors";
-import type { NodePath } from "../protocol/views";
+import type { NodePath } from "../protocol/client/views";
 import type { CheckpointRecord } from "../store/records";
 import type { Thread } from "../store/thread";
 import { sameValue } from "./inspect/changes";

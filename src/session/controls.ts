@@ -1,11 +1,11 @@
 /** What a user can do with a session: run it, move its cursor and change its state. */
 import { START } from "../protocol/names";
-import type { Launch } from "../protocol/launch";
-import type { Removal } from "../protocol/requests";
+import type { Launch } from "../protocol/client/launch";
+import type { Removal } from "../protocol/client/requests";
 import type { Json, JsonObject } from "../protocol/values";
 import type { CheckpointRecord } from "../store/records";
 import { saveEdit, type Edit } from "./edit/edits";
-import { planRemoval, type Choice } from "./edit/memory";
+import { planRemoval, type Choice } from "./edit/removal";
 import { withSentToolCalls } from "./edit/send-inputs";
 import { sessionErrors } from "./errors";
 import { checkDepth, checkedInput, ignoredKeys, previewOfInput } from "./input";

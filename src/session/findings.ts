@@ -1,7 +1,7 @@
 /** Finds what a step or an edit has newly got wrong. */
 import { START } from "../protocol/names";
 import type { Hash, Value } from "../protocol/values";
-import type { ValuePath } from "../protocol/views";
+import type { ValuePath } from "../protocol/client/views";
 import type { CheckpointRecord, Execution } from "../store/records";
 import type { Values } from "../store/values";
 import { listItems } from "../values/blobs";

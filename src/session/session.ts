@@ -4,26 +4,26 @@ import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 import { messageOf, UserError } from "../protocol/errors";
 import type { GraphError } from "../protocol/graph";
-import type { Launch } from "../protocol/launch";
-import type { EventBodies } from "../protocol/requests";
-import type { RunnerParams, RunnerResult, RunSettings } from "../protocol/runner";
-import type { Status } from "../protocol/views";
+import type { Launch } from "../protocol/client/launch";
+import type { EventBodies } from "../protocol/client/requests";
+import type { RunnerParams, RunnerResult, RunSettings } from "../protocol/runner/methods";
+import type { Status } from "../protocol/client/views";
 import type { CheckpointRecord } from "../store/records";
 import { Store } from "../store/store";
 import { Thread } from "../store/thread";
 import type { Breakpoints } from "./breakpoints";
 import { sessionErrors } from "./errors";
-import { GraphHost, type Output } from "./graph-host";
+import { GraphHost, type Output } from "./targets/graph-host";
 import { historyEntry, taskOutline, type Scene } from "./inspect/state";
 import { cycleOf, describeStop, noticesAt } from "./inspect/status";
-import { LineDebugging } from "./line-debugging";
+import { LineDebugging } from "./targets/line-debugging";
 import { awaitsApproval, failedOnAnswer, innermost, pastPosition, positionIn, type Position } from "./position";
 import { pathTo } from "./run/loop";
 import type { RunPlan } from "./run/origins";
 import { restingStop } from "./run/outcome";
 import { Run, type RunOwner } from "./run/run";
 import type { Mode } from "./run/stepper";
-import type { RunnerProcess } from "./runner-process";
+import type { RunnerProcess } from "./targets/runner-process";
 import { Shapes } from "./shapes";
 import type { Stop } from "./stop";
 
@@ -122,6 +122,10 @@ export class Session extends EventEmitter<SessionEvents> {
       cycle: this.stop && cycleOf(scene),
       notices: this.stop ? noticesAt(scene, { isHeld, isWarm }) : [],
       canUndo: level?.checkpoint.seedId !== undefined,
+      stopId: 0,
+      canAskRouter: false,
+      missingCredentials: [],
+      code: "ready",
       canAskAgain: failedOnAnswer(scene.position),
       diagramVersion: this.diagramVersion(),
       reuseModelReplies: this.settings.reuseModelReplies,

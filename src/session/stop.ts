@@ -1,6 +1,6 @@
 /** Why the session stands still. */
 import type { GraphError } from "../protocol/graph";
-import type { StopReason } from "../protocol/views";
+import type { StopReason } from "../protocol/client/views";
 
 export interface Stop {
   reason: StopReason;

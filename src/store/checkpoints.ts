@@ -1,8 +1,8 @@
 /** LangGraph's checkpoints and pending writes, kept by its own `SqliteSaver`, with hashes in place of values. */
 import type { CheckpointMetadata, CheckpointTuple, SerializerProtocol } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
-import type { HostParams, WireTuple } from "../protocol/runner";
-import type { WireCheckpoint } from "../protocol/runner-events";
+import type { HostParams, WireTuple } from "../protocol/runner/methods";
+import type { WireCheckpoint } from "../protocol/runner/events";
 import type { Hash, JsonObject } from "../protocol/values";
 import { writesByTask } from "../values/writes";
 import type { Database } from "./database";

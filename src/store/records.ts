@@ -1,9 +1,9 @@
 /** The JSON records in the store. They are part of its format: a change must still read the old ones. */
 import type { GraphError, GraphShape } from "../protocol/graph";
-import type { GateTask, HostParams } from "../protocol/runner";
-import type { CallEvent } from "../protocol/runner-events";
+import type { GateTask, HostParams } from "../protocol/runner/methods";
+import type { CallEvent } from "../protocol/runner/events";
 import type { Hash, Json, JsonObject } from "../protocol/values";
-import type { Finding, HistoryEntry, NodePath, TaskStatus } from "../protocol/views";
+import type { Finding, HistoryEntry, NodePath, TaskStatus } from "../protocol/client/views";
 
 export interface PendingTask extends GateTask {
   input?: Hash;

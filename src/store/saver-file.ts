@@ -3,7 +3,7 @@ import { accessSync, constants, copyFileSync, existsSync, mkdtempSync, realpathS
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { WRITES_IDX_MAP } from "@langchain/langgraph-checkpoint";
-import type { SavedRow } from "../protocol/source";
+import type { SavedRow } from "../protocol/runner/app-threads";
 import type { JsonObject } from "../protocol/values";
 import { writesByTask } from "../values/writes";
 import { Database } from "./database";

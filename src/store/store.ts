@@ -2,9 +2,9 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import type { StoreItem } from "../protocol/runner-events";
+import type { StoreItem } from "../protocol/runner/events";
 import type { Json } from "../protocol/values";
-import type { ThreadSummary } from "../protocol/views";
+import type { ThreadSummary } from "../protocol/client/views";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";

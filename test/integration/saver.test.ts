@@ -10,9 +10,9 @@ import * as langgraph from "@langchain/langgraph";
 import { specTest } from "@langchain/langgraph-checkpoint-validation";
 import * as vitest from "vitest";
 import { createMessageConnection } from "vscode-jsonrpc/node";
-import { hostMethods, report, type WireTuple } from "../../src/protocol/runner";
-import { HostLink } from "../../src/runner/node/host-link";
-import { createSaver, Places } from "../../src/runner/node/saver";
+import { hostMethods, report, type WireTuple } from "../../src/protocol/runner/methods";
+import { HostLink } from "../../src/runner/node/link/host-link";
+import { createSaver, Places } from "../../src/runner/node/instrument/saver";
 import { hashesOf } from "../../src/store/checkpoints";
 import { Store } from "../../src/store/store";
 

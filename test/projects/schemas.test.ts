@@ -1,6 +1,6 @@
 /** Each way to declare state runs, and gives the composer its schemas. */
 import { expect, it } from "vitest";
-import type { LaunchAttributes } from "../../src/protocol/launch";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { startDebugger } from "../support/dap";
 import { project } from "./scratch";
 

@@ -1,7 +1,7 @@
 /** Takes one graph from its input to its end by random moves of the debugger. */
 import fc from "fast-check";
 import type { Json } from "../../src/protocol/values";
-import type { HistoryEntry, Status } from "../../src/protocol/views";
+import type { HistoryEntry, Status } from "../../src/protocol/client/views";
 import type { Debugger } from "../support/dap";
 
 const weighted = <Kind extends string>(weights: Record<Kind, number>) =>

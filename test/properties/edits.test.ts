@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../src/protocol/values";
-import type { Message, State } from "../../src/protocol/views";
+import type { Message, State } from "../../src/protocol/client/views";
 import { scratchFolder, type Debugger } from "../support/dap";
 import { debug, LANGUAGES } from "../support/languages";
 import { countOf, SEED } from "./settings";

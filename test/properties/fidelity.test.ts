@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { Json } from "../../src/protocol/values";
-import type { HistoryEntry } from "../../src/protocol/views";
+import type { HistoryEntry } from "../../src/protocol/client/views";
 import { scratchFolder, startDebugger, type Debugger } from "../support/dap";
 import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
-import type { AttachEvent } from "../../src/protocol/line-debugging";
+import type { AttachEvent } from "../../src/protocol/client/line-debugging";
 import { debug, FIXTURES } from "../support/languages";
 import { PYTHON } from "../support/python";
 

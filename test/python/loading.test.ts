@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { LaunchAttributes } from "../../src/protocol/launch";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
 import { startDebugger } from "../support/dap";
 import { langgraphVersion, PYTHON_EXECUTABLE } from "../support/python";

@@ -8,10 +8,10 @@ import type { Readable, Writable } from "node:stream";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { onTestFinished } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message as Frame } from "vscode-jsonrpc/node";
-import type { LaunchAttributes } from "../../src/protocol/launch";
-import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/requests";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
+import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/client/requests";
 import type { Json } from "../../src/protocol/values";
-import type { HistoryEntry, Message, State } from "../../src/protocol/views";
+import type { HistoryEntry, Message, State } from "../../src/protocol/client/views";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");

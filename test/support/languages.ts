@@ -1,6 +1,6 @@
 /** What differs between the runners in the protocol suite. Fixtures are twins with the same export names. */
 import { join } from "node:path";
-import type { LaunchAttributes } from "../../src/protocol/launch";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { Json } from "../../src/protocol/values";
 import { ROOT, scratchFolder, startDebugger, type Debugger } from "./dap";
 import { PYTHON } from "./python";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import manifest from "../../package.json";
-import { launchAttributes } from "../../src/protocol/launch";
+import { launchAttributes } from "../../src/protocol/client/launch";
 
 const { commands, configuration, debuggers, walkthroughs } = manifest.contributes;
 const declared = debuggers[0].configurationAttributes.launch;

@@ -1,6 +1,6 @@
 /** The graph panel: toolbar, diagram, timeline and composer. */
 import type { VNode } from "preact";
-import type { Status } from "../../src/protocol/views";
+import type { Status } from "../../src/protocol/client/views";
 import { startView } from "../shared/start-view";
 import { Attention } from "./attention/attention";
 import { Composer } from "./composer/composer";

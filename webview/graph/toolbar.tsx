@@ -1,7 +1,7 @@
 /** Stepping, the run's status, the thread, and the switch for recorded replies. */
 import type { VNode } from "preact";
-import type { HistoryEntry, Status, StopReason } from "../../src/protocol/views";
-import type { DebugAction } from "../../src/protocol/webview";
+import type { HistoryEntry, Status, StopReason } from "../../src/protocol/client/views";
+import type { DebugAction } from "../../src/protocol/webview/messages";
 import { Icon, ToolButton } from "../shared/controls";
 import { shortId, visible } from "../shared/format";
 import { act } from "../shared/host";

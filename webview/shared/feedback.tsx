@@ -1,6 +1,6 @@
 /** How a view says that it is empty, loading or in trouble. */
 import type { ComponentChildren, VNode } from "preact";
-import type { RequestName, ResponseBodies } from "../../src/protocol/requests";
+import type { RequestName, ResponseBodies } from "../../src/protocol/client/requests";
 import { Icon, LinkButton, ToolButton } from "./controls";
 import { Spinner } from "./toolkit";
 import type { Answer } from "./use-request";

@@ -1,7 +1,7 @@
 /** The webview's only line to the extension: calls, pushed messages, and settings that outlive the page. */
 import { effect, signal, type Signal } from "@preact/signals";
 import { messageOf } from "../../src/protocol/errors";
-import type { CallInput, CallName, CallResult, FromWebview, ToWebview } from "../../src/protocol/webview";
+import type { CallInput, CallName, CallResult, FromWebview, ToWebview } from "../../src/protocol/webview/messages";
 
 const editor = acquireVsCodeApi();
 const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();

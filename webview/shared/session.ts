@@ -1,7 +1,7 @@
 /** What the extension has pushed about the debug session, as signals. */
 import { batch, computed, signal } from "@preact/signals";
-import type { Status } from "../../src/protocol/views";
-import type { AdapterEvent, NodeBreakpoint, SessionState } from "../../src/protocol/webview";
+import type { Status } from "../../src/protocol/client/views";
+import type { AdapterEvent, NodeBreakpoint, SessionState } from "../../src/protocol/webview/messages";
 import { onMessage } from "./host";
 
 /** `undefined` until the extension has answered `ready`. */

@@ -1,8 +1,8 @@
 /** Keeps the answer to a request up to date, without flooding the adapter during a fast run. */
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../src/protocol/errors";
-import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/requests";
-import type { CallInput } from "../../src/protocol/webview";
+import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/client/requests";
+import type { CallInput } from "../../src/protocol/webview/messages";
 import { call } from "./host";
 import { latestOnly } from "./latest-only";
 import { running } from "./session";

@@ -1,7 +1,7 @@
 /** The Calls tab: what each model really saw and answered, and each tool's arguments and result. */
 import type { VNode } from "preact";
 import type { Json } from "../../src/protocol/values";
-import type { Call, Message } from "../../src/protocol/views";
+import type { Call, Message } from "../../src/protocol/client/views";
 import { Disclosure, Icon, Paged } from "../shared/controls";
 import { ErrorDetails } from "../shared/error-details";
 import { Loaded } from "../shared/feedback";

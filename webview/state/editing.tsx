@@ -3,7 +3,7 @@ import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Json } from "../../src/protocol/values";
-import type { ValuePath } from "../../src/protocol/views";
+import type { ValuePath } from "../../src/protocol/client/views";
 import { Problem } from "../shared/feedback";
 import { act, call } from "../shared/host";
 import { parseJson, pretty } from "../shared/json";

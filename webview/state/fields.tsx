@@ -1,6 +1,6 @@
 /** The Fields tab: every key of the state, the pending step's tasks, and the long-term store. */
 import type { VNode } from "preact";
-import type { Overview } from "../../src/protocol/views";
+import type { Overview } from "../../src/protocol/client/views";
 import { Disclosure, Paged, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
 import { act } from "../shared/host";

@@ -1,6 +1,6 @@
 /** The difference between two states, by key and by message. */
 import type { VNode } from "preact";
-import type { KeyChange, Message } from "../../src/protocol/views";
+import type { KeyChange, Message } from "../../src/protocol/client/views";
 import { Paged } from "../shared/controls";
 import { counted, visible } from "../shared/format";
 import { Brief, roleOf } from "./messages/brief";

@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { Overview, Status } from "../../src/protocol/views";
-import type { Comparison, NodeResult } from "../../src/protocol/webview";
+import type { Overview, Status } from "../../src/protocol/client/views";
+import type { Comparison, NodeResult } from "../../src/protocol/webview/messages";
 import { LinkButton, Tabs } from "../shared/controls";
 import { Empty, Loaded, Notice } from "../shared/feedback";
 import { act, onMessage, remembered } from "../shared/host";

@@ -1,7 +1,7 @@
 /** Who wrote a key or a message, with a way to go there. */
 import type { VNode } from "preact";
 import { START } from "../../src/protocol/names";
-import type { RequestInput, ResponseBodies } from "../../src/protocol/requests";
+import type { RequestInput, ResponseBodies } from "../../src/protocol/client/requests";
 import { LinkButton } from "../shared/controls";
 import { Loaded, Notice } from "../shared/feedback";
 import { nodeList } from "../shared/format";

@@ -1,6 +1,6 @@
 /** What covers the tabs for a while: a comparison, or the update of a node that ran alone. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Comparison, NodeResult } from "../../src/protocol/webview";
+import type { Comparison, NodeResult } from "../../src/protocol/webview/messages";
 import { Icon, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
 import { nodeLabel, nodeList, visible } from "../shared/format";

@@ -1,6 +1,6 @@
 /** Which snapshot the view shows: its thread, its checkpoint and the nodes that come next. */
 import type { VNode } from "preact";
-import type { Overview, Status } from "../../src/protocol/views";
+import type { Overview, Status } from "../../src/protocol/client/views";
 import { nodeList, shortId, visible } from "../shared/format";
 import { act } from "../shared/host";
 

@@ -1,7 +1,7 @@
 /** The state as a tree that asks for each level when it is unfolded. Any value in it can be edited. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ValuePath, ValueRow } from "../../src/protocol/views";
+import type { ValuePath, ValueRow } from "../../src/protocol/client/views";
 import { Icon, ShowMore, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
 import { visible } from "../shared/format";

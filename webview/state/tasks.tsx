@@ -1,7 +1,7 @@
 /** The tasks of one step, each with its input, result and duration. */
 import type { VNode } from "preact";
 import type { Json } from "../../src/protocol/values";
-import type { State, TaskStatus, TaskView } from "../../src/protocol/views";
+import type { State, TaskStatus, TaskView } from "../../src/protocol/client/views";
 import { Icon, Paged, ToolButton } from "../shared/controls";
 import { ErrorDetails } from "../shared/error-details";
 import { counted, duration, nodeLabel } from "../shared/format";

@@ -1,6 +1,6 @@
 /** The Usage tab: tokens by node and for the thread, and how the conversation has grown. */
 import type { VNode } from "preact";
-import type { UsageReport } from "../../src/protocol/views";
+import type { UsageReport } from "../../src/protocol/client/views";
 import { Loaded } from "../shared/feedback";
 import { counted, nodeLabel, number } from "../shared/format";
 import { useRequest } from "../shared/use-request";

@@ -2,20 +2,20 @@
 import { connect } from "node:net";
 import { createMessageConnection, ResponseError, StreamMessageReader } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../protocol/errors";
-import { PipeWriter } from "../../protocol/pipe-writer";
-import type { RunnerMethod, RunnerParams, RunnerResult } from "../../protocol/runner";
-import { evaluate } from "./evaluate";
-import { shapeOf } from "./internals/shape";
-import { librariesOf } from "./libraries";
-import { listenForDebugger } from "./line-debugger";
+import { PipeWriter } from "../../protocol/runner/pipe-writer";
+import type { RunnerMethod, RunnerParams, RunnerResult } from "../../protocol/runner/methods";
+import { evaluate } from "./drive/evaluate";
+import { shapeOf } from "./instrument/internals/shape";
+import { librariesOf } from "./loading/libraries";
+import { listenForDebugger } from "./drive/line-debugger";
 import { loadGraph } from "./loading/load";
 import { describeSchemas } from "./loading/schemas";
-import { listStore } from "./long-term-store";
-import { runNode } from "./run-node";
-import { Runs } from "./runs";
-import { Source } from "./source/source";
-import { writeTest } from "./saved-test/write";
-import { exitWithChildren, watchHost } from "./watchdog";
+import { listStore } from "./instrument/long-term-store";
+import { runNode } from "./drive/run-node";
+import { Runs } from "./drive/runs";
+import { Source } from "./app-threads/app-threads";
+import { writeTest } from "./drive/saved-test/write";
+import { exitWithChildren, watchHost } from "./link/watchdog";
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
 const [address, hostPid] = process.argv.splice(2);

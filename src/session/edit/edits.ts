@@ -1,8 +1,8 @@
 /** Edits. Each is a new checkpoint with the same pending nodes, written past all reducers and routers. */
 import { END, START } from "../../protocol/names";
-import type { WireCheckpoint } from "../../protocol/runner-events";
+import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { Hash, Json, JsonObject } from "../../protocol/values";
-import type { ValuePath } from "../../protocol/views";
+import type { ValuePath } from "../../protocol/client/views";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import { isObject, mapValues } from "../../values/forms";
 import { sessionErrors } from "../errors";

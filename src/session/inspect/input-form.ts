@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { format, parse } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import type { Json } from "../../protocol/values";
-import type { InputForm } from "../../protocol/views";
+import type { InputForm } from "../../protocol/client/views";
 import { isObject } from "../../values/forms";
 import type { Session } from "../session";
 

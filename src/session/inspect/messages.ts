@@ -1,7 +1,7 @@
 /** A conversation as rows: each message with its tool calls and their results. */
-import type { ResponseBodies } from "../../protocol/requests";
+import type { ResponseBodies } from "../../protocol/client/requests";
 import type { Json, JsonObject } from "../../protocol/values";
-import type { MessageRow, ToolCallView } from "../../protocol/views";
+import type { MessageRow, ToolCallView } from "../../protocol/client/views";
 import { isObject, shown } from "../../values/forms";
 import {
   conversationItems,

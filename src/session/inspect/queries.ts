@@ -1,8 +1,8 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
 import { START } from "../../protocol/names";
-import type { ResponseBodies } from "../../protocol/requests";
+import type { ResponseBodies } from "../../protocol/client/requests";
 import type { Json } from "../../protocol/values";
-import type { Call, Finding, KeyChange, ValuePath } from "../../protocol/views";
+import type { Call, Finding, KeyChange, ValuePath } from "../../protocol/client/views";
 import type { CheckpointRecord } from "../../store/records";
 import { shown } from "../../values/forms";
 import { sessionErrors } from "../errors";

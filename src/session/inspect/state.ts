@@ -1,7 +1,7 @@
 /** The state at a position, with its pending tasks, as clients get it. */
 import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
-import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/views";
+import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";

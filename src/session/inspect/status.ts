@@ -1,5 +1,5 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
-import type { Status } from "../../protocol/views";
+import type { Status } from "../../protocol/client/views";
 import { lossyKeys } from "../findings";
 import { awaitsApproval, innermost, isAtEnd, openInterrupts, pendingAt } from "../position";
 import { pathOf } from "../shapes";

@@ -1,6 +1,6 @@
 /** The way that a turn has taken through the graph, for the diagram. */
 import { END, START } from "../../protocol/names";
-import type { NodePath, TaskStatus, Trace } from "../../protocol/views";
+import type { NodePath, TaskStatus, Trace } from "../../protocol/client/views";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { branchOf, innermost, isFinished, pendingAt, turnBack, unedited, wayInside } from "../position";

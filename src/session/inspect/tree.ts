@@ -1,6 +1,6 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
 import type { Hash, Json, Value } from "../../protocol/values";
-import type { ValuePath, ValueRow } from "../../protocol/views";
+import type { ValuePath, ValueRow } from "../../protocol/client/views";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues } from "../../values/forms";

@@ -1,6 +1,6 @@
 /** Starts a checkpoint's step again in an execution of its own, so that what is on record never changes. */
 import { uuid6 } from "@langchain/langgraph-checkpoint";
-import type { WireCheckpoint } from "../../protocol/runner-events";
+import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { Hash, JsonObject } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

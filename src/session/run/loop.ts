@@ -1,6 +1,6 @@
 /** The graph, or one call of a subgraph, as it runs. */
 import type { GraphShape } from "../../protocol/graph";
-import type { EventOf } from "../../protocol/runner-events";
+import type { EventOf } from "../../protocol/runner/events";
 import type { Execution, TaskRecord } from "../../store/records";
 
 /** A task, with the step and the loop that it is part of. */

@@ -2,7 +2,7 @@
  * Answers the saver's "newest checkpoint of this namespace" from the cursor. LangGraph then sees a plain resume,
  * never its own time travel, which differs from version to version.
  */
-import type { HostParams, HostResult } from "../../protocol/runner";
+import type { HostParams, HostResult } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";

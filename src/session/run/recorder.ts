@@ -1,14 +1,14 @@
 /** Writes what a runner reports into the thread. Its methods run inside the thread's transactions. */
 import { randomUUID } from "node:crypto";
 import type { GraphShape } from "../../protocol/graph";
-import type { HostParams, Report } from "../../protocol/runner";
-import type { EventOf, RunnerEvent } from "../../protocol/runner-events";
+import type { HostParams, Report } from "../../protocol/runner/methods";
+import type { EventOf, RunnerEvent } from "../../protocol/runner/events";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { hashOf } from "../../values/blobs";
 import { sessionErrors } from "../errors";
 import { interruptsOf, isFinished } from "../position";
-import { slotOf } from "../retry/replies";
+import { slotOf } from "../calls/replies";
 import { Shapes } from "../shapes";
 import { recordOf } from "./checkpoint-record";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../protocol/errors";
-import type { ThreadSummary } from "../../protocol/views";
+import type { ThreadSummary } from "../../protocol/client/views";
 import { isObject } from "../../values/forms";
 import type { Store } from "../store";
 import { Thread } from "../thread";

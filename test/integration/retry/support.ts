@@ -2,7 +2,7 @@
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { LaunchAttributes } from "../../../src/protocol/launch";
+import type { LaunchAttributes } from "../../../src/protocol/client/launch";
 import { project } from "../../projects/scratch";
 import { afterFile } from "../../support/after-file";
 import { Debugger } from "../../support/dap";

@@ -1,7 +1,7 @@
 /** Redacting a runner's reports, whose blobs are sent only once. */
 import { expect, it } from "vitest";
-import type { Report } from "../../../src/protocol/runner";
-import { Redaction } from "../../../src/session/redaction";
+import type { Report } from "../../../src/protocol/runner/methods";
+import { Redaction } from "../../../src/session/targets/redaction";
 import { hashOf } from "../../../src/values/blobs";
 
 const RAW = '{"message":"bad hunter22"}';

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { resolveProject } from "../../../src/project/resolve";
-import { type LaunchAttributes, launchAttributes } from "../../../src/protocol/launch";
+import { type LaunchAttributes, launchAttributes } from "../../../src/protocol/client/launch";
 import { bareFolder } from "../../projects/scratch";
 
 const resolve = (cwd: string, graph: string, more: Partial<LaunchAttributes> = {}) =>

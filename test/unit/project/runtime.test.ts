@@ -2,7 +2,7 @@
 import { delimiter, dirname, join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { resolveProject } from "../../../src/project/resolve";
-import { launchAttributes } from "../../../src/protocol/launch";
+import { launchAttributes } from "../../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../../projects/scratch";
 
 const PROGRAM = "#!/bin/sh\necho v20.1.0\n";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { drawDiagram } from "../../../src/session/diagram";
+import { drawDiagram } from "../../../src/session/inspect/diagram";
 import { Shapes } from "../../../src/session/shapes";
 import { renderSvg } from "../../../webview/graph/diagram/render-svg";
 

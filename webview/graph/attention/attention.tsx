@@ -1,6 +1,6 @@
 /** What needs the user before the run can go on: approvals, questions, errors and notices. */
 import type { VNode } from "preact";
-import type { Overview, Status } from "../../../src/protocol/views";
+import type { Overview, Status } from "../../../src/protocol/client/views";
 import { ErrorDetails, SourceLink } from "../../shared/error-details";
 import { Notice } from "../../shared/feedback";
 import { nodeLabel, nodeList, visible } from "../../shared/format";

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import type { InterruptView } from "../../../src/protocol/views";
+import type { InterruptView } from "../../../src/protocol/client/views";
 import { LinkButton, Paged, Tabs } from "../../shared/controls";
 import { Notice, Problem } from "../../shared/feedback";
 import { nodeLabel, oneLine, shortId } from "../../shared/format";

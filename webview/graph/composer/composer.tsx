@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
-import type { InputForm, Status } from "../../../src/protocol/views";
+import type { InputForm, Status } from "../../../src/protocol/client/views";
 import { Tabs, ToolButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
 import { oneLine } from "../../shared/format";

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JsonObject } from "../../../src/protocol/values";
-import type { InputForm } from "../../../src/protocol/views";
+import type { InputForm } from "../../../src/protocol/client/views";
 import { Tabs } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
 import { isObject } from "../../shared/json";

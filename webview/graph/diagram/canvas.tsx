@@ -1,7 +1,7 @@
 /** The drawing under a camera, with the run painted on it. It works by pointer and by keyboard. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { NodePath } from "../../../src/protocol/views";
+import type { NodePath } from "../../../src/protocol/client/views";
 import { ToolButton } from "../../shared/controls";
 import { nodeLabel } from "../../shared/format";
 import { openMenu } from "../../shared/menu";

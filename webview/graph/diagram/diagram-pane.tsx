@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../src/protocol/errors";
-import type { Diagram, NodePath, Status } from "../../../src/protocol/views";
+import type { Diagram, NodePath, Status } from "../../../src/protocol/client/views";
 import { Empty, Loaded, Loading, Notice } from "../../shared/feedback";
 import { act, onMessage } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";

@@ -1,5 +1,5 @@
 /** A diagram laid out once. From then on, a step changes only attributes of its shapes. */
-import type { Diagram, DiagramEdge, DiagramNode, NodePath, Trace } from "../../../src/protocol/views";
+import type { Diagram, DiagramEdge, DiagramNode, NodePath, Trace } from "../../../src/protocol/client/views";
 import { renderSvg } from "./render-svg";
 
 export interface Box {

@@ -1,6 +1,6 @@
 /** What the menu of a node on the diagram offers. */
 import { END, START } from "../../../src/protocol/names";
-import type { DiagramNode, NodePath } from "../../../src/protocol/views";
+import type { DiagramNode, NodePath } from "../../../src/protocol/client/views";
 import { act } from "../../shared/host";
 import type { MenuItems } from "../../shared/menu";
 import { breakpoints, status } from "../../shared/session";

@@ -1,6 +1,6 @@
 /** What lies over a node's shape: its button, state icon, visit count, breakpoint and fold control. */
 import type { VNode } from "preact";
-import type { NodeBreakpoint } from "../../../src/protocol/webview";
+import type { NodeBreakpoint } from "../../../src/protocol/webview/messages";
 import { classes, Icon, ToolButton } from "../../shared/controls";
 import { counted, nodeLabel, number } from "../../shared/format";
 import type { NodeState, PlacedNode } from "./drawing";

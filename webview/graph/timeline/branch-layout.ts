@@ -1,5 +1,5 @@
 /** Orders a thread's checkpoints as a tree of rows, with the lines that join them. */
-import type { HistoryEntry } from "../../../src/protocol/views";
+import type { HistoryEntry } from "../../../src/protocol/client/views";
 
 export interface TimelineRow {
   entry: HistoryEntry;

@@ -1,7 +1,7 @@
 /** One checkpoint in the timeline: what made it, what changed, and what can be done with it. */
 import type { VNode } from "preact";
 import { START } from "../../../src/protocol/names";
-import type { HistoryEntry } from "../../../src/protocol/views";
+import type { HistoryEntry } from "../../../src/protocol/client/views";
 import { classes, Icon, ToolButton } from "../../shared/controls";
 import { counted, duration, nodeList, number, visible } from "../../shared/format";
 import { act } from "../../shared/host";

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { HistoryEntry } from "../../../src/protocol/views";
+import type { HistoryEntry } from "../../../src/protocol/client/views";
 import { Empty, Loaded } from "../../shared/feedback";
 import { counted } from "../../shared/format";
 import { act } from "../../shared/host";

@@ -1,6 +1,6 @@
 /** A thread's checkpoints: read once, then kept current from events. */
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { HistoryEntry, Status } from "../../../src/protocol/views";
+import type { HistoryEntry, Status } from "../../../src/protocol/client/views";
 import { onEvent } from "../../shared/session";
 import { useRequest, type Answer } from "../../shared/use-request";
 

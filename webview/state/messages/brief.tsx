@@ -1,7 +1,7 @@
 /** A message in short, as lists of changes, calls and removals show it, and the words for its parts. */
 import type { VNode } from "preact";
 import type { Json } from "../../../src/protocol/values";
-import type { Message } from "../../../src/protocol/views";
+import type { Message } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
 import { number, oneLine } from "../../shared/format";
 import { isObject } from "../../shared/json";

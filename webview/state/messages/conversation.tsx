@@ -1,7 +1,7 @@
 /** The Messages tab: a list of messages of any length, of which only those in view are asked for. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Overview, ValueRow } from "../../../src/protocol/views";
+import type { Overview, ValueRow } from "../../../src/protocol/client/views";
 import { Empty, Loaded } from "../../shared/feedback";
 import { counted, visible } from "../../shared/format";
 import { useRequest } from "../../shared/use-request";

@@ -1,7 +1,7 @@
 /** Removing, trimming, clearing and repairing messages. Each shows what would go before it goes. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Removal } from "../../../src/protocol/requests";
+import type { Removal } from "../../../src/protocol/client/requests";
 import { Paged } from "../../shared/controls";
 import { counted } from "../../shared/format";
 import { act } from "../../shared/host";

@@ -1,7 +1,7 @@
 /** One message of the conversation, with what can be done to it. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Message, MessageRow, ValuePath } from "../../../src/protocol/views";
+import type { Message, MessageRow, ValuePath } from "../../../src/protocol/client/views";
 import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
 import { act } from "../../shared/host";

@@ -1,7 +1,7 @@
 /** Model replies as they stream in, until the checkpoint that holds them is on the screen. */
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
-import type { NodePath } from "../../../src/protocol/views";
+import type { NodePath } from "../../../src/protocol/client/views";
 import { Icon } from "../../shared/controls";
 import { nodeLabel } from "../../shared/format";
 import { LongText } from "../../shared/long-text";

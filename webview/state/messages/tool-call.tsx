@@ -1,6 +1,6 @@
 /** A tool call in an AI message: its name, id, arguments and result. */
 import type { VNode } from "preact";
-import type { ToolCallView, ValuePath } from "../../../src/protocol/views";
+import type { ToolCallView, ValuePath } from "../../../src/protocol/client/views";
 import { Icon, ToolButton } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
 import { JsonTree } from "../../shared/json-tree";

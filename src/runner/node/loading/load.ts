@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import Module from "node:module";
 import type * as LangGraph from "@langchain/langgraph";
-import type { RunnerParams } from "../../../protocol/runner";
+import type { RunnerParams } from "../../../protocol/runner/methods";
 import { callOf, type StateReader } from "./agent-wrapper";
 import { errors, warnings as messages } from "./errors";
 import { explain } from "./explain";

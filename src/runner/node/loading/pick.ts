@@ -1,7 +1,7 @@
 /** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
 import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
-import type { RunnerParams } from "../../../protocol/runner";
-import { copyOf } from "../internals/old-versions";
+import type { RunnerParams } from "../../../protocol/runner/methods";
+import { copyOf } from "../instrument/internals/old-versions";
 import { type AgentWrapper, callOf, isAgentWrapper } from "./agent-wrapper";
 import { errors } from "./errors";
 import type { Entry } from "./import-entry";

@@ -3,8 +3,8 @@
 import traceback
 from collections.abc import Iterator
 
+from .link.wire import JsonObject, present
 from .user_code import is_runner_file, is_user_file, location
-from .wire import JsonObject, present
 
 
 class UserError(Exception):

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
-from .wire import JsonObject
+from .link.wire import JsonObject
 
 RUNNER_FOLDER = Path(__file__).resolve().parent.parent
 _INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")

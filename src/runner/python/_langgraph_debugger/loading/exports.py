@@ -8,7 +8,7 @@ from typing import Any
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
-from ..internals.graphs import subgraph_of
+from ..instrument.internals.graphs import subgraph_of
 from . import failures
 
 _CONVENTIONAL_NAMES = ("graph", "app", "agent")

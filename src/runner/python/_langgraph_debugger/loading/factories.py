@@ -11,8 +11,8 @@ from langchain_core.runnables import RunnableBinding
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
+from ..link.wire import JsonObject
 from ..main_thread import MainThread
-from ..wire import JsonObject
 from . import failures
 
 

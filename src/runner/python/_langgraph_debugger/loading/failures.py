@@ -7,8 +7,8 @@ import traceback
 from collections.abc import Sequence
 
 from ..errors import UserError, message_of, source_of, summary_of
+from ..link.wire import JsonObject
 from ..user_code import location
-from ..wire import JsonObject
 
 _ANOTHER_PYTHON = (
     'choose another interpreter: set "runtimeExecutable" in the launch configuration, '

@@ -10,12 +10,12 @@ from typing import Any
 from langgraph.pregel import Pregel
 
 from ..errors import UserError
-from ..internals.graphs import Graph, needs_event_loop
-from ..internals.patching import Hook, replace
-from ..internals.shape import note_where_nodes_are_added, shape_of
+from ..instrument.internals.graphs import Graph, needs_event_loop
+from ..instrument.internals.patching import Hook, replace
+from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
+from ..link.wire import JsonObject
 from ..main_thread import MainThread
 from ..user_code import calling_line, user_files
-from ..wire import JsonObject
 from . import failures
 from .exports import choose_export, export_of, graph_names
 from .factories import Resolver

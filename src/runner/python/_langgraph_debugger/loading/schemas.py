@@ -9,8 +9,8 @@ from typing import Any, get_type_hints
 from langgraph.graph import add_messages
 from pydantic import TypeAdapter
 
-from ..internals.graphs import Graph
-from ..wire import JsonObject, json_bytes, present
+from ..instrument.internals.graphs import Graph
+from ..link.wire import JsonObject, json_bytes, present
 
 
 def describe_schemas(graph: Graph) -> JsonObject:

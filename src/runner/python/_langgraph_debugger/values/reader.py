@@ -13,7 +13,7 @@ from langchain_core.messages import BaseMessage, ChatMessage
 from langgraph.types import Send
 from pydantic import BaseModel
 
-from ..wire import Json, JsonObject
+from ..link.wire import Json, JsonObject
 from .references import Unrestored, find_class, is_description, is_plain_class, live_object
 from .scalars import SCALAR_READERS
 from .writer import DEFAULT_FACTORIES, MESSAGE_CLASSES

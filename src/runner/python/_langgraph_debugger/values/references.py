@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from langchain_core.runnables import Runnable
 
+from ..link.wire import JsonObject
 from ..user_code import is_user_module
-from ..wire import JsonObject
 
 _LONGEST_DESCRIPTION = 500
 

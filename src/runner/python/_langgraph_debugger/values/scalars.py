@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AnyUrl
 
-from ..wire import Json, JsonObject
+from ..link.wire import Json, JsonObject
 from .references import class_tag, find_class
 
 LARGEST_EXACT_INTEGER = 2**53 - 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from langchain_core.messages import BaseMessage
 
-from ..wire import Json, JsonObject, json_bytes
+from ..link.wire import Json, JsonObject, json_bytes
 from .watch import Watch
 from .writer import Writer
 

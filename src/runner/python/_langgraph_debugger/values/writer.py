@@ -14,7 +14,7 @@ from langchain_core.runnables import Runnable
 from langgraph.types import Send
 from pydantic import BaseModel
 
-from ..wire import Json, JsonObject, json_bytes, present
+from ..link.wire import Json, JsonObject, json_bytes, present
 from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
 from .watch import Watch

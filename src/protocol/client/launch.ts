@@ -1,0 +1,31 @@
+/** The attributes of a `langgraph` launch configuration. */
+import * as z from "zod";
+import { DEFAULT_STORAGE } from "../names";
+import { json, jsonObject } from "../values";
+
+/** `11` and `"11"` are one thread. */
+export const threadId = z.union([z.string().min(1), z.number()]).transform(String);
+
+export const launchAttributes = z.object({
+  graph: z.string().min(1),
+  cwd: z.string().optional(),
+  input: json.optional(),
+  threadId: threadId.optional(),
+  stopOnEntry: z.boolean().default(true),
+  recursionLimit: z.number().int().min(1).optional(),
+  configurable: jsonObject.optional(),
+  context: jsonObject.optional(),
+  /** `null` removes a variable. */
+  env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])).optional(),
+  envFile: z.string().optional(),
+  runtimeExecutable: z.string().optional(),
+  runtimeArgs: z.array(z.string()).optional(),
+  storage: z.string().default(DEFAULT_STORAGE),
+  importFrom: z.string().optional(),
+  streamTokens: z.boolean().default(true),
+  reuseModelReplies: z.boolean().default(false),
+  /** VS Code's Run Without Debugging: no breakpoint holds. */
+  noDebug: z.boolean().default(false),
+});
+export type Launch = z.output<typeof launchAttributes>;
+export type LaunchAttributes = z.input<typeof launchAttributes>;

@@ -1,0 +1,297 @@
+/** The bodies of the adapter's custom responses and events: what a client shows. All values are plain JSON. */
+import type { GraphError, SourceLocation } from "../graph";
+import type { Usage } from "../runner/events";
+import type { Json, JsonObject } from "../values";
+
+export type StopReason =
+  "entry" | "step" | "function breakpoint" | "data breakpoint" | "pause" | "exception" | "interrupt" | "goto" | "end";
+
+/**
+ * What led to a stop: the launch or another thread was opened, a run got there, the cursor was moved, the state was
+ * edited, the code was reloaded, or the graph's process died while it stood still.
+ */
+export type StopCause = "open" | "run" | "move" | "edit" | "reload" | "exit";
+
+/** `stale`: a file has changed, and the next run loads it. `failed`: that load did not work. */
+export type CodeState = "loading" | "ready" | "stale" | "failed" | "exited";
+
+/** A node's path joins the enclosing subgraph nodes and its own name with `/`, as in `research/tools`. */
+export type NodePath = string;
+
+/** A state key, then the keys and indexes below it. */
+export type ValuePath = (string | number)[];
+
+export interface Status {
+  /** `key` is `file:export`, relative to `cwd`. Threads belong to it. */
+  graph: { key: string; name: string; file: string; cwd: string };
+  threadId: string;
+  threadName?: string;
+  /** `empty`: the thread has no checkpoint yet. */
+  phase: "empty" | "running" | "stopped";
+  reason?: StopReason;
+  cause?: StopCause;
+  /** Counts the stops, for a command to name. A reload keeps it, as nothing that the user decides on has moved. */
+  stopId: number;
+  /** A line for the toolbar, such as "Paused before tools". */
+  description: string;
+  cursorId?: string;
+  /** Where the run last stood. Running from any other checkpoint starts a branch. */
+  tipId?: string;
+  /** The graph's own `interruptBefore` or `interruptAfter` holds the cursor, and Continue approves. */
+  awaitsApproval: boolean;
+  /** At the recursion limit: the nodes of the cycle that spent it, in order. */
+  cycle?: NodePath[];
+  /** What the user should know before running from the cursor. */
+  notices: string[];
+  /** The cursor is an edit that `langgraph/undo` can take back. */
+  canUndo: boolean;
+  /** A task failed after an answer, or a question is out of date. `langgraph/askAgain` puts it anew. */
+  canAskAgain: boolean;
+  /** A router chose the pending nodes before the state was edited. `langgraph/askRouter` lets it choose again. */
+  canAskRouter: boolean;
+  /** A change of the code that no run from the cursor can follow. `restart` begins the turn again. */
+  blocker?: string;
+  /** Settings of the cursor's turn, such as `configurable.api_key`, that a run needs from `langgraph/credentials`. */
+  missingCredentials: string[];
+  code: CodeState;
+  /** Changes when `langgraph/diagram` would answer differently, and only then. */
+  diagramVersion: number;
+  reuseModelReplies: boolean;
+  /** Why the code on disk does not load. No run starts until it does. */
+  reloadError?: { message: string; source?: SourceLocation };
+  /** Where the thread was imported from: a file, or "graph". */
+  importedFrom?: string;
+  /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */
+  heldInCode?: boolean;
+}
+
+export interface DiagramNode {
+  /** The id in the Mermaid text. */
+  id: string;
+  name: string;
+  path: NodePath;
+  source?: SourceLocation;
+  /** It holds a subgraph, and is a Mermaid `subgraph` unless it is folded. */
+  subgraph?: boolean;
+  /** A router leaves it and declares no targets. */
+  openRouter?: boolean;
+}
+
+export interface DiagramEdge {
+  id: string;
+  source: string;
+  target: string;
+  conditional: boolean;
+  label?: string;
+  /** Not declared, but taken on this thread. */
+  observed?: boolean;
+}
+
+export interface Diagram {
+  mermaid: string;
+  nodes: DiagramNode[];
+  edges: DiagramEdge[];
+}
+
+/** The way from the turn's input to a checkpoint. */
+export interface Trace {
+  visits: Record<NodePath, number>;
+  /** `latest` marks the edges that lead to the pending nodes. */
+  edges: { source: NodePath; target: NodePath; count: number; latest: boolean }[];
+  /** Enclosing subgraph nodes are listed too. */
+  pending: NodePath[];
+  running: NodePath[];
+  failed: NodePath[];
+  interrupted: NodePath[];
+}
+
+export type TaskStatus = "pending" | "running" | "done" | "failed" | "handled" | "interrupted" | "cancelled";
+
+export interface TaskView {
+  id: string;
+  name: string;
+  path: NodePath;
+  status: TaskStatus;
+  /** Of a `Send` or a call of the functional API. Other tasks get the state. */
+  input?: Json;
+  /** The update that it returned. */
+  result?: Json;
+  error?: GraphError;
+  durationMs?: number;
+  attempts?: number;
+  cached?: boolean;
+}
+
+export interface InterruptView {
+  id: string;
+  value: Json;
+  node: NodePath;
+  /** It was asked before an edit that it does not show. */
+  outdated?: boolean;
+}
+
+export interface State {
+  threadId: string;
+  /** `null` on a thread that has no checkpoint. */
+  checkpointId: string | null;
+  namespace: string;
+  step: number | null;
+  values: Json;
+  /** With `key`, the length of that whole list. */
+  total?: number;
+  next: string[];
+  tasks: TaskView[];
+  interrupts: InterruptView[];
+  error?: GraphError;
+}
+
+/** A value in a tree. `langgraph/children` lists what is below it. */
+export interface ValueRow {
+  key: string | number;
+  /** One line, cut to a readable length. */
+  preview: string;
+  /** `string`, `number`, `list`, `object`, `message`, or a label such as `Date`. */
+  type: string;
+  childCount: number;
+  /** A list of messages. */
+  conversation?: boolean;
+  lossy?: boolean;
+}
+
+/** `State` without the values, for a client that pages through them. */
+export type Overview = Omit<State, "values" | "total"> & { keys: ValueRow[] };
+
+/** A message as in LangGraph's SDK. A plain `{ role, content }` object keeps its `role`. */
+export interface Message extends JsonObject {
+  type: string;
+  id: string;
+  content: Json;
+}
+
+export interface ToolCallView {
+  id: string;
+  name: string;
+  args: Json;
+  /** The message that answers it. */
+  result?: { index: number; content: Json; failed: boolean };
+}
+
+export interface MessageRow {
+  index: number;
+  message: Message;
+  toolCalls: ToolCallView[];
+  /** For a tool result: the message that made the call. */
+  callIndex?: number;
+  /** Long texts in this row are cut. `langgraph/value` has them whole. */
+  abbreviated?: boolean;
+}
+
+export interface Finding {
+  kind: "mutation" | "lossy-value" | "unpaired-tool-call";
+  message: string;
+  checkpointId: string;
+  node?: string;
+  key?: string;
+  /** Of a lossy value, as in `odd.add`. */
+  path?: string;
+  source?: SourceLocation;
+}
+
+export interface HistoryEntry {
+  id: string;
+  /** In the same namespace. */
+  parentId: string | null;
+  namespace: string;
+  /** For a subgraph's checkpoint: the enclosing graph's checkpoint whose step ran it. */
+  outerId?: string;
+  /** The subgraph's node, or "" at the root. */
+  graphPath: NodePath;
+  step: number;
+  /** `input`, `loop`, or `update` for an edit. */
+  source: string;
+  next: string[];
+  createdAt: string;
+  /** The tasks of the step that made it. */
+  nodes: string[];
+  /** The change in a few words, such as "+1 message, step". */
+  summary: string;
+  durationMs?: number;
+  /** As the provider reported them. */
+  tokens?: number;
+  /** Model replies that came from the record, and the tokens that they had cost. */
+  reused?: { replies: number; tokens: number };
+  /** The user chose its pending nodes. */
+  forced?: boolean;
+  findings: Finding[];
+}
+
+/** Long texts and lists in a change are cut, and `abbreviated` says so. */
+export type KeyChange = { key: string; abbreviated?: boolean } & (
+  | { kind: "added"; after: Json }
+  | { kind: "removed"; before: Json }
+  | { kind: "changed"; before: Json; after: Json }
+  | { kind: "messages"; added: Message[]; removed: Message[]; changed: { before: Message; after: Message }[] }
+);
+
+export interface Call {
+  kind: "model" | "tool";
+  node: string;
+  path: NodePath;
+  name: string;
+  input: Json;
+  output: Json;
+  parameters?: Json;
+  usage?: Usage;
+  error?: GraphError;
+  durationMs: number;
+  reused?: boolean;
+}
+
+export interface UsageReport {
+  /** Over every branch, as providers reported it. Reused replies cost nothing and are not in it. */
+  total: Usage;
+  byNode: { path: NodePath; calls: number; usage: Usage }[];
+  /** Model calls that reported no usage. */
+  unreportedCalls: number;
+  savedTokens: number;
+  /** The conversation's size along the cursor's branch. The estimate is a token for four characters. */
+  history: { checkpointId: string; step: number; messages: number; estimatedTokens: number }[];
+}
+
+export interface ThreadSummary {
+  graph: string;
+  id: string;
+  name?: string;
+  updatedAt: string;
+  checkpoints: number;
+  /** The start of its first input. */
+  preview: string;
+}
+
+export interface InputForm {
+  inputSchema?: JsonObject;
+  contextSchema?: JsonObject;
+  /** For a chat graph: text is sent as `{ [chatKey]: [{ role: "user", content }] }`. */
+  chatKey?: string;
+  stateKeys: string[];
+  /** The graph's last inputs on any thread, newest first. */
+  recentInputs: Json[];
+  /** From a `<name>.input.json` file beside the graph's source. */
+  sampleInput?: Json;
+  configurable?: JsonObject;
+  context?: JsonObject;
+}
+
+/** One input and all that followed from it. */
+export interface TurnView {
+  /** Of the checkpoint that took the input. */
+  id: string;
+  startedAt: string;
+  input: Json;
+  /** A credential shows as `[hidden]`. Turns that were imported or stored by version 0.1 have no settings. */
+  settings?: { recursionLimit?: number; configurable?: JsonObject; context?: JsonObject };
+  /** On any of its branches, oldest first. */
+  answers: { checkpointId: string; node: NodePath; value: Json }[];
+  /** Equal for turns that began on the same code. */
+  fingerprint?: string;
+}

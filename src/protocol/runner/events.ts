@@ -1,0 +1,142 @@
+/** What a runner reports while a graph runs. Checkpoint and task ids are LangGraph's own. */
+import * as z from "zod";
+import { graphError, graphShape } from "../graph";
+import { hash, json, jsonObject } from "../values";
+
+const version = z.union([z.number(), z.string()]);
+
+/** LangGraph's checkpoint, with each channel's value replaced by its hash. Runners count versions in integers. */
+export const wireCheckpoint = z.object({
+  v: z.number(),
+  id: z.string(),
+  ts: z.string(),
+  /** Whole values, also of channels that LangGraph would rebuild from their ancestors' writes. */
+  channel_values: z.record(z.string(), hash),
+  channel_versions: z.record(z.string(), version),
+  versions_seen: z.record(z.string(), z.record(z.string(), version)),
+});
+export type WireCheckpoint = z.infer<typeof wireCheckpoint>;
+
+export const usage = z.object({ input_tokens: z.number(), output_tokens: z.number(), total_tokens: z.number() });
+export type Usage = z.infer<typeof usage>;
+
+const place = { threadId: z.string(), namespace: z.string() };
+
+/** The saver's `put`. */
+const checkpointEvent = z.object({
+  kind: z.literal("checkpoint"),
+  ...place,
+  parentId: z.string().optional(),
+  checkpoint: wireCheckpoint,
+  metadata: jsonObject,
+});
+
+/** The saver's `putWrites`. An `__interrupt__` write holds `{ id, value }` objects, one or a list. */
+const writesEvent = z.object({
+  kind: z.literal("writes"),
+  ...place,
+  checkpointId: z.string(),
+  taskId: z.string(),
+  writes: z.array(z.tuple([z.string(), hash])),
+});
+
+/** The graph or a subgraph starts or resumes. It comes before the namespace's first checkpoint and gate. */
+const loopEvent = z.object({
+  kind: z.literal("loop"),
+  namespace: z.string(),
+  /** The task that runs this subgraph. */
+  outerTaskId: z.string().optional(),
+  shape: graphShape,
+  /** Compiled with `checkpointer: false`: it is recorded, but LangGraph always starts it afresh. */
+  stateless: z.boolean().optional(),
+});
+
+/** A subgraph's call is over. With no `halt` before it, it threw or its stream was left, and its node may go on. */
+const loopEndedEvent = z.object({ kind: z.literal("loopEnded"), namespace: z.string() });
+
+/** A task that its gate did not list starts: a call of the functional API, or an error handler. */
+const taskStartedEvent = z.object({
+  kind: z.literal("taskStarted"),
+  namespace: z.string(),
+  taskId: z.string(),
+  name: z.string(),
+  input: hash.optional(),
+});
+
+/** A retry policy starts the task again. */
+const taskRetriedEvent = z.object({ kind: z.literal("taskRetried"), taskId: z.string() });
+
+/**
+ * Follows the task's writes. `handled`: it failed and an error handler took over. `cancelled`: it ended because
+ * another task failed. A task that leaves through `Command.PARENT` is `done`.
+ */
+const taskFinishedEvent = z.object({
+  kind: z.literal("taskFinished"),
+  taskId: z.string(),
+  status: z.enum(["done", "failed", "handled", "interrupted", "cancelled"]),
+  durationMs: z.number(),
+  attempts: z.number(),
+  cached: z.boolean().optional(),
+  error: graphError.optional(),
+});
+
+/** State keys whose values changed in place during the namespace's step, and the tasks that may have done it, the likeliest first. */
+const mutationEvent = z.object({
+  kind: z.literal("mutation"),
+  namespace: z.string(),
+  key: z.string(),
+  taskIds: z.array(z.string()),
+});
+
+/** A model or tool call has ended. */
+const callEvent = z.object({
+  kind: z.literal("call"),
+  taskId: z.string(),
+  callKind: z.enum(["model", "tool"]),
+  name: z.string(),
+  /** A model's messages, or a tool's arguments. */
+  input: hash,
+  /** A model's reply message, or a tool's result. */
+  output: hash.optional(),
+  /** A model's parameters and tools, without keys or headers. */
+  parameters: hash.optional(),
+  /** As the provider reported it. */
+  usage: usage.optional(),
+  error: graphError.optional(),
+  durationMs: z.number(),
+  /** Equal for model calls that may share a reply. */
+  replyKey: z.string().optional(),
+  /** How many calls with this key the task had started before, in this run. */
+  repeat: z.number().optional(),
+  reused: z.boolean().optional(),
+});
+export type CallEvent = z.infer<typeof callEvent>;
+
+const tokenEvent = z.object({ kind: z.literal("token"), taskId: z.string(), callId: z.string(), text: z.string() });
+
+export const storeItem = z.object({
+  namespace: z.array(z.string()),
+  key: z.string(),
+  value: json,
+  updatedAt: z.string().optional(),
+});
+export type StoreItem = z.infer<typeof storeItem>;
+
+/** A write to the long-term store that the debugger supplies. A `null` value deletes the item. */
+const storePutEvent = z.object({ kind: z.literal("storePut"), item: storeItem });
+
+export const runnerEvent = z.discriminatedUnion("kind", [
+  checkpointEvent,
+  writesEvent,
+  loopEvent,
+  loopEndedEvent,
+  taskStartedEvent,
+  taskRetriedEvent,
+  taskFinishedEvent,
+  mutationEvent,
+  callEvent,
+  tokenEvent,
+  storePutEvent,
+]);
+export type RunnerEvent = z.infer<typeof runnerEvent>;
+export type EventOf<Kind extends RunnerEvent["kind"]> = Extract<RunnerEvent, { kind: Kind }>;

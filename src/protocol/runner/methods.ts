@@ -1,0 +1,323 @@
+/**
+ * The runner protocol: JSON-RPC with `Content-Length` headers, the same for every language.
+ *
+ * The host listens on two local pipes, `<address>-in` and `<address>-out`, and passes the address and its own
+ * process id as the runner's two arguments. The runner reads from the first and writes to the second: a blocking
+ * read on a Windows pipe would hold up writes to the same one. It ends when they close or the host is gone.
+ *
+ * A request that fails answers with a JSON-RPC error whose message is for the user: the cause and the next step.
+ * Its `data` may be a `SourceLocation`.
+ */
+import * as z from "zod";
+import { graphDescription, graphError, graphShape } from "../graph";
+import { runnerEvent, storeItem, wireCheckpoint } from "./events";
+import { savedRow, sourceTuple } from "./app-threads";
+import { blobs, hash, json, jsonObject, type Value } from "../values";
+
+const value = z.custom<Value>((candidate) => candidate !== undefined);
+
+export const runSettings = z.object({
+  threadId: z.string(),
+  recursionLimit: z.number().optional(),
+  configurable: jsonObject.optional(),
+  context: jsonObject.optional(),
+  streamTokens: z.boolean(),
+  reuseModelReplies: z.boolean(),
+});
+export type RunSettings = z.infer<typeof runSettings>;
+
+/** A node, after the subgraph nodes that enclose it, and what it is given. */
+const nodeCall = z.object({
+  path: z.array(z.string()),
+  /** It may be the state of a graph around the node's own. Keys that the node's graph lacks do not count. */
+  state: z.record(z.string(), hash),
+  /** A `Send`'s input, which the node gets in place of the state. */
+  input: hash.optional(),
+});
+export type NodeCall = z.infer<typeof nodeCall>;
+
+/** What one task got and gave. */
+const testCase = nodeCall.extend({
+  title: z.string(),
+  /** `prompt` is the text of the last message that the model was sent, or its end if that is long. */
+  replies: z.array(z.object({ prompt: z.string(), message: hash })),
+  /** To its interrupts, in order. */
+  answers: z.array(json),
+  /** Its writes to the state. A key comes twice if the node returned two updates. */
+  update: z.array(z.tuple([z.string(), hash])),
+  /** The nodes that it made pending, by an edge, a router or a `Command`. */
+  targets: z.array(z.string()),
+});
+export type TestCase = z.infer<typeof testCase>;
+
+export const gateTask = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The channels whose values make it pending. */
+  triggers: z.array(z.string()),
+  /** For a `Send`: its place in the `__pregel_tasks` channel. */
+  sendIndex: z.number().optional(),
+});
+export type GateTask = z.infer<typeof gateTask>;
+
+/** A checkpoint of an application's thread, as its runner read it. */
+const sourceCheckpoint = sourceTuple.extend({
+  /** The pending tasks, as a gate would list them. */
+  tasks: z.array(gateTask),
+  /** Its graph's place in `shapes`. */
+  shape: z.number(),
+});
+export type SourceCheckpoint = z.infer<typeof sourceCheckpoint>;
+
+/** Requests from the host to the runner. */
+export const runnerMethods = {
+  /** Once per process. */
+  load: {
+    params: z.object({
+      file: z.string(),
+      exportName: z.string().optional(),
+      /** The folders of langgraph.json's `dependencies`. */
+      importPaths: z.array(z.string()),
+      /** For an export that is a factory. */
+      configurable: jsonObject.optional(),
+      context: jsonObject.optional(),
+    }),
+    result: graphDescription,
+  },
+  /** One call of the graph. It answers when that has ended and all of its events are sent. */
+  run: {
+    params: z.object({
+      runId: z.number(),
+      settings: runSettings,
+      start: z.discriminatedUnion("kind", [
+        z.object({ kind: z.literal("input"), input: json }),
+        z.object({ kind: z.literal("continue") }),
+        /** Answers by interrupt id. */
+        z.object({ kind: z.literal("resume"), answers: jsonObject }),
+      ]),
+      /** It takes over from the last run, so values that no checkpoint holds (`UntrackedValue`) carry over. */
+      takesOver: z.boolean(),
+      /** What the supplied long-term store holds. Left out for a graph with a store of its own. */
+      storeItems: z.array(storeItem).optional(),
+    }),
+    /** An interrupt is no error. */
+    result: z.object({ error: graphError.optional() }),
+  },
+  /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
+  abort: { params: z.object({ runId: z.number() }), result: z.null() },
+  /** Evaluates an expression in the graph's language on a copy of a state. `result` holds no `ListNode`. */
+  evaluate: {
+    params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
+    result: z.object({ result: value, truthy: z.boolean() }),
+  },
+  /**
+   * Calls one node on a copy of a state, beside any run that is held. No reducer, router, cache or gate is involved,
+   * and nothing is reported. `runId` is only for `findReply`. The values hold no `ListNode`.
+   */
+  runNode: {
+    params: nodeCall.extend({
+      runId: z.number(),
+      settings: runSettings,
+      /** For a throwaway copy of the supplied long-term store. */
+      storeItems: z.array(storeItem).optional(),
+      blobs,
+    }),
+    result: z.object({
+      /** What the node returned, with each `Command` replaced by its `update`: one item, or several for a list. */
+      updates: z.array(value),
+      /** The nodes that its `Command`s go to. */
+      goto: z.array(z.string()),
+      /** It did not finish: the values of the interrupts that it raised, or what it threw. */
+      interrupts: z.array(value).optional(),
+      error: graphError.optional(),
+    }),
+  },
+  /** Calls the routers that leave a node, or `__start__`, on a copy of a state. No node runs. */
+  route: {
+    params: nodeCall.extend({
+      runId: z.number(),
+      settings: runSettings,
+      storeItems: z.array(storeItem).optional(),
+      blobs,
+    }),
+    result: z.object({
+      /** Node names after the path map, `__end__` among them, and `Send`s, which hold no `ListNode`. */
+      targets: z.array(value),
+      error: graphError.optional(),
+    }),
+  },
+
+  /** The source of a test file for the language's usual test runner. Without `file`, the runner suggests one. */
+  writeTest: {
+    params: z.object({
+      file: z.string().optional(),
+      cases: z.array(testCase),
+      settings: runSettings,
+      storeItems: z.array(storeItem),
+      /** Placeholders for the environment variables that the graph's modules may need. */
+      env: z.record(z.string(), z.string()),
+      blobs,
+    }),
+    result: z.object({ file: z.string(), text: z.string() }),
+  },
+  /** Opens a loopback port for the language's own debugger, once, and answers with a configuration that attaches. */
+  listenForDebugger: {
+    params: z.object({ debugpyPath: z.string().optional() }),
+    result: z.object({ configuration: jsonObject }),
+  },
+  /** The thread and time of each of the newest checkpoints in the graph's own checkpointer. */
+  listSource: {
+    params: z.object({ limit: z.number() }),
+    result: z.object({ checkpoints: z.array(z.object({ threadId: z.string(), ts: z.string() })) }),
+  },
+  /**
+   * Reads a thread from the graph's own checkpointer, or else `rows`. Both are oldest first. Rows come in batches,
+   * and `continues` says that the call before this one had their ancestors. Versions are the source's own.
+   */
+  readSource: {
+    params: z.object({ threadId: z.string(), rows: z.array(savedRow).optional(), continues: z.boolean().optional() }),
+    /** `unread` names what could not be built as the application has it. */
+    result: z.object({
+      checkpoints: z.array(sourceCheckpoint),
+      shapes: z.array(graphShape),
+      unread: z.array(z.string()),
+      blobs,
+    }),
+  },
+  /** The tasks that LangGraph will find pending at a checkpoint. Their ids derive from its id, namespace and step. */
+  planTasks: { params: z.object({ tuple: sourceTuple, blobs }), result: z.object({ tasks: z.array(gateTask) }) },
+  /** The id of the interrupt that the task with this namespace raises after so many answers. */
+  interruptId: {
+    params: z.object({ namespace: z.string(), answered: z.number() }),
+    result: z.object({ id: z.string() }),
+  },
+  /**
+   * Gives the tuples versions above `highestVersion`, in the same order, and saves them with the graph's own
+   * checkpointer, unless `headId` is no longer the thread's newest. With `asRows` it only serialises them.
+   */
+  writeSource: {
+    params: z.object({
+      threadId: z.string(),
+      headId: z.string(),
+      highestVersion: z.union([z.number(), z.string()]),
+      tuples: z.array(sourceTuple),
+      asRows: z.boolean(),
+      blobs,
+    }),
+    result: z.object({ hasMovedOn: z.boolean(), rows: z.array(savedRow) }),
+  },
+  /** The items of the graph's own long-term store. */
+  listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
+} as const;
+
+export const wireTuple = z.object({
+  threadId: z.string(),
+  namespace: z.string(),
+  parentId: z.string().optional(),
+  checkpoint: wireCheckpoint,
+  metadata: jsonObject,
+  /** Task id, channel and value. */
+  pendingWrites: z.array(z.tuple([z.string(), z.string(), hash])),
+  /**
+   * Steps of the recursion limit that are used up here. The resumed loop gets the rest, or the whole limit if
+   * none is left. Without it, LangGraph's own budget for a resumed call stands.
+   */
+  spent: z.number().optional(),
+  /** Only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over. */
+  triggers: z.array(z.string()).optional(),
+  /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
+  takesInput: z.boolean().optional(),
+});
+export type WireTuple = z.infer<typeof wireTuple>;
+
+/** Requests from the runner to the host. The runner sends its waiting events before each. */
+export const hostMethods = {
+  /**
+   * Asked once at every checkpoint that a loop writes or resumes from, after the checkpoint's event and before
+   * any of its tasks starts or is looked up in a cache. The host answers when the step may run.
+   */
+  gate: {
+    params: z.object({
+      runId: z.number(),
+      namespace: z.string(),
+      checkpointId: z.string(),
+      /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
+      tasks: z.array(gateTask),
+      /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
+      spent: z.number(),
+      /** The state keys that have a value which no checkpoint may hold. */
+      untracked: z.array(z.string()).optional(),
+      /** The loop goes no further. */
+      halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
+      /** The runner has not waited for the answer. */
+      passed: z.boolean().optional(),
+    }),
+    /**
+     * `passFor`: until so many milliseconds after it asked, the runner may pass the root's gates that do not halt.
+     * `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too.
+     * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
+     * `enter`: a task at whose first line the attached line debugger is to stop.
+     */
+    result: z.object({
+      untimed: z.array(z.string()),
+      earlierCalls: z.record(z.string(), z.number()).optional(),
+      enter: z.string().optional(),
+      passFor: z.number().optional(),
+    }),
+  },
+  /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
+  getCheckpoint: {
+    params: z.object({
+      runId: z.number(),
+      threadId: z.string(),
+      namespace: z.string(),
+      checkpointId: z.string().optional(),
+    }),
+    result: z.object({ tuple: wireTuple.optional(), blobs }),
+  },
+  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event. */
+  findReply: {
+    params: z.object({ runId: z.number(), taskId: z.string(), replyKey: z.string(), repeat: z.number() }),
+    /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
+    result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
+  },
+  /** The saver's `list`, newest first. */
+  listCheckpoints: {
+    params: z.object({
+      runId: z.number(),
+      threadId: z.string().optional(),
+      namespace: z.string().optional(),
+      before: z.string().optional(),
+      limit: z.number().optional(),
+      filter: jsonObject.optional(),
+    }),
+    result: z.object({ tuples: z.array(wireTuple), blobs }),
+  },
+} as const;
+
+/**
+ * The notification `report`. Events wait at most a few milliseconds, so that a step is one message and one
+ * transaction. `blobs` has what they refer to, less what this run has already sent or received.
+ */
+export const report = z.object({ runId: z.number(), blobs, events: z.array(runnerEvent) });
+export type Report = z.infer<typeof report>;
+
+/**
+ * The notification `files`: the user's files that the code depends on, each once, no later than the answer, report or
+ * question that follows their use. They are its modules, also those that a node imports, and whatever else was read
+ * while a module was imported. `written` are those that the graph's process has itself changed, which no longer count.
+ */
+export const filesNews = z.object({
+  /** `stamp` is `<mtime in nanoseconds>:<size>`, taken before the file was read. */
+  read: z.array(z.object({ path: z.string(), stamp: z.string() })),
+  written: z.array(z.string()),
+});
+export type FilesNews = z.infer<typeof filesNews>;
+
+export type RunnerMethod = keyof typeof runnerMethods;
+export type RunnerParams<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["params"]>;
+export type RunnerResult<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["result"]>;
+
+export type HostMethod = keyof typeof hostMethods;
+export type HostParams<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["params"]>;
+export type HostResult<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["result"]>;

@@ -1,0 +1,82 @@
+/** The messages between the extension and its two webviews: the graph panel and the state view. */
+import type { SourceLocation } from "../graph";
+import type { EventBodies, EventName, RequestInput, RequestName, ResponseBodies } from "../client/requests";
+import type { NodePath, Status, ValuePath } from "../client/views";
+
+export type DebugAction = "continue" | "next" | "stepIn" | "stepOut" | "stepBack" | "pause" | "restart" | "stop";
+
+/** What a webview asks of the editor itself. */
+export interface EditorActions {
+  "editor/debug": { action: DebugAction };
+  /** Starts the last graph again on its thread, or asks which graph to run. */
+  "editor/runGraph": Record<string, never>;
+  /** Beside the panel, never over it. */
+  "editor/openSource": SourceLocation;
+  /** Only `http` and `https`. */
+  "editor/openLink": { url: string };
+  "editor/copy": { text: string };
+  "editor/toggleBreakpoint": { path: NodePath };
+  /** Asks for a condition and a hit count. */
+  "editor/editBreakpoint": { path: NodePath };
+  "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
+  /** Offers the graph's threads and a new one. */
+  "editor/pickThread": Record<string, never>;
+  /** Opens a value at the cursor, or with an empty path the whole state, in a JSON tab whose saving is an edit. */
+  "editor/editJson": { path: ValuePath };
+  /** Asks for the other checkpoint, on any thread, then sends `compare` to the state view. */
+  "editor/compareWith": { checkpointId: string };
+  "editor/openDiff": Comparison;
+  /** Runs the node alone on the cursor's state and shows its update. */
+  "editor/runNode": { path: NodePath };
+  /** Saves the step that made the checkpoint as a test file. */
+  "editor/saveAsTest": { checkpointId: string };
+}
+
+export interface Comparison {
+  from: { threadId: string; checkpointId: string; label: string };
+  to: { threadId: string; checkpointId: string; label: string };
+}
+
+export type NodeResult = { path: NodePath } & ResponseBodies["langgraph/runNode"];
+
+export type CallName = RequestName | keyof EditorActions;
+export type CallInput<Name extends CallName> = Name extends RequestName
+  ? RequestInput<Name>
+  : Name extends keyof EditorActions
+    ? EditorActions[Name]
+    : never;
+export type CallResult<Name extends CallName> = Name extends RequestName ? ResponseBodies[Name] : undefined;
+
+/** The extension answers `ready` with `session` and `breakpoints`, and every `call` with `result` or `failure`. */
+export type FromWebview =
+  | { kind: "ready" }
+  | { [Name in CallName]: { kind: "call"; id: number; name: Name; input: CallInput<Name> } }[CallName];
+
+export type SessionState =
+  | { phase: "none" }
+  | { phase: "loading"; graph: string }
+  | { phase: "failed"; graph: string; message: string; source?: SourceLocation }
+  | { phase: "ready"; status: Status }
+  | { phase: "closed"; graph: string };
+
+export interface NodeBreakpoint {
+  path: NodePath;
+  enabled: boolean;
+  conditional: boolean;
+}
+
+export type AdapterEvent = { [Name in EventName]: { name: Name; body: EventBodies[Name] } }[EventName];
+
+export type ToWebview =
+  | { kind: "result"; id: number; result: unknown }
+  | { kind: "failure"; id: number; message: string }
+  | { kind: "session"; session: SessionState }
+  /** In order, gathered over a frame or so. */
+  | { kind: "events"; events: AdapterEvent[] }
+  | { kind: "breakpoints"; breakpoints: NodeBreakpoint[] }
+  /** To the graph panel. It answers `exportDiagram` with `editor/exportDiagram`. */
+  | { kind: "focusComposer" }
+  | { kind: "exportDiagram"; format: "mermaid" | "svg" }
+  /** To the state view. */
+  | { kind: "compare"; comparison: Comparison }
+  | ({ kind: "nodeResult" } & NodeResult);

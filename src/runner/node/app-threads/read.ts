@@ -1,0 +1,109 @@
+/** Turns an application's checkpoints into the host's form. */
+import type { BaseCheckpointSaver, Checkpoint, CheckpointMetadata, CheckpointTuple } from "@langchain/langgraph";
+import type { GraphShape } from "../../../protocol/graph";
+import type { RunnerResult, SourceCheckpoint } from "../../../protocol/runner/methods";
+import type { SavedRow } from "../../../protocol/runner/app-threads";
+import type { Blobs, JsonObject } from "../../../protocol/values";
+import { isObject, mapValues } from "../../../values/forms";
+import { SENDS, type SavedGraphs } from "../instrument/internals/saved";
+import type { Libraries } from "../loading/libraries";
+import { configOf } from "../instrument/saver";
+import { Snapshots } from "../values/snapshots";
+
+type Serialiser = BaseCheckpointSaver["serde"];
+
+export async function* tuplesOfRows(
+  threadId: string,
+  rows: SavedRow[],
+  serde: Serialiser,
+): AsyncIterable<CheckpointTuple> {
+  const load = async ([type, bytes]: [string, string]): Promise<unknown> =>
+    serde.loadsTyped(type, new Uint8Array(Buffer.from(bytes, "base64")));
+  for (const { namespace, id, parentId, checkpoint, metadata, writes } of rows) {
+    yield {
+      config: configOf({ threadId, namespace, checkpointId: id }),
+      parentConfig: parentId === undefined ? undefined : configOf({ threadId, namespace, checkpointId: parentId }),
+      checkpoint: (await load(checkpoint)) as Checkpoint,
+      metadata: metadata as unknown as CheckpointMetadata,
+      pendingWrites: await Promise.all(
+        writes.map(async ([task, channel, value]) => [task, channel, await load(value)]),
+      ),
+    };
+  }
+}
+
+/** Of one thread, oldest checkpoint first. */
+export class ThreadReader {
+  /** Only what rebuilds delta channels. Each has their whole values, so LangGraph looks no further than a parent. */
+  private readonly ancestors = new Map<string, CheckpointTuple>();
+  private readonly sent = new Set<string>();
+
+  constructor(
+    private readonly libraries: Libraries,
+    private readonly graphs: SavedGraphs,
+  ) {}
+
+  async read(tuples: AsyncIterable<CheckpointTuple> | CheckpointTuple[]): Promise<RunnerResult<"readSource">> {
+    const blobs: Blobs = {};
+    const snapshots = new Snapshots((hash, text) => {
+      if (!this.sent.has(hash)) blobs[hash] = text;
+      this.sent.add(hash);
+    });
+    const hashOf = (value: unknown, channel: string): string =>
+      snapshots.take(channel === SENDS ? this.asSends(value) : value).hash;
+    const checkpoints: SourceCheckpoint[] = [];
+    const shapes: GraphShape[] = [];
+    const unread = new Set<string>();
+
+    for await (const tuple of tuples) {
+      const { config, parentConfig, checkpoint, metadata, pendingWrites = [] } = tuple;
+      const namespace = String(config.configurable?.checkpoint_ns ?? "");
+      const saved = this.graphs.graphOf(tuple);
+      const { shape, deltaKeys = [] } = saved;
+      const { tasks, values, defaults } = await this.graphs.open(saved, tuple, (id) =>
+        id === checkpoint.id ? tuple : this.ancestor(id),
+      );
+      const rebuilt = Object.fromEntries(deltaKeys.flatMap((key) => (key in values ? [[key, values[key]]] : [])));
+      if (!saved.deltaKeys && metadata && "counters_since_delta_snapshot" in metadata) {
+        unread.add(`the delta channels of the subgraph that "${namespace.replace(/:[^|]*/g, "")}" calls`);
+      }
+      if (!shapes.includes(shape)) shapes.push(shape);
+      const { v, id, ts, channel_versions, versions_seen } = checkpoint;
+      const channel_values = mapValues({ ...defaults, ...checkpoint.channel_values, ...rebuilt }, hashOf);
+      // Old versions repeat the step's writes there.
+      const { writes, ...described } = (metadata ?? {}) as JsonObject;
+      checkpoints.push({
+        namespace,
+        parentId: parentConfig?.configurable?.checkpoint_id ?? undefined,
+        checkpoint: { v, id, ts, channel_values, channel_versions, versions_seen },
+        metadata: described,
+        pendingWrites: pendingWrites.map(([task, channel, value]) => [task, channel, hashOf(value, channel)]),
+        tasks,
+        shape: shapes.indexOf(shape),
+      });
+      if (deltaKeys.length === 0) continue;
+      const deltas = pendingWrites.filter(([, channel]) => deltaKeys.includes(channel));
+      this.ancestors.set(id, {
+        ...tuple,
+        checkpoint: { ...checkpoint, channel_values: rebuilt },
+        pendingWrites: deltas,
+      });
+    }
+    return { checkpoints, shapes, unread: [...unread], blobs };
+  }
+
+  /** A reducer may add to its list in place, and another branch may start from the same one. */
+  private ancestor(id: string): CheckpointTuple | undefined {
+    const tuple = this.ancestors.get(id);
+    if (!tuple) return undefined;
+    const values = mapValues(tuple.checkpoint.channel_values, (value) => (Array.isArray(value) ? [...value] : value));
+    return { ...tuple, checkpoint: { ...tuple.checkpoint, channel_values: values } };
+  }
+
+  /** The stock serialiser gives a `Send` back as a plain object. */
+  private asSends(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.asSends(item));
+    if (!isObject(value) || typeof value.node !== "string") return value;
+    return Object.assign(new this.libraries.langgraph.Send(value.node, value.args), value);
+  }
+}

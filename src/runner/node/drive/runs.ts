@@ -1,0 +1,85 @@
+/** Runs the loaded graph: one plain `invoke` of a copy that has the host's saver. */
+import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import type { MessageConnection } from "vscode-jsonrpc/node";
+import type { RunnerParams, RunnerResult, RunSettings } from "../../../protocol/runner/methods";
+import { recordingCalls } from "../instrument/calls";
+import { HostLink } from "../link/host-link";
+import { copyOf } from "../instrument/internals/old-versions";
+import { gateRun } from "../instrument/internals/gate";
+import type { Libraries } from "../loading/libraries";
+import type { LoadedGraph } from "../loading/load";
+import { describeError } from "../loading/locations";
+import { supplyStore } from "../instrument/long-term-store";
+import { createSaver, Places } from "../instrument/saver";
+
+export class Runs {
+  private readonly links = new Map<number, HostLink>();
+  private lastPlaces = new Places();
+
+  constructor(
+    private readonly connection: MessageConnection,
+    private readonly loaded: Pick<LoadedGraph, "graph" | "prepareInput">,
+    private readonly libraries: Libraries,
+  ) {}
+
+  async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
+    const link = new HostLink(this.connection, params.runId);
+    this.links.set(params.runId, link);
+    try {
+      await recordingCalls(this.libraries, link, params.settings, (handler) => this.invoke(link, handler, params));
+      return {};
+    } catch (error) {
+      return { error: describeError(error) };
+    } finally {
+      link.flush();
+      this.links.delete(params.runId);
+    }
+  }
+
+  abort(runId: number): void {
+    this.links.get(runId)?.abort();
+  }
+
+  private async invoke(
+    link: HostLink,
+    handler: BaseCallbackHandler,
+    { settings, start, takesOver, storeItems }: RunnerParams<"run">,
+  ): Promise<void> {
+    const { libraries } = this;
+    const earlier = this.lastPlaces;
+    const places = (this.lastPlaces = new Places());
+    const saver = createSaver(libraries, link, places, earlier);
+    const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
+
+    const copy = copyOf(this.loaded.graph, { callbacks: [handler] });
+    copy.checkpointer = saver;
+    copy.store ??= suppliedStore;
+    const takenOver = takesOver ? earlier : undefined;
+    gateRun(copy, {
+      libraries,
+      link,
+      saver,
+      places,
+      takenOver,
+      suppliedStore,
+      mutationsInside: new Set(),
+      retried: new Set(),
+    });
+
+    const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
+    const getState = (): Promise<{ values: unknown }> =>
+      copy.getState({ configurable: { thread_id: settings.threadId } });
+    const input = start.kind === "input" ? await this.loaded.prepareInput(start.input, getState) : resume;
+    await copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal });
+  }
+}
+
+export function callOptions({ threadId, recursionLimit, context, ...settings }: RunSettings): object {
+  // The cursor decides where a run starts, whatever `configurable` says.
+  const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
+  return {
+    configurable: { ...configurable, thread_id: threadId },
+    ...(recursionLimit && { recursionLimit }),
+    ...(context && { context }),
+  };
+}

@@ -1,0 +1,160 @@
+/** Reports a run's model and tool calls and a reply as it is written, and asks the host for replies to reuse. */
+import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import type { AIMessage } from "@langchain/core/messages";
+import type { ChatGeneration } from "@langchain/core/outputs";
+import type { RunSettings } from "../../../protocol/runner/methods";
+import type { CallEvent, Usage } from "../../../protocol/runner/events";
+import { Decoder } from "../values/decode";
+import type { HostLink } from "../link/host-link";
+import { intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
+import type { Libraries, ModelLibraries } from "../loading/libraries";
+import { describeError } from "../loading/locations";
+import { ReplyKeys } from "./replies/key";
+import { asChunk, asResult, type Reply } from "./replies/replay";
+import { SettingsReader } from "./replies/settings";
+
+type Metadata = Record<string, unknown> | undefined;
+type Start = Pick<CallEvent, "callKind" | "name" | "input" | "parameters">;
+type OpenCall = Omit<CallEvent, "kind" | "durationMs"> & { startedAt: number };
+
+/** `work` is to give the handler to the graph that it calls. */
+export async function recordingCalls<Result>(
+  libraries: Libraries,
+  link: HostLink,
+  settings: RunSettings,
+  work: (handler: BaseCallbackHandler) => Promise<Result>,
+): Promise<Result> {
+  const models = await libraries.models();
+  const recorder = new CallRecorder(libraries, models, link, settings);
+  return intercepting(models.chat.BaseChatModel.prototype, recorder, () => work(recorder.handler));
+}
+
+class CallRecorder implements Interceptor {
+  readonly handler: BaseCallbackHandler;
+  private readonly open = new Map<string, OpenCall>();
+  private readonly keys: ReplyKeys;
+  /** By task and key. */
+  private readonly repeats = new Map<string, number>();
+
+  constructor(
+    private readonly libraries: Libraries,
+    private readonly models: ModelLibraries,
+    private readonly link: HostLink,
+    private readonly settings: RunSettings,
+  ) {
+    this.keys = new ReplyKeys(models, (message) => link.hash(message));
+    this.handler = this.createHandler();
+  }
+
+  handlerForThisTask(): BaseCallbackHandler {
+    return this.createHandler(this.libraries.langgraph.getConfig()?.configurable?.checkpoint_ns);
+  }
+
+  async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
+    const reply = await this.recordedReply(call);
+    return reply && asResult(this.libraries, this.models, call.model, reply);
+  }
+
+  async chunk(call: ProviderCall): ReturnType<Interceptor["chunk"]> {
+    const reply = await this.recordedReply(call);
+    return reply && asChunk(this.libraries, this.models, reply);
+  }
+
+  private async recordedReply({ callId, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
+    const call = this.open.get(callId);
+    if (!call) return undefined;
+    const { taskId } = call;
+    const replyKey = this.keys.of(model, messages, options);
+    const repeat = this.repeats.get(taskId + replyKey) ?? 0;
+    this.repeats.set(taskId + replyKey, repeat + 1);
+    Object.assign(call, { replyKey, repeat });
+    if (!this.settings.reuseModelReplies) return undefined;
+
+    const { reply, blobs } = await this.link.ask("findReply", { taskId, replyKey, repeat });
+    if (!reply) return undefined;
+    call.reused = true;
+    const message = new Decoder(this.libraries, blobs, "copy").load(reply.message) as Reply;
+    if (!reply.keepsId) message._updateId(undefined);
+    return message;
+  }
+
+  private createHandler(namespace?: unknown): BaseCallbackHandler {
+    const namespaceOf = (metadata: Metadata): unknown => namespace ?? metadata?.langgraph_checkpoint_ns;
+    const { libraries, link } = this;
+    const { streamTokens } = this.settings;
+    const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
+      handleChatModelStart: (model, messages, callId, _parent, extra, _tags, metadata) =>
+        this.start(callId, namespaceOf(metadata), this.modelCall(messages[0], model.id.at(-1), extra, metadata)),
+      handleLLMStart: (model, prompts, callId, _parent, extra, _tags, metadata) =>
+        this.start(callId, namespaceOf(metadata), this.modelCall(prompts[0], model.id.at(-1), extra, metadata)),
+      handleLLMNewToken: (text, _index, callId) => {
+        const taskId = this.open.get(callId)?.taskId;
+        if (text && taskId && streamTokens) link.report({ kind: "token", taskId, callId, text });
+      },
+      handleLLMEnd: ({ generations: [choices = []] }, callId) => {
+        const { message, text } = (choices[0] ?? {}) as Partial<ChatGeneration>;
+        // Only the first choice is recorded, and it cannot stand for several.
+        const unkeyed = choices.length > 1 && { replyKey: undefined };
+        this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unkeyed });
+      },
+      handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
+      handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
+        const name = runName ?? tool.id.at(-1) ?? "tool";
+        this.start(callId, namespaceOf(metadata), { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
+      },
+      handleToolEnd: (output: unknown, callId) => this.end(callId, { output: link.hash(output) }),
+      handleToolError: (error: unknown, callId) =>
+        this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
+    });
+    return Object.assign(handler, {
+      name: "langgraph_debugger",
+      awaitHandlers: true,
+      ignoreChain: true,
+      lc_prefer_streaming: streamTokens,
+    });
+  }
+
+  private modelCall(input: unknown, className: string | undefined, extra: Metadata, metadata: Metadata): Start {
+    // A model of the user's own seldom lists its tools among its parameters.
+    const { tools } = (extra?.options ?? {}) as { tools?: unknown };
+    const given = (extra?.invocation_params ?? {}) as Record<string, unknown>;
+    const parameters = new SettingsReader(this.models).members({ ...given, tools: given.tools ?? tools });
+    return {
+      callKind: "model",
+      name: String(metadata?.ls_model_name ?? parameters.model ?? className ?? "model"),
+      input: this.link.hash(input),
+      parameters: this.link.hash(parameters),
+    };
+  }
+
+  private start(callId: string, namespace: unknown, call: Start): void {
+    if (typeof namespace !== "string") return;
+    const taskId = namespace.slice(namespace.lastIndexOf(":") + 1);
+    this.open.set(callId, { ...call, taskId, startedAt: performance.now() });
+  }
+
+  private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "replyKey">): void {
+    const started = this.open.get(callId);
+    if (!started) return;
+    this.open.delete(callId);
+    const { startedAt, ...call } = started;
+    this.link.report({ kind: "call", ...call, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
+  }
+}
+
+function usageOf(message: unknown): Usage | undefined {
+  const reported = (message as { usage_metadata?: Partial<Usage> } | AIMessage | undefined)?.usage_metadata;
+  if (!reported) return undefined;
+  const input_tokens = Number(reported.input_tokens) || 0;
+  const output_tokens = Number(reported.output_tokens) || 0;
+  return { input_tokens, output_tokens, total_tokens: Number(reported.total_tokens) || input_tokens + output_tokens };
+}
+
+/** LangChain hands a tool's arguments over as JSON text, and a text argument as it is. */
+function argumentsOf(input: string): unknown {
+  try {
+    return input.startsWith("{") ? JSON.parse(input) : input;
+  } catch {
+    return input;
+  }
+}

@@ -1,0 +1,42 @@
+/** The graph's long-term store: supplies one that the host keeps, and lists the graph's own. */
+import type { BaseStore, Operation, OperationResults } from "@langchain/langgraph";
+import type { StoreItem } from "../../../protocol/runner/events";
+import type { Json } from "../../../protocol/values";
+import { shown } from "../../../values/forms";
+import { encodeInline } from "../values/encode";
+import type { HostLink } from "../link/host-link";
+import type { Libraries } from "../loading/libraries";
+
+const MAX_LISTED_ITEMS = 1000;
+
+export async function supplyStore({ langgraph }: Libraries, link: HostLink, items: StoreItem[]): Promise<BaseStore> {
+  const store = new langgraph.InMemoryStore();
+  const batch = store.batch.bind(store);
+  await batch(items.map(({ namespace, key, value }) => ({ namespace, key, value: value as Record<string, unknown> })));
+  store.batch = async <Operations extends readonly Operation[]>(
+    operations: Operations,
+  ): Promise<OperationResults<Operations>> => {
+    const results = await batch(operations);
+    for (const operation of operations) {
+      if (!("value" in operation)) continue;
+      const { namespace, key, value } = operation;
+      link.report({ kind: "storePut", item: { namespace, key, value: asJson(value) } });
+    }
+    return results;
+  };
+  return store;
+}
+
+export async function listStore(store: BaseStore): Promise<StoreItem[]> {
+  const items = await store.search([], { limit: MAX_LISTED_ITEMS });
+  return items.map(({ namespace, key, value, updatedAt }) => ({
+    namespace,
+    key,
+    value: asJson(value),
+    updatedAt: new Date(updatedAt).toJSON() ?? undefined,
+  }));
+}
+
+function asJson(value: unknown): Json {
+  return shown(encodeInline(value), () => null);
+}

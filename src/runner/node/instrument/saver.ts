@@ -1,0 +1,131 @@
+/** The checkpointer that a debugged graph gets: it keeps nothing, and forwards to the host. */
+import type { RunnableConfig } from "@langchain/core/runnables";
+import type { BaseCheckpointSaver, Checkpoint, CheckpointMetadata, CheckpointTuple } from "@langchain/langgraph";
+import type { WireTuple } from "../../../protocol/runner/methods";
+import type { Blobs, JsonObject } from "../../../protocol/values";
+import { mapValues } from "../../../values/forms";
+import { Decoder } from "../values/decode";
+import type { HostLink } from "../link/host-link";
+import type { Libraries } from "../loading/libraries";
+import { isCurrent, type Snapshot } from "../values/snapshots";
+
+/** What the run knows of one namespace. */
+export interface Place {
+  /** Of each channel, at the checkpoint last written or loaded. */
+  snapshots: Record<string, Snapshot>;
+  /** The recursion budget that the host gave with the loaded checkpoint. */
+  spent?: number;
+  takesInput?: boolean;
+  triggers?: string[];
+  /** Values that LangGraph leaves out of its checkpoint although they are state. */
+  omittedValues?: () => Record<string, unknown>;
+  /** Values that no checkpoint may hold, while the loop could still go on with them. */
+  untrackedValues?: () => Record<string, unknown>;
+}
+
+export class Places extends Map<string, Place> {
+  at(namespace: string): Place {
+    if (!this.has(namespace)) this.set(namespace, { snapshots: {} });
+    return this.get(namespace)!;
+  }
+}
+
+interface Address {
+  threadId: string;
+  namespace: string;
+  checkpointId?: string;
+}
+
+type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
+
+/** `earlier` are the places of the run before this one: a value that is still the same keeps its live object. */
+export function createSaver(
+  libraries: Libraries,
+  link: HostLink,
+  places: Places,
+  earlier: Places,
+): BaseCheckpointSaver {
+  function decodeTuple(tuple: WireTuple, blobs: Blobs, live: Place["snapshots"] = {}): CheckpointTuple {
+    const decoder = new Decoder(libraries, blobs, "share");
+    const channel_values = mapValues(tuple.checkpoint.channel_values, (hash, channel) => {
+      const snapshot = live[channel];
+      return snapshot?.hash === hash && isCurrent(snapshot) ? snapshot.source : decoder.load(hash);
+    });
+    return {
+      config: configOf({ ...tuple, checkpointId: tuple.checkpoint.id }),
+      checkpoint: { ...tuple.checkpoint, channel_values },
+      metadata: tuple.metadata as unknown as CheckpointMetadata,
+      parentConfig: tuple.parentId === undefined ? undefined : configOf({ ...tuple, checkpointId: tuple.parentId }),
+      pendingWrites: tuple.pendingWrites.map(([taskId, channel, hash]) => [taskId, channel, decoder.load(hash)]),
+    };
+  }
+
+  function remember(place: Place, values: Record<string, unknown>): void {
+    place.snapshots = mapValues(values, (value, channel) => link.snapshots.take(value, place.snapshots[channel]));
+  }
+
+  return new (class HostSaver extends libraries.langgraph.BaseCheckpointSaver {
+    async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
+      if (config.configurable?.thread_id === undefined) return undefined;
+      const address = addressOf(config);
+      const { tuple, blobs } = await link.ask("getCheckpoint", address);
+      if (!tuple) return undefined;
+      if (address.checkpointId !== undefined) return decodeTuple(tuple, blobs);
+      const loaded = decodeTuple(tuple, blobs, earlier.get(address.namespace)?.snapshots);
+      const place = places.at(address.namespace);
+      place.spent = tuple.spent;
+      place.takesInput = tuple.takesInput;
+      place.triggers = tuple.triggers;
+      remember(place, loaded.checkpoint.channel_values);
+      return loaded;
+    }
+
+    async *list({ configurable }: RunnableConfig, options?: ListOptions): AsyncGenerator<CheckpointTuple> {
+      const { tuples, blobs } = await link.ask("listCheckpoints", {
+        threadId: configurable?.thread_id?.toString(),
+        namespace: configurable?.checkpoint_ns,
+        before: options?.before?.configurable?.checkpoint_id,
+        limit: options?.limit,
+        filter: options?.filter,
+      });
+      for (const tuple of tuples) yield decodeTuple(tuple, blobs);
+    }
+
+    async put(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata): Promise<RunnableConfig> {
+      const { checkpointId: parentId, ...address } = addressOf(config);
+      const place = places.at(address.namespace);
+      remember(place, { ...checkpoint.channel_values, ...place.omittedValues?.() });
+      link.report({
+        kind: "checkpoint",
+        ...address,
+        parentId,
+        checkpoint: { ...checkpoint, channel_values: mapValues(place.snapshots, ({ hash }) => hash) },
+        metadata: metadata as unknown as JsonObject,
+      });
+      return configOf({ ...address, checkpointId: checkpoint.id });
+    }
+
+    async putWrites(config: RunnableConfig, writes: [string, unknown][], taskId: string): Promise<void> {
+      const { checkpointId, ...address } = addressOf(config);
+      if (checkpointId === undefined) throw new Error("Writes need a checkpoint_id in config.configurable.");
+      const hashed = writes.map(([channel, value]): [string, string] => [channel, link.hash(value)]);
+      link.report({ kind: "writes", ...address, checkpointId, taskId, writes: hashed });
+    }
+
+    /** A debugged graph must not be able to erase its own history: the user deletes threads. */
+    async deleteThread(): Promise<void> {}
+  })();
+}
+
+function addressOf({ configurable }: RunnableConfig): Address {
+  if (configurable?.thread_id === undefined) throw new Error("A checkpoint needs a thread_id in config.configurable.");
+  return {
+    threadId: String(configurable.thread_id),
+    namespace: configurable.checkpoint_ns ?? "",
+    checkpointId: configurable.checkpoint_id ?? undefined,
+  };
+}
+
+export function configOf({ threadId, namespace, checkpointId }: Address): RunnableConfig {
+  return { configurable: { thread_id: threadId, checkpoint_ns: namespace, checkpoint_id: checkpointId } };
+}

@@ -1,0 +1,186 @@
+/** Writes JavaScript values in the form of protocol/values.ts. Nothing makes it throw: what it cannot write is lossy. */
+import { EventEmitter } from "node:events";
+import { types } from "node:util";
+import { CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../../protocol/limits";
+import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
+import { plainObject } from "../../../values/forms";
+import { Checks } from "./change-checks";
+import { handleOf } from "./live-values";
+
+/** Instances inside instances are soon the insides of a client or a connection, which nobody wants to read. */
+const MAX_INSTANCE_DEPTH = 3;
+const MIN_SECRET_LENGTH = 12;
+const TOO_LARGE = "too large";
+
+interface Encoding {
+  /** Gets a check for each object that was read. */
+  checks: Checks;
+  /** The objects that enclose the one being written. */
+  ancestors: Set<object>;
+  instanceDepth: number;
+  /** How much more the blob may take. */
+  room: { left: number };
+  /** Stores a list's items apart. Without it, lists are written inline. */
+  split?: (list: unknown[]) => ListNode;
+}
+
+export function encodeInline(value: unknown): Value {
+  return encodeBlob(value, new Set()).encoded;
+}
+
+export function encodeBlob(
+  value: unknown,
+  ancestors: Set<object>,
+  split?: Encoding["split"],
+): { encoded: Value; checks: Checks } {
+  const checks = new Checks();
+  const room = { left: MAX_VALUE_SIZE };
+  const encoded = encode(value, { checks, ancestors, split, instanceDepth: 0, room });
+  return room.left >= 0 ? { encoded, checks } : { encoded: opaque(value, TOO_LARGE), checks: new Checks() };
+}
+
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return SCALAR_SIZE;
+  return ArrayBuffer.isView(value) ? value.byteLength : CONTAINER_SIZE;
+}
+
+function encode(value: unknown, encoding: Encoding): Value {
+  const size = sizeOf(value);
+  // What is too large by itself goes alone, and the message around it stays.
+  if (size > MAX_VALUE_SIZE) return opaque(value, TOO_LARGE);
+  if ((encoding.room.left -= size) < 0) return null;
+  switch (typeof value) {
+    case "boolean":
+      return value;
+    case "string":
+      return encoding.instanceDepth > 0 && isFromEnvironment(value) ? opaque(value, "hidden") : value;
+    case "number":
+      return Number.isFinite(value) ? value : { $lg: "number", value: String(value) };
+    case "bigint":
+      return { $lg: "bigint", label: "BigInt", value: String(value) };
+    case "undefined":
+      return { $lg: "undefined" };
+    case "symbol":
+      return opaque(value, value.toString());
+    case "function":
+      return opaque(value, `Function ${value.name}`.trim());
+  }
+  if (typeof value !== "object" || value === null) return null;
+  if (encoding.ancestors.has(value)) return opaque(value, "Circular");
+  if (encoding.ancestors.size >= MAX_VALUE_DEPTH) return opaque(value, "nested too deeply");
+  encoding.ancestors.add(value);
+  try {
+    return encodeObject(value, encoding);
+  } catch {
+    // A getter or a proxy threw. The graph itself may never read it.
+    return opaque(value, "unreadable");
+  } finally {
+    encoding.ancestors.delete(value);
+  }
+}
+
+function encodeObject(value: object, encoding: Encoding): Value {
+  if (Array.isArray(value)) {
+    encoding.checks.addItems(value);
+    if (encoding.split && isMessage(value[0])) return encoding.split(value);
+    return Array.from(value, (item) => encode(item, encoding));
+  }
+  const prototype: unknown = Object.getPrototypeOf(value);
+  if (prototype === null || Object.getPrototypeOf(prototype) === null) {
+    return plainObject(encodeMembers(value, encoding));
+  }
+  if (isMessage(value)) return encodeMessage(value, encoding);
+  return encodeBuiltIn(value, encoding) ?? encodeInstance(value, encoding);
+}
+
+function encodeMembers(value: object, encoding: Encoding): Fields {
+  encoding.checks.addMembers(value);
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, encode(member, encoding)]));
+}
+
+interface LiveMessage {
+  id?: unknown;
+  _getType(): string;
+}
+
+function isMessage(value: unknown): value is LiveMessage {
+  return typeof (value as Partial<LiveMessage> | null | undefined)?._getType === "function";
+}
+
+function encodeMessage(message: LiveMessage, encoding: Encoding): Tagged {
+  encoding.checks.addMessage(message);
+  const fields: Fields = { type: message._getType() };
+  for (const [key, member] of Object.entries(message)) {
+    if (member !== undefined && !key.startsWith("lc_")) fields[key] = encode(member, encoding);
+  }
+  return "concat" in message ? { $lg: "message", fields, meta: "chunk" } : { $lg: "message", fields };
+}
+
+function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
+  const { checks } = encoding;
+  if (types.isDate(value)) {
+    checks.addReading(() => [value.getTime()]);
+    return { $lg: "date", label: "Date", value: value.toJSON() };
+  }
+  if (types.isSet(value)) {
+    checks.addReading(() => [...value]);
+    return { $lg: "set", label: "Set", value: [...value].map((item) => encode(item, encoding)) };
+  }
+  if (types.isMap(value)) {
+    checks.addReading(() => [...value].flat());
+    return { $lg: "map", label: "Map", value: [...value].map((entry) => entry.map((part) => encode(part, encoding))) };
+  }
+  if (types.isTypedArray(value)) {
+    const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+    checks.addBytes(bytes);
+    if (types.isUint8Array(value)) {
+      return { $lg: "bytes", label: Buffer.isBuffer(value) ? "Buffer" : "Uint8Array", value: bytes.toString("base64") };
+    }
+    return { $lg: "numbers", label: value[Symbol.toStringTag], value: [...value].map((n) => encode(n, encoding)) };
+  }
+  if (types.isRegExp(value)) return { $lg: "regexp", label: "RegExp", value: String(value) };
+  if (value instanceof URL) {
+    checks.addReading(() => [value.href]);
+    return { $lg: "url", label: "URL", value: value.href };
+  }
+  if (types.isNativeError(value)) {
+    const fields = { name: value.name, message: value.message, ...insideInstance(value, encoding) };
+    return { $lg: "error", label: value.name, fields, meta: handleOf(value) };
+  }
+  return undefined;
+}
+
+function encodeInstance(value: object, encoding: Encoding): Tagged {
+  const label = (value.constructor as { name?: string } | undefined)?.name || "Object";
+  const members = value as Record<string, unknown>;
+  if (members.lg_name === "Send") {
+    const { lg_name, ...fields } = encodeMembers(value, encoding);
+    return { $lg: "send", label: "Send", fields };
+  }
+  if ("__overwrite__" in value) {
+    return { $lg: "overwrite", label: "Overwrite", value: encode(value.__overwrite__, encoding) };
+  }
+  if (label === "Document" && "pageContent" in value) {
+    return { $lg: "document", label, fields: encodeMembers(value, encoding) };
+  }
+  const isMachinery = members.lc_runnable === true || value instanceof EventEmitter || types.isPromise(value);
+  if (isMachinery || encoding.instanceDepth >= MAX_INSTANCE_DEPTH) return opaque(value, label);
+  return { $lg: "instance", label, fields: insideInstance(value, encoding), lossy: true, meta: handleOf(value) };
+}
+
+function insideInstance(value: object, encoding: Encoding): Fields {
+  return encodeMembers(value, { ...encoding, instanceDepth: encoding.instanceDepth + 1 });
+}
+
+function opaque(value: unknown, label: string): Tagged {
+  return { $lg: "opaque", label, value: `[${label}]`, lossy: true, meta: handleOf(value) };
+}
+
+let environmentValues: Set<string | undefined> | undefined;
+
+/** A client that is kept in the state holds its API key, which must not reach the store. */
+function isFromEnvironment(text: string): boolean {
+  environmentValues ??= new Set(Object.values(process.env));
+  return text.length >= MIN_SECRET_LENGTH && environmentValues.has(text.replace(/^Bearer /, ""));
+}

@@ -1,0 +1,70 @@
+"""Turns an application's checkpoints into the host's form."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from langgraph.checkpoint.base import CheckpointTuple
+
+from ..instrument.internals.saved import SavedGraphs, pending_tasks
+from ..instrument.saver import config_of, wire_checkpoint, written_form
+from ..link.wire import JsonObject, present
+from ..values.snapshots import Snapshots
+from ..values.writer import shown, write_inline
+from .serialiser import GuardedSerialiser
+
+_PRINTED_ERROR = re.compile(r"""(\w+)\((['"]?)(.*)\2\)""", re.DOTALL)
+
+
+def tuples_of_rows(
+    thread_id: str, rows: Iterable[JsonObject], serialiser: GuardedSerialiser
+) -> Iterator[CheckpointTuple]:
+    for row in rows:
+        yield CheckpointTuple(
+            config_of(thread_id, row["namespace"], row["id"]),
+            serialiser.load(row["checkpoint"]),
+            row["metadata"],
+            config_of(thread_id, row["namespace"], row.get("parentId")),
+            [(task_id, channel, serialiser.load(value)) for task_id, channel, value in row["writes"]],
+        )
+
+
+def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> JsonObject:
+    blobs: dict[str, str] = {}
+    snapshots = Snapshots(lambda blob_hash, text: blobs.update({blob_hash: text.decode()}))
+    checkpoints: list[JsonObject] = []
+    shapes: list[JsonObject] = []
+    unread: list[str] = []
+    for saved in tuples:
+        graph, shape = graphs.graph_of(saved)
+        tasks = pending_tasks(graph, saved)
+        if shape not in shapes:
+            shapes.append(shape)
+        if saved.metadata.get("counters_since_delta_snapshot"):
+            unread = ["its delta channels, which the Python runner does not rebuild"]
+        hashes = {name: snapshots.take(value).hash for name, value in saved.checkpoint["channel_values"].items()}
+        # Old versions repeat the step's writes there.
+        metadata = {key: value for key, value in saved.metadata.items() if key != "writes"}
+        checkpoints.append(
+            present(
+                namespace=saved.config["configurable"].get("checkpoint_ns", ""),
+                parentId=saved.parent_config and saved.parent_config["configurable"].get("checkpoint_id"),
+                checkpoint=wire_checkpoint(saved.checkpoint, hashes),
+                metadata=shown(write_inline(metadata)),
+                pendingWrites=[
+                    [task_id, channel, snapshots.take(_as_written(channel, value)).hash]
+                    for task_id, channel, value in saved.pending_writes or []
+                ],
+                tasks=tasks,
+                shape=shapes.index(shape),
+            )
+        )
+        snapshots.forget_unused()
+    return {"checkpoints": checkpoints, "shapes": shapes, "unread": unread, "blobs": blobs}
+
+
+def _as_written(channel: str, value: Any) -> object:
+    """A saver keeps an error as its `repr`."""
+    if channel == "__error__" and isinstance(value, str) and (printed := _PRINTED_ERROR.fullmatch(value)):
+        return {"name": printed[1], "message": printed[3]}
+    return written_form(channel, value)

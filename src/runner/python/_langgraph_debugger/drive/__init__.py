@@ -1,0 +1,1 @@
+"""Calls the loaded graph, or a part of it, for the host."""

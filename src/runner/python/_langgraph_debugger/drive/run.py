@@ -1,0 +1,103 @@
+"""One call of the graph, or of one of its nodes: a plain `invoke` of a copy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from langgraph.errors import ParentCommand
+from langgraph.types import Command, Send
+
+from ..errors import describe_error
+from ..instrument.calls import CallRecorder, recording_calls
+from ..instrument.internals.graphs import Graph, call_config, call_context
+from ..instrument.internals.lone_node import LoneNode
+from ..instrument.long_term_store import SuppliedStore
+from ..instrument.saver import HostSaver
+from ..link.host_link import HostLink
+from ..link.wire import JsonObject, present
+from ..values.reader import Reader
+from ..values.writer import write_inline
+
+
+class Call:
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, graph: Graph, graph_input: object) -> None:
+        """`graph` is the copy to invoke. It gets the config and the long-term store of `root`."""
+        self.link = link
+        self._root = root
+        self._params = params
+        self._graph = graph
+        self._input = graph_input
+        self._error: BaseException | None = None
+        graph.store = root.store
+        if graph.store is None and "storeItems" in params:
+            graph.store = SuppliedStore(link, params["storeItems"])
+
+    def invoke(self) -> JsonObject:
+        with self._running() as recorder:
+            self._graph.invoke(self._input, **self._arguments(recorder))
+        return self._result()
+
+    async def ainvoke(self) -> JsonObject:
+        with self._running() as recorder:
+            await self._graph.ainvoke(self._input, **self._arguments(recorder))
+        return self._result()
+
+    def _arguments(self, recorder: CallRecorder) -> dict[str, Any]:
+        settings = self._params["settings"]
+        return {"config": call_config(self._root, settings, [recorder]), "context": call_context(self._graph, settings)}
+
+    def _result(self) -> JsonObject:
+        return {} if self._error is None else {"error": describe_error(self._error)}
+
+    @contextmanager
+    def _running(self) -> Iterator[CallRecorder]:
+        try:
+            with recording_calls(self.link, self._params["settings"]) as recorder:
+                yield recorder
+        except BaseException as error:
+            self._error = error
+        finally:
+            self.link.close()
+
+
+class Run(Call):
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, earlier: "Run | None") -> None:
+        start = params["start"]
+        self._saver: HostSaver = HostSaver(
+            link,
+            earlier._saver.places if earlier else {},
+            takes_over=params["takesOver"],
+            keeps_finished_tasks=start["kind"] == "continue",
+        )
+        graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else start.get("input")
+        super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input)
+
+
+class NodeRun(Call):
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink) -> None:
+        reader = Reader(params["blobs"])
+        state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
+        sent = [reader.read_blob(params["input"])] if "input" in params else []
+        self._node = LoneNode(root, params["path"], state, sent)
+        super().__init__(root, params, link, self._node.graph, None)
+
+    def _result(self) -> JsonObject:
+        results = self._node.results
+        if isinstance(self._error, ParentCommand):
+            results, self._error = [self._error.args[0]], None
+        returned = [item for result in results for item in (_listed(result) if _has_commands(result) else [result])]
+        commands = [item for item in returned if isinstance(item, Command)]
+        targets = [to for command in commands for to in _listed(command.goto)]
+        return super()._result() | present(
+            updates=[write_inline(item.update if isinstance(item, Command) else item) for item in returned],
+            goto=[to.node if isinstance(to, Send) else to for to in targets],
+            interrupts=[*map(write_inline, self._node.interrupts)] or None,
+        )
+
+
+def _listed(value: Any) -> list[Any]:
+    return [*value] if isinstance(value, list | tuple) else [value]
+
+
+def _has_commands(result: object) -> bool:
+    return any(isinstance(item, Command) for item in _listed(result))

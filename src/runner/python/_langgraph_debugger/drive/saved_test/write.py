@@ -1,0 +1,165 @@
+"""Writes a recorded step as a pytest file that needs only the user's own packages."""
+
+import re
+from dataclasses import is_dataclass
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from langgraph.store.memory import InMemoryStore
+from pydantic import BaseModel
+
+from ...errors import UserError
+from ...instrument.internals.graphs import Graph, node_function
+from ...instrument.internals.shape import shape_of
+from ...link.wire import JsonObject
+from ...loading.load import LoadedGraph
+from .code import Code, around, call, laid_out, listed, quoted
+from .helpers import RESTORED_HELPER, comparable_helper, replies_helper, run_helper
+from .imports import Imports
+from .literals import Expected, Given, RecordReader
+
+_DEFAULT_RECURSION_LIMIT = 25
+
+
+def write_test(loaded: LoadedGraph, params: JsonObject) -> JsonObject:
+    return _TestFile(loaded, params).write()
+
+
+class _TestFile:
+    def __init__(self, loaded: LoadedGraph, params: JsonObject) -> None:
+        self._loaded = loaded
+        self._params = params
+        self._cases: list[JsonObject] = params["cases"]
+        self._graph_path: list[str] = self._cases[0]["path"][:-1]
+        self._owner = _owner_of(loaded.graph, self._cases[0]["path"])
+        graph_file = Path(str(loaded.module.__file__))
+        nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
+        self._file = Path(params.get("file") or graph_file.with_name(f"test_{_slug(graph_file.stem)}_{nodes[:60]}.py"))
+        self._imports = Imports(loaded.module, self._file)
+        self._reader = RecordReader(params["blobs"])
+        ids: set[str] = set()
+        self._given, self._expected = Given(self._imports, ids), Expected(self._imports, ids)
+
+    def write(self) -> JsonObject:
+        imports, cases = self._imports, self._cases
+        # First, so that what these need keeps its own name and the user's classes give way.
+        run = run_helper(imports, is_async=self._loaded.is_async, has_answers=any(case["answers"] for case in cases))
+        replies = [replies_helper(imports)] if any(case["replies"] for case in cases) else []
+        constants = "\n".join(map(laid_out, self._constants()))
+        names = [f"test_{_slug(case['title'])}" for case in cases]
+        tests = [self._test(name + "_" * names[:at].count(name), cases[at]) for at, name in enumerate(names)]
+        helpers = [run, comparable_helper(imports, self._expected.classes), *replies]
+        helpers += [RESTORED_HELPER] if any("restored(" in test for test in tests) else []
+        summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
+        head = "\n\n".join([summary, *imports.lines(self._params["env"]), constants])
+        return {"file": str(self._file), "text": "\n\n\n".join([head, *tests, *helpers]) + "\n"}
+
+    def _constants(self) -> list[Code]:
+        loaded, imports, given = self._loaded, self._imports, self._given
+        settings = self._params["settings"]
+        configurable = settings.get("configurable", {})
+        loop = [f"loop = {imports.use('asyncio', 'new_event_loop')}()"] if loaded.is_async else []
+        name, *attributes = loaded.export_name.split(".")
+        exported = imports.use(loaded.module.__name__, name, "exported" if loaded.steps or attributes else "graph")
+        graph = ".".join([exported, *attributes])
+        for step in loaded.steps:
+            stack = "AsyncExitStack" if "enter_async" in step else "ExitStack"
+            loop += [f"stack = {imports.use('contextlib', stack)}()"] if "stack." in step else []
+            graph = step.format(graph, config=laid_out(given.of({"configurable": configurable})))
+        owner = "graph"
+        for name in self._graph_path:
+            owner = f"{owner}.nodes[{quoted(name)}].subgraphs[0]"
+        # A store of any other kind may be a server, and is no place for a test to write.
+        keeps_store = isinstance(loaded.graph.store, InMemoryStore)
+        store = "graph.store" if keeps_store else f"{imports.use('langgraph.store.memory', 'InMemoryStore')}()"
+        ours = given.of({"configurable": {**configurable, "thread_id": settings["threadId"]}})
+        return [
+            *loop,
+            *([] if graph == "graph" else [f"graph = {graph}"]),
+            f"nodes = {owner}.nodes",
+            around("STATE_KEYS = ", given.of(shape_of(self._owner)["stateKeys"])),
+            around("config = ", ours),
+            'config["configurable"] = (graph.config or {}).get("configurable", {}) | config["configurable"]',
+            around("context = ", self._context()),
+            f"store = {store}",
+            *(
+                call("store.put", *map(given.of, [tuple(item["namespace"]), item["key"], item["value"]]))
+                for item in self._params["storeItems"]
+            ),
+        ]
+
+    def _context(self) -> Code:
+        context, schema = self._params["settings"].get("context"), self._loaded.graph.context_schema
+        written = self._given.of(context)
+        # Early versions of LangGraph hand a dict to the node as it is.
+        has_class = is_dataclass(schema) or (isinstance(schema, type) and issubclass(schema, BaseModel))
+        return around("graph.context_schema(**", written, ")") if has_class and context is not None else written
+
+    def _test(self, test_name: str, case: JsonObject) -> str:
+        given, read = self._given, self._reader.read_blob
+        name = case["path"][-1]
+        sent = read(case["input"]) if "input" in case else None
+        # LangChain's own nodes, such as a tool node, read the state unless what they are sent has it.
+        is_users = node_function(self._owner.nodes[name].bound) is not None
+        needs_state = sent is None or not (is_users or (isinstance(sent, dict) and "state" in sent))
+        statements = [around("state = ", given.of(self._state(name, case)))] if needs_state else []
+        arguments: list[Code] = [f"nodes[{quoted(name)}]", "state" if needs_state else "{}"]
+        if sent is not None:
+            statements.append(around("sent = ", given.of(sent)))
+            arguments.append("sent")
+        if replies := [{"prompt": reply["prompt"], "reply": read(reply["message"])} for reply in case["replies"]]:
+            statements.append(around("reply_with(monkeypatch, ", given.of(replies), ")"))
+        arguments += [around("answers=", given.of(case["answers"]))] if case["answers"] else []
+        checks_goto = bool(case["targets"]) and _chooses_alone(self._owner, name)
+        statements += ["", around("update, goto = " if checks_goto else "update, _ = ", call("run", *arguments)), ""]
+        statements.append(around("assert update == ", self._expected.of(self._update(case))))
+        if checks_goto:
+            statements.append(around("assert goto == ", listed([*map(quoted, sorted(case["targets"]))])))
+        body = [laid_out(statement, "    ") if statement else "" for statement in statements]
+        return "\n".join([f"def {test_name}({'monkeypatch' if replies else ''}):", *body])
+
+    def _state(self, name: str, case: JsonObject) -> dict[str, object]:
+        """The keys of the node's input schema, with those that LangGraph works out, such as `remaining_steps`."""
+        steps = SimpleNamespace(step=0, stop=self._params["settings"].get("recursionLimit", _DEFAULT_RECURSION_LIMIT))
+        state = {}
+        for key in self._owner.nodes[name].channels:
+            channel: Any = self._owner.channels[key]
+            if key in case["state"]:
+                state[key] = self._reader.read_blob(case["state"][key])
+            elif isinstance(channel, type):
+                state[key] = channel.get(steps)  # type: ignore[attr-defined]
+            elif channel.is_available():
+                state[key] = channel.get()
+        return state
+
+    def _update(self, case: JsonObject) -> dict[str, object]:
+        update: dict[str, Any] = {}
+        for key, blob in case["update"]:
+            value = self._reader.read_blob(blob)
+            update[key] = _as_list(update[key]) + _as_list(value) if key in update else value
+        return update
+
+
+def _as_list(value: object) -> list[object]:
+    return [*value] if isinstance(value, list | tuple) else [value]
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_").lower() or "node"
+
+
+def _owner_of(graph: Any, path: list[str]) -> Graph:
+    """The graph that has the node, found as the test will find it."""
+    for name, inner_name in pairwise(path):
+        graph = next(iter(graph.nodes[name].subgraphs), None)
+        if graph is None or inner_name not in graph.nodes:
+            raise UserError(f'A test cannot reach the subgraph that "{name}" runs. Save that node\'s step instead.')
+    owner: Graph = graph
+    return owner
+
+
+def _chooses_alone(graph: Any, name: str) -> bool:
+    """Where an edge or a router leaves the node too, the record cannot tell which targets were its own choice."""
+    return not graph.builder.branches.get(name) and all(source != name for source, _ in graph.builder._all_edges)

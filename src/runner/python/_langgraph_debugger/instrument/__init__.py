@@ -1,0 +1,1 @@
+"""The hooks that hold and report a run."""

@@ -1,0 +1,145 @@
+"""A callback handler that reports model and tool calls, and a model's reply as it is written."""
+
+import itertools
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+from uuid import UUID
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import GenerationChunk, LLMResult
+from langchain_core.tracers.context import register_configure_hook
+from langgraph.errors import GraphBubbleUp
+
+from ..errors import describe_error
+from ..link.host_link import HostLink
+from ..link.wire import JsonObject
+from .internals.graphs import StreamingHandler
+from .tasks import current_task, milliseconds_since
+
+_CREDENTIAL = re.compile(
+    r"(api|access|secret|private)[_-]?key|^key$|secret|password|credential|authorization|headers|token$", re.IGNORECASE
+)
+
+
+class CallRecorder(BaseCallbackHandler):
+    run_inline = True
+    ignore_chain = True
+
+    def __init__(self, link: HostLink, *, reuses_replies: bool) -> None:
+        self.link = link
+        self.reuses_replies = reuses_replies
+        self._marks: dict[UUID, JsonObject] = {}
+        self._repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(itertools.count)
+        self._open: dict[UUID, tuple[float, JsonObject]] = {}
+
+    def mark_reply(self, call_id: UUID, task_id: str, key: str) -> JsonObject:
+        """Gives the fields that the call's event will have, for the caller to add to."""
+        self._marks[call_id] = {"replyKey": key, "repeat": next(self._repeats[task_id, key])}
+        return self._marks[call_id]
+
+    def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **event: Any) -> None:
+        self._start_model(serialized, messages[0], event)
+
+    def on_llm_start(self, serialized: Any, prompts: list[str], **event: Any) -> None:
+        self._start_model(serialized, prompts[0], event)
+
+    def on_llm_new_token(self, token: str, **event: Any) -> None:
+        """Only a `_StreamingRecorder` reports tokens."""
+
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **event: Any) -> None:
+        if len(response.generations[0]) != 1:
+            self._marks.pop(run_id, None)
+        generation = next(iter(response.generations[0]), None)
+        reply = getattr(generation, "message", None) or getattr(generation, "text", None)
+        self._end(run_id, output=self.link.hash(reply), usage=_usage(reply))
+
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
+        self._end(run_id, error=describe_error(error))
+
+    def on_tool_start(self, serialized: Any, input_str: str, **event: Any) -> None:
+        name = event.get("name") or serialized.get("name") or "tool"
+        arguments = input_str if event.get("inputs") is None else event["inputs"]
+        self._start(event, callKind="tool", name=name, input=self.link.hash(arguments))
+
+    def on_tool_end(self, output: Any, *, run_id: UUID, **event: Any) -> None:
+        self._end(run_id, output=self.link.hash(output))
+
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
+        self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
+
+    def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
+        parameters = without_credentials(event.get("invocation_params") or {})
+        name = (event.get("metadata") or {}).get("ls_model_name") or parameters.get("model") or serialized.get("name")
+        self._start(
+            event,
+            callKind="model",
+            name=str(name or "model"),
+            input=self.link.hash(prompt),
+            parameters=self.link.hash(parameters),
+        )
+
+    def _start(self, event: JsonObject, **call: str) -> None:
+        if task_id := task_id_of(event.get("metadata")):
+            self._open[event["run_id"]] = time.perf_counter(), {"taskId": task_id, **call}
+
+    def _end(self, call_id: UUID, **outcome: object) -> None:
+        outcome |= self._marks.pop(call_id, {})
+        if started := self._open.pop(call_id, None):
+            self.link.report("call", **started[1], **outcome, durationMs=milliseconds_since(started[0]))
+
+
+class _StreamingRecorder(CallRecorder, StreamingHandler):
+    def on_llm_new_token(self, token: str, **event: Any) -> None:
+        chunk: GenerationChunk | None = event.get("chunk")
+        text = token if isinstance(token, str) else chunk and chunk.text
+        if text and (started := self._open.get(event["run_id"])):
+            self.link.report("token", taskId=started[1]["taskId"], callId=str(event["run_id"]), text=str(text))
+
+
+# This also reaches a call that has callbacks of its own, or no config as on Python 3.10 in an async node.
+_recorder: ContextVar[CallRecorder | None] = ContextVar("langgraph_debugger_recorder", default=None)
+register_configure_hook(_recorder, inheritable=True)
+
+
+@contextmanager
+def recording_calls(link: HostLink, settings: JsonObject) -> Iterator[CallRecorder]:
+    kind = _StreamingRecorder if settings["streamTokens"] else CallRecorder
+    recorder = kind(link, reuses_replies=settings["reuseModelReplies"])
+    token = _recorder.set(recorder)
+    try:
+        yield recorder
+    finally:
+        _recorder.reset(token)
+
+
+def recorder_among(callbacks: object) -> CallRecorder | None:
+    """A thread that a node has started itself has no context, only the config that it was given."""
+    handlers = [_recorder.get(), *getattr(callbacks, "handlers", ())]
+    return next((handler for handler in handlers if isinstance(handler, CallRecorder)), None)
+
+
+def task_id_of(metadata: Mapping[str, Any] | None) -> str:
+    task = current_task.get()
+    return task.id if task else str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
+
+
+def without_credentials(parameters: Mapping[str, Any]) -> JsonObject:
+    """Schemas are kept whole: a tool may have an argument named `password`."""
+    return {
+        name: without_credentials(value) if type(value) is dict and "properties" not in value else value
+        for name, value in parameters.items()
+        if value is not None and not _CREDENTIAL.search(str(name))
+    }
+
+
+def _usage(reply: object) -> JsonObject | None:
+    reported = getattr(reply, "usage_metadata", None)
+    return (
+        {key: reported.get(key) or 0 for key in ("input_tokens", "output_tokens", "total_tokens")} if reported else None
+    )

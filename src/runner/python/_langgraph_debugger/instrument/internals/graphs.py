@@ -1,0 +1,126 @@
+"""Looks inside compiled graphs and their nodes, and builds the config of a call."""
+
+import dataclasses
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.runnables import RunnableConfig, RunnableLambda, RunnableParallel, RunnableSequence
+from langchain_core.runnables.base import RunnableBindingBase
+from langchain_core.tools import BaseTool
+from langgraph._internal._config import merge_configs
+from langgraph._internal._runnable import RunnableCallable, RunnableSeq
+from langgraph.pregel import Pregel
+from langgraph.pregel._messages import StreamMessagesHandler
+from langgraph.pregel._utils import get_function_nonlocals
+from pydantic import BaseModel
+
+from ...link.wire import JsonObject
+from ...user_code import is_user_file
+
+Graph = Pregel[Any, Any, Any, Any]
+
+
+class StreamingHandler(StreamMessagesHandler):
+    """Makes a model stream. Any other handler that does so also makes LangGraph call nodes by `astream`."""
+
+
+def call_config(graph: Graph, settings: JsonObject, callbacks: list[BaseCallbackHandler]) -> RunnableConfig:
+    """A call's config replaces the graph's own, key by key, so this one includes it."""
+    ours = {**settings.get("configurable", {}), "thread_id": settings["threadId"]}
+    config = merge_configs(graph.config, {"configurable": ours, "callbacks": callbacks})
+    # The cursor decides where a run starts, whatever `configurable` says.
+    for key in ("checkpoint_id", "checkpoint_ns"):
+        config["configurable"].pop(key, None)
+    if "recursionLimit" in settings:
+        config["recursion_limit"] = settings["recursionLimit"]
+    return config
+
+
+def call_context(graph: Graph, settings: JsonObject) -> object:
+    """A launch can give only JSON, and 0.6 does not turn that into the schema's class."""
+    schema: Any = graph.context_schema
+    is_class = isinstance(schema, type) and (issubclass(schema, BaseModel) or dataclasses.is_dataclass(schema))
+    return schema(**settings["context"]) if is_class and "context" in settings else settings.get("context")
+
+
+def _parts(runnable: Any) -> Iterator[Any]:
+    """The runnable, and those that it is a sequence, a set or a wrapper of."""
+    yield runnable
+    if isinstance(runnable, RunnableBindingBase):
+        inner = [runnable.bound]
+    elif isinstance(runnable, RunnableSequence | RunnableSeq):
+        inner = runnable.steps
+    elif isinstance(runnable, RunnableParallel):
+        inner = [*runnable.steps__.values()]
+    else:
+        inner = [*getattr(runnable, "tools_by_name", {}).values()]
+    for part in inner:
+        yield from _parts(part)
+
+
+def _own_function(runnable: Any) -> Callable[..., Any] | None:
+    if not isinstance(runnable, RunnableCallable | RunnableLambda):
+        return None
+    return getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
+
+
+def node_function(runnable: Any) -> Callable[..., Any] | None:
+    """The user's function behind a node, under its decorators and partials."""
+    for part in _parts(runnable):
+        function: Any = _own_function(part)
+        while function is not None and not (inspect.isfunction(function) and not hasattr(function, "__wrapped__")):
+            function = _wrapped(function)
+        if function is not None and is_user_file(function.__code__.co_filename):
+            return function
+    return None
+
+
+def _wrapped(function: Any) -> Any:
+    if hasattr(function, "__wrapped__"):
+        return function.__wrapped__
+    if isinstance(function, functools.partial):
+        return function.func
+    if inspect.ismethod(function):
+        return function.__func__
+    call = inspect.getattr_static(type(function), "__call__", None)
+    return call if inspect.isfunction(call) else None
+
+
+def subgraph_of(node: Any) -> Graph | None:
+    """LangGraph's own search leaves out subgraphs that have `checkpointer=False`."""
+    known = [*node.subgraphs, *_parts(node.bound)]
+    if graph := next((part for part in known if isinstance(part, Pregel)), None):
+        return graph
+    function = node_function(node.bound)
+    used = [getattr(value, "__self__", value) for value in get_function_nonlocals(function)] if function else []
+    return next((value for value in used if isinstance(value, Pregel)), None)
+
+
+def needs_event_loop(graph: Graph) -> bool:
+    """Async nodes fail under `invoke`. Under `ainvoke`, plain nodes move to other threads, which not all survive."""
+    return _has_async_part(graph) or _has_async_middleware() or type(graph.checkpointer).__name__.startswith("Async")
+
+
+def _has_async_part(runnable: Any) -> bool:
+    if isinstance(runnable, Pregel):
+        branches = getattr(getattr(runnable, "builder", None), "branches", {})
+        routers = [branch.path for of_node in branches.values() for branch in of_node.values()]
+        members = [*(node.bound for node in runnable.nodes.values()), *routers]
+        return any(_has_async_part(part) for member in members for part in _parts(member))
+    if isinstance(runnable, BaseTool):
+        return bool(getattr(runnable, "coroutine", None)) and not getattr(runnable, "func", None)
+    return _own_function(runnable) is not None and getattr(runnable, "func", None) is None
+
+
+def _has_async_middleware() -> bool:
+    """An agent keeps its wrappers in closures, so this goes by the classes that the user's code has made."""
+    base = getattr(sys.modules.get("langchain.agents.middleware.types"), "AgentMiddleware", None)
+    return base is not None and any(
+        f"a{hook}" in vars(cls) and hook not in vars(cls)
+        for cls in base.__subclasses__()
+        for hook in ("wrap_model_call", "wrap_tool_call")
+    )

@@ -1,0 +1,108 @@
+"""Reads a compiled graph's declared structure. LangGraph's own drawing guesses some edges and drops others."""
+
+import linecache
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from langgraph.channels.untracked_value import UntrackedValue
+from langgraph.constants import END, START
+from langgraph.graph import StateGraph
+
+from ...link.wire import JsonObject, present
+from ...user_code import calling_line, location
+from .graphs import Graph, node_function, subgraph_of
+from .patching import Hook, replace
+
+_DEFINITION = re.compile(r"\s*(async\s+)?def\s")
+
+_shapes: "WeakKeyDictionary[Graph, JsonObject]" = WeakKeyDictionary()
+_added_at: "WeakKeyDictionary[object, dict[str, JsonObject | None]]" = WeakKeyDictionary()
+
+
+def note_where_nodes_are_added() -> None:
+    """That line is the source of a node with no function of the user's, such as a `ToolNode`."""
+
+    def add_node(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
+        result = original(builder, *arguments, **options)
+        _added_at.setdefault(builder, {})[next(reversed(builder.nodes))] = calling_line()
+        return result
+
+    replace(StateGraph, "add_node", add_node)
+
+
+def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> JsonObject:
+    if graph not in _shapes:
+        names = dict.fromkeys([START, *graph.nodes, END])
+        keys = graph.stream_channels_asis
+        _shapes[graph] = {
+            "nodes": [_node(graph, name, (*around, graph)) for name in names],
+            "edges": [*_edges(graph)],
+            **(
+                {"stateKeys": [keys], "bareState": True}
+                if isinstance(keys, str)
+                else {"stateKeys": _tracked(graph, keys)}
+            ),
+        }
+    return _shapes[graph]
+
+
+def _tracked(graph: Graph, keys: Sequence[str]) -> list[str]:
+    return [key for key in keys if not isinstance(graph.channels[key], UntrackedValue)]
+
+
+def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
+    builder = getattr(graph, "builder", None)
+    routers = builder.branches.get(name, {}).values() if builder else ()
+    described = present(name=name, openRouter=any(not router.ends for router in routers) or None)
+    if name in (START, END):
+        return described
+    node = graph.nodes[name]
+    subgraph = subgraph_of(node)
+    # A node may call the graph that it is part of.
+    is_drawn = subgraph is not None and all(
+        subgraph.nodes.get(name) is not outer.nodes.get(name, 0) for outer in around
+    )
+    function = node_function(node.bound)
+    stops = graph.interrupt_before_nodes
+    return described | present(
+        source=_definition(function) if function else builder and _added_at.get(builder, {}).get(name),
+        deferred=(builder and builder.nodes[name].defer) or None,
+        interruptBefore=stops == "*" or name in stops or None,
+        interruptAfter=graph.interrupt_after_nodes == "*" or name in graph.interrupt_after_nodes or None,
+        timed=bool(graph.step_timeout or getattr(node, "timeout", None)) or None,
+        callsSubgraph=(is_drawn and subgraph is not getattr(node.bound, "bound", node.bound)) or None,
+        subgraph=shape_of(subgraph, around) if subgraph and is_drawn else None,
+    )
+
+
+def _definition(function: Callable[..., Any]) -> JsonObject:
+    """A function's first line is that of its first decorator."""
+    path, first = function.__code__.co_filename, function.__code__.co_firstlineno
+    lines = [] if function.__code__.co_name == "<lambda>" else linecache.getlines(path)[first - 1 :]
+    return location(path, first + next((at for at, line in enumerate(lines) if _DEFINITION.match(line)), 0))
+
+
+def _edges(graph: Graph) -> Iterator[JsonObject]:
+    builder = getattr(graph, "builder", None)
+    if builder is None:
+        yield from (_edge(START, name) for name, node in graph.nodes.items() if START in node.triggers)
+        return
+    # The builder keeps them in sets, whose order differs from one process to the next.
+    place = {name: at for at, name in enumerate([START, *builder.nodes, END])}
+    plain = {*builder.edges, *((source, target) for sources, target in builder.waiting_edges for source in sources)}
+    for source, target in sorted(plain, key=lambda edge: [place.get(name, 0) for name in edge]):
+        yield _edge(source, target)
+    for source, routers in builder.branches.items():
+        for router in routers.values():
+            yield from (_edge(source, target, label) for label, target in (router.ends or {}).items())
+    for source, spec in builder.nodes.items():
+        labels = spec.ends if isinstance(spec.ends, dict) else {target: target for target in spec.ends or ()}
+        yield from (_edge(source, target, label) for target, label in labels.items())
+
+
+def _edge(source: str, target: str, label: object = ...) -> JsonObject:
+    is_conditional = label is not ...
+    text = str(getattr(label, "value", label)) if is_conditional else None
+    return present(source=source, target=target, conditional=is_conditional, label=text)

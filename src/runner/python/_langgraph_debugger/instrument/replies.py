@@ -1,0 +1,42 @@
+"""One chat-model call, and the reply that the thread's record may have for it."""
+
+from uuid import UUID
+
+from langchain_core.messages import AIMessage, message_chunk_to_message
+
+from ..link.wire import JsonObject
+from ..values.reader import Reader
+from ..values.references import Unrestored
+from ..values.writer import shown, write_inline
+from .calls import CallRecorder
+
+
+class ModelCall:
+    def __init__(self, recorder: CallRecorder, call_id: UUID, task_id: str, key: str) -> None:
+        self._recorder = recorder
+        self._marks = recorder.mark_reply(call_id, task_id, key)
+        self._question = {"taskId": task_id, **self._marks}
+
+    def recorded_reply(self) -> AIMessage | None:
+        if not self._recorder.reuses_replies:
+            return None
+        return self._reply(self._recorder.link.ask_briefly("findReply", **self._question))
+
+    async def arecorded_reply(self) -> AIMessage | None:
+        if not self._recorder.reuses_replies:
+            return None
+        return self._reply(await self._recorder.link.aask("findReply", **self._question))
+
+    def _reply(self, answer: JsonObject) -> AIMessage | None:
+        if "reply" not in answer:
+            return None
+        reply = message_chunk_to_message(Reader(answer["blobs"]).read_blob(answer["reply"]["message"]))
+        if not isinstance(reply, AIMessage):
+            return None
+        if not answer["reply"]["keepsId"]:
+            reply.id = None
+        # Structured output whose class this process cannot name. Its parser takes a dict as well.
+        if isinstance(parsed := reply.additional_kwargs.get("parsed"), Unrestored):
+            reply.additional_kwargs["parsed"] = shown(write_inline(parsed))
+        self._marks["reused"] = True
+        return reply

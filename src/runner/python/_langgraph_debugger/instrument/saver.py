@@ -1,0 +1,207 @@
+"""The checkpointer that a debugged graph gets: it keeps nothing, and forwards to the host."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.channels.base import BaseChannel
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
+
+from ..errors import message_of
+from ..link.host_link import HostLink
+from ..link.wire import JsonObject
+from ..values.reader import Reader
+from ..values.snapshots import Snapshot
+from ..values.writer import shown, write_inline
+
+
+@dataclass
+class Place:
+    """What a run knows of one namespace."""
+
+    # Of each channel, at the checkpoint last written or loaded.
+    snapshots: dict[str, Snapshot] = field(default_factory=dict)
+    # The part of the recursion limit that the host gave as used with the loaded checkpoint.
+    spent: int | None = None
+    untracked: Mapping[str, BaseChannel[Any, Any, Any]] = field(default_factory=dict)
+    takes_input: bool = False
+
+
+class HostSaver(BaseCheckpointSaver[int]):
+    """It is also how a loop finds its run: LangGraph lends it to every subgraph."""
+
+    def __init__(
+        self,
+        link: HostLink,
+        earlier: Mapping[str, Place],
+        *,
+        takes_over: bool,
+        keeps_finished_tasks: bool,
+    ) -> None:
+        super().__init__()
+        self.link = link
+        self.places: defaultdict[str, Place] = defaultdict(Place)
+        self.taken_over = earlier if takes_over else {}
+        self.keeps_finished_tasks = keeps_finished_tasks
+        self._earlier = earlier
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return self._loaded(config, self.link.ask_briefly("getCheckpoint", **_address(config)))
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return self._loaded(config, await self.link.aask("getCheckpoint", **_address(config)))
+
+    def _loaded(self, config: RunnableConfig, answer: JsonObject) -> CheckpointTuple | None:
+        address = _address(config)
+        place = self.places[address["namespace"]]
+        if "tuple" not in answer:
+            return None
+        if address["checkpointId"]:
+            return read_tuple(answer["tuple"], answer["blobs"], {})
+        # A value that is still the same keeps its live object.
+        hashes = answer["tuple"]["checkpoint"]["channel_values"]
+        live = {
+            channel: snapshot.value
+            for channel, snapshot in self._earlier.get(address["namespace"], Place()).snapshots.items()
+            if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
+        }
+        loaded = read_tuple(answer["tuple"], answer["blobs"], live)
+        place.spent = answer["tuple"].get("spent")
+        place.takes_input = answer["tuple"].get("takesInput", False)
+        self._remember(place, loaded.checkpoint)
+        return loaded
+
+    def _remember(self, place: Place, checkpoint: Checkpoint) -> None:
+        place.snapshots = {
+            name: self.link.snapshots.take(value) for name, value in checkpoint["channel_values"].items()
+        }
+
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        address = _address(config)
+        place = self.places[address["namespace"]]
+        self._remember(place, checkpoint)
+        self.link.report(
+            "checkpoint",
+            threadId=address["threadId"],
+            namespace=address["namespace"],
+            parentId=address["checkpointId"],
+            checkpoint=wire_checkpoint(checkpoint, {name: taken.hash for name, taken in place.snapshots.items()}),
+            metadata=shown(write_inline(dict(metadata))),
+        )
+        if not address["namespace"]:
+            self.link.snapshots.forget_unused()
+        return config_of(address["threadId"], address["namespace"], checkpoint["id"])
+
+    def put_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        hashed = [[channel, self.link.hash(written_form(channel, value))] for channel, value in writes]
+        self.link.report("writes", **_address(config), taskId=task_id, writes=hashed)
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        return self.put(config, checkpoint, metadata, new_versions)
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        self.put_writes(config, writes, task_id)
+
+    def list(
+        self,
+        config: RunnableConfig | None,
+        *,
+        filter: dict[str, Any] | None = None,
+        before: RunnableConfig | None = None,
+        limit: int | None = None,
+    ) -> Iterator[CheckpointTuple]:
+        place = (config or {}).get("configurable", {})
+        answer = self.link.ask_briefly(
+            "listCheckpoints",
+            threadId=str(place["thread_id"]) if "thread_id" in place else None,
+            namespace=place.get("checkpoint_ns"),
+            before=before and before["configurable"].get("checkpoint_id"),
+            limit=limit,
+            filter=filter,
+        )
+        return (read_tuple(stored, answer["blobs"], {}) for stored in answer["tuples"])
+
+    async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
+        for stored in self.list(config, **options):
+            yield stored
+
+    def delete_thread(self, thread_id: str) -> None:
+        """A debugged graph must not be able to erase its own history: the user deletes threads."""
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        """As `delete_thread`."""
+
+
+def wire_checkpoint(checkpoint: Checkpoint, hashes: Mapping[str, str]) -> JsonObject:
+    """It shares nothing with the loop's own, which changes before the report is sent."""
+    return {
+        "v": checkpoint["v"],
+        "id": checkpoint["id"],
+        "ts": checkpoint["ts"],
+        "channel_values": hashes,
+        "channel_versions": dict(checkpoint["channel_versions"]),
+        "versions_seen": {node: dict(seen) for node, seen in checkpoint["versions_seen"].items()},
+    }
+
+
+def written_form(channel: str, value: Any) -> object:
+    """The host reads these two channels' writes itself."""
+    if channel == "__interrupt__" and isinstance(value, tuple):
+        return [*value]
+    if channel == "__error__" and isinstance(value, BaseException):
+        return {"name": type(value).__name__, "message": message_of(value)}
+    return value
+
+
+def config_of(thread_id: str, namespace: str, checkpoint_id: str | None) -> RunnableConfig:
+    return {"configurable": {"thread_id": thread_id, "checkpoint_ns": namespace, "checkpoint_id": checkpoint_id}}
+
+
+def _address(config: RunnableConfig) -> JsonObject:
+    place = config["configurable"]
+    return {
+        "threadId": str(place["thread_id"]),
+        "namespace": place.get("checkpoint_ns") or "",
+        "checkpointId": place.get("checkpoint_id"),
+    }
+
+
+def read_tuple(stored: JsonObject, blobs: Mapping[str, str], live: Mapping[str, object]) -> CheckpointTuple:
+    reader = Reader(blobs)
+    place = stored["threadId"], stored["namespace"]
+    checkpoint = stored["checkpoint"]
+    checkpoint["channel_values"] = {
+        channel: live[channel] if channel in live else reader.read_blob(blob)
+        for channel, blob in checkpoint["channel_values"].items()
+    }
+    return CheckpointTuple(
+        config_of(*place, checkpoint["id"]),
+        checkpoint,
+        stored["metadata"],
+        config_of(*place, stored["parentId"]) if "parentId" in stored else None,
+        [(task_id, channel, reader.read_blob(blob)) for task_id, channel, blob in stored["pendingWrites"]],
+    )

@@ -1,0 +1,102 @@
+"""Follows one task from its start to its end, and reports how it went."""
+
+import asyncio
+import concurrent.futures
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import Any
+
+from langchain_core.runnables import Runnable
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+
+from ..errors import describe_error
+from ..link.host_link import HostLink
+
+current_task: "ContextVar[TaskRecord | None]" = ContextVar("langgraph_debugger_task", default=None)
+
+
+def milliseconds_since(moment: float) -> int:
+    return round((time.perf_counter() - moment) * 1000)
+
+
+class TaskRecord:
+    def __init__(self, link: HostLink, task_id: str) -> None:
+        self.id = task_id
+        self.attempts = 0
+        self.error: BaseException | None = None
+        self.is_untimed = False
+        # An error handler takes over if it fails.
+        self.has_handler = False
+        # The keys for which a subgraph that it runs has named the node that changed them in place.
+        self.mutations_inside: set[str] = set()
+        self.surrounding: AbstractContextManager[None] = nullcontext()
+        self.when_finished: list[Callable[[], object]] = []
+        self._link = link
+        self._duration = 0
+        self._is_finished = False
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        started = time.perf_counter()
+        token = current_task.set(self)
+        try:
+            with self.surrounding:
+                yield
+        except BaseException as error:
+            self.error = error
+            raise
+        finally:
+            self._duration = milliseconds_since(started)
+            current_task.reset(token)
+
+    def start_attempt(self) -> None:
+        self.attempts += 1
+        if self.attempts > 1:
+            self._link.report("taskRetried", taskId=self.id)
+
+    def finish(self, error: BaseException | None, *, cached: bool = False) -> None:
+        if self._is_finished:
+            return
+        self._is_finished = True
+        for callback in self.when_finished:
+            callback()
+        status = _status(error)
+        self._link.report(
+            "taskFinished",
+            taskId=self.id,
+            status="handled" if status == "failed" and self.has_handler else status,
+            durationMs=self._duration,
+            attempts=self.attempts,
+            cached=cached or None,
+            error=describe_error(error) if error is not None and status == "failed" else None,
+        )
+
+
+class CountedAttempts:
+    """Stands in for a task's runnable, which a retry policy calls once for each attempt."""
+
+    def __init__(self, runnable: Runnable[Any, Any], record: TaskRecord) -> None:
+        self._runnable = runnable
+        self._record = record
+
+    def invoke(self, *arguments: Any) -> Any:
+        self._record.start_attempt()
+        return self._runnable.invoke(*arguments)
+
+    def ainvoke(self, *arguments: Any) -> Any:
+        self._record.start_attempt()
+        return self._runnable.ainvoke(*arguments)
+
+    def astream(self, *arguments: Any) -> AsyncIterator[Any]:
+        self._record.start_attempt()
+        return self._runnable.astream(*arguments)
+
+
+def _status(error: BaseException | None) -> str:
+    if isinstance(error, GraphInterrupt):
+        return "interrupted"
+    if error is None or isinstance(error, GraphBubbleUp):
+        return "done"
+    return "cancelled" if isinstance(error, asyncio.CancelledError | concurrent.futures.CancelledError) else "failed"

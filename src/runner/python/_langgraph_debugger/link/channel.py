@@ -1,0 +1,92 @@
+"""JSON-RPC with `Content-Length` headers over the host's two pipes."""
+
+import itertools
+import json
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import BinaryIO, cast
+
+from ..errors import UserError, summary_of
+from .wire import Json, JsonObject, json_bytes, present
+
+# Called on the thread that reads the pipe, so it must not wait.
+Handler = Callable[[str, JsonObject], Future[Json]]
+
+
+def _open_pipe(path: str, mode: str) -> BinaryIO:
+    if sys.platform == "win32":
+        return cast(BinaryIO, open(path, mode))
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(path)
+    return cast(BinaryIO, connection.makefile("rb") if mode == "rb" else connection.makefile("wb"))
+
+
+class Channel:
+    def __init__(self, address: str) -> None:
+        self._incoming = _open_pipe(f"{address}-in", "rb")
+        self._outgoing = _open_pipe(f"{address}-out", "wb")
+        self._writing = threading.Lock()
+        self._ids = itertools.count()
+        self._awaited: dict[int, Future[Json]] = {}
+
+    def notify(self, method: str, params: JsonObject, *, flush: bool) -> None:
+        """Without `flush`, it may wait to leave with the next message."""
+        self._send({"method": method, "params": params}, flush=flush)
+
+    def request(self, method: str, params: JsonObject) -> Future[Json]:
+        request_id = next(self._ids)
+        answer = self._awaited[request_id] = Future()
+        self._send({"id": request_id, "method": method, "params": params})
+        return answer
+
+    def listen(self, handler: Handler) -> None:
+        """Returns when the host has closed the pipe."""
+        while (message := self._receive()) is not None:
+            if "method" not in message:
+                self._settle(message)
+            elif "id" in message:
+                self._answer_when_done(message["id"], handler(message["method"], message.get("params") or {}))
+
+    def _settle(self, response: JsonObject) -> None:
+        answer = self._awaited.pop(response["id"])
+        # Whoever asked may have been cancelled or aborted since.
+        with suppress(InvalidStateError):
+            if "error" in response:
+                answer.set_exception(UserError(response["error"]["message"]))
+            else:
+                answer.set_result(response.get("result"))
+
+    def _answer_when_done(self, request_id: Json, outcome: Future[Json]) -> None:
+        def answer(_: object) -> None:
+            try:
+                self._send({"id": request_id, "result": outcome.result()})
+            except UserError as error:
+                self._send({"id": request_id, "error": present(code=1, message=str(error), data=error.source)})
+            except BaseException as error:
+                self._send({"id": request_id, "error": {"code": 1, "message": summary_of(error)}})
+
+        outcome.add_done_callback(answer)
+
+    def _receive(self) -> JsonObject | None:
+        length = 0
+        with suppress(OSError):
+            while header := self._incoming.readline().strip():
+                name, _, content = header.partition(b":")
+                if name.lower() == b"content-length":
+                    length = int(content)
+            body = self._incoming.read(length)
+            if body and len(body) == length:
+                return cast(JsonObject, json.loads(body))
+        return None
+
+    def _send(self, message: JsonObject, *, flush: bool = True) -> None:
+        body = json_bytes({"jsonrpc": "2.0", **message})
+        # With the host gone, `listen` returns and the process ends.
+        with self._writing, suppress(OSError):
+            self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            if flush:
+                self._outgoing.flush()

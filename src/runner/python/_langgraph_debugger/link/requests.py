@@ -1,0 +1,42 @@
+"""Takes the host's requests. Nothing here imports LangGraph, which the interpreter may lack."""
+
+import gc
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from ..loading.library import require_langgraph
+from ..main_thread import MainThread
+from .channel import Channel
+from .wire import Json, JsonObject
+
+
+class Requests:
+    def __init__(self, channel: Channel, main_thread: MainThread) -> None:
+        self._channel = channel
+        self._main_thread = main_thread
+        self._handlers: dict[str, Callable[[JsonObject], Future[Json]]] = {"load": self._load}
+
+    def handle(self, method: str, params: JsonObject) -> Future[Json]:
+        try:
+            return self._handlers[method](params)
+        except Exception as error:
+            refusal: Future[Json] = Future()
+            refusal.set_exception(error)
+            return refusal
+
+    def _load(self, params: JsonObject) -> Future[Json]:
+        def load() -> Json:
+            require_langgraph()
+            # The libraries leave no garbage, and looking for it takes a quarter of the time that they need to load.
+            gc.disable()
+            from ..drive.service import Service
+            from ..loading.load import load_graph
+
+            gc.freeze()
+            gc.enable()
+
+            loaded = load_graph(params, self._main_thread)
+            self._handlers |= Service(loaded, self._channel, self._main_thread).handlers()
+            return loaded.describe()
+
+        return self._main_thread.submit(load)

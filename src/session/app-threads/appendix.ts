@@ -1,0 +1,140 @@
+/**
+ * Works out the checkpoints that put the cursor on top of a source thread. Task ids, subgraph namespaces and
+ * interrupt ids all derive from a checkpoint's id, so a step that is under way is carried over to the new ones.
+ */
+import type { SourceTuple } from "../../protocol/runner/app-threads";
+import type { Blobs, Hash, JsonObject, Value } from "../../protocol/values";
+import type { Execution, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { writeBlob } from "../../values/blobs";
+import { fieldsOf, isTagged, mapValues } from "../../values/forms";
+import { hashesOf } from "../../store/checkpoints";
+import { innerExecutions, interruptsOf, isFinished, keepsResults, tasksAt, type Position } from "../position";
+import { isKept } from "../run/executions";
+import type { RunnerProcess } from "../targets/runner-process";
+import { idAfter } from "./checkpoint-ids";
+import { sourceErrors } from "./errors";
+import { versionsIn } from "./import";
+import type { Appendix, CopiedCheckpoint, SourceCopy } from "./thread-source";
+
+export class AppendixBuilder {
+  /** Subgraphs first: until the root's checkpoint is there, the application sees none of it. */
+  private readonly tuples: SourceTuple[] = [];
+  private readonly blobs: Blobs = {};
+  private readonly taskIds = new Map<string, string>();
+  private readonly interruptIds = new Map<string, string>();
+  private lastId: string;
+
+  constructor(
+    private readonly thread: Thread,
+    private readonly runner: RunnerProcess,
+    private readonly copy: SourceCopy,
+  ) {
+    this.lastId = copy.checkpoints.at(-1)!.checkpoint.id;
+  }
+
+  async build(position: Position): Promise<Appendix> {
+    const { storedId, head, checkpoints } = this.copy;
+    await this.add(position, {});
+    const highestVersion = checkpoints
+      .flatMap(({ checkpoint }) => versionsIn(checkpoint))
+      .reduce((highest, version) => (version > highest ? version : highest));
+    return { threadId: storedId, headId: head.checkpoint.id, highestVersion, tuples: this.tuples, blobs: this.blobs };
+  }
+
+  private async add([level, ...deeper]: Position, parents: JsonObject): Promise<void> {
+    const { thread } = this;
+    const { checkpoint, execution } = level!;
+    const row = (await thread.store.checkpoints.read(
+      thread.address(checkpoint.namespace, execution?.id ?? checkpoint.id),
+    ))!;
+    Object.assign(this.blobs, thread.values.closure(hashesOf(row)));
+    const tuple = await this.tupleOf(row, parents);
+    const { tasks: planned } = await this.runner.request("planTasks", { tuple, blobs: this.blobs });
+    const underWay = execution && keepsResults(execution) ? execution : undefined;
+
+    for (const task of tasksAt(level!).filter(({ dynamic }) => !dynamic)) {
+      const id = planned.find(({ name, sendIndex }) => name === task.name && sendIndex === task.sendIndex)?.id;
+      if (id === undefined) throw sourceErrors.otherTasks(task.name);
+      this.taskIds.set(task.id, id);
+      for (const inner of this.positionsInside(task, underWay, deeper)) {
+        await this.add(inner, { ...parents, [tuple.namespace]: tuple.checkpoint.id });
+      }
+      const kept = row.pendingWrites.filter(([by, channel]) => underWay && by === task.id && isKept(task, channel));
+      const writes = kept.map(([, channel, hash]): SourceTuple["pendingWrites"][number] => [id, channel, hash]);
+      if (task.status === "interrupted" && task.interrupts !== undefined) {
+        const answers = writes.find(([, channel]) => channel === "__resume__")?.[2];
+        const namespace = [tuple.namespace, `${task.name}:${id}`].filter(Boolean).join("|");
+        writes.push([
+          id,
+          "__interrupt__",
+          await this.interruptsOf(task, namespace, thread.values.items(answers)?.length),
+        ]);
+      }
+      tuple.pendingWrites.push(...writes);
+    }
+    if (deeper[0] && !this.taskIds.has(deeper[0].checkpoint.outer!.taskId)) throw sourceErrors.insideCall();
+    this.tuples.push(tuple);
+  }
+
+  private positionsInside(task: TaskRecord, underWay: Execution | undefined, deeper: Position): Position[] {
+    const next = deeper[0]?.checkpoint;
+    const others = (underWay && !isFinished(task) ? innerExecutions(this.thread, underWay, task.id) : [])
+      .map((execution) => ({ checkpoint: this.thread.checkpoint(execution.checkpointId), execution }))
+      .filter(({ checkpoint }) => !checkpoint.stateless && checkpoint.namespace !== next?.namespace);
+    return [...others.map((level) => [level]), ...(next?.outer?.taskId === task.id ? [deeper] : [])];
+  }
+
+  private async tupleOf(row: SourceTuple, parents: JsonObject): Promise<SourceTuple> {
+    const namespace = row.namespace.replace(/(?<=:)[^|]+/g, (id) => this.taskIds.get(id) ?? id);
+    const newest = newestIn(this.copy, namespace);
+    // The counters are of writes since a delta channel's last whole value, and this checkpoint has one.
+    const { writes, counters_since_delta_snapshot, ...metadata } = (newest ?? this.copy.head).metadata;
+    const step = newest ? Number(newest.metadata.step) + 1 : Math.max(0, Number(row.metadata.step));
+    this.lastId = idAfter(this.lastId);
+    const channel_values = await this.preferringSource(row.checkpoint.channel_values, newest);
+    return {
+      namespace,
+      parentId: newest?.checkpoint.id,
+      checkpoint: { ...row.checkpoint, id: this.lastId, ts: new Date().toISOString(), channel_values },
+      metadata: { ...metadata, source: "update", step, parents },
+      pendingWrites: [],
+    };
+  }
+
+  /** An unchanged value is taken as it was just read, when the runner may still hold an object that no blob can. */
+  private async preferringSource(values: Record<string, Hash>, newest?: CopiedCheckpoint): Promise<typeof values> {
+    const { thread, copy } = this;
+    if (!newest) return values;
+    const imported = await thread.store.checkpoints.read(thread.address(newest.namespace, newest.checkpoint.id));
+    return mapValues(values, (hash, channel) => {
+      const fresh = newest.checkpoint.channel_values[channel];
+      if (fresh === undefined || fresh === hash || imported?.checkpoint.channel_values[channel] !== hash) return hash;
+      Object.assign(this.blobs, copy.blobs);
+      return fresh;
+    });
+  }
+
+  /** One that came up from a subgraph has its new id already. */
+  private async interruptsOf(task: TaskRecord, namespace: string, answered = 0): Promise<Hash> {
+    const { values } = this.thread;
+    for (const { id } of interruptsOf(this.thread, task)) {
+      if (this.interruptIds.has(id)) continue;
+      this.interruptIds.set(id, (await this.runner.request("interruptId", { namespace, answered })).id);
+    }
+    const renamed = (interrupt: Value): Value => {
+      const fields = fieldsOf(interrupt);
+      if (!fields) return interrupt;
+      const changed = { ...fields, id: this.interruptIds.get(String(fields.id)) ?? null };
+      return isTagged(interrupt) ? { ...interrupt, fields: changed } : changed;
+    };
+    const hash = task.interrupts!;
+    Object.assign(this.blobs, values.closure([hash]));
+    const written = values.items(hash)?.map(values.read).map(renamed) ?? renamed(values.read(hash));
+    return writeBlob(written, (blob, text) => (this.blobs[blob] = text));
+  }
+}
+
+export function newestIn({ checkpoints }: SourceCopy, namespace: string): CopiedCheckpoint | undefined {
+  return checkpoints.findLast((each) => each.namespace === namespace);
+}

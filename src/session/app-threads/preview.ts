@@ -1,0 +1,48 @@
+/** Says what Apply to Source would change. */
+import type { SourceChange } from "../../protocol/client/app-threads";
+import type { CheckpointRecord } from "../../store/records";
+import { lossyKeys } from "../findings";
+import { changesBetween } from "../inspect/changes";
+import type { Scene } from "../inspect/state";
+import { innermost, isFinished, pendingAt, tasksAt, wayBack, type Level } from "../position";
+import { pathOf } from "../shapes";
+import { newestIn } from "./appendix";
+import type { SourceCopy } from "./thread-source";
+
+export function changeOf({ thread, position }: Scene, source: string, copy: SourceCopy): SourceChange {
+  const inSource = (namespace: string): CheckpointRecord | undefined =>
+    thread.checkpoints.get(newestIn(copy, namespace)?.checkpoint.id ?? "");
+  const changes = position.flatMap(({ checkpoint: { namespace, graphPath, state } }) =>
+    changesBetween(thread.values, inSource(namespace)?.state ?? {}, state).map((change) => ({
+      ...change,
+      key: pathOf(graphPath, change.key),
+    })),
+  );
+  const names = (level: Level): string[] =>
+    pendingAt(level).map(({ name }) => pathOf(level.checkpoint.graphPath, name));
+  const { namespace } = innermost(position).checkpoint;
+  const counterpart = inSource(namespace) ?? inSource("")!;
+  const before = names({ checkpoint: counterpart, execution: thread.lastImportOf(counterpart.id) });
+  const isAsInSource = ({ checkpoint, execution }: Level): boolean =>
+    checkpoint === inSource(checkpoint.namespace) && execution === thread.lastImportOf(checkpoint.id);
+
+  const notices: string[] = [];
+  const lossy = position.flatMap(({ checkpoint }) => lossyKeys(thread.values, checkpoint.state));
+  for (const { key } of changes.filter((change) => lossy.includes(change.key.split("/").at(-1)!))) {
+    notices.push(`"${key}" holds a value that a checkpoint cannot restore. The application will get less of it.`);
+  }
+  if (position.flatMap(tasksAt).some((task) => task.dynamic && isFinished(task))) {
+    notices.push("Tasks of the functional API that had finished in this step will run again in the application.");
+  }
+  const seen = new Set(position.map(({ checkpoint }) => checkpoint.namespace));
+  for (const { checkpoint } of wayBack(thread, position)) {
+    if (checkpoint.namespace.includes(":") || seen.has(checkpoint.namespace)) continue;
+    seen.add(checkpoint.namespace);
+    if (checkpoint === inSource(checkpoint.namespace)) continue;
+    notices.push(
+      `The subgraph "${pathOf(checkpoint.graphPath)}" has a memory of its own, which stays as in the source.`,
+    );
+  }
+  const next = { before, after: names(innermost(position)) };
+  return { source, threadId: thread.id, changes, next, notices, isEmpty: position.every(isAsInSource) };
+}

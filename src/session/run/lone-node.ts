@@ -1,0 +1,97 @@
+/** Runs one node on the cursor's state, and records nothing. */
+import { END, START } from "../../protocol/names";
+import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
+import type { NodeCall } from "../../protocol/runner/methods";
+import type { Json, JsonObject } from "../../protocol/values";
+import { isObject, shown } from "../../values/forms";
+import { sessionErrors } from "../errors";
+import type { Scene } from "../inspect/state";
+import { innermost, pendingAt } from "../position";
+import type { Session } from "../session";
+import { pathOf, type Shapes } from "../shapes";
+import { retryErrors } from "../replay/errors";
+import { Replies } from "../calls/replies";
+
+const QUESTION_LENGTH = 200;
+
+/** Below zero, apart from the ids of real runs. */
+let lastRunId = 0;
+
+export async function runNodeAlone(
+  session: Session,
+  { node, taskId }: RequestArguments<"langgraph/runNode">,
+): Promise<ResponseBodies["langgraph/runNode"]> {
+  const { graph } = session;
+  const runner = await graph.runner();
+  const scene = session.stoppedScene();
+  const { thread } = scene;
+  const call = callAt(scene, node, taskId);
+  const runId = --lastRunId;
+  const replies = new Replies(thread);
+  graph.loneRuns.set(runId, { findReply: async (params) => replies.find(params) });
+  const { updates, goto, interrupts, error } = await runner
+    .request("runNode", {
+      ...call,
+      runId,
+      settings: { ...session.settings, threadId: thread.id },
+      storeItems: graph.description.hasStore ? undefined : thread.store.storeItems(thread.graph),
+      blobs: thread.values.closure([...Object.values(call.state), ...(call.input ? [call.input] : [])]),
+    })
+    .finally(() => graph.loneRuns.delete(runId));
+
+  if (error) throw retryErrors.nodeThrew(node, runner.redaction.error(error));
+  if (interrupts?.length === 0) throw retryErrors.needsApproval(node);
+  if (interrupts) {
+    const question = JSON.stringify(shown(interrupts[0] ?? null, thread.values.read));
+    throw retryErrors.nodeAsks(
+      node,
+      question.length > QUESTION_LENGTH ? `${question.slice(0, QUESTION_LENGTH)}…` : question,
+    );
+  }
+  const update = joined(updates.map((part) => shown(part, thread.values.read)));
+  return goto.length > 0 ? { update, goto } : { update };
+}
+
+function callAt({ shapes, position }: Scene, node: string, taskId: string | undefined): NodeCall {
+  if (position.length === 0) throw sessionErrors.emptyThread();
+  const nodes = nodesIn(shapes, []);
+  const named = (wanted: string): string[] | undefined => nodes.find((path) => pathOf(path) === wanted);
+  const path = named(node) ?? named(pathOf(innermost(position).checkpoint.graphPath, node));
+  if (!path)
+    throw sessionErrors.unknownNode(
+      node,
+      nodes.map((known) => pathOf(known)),
+    );
+  const graphPath = path.slice(0, -1);
+  if (shapes.at(graphPath)?.bareState) throw retryErrors.entrypoint("Run Node Alone");
+
+  // The node's own graph if the cursor is in it, else the nearest one around it.
+  const level = position.findLast(({ checkpoint }) =>
+    checkpoint.graphPath.every((name, at) => name === graphPath[at]),
+  )!;
+  const isOwnGraph = level.checkpoint.graphPath.length === graphPath.length;
+  const sends = pendingAt(level).filter(({ name, input }) => isOwnGraph && name === path.at(-1) && input !== undefined);
+  const send = sends.find(({ id }) => taskId === undefined || id === taskId);
+  if (taskId !== undefined && !send) throw retryErrors.noSend(taskId, node);
+  return { path, state: level.checkpoint.state, input: send?.input };
+}
+
+/** As lists of names, because a name may have a slash of its own. */
+function nodesIn(shapes: Shapes, graphPath: string[]): string[][] {
+  const names = (shapes.at(graphPath)?.nodes ?? []).map(({ name }) => name);
+  return names
+    .filter((name) => name !== START && name !== END)
+    .flatMap((name) => [[...graphPath, name], ...nodesIn(shapes, [...graphPath, name])]);
+}
+
+/** A tool node gives one update for each `Command` of its tools. Where two have a key, its value is the list of both. */
+function joined(updates: Json[]): Json {
+  const given = updates.filter((update) => update !== null);
+  if (given.length <= 1) return given[0] ?? {};
+  if (!given.every(isObject)) return given;
+  const all = new Map<string, JsonObject[string]>();
+  for (const [key, value] of given.flatMap((update) => Object.entries(update))) {
+    all.set(key, all.has(key) ? [all.get(key)!, value].flat() : value);
+  }
+  return Object.fromEntries(all);
+}
