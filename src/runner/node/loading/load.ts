@@ -9,7 +9,6 @@ import { explain } from "./explain";
 import { type Entry, importEntry, takeLocals } from "./import-entry";
 import { ScriptWatch } from "./invocations";
 import { libraryNear, libraryOf } from "./library";
-import { loadedFiles } from "./loaded-files";
 import { mapStackTraces } from "./locations";
 import { type Graph, type Origin, type Picked, pickGraph } from "./pick";
 import { formatOfProject } from "./sources";
@@ -18,8 +17,6 @@ export interface LoadedGraph {
   graph: Graph;
   exportName: string;
   origin: Origin;
-  /** The user's own files so far. A node may import more as it runs. */
-  files(): string[];
   warnings: string[];
   /** What the export's own `invoke` would hand to `graph`: `createAgent` adds its middleware's default state. */
   prepareInput(input: unknown, getState: StateReader): Promise<unknown>;
@@ -62,7 +59,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       wrapper ? (await callOf(wrapper, input, getState)).input : input;
     script.isLoaded = true;
     if (script.warning) warnings.unshift(script.warning);
-    return { graph, exportName, origin, files: loadedFiles, warnings, ...library, importCore, prepareInput };
+    return { graph, exportName, origin, warnings, ...library, importCore, prepareInput };
   } catch (error) {
     throw explain(error, params.file, script?.warning);
   }

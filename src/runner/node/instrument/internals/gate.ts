@@ -3,44 +3,15 @@
  * comes before their timeouts and caches, and meets every subgraph, however that is called.
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { BaseCheckpointSaver } from "@langchain/langgraph";
-import type { GraphShape } from "../../../../protocol/graph";
 import type { GateTask, HostParams } from "../../../../protocol/runner/methods";
-import type { HostLink } from "../../link/host-link";
-import type { Libraries } from "../../loading/libraries";
 import { stopOnCall } from "../../drive/line-debugger";
-import type { Places } from "../saver";
 import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
 import type { Channel, Loop, Pregel, StepRunner, Task } from "./types";
-
-export interface GatedRun {
-  libraries: Libraries;
-  link: HostLink;
-  saver: BaseCheckpointSaver;
-  places: Places;
-  /** The places of the run that this one takes over from. */
-  takenOver?: Places;
-  suppliedStore?: object;
-  /** Task ids, each with a key that was changed in place in the task's subgraph. */
-  mutationsInside: Set<string>;
-  /** The ids of the tasks that are past their first attempt. */
-  retried: Set<string>;
-}
-
-export interface WatchedLoop {
-  run: GatedRun;
-  graph: Pregel;
-  shape: GraphShape;
-  loop: Loop;
-  runner: StepRunner;
-  namespace: string;
-  outerTaskId?: string;
-  writesConfig(): RunnableConfig;
-}
+import type { GatedRun, WatchedLoop } from "./watched-loop";
 
 const HALTS: Record<string, HostParams<"gate">["halt"]> = {
   interrupt_before: "interruptBefore",

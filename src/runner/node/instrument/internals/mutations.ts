@@ -1,6 +1,6 @@
 /** Finds state that a step's nodes changed in place, and which of them did it. */
 import { isCurrent, type Snapshot } from "../../values/snapshots";
-import type { WatchedLoop } from "./gate";
+import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
 /** Each look reads the whole state, so a wider step is not told apart by node. */

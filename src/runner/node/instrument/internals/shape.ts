@@ -2,6 +2,7 @@
 import type { GraphShape, ShapeNode } from "../../../../protocol/graph";
 import { END, START } from "../../../../protocol/names";
 import { functionLocation } from "../../loading/locations";
+import { runsTools } from "./tool-nodes";
 import type { Pregel } from "./types";
 
 type Edge = GraphShape["edges"][number];
@@ -22,12 +23,15 @@ function readShape(graph: Pregel): GraphShape {
     const node = graph.nodes[name];
     const subgraph = subgraphs.get(name);
     const func = node?.bound?.func;
+    const routers = Object.values(graph.builder?.branches[name] ?? {});
     const isAmong = (stops: string[] | "*" = []): true | undefined =>
       (stops === "*" ? name !== START : stops.includes(name)) || undefined;
     return {
       name,
       source: typeof func === "function" ? functionLocation(func) : undefined,
-      openRouter: Object.values(graph.builder?.branches[name] ?? {}).some(({ ends }) => !ends) || undefined,
+      openRouter: routers.some(({ ends }) => !ends) || undefined,
+      hasRouter: routers.length > 0 || undefined,
+      runsTools: runsTools(name, node?.bound) || undefined,
       deferred: graph.builder?.nodes[name]?.defer,
       interruptBefore: isAmong(graph.interruptBefore),
       interruptAfter: isAmong(graph.interruptAfter),

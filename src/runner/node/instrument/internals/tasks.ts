@@ -1,7 +1,7 @@
 /** Reports how each task of a loop ends. */
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
-import type { WatchedLoop } from "./gate";
+import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
 type Status = EventOf<"taskFinished">["status"];

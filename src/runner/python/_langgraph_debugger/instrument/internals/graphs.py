@@ -8,7 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.runnables import RunnableConfig, RunnableLambda, RunnableParallel, RunnableSequence
+from langchain_core.runnables import (
+    RunnableConfig,
+    RunnableLambda,
+    RunnableParallel,
+    RunnableSequence,
+    RunnableWithFallbacks,
+)
 from langchain_core.runnables.base import RunnableBindingBase
 from langchain_core.tools import BaseTool
 from langgraph._internal._config import merge_configs
@@ -47,11 +53,13 @@ def call_context(graph: Graph, settings: JsonObject) -> object:
     return schema(**settings["context"]) if is_class and "context" in settings else settings.get("context")
 
 
-def _parts(runnable: Any) -> Iterator[Any]:
+def parts_of(runnable: Any) -> Iterator[Any]:
     """The runnable, and those that it is a sequence, a set or a wrapper of."""
     yield runnable
     if isinstance(runnable, RunnableBindingBase):
         inner = [runnable.bound]
+    elif isinstance(runnable, RunnableWithFallbacks):
+        inner = [runnable.runnable]
     elif isinstance(runnable, RunnableSequence | RunnableSeq):
         inner = runnable.steps
     elif isinstance(runnable, RunnableParallel):
@@ -59,10 +67,10 @@ def _parts(runnable: Any) -> Iterator[Any]:
     else:
         inner = [*getattr(runnable, "tools_by_name", {}).values()]
     for part in inner:
-        yield from _parts(part)
+        yield from parts_of(part)
 
 
-def _own_function(runnable: Any) -> Callable[..., Any] | None:
+def own_function(runnable: Any) -> Callable[..., Any] | None:
     if not isinstance(runnable, RunnableCallable | RunnableLambda):
         return None
     return getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
@@ -70,8 +78,8 @@ def _own_function(runnable: Any) -> Callable[..., Any] | None:
 
 def node_function(runnable: Any) -> Callable[..., Any] | None:
     """The user's function behind a node, under its decorators and partials."""
-    for part in _parts(runnable):
-        function: Any = _own_function(part)
+    for part in parts_of(runnable):
+        function: Any = own_function(part)
         while function is not None and not (inspect.isfunction(function) and not hasattr(function, "__wrapped__")):
             function = _wrapped(function)
         if function is not None and is_user_file(function.__code__.co_filename):
@@ -92,7 +100,7 @@ def _wrapped(function: Any) -> Any:
 
 def subgraph_of(node: Any) -> Graph | None:
     """LangGraph's own search leaves out subgraphs that have `checkpointer=False`."""
-    known = [*node.subgraphs, *_parts(node.bound)]
+    known = [*node.subgraphs, *parts_of(node.bound)]
     if graph := next((part for part in known if isinstance(part, Pregel)), None):
         return graph
     function = node_function(node.bound)
@@ -110,10 +118,10 @@ def _has_async_part(runnable: Any) -> bool:
         branches = getattr(getattr(runnable, "builder", None), "branches", {})
         routers = [branch.path for of_node in branches.values() for branch in of_node.values()]
         members = [*(node.bound for node in runnable.nodes.values()), *routers]
-        return any(_has_async_part(part) for member in members for part in _parts(member))
+        return any(_has_async_part(part) for member in members for part in parts_of(member))
     if isinstance(runnable, BaseTool):
         return bool(getattr(runnable, "coroutine", None)) and not getattr(runnable, "func", None)
-    return _own_function(runnable) is not None and getattr(runnable, "func", None) is None
+    return own_function(runnable) is not None and getattr(runnable, "func", None) is None
 
 
 def _has_async_middleware() -> bool:

@@ -14,6 +14,7 @@ from ...link.wire import JsonObject, present
 from ...user_code import calling_line, location
 from .graphs import Graph, node_function, subgraph_of
 from .patching import Hook, replace
+from .tool_nodes import runs_tools
 
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 
@@ -55,7 +56,8 @@ def _tracked(graph: Graph, keys: Sequence[str]) -> list[str]:
 def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
     builder = getattr(graph, "builder", None)
     routers = builder.branches.get(name, {}).values() if builder else ()
-    described = present(name=name, openRouter=any(not router.ends for router in routers) or None)
+    is_open = any(not router.ends for router in routers)
+    described = present(name=name, openRouter=is_open or None, hasRouter=bool(routers) or None)
     if name in (START, END):
         return described
     node = graph.nodes[name]
@@ -68,6 +70,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
     stops = graph.interrupt_before_nodes
     return described | present(
         source=_definition(function) if function else builder and _added_at.get(builder, {}).get(name),
+        runsTools=runs_tools(name, node.bound) or None,
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
         interruptAfter=graph.interrupt_after_nodes == "*" or name in graph.interrupt_after_nodes or None,

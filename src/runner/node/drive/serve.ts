@@ -1,0 +1,66 @@
+/** Answers the host's requests. It knows nothing of the process, so it can be served over any connection. */
+import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
+import { messageOf, UserError } from "../../../protocol/errors";
+import type { RunnerMethod, RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
+import { Source } from "../app-threads/app-threads";
+import { shapeOf } from "../instrument/internals/shape";
+import { listStore } from "../instrument/long-term-store";
+import { librariesOf } from "../loading/libraries";
+import type { LoadedGraph } from "../loading/load";
+import { loadedFiles } from "../loading/loaded-files";
+import { describeSchemas } from "../loading/schemas";
+import { evaluate } from "./evaluate";
+import { listenForDebugger } from "./line-debugger";
+import { runNode } from "./run-node";
+import { Runs } from "./runs";
+import { writeTest } from "./saved-test/write";
+
+/** The caller makes the connection listen. */
+export function serve(
+  connection: MessageConnection,
+  load: (params: RunnerParams<"load">) => Promise<LoadedGraph>,
+): void {
+  function answer<Method extends RunnerMethod>(
+    method: Method,
+    handler: (params: RunnerParams<Method>) => RunnerResult<Method> | Promise<RunnerResult<Method>>,
+  ): void {
+    connection.onRequest(method, async (params: RunnerParams<Method>) => {
+      try {
+        return await handler(params);
+      } catch (error) {
+        return new ResponseError(1, messageOf(error), error instanceof UserError ? error.source : undefined);
+      }
+    });
+  }
+
+  answer("load", async (params) => {
+    const loaded = await load(params);
+    const { graph, exportName, warnings } = loaded;
+    const libraries = await librariesOf(loaded);
+    const runs = new Runs(connection, loaded, libraries);
+
+    answer("run", (run) => runs.run(run));
+    answer("abort", ({ runId }) => (runs.abort(runId), null));
+    answer("evaluate", (expression) => evaluate(libraries, expression));
+    answer("listenForDebugger", listenForDebugger);
+    const source = new Source(loaded, libraries);
+    answer("listSource", (query) => source.list(query));
+    answer("readSource", (query) => source.read(query));
+    answer("planTasks", (query) => source.planTasks(query));
+    answer("interruptId", (query) => source.interruptId(query));
+    answer("writeSource", (query) => source.write(query));
+    answer("runNode", (call) => runNode(connection, graph, libraries, call));
+    answer("writeTest", (step) => writeTest(loaded, params.file, step));
+    answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
+
+    return {
+      exportName,
+      shape: shapeOf(graph),
+      ...(await describeSchemas(loaded)),
+      hasCheckpointer: Boolean(graph.checkpointer),
+      hasStore: Boolean(graph.store),
+      files: loadedFiles(),
+      warnings,
+    };
+  });
+}

@@ -1,0 +1,33 @@
+/** A run, and one of its loops, as the hooks know them. */
+import type { RunnableConfig } from "@langchain/core/runnables";
+import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { GraphShape } from "../../../../protocol/graph";
+import type { HostLink } from "../../link/host-link";
+import type { Libraries } from "../../loading/libraries";
+import type { Places } from "../saver";
+import type { Loop, Pregel, StepRunner } from "./types";
+
+export interface GatedRun {
+  libraries: Libraries;
+  link: HostLink;
+  saver: BaseCheckpointSaver;
+  places: Places;
+  /** The places of the run that this one takes over from. */
+  takenOver?: Places;
+  suppliedStore?: object;
+  /** Task ids, each with a key that was changed in place in the task's subgraph. */
+  mutationsInside: Set<string>;
+  /** The ids of the tasks that are past their first attempt. */
+  retried: Set<string>;
+}
+
+export interface WatchedLoop {
+  run: GatedRun;
+  graph: Pregel;
+  shape: GraphShape;
+  loop: Loop;
+  runner: StepRunner;
+  namespace: string;
+  outerTaskId?: string;
+  writesConfig(): RunnableConfig;
+}
