@@ -1,14 +1,15 @@
 /** The extension's entry point. Activation only registers: it reads no file and starts no process. */
 import type * as vscode from "vscode";
-import { registerCodeLens } from "./code-lens";
-import { registerCommands } from "./commands";
-import { LineSessions } from "./line-sessions";
-import { Problems } from "./problems";
-import { Reloader } from "./reloader";
+import { registerCodeLens } from "./launch/code-lens";
+import { registerCommands } from "./commands/commands";
+import { answerCall } from "./commands/editor-actions";
+import { LineSessions } from "./debug/line-sessions";
+import { Problems } from "./debug/problems";
+import { Reloader } from "./debug/reloader";
 import { Workbench } from "./workbench";
 
 export function activate(context: vscode.ExtensionContext): void {
-  const bench = new Workbench(context);
+  const bench: Workbench = new Workbench(context, (call) => answerCall(bench, call));
   context.subscriptions.push(
     ...bench.register(),
     ...registerCommands(bench),

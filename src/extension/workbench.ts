@@ -2,16 +2,16 @@
 import * as vscode from "vscode";
 import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview/messages";
-import { answerCall } from "./editor-actions";
-import { Example } from "./example";
-import { JsonTabs } from "./json-tabs";
-import { Launcher } from "./launcher";
-import { nodeBreakpoints } from "./node-breakpoints";
+import { Example } from "./launch/example";
+import { JsonTabs } from "./panels/json-tabs";
+import { Launcher } from "./launch/launcher";
+import { nodeBreakpoints } from "./debug/node-breakpoints";
 import { showFailure } from "./notifications";
-import { Screen } from "./screen";
-import { Sessions } from "./sessions";
-import { ThreadStores } from "./thread-stores";
-import { ThreadsView } from "./threads-view";
+import { Screen } from "./panels/screen";
+import type { Call } from "./panels/webview-host";
+import { Sessions } from "./debug/sessions";
+import { ThreadStores } from "./threads/thread-stores";
+import { ThreadsView } from "./threads/threads-view";
 
 export class Workbench {
   readonly sessions: Sessions;
@@ -22,13 +22,16 @@ export class Workbench {
   readonly threadsView: ThreadsView;
   private shownPhase: SessionState["phase"] = "none";
 
-  constructor(readonly context: vscode.ExtensionContext) {
+  constructor(
+    readonly context: vscode.ExtensionContext,
+    answer: (call: Call) => Promise<unknown>,
+  ) {
     this.sessions = new Sessions(this.cli, () => this.screen.panel.hasRoomForSource());
     this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context));
     this.screen = new Screen({
       extensionUri: context.extensionUri,
       greeting: () => [{ kind: "session", session: this.sessionState() }, breakpointsMessage()],
-      answer: (call) => answerCall(this, call),
+      answer,
     });
     this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
     this.stores = new ThreadStores(this.cli);

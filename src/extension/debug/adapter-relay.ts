@@ -3,8 +3,8 @@ import { spawn } from "node:child_process";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
-import { UserError } from "../protocol/errors";
-import { errors } from "./errors";
+import { UserError } from "../../protocol/errors";
+import { errors } from "../errors";
 
 export type AdapterMessage = DebugProtocol.Response | DebugProtocol.Event;
 

@@ -1,7 +1,7 @@
 /** The editor's own debuggers that can attach to a runner, for line breakpoints and Step Into. */
 import path from "node:path";
 import * as vscode from "vscode";
-import type { LineDebugger } from "../protocol/client/line-debugging";
+import type { LineDebugger } from "../../protocol/client/line-debugging";
 
 const KNOWN = [
   {

@@ -1,7 +1,6 @@
 /** VS Code selects no stack frame that lacks a source, which would leave Variables and Watch empty. This does. */
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { GraphSession } from "./graph-session";
 
 /** The adapter numbers its frames from the top. */
 export const TOP_FRAME_ID = 1;
@@ -12,17 +11,19 @@ const MAX_TRIES = 100;
 export class TopFrame {
   private attempt = 0;
 
-  constructor(private readonly session: GraphSession) {}
+  constructor(
+    private readonly debugSession: vscode.DebugSession,
+    private readonly isStopped: () => boolean,
+  ) {}
 
   /** "Navigate to Top of Call Stack" also passes over such frames, so the way leads up from the bottom. */
   async select(): Promise<void> {
     const attempt = ++this.attempt;
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       await delay(RETRY_MS);
-      const { state, debugSession } = this.session;
-      if (attempt !== this.attempt || (state.phase === "ready" && state.status.phase === "running")) return;
+      if (attempt !== this.attempt || !this.isStopped()) return;
       const item = vscode.debug.activeStackItem;
-      if (item?.session !== debugSession) continue;
+      if (item?.session !== this.debugSession) continue;
       const isFrame = item instanceof vscode.DebugStackFrame;
       if (isFrame && item.frameId === TOP_FRAME_ID) return;
       await vscode.commands.executeCommand(`workbench.action.debug.callStack${isFrame ? "Up" : "Bottom"}`);

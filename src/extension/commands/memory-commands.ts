@@ -1,8 +1,8 @@
 /** The palette's ways to shorten a conversation. Each shows what would go before anything does. */
 import * as vscode from "vscode";
-import type { Removal } from "../protocol/client/requests";
-import type { GraphSession } from "./graph-session";
-import { confirm, inform, plain } from "./notifications";
+import type { Removal } from "../../protocol/client/requests";
+import type { GraphSession } from "../debug/graph-session";
+import { confirm, inform, plain } from "../notifications";
 import { describeMessage, pickConversation } from "./pickers";
 
 const LISTED_MESSAGES = 8;

@@ -1,6 +1,6 @@
 /** The editor tab that holds the diagram, and its place among the editor groups. */
 import * as vscode from "vscode";
-import type { SourceLocation } from "../protocol/graph";
+import type { SourceLocation } from "../../protocol/graph";
 import type { WebviewHost } from "./webview-host";
 
 export const PANEL_TYPE = "langgraph.graph";

@@ -1,9 +1,9 @@
 /** The window's graph sessions. The panels show one of them, the current one. */
 import * as vscode from "vscode";
-import type { AttachEvent } from "../protocol/client/line-debugging";
-import type { AdapterEvent, SessionState } from "../protocol/webview/messages";
-import { setContext } from "./context-keys";
-import { errors } from "./errors";
+import type { AttachEvent } from "../../protocol/client/line-debugging";
+import type { AdapterEvent, SessionState } from "../../protocol/webview/messages";
+import { setContext } from "../context-keys";
+import { errors } from "../errors";
 import { GraphSession } from "./graph-session";
 
 export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Disposable {

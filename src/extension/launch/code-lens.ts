@@ -1,8 +1,8 @@
 /** Puts Run Graph above each graph of a source file or a langgraph.json. */
 import * as vscode from "vscode";
-import { CONFIG_NAME } from "../project/config";
+import { CONFIG_NAME } from "../../project/config";
 import { graphsInDocument } from "./graphs";
-import { settings } from "./settings";
+import { settings } from "../settings";
 
 const LANGUAGES = ["typescript", "typescriptreact", "javascript", "python"];
 

@@ -1,14 +1,14 @@
 /** Commands about one step or checkpoint of the open thread. */
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { END } from "../protocol/names";
-import type { NodePath } from "../protocol/client/views";
-import type { Comparison, EditorActions } from "../protocol/webview/messages";
-import { errors } from "./errors";
-import { inform, withProgress } from "./notifications";
+import { END } from "../../protocol/names";
+import type { NodePath } from "../../protocol/client/views";
+import type { Comparison, EditorActions } from "../../protocol/webview/messages";
+import { errors } from "../errors";
+import { inform, withProgress } from "../notifications";
 import { checkpointLabel, pickCheckpoint, pickNode } from "./pickers";
 import { askWhereToSave } from "./save-file";
-import type { Workbench } from "./workbench";
+import type { Workbench } from "../workbench";
 
 export async function rewind({ sessions }: Workbench): Promise<void> {
   const chosen = await pickCheckpoint(sessions.ready, "Choose the checkpoint to go back to");

@@ -1,14 +1,14 @@
 /** Starts graphs, and completes every `langgraph` launch configuration, whoever started it. */
 import path from "node:path";
 import * as vscode from "vscode";
-import type { FoundGraph } from "../project/discovery";
-import { DEBUG_TYPE } from "../protocol/names";
-import { errors } from "./errors";
+import type { FoundGraph } from "../../project/discovery";
+import { DEBUG_TYPE } from "../../protocol/names";
+import { errors } from "../errors";
 import type { Example } from "./example";
 import { chooseGraph } from "./graphs";
 import { pythonExtensionInterpreter } from "./python-extension";
-import type { Sessions } from "./sessions";
-import { settings } from "./settings";
+import type { Sessions } from "../debug/sessions";
+import { settings } from "../settings";
 
 const LAST_LAUNCH = "lastLaunch";
 

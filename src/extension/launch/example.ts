@@ -2,8 +2,8 @@
 import { cp, readFile } from "node:fs/promises";
 import path from "node:path";
 import type * as vscode from "vscode";
-import type { FoundGraph } from "../project/discovery";
-import { AS_NODE } from "./adapter-relay";
+import type { FoundGraph } from "../../project/discovery";
+import { AS_NODE } from "../debug/adapter-relay";
 import { graphOfKey } from "./graphs";
 
 export class Example {

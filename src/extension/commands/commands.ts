@@ -1,16 +1,16 @@
 /** What each command of the manifest does. A tree row or a CodeLens passes its subject, and the palette none. */
 import * as vscode from "vscode";
-import type { FoundGraph } from "../project/discovery";
-import type { ToWebview } from "../protocol/webview/messages";
+import type { FoundGraph } from "../../project/discovery";
+import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
-import { asListed } from "./graphs";
+import { asListed } from "../launch/graphs";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
-import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
+import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { pickNode } from "./pickers";
-import { reload } from "./reloader";
+import { reload } from "../debug/reloader";
 import * as step from "./step-commands";
 import * as threads from "./thread-commands";
-import type { Workbench } from "./workbench";
+import type { Workbench } from "../workbench";
 
 async function withNode({ sessions }: Workbench, act: (path: string) => unknown): Promise<void> {
   const node = await pickNode(sessions.ready, "Choose the node to stop before");

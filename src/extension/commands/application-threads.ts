@@ -1,11 +1,11 @@
 /** Imports a thread that the user's application has stored, and writes a repaired state back to it. */
 import * as vscode from "vscode";
-import { GRAPH_SOURCE } from "../protocol/names";
-import type { Json } from "../protocol/values";
-import type { KeyChange } from "../protocol/client/views";
-import { errors } from "./errors";
-import type { GraphSession } from "./graph-session";
-import { confirm, inform, plain, withProgress } from "./notifications";
+import { GRAPH_SOURCE } from "../../protocol/names";
+import type { Json } from "../../protocol/values";
+import type { KeyChange } from "../../protocol/client/views";
+import { errors } from "../errors";
+import type { GraphSession } from "../debug/graph-session";
+import { confirm, inform, plain, withProgress } from "../notifications";
 import { ago, describeMessage } from "./pickers";
 
 const LISTED_CHANGES = 14;

@@ -1,16 +1,16 @@
 /** One debug session of a graph, as the panels and commands see it. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import type { SourceLocation } from "../protocol/graph";
-import { DEFAULT_STORAGE } from "../protocol/names";
-import type { RequestInput, RequestName, ResponseBodies } from "../protocol/client/requests";
-import type { Status } from "../protocol/client/views";
-import type { AdapterEvent, DebugAction, SessionState } from "../protocol/webview/messages";
+import type { SourceLocation } from "../../protocol/graph";
+import { DEFAULT_STORAGE } from "../../protocol/names";
+import type { RequestInput, RequestName, ResponseBodies } from "../../protocol/client/requests";
+import type { Status } from "../../protocol/client/views";
+import type { AdapterEvent, DebugAction, SessionState } from "../../protocol/webview/messages";
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
-import { errors } from "./errors";
+import { errors } from "../errors";
 import { lineDebuggers } from "./line-debuggers";
-import { plain } from "./notifications";
-import { storeAt, type ThreadAddress } from "./thread-stores";
+import { plain } from "../notifications";
+import { storeAt, type ThreadAddress } from "../threads/thread-stores";
 import { TOP_FRAME_ID, TopFrame } from "./top-frame";
 
 /** The adapter has one thread. */
@@ -34,7 +34,7 @@ interface LineStop {
 
 export class GraphSession {
   readonly relay: AdapterRelay;
-  readonly topFrame = new TopFrame(this);
+  readonly topFrame: TopFrame;
   state: SessionState;
   hasLoaded = false;
   lineStop?: LineStop;
@@ -47,6 +47,7 @@ export class GraphSession {
     private readonly observer: SessionObserver,
   ) {
     this.state = { phase: "loading", graph: this.graph };
+    this.topFrame = new TopFrame(debugSession, () => this.isLive && this.adapterStatus?.phase !== "running");
     this.relay = new AdapterRelay(cli, {
       toEditor: (message) => this.toEditor(message),
       ended: ({ message }) => {

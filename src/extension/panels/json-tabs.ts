@@ -1,12 +1,12 @@
 /** JSON in editor tabs: a value of the state, whose saving is an edit, and the two sides of a comparison. */
 import * as vscode from "vscode";
-import { messageOf } from "../protocol/errors";
-import type { Json } from "../protocol/values";
-import type { ValuePath } from "../protocol/client/views";
-import type { Comparison } from "../protocol/webview/messages";
-import { errors } from "./errors";
+import { messageOf } from "../../protocol/errors";
+import type { Json } from "../../protocol/values";
+import type { ValuePath } from "../../protocol/client/views";
+import type { Comparison } from "../../protocol/webview/messages";
+import { errors } from "../errors";
 import type { GraphPanel } from "./graph-panel";
-import type { Sessions } from "./sessions";
+import type { Sessions } from "../debug/sessions";
 
 const EDIT_SCHEME = "langgraph-edit";
 const VIEW_SCHEME = "langgraph-state";

@@ -2,14 +2,14 @@
 import path from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import type { AttachEvent } from "../protocol/client/line-debugging";
-import type { RequestInput } from "../protocol/client/requests";
-import type { Status } from "../protocol/client/views";
+import type { AttachEvent } from "../../protocol/client/line-debugging";
+import type { RequestInput } from "../../protocol/client/requests";
+import type { Status } from "../../protocol/client/views";
 import { isResponse, type AdapterMessage } from "./adapter-relay";
 import { RESUMING_ACTIONS, type GraphSession } from "./graph-session";
 import { lineDebuggers } from "./line-debuggers";
-import { inform } from "./notifications";
-import type { Workbench } from "./workbench";
+import { inform } from "../notifications";
+import type { Workbench } from "../workbench";
 
 const TOLD_MISSING = "toldMissing";
 

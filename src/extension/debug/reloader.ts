@@ -2,11 +2,11 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { SessionState } from "../protocol/webview/messages";
+import type { SessionState } from "../../protocol/webview/messages";
 import type { GraphSession } from "./graph-session";
-import { inform, withProgress } from "./notifications";
+import { inform, withProgress } from "../notifications";
 import type { Sessions } from "./sessions";
-import { settings } from "./settings";
+import { settings } from "../settings";
 
 /** Save All saves file after file. */
 const SETTLE_MS = 100;

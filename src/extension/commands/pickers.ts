@@ -1,11 +1,11 @@
 /** Quick picks over a session's nodes, checkpoints, threads and messages. */
 import * as vscode from "vscode";
-import { END, START } from "../protocol/names";
-import type { DiagramNode, HistoryEntry, Message, ThreadSummary } from "../protocol/client/views";
-import type { Comparison } from "../protocol/webview/messages";
-import { errors } from "./errors";
-import type { GraphSession } from "./graph-session";
-import { plain } from "./notifications";
+import { END, START } from "../../protocol/names";
+import type { DiagramNode, HistoryEntry, Message, ThreadSummary } from "../../protocol/client/views";
+import type { Comparison } from "../../protocol/webview/messages";
+import { errors } from "../errors";
+import type { GraphSession } from "../debug/graph-session";
+import { plain } from "../notifications";
 
 const PREVIEW_CHARACTERS = 100;
 const MINUTE = 60_000;

@@ -1,7 +1,7 @@
 /** Node breakpoints are VS Code's function breakpoints, named by node path: it lists, keeps and sends them. */
 import * as vscode from "vscode";
-import type { NodePath } from "../protocol/client/views";
-import type { NodeBreakpoint } from "../protocol/webview/messages";
+import type { NodePath } from "../../protocol/client/views";
+import type { NodeBreakpoint } from "../../protocol/webview/messages";
 
 function functionBreakpoints(): vscode.FunctionBreakpoint[] {
   return vscode.debug.breakpoints.filter((breakpoint) => breakpoint instanceof vscode.FunctionBreakpoint);

@@ -1,16 +1,16 @@
 /** The Graphs and Threads view. It looks for nothing until it is shown. */
 import path from "node:path";
 import * as vscode from "vscode";
-import { CONFIG_NAME } from "../project/config";
-import type { FoundGraph } from "../project/discovery";
-import { messageOf } from "../protocol/errors";
-import { DEFAULT_STORAGE } from "../protocol/names";
-import type { ThreadSummary } from "../protocol/client/views";
-import type { SessionState } from "../protocol/webview/messages";
-import { setContext } from "./context-keys";
-import { graphOfKey, graphsInDocument, graphsInWorkspace, isSameGraph } from "./graphs";
-import { ago } from "./pickers";
-import type { Sessions } from "./sessions";
+import { CONFIG_NAME } from "../../project/config";
+import type { FoundGraph } from "../../project/discovery";
+import { messageOf } from "../../protocol/errors";
+import { DEFAULT_STORAGE } from "../../protocol/names";
+import type { ThreadSummary } from "../../protocol/client/views";
+import type { SessionState } from "../../protocol/webview/messages";
+import { setContext } from "../context-keys";
+import { graphOfKey, graphsInDocument, graphsInWorkspace, isSameGraph } from "../launch/graphs";
+import { ago } from "../commands/pickers";
+import type { Sessions } from "../debug/sessions";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
 
 const VIEW = "langgraph.threads";

@@ -1,8 +1,8 @@
 /** Puts one of the two pages into a webview, and carries its messages. */
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
-import { messageOf } from "../protocol/errors";
-import type { FromWebview, ToWebview } from "../protocol/webview/messages";
+import { messageOf } from "../../protocol/errors";
+import type { FromWebview, ToWebview } from "../../protocol/webview/messages";
 
 export type Call = Extract<FromWebview, { kind: "call" }>;
 

@@ -1,13 +1,13 @@
 /** Opens, names, deletes, exports and imports threads, for the tree view and the palette alike. */
 import * as vscode from "vscode";
-import { errors } from "./errors";
-import { graphOfKey } from "./graphs";
-import { confirm, inform, plain } from "./notifications";
+import { errors } from "../errors";
+import { graphOfKey } from "../launch/graphs";
+import { confirm, inform, plain } from "../notifications";
 import { threadItem } from "./pickers";
 import { askWhereToSave } from "./save-file";
-import type { ThreadAddress } from "./thread-stores";
-import type { ThreadRow } from "./threads-view";
-import type { Workbench } from "./workbench";
+import type { ThreadAddress } from "../threads/thread-stores";
+import type { ThreadRow } from "../threads/threads-view";
+import type { Workbench } from "../workbench";
 
 const THREAD_FILE_ENDING = "langgraph-thread.json";
 

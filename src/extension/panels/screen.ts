@@ -1,6 +1,6 @@
 /** The graph panel and the state view together, kept up to date with the current session. */
 import * as vscode from "vscode";
-import type { AdapterEvent, SessionState, ToWebview } from "../protocol/webview/messages";
+import type { AdapterEvent, SessionState, ToWebview } from "../../protocol/webview/messages";
 import { GraphPanel, PANEL_TYPE } from "./graph-panel";
 import { WebviewHost, type PageServices } from "./webview-host";
 

@@ -2,10 +2,10 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
-import { absolute } from "../project/files";
-import type { ThreadSummary } from "../protocol/client/views";
-import { AS_NODE } from "./adapter-relay";
-import { errors } from "./errors";
+import { absolute } from "../../project/files";
+import type { ThreadSummary } from "../../protocol/client/views";
+import { AS_NODE } from "../debug/adapter-relay";
+import { errors } from "../errors";
 
 /** A project folder, and the folder in which its threads are stored. Both are absolute. */
 export interface Store {

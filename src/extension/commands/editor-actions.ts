@@ -1,12 +1,12 @@
 /** Answers the pages' calls: what they ask of the editor here, and the rest through the adapter. */
 import * as vscode from "vscode";
-import type { EditorActions } from "../protocol/webview/messages";
-import { errors } from "./errors";
-import { editBreakpoint, toggleBreakpoint } from "./node-breakpoints";
+import type { EditorActions } from "../../protocol/webview/messages";
+import { errors } from "../errors";
+import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
 import { switchThread } from "./thread-commands";
-import type { Call } from "./webview-host";
-import type { Workbench } from "./workbench";
+import type { Call } from "../panels/webview-host";
+import type { Workbench } from "../workbench";
 
 type Handlers = { [Name in keyof EditorActions]: (bench: Workbench, input: EditorActions[Name]) => unknown };
 

@@ -1,7 +1,7 @@
 /** Shows the thread's findings, and code that does not load, in the Problems view. */
 import * as vscode from "vscode";
-import type { SourceLocation } from "../protocol/graph";
-import type { SessionState } from "../protocol/webview/messages";
+import type { SourceLocation } from "../../protocol/graph";
+import type { SessionState } from "../../protocol/webview/messages";
 import type { Sessions } from "./sessions";
 
 interface Problem {
