@@ -4,6 +4,8 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 import { UserError } from "../../../protocol/errors";
 import { compile, readSource } from "./compile";
+import { forwardReads, noteRead } from "./dependencies";
+import { beginImport, hookFiles } from "./file-hooks";
 import { type LoadedFile, moduleCode, runsAsWritten } from "./module-code";
 import { isLibrary, isSource } from "./paths";
 import { declaredFormat, resolveAsRequired, resolveSource, sourceAt } from "./sources";
@@ -14,12 +16,17 @@ export interface HookSettings {
   projectFormat: Format;
   /** Takes a `LoadedFile` for each of the user's files. */
   port: MessagePort;
+  reads: MessagePort;
 }
 
 let settings: HookSettings;
 
 export const initialize: InitializeHook<HookSettings> = (data) => {
   settings = data;
+  forwardReads(data.reads);
+  hookFiles();
+  // This thread does nothing else.
+  beginImport();
 };
 
 const pathOf = (url: string | undefined): string | undefined =>
@@ -53,6 +60,7 @@ async function resolveImport(...[specifier, context, next]: Parameters<ResolveHo
 
 async function loadModule(...[url, context, next]: Parameters<LoadHook>): Promise<LoadFnOutput> {
   const file = pathOf(url);
+  if (file) noteRead(file);
   if (file?.endsWith(".json") && !context.importAttributes?.type) {
     report({ file });
     return facade(file, Object.keys(JSON.parse(readSource(file)) ?? {}), "exports");

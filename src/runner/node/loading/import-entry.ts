@@ -3,7 +3,9 @@ import Module, { createRequire, register } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readSource } from "./compile";
+import { openReads } from "./dependencies";
 import type { HookSettings } from "./esm-hooks";
+import { asImport } from "./file-hooks";
 import { addLoadedFile, openReports } from "./loaded-files";
 import { LOCALS, moduleCode, runsAsWritten } from "./module-code";
 import { isLibrary, isSource } from "./paths";
@@ -25,11 +27,11 @@ export async function importEntry(entry: string, projectFormat: Format): Promise
   const hookImport = (): void => {
     if (isRegistered) return;
     isRegistered = true;
-    const data: HookSettings = { entry, projectFormat, port: openReports() };
+    const data: HookSettings = { entry, projectFormat, port: openReports(), reads: openReads() };
     // Node 26 deprecates it for `registerHooks`, which Node 20 lacks. That is nothing for the user to act on.
     const { noDeprecation } = process;
     Reflect.set(process, "noDeprecation", true);
-    register(pathToFileURL(join(__dirname, "esm-hooks.js")), { data, transferList: [data.port] });
+    register(pathToFileURL(join(__dirname, "esm-hooks.js")), { data, transferList: [data.port, data.reads] });
     Reflect.set(process, "noDeprecation", noDeprecation);
   };
   hookRequire(entry, hookImport);
@@ -65,7 +67,7 @@ export function takeLocals(): Record<string, unknown> {
 function hookRequire(entry: string, hookImport: () => void): void {
   const { extensions } = createRequire(__filename);
   const loadJavaScript = extensions[".js"];
-  const load = (module: Module, file: string): void => {
+  const loadScript = (module: Module, file: string): void => {
     // The transpiler's bundle is loaded through this hook as well.
     if (!isSource(file) || file.startsWith(join(__dirname, "transpiler"))) return loadJavaScript(module, file);
     const source = readSource(file);
@@ -78,6 +80,9 @@ function hookRequire(entry: string, hookImport: () => void): void {
     if (!isLibrary(file)) addLoadedFile(loaded);
     (module as CompilingModule)._compile(loaded.code, file);
   };
+  const load = (module: Module, file: string): void => asImport(() => loadScript(module, file));
+  const loadJson = extensions[".json"];
+  extensions[".json"] = (module, file) => asImport((): unknown => loadJson(module, file));
   for (const extension of [".js", ".ts", ".tsx", ".jsx"]) extensions[extension] = load;
   // Hidden, so that Node does not try them on every path without an extension.
   for (const extension of [".cts", ".mts", ".mjs"]) {

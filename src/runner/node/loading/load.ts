@@ -6,6 +6,7 @@ import type { RunnerParams } from "../../../protocol/runner/methods";
 import { callOf, type StateReader } from "./agent-wrapper";
 import { errors, warnings as messages } from "./errors";
 import { explain } from "./explain";
+import { beginImport, hookFiles } from "./file-hooks";
 import { type Entry, importEntry, takeLocals } from "./import-entry";
 import { ScriptWatch } from "./invocations";
 import { libraryNear, libraryOf } from "./library";
@@ -34,6 +35,8 @@ export interface LoadedGraph {
 export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGraph> {
   if (!("register" in Module)) throw errors.oldNode();
   mapStackTraces();
+  hookFiles();
+  const endImport = beginImport();
   const warnings: string[] = [];
   let script: ScriptWatch | undefined;
   try {
@@ -62,5 +65,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     return { graph, exportName, origin, warnings, ...library, importCore, prepareInput };
   } catch (error) {
     throw explain(error, params.file, script?.warning);
+  } finally {
+    endImport();
   }
 }

@@ -1,7 +1,8 @@
 /** What the tsconfig.json nearest to a file says about compiling it and resolving its imports. */
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
 import { messageOf } from "../../../protocol/errors";
+import { noteRead } from "./dependencies";
 import { errors } from "./errors";
 import { isLibrary } from "./paths";
 
@@ -20,12 +21,21 @@ const EMIT_OPTIONS = [
   "verbatimModuleSyntax",
 ] as const;
 
-const cache = new Map<string, unknown>();
+/** get-tsconfig holds on to `fs` as it was before our hooks, but asks its cache before each read. */
+const cache = new (class extends Map<string, unknown> {
+  override get(key: string): unknown {
+    const path = /^readFileSync:(.+):utf8$/.exec(key)?.[1];
+    if (path) noteRead(resolve(path));
+    return super.get(key);
+  }
+})();
 
 function tsconfigFor(file: string): TsConfigResult | null {
   // A package's tsconfig.json extends files that were not published with it.
   if (isLibrary(file)) return null;
   const folder = dirname(file);
+  // The runner imports the graph's file, and whatever lies above the runner has no say in that.
+  if (folder === __dirname) return null;
   try {
     return getTsconfig(folder, "tsconfig.json", cache) ?? getTsconfig(folder, "jsconfig.json", cache);
   } catch (error) {

@@ -11,7 +11,8 @@ from types import FrameType
 from .link.wire import JsonObject
 
 RUNNER_FOLDER = Path(__file__).resolve().parent.parent
-_INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
+# The editor's debugpy lies in its extension's folder.
+_INSTALLED = re.compile(r"[\\/](site-packages|dist-packages|libs[\\/]debugpy)[\\/]")
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
@@ -19,12 +20,16 @@ def is_runner_file(path: str) -> bool:
     return Path(path).resolve().is_relative_to(RUNNER_FOLDER)
 
 
+def is_installed(path: str) -> bool:
+    # Most paths pass the first test, which reads nothing from the disk.
+    if _INSTALLED.search(path) or is_runner_file(path):
+        return True
+    return Path(path).resolve().is_relative_to(_STANDARD_LIBRARY)
+
+
 @cache
 def is_user_file(path: str) -> bool:
-    # Most paths fail the first test, which reads nothing from the disk.
-    if not path.endswith(".py") or _INSTALLED.search(path) or is_runner_file(path):
-        return False
-    return not Path(path).resolve().is_relative_to(_STANDARD_LIBRARY)
+    return path.endswith(".py") and not is_installed(path)
 
 
 def is_user_module(module: object) -> bool:

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from ..loading.dependencies import Dependencies
 from ..loading.library import require_langgraph
 from ..main_thread import MainThread
 from .channel import Channel
@@ -35,7 +36,8 @@ class Requests:
             gc.freeze()
             gc.enable()
 
-            loaded = load_graph(params, self._main_thread)
+            with Dependencies(self._channel).loading():
+                loaded = load_graph(params, self._main_thread)
             self._handlers |= Service(loaded, self._channel, self._main_thread).handlers()
             return loaded.describe()
 
