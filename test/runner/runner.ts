@@ -8,6 +8,9 @@ import { onTestFinished } from "vitest";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { runnerMethods } from "../../src/protocol/runner/methods";
 import type * as Wire from "../../src/protocol/runner/methods";
+import type { Blobs, Value } from "../../src/protocol/values";
+import { writeBlob } from "../../src/values/blobs";
+import { mapValues } from "../../src/values/forms";
 import { ROOT, scratchFolder } from "../support/dap";
 import { FIXTURES, type Language } from "../support/languages";
 
@@ -64,4 +67,11 @@ export async function startRunner(language: Language, file: string): Promise<Run
   });
   connection.listen();
   return runner;
+}
+
+/** The parameters of `runNode` and `route`. */
+export function callAt(path: string, values: Record<string, Value>): Wire.RunnerParams<"route"> {
+  const blobs: Blobs = {};
+  const state = mapValues(values, (value) => writeBlob(value, (hash, text) => (blobs[hash] = text)));
+  return { runId: -1, path: path.split("/"), state, blobs, settings: SETTINGS };
 }

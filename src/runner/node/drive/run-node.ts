@@ -1,4 +1,5 @@
-/** Runs one node on a copy of a state, and says what it returned. */
+/** Runs one node, or the routers that leave it, on a copy of a state, and says what came of it. */
+import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Command } from "@langchain/langgraph";
 import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
@@ -7,7 +8,7 @@ import { recordingCalls } from "../instrument/calls";
 import { Decoder } from "../values/decode";
 import { encodeInline } from "../values/encode";
 import { HostLink } from "../link/host-link";
-import { loneCopy, ownerOf } from "../instrument/internals/lone-node";
+import { callRouters, loneCopy, ownerOf } from "../instrument/internals/lone-node";
 import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import type { Graph } from "../loading/pick";
@@ -16,6 +17,7 @@ import { retryErrors } from "./errors";
 import { callOptions } from "./runs";
 
 type Outcome = RunnerResult<"runNode">;
+type Settled<Result> = { result: Result } | { error: unknown };
 
 class SilentLink extends HostLink {
   override report(): void {}
@@ -25,22 +27,49 @@ export async function runNode(
   connection: MessageConnection,
   graph: Graph,
   libraries: Libraries,
-  { runId, path, state, input, settings, storeItems, blobs }: RunnerParams<"runNode">,
+  params: RunnerParams<"runNode">,
 ): Promise<Outcome> {
+  const settled = await callAlone(connection, graph, libraries, params, (owner, input, config) =>
+    owner.nodes[params.path.at(-1)!]!.bound.invoke(input as never, config),
+  );
+  return "error" in settled ? thrown(libraries, settled.error) : returned(libraries, settled.result);
+}
+
+export async function route(
+  connection: MessageConnection,
+  graph: Graph,
+  libraries: Libraries,
+  params: RunnerParams<"route">,
+): Promise<RunnerResult<"route">> {
+  const settled = await callAlone(connection, graph, libraries, params, (owner, _input, config) =>
+    callRouters(owner, params.path.at(-1)!, config),
+  );
+  if ("error" in settled) return { targets: [], error: describeError(settled.error) };
+  return { targets: settled.result.map((target) => encodeInline(target)) };
+}
+
+/** `work` gets the input and the config that the node would. */
+async function callAlone<Result>(
+  connection: MessageConnection,
+  graph: Graph,
+  libraries: Libraries,
+  { runId, path, state, input, settings, storeItems, blobs }: RunnerParams<"runNode" | "route">,
+  work: (owner: Graph, input: unknown, config: RunnableConfig) => Promise<Result>,
+): Promise<Settled<Result>> {
   const owner = ownerOf(graph, path);
   if (!owner) throw retryErrors.subgraphNotSeen(path);
   const link = new SilentLink(connection, runId);
   const decoder = new Decoder(libraries, blobs, "copy");
-  let outcome: Outcome = { updates: [], goto: [] };
+  let settled: Settled<Result>;
   const call = {
     owner,
     name: path.at(-1)!,
     state: mapValues(state, (hash) => decoder.load(hash)),
     send: input === undefined ? undefined : { input: decoder.load(input) },
-    async settle(callNode: () => Promise<unknown>): Promise<void> {
-      outcome = await callNode().then(
-        (result) => returned(libraries, result),
-        (error: unknown) => thrown(libraries, error),
+    async invoke(given: unknown, config: RunnableConfig): Promise<void> {
+      settled = await work(owner, given, config).then(
+        (result) => ({ result }),
+        (error: unknown) => ({ error }),
       );
     },
   };
@@ -49,12 +78,11 @@ export async function runNode(
     copy.store ??= storeItems && (await supplyStore(libraries, link, storeItems));
     // What is left to fail is LangGraph's own part, such as the context's schema or the node's timeout.
     return copy.invoke(null, callOptions(settings)).then(
-      () => outcome,
-      (error: unknown) => thrown(libraries, error),
+      () => settled,
+      (error: unknown) => ({ error }),
     );
   });
 }
-
 function returned({ langgraph }: Libraries, result: unknown): Outcome {
   const parts: unknown[] = Array.isArray(result) && result.some(langgraph.isCommand) ? result : [result];
   const updateOf = ({ update }: Command): unknown => (Array.isArray(update) ? Object.fromEntries(update) : update);

@@ -11,7 +11,7 @@ import { loadedFiles } from "../loading/loaded-files";
 import { describeSchemas } from "../loading/schemas";
 import { evaluate } from "./evaluate";
 import { listenForDebugger } from "./line-debugger";
-import { runNode } from "./run-node";
+import { route, runNode } from "./run-node";
 import { Runs } from "./runs";
 import { writeTest } from "./saved-test/write";
 
@@ -50,6 +50,7 @@ export function serve(
     answer("interruptId", (query) => source.interruptId(query));
     answer("writeSource", (query) => source.write(query));
     answer("runNode", (call) => runNode(connection, graph, libraries, call));
+    answer("route", (call) => route(connection, graph, libraries, call));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 

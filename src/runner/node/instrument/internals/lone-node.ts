@@ -12,8 +12,8 @@ export interface LoneCall {
   name: string;
   state: Record<string, unknown>;
   send?: { input: unknown };
-  /** Gets the node's call, in place of LangGraph's retries, reducers and routers. */
-  settle(call: () => Promise<unknown>): Promise<void>;
+  /** Runs in place of the node, and of LangGraph's retries, reducers and routers. */
+  invoke(input: unknown, config: RunnableConfig): Promise<void>;
 }
 
 /** Subgraphs that a node's function has called, which only a run can show. By the JSON of that node's path. */
@@ -41,14 +41,28 @@ export function ownerOf(root: Graph, path: string[]): Graph | undefined {
   return candidates.find((graph) => graph && Object.hasOwn(graph.nodes, path.at(-1)!));
 }
 
+/** Calls the routers that leave the node, from within a task. They get the state as it is, with no update on top. */
+export async function callRouters(owner: Graph, name: string, config: RunnableConfig): Promise<unknown[]> {
+  const read = config.configurable?.__pregel_read as (keys: unknown, fresh: boolean) => unknown;
+  const targets: unknown[] = [];
+  for (const branch of Object.values(owner.builder?.branches[name] ?? {})) {
+    const router = branch.run(
+      (chosen) => void targets.push(...chosen),
+      () => read(owner.streamChannels ?? owner.outputChannels, false) as never,
+    );
+    await router.invoke({}, config);
+  }
+  return targets;
+}
+
 /** To be invoked with no input. LangGraph then builds the node's input and config as at any step. */
 export function loneCopy(libraries: Libraries, root: Graph, config: RunnableConfig, call: LoneCall): Graph {
-  const { owner, name, state, send, settle } = call;
+  const { owner, name, state, send, invoke } = call;
   const node = owner.nodes[name]!;
   const alone: unknown = Object.assign(Object.create(node), {
     triggers: [START],
     writers: [],
-    bound: { invoke: (input: never, own: RunnableConfig) => settle(() => node.bound.invoke(input, own)) },
+    bound: { invoke },
     ...(send && { channels: [START], mapper: () => send.input }),
   });
   const configurable = { ...owner.config?.configurable, ...root.config?.configurable };

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum
 from typing import Any
 
 from langgraph.errors import ParentCommand
 from langgraph.types import Command, Send
 
-from ..errors import describe_error
+from ..errors import UserError, describe_error
 from ..instrument.calls import CallRecorder, recording_calls
 from ..instrument.internals.graphs import Graph, call_config, call_context
-from ..instrument.internals.lone_node import LoneNode
+from ..instrument.internals.lone_node import LoneNode, LoneRouters
 from ..instrument.long_term_store import SuppliedStore
 from ..instrument.saver import HostSaver
 from ..link.host_link import HostLink
@@ -93,6 +94,22 @@ class NodeRun(Call):
             goto=[to.node if isinstance(to, Send) else to for to in targets],
             interrupts=[*map(write_inline, self._node.interrupts)] or None,
         )
+
+
+class Routing(Call):
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink) -> None:
+        reader = Reader(params["blobs"])
+        state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
+        self._routers = LoneRouters(root, params["path"], state, [])
+        super().__init__(root, params, link, self._routers.graph, None)
+
+    def _result(self) -> JsonObject:
+        if self._routers.interrupts:
+            self._error = UserError("The router calls interrupt(), which only a run can answer.")
+        targets = [] if self._error else self._routers.results
+        return super()._result() | {
+            "targets": [write_inline(to.value if isinstance(to, Enum) else to) for to in targets]
+        }
 
 
 def _listed(value: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from ..main_thread import MainThread, settle
 from ..threads import start_own_thread
 from .expressions import evaluate
 from .line_debugging import listen_for_debugger
-from .run import Call, NodeRun, Run
+from .run import Call, NodeRun, Routing, Run
 from .saved_test.write import write_test
 
 
@@ -34,7 +34,8 @@ class Service:
         return {
             **{method: _answered_beside(answer) for method, answer in source.handlers().items()},
             "run": self._run,
-            "runNode": self._run_node,
+            "runNode": lambda params: self._alone(NodeRun, params),
+            "route": lambda params: self._alone(Routing, params),
             "abort": self._abort,
             "evaluate": lambda params: _beside_the_graph(lambda: evaluate(params)),
             "writeTest": lambda params: _beside_the_graph(lambda: write_test(self._loaded, params)),
@@ -50,9 +51,9 @@ class Service:
         self._last_run = Run(self._loaded.graph, params, link, self._last_run)
         return self._start(params, self._last_run)
 
-    def _run_node(self, params: JsonObject) -> Future[Json]:
+    def _alone(self, kind: type[NodeRun | Routing], params: JsonObject) -> Future[Json]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
-        return self._start(params, NodeRun(self._loaded.graph, params, link))
+        return self._start(params, kind(self._loaded.graph, params, link))
 
     def _start(self, params: JsonObject, run: Call) -> Future[Json]:
         self._runs[params["runId"]] = run

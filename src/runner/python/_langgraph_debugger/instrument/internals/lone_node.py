@@ -1,12 +1,15 @@
 """Makes a copy of a graph that runs one node and nothing else, so that its input and runtime are LangGraph's own."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig, RunnableLambda
+from langgraph._internal._runnable import RunnableCallable
 from langgraph.channels import LastValue
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, empty_checkpoint
-from langgraph.constants import START
+from langgraph.graph._branch import BranchSpec
 from langgraph.types import Send
 
 from ...errors import UserError
@@ -15,15 +18,31 @@ from .graphs import Graph, subgraph_of
 _TRIGGER = "__lone_node__"
 
 
+# Subgraphs that a node's function has called, which only a run can show: by that node's path, then by their nodes.
+_called: defaultdict[tuple[str, ...], dict[tuple[str, ...], Graph]] = defaultdict(dict)
+
+
+def note_called_graph(namespace: str, graph: Graph) -> None:
+    path = tuple(part.partition(":")[0] for part in namespace.split("|") if part and not part.isdigit())
+    # A graph that is compiled anew at each call replaces its forerunner.
+    _called[path][tuple(graph.nodes)] = graph
+
+
+def _owner_of(root: Graph, path: Sequence[str]) -> Graph | None:
+    candidates: list[Graph | None] = [root]
+    if len(path) > 1:
+        outer = _owner_of(root, path[:-1])
+        candidates = [outer and subgraph_of(outer.nodes[path[-2]]), *_called[tuple(path[:-1])].values()]
+    return next((graph for graph in candidates if graph and path[-1] in graph.nodes), None)
+
+
 def node_at(graph: Graph, path: Sequence[str]) -> tuple[Graph, str]:
     """The graph or subgraph that has the node, and the node's name."""
-    owner: Graph | None = graph
-    for name in path[:-1]:
-        owner = subgraph_of(owner.nodes[name]) if owner and name in owner.nodes else None
-    if owner is None or path[-1] not in owner.nodes or path[-1] == START:
+    owner = _owner_of(graph, path)
+    if owner is None:
         raise UserError(
             f'The graph has no node "{"/".join(path)}" that can run alone. A subgraph that is chosen only while the '
-            "graph runs has none: run the node that calls it."
+            "graph runs is known once it has run: step into the node that calls it first, or run that node alone."
         )
     return owner, path[-1]
 
@@ -69,8 +88,8 @@ class LoneNode:
         self.results: list[object] = []
         self.interrupts: list[object] = []
         owner, name = node_at(root, path)
-        catcher: RunnableLambda[object, None] = RunnableLambda(lambda result: self.results.append(result))
-        node = owner.nodes[name].copy({"triggers": [*owner.nodes[name].triggers, _TRIGGER], "writers": [catcher]})
+        node = owner.nodes[name]
+        node = node.copy({"triggers": [*node.triggers, _TRIGGER], **self._changes(node, state)})
         start = {"__pregel_tasks": [Send(name, sent[0])]} if sent else {_TRIGGER: True}
         self.graph = owner.copy(
             {
@@ -83,3 +102,25 @@ class LoneNode:
                 "interrupt_after_nodes": (),
             }
         )
+
+    def _changes(self, node: Any, state: dict[str, Any]) -> dict[str, Any]:
+        return {"writers": [RunnableLambda(lambda result: self.results.append(result))]}
+
+
+class LoneRouters(LoneNode):
+    """Only the routers that leave the node run, and `results` has their targets."""
+
+    def _changes(self, node: Any, state: dict[str, Any]) -> dict[str, Any]:
+        def take(targets: Sequence[object], is_static: bool) -> list[Any]:
+            self.results += [] if is_static else targets
+            return []
+
+        routers = [
+            # A fresh read would count as a step, which empties ephemeral keys.
+            writer.func.__self__.run(take, functools.partial(writer.kwargs["reader"], fresh=False))
+            for writer in node.writers
+            if isinstance(getattr(writer.func, "__self__", None), BranchSpec)
+        ]
+        # A router with no schema of its own also sees what its node returned, for which the state stands in.
+        returns_state = RunnableCallable(lambda _: state, trace=False)
+        return {"channels": _TRIGGER, "mapper": None, "bound": returns_state, "writers": routers, "retry_policy": None}

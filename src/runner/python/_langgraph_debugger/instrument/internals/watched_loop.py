@@ -13,6 +13,7 @@ from ...link.wire import JsonObject, present
 from ..saver import HostSaver, config_of
 from ..tasks import TaskRecord, current_task
 from .graphs import node_function
+from .lone_node import note_called_graph
 from .mutations import MutationWatch
 from .shape import shape_of
 
@@ -46,6 +47,7 @@ class WatchedLoop:
         self._shape = shape_of(loop._migrate_checkpoint.__self__)
         self._thread_id = str(configurable["thread_id"])
         self._namespace: str = configurable.get("checkpoint_ns") or ""
+        note_called_graph(self._namespace, loop._migrate_checkpoint.__self__)
         self._place = saver.places[self._namespace]
         self._outer_task = current_task.get()
         self._tasks: list[Any] = []
