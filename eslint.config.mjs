@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
+import { noImportCircles } from "./scripts/lib/no-import-circles.mjs";
 
 /** What each folder of src may import besides itself and protocol. */
 const layers = {
@@ -18,7 +19,9 @@ const layers = {
 
 function importsOf(layer) {
   const closed = Object.keys(layers).filter((other) => ![layer, "protocol", ...layers[layer]].includes(other));
-  const patterns = [{ regex: `^(\\.\\./)+(${closed.join("|")})/`, message: "Imports point one way." }];
+  // The protocol has a folder `runner` of its own.
+  const up = layer === "protocol" ? "{2,}" : "+";
+  const patterns = [{ regex: `^(\\.\\./)${up}(${closed.join("|")})/`, message: "Imports point one way." }];
   if (layer !== "extension") patterns.push({ regex: "^vscode$", message: "Only src/extension imports vscode." });
   if (layer === "runner") {
     patterns.push({ regex: "^@langchain/", allowTypeImports: true, message: "A runner uses the user's own copy." });
@@ -37,6 +40,13 @@ export default defineConfig(
   {
     files: ["src/**/*.ts", "webview/**/*.{ts,tsx}"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  {
+    files: ["{src,webview,test}/**/*.{ts,tsx}"],
+    ignores: ["test/{fixtures,e2e/graphs}/**"],
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { local: { rules: { "no-import-circles": noImportCircles } } },
+    rules: { "@typescript-eslint/no-floating-promises": "error", "local/no-import-circles": "error" },
   },
   Object.keys(layers).map(importsOf),
   {

@@ -1,22 +1,20 @@
-/** The debug adapter: a session's life from `initialize` to `disconnect`, and the order of its messages. */
+/** The debug adapter: DAP's view of the session's operations. It emits `ended` once all is said. */
+import type { Readable, Writable } from "node:stream";
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import pLimit from "p-limit";
 import * as z from "zod";
+import { madeAt } from "../protocol/client/requests";
 import { messageOf, UserError } from "../protocol/errors";
-import { launchAttributes, type Launch } from "../protocol/client/launch";
-import { Breakpoints } from "../session/breakpoints";
-import { Controls } from "../session/controls";
-import { Session } from "../session/session";
-import { importAtLaunch } from "../session/app-threads/commands";
+import { Debugger } from "../session/debugger";
+import { isOperation, perform } from "../session/operations";
+import type { Link } from "../session/targets/link";
 import { breakpointHandlers } from "./breakpoints";
-import { customHandlers } from "./custom-requests";
 import { adapterErrors } from "./errors";
-import { forwardEvents } from "./events";
-import { changing, reading, type Context, type Handlers } from "./handlers";
+import { eventForwarder } from "./events";
+import { handler, type Context, type Handlers } from "./handlers";
 import { stackHandlers } from "./stack";
-import { steppingHandlers } from "./stepping";
-import { variableHandlers, Variables } from "./variables";
+import { Variables } from "./variable-references";
+import { variableHandlers } from "./variables";
 
 const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsConfigurationDoneRequest: true,
@@ -42,83 +40,68 @@ const clientTraits = z.object({
 });
 
 export class Adapter extends DebugSession implements Context {
-  readonly breakpoints = new Breakpoints();
+  readonly session: Debugger;
   readonly variables = new Variables();
   client: Context["client"] = {};
-  private launched?: Session;
-  private loaded?: Controls;
-  private isConfigured = false;
   private closing?: Promise<void>;
-  /** Events that wait for the response of the request that caused them. */
-  private heldEvents?: Event[];
+  private output!: Writable;
   private batch?: NodeJS.Timeout;
-  private readonly oneAtATime = pLimit(1);
 
   private readonly handlers: Handlers = {
-    initialize: changing(clientTraits, (_context, client) => {
+    initialize: handler(clientTraits, (_context, client) => {
       this.client = client;
-      this.send("initialized", {});
+      setImmediate(() => this.sendEvent(new Event("initialized", {})));
       return CAPABILITIES;
     }),
-    launch: changing(launchAttributes, (_context, launch) => this.launch(launch)),
-    configurationDone: changing(none, async () => {
-      if (this.isConfigured) return;
-      this.isConfigured = true;
-      await this.loaded?.start();
+    continue: handler(madeAt, async ({ session }, at) => {
+      await perform(session, "continue", at);
+      return { allThreadsContinued: true };
     }),
-    // These two do not queue, so that they can cancel a load that hangs.
-    terminate: reading(none, () => this.end()),
-    disconnect: reading(none, async () => {
+    terminate: handler(none, () => this.end()),
+    disconnect: handler(none, async () => {
       await this.end();
       setImmediate(() => this.shutdown());
     }),
-    ...steppingHandlers,
     ...stackHandlers,
     ...variableHandlers,
     ...breakpointHandlers,
-    ...customHandlers,
   };
 
-  get isLoaded(): boolean {
-    return this.loaded !== undefined;
+  constructor(link: Link) {
+    super();
+    this.session = new Debugger(
+      link,
+      eventForwarder(this, (name, body) => this.sendEvent(new Event(name, body))),
+    );
   }
 
-  get session(): Session {
-    if (!this.loaded) throw adapterErrors.notLaunched();
-    return this.launched!;
-  }
-
-  get controls(): Controls {
-    if (!this.loaded) throw adapterErrors.notLaunched();
-    if (!this.isConfigured) throw adapterErrors.notConfigured();
-    return this.loaded;
+  override start(input: Readable, output: Writable): void {
+    this.output = output;
+    super.start(input, output);
   }
 
   /** The base class calls this when the client's stream ends. */
   override shutdown(): void {
-    void this.end().finally(() => process.stdout.write("", () => process.exit(0)));
+    void this.end().finally(() => this.output.write("", () => this.emit("ended")));
   }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
-    const handler = Object.hasOwn(this.handlers, request.command) ? this.handlers[request.command] : undefined;
-    const respond = async (): Promise<void> => {
-      const response: DebugProtocol.Response = new Response(request);
-      try {
-        if (!handler) throw adapterErrors.unknownRequest(request.command);
-        response.body = (await handler.handle(this, request.command, request.arguments)) ?? {};
-      } catch (error) {
-        const { code, source } = error instanceof UserError ? error : { code: "internal", source: undefined };
-        Object.assign(response, { success: false, message: messageOf(error), body: { code, source } });
-      }
-      this.sendResponse(response);
-    };
-    if (!handler?.changes) return void respond();
-    void this.oneAtATime(async () => {
-      const held: Event[] = (this.heldEvents = []);
-      await respond();
-      this.heldEvents = undefined;
-      for (const event of held) this.sendEvent(event);
-    });
+    const response: DebugProtocol.Response = new Response(request);
+    void this.answer(request)
+      .then(
+        (body) => Object.assign(response, { body: body ?? {} }),
+        (error: unknown) => {
+          const { code = "internal", source, names } = error instanceof UserError ? error : ({} as Partial<UserError>);
+          return Object.assign(response, { success: false, message: messageOf(error), body: { code, source, names } });
+        },
+      )
+      .then((whole) => this.sendResponse(whole));
+  }
+
+  private async answer({ command, arguments: args }: DebugProtocol.Request): Promise<unknown> {
+    if (Object.hasOwn(this.handlers, command)) return this.handlers[command]!(this, command, args);
+    if (isOperation(command)) return perform(this.session, command, args);
+    throw adapterErrors.unknownRequest(command);
   }
 
   override sendResponse(response: DebugProtocol.Response): void {
@@ -130,7 +113,7 @@ export class Adapter extends DebugSession implements Context {
   override sendEvent(event: DebugProtocol.Event): void {
     const mayWait = PROGRESS_EVENTS.includes(event.event);
     if (mayWait && !this.batch) {
-      process.stdout.cork();
+      this.output.cork();
       this.batch = setTimeout(() => this.flush(), BATCH_MS);
     }
     super.sendEvent(event);
@@ -140,40 +123,11 @@ export class Adapter extends DebugSession implements Context {
   private flush(): void {
     clearTimeout(this.batch);
     this.batch = undefined;
-    process.stdout.uncork();
-  }
-
-  private send(name: string, body: object): void {
-    // Output is not held: a graph that is slow to load shows its progress by it.
-    if (this.heldEvents && name !== "output") this.heldEvents.push(new Event(name, body));
-    else this.sendEvent(new Event(name, body));
-  }
-
-  private async launch(launch: Launch): Promise<void> {
-    if (this.launched) throw adapterErrors.launchedTwice();
-    const session = (this.launched = new Session(launch, this.breakpoints));
-    forwardEvents(session, this, (name, body) => this.send(name, body));
-    try {
-      await session.open();
-      await importAtLaunch(session);
-      const controls = new Controls(session);
-      controls.checkLaunch();
-      this.loaded = controls;
-      if (this.isConfigured) await controls.start();
-      else session.announce();
-    } catch (error) {
-      this.launched = this.loaded = undefined;
-      await session.close();
-      throw error;
-    }
+    this.output.uncork();
   }
 
   private end(): Promise<void> {
-    this.closing ??= (async () => {
-      this.loaded = undefined;
-      await this.launched?.close();
-      this.sendEvent(new Event("terminated"));
-    })();
+    this.closing ??= this.session.close().then(() => this.sendEvent(new Event("terminated")));
     return this.closing;
   }
 }

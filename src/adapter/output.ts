@@ -1,5 +1,5 @@
 /** Passes the graph's output on, and drops what a flood of it would bury the client under. */
-import type { Output } from "../session/targets/graph-host";
+import type { Output } from "../session/targets/target";
 
 const CHARACTERS_PER_SECOND = 1_000_000;
 

@@ -3,13 +3,13 @@ import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
-import { END, START } from "../protocol/names";
 import type { SourceLocation } from "../protocol/graph";
+import { END, START } from "../protocol/names";
 import { errorAt } from "../session/inspect/state";
 import { cycleOf } from "../session/inspect/status";
 import { pendingAt } from "../session/position";
 import { adapterErrors } from "./errors";
-import { reading, type Context, type Handlers } from "./handlers";
+import { handler, type Context, type Handlers } from "./handlers";
 
 export const THREAD_ID = 1;
 
@@ -41,11 +41,11 @@ function framesOf(context: Context): DebugProtocol.StackFrame[] {
 }
 
 export const stackHandlers: Handlers = {
-  threads: reading(z.object({}), (context) => ({
-    threads: [{ id: THREAD_ID, name: context.isLoaded ? context.session.graph.identity.name : "graph" }],
+  threads: handler(z.object({}), (context) => ({
+    threads: [{ id: THREAD_ID, name: context.session.isLoaded ? context.session.target.identity.name : "graph" }],
   })),
 
-  stackTrace: reading(
+  stackTrace: handler(
     z.object({ startFrame: z.number().default(0), levels: z.number().optional() }),
     (context, { startFrame, levels }) => {
       const frames = framesOf(context);
@@ -56,7 +56,7 @@ export const stackHandlers: Handlers = {
     },
   ),
 
-  exceptionInfo: reading(z.object({}), ({ session }) => {
+  exceptionInfo: handler(z.object({}), ({ session }) => {
     const scene = session.scene();
     const error = errorAt(scene);
     if (!error) throw adapterErrors.noError();

@@ -2,10 +2,9 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
 import { messageOf } from "../protocol/errors";
+import { parseTypedJson } from "../protocol/typed-json";
 import type { Json, Value } from "../protocol/values";
-import type { ValuePath } from "../protocol/client/views";
-import { replaceValue } from "../session/edit/edits";
-import { tasksShown, type Scene } from "../session/inspect/state";
+import { tasksShown } from "../session/inspect/state";
 import {
   childrenOf,
   isList,
@@ -16,35 +15,15 @@ import {
   valueAt,
   type Child,
 } from "../session/inspect/tree";
+import { perform } from "../session/operations";
 import { openInterrupts, type Level } from "../session/position";
+import type { Scene } from "../session/scene";
 import { adapterErrors } from "./errors";
-import { changing, reading, type Context, type Handlers } from "./handlers";
-
-/** A value of the state is found by its path, so its reference outlives an edit. Any other holds its children. */
-export type Container = { frameId: number; path: ValuePath } | { children: Child[] };
+import { handler, type Context, type Handlers } from "./handlers";
+import type { Container } from "./variable-references";
 
 /** Long enough to edit a prompt where it stands. */
 const TEXT_LENGTH = 10_000;
-
-export class Variables {
-  private readonly containers = new Map<number, Container>();
-  private lastReference = 0;
-
-  add(container: Container): number {
-    this.containers.set(++this.lastReference, container);
-    return this.lastReference;
-  }
-
-  get(reference: number): Container {
-    const container = this.containers.get(reference);
-    if (!container) throw adapterErrors.staleVariable();
-    return container;
-  }
-
-  clear(): void {
-    this.containers.clear();
-  }
-}
 
 /** Frames count from 1, the innermost. */
 export function levelOf({ position }: Scene, frameId = 1): Level | undefined {
@@ -52,7 +31,7 @@ export function levelOf({ position }: Scene, frameId = 1): Level | undefined {
 }
 
 function variableOf({ session, variables }: Context, child: Child, parent?: Container): DebugProtocol.Variable {
-  const { values } = session.thread;
+  const { values } = session.focus.thread;
   const { key, preview, type, childCount } = rowOf(values, child, TEXT_LENGTH);
   const place = parent && "path" in parent ? { ...parent, path: [...parent.path, key] } : undefined;
   return {
@@ -68,7 +47,7 @@ function variableOf({ session, variables }: Context, child: Child, parent?: Cont
 
 function childrenIn({ session }: Context, container: Container): { children: Child[]; isList: boolean } {
   if ("children" in container) return { ...container, isList: typeof container.children[0]?.key === "number" };
-  const { values } = session.thread;
+  const { values } = session.focus.thread;
   const state = levelOf(session.scene(), container.frameId)?.checkpoint.state ?? {};
   if (container.path.length === 0) return { children: stateChildren(values, state), isList: false };
   const value = valueAt(values, state, container.path);
@@ -91,7 +70,7 @@ function scopesOf({ session, variables }: Context, frameId = 1): DebugProtocol.S
     {
       name: "State",
       presentationHint: "locals",
-      variablesReference: variables.add({ frameId, path: [] }),
+      variablesReference: variables.add({ frameId, path: [], checkpointId: position.at(-1)?.checkpoint.id }),
       expensive: false,
     },
     ...others.map(([name, children]) => ({ name, variablesReference: variables.add({ children }), expensive: false })),
@@ -100,7 +79,7 @@ function scopesOf({ session, variables }: Context, frameId = 1): DebugProtocol.S
 
 function parseValue(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return parseTypedJson(text);
   } catch (error) {
     throw adapterErrors.valueNotJson(messageOf(error));
   }
@@ -110,9 +89,9 @@ const frame = { frameId: z.number().optional() };
 const reference = { variablesReference: z.number() };
 
 export const variableHandlers: Handlers = {
-  scopes: reading(z.object(frame), (context, { frameId }) => ({ scopes: scopesOf(context, frameId) })),
+  scopes: handler(z.object(frame), (context, { frameId }) => ({ scopes: scopesOf(context, frameId) })),
 
-  variables: reading(
+  variables: handler(
     z.object({
       ...reference,
       filter: z.string().optional(),
@@ -128,21 +107,31 @@ export const variableHandlers: Handlers = {
     },
   ),
 
-  setVariable: changing(
+  setVariable: handler(
     z.object({ ...reference, name: z.string(), value: z.string() }),
     async (context, { variablesReference, name, value }) => {
       const container = context.variables.get(variablesReference);
       if (!("path" in container) || container.frameId !== 1) throw adapterErrors.readOnlyVariable();
       const key = childrenIn(context, container).isList ? Number(name) : name;
-      await context.controls.edit(replaceValue([...container.path, key], parseValue(value)));
+      const { session, variables } = context;
+      const { checkpointId } = container;
+      await perform(session, "langgraph/setValue", {
+        path: [...container.path, key],
+        value: parseValue(value),
+        checkpointId,
+      });
+      variables.carryOver(checkpointId, session.scene().position.at(-1)?.checkpoint.id);
       const child = childrenIn(context, container).children.find((candidate) => candidate.key === key);
       return child ? variableOf(context, child, container) : { value };
     },
   ),
 
-  evaluate: reading(z.object({ ...frame, expression: z.string() }), async (context, { expression, frameId }) => {
+  evaluate: handler(z.object({ ...frame, expression: z.string() }), async (context, { expression, frameId }) => {
     const { session } = context;
-    const { result } = await session.evaluate(expression, levelOf(session.scene(), frameId)?.checkpoint);
+    const { result } = await perform(session, "evaluate", {
+      expression,
+      checkpointId: levelOf(session.scene(), frameId)?.checkpoint.id,
+    });
     const { value, type, variablesReference, indexedVariables } = variableOf(context, { key: "", read: () => result });
     return { result: value, type, variablesReference, indexedVariables };
   }),

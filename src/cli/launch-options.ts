@@ -1,7 +1,7 @@
 /** The flags that stand for launch attributes. */
 import type { Command } from "commander";
-import { checked } from "../adapter/errors";
 import { launchAttributes, type Launch, type LaunchAttributes } from "../protocol/client/launch";
+import { checked } from "../session/arguments";
 
 export interface LoadOptions {
   cwd?: string;

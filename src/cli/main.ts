@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { Adapter } from "../adapter/adapter";
 import { messageOf } from "../protocol/errors";
+import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
 import { withLoadOptions } from "./launch-options";
 import { run } from "./run";
@@ -25,7 +26,8 @@ program
   .command("dap")
   .description("speak the Debug Adapter Protocol on standard input and output")
   .action(() => {
-    const adapter = new Adapter();
+    const adapter = new Adapter(processLink);
+    adapter.on("ended", () => process.exit(0));
     adapter.start(process.stdin, process.stdout);
     process.stdin.on("end", () => adapter.shutdown());
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => adapter.shutdown());

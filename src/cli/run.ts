@@ -1,12 +1,10 @@
 /** `run`: one turn of a graph, to its first stop. */
-import { once } from "node:events";
-import { END, START } from "../protocol/names";
 import type { HistoryEntry, State } from "../protocol/client/views";
-import { Breakpoints } from "../session/breakpoints";
-import { Controls } from "../session/controls";
+import { END, START } from "../protocol/names";
+import { Debugger } from "../session/debugger";
 import { parseInput } from "../session/input";
-import { stateOf } from "../session/inspect/state";
-import { Session } from "../session/session";
+import { perform } from "../session/operations";
+import { processLink } from "../session/targets/runner-process";
 import { launchOf, type LoadOptions } from "./launch-options";
 import { print, warn } from "./terminal";
 
@@ -28,17 +26,21 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     return text === undefined ? undefined : parseInput(text, `--${flag}`);
   });
   const settings = { recursionLimit, context, configurable, streamTokens: false };
-  const launch = launchOf(graph, options, { input, threadId, storage, ...settings });
-  const session = new Session(launch, new Breakpoints());
-  // Standard output is kept for the result, so that it can be piped.
-  session.on("output", (_category, text) => warn(text));
-  if (!json) session.on("langgraph/checkpoint", printStep);
+  const launch = launchOf(graph, options, { threadId, storage, ...settings });
+  let onStop: () => void;
+  const stopped = new Promise<void>((resolve) => (onStop = resolve));
+  const session = new Debugger(processLink, ({ name, body }) => {
+    // Standard output is kept for the result, so that it can be piped.
+    if (name === "output") warn(body.text);
+    if (name === "langgraph/checkpoint" && !json) printStep(body);
+    if (name === "stopped" && body.cause === "run") onStop();
+  });
   try {
-    await session.open();
-    const stopped = once(session, "stopped");
-    await new Controls(session).send(input, false);
+    await perform(session, "launch", launch);
+    await perform(session, "configurationDone", {});
+    await perform(session, "langgraph/send", { input });
     await stopped;
-    const state = stateOf(session.scene());
+    const state = await perform(session, "langgraph/state", {});
     if (json) print(JSON.stringify(state));
     else printOutcome(state, session.status().description);
     if (state.error) {

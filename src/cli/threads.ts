@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { DEFAULT_STORAGE } from "../protocol/names";
 import type { ThreadSummary } from "../protocol/client/views";
+import { DEFAULT_STORAGE } from "../protocol/names";
 import { explained } from "../store/errors";
 import { Store, STORE_FILE } from "../store/store";
 import { threadErrors } from "../store/threads/errors";

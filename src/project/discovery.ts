@@ -5,7 +5,7 @@ import { CONFIG_NAME, lineAt, parseConfig } from "./config";
 import { nearestFile } from "./files";
 import { scanPython } from "./scan-python";
 import { scanScript } from "./scan-script";
-import { isPython, listedTarget } from "./target";
+import { isPython, listedTarget } from "./graph-place";
 
 export interface FoundGraph {
   name: string;

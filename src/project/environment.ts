@@ -6,7 +6,7 @@ import type { ProjectConfig } from "./config";
 import { errors } from "./errors";
 import { absolute, foldersUp, isFile, readText } from "./files";
 import { pythonDotenv } from "./python-dotenv";
-import { isPython } from "./target";
+import { isPython } from "./graph-place";
 
 interface Place {
   cwd: string;

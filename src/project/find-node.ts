@@ -44,10 +44,10 @@ async function fromLoginShell(folder: string, env: NodeJS.ProcessEnv): Promise<s
   return node && isFile(node) ? node : undefined;
 }
 
-/** What a program prints, however it ends. */
+/** What a program prints, however it ends. Why it cannot start is said when the runner cannot either. */
 function outputOf(program: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
-  return new Promise((resolve) => {
+  return new Promise<string>((resolve) => {
     const options = { cwd, env, timeout: PROBE_TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true } as const;
     execFile(program, args, options, (_error, stdout) => resolve(stdout)).stdin?.end();
-  });
+  }).catch(() => "");
 }

@@ -2,14 +2,14 @@
 import { dirname } from "node:path";
 import type { Launch } from "../protocol/client/launch";
 import { CONFIG_NAME, parseConfig, type ProjectConfig } from "./config";
-import { environmentOf } from "./environment";
+import { environmentOf, type Environment } from "./environment";
 import { errors } from "./errors";
 import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
 import { addToPath, onPath } from "./programs";
 import { redactor } from "./redact";
-import { fileTarget, importPathsOf, isPython, listedTarget, type Target } from "./target";
+import { fileTarget, importPathsOf, isPython, listedTarget, type GraphPlace } from "./graph-place";
 
 /** Paths are absolute. */
 export interface Project {
@@ -26,18 +26,44 @@ export interface Project {
   /** `script` is relative to dist/runner. */
   runtime: { executable: string; args: string[]; script: string };
   warnings: string[];
+  /** Whether langgraph.json and the env files would now give another graph or environment. */
+  hasChanged(): boolean;
 }
 
-type LocatedGraph = Target & { graphId?: string; config?: ProjectConfig };
+type LocatedGraph = GraphPlace & { graphId?: string; config?: ProjectConfig };
 
-export async function resolveProject(launch: Launch): Promise<Project> {
+/** What the project's own files decide. */
+function locate(
+  launch: Launch,
+  warnings: string[],
+): LocatedGraph & Environment & { cwd: string; importPaths: string[] } {
   const cwd = absolute(process.cwd(), launch.cwd ?? ".");
   if (!isFolder(cwd)) throw errors.noFolder(cwd);
   const target = fileTarget(cwd, launch.graph);
-  const { file, exportName, graphId, config } = target ? locateFile(target, cwd) : locateId(launch.graph, cwd);
+  const graph = target ? locateFile(target, cwd) : locateId(launch.graph, cwd);
+  const { file, config } = graph;
+  const importPaths = config ? importPathsOf(config) : [];
+  return { ...graph, ...environmentOf(launch, { cwd, file, config }, warnings), cwd, importPaths };
+}
 
+function outlineOf({ file, exportName, importPaths, env }: ReturnType<typeof locate>): string {
+  return JSON.stringify([file, exportName, importPaths, env]);
+}
+
+export async function resolveProject(launch: Launch): Promise<Project> {
   const warnings: string[] = [];
-  const { env, secrets } = environmentOf(launch, { cwd, file, config }, warnings);
+  const located = locate(launch, warnings);
+  const { cwd, file, exportName, graphId, importPaths, env, secrets } = located;
+  const outline = outlineOf(located);
+  const hasChanged = (): boolean => {
+    try {
+      return outlineOf(locate(launch, [])) !== outline;
+    } catch {
+      // Loading again says what is wrong.
+      return true;
+    }
+  };
+
   const python = isPython(file);
   const executable = launch.runtimeExecutable
     ? chosenRuntime(launch.runtimeExecutable, cwd, env)
@@ -48,8 +74,8 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   addToPath(executable, env);
 
   const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
-  const importPaths = config ? importPathsOf(config) : [];
-  return { cwd, file, exportName, graphId, importPaths, env, redact: redactor(secrets, file), runtime, warnings };
+  const redact = redactor(secrets, file);
+  return { cwd, file, exportName, graphId, importPaths, env, redact, runtime, warnings, hasChanged };
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {
@@ -57,7 +83,7 @@ function nearestConfig(folder: string): ProjectConfig | undefined {
   return path ? parseConfig(path, readText(path)) : undefined;
 }
 
-function locateFile(target: Target, cwd: string): LocatedGraph {
+function locateFile(target: GraphPlace, cwd: string): LocatedGraph {
   if (!isFile(target.file)) throw errors.noFile(target.file);
   const config = nearestConfig(dirname(target.file)) ?? nearestConfig(cwd);
   const listed = (config?.graphs ?? []).flatMap(({ id, target: spec }) => {

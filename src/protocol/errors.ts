@@ -7,6 +7,8 @@ export class UserError extends Error {
     readonly code: string,
     message: string,
     readonly source?: SourceLocation,
+    /** What a client has to ask the user for, before it tries again. */
+    readonly names?: string[],
   ) {
     super(message);
   }

@@ -61,8 +61,6 @@ export const graphDescription = z.object({
   contextSchema: jsonObject.optional(),
   hasCheckpointer: z.boolean(),
   hasStore: z.boolean(),
-  /** The user's own source files that were loaded. */
-  files: z.array(z.string()),
   /** Things to tell the user once, such as a script that invokes its graph at import. */
   warnings: z.array(z.string()),
 });

@@ -1,12 +1,14 @@
 /** Node and data breakpoints, and whether one holds at a checkpoint. */
 import type { LineDebugger } from "../protocol/client/line-debugging";
-import { messageOf } from "../protocol/errors";
 import type { NodePath } from "../protocol/client/views";
+import { messageOf } from "../protocol/errors";
+import { END, START } from "../protocol/names";
 import type { CheckpointRecord } from "../store/records";
 import type { Thread } from "../store/thread";
 import { sameValue } from "./inspect/changes";
+import type { Evaluate } from "./inspect/evaluate";
 import { innermost, turnBack, type Position } from "./position";
-import { pathOf } from "./shapes";
+import { pathOf, type Shapes } from "./shapes";
 import type { Stop } from "./stop";
 
 export interface BreakpointRequest {
@@ -25,10 +27,14 @@ export interface Breakpoint extends BreakpointRequest {
   verdicts: Map<string, boolean>;
 }
 
-type Evaluate = (expression: string, checkpoint: CheckpointRecord) => Promise<{ truthy: boolean }>;
+export interface BreakpointView {
+  id: number;
+  verified: boolean;
+  message?: string;
+}
 
 /** Nothing, for a text that is no count. */
-export function hitTest(text: string): ((hits: number) => boolean) | undefined {
+function hitTest(text: string): ((hits: number) => boolean) | undefined {
   const [, operator = "==", digits] = /^\s*(===?|=|>=?|<=?|%)?\s*(\d+)\s*$/.exec(text) ?? [];
   if (digits === undefined) return undefined;
   const count = Number(digits);
@@ -37,16 +43,35 @@ export function hitTest(text: string): ((hits: number) => boolean) | undefined {
 }
 
 export class Breakpoints {
-  /** The client's debuggers for line breakpoints. */
-  lineDebuggers: LineDebugger[] = [];
-  all: Breakpoint[] = [];
+  private list: Breakpoint[] = [];
+  private debuggers: LineDebugger[] = [];
+  private areOff = false;
   private lastId = 0;
+
+  /** Those that hold. */
+  get all(): Breakpoint[] {
+    return this.areOff ? [] : this.list;
+  }
+
+  /** The client's debuggers for line breakpoints. */
+  get lineDebuggers(): LineDebugger[] {
+    return this.areOff ? [] : this.debuggers;
+  }
+
+  offerLineDebuggers(debuggers: LineDebugger[]): void {
+    this.debuggers = debuggers;
+  }
+
+  /** For Run Without Debugging. */
+  turnOff(areOff: boolean): void {
+    this.areOff = areOff;
+  }
 
   /** Clients send the whole list at each change. One that is still in it keeps its count. */
   replace(reason: Breakpoint["reason"], requests: BreakpointRequest[]): Breakpoint[] {
     const fresh = requests.map((request) => {
       const { path, condition, hitCondition } = request;
-      const kept = this.all.find(
+      const kept = this.list.find(
         (old) =>
           old.reason === reason &&
           old.path === path &&
@@ -55,7 +80,7 @@ export class Breakpoints {
       );
       return kept ?? { ...request, reason, id: ++this.lastId, setAt: new Date().toISOString(), verdicts: new Map() };
     });
-    this.all = [...this.all.filter((other) => other.reason !== reason), ...fresh];
+    this.list = [...this.list.filter((other) => other.reason !== reason), ...fresh];
     return fresh;
   }
 
@@ -95,6 +120,24 @@ export class Breakpoints {
     }
     return undefined;
   }
+}
+
+/** Whether each can hold, and if not, why. There are no `shapes` until the graph is loaded. */
+export function breakpointViews(breakpoints: Breakpoint[], shapes: Shapes | undefined): BreakpointView[] {
+  const paths = shapes?.paths().filter((path) => path !== START && path !== END);
+  function problemOf({ reason, path, hitCondition }: Breakpoint): string | undefined {
+    if (hitCondition?.trim() && !hitTest(hitCondition))
+      return `"${hitCondition}" is no hit count. Write 3, >= 3 or % 3.`;
+    if (!paths) return "The graph is not loaded yet.";
+    if (reason === "data breakpoint" || paths.includes(path)) return undefined;
+    const caller = paths.find((node) => path.startsWith(`${node}/`) && !paths.includes(`${node}/${START}`));
+    if (caller !== undefined) return `It holds once "${caller}" calls a subgraph that has this node.`;
+    return `The graph has no node "${path}". Inside a subgraph, write its path, as in research/tools.`;
+  }
+  return breakpoints.map((breakpoint) => {
+    const message = problemOf(breakpoint);
+    return { id: breakpoint.id, verified: message === undefined, message };
+  });
 }
 
 function isReached(thread: Thread, { reason, path }: Breakpoint, checkpoint: CheckpointRecord): boolean {

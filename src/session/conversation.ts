@@ -1,6 +1,6 @@
 /** Reads a stored list as messages, whether they are LangChain's or plain objects, and pairs tool calls with results. */
-import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
 import type { Message } from "../protocol/client/views";
+import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
 import type { Values } from "../store/values";
 import { fieldsOf, isObject, isTagged } from "../values/forms";
 

@@ -4,19 +4,30 @@ import { UserError } from "../protocol/errors";
 const list = (names: string[]): string => names.join(", ") || "none";
 
 export const sessionErrors = {
-  runtimeMissing: (executable: string, cause: string) =>
-    new UserError(
-      "runtime-missing",
-      `Cannot start ${executable} (${cause}). Install it, or name another with the "runtimeExecutable" attribute.`,
-    ),
-  runnerEnded: (how: string, output: string) =>
-    new UserError(
-      "runner-ended",
-      `The graph's process ${how}. Look in its output for a crash or a call to exit, then run again.${output && `\n${output}`}`,
-    ),
   runnerProtocol: (cause: string) =>
     new UserError("runner-protocol", `The graph's process sent a damaged message (${cause}). Run again to restart it.`),
   running: () => new UserError("running", "The graph is running. Pause it first."),
+  movedOn: () =>
+    new UserError(
+      "moved-on",
+      "The thread is no longer where this was asked for, so nothing was done. Go back to that checkpoint, or do it again from here.",
+    ),
+  closed: () => new UserError("cancelled", "The debug session was stopped."),
+  notLaunched: () =>
+    new UserError("not-launched", "No graph is loaded yet. Send a launch request, and wait for its response."),
+  notConfigured: () => new UserError("not-configured", "Nothing runs before configurationDone. Send that first."),
+  launchedTwice: () => new UserError("launched-twice", "This session already has a graph. Start another session."),
+  badArguments: (request: string, problems: string[]) =>
+    new UserError("bad-arguments", `Cannot use these arguments of ${request}. Correct ${problems.join("; ")}.`),
+  needsCredentials: (names: string[]) =>
+    new UserError(
+      "needs-credentials",
+      `Credentials are never stored, and the turn's settings had some: ${list(names)}. Give them again, in the launch's settings or with langgraph/credentials.`,
+      undefined,
+      names,
+    ),
+  noSuchCredential: (name: string, names: string[]) =>
+    new UserError("no-such-credential", `The turn has no credential ${name}. It has: ${list(names)}.`),
   emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send an input first."),
   unknownThread: (id: string) => new UserError("unknown-thread", `This graph has no thread ${id}. Check the id.`),
   unknownCheckpoint: (id: string) =>
@@ -85,5 +96,6 @@ export const sessionErrors = {
       "unknown-message",
       `"${key}" has no message ${id} at this checkpoint. Read the state again for its ids.`,
     ),
-  nothingToUndo: () => new UserError("nothing-to-undo", "The cursor is not at an edit. Rewind to go further back."),
+  nothingToUndo: () =>
+    new UserError("nothing-to-undo", "The cursor is not at an edit that still stands. Rewind to go further back."),
 };

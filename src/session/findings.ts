@@ -1,13 +1,11 @@
 /** Finds what a step or an edit has newly got wrong. */
 import { START } from "../protocol/names";
-import type { Hash, Value } from "../protocol/values";
-import type { ValuePath } from "../protocol/client/views";
+import type { Hash } from "../protocol/values";
 import type { CheckpointRecord, Execution } from "../store/records";
 import type { Values } from "../store/values";
-import { listItems } from "../values/blobs";
-import { fieldsOf, isListNode, isTagged } from "../values/forms";
 import { conversationItems, entriesOf, isLatest, messageType, pair } from "./conversation";
 import { changedKeys, sharedPrefix } from "./inspect/changes";
+import { firstLossy } from "./inspect/lossy";
 import { pathText } from "./inspect/tree";
 import type { Shapes } from "./shapes";
 
@@ -42,36 +40,6 @@ export function findingsOf(values: Values, shapes: Shapes, step: Step): Found[] 
     ...finding,
     source: finding.node === undefined ? undefined : shapes.node(graphPath, finding.node)?.source,
   }));
-}
-
-export function lossyKeys(values: Values, state: State): string[] {
-  return Object.keys(state).filter((key) => firstLossy(values, values.read(state[key]!)));
-}
-
-interface Lossy {
-  path: ValuePath;
-  label: string;
-}
-
-/** By the parsed blob, so that the unchanged part of a long list is searched once. */
-const searched = new WeakMap<object, Lossy | undefined>();
-
-export function firstLossy(values: Values, value: Value): Lossy | undefined {
-  if (typeof value !== "object" || value === null) return undefined;
-  if (!searched.has(value)) searched.set(value, search(values, value));
-  return searched.get(value);
-}
-
-function search(values: Values, value: Value & object): Lossy | undefined {
-  if (isTagged(value) && value.lossy) return { path: [], label: value.label ?? value.$lg };
-  if (isTagged(value) && !value.fields) return firstLossy(values, value.value ?? null);
-  if (isListNode(value) && !value.refs.some((ref) => firstLossy(values, values.read(ref)))) return undefined;
-  const list = isListNode(value) ? listItems(value, values.read).map(values.read) : value;
-  for (const [key, member] of Array.isArray(list) ? list.entries() : Object.entries(fieldsOf(list) ?? {})) {
-    const inside = firstLossy(values, member);
-    if (inside) return { ...inside, path: [key, ...inside.path] };
-  }
-  return undefined;
 }
 
 /** One finding for a key, when it first holds such a value. */

@@ -2,6 +2,7 @@
 import { messageOf } from "../protocol/errors";
 import type { GraphDescription, GraphShape } from "../protocol/graph";
 import { MAX_VALUE_DEPTH } from "../protocol/limits";
+import { parseTypedJson } from "../protocol/typed-json";
 import type { Json } from "../protocol/values";
 import { isObject } from "../values/forms";
 import { sessionErrors } from "./errors";
@@ -11,7 +12,7 @@ const PREVIEW_LENGTH = 80;
 export function parseInput(text: string, subject = "The input"): Json {
   try {
     // Trimming drops the BOM of a file that the shell has pasted in.
-    return JSON.parse(text.trim()) as Json;
+    return parseTypedJson(text.trim());
   } catch (error) {
     throw sessionErrors.inputNotJson(subject, messageOf(error));
   }

@@ -1,6 +1,6 @@
 /** Where a checkpoint stands: inside which subgraphs, and at the end of which way through the thread. */
-import type { Json } from "../protocol/values";
 import type { InterruptView } from "../protocol/client/views";
+import type { Json } from "../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../store/records";
 import type { Thread } from "../store/thread";
 import { isObject } from "../values/forms";

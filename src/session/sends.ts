@@ -1,7 +1,7 @@
 /** The pending `Send`s in a checkpoint's `__pregel_tasks` channel. */
 import type { Hash, ListNode, Tagged, Value } from "../protocol/values";
 import type { Values } from "../store/values";
-import { type BlobSink, listItems, writeBlob, writeList } from "../values/blobs";
+import { listItems, writeBlob, writeList, type BlobSink } from "../values/blobs";
 import { isListNode, isTagged } from "../values/forms";
 
 export const SENDS_CHANNEL = "__pregel_tasks";

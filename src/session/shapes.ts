@@ -1,7 +1,7 @@
 /** The graph's structure as a thread knows it: what the code declares, and what the thread's runs have shown. */
-import { END } from "../protocol/names";
-import type { GraphShape, ShapeNode } from "../protocol/graph";
 import type { NodePath } from "../protocol/client/views";
+import type { GraphShape, ShapeNode } from "../protocol/graph";
+import { END } from "../protocol/names";
 import type { ThreadDetails } from "../store/records";
 
 export function pathOf(graphPath: string[], ...names: string[]): NodePath {

@@ -1,17 +1,12 @@
 /** LangGraph's checkpoints and pending writes, kept by its own `SqliteSaver`, with hashes in place of values. */
 import type { CheckpointMetadata, CheckpointTuple, SerializerProtocol } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
-import type { HostParams, WireTuple } from "../protocol/runner/methods";
 import type { WireCheckpoint } from "../protocol/runner/events";
+import type { HostParams, WireTuple } from "../protocol/runner/methods";
 import type { Hash, JsonObject } from "../protocol/values";
 import { writesByTask } from "../values/writes";
 import type { Database } from "./database";
-
-export interface RowAddress {
-  threadId: string;
-  namespace: string;
-  checkpointId?: string;
-}
+import type { RowAddress } from "./rows";
 
 /** Rows hold only hashes and versions. The stock serialiser would also revive classes that a row names. */
 const plainJson: SerializerProtocol = {

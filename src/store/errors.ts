@@ -27,6 +27,11 @@ export const storeErrors = {
       "store-unwritable",
       `Cannot write to ${file} (${cause}). Free some space or allow writing, ${ELSEWHERE}.`,
     ),
+  busy: (file: string) =>
+    new UserError(
+      "store-busy",
+      `${file} is busy: another process has held it for too long. Close the program that has it open, then try again.`,
+    ),
   noDriver: (cause: string) =>
     new UserError(
       "no-sqlite",
@@ -56,6 +61,7 @@ export function isNoDatabase(error: unknown): boolean {
 /** Explains a fault of the file or the disk, and leaves any other error as it is. */
 export function explained(error: unknown, file: string): unknown {
   const code = resultCode(error);
+  if (code === BUSY) return storeErrors.busy(file);
   // The statements are fixed, so a plain error means that a table or a column is not as it was made.
   if (code === ERROR || code === CORRUPT || code === NOTADB) return storeErrors.damaged(file, messageOf(error));
   const isSystemError = error instanceof Error && "syscall" in error;

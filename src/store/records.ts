@@ -1,9 +1,9 @@
 /** The JSON records in the store. They are part of its format: a change must still read the old ones. */
+import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "../protocol/client/views";
 import type { GraphError, GraphShape } from "../protocol/graph";
-import type { GateTask, HostParams } from "../protocol/runner/methods";
 import type { CallEvent } from "../protocol/runner/events";
+import type { GateTask, HostParams } from "../protocol/runner/methods";
 import type { Hash, Json, JsonObject } from "../protocol/values";
-import type { Finding, HistoryEntry, NodePath, TaskStatus } from "../protocol/client/views";
 
 export interface PendingTask extends GateTask {
   input?: Hash;
@@ -33,6 +33,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   /** It is in a subgraph that LangGraph cannot resume. */
   stateless?: boolean;
   forced?: boolean;
+  /** Of an undo: the earlier checkpoint that it is like again. */
+  restores?: string;
   findings: Omit<Finding, "checkpointId">[];
 }
 
@@ -45,6 +47,10 @@ export interface TaskRecord extends PendingTask {
   /** The nodes that it sent the run to. */
   targets?: string[];
   interrupts?: Hash;
+  /** Set by an edit: where it asked, and what, before the questions followed the edit or went out of date. */
+  asked?: { checkpointId: string; interrupts: Hash; input?: Hash };
+  /** `unsure`: what it read has been edited since it asked. `wrong`: its question quotes a value that is gone. */
+  outdated?: "unsure" | "wrong";
   /** Answers, by interrupt id, that LangGraph has not yet saved with the task's writes. */
   answers?: JsonObject;
   /** Every answer that its interrupts have had, in order. */
@@ -89,6 +95,20 @@ export type CallRecord = Omit<CallEvent, "kind" | "taskId"> & {
   /** Its task's step, name and place among its namesakes, in each graph around it. */
   slot?: string;
 };
+
+/** One input and all that followed from it, on any branch. */
+export interface TurnRecord {
+  /** Of the root checkpoint that took the input. */
+  id: string;
+  input?: Hash;
+  /** With `HIDDEN` for each credential. It and the next two are unknown for a turn from format 1 or an application. */
+  settings?: TurnSettings;
+  /** The graph's shape when the turn began, as the `meta` of a tagged value. */
+  shape?: Hash;
+  fingerprint?: string;
+  /** Oldest first. `executionId` is the go at the root's step that got the answer, which tells its branch. */
+  answers: { executionId: string; node: NodePath; value: Json }[];
+}
 
 export interface ThreadPosition {
   /** The checkpoint at which the thread opens. */

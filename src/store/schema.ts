@@ -1,16 +1,17 @@
 /** The store's tables, but for `checkpoints` and `writes`, which are `SqliteSaver`'s. docs/store.md describes them. */
 import type { Database } from "./database";
 import { storeErrors } from "./errors";
+import { migrateStore } from "./migration";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** "LGDB" */
 export const APPLICATION_ID = 0x4c474442;
 
 /** The tables whose `thread` column ties their rows to a thread. */
-export const THREAD_TABLES = ["timeline", "executions", "calls", "thread_blobs", "inputs"];
+export const THREAD_TABLES = ["turns", "timeline", "executions", "calls", "thread_blobs", "inputs"];
 
-const TABLES = `
+const FORMAT_1_TABLES = `
 CREATE TABLE threads (
   key INTEGER PRIMARY KEY AUTOINCREMENT,
   graph TEXT NOT NULL,
@@ -37,28 +38,39 @@ CREATE TABLE store_items (
   PRIMARY KEY (graph, namespace, key)
 );
 PRAGMA application_id = ${APPLICATION_ID};
-PRAGMA user_version = ${FORMAT_VERSION};
 `;
 
-/** Only reads, so that a file that is refused stays as it was. */
-function isBlank(database: Database): boolean {
+const FORMAT_2_TABLES = `
+  CREATE TABLE turns (
+    seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (thread, id)
+  );
+`;
+
+/** Zero for a blank file. Only reads, so that a file that is refused stays as it was. */
+function formatOf(database: Database): number {
   const { application, version, tables } = database
     .prepare<{ application: number; version: number; tables: number }>(
       `SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_schema) AS tables
        FROM pragma_application_id, pragma_user_version`,
     )
     .get()!;
-  if (tables === 0 && version === 0) return true;
+  if (tables === 0 && version === 0) return 0;
   if (version > FORMAT_VERSION) throw storeErrors.newer(database.file, version);
   if (application !== APPLICATION_ID) throw storeErrors.damaged(database.file, "it is another program's database");
-  return false;
+  return version;
 }
 
+/** In one transaction, so that a process which is killed on the way leaves the old format, whole. */
 export function ensureSchema(database: Database): void {
-  if (!isBlank(database)) return;
-  database.pragma("auto_vacuum = INCREMENTAL");
+  const found = formatOf(database);
+  if (found === FORMAT_VERSION) return;
+  if (found === 0) database.pragma("auto_vacuum = INCREMENTAL");
   database.exec("BEGIN IMMEDIATE");
   // Another process may have been quicker.
-  if (isBlank(database)) database.exec(TABLES);
+  const format = formatOf(database);
+  if (format < 1) database.exec(FORMAT_1_TABLES);
+  if (format < 2) database.exec(FORMAT_2_TABLES);
+  if (format === 1) migrateStore(database);
+  database.pragma(`user_version = ${FORMAT_VERSION}`);
   database.exec("COMMIT");
 }

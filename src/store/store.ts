@@ -2,12 +2,13 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import type { ThreadSummary } from "../protocol/client/views";
 import type { StoreItem } from "../protocol/runner/events";
 import type { Json } from "../protocol/values";
-import type { ThreadSummary } from "../protocol/client/views";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";
+import { sweepLocks } from "./lock";
 import { ensureSchema } from "./schema";
 import { Values } from "./values";
 
@@ -114,7 +115,10 @@ export class Store {
   }
 
   close(): Promise<void> {
-    return this.oneAtATime(() => this.database.close());
+    return this.oneAtATime(() => {
+      this.database.close();
+      sweepLocks(this.folder);
+    });
   }
 
   private rollBack(): void {

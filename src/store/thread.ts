@@ -1,11 +1,12 @@
 /** One thread's records, held in memory and written through to the store. */
 import type { Hash, Value } from "../protocol/values";
 import { writeBlob, type BlobSink } from "../values/blobs";
-import type { RowAddress } from "./checkpoints";
 import { storeErrors } from "./errors";
 import { lockThread } from "./lock";
-import type { CallRecord, CheckpointRecord, Execution, ThreadDetails, ThreadPosition } from "./records";
+import type { CallRecord, CheckpointRecord, Execution, ThreadDetails, ThreadPosition, TurnRecord } from "./records";
+import { channelsIn, recordsIn, type RowAddress } from "./rows";
 import type { Store } from "./store";
+import { turnIdOf } from "./turns";
 import type { Values } from "./values";
 
 interface ThreadRow {
@@ -18,6 +19,7 @@ interface ThreadRow {
 export class Thread {
   /** Oldest first. */
   readonly checkpoints = new Map<string, CheckpointRecord>();
+  readonly turns = new Map<string, TurnRecord>();
   readonly calls = new Map<string, CallRecord>();
   readonly values: Values;
   position: ThreadPosition = {};
@@ -27,6 +29,7 @@ export class Thread {
   key = 0;
   private readonly executions = new Map<string, Execution>();
   private readonly lastExecutions = new Map<string, Execution>();
+  private readonly turnIds = new Map<string, string | undefined>();
   private readonly unsaved = new Set<Execution>();
   private unlock?: () => void;
   private loadedVersion?: number;
@@ -40,12 +43,17 @@ export class Thread {
     this.refresh();
   }
 
-  /** Reads what another process has written since. A thread's writer has nothing to catch up with. */
+  /** Reads what another process has written since. Of a thread that this one writes, that can only be the name. */
   refresh(): void {
-    if (this.unlock) return;
     const version = this.store.database.prepare<{ data_version: number }>("PRAGMA data_version").get()!.data_version;
-    if (version !== this.loadedVersion) this.load();
+    if (version === this.loadedVersion) return;
+    if (this.isClaimed) this.name = this.row()?.name ?? undefined;
+    else this.load();
     this.loadedVersion = version;
+  }
+
+  get isClaimed(): boolean {
+    return this.unlock !== undefined;
   }
 
   /** Makes this process the thread's writer until `release`. */
@@ -75,6 +83,15 @@ export class Thread {
       this.load();
       throw error;
     }
+  }
+
+  turnOf(checkpointId: string | undefined): TurnRecord | undefined {
+    return this.turns.get(this.turnIds.get(checkpointId ?? "") ?? "");
+  }
+
+  /** Every channel of a checkpoint, LangGraph's own too. */
+  channelsOf({ id, namespace }: CheckpointRecord): Record<string, Hash> {
+    return channelsIn(this.store.database, this.address(namespace, id));
   }
 
   checkpoint(id: string): CheckpointRecord {
@@ -111,7 +128,13 @@ export class Thread {
 
   addCheckpoint(record: CheckpointRecord): void {
     this.sql("INSERT INTO timeline (thread, record) VALUES (?, ?)", this.key, JSON.stringify(record));
-    this.checkpoints.set(record.id, record);
+    this.indexCheckpoint(record);
+  }
+
+  /** Adds the turn, or replaces its record. */
+  putTurn(turn: TurnRecord): void {
+    this.putRecord("turns", turn);
+    this.turns.set(turn.id, turn);
   }
 
   addExecution(execution: Execution): void {
@@ -155,15 +178,28 @@ export class Thread {
   }
 
   private saveExecutions(): void {
-    for (const execution of this.unsaved) {
-      this.sql(
-        "INSERT INTO executions (thread, id, record) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
-        this.key,
-        execution.id,
-        JSON.stringify(execution),
-      );
-    }
+    for (const execution of this.unsaved) this.putRecord("executions", execution);
     this.unsaved.clear();
+  }
+
+  private putRecord(table: string, record: { id: string }): void {
+    this.sql(
+      `INSERT INTO ${table} (thread, id, record) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record`,
+      this.key,
+      record.id,
+      JSON.stringify(record),
+    );
+  }
+
+  private indexCheckpoint(record: CheckpointRecord): void {
+    this.checkpoints.set(record.id, record);
+    this.turnIds.set(record.id, turnIdOf(record, this.turnIds));
+  }
+
+  private row(): ThreadRow | undefined {
+    return this.store.database
+      .prepare<ThreadRow>("SELECT * FROM threads WHERE graph = ? AND id = ?")
+      .get(this.graph, this.id);
   }
 
   private index(execution: Execution): void {
@@ -171,26 +207,27 @@ export class Thread {
     this.lastExecutions.set(execution.checkpointId, execution);
   }
 
+  /** An execution that is as on disk stays the same object, because a held run goes on writing to it. */
   private load(): void {
     const { database } = this.store;
-    const records = <Record>(table: string): Record[] =>
-      database
-        .prepare<{ record: string }>(`SELECT record FROM ${table} WHERE thread = ? ORDER BY seq`)
-        .all(this.key)
-        .map(({ record }) => JSON.parse(record) as Record);
-    for (const held of [this.checkpoints, this.calls, this.executions, this.lastExecutions, this.unsaved]) held.clear();
+    const records = <Stored>(table: string): Stored[] => recordsIn(database, table, this.key);
+    const known = new Map(this.executions);
+    const { checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved } = this;
+    for (const held of [checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved]) held.clear();
     // A savepoint makes the reads one snapshot, inside a transaction or outside.
     database.exec("SAVEPOINT reading");
     try {
-      const row = database
-        .prepare<ThreadRow>("SELECT * FROM threads WHERE graph = ? AND id = ?")
-        .get(this.graph, this.id);
+      const row = this.row();
       this.key = row?.key ?? 0;
       this.name = row?.name ?? undefined;
       this.position = JSON.parse(row?.position ?? "{}") as ThreadPosition;
       this.details = JSON.parse(row?.details ?? "{}") as ThreadDetails;
-      for (const record of records<CheckpointRecord>("timeline")) this.checkpoints.set(record.id, record);
-      for (const execution of records<Execution>("executions")) this.index(execution);
+      for (const record of records<CheckpointRecord>("timeline")) this.indexCheckpoint(record);
+      for (const turn of records<TurnRecord>("turns")) this.turns.set(turn.id, turn);
+      for (const stored of records<Execution>("executions")) {
+        const kept = known.get(stored.id);
+        this.index(kept && JSON.stringify(kept) === JSON.stringify(stored) ? kept : stored);
+      }
       for (const call of records<CallRecord>("calls")) this.calls.set(call.id, call);
     } catch (error) {
       throw error instanceof SyntaxError ? storeErrors.damaged(database.file, error.message) : error;

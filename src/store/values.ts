@@ -10,10 +10,21 @@ const CACHED_CHARACTERS = 48_000_000;
 const CACHED_LISTS = 16;
 
 export class Values {
-  private readonly parsed = new LRUCache<Hash, { value: Value }>({ maxSize: CACHED_CHARACTERS });
+  private readonly parsed: LRUCache<Hash, { value: Value }>;
   private readonly flattened = new LRUCache<object, Hash[]>({ max: CACHED_LISTS });
 
-  constructor(private readonly database: Database) {}
+  /** `over`: blobs that are not yet stored, and the values that they are laid over. */
+  constructor(
+    private readonly database: Database,
+    private readonly over?: { blobs: Map<Hash, string>; base: Values },
+  ) {
+    this.parsed = over?.base.parsed ?? new LRUCache({ maxSize: CACHED_CHARACTERS });
+  }
+
+  /** Also reads these blobs, which may still be added to. */
+  with(blobs: Map<Hash, string>): Values {
+    return new Values(this.database, { blobs, base: this });
+  }
 
   /** What it returns is shared: do not change it. */
   readonly read = (hash: Hash): Value => {
@@ -66,6 +77,8 @@ export class Values {
   }
 
   private text(hash: Hash): string {
+    const unstored = this.over?.blobs.get(hash);
+    if (unstored !== undefined) return unstored;
     const row = this.database.prepare<{ text: string }>("SELECT text FROM blobs WHERE hash = ?").get(hash);
     if (!row) throw storeErrors.damaged(this.database.file, "a value is missing");
     return row.text;

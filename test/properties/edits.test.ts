@@ -83,6 +83,9 @@ async function edit(client: Debugger, key: string, before: Message[], { kind, ch
   }
 }
 
+/** By checkpoint: the conversations that one undo after another must bring back, the nearest last. */
+const undoable = new Map<string, Message[][]>();
+
 async function make(client: Debugger, key: string, move: Move): Promise<void> {
   const before = await client.state();
   const history = await client.history();
@@ -91,14 +94,19 @@ async function make(client: Debugger, key: string, move: Move): Promise<void> {
     const written = history.filter(({ step }) => step > 0);
     return void (await client.go("langgraph/rewind", { checkpointId: written[move.choice % written.length]!.id }));
   }
-  const { source, parentId } = history.find(({ id }) => id === before.checkpointId)!;
+  const earlier = undoable.get(before.checkpointId!) ?? [];
   let expected = listIn(before, key);
-  if (move.kind === "undo" && source === "update") {
+  if (move.kind === "undo" && earlier.length === 0) {
+    await expect(client.request("langgraph/undo", {})).rejects.toThrow("not at an edit");
+  } else if (move.kind === "undo") {
     await client.go("langgraph/undo", {});
-    expected = listIn(await client.state(parentId!), key);
+    expected = earlier.at(-1)!;
   } else if (expected.length > 0) expected = await edit(client, key, expected, move);
 
   const after = await client.state();
+  if (after.checkpointId !== before.checkpointId) {
+    undoable.set(after.checkpointId!, move.kind === "undo" ? earlier.slice(0, -1) : [...earlier, listIn(before, key)]);
+  }
   expect(contentsOf(listIn(after, key))).toEqual(contentsOf(expected));
   expectPaired(listIn(after, key));
   expect(pendingIn(after)).toEqual(pendingIn(before));

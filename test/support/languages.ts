@@ -1,23 +1,14 @@
-/** What differs between the runners in the protocol suite. Fixtures are twins with the same export names. */
+/** Both languages in the protocol suite. Fixtures are twins with the same export names. */
 import { join } from "node:path";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { Json } from "../../src/protocol/values";
 import { ROOT, scratchFolder, startDebugger, type Debugger } from "./dap";
+import type { Language } from "./language";
 import { PYTHON } from "./python";
 
-export const FIXTURES = join(ROOT, "test/fixtures");
+export type { Language };
 
-export interface Language {
-  name: string;
-  extension: string;
-  launch: Partial<LaunchAttributes>;
-  /** An expression for the length of a list in the state. */
-  lengthOf(key: string): string;
-  /** An expression that adds an item to a list in the state. */
-  append(key: string): string;
-  /** How the language prints `true` and `false`. */
-  text(value: boolean): string;
-}
+export const FIXTURES = join(ROOT, "test/fixtures");
 
 export const LANGUAGES: Language[] = [
   {

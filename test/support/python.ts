@@ -1,6 +1,6 @@
 /** Python in the protocol suite, on the version of langgraph that scripts/python-env.mjs has chosen. */
 import { pythonInterpreter } from "../../scripts/python-env.mjs";
-import type { Language } from "./languages";
+import type { Language } from "./language";
 
 export { chosenVersion as langgraphVersion } from "../../scripts/python-env.mjs";
 

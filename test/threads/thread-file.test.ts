@@ -18,7 +18,7 @@ import { FIXTURES } from "../support/languages";
 
 /** Written by format 1, which every later version must read. */
 const text = readFileSync(join(FIXTURES, "application/format-1.langgraph-thread.json"), "utf8");
-const original = JSON.parse(text).thread;
+const original = JSON.parse(JSON.stringify(parseThreadFile("t.json", text)));
 const runs = { numRuns: Number(process.env.THREAD_FILE_RUNS ?? 400), seed: Number(process.env.THREAD_FILE_SEED ?? 1) };
 
 const folder = mkdtempSync(join(tmpdir(), "lgd-test-"));
@@ -69,10 +69,11 @@ test("the file of format 1 opens, at its questions", async () => {
 });
 
 test("an error's place and stack point into the folder that it is imported to", async () => {
-  const content = read(text)!;
+  const { thread } = JSON.parse(text);
   const source = { path: "C:\\work\\src\\graph.ts", line: 3 };
-  content.executions[0]!.error = { name: "Error", message: "no", stack: "at C:\\work\\src\\graph.ts:3", source };
-  const { graph, id } = await importThread(store, { ...content, id: "failed", folder: "C:\\work" }, folder);
+  thread.executions[0].error = { name: "Error", message: "no", stack: "at C:\\work\\src\\graph.ts:3", source };
+  const content = read(threadFileText({ ...thread, folder: "C:\\work" }).replace('"version":2', '"version":1'))!;
+  const { graph, id } = await importThread(store, { ...content, id: "failed" }, folder);
   expect(new Thread(store, graph, id).execution(content.executions[0]!.id).error).toMatchObject({
     stack: expect.stringContaining(`at ${folder}`),
     source: { path: join(folder, "src", "graph.ts"), line: 3 },
@@ -80,8 +81,8 @@ test("an error's place and stack point into the folder that it is imported to", 
 });
 
 test("a newer file and one that is cut short are refused as such", () => {
-  expect(() => parseThreadFile("t.json", text.replace('"version":1', '"version":2'))).toThrow(
-    "t.json was written by a newer version of the debugger (format 2). Update the debugger.",
+  expect(() => parseThreadFile("t.json", text.replace('"version":1', '"version":3'))).toThrow(
+    "t.json was written by a newer version of the debugger (format 3). Update the debugger.",
   );
   expect(() => parseThreadFile("t.json", text.slice(0, -100))).toThrow("t.json is damaged (it is cut short");
 });

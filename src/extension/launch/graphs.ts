@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { CONFIG_NAME } from "../../project/config";
 import { graphOfFile, graphsInConfig, graphsInSource, type FoundGraph } from "../../project/discovery";
-import { fileTarget } from "../../project/target";
+import { fileTarget } from "../../project/graph-place";
 
 const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
 const NOT_THE_USERS = "**/{node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next}/**";

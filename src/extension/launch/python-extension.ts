@@ -1,6 +1,6 @@
 /** Asks the Python extension, where it is installed, which interpreter the user has chosen. */
 import * as vscode from "vscode";
-import { fileTarget, isPython } from "../../project/target";
+import { fileTarget, isPython } from "../../project/graph-place";
 import { graphNamedBy } from "./graphs";
 
 /** The part of @vscode/python-extension's API that is used. */

@@ -282,14 +282,20 @@ export interface InputForm {
   context?: JsonObject;
 }
 
+export interface TurnSettings {
+  recursionLimit?: number;
+  configurable?: JsonObject;
+  context?: JsonObject;
+}
+
 /** One input and all that followed from it. */
 export interface TurnView {
   /** Of the checkpoint that took the input. */
   id: string;
   startedAt: string;
   input: Json;
-  /** A credential shows as `[hidden]`. Turns that were imported or stored by version 0.1 have no settings. */
-  settings?: { recursionLimit?: number; configurable?: JsonObject; context?: JsonObject };
+  /** A credential shows as `[hidden]`. Turns that were imported or stored in format 1 have no settings. */
+  settings?: TurnSettings;
   /** On any of its branches, oldest first. */
   answers: { checkpointId: string; node: NodePath; value: Json }[];
   /** Equal for turns that began on the same code. */

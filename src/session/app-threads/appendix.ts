@@ -4,14 +4,14 @@
  */
 import type { SourceTuple } from "../../protocol/runner/app-threads";
 import type { Blobs, Hash, JsonObject, Value } from "../../protocol/values";
+import { hashesOf } from "../../store/checkpoints";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { writeBlob } from "../../values/blobs";
 import { fieldsOf, isTagged, mapValues } from "../../values/forms";
-import { hashesOf } from "../../store/checkpoints";
 import { innerExecutions, interruptsOf, isFinished, keepsResults, tasksAt, type Position } from "../position";
 import { isKept } from "../run/executions";
-import type { RunnerProcess } from "../targets/runner-process";
+import type { RunnerConnection } from "../targets/runner-connection";
 import { idAfter } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
 import { versionsIn } from "./import";
@@ -27,7 +27,7 @@ export class AppendixBuilder {
 
   constructor(
     private readonly thread: Thread,
-    private readonly runner: RunnerProcess,
+    private readonly runner: RunnerConnection,
     private readonly copy: SourceCopy,
   ) {
     this.lastId = copy.checkpoints.at(-1)!.checkpoint.id;

@@ -1,12 +1,14 @@
 /** What a user can do with an application's threads: list them, import one, and apply the cursor to it. */
 import { resolve } from "node:path";
-import { isPython } from "../../project/target";
+import { isPython } from "../../project/graph-place";
+import type { SourceChange } from "../../protocol/client/app-threads";
 import type { ResponseBodies } from "../../protocol/client/requests";
 import { GRAPH_SOURCE } from "../../protocol/names";
-import type { SourceChange } from "../../protocol/client/app-threads";
-import { Thread } from "../../store/thread";
-import { sessionErrors } from "../errors";
-import type { Session } from "../session";
+import type { Thread } from "../../store/thread";
+import { moveTo } from "../moves";
+import type { Planner, Planning } from "../plan";
+import { checkpointOf, checkResumable } from "../scene";
+import type { Target } from "../targets/target";
 import { AppendixBuilder } from "./appendix";
 import { nameOf, sourceErrors } from "./errors";
 import { FileSource } from "./file-source";
@@ -15,50 +17,38 @@ import { recordCopy } from "./import";
 import { changeOf } from "./preview";
 import { copyThread, listThreads, type Source, type SourceCopy } from "./thread-source";
 
-async function sourceOf({ graph }: Session, given: string): Promise<Source> {
-  const runner = await graph.runner();
-  const { cwd, file } = graph.project;
+async function sourceOf(target: Target, given: string): Promise<Source> {
+  const runner = await target.runner();
+  const { cwd, file } = target.project;
   if (given !== GRAPH_SOURCE)
     return new FileSource(resolve(cwd, given), runner, isPython(file) ? "Python" : "JavaScript");
-  if (!graph.description.hasCheckpointer) throw sourceErrors.noCheckpointer();
+  if (!target.description.hasCheckpointer) throw sourceErrors.noCheckpointer();
   return new GraphSource(runner);
 }
 
-export async function sourceThreads(
-  session: Session,
-  given: string,
-): Promise<ResponseBodies["langgraph/sourceThreads"]> {
-  return listThreads(await sourceOf(session, given));
+export async function sourceThreads(target: Target, given: string): Promise<ResponseBodies["langgraph/sourceThreads"]> {
+  return listThreads(await sourceOf(target, given));
 }
 
-/** For the launch's `importFrom`. It needs no `threadId` where the source has one thread. */
-export async function importAtLaunch(session: Session): Promise<void> {
-  const { importFrom, threadId } = session.launch;
-  if (importFrom === undefined) return;
-  const source = await sourceOf(session, importFrom);
-  const ids = threadId === undefined ? (await listThreads(source)).threads.map(({ id }) => id) : [threadId];
+type Importer = Pick<Planning, "target" | "tell">;
+
+/** For the launch's `importFrom`, which needs no `threadId` where the source has one thread. */
+export async function onlyThreadOf(target: Target, given: string): Promise<string> {
+  const source = await sourceOf(target, given);
+  const ids = (await listThreads(source)).threads.map(({ id }) => id);
   if (ids.length !== 1) throw sourceErrors.whichThread(source.name, ids);
-  await importFromSource(session, source, ids[0]!);
+  return ids[0]!;
 }
 
-export async function importThread(session: Session, given: string, id: string): Promise<void> {
-  session.stoppedScene();
-  await importFromSource(session, await sourceOf(session, given), id);
-  session.rest();
-}
-
-async function importFromSource(session: Session, source: Source, id: string): Promise<void> {
-  const { store, graph } = session.thread;
+/** Copies the application's thread of the same id, or what is new in it. */
+export async function importInto(thread: Thread, given: string, session: Importer): Promise<void> {
+  const { id } = thread;
+  const source = await sourceOf(session.target, given);
   const copy = await copyThread(source, id);
-  const thread = id === session.thread.id ? session.thread : new Thread(store, graph, id);
   thread.refresh();
   if (copy) {
-    try {
-      const news = await merge(session, thread, source, copy);
-      if (news) session.tell(news);
-    } finally {
-      if (thread !== session.thread) thread.release();
-    }
+    const news = await merge(session.target, thread, source, copy);
+    if (news) session.tell(news);
     for (const what of copy.unread) session.tell(`Not read as the application has it: ${what}.`);
   } else if (thread.details.importedFrom === source.name) {
     session.tell(`Thread ${id} is no longer in ${nameOf(source.name)}. This is the copy that was imported earlier.`);
@@ -70,12 +60,11 @@ async function importFromSource(session: Session, source: Source, id: string): P
       listed?.threads.map((each) => each.id),
     );
   }
-  session.useThread(store, id);
 }
 
 /** With nothing new in the source, the thread stays where the user left it. Returns what to tell them. */
-async function merge(session: Session, thread: Thread, source: Source, copy: SourceCopy): Promise<string | undefined> {
-  const { shape } = session.graph.description;
+async function merge(target: Target, thread: Thread, source: Source, copy: SourceCopy): Promise<string | undefined> {
+  const { shape } = target.description;
   const isNew = thread.details.sourceMark !== copy.mark;
   if (!isNew && thread.details.importedFrom === source.name) return undefined;
   const { channel_values, channel_versions } = copy.head.checkpoint;
@@ -107,30 +96,29 @@ async function merge(session: Session, thread: Thread, source: Source, copy: Sou
     .join(" ");
 }
 
-export async function applyToSource(session: Session, preview = false): Promise<SourceChange> {
-  const { thread } = session.stoppedScene();
-  if (thread.details.importedFrom === undefined) throw sourceErrors.notImported();
-  // What is applied must also be recorded here, so no other session may be writing the thread.
-  if (!preview) thread.claim();
-  const source = await sourceOf(session, thread.details.importedFrom);
-  const copy = await copyThread(source, thread.id);
-  if (!copy || copy.mark !== thread.details.sourceMark) throw sourceErrors.movedOn(source.name, thread.id);
-  if (copy.unread.length > 0) throw sourceErrors.wouldLose(copy.unread);
+export function applyToSource(preview = false): Planner<SourceChange> {
+  return async (planning) => {
+    const { target } = planning;
+    const { thread } = planning.scene();
+    const { importedFrom } = thread.details;
+    if (importedFrom === undefined) throw sourceErrors.notImported();
+    const runner = await target.freshRunner();
+    // What is applied must also be recorded here, so no other session may be writing the thread.
+    const scene = preview ? planning.scene() : planning.claimedScene();
+    const source = await sourceOf(target, importedFrom);
+    const copy = await copyThread(source, thread.id);
+    if (!copy || copy.mark !== thread.details.sourceMark) throw sourceErrors.movedOn(source.name, thread.id);
+    if (copy.unread.length > 0) throw sourceErrors.wouldLose(copy.unread);
+    checkResumable(scene);
+    const result = changeOf(scene, source.name, copy);
+    const appendix = await new AppendixBuilder(thread, runner, copy).build(scene.position);
+    if (preview) return { do: "nothing", result };
+    if (result.isEmpty) return { ...moveTo(checkpointOf(scene).id), result };
 
-  const scene = session.scene();
-  const stateless = scene.position.find(({ checkpoint }) => checkpoint.stateless)?.checkpoint;
-  if (stateless) throw sessionErrors.stateless(stateless.graphPath.at(-1)!);
-  const change = changeOf(scene, source.name, copy);
-  const appendix = await new AppendixBuilder(thread, await session.graph.runner(), copy).build(scene.position);
-  if (preview) return change;
-
-  if (!change.isEmpty) {
     if (!(await source.append(appendix))) throw sourceErrors.movedOn(source.name, thread.id);
-    session.tell(`Applied to thread ${thread.id} in ${nameOf(source.name)}.`);
+    planning.tell(`Applied to thread ${thread.id} in ${nameOf(source.name)}.`);
     const applied = await copyThread(source, thread.id);
-    if (applied) await merge(session, thread, source, applied);
-    session.useThread(thread.store, thread.id);
-  }
-  session.stopAt(session.status().cursorId, { reason: "goto" });
-  return change;
+    if (applied) await merge(target, thread, source, applied);
+    return { do: "reopen", stop: { reason: "goto" }, result };
+  };
 }

@@ -1,10 +1,10 @@
 /** A checkpoints SQLite file as a source. The host reads the rows, as the user's runtime may have no SQLite. */
+import { isFile } from "../../project/files";
 import { messageOf, UserError } from "../../protocol/errors";
 import type { RunnerResult } from "../../protocol/runner/methods";
-import { isFile } from "../../project/files";
 import { isNoDatabase } from "../../store/errors";
 import { SaverFile, type Language } from "../../store/saver-file";
-import type { RunnerProcess } from "../targets/runner-process";
+import type { RunnerConnection } from "../targets/runner-connection";
 import { timeOf } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
 import type { Appendix, Source } from "./thread-source";
@@ -14,7 +14,7 @@ export class FileSource implements Source {
 
   constructor(
     readonly name: string,
-    private readonly runner: RunnerProcess,
+    private readonly runner: RunnerConnection,
     private readonly language: Language,
   ) {}
 

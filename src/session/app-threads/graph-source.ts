@@ -1,8 +1,8 @@
 /** The graph's own checkpointer as a source. The runner reads and writes through the saver's public methods. */
+import type { SourceThread } from "../../protocol/client/app-threads";
 import { messageOf } from "../../protocol/errors";
 import { GRAPH_SOURCE } from "../../protocol/names";
-import type { SourceThread } from "../../protocol/client/app-threads";
-import type { RunnerProcess } from "../targets/runner-process";
+import type { RunnerConnection } from "../targets/runner-connection";
 import { sourceErrors } from "./errors";
 import type { Appendix, Source } from "./thread-source";
 
@@ -12,7 +12,7 @@ const CHECKPOINTS_LISTED = 2000;
 export class GraphSource implements Source {
   readonly name = GRAPH_SOURCE;
 
-  constructor(private readonly runner: RunnerProcess) {}
+  constructor(private readonly runner: RunnerConnection) {}
 
   async list(): ReturnType<Source["list"]> {
     const { checkpoints } = await this.runner.request("listSource", { limit: CHECKPOINTS_LISTED }).catch((error) => {

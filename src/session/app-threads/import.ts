@@ -1,9 +1,10 @@
 /** Records a source's thread as if the debugger had run it. What is on record already stays, so it can be done again. */
-import { START } from "../../protocol/names";
 import type { GraphError, GraphShape } from "../../protocol/graph";
+import { START } from "../../protocol/names";
 import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { beginsTurn } from "../../store/turns";
 import { mapValues } from "../../values/forms";
 import { previewOfInput } from "../input";
 import { awaitsApproval, isFinished } from "../position";
@@ -12,8 +13,8 @@ import { noteEdges, noteSubgraph } from "../run/discoveries";
 import type { LiveTask, Loop } from "../run/loop";
 import { recordOutcome } from "../run/outcome";
 import { nodeOf, Shapes } from "../shapes";
-import type { CopiedCheckpoint, SourceCopy } from "./thread-source";
 import { callerOf, markOfStep, stepsOf, tasksOf, type Step } from "./steps";
+import type { CopiedCheckpoint, SourceCopy } from "./thread-source";
 
 /** Runs inside the thread's transaction, and leaves the thread at the source's newest checkpoint. */
 export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceCopy): Promise<void> {
@@ -55,6 +56,7 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
     const { durationMs, ...record } = recordOf(thread, shapes(), loop, written, gate);
     thread.addCheckpoint({ ...record, createdAt: checkpoint.ts });
     const input = checkpoint.channel_values[START];
+    if (beginsTurn(record)) thread.putTurn({ id: record.id, input, answers: [] });
     if (input !== undefined && !loop.outer) thread.setPreview(previewOfInput(thread.values.shown(input)));
   }
 

@@ -1,10 +1,10 @@
 /** Says what Apply to Source would change. */
 import type { SourceChange } from "../../protocol/client/app-threads";
 import type { CheckpointRecord } from "../../store/records";
-import { lossyKeys } from "../findings";
 import { changesBetween } from "../inspect/changes";
-import type { Scene } from "../inspect/state";
+import { lossyKeys } from "../inspect/lossy";
 import { innermost, isFinished, pendingAt, tasksAt, wayBack, type Level } from "../position";
+import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { newestIn } from "./appendix";
 import type { SourceCopy } from "./thread-source";

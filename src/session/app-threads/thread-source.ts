@@ -1,7 +1,7 @@
 /** Where an application keeps its threads, and a thread as it was read from there. */
+import type { SourceThread } from "../../protocol/client/app-threads";
 import type { GraphShape } from "../../protocol/graph";
 import type { RunnerParams, RunnerResult, SourceCheckpoint } from "../../protocol/runner/methods";
-import type { SourceThread } from "../../protocol/client/app-threads";
 import type { Blobs } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 

@@ -2,28 +2,28 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Fields, Hash, Json, JsonObject, Value } from "../../protocol/values";
-import type { Thread } from "../../store/thread";
 import { listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
 import { entriesOf, isRealMessage, MADE_UP_ID, messageType, shownEntry, typeOfRole, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { checkDepth } from "../input";
+import type { Draft } from "./draft";
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
 /** The new value of a whole key. A list there is always stored apart. */
-export function mergeKey(thread: Thread, old: Hash | undefined, next: Json): Hash {
+export function mergeKey(draft: Draft, old: Hash | undefined, next: Json): Hash {
   checkDepth(next);
-  const before = old === undefined ? undefined : thread.values.read(old);
+  const before = old === undefined ? undefined : draft.values.read(old);
   const startsList = Array.isArray(next) && !isListNode(before) && !isTagged(before);
-  const merged = merge(thread, startsList ? writeList([], thread.addBlob) : before, next);
-  return merged === before ? old! : thread.addValue(merged);
+  const merged = merge(draft, startsList ? writeList([], draft.addBlob) : before, next);
+  return merged === before ? old! : draft.addValue(merged);
 }
 
-export function merge(thread: Thread, old: Value | undefined, next: Json): Value {
-  const { read } = thread.values;
+export function merge(draft: Draft, old: Value | undefined, next: Json): Value {
+  const { read } = draft.values;
   if (old !== undefined && isDeepStrictEqual(shown(old, read), next)) return old;
-  if (isListNode(old) && Array.isArray(next)) return mergeStoredList(thread, listItems(old, read), next);
+  if (isListNode(old) && Array.isArray(next)) return mergeStoredList(draft, listItems(old, read), next);
   if (isRealMessage(old)) checkMessage(next);
 
   if (isTagged(old) && !old.fields && !old.lossy && old.value !== undefined) {
@@ -32,7 +32,7 @@ export function merge(thread: Thread, old: Value | undefined, next: Json): Value
       typeof next === "number" && /^-?\d[\d.]*$/.test(String(old.value)) && typeof old.value === "string"
         ? String(next)
         : next;
-    if (kindOf(shown(old.value, read)) === kindOf(content)) return { ...old, value: merge(thread, old.value, content) };
+    if (kindOf(shown(old.value, read)) === kindOf(content)) return { ...old, value: merge(draft, old.value, content) };
   }
   if (Array.isArray(next)) {
     const items = Array.isArray(old) ? old : [];
@@ -40,14 +40,14 @@ export function merge(thread: Thread, old: Value | undefined, next: Json): Value
       items.map((item) => shown(item, read)),
       next,
     );
-    return next.map((item, index) => merge(thread, items[matches[index] ?? -1], item));
+    return next.map((item, index) => merge(draft, items[matches[index] ?? -1], item));
   }
   if (!isObject(next)) return next;
 
   const fields = fieldsOf(old) ?? {};
   const hidden = Object.entries(fields).filter(([key, field]) => isAbsent(field) && !Object.hasOwn(next, key));
   const merged: Fields = {
-    ...mapValues(next, (field, key) => merge(thread, Object.hasOwn(fields, key) ? fields[key] : undefined, field)),
+    ...mapValues(next, (field, key) => merge(draft, Object.hasOwn(fields, key) ? fields[key] : undefined, field)),
     ...Object.fromEntries(hidden),
   };
   if (isRealMessage(old) && merged.tool_calls !== fields.tool_calls) dropRawToolCalls(merged);
@@ -60,8 +60,8 @@ function dropRawToolCalls(message: Fields): void {
   if (tool_calls !== undefined) message.additional_kwargs = plainObject(others);
 }
 
-function mergeStoredList(thread: Thread, items: Hash[], next: Json[]): Value {
-  const { values } = thread;
+function mergeStoredList(draft: Draft, items: Hash[], next: Json[]): Value {
+  const { values } = draft;
   const entries = entriesOf(values, items);
   const before = entries.map((entry) => shownEntry(values, entry));
   const matches = match(before, next);
@@ -73,12 +73,12 @@ function mergeStoredList(thread: Thread, items: Hash[], next: Json[]): Value {
     const at = matches[index];
     const entry = at === undefined ? undefined : entries[at];
     if (entry && isDeepStrictEqual(before[at!], item)) return entry.hash;
-    if (entry) return thread.addValue(merge(thread, values.read(entry.hash), undecorated(item, entry)));
-    if (holdsPlain) return thread.addValue(merge(thread, undefined, asPlainMessage(item)));
+    if (entry) return draft.addValue(merge(draft, values.read(entry.hash), undecorated(item, entry)));
+    if (holdsPlain) return draft.addValue(merge(draft, undefined, asPlainMessage(item)));
     const isTyped = isObject(item) && "type" in item && messageType(item) !== undefined;
-    return thread.addValue(holdsReal || isTyped ? newMessage(thread, item, hasIds) : merge(thread, undefined, item));
+    return draft.addValue(holdsReal || isTyped ? newMessage(draft, item, hasIds) : merge(draft, undefined, item));
   });
-  return writeList(hashes, thread.addBlob);
+  return writeList(hashes, draft.addBlob);
 }
 
 /** For each new item, the old one that it is: an equal one, else one with its id, else the one between the same neighbours. */
@@ -133,12 +133,12 @@ function asPlainMessage(item: Json): Json {
   return { role: ROLES[String(type)] ?? type ?? null, ...rest };
 }
 
-function newMessage(thread: Thread, item: Json, needsId: boolean): Value {
+function newMessage(draft: Draft, item: Json, needsId: boolean): Value {
   const { role, ...given } = isObject(item) ? withoutMadeUpId(item) : { role: "user", content: item };
   const message: JsonObject = { content: "", ...given, type: typeOfRole(given.type ?? role) ?? given.type ?? null };
   if (needsId) message.id ??= randomUUID();
   checkMessage(message);
-  return { $lg: "message", fields: mapValues(message, (field) => merge(thread, undefined, field)) };
+  return { $lg: "message", fields: mapValues(message, (field) => merge(draft, undefined, field)) };
 }
 
 function checkMessage(json: Json): void {

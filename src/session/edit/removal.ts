@@ -4,10 +4,10 @@ import { writeList } from "../../values/blobs";
 import { isAnswered, isLatest, membersOf, messageOf, pair, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { conversationOf } from "../inspect/messages";
-import type { Scene } from "../inspect/state";
 import { abbreviated } from "../inspect/tree";
 import { innermost, pendingAt } from "../position";
-import type { Edit } from "./edits";
+import type { Scene } from "../scene";
+import type { Edit } from "./draft";
 
 /** Returns indexes into the conversation. */
 export type Choice = (entries: Entry[], key: string, scene: Scene) => number[];
@@ -43,7 +43,7 @@ export function planRemoval(
   scene: Scene,
   keyGiven: string | undefined,
   choose: Choice,
-): { removal: Removal; edit: Edit } {
+): { removal: Removal; change: Edit } {
   const { thread } = scene;
   const { key, entries } = conversationOf(scene, keyGiven);
   const going = new Set(choose(entries, key, scene));
@@ -57,6 +57,6 @@ export function planRemoval(
       removed: removed.map(({ id }) => id),
       messages: removed.map((entry) => abbreviated(messageOf(thread.values, entry)).value),
     },
-    edit: () => ({ channels: { [key]: thread.addValue(writeList(kept, thread.addBlob)) } }),
+    change: (_scene, draft) => ({ channels: { [key]: draft.addValue(writeList(kept, draft.addBlob)) } }),
   };
 }

@@ -7,20 +7,21 @@ import { fieldsOf, isTagged, mapValues, plainObject, shown } from "../../values/
 import { conversationItems, messageType, toolCallsOf } from "../conversation";
 import { sessionErrors } from "../errors";
 import { checkDepth } from "../input";
-import type { Scene } from "../inspect/state";
 import { innermost, pendingAt } from "../position";
+import type { Scene } from "../scene";
 import { SENDS_CHANNEL, sendsIn, sendsLike } from "../sends";
-import { storedChannels, type Change, type Edit } from "./edits";
+import type { Change, Draft, Edit } from "./draft";
 import { merge } from "./merge";
 
 /** `edit` gives a task's new input, or nothing to leave it. */
-async function editInputs(
+function editInputs(
   scene: Scene,
+  draft: Draft,
   edit: (task: TaskRecord, input: Value) => Value | undefined,
-): Promise<Required<Pick<Change, "channels" | "tasks">> | undefined> {
+): Required<Pick<Change, "channels" | "tasks">> | undefined {
   const { thread, position } = scene;
   const level = innermost(position);
-  const stored = (await storedChannels(scene))[SENDS_CHANNEL];
+  const stored = thread.channelsOf(level.checkpoint)[SENDS_CHANNEL];
   const sends = sendsIn(thread.values, stored);
   const inputs = new Map<string, Hash>();
   for (const task of pendingAt(level)) {
@@ -28,11 +29,11 @@ async function editInputs(
     const args = send && edit(task, send.fields?.args ?? null);
     if (!send || args === undefined) continue;
     sends[task.sendIndex!] = { ...send, fields: { ...send.fields, args } };
-    inputs.set(task.id, thread.addValue(args));
+    inputs.set(task.id, draft.addValue(args));
   }
   if (inputs.size === 0) return undefined;
   return {
-    channels: { [SENDS_CHANNEL]: thread.addValue(sendsLike(thread.values, stored!, sends, thread.addBlob)) },
+    channels: { [SENDS_CHANNEL]: draft.addValue(sendsLike(thread.values, stored!, sends, draft.addBlob)) },
     tasks: level.checkpoint.tasks.map((task) => (inputs.has(task.id) ? { ...task, input: inputs.get(task.id) } : task)),
   };
 }
@@ -45,13 +46,13 @@ function withMembers(input: Value, members: Fields): Value {
 }
 
 export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
-  return async (scene) => {
-    const change = await editInputs(scene, ({ id }, input) => {
+  return (scene, draft) => {
+    const change = editInputs(scene, draft, ({ id }, input) => {
       const fields = fieldsOf(input);
       if (id !== taskId || !fields) return undefined;
       return withMembers(
         input,
-        mapValues(checkDepth(values), (value, key) => merge(scene.thread, fields[key], value)),
+        mapValues(checkDepth(values), (value, key) => merge(draft, fields[key], value)),
       );
     });
     if (!change) throw sessionErrors.notASend(taskId);
@@ -60,33 +61,28 @@ export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
 }
 
 /** The prebuilt agents send each tool a copy of its call, and it is the copy that runs. So it follows the message. */
-export function withSentToolCalls(edit: Edit): Edit {
-  return async (scene) => {
-    const change = await edit(scene);
-    if (SENDS_CHANNEL in change.channels) return change;
-    const { values } = scene.thread;
-    const { state } = innermost(scene.position).checkpoint;
-    const calls = Object.entries(change.channels).flatMap(([key, hash]) =>
-      callsBeforeAndAfter(values, state[key], hash),
-    );
-    const isSame = (a: Fields, b: Fields): boolean =>
-      ["id", "name", "args"].every((key) => isDeepStrictEqual(shownOf(a[key]), shownOf(b[key])));
-    const shownOf = (value: Value | undefined): unknown => shown(value ?? null, values.read);
-    if (calls.every(([before, after]) => isSame(before, after))) return change;
+export function withSentToolCalls(scene: Scene, draft: Draft, change: Change): Change {
+  if (SENDS_CHANNEL in change.channels) return change;
+  const { values } = draft;
+  const { state } = innermost(scene.position).checkpoint;
+  const calls = Object.entries(change.channels).flatMap(([key, hash]) => callsBeforeAndAfter(values, state[key], hash));
+  const isSame = (a: Fields, b: Fields): boolean =>
+    ["id", "name", "args"].every((key) => isDeepStrictEqual(shownOf(a[key]), shownOf(b[key])));
+  const shownOf = (value: Value | undefined): unknown => shown(value ?? null, values.read);
+  if (calls.every(([before, after]) => isSame(before, after))) return change;
 
-    const sent = await editInputs(scene, (_task, input) => {
-      for (const [key, member] of Object.entries(Array.isArray(input) ? input : (fieldsOf(input) ?? {}))) {
-        const copy = fieldsOf(member);
-        const index = copy ? calls.findIndex(([before]) => isSame(before, copy)) : -1;
-        if (index < 0) continue;
-        // Taken out, as a model may make the same call twice.
-        const [before, after] = calls.splice(index, 1)[0]!;
-        return isSame(before, after) ? undefined : withMembers(input, { [key]: withMembers(member, after) });
-      }
-      return undefined;
-    });
-    return sent ? { ...change, tasks: sent.tasks, channels: { ...change.channels, ...sent.channels } } : change;
-  };
+  const sent = editInputs(scene, draft, (_task, input) => {
+    for (const [key, member] of Object.entries(Array.isArray(input) ? input : (fieldsOf(input) ?? {}))) {
+      const copy = fieldsOf(member);
+      const index = copy ? calls.findIndex(([before]) => isSame(before, copy)) : -1;
+      if (index < 0) continue;
+      // Taken out, as a model may make the same call twice.
+      const [before, after] = calls.splice(index, 1)[0]!;
+      return isSame(before, after) ? undefined : withMembers(input, { [key]: withMembers(member, after) });
+    }
+    return undefined;
+  });
+  return sent ? { ...change, tasks: sent.tasks, channels: { ...change.channels, ...sent.channels } } : change;
 }
 
 /** Those of the last AI message, if it is still that and has as many. */

@@ -1,7 +1,7 @@
 /** Model and tool calls, and what they cost. */
+import type { Call, UsageReport } from "../../protocol/client/views";
 import type { Usage } from "../../protocol/runner/events";
 import type { Value } from "../../protocol/values";
-import type { Call, UsageReport } from "../../protocol/client/views";
 import type { CallRecord, CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";

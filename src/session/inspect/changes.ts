@@ -1,9 +1,9 @@
 /** What differs between two states, by key and by message, and which step wrote it. */
 import { isDeepStrictEqual } from "node:util";
-import { START } from "../../protocol/names";
 import type { ResponseBodies } from "../../protocol/client/requests";
-import type { Hash, Json } from "../../protocol/values";
 import type { KeyChange } from "../../protocol/client/views";
+import { START } from "../../protocol/names";
+import type { Hash, Json } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";

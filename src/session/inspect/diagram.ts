@@ -1,7 +1,7 @@
 /** Writes the Mermaid text. Ids are generated and labels escaped, so every node name draws as it is. */
-import { END, START } from "../../protocol/names";
-import type { GraphShape } from "../../protocol/graph";
 import type { Diagram, DiagramEdge, NodePath } from "../../protocol/client/views";
+import type { GraphShape } from "../../protocol/graph";
+import { END, START } from "../../protocol/names";
 import { edgesOf, pathOf, type Shapes } from "../shapes";
 
 type Edge = GraphShape["edges"][number] & { observed?: boolean };

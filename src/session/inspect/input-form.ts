@@ -2,18 +2,20 @@
 import { readFile } from "node:fs/promises";
 import { format, parse } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
-import type { Json } from "../../protocol/values";
 import type { InputForm } from "../../protocol/client/views";
+import type { Json } from "../../protocol/values";
 import { isObject } from "../../values/forms";
-import type { Session } from "../session";
+import type { Scene } from "../scene";
+import type { Settings } from "../settings";
+import type { Target } from "../targets/target";
 
-export async function inputFormOf({ graph, thread, settings }: Session): Promise<InputForm> {
-  const { inputSchema, contextSchema, shape } = graph.description;
+export async function inputFormOf({ thread, position }: Scene, target: Target, settings: Settings): Promise<InputForm> {
+  const { inputSchema, contextSchema, shape } = target.description;
   const properties = isObject(inputSchema?.properties) ? inputSchema.properties : undefined;
   const inputKeys = properties ? Object.keys(properties) : shape.stateKeys;
   const isMarked = (key: string): boolean =>
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
-  const sampleInput = await readSample(graph.project.file);
+  const sampleInput = await readSample(target.project.file);
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   return {
     inputSchema,
@@ -22,8 +24,7 @@ export async function inputFormOf({ graph, thread, settings }: Session): Promise
     stateKeys: shape.stateKeys,
     recentInputs: thread.store.recentInputs(thread.graph),
     sampleInput,
-    configurable: settings.configurable,
-    context: settings.context,
+    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
   };
 }
 

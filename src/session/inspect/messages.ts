@@ -1,7 +1,7 @@
 /** A conversation as rows: each message with its tool calls and their results. */
 import type { ResponseBodies } from "../../protocol/client/requests";
-import type { Json, JsonObject } from "../../protocol/values";
 import type { MessageRow, ToolCallView } from "../../protocol/client/views";
+import type { Json, JsonObject } from "../../protocol/values";
 import { isObject, shown } from "../../values/forms";
 import {
   conversationItems,
@@ -13,7 +13,7 @@ import {
   type Entry,
 } from "../conversation";
 import { sessionErrors } from "../errors";
-import { stateHashes, stateKeys, type Scene } from "./state";
+import { stateHashes, stateKeys, type Scene } from "../scene";
 import { abbreviated, paged, type Page } from "./tree";
 
 /** The list under `key`, or the state's only list of messages. */

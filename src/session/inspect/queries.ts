@@ -1,21 +1,14 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
-import { START } from "../../protocol/names";
 import type { ResponseBodies } from "../../protocol/client/requests";
+import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
+import { START } from "../../protocol/names";
 import type { Json } from "../../protocol/values";
-import type { Call, Finding, KeyChange, ValuePath } from "../../protocol/client/views";
-import type { CheckpointRecord } from "../../store/records";
 import { shown } from "../../values/forms";
-import { sessionErrors } from "../errors";
-import { innermost } from "../position";
+import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { callsOf, callView } from "./calls";
 import { changesBetween, originOf } from "./changes";
-import { historyEntry, shortened, shownKey, shownState, stateHashes, taskView, type Scene } from "./state";
+import { historyEntry, shortened, shownKey, shownState, taskView } from "./state";
 import { childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
-
-function checkpointOf({ position }: Scene): CheckpointRecord {
-  if (position.length === 0) throw sessionErrors.emptyThread();
-  return innermost(position).checkpoint;
-}
 
 export function children(
   scene: Scene,
@@ -53,8 +46,8 @@ export function stepChanges(scene: Scene): ResponseBodies["langgraph/changes"] {
   };
 }
 
-export function comparison(from: Scene, to: Scene): KeyChange[] {
-  return changesBetween(to.thread.values, stateHashes(from), stateHashes(to));
+export function comparison(from: Scene, to: Scene): ResponseBodies["langgraph/compare"] {
+  return { changes: changesBetween(to.thread.values, stateHashes(from), stateHashes(to)) };
 }
 
 export function origin(scene: Scene, of: { key: string; messageId?: string }): ResponseBodies["langgraph/origin"] {
@@ -70,4 +63,22 @@ export function calls({ thread, position }: Scene, pending = false): Call[] {
 export function findings({ thread }: Scene): Finding[] {
   const flagged = [...thread.checkpoints.values()].filter((record) => record.findings.length > 0);
   return flagged.flatMap((record) => historyEntry(record).findings);
+}
+
+export function turns({ thread }: Scene): TurnView[] {
+  return [...thread.turns.values()].map(({ id, input, settings, answers, fingerprint }) => ({
+    id,
+    startedAt: thread.checkpoint(id).createdAt,
+    input: input === undefined ? null : thread.values.shown(input),
+    settings,
+    answers: answers.map(({ executionId, ...answer }) => ({
+      ...answer,
+      checkpointId: thread.execution(executionId).checkpointId,
+    })),
+    fingerprint,
+  }));
+}
+
+export function history({ thread }: Scene): HistoryEntry[] {
+  return [...thread.checkpoints.values()].map(historyEntry);
 }

@@ -1,33 +1,15 @@
 /** The state at a position, with its pending tasks, as clients get it. */
+import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
-import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
-import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
 import { sessionErrors } from "../errors";
-import { innermost, openInterrupts, pendingAt, tasksAt, type Level, type Position } from "../position";
-import { pathOf, type Shapes } from "../shapes";
+import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../position";
+import { stateHashes, stateKeys, type Scene } from "../scene";
+import { pathOf } from "../shapes";
 import { abbreviated, paged, stateChildren, stateRows, type Page } from "./tree";
-
-/** What there is to look at. The position is empty on a thread with no checkpoint. */
-export interface Scene {
-  thread: Thread;
-  shapes: Shapes;
-  position: Position;
-  isRunning(task: TaskRecord): boolean;
-  /** A failure at this position that is on no record. */
-  error?: GraphError;
-}
-
-export function stateHashes({ position }: Scene): Record<string, Hash> {
-  return position.at(-1)?.checkpoint.state ?? {};
-}
-
-export function stateKeys({ shapes, position }: Scene): string[] {
-  return shapes.at(position.at(-1)?.checkpoint.graphPath ?? [])?.stateKeys ?? [];
-}
 
 export function shownKey(values: Values, hash: Hash, page: Page = {}): Json {
   const messages = conversationItems(values, hash);
@@ -139,7 +121,7 @@ function resultOf(values: Values, update: [string, Hash][]): Json {
 }
 
 export function historyEntry(record: CheckpointRecord): HistoryEntry {
-  const { seedId, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } = record;
+  const { seedId, restores, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } = record;
   return {
     ...shared,
     outerId: outer?.checkpointId,

@@ -1,10 +1,17 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/client/views";
-import { lossyKeys } from "../findings";
-import { awaitsApproval, innermost, isAtEnd, openInterrupts, pendingAt } from "../position";
+import type { Thread } from "../../store/thread";
+import { undoable } from "../edit/undo";
+import type { StopEvent } from "../events";
+import { awaitsApproval, failedOnAnswer, innermost, isAtEnd, openInterrupts, pendingAt } from "../position";
+import { blockerAt } from "../run/code-changes";
+import { stateHashes, statelessNodeOf, turnAt, type Scene } from "../scene";
+import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
-import type { Stop } from "../stop";
-import { errorAt, stateHashes, type Scene } from "./state";
+import type { MadeStop, Stop } from "../stop";
+import type { Target } from "../targets/target";
+import { lossyKeys } from "./lossy";
+import { errorAt } from "./state";
 import { cycleAt } from "./trace";
 
 export function cycleOf(scene: Scene): Status["cycle"] {
@@ -12,7 +19,7 @@ export function cycleOf(scene: Scene): Status["cycle"] {
   return checkpoint?.halt === "recursionLimit" ? cycleAt(scene.thread, checkpoint) : undefined;
 }
 
-export function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
+function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
   const { thread, position } = scene;
   const error = reason === "exception" ? errorAt(scene) : undefined;
   if (position.length === 0) return error ? `Failed: ${error.name}` : "Waiting for an input";
@@ -38,11 +45,11 @@ export function describeStop(scene: Scene, { reason, changedKey }: Stop): string
 export interface Liveness {
   /** The run is held at the position, so going on needs no checkpoint. */
   isHeld: boolean;
-  /** The runner that last ran to the position is still there, with its live objects. */
-  isWarm: boolean;
+  /** The runner that last ran the thread is still there, with its live objects. */
+  hasRunHere: boolean;
 }
 
-export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] {
+function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
   const { thread, shapes, position } = scene;
   if (isHeld || position.length === 0) return [];
   const level = innermost(position);
@@ -57,6 +64,7 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
 
   const goesOn = !isAtEnd(position[0]!);
   const untracked = position.flatMap(({ checkpoint }) => (goesOn && checkpoint.untracked) || []);
+  const isWarm = hasRunHere && level.checkpoint.id === tipOf(thread);
   const lossy = isWarm ? [] : [...new Set([...lossyKeys(thread.values, stateHashes(scene)), ...untracked])];
   if (lossy.length > 0) {
     notices.push(
@@ -72,4 +80,87 @@ export function noticesAt(scene: Scene, { isHeld, isWarm }: Liveness): string[] 
     notices.push(`The pending Sends to ${names} have their own inputs, and will not see this edit of the state.`);
   }
   return notices;
+}
+
+function tipOf(thread: Thread): string | undefined {
+  const executionId = thread.position.tip?.at(-1);
+  return executionId === undefined ? undefined : thread.execution(executionId).checkpointId;
+}
+
+function codeNotices(scene: Scene, { is, changed }: Target["code"], stop: Stop | undefined, isHeld: boolean): string[] {
+  const stateless = isHeld ? statelessNodeOf(scene) : undefined;
+  const news = `Changed since the graph was loaded: ${changed.join(", ")}.`;
+  if (is === "failed" && (isHeld || !stop))
+    return ["The code on disk does not load, so this run goes on with the old code."];
+  if (is !== "stale") return [];
+  if (!stop) return [`${news} This run has the old code until it stops.`];
+  if (stateless === undefined) return [`${news} The next run loads it.`];
+  return [
+    `${news} The subgraph in "${stateless}" has no checkpoints, so this run keeps the old code until it has left it.`,
+  ];
+}
+
+export interface StatusSources {
+  scene: Scene;
+  /** Nothing while the graph runs. */
+  stop: MadeStop | undefined;
+  liveness: Liveness;
+  target: Target;
+  settings: Settings;
+}
+
+export function statusOf({
+  scene,
+  stop,
+  liveness,
+  target,
+  settings,
+}: StatusSources): Omit<Status, "stopId" | "diagramVersion"> {
+  const { thread, position } = scene;
+  const { code } = target;
+  const level = position.at(-1);
+  const turn = turnAt(scene);
+  const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
+  const notices = [...codeNotices(scene, code, stop, liveness.isHeld), ...(stop ? noticesAt(scene, liveness) : [])];
+  if (wouldResume && settings.overrulesLaunch(turn)) {
+    notices.push("This turn keeps the configurable and context that it began with. The launch's are for a new turn.");
+  }
+  return {
+    graph: target.identity,
+    threadId: thread.id,
+    threadName: thread.name,
+    phase: !stop ? "running" : level ? "stopped" : "empty",
+    reason: stop?.reason,
+    cause: stop?.cause,
+    description: stop ? describeStop(scene, stop) : "Running",
+    cursorId: level?.checkpoint.id,
+    tipId: tipOf(thread),
+    awaitsApproval: !!stop && stop.reason !== "end" && !!level && awaitsApproval(level),
+    cycle: stop && cycleOf(scene),
+    notices,
+    canUndo: !!level && undoable(thread, level.checkpoint) !== undefined,
+    canAskAgain: failedOnAnswer(position),
+    canAskRouter: false,
+    blocker: wouldResume ? blockerAt(scene)?.message : undefined,
+    missingCredentials: wouldResume ? settings.missingFor(turn) : [],
+    code: code.is,
+    reuseModelReplies: settings.reuseModelReplies,
+    reloadError: code.failure,
+    importedFrom: thread.details.importedFrom,
+  };
+}
+
+export function stopEventOf(scene: Scene, stop: MadeStop): StopEvent {
+  const { reason, cause, breakpointIds, problem } = stop;
+  const event = { reason, cause, breakpointIds, problem, description: describeStop(scene, stop) };
+  const error = reason === "exception" ? errorAt(scene) : undefined;
+  if (!error) return event;
+  const cycle = cycleOf(scene);
+  const advice = cycle
+    ? `The cycle that spent it: ${[...cycle, cycle[0]].join(" → ")}. Continue grants a new budget.`
+    : stop.error
+      ? "The thread is as it was."
+      : "The thread is as it was before the step. Fix the code or edit the state, then Continue to try again.";
+  const answers = failedOnAnswer(scene.position) ? " Your answer stands, unless you choose Ask Again." : "";
+  return { ...event, failure: { error, advice: advice + answers } };
 }

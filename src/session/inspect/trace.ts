@@ -1,11 +1,12 @@
 /** The way that a turn has taken through the graph, for the diagram. */
-import { END, START } from "../../protocol/names";
 import type { NodePath, TaskStatus, Trace } from "../../protocol/client/views";
+import { END, START } from "../../protocol/names";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { branchOf, innermost, isFinished, pendingAt, turnBack, unedited, wayInside } from "../position";
+import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
-import { tasksShown, type Scene } from "./state";
+import { tasksShown } from "./state";
 
 export function traceOf(scene: Scene): Trace {
   const { thread, position } = scene;

@@ -1,12 +1,12 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
-import type { Hash, Json, Value } from "../../protocol/values";
 import type { ValuePath, ValueRow } from "../../protocol/client/views";
+import type { Hash, Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues } from "../../values/forms";
 import { conversationItems, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
-import { firstLossy } from "../findings";
+import { firstLossy } from "./lossy";
 
 export interface Page {
   start?: number;

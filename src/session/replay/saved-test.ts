@@ -1,15 +1,15 @@
 /** Gathers what a step's tasks got and gave, for the runner to write as a test. */
 import { resolve } from "node:path";
-import { START } from "../../protocol/names";
 import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
+import { START } from "../../protocol/names";
 import type { TestCase } from "../../protocol/runner/methods";
 import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { isObject, isTagged } from "../../values/forms";
-import { sessionErrors } from "../errors";
-import { innermost, wayInside } from "../position";
-import type { Session } from "../session";
+import { wayInside } from "../position";
+import type { Aside } from "../run/aside";
+import { checkpointOf, turnAt } from "../scene";
 import { pathOf } from "../shapes";
 import { retryErrors } from "./errors";
 import { placeholderEnv, withoutCredentials, withPlaceholders } from "./placeholders";
@@ -17,14 +17,12 @@ import { placeholderEnv, withoutCredentials, withPlaceholders } from "./placehol
 const PROMPT_LENGTH = 80;
 
 export async function saveAsTest(
-  session: Session,
-  { checkpointId, taskId, file }: RequestArguments<"langgraph/saveAsTest">,
+  { runner, scene, target, settings: all }: Aside,
+  { taskId, file }: RequestArguments<"langgraph/saveAsTest">,
 ): Promise<ResponseBodies["langgraph/saveAsTest"]> {
-  const { graph, settings } = session;
-  const runner = await graph.runner();
-  const { thread, shapes, position } = session.scene({ checkpointId });
-  if (position.length === 0) throw sessionErrors.emptyThread();
-  const { via, graphPath, step } = innermost(position).checkpoint;
+  const { thread, shapes } = scene;
+  const settings = all.forRun(all.recorded(turnAt(scene)), thread.id);
+  const { via, graphPath, step } = checkpointOf(scene);
   if (shapes.at(graphPath)?.bareState) throw retryErrors.entrypoint("Save as Test");
   if (via === undefined) throw retryErrors.noStep();
   const execution = thread.execution(via);
@@ -52,7 +50,7 @@ export async function saveAsTest(
   const { startedAt = new Date().toISOString() } = execution;
   const storeItems = thread.store.storeItems(thread.graph).filter(({ updatedAt = "" }) => updatedAt <= startedAt);
   const test = await runner.request("writeTest", {
-    file: file && resolve(graph.project.cwd, file),
+    file: file && resolve(target.project.cwd, file),
     cases,
     settings: {
       ...settings,
@@ -60,11 +58,11 @@ export async function saveAsTest(
       configurable: settings.configurable && withPlaceholders(settings.configurable),
       context: settings.context && withPlaceholders(settings.context),
     },
-    storeItems: graph.description.hasStore ? [] : storeItems,
-    env: await placeholderEnv(graph.project.env, graph.description.files),
+    storeItems: target.description.hasStore ? [] : storeItems,
+    env: await placeholderEnv(target.project.env, target.files),
     blobs: thread.values.closure(cases.flatMap(hashesIn)),
   });
-  return { ...test, text: withoutCredentials(test.text, graph.project.env) };
+  return { ...test, text: withoutCredentials(test.text, target.project.env) };
 }
 
 function hashesIn({ state, input, replies, update }: TestCase): Hash[] {

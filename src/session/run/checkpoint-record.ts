@@ -1,7 +1,7 @@
 /** Makes the timeline's record of a checkpoint that LangGraph has written. */
 import { START } from "../../protocol/names";
-import type { GateTask, HostParams } from "../../protocol/runner/methods";
 import type { EventOf } from "../../protocol/runner/events";
+import type { GateTask, HostParams } from "../../protocol/runner/methods";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";

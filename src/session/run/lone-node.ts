@@ -1,44 +1,25 @@
 /** Runs one node on the cursor's state, and records nothing. */
-import { END, START } from "../../protocol/names";
 import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
+import { END, START } from "../../protocol/names";
 import type { NodeCall } from "../../protocol/runner/methods";
 import type { Json, JsonObject } from "../../protocol/values";
 import { isObject, shown } from "../../values/forms";
 import { sessionErrors } from "../errors";
-import type { Scene } from "../inspect/state";
 import { innermost, pendingAt } from "../position";
-import type { Session } from "../session";
-import { pathOf, type Shapes } from "../shapes";
 import { retryErrors } from "../replay/errors";
-import { Replies } from "../calls/replies";
+import type { Scene } from "../scene";
+import { pathOf, type Shapes } from "../shapes";
+import { callAside, type Aside } from "./aside";
 
 const QUESTION_LENGTH = 200;
 
-/** Below zero, apart from the ids of real runs. */
-let lastRunId = 0;
-
 export async function runNodeAlone(
-  session: Session,
+  aside: Aside,
   { node, taskId }: RequestArguments<"langgraph/runNode">,
 ): Promise<ResponseBodies["langgraph/runNode"]> {
-  const { graph } = session;
-  const runner = await graph.runner();
-  const scene = session.stoppedScene();
+  const { runner, scene } = aside;
   const { thread } = scene;
-  const call = callAt(scene, node, taskId);
-  const runId = --lastRunId;
-  const replies = new Replies(thread);
-  graph.loneRuns.set(runId, { findReply: async (params) => replies.find(params) });
-  const { updates, goto, interrupts, error } = await runner
-    .request("runNode", {
-      ...call,
-      runId,
-      settings: { ...session.settings, threadId: thread.id },
-      storeItems: graph.description.hasStore ? undefined : thread.store.storeItems(thread.graph),
-      blobs: thread.values.closure([...Object.values(call.state), ...(call.input ? [call.input] : [])]),
-    })
-    .finally(() => graph.loneRuns.delete(runId));
-
+  const { updates, goto, interrupts, error } = await callAside(aside, "runNode", callAt(scene, node, taskId));
   if (error) throw retryErrors.nodeThrew(node, runner.redaction.error(error));
   if (interrupts?.length === 0) throw retryErrors.needsApproval(node);
   if (interrupts) {

@@ -42,3 +42,7 @@ export function isWithin(loop: Loop, namespace: string): boolean {
 export function isActive(loop: Loop): boolean {
   return !loop.halted && (!loop.outer || (loop.outer.task.status === "pending" && isActive(loop.outer.loop)));
 }
+
+export function dueTasks({ execution }: Loop): TaskRecord[] {
+  return execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
+}

@@ -4,7 +4,7 @@
  */
 import type { HostParams, HostResult } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
-import type { CheckpointRecord, Execution } from "../../store/records";
+import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { isFinished, positionIn, wayBack } from "../position";
 import type { Loop } from "./loop";
@@ -12,6 +12,8 @@ import type { Loop } from "./loop";
 export interface RunPlan {
   /** The checkpoint that a new turn follows. */
   base?: CheckpointRecord;
+  /** What the record of a new turn says besides its input. */
+  turn?: Pick<TurnRecord, "settings" | "shape" | "fingerprint">;
   resumed: Map<string, Execution>;
   /** The run follows an interrupt, and so has a recursion budget of its own, as a plain resume has. */
   ownBudget: boolean;

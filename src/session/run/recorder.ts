@@ -1,18 +1,20 @@
 /** Writes what a runner reports into the thread. Its methods run inside the thread's transactions. */
 import { randomUUID } from "node:crypto";
 import type { GraphShape } from "../../protocol/graph";
-import type { HostParams, Report } from "../../protocol/runner/methods";
+import { START } from "../../protocol/names";
 import type { EventOf, RunnerEvent } from "../../protocol/runner/events";
+import type { HostParams, Report } from "../../protocol/runner/methods";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { beginsTurn } from "../../store/turns";
 import { hashOf } from "../../values/blobs";
+import { slotOf } from "../calls/replies";
 import { sessionErrors } from "../errors";
 import { interruptsOf, isFinished } from "../position";
-import { slotOf } from "../calls/replies";
 import { Shapes } from "../shapes";
 import { recordOf } from "./checkpoint-record";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
-import { enclosingTasks, type LiveTask, type Loop } from "./loop";
+import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
 import { Origins, type RunPlan } from "./origins";
 
 export class Recorder {
@@ -26,7 +28,7 @@ export class Recorder {
   constructor(
     private readonly thread: Thread,
     private readonly root: GraphShape,
-    plan: RunPlan,
+    private readonly plan: RunPlan,
   ) {
     this.origins = new Origins(thread, plan, this.loops);
   }
@@ -53,9 +55,13 @@ export class Recorder {
       loop.execution = { id: record.id, checkpointId: record.id, tasks };
       thread.addCheckpoint(record);
       thread.addExecution(loop.execution);
+      const input = written.checkpoint.channel_values[START];
+      if (beginsTurn(record)) thread.putTurn({ id: record.id, input, ...this.plan.turn, answers: [] });
     }
     const execution = loop.execution!;
     if (!written) resumeTasks(execution, gate);
+    // After an interrupt, a plain resume starts from the first attempt again.
+    if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
     execution.startedAt ??= new Date().toISOString();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;

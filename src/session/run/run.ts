@@ -1,44 +1,53 @@
 /** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
-import { messageOf } from "../../protocol/errors";
+import type { GraphError } from "../../protocol/graph";
 import { START } from "../../protocol/names";
-import type { GraphError, GraphShape } from "../../protocol/graph";
-import type { EventBodies } from "../../protocol/client/requests";
 import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { sessionErrors } from "../errors";
-import type { RunHandler } from "../targets/graph-host";
-import { positionIn, type Position } from "../position";
+import type { Breakpoints } from "../breakpoints";
 import { Replies, slotOf } from "../calls/replies";
-import type { RunnerProcess } from "../targets/runner-process";
+import { sessionErrors } from "../errors";
+import { told, type Emit } from "../events";
+import { evaluatorOf } from "../inspect/evaluate";
+import { taskOutline } from "../inspect/state";
+import { positionIn } from "../position";
 import { nodeOf, pathOf } from "../shapes";
-import type { Stop } from "../stop";
+import { debuggerError, type Stop } from "../stop";
+import type { LineDebugging } from "../targets/line-debugging";
+import type { RunnerConnection } from "../targets/runner-connection";
+import type { RunHandler, Target } from "../targets/target";
 import { Journal } from "./journal";
-import { enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
+import { dueTasks, enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
 
+/** What a run needs of the debugger around it. */
+export interface RunContext {
+  thread: Thread;
+  target: Target;
+  breakpoints: Breakpoints;
+  lines: LineDebugging;
+  emit: Emit;
+}
+
+/** A run tells its thread's session these, and never moves the cursor itself. */
 export interface RunOwner {
-  breakpointAt(position: Position): Promise<Stop | undefined>;
-  hasBreakpointInside(node: string): boolean;
-  /** Of any kind, or a line debugger that may get one. */
-  hasBreakpoints(): boolean;
-  /** Resolves with whether a line debugger is attached, once any that is needed is. */
-  prepareLineDebugger(runner: RunnerProcess, isSteppingIn: boolean): Promise<boolean>;
-  /** The checkpoint is on disk. `isNewest`: the run has not stopped, and the cursor should follow. */
-  checkpoint(record: CheckpointRecord, isNewest: boolean): void;
-  task(task: TaskRecord, graphPath: string[]): void;
-  token(token: EventBodies["langgraph/token"]): void;
-  tell(text: string): void;
+  /** The checkpoint is on disk. */
+  checkpoint(record: CheckpointRecord): void;
   /** Something was written, which may have added to the diagram. */
   recorded(): void;
-  stopped(position: Position, stop: Stop): void;
-  /** `unrecorded`: an error that could not be put on any checkpoint. */
-  ended(unrecorded?: GraphError): void;
+  held(checkpointId: string, stop: Stop): void;
+  ended(end: RunEnd): void;
 }
+
+/**
+ * `recorded`: the thread's position says how it ended. `failed`: with an error that is on no record. `replaced`: its
+ * runner gave way to another.
+ */
+export type RunEnd = { how: "recorded" | "replaced" } | { how: "failed"; error: GraphError };
 
 interface Arrival {
   loop: Loop;
@@ -50,11 +59,10 @@ interface Arrival {
 const RUN_AHEAD_MS = 20;
 const LONG_RUN_GATES = 30;
 
-let lastRunId = 0;
-
 export class Run implements RunHandler {
-  readonly id = ++lastRunId;
-  readonly stepper: Stepper;
+  private readonly thread: Thread;
+  private readonly registration: ReturnType<Target["addRun"]>;
+  private readonly stepper: Stepper;
   private readonly recorder: Recorder;
   private readonly journal: Journal;
   private readonly replies: Replies;
@@ -63,16 +71,20 @@ export class Run implements RunHandler {
   /** In a row, at which no step or breakpoint could have stopped the run. */
   private openGates = 0;
   private isOver = false;
+  /** The newest checkpoint that it wrote while no stop was shown. */
+  private newestId?: string;
 
   constructor(
-    private readonly thread: Thread,
-    private readonly runner: RunnerProcess,
+    private readonly context: RunContext,
+    private readonly runner: RunnerConnection,
     private readonly owner: RunOwner,
-    shape: GraphShape,
     private readonly plan: RunPlan,
     mode: Mode,
   ) {
-    this.recorder = new Recorder(thread, shape, plan);
+    const { thread, target } = context;
+    this.thread = thread;
+    this.registration = target.addRun(this);
+    this.recorder = new Recorder(thread, target.description.shape, plan);
     this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
@@ -82,21 +94,53 @@ export class Run implements RunHandler {
     const resumedRoot = this.plan.resumed.get("");
     const resumed = [...this.plan.resumed.values()];
     const end = async (error?: GraphError): Promise<void> => {
+      // The runner died while the run stood still. No step has failed, and an edit may have moved the tip since.
+      if (error && this.stepper.isStopped) return this.finish({ how: "failed", error });
       const isRecorded = await this.journal.write(() => {
         const root = this.recorder.loops.get("")?.execution ?? resumedRoot;
         if (!error) forgetAnswers(this.thread, resumed);
         if (root) this.moveTip(recordOutcome(this.thread, root, error));
         return root !== undefined;
       });
-      this.finish(isRecorded ? undefined : error);
+      this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded" });
     };
     this.runner
-      .request("run", { ...params, runId: this.id })
+      .request("run", { ...params, runId: this.registration.runId })
       // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
       .then((result) => this.stepper.released().then(() => result))
-      .catch((failure: unknown) => ({ error: errorOf(failure) }))
+      .catch((failure: unknown) => ({ error: debuggerError(failure) }))
       .then(({ error }) => end(error && this.runner.redaction.error(error)))
       .catch((failure: unknown) => this.fail(failure));
+  }
+
+  /** Where it has got to since it was started or last released. */
+  get reachedId(): string | undefined {
+    return this.newestId;
+  }
+
+  /** The executions that lead to a gate at which it waits. */
+  heldAt(checkpointId: string | undefined): string[] | undefined {
+    const loop = this.runner.isOpen ? this.stepper.heldAt(checkpointId) : undefined;
+    return loop && pathTo(loop);
+  }
+
+  release(checkpointId: string | undefined, mode: Mode): void {
+    this.newestId = undefined;
+    this.stepper.release(this.stepper.heldAt(checkpointId)!, mode);
+  }
+
+  pause(): void {
+    this.stepper.pause();
+  }
+
+  /** After a line debugger's Continue the graph runs on too, and after its step it stops once the node has ended. */
+  followLineDebugger(move: "continued" | "stepped"): void {
+    if (move === "continued") this.stepper.mode = { kind: "continue", from: "" };
+    else if (this.stepper.mode.kind === "continue") this.stepper.mode = { kind: "next", from: "" };
+  }
+
+  replaced(): void {
+    this.finish({ how: "replaced" });
   }
 
   /** Whatever the runner still sends is dropped. */
@@ -104,7 +148,8 @@ export class Run implements RunHandler {
     if (this.isOver) return;
     this.isOver = true;
     this.journal.close();
-    this.runner.request("abort", { runId: this.id }).catch(() => {
+    this.registration.remove();
+    this.runner.request("abort", { runId: this.registration.runId }).catch(() => {
       // The runner has ended, and the run with it.
     });
     this.stepper.dispose();
@@ -143,7 +188,8 @@ export class Run implements RunHandler {
   async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
     try {
       const answer = params.passed ? this.notePassage(params) : await this.holdAtGate(params);
-      const mayStop = this.stepper.mode.kind !== "continue" || this.owner.hasBreakpoints();
+      const { breakpoints, lines } = this.context;
+      const mayStop = this.stepper.mode.kind !== "continue" || breakpoints.all.length > 0 || lines.isWanted;
       this.openGates = mayStop ? 0 : this.openGates + 1;
       return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
     } catch (failure) {
@@ -161,8 +207,8 @@ export class Run implements RunHandler {
       const checkpoint = this.thread.checkpoint(loop.checkpointId!);
       const tasks = this.markStarted(loop).map((task) => ({ ...task }));
       return () => {
-        this.owner.checkpoint(checkpoint, true);
-        for (const task of tasks) this.owner.task(task, loop.graphPath);
+        this.announceCheckpoint(checkpoint);
+        for (const task of tasks) this.announceTask(task, loop);
       };
     });
     return { untimed: [] };
@@ -172,7 +218,7 @@ export class Run implements RunHandler {
     const arrival = await this.journal.write(() => this.arrive(params));
     if (!arrival) return { untimed: [] };
     const { loop, isNew, needsApproval } = arrival;
-    if (isNew) this.owner.checkpoint(this.thread.checkpoint(loop.checkpointId!), !this.stepper.isStopped);
+    if (isNew) this.announceCheckpoint(this.thread.checkpoint(loop.checkpointId!));
 
     // A timeout that is already running cannot be lifted, so nothing stops inside it.
     if (!enclosingTasks(loop).some((outer) => isTimed(outer) && !this.untimed.has(outer.task))) {
@@ -210,7 +256,9 @@ export class Run implements RunHandler {
     if (halt && halt !== "end") return undefined;
     const stepStop = (): Stop | undefined => (halt ? undefined : this.stepper.stepStop(loop));
     if (this.stepper.mode.kind === "entry") return stepStop();
-    return (await this.owner.breakpointAt(positionIn(this.thread, pathTo(loop)))) ?? stepStop();
+    const { thread } = this;
+    const evaluate = evaluatorOf(thread, () => this.runner);
+    return (await this.context.breakpoints.stopAt(thread, positionIn(thread, pathTo(loop)), evaluate)) ?? stepStop();
   }
 
   /** Lifts the timeouts of the tasks inside which a stop may come. */
@@ -219,21 +267,21 @@ export class Run implements RunHandler {
     const { kind, from } = this.stepper.mode;
     const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
     const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
-    const hasLineDebugger = await this.owner.prepareLineDebugger(this.runner, entersCode);
+    const hasLineDebugger = await this.context.lines.prepare(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
-    for (const task of this.markStarted(loop)) this.owner.task(task, loop.graphPath);
+    for (const task of this.markStarted(loop)) this.announceTask(task, loop);
     const untimed: string[] = [];
     const earlierCalls: Record<string, number> = {};
     for (const task of tasks) {
-      // After an interrupt, a plain resume starts from the first attempt again.
-      if (this.plan.ownBudget) delete task.earlierCalls;
       if (task.earlierCalls) earlierCalls[task.id] = task.earlierCalls;
       const path = pathOf(loop.graphPath, task.name);
       const resumesInside = from.includes(task.id);
-      if (!(hasLineDebugger || kind === "stepIn" || resumesInside || this.owner.hasBreakpointInside(path))) continue;
+      if (!(hasLineDebugger || kind === "stepIn" || resumesInside || this.context.breakpoints.anyInside(path)))
+        continue;
       this.untimed.add(task);
       untimed.push(task.id);
-      if (isTimed({ loop, task })) this.owner.tell(`The timeout of ${path} is lifted, as a stop may come inside it.`);
+      if (isTimed({ loop, task }))
+        this.context.emit(told(`The timeout of ${path} is lifted, as a stop may come inside it.`));
     }
     return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
@@ -245,16 +293,26 @@ export class Run implements RunHandler {
     return tasks.filter(({ name }) => name !== START);
   }
 
+  private announceCheckpoint(record: CheckpointRecord): void {
+    if (!this.stepper.isStopped) this.newestId = record.id;
+    this.owner.checkpoint(record);
+  }
+
+  private announceTask(task: TaskRecord, { graphPath }: Loop): void {
+    this.context.emit({ name: "langgraph/task", body: taskOutline(task, graphPath, task.status === "pending") });
+  }
+
   private announce({ events }: Report): void {
     for (const event of events) {
       const live = "taskId" in event ? this.recorder.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
       const { task, loop } = live;
       if (event.kind === "taskStarted") this.started.add(task);
-      if (event.kind === "taskStarted" || event.kind === "taskFinished") this.owner.task(task, loop.graphPath);
+      if (event.kind === "taskStarted" || event.kind === "taskFinished") this.announceTask(task, loop);
       if (event.kind === "token") {
         const { taskId, callId, text } = event;
-        this.owner.token({ taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) });
+        const body = { taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) };
+        this.context.emit({ name: "langgraph/token", body });
       }
     }
     this.owner.recorded();
@@ -264,7 +322,7 @@ export class Run implements RunHandler {
   private show(loop: Loop, stop: Stop): void {
     this.journal
       .write(() => this.moveTip(pathTo(loop)))
-      .then(() => this.owner.stopped(positionIn(this.thread, pathTo(loop)), stop))
+      .then(() => this.owner.held(loop.checkpointId!, stop))
       .catch((failure: unknown) => this.fail(failure));
   }
 
@@ -272,25 +330,17 @@ export class Run implements RunHandler {
     this.thread.setPosition({ tip, headId: this.thread.execution(tip.at(-1)!).checkpointId });
   }
 
-  private finish(unrecorded?: GraphError): void {
+  private finish(end: RunEnd): void {
     if (this.isOver) return;
     this.giveUp();
-    this.owner.ended(unrecorded);
+    this.owner.ended(end);
   }
 
   private fail(failure: unknown): void {
-    this.finish(errorOf(failure));
+    this.finish({ how: "failed", error: debuggerError(failure) });
   }
-}
-
-function dueTasks({ execution }: Loop): TaskRecord[] {
-  return execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
 }
 
 function isTimed({ loop, task }: Omit<LiveTask, "execution">): boolean {
   return nodeOf(loop.shape, task.name)?.timed === true;
-}
-
-function errorOf(failure: unknown): GraphError {
-  return { name: "DebuggerError", message: messageOf(failure) };
 }

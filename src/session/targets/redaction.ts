@@ -1,7 +1,7 @@
 /** Takes the values of env files out of the errors that a runner reports, before they are shown or stored. */
 import type { GraphError } from "../../protocol/graph";
-import type { Report } from "../../protocol/runner/methods";
 import type { RunnerEvent } from "../../protocol/runner/events";
+import type { Report } from "../../protocol/runner/methods";
 import type { Blobs, Hash } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 

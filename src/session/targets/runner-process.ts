@@ -1,4 +1,4 @@
-/** A runner's process and its private pipes. */
+/** A runner as a child process, with its private pipes. */
 import { execFile, spawn, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -6,55 +6,33 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
-import {
-  createMessageConnection,
-  ResponseError,
-  StreamMessageReader,
-  type MessageConnection,
-} from "vscode-jsonrpc/node";
-import * as z from "zod";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Project } from "../../project/resolve";
-import { messageOf, UserError } from "../../protocol/errors";
-import { sourceLocation } from "../../protocol/graph";
-import { PipeWriter } from "../../protocol/runner/pipe-writer";
-import { hostMethods, report, runnerMethods } from "../../protocol/runner/methods";
-import type * as Wire from "../../protocol/runner/methods";
-import { sessionErrors } from "../errors";
-import { Redaction } from "./redaction";
-
-export type OutputStream = "stdout" | "stderr";
-
-export type RunnerListener = {
-  [Method in Wire.HostMethod]: (params: Wire.HostParams<Method>) => Promise<Wire.HostResult<Method>>;
-} & {
-  report(report: Wire.Report): void;
-  output(stream: OutputStream, text: string): void;
-};
+import { messageOf, type UserError } from "../../protocol/errors";
+import { targetErrors } from "./errors";
+import type { Link, OwnedRunner, Pipes } from "./link";
 
 /** Runners lie beside the bundle that this file is built into. */
 const RUNNERS = join(__dirname, "runner");
 const ERROR_OUTPUT_KEPT = 2000;
 /** A process's last output can arrive after its exit. Its own children may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 200;
-/** The JSON-RPC library takes a few turns of the event loop over each message. */
-const QUIET_TURNS = 10;
+/** A socket's whole path has at most 103 bytes on macOS, and a longer one is cut without a word. */
+const LONGEST_SOCKET_FOLDER = 80;
 
-export class RunnerProcess {
-  /** Why it takes no more requests. */
-  failure?: UserError;
+export const processLink: Link = (project, output) => new RunnerProcess(project, output);
+
+class RunnerProcess implements OwnedRunner {
+  readonly pipes: Promise<Pipes>;
+  readonly ended: Promise<UserError>;
   private readonly child: ChildProcess;
-  private readonly connection: Promise<MessageConnection>;
   private readonly sockets: Socket[] = [];
-  private readonly waiting = new Set<(error: UserError) => void>();
-  private readonly ended: Promise<void>;
-  readonly redaction: Redaction;
   private errorOutput = "";
-  private quietTurns = 0;
+  private pipeFailure?: UserError;
+  private hasEnded = false;
 
-  constructor({ runtime, cwd, env, redact }: Project, listener: RunnerListener) {
-    this.redaction = new Redaction(redact);
-    const folder = process.platform === "win32" ? undefined : mkdtempSync(join(tmpdir(), "lgd-"));
+  constructor(...[project, output]: Parameters<Link>) {
+    const folder = process.platform === "win32" ? undefined : socketFolder();
     const address = folder ? join(folder, "pipe") : `\\\\.\\pipe\\langgraph-debugger-${randomUUID()}`;
     const servers = ["in", "out"].map((end) =>
       createServer((socket) => this.adopt(socket)).listen(`${address}-${end}`),
@@ -63,56 +41,35 @@ export class RunnerProcess {
       for (const server of servers) server.close();
       if (folder) rmSync(folder, { recursive: true, force: true });
     };
-    const accepted = servers.map(async (server) => ((await once(server, "connection")) as [Socket])[0]);
-    this.connection = Promise.all(accepted).then(([toRunner, fromRunner]) => {
-      stopListening();
-      return this.connect(toRunner!, fromRunner!, listener);
+    this.pipes = new Promise((resolve) => {
+      Promise.all(servers.map(async (server) => ((await once(server, "connection")) as [Socket])[0])).then(
+        ([toRunner, fromRunner]) => {
+          stopListening();
+          resolve({ toRunner: toRunner!, fromRunner: fromRunner! });
+        },
+        (error: unknown) => {
+          this.pipeFailure = targetErrors.noPipes(messageOf(error));
+          this.kill();
+        },
+      );
     });
 
-    const script = join(RUNNERS, runtime.script);
-    this.child = spawn(runtime.executable, [...runtime.args, script, address, String(process.pid)], {
-      cwd,
-      env,
-      stdio: ["ignore", "pipe", "pipe"],
-      // Its own process group, which can be ended whole. On Windows that would open a console.
-      detached: process.platform !== "win32",
-      windowsHide: true,
-    });
+    try {
+      this.child = spawnRunner(project, address);
+    } catch (error) {
+      stopListening();
+      throw spawnFailure(project, error);
+    }
     for (const stream of ["stdout", "stderr"] as const) {
-      this.child[stream]!.setEncoding("utf8").on("data", (text: string) => {
+      this.child[stream]?.setEncoding("utf8").on("data", (text: string) => {
         if (stream === "stderr") this.errorOutput = (this.errorOutput + text).slice(-ERROR_OUTPUT_KEPT);
-        // Crashes and libraries' logs come on standard error.
-        listener.output(stream, stream === "stderr" ? redact(text) : text);
+        output(stream, text);
       });
     }
-    this.ended = this.watchExit(runtime.executable).finally(stopListening);
+    this.ended = this.watchExit(project).finally(stopListening);
   }
 
-  request<Method extends Wire.RunnerMethod>(
-    method: Method,
-    params: Wire.RunnerParams<Method>,
-  ): Promise<Wire.RunnerResult<Method>> {
-    return new Promise((resolve, reject) => {
-      if (this.failure) throw this.failure;
-      this.waiting.add(reject);
-      this.connection
-        .then((connection) => connection.sendRequest(method, params))
-        .then((result) => resolve(this.checked(runnerMethods[method].result, result) as Wire.RunnerResult<Method>))
-        .then(
-          () => this.waiting.delete(reject),
-          (error: unknown) => {
-            // The codes below zero are the library's own, for a broken pipe: the process's end will say why.
-            if (!(error instanceof ResponseError) || error.code < 0) return this.kill();
-            this.waiting.delete(reject);
-            reject(
-              new UserError("graph", this.redaction.text(error.message), sourceLocation.safeParse(error.data).data),
-            );
-          },
-        );
-    });
-  }
-
-  /** Closes the pipes, which asks the runner to end, and after `graceMs` ends it. */
+  /** Closing the pipes asks the runner to end. */
   async stop(graceMs: number): Promise<void> {
     for (const socket of this.sockets) socket.end();
     const timer = setTimeout(() => this.kill(), this.sockets.length > 0 ? graceMs : 0);
@@ -120,64 +77,10 @@ export class RunnerProcess {
     clearTimeout(timer);
   }
 
-  private adopt(socket: Socket): void {
-    this.sockets.push(socket);
-    socket.on("error", () => this.kill());
-  }
-
-  private connect(toRunner: Socket, fromRunner: Socket, listener: RunnerListener): MessageConnection {
-    const reader = new StreamMessageReader(fromRunner);
-    const connection = createMessageConnection(reader, new PipeWriter(toRunner));
-    reader.onError((error) => {
-      if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
-    });
-    connection.onNotification("report", (params: unknown) =>
-      listener.report(this.redaction.report(this.checked(report, params))),
-    );
-    for (const method of Object.keys(hostMethods) as Wire.HostMethod[]) {
-      const handler = listener[method] as (params: unknown) => Promise<unknown>;
-      connection.onRequest(method, (params: unknown) => handler(this.checked(hostMethods[method].params, params)));
-    }
-    connection.listen();
-    return connection;
-  }
-
-  private checked<Schema extends z.ZodType>(schema: Schema, message: unknown): z.infer<Schema> {
-    this.quietTurns = 0;
-    const result = schema.safeParse(message);
-    if (result.success) return result.data;
-    const error = sessionErrors.runnerProtocol(z.prettifyError(result.error).replace(/\s+/g, " "));
-    this.fail(error);
-    throw error;
-  }
-
-  private async watchExit(executable: string): Promise<void> {
-    const closed = new Promise((resolve) => this.child.once("close", resolve));
-    try {
-      const [code, signal] = (await once(this.child, "exit")) as [number | null, string | null];
-      this.kill();
-      await Promise.race([closed, delay(LAST_OUTPUT_MS)]);
-      // The steps that it reported before its end still count.
-      for (this.quietTurns = 0; this.quietTurns < QUIET_TURNS; this.quietTurns++) await nextTurn();
-      const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-      this.fail(sessionErrors.runnerEnded(how, this.redaction.text(this.errorOutput.trim())));
-    } catch (error) {
-      this.fail(sessionErrors.runtimeMissing(executable, messageOf(error)));
-    }
-  }
-
-  private fail(error: UserError): void {
-    if (this.failure) return;
-    this.kill();
-    this.failure = error;
-    for (const reject of this.waiting) reject(error);
-    for (const socket of this.sockets) socket.destroy();
-  }
-
   /** With the processes that the graph started. */
-  private kill(): void {
+  kill(): void {
     const { pid, exitCode } = this.child;
-    if (pid === undefined || this.failure) return;
+    if (pid === undefined || this.hasEnded) return;
     if (process.platform === "win32") {
       if (exitCode === null) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }, () => {});
       return;
@@ -188,4 +91,53 @@ export class RunnerProcess {
       // The whole group has already ended.
     }
   }
+
+  private adopt(socket: Socket): void {
+    this.sockets.push(socket);
+    socket.on("error", () => this.kill());
+  }
+
+  private async watchExit(project: Project): Promise<UserError> {
+    const closed = new Promise((resolve) => this.child.once("close", resolve));
+    try {
+      const [code, signal] = (await once(this.child, "exit")) as [number | null, string | null];
+      this.kill();
+      this.hasEnded = true;
+      await Promise.race([closed, delay(LAST_OUTPUT_MS)]);
+      const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
+      const output = this.errorOutput.trim();
+      if (this.sockets.length > 0) return targetErrors.ended(how, output);
+      return this.pipeFailure ?? targetErrors.neverConnected(project.runtime.executable, how, output);
+    } catch (error) {
+      return spawnFailure(project, error);
+    }
+  }
+}
+
+function socketFolder(): string {
+  const parent = Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir();
+  try {
+    return mkdtempSync(join(parent, "lgd-"));
+  } catch (error) {
+    throw targetErrors.noPipes(messageOf(error));
+  }
+}
+
+function spawnRunner({ runtime, cwd, env }: Project, address: string): ChildProcess {
+  return spawn(runtime.executable, [...runtime.args, join(RUNNERS, runtime.script), address, String(process.pid)], {
+    cwd,
+    env,
+    stdio: ["ignore", "pipe", "pipe"],
+    // Its own process group, which can be ended whole. On Windows that would open a console.
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+}
+
+function spawnFailure({ runtime, env }: Project, error: unknown): UserError {
+  if ((error as NodeJS.ErrnoException).code !== "E2BIG")
+    return targetErrors.cannotStart(runtime.executable, messageOf(error));
+  const lengths = Object.entries(env).map(([name, value = ""]) => [name, value.length] as const);
+  const [name, length] = lengths.sort((a, b) => b[1] - a[1])[0] ?? ["", 0];
+  return targetErrors.environmentTooLarge(runtime.executable, name, length);
 }

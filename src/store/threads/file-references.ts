@@ -5,7 +5,8 @@ import { hash, jsonObject, type Blobs, type Hash, type Value } from "../../proto
 import { hashOf } from "../../values/blobs";
 import { isListNode, isTagged } from "../../values/forms";
 import type { CheckpointRecord } from "../records";
-import type { ThreadContent } from "./file-format";
+import { beginsTurn } from "../turns";
+import type { ThreadContent } from "./file-schema";
 
 /** A level of a value is up to three of JSON: a tag, its list and a pair in that. */
 const MAX_JSON_DEPTH = 4 * MAX_VALUE_DEPTH;
@@ -39,8 +40,8 @@ export function checkReferences(thread: ThreadContent): void {
 
   const earlier = new Map<string, CheckpointRecord>();
   for (const checkpoint of thread.checkpoints) {
-    const { id, parentId, seedId, outer, via, graphPath, namespace } = checkpoint;
-    for (const before of [parentId ?? undefined, seedId].filter((other) => other !== undefined)) {
+    const { id, parentId, seedId, restores, outer, via, graphPath, namespace } = checkpoint;
+    for (const before of [parentId ?? undefined, seedId, restores].filter((other) => other !== undefined)) {
       demand(earlier.get(before)?.namespace === namespace, `checkpoint ${id} follows one that is missing`);
     }
     const outerDepth = outer ? earlier.get(outer.checkpointId)?.graphPath.length : -1;
@@ -55,10 +56,17 @@ export function checkReferences(thread: ThreadContent): void {
     for (const { executionId } of Object.values(inner)) {
       demand(depthOf(executionId) === depthOf(id) + 1, `execution ${executionId} is not inside ${id}`);
     }
-    for (const { input, interrupts, update = [], calls = [] } of tasks) {
-      checkValues(input, interrupts, ...update.map(([, value]) => value));
+    for (const { input, interrupts, asked, update = [], calls = [] } of tasks) {
+      if (asked) checkpointOf(asked.checkpointId);
+      checkValues(input, interrupts, asked?.interrupts, asked?.input, ...update.map(([, value]) => value));
       calls.forEach(callOf);
     }
+  }
+  byId(thread.turns, "turn", ({ id }) => id);
+  for (const { id, input, shape, answers } of thread.turns) {
+    demand(beginsTurn(checkpointOf(id)), `turn ${id} begins at no input`);
+    checkValues(input, shape);
+    for (const { executionId } of answers) executionOf(executionId);
   }
   for (const { input, output, parameters, executionId } of thread.calls) {
     checkValues(input, output, parameters);

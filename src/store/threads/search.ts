@@ -1,6 +1,6 @@
 /** Finds threads by their id, their name or the text of their values, in any case. */
-import type { Value } from "../../protocol/values";
 import type { ThreadSummary } from "../../protocol/client/views";
+import type { Value } from "../../protocol/values";
 import { fieldsOf, isListNode, isTagged } from "../../values/forms";
 import type { Store } from "../store";
 import { findKey } from "./manage";

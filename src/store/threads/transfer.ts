@@ -1,37 +1,37 @@
 /** Takes a whole thread out of a store as a file, and puts one in. */
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { messageOf } from "../../protocol/errors";
+import { readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import type { ThreadSummary } from "../../protocol/client/views";
-import { isObject } from "../../values/forms";
+import { messageOf } from "../../protocol/errors";
+import type { Hash } from "../../protocol/values";
+import { recordsIn } from "../rows";
 import type { Store } from "../store";
 import { Thread } from "../thread";
 import { threadErrors } from "./errors";
-import { parseThreadFile, threadFileText, type ThreadContent } from "./file-format";
+import { parseThreadFile, threadFileText } from "./file-format";
+import { localTo, portableFrom, withPaths } from "./file-paths";
+import type { ThreadContent } from "./file-schema";
 import { findKey, keyOf, type ThreadName } from "./manage";
 
 export async function exportThread(store: Store, name: ThreadName, folder: string, file: string): Promise<void> {
   // One transaction, as a session may be writing to the thread.
   store.database.exec("BEGIN");
-  const content = await contentOf(store, name, folder).finally(() => store.database.exec("COMMIT"));
+  const content = await contentOf(store, name).finally(() => store.database.exec("COMMIT"));
+  const portable = withPaths(withoutErrorWrites(content), portableFrom([folder, realpathSync(folder)], homedir()));
   try {
-    writeFileSync(file, threadFileText(content));
+    writeFileSync(file, threadFileText(portable));
   } catch (error) {
     throw threadErrors.unwritable(file, messageOf(error));
   }
 }
 
-async function contentOf(store: Store, { graph, id }: ThreadName, folder: string): Promise<object> {
+async function contentOf(store: Store, { graph, id }: ThreadName): Promise<ThreadContent> {
   const { database } = store;
   const summary = store.threads(graph).find((thread) => thread.id === id);
   if (!summary) throw threadErrors.unknown(graph, id);
   const key = keyOf(store, summary);
   const { position, details } = new Thread(store, graph, id);
-  const records = (table: string): unknown[] =>
-    database
-      .prepare<{ record: string }>(`SELECT record FROM ${table} WHERE thread = ? ORDER BY seq`)
-      .all(key)
-      .map(({ record }) => JSON.parse(record) as unknown);
+  const records = <Stored>(table: string): Stored[] => recordsIn(database, table, key);
   const rows = await store.checkpoints.readAll({ threadId: String(key) });
   const blobs = database
     .prepare<{ hash: string; text: string }>(
@@ -43,15 +43,33 @@ async function contentOf(store: Store, { graph, id }: ThreadName, folder: string
     id,
     name: summary.name,
     preview: summary.preview,
-    folder,
-    position,
+    position: { ...position, headId: position.headId! },
     // Not where it was imported from: a colleague's copy must not apply to that source.
     details: { subgraphs: details.subgraphs, edges: details.edges },
+    turns: records("turns"),
     checkpoints: records("timeline"),
     executions: records("executions"),
     calls: records("calls"),
     rows: rows.reverse().map(({ threadId, ...row }) => row),
     blobs: Object.fromEntries(blobs.map(({ hash, text }) => [hash, text])),
+  };
+}
+
+/** LangGraph's own copy of an error may quote paths, and no run reads it. The task's record has the error. */
+function withoutErrorWrites(content: ThreadContent): ThreadContent {
+  const isError = ([, channel]: [string, string, Hash]): boolean => channel === "__error__";
+  const errors = content.rows.flatMap(({ pendingWrites }) => pendingWrites.filter(isError).map(([, , hash]) => hash));
+  if (errors.length === 0) return content;
+  const rows = content.rows.map((row) => ({
+    ...row,
+    pendingWrites: row.pendingWrites.filter((write) => !isError(write)),
+  }));
+  const references = [JSON.stringify({ ...content, rows, blobs: {} }), ...Object.values(content.blobs)];
+  const unused = new Set([...new Set(errors)].filter((hash) => !references.some((text) => text.includes(hash))));
+  return {
+    ...content,
+    rows,
+    blobs: Object.fromEntries(Object.entries(content.blobs).filter(([hash]) => !unused.has(hash))),
   };
 }
 
@@ -76,7 +94,7 @@ export async function importThread(store: Store, content: ThreadContent, folder:
       thread.claim();
       // Another process may have begun it since the look above.
       if (thread.key !== 0) continue;
-      await thread.write(() => fill(thread, content, folder));
+      await thread.write(() => fill(thread, withPaths(content, localTo(folder))));
       return store.threads(graph).find((summary) => summary.id === id)!;
     } finally {
       thread.release();
@@ -84,26 +102,16 @@ export async function importThread(store: Store, content: ThreadContent, folder:
   }
 }
 
-async function fill(thread: Thread, content: ThreadContent, folder: string): Promise<void> {
+async function fill(thread: Thread, content: ThreadContent): Promise<void> {
   const { store } = thread;
-  const moved = <Record>(record: Record): Record => relocated(record, content.folder, folder);
   for (const [hash, text] of Object.entries(content.blobs)) thread.addBlob(hash, text);
-  for (const checkpoint of content.checkpoints) thread.addCheckpoint(moved(checkpoint));
-  for (const execution of content.executions) thread.addExecution(moved(execution));
-  for (const call of content.calls) thread.addCall(moved(call));
+  for (const turn of content.turns) thread.putTurn(turn);
+  for (const checkpoint of content.checkpoints) thread.addCheckpoint(checkpoint);
+  for (const execution of content.executions) thread.addExecution(execution);
+  for (const call of content.calls) thread.addCall(call);
   for (const row of content.rows) await store.checkpoints.writeWhole({ ...row, threadId: String(thread.key) });
-  thread.setDetails(moved(content.details));
+  thread.setDetails(content.details);
   thread.setPreview(content.preview);
   thread.setPosition(content.position);
   store.database.prepare("UPDATE threads SET name = ? WHERE key = ?").run(content.name, thread.key);
-}
-
-/** Points source locations and stack traces at this copy of the project. */
-function relocated<Record>(record: Record, from: string, to: string): Record {
-  const isInside = (path: string): boolean => path.startsWith(from) && /^[\\/]/.test(path.slice(from.length));
-  return JSON.parse(JSON.stringify(record), (key, value: unknown) => {
-    if (key === "stack" && typeof value === "string" && from.length > 1) return value.split(from).join(to);
-    if (key !== "source" || !isObject(value) || typeof value.path !== "string" || !isInside(value.path)) return value;
-    return { ...value, path: join(to, ...value.path.slice(from.length).split(/[\\/]/)) };
-  }) as Record;
 }

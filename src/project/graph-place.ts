@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { ProjectConfig } from "./config";
 import { absolute, isFile, isFolder } from "./files";
 
-export interface Target {
+export interface GraphPlace {
   file: string;
   exportName?: string;
 }
@@ -13,13 +13,13 @@ export function isPython(file: string): boolean {
 }
 
 /** `file` or `file:export`. The extension tells the two colons of `C:\graph.ts:agent` apart. */
-export function fileTarget(base: string, spec: string): Target | undefined {
+export function fileTarget(base: string, spec: string): GraphPlace | undefined {
   const [, path, exportName] = /^(.+\.(?:[cm]?[jt]s|[jt]sx|py))(?::([^:/\\]*))?$/i.exec(spec.trim()) ?? [];
   return path ? { file: absolute(base, path), exportName: exportName?.trim() || undefined } : undefined;
 }
 
 /** An entry of `graphs`, which for Python may also be `package.module:name`. */
-export function listedTarget(config: ProjectConfig, spec: string): Target | undefined {
+export function listedTarget(config: ProjectConfig, spec: string): GraphPlace | undefined {
   const folder = dirname(config.path);
   const asFile = fileTarget(folder, spec);
   const [, module, exportName] = /^([\p{ID_Continue}.]+):(.+)$/u.exec(spec) ?? [];

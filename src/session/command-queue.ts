@@ -1,0 +1,44 @@
+/** Takes commands one at a time, and keeps a command's events back until its caller has had the answer. */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
+import type { DebuggerEvent, Emit } from "./events";
+
+export class CommandQueue {
+  private readonly oneAtATime = pLimit(1);
+  private heldBack?: DebuggerEvent[];
+  private runsBegun = 0;
+  private runsSeen = 0;
+
+  constructor(private readonly deliver: Emit) {}
+
+  get isBusy(): boolean {
+    return this.oneAtATime.activeCount + this.oneAtATime.pendingCount > 0;
+  }
+
+  /** The command at work was given before its sender could hear of the last run, so it is not meant for that run's stop. */
+  get predatesRun(): boolean {
+    return this.runsSeen < this.runsBegun;
+  }
+
+  add<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    const runsSeen = this.runsBegun;
+    return new Promise((resolve, reject) => {
+      void this.oneAtATime(async () => {
+        this.runsSeen = runsSeen;
+        const events: DebuggerEvent[] = (this.heldBack = []);
+        await Promise.resolve().then(work).then(resolve, reject);
+        await nextTurn();
+        this.heldBack = undefined;
+        for (const event of events) this.deliver(event);
+      });
+    });
+  }
+
+  /** A slow load shows by its output and its status, so these do not wait for the command that needs it. */
+  readonly emit: Emit = (event) => {
+    if (event.name === "continued") this.runsBegun++;
+    const isLoading = event.name === "langgraph/status" && event.body.code === "loading" && !this.heldBack?.length;
+    if (this.heldBack && event.name !== "output" && !isLoading) this.heldBack.push(event);
+    else this.deliver(event);
+  };
+}

@@ -1,0 +1,308 @@
+/** One debug session: its target, the thread that has the focus, the breakpoints, and the order of commands. */
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import type { Launch } from "../protocol/client/launch";
+import type { MadeAt } from "../protocol/client/requests";
+import type { Status } from "../protocol/client/views";
+import type { CheckpointRecord } from "../store/records";
+import { Store } from "../store/store";
+import { Thread } from "../store/thread";
+import { Announcer } from "./announcer";
+import { importInto, onlyThreadOf } from "./app-threads/commands";
+import { Breakpoints } from "./breakpoints";
+import { CommandQueue } from "./command-queue";
+import { sessionErrors } from "./errors";
+import { told, type Emit } from "./events";
+import { checkedInput } from "./input";
+import type { Plan, Planner, Planning } from "./plan";
+import { newTurn, resume } from "./run/plans";
+import { sceneOf, statelessNodeOf, turnAt, type Scene } from "./scene";
+import { Settings } from "./settings";
+import type { MadeStop } from "./stop";
+import { LineDebugging } from "./targets/line-debugging";
+import type { Link } from "./targets/link";
+import { Target } from "./targets/target";
+import { ThreadSession, type Surroundings } from "./thread-session";
+
+/** What there is once a launch has worked. */
+interface Launched {
+  launch: Launch;
+  around: Surroundings;
+  focus: ThreadSession;
+  /** Where the launch's input went in, for a restart. */
+  start?: { threadId: string; base?: CheckpointRecord };
+}
+
+export class Debugger {
+  readonly breakpoints = new Breakpoints();
+  private readonly queue: CommandQueue;
+  private readonly announcer: Announcer;
+  private launched?: Launched;
+  /** These two are there to be closed, also while a launch is under way. */
+  private owned: { target?: Target; store?: Store } = {};
+  private isConfigured = false;
+  private closing?: Promise<void>;
+
+  constructor(
+    private readonly link: Link,
+    listener: Emit,
+  ) {
+    this.queue = new CommandQueue(listener);
+    this.announcer = new Announcer(() => {
+      const { focus, target, settings } = this;
+      return { scene: focus.scene(), stop: focus.stop, liveness: focus.liveness, target, settings };
+    }, this.queue.emit);
+  }
+
+  get isLoaded(): boolean {
+    return this.launched !== undefined;
+  }
+
+  get focus(): ThreadSession {
+    return this.session.focus;
+  }
+
+  get target(): Target {
+    return this.session.around.target;
+  }
+
+  get settings(): Settings {
+    return this.session.around.settings;
+  }
+
+  get lines(): LineDebugging {
+    return this.session.around.lines;
+  }
+
+  status(): Status {
+    return this.announcer.status();
+  }
+
+  /** At the cursor, or at another checkpoint of this or another of the graph's threads. */
+  scene({ checkpointId, threadId }: { checkpointId?: string; threadId?: string } = {}): Scene {
+    const thread = this.threadNamed(threadId ?? this.focus.thread.id);
+    if (thread === this.focus.thread) return this.focus.scene(checkpointId);
+    if (thread.checkpoints.size === 0) throw sessionErrors.unknownThread(thread.id);
+    return sceneOf(thread, this.target.description.shape, checkpointId);
+  }
+
+  /** After the commands that came before. Its events follow its answer. */
+  inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    return this.queue.add(work);
+  }
+
+  /** For the thread that has the focus. To be called in turn. */
+  command<Result = void>(madeAt: MadeAt, planner: Planner<Result>): Promise<Result> {
+    const { focus } = this.configured;
+    if (this.queue.predatesRun && madeAt.stopId === undefined) throw sessionErrors.running();
+    return focus.command(madeAt, planner);
+  }
+
+  /** Loads the graph and opens the launch's thread. Nothing runs until the client is configured. */
+  async launch(launch: Launch): Promise<void> {
+    if (this.closing) throw sessionErrors.closed();
+    if (this.launched) throw sessionErrors.launchedTwice();
+    const around = this.surroundingsOf(launch);
+    const { target } = around;
+    this.owned = { target };
+    this.breakpoints.turnOff(launch.noDebug);
+    try {
+      await target.load();
+      const store = (this.owned.store = new Store(resolve(target.project.cwd, launch.storage)));
+      const { importFrom, input } = launch;
+      const id = launch.threadId ?? (importFrom === undefined ? newThreadId() : await onlyThreadOf(target, importFrom));
+      const thread = new Thread(store, target.identity.key, id);
+      await orRelease(thread, async () => {
+        if (importFrom !== undefined) await importInto(thread, importFrom, { target, tell: this.tell });
+        if (this.closing) throw sessionErrors.closed();
+        if (input != null) checkedInput(target.description.shape, input);
+        if (input != null) thread.claim();
+        this.launched = { launch, around, focus: new ThreadSession(thread, around) };
+      });
+      // A thread that cannot be read fails the launch.
+      this.status();
+      if (this.isConfigured) await this.begin();
+      else this.announce();
+    } catch (error) {
+      await this.closeOwned();
+      throw error;
+    }
+  }
+
+  async configurationDone(): Promise<void> {
+    if (this.isConfigured) return;
+    this.isConfigured = true;
+    if (this.launched) await this.begin();
+  }
+
+  /** Loads the code, and runs the launch's input from where it went in before. With none, the cursor's turn begins again. */
+  async restart(changed: Launch | undefined): Promise<void> {
+    const session = this.configured;
+    const launch = changed ? relaunched(session.launch, changed) : session.launch;
+    await session.focus.command("anywhere", async (planning) => {
+      if (launch.input != null) checkedInput(this.target.description.shape, launch.input);
+      await this.target.load(launch);
+      const turn = turnAt(planning.scene());
+      const plan: Plan =
+        launch.input != null
+          ? await this.launchTurn(launch, changed !== undefined)(planning)
+          : turn
+            ? await resume(planning, launch.stopOnEntry ? "entry" : "continue", { checkpointId: turn.id })
+            : { do: "reopen" };
+      session.launch = launch;
+      if (changed?.input != null) this.settings.relaunch(launch);
+      return plan;
+    });
+  }
+
+  /** Says whether it did. With `ifChanged`, a run goes on, and the status says that its code is old. */
+  reload(ifChanged: boolean): Promise<boolean> {
+    const { focus, around } = this.configured;
+    return focus.command<boolean>(ifChanged ? "anywhere" : {}, async () => {
+      const before = around.target.code.is;
+      if (ifChanged && !(around.target.isOutdated() && this.mayReloadUnasked())) {
+        if (around.target.code.is !== before) this.announce();
+        return { do: "nothing", result: false };
+      }
+      await around.target.load();
+      return { do: "reload", result: true };
+    });
+  }
+
+  /** Without an id, a new thread. `fill` may first write to it. */
+  async openThread(
+    madeAt: MadeAt,
+    id = newThreadId(),
+    fill?: (thread: Thread, planning: Planning) => Promise<void>,
+  ): Promise<void> {
+    const session = this.configured;
+    const next = await session.focus.command<ThreadSession | null>(madeAt, async (planning) => {
+      const thread = this.threadNamed(id);
+      if (thread === session.focus.thread) return { do: "reopen", result: (await fill?.(thread, planning), null) };
+      try {
+        await fill?.(thread, planning);
+        return { do: "close", result: new ThreadSession(thread, session.around) };
+      } finally {
+        thread.release();
+      }
+    });
+    if (!next) return;
+    session.focus = next;
+    this.announce(next.stop);
+  }
+
+  /** At once, and again after any command that is on its way to start a run. */
+  pause(): void {
+    this.configured.focus.pause();
+    if (this.queue.isBusy) void this.inTurn(() => this.launched?.focus.pause());
+  }
+
+  announce(stop?: MadeStop): void {
+    if (!this.launched) return;
+    if (stop?.cause === "run") this.target.isOutdated();
+    this.announcer.announce(stop);
+    this.lines.anticipate();
+  }
+
+  /** It does not wait its turn, so that it ends a load that hangs. */
+  close(): Promise<void> {
+    return (this.closing ??= this.closeOwned());
+  }
+
+  private get session(): Launched {
+    if (!this.launched) throw this.closing ? sessionErrors.closed() : sessionErrors.notLaunched();
+    return this.launched;
+  }
+
+  private get configured(): Launched {
+    const { session } = this;
+    if (!this.isConfigured) throw sessionErrors.notConfigured();
+    return session;
+  }
+
+  private readonly tell = (text: string): void => this.queue.emit(told(text));
+
+  private surroundingsOf(launch: Launch): Surroundings {
+    const { breakpoints, announcer, tell } = this;
+    const { emit } = this.queue;
+    const target = new Target(launch, this.link, {
+      output: (category, text) => emit({ name: "output", body: { category, text } }),
+      codeChanged: () => this.announce(),
+    });
+    const lines = new LineDebugging(target, {
+      debuggers: () => breakpoints.lineDebuggers,
+      attach: (body) => emit({ name: "langgraph/attach", body }),
+      tell,
+    });
+    return {
+      target,
+      lines,
+      breakpoints,
+      emit,
+      settings: new Settings(launch),
+      nextStopId: () => announcer.nextStopId(),
+      announce: (stop) => this.announce(stop),
+      recorded: () => {
+        if (announcer.hasOutdatedDiagram(this.focus.thread)) this.announce();
+      },
+    };
+  }
+
+  private threadNamed(id: string): Thread {
+    const { thread } = this.focus;
+    return id === thread.id ? thread : new Thread(thread.store, thread.graph, id);
+  }
+
+  private begin(): Promise<void> {
+    const { launch, focus } = this.session;
+    return focus.command({}, launch.input == null ? () => ({ do: "reopen" }) : this.launchTurn(launch, true));
+  }
+
+  private launchTurn(launch: Launch, hasOwnSettings: boolean): Planner {
+    const { session, settings } = this;
+    const { recursionLimit, configurable, context } = launch;
+    return newTurn(
+      launch.input ?? null,
+      launch.stopOnEntry && !launch.noDebug,
+      (turn) => (hasOwnSettings ? { recursionLimit, configurable, context } : settings.forTurnAfter(turn, {})),
+      ({ thread, position }) => {
+        if (session.start?.threadId !== thread.id)
+          session.start = { threadId: thread.id, base: position[0]?.checkpoint };
+        return session.start.base;
+      },
+    );
+  }
+
+  /** Not during a run, nor where no other run could take up the one that is held. */
+  private mayReloadUnasked(): boolean {
+    const { focus } = this;
+    return focus.stop !== undefined && !(focus.liveness.isHeld && statelessNodeOf(focus.scene()) !== undefined);
+  }
+
+  private async closeOwned(): Promise<void> {
+    const { launched, owned } = this;
+    this.launched = undefined;
+    this.owned = {};
+    await Promise.all([launched?.focus.close(), owned.target?.close()]);
+    await owned.store?.close();
+  }
+}
+
+function newThreadId(): string {
+  return randomUUID().slice(0, 8);
+}
+
+async function orRelease(thread: Thread, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    thread.release();
+    throw error;
+  }
+}
+
+/** The graph, the thread and the store are the session's for life. */
+function relaunched(launch: Launch, changed: Launch): Launch {
+  const { input, stopOnEntry, env, envFile, recursionLimit, configurable, context, streamTokens } = changed;
+  return { ...launch, input, stopOnEntry, env, envFile, recursionLimit, configurable, context, streamTokens };
+}

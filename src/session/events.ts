@@ -1,0 +1,28 @@
+/** What a `Debugger` tells its front end. */
+import type { EventBodies } from "../protocol/client/requests";
+import type { GraphError } from "../protocol/graph";
+import type { MadeStop } from "./stop";
+import type { OutputStream } from "./targets/link";
+
+export interface StopEvent extends Pick<MadeStop, "reason" | "cause" | "breakpointIds" | "problem"> {
+  description: string;
+  /** With `advice` on what to do about it. */
+  failure?: { error: GraphError; advice: string };
+}
+
+export type DebuggerEvents = EventBodies & {
+  stopped: StopEvent;
+  continued: Record<string, never>;
+  output: { category: OutputStream | "console"; text: string };
+};
+
+export type DebuggerEvent = {
+  [Name in keyof DebuggerEvents]: { name: Name; body: DebuggerEvents[Name] };
+}[keyof DebuggerEvents];
+
+export type Emit = (event: DebuggerEvent) => void;
+
+/** A line for the console. */
+export function told(text: string): DebuggerEvent {
+  return { name: "output", body: { category: "console", text: `${text}\n` } };
+}

@@ -1,0 +1,248 @@
+/** Everything that can be asked of a `Debugger`, in one table. The front ends are views of it. */
+import * as z from "zod";
+import * as queries from "./inspect/queries";
+import { launchAttributes } from "../protocol/client/launch";
+import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
+import type { Value } from "../protocol/values";
+import { applyToSource, importInto, sourceThreads } from "./app-threads/commands";
+import { checked } from "./arguments";
+import { breakpointViews, type Breakpoint, type BreakpointRequest, type BreakpointView } from "./breakpoints";
+import type { Debugger } from "./debugger";
+import { replaceKeys, replaceValue } from "./edit/edits";
+import { askRouter, edit, remove } from "./edit/plans";
+import { all, allButLast, unpaired, withIds } from "./edit/removal";
+import { route } from "./edit/route";
+import { replaceSendKeys } from "./edit/send-inputs";
+import { undo } from "./edit/undo";
+import { usageReport } from "./inspect/calls";
+import { drawDiagram } from "./inspect/diagram";
+import { evaluatorOf } from "./inspect/evaluate";
+import { inputFormOf } from "./inspect/input-form";
+import { messageRows } from "./inspect/messages";
+import { overviewOf, stateOf } from "./inspect/state";
+import { traceOf } from "./inspect/trace";
+import { listStore } from "./long-term-store";
+import { reverseContinue, rewind, stepBack } from "./moves";
+import { saveAsTest } from "./replay/saved-test";
+import { freshAside } from "./run/aside";
+import { runNodeAlone } from "./run/lone-node";
+import { answer, answerAll, askAgain, newTurn, step } from "./run/plans";
+import { turnAt } from "./scene";
+
+/**
+ * A `query` reads, and runs none of the user's code. A `probe` runs some, and changes no thread. A `command` waits its
+ * turn and may change one. A `signal` changes the session at once, also during a run.
+ */
+export type OperationKind = "query" | "probe" | "command" | "signal";
+
+const none = z.object({});
+const conditions = { condition: z.string().optional(), hitCondition: z.string().optional() };
+
+/** The protocol's custom requests, and those of DAP's own that are more than a view. */
+const schemas = {
+  ...requestArguments,
+  launch: launchAttributes,
+  configurationDone: none,
+  // An editor sends the launch configuration as it is now, which the user may have changed.
+  restart: z.object({ arguments: launchAttributes.optional().catch(undefined) }),
+  continue: madeAt,
+  next: madeAt,
+  stepIn: madeAt,
+  stepOut: madeAt,
+  stepBack: madeAt,
+  reverseContinue: madeAt,
+  pause: none,
+  setFunctionBreakpoints: z.object({ breakpoints: z.array(z.object({ name: z.string(), ...conditions })) }),
+  setDataBreakpoints: z.object({ breakpoints: z.array(z.object({ dataId: z.string(), ...conditions })) }),
+  evaluate: z.object({ expression: z.string(), checkpointId: z.string().optional() }),
+};
+
+interface Results extends ResponseBodies {
+  setFunctionBreakpoints: { breakpoints: BreakpointView[] };
+  setDataBreakpoints: { breakpoints: BreakpointView[] };
+  evaluate: { result: Value };
+}
+
+export type OperationName = keyof typeof schemas;
+export type OperationInput<Name extends OperationName> = z.input<(typeof schemas)[Name]>;
+export type OperationResult<Name extends OperationName> = Name extends keyof Results
+  ? Results[Name] extends Record<string, never>
+    ? void
+    : Results[Name]
+  : void;
+
+type Work<Name extends OperationName> = (
+  session: Debugger,
+  args: z.output<(typeof schemas)[Name]>,
+) => OperationResult<Name> | Promise<OperationResult<Name>>;
+
+function setBreakpoints(
+  session: Debugger,
+  reason: Breakpoint["reason"],
+  requests: BreakpointRequest[],
+): Results["setDataBreakpoints"] {
+  const shapes = session.isLoaded ? session.scene().shapes : undefined;
+  return { breakpoints: breakpointViews(session.breakpoints.replace(reason, requests), shapes) };
+}
+
+const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
+  "langgraph/status": ["query", (session) => session.status()],
+  "langgraph/inputForm": ["query", (session) => inputFormOf(session.scene(), session.target, session.settings)],
+  "langgraph/diagram": ["query", (session, { folded }) => drawDiagram(session.scene().shapes, folded)],
+  "langgraph/trace": ["query", (session, at) => traceOf(session.scene(at))],
+  "langgraph/history": ["query", (session, at) => ({ checkpoints: queries.history(session.scene(at)) })],
+  "langgraph/turns": ["query", (session, at) => ({ turns: queries.turns(session.scene(at)) })],
+  "langgraph/state": ["query", (session, args) => stateOf(session.scene(args), args)],
+  "langgraph/overview": ["query", (session, at) => overviewOf(session.scene(at))],
+  "langgraph/messages": ["query", (session, args) => messageRows(session.scene(args), args.key, args)],
+  "langgraph/children": ["query", (session, args) => queries.children(session.scene(args), args)],
+  "langgraph/value": ["query", (session, args) => ({ value: queries.value(session.scene(args), args.path) })],
+  "langgraph/changes": ["query", (session, at) => queries.stepChanges(session.scene(at))],
+  "langgraph/compare": ["query", (session, { from, to }) => queries.comparison(session.scene(from), session.scene(to))],
+  "langgraph/origin": ["query", (session, args) => queries.origin(session.scene(args), args)],
+  "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args.pending) })],
+  "langgraph/findings": ["query", (session) => ({ findings: queries.findings(session.scene()) })],
+  "langgraph/usage": ["query", (session) => usageReport(session.focus.thread, session.scene().position[0]?.checkpoint)],
+  "langgraph/threads": ["query", ({ focus: { thread } }) => ({ threads: thread.store.threads(thread.graph) })],
+  "langgraph/files": ["query", ({ target }) => ({ files: target.files })],
+
+  "langgraph/store": ["probe", ({ focus, target }) => listStore(focus.thread, target)],
+  "langgraph/sourceThreads": ["probe", ({ target }, { source }) => sourceThreads(target, source)],
+  // Only the load waits its turn, so that Reload can end a node that hangs.
+  "langgraph/runNode": [
+    "probe",
+    async (session, args) => runNodeAlone(await session.inTurn(() => session.command({}, freshAside)), args),
+  ],
+  "langgraph/saveAsTest": [
+    "probe",
+    async (session, args) => {
+      const { target, settings } = session;
+      return saveAsTest({ runner: await target.runner(), scene: session.scene(args), target, settings }, args);
+    },
+  ],
+  evaluate: [
+    "probe",
+    (session, { expression, ...at }) => {
+      const { thread, position } = session.scene(at);
+      return evaluatorOf(thread, () => session.target.runner())(expression, position.at(-1)?.checkpoint);
+    },
+  ],
+
+  launch: ["command", (session, launch) => session.launch(launch)],
+  configurationDone: ["command", (session) => session.configurationDone()],
+  restart: ["command", (session, args) => session.restart(args.arguments)],
+  "langgraph/reload": [
+    "command",
+    async (session, { ifChanged = false }) => ({ reloaded: await session.reload(ifChanged) }),
+  ],
+  "langgraph/openThread": ["command", (session, args) => session.openThread(args, args.threadId)],
+  "langgraph/importThread": [
+    "command",
+    (session, args) =>
+      session.openThread(args, args.threadId, (thread, planning) => importInto(thread, args.source, planning)),
+  ],
+  "langgraph/configure": [
+    "command",
+    (session, given) => {
+      session.settings.configure(given);
+      session.announce();
+    },
+  ],
+  "langgraph/credentials": [
+    "command",
+    (session, { values }) => {
+      session.settings.giveCredentials(turnAt(session.scene()), values);
+      session.announce();
+    },
+  ],
+  "langgraph/applyToSource": ["command", (session, args) => session.command(args, applyToSource(args.preview))],
+
+  continue: ["command", (session, at) => session.command(at, step("continue"))],
+  next: ["command", (session, at) => session.command(at, step("next"))],
+  stepIn: ["command", (session, at) => session.command(at, step("stepIn"))],
+  stepOut: ["command", (session, at) => session.command(at, step("stepOut"))],
+  "langgraph/send": [
+    "command",
+    (session, args) =>
+      session.command(
+        args,
+        newTurn(args.input, args.stopOnEntry ?? false, (turn) => session.settings.forTurnAfter(turn, args)),
+      ),
+  ],
+  "langgraph/resume": ["command", (session, args) => session.command(args, answer(args.value, args.interruptId))],
+  "langgraph/resumeAll": ["command", (session, args) => session.command(args, answerAll(args.answers))],
+  "langgraph/askAgain": ["command", (session, at) => session.command(at, askAgain)],
+
+  stepBack: ["command", (session, at) => session.command(at, stepBack)],
+  reverseContinue: ["command", (session, at) => session.command(at, reverseContinue(session.breakpoints))],
+  "langgraph/rewind": [
+    "command",
+    (session, { stopId, checkpointId }) => session.command({ stopId }, rewind(checkpointId)),
+  ],
+
+  "langgraph/edit": [
+    "command",
+    (session, { values, taskId, ...at }) =>
+      session.command(at, edit(taskId === undefined ? replaceKeys(values) : replaceSendKeys(taskId, values))),
+  ],
+  "langgraph/setValue": [
+    "command",
+    (session, args) => session.command(args, edit(replaceValue(args.path, args.value))),
+  ],
+  "langgraph/removeMessages": ["command", (session, args) => session.command(args, remove(withIds(args.ids), args))],
+  "langgraph/trimMessages": ["command", (session, args) => session.command(args, remove(allButLast(args.keep), args))],
+  "langgraph/clearMessages": ["command", (session, args) => session.command(args, remove(all, args))],
+  "langgraph/repairMessages": ["command", (session, args) => session.command(args, remove(unpaired, args))],
+  "langgraph/undo": ["command", (session, at) => session.command(at, edit(undo))],
+  "langgraph/route": ["command", (session, args) => session.command(args, edit(route(args.next)))],
+  "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],
+
+  pause: ["signal", (session) => session.pause()],
+  setFunctionBreakpoints: [
+    "signal",
+    (session, { breakpoints }) =>
+      setBreakpoints(
+        session,
+        "function breakpoint",
+        breakpoints.map(({ name, ...rest }) => ({ path: name, ...rest })),
+      ),
+  ],
+  setDataBreakpoints: [
+    "signal",
+    (session, { breakpoints }) =>
+      setBreakpoints(
+        session,
+        "data breakpoint",
+        breakpoints.map(({ dataId, ...rest }) => ({ path: dataId, ...rest })),
+      ),
+  ],
+  "langgraph/lineDebuggers": [
+    "signal",
+    (session, { debuggers }) => {
+      session.breakpoints.offerLineDebuggers(debuggers);
+      if (session.isLoaded) session.lines.anticipate();
+    },
+  ],
+  "langgraph/lineSession": [
+    "signal",
+    ({ lines, focus }, { attachId, state }) => {
+      if (state === "attached" || state === "detached") lines.settle(attachId, state);
+      else if (lines.isCurrent(attachId)) focus.followLineDebugger(state);
+    },
+  ],
+};
+
+export function isOperation(name: string): name is OperationName {
+  return Object.hasOwn(operations, name);
+}
+
+/** Checks the arguments, and rejects with a `UserError` for whatever the user can mend. */
+export async function perform<Name extends OperationName>(
+  session: Debugger,
+  name: Name,
+  args: OperationInput<Name>,
+): Promise<OperationResult<Name>> {
+  const [kind, work] = operations[name];
+  const given = checked(name, schemas[name], args) as z.output<(typeof schemas)[Name]>;
+  return kind === "command" ? session.inTurn(() => work(session, given)) : work(session, given);
+}

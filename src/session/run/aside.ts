@@ -1,0 +1,38 @@
+/** Calls a part of the user's graph beside the thread's run. Nothing of it is recorded. */
+import type { NodeCall, RunnerParams, RunnerResult } from "../../protocol/runner/methods";
+import { Replies } from "../calls/replies";
+import { storeItemsFor } from "../long-term-store";
+import type { Planner } from "../plan";
+import { turnAt, type Scene } from "../scene";
+import type { Settings } from "../settings";
+import type { RunnerConnection } from "../targets/runner-connection";
+import type { Target } from "../targets/target";
+
+export interface Aside {
+  runner: RunnerConnection;
+  scene: Scene;
+  target: Target;
+  settings: Settings;
+}
+
+export const freshAside: Planner<Aside> = async ({ target, settings, scene }) => {
+  const runner = await target.freshRunner();
+  return { do: "nothing", result: { runner, scene: scene(), target, settings } };
+};
+
+export async function callAside<Method extends "runNode" | "route">(
+  { runner, scene, target, settings }: Aside,
+  method: Method,
+  call: NodeCall,
+): Promise<RunnerResult<Method>> {
+  const { thread } = scene;
+  const params: Omit<RunnerParams<"runNode">, "runId"> = {
+    ...call,
+    settings: settings.forRun(settings.of(turnAt(scene)), thread.id),
+    storeItems: storeItemsFor(thread, target.description),
+    blobs: thread.values.closure([...Object.values(call.state), ...(call.input ? [call.input] : [])]),
+  };
+  const replies = new Replies(thread);
+  const { runId, remove } = target.addRun({ findReply: async (asked) => replies.find(asked) });
+  return runner.request(method, { ...params, runId } as RunnerParams<Method>).finally(remove);
+}

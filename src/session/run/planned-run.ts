@@ -1,0 +1,86 @@
+/** A run that is about to start, and what is written before it does. */
+import type { TurnSettings } from "../../protocol/client/views";
+import type { GraphShape } from "../../protocol/graph";
+import type { RunnerParams } from "../../protocol/runner/methods";
+import type { Json, JsonObject, Value } from "../../protocol/values";
+import type { CheckpointRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { hidden } from "../credentials/hide";
+import { previewOfInput } from "../input";
+import { innermost, isWaitingForUser, openInterrupts, type Position } from "../position";
+import type { RunnerConnection } from "../targets/runner-connection";
+import type { Target } from "../targets/target";
+import { prepareResumption } from "./executions";
+import type { RunPlan } from "./origins";
+import type { Mode } from "./stepper";
+
+export interface NewTurn {
+  input: Json;
+  /** The checkpoint that it follows. */
+  base?: CheckpointRecord;
+}
+
+export interface Resume {
+  position: Position;
+  /** By interrupt id. */
+  given: JsonObject;
+  asksAgain: boolean;
+}
+
+export interface PlannedRun {
+  runner: RunnerConnection;
+  mode: Mode;
+  /** With their credentials. */
+  settings: TurnSettings;
+  from: NewTurn | Resume;
+  /** For the console, once it has started. */
+  warning?: string;
+}
+
+export interface Start extends Pick<RunnerParams<"run">, "start"> {
+  plan: RunPlan;
+  /** The step that it goes on with was under way, and no interrupt has ended that call of the graph. */
+  mayTakeOver: boolean;
+}
+
+/** Runs inside the thread's transaction. */
+export async function commitStart(thread: Thread, target: Target, { from, settings }: PlannedRun): Promise<Start> {
+  const { hasCheckpointer, shape } = target.description;
+  if ("input" in from) {
+    const { input, base } = from;
+    thread.store.addInput(thread.graph, thread.key, input);
+    thread.setPreview(previewOfInput(input));
+    const turn = {
+      settings: hidden(settings),
+      shape: thread.addValue(shapeAsValue(shape)),
+      fingerprint: target.fingerprint,
+    };
+    const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer };
+    return { plan, start: { kind: "input", input }, mayTakeOver: false };
+  }
+  const { position, given, asksAgain } = from;
+  const { checkpoint, execution } = innermost(position);
+  const ownBudget = isWaitingForUser(thread, position);
+  const answered = openInterrupts(thread, position).filter(({ id }) => Object.hasOwn(given, id));
+  const { executions, answers, path } = await prepareResumption(thread, position, given, asksAgain);
+  thread.setPosition({ headId: checkpoint.id, tip: path });
+  const turn = thread.turnOf(checkpoint.id);
+  if (turn && answered.length > 0) {
+    const news = answered.map(({ id, node }) => ({ executionId: path[0]!, node, value: given[id] ?? null }));
+    thread.putTurn({ ...turn, answers: [...turn.answers, ...news] });
+  }
+  return {
+    plan: { resumed: executions, ownBudget, hasCheckpointer },
+    start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
+    mayTakeOver: execution !== undefined && !ownBudget,
+  };
+}
+
+/** Without the places of its source, so that it is the same wherever the project lies. */
+function shapeAsValue(shape: GraphShape): Value {
+  const bare = ({ nodes, ...rest }: GraphShape): GraphShape => ({
+    ...rest,
+    nodes: nodes.map(({ source, subgraph, ...node }) => ({ ...node, subgraph: subgraph && bare(subgraph) })),
+  });
+  return { $lg: "shape", meta: bare(shape) as unknown as Json };
+}

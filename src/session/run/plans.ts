@@ -1,0 +1,109 @@
+/** Plans that run the graph: a new turn, a step, an answer. */
+import type { TurnSettings } from "../../protocol/client/views";
+import type { Json, JsonObject } from "../../protocol/values";
+import type { CheckpointRecord, TurnRecord } from "../../store/records";
+import { sessionErrors } from "../errors";
+import { checkDepth, checkedInput, ignoredKeys } from "../input";
+import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
+import { failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
+import { checkpointOf, statelessNodeOf, turnAt, type Scene } from "../scene";
+import { blockerAt } from "./code-changes";
+import type { PlannedRun, Resume } from "./planned-run";
+import type { StepKind } from "./stepper";
+
+export function newTurn(
+  given: Json,
+  stopOnEntry: boolean,
+  settingsAfter: (turn: TurnRecord | undefined) => TurnSettings,
+  baseOf = (scene: Scene): CheckpointRecord | undefined => scene.position[0]?.checkpoint,
+): Planner {
+  return async (planning) => {
+    const { target } = planning;
+    const runner = await target.freshRunner();
+    const input = checkedInput(target.description.shape, given);
+    const scene = planning.claimedScene();
+    const base = baseOf(scene);
+    const ignored = ignoredKeys(target.description, input);
+    const keys = target.description.shape.stateKeys.join(", ");
+    const run: PlannedRun = {
+      runner,
+      mode: { kind: stopOnEntry ? "entry" : "continue", from: "" },
+      settings: settingsAfter(scene.thread.turnOf(base?.id)),
+      from: { input, base },
+      warning:
+        ignored.length > 0 ? `The graph ignores ${ignored.join(", ")} in the input. Its keys are: ${keys}.` : undefined,
+    };
+    return { do: "run", run };
+  };
+}
+
+export function step(kind: StepKind): Planner {
+  return async (planning) => {
+    const level = planning.scene().position.at(-1);
+    if (await mayRelease(planning)) return { do: "release", mode: { kind, from: level!.checkpoint.namespace } };
+    if (level && (level.checkpoint.outer || !isAtEnd(level))) return resume(planning, kind);
+    return { do: "move", to: level?.checkpoint.id, stop: { reason: "end" } };
+  };
+}
+
+/**
+ * A held run gives way to new code. It keeps the old only where the status has been saying so: the new does not load,
+ * or the run is where no other could take it up.
+ */
+async function mayRelease({ target, isHeld, scene }: Planning): Promise<boolean> {
+  if (!isHeld()) return false;
+  if (!target.isOutdated() || statelessNodeOf(scene()) !== undefined) return true;
+  const isKnownToFail = target.code.is === "failed";
+  await target.freshRunner().catch((error: unknown) => {
+    if (!isKnownToFail) throw error;
+  });
+  return isHeld();
+}
+
+/** Without an id, to the only open question. */
+export function answer(value: Json, interruptId: string | undefined): Planner {
+  return (planning) => {
+    const { thread, position } = planning.scene();
+    const ids = openInterrupts(thread, position).map(({ id }) => id);
+    if (interruptId === undefined && ids.length > 1) throw sessionErrors.severalInterrupts(ids);
+    return answerAll({ [interruptId ?? ids[0] ?? ""]: value })(planning);
+  };
+}
+
+export function answerAll(answers: JsonObject): Planner {
+  return (planning) => {
+    const { thread, position } = planning.scene();
+    const ids = openInterrupts(thread, position).map(({ id }) => id);
+    if (ids.length === 0) throw failedOnAnswer(position) ? sessionErrors.answered() : sessionErrors.noInterrupt();
+    const unknown = Object.keys(answers).find((id) => !ids.includes(id));
+    if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
+    return resume(planning, "continue", { given: checkDepth(answers) });
+  };
+}
+
+export const askAgain: Planner = (planning) => {
+  if (!failedOnAnswer(planning.scene().position)) throw sessionErrors.noFailedAnswer();
+  return resume(planning, "continue", { asksAgain: true });
+};
+
+/** From the cursor, or from another checkpoint. */
+export async function resume(
+  planning: Planning,
+  kind: StepKind,
+  { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
+): Promise<Plan> {
+  const runner = await planning.target.freshRunner();
+  const scene = resumableScene(planning, checkpointId);
+  const { position } = scene;
+  const blocker = blockerAt(scene);
+  if (blocker) throw blocker;
+  const checkpoint = checkpointOf(scene);
+  const around = returnedTo(position)?.checkpoint;
+  const run: PlannedRun = {
+    runner,
+    mode: { kind: around && kind === "stepOut" ? "next" : kind, from: (around ?? checkpoint).namespace },
+    settings: planning.settings.of(turnAt(scene)),
+    from: { position, given, asksAgain },
+  };
+  return { do: "run", run };
+}

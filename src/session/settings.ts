@@ -1,0 +1,119 @@
+/** What a run is given: its turn's settings, with the credentials that only this process remembers. */
+import { isDeepStrictEqual } from "node:util";
+import type { Launch } from "../protocol/client/launch";
+import type { TurnSettings } from "../protocol/client/views";
+import type { RunSettings } from "../protocol/runner/methods";
+import type { Json, JsonObject } from "../protocol/values";
+import type { TurnRecord } from "../store/records";
+import { hidden, revealed, textsIn } from "./credentials/hide";
+import { sessionErrors } from "./errors";
+import { checkDepth } from "./input";
+
+type Given = Pick<TurnSettings, "configurable" | "context">;
+
+export class Settings {
+  private reuses: boolean;
+  private streamTokens!: boolean;
+  private launched!: TurnSettings;
+  /** For a turn that is sent with none. */
+  private usual!: TurnSettings;
+  /** By turn, then by name. */
+  private readonly credentials = new Map<string, Map<string, Json>>();
+  private readonly begunHere = new Set<string>();
+
+  constructor(launch: Launch) {
+    this.reuses = launch.reuseModelReplies;
+    this.relaunch(launch);
+  }
+
+  relaunch({ recursionLimit, configurable, context, streamTokens }: Launch): void {
+    this.launched = this.usual = { recursionLimit, configurable, context };
+    this.streamTokens = streamTokens;
+  }
+
+  configure({ reuseModelReplies }: { reuseModelReplies: boolean }): void {
+    this.reuses = reuseModelReplies;
+  }
+
+  get reuseModelReplies(): boolean {
+    return this.reuses;
+  }
+
+  /** For a new turn after this one, to be shown. */
+  offeredAfter(turn: TurnRecord | undefined): Given {
+    const { configurable, context } = hidden(this.likelyAfter(turn));
+    return { configurable, context };
+  }
+
+  /** A hidden credential among the given settings is the one that was offered there. */
+  forTurnAfter(turn: TurnRecord | undefined, { configurable, context }: Given): TurnSettings {
+    const { usual } = this;
+    const given = { ...usual, configurable: configurable ?? usual.configurable, context: context ?? usual.context };
+    return whole(revealed(checkDepth(given as JsonObject), textsIn(this.likelyAfter(turn))));
+  }
+
+  /** Throws while a credential is missing. */
+  of(turn: TurnRecord | undefined): TurnSettings {
+    return whole(this.recall(turn));
+  }
+
+  /** With every credential hidden. */
+  recorded(turn: TurnRecord | undefined): TurnSettings {
+    return hidden(this.recall(turn).settings);
+  }
+
+  missingFor(turn: TurnRecord | undefined): string[] {
+    return this.recall(turn).missing;
+  }
+
+  /** The launch has other settings than the turn goes on with. */
+  overrulesLaunch(turn: TurnRecord | undefined): boolean {
+    if (!turn?.settings || this.begunHere.has(turn.id)) return false;
+    const [own, launched] = [this.recall(turn).settings, this.launched];
+    return (["configurable", "context"] as const).some(
+      (key) => launched[key] && !isDeepStrictEqual(launched[key], own[key]),
+    );
+  }
+
+  forRun(settings: TurnSettings, threadId: string): RunSettings {
+    return { ...settings, threadId, streamTokens: this.streamTokens, reuseModelReplies: this.reuseModelReplies };
+  }
+
+  /** They hold for later turns too. */
+  sent(settings: TurnSettings): void {
+    this.usual = settings;
+  }
+
+  began(turnId: string, settings: TurnSettings): void {
+    this.begunHere.add(turnId);
+    this.credentials.set(turnId, textsIn(settings));
+  }
+
+  giveCredentials(turn: TurnRecord | undefined, values: JsonObject): void {
+    const names = revealed(turn?.settings ?? {}, new Map()).missing;
+    const unknown = Object.keys(values).find((name) => !names.includes(name));
+    if (unknown !== undefined) throw sessionErrors.noSuchCredential(unknown, names);
+    if (turn)
+      this.credentials.set(turn.id, new Map([...(this.credentials.get(turn.id) ?? []), ...Object.entries(values)]));
+  }
+
+  /** A launch's recursion limit counts for every turn, as raising it is how a user gets past it. */
+  private recall(turn: TurnRecord | undefined): ReturnType<typeof revealed> {
+    if (!turn?.settings) return { settings: this.usual, missing: [] };
+    const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
+    const known = new Map([...textsIn(this.launched), ...(this.credentials.get(turn.id) ?? [])]);
+    return revealed({ ...turn.settings, recursionLimit }, known);
+  }
+
+  private likelyAfter(turn: TurnRecord | undefined): Given {
+    const own = this.recall(turn).settings;
+    if (!turn?.settings || this.begunHere.has(turn.id)) return own;
+    const { configurable = own.configurable, context = own.context } = this.launched;
+    return { configurable, context };
+  }
+}
+
+function whole({ settings, missing }: ReturnType<typeof revealed>): TurnSettings {
+  if (missing.length > 0) throw sessionErrors.needsCredentials(missing);
+  return settings;
+}

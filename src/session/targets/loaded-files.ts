@@ -1,0 +1,81 @@
+/** The files that a runner has read, and which of them differ on disk by now. */
+import { createHash } from "node:crypto";
+import { readFileSync, statSync, type BigIntStats } from "node:fs";
+import { relative, sep } from "node:path";
+import type { FilesNews } from "../../protocol/runner/methods";
+import { hashOf } from "../../values/blobs";
+
+/** Of a larger file, any save counts as a change. */
+const LARGEST_COMPARED = 4_000_000;
+
+interface Loaded {
+  /** Neither, for a file that had changed again before the host could look at it. */
+  stamp?: string;
+  digest?: string;
+}
+
+export class LoadedFiles {
+  private readonly files = new Map<string, Loaded>();
+  private readonly written = new Set<string>();
+
+  get paths(): string[] {
+    return [...this.files.keys()];
+  }
+
+  add({ read, written }: FilesNews): void {
+    for (const path of written) {
+      this.written.add(path);
+      this.files.delete(path);
+    }
+    for (const { path, stamp } of read) {
+      if (this.files.has(path) || this.written.has(path)) continue;
+      const digest = digestOf(path);
+      const stats = statsOf(path);
+      this.files.set(
+        path,
+        stats && `${stats.mtimeNs}:${stats.size}` === stamp ? { stamp: stampOf(stats), digest } : {},
+      );
+    }
+  }
+
+  /** A file that was saved with the text that it had is no change. */
+  changed(): string[] {
+    return this.paths.filter((path) => {
+      const loaded = this.files.get(path)!;
+      const stats = statsOf(path);
+      if (stats && stampOf(stats) === loaded.stamp) return false;
+      if (!stats || loaded.digest === undefined || digestOf(path) !== loaded.digest) return true;
+      loaded.stamp = stampOf(stats);
+      return false;
+    });
+  }
+
+  /** The same for the same files, wherever the project lies. */
+  fingerprint(cwd: string): string {
+    const lines = [...this.files].map(([path, { digest }]) => `${relative(cwd, path).replaceAll(sep, "/")} ${digest}`);
+    return hashOf(lines.sort().join("\n"));
+  }
+}
+
+function statsOf(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy or a checkout can keep a file's time and size, but not the time of its inode's change. */
+function stampOf({ mtimeNs, ctimeNs, size }: BigIntStats): string {
+  return `${mtimeNs}:${ctimeNs}:${size}`;
+}
+
+function digestOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile() || stats.size > LARGEST_COMPARED) return undefined;
+    return createHash("sha256").update(readFileSync(path)).digest("base64url");
+  } catch {
+    return undefined;
+  }
+}

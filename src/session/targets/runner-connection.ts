@@ -1,0 +1,131 @@
+/** The runner protocol on a pair of pipes. It checks every message, and knows nothing of processes. */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  createMessageConnection,
+  ResponseError,
+  StreamMessageReader,
+  type MessageConnection,
+} from "vscode-jsonrpc/node";
+import * as z from "zod";
+import { UserError } from "../../protocol/errors";
+import { sourceLocation } from "../../protocol/graph";
+import {
+  filesNews,
+  hostMethods,
+  report,
+  runnerMethods,
+  type FilesNews,
+  type HostMethod,
+  type HostParams,
+  type HostResult,
+  type Report,
+  type RunnerMethod,
+  type RunnerParams,
+  type RunnerResult,
+} from "../../protocol/runner/methods";
+import { PipeWriter } from "../../protocol/runner/pipe-writer";
+import { sessionErrors } from "../errors";
+import type { OwnedRunner, Pipes } from "./link";
+import type { Redaction } from "./redaction";
+
+export type HostHandlers = {
+  [Method in HostMethod]: (params: HostParams<Method>) => Promise<HostResult<Method>>;
+} & { report(report: Report): void };
+
+export interface RunnerListener extends HostHandlers {
+  files(news: FilesNews): void;
+  /** The runner can no longer be talked to, and its owner may want to end it. */
+  broken(): void;
+}
+
+/** The JSON-RPC library takes a few turns of the event loop over each message. */
+const QUIET_TURNS = 10;
+
+export class RunnerConnection {
+  private failure?: UserError;
+  private readonly connection: Promise<MessageConnection>;
+  private readonly waiting = new Set<(error: UserError) => void>();
+  private pipes?: Pipes;
+  private hasEnded = false;
+  private quietTurns = 0;
+
+  /** `ended` gives the reason, once the runner is gone. */
+  constructor(
+    { pipes, ended }: Pick<OwnedRunner, "pipes" | "ended">,
+    readonly redaction: Redaction,
+    private readonly listener: RunnerListener,
+  ) {
+    this.connection = pipes.then((opened) => this.connect(opened));
+    void ended.then(async ({ code, message }) => {
+      this.hasEnded = true;
+      // The steps that it reported before its end still count.
+      for (this.quietTurns = 0; this.quietTurns < QUIET_TURNS; this.quietTurns++) await nextTurn();
+      this.fail(new UserError(code, redaction.text(message)));
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.hasEnded && !this.failure;
+  }
+
+  request<Method extends RunnerMethod>(method: Method, params: RunnerParams<Method>): Promise<RunnerResult<Method>> {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      this.waiting.add(reject);
+      this.connection
+        .then((connection) => connection.sendRequest(method, params))
+        .then((result) => resolve(this.checked(runnerMethods[method].result, result) as RunnerResult<Method>))
+        .then(
+          () => this.waiting.delete(reject),
+          (error: unknown) => {
+            // The codes below zero are the library's own, for a broken pipe: the runner's end will say why.
+            if (!(error instanceof ResponseError) || error.code < 0) return this.listener.broken();
+            this.waiting.delete(reject);
+            reject(
+              new UserError("graph", this.redaction.text(error.message), sourceLocation.safeParse(error.data).data),
+            );
+          },
+        );
+    });
+  }
+
+  private connect(pipes: Pipes): MessageConnection {
+    const { listener } = this;
+    this.pipes = pipes;
+    const reader = new StreamMessageReader(pipes.fromRunner);
+    // Its timer for half a message would outlive the runner.
+    reader.partialMessageTimeout = 0;
+    const connection = createMessageConnection(reader, new PipeWriter(pipes.toRunner));
+    reader.onError((error) => {
+      if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
+    });
+    connection.onNotification("report", (params: unknown) =>
+      listener.report(this.redaction.report(this.checked(report, params))),
+    );
+    connection.onNotification("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
+    for (const method of Object.keys(hostMethods) as HostMethod[]) {
+      const handler = listener[method] as (params: unknown) => Promise<unknown>;
+      connection.onRequest(method, (params: unknown) => handler(this.checked(hostMethods[method].params, params)));
+    }
+    connection.listen();
+    return connection;
+  }
+
+  private checked<Schema extends z.ZodType>(schema: Schema, message: unknown): z.infer<Schema> {
+    this.quietTurns = 0;
+    const result = schema.safeParse(message);
+    if (result.success) return result.data;
+    const error = sessionErrors.runnerProtocol(z.prettifyError(result.error).replace(/\s+/g, " "));
+    this.fail(error);
+    throw error;
+  }
+
+  private fail(error: UserError): void {
+    if (this.failure) return;
+    this.failure = error;
+    this.listener.broken();
+    for (const reject of this.waiting) reject(error);
+    this.pipes?.toRunner.destroy();
+    this.pipes?.fromRunner.destroy();
+  }
+}

@@ -1,0 +1,220 @@
+/** A loaded graph: its runner, the runs in that, and whether its code is still what is on disk. */
+import { basename, extname, relative, sep } from "node:path";
+import pLimit from "p-limit";
+import { resolveProject, type Project } from "../../project/resolve";
+import type { Launch } from "../../protocol/client/launch";
+import type { CodeState, Status } from "../../protocol/client/views";
+import { messageOf, UserError } from "../../protocol/errors";
+import type { GraphDescription } from "../../protocol/graph";
+import { sessionErrors } from "../errors";
+import type { Link, OutputStream, OwnedRunner } from "./link";
+import { LoadedFiles } from "./loaded-files";
+import { Redaction } from "./redaction";
+import { RunnerConnection, type HostHandlers } from "./runner-connection";
+
+export type Output = (category: OutputStream | "console", text: string) => void;
+
+export interface TargetListener {
+  output: Output;
+  /** A load after the first has begun or ended. */
+  codeChanged(): void;
+}
+
+export interface RunHandler extends Partial<HostHandlers> {
+  /** Its runner is being replaced. */
+  replaced?(): void;
+}
+
+interface Loaded {
+  project: Project;
+  description: GraphDescription;
+  runner: RunnerConnection;
+  process: OwnedRunner;
+  files: LoadedFiles;
+  fingerprint: string;
+}
+
+const STOP_GRACE_MS = 2000;
+const SLOW_LOAD_SECONDS = 10;
+
+export class Target {
+  private loaded?: Loaded;
+  private failure?: Status["reloadError"];
+  /** What was found changed at the last look. */
+  private changed: string[] = [];
+  private isLoading = false;
+  private isClosed = false;
+  private lastRunId = 0;
+  private readonly oneLoadAtATime = pLimit(1);
+  private readonly processes = new Set<OwnedRunner>();
+  private readonly runs = new Map<number, RunHandler>();
+
+  constructor(
+    private launch: Launch,
+    private readonly link: Link,
+    private readonly listener: TargetListener,
+  ) {}
+
+  get project(): Project {
+    return this.loaded!.project;
+  }
+
+  get description(): GraphDescription {
+    return this.loaded!.description;
+  }
+
+  get files(): string[] {
+    return this.loaded!.files.paths;
+  }
+
+  get fingerprint(): string {
+    return this.loaded!.fingerprint;
+  }
+
+  get identity(): Status["graph"] {
+    const { cwd, file, graphId } = this.project;
+    const { exportName } = this.description;
+    const isTelling = !["default", "graph", "app"].includes(exportName);
+    const name = graphId ?? (isTelling ? exportName : basename(file, extname(file)));
+    return { key: `${relative(cwd, file).replaceAll(sep, "/")}:${exportName}`, name, file, cwd };
+  }
+
+  /** `changed` names what differs on disk, as of the last look. */
+  get code(): { is: CodeState; changed: string[]; failure: Status["reloadError"] } {
+    const { isLoading, failure, changed, liveRunner } = this;
+    const isCurrent = liveRunner ? "ready" : "exited";
+    const is = isLoading ? "loading" : failure ? "failed" : changed.length > 0 ? "stale" : isCurrent;
+    return { is, changed, failure };
+  }
+
+  /** Unlike `runner`, it starts none. */
+  get liveRunner(): RunnerConnection | undefined {
+    return !this.isClosed && this.loaded?.runner.isOpen ? this.loaded.runner : undefined;
+  }
+
+  /** Looks at the disk. After a failed load anything may be the cure, such as a file that did not exist. */
+  isOutdated(): boolean {
+    const { project, files } = this.loaded!;
+    this.changed = files.changed().map((path) => basename(path));
+    if (project.hasChanged()) this.changed.push("the environment");
+    return this.changed.length > 0 || this.failure !== undefined;
+  }
+
+  /** Loads the code in a new runner. The old one stays in use, with the old launch, unless that works. */
+  load(launch?: Launch): Promise<void> {
+    return this.oneLoadAtATime(() => this.replace(launch ?? this.launch));
+  }
+
+  /** For a look at values. It is started again after a crash, once however many ask. */
+  runner(): Promise<RunnerConnection> {
+    return this.runnerUnless(() => false);
+  }
+
+  /** For running the user's code: it has what is on disk now. */
+  freshRunner(): Promise<RunnerConnection> {
+    return this.runnerUnless(() => this.isOutdated());
+  }
+
+  /** The handler gets the runner's messages of that id, until the run is removed. */
+  addRun(handler: RunHandler): { runId: number; remove(): void } {
+    const runId = ++this.lastRunId;
+    this.runs.set(runId, handler);
+    return { runId, remove: () => void this.runs.delete(runId) };
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all([...this.processes].map((process) => this.retire(process)));
+  }
+
+  private runnerUnless(isUnfit: () => boolean): Promise<RunnerConnection> {
+    return this.oneLoadAtATime(async () => {
+      if (isUnfit() || !this.liveRunner) await this.replace(this.launch);
+      return this.loaded!.runner;
+    });
+  }
+
+  private async replace(launch: Launch): Promise<void> {
+    const old = this.loaded;
+    this.isLoading = true;
+    if (old) this.listener.codeChanged();
+    try {
+      this.loaded = await this.start(launch);
+    } catch (error) {
+      this.failure = { message: messageOf(error), source: error instanceof UserError ? error.source : undefined };
+      this.isLoading = false;
+      if (old) this.listener.codeChanged();
+      throw error;
+    }
+    this.launch = launch;
+    this.failure = undefined;
+    this.changed = [];
+    this.isLoading = false;
+    const warningsOf = (loaded?: Loaded): string[] =>
+      loaded ? [...loaded.project.warnings, ...loaded.description.warnings] : [];
+    for (const warning of warningsOf(this.loaded)) {
+      if (!warningsOf(old).includes(warning)) this.listener.output("console", `${warning}\n`);
+    }
+    if (!old) return;
+    for (const run of [...this.runs.values()]) run.replaced?.();
+    void this.retire(old.process);
+    this.listener.codeChanged();
+  }
+
+  private async start(launch: Launch): Promise<Loaded> {
+    const project = await resolveProject(launch);
+    if (this.isClosed) throw sessionErrors.closed();
+    const redaction = new Redaction(project.redact);
+    // Crashes and libraries' logs come on standard error.
+    const process = this.link(project, (stream, text) =>
+      this.listener.output(stream, stream === "stderr" ? redaction.text(text) : text),
+    );
+    this.processes.add(process);
+    const files = new LoadedFiles();
+    const runner = new RunnerConnection(process, redaction, {
+      ...this.handlers(),
+      files: (news) => files.add(news),
+      broken: () => process.kill(),
+    });
+    const progress = this.reportSlowLoad(project.file);
+    try {
+      const { file, importPaths, cwd } = project;
+      const exportName = project.exportName ?? this.loaded?.description.exportName;
+      const { configurable, context } = launch;
+      const description = await runner.request("load", { file, exportName, importPaths, configurable, context });
+      return { project, description, runner, process, files, fingerprint: files.fingerprint(cwd) };
+    } catch (error) {
+      await this.retire(process);
+      throw this.isClosed ? sessionErrors.closed() : error;
+    } finally {
+      clearInterval(progress);
+    }
+  }
+
+  private reportSlowLoad(file: string): NodeJS.Timeout {
+    let seconds = 0;
+    return setInterval(() => {
+      const hint = seconds === 0 ? " Its top-level code may be waiting for something. Stop to cancel." : "";
+      seconds += SLOW_LOAD_SECONDS;
+      this.listener.output("console", `Still loading ${basename(file)} after ${seconds} s.${hint}\n`);
+    }, SLOW_LOAD_SECONDS * 1000);
+  }
+
+  private async retire(process: OwnedRunner): Promise<void> {
+    await process.stop(STOP_GRACE_MS);
+    this.processes.delete(process);
+  }
+
+  /** The messages of a run that was given up are dropped. */
+  private handlers(): HostHandlers {
+    const givenUp = (): Promise<never> => Promise.reject(new Error("The run was given up."));
+    const run = ({ runId }: { runId: number }): RunHandler => this.runs.get(runId) ?? {};
+    return {
+      report: (report) => run(report).report?.(report),
+      gate: (params) => run(params).gate?.(params) ?? givenUp(),
+      getCheckpoint: (params) => run(params).getCheckpoint?.(params) ?? givenUp(),
+      findReply: (params) => run(params).findReply?.(params) ?? givenUp(),
+      listCheckpoints: (params) => run(params).listCheckpoints?.(params) ?? givenUp(),
+    };
+  }
+}

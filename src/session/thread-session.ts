@@ -1,0 +1,266 @@
+/** One open thread: its cursor, its stop and its live run. Only the work in its mailbox changes them. */
+import pLimit from "p-limit";
+import type { MadeAt } from "../protocol/client/requests";
+import type { StopCause } from "../protocol/client/views";
+import type { Thread } from "../store/thread";
+import { beginsTurn } from "../store/turns";
+import { commitEdit } from "./edit/commit";
+import { sessionErrors } from "./errors";
+import { told } from "./events";
+import { historyEntry } from "./inspect/state";
+import type { Liveness } from "./inspect/status";
+import { storeItemsFor } from "./long-term-store";
+import type { Plan, Planner, Planning } from "./plan";
+import { innermost } from "./position";
+import { restingStop } from "./run/outcome";
+import { commitStart, type PlannedRun } from "./run/planned-run";
+import { Run, type RunContext, type RunEnd, type RunOwner } from "./run/run";
+import { sceneOf, type Scene } from "./scene";
+import type { Settings } from "./settings";
+import { debuggerError, type MadeStop, type Stop } from "./stop";
+import type { RunnerConnection } from "./targets/runner-connection";
+
+interface Standing {
+  /** Nothing on a thread with no checkpoint. */
+  cursor: string | undefined;
+  stop: MadeStop;
+}
+
+type ThreadState =
+  | ({ is: "resting" } & Standing)
+  /** The run waits at a gate. The cursor may look elsewhere meanwhile. */
+  | ({ is: "held"; run: Run } & Standing)
+  | { is: "running"; run: Run; from: string | undefined }
+  | { is: "closed" };
+
+export interface Surroundings extends Omit<RunContext, "thread"> {
+  settings: Settings;
+  nextStopId(): number;
+  /** The status has changed. With a stop, the thread has just made it. */
+  announce(stop?: MadeStop): void;
+  /** Something was written, which may have added to the diagram. */
+  recorded(): void;
+}
+
+export class ThreadSession {
+  private state: ThreadState;
+  /** The runner that last ran this thread, and so has its live objects. */
+  private lastRunner?: RunnerConnection;
+  private readonly mailbox = pLimit(1);
+
+  constructor(
+    readonly thread: Thread,
+    private readonly around: Surroundings,
+  ) {
+    this.state = this.atHead("open");
+  }
+
+  /** Nothing while the graph runs. */
+  get stop(): MadeStop | undefined {
+    return "stop" in this.state ? this.state.stop : undefined;
+  }
+
+  get liveness(): Liveness {
+    const { lastRunner } = this;
+    const isHeld = this.state.is === "held" && this.state.run.heldAt(this.cursor) !== undefined;
+    return { isHeld, hasRunHere: lastRunner !== undefined && lastRunner === this.around.target.liveRunner };
+  }
+
+  /** At the cursor, or at another checkpoint. */
+  scene(checkpointId?: string): Scene {
+    const { thread, run } = this;
+    thread.refresh();
+    const id = checkpointId ?? this.cursor;
+    const scene = sceneOf(thread, this.around.target.description.shape, id, run?.heldAt(id));
+    const error = id === this.cursor ? this.stop?.error : undefined;
+    return { ...scene, error, isRunning: (task) => run?.isRunning(task) ?? false };
+  }
+
+  /** Plan, commit, transition, emit. Up to the end of the commit, a failure leaves all as it was. */
+  command<Result = void>(madeAt: MadeAt | "anywhere", planner: Planner<Result>): Promise<Result> {
+    return this.mailbox(async () => {
+      const { thread } = this;
+      const wasClaimed = thread.isClaimed;
+      try {
+        this.checkPlace(madeAt);
+        const plan: Plan & { result?: Result } = await planner(this.planning());
+        await this.carryOut(plan);
+        return plan.result as Result;
+      } catch (error) {
+        if (!wasClaimed) thread.release();
+        throw error;
+      }
+    });
+  }
+
+  /** This and the next do not queue, or a command that waits for the runner would hold them up. */
+  pause(): void {
+    if (this.state.is === "running") this.state.run.pause();
+  }
+
+  followLineDebugger(move: "continued" | "stepped"): void {
+    if (this.state.is === "running") this.state.run.followLineDebugger(move);
+  }
+
+  /** Takes hold at once, and resolves when the work in the mailbox has noticed. */
+  close(): Promise<void> {
+    this.transition({ is: "closed" });
+    return this.mailbox(() => this.thread.release());
+  }
+
+  private get run(): Run | undefined {
+    return "run" in this.state ? this.state.run : undefined;
+  }
+
+  /** Another process may have begun the thread, or deleted it. */
+  private get cursor(): string | undefined {
+    const { state, thread } = this;
+    const id =
+      state.is === "running" ? (state.run.reachedId ?? state.from) : "cursor" in state ? state.cursor : undefined;
+    return thread.checkpoints.has(id ?? "") ? id : thread.position.headId;
+  }
+
+  private checkPlace(madeAt: MadeAt | "anywhere"): void {
+    if (this.state.is === "closed") throw sessionErrors.closed();
+    if (madeAt === "anywhere") return;
+    const { stopId = this.stop?.id, checkpointId = this.cursor } = madeAt;
+    if (stopId !== this.stop?.id || checkpointId !== this.cursor) throw sessionErrors.movedOn();
+    if (this.state.is === "running") throw sessionErrors.running();
+  }
+
+  private planning(): Planning {
+    const { target, settings, emit } = this.around;
+    return {
+      target,
+      settings,
+      scene: (checkpointId) => this.scene(checkpointId),
+      claimedScene: (checkpointId) => (this.thread.claim(), this.scene(checkpointId)),
+      isHeld: () => this.liveness.isHeld,
+      tell: (text) => emit(told(text)),
+    };
+  }
+
+  private async carryOut(plan: Plan): Promise<void> {
+    const { state, thread, cursor } = this;
+    if (state.is === "closed") throw sessionErrors.closed();
+    switch (plan.do) {
+      case "nothing":
+        return;
+      case "move":
+        return this.stopAt(plan.to, plan.stop, "move");
+      case "edit": {
+        const record = await thread.write(() => commitEdit(thread, plan.edit));
+        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
+        return this.stopAt(record.id, { reason: "goto" }, "edit");
+      }
+      case "release":
+        this.goOn(this.run!, cursor);
+        return this.run!.release(cursor, plan.mode);
+      case "run":
+        return this.startRun(plan.run);
+      case "reload": {
+        const stop: MadeStop = { ...this.stop!, cause: "reload" };
+        this.transition({ is: "resting", cursor, stop });
+        return this.around.announce({ id: stop.id, cause: stop.cause, reason: "goto" });
+      }
+      case "reopen":
+        this.lastRunner = undefined;
+        return this.enter(this.atHead(plan.stop ? "edit" : "open", plan.stop));
+      case "close":
+        this.transition({ is: "closed" });
+        return thread.release();
+    }
+  }
+
+  private async startRun(planned: PlannedRun): Promise<void> {
+    const { thread, around } = this;
+    const { runner, from, warning } = planned;
+    const storeItems = storeItemsFor(thread, around.target.description);
+    const { plan, start, mayTakeOver } = await thread.write(() => commitStart(thread, around.target, planned));
+    if (this.state.is === "closed") return;
+    const takesOver = mayTakeOver && runner === this.lastRunner;
+    this.lastRunner = runner;
+    if ("input" in from) around.settings.sent(planned.settings);
+    const run: Run = new Run(
+      { ...around, thread },
+      runner,
+      this.ownerOf(() => run, planned),
+      plan,
+      planned.mode,
+    );
+    this.goOn(run, "input" in from ? this.cursor : innermost(from.position).checkpoint.id);
+    if (warning) around.emit(told(warning));
+    run.start({ start, takesOver, storeItems, settings: around.settings.forRun(planned.settings, thread.id) });
+  }
+
+  private ownerOf(run: () => Run, { settings }: PlannedRun): RunOwner {
+    const post = (news: () => void): void =>
+      void this.mailbox(() => {
+        if (this.run === run()) news();
+      });
+    return {
+      checkpoint: (record) => {
+        if (beginsTurn(record)) this.around.settings.began(record.id, settings);
+        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
+      },
+      recorded: () => this.around.recorded(),
+      held: (cursor, stop) => post(() => this.enter({ is: "held", run: run(), cursor, stop: this.made(stop, "run") })),
+      ended: (end) => post(() => this.afterRun(end)),
+    };
+  }
+
+  private afterRun(end: RunEnd): void {
+    const { cursor, stop } = this;
+    if (end.how === "recorded") return this.enter(this.atHead("run"));
+    if (end.how === "failed") {
+      const failed = this.made({ reason: "exception", error: end.error }, stop ? "exit" : "run");
+      return this.enter({ is: "resting", cursor, stop: failed });
+    }
+    if (!stop) return this.enter({ is: "resting", cursor, stop: this.made({ reason: "pause" }, "reload") });
+    this.transition({ is: "resting", cursor, stop });
+    this.around.announce();
+  }
+
+  /** Where the thread's records say that it stands. If they cannot be read, that is the stop. */
+  private atHead(cause: StopCause, given?: Stop): ThreadState & Standing {
+    const { thread } = this;
+    let stop: Stop;
+    try {
+      stop = given ?? restingStop(thread, sceneOf(thread, this.around.target.description.shape).position);
+    } catch (failure) {
+      if (cause === "open") throw failure;
+      stop = { reason: "exception", error: debuggerError(failure) };
+    }
+    return { is: "resting", cursor: thread.position.headId, stop: this.made(stop, cause) };
+  }
+
+  private made(stop: Stop, cause: StopCause): MadeStop {
+    return { ...stop, cause, id: this.around.nextStopId() };
+  }
+
+  /** A held run stays held. */
+  private stopAt(cursor: string | undefined, stop: Stop, cause: StopCause): void {
+    const { run } = this;
+    const standing = { cursor, stop: this.made(stop, cause) };
+    this.enter(run ? { is: "held", run, ...standing } : { is: "resting", ...standing });
+  }
+
+  private enter(state: ThreadState & Standing): void {
+    if (this.transition(state)) this.around.announce(state.stop);
+  }
+
+  private goOn(run: Run, from: string | undefined): void {
+    this.transition({ is: "running", run, from });
+    this.around.emit({ name: "continued", body: {} });
+    this.around.announce();
+  }
+
+  /** A run that the next state does not have is given up. Nothing follows `closed`. */
+  private transition(next: ThreadState): boolean {
+    const { run } = this;
+    if (this.state.is === "closed") return false;
+    this.state = next;
+    if (run !== this.run) run?.giveUp();
+    return true;
+  }
+}

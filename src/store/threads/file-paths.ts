@@ -1,0 +1,67 @@
+/** The paths in a thread's records: absolute in the store, and in a thread file relative to the project. */
+import { join, posix, win32 } from "node:path";
+import type { GraphError, GraphShape, SourceLocation } from "../../protocol/graph";
+import { mapValues } from "../../values/forms";
+import type { ThreadContent } from "./file-schema";
+
+/** Stands for the project's folder in the text of an error. */
+const PROJECT = "<project>";
+
+export interface PathChange {
+  /** Of a source location. */
+  path(path: string): string;
+  /** In an error's message or stack. */
+  text(text: string): string;
+}
+
+/** `folders` are the project's, in each spelling that it has. `home` is left out of what lies outside them. */
+export function portableFrom(folders: string[], home?: string): PathChange {
+  const style = /^([a-z]:|\\\\)/i.test(folders[0]!) ? win32 : posix;
+  const places = [...folders.map((folder) => [folder, PROJECT] as const), ...(home ? [[home, "~"] as const] : [])];
+  return {
+    path(path) {
+      const ways = folders.map((folder) => style.relative(folder, path));
+      return (ways.find((way) => !way.startsWith("..")) ?? ways[0]!).replaceAll(style.sep, "/");
+    },
+    text: (text) => places.reduce((rest, [folder, name]) => withoutFolder(rest, folder, name), text),
+  };
+}
+
+/** As a path, as a file URL, and with the doubled backslashes of Python's `repr`. */
+function withoutFolder(text: string, folder: string, name: string): string {
+  if (folder.length < 2) return text;
+  const url = `file:///${encodeURI(folder.replaceAll("\\", "/").replace(/^\//, ""))}`;
+  const spellings = [url, folder, folder.replaceAll("\\", "\\\\")].map((each) => each.replace(/\W/g, "\\$&"));
+  return text.replace(new RegExp(`(?<![\\w.-])(?:${spellings.join("|")})(?![\\w.-])`, "g"), name);
+}
+
+export function localTo(folder: string): PathChange {
+  return {
+    path: (path) => join(folder, path),
+    text: (text) => text.replaceAll(PROJECT, () => folder),
+  };
+}
+
+/** The graph's own values, and what the user gave it, stay as they are. */
+export function withPaths(content: ThreadContent, change: PathChange): ThreadContent {
+  const place = <Place extends { source?: SourceLocation }>(record: Place): Place =>
+    record.source ? { ...record, source: { ...record.source, path: change.path(record.source.path) } } : record;
+  const failure = <Failed extends { error?: GraphError }>(record: Failed): Failed => {
+    if (!record.error) return record;
+    const { message, stack } = record.error;
+    const texts = { message: change.text(message), stack: stack && change.text(stack) };
+    return { ...record, error: place({ ...record.error, ...texts }) };
+  };
+  const shape = (graph: GraphShape): GraphShape => ({
+    ...graph,
+    nodes: graph.nodes.map((node) => place(node.subgraph ? { ...node, subgraph: shape(node.subgraph) } : node)),
+  });
+  const { details, checkpoints, executions, calls } = content;
+  return {
+    ...content,
+    details: { ...details, subgraphs: details.subgraphs && mapValues(details.subgraphs, shape) },
+    checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(place) })),
+    executions: executions.map((execution) => failure({ ...execution, tasks: execution.tasks.map(failure) })),
+    calls: calls.map(failure),
+  };
+}

@@ -1,0 +1,144 @@
+/** What a thread file holds. docs/threads.md describes it. */
+import * as z from "zod";
+import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
+import { usage } from "../../protocol/runner/events";
+import { gateTask, hostMethods, wireTuple } from "../../protocol/runner/methods";
+import { blobs, hash, json, jsonObject } from "../../protocol/values";
+import type { CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
+
+const id = z.string().min(1);
+const names = z.array(z.string());
+const flag = z.boolean().optional();
+const figure = z.number().optional();
+
+// Records are loose, so that a field which a later version adds within this format is kept.
+const pendingTask = gateTask.extend({ input: hash.optional() }).loose();
+
+const checkpoint = z.looseObject({
+  id,
+  seedId: id.optional(),
+  parentId: id.nullable(),
+  namespace: z.string(),
+  graphPath: names,
+  outer: z
+    .object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: z.array(z.number()).optional() })
+    .optional(),
+  step: z.number(),
+  source: z.string(),
+  createdAt: z.string(),
+  state: z.record(z.string(), hash),
+  tasks: z.array(pendingTask),
+  via: id.optional(),
+  halt: hostMethods.gate.params.shape.halt,
+  untracked: names.optional(),
+  stateless: flag,
+  forced: flag,
+  restores: id.optional(),
+  nodes: names,
+  summary: z.string(),
+  durationMs: figure,
+  tokens: figure,
+  reused: z.object({ replies: z.number(), tokens: z.number() }).optional(),
+  findings: z.array(
+    z.looseObject({
+      kind: z.enum(["mutation", "lossy-value", "unpaired-tool-call"]),
+      message: z.string(),
+      node: z.string().optional(),
+      key: z.string().optional(),
+      path: z.string().optional(),
+      source: sourceLocation.optional(),
+    }),
+  ),
+}) satisfies z.ZodType<CheckpointRecord>;
+
+const execution = z.looseObject({
+  id,
+  checkpointId: id,
+  tasks: z.array(
+    pendingTask.extend({
+      status: z.enum(["pending", "done", "failed", "handled", "interrupted", "cancelled"]),
+      dynamic: flag,
+      update: z.array(z.tuple([z.string(), hash])).optional(),
+      targets: names.optional(),
+      interrupts: hash.optional(),
+      asked: z.object({ checkpointId: id, interrupts: hash, input: hash.optional() }).optional(),
+      outdated: z.enum(["unsure", "wrong"]).optional(),
+      answers: jsonObject.optional(),
+      answered: z.array(json).optional(),
+      calls: z.array(id).optional(),
+      error: graphError.optional(),
+      durationMs: figure,
+      attempts: figure,
+      earlierCalls: figure,
+      cached: flag,
+    }),
+  ),
+  spent: figure,
+  inner: z.record(z.string(), z.object({ executionId: id, taskId: id })).optional(),
+  mutations: z.array(z.object({ key: z.string(), taskIds: names })).optional(),
+  approvalAsked: flag,
+  withholdsQuestions: flag,
+  sourceMark: z.string().optional(),
+  error: graphError.optional(),
+}) satisfies z.ZodType<Execution>;
+
+const call = z.looseObject({
+  id,
+  path: names.min(1),
+  callKind: z.enum(["model", "tool"]),
+  name: z.string(),
+  input: hash,
+  output: hash.optional(),
+  parameters: hash.optional(),
+  usage: usage.optional(),
+  error: graphError.optional(),
+  durationMs: z.number(),
+  replyKey: z.string().optional(),
+  reused: flag,
+  repeat: figure,
+  executionId: id.optional(),
+  slot: z.string().optional(),
+}) satisfies z.ZodType<CallRecord>;
+
+const turn = z.looseObject({
+  id,
+  input: hash.optional(),
+  settings: z
+    .object({ recursionLimit: figure, configurable: jsonObject.optional(), context: jsonObject.optional() })
+    .optional(),
+  shape: hash.optional(),
+  fingerprint: z.string().optional(),
+  answers: z.array(z.object({ executionId: id, node: z.string(), value: json })),
+}) satisfies z.ZodType<TurnRecord>;
+
+export const threadContent = z.object({
+  graph: id,
+  id,
+  name: z.string().optional(),
+  preview: z.string(),
+  position: z.object({ headId: id, tip: z.array(id).min(1).optional() }),
+  details: z.object({
+    subgraphs: z.record(z.string(), graphShape).optional(),
+    edges: z.array(z.object({ graphPath: z.string(), source: z.string(), target: z.string(), call: flag })).optional(),
+  }),
+  turns: z.array(turn),
+  checkpoints: z.array(checkpoint),
+  executions: z.array(execution),
+  calls: z.array(call),
+  rows: z.array(
+    wireTuple.pick({ namespace: true, parentId: true, checkpoint: true, metadata: true, pendingWrites: true }),
+  ),
+  blobs,
+});
+export interface ThreadContent extends Omit<
+  z.infer<typeof threadContent>,
+  "turns" | "checkpoints" | "executions" | "calls"
+> {
+  turns: TurnRecord[];
+  checkpoints: CheckpointRecord[];
+  executions: Execution[];
+  calls: CallRecord[];
+}
+
+/** Its paths are absolute, and `folder` is the project's. */
+export const format1Content = threadContent.omit({ turns: true }).extend({ folder: z.string() });
