@@ -8,11 +8,13 @@ import { recordingCalls } from "../instrument/calls";
 import { Decoder } from "../values/decode";
 import { encodeInline } from "../values/encode";
 import { HostLink } from "../link/host-link";
+import { hookGraph } from "../instrument/internals/gate";
 import { callRouters, loneCopy, ownerOf } from "../instrument/internals/lone-node";
 import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import type { Graph } from "../loading/pick";
 import { supplyStore } from "../instrument/long-term-store";
+import { type Scope, within } from "../instrument/shadows/scope";
 import { retryErrors } from "./errors";
 import { callOptions } from "./runs";
 
@@ -26,22 +28,23 @@ class SilentLink extends HostLink {
 export async function runNode(
   connection: MessageConnection,
   graph: Graph,
-  libraries: Libraries,
+  runScope: Scope,
   params: RunnerParams<"runNode">,
 ): Promise<Outcome> {
-  const settled = await callAlone(connection, graph, libraries, params, (owner, input, config) =>
+  const settled = await callAlone(connection, graph, runScope, params, (owner, input, config) =>
     owner.nodes[params.path.at(-1)!]!.bound.invoke(input as never, config),
   );
+  const { libraries } = runScope;
   return "error" in settled ? thrown(libraries, settled.error) : returned(libraries, settled.result);
 }
 
 export async function route(
   connection: MessageConnection,
   graph: Graph,
-  libraries: Libraries,
+  runScope: Scope,
   params: RunnerParams<"route">,
 ): Promise<RunnerResult<"route">> {
-  const settled = await callAlone(connection, graph, libraries, params, (owner, _input, config) =>
+  const settled = await callAlone(connection, graph, runScope, params, (owner, _input, config) =>
     callRouters(owner, params.path.at(-1)!, config),
   );
   if ("error" in settled) return { targets: [], error: describeError(settled.error) };
@@ -52,12 +55,14 @@ export async function route(
 async function callAlone<Result>(
   connection: MessageConnection,
   graph: Graph,
-  libraries: Libraries,
+  runScope: Scope,
   { runId, path, state, input, settings, storeItems, blobs }: RunnerParams<"runNode" | "route">,
   work: (owner: Graph, input: unknown, config: RunnableConfig) => Promise<Result>,
 ): Promise<Settled<Result>> {
   const owner = ownerOf(graph, path);
   if (!owner) throw retryErrors.subgraphNotSeen(path);
+  hookGraph(graph);
+  const { libraries } = runScope;
   const link = new SilentLink(connection, runId);
   const decoder = new Decoder(libraries, blobs, "copy");
   let settled: Settled<Result>;
@@ -75,9 +80,11 @@ async function callAlone<Result>(
   };
   return recordingCalls(libraries, link, settings, async (handler) => {
     const copy = loneCopy(libraries, graph, { callbacks: [handler] }, call);
-    copy.store ??= storeItems && (await supplyStore(libraries, link, storeItems));
+    const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
+    copy.store ??= suppliedStore;
+    const scope = { libraries, shadows: new WeakMap(), outer: runScope, suppliedStore };
     // What is left to fail is LangGraph's own part, such as the context's schema or the node's timeout.
-    return copy.invoke(null, callOptions(settings)).then(
+    return within(scope, () => copy.invoke(null, callOptions(settings))).then(
       () => settled,
       (error: unknown) => ({ error }),
     );

@@ -5,12 +5,12 @@ import type { RunnerParams, RunnerResult, RunSettings } from "../../../protocol/
 import { recordingCalls } from "../instrument/calls";
 import { HostLink } from "../link/host-link";
 import { copyOf } from "../instrument/internals/old-versions";
-import { gateRun } from "../instrument/internals/gate";
-import type { Libraries } from "../loading/libraries";
+import { gateRun, hookGraph } from "../instrument/internals/gate";
 import type { LoadedGraph } from "../loading/load";
 import { describeError } from "../loading/locations";
 import { supplyStore } from "../instrument/long-term-store";
 import { createSaver, Places } from "../instrument/saver";
+import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
 
 export class Runs {
   private readonly links = new Map<number, HostLink>();
@@ -19,14 +19,16 @@ export class Runs {
   constructor(
     private readonly connection: MessageConnection,
     private readonly loaded: Pick<LoadedGraph, "graph" | "prepareInput">,
-    private readonly libraries: Libraries,
+    private readonly scope: Scope,
   ) {}
 
   async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
     const link = new HostLink(this.connection, params.runId);
     this.links.set(params.runId, link);
     try {
-      await recordingCalls(this.libraries, link, params.settings, (handler) => this.invoke(link, handler, params));
+      await recordingCalls(this.scope.libraries, link, params.settings, (handler) =>
+        this.invoke(link, handler, params),
+      );
       return {};
     } catch (error) {
       return { error: describeError(error) };
@@ -45,23 +47,23 @@ export class Runs {
     handler: BaseCallbackHandler,
     { settings, start, takesOver, storeItems }: RunnerParams<"run">,
   ): Promise<void> {
-    const { libraries } = this;
+    const { libraries } = this.scope;
     const earlier = this.lastPlaces;
     const places = (this.lastPlaces = new Places());
-    const saver = createSaver(libraries, link, places, earlier);
+    const saver = unshadowed(createSaver(libraries, link, places, earlier));
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 
     const copy = copyOf(this.loaded.graph, { callbacks: [handler] });
     copy.checkpointer = saver;
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
-    gateRun(copy, {
+    hookGraph(this.loaded.graph);
+    gateRun({
       libraries,
       link,
       saver,
       places,
       takenOver,
-      suppliedStore,
       mutationsInside: new Set(),
       retried: new Set(),
     });
@@ -70,7 +72,9 @@ export class Runs {
     const getState = (): Promise<{ values: unknown }> =>
       copy.getState({ configurable: { thread_id: settings.threadId } });
     const input = start.kind === "input" ? await this.loaded.prepareInput(start.input, getState) : resume;
-    await copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal });
+    await within({ ...this.scope, suppliedStore }, () =>
+      copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),
+    );
   }
 }
 

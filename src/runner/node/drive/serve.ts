@@ -3,8 +3,10 @@ import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../../protocol/errors";
 import type { RunnerMethod, RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
 import { Source } from "../app-threads/app-threads";
+import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
 import { listStore } from "../instrument/long-term-store";
+import { within } from "../instrument/shadows/scope";
 import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
 import { loadedFiles } from "../loading/loaded-files";
@@ -26,7 +28,8 @@ export function serve(
   ): void {
     connection.onRequest(method, async (params: RunnerParams<Method>) => {
       try {
-        return await handler(params);
+        // Over a connection within one process, a request may inherit the context of a run.
+        return await within(undefined, () => runningTasks.run(undefined, handler, params));
       } catch (error) {
         return new ResponseError(1, messageOf(error), error instanceof UserError ? error.source : undefined);
       }
@@ -37,7 +40,8 @@ export function serve(
     const loaded = await load(params);
     const { graph, exportName, warnings } = loaded;
     const libraries = await librariesOf(loaded);
-    const runs = new Runs(connection, loaded, libraries);
+    const scope = { libraries, shadows: new WeakMap() };
+    const runs = new Runs(connection, loaded, scope);
 
     answer("run", (run) => runs.run(run));
     answer("abort", ({ runId }) => (runs.abort(runId), null));
@@ -49,8 +53,8 @@ export function serve(
     answer("planTasks", (query) => source.planTasks(query));
     answer("interruptId", (query) => source.interruptId(query));
     answer("writeSource", (query) => source.write(query));
-    answer("runNode", (call) => runNode(connection, graph, libraries, call));
-    answer("route", (call) => route(connection, graph, libraries, call));
+    answer("runNode", (call) => runNode(connection, graph, scope, call));
+    answer("route", (call) => route(connection, graph, scope, call));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 

@@ -3,14 +3,16 @@
  * comes before their timeouts and caches, and meets every subgraph, however that is called.
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { GateTask, HostParams } from "../../../../protocol/runner/methods";
+import type { GateTask, HostParams, HostResult } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
+import { currentScope, shadowDataOf } from "../shadows/scope";
 import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
+import { isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
-import type { Channel, Loop, Pregel, StepRunner, Task } from "./types";
+import type { Channel, Pregel, Task } from "./types";
 import type { GatedRun, WatchedLoop } from "./watched-loop";
 
 const HALTS: Record<string, HostParams<"gate">["halt"]> = {
@@ -19,61 +21,86 @@ const HALTS: Record<string, HostParams<"gate">["halt"]> = {
   out_of_steps: "recursionLimit",
 };
 
-/** A loop belongs to the run whose saver it uses. Any other, such as a timer's own `invoke`, is left alone. */
+/** The methods in which a graph turns to its own checkpointer and store. */
+const DATA_METHODS = ["_defaults", "getState", "getStateHistory", "bulkUpdateState"];
+
+/** A loop belongs to the run whose saver it uses or whose task waits. Any other, such as a timer's, is left alone. */
 const runsBySaver = new WeakMap<object, GatedRun>();
 const hooked = new WeakSet<object>();
 
-export function gateRun(compiled: object, run: GatedRun): void {
+export function gateRun(run: GatedRun): void {
   runsBySaver.set(run.saver, run);
-  hookClassOf(compiled as Pregel);
 }
 
-function hookClassOf(compiled: Pregel): void {
+export function hookGraph(graph: object): void {
+  const compiled = graph as Pregel;
+  shadowDataOf(compiled);
   // A subgraph from another package may come with its own copy of LangGraph.
-  for (const [, subgraph] of compiled.getSubgraphs()) hookClassOf(subgraph);
+  for (const [, subgraph] of compiled.getSubgraphs()) hookGraph(subgraph);
   let prototype: Pregel | null = compiled;
   while (prototype && !Object.hasOwn(prototype, "_runLoop")) prototype = Object.getPrototypeOf(prototype) as Pregel;
   if (!prototype || hooked.has(prototype)) return;
   hooked.add(prototype);
+  for (const name of DATA_METHODS) {
+    const method = Reflect.get(prototype, name) as (...args: unknown[]) => unknown;
+    Reflect.set(prototype, name, function (this: Pregel, ...args: unknown[]) {
+      shadowDataOf(this);
+      return method.apply(this, args);
+    });
+  }
   const runLoop = prototype._runLoop;
   prototype._runLoop = function (this: Pregel, params) {
     const { loop, runner } = params;
-    const run = runsBySaver.get(loop.checkpointer ?? (loop.config.configurable?.__pregel_checkpointer as object));
-    if (!run) return runLoop.call(this, params);
-    watch(run, this, loop, runner);
-    const namespace = loop.config.configurable?.checkpoint_ns as string | undefined;
+    // In a plain run, nothing outranks a subgraph's own store unless the graph around it has one.
+    if (this.store && loop.store && loop.store.store === currentScope()?.suppliedStore) loop.store.store = this.store;
+    const lender = runsBySaver.get(loop.checkpointer ?? (loop.config.configurable?.__pregel_checkpointer as object));
+    const caller = lender ? undefined : runningTasks.getStore();
+    const run = lender ?? caller?.watched.run;
+    if (!run || !isUnderWay(caller)) return runLoop.call(this, params);
+    const namespace = caller ? namespaceIn(caller) : ((loop.config.configurable?.checkpoint_ns ?? "") as string);
+    watch({ run, graph: this, loop, runner, namespace, caller });
     return runLoop.call(this, params).finally(() => namespace && run.link.report({ kind: "loopEnded", namespace }));
   };
 }
 
-function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): void {
-  const { thread_id, checkpoint_ns, __pregel_task_id } = loop.config.configurable ?? {};
-  const namespace = (checkpoint_ns as string | undefined) ?? "";
-  const outerTaskId = __pregel_task_id as string | undefined;
+function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
+  const { run, graph, loop, runner, namespace, caller } = found;
+  const { thread_id = "", __pregel_task_id } = loop.config.configurable ?? {};
+  const outerTaskId = caller?.id ?? (__pregel_task_id as string | undefined);
   const shape = shapeOf(graph);
   const writesConfig = (): RunnableConfig => ({
     configurable: { thread_id, checkpoint_ns: namespace, checkpoint_id: loop.checkpoint.id },
   });
-  const watched = { run, graph, shape, loop, runner, namespace, outerTaskId, writesConfig };
-  run.link.report({ kind: "loop", namespace, outerTaskId, shape, stateless: !loop.checkpointer || undefined });
+  const watched = { ...found, shape, outerTaskId, writesConfig };
+  const stateless = caller !== undefined || !loop.checkpointer || undefined;
+  run.link.report({ kind: "loop", namespace, outerTaskId, shape, stateless });
   noteCalledGraph(namespace, graph);
-  prepare(watched);
-  mendAnswersById(loop, runner);
+  const record = caller && recordSeparately(watched);
+  if (!caller) takeOver(watched);
+  run.places.at(namespace).untrackedValues = valuesOf(loop.channels, "UntrackedValue");
+  if (!caller) mendAnswersById(loop, runner);
   const timeTask = watchTasks(watched);
 
   let gatedId: string | undefined;
   let untimed: string[] = [];
   let cancelStop: (() => void) | undefined;
   async function gate(goesOn: boolean): Promise<void> {
-    if (loop.checkpoint.id === gatedId) return;
+    if (loop.checkpoint.id === gatedId || !isUnderWay(caller)) return;
     gatedId = loop.checkpoint.id;
     await loop._checkpointerChainedPromise;
+    const checkpointId = record ? await record() : gatedId;
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
     const tasks = await pendingTasks(watched, halt);
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
     const unsaved = Object.entries(run.places.at(namespace).untrackedValues!());
     const untracked = unsaved.flatMap(([key, value]) => (value == null ? [] : key));
-    const answer = await run.link.gate({ namespace, checkpointId: gatedId, tasks, spent, untracked, halt });
+    const answer = await run.link
+      .gate({ namespace, checkpointId, tasks, spent, untracked, halt })
+      // What a task has left running outlives the run.
+      .catch((error: unknown): HostResult<"gate"> => {
+        if (isUnderWay(caller)) throw error;
+        return { untimed: [] };
+      });
     ({ untimed } = answer);
     for (const task of Object.values(loop.tasks)) {
       if (untimed.includes(task.id)) task.timeout = undefined;
@@ -108,11 +135,9 @@ function watch(run: GatedRun, graph: Pregel, loop: Loop, runner: StepRunner): vo
 }
 
 /** Makes the loop record every step, and go on as the run that it replaces would have. */
-function prepare({ run, graph, loop, namespace, outerTaskId }: WatchedLoop): void {
+function takeOver({ run, loop, namespace, outerTaskId }: WatchedLoop): void {
   loop.checkpointer ??= run.saver;
   if (loop.durability === "exit") loop.durability = "async";
-  // In a plain run, nothing outranks a subgraph's own store unless the graph around it has one.
-  if (graph.store && loop.store && loop.store.store === run.suppliedStore) loop.store.store = graph.store;
 
   const place = run.places.at(namespace);
   // A retry resumes in a plain run too, even a subgraph that remembers a finished call.
@@ -128,7 +153,6 @@ function prepare({ run, graph, loop, namespace, outerTaskId }: WatchedLoop): voi
     loop.channels[key]?.update([value]);
   }
   place.omittedValues = valuesOf(loop.channels, "DeltaChannel");
-  place.untrackedValues = valuesOf(loop.channels, "UntrackedValue");
 }
 
 function valuesOf(channels: Record<string, Channel>, kind: string): () => Record<string, unknown> {

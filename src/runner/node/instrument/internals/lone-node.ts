@@ -4,6 +4,7 @@ import type { BaseCheckpointSaver, CheckpointTuple } from "@langchain/langgraph"
 import { START } from "../../../../protocol/names";
 import type { Libraries } from "../../loading/libraries";
 import type { Graph } from "../../loading/pick";
+import { unshadowed } from "../shadows/scope";
 import { copyOf } from "./old-versions";
 
 export interface LoneCall {
@@ -76,7 +77,7 @@ export function loneCopy(libraries: Libraries, root: Graph, config: RunnableConf
     interruptAfter: [],
     cache: undefined,
     store: root.store ?? owner.store,
-    checkpointer: saverOf(libraries, { ...state, [START]: true }),
+    checkpointer: unshadowed(saverOf(libraries, { ...state, [START]: true })),
   });
 }
 

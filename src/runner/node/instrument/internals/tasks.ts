@@ -1,6 +1,7 @@
 /** Reports how each task of a loop ends. */
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
+import { runningTasks } from "./separate-loop";
 import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
@@ -16,14 +17,20 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     const { proc } = task;
     const timing = { startedAt: performance.now(), attempts: 0 };
     timings.set(task, timing);
+    const running = { watched, id: task.id, name: task.name, separateRuns: 0, isFinished: false };
     task.proc = {
-      invoke(input, config) {
+      async invoke(input, config) {
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
         else {
           run.retried.add(task.id);
           run.link.report({ kind: "taskRetried", taskId: task.id });
         }
-        return proc.invoke(input, config);
+        running.isFinished = false;
+        try {
+          return await runningTasks.run(running, () => proc.invoke(input, config));
+        } finally {
+          running.isFinished = true;
+        }
       },
     };
   }

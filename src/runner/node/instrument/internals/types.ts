@@ -7,6 +7,7 @@ export interface Channel {
   operator?: unknown;
   isAvailable(): boolean;
   get(): unknown;
+  checkpoint(): unknown;
   update(values: unknown[]): boolean;
 }
 
@@ -74,6 +75,7 @@ export interface Pregel {
   interruptAfter?: string[] | "*";
   stepTimeout?: number;
   store?: object;
+  checkpointer?: unknown;
   getSubgraphs(): Iterable<[string, Pregel]>;
   _prepareStateSnapshot(params: unknown): Promise<{ values: unknown; tasks: Pick<Task, "id" | "name" | "path">[] }>;
   _runLoop(params: { loop: Loop; runner: StepRunner }): Promise<void>;

@@ -14,7 +14,6 @@ export interface GatedRun {
   places: Places;
   /** The places of the run that this one takes over from. */
   takenOver?: Places;
-  suppliedStore?: object;
   /** Task ids, each with a key that was changed in place in the task's subgraph. */
   mutationsInside: Set<string>;
   /** The ids of the tasks that are past their first attempt. */
@@ -29,5 +28,15 @@ export interface WatchedLoop {
   runner: StepRunner;
   namespace: string;
   outerTaskId?: string;
+  /** Only for a separate run: the task that has started it. */
+  caller?: RunningTask;
   writesConfig(): RunnableConfig;
+}
+
+export interface RunningTask {
+  watched: WatchedLoop;
+  id: string;
+  name: string;
+  separateRuns: number;
+  isFinished: boolean;
 }

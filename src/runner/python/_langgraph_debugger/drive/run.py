@@ -14,6 +14,10 @@ from ..instrument.internals.graphs import Graph, call_config, call_context
 from ..instrument.internals.lone_node import LoneNode, LoneRouters
 from ..instrument.long_term_store import SuppliedStore
 from ..instrument.saver import HostSaver
+from ..instrument.shadows.runs import RunScope
+from ..instrument.shadows.savers import shadow_remaining_savers
+from ..instrument.shadows.scope import Scope, calling_within, within
+from ..instrument.shadows.stores import shadow_of, shadow_stores
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject, present
 from ..values.reader import Reader
@@ -21,15 +25,23 @@ from ..values.writer import write_inline
 
 
 class Call:
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink, graph: Graph, graph_input: object) -> None:
+    def __init__(
+        self, root: Graph, params: JsonObject, link: HostLink, graph: Graph, graph_input: object, scope: Scope
+    ) -> None:
         """`graph` is the copy to invoke. It gets the config and the long-term store of `root`."""
         self.link = link
         self._root = root
         self._params = params
         self._graph = graph
         self._input = graph_input
+        self._scope = scope
         self._error: BaseException | None = None
-        graph.store = root.store
+        shadow_remaining_savers()
+        if scope.stores is not None:
+            shadow_stores()
+        with within(scope):
+            # The shadow itself, for the threads that a node starts.
+            graph.store = None if root.store is None else shadow_of(root.store) or root.store
         if graph.store is None and "storeItems" in params:
             graph.store = SuppliedStore(link, params["storeItems"])
 
@@ -53,7 +65,7 @@ class Call:
     @contextmanager
     def _running(self) -> Iterator[CallRecorder]:
         try:
-            with recording_calls(self.link, self._params["settings"]) as recorder:
+            with calling_within(self._scope), recording_calls(self.link, self._params["settings"]) as recorder:
                 yield recorder
         except BaseException as error:
             self._error = error
@@ -62,7 +74,7 @@ class Call:
 
 
 class Run(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink, earlier: "Run | None") -> None:
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
         start = params["start"]
         self._saver: HostSaver = HostSaver(
             link,
@@ -70,17 +82,18 @@ class Run(Call):
             takes_over=params["takesOver"],
             keeps_finished_tasks=start["kind"] == "continue",
         )
+        scope.follow(self._saver, repeats_a_step=start["kind"] == "continue" and not params["takesOver"])
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else start.get("input")
-        super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input)
+        super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input, scope)
 
 
 class NodeRun(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink) -> None:
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
         self._node = LoneNode(root, params["path"], state, sent)
-        super().__init__(root, params, link, self._node.graph, None)
+        super().__init__(root, params, link, self._node.graph, None, Scope(outer, stores={}))
 
     def _result(self) -> JsonObject:
         results = self._node.results
@@ -97,11 +110,11 @@ class NodeRun(Call):
 
 
 class Routing(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink) -> None:
+    def __init__(self, root: Graph, params: JsonObject, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         self._routers = LoneRouters(root, params["path"], state, [])
-        super().__init__(root, params, link, self._routers.graph, None)
+        super().__init__(root, params, link, self._routers.graph, None, Scope(outer, stores={}))
 
     def _result(self) -> JsonObject:
         if self._routers.interrupts:

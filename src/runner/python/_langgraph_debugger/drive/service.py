@@ -7,6 +7,8 @@ from ..app_threads.app_threads import Source
 from ..instrument.internals.chat_models import install_model_hooks
 from ..instrument.internals.hooks import install_hooks
 from ..instrument.long_term_store import alist_items, list_items
+from ..instrument.shadows.runs import RunScope
+from ..instrument.shadows.scope import calling_within
 from ..link.channel import Channel
 from ..link.host_link import HostLink, SilentLink
 from ..link.wire import Json, JsonObject
@@ -27,10 +29,11 @@ class Service:
         self._channel = channel
         self._main_thread = main_thread
         self._runs: dict[int, Call] = {}
+        self._scope = RunScope()
         self._last_run: Run | None = None
 
     def handlers(self) -> dict[str, Callable[[JsonObject], Future[Json]]]:
-        source = Source(self._loaded.graph, self._as_the_graph_runs)
+        source = Source(self._loaded.graph, self._on_the_users_data)
         return {
             **{method: _answered_beside(answer) for method, answer in source.handlers().items()},
             "run": self._run,
@@ -46,14 +49,23 @@ class Service:
     def _as_the_graph_runs(self, call: Callable[[], Json], acall: Callable[[], Awaitable[Json]]) -> Future[Json]:
         return self._main_thread.submit_async(acall) if self._loaded.is_async else self._main_thread.submit(call)
 
+    def _on_the_users_data(self, call: Callable[[], Json], acall: Callable[[], Awaitable[Json]]) -> Future[Json]:
+        """Past the shadows of a run that is held."""
+
+        async def awaited() -> Json:
+            with calling_within(None):
+                return await acall()
+
+        return self._as_the_graph_runs(calling_within(None)(call), awaited)
+
     def _run(self, params: JsonObject) -> Future[Json]:
         link = HostLink(self._channel, self._main_thread, params["runId"])
-        self._last_run = Run(self._loaded.graph, params, link, self._last_run)
+        self._last_run = Run(self._loaded.graph, params, link, self._last_run, self._scope)
         return self._start(params, self._last_run)
 
     def _alone(self, kind: type[NodeRun | Routing], params: JsonObject) -> Future[Json]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
-        return self._start(params, kind(self._loaded.graph, params, link))
+        return self._start(params, kind(self._loaded.graph, params, link, self._scope))
 
     def _start(self, params: JsonObject, run: Call) -> Future[Json]:
         self._runs[params["runId"]] = run

@@ -1,7 +1,7 @@
 """The checkpointer that a debugged graph gets: it keeps nothing, and forwards to the host."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,9 @@ from ..link.wire import JsonObject
 from ..values.reader import Reader
 from ..values.snapshots import Snapshot
 from ..values.writer import shown, write_inline
+
+# In the metadata of a checkpoint that a subgraph wrote on a thread of its own: that thread's label.
+OWN_THREAD = "debugger_own_thread"
 
 
 @dataclass
@@ -51,6 +54,9 @@ class HostSaver(BaseCheckpointSaver[int]):
         self.places: defaultdict[str, Place] = defaultdict(Place)
         self.taken_over = earlier if takes_over else {}
         self.keeps_finished_tasks = keeps_finished_tasks
+        # The root's newest checkpoint, and what is told of the one that it starts from.
+        self.root_id: str | None = None
+        self.on_start: Callable[[str], None] = lambda _id: None
         self._earlier = earlier
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
@@ -74,6 +80,9 @@ class HostSaver(BaseCheckpointSaver[int]):
             if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
         }
         loaded = read_tuple(answer["tuple"], answer["blobs"], live)
+        if not address["namespace"]:
+            self.root_id = loaded.checkpoint["id"]
+            self.on_start(self.root_id)
         place.spent = answer["tuple"].get("spent")
         place.takes_input = answer["tuple"].get("takesInput", False)
         self._remember(place, loaded.checkpoint)
@@ -103,6 +112,7 @@ class HostSaver(BaseCheckpointSaver[int]):
             metadata=shown(write_inline(dict(metadata))),
         )
         if not address["namespace"]:
+            self.root_id = checkpoint["id"]
             self.link.snapshots.forget_unused()
         return config_of(address["threadId"], address["namespace"], checkpoint["id"])
 

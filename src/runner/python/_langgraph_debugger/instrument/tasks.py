@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import itertools
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,7 +13,7 @@ from langchain_core.runnables import Runnable
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
-from ..link.host_link import HostLink
+from .saver import HostSaver
 
 current_task: "ContextVar[TaskRecord | None]" = ContextVar("langgraph_debugger_task", default=None)
 
@@ -22,8 +23,9 @@ def milliseconds_since(moment: float) -> int:
 
 
 class TaskRecord:
-    def __init__(self, link: HostLink, task_id: str) -> None:
+    def __init__(self, saver: HostSaver, namespace: str, name: str, task_id: str) -> None:
         self.id = task_id
+        self.saver = saver
         self.attempts = 0
         self.error: BaseException | None = None
         self.is_untimed = False
@@ -33,8 +35,12 @@ class TaskRecord:
         self.mutations_inside: set[str] = set()
         self.surrounding: AbstractContextManager[None] = nullcontext()
         self.when_finished: list[Callable[[], object]] = []
-        self._link = link
+        self._link = saver.link
+        self._inner_namespace = f"{namespace}|{name}:{task_id}".removeprefix("|")
+        self._separate_runs = itertools.count()
+        self._outer = current_task.get()
         self._duration = 0
+        self._has_returned = False
         self._is_finished = False
 
     @contextmanager
@@ -48,8 +54,16 @@ class TaskRecord:
             self.error = error
             raise
         finally:
+            self._has_returned = True
             self._duration = milliseconds_since(started)
             current_task.reset(token)
+
+    def is_under_way(self) -> bool:
+        """What a task leaves running after its end is no part of the run."""
+        return not self._has_returned and (self._outer is None or self._outer.is_under_way())
+
+    def namespace_for_separate_run(self) -> str:
+        return f"{self._inner_namespace}:{next(self._separate_runs)}"
 
     def start_attempt(self) -> None:
         self.attempts += 1

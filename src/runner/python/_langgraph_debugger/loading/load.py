@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..instrument.internals.graphs import Graph, needs_event_loop
 from ..instrument.internals.patching import Hook, replace
 from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
+from ..instrument.shadows.savers import shadow_savers
 from ..link.wire import JsonObject
 from ..main_thread import MainThread
 from ..user_code import calling_line, user_files
@@ -47,6 +48,7 @@ class LoadedGraph:
 def load_graph(params: JsonObject, main_thread: MainThread) -> LoadedGraph:
     file = params["file"]
     note_where_nodes_are_added()
+    shadow_savers()
     try:
         with _noticing_invocations() as warnings:
             module = import_file(Path(file), [*map(Path, params["importPaths"])])

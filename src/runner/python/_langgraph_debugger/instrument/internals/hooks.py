@@ -12,6 +12,7 @@ from langgraph.pregel import _loop, _runner
 
 from ..tasks import CountedAttempts, TaskRecord
 from .patching import Hook, replace
+from .separate_loop import watch_of
 from .watched_loop import WatchedLoop, record_of
 
 _WATCH = "_langgraph_debugger"
@@ -53,7 +54,7 @@ def install_hooks() -> None:
 
 
 def _first(original: Hook, loop: Any, **options: Any) -> Any:
-    watch = vars(loop)[_WATCH] = WatchedLoop.of(loop)
+    watch = vars(loop)[_WATCH] = watch_of(loop)
     if watch is None:
         return original(loop, **options)
     watch.open()
@@ -88,13 +89,13 @@ def _tick(watch: WatchedLoop, original: Hook) -> bool:
 
 def _match_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
     if gate := watch.due_gate():
-        watch.pass_gate(watch.link.gate(gate))
+        watch.pass_gate(watch.ask(gate))
     return watch.record_cache_hits(original())
 
 
 async def _amatch_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
     if gate := watch.due_gate():
-        watch.pass_gate(await watch.link.agate(gate))
+        watch.pass_gate(await watch.aask(gate))
     return watch.record_cache_hits(await original())
 
 
@@ -124,7 +125,7 @@ def _after_tick(watch: WatchedLoop, original: Hook) -> None:
 def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
         if gate := watch.last_gate():
-            watch.link.gate(gate)
+            watch.ask(gate)
     finally:
         try:
             is_suppressed = original(*failure)
@@ -136,7 +137,7 @@ def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
 async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
     try:
         if gate := watch.last_gate():
-            await watch.link.agate(gate)
+            await watch.aask(gate)
     finally:
         try:
             is_suppressed = await original(*failure)

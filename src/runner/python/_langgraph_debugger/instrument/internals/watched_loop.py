@@ -1,7 +1,9 @@
 """One loop of a run, the graph's or a subgraph's: what it reports, and what it asks at its gates."""
 
 import asyncio
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from langgraph._internal._typing import MISSING
@@ -9,6 +11,7 @@ from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.pregel._algo import prepare_next_tasks
 
 from ...drive.line_debugging import stop_on_entering
+from ...errors import Aborted, UserError
 from ...link.wire import JsonObject, present
 from ..saver import HostSaver, config_of
 from ..tasks import TaskRecord, current_task
@@ -23,6 +26,7 @@ _HALTS = {
     "interrupt_after": "interruptAfter",
     "out_of_steps": "recursionLimit",
 }
+_OPEN_GATE: JsonObject = {"untimed": []}
 
 # Of the tasks that are under way, by the `id` of their writes: two runs can have a task with the same id of its own.
 _records: dict[int, TaskRecord] = {}
@@ -32,22 +36,17 @@ def record_of(task: Any) -> TaskRecord | None:
     return _records.get(id(task.writes))
 
 
-class WatchedLoop:
-    @classmethod
-    def of(cls, loop: Any) -> "WatchedLoop | None":
-        saver = loop.checkpointer or loop.config["configurable"].get("__pregel_checkpointer")
-        return cls(loop, saver) if isinstance(saver, HostSaver) else None
-
-    def __init__(self, loop: Any, saver: HostSaver) -> None:
-        configurable = loop.config["configurable"]
+class WatchedLoop(ABC):
+    def __init__(self, loop: Any, saver: HostSaver, namespace: str) -> None:
+        graph = loop._migrate_checkpoint.__self__
+        note_called_graph(namespace, graph)
         self.link = saver.link
         self.is_untimed = False
         self._loop = loop
         self._saver = saver
-        self._shape = shape_of(loop._migrate_checkpoint.__self__)
-        self._thread_id = str(configurable["thread_id"])
-        self._namespace: str = configurable.get("checkpoint_ns") or ""
-        note_called_graph(self._namespace, loop._migrate_checkpoint.__self__)
+        self._shape = shape_of(graph)
+        self._thread_id = str(loop.config["configurable"].get("thread_id"))
+        self._namespace = namespace
         self._place = saver.places[self._namespace]
         self._outer_task = current_task.get()
         self._tasks: list[Any] = []
@@ -56,54 +55,40 @@ class WatchedLoop:
         self._gate_is_due = False
         self._input_error: Exception | None = None
 
-        # The loop would save on a background thread, after the next nodes may have changed the values in place.
-        loop.checkpointer_put_writes = None
-        # That spares each step a turn on that thread. "sync" waits for the turn, so it stays.
-        if loop.durability == "async":
-            loop.durability = "exit"
-        if loop.checkpointer:
-            loop._checkpointer_put_after_previous = _asave_nothing if hasattr(loop, "__aenter__") else _save_nothing
-
+    @abstractmethod
     def open(self) -> None:
         """The loop has loaded its checkpoint, and not yet looked at its input."""
-        configurable = self._loop.config["configurable"]
-        # A retry resumes in a plain run too, even a subgraph that remembers a finished call.
-        is_retry = self._outer_task is not None and self._outer_task.attempts > 1
-        if self._place.takes_input and not is_retry:
-            configurable.pop("__pregel_resuming", None)
+
+    @abstractmethod
+    def take_over(self) -> None:
+        """The loop has taken its input."""
+
+    def is_abandoned(self) -> bool:
+        """Whether it is no longer part of the run."""
+        return False
+
+    def _announce(self, outer_task_id: str | None, *, is_stateless: bool) -> None:
         self.link.report(
             "loop",
             namespace=self._namespace,
-            outerTaskId=configurable.get("__pregel_task_id"),
+            outerTaskId=outer_task_id,
             shape=self._shape,
-            stateless=self._loop.checkpointer is None or None,
+            stateless=is_stateless or None,
         )
 
-    def take_over(self) -> None:
-        """Makes a loop that has just loaded its checkpoint go on as the run that it replaces would have."""
-        loop, place = self._loop, self._place
-        if self._recorded_id is None:
-            self._recorded_id = loop.checkpoint["id"]
-            # LangGraph looks for answers only where a step has writes, and the host has dropped the old questions.
-            loop.checkpoint_pending_writes.append(("", "__no_writes__", None))
-            if place.spent is not None:
-                limit = loop.config["recursion_limit"]
-                loop.stop = loop.step - 1 + (limit - place.spent if place.spent < limit else limit)
-        # LangGraph runs a resumed subgraph's whole step again. An edit must not cause that.
-        if self._saver.keeps_finished_tasks:
-            loop.is_replaying, loop.skip_done_tasks = False, True
-        if earlier := self._saver.taken_over.get(self._namespace):
-            for name, channel in earlier.untracked.items():
-                if channel.is_available():
-                    loop.channels[name].update([channel.get()])
-        place.untracked = {
-            name: channel for name, channel in loop.channels.items() if isinstance(channel, UntrackedValue)
-        }
-        place.spent, place.takes_input = None, False
+    def _note_untracked(self) -> None:
+        channels = self._loop.channels.items()
+        self._place.untracked = {name: channel for name, channel in channels if isinstance(channel, UntrackedValue)}
+
+    def _checkpoint_id(self) -> str:
+        return str(self._loop.checkpoint["id"])
+
+    def _metadata(self) -> Any:
+        return self._loop.checkpoint_metadata
 
     def record_checkpoint(self) -> None:
         loop = self._loop
-        if loop.checkpoint["id"] == self._recorded_id:
+        if self._checkpoint_id() == self._recorded_id or self.is_abandoned():
             return
         # Read from the channels: with no checkpointer, or durability "exit", the loop's checkpoint has no values.
         # A key with a reducer has its empty value before anything is written to it.
@@ -114,16 +99,20 @@ class WatchedLoop:
             for name in names
             if not isinstance(channel := loop.channels.get(name), UntrackedValue | None)
         }
-        checkpoint: Any = {**loop.checkpoint, "channel_values": {k: v for k, v in values.items() if v is not MISSING}}
+        checkpoint: Any = {
+            **loop.checkpoint,
+            "id": self._checkpoint_id(),
+            "channel_values": {k: v for k, v in values.items() if v is not MISSING},
+        }
         # A thread's first checkpoint, at step -1, follows an empty one that is never saved.
         loaded_id = loop.checkpoint_id_saved if loop.checkpoint_metadata["step"] >= 0 else None
         parent = config_of(self._thread_id, self._namespace, self._recorded_id or loaded_id)
-        self._saver.put(parent, checkpoint, loop.checkpoint_metadata, {})
+        self._saver.put(parent, checkpoint, self._metadata(), {})
         self._recorded_id = checkpoint["id"]
 
     def record_writes(self, task_id: str, writes: Sequence[tuple[str, Any]]) -> None:
         tracked = [write for write in writes if write[0] not in self._place.untracked] or [("__no_writes__", None)]
-        config = config_of(self._thread_id, self._namespace, self._loop.checkpoint["id"])
+        config = config_of(self._thread_id, self._namespace, self._checkpoint_id())
         self._saver.put_writes(config, tracked, task_id)
 
     def record_cache_hits(self, tasks: Sequence[Any]) -> Sequence[Any]:
@@ -143,12 +132,31 @@ class WatchedLoop:
 
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
-        record = _records[id(task.writes)] = TaskRecord(self.link, task.id)
+        record = _records[id(task.writes)] = TaskRecord(self._saver, self._namespace, task.name, task.id)
         return record
 
     def expect_gate(self, input_error: Exception | None = None) -> None:
         self._gate_is_due = True
         self._input_error = input_error
+
+    def ask(self, gate: JsonObject) -> JsonObject:
+        with self._unless_abandoned():
+            return _OPEN_GATE if self.is_abandoned() else self.link.gate(gate)
+        return _OPEN_GATE
+
+    async def aask(self, gate: JsonObject) -> JsonObject:
+        with self._unless_abandoned():
+            return _OPEN_GATE if self.is_abandoned() else await self.link.agate(gate)
+        return _OPEN_GATE
+
+    @contextmanager
+    def _unless_abandoned(self) -> Iterator[None]:
+        """What a task has left running outlives the run."""
+        try:
+            yield
+        except (Aborted, UserError):
+            if not self.is_abandoned():
+                raise
 
     def due_gate(self) -> JsonObject | None:
         is_due, self._gate_is_due = self._gate_is_due, False
@@ -164,7 +172,9 @@ class WatchedLoop:
     def pass_gate(self, answer: JsonObject) -> None:
         if error := self._input_error:
             for at, task in enumerate(self._gate(are_tasks_prepared=False)["tasks"]):
-                TaskRecord(self.link, task["id"]).finish(asyncio.CancelledError() if at else error)
+                TaskRecord(self._saver, self._namespace, task["name"], task["id"]).finish(
+                    asyncio.CancelledError() if at else error
+                )
             raise error
         self.is_untimed = bool(answer["untimed"])
         tasks = [task for task in self._loop.tasks.values() if not task.writes]
@@ -186,7 +196,7 @@ class WatchedLoop:
         listed = [self._gate_task(task) for task in tasks.values()]
         return {
             "namespace": self._namespace,
-            "checkpointId": loop.checkpoint["id"],
+            "checkpointId": self._checkpoint_id(),
             # LangGraph orders a live step by name, and a resumed one as the nodes were added.
             "tasks": sorted(listed, key=lambda task: (task.get("sendIndex", len(listed)), task["name"])),
             "spent": loop.config["recursion_limit"] - (loop.stop - loop.step + 1),
@@ -239,11 +249,3 @@ def _whole_value(channel: Any) -> object:
     """A delta channel saves nothing of its own, and can start from its whole value."""
     saved = channel.checkpoint()
     return channel.get() if saved is MISSING and channel.is_available() else saved
-
-
-def _save_nothing(*_: object) -> None:
-    pass
-
-
-async def _asave_nothing(*_: object) -> None:
-    pass

@@ -1,0 +1,55 @@
+"""A loop that has the host's saver: the graph's own, or that of a subgraph which LangGraph lends it to."""
+
+from typing import Any
+
+from ..saver import HostSaver
+from .watched_loop import WatchedLoop
+
+
+class LentLoop(WatchedLoop):
+    def __init__(self, loop: Any, saver: HostSaver) -> None:
+        super().__init__(loop, saver, loop.config["configurable"].get("checkpoint_ns") or "")
+        # The loop would save on a background thread, after the next nodes may have changed the values in place.
+        loop.checkpointer_put_writes = None
+        # That spares each step a turn on that thread. "sync" waits for the turn, so it stays.
+        if loop.durability == "async":
+            loop.durability = "exit"
+        if loop.checkpointer:
+            loop._checkpointer_put_after_previous = _asave_nothing if hasattr(loop, "__aenter__") else _save_nothing
+
+    def open(self) -> None:
+        """The loop has loaded its checkpoint, and not yet looked at its input."""
+        configurable = self._loop.config["configurable"]
+        # A retry resumes in a plain run too, even a subgraph that remembers a finished call.
+        is_retry = self._outer_task is not None and self._outer_task.attempts > 1
+        if self._place.takes_input and not is_retry:
+            configurable.pop("__pregel_resuming", None)
+        self._announce(configurable.get("__pregel_task_id"), is_stateless=self._loop.checkpointer is None)
+
+    def take_over(self) -> None:
+        """Makes a loop that has just loaded its checkpoint go on as the run that it replaces would have."""
+        loop, place = self._loop, self._place
+        if self._recorded_id is None:
+            self._recorded_id = loop.checkpoint["id"]
+            # LangGraph looks for answers only where a step has writes, and the host has dropped the old questions.
+            loop.checkpoint_pending_writes.append(("", "__no_writes__", None))
+            if place.spent is not None:
+                limit = loop.config["recursion_limit"]
+                loop.stop = loop.step - 1 + (limit - place.spent if place.spent < limit else limit)
+        # LangGraph runs a resumed subgraph's whole step again. An edit must not cause that.
+        if self._saver.keeps_finished_tasks:
+            loop.is_replaying, loop.skip_done_tasks = False, True
+        if earlier := self._saver.taken_over.get(self._namespace):
+            for name, channel in earlier.untracked.items():
+                if channel.is_available():
+                    loop.channels[name].update([channel.get()])
+        self._note_untracked()
+        place.spent, place.takes_input = None, False
+
+
+def _save_nothing(*_: object) -> None:
+    pass
+
+
+async def _asave_nothing(*_: object) -> None:
+    pass
