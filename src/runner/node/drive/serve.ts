@@ -9,7 +9,6 @@ import { listStore } from "../instrument/long-term-store";
 import { within } from "../instrument/shadows/scope";
 import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
-import { loadedFiles } from "../loading/loaded-files";
 import { describeSchemas } from "../loading/schemas";
 import { evaluate } from "./evaluate";
 import { listenForDebugger } from "./line-debugger";
@@ -64,7 +63,6 @@ export function serve(
       ...(await describeSchemas(loaded)),
       hasCheckpointer: Boolean(graph.checkpointer),
       hasStore: Boolean(graph.store),
-      files: loadedFiles(),
       warnings,
     };
   });

@@ -2,10 +2,9 @@
  * `createAgent` returns a wrapper that adds to the config and the input before it calls its graph. Both are private,
  * so they are learnt by letting the wrapper make its call and catching it.
  */
-import type { Graph } from "./pick";
 
 export interface AgentWrapper {
-  graph: Graph;
+  graph: object;
   stream(input: unknown): Promise<unknown>;
 }
 

@@ -38,12 +38,6 @@ def is_user_module(module: object) -> bool:
     return isinstance(path, str) and is_user_file(path)
 
 
-def user_files() -> list[str]:
-    return sorted(
-        {os.path.abspath(str(module.__file__)) for module in [*sys.modules.values()] if is_user_module(module)}
-    )
-
-
 def location(path: str, line: int) -> JsonObject:
     return {"path": os.path.abspath(path), "line": line}
 

@@ -16,7 +16,7 @@ from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
 from ..instrument.shadows.savers import shadow_savers
 from ..link.wire import JsonObject
 from ..main_thread import MainThread
-from ..user_code import calling_line, user_files
+from ..user_code import calling_line
 from . import failures
 from .exports import choose_export, export_of, graph_names
 from .factories import Resolver
@@ -40,7 +40,6 @@ class LoadedGraph:
             **describe_schemas(self.graph),
             "hasCheckpointer": not isinstance(self.graph.checkpointer, bool | None),
             "hasStore": self.graph.store is not None,
-            "files": user_files(),
             "warnings": self.warnings,
         }
 
