@@ -24,6 +24,8 @@ export const errors = {
     new UserError("state-not-object", "The state must be a JSON object of its keys. Correct it and save again."),
   keyDropped: (key: string) =>
     new UserError("key-dropped", `A state key cannot be removed. Put "${key}" back, with null if it is to be empty.`),
+  autoSaved: () =>
+    new UserError("auto-saved", "Auto save does not change the state. Save this tab yourself to apply it."),
   cursorMoved: () =>
     new UserError(
       "cursor-moved",
@@ -31,8 +33,6 @@ export const errors = {
     ),
   noSourceThreads: () =>
     new UserError("no-source-threads", "That source has no threads. Choose the one that the application writes to."),
-  changedWhileAsking: () =>
-    new UserError("cursor-moved", "The cursor has moved since the change was shown. Nothing was written: try again."),
   threadsCommand: (message: string) => new UserError("threads-command", message),
   badLink: () => new UserError("bad-link", "Only http and https links are opened. Copy the address to use it."),
 };

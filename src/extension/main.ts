@@ -5,7 +5,7 @@ import { registerCommands } from "./commands/commands";
 import { answerCall } from "./commands/editor-actions";
 import { LineSessions } from "./debug/line-sessions";
 import { Problems } from "./debug/problems";
-import { Reloader } from "./debug/reloader";
+import { reloadOnSave } from "./debug/reloader";
 import { Workbench } from "./workbench";
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -16,6 +16,6 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCodeLens(),
     ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
-    ...new Reloader(bench.sessions, (work) => bench.attempt(work)).register(),
+    reloadOnSave(bench.sessions),
   );
 }

@@ -1,5 +1,6 @@
 /** The parts of the extension that commands and pages act on, wired to each other. */
 import * as vscode from "vscode";
+import { UserError } from "../protocol/errors";
 import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { Example } from "./launch/example";
@@ -26,13 +27,13 @@ export class Workbench {
     readonly context: vscode.ExtensionContext,
     answer: (call: Call) => Promise<unknown>,
   ) {
-    this.sessions = new Sessions(this.cli, () => this.screen.panel.hasRoomForSource());
-    this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context));
     this.screen = new Screen({
       extensionUri: context.extensionUri,
       greeting: () => [{ kind: "session", session: this.sessionState() }, breakpointsMessage()],
       answer,
     });
+    this.sessions = new Sessions(this.cli, this.screen.panel);
+    this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context));
     this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
     this.stores = new ThreadStores(this.cli);
     this.threadsView = new ThreadsView(this.sessions, this.stores);
@@ -43,7 +44,7 @@ export class Workbench {
     try {
       await work();
     } catch (error) {
-      void showFailure(error, (source) => this.screen.panel.openSource(source));
+      this.report(error);
     }
   }
 
@@ -65,6 +66,10 @@ export class Workbench {
     ];
   }
 
+  private report(error: unknown): void {
+    void showFailure(error, (source) => this.screen.panel.openSource(source));
+  }
+
   /** After a window reload, the last graph counts as closed, so that the pages offer its thread again. */
   private sessionState(): SessionState {
     const { last } = this.launcher;
@@ -73,11 +78,14 @@ export class Workbench {
 
   private follow(state: SessionState): void {
     const hasLoaded = this.shownPhase === "loading" && state.phase === "ready";
+    const hasFailed = this.shownPhase !== "failed" && state.phase === "failed";
     this.shownPhase = state.phase;
     this.launcher.remember();
     this.screen.showSession(state);
     // Under F5, VS Code has just opened Run and Debug over the side bar.
-    if (state.phase === "loading" || state.phase === "failed") void this.screen.show();
+    if (state.phase === "loading") void this.screen.show();
+    // A failure comes at any time, so it does not bring the panel over what the user has turned to.
+    if (hasFailed && !this.screen.panel.isVisible) this.report(new UserError("failed", state.message, state.source));
     if (hasLoaded && this.sessions.ready.debugSession.configuration.input === undefined) {
       this.screen.graphPage.deliver({ kind: "focusComposer" });
     }

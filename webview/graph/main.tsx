@@ -9,21 +9,23 @@ import "./panel.css";
 import { Timeline } from "./timeline/timeline";
 import { useHistory } from "./timeline/use-history";
 import { Toolbar } from "./toolbar";
+import { useStop } from "./use-stop";
 
 function GraphPanel({ status }: { status: Status }): VNode {
   const history = useHistory(status);
   const cursor = history.entries?.findLast((entry) => entry.id === status.cursorId);
+  const overview = useStop(status);
   return (
     <>
       <Toolbar status={status} cursor={cursor} />
       <main class="panes">
         <div class="graph-column">
           <DiagramPane status={status} graphPath={cursor?.graphPath} />
-          <Attention status={status} />
+          <Attention status={status} overview={overview} />
         </div>
         <Timeline history={history} />
       </main>
-      <Composer status={status} />
+      <Composer status={status} overview={overview} />
     </>
   );
 }

@@ -21,22 +21,31 @@ function statusIcon({ phase, reason, heldInCode }: Status): string {
   return (reason && STOP_ICONS[reason]) ?? "debug-pause";
 }
 
-function control(action: DebugAction, icon: string, label: string, title: string, enabled: boolean): VNode {
-  const run = (): void => void act("editor/debug", { action });
-  return (
-    <ToolButton class={action} icon={icon} label={label} text={label} title={title} disabled={!enabled} onClick={run} />
-  );
-}
-
 export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEntry }): VNode {
   const stopped = status.phase === "stopped";
   const canRun = status.heldInCode || (stopped && status.reason !== "end");
   const canPause = status.phase === "running" && !status.heldInCode;
   const canGoBack = stopped && Boolean(cursor?.parentId ?? cursor?.outerId);
   const thread = status.threadName === undefined ? shortId(status.threadId) : visible(status.threadName);
+  function control(action: DebugAction, icon: string, label: string, title: string, enabled: boolean): VNode {
+    const madeAt = action === "pause" || action === "stop" ? {} : { stopId: status.stopId };
+    const run = (): void => void act("editor/debug", { action, ...madeAt });
+    return (
+      <ToolButton
+        class={action}
+        icon={icon}
+        label={label}
+        text={label}
+        title={title}
+        disabled={!enabled}
+        onClick={run}
+      />
+    );
+  }
+
   return (
     <header class="toolbar">
-      <div class="controls" role="group" aria-label="Stepping">
+      <div class="controls" role="group" aria-label="Stepping" data-repeatable={String(!status.awaitsApproval)}>
         {control("continue", "debug-continue", "Continue", "Run to the next breakpoint (F5)", canRun)}
         {control("next", "debug-step-over", "Step", "Run the pending step (F10)", canRun)}
         {control("stepIn", "debug-step-into", "Into", "Step into the subgraph or the node's code (F11)", canRun)}

@@ -1,7 +1,14 @@
 /** The webview's only line to the extension: calls, pushed messages, and settings that outlive the page. */
 import { effect, signal, type Signal } from "@preact/signals";
-import { messageOf } from "../../src/protocol/errors";
-import type { CallInput, CallName, CallResult, FromWebview, ToWebview } from "../../src/protocol/webview/messages";
+import { messageOf, UserError } from "../../src/protocol/errors";
+import {
+  MOVED_ON,
+  type CallInput,
+  type CallName,
+  type CallResult,
+  type FromWebview,
+  type ToWebview,
+} from "../../src/protocol/webview/messages";
 
 const editor = acquireVsCodeApi();
 const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
@@ -22,7 +29,7 @@ onMessage((message) => {
   const caller = waiting.get(message.id);
   waiting.delete(message.id);
   if (message.kind === "result") caller?.resolve(message.result);
-  else caller?.reject(new Error(message.message));
+  else caller?.reject(new UserError(message.code, message.message));
 });
 
 export function announceReady(): void {
@@ -36,7 +43,14 @@ export function call<Name extends CallName>(name: Name, input: CallInput<Name>):
   });
 }
 
-/** A call that the user asked for. If it fails, the view says why and the result is `undefined`. */
+export function isMovedOn(error: unknown): boolean {
+  return error instanceof UserError && error.code === MOVED_ON;
+}
+
+/**
+ * A call that the user asked for by a click. If it fails, the view says why and the result is `undefined`. A click
+ * that the one before it has overtaken is no failure.
+ */
 export async function act<Name extends CallName>(
   name: Name,
   input: CallInput<Name>,
@@ -45,7 +59,7 @@ export async function act<Name extends CallName>(
   try {
     return await call(name, input);
   } catch (error) {
-    failure.value = messageOf(error);
+    if (!isMovedOn(error)) failure.value = messageOf(error);
     return undefined;
   }
 }

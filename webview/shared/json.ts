@@ -1,5 +1,6 @@
 /** Reading and writing the JSON that users type. */
 import { messageOf } from "../../src/protocol/errors";
+import { parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../src/protocol/values";
 
 export function isObject(value: Json | undefined): value is JsonObject {
@@ -7,13 +8,13 @@ export function isObject(value: Json | undefined): value is JsonObject {
 }
 
 export function pretty(value: Json): string {
-  return JSON.stringify(value, null, 2);
+  return typedJsonText(value, 2);
 }
 
 /** `what` starts the error's sentence, as in "The input". */
 export function parseJson(text: string, what: string): Json {
   try {
-    return JSON.parse(text.trim()) as Json;
+    return parseTypedJson(text.trim());
   } catch (error) {
     const advice = "Correct it and try again; text goes in double quotes.";
     throw new Error(`${what} is not valid JSON: ${messageOf(error)}. ${advice}`, { cause: error });

@@ -13,6 +13,7 @@ import { visible } from "./format";
 import { act, announceReady, failure } from "./host";
 import { LongText } from "./long-text";
 import { MenuHost } from "./menu";
+import { ignoreRepeats } from "./repeats";
 import { session } from "./session";
 import { Button } from "./toolkit";
 import "./values.css";
@@ -100,5 +101,6 @@ export function startView(View: View): void {
     </>,
     document.getElementById("root")!,
   );
+  ignoreRepeats();
   announceReady();
 }

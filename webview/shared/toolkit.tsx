@@ -8,6 +8,7 @@ import {
   vsCodeTextField,
 } from "@vscode/webview-ui-toolkit";
 import { h, type ComponentChildren, type Ref, type VNode } from "preact";
+import { useOffer } from "./use-offer";
 
 provideVSCodeDesignSystem().register(
   vsCodeButton(),
@@ -64,16 +65,31 @@ interface TextInputProps {
   /** With rows it takes several lines. */
   rows?: number;
   code?: boolean;
+  /** With it, text that the user did not type is an offer, which typing replaces. A new number offers it anew. */
+  offer?: number;
   elementRef?: Ref<HTMLElement>;
 }
 
-export function TextInput({ label, onInput, code, elementRef, placeholder = "", ...rest }: TextInputProps): VNode {
+export function TextInput({
+  label,
+  onInput,
+  code,
+  offer,
+  elementRef,
+  placeholder = "",
+  ...rest
+}: TextInputProps): VNode {
+  const { typed, ...selecting } = useOffer(rest.value, offer);
   const props = {
     ...rest,
+    ...selecting,
     placeholder,
     ref: elementRef,
     class: code ? "unlabelled code" : "unlabelled",
-    onInput: ({ target }: { target: HTMLInputElement }) => onInput(target.value),
+    onInput: ({ target }: { target: HTMLInputElement }) => {
+      typed(target.value);
+      onInput(target.value);
+    },
   };
   return element(rest.rows ? "text-area" : "text-field", props, label);
 }
@@ -82,7 +98,12 @@ export function Spinner(): VNode {
   return element("progress-ring", { "aria-hidden": "true" });
 }
 
+/** A webview that calls `focus()` takes the keyboard from wherever the user has gone meanwhile. */
+export function focusWithinPage(control: Element | null | undefined): void {
+  if (document.hasFocus() && control instanceof HTMLElement) control.focus();
+}
+
 /** A ref that focuses a control once it has drawn its insides. */
 export function focusOnMount(control: HTMLElement | null): void {
-  if (control) requestAnimationFrame(() => control.focus());
+  if (control) requestAnimationFrame(() => focusWithinPage(control));
 }

@@ -14,6 +14,8 @@ export interface Answer<Name extends RequestName> {
   body?: ResponseBodies[Name];
   /** What `body` answers. */
   input?: RequestInput<Name>;
+  /** The `version` for which `body` was asked. */
+  version?: unknown;
   error?: string;
   retry(): void;
 }
@@ -27,9 +29,9 @@ export function useRequest<Name extends RequestName>(
   const [answer, setAnswer] = useState<Omit<Answer<Name>, "retry">>({});
   const ask = useMemo(
     () =>
-      latestOnly<RequestInput<Name>>(async (input, isStale) => {
+      latestOnly<{ input: RequestInput<Name>; version: unknown }>(async ({ input, version }, isStale) => {
         const outcome = await call(name, input as CallInput<Name>).then(
-          (body) => ({ body: body as ResponseBodies[Name], input }),
+          (body) => ({ body: body as ResponseBodies[Name], input, version }),
           (error: unknown) => ({ error: messageOf(error) }),
         );
         // In a fast run every answer is overtaken, and showing none would freeze the view.
@@ -38,7 +40,7 @@ export function useRequest<Name extends RequestName>(
       }),
     [name],
   );
-  const retry = (): void => input && ask(input);
+  const retry = (): void => input && ask({ input, version });
   useLayoutEffect(retry, [JSON.stringify(input), version]);
   return { ...answer, retry };
 }

@@ -28,6 +28,6 @@ export function submitOnEnter(submit: () => void, plainEnter: boolean): (event: 
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     if (!plainEnter && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    submit();
+    if (!event.repeat) submit();
   };
 }

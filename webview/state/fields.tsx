@@ -44,7 +44,7 @@ export function Fields({ overview, checkpointId }: { overview: Overview; checkpo
             icon="json"
             label="Edit the state in a JSON tab"
             disabled={running.value}
-            onClick={() => void act("editor/editJson", { path: [] })}
+            onClick={() => void act("editor/editJson", { checkpointId, path: [] })}
           />
         </header>
         {keys.length === 0 && <p class="muted">No key has a value yet. Step to apply the input.</p>}
@@ -57,7 +57,7 @@ export function Fields({ overview, checkpointId }: { overview: Overview; checkpo
           <header class="line">
             <h2>Next step</h2>
           </header>
-          <Tasks tasks={tasks} editable />
+          <Tasks tasks={tasks} editableAt={checkpointId} />
           {repliesAfter(checkpointId).map((reply) => (
             <Reply key={reply.callId} reply={reply} />
           ))}

@@ -67,7 +67,13 @@ function Inspector({ status, overview }: { status: Status; overview: Overview })
           <Notice
             kind="info"
             icon="edit"
-            actions={<LinkButton onClick={() => void act("langgraph/undo", {})}>Undo</LinkButton>}
+            actions={
+              <LinkButton
+                onClick={() => void act("langgraph/undo", { checkpointId: overview.checkpointId ?? undefined })}
+              >
+                Undo
+              </LinkButton>
+            }
           >
             Saved as a new checkpoint.
           </Notice>

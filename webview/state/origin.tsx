@@ -6,6 +6,7 @@ import { LinkButton } from "../shared/controls";
 import { Loaded, Notice } from "../shared/feedback";
 import { nodeList } from "../shared/format";
 import { act } from "../shared/host";
+import { status } from "../shared/session";
 import { useRequest } from "../shared/use-request";
 
 function authorOf({ nodes, source }: ResponseBodies["langgraph/origin"]): string {
@@ -20,7 +21,11 @@ export function Origin({ of, close }: { of: RequestInput<"langgraph/origin">; cl
           <p>
             Written by <strong>{authorOf(origin)}</strong> at step {origin.step}.{" "}
             {origin.checkpointId !== of.checkpointId && (
-              <LinkButton onClick={() => void act("langgraph/rewind", { checkpointId: origin.checkpointId })}>
+              <LinkButton
+                onClick={() =>
+                  void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId: origin.checkpointId })
+                }
+              >
                 Go there
               </LinkButton>
             )}

@@ -11,7 +11,7 @@ import { JsonTree, SHORT_TEXT, TreeRow } from "../shared/json-tree";
 import { MenuButton } from "../shared/menu";
 import { running } from "../shared/session";
 import { useRequest } from "../shared/use-request";
-import { Editor, saveAt, startEditingAt } from "./editing";
+import { Editor, startEditingAt } from "./editing";
 import { Origin } from "./origin";
 
 const PAGE = 50;
@@ -63,13 +63,17 @@ export function StateRow({ row, checkpointId, path }: Place & { row: ValueRow })
           icon="edit"
           label={`Edit ${name}`}
           disabled={running.value}
-          onClick={() => void startEditingAt(place, path, isText)}
+          onClick={() => void startEditingAt(place, { checkpointId, path }, isText)}
         />
         <MenuButton
           label={`More actions for ${name}`}
           items={[
             path.length === 1 && { label: "Who Wrote This", run: () => setShowOrigin(true) },
-            { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { path }) },
+            {
+              label: "Edit in a JSON Tab",
+              disabled: running.value,
+              run: () => act("editor/editJson", { checkpointId, path }),
+            },
             { label: "Copy Value", run: () => copy({ checkpointId, path }) },
           ]}
         />
@@ -78,7 +82,7 @@ export function StateRow({ row, checkpointId, path }: Place & { row: ValueRow })
   );
   const attached = (
     <>
-      <Editor place={place} label={`Value of ${name}`} save={saveAt(path)} />
+      <Editor place={place} label={`Value of ${name}`} />
       {showOrigin && <Origin of={{ checkpointId, key: String(row.key) }} close={() => setShowOrigin(false)} />}
     </>
   );

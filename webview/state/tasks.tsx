@@ -26,14 +26,18 @@ function wholeInput(state: State, taskId: string): Json {
   return state.tasks.find(({ id }) => id === taskId)?.input ?? {};
 }
 
-async function editInput({ id }: TaskView): Promise<void> {
-  const state = await act("langgraph/state", {});
-  if (state) startEditing(id, wholeInput(state, id));
+async function editInput({ id }: TaskView, checkpointId: string): Promise<void> {
+  const state = await act("langgraph/state", { checkpointId });
+  if (!state) return;
+  const input = wholeInput(state, id);
+  startEditing(
+    { place: id, checkpointId, save: (values) => saveInput({ taskId: id, checkpointId }, input, values) },
+    input,
+  );
 }
 
-async function saveInput({ id }: TaskView, values: Json): Promise<void> {
+async function saveInput(at: { taskId: string; checkpointId: string }, input: Json, values: Json): Promise<void> {
   if (!isObject(values)) throw new Error("The input must stay a JSON object.");
-  const input = wholeInput(await call("langgraph/state", {}), id);
   const before = new Map(Object.entries(isObject(input) ? input : {}));
   const dropped = [...before.keys()].find((key) => !Object.hasOwn(values, key));
   if (dropped !== undefined) throw new Error(`An edit cannot remove the key "${dropped}". Set it to null instead.`);
@@ -41,10 +45,10 @@ async function saveInput({ id }: TaskView, values: Json): Promise<void> {
   const changed = Object.entries(values).filter(
     ([key, value]) => JSON.stringify(before.get(key)) !== JSON.stringify(value),
   );
-  if (changed.length > 0) await call("langgraph/edit", { values: Object.fromEntries(changed), taskId: id });
+  if (changed.length > 0) await call("langgraph/edit", { ...at, values: Object.fromEntries(changed) });
 }
 
-function Task({ task, editable }: { task: TaskView; editable: boolean }): VNode {
+function Task({ task, editableAt }: { task: TaskView; editableAt?: string }): VNode {
   const { input, result, error, durationMs, attempts = 1 } = task;
   const name = nodeLabel(task.path);
   const facts = [
@@ -58,17 +62,17 @@ function Task({ task, editable }: { task: TaskView; editable: boolean }): VNode 
         <Icon name={STATUSES[task.status].icon} />
         <strong class="clip grow">{name}</strong>
         <span class="muted small">{facts.filter(Boolean).join(" · ")}</span>
-        {editable && isObject(input) && task.status !== "done" && (
+        {editableAt && isObject(input) && task.status !== "done" && (
           <ToolButton
             icon="edit"
             label={`Edit the input of ${name}`}
             disabled={running.value}
-            onClick={() => void editInput(task)}
+            onClick={() => void editInput(task, editableAt)}
           />
         )}
       </div>
       {input !== undefined && <Part title="Input" value={input} />}
-      {editable && <Editor place={task.id} label={`Input of ${name}`} save={(values) => saveInput(task, values)} />}
+      {editableAt && <Editor place={task.id} label={`Input of ${name}`} />}
       {result !== undefined && <Part title="Update" value={result} />}
       {error && <ErrorDetails error={error} />}
     </div>
@@ -84,7 +88,7 @@ export function Part({ title, value }: { title: string; value: Json }): VNode {
   );
 }
 
-/** The inputs of a step that has yet to finish are `editable`. */
-export function Tasks({ tasks, editable = false }: { tasks: TaskView[]; editable?: boolean }): VNode {
-  return <Paged items={tasks}>{(task) => <Task key={task.id} task={task} editable={editable} />}</Paged>;
+/** The inputs of a step that has yet to finish can be edited, at the checkpoint `editableAt`. */
+export function Tasks({ tasks, editableAt }: { tasks: TaskView[]; editableAt?: string }): VNode {
+  return <Paged items={tasks}>{(task) => <Task key={task.id} task={task} editableAt={editableAt} />}</Paged>;
 }

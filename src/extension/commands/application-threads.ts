@@ -56,8 +56,8 @@ function describeChange(change: KeyChange): string[] {
 }
 
 export async function applyToSource(session: GraphSession): Promise<void> {
-  const { cursorId } = session.status;
-  const preview = session.request("langgraph/applyToSource", { preview: true });
+  const checkpointId = session.status.cursorId;
+  const preview = session.request("langgraph/applyToSource", { checkpointId, preview: true });
   const { source, threadId, changes, next, notices, isEmpty } = await withProgress("Reading the source", preview);
   if (isEmpty) return void inform("The source thread already has the cursor's state.");
   const all = changes.flatMap(describeChange);
@@ -68,7 +68,6 @@ export async function applyToSource(session: GraphSession): Promise<void> {
   const place = source === GRAPH_SOURCE ? "the graph's own checkpointer" : source;
   const detail = [lines.join("\n"), ...notices, `It becomes the newest checkpoint in ${place}. The earlier ones stay.`];
   if (!(await confirm(`Apply this state to thread "${threadId}"?`, detail.join("\n\n"), "Apply"))) return;
-  if (session.status.cursorId !== cursorId) throw errors.changedWhileAsking();
-  await withProgress("Applying to the source", session.request("langgraph/applyToSource", {}));
+  await withProgress("Applying to the source", session.request("langgraph/applyToSource", { checkpointId }));
   void inform(`Thread ${threadId} of the application now has this state.`);
 }

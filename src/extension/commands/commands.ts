@@ -52,7 +52,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   trimMessages: ({ sessions }) => trimMessages(sessions.ready),
   clearMessages: ({ sessions }) => applyToConversation(sessions.ready, "langgraph/clearMessages"),
   repairMessages: ({ sessions }) => applyToConversation(sessions.ready, "langgraph/repairMessages"),
-  undo: ({ sessions }) => sessions.ready.request("langgraph/undo", {}),
+  undo: ({ sessions: { ready } }) => ready.request("langgraph/undo", { checkpointId: ready.status.cursorId }),
   reload: ({ sessions }) => reload(sessions.ready),
   toggleReuseModelReplies: ({ sessions: { ready } }) =>
     ready.request("langgraph/configure", { reuseModelReplies: !ready.status.reuseModelReplies }),

@@ -11,7 +11,8 @@ import type { Workbench } from "../workbench";
 type Handlers = { [Name in keyof EditorActions]: (bench: Workbench, input: EditorActions[Name]) => unknown };
 
 const handlers: Handlers = {
-  "editor/debug": ({ sessions }, { action }) => (action === "stop" ? sessions.current : sessions.ready)?.act(action),
+  "editor/debug": ({ sessions }, { action, ...madeAt }) =>
+    (action === "stop" ? sessions.current : sessions.ready)?.act(action, madeAt),
   "editor/runGraph": ({ launcher }) => launcher.reopen(),
   "editor/openSource": ({ screen }, location) => screen.panel.openSource(location),
   "editor/openLink": (_, { url }) => {
@@ -23,7 +24,7 @@ const handlers: Handlers = {
   "editor/editBreakpoint": (_, { path }) => editBreakpoint(path),
   "editor/exportDiagram": saveDiagram,
   "editor/pickThread": switchThread,
-  "editor/editJson": ({ jsonTabs }, { path }) => jsonTabs.edit(path),
+  "editor/editJson": ({ jsonTabs }, { path, checkpointId }) => jsonTabs.edit(path, checkpointId),
   "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),
   "editor/openDiff": ({ jsonTabs }, comparison) => jsonTabs.diff(comparison),
   "editor/runNode": (bench, { path }) => runNode(bench, path),

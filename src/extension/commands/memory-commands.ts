@@ -17,17 +17,21 @@ async function removeAfterPreview(remove: (preview: boolean) => Promise<Removal>
 }
 
 export async function removeMessages(session: GraphSession): Promise<void> {
+  const checkpointId = session.status.cursorId;
   const key = await pickConversation(session);
   if (key === undefined) return;
-  const { rows } = await session.request("langgraph/messages", { key });
+  const { rows } = await session.request("langgraph/messages", { checkpointId, key });
   const items = rows.map(({ message }) => ({ label: plain(describeMessage(message)), id: message.id }));
   const chosen = await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder: "Choose what to remove" });
   if (!chosen) return;
   const ids = chosen.map(({ id }) => id);
-  await removeAfterPreview((preview) => session.request("langgraph/removeMessages", { ids, key, preview }));
+  await removeAfterPreview((preview) =>
+    session.request("langgraph/removeMessages", { ids, checkpointId, key, preview }),
+  );
 }
 
 export async function trimMessages(session: GraphSession): Promise<void> {
+  const checkpointId = session.status.cursorId;
   const key = await pickConversation(session);
   if (key === undefined) return;
   const answer = await vscode.window.showInputBox({
@@ -36,13 +40,17 @@ export async function trimMessages(session: GraphSession): Promise<void> {
   });
   if (answer === undefined) return;
   const keep = Number(answer);
-  await removeAfterPreview((preview) => session.request("langgraph/trimMessages", { keep, key, preview }));
+  await removeAfterPreview((preview) =>
+    session.request("langgraph/trimMessages", { keep, checkpointId, key, preview }),
+  );
 }
 
 export async function applyToConversation(
   session: GraphSession,
   request: "langgraph/clearMessages" | "langgraph/repairMessages",
 ): Promise<void> {
+  const checkpointId = session.status.cursorId;
   const key = await pickConversation(session);
-  if (key !== undefined) await removeAfterPreview((preview) => session.request(request, { key, preview }));
+  if (key !== undefined)
+    await removeAfterPreview((preview) => session.request(request, { checkpointId, key, preview }));
 }

@@ -11,8 +11,10 @@ import { askWhereToSave } from "./save-file";
 import type { Workbench } from "../workbench";
 
 export async function rewind({ sessions }: Workbench): Promise<void> {
-  const chosen = await pickCheckpoint(sessions.ready, "Choose the checkpoint to go back to");
-  if (chosen) await sessions.ready.request("langgraph/rewind", { checkpointId: chosen.checkpointId });
+  const session = sessions.ready;
+  const { stopId } = session.status;
+  const chosen = await pickCheckpoint(session, "Choose the checkpoint to go back to");
+  if (chosen) await session.request("langgraph/rewind", { stopId, checkpointId: chosen.checkpointId });
 }
 
 /** Compares a checkpoint, by default the cursor, with one that the user chooses. */
@@ -36,14 +38,15 @@ export async function compare(bench: Workbench, checkpointId?: string): Promise<
 
 export async function route({ sessions }: Workbench): Promise<void> {
   const session = sessions.ready;
+  const checkpointId = session.status.cursorId;
   const { checkpoints } = await session.request("langgraph/history", {});
-  const graphPath = checkpoints.find(({ id }) => id === session.status.cursorId)?.graphPath;
+  const graphPath = checkpoints.find(({ id }) => id === checkpointId)?.graphPath;
   const node = await pickNode(
     session,
     `Choose the next node, or ${END} to end the run`,
     ({ name, path }) => path === (graphPath ? `${graphPath}/${name}` : name),
   );
-  if (node) await session.request("langgraph/route", { next: [node.name] });
+  if (node) await session.request("langgraph/route", { checkpointId, next: [node.name] });
 }
 
 export async function runNode({ sessions, screen }: Workbench, given?: NodePath): Promise<void> {

@@ -3,12 +3,17 @@ import { spawn } from "node:child_process";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
-import { UserError } from "../../protocol/errors";
+import { messageOf, UserError } from "../../protocol/errors";
+import { MOVED_ON } from "../../protocol/webview/messages";
 import { errors } from "../errors";
 
 export type AdapterMessage = DebugProtocol.Response | DebugProtocol.Event;
 
 export interface RelayHooks {
+  /** Sees a request of VS Code's. What it returns goes on. If it returns nothing, the request is cancelled. */
+  fromEditor(request: DebugProtocol.Request): DebugProtocol.Request | undefined;
+  /** Asks the user for credentials, by their names. Nothing if the user gives up. */
+  askForCredentials(names: string[]): Promise<Record<string, string> | undefined>;
   /** Sees a message on its way to VS Code. What it returns goes on, and nothing if it returns nothing. */
   toEditor(message: AdapterMessage): AdapterMessage | undefined;
   ended(reason: Error): void;
@@ -26,13 +31,20 @@ export function isResponse(message: AdapterMessage): message is DebugProtocol.Re
   return message.type === "response";
 }
 
+/** The one failure that VS Code does not show. */
+function cancelled({ seq }: DebugProtocol.Request): DebugProtocol.Response {
+  return { type: "response", seq: 0, request_seq: seq, success: false, command: "canceled", message: "canceled" };
+}
+
+type Answer = (response: DebugProtocol.Response) => void;
+
 export class AdapterRelay implements vscode.DebugAdapter {
   private readonly sent = new vscode.EventEmitter<vscode.DebugProtocolMessage>();
   readonly onDidSendMessage = this.sent.event;
   private readonly child;
   private readonly writer;
   /** Every request that is not answered yet, with the way to answer it. */
-  private readonly waiting = new Map<number, { command: string; answer(response: DebugProtocol.Response): void }>();
+  private readonly waiting = new Map<number, { command: string; answer: Answer }>();
   private nextSeq = FIRST_OWN_SEQ;
   private errorOutput = "";
   private endedBecause?: Error;
@@ -55,7 +67,12 @@ export class AdapterRelay implements vscode.DebugAdapter {
   }
 
   handleMessage(message: vscode.DebugProtocolMessage): void {
-    this.send(message as DebugProtocol.Request, (response) => this.forward(response));
+    const given = message as DebugProtocol.Request;
+    const request = this.hooks.fromEditor(given);
+    if (!request) return this.sent.fire(cancelled(given));
+    this.send(request, (response) =>
+      response.body?.code === MOVED_ON ? this.sent.fire(cancelled(request)) : this.forward(response),
+    );
   }
 
   request<Body>(command: string, input: object = {}): Promise<Body> {
@@ -74,7 +91,24 @@ export class AdapterRelay implements vscode.DebugAdapter {
     setTimeout(() => this.child.kill("SIGKILL"), EXIT_GRACE_MS).unref();
   }
 
-  private send(request: DebugProtocol.Request, answer: (response: DebugProtocol.Response) => void): void {
+  /** A run that lacks credentials is asked for again once the user has given them. */
+  private send(request: DebugProtocol.Request, answer: Answer): void {
+    this.post(request, (response) => {
+      if (response.success || response.body?.code !== "needs-credentials") return answer(response);
+      this.supplyCredentials(response.body.names).then(
+        (isSupplied) => (isSupplied ? this.send(request, answer) : answer(response)),
+        (error: unknown) => answer({ ...response, message: messageOf(error) }),
+      );
+    });
+  }
+
+  private async supplyCredentials(names: string[]): Promise<boolean> {
+    const values = await this.hooks.askForCredentials(names);
+    if (values) await this.request("langgraph/credentials", { values });
+    return values !== undefined;
+  }
+
+  private post(request: DebugProtocol.Request, answer: Answer): void {
     this.waiting.set(request.seq, { command: request.command, answer });
     if (this.endedBecause) return this.failWaiting(this.endedBecause);
     // A write fails only if the adapter is gone, and its end then answers the request.

@@ -3,7 +3,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import type { SourceLocation } from "../../protocol/graph";
 import { DEFAULT_STORAGE } from "../../protocol/names";
-import type { RequestInput, RequestName, ResponseBodies } from "../../protocol/client/requests";
+import type { MadeAt, RequestInput, RequestName, ResponseBodies } from "../../protocol/client/requests";
 import type { Status } from "../../protocol/client/views";
 import type { AdapterEvent, DebugAction, SessionState } from "../../protocol/webview/messages";
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
@@ -11,19 +11,22 @@ import { errors } from "../errors";
 import { lineDebuggers } from "./line-debuggers";
 import { plain } from "../notifications";
 import { storeAt, type ThreadAddress } from "../threads/thread-stores";
+import { askForCredentials } from "./credentials";
+import { StopPresenter, type Layout } from "./stop-presenter";
 import { TOP_FRAME_ID, TopFrame } from "./top-frame";
 
 /** The adapter has one thread. */
 const THREAD = { threadId: 1 };
 
 export const RESUMING_ACTIONS = ["continue", "next", "stepIn", "stepOut"];
+const MOVING_ACTIONS = [...RESUMING_ACTIONS, "stepBack", "reverseContinue", "restart"];
+/** Longer than a double click, and than the wait before a held key repeats. */
+const REPEAT_MS = 700;
 
 export interface SessionObserver {
   /** `state` has changed. */
   changed(session: GraphSession): void;
   event(session: GraphSession, event: AdapterEvent): void;
-  /** Whether VS Code may open a frame's source now. */
-  hasRoomForSource(): boolean;
 }
 
 /** Where a child session holds the runner. */
@@ -40,15 +43,21 @@ export class GraphSession {
   lineStop?: LineStop;
   private adapterStatus?: Status;
   private stopping = false;
+  private readonly presenter: StopPresenter;
+  private resumedAt = -Infinity;
 
   constructor(
     readonly debugSession: vscode.DebugSession,
     cli: string,
+    layout: Layout,
     private readonly observer: SessionObserver,
   ) {
     this.state = { phase: "loading", graph: this.graph };
     this.topFrame = new TopFrame(debugSession, () => this.isLive && this.adapterStatus?.phase !== "running");
+    this.presenter = new StopPresenter(layout);
     this.relay = new AdapterRelay(cli, {
+      fromEditor: (request) => this.fromEditor(request),
+      askForCredentials,
       toEditor: (message) => this.toEditor(message),
       ended: ({ message }) => {
         if (this.isLive && !this.stopping) this.setState({ phase: "failed", graph: this.graph, message });
@@ -105,22 +114,33 @@ export class GraphSession {
     if (this.adapterStatus) this.takeStatus(this.adapterStatus);
   }
 
-  async act(action: DebugAction): Promise<void> {
+  async act(action: DebugAction, madeAt: MadeAt = {}): Promise<void> {
     if (this.lineStop && RESUMING_ACTIONS.includes(action)) {
       return this.lineStop.debugSession.customRequest(action, { threadId: this.lineStop.threadId });
     }
-    if (action !== "stop") return void (await this.relay.request(action, THREAD));
+    if (action !== "stop") return void (await this.relay.request(action, { ...THREAD, ...madeAt }));
     this.stopping = true;
     await vscode.debug.stopDebugging(this.debugSession);
   }
 
   close(): void {
+    this.presenter.dispose();
     if (this.isLive) this.setState({ phase: "closed", graph: this.graph });
   }
 
   private setState(state: SessionState): void {
     this.state = state;
     this.observer.changed(this);
+  }
+
+  /** VS Code's toolbar and keys name no stop, and do not say that a click or a key is a repeat. */
+  private fromEditor(request: DebugProtocol.Request): DebugProtocol.Request | undefined {
+    if (MOVING_ACTIONS.includes(request.command)) this.presenter.asked();
+    if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
+    const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;
+    this.resumedAt = performance.now();
+    const { awaitsApproval, stopId } = this.adapterStatus;
+    return isRepeat && awaitsApproval ? undefined : { ...request, arguments: { stopId, ...request.arguments } };
   }
 
   private toEditor(message: AdapterMessage): AdapterMessage | undefined {
@@ -133,6 +153,8 @@ export class GraphSession {
       return message.message ? { ...message, message: plain(message.message) } : message;
     }
     if (message.event === "initialized") this.offerLineDebuggers();
+    if (message.event === "stopped" && this.isLive) this.presenter.stopped(message.body);
+    if (message.event === "continued" && this.isLive) this.presenter.continued();
     if (message.event === "terminated") this.close();
     if (!message.event.startsWith("langgraph/")) return message;
     const event = { name: message.event, body: message.body } as AdapterEvent;
@@ -160,12 +182,11 @@ export class GraphSession {
     return { ...response, body: { error: { id: 0, format: message, showUser: false } } };
   }
 
-  /** VS Code opens the top frame's source at every stop, over the diagram unless another group can take it. */
   private framesForEditor(response: DebugProtocol.Response): DebugProtocol.Response {
     const body = response.body as DebugProtocol.StackTraceResponse["body"];
-    const withSources = this.observer.hasRoomForSource();
-    const stackFrames = body.stackFrames.map((frame) => (withSources ? frame : { ...frame, source: undefined }));
-    if (stackFrames[0]?.id === TOP_FRAME_ID && !stackFrames[0].source) void this.topFrame.select();
+    const top = body.stackFrames.find(({ id }) => id === TOP_FRAME_ID);
+    const stackFrames = this.presenter.present(body.stackFrames, top);
+    if (top && !stackFrames[0]?.source) void this.topFrame.select();
     return { ...response, body: { ...body, stackFrames } };
   }
 }

@@ -5,6 +5,7 @@ import type { AdapterEvent, SessionState } from "../../protocol/webview/messages
 import { setContext } from "../context-keys";
 import { errors } from "../errors";
 import { GraphSession } from "./graph-session";
+import type { Layout } from "./stop-presenter";
 
 export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Disposable {
   private readonly all = new Map<string, GraphSession>();
@@ -31,7 +32,7 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
 
   constructor(
     private readonly cli: string,
-    private readonly hasRoomForSource: () => boolean,
+    private readonly layout: Layout,
   ) {}
 
   /** The current session, once its graph has loaded. */
@@ -46,13 +47,12 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
 
   createDebugAdapterDescriptor(debugSession: vscode.DebugSession): vscode.DebugAdapterDescriptor {
     if (!vscode.workspace.isTrusted) throw errors.untrusted();
-    const session = new GraphSession(debugSession, this.cli, {
+    const session = new GraphSession(debugSession, this.cli, this.layout, {
       changed: (changed) => changed === this.current && this.show(changed),
       event: (from, event) => {
         if (event.name === "langgraph/attach") this.attaches.fire({ session: from, event: event.body });
         else if (from === this.current) this.events.fire(event);
       },
-      hasRoomForSource: this.hasRoomForSource,
     });
     this.all.set(debugSession.id, session);
     this.show(session);

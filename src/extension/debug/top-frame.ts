@@ -19,14 +19,17 @@ export class TopFrame {
   /** "Navigate to Top of Call Stack" also passes over such frames, so the way leads up from the bottom. */
   async select(): Promise<void> {
     const attempt = ++this.attempt;
+    // A stop that preserves the focus leaves the last stop's frame selected, with its old variables.
+    let isFresh = false;
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       await delay(RETRY_MS);
       if (attempt !== this.attempt || !this.isStopped()) return;
       const item = vscode.debug.activeStackItem;
       if (item?.session !== this.debugSession) continue;
-      const isFrame = item instanceof vscode.DebugStackFrame;
+      const isFrame = isFresh && item instanceof vscode.DebugStackFrame;
       if (isFrame && item.frameId === TOP_FRAME_ID) return;
       await vscode.commands.executeCommand(`workbench.action.debug.callStack${isFrame ? "Up" : "Bottom"}`);
+      isFresh = true;
     }
   }
 }

@@ -1,12 +1,14 @@
 /** Finds the workspace's graphs by reading files. It runs none of them. */
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { CONFIG_NAME } from "../../project/config";
 import { graphOfFile, graphsInConfig, graphsInSource, type FoundGraph } from "../../project/discovery";
 import { fileTarget } from "../../project/graph-place";
 
 const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
-const NOT_THE_USERS = "**/{node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next}/**";
+const SKIPPED_FOLDERS = "node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next";
+const NOT_THE_USERS = `**/{${SKIPPED_FOLDERS}}/**`;
 const MAX_SOURCE_FILES = 20_000;
 const FILES_READ_AT_ONCE = 64;
 
@@ -19,33 +21,61 @@ function graphsInText(file: string, text: string): FoundGraph[] {
   return path.basename(file) === CONFIG_NAME ? graphsInConfig(file, text) : graphsInSource(file, text);
 }
 
-async function graphsInFiles(files: vscode.Uri[]): Promise<FoundGraph[]> {
-  const found: FoundGraph[] = [];
+/** The graphs that each file declares, by its path. A file that declares none is left out. */
+export type GraphIndex = Map<string, FoundGraph[]>;
+
+async function indexOf(files: vscode.Uri[]): Promise<GraphIndex> {
+  const index: GraphIndex = new Map();
   files.sort((a, b) => a.path.localeCompare(b.path));
   for (let start = 0; start < files.length; start += FILES_READ_AT_ONCE) {
     const batch = files.slice(start, start + FILES_READ_AT_ONCE);
     // A file that has gone or cannot be read has no graphs, and must not hide those of the others.
     const results = await Promise.allSettled(batch.map(async (uri) => graphsInText(uri.fsPath, await readText(uri))));
-    found.push(...results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])));
+    for (const [at, result] of results.entries()) {
+      if (result.status === "fulfilled" && result.value.length > 0) index.set(batch[at]!.fsPath, result.value);
+    }
   }
-  return found;
+  return index;
 }
 
 export function isSameGraph(a: Pick<FoundGraph, "file" | "exportName">, b: FoundGraph): boolean {
   return path.relative(a.file, b.file) === "" && (a.exportName === b.exportName || !a.exportName || !b.exportName);
 }
 
+function findConfigs(): Thenable<vscode.Uri[]> {
+  return vscode.workspace.findFiles(`**/${CONFIG_NAME}`, NOT_THE_USERS);
+}
+
 async function listedGraphs(): Promise<FoundGraph[]> {
-  return graphsInFiles(await vscode.workspace.findFiles(`**/${CONFIG_NAME}`, NOT_THE_USERS));
+  return graphsOf(await indexOf(await findConfigs()));
+}
+
+export async function indexWorkspace(): Promise<GraphIndex> {
+  const found = await Promise.all([
+    findConfigs(),
+    vscode.workspace.findFiles(SOURCES, NOT_THE_USERS, MAX_SOURCE_FILES),
+  ]);
+  return indexOf(found.flat());
+}
+
+/** Takes in one document, and reads no other. True if the list of graphs has changed. */
+export function updateIndex(index: GraphIndex, document: vscode.TextDocument): boolean {
+  const base = vscode.workspace.getWorkspaceFolder(document.uri);
+  const matches = (glob: string): boolean =>
+    base !== undefined && vscode.languages.match({ pattern: new vscode.RelativePattern(base, glob) }, document) > 0;
+  if (matches(NOT_THE_USERS) || !(matches(SOURCES) || matches(`**/${CONFIG_NAME}`))) return false;
+  const [before = [], after] = [index.get(document.fileName), graphsInDocument(document)];
+  if (after.length > 0) index.set(document.fileName, after);
+  else index.delete(document.fileName);
+  return !isDeepStrictEqual(before, after);
 }
 
 /** A graph that a langgraph.json lists comes first, and only under its id there. */
-export async function graphsInWorkspace(): Promise<FoundGraph[]> {
-  const [listed, inSources] = await Promise.all([
-    listedGraphs(),
-    vscode.workspace.findFiles(SOURCES, NOT_THE_USERS, MAX_SOURCE_FILES).then(graphsInFiles),
-  ]);
-  return [...listed, ...inSources.filter((graph) => !listed.some((other) => isSameGraph(graph, other)))];
+export function graphsOf(index: GraphIndex): FoundGraph[] {
+  const declared = (inConfig: boolean): FoundGraph[] =>
+    [...index].flatMap(([file, graphs]) => ((path.basename(file) === CONFIG_NAME) === inConfig ? graphs : []));
+  const listed = declared(true);
+  return [...listed, ...declared(false).filter((graph) => !listed.some((other) => isSameGraph(graph, other)))];
 }
 
 /** With the lines at which the document has them. */
@@ -63,7 +93,7 @@ export async function asListed(graph: FoundGraph): Promise<FoundGraph> {
 export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
   const document = vscode.window.activeTextEditor?.document;
   const inDocument = document ? graphsInDocument(document) : [];
-  const inWorkspace = inDocument.length > 0 ? [] : await graphsInWorkspace();
+  const inWorkspace = inDocument.length > 0 ? [] : graphsOf(await indexWorkspace());
   const listedHere = inWorkspace.filter(({ file }) => document && path.relative(file, document.fileName) === "");
   const here = [...inDocument, ...listedHere];
   const graphs = here.length > 0 ? here : inWorkspace;

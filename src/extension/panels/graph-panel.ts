@@ -37,6 +37,10 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     return this.panel?.visible ?? false;
   }
 
+  get isActive(): boolean {
+    return this.panel?.active ?? false;
+  }
+
   /** Puts the diagram beside the file that has just opened, if that has covered it. */
   async uncover(): Promise<void> {
     const file = vscode.window.activeTextEditor?.document;
@@ -47,6 +51,12 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
   /** Whether a file that VS Code opens by itself would leave the diagram in view. */
   hasRoomForSource(): boolean {
     return !this.panel?.visible || (this.isLocked && this.isAlone() && vscode.window.tabGroups.all.length > 1);
+  }
+
+  /** The column beside the diagram, once that has a locked group of its own. */
+  columnBeside(): vscode.ViewColumn | undefined {
+    if (!this.isVisible || !this.hasRoomForSource()) return undefined;
+    return vscode.window.tabGroups.all.find((group) => group !== this.group())?.viewColumn;
   }
 
   /** The column in which text can open without covering the diagram. */

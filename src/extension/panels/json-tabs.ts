@@ -1,10 +1,12 @@
-/** JSON in editor tabs: a value of the state, whose saving is an edit, and the two sides of a comparison. */
+/** JSON in editor tabs: a value of the state, which the user applies by saving it, and the two sides of a comparison. */
 import * as vscode from "vscode";
-import { messageOf } from "../../protocol/errors";
+import { messageOf, UserError } from "../../protocol/errors";
+import { parseTypedJson, typedJsonText } from "../../protocol/typed-json";
 import type { Json } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/client/views";
-import type { Comparison } from "../../protocol/webview/messages";
+import { MOVED_ON, type Comparison } from "../../protocol/webview/messages";
 import { errors } from "../errors";
+import { EDIT_LANGUAGE, registerEditLanguage } from "./edit-language";
 import type { GraphPanel } from "./graph-panel";
 import type { Sessions } from "../debug/sessions";
 
@@ -17,14 +19,16 @@ interface Tab {
   /** The checkpoint that the text is of. */
   checkpointId: string;
   path: ValuePath;
+  /** The save under way is not the user's own. */
+  isAutoSaving?: boolean;
 }
 
-const pretty = (value: Json): string => `${JSON.stringify(value, null, 2)}\n`;
+const pretty = (value: Json): string => `${typedJsonText(value, 2)}\n`;
 const fileName = (label: string): string => `${label.replace(/[\\/\p{C}]/gu, "_")}.json`;
 
 function parse(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return parseTypedJson(text);
   } catch (error) {
     throw errors.notJson(messageOf(error));
   }
@@ -60,12 +64,16 @@ export class JsonTabs implements vscode.FileSystemProvider {
       vscode.workspace.registerFileSystemProvider(EDIT_SCHEME, this, { isCaseSensitive: true }),
       vscode.workspace.registerFileSystemProvider(VIEW_SCHEME, this, { isCaseSensitive: true, isReadonly: true }),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => closed.length > 0 && this.forgetClosed()),
+      vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+        const tab = this.tabs.get(document.uri.toString());
+        if (tab) tab.isAutoSaving = reason !== vscode.TextDocumentSaveReason.Manual;
+      }),
+      ...registerEditLanguage(),
     ];
   }
 
-  async edit(path: ValuePath): Promise<void> {
+  async edit(path: ValuePath, checkpointId = this.sessions.ready.status.cursorId): Promise<void> {
     const session = this.sessions.ready;
-    const checkpointId = session.status.cursorId;
     if (!checkpointId) throw errors.emptyThread();
     const value =
       path.length > 0
@@ -73,6 +81,7 @@ export class JsonTabs implements vscode.FileSystemProvider {
         : (await session.request("langgraph/state", { checkpointId })).values;
     const viewColumn = await this.panel.makeRoom();
     const uri = this.add(EDIT_SCHEME, ["state", ...path].join("."), value, { checkpointId, path });
+    await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), EDIT_LANGUAGE);
     await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
   }
 
@@ -97,6 +106,8 @@ export class JsonTabs implements vscode.FileSystemProvider {
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const tab = this.tabAt(uri);
+    // The tab's language turns auto save off, but the user can choose another.
+    if (tab.isAutoSaving) throw errors.autoSaved();
     const text = new TextDecoder().decode(content);
     const [before, after] = [parse(tab.text), parse(text)];
     if (JSON.stringify(before) !== JSON.stringify(after)) await this.apply(tab, before, after);
@@ -124,9 +135,13 @@ export class JsonTabs implements vscode.FileSystemProvider {
 
   private async apply(tab: Tab, before: Json, after: Json): Promise<void> {
     const session = this.sessions.ready;
-    if (session.status.cursorId !== tab.checkpointId) throw errors.cursorMoved();
-    if (tab.path.length > 0) await session.request("langgraph/setValue", { path: tab.path, value: after });
-    else await session.request("langgraph/edit", { values: changedKeys(before, after) });
+    const { checkpointId, path } = tab;
+    try {
+      if (path.length > 0) await session.request("langgraph/setValue", { checkpointId, path, value: after });
+      else await session.request("langgraph/edit", { checkpointId, values: changedKeys(before, after) });
+    } catch (error) {
+      throw error instanceof UserError && error.code === MOVED_ON ? errors.cursorMoved() : error;
+    }
     tab.checkpointId = (await session.request("langgraph/status", {})).cursorId ?? tab.checkpointId;
   }
 

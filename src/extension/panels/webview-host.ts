@@ -1,7 +1,7 @@
 /** Puts one of the two pages into a webview, and carries its messages. */
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
-import { messageOf } from "../../protocol/errors";
+import { messageOf, UserError } from "../../protocol/errors";
 import type { FromWebview, ToWebview } from "../../protocol/webview/messages";
 
 export type Call = Extract<FromWebview, { kind: "call" }>;
@@ -60,7 +60,8 @@ export class WebviewHost {
     try {
       this.post({ kind: "result", id: message.id, result: await this.services.answer(message) });
     } catch (error) {
-      this.post({ kind: "failure", id: message.id, message: messageOf(error) });
+      const code = error instanceof UserError ? error.code : "internal";
+      this.post({ kind: "failure", id: message.id, code, message: messageOf(error) });
     }
   }
 

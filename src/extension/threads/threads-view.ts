@@ -1,14 +1,13 @@
 /** The Graphs and Threads view. It looks for nothing until it is shown. */
 import path from "node:path";
 import * as vscode from "vscode";
-import { CONFIG_NAME } from "../../project/config";
 import type { FoundGraph } from "../../project/discovery";
 import { messageOf } from "../../protocol/errors";
 import { DEFAULT_STORAGE } from "../../protocol/names";
 import type { ThreadSummary } from "../../protocol/client/views";
 import type { SessionState } from "../../protocol/webview/messages";
 import { setContext } from "../context-keys";
-import { graphOfKey, graphsInDocument, graphsInWorkspace, isSameGraph } from "../launch/graphs";
+import { graphOfKey, graphsOf, indexWorkspace, isSameGraph, updateIndex, type GraphIndex } from "../launch/graphs";
 import { ago } from "../commands/pickers";
 import type { Sessions } from "../debug/sessions";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
@@ -30,7 +29,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: false });
-  private graphs?: Promise<FoundGraph[]>;
+  private index?: Promise<GraphIndex>;
   private readonly listings = new Map<string, Promise<ThreadSummary[]>>();
   /** Those of this window's sessions, which a launch attribute may have put anywhere. */
   private readonly usedStores = new Map<string, Store>();
@@ -55,7 +54,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   }
 
   refresh(): void {
-    this.graphs = undefined;
+    this.index = undefined;
     this.refreshThreads();
   }
 
@@ -72,13 +71,13 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   }
 
   async allStores(): Promise<Store[]> {
-    const graphs = await (this.graphs ??= graphsInWorkspace());
+    const graphs = await this.graphs();
     const stores = [...graphs.map(({ cwd }) => storeAt(cwd, DEFAULT_STORAGE)), ...this.usedStores.values()];
     return [...new Map(stores.map((store) => [store.storage, store])).values()];
   }
 
   async graphRows(): Promise<GraphRow[]> {
-    const graphs = await (this.graphs ??= graphsInWorkspace());
+    const graphs = await this.graphs();
     const rows = graphs.map((graph): GraphRow => ({ graph, threads: [] }));
     const failures: string[] = [];
     for (const store of await this.allStores()) {
@@ -137,12 +136,12 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return listing;
   }
 
+  private async graphs(): Promise<FoundGraph[]> {
+    return graphsOf(await (this.index ??= indexWorkspace()));
+  }
+
   private async saved(document: vscode.TextDocument): Promise<void> {
-    if (!this.graphs) return;
-    const known = await this.graphs;
-    const [had, has] = [known.filter(({ file }) => file === document.fileName), graphsInDocument(document)];
-    const isUnchanged = had.length === has.length && has.every((graph) => had.some((old) => isSameGraph(old, graph)));
-    if (!isUnchanged || path.basename(document.fileName) === CONFIG_NAME) this.refresh();
+    if (this.index && updateIndex(await this.index, document)) this.changes.fire();
   }
 
   private follow(state: SessionState): void {

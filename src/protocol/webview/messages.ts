@@ -1,13 +1,16 @@
 /** The messages between the extension and its two webviews: the graph panel and the state view. */
 import type { SourceLocation } from "../graph";
-import type { EventBodies, EventName, RequestInput, RequestName, ResponseBodies } from "../client/requests";
+import type { EventBodies, EventName, MadeAt, RequestInput, RequestName, ResponseBodies } from "../client/requests";
 import type { NodePath, Status, ValuePath } from "../client/views";
+
+/** The code of a command that was refused because the thread is no longer where it was made. */
+export const MOVED_ON = "moved-on";
 
 export type DebugAction = "continue" | "next" | "stepIn" | "stepOut" | "stepBack" | "pause" | "restart" | "stop";
 
 /** What a webview asks of the editor itself. */
 export interface EditorActions {
-  "editor/debug": { action: DebugAction };
+  "editor/debug": { action: DebugAction } & MadeAt;
   /** Starts the last graph again on its thread, or asks which graph to run. */
   "editor/runGraph": Record<string, never>;
   /** Beside the panel, never over it. */
@@ -21,8 +24,8 @@ export interface EditorActions {
   "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
   /** Offers the graph's threads and a new one. */
   "editor/pickThread": Record<string, never>;
-  /** Opens a value at the cursor, or with an empty path the whole state, in a JSON tab whose saving is an edit. */
-  "editor/editJson": { path: ValuePath };
+  /** Opens a value, or with an empty path the whole state, in a JSON tab that the user can apply as an edit. */
+  "editor/editJson": { checkpointId: string; path: ValuePath };
   /** Asks for the other checkpoint, on any thread, then sends `compare` to the state view. */
   "editor/compareWith": { checkpointId: string };
   "editor/openDiff": Comparison;
@@ -69,7 +72,7 @@ export type AdapterEvent = { [Name in EventName]: { name: Name; body: EventBodie
 
 export type ToWebview =
   | { kind: "result"; id: number; result: unknown }
-  | { kind: "failure"; id: number; message: string }
+  | { kind: "failure"; id: number; code: string; message: string }
   | { kind: "session"; session: SessionState }
   /** In order, gathered over a frame or so. */
   | { kind: "events"; events: AdapterEvent[] }

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { convert, draftOf, valueOf } from "../../../webview/graph/composer/draft";
+import { typedJsonText } from "../../../src/protocol/typed-json";
+import { afterSending, convert, draftOf, firstDraft, valueOf, type Draft } from "../../../webview/graph/composer/draft";
 import { fieldsOf, valueOfFields } from "../../../webview/graph/composer/form-fields";
 
 const schema = z.toJSONSchema(
@@ -40,6 +41,12 @@ describe("a form", () => {
     expect(valueOfFields(typed({ task: "7", strict: "false" }))).toEqual({ task: "7", strict: false });
   });
 
+  test("reads a number as people write it, and nothing else as one", () => {
+    const read = (budget: string) => typedJsonText(valueOfFields(typed({ budget })).budget);
+    expect(["+5", " 007 ", "-.5", "2.", "0", "0.25"].map(read)).toEqual(["5", "7", "-0.5", "2", "0", "0.25"]);
+    for (const text of ["0x10", "1,5", ".", "-", "Infinity", "1e"]) expect(() => read(text)).toThrow("takes a number");
+  });
+
   test("names the field that it cannot read", () => {
     expect(() => valueOfFields(typed({ budget: "many" }))).toThrow('"budget" takes a number');
     expect(() => valueOfFields(typed({ ids: "[a]" }))).toThrow('"ids" is not valid JSON');
@@ -62,9 +69,44 @@ describe("a draft", () => {
 
   test("opens in the simplest format that holds the whole value", () => {
     expect(draftOf(hello, chat)).toEqual({ format: "Text", text: "Hello" });
-    expect(draftOf({ ...hello, user: "Mina" }, chat).format).toBe("Form");
+    expect(draftOf({ user: "Mina" }, chat).format).toBe("Form");
     expect(draftOf([1, 2], chat).format).toBe("JSON");
     expect(draftOf(undefined, { name: "The input" })).toEqual({ format: "JSON", text: "" });
+  });
+
+  test("of a chat opens in Text, with what else the input has", () => {
+    const named = { messages: [{ role: "user", name: "Mina", content: "Hello" }], plan: "pro" };
+    expect(firstDraft(named, chat)).toMatchObject({ format: "Text", text: "Hello" });
+    expect(valueOf(firstDraft(named, chat), chat)).toEqual(named);
+    expect(firstDraft({ messages: [...hello.messages, ...hello.messages] }, chat)).toEqual({
+      format: "Text",
+      text: "",
+    });
+  });
+
+  test("changes to any format whatever is typed, and takes plain words along", () => {
+    const subject = { ...chat, schema };
+    const drafts = (text: string): Draft[] => [
+      { format: "Text", text },
+      { format: "JSON", text },
+      { format: "Form", fields: typed({ budget: text, ids: text }) },
+    ];
+    fc.assert(
+      fc.property(fc.oneof(fc.string(), fc.json()), fc.constantFrom("Text", "Form", "JSON"), (text, format) => {
+        for (const draft of drafts(text)) expect(convert(draft, format, subject).format).toBe(format);
+      }),
+    );
+    const words: Draft = { format: "JSON", text: "Hello!" };
+    expect(convert(words, "Text", subject)).toEqual({ format: "Text", text: "Hello!" });
+    expect(valueOf(convert(words, "Form", subject), subject)).toEqual({ task: "Hello!" });
+  });
+
+  test("loses a question that was sent, but neither later typing nor several values", () => {
+    const form = (texts): Draft => ({ format: "Form", fields: typed(texts) });
+    expect(afterSending(form({ task: "Why?" }), form({ task: "Why?" }))).toEqual(form({}));
+    expect(afterSending(form({ task: "Why?And" }), form({ task: "Why?" }))).toEqual(form({ task: "And" }));
+    const several = form({ task: "Why?", budget: "3" });
+    expect(afterSending(several, several)).toBe(several);
   });
 
   test("keeps its value from text to JSON", () => {

@@ -7,17 +7,17 @@ import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { LongText } from "../../shared/long-text";
 import { Button } from "../../shared/toolkit";
-import { useRequest } from "../../shared/use-request";
 import { Questions } from "./questions";
 
-function continueButton(label: string): VNode {
-  return <Button onClick={() => void act("editor/debug", { action: "continue" })}>{label}</Button>;
+function continueButton(label: string, stopId: number): VNode {
+  return <Button onClick={() => void act("editor/debug", { action: "continue", stopId })}>{label}</Button>;
 }
 
-function Trouble({ status: { cycle, canAskAgain }, overview }: { status: Status; overview: Overview }): VNode | null {
+function Trouble({ status, overview }: { status: Status; overview: Overview }): VNode | null {
+  const { cycle, canAskAgain, stopId } = status;
   if (cycle) {
     return (
-      <Notice kind="error" label="Recursion limit" actions={continueButton("Continue")}>
+      <Notice kind="error" label="Recursion limit" actions={continueButton("Continue", stopId)}>
         <strong>The recursion limit is spent</strong>
         {cycle.length > 0 && <p>The run went round {[...cycle, cycle[0]!].map(nodeLabel).join(" → ")}.</p>}
         <p class="muted">Continuing grants a new budget. To leave the cycle, choose another node on the diagram.</p>
@@ -29,9 +29,13 @@ function Trouble({ status: { cycle, canAskAgain }, overview }: { status: Status;
   if (!error) return null;
   const actions = overview.next.length > 0 && (
     <>
-      {continueButton("Retry")}
+      {continueButton("Retry", stopId)}
       {canAskAgain && (
-        <Button secondary title="Retry, and give new answers" onClick={() => void act("langgraph/askAgain", {})}>
+        <Button
+          secondary
+          title="Retry, and give new answers"
+          onClick={() => void act("langgraph/askAgain", { stopId })}
+        >
           Ask Again
         </Button>
       )}
@@ -53,36 +57,68 @@ function ReloadError({ message, source }: NonNullable<Status["reloadError"]>): V
   );
   return (
     <Notice kind="warning" label="Reload failed" actions={reload}>
-      <strong>The new code did not load, so the old code is still in use</strong>
+      <strong>The new code did not load. Fix it and save.</strong>
       <LongText text={message} start={600} />
       {source && <SourceLink source={source} />}
     </Notice>
   );
 }
 
-export function Attention({ status }: { status: Status }): VNode {
-  // An input that the graph refuses fails on a thread that is still empty.
-  const stopped = status.phase !== "running";
-  const { body } = useRequest("langgraph/overview", stopped ? {} : undefined, status);
-  const overview = stopped && body?.checkpointId === (status.cursorId ?? null) ? body : undefined;
-  const interrupts = overview?.interrupts ?? [];
+function Blocker({ blocker, stopId }: { blocker: string; stopId: number }): VNode {
+  const restart = (
+    <Button
+      title="Begin this turn again from its input"
+      onClick={() => void act("editor/debug", { action: "restart", stopId })}
+    >
+      Restart
+    </Button>
+  );
+  return (
+    <Notice kind="error" label="Code change" actions={restart}>
+      {visible(blocker)}
+    </Notice>
+  );
+}
+
+function Approval({ overview: { next }, stopId }: { overview: Overview; stopId: number }): VNode {
+  return (
+    <Notice kind="info" icon="question" label="Approval" actions={continueButton("Approve", stopId)}>
+      <strong>The graph asks for approval{next.length > 0 && ` before ${nodeList(next)}`}</strong>
+      <p class="muted">You can read and edit the state first.</p>
+    </Notice>
+  );
+}
+
+function RouterOffer({ overview: { next, checkpointId } }: { overview: Overview }): VNode {
+  return (
+    <Notice kind="info" icon="git-branch" label="Router">
+      <p>A router chose {nodeList(next) || "the end"} before your edit.</p>
+      <div class="buttons">
+        <Button secondary onClick={() => void act("langgraph/askRouter", { checkpointId: checkpointId ?? undefined })}>
+          Ask the Router Again
+        </Button>
+      </div>
+    </Notice>
+  );
+}
+
+/** What waits for the user comes first, so that no other notice pushes it out of view. */
+export function Attention({ status, overview }: { status: Status; overview?: Overview }): VNode {
+  const { blocker, stopId } = status;
+  const waiting = blocker ? undefined : overview;
   return (
     <div class="attention">
       {status.reloadError && <ReloadError {...status.reloadError} />}
-      {overview && <Trouble status={status} overview={overview} />}
-      {stopped &&
-        status.notices.map((notice) => (
-          <Notice key={notice} kind="warning">
-            {visible(notice)}
-          </Notice>
-        ))}
-      {overview && status.awaitsApproval && (
-        <Notice kind="info" icon="question" label="Approval" actions={continueButton("Approve")}>
-          <strong>The graph asks for approval{overview.next.length > 0 && ` before ${nodeList(overview.next)}`}</strong>
-          <p class="muted">You can read and edit the state first.</p>
+      {blocker && <Blocker blocker={blocker} stopId={stopId} />}
+      {waiting && <Trouble status={status} overview={waiting} />}
+      {waiting && status.awaitsApproval && <Approval overview={waiting} stopId={stopId} />}
+      {waiting && waiting.interrupts.length > 0 && <Questions interrupts={waiting.interrupts} stopId={stopId} />}
+      {waiting && status.canAskRouter && <RouterOffer overview={waiting} />}
+      {status.notices.map((notice) => (
+        <Notice key={notice} kind="warning">
+          {visible(notice)}
         </Notice>
-      )}
-      {interrupts.length > 0 && <Questions key={JSON.stringify(interrupts)} interrupts={interrupts} />}
+      ))}
     </div>
   );
 }

@@ -1,15 +1,18 @@
 /** Approve, Edit and Reject for each tool call that an agent wants to make. */
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { InterruptView } from "../../../src/protocol/client/views";
 import type { Json } from "../../../src/protocol/values";
 import { Icon, LinkButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
 import { visible } from "../../shared/format";
+import { isMovedOn } from "../../shared/host";
 import { parseObject, pretty } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { LongText } from "../../shared/long-text";
-import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
+import { Button, focusOnMount, focusWithinPage, TextInput } from "../../shared/toolkit";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
+import { changeWork, workOn, type CallDraft } from "./answers";
 import type { Decision, ToolApproval, ToolRequest } from "./tool-approval";
 
 const DRAFTS = {
@@ -21,23 +24,34 @@ type DraftKind = keyof typeof DRAFTS;
 
 const DECIDED = { approve: "Approved", edit: "Approved with edits", reject: "Rejected", respond: "Answered" };
 
-function Choices({ request, decide }: { request: ToolRequest; decide(decision: Decision): Promise<void> }): VNode {
-  const [kind, setKind] = useState<DraftKind>();
-  const [text, setText] = useState("");
-  const { problem, submit } = useSubmit();
-  const open = (next: DraftKind): void => {
-    setKind(next);
-    setText(next === "edit" ? pretty(request.args) : "");
-  };
+interface ChoicesProps {
+  request: ToolRequest;
+  draft: CallDraft | undefined;
+  setDraft(draft: CallDraft | undefined): void;
+  decide(decision: Decision): Promise<void>;
+}
 
-  if (!kind) {
+function Choices({ request, draft, setDraft, decide }: ChoicesProps): VNode {
+  const { problem, submit } = useSubmit();
+  // A draft that comes back with its card takes no focus.
+  const isJustOpened = useRef(false);
+  const open = (kind: DraftKind): void => {
+    isJustOpened.current = true;
+    setDraft({ kind });
+  };
+  const approve = (): void =>
+    submit(() =>
+      decide({ type: "approve" }).catch((error: unknown) => {
+        if (!isMovedOn(error)) throw error;
+      }),
+    );
+
+  if (!draft) {
     const offered = (Object.keys(DRAFTS) as DraftKind[]).filter((type) => request.allowed.includes(type));
     return (
       <>
         <div class="buttons">
-          {request.allowed.includes("approve") && (
-            <Button onClick={() => submit(() => decide({ type: "approve" }))}>Approve</Button>
-          )}
+          {request.allowed.includes("approve") && <Button onClick={approve}>Approve</Button>}
           {offered.map((type) => (
             <Button key={type} secondary onClick={() => open(type)}>
               {DRAFTS[type].button}
@@ -49,6 +63,7 @@ function Choices({ request, decide }: { request: ToolRequest; decide(decision: D
     );
   }
 
+  const { kind, text = kind === "edit" ? pretty(request.args) : "" } = draft;
   const confirm = (): void =>
     submit(() =>
       decide(kind === "edit" ? { type: kind, args: parseObject(text, "The edit") } : { type: kind, message: text }),
@@ -61,14 +76,14 @@ function Choices({ request, decide }: { request: ToolRequest; decide(decision: D
         rows={1}
         code={kind === "edit"}
         value={text}
-        onInput={setText}
+        onInput={(text) => setDraft({ kind, text })}
         onKeyDown={submitOnEnter(confirm, kind !== "edit")}
-        elementRef={focusOnMount}
+        elementRef={isJustOpened.current ? focusOnMount : undefined}
       />
       <Problem>{problem}</Problem>
       <div class="buttons">
         <Button onClick={confirm}>{DRAFTS[kind].confirm}</Button>
-        <Button secondary onClick={() => setKind(undefined)}>
+        <Button secondary onClick={() => setDraft(undefined)}>
           Cancel
         </Button>
       </div>
@@ -77,24 +92,42 @@ function Choices({ request, decide }: { request: ToolRequest; decide(decision: D
 }
 
 /** The answer goes once every call has a decision. */
-export function ToolApprovalForm(props: { approval: ToolApproval; answer(value: Json): Promise<void> }): VNode {
-  const { approval, answer } = props;
-  const [decisions, setDecisions] = useState<(Decision | undefined)[]>(approval.requests.map(() => undefined));
+export function ToolApprovalForm(props: {
+  question: InterruptView;
+  approval: ToolApproval;
+  answer(value: Json): Promise<void>;
+}): VNode {
+  const { question, approval, answer } = props;
+  const { decisions, drafts } = workOn(question);
+  const { length } = approval.requests;
+  const decided = approval.requests.filter((_, index) => decisions[index]).length;
+  const calls = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    calls.current!.querySelector(".buttons")?.scrollIntoView({ block: "nearest" });
+  }, [decided]);
 
   async function decide(index: number, decision: Decision | undefined): Promise<void> {
-    const next = decisions.with(index, decision);
-    if (next.every((one) => one !== undefined)) await answer(approval.answer(next));
-    setDecisions(next);
+    const next = { ...decisions, [index]: decision };
+    const all = approval.requests.map((_, at) => next[at]);
+    if (all.every((one) => one !== undefined)) return answer(approval.answer(all));
+    changeWork(question, { decisions: next, drafts: { ...drafts, [index]: undefined }, isDropped: false });
+    // The button that had the focus goes, and Tab leads on from here to the next call.
+    focusWithinPage(calls.current?.querySelectorAll(".tool-request")[index]);
   }
 
   return (
-    <>
+    <div class="column" ref={calls}>
+      {length > 1 && (
+        <p class="progress muted" role="status">
+          {decided} of {length} decided. The run goes on when all are.
+        </p>
+      )}
       {approval.requests.map((request, index) => {
         const decision = decisions[index];
         // The middleware's default description only repeats the name and the arguments.
         const description = request.description?.split(`\n\nTool: ${request.name}\nArgs:`)[0];
         return (
-          <div class="tool-request column" role="group" aria-label={`Call of ${request.name}`}>
+          <div class="tool-request column" role="group" tabIndex={-1} aria-label={`Call of ${request.name}`}>
             <div class="line">
               <Icon name="tools" /> <strong>{visible(request.name)}</strong>
             </div>
@@ -107,11 +140,16 @@ export function ToolApprovalForm(props: { approval: ToolApproval; answer(value: 
                 {DECIDED[decision.type]}. <LinkButton onClick={() => void decide(index, undefined)}>Change</LinkButton>
               </p>
             ) : (
-              <Choices request={request} decide={(made) => decide(index, made)} />
+              <Choices
+                request={request}
+                draft={drafts[index]}
+                setDraft={(draft) => changeWork(question, { drafts: { ...drafts, [index]: draft } })}
+                decide={(made) => decide(index, made)}
+              />
             )}
           </div>
         );
       })}
-    </>
+    </div>
   );
 }

@@ -1,22 +1,24 @@
 /** Writes and sends the input of the next turn. */
-import { signal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
-import type { InputForm, Status } from "../../../src/protocol/client/views";
-import { Tabs, ToolButton } from "../../shared/controls";
+import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
+import { LinkButton, ToolButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
-import { oneLine } from "../../shared/format";
-import { call, onMessage, remembered } from "../../shared/host";
+import { oneLine, visible } from "../../shared/format";
+import { call, remembered } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";
-import { Button, Checkbox, focusOnMount } from "../../shared/toolkit";
+import { Button, Checkbox, focusWithinPage } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { useSubmit } from "../../shared/use-submit";
 import "./composer.css";
-import { chatText, convert, draftOf, formatsOf, valueOf, type Draft, type Format } from "./draft";
+import { Consequences, pendingAt, SendAnyway } from "./consequences";
+import { afterSending, chatDraft, draftOf, firstDraft, valueOf, type Draft, type Extras, type Format } from "./draft";
 import { DraftEditor } from "./draft-editor";
+import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, useRunSettings } from "./run-settings";
+import { useWantedFocus } from "./use-wanted-focus";
 
 const LABELS: Record<Format, string> = { Text: "Message", Form: "Input", JSON: "Input as JSON" };
 /** A graph whose form cannot be read still takes JSON. */
@@ -24,51 +26,69 @@ const NO_FORM: InputForm = { stateKeys: [], recentInputs: [] };
 
 const straightThrough = remembered("straightThrough", false);
 
-/** The extension may ask before the composer is drawn. */
-const focusWanted = signal(false);
-onMessage(({ kind }) => {
-  if (kind === "focusComposer") focusWanted.value = true;
-});
-
 function placeholderOf(format: Format, { stateKeys }: InputForm): string {
   if (format === "Text") return "Message (Enter sends, Shift+Enter starts a new line)";
   return stateKeys.length > 0 ? `{ ${stateKeys.map((key) => `${JSON.stringify(key)}: …`).join(", ")} }` : "Any JSON";
 }
 
-function InputComposer({ form }: { form: InputForm }): VNode {
+function SentWith({ extras, leaveOut }: { extras: Extras; leaveOut(): void }): VNode {
+  const entries = [...Object.entries(extras.message), ...Object.entries(extras.keys)];
+  const text = visible(entries.map(([name, value]) => `${name}: ${oneLine(value, 80)}`).join(", "));
+  return (
+    <p class="line small">
+      <span class="muted clip" title={text}>
+        Sent with {text}
+      </span>
+      <LinkButton onClick={leaveOut}>Leave out</LinkButton>
+    </p>
+  );
+}
+
+interface ComposerProps {
+  status: Status;
+  overview?: Overview;
+}
+
+function InputComposer({ form, status, overview }: ComposerProps & { form: InputForm }): VNode {
   const subject = { name: "The input", schema: form.inputSchema, chatKey: form.chatKey };
   const example = form.recentInputs[0] ?? form.sampleInput;
-  const [draft, setDraft] = useState(() => draftOf(example, subject));
+  const [draft, setDraft] = useState(() => firstDraft(example, subject));
+  const [turns, setTurns] = useState(0);
+  const [question, setQuestion] = useState<{ pending: string; stopId: number }>();
   const [showSettings, setShowSettings] = useState(form.contextSchema !== undefined);
   const settings = useRunSettings(form);
   const { problem, submit } = useSubmit();
   const editor = useRef<HTMLDivElement>(null);
-  /** The draft before the last change of format. Going straight back restores it, as Text cannot hold every value. */
-  const previous = useRef<{ from: Draft; to: Draft }>(null);
+  /** A form whose question has been sent would still give an input, an empty one. */
+  const emptied = useRef<Draft>(null);
+  useWantedFocus(editor);
 
-  useEffect(() => {
-    if (focusWanted.value) focusOnMount(editor.current!.querySelector<HTMLElement>("vscode-text-area, select"));
-    focusWanted.value = false;
-  }, [focusWanted.value]);
-
-  const send = (): void =>
+  const send = (isConfirmed = false): void =>
     submit(async () => {
-      const input = valueOf(draft, subject);
+      if (status.phase === "running") throw new Error("The graph is running. Send this once it has stopped.");
+      const input = draft === emptied.current ? undefined : valueOf(draft, subject);
       if (input === undefined) throw new Error("There is nothing to send. Write an input first.");
-      await call("langgraph/send", { input, stopOnEntry: !straightThrough.value, ...settings.read() });
-      if (draft.format === "Text") setDraft((now) => (now === draft ? { format: "Text", text: "" } : now));
+      const turn = { input, stopOnEntry: !straightThrough.value, ...settings.read() };
+      const { stopId } = status;
+      const pending = !isConfirmed && pendingAt(status, overview ?? (await call("langgraph/overview", {})));
+      setQuestion(pending ? { pending, stopId } : undefined);
+      if (pending) return;
+      await call("langgraph/send", { stopId, ...turn });
+      setDraft((now) => {
+        const next = afterSending(now, draft);
+        if (now === draft && next !== now) emptied.current = next;
+        if (now === draft) setTurns(turns + 1);
+        return next;
+      });
     });
-
-  const switchTo = (format: Format): void =>
-    submit(() => {
-      const last = previous.current;
-      const next = last?.to === draft && last.from.format === format ? last.from : convert(draft, format, subject);
-      previous.current = { from: draft, to: next };
-      setDraft(next);
-    });
+  const answer = (isConfirmed: boolean): void => {
+    if (isConfirmed) send(true);
+    else setQuestion(undefined);
+    focusWithinPage(editor.current?.querySelector("vscode-text-area, select"));
+  };
 
   const offer = (input: Json, prefix = ""): { label: string; run(): void } => ({
-    label: prefix + oneLine(chatText(input, form.chatKey) ?? input, 80),
+    label: prefix + oneLine(chatDraft(input, form.chatKey)?.text ?? input, 80),
     run: () => submit(() => setDraft(draftOf(input, subject))),
   });
   const offers = form.recentInputs.map((input) => offer(input));
@@ -76,26 +96,29 @@ function InputComposer({ form }: { form: InputForm }): VNode {
 
   return (
     <section class="composer column" aria-label="Composer">
+      <Consequences status={status} overview={overview} />
       <div class="composer-fields column">
-        {showSettings && <RunSettingsEditor settings={settings} send={send} />}
+        {showSettings && <RunSettingsEditor settings={settings} send={() => send()} />}
         <div ref={editor}>
           <DraftEditor
             label={LABELS[draft.format]}
             placeholder={placeholderOf(draft.format, form)}
             draft={draft}
+            offer={turns}
             onChange={setDraft}
-            submit={send}
+            submit={() => send()}
           />
         </div>
       </div>
+      {question?.stopId === status.stopId && status.phase === "stopped" && (
+        <SendAnyway pending={question.pending} send={() => answer(true)} cancel={() => answer(false)} />
+      )}
+      {draft.format === "Text" && draft.extras && (
+        <SentWith extras={draft.extras} leaveOut={() => setDraft({ ...draft, extras: undefined })} />
+      )}
       <Problem>{problem}</Problem>
       <div class="composer-options">
-        <Tabs
-          label="Input format"
-          tabs={formatsOf(draft, subject, example)}
-          selected={draft.format}
-          onSelect={switchTo}
-        />
+        <FormatTabs label="Input format" draft={draft} subject={subject} example={example} onChange={setDraft} />
         <MenuButton icon="history" label="Recent Inputs" disabled={offers.length === 0} items={offers} />
         <ToolButton
           icon="settings"
@@ -109,7 +132,7 @@ function InputComposer({ form }: { form: InputForm }): VNode {
           checked={straightThrough.value}
           onChange={(checked) => (straightThrough.value = checked)}
         />
-        <Button disabled={running.value} title="Start a new turn from the cursor" onClick={send}>
+        <Button disabled={running.value} title="Start a new turn from the cursor" onClick={() => send()}>
           Send
         </Button>
       </div>
@@ -117,9 +140,12 @@ function InputComposer({ form }: { form: InputForm }): VNode {
   );
 }
 
-export function Composer({ status }: { status: Status }): VNode | null {
-  // A run adds a recent input, and a reload may change the schema.
-  const answer = useRequest("langgraph/inputForm", {}, `${status.tipId} ${status.diagramVersion}`);
-  const form = answer.body ?? (answer.error ? NO_FORM : undefined);
-  return form ? <InputComposer form={form} /> : null;
+export function Composer({ status, overview }: ComposerProps): VNode | null {
+  // A run adds a recent input, a reload may change the schema, and each turn has its own settings.
+  const version = [status.threadId, status.stopId, status.diagramVersion, status.code].join();
+  const answer = useRequest("langgraph/inputForm", {}, version);
+  // A form that cannot be read during a reload must not change what is being written.
+  const last = useRef<InputForm>(null);
+  const form = (last.current = answer.body ?? last.current ?? (answer.error ? NO_FORM : null));
+  return form && <InputComposer form={form} status={status} overview={overview} />;
 }

@@ -6,7 +6,17 @@ import { submitOnEnter } from "../../shared/use-submit";
 import type { Draft } from "./draft";
 import type { Field } from "./form-fields";
 
-function FieldInput({ field, onInput, submit }: { field: Field; onInput(text: string): void; submit(): void }): VNode {
+function FieldInput({
+  field,
+  offer,
+  onInput,
+  submit,
+}: {
+  field: Field;
+  offer?: number;
+  onInput(text: string): void;
+  submit(): void;
+}): VNode {
   if (field.kind === "choice") {
     return (
       <select aria-label={field.name} value={field.text} onChange={(event) => onInput(event.currentTarget.value)}>
@@ -24,6 +34,7 @@ function FieldInput({ field, onInput, submit }: { field: Field; onInput(text: st
       rows={1}
       code={field.kind === "json"}
       value={field.text}
+      offer={offer}
       onInput={onInput}
       onKeyDown={submitOnEnter(submit, field.kind !== "json")}
     />
@@ -34,11 +45,13 @@ interface DraftEditorProps {
   label: string;
   placeholder: string;
   draft: Draft;
+  /** As of `TextInput`. */
+  offer?: number;
   onChange(draft: Draft): void;
   submit(): void;
 }
 
-export function DraftEditor({ label, placeholder, draft, onChange, submit }: DraftEditorProps): VNode {
+export function DraftEditor({ label, placeholder, draft, offer, onChange, submit }: DraftEditorProps): VNode {
   if (draft.format !== "Form") {
     return (
       <TextInput
@@ -48,6 +61,7 @@ export function DraftEditor({ label, placeholder, draft, onChange, submit }: Dra
         rows={2}
         code={draft.format === "JSON"}
         value={draft.text}
+        offer={offer}
         onInput={(text) => onChange({ ...draft, text })}
         onKeyDown={submitOnEnter(submit, draft.format === "Text")}
       />
@@ -62,6 +76,7 @@ export function DraftEditor({ label, placeholder, draft, onChange, submit }: Dra
           </span>
           <FieldInput
             field={field}
+            offer={offer}
             submit={submit}
             onInput={(text) => onChange({ ...draft, fields: draft.fields.with(index, { ...field, text }) })}
           />

@@ -1,9 +1,18 @@
 /** A value being written as chat text, as a form or as JSON, and the ways between the three. */
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { isObject, parseJson, pretty } from "../../shared/json";
-import { fieldsOf, valueOfFields, type Field } from "./form-fields";
+import { fieldsOf, filledFields, valueOfField, valueOfFields, type Field } from "./form-fields";
 
-export type Draft = { format: "Text" | "JSON"; text: string } | { format: "Form"; fields: Field[] };
+/** What a chat input has besides its text: other fields of the message, such as a name, and other keys. */
+export interface Extras {
+  message: JsonObject;
+  keys: JsonObject;
+}
+
+export type Draft =
+  | { format: "Text"; text: string; extras?: Extras }
+  | { format: "JSON"; text: string }
+  | { format: "Form"; fields: Field[] };
 export type Format = Draft["format"];
 
 /** What is being written. */
@@ -14,39 +23,99 @@ export interface Subject {
   chatKey?: string;
 }
 
-/** The text of an input that is one user message and nothing else. */
-export function chatText(value: Json | undefined, chatKey: string | undefined): string | undefined {
-  if (!chatKey || !isObject(value) || Object.keys(value).length !== 1) return undefined;
-  const [message, ...others] = [value[chatKey]].flat();
-  if (!isObject(message) || others.length > 0 || message.name || typeof message.content !== "string") return undefined;
-  return message.role === "user" || message.type === "human" ? message.content : undefined;
-}
+const NO_TEXT: Draft = { format: "Text", text: "" };
 
-function draftIn(format: Format, value: Json | undefined, { name, schema, chatKey }: Subject): Draft {
-  if (format === "Text") return { format, text: chatText(value, chatKey) ?? "" };
-  if (format === "JSON") return { format, text: value === undefined ? "" : pretty(value) };
-  if (value !== undefined && !isObject(value)) throw new Error(`${name} is not an object, so it has no form.`);
-  return { format, fields: fieldsOf(schema, value ?? {}) };
+/** An input with one user message as Text. Nothing for any other input. */
+export function chatDraft(
+  value: Json | undefined,
+  chatKey: string | undefined,
+): Extract<Draft, { format: "Text" }> | undefined {
+  if (!chatKey || !isObject(value)) return undefined;
+  const { [chatKey]: messages, ...keys } = value;
+  const [only, ...others] = [messages].flat();
+  if (!isObject(only) || others.length > 0) return undefined;
+  // With its id, the new text would replace the message that was sent before.
+  const { role, type, content, id, ...message } = only;
+  if (typeof content !== "string" || (role !== "user" && role !== "human" && type !== "human")) return undefined;
+  const hasExtras = Object.keys({ ...message, ...keys }).length > 0;
+  return { format: "Text", text: content, ...(hasExtras && { extras: { message, keys } }) };
 }
 
 /** The simplest format that holds the whole value. */
-export function draftOf(value: Json | undefined, subject: Subject): Draft {
-  const { chatKey, schema } = subject;
-  if (chatKey && (value === undefined || chatText(value, chatKey) !== undefined))
-    return draftIn("Text", value, subject);
-  const hasForm = (value === undefined || isObject(value)) && fieldsOf(schema, value ?? {}).length > 0;
-  return draftIn(hasForm ? "Form" : "JSON", value, subject);
+export function draftOf(value: Json | undefined, { chatKey, schema }: Subject): Draft {
+  const chat = chatKey && (value === undefined ? NO_TEXT : chatDraft(value, chatKey));
+  if (chat) return chat;
+  const fields = value === undefined || isObject(value) ? fieldsOf(schema, value ?? {}) : [];
+  return fields.length > 0
+    ? { format: "Form", fields }
+    : { format: "JSON", text: value === undefined ? "" : pretty(value) };
+}
+
+/** A chat opens in Text, ready for a question, also where the example needs another format. */
+export function firstDraft(example: Json | undefined, subject: Subject): Draft {
+  return subject.chatKey ? (chatDraft(example, subject.chatKey) ?? NO_TEXT) : draftOf(example, subject);
 }
 
 /** `undefined` if nothing is written. Throws an error for the user if the draft cannot be read. */
 export function valueOf(draft: Draft, { name, chatKey = "messages" }: Subject): Json | undefined {
   if (draft.format === "Form") return valueOfFields(draft.fields);
   if (!draft.text.trim()) return undefined;
-  return draft.format === "Text" ? { [chatKey]: [{ role: "user", content: draft.text }] } : parseJson(draft.text, name);
+  if (draft.format === "JSON") return parseJson(draft.text, name);
+  return { [chatKey]: [{ role: "user", ...draft.extras?.message, content: draft.text }], ...draft.extras?.keys };
 }
 
+function readOrKeep(read: () => Json | undefined, text: string): Json | undefined {
+  try {
+    return read();
+  } catch {
+    return text;
+  }
+}
+
+/** What cannot be read stays as the text that was typed. Sending says what is wrong with it. */
+function lenientValueOf(draft: Draft, subject: Subject): Json | undefined {
+  if (draft.format !== "Form") return readOrKeep(() => valueOf(draft, subject), draft.text);
+  const entries = filledFields(draft.fields).map((field) => [
+    field.name,
+    readOrKeep(() => valueOfField(field), field.text),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** It never refuses. Plain words go to where the other format takes words. */
 export function convert(draft: Draft, format: Format, subject: Subject): Draft {
-  return draft.format === format ? draft : draftIn(format, valueOf(draft, subject), subject);
+  if (draft.format === format) return draft;
+  const { chatKey, schema } = subject;
+  const value = lenientValueOf(draft, subject);
+  if (format === "JSON") return { format, text: value === undefined ? "" : pretty(value) };
+  if (format === "Text") {
+    const words = chatKey && isObject(value) ? value[chatKey] : value;
+    return chatDraft(value, chatKey) ?? { format, text: typeof words === "string" ? words : "" };
+  }
+  const fields = fieldsOf(schema, isObject(value) ? value : {});
+  if (typeof value !== "string") return { format, fields };
+  const target = fields.find(({ kind }) => kind === "text") ?? fields[0];
+  return { format, fields: fields.map((field) => (field === target ? { ...field, text: value } : field)) };
+}
+
+/** The text of a draft that is one question and nothing else, and the draft with other text in its place. */
+function questionOf(draft: Draft): { text: string; replace(text: string): Draft } | undefined {
+  if (draft.format !== "Form")
+    return draft.format === "Text" ? { text: draft.text, replace: (text) => ({ format: "Text", text }) } : undefined;
+  const [only, ...others] = draft.fields.filter(({ text }) => text !== "");
+  if (only?.kind !== "text" || others.length > 0) return undefined;
+  const replace = (text: string): Draft => ({
+    ...draft,
+    fields: draft.fields.map((field) => (field === only ? { ...field, text } : field)),
+  });
+  return { text: only.text, replace };
+}
+
+/** A question leaves its box, and what was typed after it stays. Several values stay, for the next try. */
+export function afterSending(now: Draft, sent: Draft): Draft {
+  const [question, sentText] = [questionOf(now), questionOf(sent)?.text];
+  if (!question || sentText === undefined || !question.text.startsWith(sentText)) return now;
+  return question.replace(question.text.slice(sentText.length));
 }
 
 /** JSON is always among them. */

@@ -1,4 +1,5 @@
 /** Turns a JSON Schema and a value into the fields of a form, and the fields back into a value. */
+import { typedJsonText } from "../../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { isObject, parseJson } from "../../shared/json";
 
@@ -16,6 +17,8 @@ export interface Field {
 }
 
 const MAX_HOPS = 10;
+/** As people write one, also with a plus, leading zeros or a bare point, which JSON lacks. */
+const NUMBER = /^(?:\+|(-))?(?=\.?\d)0*(\d*)(?:(\.\d+)|\.)?(e[+-]?\d+)?$/i;
 
 /** Follows local references, and looks through "this or null", as Pydantic and Zod write an optional value. */
 function resolve(schema: Json | undefined, root: JsonObject, hops = 0): JsonObject {
@@ -34,15 +37,15 @@ function fieldOf(name: string, schema: JsonObject, value: Json | undefined, requ
   const declared = [schema.type ?? []].flat().filter((type) => type !== "null");
   const type = declared.length === 1 ? String(declared[0]) : value === undefined ? "JSON" : typeof value;
   const options = Array.isArray(schema.enum) ? schema.enum : type === "boolean" ? [true, false] : [];
-  const choices = options.map((option) => JSON.stringify(option));
-  const written = JSON.stringify(value) ?? "";
+  const choices = options.map((option) => typedJsonText(option));
+  const written = value === undefined ? "" : typedJsonText(value);
   const fits = (expected: string): boolean => value === undefined || typeof value === expected;
 
   // A value that goes against the schema is kept as JSON, never converted.
   let kind: Field["kind"] = "json";
   if (choices.length > 0) kind = value === undefined || choices.includes(written) ? "choice" : "json";
   else if (type === "string" && fits("string")) kind = "text";
-  else if (["number", "integer"].includes(type) && fits("number")) kind = "number";
+  else if (["number", "integer"].includes(type) && (value === undefined || NUMBER.test(written))) kind = "number";
 
   const fallback = schema.default === undefined ? type : `Default: ${JSON.stringify(schema.default)}`;
   return {
@@ -71,15 +74,20 @@ export function fieldsOf(schema: JsonObject | undefined, value: JsonObject): Fie
   );
 }
 
-function valueOfField({ name, kind, text }: Field): Json {
+export function valueOfField({ name, kind, text }: Field): Json {
   if (kind === "text") return text;
   if (kind !== "number") return parseJson(text, `The field "${name}"`);
-  if (!Number.isFinite(Number(text))) throw new Error(`The field "${name}" takes a number, and "${text}" is not one.`);
-  return Number(text);
+  const parts = NUMBER.exec(text.trim());
+  if (!parts) throw new Error(`The field "${name}" takes a number, and "${text}" is not one.`);
+  const [, sign = "", whole, fraction = "", exponent = ""] = parts;
+  return parseJson(`${sign}${whole || "0"}${fraction}${exponent}`, `The field "${name}"`);
+}
+
+export function filledFields(fields: Field[]): Field[] {
+  return fields.filter(({ kind, text, keepsEmpty }) => keepsEmpty || (kind === "text" ? text : text.trim()));
 }
 
 /** Throws an error that names the first field that cannot be read. */
 export function valueOfFields(fields: Field[]): JsonObject {
-  const filled = fields.filter(({ kind, text, keepsEmpty }) => keepsEmpty || (kind === "text" ? text : text.trim()));
-  return Object.fromEntries(filled.map((field) => [field.name, valueOfField(field)]));
+  return Object.fromEntries(filledFields(fields).map((field) => [field.name, valueOfField(field)]));
 }

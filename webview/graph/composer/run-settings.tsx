@@ -3,22 +3,20 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JsonObject } from "../../../src/protocol/values";
 import type { InputForm } from "../../../src/protocol/client/views";
-import { Tabs } from "../../shared/controls";
-import { Problem } from "../../shared/feedback";
 import { isObject } from "../../shared/json";
-import { useSubmit } from "../../shared/use-submit";
-import { convert, draftOf, formatsOf, valueOf, type Draft, type Subject } from "./draft";
+import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
+import { FormatTabs } from "./format-tabs";
 
 const SETTINGS = ["context", "configurable"] as const;
 type Setting = (typeof SETTINGS)[number];
 
 export interface RunSettings {
   form: InputForm;
-  /** Only those that the user has touched. The others stay as they were launched. */
+  /** Only those that the user has touched. The others show what the form offers. */
   drafts: Partial<Record<Setting, Draft>>;
   change(setting: Setting, draft: Draft): void;
-  /** Throws an error for the user if one cannot be read. */
+  /** The settings as they are shown. Throws an error for the user if one cannot be read. */
   read(): Partial<Record<Setting, JsonObject>>;
 }
 
@@ -32,8 +30,8 @@ export function useRunSettings(form: InputForm): RunSettings {
     const values: Partial<Record<Setting, JsonObject>> = {};
     for (const setting of SETTINGS) {
       const draft = drafts[setting];
-      if (!draft) continue;
-      const value = valueOf(draft, subjectOf(setting, form)) ?? {};
+      const value = draft ? (valueOf(draft, subjectOf(setting, form)) ?? {}) : form[setting];
+      if (value === undefined) continue;
       if (!isObject(value)) throw new Error(`"${setting}" must be a JSON object, such as {"user_id": "7"}.`);
       values[setting] = value;
     }
@@ -47,36 +45,33 @@ export function useRunSettings(form: InputForm): RunSettings {
 
 export function RunSettingsEditor({ settings, send }: { settings: RunSettings; send(): void }): VNode {
   const { form, drafts, change } = settings;
-  const { problem, submit } = useSubmit();
   return (
-    <>
-      <div class="run-settings">
-        {SETTINGS.map((setting) => {
-          const subject = subjectOf(setting, form);
-          const draft = drafts[setting] ?? draftOf(form[setting], subject);
-          return (
-            <div key={setting} class="column">
-              <div class="line">
-                <strong class="small grow">{setting}</strong>
-                <Tabs
-                  label={`Format of ${setting}`}
-                  tabs={formatsOf(draft, subject, form[setting])}
-                  selected={draft.format}
-                  onSelect={(format) => submit(() => change(setting, convert(draft, format, subject)))}
-                />
-              </div>
-              <DraftEditor
-                label={setting}
-                placeholder="{}"
+    <div class="run-settings">
+      {SETTINGS.map((setting) => {
+        const subject = subjectOf(setting, form);
+        const draft = drafts[setting] ?? draftOf(form[setting], subject);
+        return (
+          <div key={setting} class="column">
+            <div class="line">
+              <strong class="small grow">{setting}</strong>
+              <FormatTabs
+                label={`Format of ${setting}`}
                 draft={draft}
+                subject={subject}
+                example={form[setting]}
                 onChange={(next) => change(setting, next)}
-                submit={send}
               />
             </div>
-          );
-        })}
-      </div>
-      <Problem>{problem}</Problem>
-    </>
+            <DraftEditor
+              label={setting}
+              placeholder="{}"
+              draft={draft}
+              onChange={(next) => change(setting, next)}
+              submit={send}
+            />
+          </div>
+        );
+      })}
+    </div>
   );
 }

@@ -17,7 +17,8 @@ export function toggleBreakpoint({ path }: DiagramNode): void {
 export function nodeActions(node: DiagramNode, graphPath: NodePath | undefined): MenuItems {
   const { name, path, source } = node;
   const elsewhere = status.value?.phase !== "stopped" || path !== (graphPath ? `${graphPath}/${name}` : name);
-  const route = { disabled: elsewhere, run: () => act("langgraph/route", { next: [name] }) };
+  const checkpointId = status.value?.cursorId;
+  const route = { disabled: elsewhere, run: () => act("langgraph/route", { checkpointId, next: [name] }) };
   if (name === START) return [];
   if (name === END) return [{ label: "End the Run Here", ...route }];
   const hasBreakpoint = breakpoints.value.some((breakpoint) => breakpoint.path === path);

@@ -7,7 +7,7 @@ import { Empty, Loaded } from "../../shared/feedback";
 import { counted } from "../../shared/format";
 import { act } from "../../shared/host";
 import { latestOnly } from "../../shared/latest-only";
-import { cursorId, onEvent, running } from "../../shared/session";
+import { cursorId, onEvent, running, status } from "../../shared/session";
 import { useVirtualList } from "../../shared/use-virtual-list";
 import { ancestry, layOutBranches } from "./branch-layout";
 import { CheckpointRow } from "./checkpoint-row";
@@ -23,7 +23,7 @@ let rewinding = false;
 
 const moveCursor = latestOnly<string>(async (checkpointId, isStale) => {
   rewinding = true;
-  const moved = await act("langgraph/rewind", { checkpointId });
+  const moved = await act("langgraph/rewind", { stopId: status.peek()?.stopId, checkpointId });
   rewinding = isStale();
   if (!rewinding && (!moved || cursorId.value === checkpointId)) wantedId.value = undefined;
 });

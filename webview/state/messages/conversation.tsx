@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Overview, ValueRow } from "../../../src/protocol/client/views";
 import { Empty, Loaded } from "../../shared/feedback";
 import { counted, visible } from "../../shared/format";
+import { focusWithinPage } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { useVirtualList } from "../../shared/use-virtual-list";
 import { useMemoryTools, type MemoryTools } from "./memory-tools";
@@ -60,14 +61,23 @@ function MessageList({
     lastTop.current = scrollTop;
   }
 
-  const drawn = items.map(({ index, start: top }) => {
+  // A removed card takes the keyboard's place with it.
+  const shownTotal = useRef(total);
+  useLayoutEffect(() => {
+    if (total < shownTotal.current && document.activeElement === document.body) focusWithinPage(scroller.current);
+    shownTotal.current = total;
+  }, [total]);
+
+  // The cards flow below each other, so that no height that is out of date can lay one over another.
+  const drawn = items.map(({ index, size }) => {
     const row = rows[index - (rows[0]?.index ?? 0)];
+    if (!row) return <div key={index} style={{ height: `${size}px` }} />;
+    // A new function each time: a card that has moved up is measured under its new index.
+    const measure = (card: HTMLElement | null): void => virtual.measureElement(card);
     return (
-      row && (
-        <div key={row.message.id} data-index={index} ref={virtual.measureElement} style={{ top: `${top}px` }}>
-          <MessageCard row={row} stateKey={key} checkpointId={shownId} tools={tools} />
-        </div>
-      )
+      <div key={row.message.id} data-index={index} ref={measure}>
+        <MessageCard row={row} stateKey={key} checkpointId={shownId} tools={tools} />
+      </div>
     );
   });
   return (
@@ -83,7 +93,10 @@ function MessageList({
       <Loaded answer={answer} what="the messages">
         {() => total + replies.length === 0 && NO_MESSAGES}
       </Loaded>
-      <div class="message-list" style={{ height: `${virtual.getTotalSize()}px` }}>
+      <div
+        class="message-list"
+        style={{ minHeight: `${virtual.getTotalSize()}px`, paddingTop: `${items[0]?.start ?? 0}px` }}
+      >
         {drawn}
       </div>
       {replies.map((reply) => (

@@ -26,7 +26,7 @@ export interface MemoryTools {
   selection?: string[];
   select(id: string, chosen: boolean): void;
   /** At once if only this message goes, else after a preview. */
-  remove(id: string): void;
+  remove(id: string, shownAt: string): void;
   menu: VNode;
   /** The preview, or the bar of a selection. */
   panel: VNode | undefined;
@@ -53,7 +53,8 @@ function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }
     >
       {keep !== undefined && (
         <div class="line keep">
-          Keep the last <TextInput label="Messages to keep" value={keep} onInput={onKeep} elementRef={focusOnMount} />
+          Keep the last{" "}
+          <TextInput label="Messages to keep" value={keep} offer={0} onInput={onKeep} elementRef={focusOnMount} />
         </div>
       )}
       <p>{valid ? reason : "Enter a whole number."}</p>
@@ -96,8 +97,8 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
     }),
   );
 
-  async function removeMessages(ids: string[]): Promise<void> {
-    const request: Request = (preview) => act("langgraph/removeMessages", { ids, key, preview });
+  async function removeMessages(ids: string[], checkpointId: string): Promise<void> {
+    const request: Request = (preview) => act("langgraph/removeMessages", { ids, checkpointId, key, preview });
     const removal = await request(true);
     if (!removal) return;
     const more = removal.removed.length > ids.length;
@@ -108,12 +109,13 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
   function trim(keep: string): void {
     setProposal((now) => now && { ...now, keep });
     if (!/^\d+$/.test(keep)) return;
-    const request: Request = (preview) => act("langgraph/trimMessages", { keep: Number(keep), key, preview });
+    const request: Request = (preview) =>
+      act("langgraph/trimMessages", { keep: Number(keep), checkpointId, key, preview });
     propose({ reason: "Leading system messages stay too.", request, keep });
   }
 
   const offer = (reason: string, name: "langgraph/clearMessages" | "langgraph/repairMessages") => (): void =>
-    propose({ reason, request: (preview) => act(name, { key, preview }) });
+    propose({ reason, request: (preview) => act(name, { checkpointId, key, preview }) });
 
   const items = [
     { label: "Remove Several…", run: () => setSelection([]) },
@@ -127,7 +129,7 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
 
   const selectionBar = selection && (
     <div class="preview buttons">
-      <Button disabled={selection.length === 0} onClick={() => void removeMessages(selection)}>
+      <Button disabled={selection.length === 0} onClick={() => void removeMessages(selection, checkpointId)}>
         {`Remove ${selection.length} Selected…`}
       </Button>
       <Button secondary onClick={close}>
@@ -139,7 +141,7 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
   return {
     selection,
     select: (id, chosen) => setSelection((now = []) => (chosen ? [...now, id] : now.filter((other) => other !== id))),
-    remove: (id) => void removeMessages([id]),
+    remove: (id, shownAt) => void removeMessages([id], shownAt),
     menu: (
       <MenuButton
         icon="chevron-down"

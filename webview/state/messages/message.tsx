@@ -10,12 +10,13 @@ import { JsonTree } from "../../shared/json-tree";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";
 import { Checkbox } from "../../shared/toolkit";
-import { Editor, isEditing, saveAt, startEditingAt } from "../editing";
+import { Editor, isEditing, startEditingAt } from "../editing";
 import { Origin } from "../origin";
 import { Part } from "../tasks";
 import { iconOf, roleOf, tokensOf } from "./brief";
 import { Content } from "./content";
 import type { MemoryTools } from "./memory-tools";
+import { showsRawText } from "./replies";
 import { ToolCall } from "./tool-call";
 
 interface MessageProps {
@@ -52,9 +53,15 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
   const place = `${stateKey} ${message.id}`;
   const name = `message ${index + 1}`;
   const text = typeof message.content === "string" ? message.content : pretty(message.content);
+  // Only a model writes Markdown. In anyone else's text, a star or a backslash is just that.
+  const isReply = message.type === "ai";
   const actions = [
-    { label: "Edit Text", disabled: running.value, run: () => startEditingAt(place, contentPath, true) },
-    { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { path }) },
+    {
+      label: "Edit Text",
+      disabled: running.value,
+      run: () => startEditingAt(place, { checkpointId, path: contentPath }, true),
+    },
+    { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { checkpointId, path }) },
     { label: showMetadata ? "Hide Metadata" : "Show Metadata", run: () => setShowMetadata(!showMetadata) },
     { label: "Who Wrote This", run: () => setShowOrigin(true) },
     !row.abbreviated && { label: "Copy Text", run: () => act("editor/copy", { text }) },
@@ -79,12 +86,19 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
           {tokensOf(message.usage_metadata)}
         </span>
         <span class="message-actions">
+          {isReply && text !== "" && (
+            <ToolButton
+              icon={showsRawText.value ? "markdown" : "code"}
+              label={showsRawText.value ? "Show replies as Markdown" : "Show replies as raw text"}
+              onClick={() => (showsRawText.value = !showsRawText.value)}
+            />
+          )}
           <MenuButton label={`More actions for ${name}`} items={actions} />
           <ToolButton
             icon="close"
             label={`Remove ${name}`}
             disabled={running.value}
-            onClick={() => tools.remove(message.id)}
+            onClick={() => tools.remove(message.id, checkpointId)}
           />
         </span>
       </header>
@@ -92,20 +106,25 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
         <Content
           content={message.content}
           hasCalls={toolCalls.length > 0}
-          markdown={message.type !== "tool"}
+          markdown={isReply && !showsRawText.value}
           start={message.type === "tool" ? 300 : undefined}
         />
       )}
-      <Editor place={place} label={`Text of ${name}`} save={saveAt(contentPath)} />
+      <Editor place={place} label={`Text of ${name}`} />
       <Paged items={toolCalls}>
         {(call, at) => (
-          <ToolCall call={call} path={[...path, ...argumentsPath(message, at)]} place={`${place} ${at}`} />
+          <ToolCall
+            call={call}
+            checkpointId={checkpointId}
+            path={[...path, ...argumentsPath(message, at)]}
+            place={`${place} ${at}`}
+          />
         )}
       </Paged>
       {row.abbreviated && (
         <p class="muted small">
           Too long to show whole.{" "}
-          <LinkButton onClick={() => void act("editor/editJson", { path })}>Open in a tab</LinkButton>
+          <LinkButton onClick={() => void act("editor/editJson", { checkpointId, path })}>Open in a tab</LinkButton>
         </p>
       )}
       {showMetadata && <Metadata row={row} />}

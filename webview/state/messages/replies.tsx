@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import type { NodePath } from "../../../src/protocol/client/views";
 import { Icon } from "../../shared/controls";
 import { nodeLabel } from "../../shared/format";
+import { remembered } from "../../shared/host";
 import { LongText } from "../../shared/long-text";
 import { cursorId, onEvent, running } from "../../shared/session";
 
@@ -21,6 +22,9 @@ export interface StreamedReply {
 /** The end of a reply is where it grows. */
 const SHOWN_CHARACTERS = 8000;
 const MAX_REPLIES = 20;
+
+/** A model's text is shown as it was written, and not as Markdown. */
+export const showsRawText = remembered("rawText", false);
 
 const replies = signal<StreamedReply[]>([]);
 
@@ -55,7 +59,7 @@ export function Reply({ reply: { path, text, finished } }: { reply: StreamedRepl
         <strong class="clip">{name}</strong>
         <span class="muted small">{finished ? "has finished" : "is writing…"}</span>
       </header>
-      <LongText text={text.slice(-SHOWN_CHARACTERS)} start={SHOWN_CHARACTERS} markdown />
+      <LongText text={text.slice(-SHOWN_CHARACTERS)} start={SHOWN_CHARACTERS} markdown={!showsRawText.value} />
     </article>
   );
 }

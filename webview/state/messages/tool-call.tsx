@@ -5,17 +5,18 @@ import { Icon, ToolButton } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
 import { JsonTree } from "../../shared/json-tree";
 import { running } from "../../shared/session";
-import { Editor, isEditing, saveAt, startEditingAt } from "../editing";
+import { Editor, isEditing, startEditingAt } from "../editing";
 
 interface ToolCallProps {
   call: ToolCallView;
+  checkpointId: string;
   /** Of its arguments. */
   path: ValuePath;
   /** Names its editor. */
   place: string;
 }
 
-export function ToolCall({ call: { id, name, args, result }, path, place }: ToolCallProps): VNode {
+export function ToolCall({ call: { id, name, args, result }, checkpointId, path, place }: ToolCallProps): VNode {
   return (
     <div class="tool-call" role="group" aria-label={`Call of ${name}`}>
       <div class="line">
@@ -28,12 +29,12 @@ export function ToolCall({ call: { id, name, args, result }, path, place }: Tool
             icon="edit"
             label={`Edit the arguments of ${name}`}
             disabled={running.value}
-            onClick={() => void startEditingAt(place, path, true)}
+            onClick={() => void startEditingAt(place, { checkpointId, path }, true)}
           />
         </span>
       </div>
       {!isEditing(place) && JSON.stringify(args) !== "{}" && <JsonTree value={args} />}
-      <Editor place={place} label={`Arguments of ${name}`} save={saveAt(path)} />
+      <Editor place={place} label={`Arguments of ${name}`} />
       <div class="tool-result line muted small">
         <Icon name={result?.failed ? "error" : "arrow-small-right"} label={result?.failed ? "Failed" : "Result"} />
         <span class="clip">{result ? oneLine(result.content) : "No result yet"}</span>
