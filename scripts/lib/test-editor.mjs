@@ -14,7 +14,7 @@ export const OPEN_EDITOR_FILE = path.join(root, ".scratch", "open-editor.json");
 
 const TEST_SETTINGS = {
   "git.enabled": false,
-  "files.autoSave": "off",
+  "files.autoSave": "afterDelay",
   "files.hotExit": "off",
   "window.confirmBeforeClose": "never",
   "workbench.reduceMotion": "on",

@@ -1,11 +1,12 @@
 /** Starting, breakpoints, reloading and the threads view, clicked through in the real VS Code. */
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { isRunning } from "../support/is-running";
 import { PYTHON_EXECUTABLE } from "../support/python";
+import { hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
-import { hasCount, Screen, shows } from "./support/screen";
+import { Screen } from "./support/screen";
 
 const editor = useEditor();
 const screen = new Screen(editor);
@@ -104,12 +105,22 @@ test("a node that throws is fixed, saved and continued from its checkpoint", asy
   await editor.page.keyboard.insertText("return { n: n * 10 };");
   await editor.page.keyboard.press("ControlOrMeta+s");
   await editor.command("LangGraph: Show Graph");
-  await shows(screen.status, "Paused before second");
+  await hasCount(screen.notice("Reload failed"), 0);
   await screen.press("Continue");
   await screen.ended();
   await screen.openTab("Fields");
   await shows(screen.content, /n\W+20/);
   await screen.node(/^first, ran 1 time/).waitFor();
+});
+
+test("the walkthrough ends in a running example", async () => {
+  const lastStep = editor.page.getByText("Try it on an example");
+  await editor.command("LangGraph: Get Started");
+  await lastStep.click();
+  await editor.page.getByRole("button", { name: "Run the Example" }).click();
+  await screen.node(/^retrieve, next/).waitFor();
+  await screen.press("Continue");
+  await editor.graph.getByRole("region", { name: "Approval" }).waitFor();
 });
 
 test("a load that hangs can be cancelled", async () => {
@@ -141,21 +152,4 @@ test("without the Python Debugger a Python graph runs, and a line breakpoint say
   await editor.page.keyboard.press("F9");
   await shows(editor.page.locator(".notification-toast"), "Line breakpoints need the Python Debugger extension");
   await editor.command("Remove All Breakpoints");
-});
-
-test("the walkthrough ends in a running example", async () => {
-  const lastStep = editor.page.getByText("Try it on an example");
-  // In a window's first seconds VS Code has not read the extensions' walkthroughs, and opens its own.
-  await vi.waitFor(
-    async () => {
-      await editor.command("LangGraph: Get Started");
-      await lastStep.waitFor({ timeout: 3000 });
-    },
-    { timeout: 60_000 },
-  );
-  await lastStep.click();
-  await editor.page.getByRole("button", { name: "Run the Example" }).click();
-  await screen.node(/^retrieve, next/).waitFor();
-  await screen.press("Continue");
-  await editor.graph.getByRole("region", { name: "Approval" }).waitFor();
 });

@@ -6,8 +6,9 @@ import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer, type ChatBody, type Reply } from "../support/model-server";
+import { shows } from "./support/checks";
 import { useEditor } from "./support/editor";
-import { hasCount, Screen, shows } from "./support/screen";
+import { Screen } from "./support/screen";
 
 const editor = useEditor();
 const screen = new Screen(editor);
@@ -64,7 +65,10 @@ test("a wrong refund is traced, edited and retried, and a stuck thread is repair
   expect(server.requests).toHaveLength(3);
 
   await screen.pressInState("Edit the arguments of refund");
-  await state.getByRole("textbox", { name: "Arguments of refund" }).fill('{ "order": "A-17", "amount": 19.99 }');
+  await screen.rewrite(
+    state.getByRole("textbox", { name: "Arguments of refund" }),
+    '{ "order": "A-17", "amount": 19.99 }',
+  );
   await screen.pressInState("Save");
   await shows(screen.messages.last(), "amount: 19.99");
   await screen.press("Continue");
@@ -84,12 +88,12 @@ test("a wrong refund is traced, edited and retried, and a stuck thread is repair
   await screen.openTab("Messages");
   await screen.pressInState("Memory Tools", "Repair Tool Calls");
   await screen.pressInState("Remove 1 Message");
-  await hasCount(screen.messages, 2);
+  await screen.hasMessages(2);
   await screen.pressInState("Memory Tools", "Remove Several");
   await state.getByRole("checkbox", { name: "Select message 2" }).click();
   await screen.pressInState("Remove 1 Selected…");
   await screen.pressInState("Remove 1 Message");
-  await hasCount(screen.messages, 1);
+  await screen.hasMessages(1);
   await editor.command("LangGraph: Apply to Source");
   await shows(page.locator(".monaco-dialog-box"), "customer-7", "remove human: Hello?");
   await editor.choose("Apply");

@@ -1,21 +1,18 @@
 /** The four examples, clicked through as a user would. */
-import { existsSync, symlinkSync } from "node:fs";
-import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { pythonInterpreter } from "../../scripts/python-env.mjs";
+import { areStacked, hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
-import { hasCount, Screen, shows } from "./support/screen";
+import { Screen } from "./support/screen";
 
 const editor = useEditor();
 const screen = new Screen(editor);
 
-beforeAll(async () => {
-  const environment = path.join(editor.workspace, "python", ".venv");
-  if (!existsSync(environment)) symlinkSync(path.resolve(await pythonInterpreter(), "../.."), environment, "junction");
-});
+beforeAll(() => editor.installPython());
 
 test("a tool-calling chain shows replies, calls, authors and metadata", async () => {
   await editor.runGraph("typescript/chain.ts");
+  await hasText(screen.box("Message"), "Multiply 2 and 3");
+  await shows(screen.composer, "Sent with name: Mina");
   await screen.send({}, { straightThrough: false });
   await screen.node("tool_calling_llm, next").waitFor();
   await screen.openTab("Messages");
@@ -36,15 +33,28 @@ test("a tool-calling chain shows replies, calls, authors and metadata", async ()
   );
 
   await screen.press("Back");
-  await hasCount(screen.messages, 1);
+  await screen.hasMessages(1);
+  await shows(screen.composer.getByRole("note"), "new branch");
 
-  await editor.graph.getByRole("tab", { name: "JSON" }).click();
-  await screen.send({ "Input as JSON": "{ messages: " });
+  const openFormat = (name: string) => screen.composer.getByRole("tab", { name, exact: true }).click();
+  await openFormat("JSON");
+  await screen.send({ "Input as JSON": "Hello!" });
   await shows(editor.graph.getByRole("alert"), "The input is not valid JSON");
-  expect(await editor.graph.getByRole("textbox", { name: "Input as JSON" }).inputValue()).toBe("{ messages: ");
-
-  await screen.send({ "Input as JSON": '{ "messages": [{ "role": "user", "content": "Hello!" }] }' });
+  await hasText(screen.box("Input as JSON"), "Hello!");
+  await openFormat("Text");
+  await hasText(screen.box("Message"), "Hello!");
+  await screen.press("Send");
+  await shows(screen.notice("Start a new turn?"), "tool_calling_llm is still pending");
+  await screen.decide("Send Anyway");
+  await screen.ended();
   await shows(screen.messages.last().locator("code"), "OPENAI_API_KEY");
+  await screen.pressInState("Show replies as raw text");
+  await shows(screen.messages.last(), "`OPENAI_API_KEY`");
+  await screen.pressInState("Show replies as Markdown");
+
+  const marks = "2024. Is 2*3*4 in __start__, 3~5~7 or C:\\temp\\_x?";
+  await screen.say(marks);
+  await shows(screen.messages, marks);
 });
 
 describe.each([
@@ -63,7 +73,7 @@ describe.each([
     await openThread11();
     await screen.say("My name is Mina.");
     await screen.openTab("Messages");
-    await hasCount(screen.messages, 2);
+    await screen.hasMessages(2);
 
     await editor.restart();
     await openThread11();
@@ -78,10 +88,10 @@ describe.each([
     await shows(screen.messages.last(), "I do not know your name.");
 
     await screen.pressInState("Remove message 1");
-    await hasCount(screen.messages, 1);
+    await screen.hasMessages(1);
     await shows(screen.rows.last(), "edit");
     await screen.press("Rewind to step 1, model");
-    await hasCount(screen.messages, 2);
+    await screen.hasMessages(2);
 
     await editor.command("LangGraph: New Thread");
     await shows(screen.content, "no state yet");
@@ -128,7 +138,7 @@ describe("retrieval with a budget and an approval", () => {
     await screen.pressInState("Back to the state");
     await hasCount(screen.rows, 4);
 
-    await screen.press("Approve");
+    await screen.decide("Approve");
     await screen.ended();
     await shows(values(), "step: 2", "Revenue grew by 25%");
     await screen.node("retrieve, ran 2 times").waitFor();
@@ -137,12 +147,13 @@ describe("retrieval with a budget and an approval", () => {
       2,
     );
 
-    await editor.graph.getByRole("grid").focus();
+    await screen.rows.last().click();
     for (const key of ["Home", "ArrowDown"]) await editor.page.keyboard.press(key);
     await shows(screen.snapshot, "step 0", "Next retrieve");
     await screen.edit("budget", "one");
     await shows(editor.state.getByRole("alert"), "not valid JSON");
-    await editor.state.getByRole("textbox", { name: "Value of budget" }).fill("1");
+    await editor.state.getByRole("textbox", { name: "Value of budget" }).click();
+    await editor.retype("1");
     await screen.pressInState("Save");
     await shows(values(), "budget: 1");
     await screen.press("Continue");
@@ -188,6 +199,8 @@ test("a chat of plain objects is trimmed, plotted and edited like any other", as
     const before = await screen.snapshot.innerText();
     await screen.send({ input: `Question ${turn + 1}` });
     await screen.ended(before);
+    await hasText(screen.box("input"), "");
+    await areStacked(screen.messages);
     await screen.openTab("Messages");
     await shows(screen.content, `${count} messages`, `Question ${turn + 1}`);
   }
@@ -207,11 +220,12 @@ test("a chat of plain objects is trimmed, plotted and edited like any other", as
   await screen.pressInState("Remove message 5");
   await shows(screen.content, "5 messages");
   await screen.pressInState("More actions for message 5", "Edit Text");
-  await editor.state.getByRole("textbox", { name: "Text of message 5" }).fill("A **better** answer");
+  await screen.rewrite(editor.state.getByRole("textbox", { name: "Text of message 5" }), "A **better** answer");
   await screen.pressInState("Save");
   await shows(screen.messages.last().locator("p strong"), "better");
   await screen.pressInState("Memory Tools", "Keep the Last…");
-  await editor.state.getByRole("textbox", { name: "Messages to keep" }).fill("1");
+  await hasFocus(editor.state.getByRole("textbox", { name: "Messages to keep" }));
+  await editor.page.keyboard.type("1");
   await screen.pressInState("Remove 4 Messages");
-  await hasCount(screen.messages, 1);
+  await screen.hasMessages(1);
 });

@@ -1,28 +1,23 @@
 /** The graph panel and the state view on graphs that are awkward, hostile or large. */
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MARKUP, NAMES } from "./graphs/untrusted";
+import { hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
-import { hasCount, Screen, shows } from "./support/screen";
+import { Screen } from "./support/screen";
 
 const editor = useEditor();
 const screen = new Screen(editor);
 
-async function run(file: string) {
-  editor.writeFile(file, readFileSync(new URL(`graphs/${file}`, import.meta.url), "utf8"));
-  await editor.runGraph(file);
-}
-
 test("a breakpoint, a subgraph, Sends, questions, an error and the recursion limit", async () => {
   const { graph, state } = editor;
-  await run("obstacles.ts");
+  await editor.runFixture("obstacles.ts");
   await screen.press("Add breakpoint on research/read");
   await graph.getByRole("tab", { name: "JSON" }).click();
   await screen.send({ "Input as JSON": '{ "fixed": false }' });
   await screen.node("research/read, next, has a breakpoint").waitFor();
   await shows(screen.snapshot, "Next read in research");
   await shows(graph.getByRole("row", { selected: true }), "research/search");
-  await screen.node(/^research\/read/).press("F9");
+  await screen.press("Remove breakpoint on research/read");
   await screen.node("research/read, next").waitFor();
 
   await screen.press("Fold research");
@@ -32,17 +27,17 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   const tasks = state.getByRole("group", { name: "Task work" });
   await shows(tasks, /Input n: 1 .*Input n: 2/);
   await tasks.last().getByRole("button", { name: "Edit the input of work" }).click();
-  await state.getByRole("textbox", { name: "Input of work" }).fill('{ "n": 7 }');
+  await screen.rewrite(state.getByRole("textbox", { name: "Input of work" }), '{ "n": 7 }');
   await screen.pressInState("Save");
   await shows(tasks.last(), "n: 7");
 
   await screen.press("Continue");
   await shows(graph.getByRole("region", { name: "Question from ask" }), "Which city?");
-  await graph.getByRole("textbox", { name: "Answer to ask" }).fill("Lima");
-  await screen.press("Answer");
-  await screen.press("Edit");
-  await graph.getByRole("textbox", { name: "Arguments" }).fill('{ "amount": 2 }');
-  await screen.press("Approve Edited Call");
+  await screen.write("Answer to ask", "Lima");
+  await screen.decide("Answer");
+  await screen.decide("Edit");
+  await screen.rewrite(graph.getByRole("textbox", { name: "Arguments" }), '{ "amount": 2 }');
+  await screen.decide("Approve Edited Call");
 
   await screen.node(/^check, failed/).waitFor();
   await shows(graph.getByRole("region", { name: "Error" }), "check threw", "Not fixed yet", /obstacles\.ts:\d+/);
@@ -61,7 +56,7 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
 });
 
 test("awkward names and untrusted text stay text, in the export too", async () => {
-  await run("untrusted.ts");
+  await editor.runFixture("untrusted.ts");
   expect(await editor.graph.locator("g.node").allTextContents()).toEqual(["start", ...NAMES, "end"]);
   const svg = await editor.graph.locator("svg.mermaid").elementHandle();
 
@@ -79,7 +74,7 @@ test("awkward names and untrusted text stay text, in the export too", async () =
 });
 
 test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are in view", async () => {
-  await run("large.ts");
+  await editor.runFixture("large.ts");
   await hasCount(editor.graph.locator("g.node"), 502);
   await screen.say("Line 1");
   await screen.openTab("Messages");
@@ -89,8 +84,9 @@ test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are
 
   await editor.state.getByRole("feed").evaluate((list) => list.scrollTo(0, 0));
   await shows(screen.messages.first(), /Line 1$/);
-  await editor.graph.getByRole("grid").press("Home");
+  await editor.graph.getByRole("row", { selected: true }).click();
+  await editor.page.keyboard.press("Home");
   await editor.page.keyboard.press("ArrowDown");
   await screen.node("node0, next").waitFor();
-  await hasCount(screen.messages, 1);
+  await screen.hasMessages(1);
 });

@@ -1,7 +1,8 @@
 /** The Graphs and Threads view, the Problems view and the palette's commands, in the real VS Code. */
 import { expect, test } from "vitest";
+import { hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
-import { hasCount, Screen, shows } from "./support/screen";
+import { Screen } from "./support/screen";
 
 const editor = useEditor();
 const screen = new Screen(editor);
@@ -29,7 +30,7 @@ export const notes = new StateGraph(MessagesAnnotation)
   await editor.answer("How many", "1");
   await shows(editor.page.locator(".monaco-dialog-box"), "human: Remember the walnuts");
   await editor.choose("Remove");
-  await hasCount(screen.messages, 1);
+  await screen.hasMessages(1);
   await editor.command("LangGraph: Compare in Diff Editor");
   await editor.pick("step 1 · jot");
   await shows(editor.page.locator(".monaco-diff-editor .original"), "walnuts");
@@ -63,4 +64,26 @@ export const notes = new StateGraph(MessagesAnnotation)
   await shows(screen.messages, "Noted.");
   await hasCount(screen.rows, 4);
   await editor.command("LangGraph: Clear Thread Search");
+});
+
+test("a save lists the graphs of that file, and reads no other", async () => {
+  const graph = (name: string) =>
+    `import { StateGraph } from "@langchain/langgraph";\nexport const ${name} = new StateGraph({}).compile();\n`;
+  editor.writeFile("saved.ts", "");
+  await editor.command("LangGraph: Refresh Graphs and Threads");
+  await editor.command("Focus on Graphs and Threads View");
+  await treeRow(/./).first().waitFor();
+  await editor.openFile("saved.ts");
+  editor.writeFile("saved-elsewhere.ts", graph("unread"));
+  await editor.page.keyboard.insertText(graph("typed"));
+  await expect.poll(() => editor.readFile("saved.ts")).toContain("typed");
+
+  await editor.command("Focus on Graphs and Threads View");
+  const passed = new Set<string>();
+  await editor.page.keyboard.press("Home");
+  for (let row = 0; row < 60; row++) {
+    for (const label of await treeRow(/./).locator(".label-name").allInnerTexts()) passed.add(label);
+    await editor.page.keyboard.press("ArrowDown");
+  }
+  expect([passed.has("typed"), passed.has("unread")]).toEqual([true, false]);
 });

@@ -1,15 +1,20 @@
-/** A page object for the real VS Code that end-to-end tests share. */
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+/** A page object for the real VS Code that end-to-end tests share. It types where the focus is, and moves none. */
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
 import { root } from "../../../scripts/lib/shell.mjs";
+import { pythonInterpreter } from "../../../scripts/python-env.mjs";
+import { hasFocus, isFocused } from "./checks";
 
 const THEMES = {
   dark: ["Dark Modern", "vs-dark"],
   light: ["Light Modern", "vs"],
   "high-contrast": ["Dark High Contrast", "hc-black"],
 } as const;
+
+const GRAPH_FRAME = 'iframe.webview.ready:not([src*="purpose="])';
+const SIZES = { usual: { width: 1440, height: 900 }, small: { width: 1280, height: 720 } };
 
 export class Editor {
   page!: Page;
@@ -24,7 +29,7 @@ export class Editor {
 
   /** The graph panel's document. */
   get graph(): FrameLocator {
-    return this.page.frameLocator('iframe.webview.ready:not([src*="purpose="])').frameLocator("#active-frame");
+    return this.page.frameLocator(GRAPH_FRAME).frameLocator("#active-frame");
   }
 
   /** The state view's document. */
@@ -54,8 +59,11 @@ export class Editor {
 
   /** Reloads the window, which ends the extension host and starts a new one. */
   async restart() {
+    const hasPanel = (await this.page.locator(GRAPH_FRAME).count()) > 0;
     await Promise.all([this.page.waitForEvent("domcontentloaded"), this.command("Developer: Reload Window")]);
     await this.started();
+    // The panel has the focus again, and VS Code passes no key on from a webview that is still loading.
+    if (hasPanel) await this.graph.getByRole("button", { name: "Run Again" }).waitFor();
   }
 
   private async openWindow(query: Record<string, string> = {}) {
@@ -68,29 +76,63 @@ export class Editor {
 
   private async started() {
     await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
+    // Until then the workbench takes no keys, and the palette lacks the extensions' commands.
+    const isUp = () =>
+      ["didStartWorkbench", "didLoadExtensions"].every(
+        (mark) => performance.getEntriesByName(`code/${mark}`).length > 0,
+      );
+    await this.page.waitForFunction(isUp, undefined, { timeout: 120_000 });
   }
 
   private async adopt(page: Page) {
     this.page = page;
-    await page.setViewportSize({ width: 1440, height: 900 });
+    await this.resize("usual");
+  }
+
+  async resize(size: keyof typeof SIZES) {
+    await this.page.setViewportSize(SIZES[size]);
   }
 
   /** Runs a command by its title in the palette, such as "LangGraph: Run Graph". */
   async command(title: string) {
-    const input = await this.openPalette();
-    await input.fill(`>${title}`);
-    await this.quickPickRow(title).click();
+    await this.page.keyboard.press("F1");
+    await this.typeInQuickInput(title);
+    await this.accept(title);
   }
 
-  private async openPalette(): Promise<Locator> {
-    // A key pressed in a webview reaches the workbench late, or not at all while the webview loads.
-    await this.page.evaluate(
-      () => document.activeElement instanceof HTMLIFrameElement && document.activeElement.blur(),
-    );
-    const input = this.page.locator(".quick-input-box input");
-    // A window that has only just opened does not listen for keys yet.
-    await expect.poll(() => this.page.keyboard.press("F1").then(() => input.isVisible())).toBe(true);
-    return input;
+  async typeInQuickInput(text: string, prompt = "") {
+    await hasFocus(this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input"));
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Goes down the open quick pick to a row, and presses Enter. */
+  private async accept(text: string) {
+    const rows = this.page.locator(".quick-input-list .monaco-list-row");
+    // The list is filtered a moment after the typing, and then marks what matches.
+    await rows
+      .filter({ hasText: text, has: this.page.locator(".highlight"), visible: true })
+      .first()
+      .waitFor();
+    await this.pressUntil("ArrowDown", rows.and(this.page.locator(".focused")).filter({ hasText: text }));
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Presses a key as often as it takes for something to be there, as one does with Tab or an arrow. */
+  async pressUntil(key: string, goal: Locator, isReached = async () => (await goal.count()) > 0) {
+    for (let presses = 0; !(await isReached()); presses++) {
+      expect(presses, `${key} does not lead to ${goal}`).toBeLessThan(80);
+      await this.page.keyboard.press(key);
+    }
+  }
+
+  async moveFocusTo(target: Locator, key = "Tab") {
+    await this.pressUntil(key, target, () => isFocused(target));
+  }
+
+  /** Replaces all the text of the box that has the focus. */
+  async retype(text: string) {
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(text);
   }
 
   quickPickRow(text: string | RegExp): Locator {
@@ -104,9 +146,8 @@ export class Editor {
 
   /** Answers the input box whose title or prompt has `prompt`. */
   async answer(prompt: string, text: string) {
-    const input = this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input");
-    await input.fill(text);
-    await input.press("Enter");
+    await this.typeInQuickInput(text, prompt);
+    await this.page.keyboard.press("Enter");
   }
 
   /** Answers a save or open dialog, which in a browser is a quick input. Resolves with the file's text. */
@@ -116,7 +157,9 @@ export class Editor {
     // The dialog writes its own path into the box once it has listed the folder.
     await expect.poll(() => input.inputValue()).toContain(this.workspace);
     await this.quickPickRow("..").waitFor();
-    await input.fill(file);
+    await hasFocus(input);
+    await this.retype(file);
+    // VS Code's own dialog ignores Enter while it looks the path up.
     await expect.poll(async () => (await input.isVisible()) && (await input.press("Enter"), true)).toBe(false);
     await expect.poll(() => existsSync(file) && readFileSync(file).length > 0).toBe(true);
     return readFileSync(file, "utf8");
@@ -130,9 +173,10 @@ export class Editor {
 
   /** Opens a workspace file in a text editor. */
   async openFile(file: string, line = 1) {
-    const input = await this.openPalette();
-    await input.fill(`${path.resolve(this.workspace, file)}:${line}`);
-    await this.pick(path.basename(file));
+    await this.page.keyboard.press("ControlOrMeta+p");
+    await this.typeInQuickInput(`${path.resolve(this.workspace, file)}:${line}`);
+    await this.quickPickRow(path.basename(file)).and(this.page.locator(":only-child")).waitFor();
+    await this.page.keyboard.press("Enter");
     await this.page.locator(`.monaco-editor.focused[data-uri$="${path.basename(file)}"]`).waitFor();
   }
 
@@ -142,16 +186,35 @@ export class Editor {
     writeFileSync(target, text);
   }
 
+  readFile(file: string): string {
+    return readFileSync(path.join(this.workspace, file), "utf8");
+  }
+
+  /** Gives the Python examples the virtual environment that their README asks for. */
+  async installPython() {
+    const environment = path.join(this.workspace, "python", ".venv");
+    if (!existsSync(environment))
+      symlinkSync(path.resolve(await pythonInterpreter(), "../.."), environment, "junction");
+  }
+
+  /** Copies a file of test/e2e/graphs into the workspace, and runs it. */
+  async runFixture(file: string) {
+    this.writeFile(file, readFileSync(new URL(`../graphs/${file}`, import.meta.url), "utf8"));
+    await this.runGraph(file);
+  }
+
   /** Runs the graph of a workspace file through the palette, and waits until it has loaded. */
   async runGraph(file: string, choice?: string | RegExp) {
     await this.openFile(file);
     await this.command("LangGraph: Run Graph");
     if (choice) await this.pick(choice);
     await this.graph.locator("svg g.node").first().waitFor();
+    await this.graph.getByRole("region", { name: "Composer" }).waitFor();
   }
 
   /** Stops debugging and closes every editor, for the next test. */
   async reset() {
+    await this.resize("usual");
     await this.page.keyboard.press("Escape");
     // A notification covers the composer's Send button.
     if ((await this.page.locator(".notification-toast").count()) > 0) await this.command("Clear All Notifications");
@@ -168,12 +231,13 @@ export class Editor {
   async setTheme(theme: keyof typeof THEMES) {
     const [name, className] = THEMES[theme];
     await this.command("Preferences: Color Theme");
-    await this.page.getByPlaceholder(/Select Color Theme/).fill(name);
+    await hasFocus(this.page.getByPlaceholder(/Select Color Theme/));
+    await this.page.keyboard.insertText(name);
     await this.pick(name);
     await this.page.locator(`.monaco-workbench.${className}`).waitFor();
   }
 
-  /** Writes .scratch/screenshots/NAME.png, at 1440 by 900. */
+  /** Writes .scratch/screenshots/NAME.png. */
   async screenshot(name: string) {
     await this.page.screenshot({ path: path.join(root, ".scratch", "screenshots", `${name}.png`) });
   }

@@ -1,17 +1,8 @@
 /** A page object for the graph panel and the state view. It finds things by role and name, as a screen reader does. */
 import type { Locator } from "playwright-core";
 import { expect } from "vitest";
+import { areStacked, hasCount, hasFocus, hasText, isInView, shows } from "./checks";
 import type { Editor } from "./editor";
-
-/** Waits until the visible text of an element, with its white space collapsed, has each of the parts. */
-export async function shows(locator: Locator, ...parts: (string | RegExp)[]) {
-  const text = async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ");
-  for (const part of parts) await expect.poll(text).toMatch(part);
-}
-
-export async function hasCount(locator: Locator, count: number) {
-  await expect.poll(() => locator.count()).toBe(count);
-}
 
 export class Screen {
   constructor(private readonly editor: Editor) {}
@@ -44,16 +35,43 @@ export class Screen {
       .getByRole("button", { name: description, exact: true });
   }
 
-  /** Clicks a button of the graph panel, once it is enabled. */
+  get composer(): Locator {
+    return this.editor.graph.getByRole("region", { name: "Composer" });
+  }
+
+  box(name: string): Locator {
+    return this.editor.graph.getByRole("textbox", { name, exact: true });
+  }
+
+  /** A button of the graph panel, once it is enabled. */
+  button(name: string): Locator {
+    return this.editor.graph.getByRole("button", { name, exact: true, disabled: false });
+  }
+
+  notice(name: string): Locator {
+    return this.editor.graph.getByRole("region", { name, exact: true });
+  }
+
+  async hasMessages(count: number) {
+    await hasCount(this.messages, count);
+    await areStacked(this.messages);
+  }
+
   async press(name: string) {
-    await this.editor.graph.getByRole("button", { name, exact: true, disabled: false }).click();
+    await this.button(name).click();
+  }
+
+  /** Presses a button that the run waits for, which must be in view without scrolling. */
+  async decide(name: string) {
+    await isInView(this.button(name).first());
+    await this.button(name).first().click();
   }
 
   /** Clicks a button of the state view, and then an item of the menu that it opens. */
   async pressInState(name: string, item?: string) {
     const button = this.editor.state.getByRole("button", { name, exact: true, disabled: false });
-    // A row shows its buttons once it has the pointer or the focus.
-    await button.focus();
+    // A row shows its buttons once it has the pointer.
+    if (/^(Edit|More actions|Remove message) /.test(name)) await button.locator("../..").hover();
     await button.click();
     if (item) await this.editor.state.getByRole("menuitem", { name: item }).click();
   }
@@ -67,20 +85,30 @@ export class Screen {
     await this.editor.state.getByRole("tab", { name }).click();
   }
 
-  /** Fills the composer's boxes, named by the keys, and sends. */
+  /** Clicks into a box of the graph panel and types. Nothing that the box offered may be left. */
+  async write(name: string, text: string) {
+    await this.box(name).click();
+    await this.editor.page.keyboard.insertText(text);
+    await hasText(this.box(name), text);
+  }
+
+  /** Types over the text of an editor that has just opened, and so has the focus. */
+  async rewrite(box: Locator, text: string) {
+    await hasFocus(box);
+    await this.editor.retype(text);
+  }
+
+  /** Writes into the composer's boxes, named by the keys, and sends. */
   async send(fields: Record<string, string>, { straightThrough = true } = {}) {
-    const composer = this.editor.graph.getByRole("region", { name: "Composer" });
-    for (const [name, text] of Object.entries(fields))
-      await composer.getByRole("textbox", { name, exact: true }).fill(text);
+    for (const [name, text] of Object.entries(fields)) await this.write(name, text);
     // The toolkit updates `aria-checked` a frame after the click, which `setChecked` takes for a failure.
-    const toggle = composer.getByRole("checkbox", { name: "Run straight through" });
+    const toggle = this.composer.getByRole("checkbox", { name: "Run straight through" });
     if ((await toggle.isChecked()) !== straightThrough) await toggle.click();
     await this.press("Send");
   }
 
   async say(text: string) {
     const before = await this.snapshot.innerText();
-    await this.editor.graph.getByRole("tab", { name: "Text" }).click();
     await this.send({ Message: text });
     await this.ended(before);
   }
@@ -94,7 +122,7 @@ export class Screen {
 
   async edit(key: string, text: string) {
     await this.pressInState(`Edit ${key}`);
-    await this.editor.state.getByRole("textbox", { name: `Value of ${key}` }).fill(text);
+    await this.rewrite(this.editor.state.getByRole("textbox", { name: `Value of ${key}` }), text);
     await this.pressInState("Save");
   }
 }
