@@ -23,6 +23,8 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...common } },
+      { test: { name: "session", include: ["test/{session,contract}/**/*.test.ts"], ...common } },
+      { test: { name: "contract", include: ["test/contract/**/*.test.ts"], provide: { isPython: true }, ...common } },
       {
         test: {
           name: "loading",
@@ -36,7 +38,7 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{unit,projects,e2e}/**", "**/node_modules/**"],
+          exclude: ["test/{unit,session,contract,projects,e2e}/**", "**/node_modules/**"],
           ...common,
         },
       },

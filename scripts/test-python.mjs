@@ -9,5 +9,13 @@ node("scripts/build.mjs");
 for (const version of langgraphVersions) {
   console.log(`langgraph ${version}, on ${pythonInterpreter(version)}`);
   process.env.PYTHON_LANGGRAPH = version;
-  node("node_modules/vitest/vitest.mjs", "run", "--project=integration", "-t", "Python", ...process.argv.slice(2));
+  node(
+    "node_modules/vitest/vitest.mjs",
+    "run",
+    "--project=contract",
+    "--project=integration",
+    "-t",
+    "Python",
+    ...process.argv.slice(2),
+  );
 }

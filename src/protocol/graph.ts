@@ -47,6 +47,8 @@ export const graphShape = z.object({
   ),
   /** The channels that are the state, but for untracked ones. */
   stateKeys: z.array(z.string()),
+  /** The channels in which a node waits for several others, named `join:a+b:node`. */
+  joins: z.array(z.string()).optional(),
   /** The state is the value of its only key, as in an `entrypoint`. */
   bareState: z.boolean().optional(),
 });
@@ -59,6 +61,8 @@ export const graphDescription = z.object({
   /** JSON Schemas, left out where they cannot be read. */
   inputSchema: jsonObject.optional(),
   contextSchema: jsonObject.optional(),
+  /** A function made the graph from the `configurable` and `context` that it was loaded with. */
+  takesSettings: z.boolean().optional(),
   hasCheckpointer: z.boolean(),
   hasStore: z.boolean(),
   /** Things to tell the user once, such as a script that invokes its graph at import. */

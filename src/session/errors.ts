@@ -1,5 +1,6 @@
 /** Why the session refuses a request. */
 import { UserError } from "../protocol/errors";
+import type { GraphError } from "../protocol/graph";
 
 const list = (names: string[]): string => names.join(", ") || "none";
 
@@ -42,7 +43,34 @@ export const sessionErrors = {
   nodeGone: (name: string) =>
     new UserError(
       "node-gone",
-      `The pending node "${name}" is no longer in the graph. Put it back, rewind, or choose another next node.`,
+      `The pending node "${name}" is no longer in the graph. Put it back, choose another next node, rewind, or Restart.`,
+    ),
+  joinChanged: (name: string, arrived: string[]) =>
+    new UserError(
+      "join-changed",
+      `The edges that join at "${name}" have changed since ${list(arrived)} reached it, so it would not run as it should. Put them back, rewind to before that, or Restart.`,
+    ),
+  deferChanged: (name: string) =>
+    new UserError(
+      "defer-changed",
+      `"${name}" has gained or lost defer while its subgraph was under way. Put that back, rewind to before the subgraph, or Restart.`,
+    ),
+  subgraphBegun: (name: string) =>
+    new UserError(
+      "subgraph-begun",
+      `A "${name}" task that this edit would renumber is inside a subgraph, which would start again. Rewind to before this step, and edit there.`,
+    ),
+  noRouter: () => new UserError("no-router", "No router chose the pending nodes. Choose the next node yourself."),
+  routerThrew: (node: string, { name, message, source }: GraphError) =>
+    new UserError(
+      "router-threw",
+      `The router after "${node}" threw ${name}: ${message}\nThe thread is unchanged.`,
+      source,
+    ),
+  outdatedQuestion: (node: string) =>
+    new UserError(
+      "outdated-question",
+      `The question of "${node}" shows values that have been edited since, and your answer would go to the new ones. Choose Ask Again (the langgraph/askAgain request), or Undo.`,
     ),
   unknownNode: (name: string, nodes: string[]) =>
     new UserError("unknown-node", `The graph has no node "${name}". Its nodes are: ${list(nodes)}.`),

@@ -75,20 +75,40 @@ export function interruptsOf(thread: Thread, { interrupts }: TaskRecord): { id: 
     .flatMap((item) => (isObject(item) ? [{ id: String(item.id), value: item.value ?? null }] : []));
 }
 
+export interface OpenInterrupt extends Omit<InterruptView, "outdated"> {
+  outdated?: TaskRecord["outdated"];
+}
+
 /** Every question that the run is waiting on, in all of its subgraphs, each under the node that asked it. */
-export function openInterrupts(thread: Thread, position: Position): InterruptView[] {
+export function openInterrupts(thread: Thread, position: Position): OpenInterrupt[] {
   if (position[0]?.execution?.withholdsQuestions) return [];
-  const open = new Map<string, InterruptView>();
-  function collect(execution: Execution): void {
-    const { graphPath } = thread.checkpoint(execution.checkpointId);
-    for (const task of execution.tasks.filter(({ status }) => status === "interrupted")) {
-      for (const { id, value } of interruptsOf(thread, task))
-        open.set(id, { id, value, node: pathOf(graphPath, task.name) });
-      innerExecutions(thread, execution, task.id).forEach(collect);
+  const open = new Map<string, OpenInterrupt>();
+  position.forEach(({ checkpoint, execution }, depth) => {
+    if (!execution) return;
+    const here = interruptsIn(thread, execution);
+    // The step around has the subgraph's questions as they were before any edit inside it.
+    const unedited = position[depth - 1]?.execution?.inner?.[checkpoint.namespace];
+    for (const { id } of unedited ? interruptsIn(thread, thread.execution(unedited.executionId)) : []) {
+      if (!here.some((other) => other.id === id)) open.delete(id);
     }
-  }
-  for (const { execution } of position) if (execution) collect(execution);
+    for (const interrupt of here) open.set(interrupt.id, interrupt);
+  });
   return [...open.values()];
+}
+
+/** One that came up from a subgraph is there twice, the inner one last. */
+function interruptsIn(thread: Thread, execution: Execution): OpenInterrupt[] {
+  const { graphPath } = thread.checkpoint(execution.checkpointId);
+  return execution.tasks
+    .filter(({ status }) => status === "interrupted")
+    .flatMap((task) => [
+      ...interruptsOf(thread, task).map((asked) => ({
+        ...asked,
+        node: pathOf(graphPath, task.name),
+        outdated: task.outdated,
+      })),
+      ...innerExecutions(thread, execution, task.id).flatMap((inner) => interruptsIn(thread, inner)),
+    ]);
 }
 
 /**
@@ -156,4 +176,8 @@ export function isWaitingForUser(thread: Thread, position: Position): boolean {
 /** A task has failed after an answer, which a retry would give it again. */
 export function failedOnAnswer(position: Position): boolean {
   return position.flatMap(tasksAt).some(({ status, answered }) => status === "failed" && answered !== undefined);
+}
+
+export function canAskAgain(thread: Thread, position: Position): boolean {
+  return failedOnAnswer(position) || openInterrupts(thread, position).some(({ outdated }) => outdated);
 }

@@ -20,13 +20,13 @@ export function sendsIn(values: Values, hash: Hash | undefined): Tagged[] {
 }
 
 /** The channel's value for other `Send`s, in the form of the one that it replaces. */
-export function sendsLike(values: Values, replaced: Hash, sends: Tagged[], sink: BlobSink): ListNode {
+export function sendsLike(values: Values, replaced: Hash | undefined, sends: Tagged[], sink: BlobSink): ListNode {
   const listOf = (items: Value[]): ListNode =>
     writeList(
       items.map((item) => writeBlob(item, sink)),
       sink,
     );
-  const old = values.read(replaced);
+  const old = replaced === undefined ? [] : values.read(replaced);
   const items = isListNode(old) ? listItems(old, values.read).map(values.read) : [old].flat();
   return items.every(isSend) ? listOf(sends) : listOf([[], sends]);
 }

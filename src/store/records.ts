@@ -33,6 +33,10 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   /** It is in a subgraph that LangGraph cannot resume. */
   stateless?: boolean;
   forced?: boolean;
+  /** Of an edit: its routers chose the pending nodes again. */
+  routed?: boolean;
+  /** Of an edit: the execution that was under way at its parent. */
+  basis?: string;
   /** Of an undo: the earlier checkpoint that it is like again. */
   restores?: string;
   findings: Omit<Finding, "checkpointId">[];

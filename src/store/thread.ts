@@ -122,9 +122,7 @@ export class Thread {
 
   readonly addBlob: BlobSink = (hash, text) => this.values.add(this.key, hash, text);
 
-  addValue(value: Value): Hash {
-    return writeBlob(value, this.addBlob);
-  }
+  readonly addValue = (value: Value): Hash => writeBlob(value, this.addBlob);
 
   addCheckpoint(record: CheckpointRecord): void {
     this.sql("INSERT INTO timeline (thread, record) VALUES (?, ?)", this.key, JSON.stringify(record));

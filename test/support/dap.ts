@@ -1,4 +1,4 @@
-/** A DAP client on the built adapter, as an editor would drive it. */
+/** A DAP client, which drives an adapter as an editor would. */
 import { spawn, type ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -27,30 +27,29 @@ export function scratchFolder(): string {
   return folder;
 }
 
-export class Debugger {
+export class Client {
   readonly events: DebugProtocol.Event[] = [];
-  readonly process: ChildProcessByStdio<Writable, Readable, null>;
   private readonly writer: StreamMessageWriter;
   private readonly responses = new Map<number, DebugProtocol.Response>();
-  private readonly exited: Promise<unknown>;
   private wake: (() => void)[] = [];
   private hasExited = false;
+  private closing?: Promise<unknown>;
   private seq = 0;
   private stopsSeen = 0;
 
-  /** `launcher` is a command that runs the adapter, such as one that limits it. */
-  constructor(launcher: string[] = []) {
-    const [command, ...args] = [...launcher, process.execPath, CLI, "dap"];
-    this.process = spawn(command!, args, { stdio: ["pipe", "pipe", "inherit"] });
-    this.writer = new StreamMessageWriter(this.process.stdin);
-    this.exited = once(this.process, "close");
-    new StreamMessageReader(this.process.stdout).listen((frame) => {
+  constructor(
+    toAdapter: Writable,
+    fromAdapter: Readable,
+    protected readonly exited: Promise<unknown>,
+  ) {
+    this.writer = new StreamMessageWriter(toAdapter);
+    new StreamMessageReader(fromAdapter).listen((frame) => {
       const message = frame as unknown as DebugProtocol.Response | DebugProtocol.Event;
       if ("event" in message) this.events.push(message);
       else this.responses.set(message.request_seq, message);
       for (const wake of this.wake.splice(0)) wake();
     });
-    this.process.stdin.on("error", () => {});
+    toAdapter.on("error", () => {});
     void this.exited.then(async () => {
       await new Promise((settle) => setTimeout(settle, 50));
       this.hasExited = true;
@@ -69,7 +68,7 @@ export class Debugger {
   }
 
   /** `before` runs ahead of `configurationDone`, where editors set breakpoints. */
-  async launch(attributes: LaunchAttributes, before?: (client: Debugger) => Promise<unknown>): Promise<Stopped> {
+  async launch(attributes: LaunchAttributes, before?: (client: Client) => Promise<unknown>): Promise<Stopped> {
     await this.request("initialize", { adapterID: "langgraph" });
     await this.until(() => this.bodies("initialized")[0]);
     await before?.(this);
@@ -160,9 +159,26 @@ export class Debugger {
   }
 
   async close(): Promise<void> {
-    if (!this.process.killed && this.process.exitCode === null && this.process.signalCode === null)
-      await this.request("disconnect");
-    await this.exited;
+    this.closing ??= this.request("disconnect").then(() => this.exited);
+    await this.closing;
+  }
+}
+
+/** A client on the built adapter. */
+export class Debugger extends Client {
+  readonly process: ChildProcessByStdio<Writable, Readable, null>;
+
+  /** `launcher` is a command that runs the adapter, such as one that limits it. */
+  constructor(launcher: string[] = []) {
+    const [command, ...args] = [...launcher, process.execPath, CLI, "dap"];
+    const child = spawn(command!, args, { stdio: ["pipe", "pipe", "inherit"] });
+    super(child.stdin, child.stdout, once(child, "close"));
+    this.process = child;
+  }
+
+  override async close(): Promise<void> {
+    const { killed, exitCode, signalCode } = this.process;
+    await (!killed && exitCode === null && signalCode === null ? super.close() : this.exited);
   }
 }
 

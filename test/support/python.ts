@@ -1,5 +1,6 @@
 /** Python in the protocol suite, on the version of langgraph that scripts/python-env.mjs has chosen. */
 import { pythonInterpreter } from "../../scripts/python-env.mjs";
+import { startDebugger } from "./dap";
 import type { Language } from "./language";
 
 export { chosenVersion as langgraphVersion } from "../../scripts/python-env.mjs";
@@ -10,6 +11,7 @@ export const PYTHON: Language = {
   name: "Python",
   extension: "py",
   launch: { runtimeExecutable: PYTHON_EXECUTABLE },
+  start: startDebugger,
   lengthOf: (key) => `len(state["${key}"])`,
   append: (key) => `state["${key}"].append("X")`,
   text: (value) => (value ? "True" : "False"),

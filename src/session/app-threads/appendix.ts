@@ -8,8 +8,9 @@ import { hashesOf } from "../../store/checkpoints";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { writeBlob } from "../../values/blobs";
-import { fieldsOf, isTagged, mapValues } from "../../values/forms";
-import { innerExecutions, interruptsOf, isFinished, keepsResults, tasksAt, type Position } from "../position";
+import { fieldsOf, mapValues } from "../../values/forms";
+import { withMembers } from "../edit/send-inputs";
+import { innerExecutions, isFinished, keepsResults, openInterrupts, tasksAt, type Position } from "../position";
 import { isKept } from "../run/executions";
 import type { RunnerConnection } from "../targets/runner-connection";
 import { idAfter } from "./checkpoint-ids";
@@ -22,7 +23,9 @@ export class AppendixBuilder {
   private readonly tuples: SourceTuple[] = [];
   private readonly blobs: Blobs = {};
   private readonly taskIds = new Map<string, string>();
-  private readonly interruptIds = new Map<string, string>();
+  /** By their old ids: the open questions, as the subgraph that asked them has them. */
+  private readonly interrupts = new Map<string, Value>();
+  private openIds: string[] = [];
   private lastId: string;
 
   constructor(
@@ -35,6 +38,7 @@ export class AppendixBuilder {
 
   async build(position: Position): Promise<Appendix> {
     const { storedId, head, checkpoints } = this.copy;
+    this.openIds = openInterrupts(this.thread, position).map(({ id }) => id);
     await this.add(position, {});
     const highestVersion = checkpoints
       .flatMap(({ checkpoint }) => versionsIn(checkpoint))
@@ -118,19 +122,21 @@ export class AppendixBuilder {
   /** One that came up from a subgraph has its new id already. */
   private async interruptsOf(task: TaskRecord, namespace: string, answered = 0): Promise<Hash> {
     const { values } = this.thread;
-    for (const { id } of interruptsOf(this.thread, task)) {
-      if (this.interruptIds.has(id)) continue;
-      this.interruptIds.set(id, (await this.runner.request("interruptId", { namespace, answered })).id);
-    }
-    const renamed = (interrupt: Value): Value => {
-      const fields = fieldsOf(interrupt);
-      if (!fields) return interrupt;
-      const changed = { ...fields, id: this.interruptIds.get(String(fields.id)) ?? null };
-      return isTagged(interrupt) ? { ...interrupt, fields: changed } : changed;
-    };
     const hash = task.interrupts!;
     Object.assign(this.blobs, values.closure([hash]));
-    const written = values.items(hash)?.map(values.read).map(renamed) ?? renamed(values.read(hash));
+    const listed = values.items(hash)?.map(values.read);
+    const carried: Value[] = [];
+    for (const interrupt of listed ?? [values.read(hash)]) {
+      const fields = fieldsOf(interrupt);
+      const oldId = String(fields?.id);
+      if (fields && !this.openIds.includes(oldId)) continue;
+      if (fields && !this.interrupts.has(oldId)) {
+        const { id } = await this.runner.request("interruptId", { namespace, answered });
+        this.interrupts.set(oldId, withMembers(interrupt, { id }));
+      }
+      carried.push(this.interrupts.get(oldId) ?? interrupt);
+    }
+    const written = listed ? carried : (carried[0] ?? []);
     return writeBlob(written, (blob, text) => (this.blobs[blob] = text));
   }
 }

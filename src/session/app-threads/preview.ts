@@ -3,7 +3,7 @@ import type { SourceChange } from "../../protocol/client/app-threads";
 import type { CheckpointRecord } from "../../store/records";
 import { changesBetween } from "../inspect/changes";
 import { lossyKeys } from "../inspect/lossy";
-import { innermost, isFinished, pendingAt, tasksAt, wayBack, type Level } from "../position";
+import { innermost, isFinished, openInterrupts, pendingAt, tasksAt, wayBack, type Level } from "../position";
 import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { newestIn } from "./appendix";
@@ -33,6 +33,11 @@ export function changeOf({ thread, position }: Scene, source: string, copy: Sour
   }
   if (position.flatMap(tasksAt).some((task) => task.dynamic && isFinished(task))) {
     notices.push("Tasks of the functional API that had finished in this step will run again in the application.");
+  }
+  for (const { node } of openInterrupts(thread, position).filter(({ outdated }) => outdated)) {
+    notices.push(
+      `The question of "${node}" is from before your edit, and the application will show it so. Ask Again first.`,
+    );
   }
   const seen = new Set(position.map(({ checkpoint }) => checkpoint.namespace));
   for (const { checkpoint } of wayBack(thread, position)) {

@@ -1,13 +1,13 @@
 /** Writes an edit: a new checkpoint, past all reducers and routers. */
 import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { Hash } from "../../protocol/values";
-import type { CheckpointRecord } from "../../store/records";
+import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";
 import { summaryOf } from "../inspect/changes";
-import { innermost } from "../position";
+import { innermost, type Level } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
-import { stateKeys, type Scene } from "../scene";
+import { stateHashes, stateKeys, type Scene } from "../scene";
 import type { Change, Draft } from "./draft";
 
 export interface PlannedEdit {
@@ -21,10 +21,9 @@ export async function commitEdit(thread: Thread, { scene, draft, change }: Plann
   const { shapes, position } = scene;
   const level = innermost(position);
   const { checkpoint, execution } = level;
-  const { channels, tasks = checkpoint.tasks, forced, restores, summary } = change;
+  const { channels, tasks = [], forced, routed, restores, summary } = change;
   for (const [hash, text] of draft.blobs) thread.addBlob(hash, text);
-  const keys = stateKeys(scene);
-  const state = withChannels(checkpoint.state, channels, (channel) => keys.includes(channel));
+  const state = stateAfter(scene, change);
   const { via, durationMs, tokens, reused, ...inherited } = checkpoint;
   const { graphPath, outer } = checkpoint;
   const record: CheckpointRecord = {
@@ -36,25 +35,72 @@ export async function commitEdit(thread: Thread, { scene, draft, change }: Plann
     source: "update",
     createdAt: new Date().toISOString(),
     state,
-    tasks,
+    tasks: tasks.map(({ was, ...task }) => task),
     forced,
+    routed,
+    basis: execution?.id,
     restores,
     nodes: [],
     summary: summary ?? summaryOf(thread.values, checkpoint.state, state),
     findings: findingsOf(thread.values, shapes, { graphPath, before: checkpoint.state, after: state }),
   };
 
-  const copy = { ...copyOf(thread, level, record.id), checkpointId: record.id };
-  if (tasks !== checkpoint.tasks) {
-    const before = copy.tasks;
-    copy.tasks = tasks.map((task) => ({ status: "pending", ...before.find(({ id }) => id === task.id), ...task }));
-  }
-  if (forced) Object.assign(copy, { error: undefined, approvalAsked: undefined });
-  await saveCopy(thread, level, copy, { change: (stored) => writeChannels(stored, channels) });
+  const copy = { ...executionAfter(thread, level, change), id: record.id, checkpointId: record.id };
+  const writers = new Map(
+    tasks.flatMap(({ id, was }) =>
+      was ? [[id, { executionId: was.execution.id, taskId: was.task.id }] as const] : [],
+    ),
+  );
+  await saveCopy(thread, level, copy, {
+    change: (stored) => writeChannels(stored, channels),
+    writerOf: ({ id, dynamic }) => (dynamic ? { executionId: execution!.id, taskId: id } : writers.get(id)),
+  });
   thread.addCheckpoint(record);
   const outerIds = position.slice(0, -1).flatMap((around) => around.execution?.id ?? []);
   thread.setPosition({ headId: record.id, tip: execution ? [...outerIds, copy.id] : thread.position.tip });
   return record;
+}
+
+/** The step as it stands after the edit. */
+function executionAfter(thread: Thread, level: Level, { tasks = [], forced, like }: Change): Execution {
+  const copy = copyOf(thread, level, "");
+  const before = copy.tasks.filter(({ dynamic }) => !dynamic);
+  const records = tasks.map(({ was, ...task }): TaskRecord => ({
+    status: "pending",
+    ...structuredClone(was?.task),
+    ...task,
+  }));
+  const isSameStep =
+    !forced && tasks.length === before.length && tasks.every(({ id }, index) => id === before[index]!.id);
+  const inner = tasks.flatMap(({ id, was }) =>
+    Object.entries(was?.execution.inner ?? {})
+      .filter(([, { taskId }]) => taskId === was!.task.id)
+      .map(([namespace, entry]) => [namespace, { ...entry, taskId: id }] as const),
+  );
+  if (isSameStep) {
+    const started = copy.tasks.filter(({ dynamic }) => dynamic);
+    const theirs = Object.entries(copy.inner ?? {}).filter(([, { taskId }]) => started.some(({ id }) => id === taskId));
+    return { ...copy, tasks: [...records, ...started], inner: Object.fromEntries([...inner, ...theirs]) };
+  }
+
+  const standing = like ?? copy;
+  const areAllKnown = tasks.length > 0 && tasks.every(({ name }) => standing.tasks.some((task) => task.name === name));
+  return {
+    ...copy,
+    tasks: records,
+    inner: Object.fromEntries(inner),
+    error: records.some(({ status }) => status === "failed") ? standing.error : undefined,
+    approvalAsked: (!forced && areAllKnown && standing.approvalAsked) || undefined,
+  };
+}
+
+export function stateAfter(scene: Scene, { channels }: Change): Record<string, Hash> {
+  const keys = stateKeys(scene);
+  return withChannels(
+    stateHashes(scene),
+    channels,
+    (channel) => keys.includes(channel) || channel in stateHashes(scene),
+  );
 }
 
 function withChannels(

@@ -1,6 +1,6 @@
 /** The values that an edit would add. They can be read like stored ones, and reach the store only with the edit. */
 import type { Hash, Value } from "../../protocol/values";
-import type { PendingTask } from "../../store/records";
+import type { Execution, PendingTask, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
 import { writeBlob, type BlobSink } from "../../values/blobs";
 import type { Scene } from "../scene";
@@ -21,12 +21,26 @@ export class Draft {
   }
 }
 
+/** What a task has done so far, and the execution that has its writes. */
+export interface Progress {
+  task: TaskRecord;
+  execution: Execution;
+}
+
+export interface PlannedTask extends PendingTask {
+  /** Without it, the task starts afresh. */
+  was?: Progress;
+}
+
 export interface Change {
   /** New values by channel. Nothing empties the channel. */
   channels: Record<string, Hash | undefined>;
   /** The pending tasks, where they are not as before. */
-  tasks?: PendingTask[];
+  tasks?: PlannedTask[];
   forced?: boolean;
+  routed?: boolean;
+  /** The step has this one's error and approval again. */
+  like?: Execution;
   restores?: string;
   summary?: string;
 }

@@ -2,17 +2,19 @@
 import type { Removal } from "../../protocol/client/requests";
 import { sessionErrors } from "../errors";
 import { moveTo } from "../moves";
-import { resumableScene, type Planner } from "../plan";
+import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
+import { freshAside } from "../run/aside";
 import { checkpointOf } from "../scene";
+import { routeAgain, routersOf } from "./ask-router";
 import { Draft, type Edit } from "./draft";
+import { reconciled } from "./reconcile";
 import { planRemoval, type Choice } from "./removal";
-import { withSentToolCalls } from "./send-inputs";
 
-export function edit(makeChange: Edit): Planner {
+export function edit(makeChange: Edit): (planning: Planning) => Promise<Extract<Plan, { do: "edit" }>> {
   return async (planning) => {
     const scene = resumableScene(planning);
     const draft = new Draft(scene.thread.values);
-    const change = withSentToolCalls(scene, draft, await makeChange(scene, draft, planning.target));
+    const change = reconciled(scene, draft, await makeChange(scene, draft, planning.target));
     return { do: "edit", edit: { scene, draft, change } };
   };
 }
@@ -27,6 +29,9 @@ export function remove(choice: Choice, { key, preview }: { key?: string; preview
   };
 }
 
-export const askRouter: Planner<{ next: string[] }> = () => {
-  throw sessionErrors.noRouting();
+export const askRouter: Planner<{ next: string[] }> = async (planning) => {
+  if (routersOf(resumableScene(planning)).length === 0) throw sessionErrors.noRouter();
+  const { result: aside } = await freshAside(planning);
+  const plan = await edit(routeAgain(aside))(planning);
+  return { ...plan, result: { next: plan.edit.change.tasks!.map(({ name }) => name) } };
 };

@@ -2,8 +2,10 @@
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { sessionErrors } from "../errors";
+import { innermost, isFinished } from "../position";
 import { checkpointOf } from "../scene";
-import type { Edit } from "./draft";
+import type { Edit, PlannedTask } from "./draft";
+import { plannedTasksAt } from "./pending";
 
 /** An undo stands for the checkpoint that it restored. */
 export function undoable(thread: Thread, checkpoint: CheckpointRecord): CheckpointRecord | undefined {
@@ -17,12 +19,32 @@ export const undo: Edit = (scene) => {
   const edit = undoable(thread, checkpoint);
   if (!edit) throw sessionErrors.nothingToUndo();
   const restored = thread.checkpoint(edit.parentId!);
+  const level = innermost(scene.position);
+  const like = level.execution && edit.basis !== undefined ? thread.execution(edit.basis) : undefined;
   const [now, before] = [thread.channelsOf(checkpoint), thread.channelsOf(restored)];
   const changed = Object.keys({ ...now, ...before }).filter((channel) => now[channel] !== before[channel]);
   return {
     channels: Object.fromEntries(changed.map((channel) => [channel, before[channel]])),
-    tasks: JSON.stringify(restored.tasks) === JSON.stringify(checkpoint.tasks) ? undefined : restored.tasks,
+    tasks: withProgress(plannedTasksAt({ checkpoint: restored, execution: like }), plannedTasksAt(level)),
+    like,
     restores: restored.id,
     summary: `undo ${edit.summary}`,
   };
 };
+
+/** A task that the edit took away comes back with what it had done. One that stayed has what it has done by now. */
+function withProgress(restored: PlannedTask[], current: PlannedTask[]): PlannedTask[] {
+  const left = [...current];
+  const take = (isSame: (task: PlannedTask) => boolean): PlannedTask | undefined => {
+    const index = left.findIndex(isSame);
+    return index < 0 ? undefined : left.splice(index, 1)[0];
+  };
+  const isSameList = restored.length === current.length && restored.every(({ id }, index) => id === current[index]!.id);
+  return restored.map((task) => {
+    const now = take((other) =>
+      isSameList ? other.id === task.id : other.name === task.name && other.input === task.input,
+    );
+    const isFurther = now?.was && (now.id === task.id || isFinished(now.was.task));
+    return isFurther ? { ...task, was: now.was } : task;
+  });
+}

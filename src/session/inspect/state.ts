@@ -67,7 +67,10 @@ function headOf(scene: Scene): Omit<State, "values"> {
     step,
     next: pendingAt(level).map(({ name }) => name),
     tasks: tasksShown(scene, level).map((task) => taskView(scene, task, graphPath)),
-    interrupts: openInterrupts(thread, position),
+    interrupts: openInterrupts(thread, position).map(({ outdated, ...asked }) => ({
+      ...asked,
+      outdated: outdated && true,
+    })),
     error: errorAt(scene),
   };
 }
@@ -121,7 +124,8 @@ function resultOf(values: Values, update: [string, Hash][]): Json {
 }
 
 export function historyEntry(record: CheckpointRecord): HistoryEntry {
-  const { seedId, restores, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } = record;
+  const { seedId, routed, basis, restores, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } =
+    record;
   return {
     ...shared,
     outerId: outer?.checkpointId,

@@ -1,9 +1,18 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/client/views";
 import type { Thread } from "../../store/thread";
+import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
-import { awaitsApproval, failedOnAnswer, innermost, isAtEnd, openInterrupts, pendingAt } from "../position";
+import {
+  awaitsApproval,
+  canAskAgain,
+  failedOnAnswer,
+  innermost,
+  isAtEnd,
+  openInterrupts,
+  pendingAt,
+} from "../position";
 import { blockerAt } from "../run/code-changes";
 import { stateHashes, statelessNodeOf, turnAt, type Scene } from "../scene";
 import type { Settings } from "../settings";
@@ -139,8 +148,8 @@ export function statusOf({
     cycle: stop && cycleOf(scene),
     notices,
     canUndo: !!level && undoable(thread, level.checkpoint) !== undefined,
-    canAskAgain: failedOnAnswer(position),
-    canAskRouter: false,
+    canAskAgain: canAskAgain(thread, position),
+    canAskRouter: !!stop && !!level && isRouteOutdated(scene),
     blocker: wouldResume ? blockerAt(scene)?.message : undefined,
     missingCredentials: wouldResume ? settings.missingFor(turn) : [],
     code: code.is,

@@ -1,6 +1,7 @@
 /** Starts a checkpoint's step again in an execution of its own, so that what is on record never changes. */
 import { uuid6 } from "@langchain/langgraph-checkpoint";
 import type { WireCheckpoint } from "../../protocol/runner/events";
+import type { WireTuple } from "../../protocol/runner/methods";
 import type { Hash, JsonObject } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
@@ -28,24 +29,36 @@ export function copyOf(thread: Thread, level: Level, id: string): Execution {
   return { ...rest, ...(keepsResults(execution) && { inner, mutations }), id, tasks };
 }
 
-/** Gives the copy its row in the saver, with the writes that its tasks keep. */
+/** The task under which an execution has saved some writes. */
+export interface Writer {
+  executionId: string;
+  taskId: string;
+}
+
+/** Gives the copy its row in the saver. `writerOf` says whose writes a task keeps, if any. */
 export async function saveCopy(
   thread: Thread,
   { checkpoint, execution }: Level,
   copy: Execution,
-  { change, without = [] }: { change?(stored: WireCheckpoint): void; without?: TaskRecord[] },
+  { change, writerOf }: { change?(stored: WireCheckpoint): void; writerOf(task: TaskRecord): Writer | undefined },
 ): Promise<void> {
   const { checkpoints } = thread.store;
   const { namespace } = checkpoint;
+  const rows = new Map<string, WireTuple>();
+  async function rowOf(id: string): Promise<WireTuple> {
+    if (!rows.has(id)) rows.set(id, (await checkpoints.read(thread.address(namespace, id)))!);
+    return rows.get(id)!;
+  }
   const sourceId = execution?.id ?? checkpoint.id;
-  const source = (await checkpoints.read(thread.address(namespace, sourceId)))!;
+  const source = await rowOf(sourceId);
   change?.(source.checkpoint);
   await checkpoints.write({ ...source, parentId: sourceId, checkpoint: { ...source.checkpoint, id: copy.id } });
 
-  for (const task of execution && keepsResults(execution) ? copy.tasks : []) {
-    if (without.includes(task)) continue;
-    const writes = source.pendingWrites
-      .filter(([taskId, channel]) => taskId === task.id && isKept(task, channel))
+  for (const task of copy.tasks) {
+    const writer = writerOf(task);
+    if (!writer) continue;
+    const writes = (await rowOf(writer.executionId)).pendingWrites
+      .filter(([taskId, channel]) => taskId === writer.taskId && isKept(task, channel))
       .map(([, channel, hash]): [string, Hash] => [channel, hash]);
     if (writes.length > 0) await checkpoints.addWrites(thread.address(namespace, copy.id), task.id, writes);
   }
@@ -66,7 +79,7 @@ export interface Resumption {
   answers: JsonObject;
 }
 
-/** With `asksAgain`, the tasks that failed forget the answers that they have had. */
+/** With `asksAgain`, the tasks that failed, or whose question is out of date, forget the answers that they have had. */
 export async function prepareResumption(
   thread: Thread,
   position: Position,
@@ -78,9 +91,13 @@ export async function prepareResumption(
 
   async function resume(level: Level, deeper?: Position): Promise<Execution> {
     const copy = copyOf(thread, level, newId());
-    const forgetful = copy.tasks.filter(({ status }) => asksAgain && status === "failed");
+    const forgetful = copy.tasks.filter(({ status, outdated }) => asksAgain && (status === "failed" || outdated));
     for (const task of forgetful) delete task.answered;
-    await saveCopy(thread, level, copy, { without: forgetful });
+    const executionId = level.execution && keepsResults(level.execution) ? level.execution.id : undefined;
+    await saveCopy(thread, level, copy, {
+      writerOf: (task) =>
+        executionId === undefined || forgetful.includes(task) ? undefined : { executionId, taskId: task.id },
+    });
     resumption.executions.set(level.checkpoint.namespace, copy);
     if (deeper) resumption.path.push(copy.id);
     delete copy.error;
@@ -95,6 +112,8 @@ export async function prepareResumption(
       }
       Object.assign(resumption.answers, task.answers);
       Object.assign(task, { status: "pending", error: undefined, interrupts: undefined, update: undefined });
+      delete task.asked;
+      delete task.outdated;
     }
     // Given an answer, Python runs a subgraph's finished tasks again, and their own subgraphs must be found finished.
     const mayRunAgain = level.checkpoint.outer !== undefined && Object.keys(given).length > 0;

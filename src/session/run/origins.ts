@@ -2,11 +2,14 @@
  * Answers the saver's "newest checkpoint of this namespace" from the cursor. LangGraph then sees a plain resume,
  * never its own time travel, which differs from version to version.
  */
+import type { GraphShape } from "../../protocol/graph";
 import type { HostParams, HostResult } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { isFinished, positionIn, wayBack } from "../position";
+import { Shapes } from "../shapes";
+import { fitToCode, markSeen } from "./code-changes";
 import type { Loop } from "./loop";
 
 export interface RunPlan {
@@ -32,6 +35,7 @@ export class Origins {
 
   constructor(
     private readonly thread: Thread,
+    private readonly root: GraphShape,
     private readonly plan: RunPlan,
     private readonly loops: Map<string, Loop>,
   ) {}
@@ -45,6 +49,7 @@ export class Origins {
 
   async get({ threadId, namespace, checkpointId }: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
     const { thread } = this;
+    const isPlanned = this.plan.resumed.has(namespace);
     const origin = checkpointId === undefined ? this.newest(namespace) : undefined;
     const rowId = checkpointId ?? origin?.execution?.id ?? origin?.checkpoint.id;
     const tuple =
@@ -56,10 +61,13 @@ export class Origins {
     if (origin) {
       this.given.set(namespace, origin);
       tuple.checkpoint.id = origin.checkpoint.seedId ?? origin.checkpoint.id;
+      const shape = new Shapes(this.root, thread.details).at(origin.checkpoint.graphPath);
+      const fitted = fitToCode(thread, tuple.checkpoint, shape);
+      if (isPlanned) markSeen(tuple.checkpoint);
       if (!origin.execution) Object.assign(tuple, { pendingWrites: [], takesInput: true });
       else if (!this.plan.ownBudget) {
         tuple.spent = origin.execution.spent;
-        tuple.triggers = origin.execution.tasks.flatMap(({ triggers }) => triggers);
+        tuple.triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
       }
     }
     return { tuple, blobs: thread.values.closure(hashesOf(tuple)) };

@@ -5,7 +5,7 @@ import type { CheckpointRecord, TurnRecord } from "../../store/records";
 import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
 import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
-import { failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
+import { canAskAgain, failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
 import { checkpointOf, statelessNodeOf, turnAt, type Scene } from "../scene";
 import { blockerAt } from "./code-changes";
 import type { PlannedRun, Resume } from "./planned-run";
@@ -73,16 +73,20 @@ export function answer(value: Json, interruptId: string | undefined): Planner {
 export function answerAll(answers: JsonObject): Planner {
   return (planning) => {
     const { thread, position } = planning.scene();
-    const ids = openInterrupts(thread, position).map(({ id }) => id);
+    const open = openInterrupts(thread, position);
+    const ids = open.map(({ id }) => id);
     if (ids.length === 0) throw failedOnAnswer(position) ? sessionErrors.answered() : sessionErrors.noInterrupt();
     const unknown = Object.keys(answers).find((id) => !ids.includes(id));
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
+    const wrong = open.find(({ id, outdated }) => outdated === "wrong" && Object.hasOwn(answers, id));
+    if (wrong) throw sessionErrors.outdatedQuestion(wrong.node);
     return resume(planning, "continue", { given: checkDepth(answers) });
   };
 }
 
 export const askAgain: Planner = (planning) => {
-  if (!failedOnAnswer(planning.scene().position)) throw sessionErrors.noFailedAnswer();
+  const { thread, position } = planning.scene();
+  if (!canAskAgain(thread, position)) throw sessionErrors.noFailedAnswer();
   return resume(planning, "continue", { asksAgain: true });
 };
 

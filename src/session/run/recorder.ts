@@ -11,11 +11,13 @@ import { hashOf } from "../../values/blobs";
 import { slotOf } from "../calls/replies";
 import { sessionErrors } from "../errors";
 import { interruptsOf, isFinished } from "../position";
-import { Shapes } from "../shapes";
+import { nodeOf, Shapes } from "../shapes";
+import { triggersIn } from "../triggers";
 import { recordOf } from "./checkpoint-record";
+import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
 import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
-import { Origins, type RunPlan } from "./origins";
+import { Origins, type Origin, type RunPlan } from "./origins";
 
 export class Recorder {
   readonly loops = new Map<string, Loop>();
@@ -30,7 +32,7 @@ export class Recorder {
     private readonly root: GraphShape,
     private readonly plan: RunPlan,
   ) {
-    this.origins = new Origins(thread, plan, this.loops);
+    this.origins = new Origins(thread, root, plan, this.loops);
   }
 
   async record({ blobs, events }: Report): Promise<void> {
@@ -124,9 +126,22 @@ export class Recorder {
     if (outer && this.retried.delete(outer.task.id))
       outer.task.earlierCalls = Number(/\|(\d+)$/.exec(namespace)?.[1] ?? 0);
     const origin = this.origins.take(namespace);
+    if (origin?.execution && !this.shapes().declared(graphPath)) this.checkCalledSubgraph(origin, shape);
     const loop = { namespace, graphPath, shape, outer, stateless };
     this.loops.set(namespace, { ...loop, checkpointId: origin?.checkpoint.id, execution: origin?.execution });
     noteSubgraph(this.thread, this.shapes(), loop);
+  }
+
+  /** It was resumed as the thread last saw it, since only now is its code known. */
+  private checkCalledSubgraph(origin: Origin, shape: GraphShape): void {
+    const { thread } = this;
+    const seen = this.shapes().at(origin.checkpoint.graphPath);
+    const changed = triggersIn(thread.values, thread.channelsOf(origin.checkpoint)).find(
+      ({ node }) =>
+        nodeOf(shape, node) && Boolean(nodeOf(seen, node)?.deferred) !== Boolean(nodeOf(shape, node)?.deferred),
+    );
+    const blocker = changed ? sessionErrors.deferChanged(changed.node) : blockerIn(thread, origin, shape);
+    if (blocker) throw blocker;
   }
 
   /** Writes that are no task's, such as a resume's own, are of use only to the call that made them. */

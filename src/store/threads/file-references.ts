@@ -48,6 +48,7 @@ export function checkReferences(thread: ThreadContent): void {
     demand(outerDepth === graphPath.length - 1, `checkpoint ${id} is in a step that is missing`);
     demand(executionOf(id).checkpointId === id, `checkpoint ${id} has another's execution`);
     demand(via === undefined || depthOf(via) === graphPath.length, `checkpoint ${id} comes from another graph`);
+    if (checkpoint.basis !== undefined) executionOf(checkpoint.basis);
     checkValues(...Object.values(checkpoint.state), ...checkpoint.tasks.map(({ input }) => input));
     earlier.set(id, checkpoint);
   }

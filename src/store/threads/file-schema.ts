@@ -33,6 +33,8 @@ const checkpoint = z.looseObject({
   untracked: names.optional(),
   stateless: flag,
   forced: flag,
+  routed: flag,
+  basis: id.optional(),
   restores: id.optional(),
   nodes: names,
   summary: z.string(),

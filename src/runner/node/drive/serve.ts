@@ -61,6 +61,7 @@ export function serve(
       exportName,
       shape: shapeOf(graph),
       ...(await describeSchemas(loaded)),
+      takesSettings: loaded.origin.takesSettings,
       hasCheckpointer: Boolean(graph.checkpointer),
       hasStore: Boolean(graph.store),
       warnings,

@@ -22,6 +22,8 @@ type Fields = Record<string, unknown>;
 /** How other code gets at the graph. */
 export interface Origin {
   exports: Fields;
+  /** The export is a function with a parameter. */
+  takesSettings: boolean;
   /** What is done to the export, in order. `graph` and `bound` are members to take. */
   steps: ("call" | "callWithConfig" | "await" | "compile" | "graph" | "bound")[];
 }
@@ -121,7 +123,8 @@ export async function pickGraph(
   for (let at = value; innerOf(at) !== undefined && !isCompiled(at); at = innerOf(at)) {
     steps.push(fieldsOf(at).bound ? "bound" : "graph");
   }
-  const origin = { exports: entry.exports, steps };
+  const takesSettings = isFactory && !/^[^(=]*\(\s*\)/.test(String(await scope[exportName]));
+  const origin = { exports: entry.exports, takesSettings, steps };
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
     return { graph: copyOf(graph, config), exportName, origin, wrapper: value };

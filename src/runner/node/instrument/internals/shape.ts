@@ -41,7 +41,8 @@ function readShape(graph: Pregel): GraphShape {
   });
   const keys = graph.streamChannelsAsIs;
   const stateKeys = [keys].flat().filter((key) => graph.channels[key]?.lc_graph_name !== "UntrackedValue");
-  return { nodes, edges: [...edgesOf(graph)], stateKeys, bareState: typeof keys === "string" || undefined };
+  const joins = Object.keys(graph.channels).filter((channel) => channel.startsWith("join:"));
+  return { nodes, edges: [...edgesOf(graph)], joins, stateKeys, bareState: typeof keys === "string" || undefined };
 }
 
 function* edgesOf({ builder, nodes }: Pregel): Generator<Edge> {

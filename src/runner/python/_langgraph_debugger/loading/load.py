@@ -38,6 +38,7 @@ class LoadedGraph:
             "exportName": self.export_name,
             "shape": shape_of(self.graph),
             **describe_schemas(self.graph),
+            "takesSettings": any("{config}" in step for step in self.steps),
             "hasCheckpointer": not isinstance(self.graph.checkpointer, bool | None),
             "hasStore": self.graph.store is not None,
             "warnings": self.warnings,

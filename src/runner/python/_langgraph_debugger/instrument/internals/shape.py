@@ -40,6 +40,7 @@ def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> JsonObject:
         _shapes[graph] = {
             "nodes": [_node(graph, name, (*around, graph)) for name in names],
             "edges": [*_edges(graph)],
+            "joins": [channel for channel in graph.channels if channel.startswith("join:")],
             **(
                 {"stateKeys": [keys], "bareState": True}
                 if isinstance(keys, str)

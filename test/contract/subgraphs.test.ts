@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
 const WHOLE = { log: ["m1", "m1", "d1", "d2", "last"] };
 
-describe.each(LANGUAGES)("subgraphs in $name", (language) => {
+describe.each(RUNNERS)("subgraphs in $name", (language) => {
   test("steps into, over and out at any depth, with a call stack and each graph's own state", async () => {
     const client = await debug(language, "flows:nested", {});
     expect(await client.where("stepIn")).toBe("step m1 < sub");

@@ -1,9 +1,10 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { describe, expect, test } from "vitest";
-import type { Debugger } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import type { Client } from "../support/dap";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
-async function variables(client: Debugger, ...path: string[]) {
+async function variables(client: Client, ...path: string[]) {
   const { scopes } = await client.request("scopes", { frameId: (await client.frames())[0]!.id });
   let { variablesReference } = (scopes as DebugProtocol.Scope[])[0]!;
   for (;;) {
@@ -14,7 +15,7 @@ async function variables(client: Debugger, ...path: string[]) {
   }
 }
 
-describe.each(LANGUAGES)("editing in $name", (language) => {
+describe.each(RUNNERS)("editing in $name", (language) => {
   test("passes no reducer, keeps both pending nodes, runs nothing, and can be undone", async () => {
     const client = await debug(language, "traps:parallel", {});
     await client.go("next");

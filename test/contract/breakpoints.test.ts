@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { startDebugger } from "../support/dap";
-import { attributesFor, debug, LANGUAGES } from "../support/languages";
+import { attributesFor, debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
-describe.each(LANGUAGES)("breakpoints in $name", (language) => {
+describe.each(RUNNERS)("breakpoints in $name", (language) => {
   test("those set before the launch are verified after it, and hold inside subgraphs", async () => {
-    const client = startDebugger();
+    const client = language.start();
     const attributes = attributesFor(language, "flows:nested", { input: {}, stopOnEntry: false });
     const stop = await client.launch(attributes, async () => {
       const { breakpoints } = await client.breakAt("sub/deep/d2", "d2", "last");

@@ -14,7 +14,7 @@ import { Thread } from "../../src/store/thread";
 import { parseThreadFile, threadFileText } from "../../src/store/threads/file-format";
 import { importThread } from "../../src/store/threads/transfer";
 import { hashOf } from "../../src/values/blobs";
-import { FIXTURES } from "../support/languages";
+import { FIXTURES } from "../support/language";
 
 /** Written by format 1, which every later version must read. */
 const text = readFileSync(join(FIXTURES, "application/format-1.langgraph-thread.json"), "utf8");

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
-describe.each(LANGUAGES)("interrupts in $name", (language) => {
+describe.each(RUNNERS)("interrupts in $name", (language) => {
   test("interruptBefore stops for approval, and again after a rewind", async () => {
     const client = await debug(language, "flows:approval", {}, { stopOnEntry: false });
     expect(client.first).toBe("interrupt");

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
-describe.each(LANGUAGES)("stepping in $name", (language) => {
+describe.each(RUNNERS)("stepping in $name", (language) => {
   test("steps, looks back without running anything, and goes on where it was", async () => {
     const client = await debug(language, "flows:line", {});
     expect(client.first).toBe("entry");

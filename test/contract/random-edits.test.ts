@@ -3,9 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../src/protocol/values";
 import type { Message, State } from "../../src/protocol/client/views";
-import { scratchFolder, type Debugger } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
-import { countOf, SEED } from "./settings";
+import { scratchFolder, type Client } from "../support/dap";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
+import { countOf, SEED } from "../properties/settings";
 
 /** A plain message, or the ids of one message's tool calls. Both repeat on purpose. */
 const turns = fc.array(
@@ -51,7 +52,7 @@ const pendingIn = ({ next, tasks }: State) => ({ next, inputs: tasks.map(({ inpu
 const pastOf = ({ values, next }: State) => ({ values, next });
 
 /** Makes an edit, and returns the messages that should then be there. */
-async function edit(client: Debugger, key: string, before: Message[], { kind, choice }: Move): Promise<Message[]> {
+async function edit(client: Client, key: string, before: Message[], { kind, choice }: Move): Promise<Message[]> {
   const at = choice % before.length;
   const without = (going: Message[]) =>
     groupsOf(before).flatMap((group) => (group.some((message) => going.includes(message)) ? [] : group));
@@ -86,7 +87,7 @@ async function edit(client: Debugger, key: string, before: Message[], { kind, ch
 /** By checkpoint: the conversations that one undo after another must bring back, the nearest last. */
 const undoable = new Map<string, Message[][]>();
 
-async function make(client: Debugger, key: string, move: Move): Promise<void> {
+async function make(client: Client, key: string, move: Move): Promise<void> {
   const before = await client.state();
   const history = await client.history();
   if (move.kind === "next") return void (await client.go("next"));
@@ -113,39 +114,35 @@ async function make(client: Debugger, key: string, move: Move): Promise<void> {
   expect({ ...(after.values as object), [key]: [] }).toEqual({ ...(before.values as object), [key]: [] });
 }
 
-test.for(LANGUAGES)(
-  `random edits in $name, seed ${SEED}`,
-  { timeout: 120_000 + countOf(0) * 5000 },
-  async (language) => {
-    const storage = scratchFolder();
-    const client = await debug(language, "conversations:graph", undefined, { storage });
-    const shown = new Map<string, { threadId: string; past: object }>();
-    const keys = fc.constantFrom("withIds", "withoutIds", "plain", "delta");
+test.for(RUNNERS)(`random edits in $name, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 5000 }, async (language) => {
+  const storage = scratchFolder();
+  const client = await debug(language, "conversations:graph", undefined, { storage });
+  const shown = new Map<string, { threadId: string; past: object }>();
+  const keys = fc.constantFrom("withIds", "withoutIds", "plain", "delta");
 
-    const property = fc.asyncProperty(keys, turns, moves, async (key, turns, moves) => {
-      await client.newThread({ key, script: turns.flatMap(scriptOf) });
-      await client.go("next");
-      for (const move of moves) {
-        const state = await client.state();
-        const known = shown.get(state.checkpointId!) ?? { threadId: state.threadId, past: pastOf(state) };
-        expect(pastOf(state)).toEqual(known.past);
-        shown.set(state.checkpointId!, known);
-        await make(client, key, move);
-      }
-      // The graph goes on through all that was pending, and sees what the user saw.
-      const last = await client.state();
-      expect(await client.go("continue")).toBe("end");
-      const added = last.next.includes("left") ? ["more"] : [];
-      const { seen = [...contentsOf(listIn(last, key)), ...added] } = last.values as JsonObject;
-      expect((await client.values()).seen).toEqual(seen);
-      expect((await client.request("langgraph/findings")).findings).toEqual([]);
-    });
-    await fc.assert(property, { seed: SEED, numRuns: countOf(15), includeErrorInReport: true });
-
-    await client.close();
-    const reopened = await debug(language, "conversations:graph", undefined, { storage });
-    for (const [checkpointId, { threadId, past }] of shown) {
-      expect(pastOf(await reopened.request("langgraph/state", { threadId, checkpointId }))).toEqual(past);
+  const property = fc.asyncProperty(keys, turns, moves, async (key, turns, moves) => {
+    await client.newThread({ key, script: turns.flatMap(scriptOf) });
+    await client.go("next");
+    for (const move of moves) {
+      const state = await client.state();
+      const known = shown.get(state.checkpointId!) ?? { threadId: state.threadId, past: pastOf(state) };
+      expect(pastOf(state)).toEqual(known.past);
+      shown.set(state.checkpointId!, known);
+      await make(client, key, move);
     }
-  },
-);
+    // The graph goes on through all that was pending, and sees what the user saw.
+    const last = await client.state();
+    expect(await client.go("continue")).toBe("end");
+    const added = last.next.includes("left") ? ["more"] : [];
+    const { seen = [...contentsOf(listIn(last, key)), ...added] } = last.values as JsonObject;
+    expect((await client.values()).seen).toEqual(seen);
+    expect((await client.request("langgraph/findings")).findings).toEqual([]);
+  });
+  await fc.assert(property, { seed: SEED, numRuns: countOf(15), includeErrorInReport: true });
+
+  await client.close();
+  const reopened = await debug(language, "conversations:graph", undefined, { storage });
+  for (const [checkpointId, { threadId, past }] of shown) {
+    expect(pastOf(await reopened.request("langgraph/state", { threadId, checkpointId }))).toEqual(past);
+  }
+});

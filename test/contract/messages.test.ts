@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
 const human = (content: string) => ({ role: "user", content });
 const call = (id: string) => ({ id, name: "look", args: { q: id } });
 const asking = (...ids: string[]) => ({ role: "assistant", content: `calls ${ids}`, tool_calls: ids.map(call) });
 const result = (tool_call_id: string, content: string) => ({ role: "tool", tool_call_id, content });
 
-describe.each(LANGUAGES)("messages in $name", (language) => {
+describe.each(RUNNERS)("messages in $name", (language) => {
   test("a removal keeps a node pending that a Command chose", async () => {
     const client = await debug(language, "traps:routedByCommand", { messages: [human("hi")] });
     await client.go("next");

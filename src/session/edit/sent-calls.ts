@@ -1,0 +1,59 @@
+/** The prebuilt agents send each tool a copy of its call, and it is the copy that runs. So it follows the message. */
+import type { Fields, Value } from "../../protocol/values";
+import type { Values } from "../../store/values";
+import { fieldsOf } from "../../values/forms";
+import { isFinished } from "../position";
+import { agreeIn, type CallChanges } from "./call-changes";
+import type { PlannedSend } from "./pending";
+import { withInput, withMembers } from "./send-inputs";
+
+export function followCalls(values: Values, sends: PlannedSend[], { kept, added }: CallChanges): PlannedSend[] {
+  const unsent = [...kept];
+  let sendOf: ((call: Fields) => PlannedSend) | undefined;
+
+  /** Nothing for a call that was removed. Each call is taken once, as a model may make the same one twice. */
+  function followed(member: Value, put: (call: Value) => PlannedSend): Value | undefined {
+    const copy = fieldsOf(member);
+    const find = (keys: string[]): number =>
+      copy && "args" in copy ? unsent.findIndex(({ before }) => agreeIn(values, keys, before, copy)) : -1;
+    const index = [find(["id", "name", "args"]), find(["id", "name"])].find((found) => found >= 0);
+    if (index === undefined) return member;
+    const { before, after } = unsent.splice(index, 1)[0]!;
+    sendOf ??= (call) => put(asCopy(member, before, call));
+    return after && (agreeIn(values, ["id", "name", "args"], before, after) ? member : asCopy(member, before, after));
+  }
+
+  /** The input is a call, a list of calls, or an object with a call or a call's id. */
+  function inputAfter({ send }: PlannedSend, input: Value): Value | undefined {
+    const another = (args: Value): PlannedSend => withInput({ send }, args);
+    if (Array.isArray(input)) {
+      const calls = input.map((item) => followed(item, (call) => another([call]))).filter((call) => call !== undefined);
+      return calls.length === 0 && input.length > 0 ? undefined : calls;
+    }
+    const whole = followed(input, another);
+    if (whole !== input) return whole;
+    for (const [key, member] of Object.entries(fieldsOf(input) ?? {})) {
+      const isRemovedId =
+        /^tool_?call_?id$/i.test(key) && kept.some(({ before, after }) => !after && before.id === member);
+      const now = isRemovedId ? undefined : followed(member, (call) => another(withMembers(input, { [key]: call })));
+      if (now !== member) return now === undefined ? undefined : withMembers(input, { [key]: now });
+    }
+    return input;
+  }
+
+  const remaining = sends.flatMap((planned) => {
+    const input = inputAfter(planned, planned.send.fields?.args ?? null);
+    if (input === undefined) return [];
+    return planned.was && isFinished(planned.was.task) ? planned : withInput(planned, input);
+  });
+  return [...remaining, ...(sendOf ? added.map(sendOf) : [])];
+}
+
+/** Older versions of LangGraph add the state and the store to the copy's arguments. */
+function asCopy(copy: Value, before: Fields, after: Fields): Value {
+  const injected = Object.entries(fieldsOf(fieldsOf(copy)?.args) ?? {}).filter(
+    ([key]) => !(key in (fieldsOf(before.args) ?? {})),
+  );
+  const args = injected.length === 0 ? (after.args ?? {}) : withMembers(after.args ?? {}, Object.fromEntries(injected));
+  return withMembers(copy, { ...after, args });
+}

@@ -1,0 +1,14 @@
+/** These tests hold for every runner. One Vitest project runs them on Node's in process, and another on Python's. */
+import { inject } from "vitest";
+import type { Client } from "../support/dap";
+import type { Language } from "../support/language";
+
+declare module "vitest" {
+  export interface ProvidedContext {
+    isPython?: boolean;
+  }
+}
+
+export const RUNNERS: Language<Client>[] = [
+  inject("isPython") ? (await import("../support/python")).PYTHON : (await import("../support/in-process")).IN_PROCESS,
+];

@@ -1,0 +1,109 @@
+/** The adapter, the session and the Node runner in the test's own process, joined by streams in memory. */
+import { AsyncLocalStorage } from "node:async_hooks";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { PassThrough } from "node:stream";
+import * as langgraph from "@langchain/langgraph";
+import { onTestFinished } from "vitest";
+import { createMessageConnection } from "vscode-jsonrpc/node";
+import { Adapter } from "../../src/adapter/adapter";
+import { UserError } from "../../src/protocol/errors";
+import type { RunnerParams } from "../../src/protocol/runner/methods";
+import { serve } from "../../src/runner/node/drive/serve";
+import { callOf } from "../../src/runner/node/loading/agent-wrapper";
+import type { LoadedGraph } from "../../src/runner/node/loading/load";
+import { pickGraph } from "../../src/runner/node/loading/pick";
+import type { Link, OwnedRunner } from "../../src/session/targets/link";
+import { Client } from "./dap";
+import { TYPESCRIPT, type Language } from "./language";
+
+/** Gives the exports of the graph's file. It is called at each load. */
+export type Importer = (file: string) => Record<string, unknown> | Promise<Record<string, unknown>>;
+
+const standardOutput = new AsyncLocalStorage<(text: string) => void>();
+const { log } = console;
+console.log = (...parts) => (standardOutput.getStore() ?? log)(parts.join(" "));
+
+async function load(params: RunnerParams<"load">, importer: Importer): Promise<LoadedGraph> {
+  const entry = { exports: await importer(params.file), locals: {} };
+  const { wrapper, ...picked } = await pickGraph(params.file, entry, params.exportName, params);
+  return {
+    ...picked,
+    warnings: [],
+    prepareInput: async (input, getState) => (wrapper ? (await callOf(wrapper, input, getState)).input : input),
+    langgraph,
+    version: "",
+    importCore: (subpath) => import(/* @vite-ignore */ `@langchain/core/${subpath}`),
+    importPackage: (specifier) => import(/* @vite-ignore */ specifier),
+  };
+}
+
+export class InProcess extends Client {
+  /** Those that have not ended. */
+  readonly runners: Set<OwnedRunner>;
+  private readonly counts: { started: number };
+
+  constructor(importer: Importer = (file) => import(/* @vite-ignore */ file)) {
+    const runners = new Set<OwnedRunner>();
+    const counts = { started: 0 };
+    const link: Link = (_project, output) => {
+      const runner = startRunner(importer, (text) => output("stdout", `${text}\n`));
+      counts.started++;
+      runners.add(runner);
+      void runner.ended.then(() => runners.delete(runner));
+      return runner;
+    };
+    const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
+    const adapter = new Adapter(link);
+    adapter.start(toAdapter, fromAdapter);
+    super(toAdapter, fromAdapter, once(adapter, "ended"));
+    this.runners = runners;
+    this.counts = counts;
+  }
+
+  get runnersStarted(): number {
+    return this.counts.started;
+  }
+
+  crash(): void {
+    for (const runner of this.runners) runner.kill();
+  }
+}
+
+function startRunner(importer: Importer, print: (text: string) => void): OwnedRunner {
+  const [toRunner, fromRunner] = [new PassThrough(), new PassThrough()];
+  // Its own end of the pipe stays open, so that a node which outlives it writes into nothing, as after a kill.
+  const written = new PassThrough();
+  let isAlive = true;
+  written.on("data", (chunk) => isAlive && fromRunner.write(chunk));
+  const connection = createMessageConnection(toRunner, written);
+  const onRequest = (method: string, handler: (params: unknown) => unknown) =>
+    connection.onRequest(method, (params) => standardOutput.run((text) => isAlive && print(text), handler, params));
+  const sendRequest = (method: string, params: unknown) =>
+    isAlive ? connection.sendRequest(method, params) : new Promise(() => {});
+  const sendNotification = async (method: string, params: unknown) =>
+    isAlive && connection.sendNotification(method, params);
+  serve({ ...connection, onRequest, sendRequest, sendNotification } as typeof connection, async (params) => {
+    const { mtimeNs, size } = statSync(params.file, { bigint: true });
+    await sendNotification("files", { read: [{ path: params.file, stamp: `${mtimeNs}:${size}` }], written: [] });
+    return load(params, importer);
+  });
+  connection.listen();
+
+  let end!: (why: UserError) => void;
+  const ended = new Promise<UserError>((resolve) => (end = resolve));
+  const kill = () => {
+    isAlive = false;
+    end(new UserError("runner-ended", "The graph's process was killed."));
+  };
+  return { pipes: Promise.resolve({ toRunner, fromRunner }), ended, kill, stop: async () => kill() };
+}
+
+/** A client that is closed when the test ends. */
+export function startInProcess(importer?: Importer): InProcess {
+  const client = new InProcess(importer);
+  onTestFinished(() => client.close());
+  return client;
+}
+
+export const IN_PROCESS: Language<InProcess> = { ...TYPESCRIPT, start: startInProcess };
