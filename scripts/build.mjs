@@ -30,6 +30,7 @@ const parts = {
       ...forNode,
       entryPoints: { node: "src/runner/node/main.ts", "esm-hooks": "src/runner/node/loading/esm-hooks.ts" },
       outdir: "dist/runner",
+      mainFields: ["module", "main"],
       define: { TRANSPILER_VERSION: JSON.stringify(version.digest("hex")) },
     });
   },

@@ -1,6 +1,8 @@
 /** Reads langgraph.json. Messages give a line and never quote the text, which may hold keys. */
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Node, parseTree } from "jsonc-parser";
+import { checkedJsonText, RELAXED } from "../protocol/json-syntax";
 import { errors } from "./errors";
+import { lineAt } from "./files";
 
 export const CONFIG_NAME = "langgraph.json";
 
@@ -19,25 +21,10 @@ export interface ProjectConfig {
   dependencies: string[];
 }
 
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split(/\r\n?|\n/).length;
-}
-
 /** Throws a `UserError` for a file that is not a JSON object. Comments and trailing commas are allowed. */
 export function parseConfig(path: string, source: string): ProjectConfig {
-  const text = source.replace(/^\uFEFF/, "");
-  const problems: ParseError[] = [];
-  let root: Node | undefined;
-  try {
-    root = parseTree(text, problems, { allowTrailingComma: true });
-  } catch {
-    throw errors.badConfig(path, 1, "it is nested too deeply");
-  }
-  const [problem] = problems;
-  if (problem) {
-    const cause = printParseErrorCode(problem.error).replace(/\B(?=[A-Z])/g, " ");
-    throw errors.badConfig(path, lineAt(text, problem.offset), `this is not valid JSON (${cause.toLowerCase()})`);
-  }
+  const text = checkedJsonText(path, source);
+  const root = parseTree(text, [], RELAXED);
   if (root?.type !== "object") throw errors.badConfig(path, 1, `it must hold one JSON object`);
 
   const fields = fieldsOf(root);

@@ -1,8 +1,8 @@
 /** Finds graphs in a file's text. It runs no code, and looks at the disk only to place the file in its project. */
 import { basename, dirname, extname, relative } from "node:path";
 import { UserError } from "../protocol/errors";
-import { CONFIG_NAME, lineAt, parseConfig } from "./config";
-import { nearestFile } from "./files";
+import { CONFIG_NAME, parseConfig } from "./config";
+import { lineAt, nearestFile } from "./files";
 import { scanPython } from "./scan-python";
 import { scanScript } from "./scan-script";
 import { isPython, listedTarget } from "./graph-place";
@@ -41,7 +41,7 @@ export function graphOfFile(file: string): FoundGraph {
   return { name: basename(file, extname(file)), spec: relative(cwd, file).replaceAll("\\", "/"), file, line: 1, cwd };
 }
 
-/** A damaged file has no graphs here. Launching from it says what is wrong. */
+/** One entry stands for the graphs of a damaged file. Launching it says what is wrong. */
 export function graphsInConfig(file: string, text: string): FoundGraph[] {
   try {
     const config = parseConfig(file, text);
@@ -50,7 +50,8 @@ export function graphsInConfig(file: string, text: string): FoundGraph[] {
       return target ? [{ name: id, spec: id, ...target, line, cwd: dirname(file) }] : [];
     });
   } catch (error) {
-    if (error instanceof UserError) return [];
-    throw error;
+    if (!(error instanceof UserError)) throw error;
+    const line = error.source?.line ?? 1;
+    return [{ name: `${CONFIG_NAME} (error in line ${line})`, spec: CONFIG_NAME, file, line, cwd: dirname(file) }];
   }
 }

@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { parse } from "dotenv";
 import type { Launch } from "../protocol/client/launch";
 import type { ProjectConfig } from "./config";
+import { envProblems } from "./env-problems";
 import { errors } from "./errors";
 import { absolute, foldersUp, isFile, readText } from "./files";
 import { pythonDotenv } from "./python-dotenv";
@@ -29,6 +30,7 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
   };
   const applyFile = (path: string): void => {
     const text = readText(path);
+    warnings.push(...envProblems(path, text, isPython(place.file) ? "python" : "node"));
     for (const [name, value] of isPython(place.file) ? pythonDotenv(text, env) : Object.entries(parse(text))) {
       if (value.includes("\uFFFD")) warnings.push(`${name} in ${path} is not UTF-8 text. Save the file as UTF-8.`);
       setSecret(name, value);

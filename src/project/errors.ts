@@ -1,5 +1,6 @@
 /** What can be wrong with a launch configuration or the project that it points at. */
 import { UserError } from "../protocol/errors";
+import { damagedFile } from "../protocol/json-syntax";
 
 const GRAPH_FORMS = "path/file.ts:export, path/file.py:name, a file with one graph, or an id in langgraph.json";
 
@@ -26,8 +27,7 @@ export const errors = {
         (ids.length > 0 ? `Choose one of: ${ids.join(", ")}.` : `Add it under "graphs", or name it as ${GRAPH_FORMS}.`),
     ),
 
-  badConfig: (path: string, line: number, problem: string) =>
-    new UserError("bad-config", `${path}:${line}: ${problem}. Correct the file and run again.`, { path, line }),
+  badConfig: (path: string, line: number, problem: string) => damagedFile(path, { line, problem }),
 
   unreadable: (path: string, code: string | undefined) =>
     new UserError("unreadable", `${path} cannot be read (${code}). Check that it is a file that you may read.`),

@@ -46,3 +46,7 @@ export function readText(path: string): string {
   if (text.includes("\0")) throw errors.notText(path);
   return text;
 }
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}

@@ -10,7 +10,7 @@ const PROBE_TIMEOUT_MS = 10_000;
 
 export async function findNode(file: string, env: NodeJS.ProcessEnv, warnings: string[]): Promise<string | undefined> {
   const folder = dirname(file);
-  const pin = pinnedVersion(folder);
+  const pin = pinnedVersion(folder, warnings);
   const pinned = pin && installedNode(pin, env);
   if (pinned) return pinned;
 

@@ -1,9 +1,11 @@
 /** Finds the Node that a project pins among those that version managers have installed. It runs no manager. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { foldersUp, isFile, isFolder } from "./files";
+import { messageOf } from "../protocol/errors";
+import { checkedJsonText } from "../protocol/json-syntax";
+import { foldersUp, isFile, isFolder, readText } from "./files";
 
 export interface Pin {
   /** Such as `22` or `22.11.0`. */
@@ -13,22 +15,28 @@ export interface Pin {
 
 const wholeFile = (text: string): unknown => /^\s*v?([\d.]+?)(?:\.x)*\s*(?:#.*)?$/m.exec(text)?.[1];
 const miseTool = (text: string): unknown => /^\s*node(?:js)?\s*=\s*["']v?([\d.]+)["']/m.exec(text)?.[1];
-const pinReaders: Record<string, (text: string) => unknown> = {
+const pinReaders: Record<string, (text: string, path: string) => unknown> = {
   ".nvmrc": wholeFile,
   ".node-version": wholeFile,
   ".tool-versions": (text) => /^\s*node(?:js)?\s+v?([\d.]+)/m.exec(text)?.[1],
   "mise.toml": miseTool,
   ".mise.toml": miseTool,
-  "package.json": (text) => (parse(text) as { volta?: { node?: unknown } } | undefined)?.volta?.node,
+  "package.json": (text, path) =>
+    (parse(checkedJsonText(path, text)) as { volta?: { node?: unknown } } | null)?.volta?.node,
 };
 
 /** The nearest pin by number. An alias such as `lts/*` is left to the manager, through PATH. */
-export function pinnedVersion(start: string): Pin | undefined {
+export function pinnedVersion(start: string, warnings: string[]): Pin | undefined {
   for (const folder of foldersUp(start)) {
     for (const [name, read] of Object.entries(pinReaders)) {
       const path = join(folder, name);
-      const version = isFile(path) && read(new TextDecoder().decode(readFileSync(path)));
-      if (typeof version === "string") return { version, path };
+      try {
+        const version = isFile(path) && read(readText(path), path);
+        if (typeof version === "string") return { version, path };
+      } catch (error) {
+        // It may lie far above the project, so it stops nothing.
+        warnings.push(`${messageOf(error)} Until then, it does not choose the Node version.`);
+      }
     }
   }
   return undefined;

@@ -95,6 +95,18 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
     "The tsconfig.json that applies to ~/g.mts cannot be read",
     "@tsconfig/absent",
   ],
+  [
+    "a damaged file that tsconfig.json extends",
+    { "g.mts": "", "tsconfig.json": '\uFEFF// fine\r\n{ "extends": "./base", }', "base.json": '{\n"a": True }' },
+    "g.mts",
+    "~/base.json:2: this is not valid JSON",
+  ],
+  [
+    "a damaged package.json",
+    { "g.ts": "", "package.json": '{\n"type": "module",\n}' },
+    "g.ts",
+    "~/package.json:3: this is not valid JSON",
+  ],
 ];
 
 // First, so that the others run while it waits.

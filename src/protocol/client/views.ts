@@ -278,6 +278,8 @@ export interface InputForm {
   recentInputs: Json[];
   /** From a `<name>.input.json` file beside the graph's source. */
   sampleInput?: Json;
+  /** That file is damaged, so there is no sample. */
+  sampleError?: { message: string; source: SourceLocation };
   configurable?: JsonObject;
   context?: JsonObject;
 }

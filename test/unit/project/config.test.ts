@@ -55,7 +55,8 @@ it("gives a well-formed config or a message with a line, whatever the damage", (
         expect(error).toBeInstanceOf(UserError);
         expect((error as UserError).message).not.toContain(SECRET);
         expect((error as UserError).source?.line).toBeGreaterThan(0);
-        return void expect(found).toEqual([]);
+        const { line } = (error as UserError).source!;
+        return void expect(found).toMatchObject([{ name: `langgraph.json (error in line ${line})`, line }]);
       }
       const { graphs, env = "", dependencies } = config;
       const texts = [...graphs.flatMap(({ id, target = "" }) => [id, target]), ...Object.values(env), ...dependencies];

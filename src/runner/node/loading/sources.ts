@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { checkedJsonText, STRICT } from "../../../protocol/json-syntax";
 import { compile, readSource } from "./compile";
 import { runsAsWritten } from "./module-code";
 import { isFile, isLibrary, isScript, isSource } from "./paths";
@@ -57,7 +58,7 @@ export function manifestOf(file: string): Manifest | undefined {
   if (folder === file) return undefined;
   const path = join(folder, "package.json");
   if (!isFile(path)) return manifestOf(folder);
-  return { ...(JSON.parse(readSource(path)) as object), folder };
+  return { ...(JSON.parse(checkedJsonText(path, readSource(path), STRICT)) as object), folder };
 }
 
 /** The format that a file's extension or its package fixes. */

@@ -1,10 +1,14 @@
 /** What the tsconfig.json nearest to a file says about compiling it and resolving its imports. */
+import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
 import { messageOf } from "../../../protocol/errors";
+import { checkedJsonText, RELAXED } from "../../../protocol/json-syntax";
 import { noteRead } from "./dependencies";
 import { errors } from "./errors";
-import { isLibrary } from "./paths";
+import { isFile, isLibrary } from "./paths";
+
+const TSCONFIG = { ...RELAXED, allowEmptyContent: true };
 
 /** The options that change what a single file's code does. */
 const EMIT_OPTIONS = [
@@ -21,11 +25,15 @@ const EMIT_OPTIONS = [
   "verbatimModuleSyntax",
 ] as const;
 
+/** get-tsconfig's parser passes over any damage, so what it has read is checked after it. */
+const unchecked = new Set<string>();
+
 /** get-tsconfig holds on to `fs` as it was before our hooks, but asks its cache before each read. */
 const cache = new (class extends Map<string, unknown> {
   override get(key: string): unknown {
     const path = /^readFileSync:(.+):utf8$/.exec(key)?.[1];
     if (path) noteRead(resolve(path));
+    if (path && !this.has(key)) unchecked.add(resolve(path));
     return super.get(key);
   }
 })();
@@ -40,6 +48,11 @@ function tsconfigFor(file: string): TsConfigResult | null {
     return getTsconfig(folder, "tsconfig.json", cache) ?? getTsconfig(folder, "jsconfig.json", cache);
   } catch (error) {
     throw errors.badTsconfig(file, messageOf(error));
+  } finally {
+    for (const path of unchecked) {
+      if (isFile(path)) checkedJsonText(path, readFileSync(path, "utf8"), TSCONFIG);
+      unchecked.delete(path);
+    }
   }
 }
 
