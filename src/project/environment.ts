@@ -17,28 +17,28 @@ interface Place {
 
 export interface Environment {
   env: NodeJS.ProcessEnv;
-  /** The names of the variables that came from the project's files, by value. */
-  secrets: Map<string, string>;
+  /** Where each variable was last set, by name. The rest are inherited. */
+  variables: Map<string, "file" | "launch">;
 }
 
 export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
   const env: NodeJS.ProcessEnv = { ...process.env };
-  const secrets = new Map<string, string>();
-  const setSecret = (name: string, value: string): void => {
+  const variables: Environment["variables"] = new Map();
+  const setFromFile = (name: string, value: string): void => {
     setVariable(env, name, value);
-    secrets.set(value, name);
+    variables.set(keyOf(env, name), "file");
   };
   const applyFile = (path: string): void => {
     const text = readText(path);
     warnings.push(...envProblems(path, text, isPython(place.file) ? "python" : "node"));
     for (const [name, value] of isPython(place.file) ? pythonDotenv(text, env) : Object.entries(parse(text))) {
       if (value.includes("\uFFFD")) warnings.push(`${name} in ${path} is not UTF-8 text. Save the file as UTF-8.`);
-      setSecret(name, value);
+      setFromFile(name, value);
     }
   };
 
   const { config } = place;
-  if (typeof config?.env === "object") for (const entry of Object.entries(config.env)) setSecret(...entry);
+  if (typeof config?.env === "object") for (const entry of Object.entries(config.env)) setFromFile(...entry);
   if (typeof config?.env === "string") {
     const path = absolute(dirname(config.path), config.env);
     if (isFile(path)) applyFile(path);
@@ -52,10 +52,13 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
     if (!isFile(path)) throw errors.noEnvFile(path);
     applyFile(path);
   }
-  for (const entry of Object.entries(launch.env ?? {})) setVariable(env, ...entry);
+  for (const [name, value] of Object.entries(launch.env ?? {})) {
+    setVariable(env, name, value);
+    variables.set(keyOf(env, name), "launch");
+  }
   // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
   delete env.ELECTRON_RUN_AS_NODE;
-  return { env, secrets };
+  return { env, variables };
 }
 
 /** The `.env` beside langgraph.json, else the nearest to the graph inside the project folder. */

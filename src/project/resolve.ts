@@ -8,7 +8,6 @@ import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
 import { addToPath, onPath } from "./programs";
-import { redactor } from "./redact";
 import { fileTarget, importPathsOf, isPython, listedTarget, type GraphPlace } from "./graph-place";
 
 /** Paths are absolute. */
@@ -21,8 +20,7 @@ export interface Project {
   importPaths: string[];
   /** The runner's whole environment. It holds secrets: never log, store or show it. */
   env: NodeJS.ProcessEnv;
-  /** Replaces the values of the project's variables with their names, for an error that quotes one. */
-  redact(text: string): string;
+  variables: Environment["variables"];
   /** `script` is relative to dist/runner. */
   runtime: { executable: string; args: string[]; script: string };
   warnings: string[];
@@ -53,7 +51,7 @@ function outlineOf({ file, exportName, importPaths, env }: ReturnType<typeof loc
 export async function resolveProject(launch: Launch): Promise<Project> {
   const warnings: string[] = [];
   const located = locate(launch, warnings);
-  const { cwd, file, exportName, graphId, importPaths, env, secrets } = located;
+  const { cwd, file, exportName, graphId, importPaths, env, variables } = located;
   const outline = outlineOf(located);
   const hasChanged = (): boolean => {
     try {
@@ -74,8 +72,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   addToPath(executable, env);
 
   const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
-  const redact = redactor(secrets, file);
-  return { cwd, file, exportName, graphId, importPaths, env, redact, runtime, warnings, hasChanged };
+  return { cwd, file, exportName, graphId, importPaths, env, variables, runtime, warnings, hasChanged };
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {

@@ -239,7 +239,7 @@ export class Debugger {
       lines,
       breakpoints,
       emit,
-      settings: new Settings(launch),
+      settings: new Settings(launch, target.secrets),
       nextStopId: () => announcer.nextStopId(),
       announce: (stop) => this.announce(stop),
       recorded: () => {

@@ -5,7 +5,8 @@ import type { TurnSettings } from "../protocol/client/views";
 import type { RunSettings } from "../protocol/runner/methods";
 import type { Json, JsonObject } from "../protocol/values";
 import type { TurnRecord } from "../store/records";
-import { hidden, revealed, textsIn } from "./credentials/hide";
+import { hidden, leavesIn, revealed } from "./credentials/hide";
+import type { Secrets } from "./credentials/secrets";
 import { sessionErrors } from "./errors";
 import { checkDepth } from "./input";
 
@@ -21,7 +22,10 @@ export class Settings {
   private readonly credentials = new Map<string, Map<string, Json>>();
   private readonly begunHere = new Set<string>();
 
-  constructor(launch: Launch) {
+  constructor(
+    launch: Launch,
+    private readonly secrets: Secrets,
+  ) {
     this.reuses = launch.reuseModelReplies;
     this.relaunch(launch);
   }
@@ -41,7 +45,7 @@ export class Settings {
 
   /** For a new turn after this one, to be shown. */
   offeredAfter(turn: TurnRecord | undefined): Given {
-    const { configurable, context } = hidden(this.likelyAfter(turn));
+    const { configurable, context } = hidden(this.likelyAfter(turn), this.secrets);
     return { configurable, context };
   }
 
@@ -49,7 +53,7 @@ export class Settings {
   forTurnAfter(turn: TurnRecord | undefined, { configurable, context }: Given): TurnSettings {
     const { usual } = this;
     const given = { ...usual, configurable: configurable ?? usual.configurable, context: context ?? usual.context };
-    return whole(revealed(checkDepth(given as JsonObject), textsIn(this.likelyAfter(turn))));
+    return whole(revealed(checkDepth(given as JsonObject), leavesIn(this.likelyAfter(turn))));
   }
 
   /** Throws while a credential is missing. */
@@ -59,7 +63,7 @@ export class Settings {
 
   /** With every credential hidden. */
   recorded(turn: TurnRecord | undefined): TurnSettings {
-    return hidden(this.recall(turn).settings);
+    return hidden(this.recall(turn).settings, this.secrets);
   }
 
   missingFor(turn: TurnRecord | undefined): string[] {
@@ -86,13 +90,15 @@ export class Settings {
 
   began(turnId: string, settings: TurnSettings): void {
     this.begunHere.add(turnId);
-    this.credentials.set(turnId, textsIn(settings));
+    this.credentials.set(turnId, leavesIn(settings));
   }
 
   giveCredentials(turn: TurnRecord | undefined, values: JsonObject): void {
     const names = revealed(turn?.settings ?? {}, new Map()).missing;
     const unknown = Object.keys(values).find((name) => !names.includes(name));
     if (unknown !== undefined) throw sessionErrors.noSuchCredential(unknown, names);
+    // What made it a credential, such as the environment that it came from, may be gone.
+    this.secrets.addSettings({ credentials: Object.values(values) });
     if (turn)
       this.credentials.set(turn.id, new Map([...(this.credentials.get(turn.id) ?? []), ...Object.entries(values)]));
   }
@@ -101,7 +107,7 @@ export class Settings {
   private recall(turn: TurnRecord | undefined): ReturnType<typeof revealed> {
     if (!turn?.settings) return { settings: this.usual, missing: [] };
     const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
-    const known = new Map([...textsIn(this.launched), ...(this.credentials.get(turn.id) ?? [])]);
+    const known = new Map([...leavesIn(this.launched), ...(this.credentials.get(turn.id) ?? [])]);
     return revealed({ ...turn.settings, recursionLimit }, known);
   }
 

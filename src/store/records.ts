@@ -92,8 +92,14 @@ export interface Execution {
   error?: GraphError;
 }
 
-export type CallRecord = Omit<CallEvent, "kind" | "taskId"> & {
+export type CallRecord = Omit<CallEvent, "kind" | "taskId" | "parameters" | "request"> & {
   id: string;
+  parameters?: Hash;
+  /** Of a call whose reply may be reused. `setup` is a digest, and `order` counts within `run`. */
+  request?: { messages: Hash; setup: string; run: string; order: number };
+  /** In place of `request` in format 1: a key that identical calls share, and how many the task had made before. */
+  replyKey?: string;
+  repeat?: number;
   path: string[];
   executionId?: string;
   /** Its task's step, name and place among its namesakes, in each graph around it. */

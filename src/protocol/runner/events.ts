@@ -88,6 +88,17 @@ const mutationEvent = z.object({
   taskIds: z.array(z.string()),
 });
 
+/** What a chat model is asked, as it is. The host takes the credentials out, and judges which calls are the same. */
+export const modelRequest = z.object({
+  /** As the provider's method gets them. The call's `input` is what LangChain makes of them for tracing. */
+  messages: hash,
+  /** Plain data: the model's class and fields, and the options of the call. */
+  setup: jsonObject,
+  /** Rises as calls start. Their events come as they end. */
+  order: z.number(),
+});
+export type ModelRequest = z.infer<typeof modelRequest>;
+
 /** A model or tool call has ended. */
 const callEvent = z.object({
   kind: z.literal("call"),
@@ -98,16 +109,14 @@ const callEvent = z.object({
   input: hash,
   /** A model's reply message, or a tool's result. */
   output: hash.optional(),
-  /** A model's parameters and tools, without keys or headers. */
-  parameters: hash.optional(),
+  /** A model's parameters and tools, as plain data. */
+  parameters: jsonObject.optional(),
   /** As the provider reported it. */
   usage: usage.optional(),
   error: graphError.optional(),
   durationMs: z.number(),
-  /** Equal for model calls that may share a reply. */
-  replyKey: z.string().optional(),
-  /** How many calls with this key the task had started before, in this run. */
-  repeat: z.number().optional(),
+  /** Left out where the reply cannot stand for the whole result. */
+  request: modelRequest.optional(),
   reused: z.boolean().optional(),
 });
 export type CallEvent = z.infer<typeof callEvent>;

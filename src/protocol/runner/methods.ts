@@ -10,7 +10,7 @@
  */
 import * as z from "zod";
 import { graphDescription, graphError, graphShape } from "../graph";
-import { runnerEvent, storeItem, wireCheckpoint } from "./events";
+import { modelRequest, runnerEvent, storeItem, wireCheckpoint } from "./events";
 import { savedRow, sourceTuple } from "./app-threads";
 import { blobs, hash, json, jsonObject, type Value } from "../values";
 
@@ -26,6 +26,19 @@ export const runSettings = z.object({
 });
 export type RunSettings = z.infer<typeof runSettings>;
 
+/**
+ * What a runner must not write down of an object that is no plain data, such as a client. The host adds it as
+ * `secrets` to `load` and to each request that has `settings`.
+ */
+export interface SecretTexts {
+  /** A field is hidden if it is one of these, with or without one of `prefixes`, or if it has one of `parts` in it. */
+  values: string[];
+  prefixes: string[];
+  parts: string[];
+  /** Variables that the graph's own code sets are unknown to the host. From this length on, they count as `values`. */
+  shortestVariable: number;
+}
+
 /** A node, after the subgraph nodes that enclose it, and what it is given. */
 const nodeCall = z.object({
   path: z.array(z.string()),
@@ -39,8 +52,8 @@ export type NodeCall = z.infer<typeof nodeCall>;
 /** What one task got and gave. */
 const testCase = nodeCall.extend({
   title: z.string(),
-  /** `prompt` is the text of the last message that the model was sent, or its end if that is long. */
-  replies: z.array(z.object({ prompt: z.string(), message: hash })),
+  /** `prompt` has a text for each message that the model was sent, with the mark of `varying` where that applies. */
+  replies: z.array(z.object({ prompt: z.array(z.string()), message: hash })),
   /** To its interrupts, in order. */
   answers: z.array(json),
   /** Its writes to the state. A key comes twice if the node returned two updates. */
@@ -154,8 +167,13 @@ export const runnerMethods = {
       cases: z.array(testCase),
       settings: runSettings,
       storeItems: z.array(storeItem),
-      /** Placeholders for the environment variables that the graph's modules may need. */
-      env: z.record(z.string(), z.string()),
+      /** The environment variables that the graph may need. A placeholder gives way to a value that is set. */
+      env: z.object({ plain: z.record(z.string(), z.string()), placeholders: z.record(z.string(), z.string()) }),
+      /**
+       * What may differ between two runs of the same prompt. `pattern` has one group, around all of it, matches the
+       * mark too, and means the same in every language's regular expressions.
+       */
+      varying: z.object({ mark: z.string(), pattern: z.string() }),
       blobs,
     }),
     result: z.object({ file: z.string(), text: z.string() }),
@@ -275,9 +293,9 @@ export const hostMethods = {
     }),
     result: z.object({ tuple: wireTuple.optional(), blobs }),
   },
-  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event. */
+  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event, and its blobs have been reported. */
   findReply: {
-    params: z.object({ runId: z.number(), taskId: z.string(), replyKey: z.string(), repeat: z.number() }),
+    params: z.object({ runId: z.number(), taskId: z.string(), parameters: jsonObject, request: modelRequest }),
     /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
     result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
   },

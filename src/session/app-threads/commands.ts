@@ -79,7 +79,7 @@ async function merge(target: Target, thread: Thread, source: Source, copy: Sourc
   }
   const had = thread.checkpoints.size;
   await thread.write(async () => {
-    if (isNew) await recordCopy(thread, shape, copy);
+    if (isNew) await recordCopy(thread, shape, copy, target.secrets);
     thread.setDetails({ importedFrom: source.name, sourceMark: copy.mark });
   });
   if (!isNew) return undefined;

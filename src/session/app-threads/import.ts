@@ -6,6 +6,8 @@ import type { CheckpointRecord, Execution, TaskRecord } from "../../store/record
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";
 import { mapValues } from "../../values/forms";
+import { hiddenInMetadata } from "../credentials/hide";
+import type { Secrets } from "../credentials/secrets";
 import { previewOfInput } from "../input";
 import { awaitsApproval, isFinished } from "../position";
 import { recordOf } from "../run/checkpoint-record";
@@ -17,7 +19,7 @@ import { callerOf, markOfStep, stepsOf, tasksOf, type Step } from "./steps";
 import type { CopiedCheckpoint, SourceCopy } from "./thread-source";
 
 /** Runs inside the thread's transaction, and leaves the thread at the source's newest checkpoint. */
-export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceCopy): Promise<void> {
+export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceCopy, secrets: Secrets): Promise<void> {
   const executions = new Map<string, Execution>();
   const shapes = (): Shapes => new Shapes(root, thread.details);
 
@@ -70,7 +72,7 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
       ...thread.address(namespace),
       parentId: loop.execution?.id,
       checkpoint: { ...withCountedVersions(checkpoint), id: named.id },
-      metadata,
+      metadata: hiddenInMetadata(metadata, secrets),
       pendingWrites: pendingWrites.filter(([taskId]) => tasks.some(({ id }) => id === taskId)),
     });
     for (const task of tasks) {

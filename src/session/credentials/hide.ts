@@ -1,32 +1,44 @@
-/** Takes the credentials out of a turn's settings, and puts them back. */
+/** Takes the credentials out of a turn's settings and their copies, and puts them back. */
 import type { TurnSettings } from "../../protocol/client/views";
 import { HIDDEN } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
-import { isCredential } from "../../values/credentials";
-import { isObject, mapValues } from "../../values/forms";
+import { mapValues } from "../../values/forms";
+import { mapLeaves, type Leaf } from "./leaves";
+import type { Secrets } from "./secrets";
 
-/** `name` is the path, as in `configurable.api_key`. */
-function mapTexts(json: Json, name: string, map: (text: string, name: string) => Json): Json {
-  if (typeof json === "string") return map(json, name);
-  if (Array.isArray(json)) return json.map((item, index) => mapTexts(item, `${name}.${index}`, map));
-  return isObject(json) ? mapValues(json, (member, key) => mapTexts(member, `${name}.${key}`, map)) : json;
-}
+type LeafMap = (value: string | number, leaf: Leaf) => Json;
 
-function mapSettings(settings: TurnSettings, map: (text: string, name: string) => Json): TurnSettings {
+/** LangGraph reads these again, and their keys are the names of nodes and channels. */
+const LANGGRAPHS_METADATA = ["source", "step", "parents", "counters_since_delta_snapshot"];
+
+function mapSettings(settings: TurnSettings, map: LeafMap): TurnSettings {
   const part = (key: "configurable" | "context"): JsonObject | undefined =>
-    settings[key] && (mapTexts(settings[key], key, map) as JsonObject);
+    settings[key] && (mapLeaves({ [key]: settings[key] }, map) as Record<string, JsonObject>)[key];
   return { ...settings, configurable: part("configurable"), context: part("context") };
 }
 
-export function hidden(settings: TurnSettings): TurnSettings {
-  return mapSettings(settings, (text, name) => (text !== "" && name.split(".").some(isCredential) ? HIDDEN : text));
+/** A text with a credential in it, such as a URL, goes as a whole, so that it can be given again as a whole. */
+function hiding(secrets: Secrets): LeafMap {
+  return (value, { isCredential }) =>
+    isCredential || (typeof value === "string" && secrets.hide(value) !== value) ? HIDDEN : value;
 }
 
-/** Every text in the settings that is not hidden, by its name. */
-export function textsIn(settings: TurnSettings): Map<string, Json> {
-  const texts = new Map<string, Json>();
-  mapSettings(settings, (text, name) => (text !== HIDDEN && texts.set(name, text), text));
-  return texts;
+export function hidden(settings: TurnSettings, secrets: Secrets): TurnSettings {
+  return mapSettings(settings, hiding(secrets));
+}
+
+/** LangGraph copies `configurable` into a checkpoint's metadata. */
+export function hiddenInMetadata(metadata: JsonObject, secrets: Secrets): JsonObject {
+  return mapValues(metadata, (value, name) =>
+    LANGGRAPHS_METADATA.includes(name) ? value : (mapLeaves({ [name]: value }, hiding(secrets)) as JsonObject)[name]!,
+  );
+}
+
+/** Every text and number in the settings that is not hidden, by its path. */
+export function leavesIn(settings: TurnSettings): Map<string, Json> {
+  const leaves = new Map<string, Json>();
+  mapSettings(settings, (value, { path }) => (value !== HIDDEN && leaves.set(path, value), value));
+  return leaves;
 }
 
 /** `missing` names what stays hidden. */
@@ -35,9 +47,9 @@ export function revealed(
   known: Map<string, Json>,
 ): { settings: TurnSettings; missing: string[] } {
   const missing: string[] = [];
-  const reveal = (text: string, name: string): Json => {
-    if (text === HIDDEN && !known.has(name)) missing.push(name);
-    return text === HIDDEN ? (known.get(name) ?? text) : text;
+  const reveal: LeafMap = (value, { path }) => {
+    if (value === HIDDEN && !known.has(path)) missing.push(path);
+    return value === HIDDEN ? (known.get(path) ?? value) : value;
   };
   return { settings: mapSettings(settings, reveal), missing };
 }

@@ -96,7 +96,7 @@ async function answersOf(aside: Aside, routers: TaskRecord[]): Promise<Value[]> 
   const answers = new Map<string, Value[]>();
   for (const name of new Set(routers.map((task) => task.name))) {
     const { targets, error } = await callAside(aside, "route", { path: [...graphPath, name], state });
-    if (error) throw sessionErrors.routerThrew(name, aside.runner.redaction.error(error));
+    if (error) throw sessionErrors.routerThrew(name, error);
     answers.set(name, targets);
   }
   return routers.flatMap(({ name }) => answers.get(name)!);

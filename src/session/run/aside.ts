@@ -32,7 +32,10 @@ export async function callAside<Method extends "runNode" | "route">(
     storeItems: storeItemsFor(thread, target.description),
     blobs: thread.values.closure([...Object.values(call.state), ...(call.input ? [call.input] : [])]),
   };
-  const replies = new Replies(thread);
-  const { runId, remove } = target.addRun({ findReply: async (asked) => replies.find(asked) });
+  const replies = new Replies(thread, target.secrets);
+  const { runId, remove } = target.addRun({
+    report: ({ blobs }) => replies.addBlobs(blobs),
+    findReply: async (asked) => replies.find(asked),
+  });
   return runner.request(method, { ...params, runId } as RunnerParams<Method>).finally(remove);
 }

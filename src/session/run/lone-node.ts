@@ -17,10 +17,10 @@ export async function runNodeAlone(
   aside: Aside,
   { node, taskId }: RequestArguments<"langgraph/runNode">,
 ): Promise<ResponseBodies["langgraph/runNode"]> {
-  const { runner, scene } = aside;
+  const { scene } = aside;
   const { thread } = scene;
   const { updates, goto, interrupts, error } = await callAside(aside, "runNode", callAt(scene, node, taskId));
-  if (error) throw retryErrors.nodeThrew(node, runner.redaction.error(error));
+  if (error) throw retryErrors.nodeThrew(node, error);
   if (interrupts?.length === 0) throw retryErrors.needsApproval(node);
   if (interrupts) {
     const question = JSON.stringify(shown(interrupts[0] ?? null, thread.values.read));

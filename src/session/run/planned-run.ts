@@ -51,7 +51,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
     thread.store.addInput(thread.graph, thread.key, input);
     thread.setPreview(previewOfInput(input));
     const turn = {
-      settings: hidden(settings),
+      settings: hidden(settings, target.secrets),
       shape: thread.addValue(shapeAsValue(shape)),
       fingerprint: target.fingerprint,
     };

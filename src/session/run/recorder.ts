@@ -8,7 +8,9 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";
 import { hashOf } from "../../values/blobs";
+import { asValue } from "../calls/model-settings";
 import { slotOf } from "../calls/replies";
+import { digestOfSetup } from "../calls/sameness";
 import { sessionErrors } from "../errors";
 import { interruptsOf, isFinished } from "../position";
 import { nodeOf, Shapes } from "../shapes";
@@ -25,6 +27,7 @@ export class Recorder {
   readonly origins: Origins;
   /** The tasks whose new attempt has not yet called a subgraph. */
   private readonly retried = new Set<string>();
+  private readonly runId = randomUUID().slice(0, 8);
   private readonly heldMs = new WeakMap<TaskRecord, number>();
 
   constructor(
@@ -184,13 +187,19 @@ export class Recorder {
     this.thread.touch(root);
   }
 
-  private recordCall({ kind, taskId, ...call }: EventOf<"call">): void {
+  private recordCall({ kind, taskId, parameters, request, ...call }: EventOf<"call">): void {
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();
-    const path = [...live.loop.graphPath, live.task.name];
-    const slot = call.replyKey && slotOf(this.thread, live);
-    this.thread.addCall({ ...call, id, path, executionId: live.execution.id, slot });
+    this.thread.addCall({
+      ...call,
+      id,
+      path: [...live.loop.graphPath, live.task.name],
+      executionId: live.execution.id,
+      parameters: parameters && this.thread.addValue(asValue(parameters)),
+      request: request && { ...request, setup: digestOfSetup(request.setup), run: this.runId },
+      slot: request && slotOf(this.thread, live),
+    });
     live.task.calls = [...(live.task.calls ?? []), id];
     this.thread.touch(live.execution);
   }

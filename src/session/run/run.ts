@@ -86,7 +86,7 @@ export class Run implements RunHandler {
     this.registration = target.addRun(this);
     this.recorder = new Recorder(thread, target.description.shape, plan);
     this.journal = new Journal(thread, (failure) => this.fail(failure));
-    this.replies = new Replies(thread);
+    this.replies = new Replies(thread, target.secrets);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
 
@@ -109,7 +109,7 @@ export class Run implements RunHandler {
       // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
       .then((result) => this.stepper.released().then(() => result))
       .catch((failure: unknown) => ({ error: debuggerError(failure) }))
-      .then(({ error }) => end(error && this.runner.redaction.error(error)))
+      .then(({ error }) => end(error))
       .catch((failure: unknown) => this.fail(failure));
   }
 

@@ -1,49 +1,134 @@
-/** Takes the values of env files out of the errors that a runner reports, before they are shown or stored. */
+/**
+ * Takes credentials out of what a runner reports, before it is shown or stored. The graph's own data stays whole, or a
+ * run from a checkpoint would differ: its state, and the replies that it may be given again.
+ */
 import type { GraphError } from "../../protocol/graph";
-import type { RunnerEvent } from "../../protocol/runner/events";
+import type { CallEvent, ModelRequest, RunnerEvent } from "../../protocol/runner/events";
 import type { Report } from "../../protocol/runner/methods";
-import type { Blobs, Hash } from "../../protocol/values";
+import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
+import { withoutCredentials } from "../calls/model-settings";
+import { hiddenInMetadata } from "../credentials/hide";
+import { mapTexts } from "../credentials/leaves";
+import type { Secrets } from "../credentials/secrets";
+
+const QUOTED_HASH = /(?<=")[\w-]{22}(?=")/g;
+const SHORTEST_TAIL = 8;
 
 export class Redaction {
-  /** The blobs of errors that quoted a value, by their own hash. A runner sends a blob only once. */
+  /** Blobs with a credential at any depth. A runner sends each only once, and the state may yet refer to it. */
   private readonly withheld = new Map<Hash, string>();
+  /** For each of those, the hash of its copy without the credential. */
+  private readonly copies = new Map<Hash, Hash>();
 
-  constructor(readonly text: (text: string) => string) {}
+  constructor(readonly secrets: Secrets) {}
 
-  error(error: GraphError): GraphError {
+  text(text: string): string {
+    return this.secrets.hideInError(text);
+  }
+
+  /** For a text that quotes the end of the process's output, which may have been cut inside a credential. */
+  lastWords(text: string): string {
+    return this.secrets.certain.texts.reduce((rest, secret) => {
+      if (!rest.includes(secret.slice(-SHORTEST_TAIL))) return rest;
+      let start = 1;
+      while (!rest.includes(secret.slice(start))) start++;
+      return rest.replace(secret.slice(start), "…");
+    }, this.text(text));
+  }
+
+  result(result: object | null): object | null {
+    const { error } = (result ?? {}) as { error?: GraphError };
+    return error ? { ...result, error: this.error(error) } : result;
+  }
+
+  private error(error: GraphError): GraphError {
     return { ...error, message: this.text(error.message), stack: error.stack && this.text(error.stack) };
   }
 
+  /** As its call's event will have it. */
+  modelCall<Call extends { parameters?: JsonObject; request?: ModelRequest }>(call: Call): Call {
+    const { parameters, request } = call;
+    const clean = (settings: JsonObject): JsonObject => withoutCredentials(settings, this.secrets);
+    return {
+      ...call,
+      parameters: parameters && clean(parameters),
+      request: request && { ...request, messages: this.copyOf(request.messages), setup: clean(request.setup) },
+    };
+  }
+
   report({ runId, blobs, events }: Report): Report {
+    // A list comes after its items.
+    for (const [hash, text] of Object.entries(blobs)) {
+      if (this.secrets.certain.occurIn(text) || this.withheldIn(text).length > 0) this.withhold(hash, text, blobs);
+    }
     const redacted = events.map((event) => this.event(event, blobs));
-    if (this.withheld.size === 0) return { runId, blobs, events: redacted };
-    for (const hash of this.withheld.keys()) delete blobs[hash];
-    // The graph may put the same value in its state, which is never changed.
-    const references = JSON.stringify([redacted, blobs]);
-    for (const [hash, text] of this.withheld) if (references.includes(hash)) blobs[hash] = text;
+    if (this.withheld.size > 0) this.release(JSON.stringify(redacted), blobs);
     return { runId, blobs, events: redacted };
   }
 
   private event(event: RunnerEvent, blobs: Blobs): RunnerEvent {
-    if ("error" in event && event.error) return { ...event, error: this.error(event.error) };
-    if (event.kind !== "writes") return event;
-    const writes = event.writes.map(([channel, hash]): [string, Hash] => [
-      channel,
-      channel === "__error__" ? this.errorBlob(hash, blobs) : hash,
-    ]);
-    return { ...event, writes };
+    const redacted = "error" in event && event.error ? { ...event, error: this.error(event.error) } : event;
+    switch (redacted.kind) {
+      case "checkpoint":
+        return { ...redacted, metadata: hiddenInMetadata(redacted.metadata, this.secrets) };
+      case "call":
+        return this.call(redacted);
+      case "writes": {
+        const writes = redacted.writes.map(([channel, hash]): [string, Hash] => [
+          channel,
+          channel === "__error__" ? this.errorBlob(hash, blobs) : hash,
+        ]);
+        return { ...redacted, writes };
+      }
+      default:
+        return redacted;
+    }
+  }
+
+  private call(call: CallEvent): CallEvent {
+    const output = call.callKind === "tool" && call.output ? this.copyOf(call.output) : call.output;
+    return { ...this.modelCall(call), input: this.copyOf(call.input), output };
+  }
+
+  private copyOf(hash: Hash): Hash {
+    return this.copies.get(hash) ?? hash;
+  }
+
+  private withheldIn(text: string): Hash[] {
+    return this.withheld.size === 0 ? [] : (text.match(QUOTED_HASH) ?? []).filter((hash) => this.withheld.has(hash));
+  }
+
+  private withhold(hash: Hash, text: string, blobs: Blobs): void {
+    const copy = rewritten(text, (part) => this.copies.get(part) ?? this.secrets.certain.replace(part));
+    // It is in a key, which cannot be changed without changing the value's shape.
+    if (hashOf(copy) === hash) return;
+    delete blobs[hash];
+    blobs[hashOf(copy)] = copy;
+    this.withheld.set(hash, text);
+    this.copies.set(hash, hashOf(copy));
+  }
+
+  private release(referrer: string, blobs: Blobs): void {
+    for (const hash of this.withheldIn(referrer)) {
+      if (!(hash in blobs)) this.release((blobs[hash] = this.withheld.get(hash)!), blobs);
+    }
   }
 
   private errorBlob(hash: Hash, blobs: Blobs): Hash {
     const original = blobs[hash] ?? this.withheld.get(hash);
     if (original === undefined) return hash;
-    const text = JSON.stringify(JSON.parse(original), (_, value) =>
-      typeof value === "string" ? this.text(value) : value,
-    );
-    if (text === JSON.stringify(JSON.parse(original))) return hash;
-    this.withheld.set(hash, original);
+    const text = rewritten(original, (part) => this.text(part));
+    if (text === rewritten(original, (part) => part)) return hash;
+    delete blobs[hash];
+    delete blobs[this.copyOf(hash)];
     blobs[hashOf(text)] = text;
+    this.withheld.set(hash, original);
+    this.copies.set(hash, hashOf(text));
     return hashOf(text);
   }
+}
+
+function rewritten(blob: string, map: (text: string) => string): string {
+  return JSON.stringify(mapTexts<unknown>(JSON.parse(blob), map));
 }

@@ -22,6 +22,7 @@ import {
   type RunnerMethod,
   type RunnerParams,
   type RunnerResult,
+  type RunSettings,
 } from "../../protocol/runner/methods";
 import { PipeWriter } from "../../protocol/runner/pipe-writer";
 import { sessionErrors } from "../errors";
@@ -52,7 +53,7 @@ export class RunnerConnection {
   /** `ended` gives the reason, once the runner is gone. */
   constructor(
     { pipes, ended }: Pick<OwnedRunner, "pipes" | "ended">,
-    readonly redaction: Redaction,
+    private readonly redaction: Redaction,
     private readonly listener: RunnerListener,
   ) {
     this.connection = pipes.then((opened) => this.connect(opened));
@@ -60,7 +61,7 @@ export class RunnerConnection {
       this.hasEnded = true;
       // The steps that it reported before its end still count.
       for (this.quietTurns = 0; this.quietTurns < QUIET_TURNS; this.quietTurns++) await nextTurn();
-      this.fail(new UserError(code, redaction.text(message)));
+      this.fail(new UserError(code, redaction.lastWords(message)));
     });
   }
 
@@ -72,9 +73,11 @@ export class RunnerConnection {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       this.waiting.add(reject);
+      const told = this.withSecrets(method, params);
       this.connection
-        .then((connection) => connection.sendRequest(method, params))
-        .then((result) => resolve(this.checked(runnerMethods[method].result, result) as RunnerResult<Method>))
+        .then((connection) => connection.sendRequest(method, told))
+        .then((result) => this.checked(runnerMethods[method].result, result) as object | null)
+        .then((result) => resolve(this.redaction.result(result) as RunnerResult<Method>))
         .then(
           () => this.waiting.delete(reject),
           (error: unknown) => {
@@ -87,6 +90,16 @@ export class RunnerConnection {
           },
         );
     });
+  }
+
+  /** Every setting passes here on its way to the graph, so no credential among them is missed. */
+  private withSecrets(method: RunnerMethod, params: object): object {
+    const given = method === "load" ? params : "settings" in params ? params.settings : undefined;
+    if (!given) return params;
+    const { configurable = {}, context = {} } = given as Pick<RunSettings, "configurable" | "context">;
+    const { secrets } = this.redaction;
+    secrets.addSettings({ configurable, context });
+    return { ...params, secrets: secrets.forRunner() };
   }
 
   private connect(pipes: Pipes): MessageConnection {
@@ -103,8 +116,12 @@ export class RunnerConnection {
       listener.report(this.redaction.report(this.checked(report, params))),
     );
     connection.onNotification("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
+    const handlers: HostHandlers = {
+      ...listener,
+      findReply: (params) => listener.findReply(this.redaction.modelCall(params)),
+    };
     for (const method of Object.keys(hostMethods) as HostMethod[]) {
-      const handler = listener[method] as (params: unknown) => Promise<unknown>;
+      const handler = handlers[method] as (params: unknown) => Promise<unknown>;
       connection.onRequest(method, (params: unknown) => handler(this.checked(hostMethods[method].params, params)));
     }
     connection.listen();

@@ -6,6 +6,8 @@ import type { Launch } from "../../protocol/client/launch";
 import type { CodeState, Status } from "../../protocol/client/views";
 import { messageOf, UserError } from "../../protocol/errors";
 import type { GraphDescription } from "../../protocol/graph";
+import { OutputFilter } from "../credentials/output-filter";
+import { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
 import type { Link, OutputStream, OwnedRunner } from "./link";
 import { LoadedFiles } from "./loaded-files";
@@ -38,6 +40,7 @@ const STOP_GRACE_MS = 2000;
 const SLOW_LOAD_SECONDS = 10;
 
 export class Target {
+  readonly secrets = new Secrets();
   private loaded?: Loaded;
   private failure?: Status["reloadError"];
   /** What was found changed at the last look. */
@@ -164,14 +167,18 @@ export class Target {
   private async start(launch: Launch): Promise<Loaded> {
     const project = await resolveProject(launch);
     if (this.isClosed) throw sessionErrors.closed();
-    const redaction = new Redaction(project.redact);
-    // Crashes and libraries' logs come on standard error.
-    const process = this.link(project, (stream, text) =>
-      this.listener.output(stream, stream === "stderr" ? redaction.text(text) : text),
-    );
+    const { secrets } = this;
+    secrets.addEnvironment(project);
+    const output = {
+      stdout: new OutputFilter(secrets.certain, (text) => this.listener.output("stdout", text)),
+      // Crashes and libraries' logs come on standard error.
+      stderr: new OutputFilter(secrets.possible, (text) => this.listener.output("stderr", text)),
+    };
+    const process = this.link(project, (stream, text) => output[stream].write(text));
+    void process.ended.then(() => Object.values(output).forEach((filter) => filter.end()));
     this.processes.add(process);
     const files = new LoadedFiles();
-    const runner = new RunnerConnection(process, redaction, {
+    const runner = new RunnerConnection(process, new Redaction(secrets), {
       ...this.handlers(),
       files: (news) => files.add(news),
       broken: () => process.kill(),

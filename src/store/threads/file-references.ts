@@ -69,8 +69,8 @@ export function checkReferences(thread: ThreadContent): void {
     checkValues(input, shape);
     for (const { executionId } of answers) executionOf(executionId);
   }
-  for (const { input, output, parameters, executionId } of thread.calls) {
-    checkValues(input, output, parameters);
+  for (const { input, output, parameters, request, executionId } of thread.calls) {
+    checkValues(input, output, parameters, request?.messages);
     if (executionId !== undefined) executionOf(executionId);
   }
   for (const { checkpoint, pendingWrites } of thread.rows) {

@@ -95,6 +95,7 @@ const call = z.looseObject({
   usage: usage.optional(),
   error: graphError.optional(),
   durationMs: z.number(),
+  request: z.object({ messages: hash, setup: z.string(), run: id, order: z.number() }).optional(),
   replyKey: z.string().optional(),
   reused: flag,
   repeat: figure,

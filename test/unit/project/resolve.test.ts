@@ -135,11 +135,4 @@ G=`;
       `KEY in ${join(latin, ".env")} is not UTF-8 text. Save the file as UTF-8.`,
     ]);
   });
-
-  it("redacts the values of env files, but not short ones or the project's path", async () => {
-    const cwd = bareFolder({ "g.ts": "" });
-    const envFile = join(bareFolder({ e: `KEY=sk-a+b(c).d\nURL=db://sk-a+b(c).d@h\nON=true\nROOT=${cwd}` }), "e");
-    const { redact } = await resolve(cwd, "g.ts", { envFile });
-    expect(redact(`sk-a+b(c).d db://sk-a+b(c).d@h true ${cwd}`)).toBe(`\${KEY} \${URL} true ${cwd}`);
-  });
 });

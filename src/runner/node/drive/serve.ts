@@ -1,7 +1,7 @@
 /** Answers the host's requests. It knows nothing of the process, so it can be served over any connection. */
 import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../../protocol/errors";
-import type { RunnerMethod, RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
+import type { RunnerMethod, RunnerParams, RunnerResult, SecretTexts } from "../../../protocol/runner/methods";
 import { Source } from "../app-threads/app-threads";
 import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
@@ -10,6 +10,7 @@ import { within } from "../instrument/shadows/scope";
 import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
 import { describeSchemas } from "../loading/schemas";
+import { setSecretTexts } from "../values/secret-texts";
 import { evaluate } from "./evaluate";
 import { listenForDebugger } from "./line-debugger";
 import { route, runNode } from "./run-node";
@@ -25,7 +26,8 @@ export function serve(
     method: Method,
     handler: (params: RunnerParams<Method>) => RunnerResult<Method> | Promise<RunnerResult<Method>>,
   ): void {
-    connection.onRequest(method, async (params: RunnerParams<Method>) => {
+    connection.onRequest(method, async (params: RunnerParams<Method> & { secrets?: SecretTexts }) => {
+      if (params.secrets) setSecretTexts(params.secrets);
       try {
         // Over a connection within one process, a request may inherit the context of a run.
         return await within(undefined, () => runningTasks.run(undefined, handler, params));

@@ -9,9 +9,9 @@ import type { HostLink } from "../link/host-link";
 import { intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
-import { ReplyKeys } from "./replies/key";
 import { asChunk, asResult, type Reply } from "./replies/replay";
 import { SettingsReader } from "./replies/settings";
+import { setupOf } from "./replies/setup";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "input" | "parameters">;
@@ -32,9 +32,7 @@ export async function recordingCalls<Result>(
 class CallRecorder implements Interceptor {
   readonly handler: BaseCallbackHandler;
   private readonly open = new Map<string, OpenCall>();
-  private readonly keys: ReplyKeys;
-  /** By task and key. */
-  private readonly repeats = new Map<string, number>();
+  private started = 0;
 
   constructor(
     private readonly libraries: Libraries,
@@ -42,7 +40,6 @@ class CallRecorder implements Interceptor {
     private readonly link: HostLink,
     private readonly settings: RunSettings,
   ) {
-    this.keys = new ReplyKeys(models, (message) => link.hash(message));
     this.handler = this.createHandler();
   }
 
@@ -63,14 +60,12 @@ class CallRecorder implements Interceptor {
   private async recordedReply({ callId, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
     const call = this.open.get(callId);
     if (!call) return undefined;
-    const { taskId } = call;
-    const replyKey = this.keys.of(model, messages, options);
-    const repeat = this.repeats.get(taskId + replyKey) ?? 0;
-    this.repeats.set(taskId + replyKey, repeat + 1);
-    Object.assign(call, { replyKey, repeat });
+    const { taskId, parameters = {} } = call;
+    const setup = setupOf(this.models, model, options);
+    const request = (call.request = { messages: this.link.hash(messages), setup, order: this.started++ });
     if (!this.settings.reuseModelReplies) return undefined;
 
-    const { reply, blobs } = await this.link.ask("findReply", { taskId, replyKey, repeat });
+    const { reply, blobs } = await this.link.ask("findReply", { taskId, parameters, request });
     if (!reply) return undefined;
     call.reused = true;
     const message = new Decoder(this.libraries, blobs, "copy").load(reply.message) as Reply;
@@ -94,8 +89,8 @@ class CallRecorder implements Interceptor {
       handleLLMEnd: ({ generations: [choices = []] }, callId) => {
         const { message, text } = (choices[0] ?? {}) as Partial<ChatGeneration>;
         // Only the first choice is recorded, and it cannot stand for several.
-        const unkeyed = choices.length > 1 && { replyKey: undefined };
-        this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unkeyed });
+        const unusable = choices.length > 1 && { request: undefined };
+        this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unusable });
       },
       handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
       handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
@@ -123,7 +118,7 @@ class CallRecorder implements Interceptor {
       callKind: "model",
       name: String(metadata?.ls_model_name ?? parameters.model ?? className ?? "model"),
       input: this.link.hash(input),
-      parameters: this.link.hash(parameters),
+      parameters,
     };
   }
 
@@ -133,7 +128,7 @@ class CallRecorder implements Interceptor {
     this.open.set(callId, { ...call, taskId, startedAt: performance.now() });
   }
 
-  private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "replyKey">): void {
+  private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "request">): void {
     const started = this.open.get(callId);
     if (!started) return;
     this.open.delete(callId);

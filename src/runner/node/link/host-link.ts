@@ -47,7 +47,8 @@ export class HostLink {
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (this.events.length === 0 || this.signal.aborted) return;
+    // A question may refer to blobs that no event does yet.
+    if (this.signal.aborted || (this.events.length === 0 && Object.keys(this.blobs).length === 0)) return;
     const report: Report = { runId: this.runId, blobs: this.blobs, events: this.events };
     this.blobs = {};
     this.events = [];

@@ -6,10 +6,10 @@ import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
 import { plainObject } from "../../../values/forms";
 import { Checks } from "./change-checks";
 import { handleOf } from "./live-values";
+import { isSecret } from "./secret-texts";
 
 /** Instances inside instances are soon the insides of a client or a connection, which nobody wants to read. */
 const MAX_INSTANCE_DEPTH = 3;
-const MIN_SECRET_LENGTH = 12;
 const TOO_LARGE = "too large";
 
 interface Encoding {
@@ -54,7 +54,7 @@ function encode(value: unknown, encoding: Encoding): Value {
     case "boolean":
       return value;
     case "string":
-      return encoding.instanceDepth > 0 && isFromEnvironment(value) ? opaque(value, "hidden") : value;
+      return encoding.instanceDepth > 0 && isSecret(value) ? opaque(value, "hidden") : value;
     case "number":
       return Number.isFinite(value) ? value : { $lg: "number", value: String(value) };
     case "bigint":
@@ -175,12 +175,4 @@ function insideInstance(value: object, encoding: Encoding): Fields {
 
 function opaque(value: unknown, label: string): Tagged {
   return { $lg: "opaque", label, value: `[${label}]`, lossy: true, meta: handleOf(value) };
-}
-
-let environmentValues: Set<string | undefined> | undefined;
-
-/** A client that is kept in the state holds its API key, which must not reach the store. */
-function isFromEnvironment(text: string): boolean {
-  environmentValues ??= new Set(Object.values(process.env));
-  return text.length >= MIN_SECRET_LENGTH && environmentValues.has(text.replace(/^Bearer /, ""));
 }

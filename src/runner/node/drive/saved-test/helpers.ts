@@ -1,4 +1,6 @@
 /** The functions at the foot of a saved test. Each has only the lines that the test needs. */
+import type { RunnerParams } from "../../../../protocol/runner/methods";
+import { quoted } from "./code";
 import type { Imports } from "./imports";
 
 const LANGGRAPH = "@langchain/langgraph";
@@ -24,8 +26,9 @@ export function runHelper(imports: Imports, answers: boolean): string {
     "    })",
     '    .addConditionalEdges(START, () => (input === state ? "under test" : new Send("under test", input)))',
     `    .compile({ store${answers ? ", checkpointer: new MemorySaver(serde)" : ""} });`,
-    "  await alone.invoke(state, config);",
-    answers && "  for (const resume of answers) await alone.invoke(new Command({ resume }), config);",
+    "  await inEnvironment(() => alone.invoke(state, config));",
+    answers &&
+      "  for (const resume of answers) await inEnvironment(() => alone.invoke(new Command({ resume }), config));",
     "",
     "  const update: Record<string, unknown> = {};",
     "  for (const part of [result].flat()) {",
@@ -71,25 +74,75 @@ export function comparableHelper(tags: Set<string>): string {
   );
 }
 
-export function repliesHelper(imports: Imports): string {
+export const ENVIRONMENT_HELPER = lines(
+  "/** Other tests in this process see neither these variables nor those that the graph's code sets. */",
+  "async function inEnvironment<Result>(work: () => Result): Promise<Awaited<Result>> {",
+  "  const exchange = (next: typeof env) => {",
+  "    const before = { ...process.env };",
+  "    for (const name in before) if (!(name in next)) delete process.env[name];",
+  "    Object.assign(process.env, next);",
+  "    return before;",
+  "  };",
+  "  const outer = exchange(env);",
+  "  try {",
+  "    return await work();",
+  "  } finally {",
+  "    env = exchange(outer);",
+  "  }",
+  "}",
+);
+
+export const REQUIRE_HELPER = lines(
+  "/** The project's modules are loaded anew, and other tests keep their own copies. */",
+  "function requireAnew(path: string) {",
+  "  const takeOut = () => {",
+  '    const own = Object.entries(require.cache).filter(([file]) => !file.includes("node_modules"));',
+  "    for (const [file] of own) delete require.cache[file];",
+  "    return Object.fromEntries(own);",
+  "  };",
+  "  const others = takeOut();",
+  "  try {",
+  "    return require(path);",
+  "  } finally {",
+  "    takeOut();",
+  "    Object.assign(require.cache, others);",
+  "  }",
+  "}",
+);
+
+export function repliesHelper(imports: Imports, { mark, pattern }: RunnerParams<"writeTest">["varying"]): string {
   imports.use("@langchain/core/language_models/chat_models", "BaseChatModel");
-  imports.use("vitest", "vi");
+  imports.use("vitest", "onTestFinished");
   return lines(
-    "/** Every chat model answers with these: by the end of its last message, or else in order. */",
-    "function replyWith(replies: { prompt: string; reply: any }[]) {",
+    "/** Every chat model answers with these. A prompt that is not among them fails the test. */",
+    "function replyWith(replies: { prompt: string[]; reply: any }[]) {",
     "  const unused = new Set(replies);",
     "  const answer = (messages: any[]) => {",
-    "    const fits = ({ prompt }: { prompt: string }) => messages.at(-1).text.endsWith(prompt);",
-    "    const found = [...unused].find(fits) ?? replies.find(fits) ?? [...unused][0];",
-    '    if (!found) throw new Error("The node made a model call that the recorded step did not make.");',
-    "    unused.delete(found);",
+    '    const textOf = (block: any) => (typeof block === "string" ? block : (block.text ?? ""));',
+    '    const lines = messages.map((each) => `${each.getType()}: ${[each.content].flat().map(textOf).join("")}`);',
+    '    const sent = ({ prompt }: { prompt: string[] }) => marked(lines.join("\\n"), prompt.join("\\n"));',
+    '    const fits = (each: { prompt: string[] }) => sent(each) === each.prompt.join("\\n");',
+    "    const found = [...unused].find(fits) ?? replies.find(fits) ?? [...unused][0] ?? replies.at(-1)!;",
+    "    // It does not throw, as the node might catch that.",
+    '    expect.soft(sent(found), "The prompt has changed").toBe(found.prompt.join("\\n"));',
+    '    if (!unused.delete(found) && !fits(found)) throw new Error("The recorded step made no such model call.");',
     "    return [{ text: found.reply.text, message: found.reply }];",
     "  };",
     "  const model: any = BaseChatModel.prototype;",
-    '  vi.spyOn(model, "generate").mockImplementation(async (prompts: any) => ({ generations: prompts.map(answer) }));',
-    '  vi.spyOn(model, "_streamIterator").mockImplementation(async function* (this: any, ...call: unknown[]) {',
-    "    yield await this.invoke(...call);",
-    "  });",
+    "  const spies = [",
+    '    vi.spyOn(model, "generate").mockImplementation(async (prompts: any) => ({ generations: prompts.map(answer) })),',
+    '    vi.spyOn(model, "_streamIterator").mockImplementation(async function* (this: any, ...call: unknown[]) {',
+    "      yield await this.invoke(...call);",
+    "    }),",
+    "  ];",
+    "  onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));",
+    "}",
+    "",
+    `/** In a recorded prompt, ${mark} stands for any date, time, UUID or stack trace. */`,
+    "function marked(sent: string, recorded: string) {",
+    `  const varying = new RegExp(${quoted(pattern)});`,
+    "  const parts = recorded.split(varying);",
+    `  return sent.split(varying).map((part, at) => (parts[at] === ${quoted(mark)} ? parts[at] : part)).join("");`,
     "}",
   );
 }

@@ -1,13 +1,13 @@
 /** Gathers what a saved test imports, and writes those lines. */
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { around, isIdentifier, laidOut, quoted } from "./code";
+import { around, isIdentifier, laidOut, quoted, type Code } from "./code";
 
 export class Imports {
   private readonly names = new Map<string, Set<string>>();
   private readonly graphModule: string;
   /** Vitest leaves `require` to Node, so such a graph has LangChain's CommonJS classes, and the test needs the same. */
-  private readonly isRequired: boolean;
+  readonly isRequired: boolean;
 
   constructor(
     graphFile: string,
@@ -28,7 +28,7 @@ export class Imports {
 
   useExport(name: string, as: string): string {
     const exported = isIdentifier(name) ? name : quoted(name);
-    this.use(this.graphModule, name === as ? name : `${exported}${this.isRequired ? ":" : " as"} ${as}`);
+    this.use(this.graphModule, name === as ? name : `${exported}: ${as}`);
     return as;
   }
 
@@ -40,25 +40,36 @@ export class Imports {
 
   /** `setUp` has to run before the graph's module does. */
   lines(setUp: string[]): string[] {
-    const vitest = `import { expect, test${this.names.has("vitest") || setUp.length > 0 ? ", vi" : ""} } from "vitest";`;
+    for (const name of ["afterAll", "expect", "test", "vi"]) this.use("vitest", name);
     const specifiers = [...this.names.keys()].filter((name) => name.startsWith("@")).sort();
-    const packages = specifiers.map((specifier) => this.line(specifier));
-    const graph = this.line(this.graphModule);
-    if (!this.isRequired) return [...packages, vitest, graph, ...setUp];
-    const require = "const require = createRequire(import.meta.url);";
-    return [`import { createRequire } from "node:module";`, vitest, ...setUp, "", require, ...packages, graph];
+    const vitest = laidOut(around("import ", this.bindings("vitest"), ` from "vitest";`));
+    const packages = specifiers.map((specifier) => {
+      const [bindings, from] = [this.bindings(specifier), quoted(specifier)];
+      return laidOut(
+        this.isRequired
+          ? around("const ", bindings, ` = require(${from});`)
+          : around("import ", bindings, ` from ${from};`),
+      );
+    });
+    const require = ["", "const require = createRequire(import.meta.url);"];
+    const head = this.isRequired
+      ? [`import { createRequire } from "node:module";`, vitest, ...require, ...packages]
+      : [...packages, vitest];
+    return [...head, ...setUp, "", ...this.graphLines()];
   }
 
-  private line(specifier: string): string {
-    const names = [...this.names.get(specifier)!].sort();
-    const from = quoted(specifier);
-    const whole = /^default(?::| as) (\w+)$/.exec(names.join())?.[1];
-    if (whole) return this.isRequired ? `const ${whole} = require(${from});` : `import ${whole} from ${from};`;
-    const bindings = { open: "{", items: names, close: "}" };
-    return laidOut(
-      this.isRequired
-        ? around("const ", bindings, ` = require(${from});`)
-        : around("import ", bindings, ` from ${from};`),
-    );
+  private graphLines(): string[] {
+    const load = ` = await inEnvironment(() => ${this.isRequired ? "requireAnew" : "import"}(${quoted(this.graphModule)}));`;
+    const whole = this.isRequired && /^default: (\w+)$/.exec([...this.names.get(this.graphModule)!].join())?.[1];
+    return [
+      "// The project's modules are loaded anew in that environment, and not kept for other tests.",
+      "vi.resetModules();",
+      "afterAll(() => void vi.resetModules());",
+      laidOut(around("const ", whole || this.bindings(this.graphModule), load)),
+    ];
+  }
+
+  private bindings(specifier: string): Code {
+    return { open: "{", items: [...this.names.get(specifier)!].sort(), close: "}" };
   }
 }

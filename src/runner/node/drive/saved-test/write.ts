@@ -7,8 +7,8 @@ import { shapeOf } from "../../instrument/internals/shape";
 import type { LoadedGraph } from "../../loading/load";
 import type { Graph } from "../../loading/pick";
 import { retryErrors } from "../errors";
-import { around, laidOut, list, member, quoted, record, type Code } from "./code";
-import { comparableHelper, repliesHelper, runHelper } from "./helpers";
+import { around, isIdentifier, laidOut, list, member, quoted, record, type Code } from "./code";
+import { comparableHelper, ENVIRONMENT_HELPER, repliesHelper, REQUIRE_HELPER, runHelper } from "./helpers";
 import { Imports } from "./imports";
 import { Literals } from "./literals";
 
@@ -35,7 +35,9 @@ export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): R
       cases.some(({ answers }) => answers.length > 0),
     ),
     comparableHelper(literals.expectedTags),
-    ...(cases.some(({ replies }) => replies.length > 0) ? [repliesHelper(imports)] : []),
+    ...(cases.some(({ replies }) => replies.length > 0) ? [repliesHelper(imports, step.varying)] : []),
+    ENVIRONMENT_HELPER,
+    ...(imports.isRequired ? [REQUIRE_HELPER] : []),
   ];
   const head = [
     "// A recorded step, saved from the debugger. No model is called. Tools really run.",
@@ -50,15 +52,14 @@ function suggestedFile(graphFile: string, cases: TestCase[]): string {
   return join(dirname(graphFile), `${basename(graphFile, extname(graphFile))}.${slug}.test.ts`);
 }
 
-function setUpOf(env: Step["env"]): string[] {
-  const defaults = Object.entries(env).map(([name, value]) => `  process.env${member(name)} ??= ${quoted(value)};`);
-  if (defaults.length === 0) return [];
+function setUpOf({ plain, placeholders }: Step["env"]): string[] {
+  const entries = (variables: Record<string, string>): Code[] =>
+    Object.entries(variables).map(([name, value]) => `${isIdentifier(name) ? name : quoted(name)}: ${quoted(value)}`);
+  const items = [...entries(placeholders), "...process.env", ...entries(plain)];
   return [
     "",
-    "// The graph's modules may need these when they are imported.",
-    "vi.hoisted(() => {",
-    ...defaults,
-    "});",
+    "// Placeholders for credentials that are not set, and the settings that the step ran with.",
+    laidOut({ open: "let env: Record<string, string | undefined> = {", items, close: "};" }),
   ];
 }
 
@@ -85,7 +86,7 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
   const keepsStore = /^(In)?MemoryStore$/.test(loaded.graph.store?.constructor.name ?? "");
   return [
     ...(steps.includes("callWithConfig") ? [declare("factoryConfig", factoryConfig)] : []),
-    ...(steps.length > 0 ? [declare("graph", graph)] : []),
+    ...(steps.length > 0 ? [declare("graph", `await inEnvironment(async () => ${graph})`)] : []),
     declare("{ nodes }", nodes),
     declare("stateKeys", list(shapeOf(owner).stateKeys.map(quoted))),
     declare(
@@ -115,7 +116,7 @@ function testOf(owner: Graph, recorded: TestCase, literals: Literals): string {
   const sent = input !== undefined && literals.of(literals.read(input), "given");
   const replyCode = replies.map(({ prompt, message }) =>
     record([
-      ["prompt", quoted(prompt)],
+      ["prompt", list(prompt.map(quoted))],
       ["reply", literals.of(literals.read(message), "reply")],
     ]),
   );

@@ -1,9 +1,7 @@
 """A callback handler that reports model and tool calls, and a model's reply as it is written."""
 
 import itertools
-import re
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,11 +18,8 @@ from ..errors import describe_error
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
 from .internals.graphs import StreamingHandler
+from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
-
-_CREDENTIAL = re.compile(
-    r"(api|access|secret|private)[_-]?key|^key$|secret|password|credential|authorization|headers|token$", re.IGNORECASE
-)
 
 
 class CallRecorder(BaseCallbackHandler):
@@ -35,12 +30,15 @@ class CallRecorder(BaseCallbackHandler):
         self.link = link
         self.reuses_replies = reuses_replies
         self._marks: dict[UUID, JsonObject] = {}
-        self._repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(itertools.count)
+        self._order = itertools.count()
         self._open: dict[UUID, tuple[float, JsonObject]] = {}
 
-    def mark_reply(self, call_id: UUID, task_id: str, key: str) -> JsonObject:
+    def mark_reply(
+        self, call_id: UUID, messages: list[BaseMessage], setup: JsonObject, parameters: JsonObject
+    ) -> JsonObject:
         """Gives the fields that the call's event will have, for the caller to add to."""
-        self._marks[call_id] = {"replyKey": key, "repeat": next(self._repeats[task_id, key])}
+        request = {"messages": self.link.hash(messages), "setup": setup, "order": next(self._order)}
+        self._marks[call_id] = {"request": request, "parameters": parameters}
         return self._marks[call_id]
 
     def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **event: Any) -> None:
@@ -74,24 +72,24 @@ class CallRecorder(BaseCallbackHandler):
         self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
 
     def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
-        parameters = without_credentials(event.get("invocation_params") or {})
+        parameters = plain_settings(event.get("invocation_params") or {})
         name = (event.get("metadata") or {}).get("ls_model_name") or parameters.get("model") or serialized.get("name")
         self._start(
             event,
             callKind="model",
             name=str(name or "model"),
             input=self.link.hash(prompt),
-            parameters=self.link.hash(parameters),
+            parameters=parameters,
         )
 
-    def _start(self, event: JsonObject, **call: str) -> None:
+    def _start(self, event: JsonObject, **call: object) -> None:
         if task_id := task_id_of(event.get("metadata")):
             self._open[event["run_id"]] = time.perf_counter(), {"taskId": task_id, **call}
 
     def _end(self, call_id: UUID, **outcome: object) -> None:
         outcome |= self._marks.pop(call_id, {})
         if started := self._open.pop(call_id, None):
-            self.link.report("call", **started[1], **outcome, durationMs=milliseconds_since(started[0]))
+            self.link.report("call", **(started[1] | outcome), durationMs=milliseconds_since(started[0]))
 
 
 class _StreamingRecorder(CallRecorder, StreamingHandler):
@@ -127,15 +125,6 @@ def recorder_among(callbacks: object) -> CallRecorder | None:
 def task_id_of(metadata: Mapping[str, Any] | None) -> str:
     task = current_task.get()
     return task.id if task else str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
-
-
-def without_credentials(parameters: Mapping[str, Any]) -> JsonObject:
-    """Schemas are kept whole: a tool may have an argument named `password`."""
-    return {
-        name: without_credentials(value) if type(value) is dict and "properties" not in value else value
-        for name, value in parameters.items()
-        if value is not None and not _CREDENTIAL.search(str(name))
-    }
 
 
 def _usage(reply: object) -> JsonObject | None:

@@ -1,7 +1,5 @@
 """One chat-model call, and the reply that the thread's record may have for it."""
 
-from uuid import UUID
-
 from langchain_core.messages import AIMessage, message_chunk_to_message
 
 from ..link.wire import JsonObject
@@ -12,9 +10,9 @@ from .calls import CallRecorder
 
 
 class ModelCall:
-    def __init__(self, recorder: CallRecorder, call_id: UUID, task_id: str, key: str) -> None:
+    def __init__(self, recorder: CallRecorder, task_id: str, marks: JsonObject) -> None:
         self._recorder = recorder
-        self._marks = recorder.mark_reply(call_id, task_id, key)
+        self._marks = marks
         self._question = {"taskId": task_id, **self._marks}
 
     def recorded_reply(self) -> AIMessage | None:

@@ -109,7 +109,8 @@ class HostLink:
 
     def _flush(self, *, is_followed: bool = False) -> None:
         with self._lock:
-            if self._events and not self._is_over:
+            # A question may refer to blobs that no event does yet.
+            if (self._events or self._blobs) and not self._is_over:
                 self._has_events.clear()
                 report = {"runId": self._run_id, "blobs": self._blobs, "events": self._events}
                 self._channel.notify("report", report, flush=not is_followed)

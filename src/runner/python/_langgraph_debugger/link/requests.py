@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from ..loading.dependencies import Dependencies
 from ..loading.library import require_langgraph
 from ..main_thread import MainThread
+from ..values.secret_texts import set_secret_texts
 from .channel import Channel
 from .wire import Json, JsonObject
 
@@ -18,6 +19,8 @@ class Requests:
         self._handlers: dict[str, Callable[[JsonObject], Future[Json]]] = {"load": self._load}
 
     def handle(self, method: str, params: JsonObject) -> Future[Json]:
+        if "secrets" in params:
+            set_secret_texts(params["secrets"])
         try:
             return self._handlers[method](params)
         except Exception as error:

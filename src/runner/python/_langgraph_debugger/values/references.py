@@ -10,6 +10,7 @@ from langchain_core.runnables import Runnable
 
 from ..link.wire import JsonObject
 from ..user_code import is_user_module
+from .secret_texts import is_secret
 
 _LONGEST_DESCRIPTION = 500
 
@@ -47,6 +48,8 @@ def _describe(value: object) -> str:
     try:
         text = repr(value)
     except Exception:
+        return brief
+    if is_secret(text):
         return brief
     return text if len(text) <= _LONGEST_DESCRIPTION else f"{text[:_LONGEST_DESCRIPTION]}…"
 

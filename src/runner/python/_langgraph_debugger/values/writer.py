@@ -1,8 +1,6 @@
 """Writes one value as JSON with tags, and notes what must stay the same for that JSON to stay true."""
 
 import dataclasses
-import functools
-import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
@@ -17,6 +15,7 @@ from pydantic import BaseModel
 from ..link.wire import Json, JsonObject, json_bytes, present
 from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
+from .secret_texts import is_secret
 from .watch import Watch
 
 # The limits of protocol/limits.ts.
@@ -25,7 +24,6 @@ _MAX_VALUE_SIZE = 64_000_000
 _SCALAR_SIZE = 8
 _CONTAINER_SIZE = 64
 _SCALARS = (int, float, bool, type(None))
-_SHORTEST_KEY = 12
 
 MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
     "human": HumanMessage,
@@ -63,7 +61,7 @@ class Writer:
         self._room -= size
         if self._room < 0:
             return None
-        if self._instance_depth and _may_be_key(value):
+        if self._instance_depth and cls is str and is_secret(value):
             return opaque(value)
         if value is None or cls is str or cls is bool:
             return value
@@ -187,16 +185,6 @@ class Writer:
         slots = [field.name for field in dataclasses.fields(value) if field.name not in attributes]
         self.watch.is_blind |= bool(slots)
         return self._fields({name: getattr(value, name) for name in slots if hasattr(value, name)} | attributes)
-
-
-def _may_be_key(value: object) -> bool:
-    """A client that is kept in the state holds its API key, which must not reach the store."""
-    return type(value) is str and len(value) >= _SHORTEST_KEY and value.removeprefix("Bearer ") in _environment()
-
-
-@functools.cache
-def _environment() -> frozenset[str]:
-    return frozenset(os.environ.values())
 
 
 def _key_labels(keys: Iterable[object]) -> dict[str, object]:

@@ -1,5 +1,7 @@
 """The functions at the foot of a saved test. Each has only the lines that the test needs."""
 
+from ...link.wire import JsonObject
+from .code import quoted
 from .imports import Imports
 
 _RUN_IMPORTS = {
@@ -101,28 +103,70 @@ def comparable_helper(imports: Imports, classes: set[str]) -> str:
     return type(value)(map(comparable, value)) if type(value) in (list, tuple) else value'''
 
 
-def replies_helper(imports: Imports) -> str:
+def replies_helper(imports: Imports, varying: JsonObject) -> str:
+    imports.use("difflib", "ndiff")
+    imports.use_module("re")
+    mark = quoted(varying["mark"])
     imports.use("langchain_core.language_models", "BaseChatModel")
     imports.use("langchain_core.outputs", "ChatGeneration")
     imports.use("langchain_core.outputs", "ChatResult")
-    return '''def reply_with(monkeypatch, replies):
-    """Every chat model answers with these: by the end of its last message, or else in order."""
-    unused = list(replies)
+    return f'''def reply_with(monkeypatch, replies):
+    """Every chat model answers with these. Returns a list that gets a diff for each prompt that is not among them."""
+    unused, changed = list(replies), []
 
     def answer(model, messages, **options):
-        blocks = as_list(messages[-1].content)
-        text = "".join(block if isinstance(block, str) else block.get("text", "") for block in blocks)
-        found = [each for each in unused + replies if text.endswith(each["prompt"])] + unused
-        assert found, "The node made a model call that the recorded step did not make."
-        unused[:] = [each for each in unused if each is not found[0]]
-        return ChatResult(generations=[ChatGeneration(message=found[0]["reply"])])
+        sent = "\\n".join(map(as_text, messages))
+        fitting = [each for each in unused + replies if not difference(each["prompt"], sent)]
+        found = (fitting or unused or replies[-1:])[0]
+        if not fitting:
+            # The test checks this list at its end, as the node might catch an error.
+            changed.append(difference(found["prompt"], sent))
+            assert unused, f"The recorded step made no such model call:\\n{{changed[-1]}}"
+        unused[:] = [each for each in unused if each is not found]
+        return ChatResult(generations=[ChatGeneration(message=found["reply"])])
 
     async def answer_async(model, messages, **options):
         return answer(model, messages)
 
     monkeypatch.setattr(BaseChatModel, "_generate_with_cache", answer)
     monkeypatch.setattr(BaseChatModel, "_agenerate_with_cache", answer_async)
-    monkeypatch.setattr(BaseChatModel, "_should_stream", lambda model, **options: False)'''
+    monkeypatch.setattr(BaseChatModel, "_should_stream", lambda model, **options: False)
+    return changed
+
+
+def as_text(message):
+    texts = [block if isinstance(block, str) else block.get("text", "") for block in as_list(message.content)]
+    return message.type.removesuffix("MessageChunk").lower() + ": " + "".join(texts)
+
+
+def difference(prompt, sent):
+    """In a recorded prompt, {varying["mark"]} stands for any date, time, UUID or address of an object."""
+    varying = re.compile({quoted(varying["pattern"])}, re.ASCII)  # noqa: E501
+    recorded = "\\n".join(prompt)
+    marks = {{at for at, part in enumerate(varying.split(recorded)) if part == {mark}}}
+    sent = "".join({mark} if at in marks else part for at, part in enumerate(varying.split(sent)))
+    return "" if sent == recorded else "\\n".join(ndiff(recorded.split("\\n"), sent.split("\\n")))'''
+
+
+def isolation_helper(imports: Imports) -> str:
+    imports.use("contextlib", "contextmanager")
+    imports.use("unittest.mock", "patch")
+    return '''@contextmanager
+def isolated():
+    """The project's modules are imported anew, and other tests keep their own, their path and their environment."""
+
+    def take_out():
+        return {name: sys.modules.pop(name) for name in [*sys.modules] if name.partition(".")[0] in MODULES}
+
+    path, others = [*sys.path], take_out()
+    sys.path[:0] = map(str, FOLDERS)
+    try:
+        with patch.dict(os.environ, {**PLACEHOLDERS, **os.environ, **SETTINGS}):
+            yield
+    finally:
+        take_out()
+        sys.modules.update(others)
+        sys.path[:] = path'''
 
 
 RESTORED_HELPER = '''def restored(cls, /, **attributes):

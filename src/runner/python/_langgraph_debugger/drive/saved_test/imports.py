@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ...user_code import is_user_module
-from .code import Brackets, is_name, laid_out, quoted
+from .code import Brackets, Code, is_name, quoted
 
 
 class Imports:
@@ -17,6 +17,8 @@ class Imports:
         self._folder = test_file.resolve().parent
         self._names: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._taken = {"nodes", "config", "context", "store", "run", "state", "sent", "update", "loop", "stack"}
+        self._taken |= {"project", "isolated", "difference", "changed", "pytest", "re", "os", "sys"}
+        self._modules = {"os", "sys"}
         self._is_graph_importable = _is_named_by_its_file(graph_module)
 
     def use(self, module: str, name: str, alias: str | None = None) -> str:
@@ -30,6 +32,10 @@ class Imports:
             self._names[module][name] = alias
         return name if module == "builtins" else self._names[module][name]
 
+    def use_module(self, module: str) -> None:
+        """One of Python's own."""
+        self._modules.add(module)
+
     def use_class(self, cls: type) -> str | None:
         """`None` for a class that has no name to be imported by."""
         outer, dot, inner = cls.__qualname__.partition(".")
@@ -42,28 +48,37 @@ class Imports:
         home = next((name for name in homes if found and vars(sys.modules.get(name, sys)).get(outer) is found), None)
         return home and self.use(home, outer) + dot + inner
 
-    def lines(self, env: dict[str, str]) -> list[str]:
-        path = self.use("pathlib", "Path")
-        roots = {_root_of(module) for module in [*sys.modules.values()] if is_user_module(module)}
-        folders = sorted(roots, key=lambda root: (root != _root_of(self._graph_module), root))
-        set_up = [
-            *(["# The graph's modules may need these when they are imported."] if env else []),
-            *(f"os.environ.setdefault({quoted(name)}, {quoted(value)})" for name, value in env.items()),
-            f"HERE = {path}(__file__).resolve().parent",
-            laid_out(Brackets("sys.path[:0] = [", [f"str({self._place(root)})" for root in folders], "]")),
+    def of_project(self) -> tuple[list[str], list[str]]:
+        """The statements that import the user's own code, and the names that they bind."""
+        names = [alias for module in self._own() for alias in self._names[module].values()]
+        lines = [*map(self._line, self._own())]
+        return (lines, names) if self._is_graph_importable else ([*self._loader(), *lines], ["graph_module", *names])
+
+    def places(self) -> list[Code]:
+        """Where the user's own code is found, and under which names."""
+        modules = {name: module for name, module in [*sys.modules.items()] if is_user_module(module)}
+        roots = sorted(
+            {*map(_root_of, modules.values())}, key=lambda root: (root != _root_of(self._graph_module), root)
+        )
+        names = {name.partition(".")[0] for name in [*modules, self._graph_module.__name__]} - {"__main__"}
+        return [
+            f"HERE = {self.use('pathlib', 'Path')}(__file__).resolve().parent",
+            Brackets("FOLDERS = [", [*map(self._place, roots)], "]"),
+            Brackets("MODULES = [", [*map(quoted, sorted(names))], "]"),
         ]
-        loader = [] if self._is_graph_importable else self._loader()
-        own = [name for name in sorted(self._names) if is_user_module(sys.modules.get(name))]
-        own += [name for name in [self._graph_module.__name__] if name in self._names and name not in own]
-        packages = [name for name in sorted(self._names) if name not in own]
+
+    def of_libraries(self) -> list[str]:
+        packages = [name for name in sorted(self._names) if name not in self._own()]
         standard = [name for name in packages if name.partition(".")[0] in sys.stdlib_module_names]
         groups = [
-            [*(["import os"] if env else []), "import sys", *map(self._line, standard)],
-            [self._line(name) for name in packages if name not in standard],
-            set_up,
-            [*loader, *(f"{self._line(name)}  # noqa: E402" for name in own)],
+            [*(f"import {name}" for name in sorted(self._modules)), *map(self._line, standard)],
+            ["import pytest", *(self._line(name) for name in packages if name not in standard)],
         ]
         return ["\n".join(group) for group in groups]
+
+    def _own(self) -> list[str]:
+        graph = self._graph_module.__name__
+        return [name for name in sorted(self._names) if name == graph or is_user_module(sys.modules.get(name))]
 
     def _line(self, module: str) -> str:
         names = [name if name == alias else f"{name} as {alias}" for name, alias in sorted(self._names[module].items())]

@@ -16,7 +16,7 @@ from ...instrument.internals.shape import shape_of
 from ...link.wire import JsonObject
 from ...loading.load import LoadedGraph
 from .code import Code, around, call, laid_out, listed, quoted
-from .helpers import RESTORED_HELPER, comparable_helper, replies_helper, run_helper
+from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
 from .imports import Imports
 from .literals import Expected, Given, RecordReader
 
@@ -46,28 +46,59 @@ class _TestFile:
         imports, cases = self._imports, self._cases
         # First, so that what these need keeps its own name and the user's classes give way.
         run = run_helper(imports, is_async=self._loaded.is_async, has_answers=any(case["answers"] for case in cases))
-        replies = [replies_helper(imports)] if any(case["replies"] for case in cases) else []
-        constants = "\n".join(map(laid_out, self._constants()))
+        replies = [replies_helper(imports, self._params["varying"])] if any(case["replies"] for case in cases) else []
+        isolation = isolation_helper(imports)
+        constants = self._constants()
         names = [f"test_{_slug(case['title'])}" for case in cases]
         tests = [self._test(name + "_" * names[:at].count(name), cases[at]) for at, name in enumerate(names)]
-        helpers = [run, comparable_helper(imports, self._expected.classes), *replies]
+        helpers = [run, comparable_helper(imports, self._expected.classes), *replies, isolation]
         helpers += [RESTORED_HELPER] if any("restored(" in test for test in tests) else []
         summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
-        head = "\n\n".join([summary, *imports.lines(self._params["env"]), constants])
-        return {"file": str(self._file), "text": "\n\n\n".join([head, *tests, *helpers]) + "\n"}
+        fixture, settings = self._fixture(constants), self._settings()
+        head = "\n\n".join([summary, *imports.of_libraries(), settings])
+        return {"file": str(self._file), "text": "\n\n\n".join([head, fixture, *tests, *helpers]) + "\n"}
+
+    def _settings(self) -> str:
+        env, given = self._params["env"], self._given
+        lines = [
+            *self._imports.places(),
+            around("STATE_KEYS = ", given.of(shape_of(self._owner)["stateKeys"])),
+            "# The environment that the step ran with, and placeholders for credentials that are not set.",
+            around("SETTINGS = ", given.of(env["plain"])),
+            around("PLACEHOLDERS = ", given.of(env["placeholders"])),
+        ]
+        return "\n".join(map(laid_out, lines))
+
+    def _fixture(self, constants: list[Code]) -> str:
+        """Nothing of the project is imported while pytest collects, which it does for all files before any test."""
+        own_imports, own_names = self._imports.of_project()
+        has_loop = self._loaded.is_async
+        names = dict.fromkeys([*own_names, "graph", "nodes", "config", "context", "store", *["loop"] * has_loop])
+        has_stack = has_loop or any("stack." in step for step in self._loaded.steps)
+        stack = f", {self._imports.use('contextlib', 'ExitStack')}() as stack" if has_stack else ""
+        statements = [*own_imports, "", *constants, "yield"]
+        return "\n".join(
+            [
+                '@pytest.fixture(scope="module", autouse=True)',
+                "def project():",
+                f"    global {', '.join(names)}",
+                f"    with isolated(){stack}:",
+                *(laid_out(statement, " " * 8) if statement else "" for statement in statements),
+            ]
+        )
 
     def _constants(self) -> list[Code]:
         loaded, imports, given = self._loaded, self._imports, self._given
         settings = self._params["settings"]
         configurable = settings.get("configurable", {})
-        loop = [f"loop = {imports.use('asyncio', 'new_event_loop')}()"] if loaded.is_async else []
+        loop = self._loop() if loaded.is_async else []
         name, *attributes = loaded.export_name.split(".")
         exported = imports.use(loaded.module.__name__, name, "exported" if loaded.steps or attributes else "graph")
         graph = ".".join([exported, *attributes])
         for step in loaded.steps:
-            stack = "AsyncExitStack" if "enter_async" in step else "ExitStack"
-            loop += [f"stack = {imports.use('contextlib', stack)}()"] if "stack." in step else []
-            graph = step.format(graph, config=laid_out(given.of({"configurable": configurable})))
+            graph = step.replace("stack.enter_async", "async_stack.enter_async").format(
+                graph, config=laid_out(given.of({"configurable": configurable}))
+            )
         owner = "graph"
         for name in self._graph_path:
             owner = f"{owner}.nodes[{quoted(name)}].subgraphs[0]"
@@ -79,7 +110,6 @@ class _TestFile:
             *loop,
             *([] if graph == "graph" else [f"graph = {graph}"]),
             f"nodes = {owner}.nodes",
-            around("STATE_KEYS = ", given.of(shape_of(self._owner)["stateKeys"])),
             around("config = ", ours),
             'config["configurable"] = (graph.config or {}).get("configurable", {}) | config["configurable"]',
             around("context = ", self._context()),
@@ -89,6 +119,13 @@ class _TestFile:
                 for item in self._params["storeItems"]
             ),
         ]
+
+    def _loop(self) -> list[str]:
+        lines = [f"loop = {self._imports.use('asyncio', 'new_event_loop')}()", "stack.callback(loop.close)"]
+        if any("enter_async" in step for step in self._loaded.steps):
+            lines.append(f"async_stack = {self._imports.use('contextlib', 'AsyncExitStack')}()")
+            lines.append("stack.callback(lambda: loop.run_until_complete(async_stack.aclose()))")
+        return lines
 
     def _context(self) -> Code:
         context, schema = self._params["settings"].get("context"), self._loaded.graph.context_schema
@@ -110,10 +147,11 @@ class _TestFile:
             statements.append(around("sent = ", given.of(sent)))
             arguments.append("sent")
         if replies := [{"prompt": reply["prompt"], "reply": read(reply["message"])} for reply in case["replies"]]:
-            statements.append(around("reply_with(monkeypatch, ", given.of(replies), ")"))
+            statements.append(around("changed = reply_with(monkeypatch, ", given.of(replies), ")"))
         arguments += [around("answers=", given.of(case["answers"]))] if case["answers"] else []
         checks_goto = bool(case["targets"]) and _chooses_alone(self._owner, name)
         statements += ["", around("update, goto = " if checks_goto else "update, _ = ", call("run", *arguments)), ""]
+        statements += ['assert not changed, "The prompt has changed:\\n" + "\\n".join(changed)'] if replies else []
         statements.append(around("assert update == ", self._expected.of(self._update(case))))
         if checks_goto:
             statements.append(around("assert goto == ", listed([*map(quoted, sorted(case["targets"]))])))

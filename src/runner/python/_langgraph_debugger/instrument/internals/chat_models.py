@@ -13,8 +13,8 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langchain_core.runnables import ensure_config
 
 from ..calls import recorder_among, task_id_of
+from ..model_settings import plain_settings, setup_of
 from ..replies import ModelCall
-from ..reply_key import reply_key
 from .patching import Hook, replace
 
 
@@ -75,8 +75,8 @@ def _call(
     recorder, task_id = recorder_among(callbacks), task_id_of(metadata)
     if recorder is None or not task_id:
         return None
-    key = reply_key(model, messages, {**model._get_invocation_params(**options), **options})
-    return ModelCall(recorder, call_id, task_id, key)
+    parameters = plain_settings({**model._get_invocation_params(**options), **options})
+    return ModelCall(recorder, task_id, recorder.mark_reply(call_id, [*messages], setup_of(model), parameters))
 
 
 def _answering(model: BaseChatModel, reply: AIMessage | None) -> BaseChatModel:

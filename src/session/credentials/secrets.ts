@@ -1,0 +1,127 @@
+/** The credentials that a target's runners have been given, and how to take them out of a text. */
+import { unescape } from "node:querystring";
+import type { Project } from "../../project/resolve";
+import { HIDDEN } from "../../protocol/names";
+import type { SecretTexts } from "../../protocol/runner/methods";
+import type { Json } from "../../protocol/values";
+import { isObject } from "../../values/forms";
+import { mapLeaves } from "./leaves";
+import { credentialsIn, kindOfVariable, replaceCredentialsIn } from "./rules";
+import { spellingsOf } from "./spellings";
+
+/** Shorter values turn up in text by chance, unless they mix letters and digits. */
+const SHORTEST = 8;
+const SHORTEST_MIXED = 6;
+/** Hiding a field makes its object lossy, so that takes more certainty. */
+const SHORTEST_IN_OBJECTS = 12;
+/** A password such as `postgres` is also a word, which a prompt or a setting may have for its own reasons. */
+const MERE_WORD = /^[a-z]{1,11}$/i;
+
+/** Texts, each with what stands for it. */
+export class Replacements {
+  private readonly labels = new Map<string, string>();
+  private pattern?: RegExp;
+
+  get texts(): string[] {
+    return [...this.labels.keys()];
+  }
+
+  add(value: string, label: string): void {
+    if (this.labels.has(value)) return;
+    for (const spelling of spellingsOf(value)) this.labels.set(spelling, label);
+    this.pattern = undefined;
+  }
+
+  occurIn(text: string): boolean {
+    for (const known of this.labels.keys()) if (text.includes(known)) return true;
+    return false;
+  }
+
+  replace(text: string, by: (label: string, at: number, found: string) => string = (label) => label): string {
+    if (!this.occurIn(text)) return text;
+    const longestFirst = (): string[] => this.texts.sort((a, b) => b.length - a.length);
+    this.pattern ??= new RegExp(
+      longestFirst()
+        .map((known) => known.replace(/\W/g, "\\$&"))
+        .join("|"),
+      "g",
+    );
+    return text.replace(this.pattern, (found, at: number) => by(this.labels.get(found)!, at, found));
+  }
+}
+
+/** It never forgets one: a key that has been replaced may still be valid. */
+export class Secrets {
+  /** Those that can be told from ordinary text wherever they are. */
+  readonly certain = new Replacements();
+  /** Also mere words, and the values of env files of which nothing is known. They are hidden in errors only. */
+  readonly possible = new Replacements();
+
+  addEnvironment({ env, variables, file }: Pick<Project, "env" | "variables" | "file">): void {
+    for (const [name, value = ""] of Object.entries(env)) {
+      // Links to the graph's source would break.
+      if (file.includes(value)) continue;
+      const kind = kindOfVariable(name, value);
+      const parts = credentialsOf(parsed(value) ?? value);
+      const label = `\${${name}}`;
+      if (kind === "credential" || parts.length > 0) this.add(value, label);
+      else if (kind === "unknown" && variables.get(name) === "file") this.add(value, label, false);
+      for (const part of parts) this.addPart(part);
+    }
+  }
+
+  addSettings(settings: Json): void {
+    for (const credential of credentialsOf(settings)) this.addPart(credential);
+  }
+
+  /** For what is kept beside the state, such as a model's parameters. */
+  readonly hide = (text: string): string => replaceCredentialsIn(this.certain.replace(text), () => HIDDEN);
+
+  readonly hideInError = (text: string): string => replaceCredentialsIn(this.possible.replace(text), () => HIDDEN);
+
+  forRunner(): SecretTexts {
+    const values = this.possible.texts.filter((text) => text.length >= SHORTEST_IN_OBJECTS);
+    return { values, parts: this.certain.texts, prefixes: ["Bearer "], shortestVariable: SHORTEST_IN_OBJECTS };
+  }
+
+  /** A client may quote a URL's password as it has decoded it. */
+  private addPart(part: string): void {
+    for (const form of [part, unescape(part)]) this.add(form, HIDDEN);
+  }
+
+  private add(value: string, label: string, isCredential = true): void {
+    const isMixed = isCredential && /\d/.test(value) && /\D/.test(value);
+    if (value.length < (isMixed ? SHORTEST_MIXED : SHORTEST) || value === HIDDEN) return;
+    this.possible.add(value, label);
+    if (isCredential && !MERE_WORD.test(value)) this.certain.add(value, label);
+  }
+}
+
+/** A variable's value, with `by` for each credential that is a part of it. */
+export function withoutParts(value: string, by: string): string {
+  const json = parsed(value) ?? value;
+  if (credentialsOf(json).length === 0) return value;
+  const without = mapLeaves(json, (leaf, { isCredential }) =>
+    isCredential ? by : typeof leaf === "string" ? replaceCredentialsIn(leaf, () => by) : leaf,
+  );
+  return typeof without === "string" ? without : JSON.stringify(without);
+}
+
+function credentialsOf(settings: Json): string[] {
+  const found: string[] = [];
+  mapLeaves(settings, (leaf, { isCredential }) => {
+    if (typeof leaf === "string") found.push(...(isCredential ? [leaf] : []), ...credentialsIn(leaf));
+    return leaf;
+  });
+  return found;
+}
+
+/** A variable may hold a whole configuration. */
+function parsed(value: string): Json {
+  try {
+    const json: unknown = value.startsWith("{") ? JSON.parse(value) : null;
+    return isObject(json) ? json : null;
+  } catch {
+    return null;
+  }
+}
