@@ -33,6 +33,8 @@ export class Thread {
   private readonly unsaved = new Set<Execution>();
   private unlock?: () => void;
   private loadedVersion?: number;
+  /** False after a load that failed half way. */
+  private isWhole = false;
 
   constructor(
     readonly store: Store,
@@ -46,8 +48,8 @@ export class Thread {
   /** Reads what another process has written since. Of a thread that this one writes, that can only be the name. */
   refresh(): void {
     const version = this.store.database.prepare<{ data_version: number }>("PRAGMA data_version").get()!.data_version;
-    if (version === this.loadedVersion) return;
-    if (this.isClaimed) this.name = this.row()?.name ?? undefined;
+    if (version === this.loadedVersion && this.isWhole) return;
+    if (this.isClaimed && this.isWhole) this.name = this.row()?.name ?? undefined;
     else this.load();
     this.loadedVersion = version;
   }
@@ -80,7 +82,11 @@ export class Thread {
         return result;
       });
     } catch (error) {
-      this.load();
+      try {
+        this.load();
+      } catch {
+        // The first failure is the cause, and the next look at the thread loads it again.
+      }
       throw error;
     }
   }
@@ -210,6 +216,7 @@ export class Thread {
     const { database } = this.store;
     const records = <Stored>(table: string): Stored[] => recordsIn(database, table, this.key);
     const known = new Map(this.executions);
+    this.isWhole = false;
     const { checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved } = this;
     for (const held of [checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved]) held.clear();
     // A savepoint makes the reads one snapshot, inside a transaction or outside.
@@ -227,6 +234,7 @@ export class Thread {
         this.index(kept && JSON.stringify(kept) === JSON.stringify(stored) ? kept : stored);
       }
       for (const call of records<CallRecord>("calls")) this.calls.set(call.id, call);
+      this.isWhole = true;
     } catch (error) {
       throw error instanceof SyntaxError ? storeErrors.damaged(database.file, error.message) : error;
     } finally {

@@ -1,20 +1,15 @@
-/** A store that the first release wrote. Every later version must open it: never write the fixture again. */
-import { cpSync } from "node:fs";
+/** The first release's store, with real runners and under kills. */
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { scratchFolder } from "../support/dap";
+import { CLI } from "../support/dap";
 import { debug, FIXTURES, LANGUAGES } from "../support/languages";
-
-function released() {
-  const storage = scratchFolder();
-  cpSync(join(FIXTURES, "store-format-1"), storage, { recursive: true });
-  return storage;
-}
+import { releasedStore, tablesOf } from "../support/released";
 
 describe.each(LANGUAGES)("a format 1 store in $name", (language) => {
   test("goes on from an edit at an interrupt inside a subgraph", async () => {
     const client = await debug(language, "flows:asksInParallel", undefined, {
-      storage: released(),
+      storage: releasedStore(),
       threadId: "waiting",
     });
     expect(await client.state()).toMatchObject({ next: ["inner"], interrupts: [{ value: "deep" }] });
@@ -24,7 +19,7 @@ describe.each(LANGUAGES)("a format 1 store in $name", (language) => {
   });
 
   test("has both branches of a conversation, and takes another turn", async () => {
-    const client = await debug(language, "chats:echo", undefined, { storage: released(), threadId: 11 });
+    const client = await debug(language, "chats:echo", undefined, { storage: releasedStore(), threadId: 11 });
     const ends = (await client.history()).filter(({ next }) => next.length === 0);
     expect(await Promise.all(ends.map(async ({ id }) => (await client.messages(id)).length))).toEqual([21, 2]);
     await client.go("langgraph/send", { input: { messages: [] } });
@@ -33,8 +28,34 @@ describe.each(LANGUAGES)("a format 1 store in $name", (language) => {
 });
 
 test("a format 1 store keeps the types of its values", async () => {
-  const client = await debug(LANGUAGES[0]!, "values:restorable", undefined, { storage: released(), threadId: "typed" });
+  const client = await debug(LANGUAGES[0]!, "values:restorable", undefined, {
+    storage: releasedStore(),
+    threadId: "typed",
+  });
   await client.go("continue");
   const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document undefined Object";
   expect((await client.values()).out).toEqual(classes.split(" "));
+});
+
+test("a migration that is killed after any statement leaves a store that opens whole", () => {
+  const list = (storage: string, KILL_AFTER = "") => {
+    const flags = ["--require", join(FIXTURES, "kill-after-statement.cjs")];
+    return spawnSync(process.execPath, [...flags, CLI, "threads", "list", "--storage", storage], {
+      env: { ...process.env, KILL_AFTER },
+    });
+  };
+  const [released, migrated] = [releasedStore(), releasedStore()];
+  expect(list(migrated).status).toBe(0);
+  const formats = [tablesOf(released), tablesOf(migrated)];
+  const left = new Set<boolean>();
+  for (let statements = 1; ; statements++) {
+    const storage = releasedStore();
+    if (list(storage, String(statements)).status === 0) break;
+    const found = tablesOf(storage);
+    left.add("turns" in found);
+    expect(found).toEqual(formats["turns" in found ? 1 : 0]);
+    expect(list(storage).status).toBe(0);
+    expect(tablesOf(storage)).toEqual(formats[1]);
+  }
+  expect(left).toEqual(new Set([false, true]));
 });

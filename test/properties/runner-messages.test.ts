@@ -122,7 +122,17 @@ test(`damaged runner messages, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 
   const property = fc.asyncProperty(scripts, async (frames) => {
     await play(frames);
     const views = ["state", "overview", "history", "trace", "changes", "calls", "usage", "findings", "messages"];
-    await Promise.allSettled([client.frames(), ...views.map((view) => client.request(`langgraph/${view}`, {}))]);
+    const answers = [client.frames(), ...views.map((view) => client.request(`langgraph/${view}`, {}))];
+    const refusals = await Promise.all(
+      answers.map((answer) =>
+        answer.then(
+          () => [],
+          ({ code, message }) => [`${code}: ${message}`],
+        ),
+      ),
+    );
+    // A state may lack messages. Any other failure means that something damaged was stored.
+    expect(refusals.flat().filter((refusal) => !refusal.startsWith("no-conversation"))).toEqual([]);
     expect(await play(SOUND)).toBe("end");
     expect((await client.values()).log).toMatchObject([{ type: "ai", content: "hi" }]);
   });

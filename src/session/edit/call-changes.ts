@@ -9,13 +9,19 @@ export interface CallChanges {
   /** Each call as it was, and as it is unless it was removed. */
   kept: { before: Fields; after?: Fields }[];
   added: Fields[];
+  /** The message itself was removed. */
+  isReplyGone: boolean;
 }
 
 type State = Record<string, Hash | undefined>;
 
 export function callChanges(values: Values, before: State, after: State): CallChanges {
   const all = Object.keys(before).map((key) => changesIn(values, before[key], after[key]));
-  return { kept: all.flatMap(({ kept }) => kept), added: all.flatMap(({ added }) => added) };
+  return {
+    kept: all.flatMap(({ kept }) => kept),
+    added: all.flatMap(({ added }) => added),
+    isReplyGone: all.some(({ isReplyGone }) => isReplyGone),
+  };
 }
 
 export function areAllRemoved({ kept, added }: CallChanges): boolean {
@@ -32,7 +38,7 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
     entriesOf(values, conversationItems(values, hash) ?? []),
   ) as [Entry[], Entry[]];
   const [was, is] = [before, after].map((entries) => entries.findLast(({ type }) => type === "ai"));
-  if (!was || !isOpen(before)) return { kept: [], added: [] };
+  if (!was || !isOpen(before)) return { kept: [], added: [], isReplyGone: false };
   // With the last one gone, an earlier message is the last, and its calls are history.
   const isEarlier = is?.id !== was.id && before.some(({ id }) => id === is?.id) && !isOpen(after);
   const left = is && !isEarlier ? toolCallsOf(is.fields) : [];
@@ -44,7 +50,7 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
       if (index >= 0) call.after = left.splice(index, 1)[0];
     }
   }
-  return { kept, added: left };
+  return { kept, added: left, isReplyGone: !is || isEarlier };
 }
 
 /** The last AI message has a call that no result answers. */

@@ -11,6 +11,9 @@ import { plannedTasksAt, withDeferredReleased, withWork, workAt } from "./pendin
 import { askingAfter } from "./questions";
 import { followCalls } from "./sent-calls";
 
+/** The prebuilt agents' hooks on a reply. Without it they would take up the one before, and ask to approve its calls again. */
+const AFTER_MODEL = /\.after_model$|^post_model_hook$/;
+
 export function reconciled(scene: Scene, draft: Draft, change: Change): Change {
   const state = stateAfter(scene, change);
   const followed = change.tasks ? change : withCallsFollowed(scene, draft, change);
@@ -31,7 +34,9 @@ function withCallsFollowed(scene: Scene, draft: Draft, change: Change): Change {
 
   const hasNothingToAsk = ({ was }: PlannedTask): boolean => !!was && !askingAfter(scene.thread, draft, was, { state });
   const isIdle = (task: PlannedTask): boolean =>
-    !!scene.shapes.node(graphPath, task.name)?.runsTools || hasNothingToAsk(task);
+    !!scene.shapes.node(graphPath, task.name)?.runsTools ||
+    (calls.isReplyGone && AFTER_MODEL.test(task.name)) ||
+    hasNothingToAsk(task);
   const work = workAt(scene);
   const nodes = areAllRemoved(calls) ? work.nodes.filter((task) => !isIdle(task)) : work.nodes;
   const { channels, tasks } = withWork(scene, draft, { nodes, sends: followCalls(draft.values, work.sends, calls) });

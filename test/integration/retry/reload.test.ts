@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { project, write } from "../../projects/scratch";
-import { Debugger } from "../../support/dap";
+import { Debugger, startDebugger } from "../../support/dap";
 import { LANGUAGES } from "../../support/languages";
 
 /** The graph runs its nodes in a row. Each logs its name and what the imported file's `label` says. */
@@ -94,4 +94,47 @@ describe.each(LANGUAGES)("$name: reload", ({ extension, launch }) => {
     expect(await client.go("continue")).toBe("end");
     expect((await client.values()).log).toEqual(["a v1", "b v2", "c v2", "e v3"]);
   });
+});
+
+const READERS = {
+  ts: {
+    graph: `
+      import { readFileSync } from "node:fs";
+      import { Annotation, START, StateGraph } from "@langchain/langgraph";
+      const prompt = readFileSync(new URL("prompt.txt", import.meta.url), "utf8");
+      const read = async () => ({ out: [prompt, process.env.FLAVOUR, (await import("./lazy.js")).word].join(" ") });
+      export const graph = new StateGraph(Annotation.Root({ out: Annotation<string> }))
+        .addNode("read", read).addEdge(START, "read").compile();`,
+    lazy: (word: string) => `export const word = "${word}";`,
+  },
+  py: {
+    graph: `
+import os
+from pathlib import Path
+from typing import TypedDict
+from langgraph.graph import StateGraph
+prompt = Path(__file__).with_name("prompt.txt").read_text()
+def read(_):
+    from lazy import word
+    return {"out": " ".join([prompt, os.environ["FLAVOUR"], word])}
+graph = StateGraph(TypedDict("State", {"out": str})).add_node(read).set_entry_point("read").compile()`,
+    lazy: (word: string) => `word = "${word}"`,
+  },
+};
+
+test.each(LANGUAGES)("$name: a run has what is on disk, with no reload asked for", async ({ extension, launch }) => {
+  const { graph, lazy } = READERS[extension as keyof typeof READERS];
+  const lazyFile = `lazy.${extension}`;
+  const files = { [`graph.${extension}`]: graph, [lazyFile]: lazy("w1"), "prompt.txt": "p1", ".env": "FLAVOUR=f1" };
+  const cwd = project({ "package.json": { type: "module" }, ...files });
+  const client = startDebugger();
+  await client.launch({ graph: `graph.${extension}`, cwd, ...launch, input: { out: "" }, stopOnEntry: false });
+  const outputs = [];
+  for (const change of [{ [lazyFile]: lazy("w2") }, { "prompt.txt": "p2" }, { ".env": "FLAVOUR=f2" }]) {
+    write(cwd, change);
+    await client.rewindTo("read");
+    await client.go("continue");
+    outputs.push((await client.values()).out);
+  }
+  expect(outputs).toEqual(["p1 f1 w2", "p2 f1 w2", "p2 f2 w2"]);
 });

@@ -1,0 +1,71 @@
+/** Format 1 becomes format 2 with nothing lost. The fixtures are the first release's: never write them again. */
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect, test } from "vitest";
+import { Store } from "../../src/store/store";
+import { importThread, readThreadFile } from "../../src/store/threads/transfer";
+import { scratchFolder } from "../support/dap";
+import { IN_PROCESS } from "../support/in-process";
+import { debug, FIXTURES } from "../support/language";
+import { releasedStore, tablesOf } from "../support/released";
+
+test("every row of the released store is kept, and each input begins a turn", async () => {
+  const storage = releasedStore();
+  const before = tablesOf(storage);
+  const client = await debug(IN_PROCESS, "flows:asksInParallel", undefined, { storage, threadId: "waiting" });
+  expect((await client.request("langgraph/turns")).turns).toMatchObject([
+    { answers: [{ node: "plain", value: "yes" }] },
+  ]);
+  await client.close();
+  const { turns, ...after } = tablesOf(storage);
+  expect(after).toEqual(before);
+  const inputs = before
+    .timeline!.map(({ record }) => JSON.parse(String(record)))
+    .filter(({ source, outer }) => source === "input" && !outer);
+  expect(turns!.map(({ id }) => id).sort()).toEqual(inputs.map(({ id }) => id).sort());
+});
+
+test("the released thread file goes on, with the launch's settings", async () => {
+  const storage = scratchFolder();
+  const store = new Store(storage);
+  const content = readThreadFile(join(FIXTURES, "application/format-1.langgraph-thread.json"));
+  const { id: threadId } = await importThread(store, { ...content, graph: "flows.ts:asksInParallel" }, FIXTURES);
+  await store.close();
+  const client = await debug(IN_PROCESS, "flows:asksInParallel", undefined, { storage, threadId });
+  expect([(await client.request("langgraph/turns")).turns.length, (await client.history()).length]).toEqual([
+    1,
+    content.checkpoints.length,
+  ]);
+  const answers = Object.fromEntries((await client.state()).interrupts.map(({ id }) => [id, 1]));
+  expect(await client.go("langgraph/resumeAll", { answers })).toBe("end");
+  expect(await client.values()).toEqual({ log: ["top=1", "before", "deep=1"], n: 7 });
+});
+
+test("answers and undos are worked out as format 2 records them, and a damaged thread holds up no other", async () => {
+  const place = { storage: scratchFolder(), threadId: "t" };
+  const first = await debug(IN_PROCESS, "flows:asksInParallel", { n: 0 }, { ...place, stopOnEntry: false });
+  for (const value of ["same", "same"])
+    await first.go("langgraph/resume", { value, interruptId: (await first.state()).interrupts[0]!.id });
+  await first.rewindTo("inner");
+  await first.go("continue");
+  await first.go("langgraph/resume", { value: "anew", interruptId: (await first.state()).interrupts.at(-1)!.id });
+  for (const n of [1, 2]) await first.go("langgraph/edit", { values: { n } });
+  await first.go("langgraph/undo");
+  const { turns } = await first.request("langgraph/turns");
+  await first.newThread({});
+  await first.close();
+
+  new Sqlite(join(place.storage, "store.sqlite"))
+    .exec(
+      "DROP TABLE turns; PRAGMA user_version = 1; UPDATE timeline SET record = json_remove(record, '$.restores', '$.basis')",
+    )
+    .exec("UPDATE timeline SET record = '{' WHERE thread = 2")
+    .close();
+  const client = await debug(IN_PROCESS, "flows:asksInParallel", undefined, place);
+  expect(turns[0]!.answers).toHaveLength(3);
+  expect((await client.request("langgraph/turns")).turns).toEqual(
+    turns.map(({ settings, fingerprint, ...turn }) => turn),
+  );
+  await client.go("langgraph/undo");
+  expect((await client.values()).n).toBe(0);
+});
