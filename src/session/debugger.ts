@@ -4,7 +4,6 @@ import { resolve } from "node:path";
 import type { Launch } from "../protocol/client/launch";
 import type { MadeAt } from "../protocol/client/requests";
 import type { Status } from "../protocol/client/views";
-import type { CheckpointRecord } from "../store/records";
 import { Store } from "../store/store";
 import { Thread } from "../store/thread";
 import { Announcer } from "./announcer";
@@ -14,9 +13,9 @@ import { CommandQueue } from "./command-queue";
 import { sessionErrors } from "./errors";
 import { told, type Emit } from "./events";
 import { checkedInput } from "./input";
-import type { Plan, Planner, Planning } from "./plan";
-import { newTurn, resume } from "./run/plans";
-import { sceneOf, statelessNodeOf, turnAt, type Scene } from "./scene";
+import { LaunchedTurn } from "./launched-turn";
+import type { Planner, Planning } from "./plan";
+import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import { Settings } from "./settings";
 import type { MadeStop } from "./stop";
 import { LineDebugging } from "./targets/line-debugging";
@@ -26,11 +25,9 @@ import { ThreadSession, type Surroundings } from "./thread-session";
 
 /** What there is once a launch has worked. */
 interface Launched {
-  launch: Launch;
   around: Surroundings;
   focus: ThreadSession;
-  /** Where the launch's input went in, for a restart. */
-  start?: { threadId: string; base?: CheckpointRecord };
+  turn: LaunchedTurn;
 }
 
 export class Debugger {
@@ -117,7 +114,7 @@ export class Debugger {
         if (this.closing) throw sessionErrors.closed();
         if (input != null) checkedInput(target.description.shape, input);
         if (input != null) thread.claim();
-        this.launched = { launch, around, focus: new ThreadSession(thread, around) };
+        this.launched = { around, focus: new ThreadSession(thread, around), turn: new LaunchedTurn(launch) };
       });
       // A thread that cannot be read fails the launch.
       this.status();
@@ -135,24 +132,10 @@ export class Debugger {
     if (this.launched) await this.begin();
   }
 
-  /** Loads the code, and runs the launch's input from where it went in before. With none, the cursor's turn begins again. */
-  async restart(changed: Launch | undefined): Promise<void> {
-    const session = this.configured;
-    const launch = changed ? relaunched(session.launch, changed) : session.launch;
-    await session.focus.command("anywhere", async (planning) => {
-      if (launch.input != null) checkedInput(this.target.description.shape, launch.input);
-      await this.target.load(launch);
-      const turn = turnAt(planning.scene());
-      const plan: Plan =
-        launch.input != null
-          ? await this.launchTurn(launch, changed !== undefined)(planning)
-          : turn
-            ? await resume(planning, launch.stopOnEntry ? "entry" : "continue", { checkpointId: turn.id })
-            : { do: "reopen" };
-      session.launch = launch;
-      if (changed?.input != null) this.settings.relaunch(launch);
-      return plan;
-    });
+  /** It is taken during a run too. */
+  restart(changed: Launch | undefined): Promise<void> {
+    const { focus, turn } = this.configured;
+    return focus.command("anywhere", turn.restart(changed));
   }
 
   /** Says whether it did. With `ifChanged`, a run goes on, and the status says that its code is old. */
@@ -254,23 +237,8 @@ export class Debugger {
   }
 
   private begin(): Promise<void> {
-    const { launch, focus } = this.session;
-    return focus.command({}, launch.input == null ? () => ({ do: "reopen" }) : this.launchTurn(launch, true));
-  }
-
-  private launchTurn(launch: Launch, hasOwnSettings: boolean): Planner {
-    const { session, settings } = this;
-    const { recursionLimit, configurable, context } = launch;
-    return newTurn(
-      launch.input ?? null,
-      launch.stopOnEntry && !launch.noDebug,
-      (turn) => (hasOwnSettings ? { recursionLimit, configurable, context } : settings.forTurnAfter(turn, {})),
-      ({ thread, position }) => {
-        if (session.start?.threadId !== thread.id)
-          session.start = { threadId: thread.id, base: position[0]?.checkpoint };
-        return session.start.base;
-      },
-    );
+    const { focus, turn } = this.session;
+    return focus.command({}, turn.begin);
   }
 
   /** Not during a run, nor where no other run could take up the one that is held. */
@@ -299,10 +267,4 @@ async function orRelease(thread: Thread, work: () => Promise<void>): Promise<voi
     thread.release();
     throw error;
   }
-}
-
-/** The graph, the thread and the store are the session's for life. */
-function relaunched(launch: Launch, changed: Launch): Launch {
-  const { input, stopOnEntry, env, envFile, recursionLimit, configurable, context, streamTokens } = changed;
-  return { ...launch, input, stopOnEntry, env, envFile, recursionLimit, configurable, context, streamTokens };
 }

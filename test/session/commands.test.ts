@@ -104,7 +104,7 @@ test.each(["a refused undo", "a refused edit", "an edit that the disk refuses"])
     const values = refusal.includes("disk") ? { n: 1 } : { nope: 1 };
     await expect(
       client.request(refusal.includes("undo") ? "langgraph/undo" : "langgraph/edit", { values }),
-    ).rejects.toThrow();
+    ).rejects.toThrow(/not at an edit|no key|full/);
     vi.restoreAllMocks();
 
     expect(await client.go("next")).toBe("exception");

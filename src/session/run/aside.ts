@@ -16,7 +16,7 @@ export interface Aside {
 }
 
 export const freshAside: Planner<Aside> = async ({ target, settings, scene }) => {
-  const runner = await target.freshRunner();
+  const runner = await target.freshRunner(settings.of(turnAt(scene())));
   return { do: "nothing", result: { runner, scene: scene(), target, settings } };
 };
 

@@ -19,16 +19,17 @@ export function newTurn(
 ): Planner {
   return async (planning) => {
     const { target } = planning;
-    const runner = await target.freshRunner();
     const input = checkedInput(target.description.shape, given);
     const scene = planning.claimedScene();
     const base = baseOf(scene);
+    const settings = settingsAfter(scene.thread.turnOf(base?.id));
+    const runner = await target.freshRunner(settings);
     const ignored = ignoredKeys(target.description, input);
     const keys = target.description.shape.stateKeys.join(", ");
     const run: PlannedRun = {
       runner,
       mode: { kind: stopOnEntry ? "entry" : "continue", from: "" },
-      settings: settingsAfter(scene.thread.turnOf(base?.id)),
+      settings,
       from: { input, base },
       warning:
         ignored.length > 0 ? `The graph ignores ${ignored.join(", ")} in the input. Its keys are: ${keys}.` : undefined,
@@ -96,8 +97,9 @@ export async function resume(
   kind: StepKind,
   { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
 ): Promise<Plan> {
-  const runner = await planning.target.freshRunner();
-  const scene = resumableScene(planning, checkpointId);
+  const settings = planning.settings.of(turnAt(resumableScene(planning, checkpointId)));
+  const runner = await planning.target.freshRunner(settings);
+  const scene = planning.scene(checkpointId);
   const { position } = scene;
   const blocker = blockerAt(scene);
   if (blocker) throw blocker;
@@ -106,7 +108,7 @@ export async function resume(
   const run: PlannedRun = {
     runner,
     mode: { kind: around && kind === "stepOut" ? "next" : kind, from: (around ?? checkpoint).namespace },
-    settings: planning.settings.of(turnAt(scene)),
+    settings,
     from: { position, given, asksAgain },
   };
   return { do: "run", run };

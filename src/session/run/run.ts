@@ -1,6 +1,5 @@
 /** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
 import type { GraphError } from "../../protocol/graph";
-import { START } from "../../protocol/names";
 import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
@@ -10,7 +9,6 @@ import { Replies, slotOf } from "../calls/replies";
 import { sessionErrors } from "../errors";
 import { told, type Emit } from "../events";
 import { evaluatorOf } from "../inspect/evaluate";
-import { taskOutline } from "../inspect/state";
 import { positionIn } from "../position";
 import { nodeOf, pathOf } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
@@ -18,11 +16,12 @@ import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { RunHandler, Target } from "../targets/target";
 import { Journal } from "./journal";
-import { dueTasks, enclosingTasks, isActive, pathTo, type LiveTask, type Loop } from "./loop";
+import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
+import { TaskNews } from "./task-news";
 
 /** What a run needs of the debugger around it. */
 export interface RunContext {
@@ -66,7 +65,7 @@ export class Run implements RunHandler {
   private readonly recorder: Recorder;
   private readonly journal: Journal;
   private readonly replies: Replies;
-  private readonly started = new WeakSet<TaskRecord>();
+  private readonly news: TaskNews;
   private readonly untimed = new WeakSet<TaskRecord>();
   /** In a row, at which no step or breakpoint could have stopped the run. */
   private openGates = 0;
@@ -87,6 +86,7 @@ export class Run implements RunHandler {
     this.recorder = new Recorder(thread, target.description.shape, plan);
     this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread, target.secrets);
+    this.news = new TaskNews(this.recorder.tasks, context.emit);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
 
@@ -156,8 +156,7 @@ export class Run implements RunHandler {
   }
 
   isRunning(task: TaskRecord): boolean {
-    const live = this.recorder.tasks.get(task.id);
-    return !this.isOver && task.status === "pending" && this.started.has(task) && !!live && isActive(live.loop);
+    return !this.isOver && this.news.isRunning(task);
   }
 
   report(report: Report): void {
@@ -205,10 +204,10 @@ export class Run implements RunHandler {
       if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
       // Later steps may be written before this one is announced.
       const checkpoint = this.thread.checkpoint(loop.checkpointId!);
-      const tasks = this.markStarted(loop).map((task) => ({ ...task }));
+      const announceTasks = this.news.start(loop);
       return () => {
         this.announceCheckpoint(checkpoint);
-        for (const task of tasks) this.announceTask(task, loop);
+        announceTasks();
       };
     });
     return { untimed: [] };
@@ -269,7 +268,7 @@ export class Run implements RunHandler {
     const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
     const hasLineDebugger = await this.context.lines.prepare(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
-    for (const task of this.markStarted(loop)) this.announceTask(task, loop);
+    this.news.start(loop)();
     const untimed: string[] = [];
     const earlierCalls: Record<string, number> = {};
     for (const task of tasks) {
@@ -286,35 +285,13 @@ export class Run implements RunHandler {
     return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
   }
 
-  /** Gives those to tell the user of. */
-  private markStarted(loop: Loop): TaskRecord[] {
-    const tasks = dueTasks(loop);
-    for (const task of tasks) this.started.add(task);
-    return tasks.filter(({ name }) => name !== START);
-  }
-
   private announceCheckpoint(record: CheckpointRecord): void {
     if (!this.stepper.isStopped) this.newestId = record.id;
     this.owner.checkpoint(record);
   }
 
-  private announceTask(task: TaskRecord, { graphPath }: Loop): void {
-    this.context.emit({ name: "langgraph/task", body: taskOutline(task, graphPath, task.status === "pending") });
-  }
-
-  private announce({ events }: Report): void {
-    for (const event of events) {
-      const live = "taskId" in event ? this.recorder.tasks.get(event.taskId) : undefined;
-      if (!live || live.task.name === START) continue;
-      const { task, loop } = live;
-      if (event.kind === "taskStarted") this.started.add(task);
-      if (event.kind === "taskStarted" || event.kind === "taskFinished") this.announceTask(task, loop);
-      if (event.kind === "token") {
-        const { taskId, callId, text } = event;
-        const body = { taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) };
-        this.context.emit({ name: "langgraph/token", body });
-      }
-    }
+  private announce(report: Report): void {
+    this.news.reported(report);
     this.owner.recorded();
     this.stepper.review();
   }

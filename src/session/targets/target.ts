@@ -1,9 +1,10 @@
 /** A loaded graph: its runner, the runs in that, and whether its code is still what is on disk. */
 import { basename, extname, relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { resolveProject, type Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
-import type { CodeState, Status } from "../../protocol/client/views";
+import type { CodeState, Status, TurnSettings } from "../../protocol/client/views";
 import { messageOf, UserError } from "../../protocol/errors";
 import type { GraphDescription } from "../../protocol/graph";
 import { OutputFilter } from "../credentials/output-filter";
@@ -110,12 +111,23 @@ export class Target {
 
   /** For a look at values. It is started again after a crash, once however many ask. */
   runner(): Promise<RunnerConnection> {
-    return this.runnerUnless(() => false);
+    return this.oneLoadAtATime(async () => {
+      if (!this.liveRunner) await this.replace(this.launch);
+      return this.loaded!.runner;
+    });
   }
 
-  /** For running the user's code: it has what is on disk now. */
-  freshRunner(): Promise<RunnerConnection> {
-    return this.runnerUnless(() => this.isOutdated());
+  /** For running the user's code: it has what is on disk now, and a graph that a factory made from these settings. */
+  freshRunner(settings?: TurnSettings): Promise<RunnerConnection> {
+    return this.oneLoadAtATime(async () => {
+      const given = ({ configurable = {}, context = {} }: TurnSettings): TurnSettings => ({ configurable, context });
+      const isOther =
+        settings && this.description.takesSettings && !isDeepStrictEqual(given(settings), given(this.launch));
+      if (isOther)
+        await this.replace({ ...this.launch, configurable: settings.configurable, context: settings.context });
+      else if (this.isOutdated() || !this.liveRunner) await this.replace(this.launch);
+      return this.loaded!.runner;
+    });
   }
 
   /** The handler gets the runner's messages of that id, until the run is removed. */
@@ -128,13 +140,6 @@ export class Target {
   async close(): Promise<void> {
     this.isClosed = true;
     await Promise.all([...this.processes].map((process) => this.retire(process)));
-  }
-
-  private runnerUnless(isUnfit: () => boolean): Promise<RunnerConnection> {
-    return this.oneLoadAtATime(async () => {
-      if (isUnfit() || !this.liveRunner) await this.replace(this.launch);
-      return this.loaded!.runner;
-    });
   }
 
   private async replace(launch: Launch): Promise<void> {

@@ -1,0 +1,46 @@
+/** Tells the client which tasks of a run start and end, and what their models write. */
+import { START } from "../../protocol/names";
+import type { Report } from "../../protocol/runner/methods";
+import type { TaskRecord } from "../../store/records";
+import type { Emit } from "../events";
+import { taskOutline } from "../inspect/state";
+import { pathOf } from "../shapes";
+import { dueTasks, isActive, type LiveTask, type Loop } from "./loop";
+
+export class TaskNews {
+  private readonly started = new WeakSet<TaskRecord>();
+
+  constructor(
+    private readonly tasks: Map<string, LiveTask>,
+    private readonly emit: Emit,
+  ) {}
+
+  isRunning(task: TaskRecord): boolean {
+    const live = this.tasks.get(task.id);
+    return task.status === "pending" && this.started.has(task) && !!live && isActive(live.loop);
+  }
+
+  /** Returns what says so. That may wait until later steps are written, so it has the tasks as they are now. */
+  start(loop: Loop): () => void {
+    const tasks = dueTasks(loop);
+    for (const task of tasks) this.started.add(task);
+    const outlines = tasks.filter(({ name }) => name !== START).map((task) => taskOutline(task, loop.graphPath, true));
+    return () => outlines.forEach((body) => this.emit({ name: "langgraph/task", body }));
+  }
+
+  reported({ events }: Report): void {
+    for (const event of events) {
+      const live = "taskId" in event ? this.tasks.get(event.taskId) : undefined;
+      if (!live || live.task.name === START) continue;
+      const { task, loop } = live;
+      if (event.kind === "taskStarted") this.started.add(task);
+      if (event.kind === "taskStarted" || event.kind === "taskFinished") {
+        this.emit({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, task.status === "pending") });
+      } else if (event.kind === "token") {
+        const { taskId, callId, text } = event;
+        const body = { taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) };
+        this.emit({ name: "langgraph/token", body });
+      }
+    }
+  }
+}
