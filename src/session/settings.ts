@@ -98,7 +98,7 @@ export class Settings {
     const unknown = Object.keys(values).find((name) => !names.includes(name));
     if (unknown !== undefined) throw sessionErrors.noSuchCredential(unknown, names);
     // What made it a credential, such as the environment that it came from, may be gone.
-    this.secrets.addSettings({ credentials: Object.values(values) });
+    this.secrets.addSettings({ context: { credentials: Object.values(values) } });
     if (turn)
       this.credentials.set(turn.id, new Map([...(this.credentials.get(turn.id) ?? []), ...Object.entries(values)]));
   }

@@ -35,7 +35,9 @@ export interface SecretTexts {
   values: string[];
   prefixes: string[];
   parts: string[];
-  /** Variables that the graph's own code sets are unknown to the host. From this length on, they count as `values`. */
+  /** The names of those that the host has judged, as the process got them. */
+  variables: string[];
+  /** Any other value in the environment, set by a launcher or the graph's code, is one of `values` from this length on. */
   shortestVariable: number;
 }
 
@@ -171,9 +173,9 @@ export const runnerMethods = {
       env: z.object({ plain: z.record(z.string(), z.string()), placeholders: z.record(z.string(), z.string()) }),
       /**
        * What may differ between two runs of the same prompt. `pattern` has one group, around all of it, matches the
-       * mark too, and means the same in every language's regular expressions.
+       * mark too, and means the same in every language's regular expressions. `id` matches an id that a node may generate.
        */
-      varying: z.object({ mark: z.string(), pattern: z.string() }),
+      varying: z.object({ mark: z.string(), pattern: z.string(), id: z.string() }),
       blobs,
     }),
     result: z.object({ file: z.string(), text: z.string() }),

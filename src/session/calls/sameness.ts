@@ -16,7 +16,7 @@ export class Sameness {
   private readonly digests = new Map<Hash, string>();
 
   constructor(
-    private readonly values: Values,
+    private readonly values: Pick<Values, "read">,
     private readonly secrets: Secrets,
   ) {}
 

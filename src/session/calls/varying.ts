@@ -27,7 +27,7 @@ const MOMENT = [
 const TRACE = String.raw`(?:\n {4}at .+)+| at 0x[\da-fA-F]+`;
 
 /** For a saved test, which has to find the same places. */
-export const VARYING = { mark: MARK, pattern: String.raw`(${MARK}|${TRACE}|${UUID}|\b(?:${MOMENT}))` };
+export const VARYING = { mark: MARK, id: UUID, pattern: String.raw`(${MARK}|${TRACE}|${UUID}|\b(?:${MOMENT}))` };
 
 const DAY_MS = 86_400_000;
 /** Every time zone is a multiple of this from UTC. */

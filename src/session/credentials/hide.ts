@@ -23,7 +23,9 @@ function hiding(secrets: Secrets): LeafMap {
     isCredential || (typeof value === "string" && secrets.hide(value) !== value) ? HIDDEN : value;
 }
 
+/** `secrets` learns theirs first, as one may be repeated under another name. */
 export function hidden(settings: TurnSettings, secrets: Secrets): TurnSettings {
+  secrets.addSettings(settings);
   return mapSettings(settings, hiding(secrets));
 }
 

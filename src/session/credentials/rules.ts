@@ -57,7 +57,6 @@ const EMBEDDED = [
 const FLAG_OR_NUMBER = /^(true|false|none|null|-?\d{1,7}(\.\d+)?)$/i;
 const FILE = /^(\.{0,2}\/|~\/|[a-z]:[\\/]).*\.\w{2,5}$/i;
 const ORDINARY_WORDS = /^([a-z]{1,12}([_ ][a-z]{1,12})*|<.*>|\[.*\])$/;
-const RANDOM_RUN = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20,}/i;
 
 export function snakeCase(name: string): string {
   return name
@@ -85,7 +84,8 @@ export function kindOfVariable(name: string, value: string): Kind {
   const kind = kindOf(name, value);
   const pastTheHost = /^https?:\/\/([^/@:]*@)?[^/]*(.*)/.exec(value)?.slice(1).join("");
   const mayBeKey = pastTheHost ?? (kind === "unknown" && !/\s|^[/~.]|^[a-z]:\\/i.test(value) ? value : "");
-  return RANDOM_RUN.test(mayBeKey) ? "credential" : kind;
+  const isRandom = mayBeKey.match(/[a-z\d]{20,}/gi)?.some((run) => /\d/.test(run) && /\D/.test(run));
+  return isRandom ? "credential" : kind;
 }
 
 export function credentialsIn(text: string): string[] {

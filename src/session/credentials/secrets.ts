@@ -1,6 +1,7 @@
 /** The credentials that a target's runners have been given, and how to take them out of a text. */
 import { unescape } from "node:querystring";
 import type { Project } from "../../project/resolve";
+import type { TurnSettings } from "../../protocol/client/views";
 import { HIDDEN } from "../../protocol/names";
 import type { SecretTexts } from "../../protocol/runner/methods";
 import type { Json } from "../../protocol/values";
@@ -20,7 +21,6 @@ const MERE_WORD = /^[a-z]{1,11}$/i;
 /** Texts, each with what stands for it. */
 export class Replacements {
   private readonly labels = new Map<string, string>();
-  private pattern?: RegExp;
 
   get texts(): string[] {
     return [...this.labels.keys()];
@@ -29,7 +29,6 @@ export class Replacements {
   add(value: string, label: string): void {
     if (this.labels.has(value)) return;
     for (const spelling of spellingsOf(value)) this.labels.set(spelling, label);
-    this.pattern = undefined;
   }
 
   occurIn(text: string): boolean {
@@ -38,15 +37,19 @@ export class Replacements {
   }
 
   replace(text: string, by: (label: string, at: number, found: string) => string = (label) => label): string {
-    if (!this.occurIn(text)) return text;
-    const longestFirst = (): string[] => this.texts.sort((a, b) => b.length - a.length);
-    this.pattern ??= new RegExp(
-      longestFirst()
-        .map((known) => known.replace(/\W/g, "\\$&"))
-        .join("|"),
-      "g",
-    );
-    return text.replace(this.pattern, (found, at: number) => by(this.labels.get(found)!, at, found));
+    // No regular expression, which a long value would make too large.
+    const places: { at: number; found: string }[] = [];
+    for (const found of this.labels.keys()) {
+      for (let at = text.indexOf(found); at >= 0; at = text.indexOf(found, at + found.length))
+        places.push({ at, found });
+    }
+    let [result, done] = ["", 0];
+    for (const { at, found } of places.sort((a, b) => a.at - b.at || b.found.length - a.found.length)) {
+      if (at < done) continue;
+      result += text.slice(done, at) + by(this.labels.get(found)!, at, found);
+      done = at + found.length;
+    }
+    return result + text.slice(done);
   }
 }
 
@@ -57,7 +60,10 @@ export class Secrets {
   /** Also mere words, and the values of env files of which nothing is known. They are hidden in errors only. */
   readonly possible = new Replacements();
 
+  private variableNames: string[] = [];
+
   addEnvironment({ env, variables, file }: Pick<Project, "env" | "variables" | "file">): void {
+    this.variableNames = Object.keys(env);
     for (const [name, value = ""] of Object.entries(env)) {
       // Links to the graph's source would break.
       if (file.includes(value)) continue;
@@ -70,8 +76,8 @@ export class Secrets {
     }
   }
 
-  addSettings(settings: Json): void {
-    for (const credential of credentialsOf(settings)) this.addPart(credential);
+  addSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): void {
+    for (const credential of credentialsOf({ configurable, context })) this.addPart(credential);
   }
 
   /** For what is kept beside the state, such as a model's parameters. */
@@ -81,7 +87,13 @@ export class Secrets {
 
   forRunner(): SecretTexts {
     const values = this.possible.texts.filter((text) => text.length >= SHORTEST_IN_OBJECTS);
-    return { values, parts: this.certain.texts, prefixes: ["Bearer "], shortestVariable: SHORTEST_IN_OBJECTS };
+    return {
+      values,
+      parts: this.certain.texts,
+      prefixes: ["Bearer "],
+      variables: this.variableNames,
+      shortestVariable: SHORTEST_IN_OBJECTS,
+    };
   }
 
   /** A client may quote a URL's password as it has decoded it. */

@@ -9,7 +9,9 @@ import { withoutParts, type Secrets } from "../credentials/secrets";
 
 const PLACEHOLDER = "placeholder";
 /** Clients read these themselves, so the user's code need not name them. */
-const READ_BY_CLIENTS = /_API_KEY$|^AZURE_OPENAI_|^OPENAI_API_VERSION$|^AWS_(DEFAULT_)?REGION$/;
+const READ_BY_CLIENTS =
+  /_API_KEY$|^AZURE_OPENAI_|^OPENAI_API_VERSION$|^AWS_(DEFAULT_)?REGION$|^GOOGLE_CLOUD_(PROJECT|LOCATION)$/;
+const READ_BY_COMPUTED_NAME = /(\.env\[|environ\[|environ\.get\(|getenv\()\s*[^"'\s]/;
 /** With a key, a tracer would try to send the test's run away. */
 const TRACING = /^(LANGSMITH|LANGCHAIN)_/;
 /** The test's own process has these, and those of this machine would not do on another. */
@@ -38,14 +40,15 @@ async function needsOf(files: string[]): Promise<(name: string, value: string, i
   // A file that has been deleted since it was loaded needs no variable.
   const sources = await Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
   const words = new Set(sources.join("\n").match(/\w+/g));
+  const computesNames = sources.some((source) => READ_BY_COMPUTED_NAME.test(source));
   return (name, value, isProjects) => {
     if (READ_BY_CLIENTS.test(name) || words.has(name)) return true;
     if (!isProjects) return false;
     // A settings class names its variables in lower case, and without their prefix.
     const fields = [name, ...(words.has("env_prefix") ? [name.slice(name.indexOf("_") + 1)] : [])];
-    const isPlace = /:\/\/|^[/~]|^[a-z]:\\/i.test(value);
     return (
-      fields.some((field) => words.has(field.toLowerCase())) || (kindOfVariable(name, value) === "plain" && !isPlace)
+      fields.some((field) => words.has(field.toLowerCase())) ||
+      (computesNames && kindOfVariable(name, value) !== "unknown")
     );
   };
 }

@@ -31,9 +31,10 @@ export class Redaction {
   lastWords(text: string): string {
     return this.secrets.certain.texts.reduce((rest, secret) => {
       if (!rest.includes(secret.slice(-SHORTEST_TAIL))) return rest;
-      let start = 1;
-      while (!rest.includes(secret.slice(start))) start++;
-      return rest.replace(secret.slice(start), "…");
+      for (let start = 1; start <= secret.length - SHORTEST_TAIL; start++) {
+        if (rest.includes(`\n${secret.slice(start)}`)) return rest.replace(`\n${secret.slice(start)}`, "\n…");
+      }
+      return rest;
     }, this.text(text));
   }
 

@@ -22,7 +22,6 @@ import {
   type RunnerMethod,
   type RunnerParams,
   type RunnerResult,
-  type RunSettings,
 } from "../../protocol/runner/methods";
 import { PipeWriter } from "../../protocol/runner/pipe-writer";
 import { sessionErrors } from "../errors";
@@ -96,9 +95,8 @@ export class RunnerConnection {
   private withSecrets(method: RunnerMethod, params: object): object {
     const given = method === "load" ? params : "settings" in params ? params.settings : undefined;
     if (!given) return params;
-    const { configurable = {}, context = {} } = given as Pick<RunSettings, "configurable" | "context">;
     const { secrets } = this.redaction;
-    secrets.addSettings({ configurable, context });
+    secrets.addSettings(given);
     return { ...params, secrets: secrets.forRunner() };
   }
 

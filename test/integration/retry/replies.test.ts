@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import type { Debugger } from "../../support/dap";
-import { LANGUAGES } from "../../support/languages";
+import { CLI, type Debugger } from "../../support/dap";
+import { FIXTURES, LANGUAGES } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
 import { Copy, QUESTION, startNumberingServer } from "./support";
 
@@ -124,4 +125,19 @@ describe.each(LANGUAGES)("$name: recorded replies", (language) => {
     expect(stored).toContain("Second draft");
     expect(stored).not.toMatch(/header-secret|sk-loopback-test|sk-another-secret/);
   });
+});
+
+// The first release wrote the file. Never write it again.
+test("replies of format 1 are reused, but for those of two models that its record cannot tell apart", async () => {
+  const copy = new Copy(LANGUAGES[0]!, "models");
+  const file = join(FIXTURES, "retry", "models-format-1.json");
+  execFileSync(process.execPath, [CLI, "threads", "import", file], { cwd: copy.cwd });
+  const server = await startNumberingServer();
+  const client = await copy.launch("graph", { env: server.env, threadId: "released", reuseModelReplies: true });
+  const recorded = await client.contents();
+  await client.rewindTo("agent");
+  expect(await client.go("continue")).toBe("end");
+  expect(await client.contents()).toEqual(recorded);
+  expect(server.requests).toEqual([]);
+  await expect.poll(() => client.printed()).toEqual(["multiply", "multiply", "Parrot hello", "Parrot bye"]);
 });

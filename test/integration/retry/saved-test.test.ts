@@ -1,34 +1,12 @@
-import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { project } from "../../projects/scratch";
-import { ROOT, startDebugger, type Debugger } from "../../support/dap";
-import { LANGUAGES, type Language } from "../../support/languages";
+import { startDebugger, type Debugger } from "../../support/dap";
+import { LANGUAGES } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
-import { PYTHON, PYTHON_EXECUTABLE } from "../../support/python";
-import { Copy, NODES_LAUNCH, QUESTION, startNumberingServer } from "./support";
-
-/** Runs the project's tests as its user would, with no key. Returns how each file ended, and the output. */
-async function runTests(language: Language, cwd: string) {
-  const [command, ...args] =
-    language === PYTHON
-      ? [PYTHON_EXECUTABLE, "-B", "-m", "pytest", "-v", "--color=no", "-p", "no:cacheprovider"]
-      : [process.execPath, join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=tap-flat", ...ONE_WORKER];
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OPENAI|VITEST)/.test(name)));
-  const output = await new Promise<string>((settle) =>
-    execFile(command!, args, { cwd, env }, (_failure, stdout, stderr) => settle(stdout + stderr)),
-  );
-  const filesWith = (pattern: RegExp) => [...output.matchAll(pattern)].map((match) => match[1] ?? match[2]).sort();
-  return {
-    passed: filesWith(/^ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ PASSED/gm),
-    failed: filesWith(/^not ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ FAILED/gm),
-    output,
-  };
-}
-
-/** The files then share one import of LangChain. */
-const ONE_WORKER = ["--no-isolate", "--maxWorkers=1"];
+import { PYTHON } from "../../support/python";
+import { Copy, NODES_LAUNCH, QUESTION, runTests, startNumberingServer } from "./support";
 
 describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
   const models = new Copy(language, "models");

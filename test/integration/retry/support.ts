@@ -1,20 +1,22 @@
 /** A copy of a fixture of test/fixtures/retry that a test may edit, and a model that never says the same twice. */
+import { execFile } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { LaunchAttributes } from "../../../src/protocol/client/launch";
 import { project } from "../../projects/scratch";
 import { afterFile } from "../../support/after-file";
-import { Debugger } from "../../support/dap";
+import { Debugger, ROOT } from "../../support/dap";
 import { FIXTURES, type Language } from "../../support/languages";
 import { startModelServer, type ModelServer } from "../../support/model-server";
+import { PYTHON, PYTHON_EXECUTABLE } from "../../support/python";
 
 export class Copy {
   readonly file: string;
 
   constructor(
     private readonly language: Language,
-    fixture: "models" | "nodes",
+    fixture: "models" | "nodes" | "keys",
     readonly cwd = project({ "package.json": { type: "module" } }),
   ) {
     const name = `${fixture}.${language.extension}`;
@@ -36,6 +38,27 @@ export class Copy {
     writeFileSync(this.file, source.replace(text, replacement));
   }
 }
+
+/** Runs the project's tests as its user would, with no key. Returns how each file ended, and the output. */
+export async function runTests(language: Language, cwd: string) {
+  const [command, ...args] =
+    language === PYTHON
+      ? [PYTHON_EXECUTABLE, "-B", "-m", "pytest", "-v", "--color=no", "-p", "no:cacheprovider"]
+      : [process.execPath, join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=tap-flat", ...ONE_WORKER];
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OPENAI|VITEST)/.test(name)));
+  const output = await new Promise<string>((settle) =>
+    execFile(command!, args, { cwd, env }, (_failure, stdout, stderr) => settle(stdout + stderr)),
+  );
+  const filesWith = (pattern: RegExp) => [...output.matchAll(pattern)].map((match) => match[1] ?? match[2]).sort();
+  return {
+    passed: filesWith(/^ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ PASSED/gm),
+    failed: filesWith(/^not ok \d+ - \S*?step_(\w+)\.|step_(\w+)\.py::\w+ FAILED/gm),
+    output,
+  };
+}
+
+/** The files then share one import of LangChain. */
+const ONE_WORKER = ["--no-isolate", "--maxWorkers=1"];
 
 export const QUESTION = { messages: [{ role: "user", content: "What is 2 times 3?" }] };
 

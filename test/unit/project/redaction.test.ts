@@ -67,6 +67,11 @@ describe("in an error", () => {
     );
   });
 
+  it("a very long value is no burden", () => {
+    const value = "x".repeat(200_000);
+    expect(secretsOf({ LONG: value }).hideInError(`Bad ${value}.`)).toBe("Bad ${LONG}.");
+  });
+
   it("output that was cut inside a credential does not keep its end", () => {
     const redaction = new Redaction(secretsOf({ API_KEY: "first-half-second-half" }));
     expect(redaction.lastWords("It ended:\nf-second-half and more")).toBe("It ended:\n… and more");
@@ -111,6 +116,7 @@ describe("a turn's settings", () => {
     const settingsWith = (value: (given: string | number) => string | number): JsonObject => ({
       ...{ apiKey: value("k"), openai_key: value("sk-1"), session_key: value("abc"), password: value(123456) },
       ...{ db: value("postgres://mina:pw@db"), note: value("Use from-the-shell"), api_keys: [value("a")] },
+      ...{ token: value("said-twice-1"), copy: value("said-twice-1") },
       servers: [{ headers: { "X-Team": value("red"), "Content-Type": "application/json" } }],
     });
     const settings = { context: settingsWith((given) => given) };

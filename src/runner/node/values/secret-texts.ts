@@ -1,7 +1,7 @@
 /** Applies the host's list of what must not be written down: a client that is kept in the state holds its API key. */
 import type { SecretTexts } from "../../../protocol/runner/methods";
 
-const inherited = new Set(Object.values(process.env));
+const inherited = { ...process.env };
 let told: SecretTexts | undefined;
 let wholeTexts: Set<string> | undefined;
 
@@ -16,9 +16,10 @@ export function isSecret(text: string): boolean {
   return wholeTexts.has(text) || told.parts.some((part) => text.includes(part));
 }
 
-function wholeTextsOf({ values, prefixes, shortestVariable }: SecretTexts): Set<string> {
-  const setByCode = Object.values(process.env).filter(
-    (value = "") => value.length >= shortestVariable && !inherited.has(value),
+function wholeTextsOf({ values, prefixes, variables, shortestVariable }: SecretTexts): Set<string> {
+  const judged = new Set(variables.map((name) => inherited[name]));
+  const others = Object.values(process.env).filter(
+    (value = "") => value.length >= shortestVariable && !judged.has(value),
   );
-  return new Set([...values, ...setByCode].flatMap((value) => ["", ...prefixes].map((prefix) => prefix + value)));
+  return new Set([...values, ...others].flatMap((value) => ["", ...prefixes].map((prefix) => prefix + value)));
 }

@@ -7,7 +7,6 @@ import { encodeInline } from "../../values/encode";
 import { around, list, quoted, record, type Code } from "./code";
 import type { Imports } from "./imports";
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const STACK_FRAME = /\n {4}at .+:\d+:\d+/;
 const MESSAGES = "@langchain/core/messages";
 
@@ -21,6 +20,7 @@ export class Literals {
   constructor(
     private readonly blobs: Blobs,
     private readonly imports: Imports,
+    private readonly id: RegExp,
   ) {}
 
   readonly read = (hash: Hash): Value => JSON.parse(this.blobs[hash]!) as Value;
@@ -52,7 +52,7 @@ export class Literals {
     // A stack trace names whoever ran the node.
     const trace = role === "expected" ? text.search(STACK_FRAME) : -1;
     if (trace >= 0) return around("expect.stringContaining(", quoted(text.slice(0, trace)), ")");
-    if (!UUID.test(text)) return quoted(text);
+    if (!this.id.test(text)) return quoted(text);
     if (role !== "expected") this.givenIds.add(text);
     return this.givenIds.has(text) ? quoted(text) : "expect.any(String)";
   }

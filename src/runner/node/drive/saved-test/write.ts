@@ -26,7 +26,7 @@ export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): R
 
   const file = step.file ?? suggestedFile(graphFile, cases);
   const imports = new Imports(graphFile, file, origin.exports);
-  const literals = new Literals(step.blobs, imports);
+  const literals = new Literals(step.blobs, imports, new RegExp(`^${step.varying.id}$`));
   const constants = constantsOf(loaded, owner, step, imports, literals);
   const tests = cases.map((each) => testOf(owner, each, literals));
   const helpers = [

@@ -5,7 +5,7 @@ import os
 
 from ..link.wire import JsonObject
 
-_inherited = frozenset(os.environ.values())
+_inherited = dict(os.environ)
 _told: JsonObject = {}
 
 
@@ -20,5 +20,7 @@ def is_secret(text: str) -> bool:
 
 @functools.cache
 def _whole_texts() -> frozenset[str]:
-    set_by_code = [value for value in {*os.environ.values()} - _inherited if len(value) >= _told["shortestVariable"]]
-    return frozenset(prefix + value for value in _told["values"] + set_by_code for prefix in ["", *_told["prefixes"]])
+    # On Windows, Python has every name in upper case.
+    judged = {_inherited.get(name, _inherited.get(name.upper())) for name in _told["variables"]}
+    others = [value for value in os.environ.values() if value not in judged and len(value) >= _told["shortestVariable"]]
+    return frozenset(prefix + value for value in _told["values"] + others for prefix in ["", *_told["prefixes"]])

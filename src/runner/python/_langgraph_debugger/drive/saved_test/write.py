@@ -40,7 +40,8 @@ class _TestFile:
         self._imports = Imports(loaded.module, self._file)
         self._reader = RecordReader(params["blobs"])
         ids: set[str] = set()
-        self._given, self._expected = Given(self._imports, ids), Expected(self._imports, ids)
+        self._given = Given(self._imports, ids, params["varying"]["id"])
+        self._expected = Expected(self._imports, ids, params["varying"]["id"])
 
     def write(self) -> JsonObject:
         imports, cases = self._imports, self._cases
