@@ -1,6 +1,8 @@
 /** `run`: one turn of a graph, to its first stop. */
 import type { HistoryEntry, State } from "../protocol/client/views";
 import { END, START } from "../protocol/names";
+import { plainJson } from "../protocol/typed-json";
+import type { JsonObject } from "../protocol/values";
 import { Debugger } from "../session/debugger";
 import { parseInput } from "../session/input";
 import { perform } from "../session/operations";
@@ -25,7 +27,9 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     const text = options[flag];
     return text === undefined ? undefined : parseInput(text, `--${flag}`);
   });
-  const settings = { recursionLimit, context, configurable, streamTokens: false };
+  // A graph's factory gets the launch's settings, and the turn gets its own with their numbers as typed.
+  const typed = { context, configurable } as Record<string, JsonObject>;
+  const settings = { recursionLimit, ...plainJson(typed), streamTokens: false };
   const launch = launchOf(graph, options, { threadId, storage, ...settings });
   let onStop: () => void;
   const stopped = new Promise<void>((resolve) => (onStop = resolve));
@@ -38,7 +42,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
   try {
     await perform(session, "launch", launch);
     await perform(session, "configurationDone", {});
-    await perform(session, "langgraph/send", { input });
+    await perform(session, "langgraph/send", { input, ...typed });
     await stopped;
     const state = await perform(session, "langgraph/state", {});
     if (json) print(JSON.stringify(state));

@@ -35,6 +35,7 @@ export interface Fields {
  *   The host makes new ones with no `meta` and only some of the fields.
  * - `send`: a `Send`, with the fields `node` and `args`.
  * - `object`: a plain object that has a `$lg` key.
+ * - `literal`: a number in an edit, with the text that was typed as its `value`. It is never stored.
  * - `undefined`: has neither `fields` nor `value`, and is left out where it is shown.
  */
 export interface Tagged {

@@ -2,7 +2,7 @@
 import { messageOf } from "../protocol/errors";
 import type { GraphDescription, GraphShape } from "../protocol/graph";
 import { MAX_VALUE_DEPTH } from "../protocol/limits";
-import { parseTypedJson } from "../protocol/typed-json";
+import { isTypedNumber, parseTypedJson, typedJsonText } from "../protocol/typed-json";
 import type { Json } from "../protocol/values";
 import { isObject } from "../values/forms";
 import { sessionErrors } from "./errors";
@@ -33,7 +33,7 @@ export function checkedInput({ bareState, stateKeys }: GraphShape, input: Json):
   checkDepth(input);
   if (bareState && input !== null) return input;
   const parsed = typeof input === "string" ? checkDepth(parseInput(input)) : input;
-  if (!isObject(parsed)) throw sessionErrors.inputNotObject(stateKeys);
+  if (!isObject(parsed) || isTypedNumber(parsed)) throw sessionErrors.inputNotObject(stateKeys);
   return parsed;
 }
 
@@ -47,9 +47,10 @@ export function ignoredKeys({ shape, inputSchema }: GraphDescription, input: Jso
 export function previewOfInput(input: Json): string {
   const firstText = (value: Json | undefined): string | undefined => {
     if (typeof value !== "object" || value === null) return typeof value === "string" ? value : undefined;
+    if (isTypedNumber(value)) return undefined;
     if (isObject(value) && "content" in value) return firstText(value.content);
     if (isObject(value) && typeof value.text === "string") return value.text;
     return Object.values(value).map(firstText).find(Boolean);
   };
-  return (firstText(input) ?? JSON.stringify(input)).slice(0, PREVIEW_LENGTH).replace(/\s+/g, " ");
+  return (firstText(input) ?? typedJsonText(input)).slice(0, PREVIEW_LENGTH).replace(/\s+/g, " ");
 }

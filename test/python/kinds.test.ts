@@ -26,15 +26,13 @@ describe("kinds of graph in Python", () => {
     expect(await client.values()).toEqual({ n: 11, items: ["Counted", "Counted"] });
   });
 
-  test("a Pydantic state that an edit has made invalid fails at its node, and can be mended", async () => {
+  test("an edit that would make a Pydantic state invalid is refused", async () => {
     const client = await debug(PYTHON, "python/kinds:pydantic_state", { n: 1 });
     expect((await client.request("langgraph/inputForm")).inputSchema).toMatchObject({
       properties: { n: { type: "integer" } },
     });
     await client.go("next");
-    await client.go("langgraph/edit", { values: { n: "many" } });
-    expect(await client.where("continue")).toBe("exception second");
-    expect((await client.state()).error?.name).toBe("ValidationError");
+    await expect(client.go("langgraph/edit", { values: { n: "many" } })).rejects.toThrow("expected int");
     await client.go("langgraph/edit", { values: { n: 5 } });
     expect(await client.go("continue")).toBe("end");
     expect(await client.values()).toEqual({ n: 6, items: ["Validated", "Validated"] });

@@ -282,6 +282,8 @@ export interface InputForm {
   sampleError?: { message: string; source: SourceLocation };
   configurable?: JsonObject;
   context?: JsonObject;
+  /** Where any of these has a number such as `1.0`: all of them again, with each such number as a `TypedNumber`. */
+  asTyped?: Pick<InputForm, "recentInputs" | "sampleInput" | "configurable" | "context">;
 }
 
 export interface TurnSettings {

@@ -1,20 +1,30 @@
 /** Edits of the state's values. */
 import type { ValuePath } from "../../protocol/client/views";
+import { START } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
 import { isObject, mapValues } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { shownKey } from "../inspect/state";
 import { pathText } from "../inspect/tree";
-import { stateHashes, stateKeys } from "../scene";
+import { checkpointOf, stateHashes, stateKeys } from "../scene";
+import { editedFields } from "./conform";
 import type { Edit } from "./draft";
-import { mergeKey } from "./merge";
 
 export function replaceKeys(values: JsonObject): Edit {
-  return (scene, draft) => {
+  return async (scene, draft, ...rest) => {
     const keys = stateKeys(scene);
     const unknown = Object.keys(values).find((key) => !keys.includes(key));
     if (unknown !== undefined) throw sessionErrors.unknownKey(unknown, keys);
-    return { channels: mapValues(values, (value, key) => mergeKey(draft, stateHashes(scene)[key], value)) };
+    const hashes = stateHashes(scene);
+    const stored = mapValues(hashes, draft.values.read);
+    const { graphPath, tasks } = checkpointOf(scene);
+    // A node's function may call several subgraphs, and a pending node tells which one this is.
+    const nodes = [...tasks, ...(scene.shapes.at(graphPath)?.nodes ?? [])].map(({ name }) => name);
+    const path = [...graphPath, nodes.find((name) => name !== START && scene.shapes.node(graphPath, name)) ?? START];
+    const edited = await editedFields({ path, of: "state", stored, typed: values }, scene, draft, ...rest);
+    return {
+      channels: mapValues(edited, (value, key) => (value === stored[key] ? hashes[key] : draft.addValue(value))),
+    };
   };
 }
 

@@ -1,38 +1,33 @@
 /** Lays edited JSON over a stored value, so that whatever was not touched keeps its type and messages stay messages. */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Fields, Hash, Json, JsonObject, Value } from "../../protocol/values";
+import { fitsDouble, isIntegerText, isTypedNumber, plainJson, type TypedNumber } from "../../protocol/typed-json";
+import type { Fields, Hash, Json, JsonObject, Tagged, Value } from "../../protocol/values";
 import { listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
+import { literal } from "../../values/literals";
 import { entriesOf, isRealMessage, MADE_UP_ID, messageType, shownEntry, typeOfRole, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
-import { checkDepth } from "../input";
 import type { Draft } from "./draft";
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
-/** The new value of a whole key. A list there is always stored apart. */
-export function mergeKey(draft: Draft, old: Hash | undefined, next: Json): Hash {
-  checkDepth(next);
-  const before = old === undefined ? undefined : draft.values.read(old);
-  const startsList = Array.isArray(next) && !isListNode(before) && !isTagged(before);
-  const merged = merge(draft, startsList ? writeList([], draft.addBlob) : before, next);
-  return merged === before ? old! : draft.addValue(merged);
+/** For a whole key, where a list is always stored apart. */
+export function mergeWhole(draft: Draft, old: Value | undefined, next: Json): Value {
+  const startsList = Array.isArray(next) && !isListNode(old) && !isTagged(old);
+  return merge(draft, startsList ? writeList([], draft.addBlob) : old, next);
 }
 
+/** Each `TypedNumber` becomes a literal, unless the old value decides its type. */
 export function merge(draft: Draft, old: Value | undefined, next: Json): Value {
   const { read } = draft.values;
   if (old !== undefined && isDeepStrictEqual(shown(old, read), next)) return old;
   if (isListNode(old) && Array.isArray(next)) return mergeStoredList(draft, listItems(old, read), next);
   if (isRealMessage(old)) checkMessage(next);
+  if (typeof next === "number" || isTypedNumber(next)) return mergeNumber(old, next);
 
-  if (isTagged(old) && !old.fields && !old.lossy && old.value !== undefined) {
-    // Numbers that JSON cannot hold are shown as text, and a user may well type one without its quotes.
-    const content =
-      typeof next === "number" && /^-?\d[\d.]*$/.test(String(old.value)) && typeof old.value === "string"
-        ? String(next)
-        : next;
-    if (kindOf(shown(old.value, read)) === kindOf(content)) return { ...old, value: merge(draft, old.value, content) };
+  if (isScalarTag(old) && kindOf(shown(old.value, read)) === kindOf(next)) {
+    return { ...old, value: merge(draft, old.value, next) };
   }
   if (Array.isArray(next)) {
     const items = Array.isArray(old) ? old : [];
@@ -52,6 +47,24 @@ export function merge(draft: Draft, old: Value | undefined, next: Json): Value {
   };
   if (isRealMessage(old) && merged.tool_calls !== fields.tool_calls) dropRawToolCalls(merged);
   return isTagged(old) && old.fields ? { ...old, fields: merged } : plainObject(merged);
+}
+
+function isScalarTag(value: Value | undefined): value is Tagged & { value: Value } {
+  return isTagged(value) && !value.fields && !value.lossy && value.value !== undefined;
+}
+
+function mergeNumber(old: Value | undefined, next: number | TypedNumber): Value {
+  const text = typeof next === "number" ? String(next) : next.$lgNumber;
+  if (typeof old === "number" && !Number.isSafeInteger(old) && old === Number(text) && fitsDouble(text)) return old;
+  const typed = typeof next === "number" && Math.abs(next) <= Number.MAX_SAFE_INTEGER ? next : literal(text);
+  if (!isScalarTag(old) || old.$lg === "int") return typed;
+  if (old.$lg === "bigint") return isIntegerText(text) ? { ...old, value: text } : typed;
+  if (old.$lg === "float") return typeof typed === "number" && Number.isInteger(typed) ? literal(`${text}.0`) : typed;
+  // A Decimal is shown as text, and a user may well type one without its quotes.
+  if (typeof old.value === "string") return /^-?\d[\d.]*$/.test(old.value) ? { ...old, value: text } : typed;
+  return typeof old.value === "number" || isScalarTag(old.value)
+    ? { ...old, value: mergeNumber(old.value, next) }
+    : typed;
 }
 
 /** A provider's own form of the calls would be out of date, and LangChain sends it where a message has no others. */
@@ -82,7 +95,8 @@ function mergeStoredList(draft: Draft, items: Hash[], next: Json[]): Value {
 }
 
 /** For each new item, the old one that it is: an equal one, else one with its id, else the one between the same neighbours. */
-function match(before: Json[], next: Json[]): (number | undefined)[] {
+export function match(before: Json[], typed: Json[]): (number | undefined)[] {
+  const next = plainJson(typed);
   const matches = new Array<number | undefined>(next.length).fill(undefined);
   const taken = new Set<number>();
   const idOf = (item: Json): string | undefined =>
@@ -158,5 +172,6 @@ function checkMessage(json: Json): void {
 }
 
 function kindOf(json: Json | undefined): string {
+  if (isTypedNumber(json)) return "number";
   return Array.isArray(json) ? "list" : json === null ? "null" : typeof json;
 }

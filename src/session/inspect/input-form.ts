@@ -1,7 +1,10 @@
 /** What a client needs to offer the next turn's input. */
+import { isDeepStrictEqual } from "node:util";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
+import { plainJson } from "../../protocol/typed-json";
+import type { JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
@@ -14,14 +17,21 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   const isMarked = (key: string): boolean =>
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
+  const { sampleInput, sampleError } = sampleIn(samplePathOf(target.project.file));
+  const asTyped = {
+    recentInputs: thread.store.recentInputs(thread.graph),
+    sampleInput,
+    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
+  };
+  const plain = plainJson(asTyped as JsonObject) as typeof asTyped;
   return {
     inputSchema,
     contextSchema,
     chatKey: inputKeys.find(isMarked) ?? named,
     stateKeys: shape.stateKeys,
-    recentInputs: thread.store.recentInputs(thread.graph),
-    ...sampleIn(samplePathOf(target.project.file)),
-    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
+    ...plain,
+    sampleError,
+    asTyped: isDeepStrictEqual(plain, asTyped) ? undefined : asTyped,
   };
 }
 

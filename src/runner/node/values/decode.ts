@@ -36,7 +36,7 @@ export class Decoder {
     return JSON.parse(text) as Value;
   };
 
-  private decode(value: Value): unknown {
+  decode(value: Value): unknown {
     if (Array.isArray(value)) return value.map((item) => this.decode(item));
     if (isListNode(value)) return listItems(value, this.read).map((item) => this.load(item));
     if (isTagged(value)) return this.decodeTagged(value);
@@ -96,6 +96,8 @@ function rebuild({ $lg, label }: Tagged, content: unknown): unknown {
   switch ($lg) {
     case "number":
       return /^(NaN|-?Infinity)$/.test(text) ? Number(text) : content;
+    case "literal":
+      return Number(text);
     case "bigint":
       return BigInt(text);
     case "date":

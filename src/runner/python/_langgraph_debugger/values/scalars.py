@@ -15,11 +15,12 @@ from pydantic import AnyUrl
 
 from ..link.wire import Json, JsonObject
 from .references import class_tag, find_class
+from .typed_numbers import read_literal
 
 LARGEST_EXACT_INTEGER = 2**53 - 1
 
 # `cls(str(value))` gives each of these back.
-_TEXT_TYPES = (str, Decimal, UUID, Fraction, complex, PurePath, AnyUrl, ipaddress.IPv4Address, ipaddress.IPv6Address)
+TEXT_TYPES = (str, Decimal, UUID, Fraction, complex, PurePath, AnyUrl, ipaddress.IPv4Address, ipaddress.IPv6Address)
 
 
 def write_int(value: int) -> Json:
@@ -47,7 +48,7 @@ def write_scalar(value: object) -> JsonObject | None:
     if isinstance(value, bytes | bytearray) and cls in (bytes, bytearray):
         escaped = value.decode("latin-1").encode("unicode_escape").decode("ascii")
         return {"$lg": cls.__name__, "label": cls.__name__, "value": escaped}
-    if isinstance(value, _TEXT_TYPES):
+    if isinstance(value, TEXT_TYPES):
         return {**class_tag("text", cls), "value": str.__str__(value) if isinstance(value, str) else str(value)}
     if isinstance(value, int | float):
         number = write_int(int(value)) if isinstance(value, int) else write_float(float(value))
@@ -71,12 +72,13 @@ def _read_bytes(text: str) -> bytes:
 
 # By tag: each takes the value's content and its `meta`.
 SCALAR_READERS: dict[str, Callable[[Any, JsonObject], object]] = {
+    "literal": lambda content, _: read_literal(content),
     "int": lambda content, _: int(str(content)),
     "float": lambda content, _: float(str(content)),
     "moment": _read_moment,
     "timedelta": lambda content, _: timedelta(**content),
     "bytes": lambda content, _: _read_bytes(content),
     "bytearray": lambda content, _: bytearray(_read_bytes(content)),
-    "text": lambda content, meta: find_class(meta, *_TEXT_TYPES)(str(content)),
+    "text": lambda content, meta: find_class(meta, *TEXT_TYPES)(str(content)),
     "number": lambda content, meta: find_class(meta, int, float)(content),
 }

@@ -16,6 +16,7 @@ from ..link.wire import Json, JsonObject, json_bytes, present
 from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
 from .secret_texts import is_secret
+from .typed_numbers import TypedFloat
 from .watch import Watch
 
 # The limits of protocol/limits.ts.
@@ -74,8 +75,8 @@ class Writer:
         try:
             if cls is int:
                 return write_int(value)
-            if cls is float:
-                return write_float(value)
+            if cls is float or cls is TypedFloat:
+                return write_float(float(value))
             if cls is list:
                 return self._list(value)
             return self._dict(value) if isinstance(value, dict) else self._instance(value)
