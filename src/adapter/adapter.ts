@@ -1,5 +1,5 @@
 /** The debug adapter: DAP's view of the session's operations. It emits `ended` once all is said. */
-import type { Readable, Writable } from "node:stream";
+import { PassThrough, type Readable, type Writable } from "node:stream";
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
@@ -11,6 +11,7 @@ import type { Link } from "../session/targets/link";
 import { breakpointHandlers } from "./breakpoints";
 import { adapterErrors } from "./errors";
 import { eventForwarder } from "./events";
+import { readFrames } from "./frames";
 import { handler, type Context, type Handlers } from "./handlers";
 import { stackHandlers } from "./stack";
 import { Variables } from "./variable-references";
@@ -77,10 +78,16 @@ export class Adapter extends DebugSession implements Context {
 
   override start(input: Readable, output: Writable): void {
     this.output = output;
-    super.start(input, output);
+    // The base class only writes.
+    super.start(new PassThrough(), output);
+    readFrames(
+      input,
+      (message) => this.handleMessage(message),
+      () => this.shutdown(),
+    );
   }
 
-  /** The base class calls this when the client's stream ends. */
+  /** For when either of the client's streams ends. */
   override shutdown(): void {
     void this.end().finally(() => this.output.write("", () => this.emit("ended")));
   }

@@ -11,6 +11,7 @@
 import * as z from "zod";
 import { graphDescription, graphError, graphShape } from "../graph";
 import { modelRequest, runnerEvent, storeItem, wireCheckpoint } from "./events";
+import { conformMethod } from "./conform";
 import { savedRow, sourceTuple } from "./app-threads";
 import { blobs, hash, json, jsonObject, type Value } from "../values";
 
@@ -161,6 +162,8 @@ export const runnerMethods = {
       error: graphError.optional(),
     }),
   },
+
+  conform: conformMethod,
 
   /** The source of a test file for the language's usual test runner. Without `file`, the runner suggests one. */
   writeTest: {

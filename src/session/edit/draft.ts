@@ -46,4 +46,9 @@ export interface Change {
 }
 
 /** Works out a change of the scene's checkpoint. It writes to the draft alone. */
-export type Edit = (scene: Scene, draft: Draft, target: Target) => Change | Promise<Change>;
+export type Edit = (
+  scene: Scene,
+  draft: Draft,
+  target: Target,
+  tell: (text: string) => void,
+) => Change | Promise<Change>;

@@ -14,7 +14,7 @@ export function edit(makeChange: Edit): (planning: Planning) => Promise<Extract<
   return async (planning) => {
     const scene = resumableScene(planning);
     const draft = new Draft(scene.thread.values);
-    const change = reconciled(scene, draft, await makeChange(scene, draft, planning.target));
+    const change = reconciled(scene, draft, await makeChange(scene, draft, planning.target, planning.tell));
     return { do: "edit", edit: { scene, draft, change } };
   };
 }

@@ -1,11 +1,11 @@
 /** Edits the input of a pending `Send`. */
 import type { Fields, JsonObject, Value } from "../../protocol/values";
-import { fieldsOf, isTagged, mapValues, plainObject } from "../../values/forms";
+import { fieldsOf, isTagged, plainObject } from "../../values/forms";
 import { sessionErrors } from "../errors";
-import { checkDepth } from "../input";
 import { innermost, pendingAt } from "../position";
+import { checkpointOf } from "../scene";
+import { editedFields } from "./conform";
 import type { Edit } from "./draft";
-import { merge } from "./merge";
 import { withWork, workAt, type PlannedSend } from "./pending";
 
 /** `input` is an object, plain or tagged. */
@@ -19,14 +19,15 @@ export function withInput({ send, was }: PlannedSend, args: Value): PlannedSend 
 }
 
 export function replaceSendKeys(taskId: string, values: JsonObject): Edit {
-  return (scene, draft) => {
+  return async (scene, draft, ...rest) => {
     const work = workAt(scene);
     const task = pendingAt(innermost(scene.position)).find(({ id }) => id === taskId);
     const planned = work.sends[task?.sendIndex ?? -1];
     const input = planned?.send.fields?.args;
     const fields = fieldsOf(input);
     if (!task || !planned || !fields) throw sessionErrors.notASend(taskId);
-    const members = mapValues(checkDepth(values), (value, key) => merge(draft, fields[key], value));
+    const path = [...checkpointOf(scene).graphPath, task.name];
+    const members = await editedFields({ path, of: "send", stored: fields, typed: values }, scene, draft, ...rest);
     const sends = work.sends.with(task.sendIndex!, withInput(planned, withMembers(input!, members)));
     return { ...withWork(scene, draft, { ...work, sends }), summary: `input of ${task.name}` };
   };

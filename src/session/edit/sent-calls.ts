@@ -1,4 +1,5 @@
 /** The prebuilt agents send each tool a copy of its call, and it is the copy that runs. So it follows the message. */
+import { isDeepStrictEqual } from "node:util";
 import type { Fields, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { fieldsOf } from "../../values/forms";
@@ -20,7 +21,7 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
     if (index === undefined) return member;
     const { before, after } = unsent.splice(index, 1)[0]!;
     sendOf ??= (call) => put(asCopy(member, before, call));
-    return after && (agreeIn(values, ["id", "name", "args"], before, after) ? member : asCopy(member, before, after));
+    return after && (isDeepStrictEqual(before, after) ? member : asCopy(member, before, after));
   }
 
   /** The input is a call, a list of calls, or an object with a call or a call's id. */

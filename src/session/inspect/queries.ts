@@ -2,7 +2,8 @@
 import type { ResponseBodies } from "../../protocol/client/requests";
 import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
-import type { Json } from "../../protocol/values";
+import { plainJson } from "../../protocol/typed-json";
+import type { Json, JsonObject } from "../../protocol/values";
 import { shown } from "../../values/forms";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { callsOf, callView } from "./calls";
@@ -70,9 +71,9 @@ export function turns({ thread }: Scene): TurnView[] {
     id,
     startedAt: thread.checkpoint(id).createdAt,
     input: input === undefined ? null : thread.values.shown(input),
-    settings,
+    settings: settings && plainJson(settings as JsonObject),
     answers: answers.map(({ executionId, ...answer }) => ({
-      ...answer,
+      ...plainJson(answer),
       checkpointId: thread.execution(executionId).checkpointId,
     })),
     fingerprint,

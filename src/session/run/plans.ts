@@ -7,6 +7,8 @@ import { checkDepth, checkedInput, ignoredKeys } from "../input";
 import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
 import { canAskAgain, failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
 import { checkpointOf, statelessNodeOf, turnAt, type Scene } from "../scene";
+import { withUntouchedArguments } from "../typed/answers";
+import { checkInputNumbers, sendable } from "../typed/numbers";
 import { blockerAt } from "./code-changes";
 import type { PlannedRun, Resume } from "./planned-run";
 import type { StepKind } from "./stepper";
@@ -22,8 +24,9 @@ export function newTurn(
     const input = checkedInput(target.description.shape, given);
     const scene = planning.claimedScene();
     const base = baseOf(scene);
-    const settings = settingsAfter(scene.thread.turnOf(base?.id));
+    const settings = sendable(target, settingsAfter(scene.thread.turnOf(base?.id)) as JsonObject);
     const runner = await target.freshRunner(settings);
+    await checkInputNumbers(target, input);
     const ignored = ignoredKeys(target.description, input);
     const keys = target.description.shape.stateKeys.join(", ");
     const run: PlannedRun = {
@@ -81,7 +84,9 @@ export function answerAll(answers: JsonObject): Planner {
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
     const wrong = open.find(({ id, outdated }) => outdated === "wrong" && Object.hasOwn(answers, id));
     if (wrong) throw sessionErrors.outdatedQuestion(wrong.node);
-    return resume(planning, "continue", { given: checkDepth(answers) });
+    return resume(planning, "continue", {
+      given: sendable(planning.target, withUntouchedArguments(planning.scene(), checkDepth(answers))),
+    });
   };
 }
 

@@ -11,6 +11,7 @@ import { describeError } from "../loading/locations";
 import { supplyStore } from "../instrument/long-term-store";
 import { createSaver, Places } from "../instrument/saver";
 import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
+import { withTypedNumbers } from "../values/declared-types";
 
 export class Runs {
   private readonly links = new Map<number, HostLink>();
@@ -71,7 +72,10 @@ export class Runs {
     const resume = start.kind === "resume" ? new libraries.langgraph.Command({ resume: start.answers }) : null;
     const getState = (): Promise<{ values: unknown }> =>
       copy.getState({ configurable: { thread_id: settings.threadId } });
-    const input = start.kind === "input" ? await this.loaded.prepareInput(start.input, getState) : resume;
+    const input =
+      start.kind === "input"
+        ? await this.loaded.prepareInput(withTypedNumbers(this.loaded.graph, start.input), getState)
+        : resume;
     await within({ ...this.scope, suppliedStore }, () =>
       copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),
     );

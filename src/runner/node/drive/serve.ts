@@ -11,6 +11,7 @@ import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
 import { describeSchemas } from "../loading/schemas";
 import { setSecretTexts } from "../values/secret-texts";
+import { conform } from "../values/conform";
 import { evaluate } from "./evaluate";
 import { listenForDebugger } from "./line-debugger";
 import { route, runNode } from "./run-node";
@@ -56,6 +57,7 @@ export function serve(
     answer("writeSource", (query) => source.write(query));
     answer("runNode", (call) => runNode(connection, graph, scope, call));
     answer("route", (call) => route(connection, graph, scope, call));
+    answer("conform", (edit) => conform(graph, libraries, edit));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 

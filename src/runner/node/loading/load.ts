@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import Module from "node:module";
 import type * as LangGraph from "@langchain/langgraph";
 import type { RunnerParams } from "../../../protocol/runner/methods";
+import { rememberSchemas } from "../values/state-schemas";
 import { callOf, type StateReader } from "./agent-wrapper";
 import { errors, warnings as messages } from "./errors";
 import { explain } from "./explain";
@@ -43,7 +44,9 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     const file = realpathSync(params.file);
     const format = formatOfProject(file);
     // LangGraph's hundreds of files load faster before the hooks are in place.
-    script = new ScriptWatch(await libraryNear(file, format), params.file);
+    const near = await libraryNear(file, format);
+    rememberSchemas(near?.langgraph);
+    script = new ScriptWatch(near, params.file);
     const pick = (entry: Entry): Promise<Picked> => pickGraph(params.file, entry, params.exportName, params);
     const { graph, exportName, origin, wrapper } = await importEntry(file, format).then(
       pick,

@@ -15,6 +15,7 @@ from ..link.wire import Json, JsonObject
 from ..loading.load import LoadedGraph
 from ..main_thread import MainThread, settle
 from ..threads import start_own_thread
+from ..values.conform import conform
 from .expressions import evaluate
 from .line_debugging import listen_for_debugger
 from .run import Call, NodeRun, Routing, Run
@@ -41,6 +42,7 @@ class Service:
             "route": lambda params: self._alone(Routing, params),
             "abort": self._abort,
             "evaluate": lambda params: _beside_the_graph(lambda: evaluate(params)),
+            "conform": lambda params: _beside_the_graph(lambda: conform(self._loaded.graph, params)),
             "writeTest": lambda params: _beside_the_graph(lambda: write_test(self._loaded, params)),
             "listStore": self._list_store,
             "listenForDebugger": lambda params: _beside_the_graph(lambda: listen_for_debugger(params)),

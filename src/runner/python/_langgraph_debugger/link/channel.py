@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import BinaryIO, cast
 
 from ..errors import UserError, summary_of
+from ..values.typed_numbers import revive_number
 from .wire import Json, JsonObject, json_bytes, present
 
 # Called on the thread that reads the pipe, so it must not wait.
@@ -80,7 +81,7 @@ class Channel:
                     length = int(content)
             body = self._incoming.read(length)
             if body and len(body) == length:
-                return cast(JsonObject, json.loads(body))
+                return cast(JsonObject, json.loads(body, object_hook=revive_number))
         return None
 
     def _send(self, message: JsonObject, *, flush: bool = True) -> None:
