@@ -127,6 +127,13 @@ test.each([
   await client.go("stepIn");
   await expectRefusals(client, [[`{"size": 11}`, /^size .*10/]]);
   await edit(client, `{"size": 9}`);
+  if (language === PYTHON) {
+    await edit(client, `{"tags": "a,b", "addresses": [{"street": "Elm"}]}`);
+    await expectRefusals(client, [
+      [`{"tags": 1}`, "expected list"],
+      [`{"addresses": [{"street": "Elm!", "zip_code": "x"}]}`, "expected int"],
+    ]);
+  }
   await client.breakAt("work");
   await client.go("continue");
   const taskId = (await client.state()).tasks[0]!.id;

@@ -1,7 +1,8 @@
 /** Turns typed JSON into the values to store: laid over the old ones, with the types that the user's code declares. */
 import { isDeepStrictEqual } from "node:util";
 import type { ConformParams } from "../../protocol/runner/conform";
-import type { Fields, JsonObject, Value } from "../../protocol/values";
+import type { Fields, Hash, JsonObject, Value } from "../../protocol/values";
+import { listItems, writeList } from "../../values/blobs";
 import { inlined, split, type KnownItems } from "../../values/inline";
 import { isListNode, mapValues } from "../../values/forms";
 import { isRealMessage } from "../conversation";
@@ -22,35 +23,36 @@ export interface Edited extends Pick<ConformParams, "path" | "of"> {
 /** The typed keys. One that has not changed is the very value that was stored. */
 export async function editedFields({ stored, typed, ...place }: Edited, ...edit: Parameters<Edit>): Promise<Fields> {
   const [scene, draft, target, tell] = edit;
-  const known: KnownItems = new Map();
-  const { read } = scene.thread.values;
   const isWhole = place.of === "state";
   const old = (key: string): Value | undefined => (Object.hasOwn(stored, key) ? stored[key] : undefined);
-  const before = mapValues(
-    only(stored, (key) => Object.hasOwn(typed, key)),
-    (value) => inlined(value, read, known),
-  );
   // What is merged still has literals, so its blobs must not reach the store.
   const scratch = new Draft(scene.thread.values);
-  const merged = mapValues(typed, (json, key) =>
-    inlined((isWhole ? mergeWhole : merge)(scratch, old(key), checkDepth(json)), scratch.values.read),
-  );
+  const { read } = scratch.values;
+  const merged = mapValues(typed, (json, key) => (isWhole ? mergeWhole : merge)(scratch, old(key), checkDepth(json)));
 
-  const isJudged = (key: string): boolean => !holdsMessages(scene, old(key));
-  const changed = only(changedKeys(draft.values, before, merged), isJudged);
+  const known: KnownItems = new Map();
+  const inline = (fields: Fields, isKept: (key: string) => boolean, items?: KnownItems): Fields =>
+    mapValues(only(fields, isKept), (value) => inlined(value, read, items));
+  const isChat = (key: string): boolean => holdsMessages(scene, old(key));
+  const isJudged = (key: string): boolean => Object.hasOwn(merged, key) && merged[key] !== old(key) && !isChat(key);
+  const [before, after] = [inline(stored, isJudged, known), inline(merged, isJudged)];
+  const changed = changedKeys(draft.values, before, after);
   if (Object.keys(changed).length > 0) {
-    const others = mapValues(
-      only(stored, (key) => !Object.hasOwn(typed, key) && isJudged(key)),
-      (value) => inlined(value, read),
-    );
-    const values = { ...others, ...only(merged, isJudged) };
-    Object.assign(
-      merged,
-      await conformedBy(target, { ...place, values, before: only(before, isJudged), changed }, tell),
-    );
+    const values = { ...inline(stored, (key) => !isJudged(key) && !isChat(key)), ...after };
+    Object.assign(after, await conformedBy(target, { ...place, values, before, changed }, tell));
   }
+
   return mapValues(merged, (value, key) => {
-    const final = settled(target, value, [key]);
+    if (value === old(key)) return value;
+    if (isChat(key) && isListNode(value)) {
+      // A conversation is long, so only its new items are gone through.
+      const storedItem = (item: Hash, at: number): Hash =>
+        scratch.blobs.has(item)
+          ? draft.addValue(split(settled(target, inlined(read(item), read), [key, at]), draft.addBlob, known))
+          : item;
+      return writeList(listItems(value, read).map(storedItem), draft.addBlob);
+    }
+    const final = settled(target, isJudged(key) ? after[key]! : inlined(value, read), [key]);
     return isDeepStrictEqual(final, before[key]) ? old(key)! : split(final, draft.addBlob, known, isWhole);
   });
 }

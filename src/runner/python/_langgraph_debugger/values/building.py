@@ -45,8 +45,9 @@ def build(declared: Any, value: Any, path: Path) -> Any:
 
 def check_constraints(hint: Hint, value: object, path: Path) -> None:
     if hint.constraints and hint.cls and value is not None:
+        constrained: Any = Annotated[(Any, *hint.constraints)]
         with _validating(path), suppress(TypeError):
-            TypeAdapter(Annotated[(Any, *hint.constraints)]).validate_python(value)
+            TypeAdapter(constrained).validate_python(value)
 
 
 def _built(hint: Hint, value: Any, path: Path) -> Any:
@@ -203,12 +204,15 @@ def _members(cls: Any, fields: dict[str, Any], value: dict[str, Any], path: Path
     return {name: build(fields.get(name, Any), item, (*path, name)) for name, item in value.items()}
 
 
-def reads_raw_input(cls: Any) -> bool:
-    """A model whose own code takes other forms than those of its hints."""
+def reads_raw_input(cls: Any, field: str | None = None) -> bool:
+    """A model whose own code takes other forms than those of its hints, for that field or for any."""
     if not issubclass(cls, BaseModel):
         return False
     decorators = cls.__pydantic_decorators__
-    validators = [*decorators.field_validators.values(), *decorators.model_validators.values()]
+    of_field = [
+        each for each in decorators.field_validators.values() if not field or {field, "*"} & {*each.info.fields}
+    ]
+    validators = [*of_field, *decorators.model_validators.values()]
     return cls.__pydantic_root_model__ or any(each.info.mode != "after" for each in validators)
 
 

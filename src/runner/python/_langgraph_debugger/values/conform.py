@@ -179,8 +179,9 @@ def _members_of(cls: Any, fields: JsonObject, members: JsonObject, path: Path) -
         try:
             edited[name] = _conformed(hints.get(name, Any), fields[name], members[name], (*path, name))
         except MismatchError:
-            # The model's own code may take other forms than those of its hints.
-            if path or not reads_raw_input(cls) or _objection(cls, edited, name, path):
+            # A state is validated on its way to each node, so a key may hold any form that its validator takes.
+            is_raw = not path and "members" not in members[name] and reads_raw_input(cls, name)
+            if not is_raw or _objection(cls, edited, name, path):
                 raise
         if "members" not in members[name] and (objection := _objection(cls, edited, name, path)):
             before = members[name].get("before")
