@@ -21,8 +21,8 @@ const shapeNode = z.object({
   source: sourceLocation.optional(),
   /** A router leaves this node and declares no targets. */
   openRouter: z.boolean().optional(),
-  /** A conditional edge leaves this node. A `Command`'s declared targets are none. */
-  hasRouter: z.boolean().optional(),
+  /** Only a node that a router leaves has these: the targets that its routers declare. */
+  routerTargets: z.array(z.string()).optional(),
   /** It is there to deal with the last message's tool calls: a `ToolNode`, or a function that reads them. */
   runsTools: z.boolean().optional(),
   deferred: z.boolean().optional(),

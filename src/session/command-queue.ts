@@ -7,9 +7,11 @@ export class CommandQueue {
   private readonly oneAtATime = pLimit(1);
   private heldBack?: DebuggerEvent[];
   private runsBegun = 0;
-  private runsSeen = 0;
+  private isFailureTold = false;
+  /** What the sender of the command at work can have heard of. */
+  private heard = { runs: 0, ofFailedLoad: false };
 
-  constructor(private readonly deliver: Emit) {}
+  constructor(private readonly listener: Emit) {}
 
   get isBusy(): boolean {
     return this.oneAtATime.activeCount + this.oneAtATime.pendingCount > 0;
@@ -17,14 +19,18 @@ export class CommandQueue {
 
   /** The command at work was given before its sender could hear of the last run, so it is not meant for that run's stop. */
   get predatesRun(): boolean {
-    return this.runsSeen < this.runsBegun;
+    return this.heard.runs < this.runsBegun;
+  }
+
+  get knowsOfFailedLoad(): boolean {
+    return this.heard.ofFailedLoad;
   }
 
   add<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const runsSeen = this.runsBegun;
+    const heard = { runs: this.runsBegun, ofFailedLoad: this.isFailureTold };
     return new Promise((resolve, reject) => {
       void this.oneAtATime(async () => {
-        this.runsSeen = runsSeen;
+        this.heard = heard;
         const events: DebuggerEvent[] = (this.heldBack = []);
         await Promise.resolve().then(work).then(resolve, reject);
         await nextTurn();
@@ -41,4 +47,9 @@ export class CommandQueue {
     if (this.heldBack && event.name !== "output" && !isLoading) this.heldBack.push(event);
     else this.deliver(event);
   };
+
+  private deliver(event: DebuggerEvent): void {
+    if (event.name === "langgraph/status") this.isFailureTold = event.body.reloadError !== undefined;
+    this.listener(event);
+  }
 }

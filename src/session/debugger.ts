@@ -14,8 +14,8 @@ import { sessionErrors } from "./errors";
 import { told, type Emit } from "./events";
 import { checkedInput } from "./input";
 import { LaunchedTurn } from "./launched-turn";
-import type { Planner, Planning } from "./plan";
-import { sceneOf, statelessNodeOf, type Scene } from "./scene";
+import { letBusyNodesEnd, type Planner, type Planning } from "./plan";
+import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
 import type { MadeStop } from "./stop";
 import { LineDebugging } from "./targets/line-debugging";
@@ -141,12 +141,13 @@ export class Debugger {
   /** Says whether it did. With `ifChanged`, a run goes on, and the status says that its code is old. */
   reload(ifChanged: boolean): Promise<boolean> {
     const { focus, around } = this.configured;
-    return focus.command<boolean>(ifChanged ? "anywhere" : {}, async () => {
+    return focus.command<boolean>(ifChanged ? "anywhere" : {}, async (planning) => {
       const before = around.target.code.is;
-      if (ifChanged && !(around.target.isOutdated() && this.mayReloadUnasked())) {
+      if (ifChanged && !(around.target.needsLoad() && this.mayReloadUnasked())) {
         if (around.target.code.is !== before) this.announce();
         return { do: "nothing", result: false };
       }
+      await letBusyNodesEnd(planning);
       await around.target.load();
       return { do: "reload", result: true };
     });
@@ -182,7 +183,7 @@ export class Debugger {
 
   announce(stop?: MadeStop): void {
     if (!this.launched) return;
-    if (stop?.cause === "run") this.target.isOutdated();
+    if (stop?.cause === "run") this.target.lookAtDisk();
     this.announcer.announce(stop);
     this.lines.anticipate();
   }
@@ -223,6 +224,7 @@ export class Debugger {
       breakpoints,
       emit,
       settings: new Settings(launch, target.secrets),
+      knowsOfFailedLoad: () => this.queue.knowsOfFailedLoad,
       nextStopId: () => announcer.nextStopId(),
       announce: (stop) => this.announce(stop),
       recorded: () => {
@@ -241,10 +243,10 @@ export class Debugger {
     return focus.command({}, turn.begin);
   }
 
-  /** Not during a run, nor where no other run could take up the one that is held. */
+  /** Not during a run, nor where that would lose some of a held run's work. */
   private mayReloadUnasked(): boolean {
-    const { focus } = this;
-    return focus.stop !== undefined && !(focus.liveness.isHeld && statelessNodeOf(focus.scene()) !== undefined);
+    const { statelessNode, busyNodes } = this.focus.liveness;
+    return this.focus.stop !== undefined && statelessNode === undefined && busyNodes.length === 0;
   }
 
   private async closeOwned(): Promise<void> {

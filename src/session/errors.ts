@@ -67,6 +67,21 @@ export const sessionErrors = {
       `The router after "${node}" threw ${name}: ${message}\nThe thread is unchanged.`,
       source,
     ),
+  routerHangs: (node: string, seconds: number) =>
+    new UserError(
+      "router-hangs",
+      `The router after "${node}" did not answer in ${seconds} s. Choose the next node yourself.`,
+    ),
+  callHasRun: () =>
+    new UserError(
+      "call-has-run",
+      "That tool call has already run, and its result would not fit the edit. Rewind to before this step and edit it there, or remove the call.",
+    ),
+  keepsOldCode: (node: string) =>
+    new UserError(
+      "keeps-old-code",
+      `This needs the graph loaded again, which would lose the run that is paused in "${node}": its subgraph has no checkpoints. Step out of it first, or Reload.`,
+    ),
   outdatedQuestion: (node: string) =>
     new UserError(
       "outdated-question",

@@ -24,12 +24,15 @@ export class LaunchedTurn {
       const launch = changed ? relaunched(this.launch, changed) : this.launch;
       if (launch.input != null) checkedInput(target.description.shape, launch.input);
       await target.load(launch);
-      const plan = await (launch.input == null ? turnAgain(launch) : this.turnOf(launch, changed !== undefined))(
-        planning,
-      );
-      this.launch = launch;
-      if (changed?.input != null) settings.relaunch(launch);
-      return plan;
+      const planner = launch.input == null ? turnAgain(launch) : this.turnOf(launch, changed !== undefined);
+      const commit = (): void => {
+        this.launch = launch;
+        if (changed) settings.relaunch(launch);
+      };
+      return {
+        ...(await planner({ ...planning, settings: changed ? settings.asIfRelaunched(launch) : settings })),
+        commit,
+      };
     };
   }
 

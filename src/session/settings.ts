@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Launch } from "../protocol/client/launch";
 import type { TurnSettings } from "../protocol/client/views";
+import type { GraphError } from "../protocol/graph";
 import type { RunSettings } from "../protocol/runner/methods";
 import type { Json, JsonObject } from "../protocol/values";
 import type { TurnRecord } from "../store/records";
@@ -11,6 +12,9 @@ import { sessionErrors } from "./errors";
 import { checkDepth } from "./input";
 
 type Given = Pick<TurnSettings, "configurable" | "context">;
+
+/** Clients have no error in common for it. */
+const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permission|api.?key|password|\[hidden\]/i;
 
 export class Settings {
   private reuses: boolean;
@@ -33,6 +37,13 @@ export class Settings {
   relaunch({ recursionLimit, configurable, context, streamTokens }: Launch): void {
     this.launched = this.usual = { recursionLimit, configurable, context };
     this.streamTokens = streamTokens;
+  }
+
+  /** For a plan, which may yet be refused. */
+  asIfRelaunched(launch: Launch): Settings {
+    const copy = Object.assign(new Settings(launch, this.secrets), this);
+    copy.relaunch(launch);
+    return copy;
   }
 
   configure({ reuseModelReplies }: { reuseModelReplies: boolean }): void {
@@ -93,6 +104,12 @@ export class Settings {
     this.credentials.set(turnId, leavesIn(settings));
   }
 
+  /** A credential that was typed in may have been mistyped, and can only be corrected by being asked for again. */
+  ended(turn: TurnRecord | undefined, error: GraphError | undefined): void {
+    const isTypedIn = turn && !this.begunHere.has(turn.id);
+    if (isTypedIn && error && ACCESS_DENIED.test(`${error.name} ${error.message}`)) this.credentials.delete(turn.id);
+  }
+
   giveCredentials(turn: TurnRecord | undefined, values: JsonObject): void {
     const names = revealed(turn?.settings ?? {}, new Map()).missing;
     const unknown = Object.keys(values).find((name) => !names.includes(name));
@@ -107,7 +124,10 @@ export class Settings {
   private recall(turn: TurnRecord | undefined): ReturnType<typeof revealed> {
     if (!turn?.settings) return { settings: this.usual, missing: [] };
     const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
-    const known = new Map([...leavesIn(this.launched), ...(this.credentials.get(turn.id) ?? [])]);
+    // A launch with another tenant or address has its credentials for that one.
+    const own = leavesIn(turn.settings);
+    const isAlike = [...leavesIn(hidden(this.launched, this.secrets))].every(([name, leaf]) => own.get(name) === leaf);
+    const known = new Map([...(isAlike ? leavesIn(this.launched) : []), ...(this.credentials.get(turn.id) ?? [])]);
     return revealed({ ...turn.settings, recursionLimit }, known);
   }
 

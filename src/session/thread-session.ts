@@ -8,14 +8,14 @@ import { commitEdit } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
 import { historyEntry } from "./inspect/state";
-import type { Liveness } from "./inspect/status";
+import type { Liveness } from "./liveness";
 import { storeItemsFor } from "./long-term-store";
 import type { Plan, Planner, Planning } from "./plan";
 import { innermost } from "./position";
 import { restingStop } from "./run/outcome";
 import { commitStart, type PlannedRun } from "./run/planned-run";
 import { Run, type RunContext, type RunEnd, type RunOwner } from "./run/run";
-import { sceneOf, type Scene } from "./scene";
+import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import type { Settings } from "./settings";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
 import type { RunnerConnection } from "./targets/runner-connection";
@@ -28,14 +28,15 @@ interface Standing {
 
 type ThreadState =
   | ({ is: "resting" } & Standing)
-  /** The run waits at a gate. The cursor may look elsewhere meanwhile. */
-  | ({ is: "held"; run: Run } & Standing)
+  /** The run waits at the gate of the checkpoint `at`. The cursor may look elsewhere meanwhile. */
+  | ({ is: "held"; run: Run; at: string } & Standing)
   | { is: "running"; run: Run; from: string | undefined }
   | { is: "closed" };
 
 export interface Surroundings extends Omit<RunContext, "thread"> {
   settings: Settings;
   nextStopId(): number;
+  knowsOfFailedLoad(): boolean;
   /** The status has changed. With a stop, the thread has just made it. */
   announce(stop?: MadeStop): void;
   /** Something was written, which may have added to the diagram. */
@@ -61,9 +62,12 @@ export class ThreadSession {
   }
 
   get liveness(): Liveness {
-    const { lastRunner } = this;
-    const isHeld = this.state.is === "held" && this.state.run.heldAt(this.cursor) !== undefined;
-    return { isHeld, hasRunHere: lastRunner !== undefined && lastRunner === this.around.target.liveRunner };
+    const { lastRunner, state } = this;
+    const hasRunHere = lastRunner !== undefined && lastRunner === this.around.target.liveRunner;
+    if (state.is !== "held" || !state.run.heldAt(state.at)) return { hasRunHere, isHeld: false, busyNodes: [] };
+    const { run, at } = state;
+    const statelessNode = statelessNodeOf(this.scene(at));
+    return { hasRunHere, isHeld: run.heldAt(this.cursor) !== undefined, statelessNode, busyNodes: run.busyNodes };
   }
 
   /** At the cursor, or at another checkpoint. */
@@ -135,7 +139,8 @@ export class ThreadSession {
       settings,
       scene: (checkpointId) => this.scene(checkpointId),
       claimedScene: (checkpointId) => (this.thread.claim(), this.scene(checkpointId)),
-      isHeld: () => this.liveness.isHeld,
+      liveness: () => this.liveness,
+      knowsOfFailedLoad: this.around.knowsOfFailedLoad(),
       tell: (text) => emit(told(text)),
     };
   }
@@ -143,23 +148,24 @@ export class ThreadSession {
   private async carryOut(plan: Plan): Promise<void> {
     const { state, thread, cursor } = this;
     if (state.is === "closed") throw sessionErrors.closed();
+    if (plan.do === "run") return this.startRun(plan.run, plan.commit);
+    const edited = plan.do === "edit" ? await thread.write(() => commitEdit(thread, plan.edit)) : undefined;
+    await plan.commit?.();
     switch (plan.do) {
       case "nothing":
         return;
       case "move":
         return this.stopAt(plan.to, plan.stop, "move");
-      case "edit": {
-        const record = await thread.write(() => commitEdit(thread, plan.edit));
-        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
-        return this.stopAt(record.id, { reason: "goto" }, "edit");
-      }
+      case "edit":
+        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(edited!) });
+        return this.stopAt(edited!.id, { reason: "goto" }, "edit");
       case "release":
         this.goOn(this.run!, cursor);
         return this.run!.release(cursor, plan.mode);
-      case "run":
-        return this.startRun(plan.run);
       case "reload": {
-        const stop: MadeStop = { ...this.stop!, cause: "reload" };
+        // A failure that is on no record went with the old runner.
+        const why = this.stop!.error ? restingStop(thread, this.scene().position) : this.stop!;
+        const stop: MadeStop = { ...why, id: this.stop!.id, cause: "reload" };
         this.transition({ is: "resting", cursor, stop });
         return this.around.announce({ id: stop.id, cause: stop.cause, reason: "goto" });
       }
@@ -172,11 +178,12 @@ export class ThreadSession {
     }
   }
 
-  private async startRun(planned: PlannedRun): Promise<void> {
+  private async startRun(planned: PlannedRun, commit: Plan["commit"]): Promise<void> {
     const { thread, around } = this;
     const { runner, from, warning } = planned;
     const storeItems = storeItemsFor(thread, around.target.description);
     const { plan, start, mayTakeOver } = await thread.write(() => commitStart(thread, around.target, planned));
+    await commit?.();
     if (this.state.is === "closed") return;
     const takesOver = mayTakeOver && runner === this.lastRunner;
     this.lastRunner = runner;
@@ -204,14 +211,18 @@ export class ThreadSession {
         this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
       },
       recorded: () => this.around.recorded(),
-      held: (cursor, stop) => post(() => this.enter({ is: "held", run: run(), cursor, stop: this.made(stop, "run") })),
+      held: (cursor, stop) =>
+        post(() => this.enter({ is: "held", run: run(), at: cursor, cursor, stop: this.made(stop, "run") })),
       ended: (end) => post(() => this.afterRun(end)),
     };
   }
 
   private afterRun(end: RunEnd): void {
     const { cursor, stop } = this;
-    if (end.how === "recorded") return this.enter(this.atHead("run"));
+    if (end.how === "recorded") {
+      this.around.settings.ended(this.thread.turnOf(this.thread.position.headId), end.error);
+      return this.enter(this.atHead("run"));
+    }
     if (end.how === "failed") {
       const failed = this.made({ reason: "exception", error: end.error }, stop ? "exit" : "run");
       return this.enter({ is: "resting", cursor, stop: failed });
@@ -240,9 +251,8 @@ export class ThreadSession {
 
   /** A held run stays held. */
   private stopAt(cursor: string | undefined, stop: Stop, cause: StopCause): void {
-    const { run } = this;
     const standing = { cursor, stop: this.made(stop, cause) };
-    this.enter(run ? { is: "held", run, ...standing } : { is: "resting", ...standing });
+    this.enter(this.state.is === "held" ? { ...this.state, ...standing } : { is: "resting", ...standing });
   }
 
   private enter(state: ThreadState & Standing): void {

@@ -25,7 +25,9 @@ export function lockThread(folder: string, graph: string, id: string): () => voi
 /** Removes the files of processes that were killed. */
 export function sweepLocks(folder: string): void {
   const locks = join(folder, "locks");
-  for (const name of existsSync(locks) ? readdirSync(locks) : []) {
+  // The folder may be the user's own.
+  const names = existsSync(locks) ? readdirSync(locks).filter((name) => /^[0-9a-f]{32}$/.test(name)) : [];
+  for (const name of names) {
     try {
       lockFile(join(locks, name), 0)?.();
     } catch {

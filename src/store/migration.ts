@@ -1,5 +1,6 @@
 /** From format 1 to 2, for the store and the thread file alike: turns become records, and an undo says what it restores. */
 import { isDeepStrictEqual } from "node:util";
+import { UserError } from "../protocol/errors";
 import { START } from "../protocol/names";
 import type { Hash } from "../protocol/values";
 import type { Database } from "./database";
@@ -88,7 +89,7 @@ function migratedRows(database: Database, key: number): ReturnType<typeof migrat
     });
   } catch (error) {
     // One damaged thread must not shut the user out of the others. Opening it names the damage.
-    if (error instanceof SyntaxError) return { turns: [], undos: [] };
+    if (!(error instanceof UserError)) return { turns: [], undos: [] };
     throw error;
   }
 }

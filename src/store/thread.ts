@@ -62,7 +62,12 @@ export class Thread {
   claim(): void {
     if (this.unlock) return;
     const unlock = lockThread(this.store.folder, this.graph, this.id);
-    this.refresh();
+    try {
+      this.refresh();
+    } catch (error) {
+      unlock();
+      throw error;
+    }
     this.unlock = unlock;
   }
 

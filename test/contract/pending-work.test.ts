@@ -76,6 +76,25 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     },
   );
 
+  test.each(["withToolNode", ...sending])("%s runs no call that was abandoned, or answered by hand", async (graph) => {
+    const { client, calling, calls, removeLast } = await agent(language, graph);
+    const append = async (...added: object[]) =>
+      client.go("langgraph/edit", { values: { messages: [...(await client.messages()), ...added] as Json[] } });
+    await calling(5);
+    const [reply, call] = [(await client.messages()).at(-1)!, ...(await calls())];
+    const abandoned = { ...reply, id: "old", tool_calls: [{ ...(call as object), id: "old", args: { amount: 900 } }] };
+    await client.go("langgraph/edit", { values: { messages: [abandoned, { type: "human", content: "no" }, reply] } });
+    await removeLast();
+    expect([(await client.state()).next, await client.go("continue")]).toEqual([[], "end"]);
+
+    await client.newThread();
+    await calling(6);
+    const [{ id }] = (await calls()) as [{ id: string }];
+    await append({ type: "tool", tool_call_id: id, content: "declined" });
+    expect(await client.go("continue")).toBe("end");
+    expect([client.printed(), (await client.contents()).at(-1)]).toEqual([[], "You said: declined"]);
+  });
+
   test.each(sending)("in %s a call that has run does not run again when another is removed", async (graph) => {
     const { client, calling, calls, setInCalls, removeLast, refused } = await agent(language, graph);
     await calling(1000, 2);
@@ -85,6 +104,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     await client.go("langgraph/undo");
     expect(await client.state()).toMatchObject({ next: ["tools"], interrupts: [{ value: "Really pay 1000?" }] });
 
+    await expect(setInCalls([1, "args", "amount"], 7)).rejects.toThrow("has already run");
     await setInCalls([0, "args", "amount"], 2000);
     await expect(client.request("langgraph/resume", { value: true })).rejects.toThrow("Ask Again");
     await setInCalls([], (await calls()).slice(1));
@@ -161,7 +181,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     },
   );
 
-  test("a router chooses again on the edited state, and a plain edge stays", async () => {
+  test("a router chooses again on the edited state, and what an edge or a Command chose stays", async () => {
     const client = await debug(language, "agents:routed", { amount: 5 });
     await client.go("next");
     async function reroute(amount: number) {
@@ -169,7 +189,9 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
       expect((await status(client)).canAskRouter).toBe(true);
       await client.go("langgraph/askRouter");
       expect((await status(client)).canAskRouter).toBe(false);
-      return (await client.state()).next.sort();
+      const { next } = await client.state();
+      expect(next).toContain("told");
+      return next.filter((name) => name !== "told").sort();
     }
     async function outcome() {
       const { checkpointId } = await client.state();

@@ -3,7 +3,7 @@ import type { GraphShape } from "../../src/protocol/graph";
 import { LANGUAGES } from "../support/languages";
 import { fixture, startRunner } from "./runner";
 
-function pathsWith(flag: "hasRouter" | "runsTools", { nodes }: GraphShape): string[] {
+function pathsWith(flag: "routerTargets" | "runsTools", { nodes }: GraphShape): string[] {
   return nodes.flatMap((node) => [
     ...(node[flag] ? [node.name] : []),
     ...(node.subgraph ? pathsWith(flag, node.subgraph).map((path) => `${node.name}/${path}`) : []),
@@ -20,7 +20,7 @@ describe.each(LANGUAGES)("a graph's shape in $name", (language) => {
       ...["closesOver", "makesOne", "member", "handWritten", "object"],
       ...agents.map((name) => `${name}/tools`),
     ]);
-    const routed = pathsWith("hasRouter", shape);
+    const routed = pathsWith("routerTargets", shape);
     expect(routed.filter((path) => !path.includes("/"))).toEqual(["__start__", "chat"]);
     expect(routed).toContain("react/post_model_hook");
   });

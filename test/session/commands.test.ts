@@ -1,15 +1,18 @@
 /** A command is carried out once, where it was made, or it is refused and changes nothing. */
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { Annotation, START, StateGraph } from "@langchain/langgraph";
 import Sqlite from "better-sqlite3";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Debugger } from "../../src/session/debugger";
+import { perform } from "../../src/session/operations";
 import { Database } from "../../src/store/database";
 import { Store } from "../../src/store/store";
 import { renameThread } from "../../src/store/threads/manage";
 import { scratchFolder, type Client } from "../support/dap";
-import { IN_PROCESS, startInProcess } from "../support/in-process";
+import { IN_PROCESS, inProcessLink, startInProcess } from "../support/in-process";
 import { attributesFor, debug } from "../support/language";
 
 const status = (client: Client) => client.request("langgraph/status");
@@ -19,10 +22,14 @@ const codeOf = (request: Promise<unknown>) =>
     ({ code }) => code,
   );
 
-async function twoGates() {
+function gatedGraph() {
   const builder = new StateGraph(Annotation.Root({ n: Annotation<number> }));
   builder.addSequence(["a", "b"].map((name) => [name, () => (console.log(name), {})])).addEdge(START, "a");
-  const client = startInProcess(() => ({ line: builder.compile({ interruptBefore: ["a", "b"] }) }));
+  return { line: builder.compile({ interruptBefore: ["a", "b"] }) };
+}
+
+async function twoGates() {
+  const client = startInProcess(gatedGraph);
   await client.launch(attributesFor(IN_PROCESS, "flows:line", { input: {}, stopOnEntry: false }));
   return client;
 }
@@ -35,6 +42,21 @@ test("two approvals that are sent together pass one gate", async () => {
   ]);
   await client.stopped();
   expect(client.printed()).toEqual(["a"]);
+});
+
+test("a command that waits in the queue until the run has stopped again is not meant for that stop", async () => {
+  let onStop = () => {};
+  const session = new Debugger(inProcessLink(gatedGraph).link, ({ name }) => name === "stopped" && onStop());
+  onTestFinished(() => session.close());
+  const nextStop = () => new Promise<void>((resolve) => (onStop = resolve));
+  await perform(session, "launch", attributesFor(IN_PROCESS, "flows:line", { input: {}, stopOnEntry: false }));
+  await Promise.all([nextStop(), perform(session, "configurationDone", {})]);
+
+  const untilStopped = async () => {
+    while (session.status().phase === "running") await sleep(5);
+  };
+  const requests = [perform(session, "continue", {}), session.inTurn(untilStopped), perform(session, "continue", {})];
+  expect(await Promise.all(requests.map(codeOf))).toEqual(["done", "done", "running"]);
 });
 
 test("an approval that names its stop is refused at the next, but holds through a reload", async () => {
@@ -167,8 +189,9 @@ test("a rename shows in the status of the session that writes the thread, and no
   await store.close();
   expect([(await status(client)).threadName, readdirSync(join(storage, "locks")).length]).toEqual(["Mine", 1]);
   await client.newThread({});
+  for (const left of ["0".repeat(32), "the-users.lock"]) writeFileSync(join(storage, "locks", left), "");
   await client.close();
-  expect(readdirSync(join(storage, "locks"))).toEqual([]);
+  expect(readdirSync(join(storage, "locks"))).toEqual(["the-users.lock"]);
 });
 
 test("a store that another process holds is called busy", async () => {

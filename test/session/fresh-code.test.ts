@@ -76,7 +76,8 @@ test("a save during a run is in the status until the next run has loaded it", as
 test("code that does not load starts no run, and a held one goes on only once that has been said", async () => {
   const { client, save, status } = await launched();
   save("broken");
-  await expect(client.request("next")).rejects.toThrow("does not parse");
+  const doubleClick = [1, 2].map(() => expect(client.request("next")).rejects.toThrow("does not parse"));
+  await Promise.all(doubleClick);
   expect(await status()).toMatchObject({
     code: "failed",
     reloadError: {},
@@ -94,10 +95,52 @@ test("code that does not load starts no run, and a held one goes on only once th
 test("a run that no other could take up is not given up for a save", async () => {
   const { client, save, status, reloadIfChanged } = await launched({ inStatelessSubgraph: true });
   await client.go("stepIn");
+  const checkpointId = (await client.state()).checkpointId!;
   save("v2");
+  await expect(client.request("langgraph/runNode", { node: "sub/a" })).rejects.toThrow("would lose the run");
+  await client.go("stepBack");
+  expect(await reloadIfChanged()).toBe(false);
+  await client.go("langgraph/rewind", { checkpointId });
   expect([await reloadIfChanged(), (await status()).notices]).toEqual([
     false,
     [expect.stringMatching(/keeps the old code/)],
   ]);
   expect(await client.go("continue")).toBe("end");
+});
+
+test("after a crash, looking at code that does not load starts one runner, and a reload clears the crash", async () => {
+  const { client, save, status } = await launched();
+  save("broken");
+  client.crash();
+  await client.stopped();
+  for (const expression of ["1", "2", "3"])
+    await expect(client.request("evaluate", { expression })).rejects.toThrow("does not parse");
+  expect(client.runnersStarted).toBe(2);
+  save("v2");
+  await client.go("langgraph/reload", {});
+  expect([(await status()).description, (await client.state()).error]).toEqual(["Paused before a", undefined]);
+});
+
+test.each(["a save", "an edit"])("a node that is at work beside a stop does not run again for %s", async (cause) => {
+  const cwd = scratchFolder();
+  const save = (text: string) => writeFileSync(join(cwd, "graph.ts"), text);
+  save("v1");
+  let finish!: () => void;
+  const finished = new Promise<void>((resolve) => (finish = resolve));
+  const client = startInProcess(() => {
+    const State = Annotation.Root({ n: Annotation<number> });
+    const sub = new StateGraph(State).addNode("inner", () => ({})).addEdge(START, "inner");
+    const charge = async () => (console.log("charge"), await finished, {});
+    const builder = new StateGraph(State).addNode({ sub: sub.compile(), charge });
+    return { graph: builder.addEdge(START, "sub").addEdge(START, "charge").compile() };
+  });
+  await client.launch({ graph: "graph.ts:graph", cwd, input: { n: 0 } });
+  await client.go("stepIn");
+  if (cause === "a save") save("v2");
+  else await client.go("langgraph/edit", { values: { n: 1 } });
+  expect((await client.request("langgraph/reload", { ifChanged: true })).reloaded).toBe(false);
+  const end = client.go("continue");
+  await client.until(() => client.output("console").includes("Waiting for charge"));
+  finish();
+  expect([await end, client.printed()]).toEqual(["end", ["charge"]]);
 });

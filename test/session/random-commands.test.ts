@@ -13,6 +13,9 @@ import { scratchFolder } from "../support/dap";
 import { InProcess } from "../support/in-process";
 import { tablesOf } from "../support/released";
 
+/** The host gives a runner's last messages some turns of the event loop. */
+const CRASH_MS = 15;
+
 const State = Annotation.Root({
   log: Annotation<string[]>({ reducer: (a, b) => a.concat(b), default: () => [] }),
   n: Annotation<number>,
@@ -24,7 +27,7 @@ function build(finished: (task: string) => void) {
     (name: string, work?: (state: typeof State.State) => unknown) =>
     async (state: typeof State.State, config: LangGraphRunnableConfig) => {
       await work?.(state);
-      finished(`${name} ${config.metadata?.langgraph_checkpoint_ns}`);
+      finished(`${name} ${config.metadata?.langgraph_checkpoint_ns} choice ${config.configurable?.choice}`);
       return { log: [name] };
     };
   const sub = new StateGraph(Annotation.Root({ log: State.spec.log }))
@@ -69,6 +72,7 @@ const RUNNING: Record<string, (view: View) => Request> = {
     "langgraph/send",
     { input: { n: choice % 2 }, stopOnEntry: choice % 4 < 2, configurable: { choice } },
   ],
+  sendAsBefore: () => ["langgraph/send", { input: { n: 1 } }],
   restart: () => ["restart"],
 };
 const OTHERS: Record<string, (view: View) => Request> = {
@@ -91,7 +95,7 @@ const OTHERS: Record<string, (view: View) => Request> = {
 };
 const REQUESTS = { ...RUNNING, ...OTHERS };
 /** After these the user has asked for a step to be run again, or for another. */
-const BRANCHING = ["send", "restart", "route", "stepBack", "rewind"];
+const BRANCHING = ["send", "sendAsBefore", "restart", "route", "stepBack", "rewind"];
 
 const name = fc.oneof(
   fc.constantFrom("continue", "next", "stepIn", "resume"),
@@ -100,6 +104,8 @@ const name = fc.oneof(
 const moves = fc.array(
   fc.record({
     before: fc.constantFrom("", "", "", "", "", "crash", "save"),
+    /** Some milliseconds after the requests are sent. */
+    during: fc.constantFrom("", "", "", "", "", "", "crash", "save"),
     names: fc.array(name, { minLength: 1, maxLength: 2 }),
     choice: fc.nat(999),
   }),
@@ -140,13 +146,9 @@ test(`random commands, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 2000 }, 
     const client = new InProcess(() => ({ graph: build((task) => finished.push(task)) }));
     try {
       await client.launch({ graph: "graph.ts:graph", cwd, storage, threadId: "t", input: { n: 0 } });
-      for (const { before, names, choice } of moves) {
+      for (const { before, during, names, choice } of moves) {
         if (before === "save") save();
-        if (before === "crash") {
-          client.crash();
-          // The host gives a runner's last messages some turns of the event loop.
-          await sleep(15);
-        }
+        if (before === "crash") await (client.crash(), sleep(CRASH_MS));
         const { stopId, cursorId, tipId } = await settled(client);
         // Running from anywhere else is a new branch, on which every node runs anew.
         if (cursorId !== tipId || names.some((each) => BRANCHING.includes(each))) finished = [];
@@ -157,6 +159,10 @@ test(`random commands, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 2000 }, 
           runs: client.bodies("continued").length,
         };
 
+        const started = client.runnersStarted;
+        const trouble = sleep(choice % 8).then(() =>
+          during === "crash" ? client.crash() : during === "save" && save(),
+        );
         const outcomes = await Promise.all(
           names.map((each) =>
             client.request(...REQUESTS[each]!(view)).then(
@@ -165,26 +171,36 @@ test(`random commands, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 2000 }, 
             ),
           ),
         );
+        await trouble;
+        if (during === "crash") await sleep(CRASH_MS);
         const { reason } = await settled(client);
         for (const each of [...outcomes, reason!]) seen.add(each);
 
-        expect(outcomes).not.toContain("internal");
-        if (!outcomes.includes("done")) expect(await snapshot(client, storage)).toEqual(was.seen);
         const runs = names.filter((each, index) => each in RUNNING && outcomes[index] === "done");
+        expect(outcomes).not.toContain("internal");
+        if (!outcomes.includes("done") && during !== "crash") expect(await snapshot(client, storage)).toEqual(was.seen);
+        // A crash takes with it the results that had not yet been sent.
+        if (during === "crash") finished = runs.length > 0 ? [] : finished;
         expect(client.bodies("continued").length - was.runs).toBeLessThanOrEqual(runs.length);
         if (runs.length === 0) expect(finished).toHaveLength(was.finished);
         if (!names.includes("restart")) {
           expect(client.bodies("continued").length - was.runs).toBeLessThanOrEqual(1);
           expect([...new Set(finished)]).toEqual(finished);
         } else finished = [];
-        expect(client.runners.size).toBeLessThanOrEqual(1);
+        // The old runner stays while a new one loads.
+        expect([client.linked.runners.size <= 1, client.linked.counts.mostAtOnce <= 2]).toEqual([true, true]);
+        const loads = names.filter((each) => ["reload", "restart"].includes(each)).length;
+        expect(client.runnersStarted - started).toBeLessThanOrEqual(
+          Math.max(1, loads) + (loads ? 1 : 0) + (during ? 1 : 0),
+        );
         const failures = client.bodies("stopped").flatMap(({ text }) => text ?? []);
+        expect(finished.filter((task) => task.includes("choice -1"))).toEqual([]);
         expect(failures.filter((text) => !/n is zero|was killed/.test(String(text)))).toEqual([]);
       }
     } finally {
       await client.close();
     }
-    expect(client.runners.size).toBe(0);
+    expect(client.linked.runners.size).toBe(0);
   });
   await fc.assert(property, { seed: SEED, numRuns: countOf(20), timeout: 30_000, includeErrorInReport: true });
   expect([...seen]).toEqual(expect.arrayContaining(["moved-on", "running", "exception", "interrupt", "step", "end"]));

@@ -12,6 +12,7 @@ import { Shapes } from "../../src/session/shapes";
 import { Store } from "../../src/store/store";
 import { Thread } from "../../src/store/thread";
 import { parseThreadFile, threadFileText } from "../../src/store/threads/file-format";
+import { portableFrom } from "../../src/store/threads/file-paths";
 import { importThread } from "../../src/store/threads/transfer";
 import { hashOf } from "../../src/values/blobs";
 import { FIXTURES } from "../support/language";
@@ -130,4 +131,18 @@ test.each([
 ])("%s is refused, although its hash is right", (_name, blob, cause) => {
   const file = threadFileText({ ...original, blobs: { ...original.blobs, [hashOf(blob)]: blob } });
   expect(() => parseThreadFile("t.json", file)).toThrow(cause);
+});
+
+test("an export keeps no path of the machine, however it is spelled", () => {
+  const windows = portableFrom(["d:\\work\\app"], "C:\\Users\\mina");
+  const paths = ["D:\\work\\app\\g.py", "d:\\work\\lib\\x.py", "C:\\Users\\mina\\x.py", "d:\\other\\x.py"];
+  expect(paths.map(windows.path)).toEqual(["g.py", "../lib/x.py", undefined, undefined]);
+  expect(windows.text("D:\\work\\app\\g.py 'c:\\\\Users\\\\mina\\\\x' d:\\work\\apple")).toBe(
+    "<project>\\g.py '~\\\\x' d:\\work\\apple",
+  );
+  const linux = portableFrom(["/home/mina/my app"], "/home/mina");
+  expect([linux.path("/home/mina/secret/x.ts"), linux.text("file:///home/mina/my%20app/g.ts")]).toEqual([
+    undefined,
+    "<project>/g.ts",
+  ]);
 });

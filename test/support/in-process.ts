@@ -38,35 +38,38 @@ async function load(params: RunnerParams<"load">, importer: Importer): Promise<L
   };
 }
 
+/** `runners` are those that have not ended. */
+export function inProcessLink(importer: Importer) {
+  const runners = new Set<OwnedRunner>();
+  const counts = { started: 0, mostAtOnce: 0 };
+  const link: Link = (_project, output) => {
+    const runner = startRunner(importer, (text) => output("stdout", `${text}\n`));
+    runners.add(runner);
+    Object.assign(counts, { started: counts.started + 1, mostAtOnce: Math.max(counts.mostAtOnce, runners.size) });
+    void runner.ended.then(() => runners.delete(runner));
+    return runner;
+  };
+  return { link, runners, counts };
+}
+
 export class InProcess extends Client {
-  /** Those that have not ended. */
-  readonly runners: Set<OwnedRunner>;
-  private readonly counts: { started: number };
+  readonly linked: ReturnType<typeof inProcessLink>;
 
   constructor(importer: Importer = (file) => import(/* @vite-ignore */ file)) {
-    const runners = new Set<OwnedRunner>();
-    const counts = { started: 0 };
-    const link: Link = (_project, output) => {
-      const runner = startRunner(importer, (text) => output("stdout", `${text}\n`));
-      counts.started++;
-      runners.add(runner);
-      void runner.ended.then(() => runners.delete(runner));
-      return runner;
-    };
+    const linked = inProcessLink(importer);
     const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
-    const adapter = new Adapter(link);
+    const adapter = new Adapter(linked.link);
     adapter.start(toAdapter, fromAdapter);
     super(toAdapter, fromAdapter, once(adapter, "ended"));
-    this.runners = runners;
-    this.counts = counts;
+    this.linked = linked;
   }
 
   get runnersStarted(): number {
-    return this.counts.started;
+    return this.linked.counts.started;
   }
 
   crash(): void {
-    for (const runner of this.runners) runner.kill();
+    for (const runner of this.linked.runners) runner.kill();
   }
 }
 

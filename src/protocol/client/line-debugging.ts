@@ -8,7 +8,7 @@
 import * as z from "zod";
 import type { JsonObject } from "../values";
 
-export const lineDebugger = z.object({
+const lineDebugger = z.object({
   /** It serves a graph whose file has one of these, such as `.py`. */
   fileEndings: z.array(z.string()),
   installed: z.boolean(),

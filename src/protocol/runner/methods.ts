@@ -17,7 +17,7 @@ import { blobs, hash, json, jsonObject, type Value } from "../values";
 
 const value = z.custom<Value>((candidate) => candidate !== undefined);
 
-export const runSettings = z.object({
+const runSettings = z.object({
   threadId: z.string(),
   recursionLimit: z.number().optional(),
   configurable: jsonObject.optional(),

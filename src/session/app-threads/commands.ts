@@ -6,7 +6,7 @@ import type { ResponseBodies } from "../../protocol/client/requests";
 import { GRAPH_SOURCE } from "../../protocol/names";
 import type { Thread } from "../../store/thread";
 import { moveTo } from "../moves";
-import type { Planner, Planning } from "../plan";
+import { freshRunnerBeside, type Planner, type Planning } from "../plan";
 import { checkpointOf, checkResumable } from "../scene";
 import type { Target } from "../targets/target";
 import { AppendixBuilder } from "./appendix";
@@ -102,7 +102,7 @@ export function applyToSource(preview = false): Planner<SourceChange> {
     const { thread } = planning.scene();
     const { importedFrom } = thread.details;
     if (importedFrom === undefined) throw sourceErrors.notImported();
-    const runner = await target.freshRunner();
+    const runner = await freshRunnerBeside(planning);
     // What is applied must also be recorded here, so no other session may be writing the thread.
     const scene = preview ? planning.scene() : planning.claimedScene();
     const source = await sourceOf(target, importedFrom);
@@ -115,10 +115,12 @@ export function applyToSource(preview = false): Planner<SourceChange> {
     if (preview) return { do: "nothing", result };
     if (result.isEmpty) return { ...moveTo(checkpointOf(scene).id), result };
 
-    if (!(await source.append(appendix))) throw sourceErrors.movedOn(source.name, thread.id);
-    planning.tell(`Applied to thread ${thread.id} in ${nameOf(source.name)}.`);
-    const applied = await copyThread(source, thread.id);
-    if (applied) await merge(target, thread, source, applied);
-    return { do: "reopen", stop: { reason: "goto" }, result };
+    async function commit(): Promise<void> {
+      if (!(await source.append(appendix))) throw sourceErrors.movedOn(source.name, thread.id);
+      planning.tell(`Applied to thread ${thread.id} in ${nameOf(source.name)}.`);
+      const applied = await copyThread(source, thread.id);
+      if (applied) await merge(target, thread, source, applied);
+    }
+    return { do: "reopen", stop: { reason: "goto" }, commit, result };
   };
 }

@@ -12,14 +12,18 @@ import { callAside, type Aside } from "../run/aside";
 import { checkpointOf, type Scene } from "../scene";
 import { isSend } from "../sends";
 import { branchTo, isComplete, triggersIn, triggerValue } from "../triggers";
+import { within } from "../within";
 import type { Edit } from "./draft";
 import { chosenTask, withDeferredReleased, withWork, workAt } from "./pending";
 import { nextText } from "./route";
 
+/** Other commands wait meanwhile, Reload too. */
+const ROUTER_SECONDS = 30;
+
 /** The tasks of the step before whose routers had a say in the pending nodes. */
 export function routersOf(scene: Scene): TaskRecord[] {
   const { graphPath } = checkpointOf(scene);
-  return tasksBefore(scene).filter(({ name }) => scene.shapes.node(graphPath, name)?.hasRouter);
+  return tasksBefore(scene).filter(({ name }) => scene.shapes.node(graphPath, name)?.routerTargets);
 }
 
 function tasksBefore(scene: Scene): TaskRecord[] {
@@ -75,12 +79,14 @@ export function routeAgain(aside: Aside): Edit {
 function unroutedTest(scene: Scene): (name: string) => boolean {
   const { thread, shapes } = scene;
   const { graphPath, parentId } = unedited(thread, checkpointOf(scene));
-  const routers = routersOf(scene);
-  const plainEdges = (shapes.at(graphPath)?.edges ?? []).filter(({ conditional }) => !conditional);
+  const edges = shapes.at(graphPath)?.edges ?? [];
   const waiting = waitingAt(thread, thread.checkpoint(parentId!));
-  const leadsTo = (task: TaskRecord, name: string): boolean =>
-    !!task.targets?.includes(name) &&
-    (!routers.includes(task) || plainEdges.some(({ source, target }) => source === task.name && target === name));
+  function leadsTo({ name: source, targets = [] }: TaskRecord, name: string): boolean {
+    const { routerTargets = [], openRouter } = shapes.node(graphPath, source) ?? {};
+    const declared = edges.filter((edge) => edge.source === source && edge.target === name);
+    const isRouters = routerTargets.includes(name) || (openRouter && declared.length === 0);
+    return targets.includes(name) && (!isRouters || declared.some(({ conditional }) => !conditional));
+  }
   return (name) => waiting.includes(name) || tasksBefore(scene).some((task) => leadsTo(task, name));
 }
 
@@ -100,7 +106,12 @@ async function answersOf(aside: Aside): Promise<Value[]> {
   const names = aside.scene.shapes.at(graphPath)!.nodes.map(({ name }) => name);
   const answers = new Map<string, Value[]>();
   for (const name of new Set(routers.map((task) => task.name))) {
-    const { targets, error } = await callAside(aside, "route", { path: [...graphPath, name], state });
+    const answer = await within(
+      ROUTER_SECONDS * 1000,
+      callAside(aside, "route", { path: [...graphPath, name], state }),
+    );
+    if (!answer) throw sessionErrors.routerHangs(name, ROUTER_SECONDS);
+    const { targets, error } = answer;
     if (error) throw sessionErrors.routerThrew(name, error);
     const unknown = targets.map(nameOfTarget).find((target) => !names.includes(target));
     if (unknown !== undefined) throw sessionErrors.unknownNode(unknown, names);

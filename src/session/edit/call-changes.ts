@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { Fields, Hash, Json } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { shown } from "../../values/forms";
-import { conversationItems, entriesOf, isAnswered, pair, toolCallsOf, type Entry } from "../conversation";
+import { conversationItems, entriesOf, pair, toolCallsOf, type Entry } from "../conversation";
 
 export interface CallChanges {
-  /** Each call as it was, and as it is unless it was removed. */
-  kept: { before: Fields; after?: Fields }[];
+  /** Each call as it was, and as it is unless it was removed. `isDone`: it has a result. `isSettled`: the edit gave it that. */
+  kept: { before: Fields; after?: Fields; isDone?: boolean; isSettled?: boolean }[];
   added: Fields[];
   /** The message itself was removed. */
   isReplyGone: boolean;
@@ -28,6 +28,11 @@ export function areAllRemoved({ kept, added }: CallChanges): boolean {
   return kept.length > 0 && added.length === 0 && kept.every(({ after }) => !after);
 }
 
+/** Every call is removed or has its result. */
+export function isNoneLeft({ kept, added }: CallChanges): boolean {
+  return kept.length > 0 && added.length === 0 && kept.every(({ after, isDone }) => !after || isDone);
+}
+
 export function agreeIn(values: Values, keys: string[], first: Fields, second: Fields): boolean {
   const shownOf = (call: Fields): Json[] => keys.map((key) => shown(call[key] ?? null, values.read));
   return isDeepStrictEqual(shownOf(first), shownOf(second));
@@ -38,10 +43,12 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
     entriesOf(values, conversationItems(values, hash) ?? []),
   ) as [Entry[], Entry[]];
   const [was, is] = [before, after].map((entries) => entries.findLast(({ type }) => type === "ai"));
-  if (!was || !isOpen(before)) return { kept: [], added: [], isReplyGone: false };
+  if (!was || !lastCalls(before).includes(false)) return { kept: [], added: [], isReplyGone: false };
   // With the last one gone, an earlier message is the last, and its calls are history.
-  const isEarlier = is?.id !== was.id && before.some(({ id }) => id === is?.id) && !isOpen(after);
-  const left = is && !isEarlier ? toolCallsOf(is.fields) : [];
+  const isTwinGone = countOf(was, after) < countOf(was, before) && after.findLast(({ type }) => type !== "tool") !== is;
+  const isEarlier = is?.hash === was.hash ? isTwinGone : is?.id !== was.id && before.some(({ id }) => id === is?.id);
+  const now = is && !isEarlier ? toolCallsOf(is.fields) : [];
+  const left = [...now];
   const kept: CallChanges["kept"] = toolCallsOf(was.fields).map((call) => ({ before: call }));
   // Providers repeat ids, and a user may change one.
   for (const keys of [["id", "name", "args"], ["id"], ["name"]]) {
@@ -50,11 +57,23 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
       if (index >= 0) call.after = left.splice(index, 1)[0];
     }
   }
-  return { kept, added: left, isReplyGone: !is || isEarlier };
+  const [hadResult, hasResult] = [lastCalls(before), lastCalls(after)];
+  const isDone = (call: Fields): boolean => hasResult[now.indexOf(call)] ?? false;
+  kept.forEach((call, index) => {
+    call.isDone = call.after && isDone(call.after);
+    call.isSettled = call.isDone && !hadResult[index];
+  });
+  return { kept, added: left.filter((call) => !isDone(call)), isReplyGone: !is || isEarlier };
 }
 
-/** The last AI message has a call that no result answers. */
-function isOpen(entries: Entry[]): boolean {
+/** Messages without ids can be equal. */
+function countOf({ hash }: Entry, entries: Entry[]): number {
+  return entries.filter((entry) => entry.hash === hash).length;
+}
+
+/** For each call of the last AI message, whether a result answers it. */
+function lastCalls(entries: Entry[]): boolean[] {
   const exchange = pair(entries).exchanges.at(-1);
-  return !!exchange && exchange.index === entries.findLastIndex(({ type }) => type === "ai") && !isAnswered(exchange);
+  const isLast = exchange?.index === entries.findLastIndex(({ type }) => type === "ai");
+  return isLast ? exchange.calls.map(({ resultIndex }) => resultIndex !== undefined) : [];
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Fields, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { fieldsOf } from "../../values/forms";
+import { sessionErrors } from "../errors";
 import { isFinished } from "../position";
 import { agreeIn, type CallChanges } from "./call-changes";
 import type { PlannedSend } from "./pending";
@@ -12,16 +13,17 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
   const unsent = [...kept];
   let sendOf: ((call: Fields) => PlannedSend) | undefined;
 
-  /** Nothing for a call that was removed. Each call is taken once, as a model may make the same one twice. */
+  /** Nothing for a call that was removed or answered by hand. Each call is taken once, as a model may make the same one twice. */
   function followed(member: Value, put: (call: Value) => PlannedSend): Value | undefined {
     const copy = fieldsOf(member);
     const find = (keys: string[]): number =>
       copy && "args" in copy ? unsent.findIndex(({ before }) => agreeIn(values, keys, before, copy)) : -1;
     const index = [find(["id", "name", "args"]), find(["id", "name"])].find((found) => found >= 0);
     if (index === undefined) return member;
-    const { before, after } = unsent.splice(index, 1)[0]!;
+    const { before, after, isSettled } = unsent.splice(index, 1)[0]!;
     sendOf ??= (call) => put(asCopy(member, before, call));
-    return after && (isDeepStrictEqual(before, after) ? member : asCopy(member, before, after));
+    if (!after || isSettled) return undefined;
+    return isDeepStrictEqual(before, after) ? member : asCopy(member, before, after);
   }
 
   /** The input is a call, a list of calls, or an object with a call or a call's id. */
@@ -35,7 +37,8 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
     if (whole !== input) return whole;
     for (const [key, member] of Object.entries(fieldsOf(input) ?? {})) {
       const isRemovedId =
-        /^tool_?call_?id$/i.test(key) && kept.some(({ before, after }) => !after && before.id === member);
+        /^tool_?call_?id$/i.test(key) &&
+        kept.some(({ before, after, isSettled }) => (!after || isSettled) && before.id === member);
       const now = isRemovedId ? undefined : followed(member, (call) => another(withMembers(input, { [key]: call })));
       if (now !== member) return now === undefined ? undefined : withMembers(input, { [key]: now });
     }
@@ -43,9 +46,12 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
   }
 
   const remaining = sends.flatMap((planned) => {
-    const input = inputAfter(planned, planned.send.fields?.args ?? null);
+    const sent = planned.send.fields?.args ?? null;
+    const input = inputAfter(planned, sent);
     if (input === undefined) return [];
-    return planned.was && isFinished(planned.was.task) ? planned : withInput(planned, input);
+    if (isDeepStrictEqual(input, sent)) return planned;
+    if (planned.was && isFinished(planned.was.task)) throw sessionErrors.callHasRun();
+    return withInput(planned, input);
   });
   return [...remaining, ...(sendOf ? added.map(sendOf) : [])];
 }

@@ -4,6 +4,7 @@ import type { Thread } from "../../store/thread";
 import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
+import type { Liveness } from "../liveness";
 import {
   awaitsApproval,
   canAskAgain,
@@ -14,7 +15,7 @@ import {
   pendingAt,
 } from "../position";
 import { blockerAt } from "../run/code-changes";
-import { stateHashes, statelessNodeOf, turnAt, type Scene } from "../scene";
+import { stateHashes, turnAt, type Scene } from "../scene";
 import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
 import type { MadeStop, Stop } from "../stop";
@@ -49,13 +50,6 @@ function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
   if (isAtEnd(level)) return graphPath.length > 0 ? `At the end of ${pathOf(graphPath)}` : "Finished";
   if (!next) return `Paused after ${named(level.checkpoint.tasks.map(({ name }) => name))}`;
   return level.execution ? `Paused before ${next}` : `In the past, before ${next}`;
-}
-
-export interface Liveness {
-  /** The run is held at the position, so going on needs no checkpoint. */
-  isHeld: boolean;
-  /** The runner that last ran the thread is still there, with its live objects. */
-  hasRunHere: boolean;
 }
 
 function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
@@ -96,16 +90,19 @@ function tipOf(thread: Thread): string | undefined {
   return executionId === undefined ? undefined : thread.execution(executionId).checkpointId;
 }
 
-function codeNotices(scene: Scene, { is, changed }: Target["code"], stop: Stop | undefined, isHeld: boolean): string[] {
-  const stateless = isHeld ? statelessNodeOf(scene) : undefined;
+function codeNotices(
+  { is, changed }: Target["code"],
+  stop: Stop | undefined,
+  { isHeld, statelessNode }: Liveness,
+): string[] {
   const news = `Changed since the graph was loaded: ${changed.join(", ")}.`;
   if (is === "failed" && (isHeld || !stop))
     return ["The code on disk does not load, so this run goes on with the old code."];
   if (is !== "stale") return [];
   if (!stop) return [`${news} This run has the old code until it stops.`];
-  if (stateless === undefined) return [`${news} The next run loads it.`];
+  if (statelessNode === undefined || !isHeld) return [`${news} The next run loads it.`];
   return [
-    `${news} The subgraph in "${stateless}" has no checkpoints, so this run keeps the old code until it has left it.`,
+    `${news} The subgraph in "${statelessNode}" has no checkpoints, so this run keeps the old code until it has left it.`,
   ];
 }
 
@@ -130,7 +127,7 @@ export function statusOf({
   const level = position.at(-1);
   const turn = turnAt(scene);
   const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
-  const notices = [...codeNotices(scene, code, stop, liveness.isHeld), ...(stop ? noticesAt(scene, liveness) : [])];
+  const notices = [...codeNotices(code, stop, liveness), ...(stop ? noticesAt(scene, liveness) : [])];
   if (wouldResume && settings.overrulesLaunch(turn)) {
     notices.push("This turn keeps the configurable and context that it began with. The launch's are for a new turn.");
   }

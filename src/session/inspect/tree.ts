@@ -97,7 +97,7 @@ function typeOf(value: Value): string {
 }
 
 /** Plain data that fits is valid JSON, so that it can be edited where it stands. */
-export function previewOf(values: Values, value: Value, room: number): string {
+function previewOf(values: Values, value: Value, room: number): string {
   const text = sketch(values, value, room);
   return text.length > room ? `${text.slice(0, room)}…` : text;
 }

@@ -10,10 +10,10 @@ import { mapValues } from "../../values/forms";
 import { VARYING, withMarks } from "../calls/varying";
 import { mapTexts } from "../credentials/leaves";
 import { wayInside } from "../position";
+import { probeErrors } from "../probe-errors";
 import type { Aside } from "../run/aside";
 import { checkpointOf, turnAt } from "../scene";
 import { pathOf } from "../shapes";
-import { retryErrors } from "./errors";
 import { environmentForTest, forLabels, withPlaceholders } from "./placeholders";
 import { repliesOf } from "./prompts";
 
@@ -25,14 +25,14 @@ export async function saveAsTest(
   const settings = all.forRun(all.recorded(turnAt(scene)), thread.id);
   const { project, secrets } = target;
   const { via, graphPath, step, createdAt } = checkpointOf(scene);
-  if (shapes.at(graphPath)?.bareState) throw retryErrors.entrypoint("Save as Test");
-  if (via === undefined) throw retryErrors.noStep();
+  if (shapes.at(graphPath)?.bareState) throw probeErrors.entrypoint("Save as Test");
+  if (via === undefined) throw probeErrors.noStep();
   const execution = thread.execution(via);
   const done = execution.tasks.filter(({ name, status, dynamic }) => name !== START && status === "done" && !dynamic);
   const tasks = done.filter(({ id }) => taskId === undefined || id === taskId);
-  if (tasks.length === 0) throw taskId === undefined ? retryErrors.noStep() : retryErrors.unknownTask(taskId);
+  if (tasks.length === 0) throw taskId === undefined ? probeErrors.noStep() : probeErrors.unknownTask(taskId);
   const gone = tasks.find(({ name }) => !shapes.node(graphPath, name));
-  if (gone) throw retryErrors.nodeGone(pathOf(graphPath, gone.name));
+  if (gone) throw probeErrors.nodeGone(pathOf(graphPath, gone.name));
 
   // The store keeps no history. What was written since the step began is left out, as most of that is new.
   const { startedAt = createdAt } = execution;

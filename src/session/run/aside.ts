@@ -2,7 +2,7 @@
 import type { NodeCall, RunnerParams, RunnerResult } from "../../protocol/runner/methods";
 import { Replies } from "../calls/replies";
 import { storeItemsFor } from "../long-term-store";
-import type { Planner } from "../plan";
+import { freshRunnerBeside, type Planner } from "../plan";
 import { turnAt, type Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { RunnerConnection } from "../targets/runner-connection";
@@ -15,8 +15,9 @@ export interface Aside {
   settings: Settings;
 }
 
-export const freshAside: Planner<Aside> = async ({ target, settings, scene }) => {
-  const runner = await target.freshRunner(settings.of(turnAt(scene())));
+export const freshAside: Planner<Aside> = async (planning) => {
+  const { target, settings, scene } = planning;
+  const runner = await freshRunnerBeside(planning, settings.of(turnAt(scene())));
   return { do: "nothing", result: { runner, scene: scene(), target, settings } };
 };
 

@@ -6,7 +6,7 @@ import type { Json, JsonObject } from "../../protocol/values";
 import { isObject, shown } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { innermost, pendingAt } from "../position";
-import { retryErrors } from "../replay/errors";
+import { probeErrors } from "../probe-errors";
 import type { Scene } from "../scene";
 import { pathOf, type Shapes } from "../shapes";
 import { callAside, type Aside } from "./aside";
@@ -20,11 +20,11 @@ export async function runNodeAlone(
   const { scene } = aside;
   const { thread } = scene;
   const { updates, goto, interrupts, error } = await callAside(aside, "runNode", callAt(scene, node, taskId));
-  if (error) throw retryErrors.nodeThrew(node, error);
-  if (interrupts?.length === 0) throw retryErrors.needsApproval(node);
+  if (error) throw probeErrors.nodeThrew(node, error);
+  if (interrupts?.length === 0) throw probeErrors.needsApproval(node);
   if (interrupts) {
     const question = JSON.stringify(shown(interrupts[0] ?? null, thread.values.read));
-    throw retryErrors.nodeAsks(
+    throw probeErrors.nodeAsks(
       node,
       question.length > QUESTION_LENGTH ? `${question.slice(0, QUESTION_LENGTH)}…` : question,
     );
@@ -44,7 +44,7 @@ function callAt({ shapes, position }: Scene, node: string, taskId: string | unde
       nodes.map((known) => pathOf(known)),
     );
   const graphPath = path.slice(0, -1);
-  if (shapes.at(graphPath)?.bareState) throw retryErrors.entrypoint("Run Node Alone");
+  if (shapes.at(graphPath)?.bareState) throw probeErrors.entrypoint("Run Node Alone");
 
   // The node's own graph if the cursor is in it, else the nearest one around it.
   const level = position.findLast(({ checkpoint }) =>
@@ -53,7 +53,7 @@ function callAt({ shapes, position }: Scene, node: string, taskId: string | unde
   const isOwnGraph = level.checkpoint.graphPath.length === graphPath.length;
   const sends = pendingAt(level).filter(({ name, input }) => isOwnGraph && name === path.at(-1) && input !== undefined);
   const send = sends.find(({ id }) => taskId === undefined || id === taskId);
-  if (taskId !== undefined && !send) throw retryErrors.noSend(taskId, node);
+  if (taskId !== undefined && !send) throw probeErrors.noSend(taskId, node);
   return { path, state: level.checkpoint.state, input: send?.input };
 }
 

@@ -46,3 +46,13 @@ export function isActive(loop: Loop): boolean {
 export function dueTasks({ execution }: Loop): TaskRecord[] {
   return execution!.tasks.filter(({ status, dynamic }) => status === "pending" && !dynamic);
 }
+
+/** The tasks that wait for no subgraph. One that has called a task of the functional API may be waiting for that one's. */
+export function busyTasks(loops: Loop[]): Omit<LiveTask, "execution">[] {
+  const active = loops.filter(isActive);
+  return active.flatMap((loop) => {
+    const callers = active.flatMap(({ outer }) => (outer?.loop === loop ? outer.task : []));
+    const tasks = callers.some(({ dynamic }) => dynamic) ? [] : (loop.execution?.tasks ?? []);
+    return tasks.filter((task) => !callers.includes(task)).map((task) => ({ loop, task }));
+  });
+}

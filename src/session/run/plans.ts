@@ -4,9 +4,9 @@ import type { Json, JsonObject } from "../../protocol/values";
 import type { CheckpointRecord, TurnRecord } from "../../store/records";
 import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
-import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
+import { freshRunnerBeside, letBusyNodesEnd, resumableScene, type Plan, type Planner, type Planning } from "../plan";
 import { canAskAgain, failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
-import { checkpointOf, statelessNodeOf, turnAt, type Scene } from "../scene";
+import { checkpointOf, turnAt, type Scene } from "../scene";
 import { withUntouchedArguments } from "../typed/answers";
 import { checkInputNumbers, sendable } from "../typed/numbers";
 import { blockerAt } from "./code-changes";
@@ -54,14 +54,13 @@ export function step(kind: StepKind): Planner {
  * A held run gives way to new code. It keeps the old only where the status has been saying so: the new does not load,
  * or the run is where no other could take it up.
  */
-async function mayRelease({ target, isHeld, scene }: Planning): Promise<boolean> {
-  if (!isHeld()) return false;
-  if (!target.isOutdated() || statelessNodeOf(scene()) !== undefined) return true;
-  const isKnownToFail = target.code.is === "failed";
-  await target.freshRunner().catch((error: unknown) => {
-    if (!isKnownToFail) throw error;
+async function mayRelease(planning: Planning): Promise<boolean> {
+  const { isHeld, statelessNode } = planning.liveness();
+  if (!isHeld || !planning.target.needsLoad() || statelessNode !== undefined) return isHeld;
+  await freshRunnerBeside(planning).catch((error: unknown) => {
+    if (!planning.knowsOfFailedLoad) throw error;
   });
-  return isHeld();
+  return planning.liveness().isHeld;
 }
 
 /** Without an id, to the only open question. */
@@ -102,7 +101,9 @@ export async function resume(
   kind: StepKind,
   { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
 ): Promise<Plan> {
-  const settings = planning.settings.of(turnAt(resumableScene(planning, checkpointId)));
+  const chosen = resumableScene(planning, checkpointId);
+  const settings = planning.settings.of(turnAt(chosen));
+  if (chosen.position[0]?.execution) await letBusyNodesEnd(planning);
   const runner = await planning.target.freshRunner(settings);
   const scene = planning.scene(checkpointId);
   const { position } = scene;

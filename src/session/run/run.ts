@@ -16,7 +16,7 @@ import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { RunHandler, Target } from "../targets/target";
 import { Journal } from "./journal";
-import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
+import { busyTasks, dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
@@ -46,7 +46,8 @@ export interface RunOwner {
  * `recorded`: the thread's position says how it ended. `failed`: with an error that is on no record. `replaced`: its
  * runner gave way to another.
  */
-export type RunEnd = { how: "recorded" | "replaced" } | { how: "failed"; error: GraphError };
+export type RunEnd =
+  { how: "recorded"; error?: GraphError } | { how: "failed"; error: GraphError } | { how: "replaced" };
 
 interface Arrival {
   loop: Loop;
@@ -102,7 +103,7 @@ export class Run implements RunHandler {
         if (root) this.moveTip(recordOutcome(this.thread, root, error));
         return root !== undefined;
       });
-      this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded" });
+      this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded", error });
     };
     this.runner
       .request("run", { ...params, runId: this.registration.runId })
@@ -122,6 +123,15 @@ export class Run implements RunHandler {
   heldAt(checkpointId: string | undefined): string[] | undefined {
     const loop = this.runner.isOpen ? this.stepper.heldAt(checkpointId) : undefined;
     return loop && pathTo(loop);
+  }
+
+  /** The paths of the nodes that are at work beside its stops. Giving the run up would cut them short. */
+  get busyNodes(): string[] {
+    return this.isOver
+      ? []
+      : busyTasks([...this.recorder.loops.values()]).flatMap(({ loop, task }) =>
+          this.isRunning(task) ? pathOf(loop.graphPath, task.name) : [],
+        );
   }
 
   release(checkpointId: string | undefined, mode: Mode): void {

@@ -96,12 +96,17 @@ export class Target {
     return !this.isClosed && this.loaded?.runner.isOpen ? this.loaded.runner : undefined;
   }
 
-  /** Looks at the disk. After a failed load anything may be the cure, such as a file that did not exist. */
-  isOutdated(): boolean {
+  /** Notes in `code` what has changed on disk. */
+  lookAtDisk(): void {
     const { project, files } = this.loaded!;
     this.changed = files.changed().map((path) => basename(path));
     if (project.hasChanged()) this.changed.push("the environment");
-    return this.changed.length > 0 || this.failure !== undefined;
+  }
+
+  /** Looks at the disk. After a failed load anything may be the cure, such as a file that did not exist. */
+  needsLoad(settings?: TurnSettings): boolean {
+    this.lookAtDisk();
+    return this.changed.length > 0 || this.failure !== undefined || this.launchFor(settings) !== this.launch;
   }
 
   /** Loads the code in a new runner. The old one stays in use, with the old launch, unless that works. */
@@ -112,7 +117,10 @@ export class Target {
   /** For a look at values. It is started again after a crash, once however many ask. */
   runner(): Promise<RunnerConnection> {
     return this.oneLoadAtATime(async () => {
-      if (!this.liveRunner) await this.replace(this.launch);
+      if (this.liveRunner) return this.liveRunner;
+      // Each failed load changes the status, at which a client would look again, and so on for ever.
+      if (this.failure) throw new UserError("load-failed", this.failure.message, this.failure.source);
+      await this.replace(this.launch);
       return this.loaded!.runner;
     });
   }
@@ -120,12 +128,7 @@ export class Target {
   /** For running the user's code: it has what is on disk now, and a graph that a factory made from these settings. */
   freshRunner(settings?: TurnSettings): Promise<RunnerConnection> {
     return this.oneLoadAtATime(async () => {
-      const given = ({ configurable = {}, context = {} }: TurnSettings): TurnSettings => ({ configurable, context });
-      const isOther =
-        settings && this.description.takesSettings && !isDeepStrictEqual(given(settings), given(this.launch));
-      if (isOther)
-        await this.replace({ ...this.launch, configurable: settings.configurable, context: settings.context });
-      else if (this.isOutdated() || !this.liveRunner) await this.replace(this.launch);
+      if (this.needsLoad(settings) || !this.liveRunner) await this.replace(this.launchFor(settings));
       return this.loaded!.runner;
     });
   }
@@ -142,14 +145,26 @@ export class Target {
     await Promise.all([...this.processes].map((process) => this.retire(process)));
   }
 
+  /** Only a factory's graph depends on the settings. */
+  private launchFor(settings: TurnSettings | undefined): Launch {
+    const given = ({ configurable = {}, context = {} }: TurnSettings): TurnSettings => ({ configurable, context });
+    if (!settings || !this.description.takesSettings || isDeepStrictEqual(given(settings), given(this.launch)))
+      return this.launch;
+    return { ...this.launch, configurable: settings.configurable, context: settings.context };
+  }
+
   private async replace(launch: Launch): Promise<void> {
     const old = this.loaded;
     this.isLoading = true;
+    if (old) this.lookAtDisk();
     if (old) this.listener.codeChanged();
     try {
       this.loaded = await this.start(launch);
     } catch (error) {
-      this.failure = { message: messageOf(error), source: error instanceof UserError ? error.source : undefined };
+      // Other settings may fail on code that is sound.
+      const isCodes = isDeepStrictEqual(launch, this.launch) || this.changed.length > 0;
+      if (isCodes)
+        this.failure = { message: messageOf(error), source: error instanceof UserError ? error.source : undefined };
       this.isLoading = false;
       if (old) this.listener.codeChanged();
       throw error;

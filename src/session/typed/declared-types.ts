@@ -3,6 +3,7 @@ import { messageOf } from "../../protocol/errors";
 import type { ConformParams, ConformResult } from "../../protocol/runner/conform";
 import type { Fields } from "../../protocol/values";
 import type { Target } from "../targets/target";
+import { within } from "../within";
 import { typedErrors } from "./errors";
 
 /** A validator may hang, or a node beside the stop may keep the process busy. */
@@ -26,12 +27,8 @@ export async function conformedBy(
 }
 
 async function ask(target: Target, params: ConformParams): Promise<ConformResult> {
-  if (!target.liveRunner && target.code.is === "failed") throw new Error("The code does not load.");
   const runner = target.liveRunner ?? (await target.runner());
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    const error = new Error(`The graph's process did not answer in ${PATIENCE_SECONDS} seconds.`);
-    timer = setTimeout(reject, PATIENCE_SECONDS * 1000, error);
-  });
-  return Promise.race([runner.request("conform", params), late]).finally(() => clearTimeout(timer));
+  const result = await within(PATIENCE_SECONDS * 1000, runner.request("conform", params));
+  if (!result) throw new Error(`The graph's process did not answer in ${PATIENCE_SECONDS} seconds.`);
+  return result;
 }

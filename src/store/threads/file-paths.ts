@@ -8,8 +8,8 @@ import type { ThreadContent } from "./file-schema";
 const PROJECT = "<project>";
 
 export interface PathChange {
-  /** Of a source location. */
-  path(path: string): string;
+  /** Of a source location. Nothing for one that would only tell of this machine. */
+  path(path: string): string | undefined;
   /** In an error's message or stack. */
   text(text: string): string;
 }
@@ -20,8 +20,17 @@ export function portableFrom(folders: string[], home?: string): PathChange {
   const places = [...folders.map((folder) => [folder, PROJECT] as const), ...(home ? [[home, "~"] as const] : [])];
   return {
     path(path) {
-      const ways = folders.map((folder) => style.relative(folder, path));
-      return (ways.find((way) => !way.startsWith("..")) ?? ways[0]!).replaceAll(style.sep, "/");
+      const wayFrom = (folder: string): string => style.relative(folder, path).replaceAll(style.sep, "/");
+      const isInside = (folder: string): boolean => !/^(\.\.(\/|$)|[a-z]:|\/)/i.test(wayFrom(folder));
+      const folder = folders.find(isInside);
+      if (folder !== undefined) return wayFrom(folder);
+      // A package beside the project's, in one repository.
+      const shared = [1, 2].map((levels) => style.resolve(folders[0]!, "../".repeat(levels))).find(isInside);
+      const isNear =
+        shared !== undefined &&
+        shared !== style.dirname(shared) &&
+        !(home && `${home}${style.sep}`.startsWith(`${shared}${style.sep}`));
+      return isNear ? wayFrom(folders[0]!) : undefined;
     },
     text: (text) => places.reduce((rest, [folder, name]) => withoutFolder(rest, folder, name), text),
   };
@@ -32,7 +41,10 @@ function withoutFolder(text: string, folder: string, name: string): string {
   if (folder.length < 2) return text;
   const url = `file:///${encodeURI(folder.replaceAll("\\", "/").replace(/^\//, ""))}`;
   const spellings = [url, folder, folder.replaceAll("\\", "\\\\")].map((each) => each.replace(/\W/g, "\\$&"));
-  return text.replace(new RegExp(`(?<![\\w.-])(?:${spellings.join("|")})(?![\\w.-])`, "g"), name);
+  return text.replace(
+    new RegExp(`(?<![\\w.-])(?:${spellings.join("|")})(?![\\w.-])`, /^[a-z]:/i.test(folder) ? "gi" : "g"),
+    name,
+  );
 }
 
 export function localTo(folder: string): PathChange {
@@ -44,8 +56,10 @@ export function localTo(folder: string): PathChange {
 
 /** The graph's own values, and what the user gave it, stay as they are. */
 export function withPaths(content: ThreadContent, change: PathChange): ThreadContent {
-  const place = <Place extends { source?: SourceLocation }>(record: Place): Place =>
-    record.source ? { ...record, source: { ...record.source, path: change.path(record.source.path) } } : record;
+  const place = <Place extends { source?: SourceLocation }>(record: Place): Place => {
+    const path = record.source && change.path(record.source.path);
+    return record.source ? { ...record, source: path === undefined ? undefined : { ...record.source, path } } : record;
+  };
   const failure = <Failed extends { error?: GraphError }>(record: Failed): Failed => {
     if (!record.error) return record;
     const { message, stack } = record.error;

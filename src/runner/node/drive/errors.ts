@@ -4,7 +4,7 @@ import { UserError } from "../../../protocol/errors";
 
 const outerOf = (path: string[]): string => path.slice(0, -1).join("/");
 
-export const retryErrors = {
+export const driveErrors = {
   subgraphNotSeen: (path: string[]) =>
     new UserError(
       "subgraph-not-seen",

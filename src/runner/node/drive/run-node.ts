@@ -15,7 +15,7 @@ import { describeError } from "../loading/locations";
 import type { Graph } from "../loading/pick";
 import { supplyStore } from "../instrument/long-term-store";
 import { type Scope, within } from "../instrument/shadows/scope";
-import { retryErrors } from "./errors";
+import { driveErrors } from "./errors";
 import { callOptions } from "./runs";
 
 type Outcome = RunnerResult<"runNode">;
@@ -60,7 +60,7 @@ async function callAlone<Result>(
   work: (owner: Graph, input: unknown, config: RunnableConfig) => Promise<Result>,
 ): Promise<Settled<Result>> {
   const owner = ownerOf(graph, path);
-  if (!owner) throw retryErrors.subgraphNotSeen(path);
+  if (!owner) throw driveErrors.subgraphNotSeen(path);
   hookGraph(graph);
   const { libraries } = runScope;
   const link = new SilentLink(connection, runId);

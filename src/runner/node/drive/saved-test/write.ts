@@ -6,7 +6,7 @@ import { declaredSubgraph } from "../../instrument/internals/lone-node";
 import { shapeOf } from "../../instrument/internals/shape";
 import type { LoadedGraph } from "../../loading/load";
 import type { Graph } from "../../loading/pick";
-import { retryErrors } from "../errors";
+import { driveErrors } from "../errors";
 import { around, isIdentifier, laidOut, list, member, quoted, record, type Code } from "./code";
 import { comparableHelper, ENVIRONMENT_HELPER, repliesHelper, REQUIRE_HELPER, runHelper } from "./helpers";
 import { Imports } from "./imports";
@@ -17,12 +17,12 @@ type Step = RunnerParams<"writeTest">;
 export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): RunnerResult<"writeTest"> {
   const { cases, env } = step;
   const { exportName, origin } = loaded;
-  if (!Object.hasOwn(origin.exports, exportName)) throw retryErrors.notExported(graphFile, exportName);
+  if (!Object.hasOwn(origin.exports, exportName)) throw driveErrors.notExported(graphFile, exportName);
   const { path } = cases[0]!;
   const owner = path
     .slice(0, -1)
     .reduce<Graph | undefined>((graph, name) => graph && declaredSubgraph(graph, name), loaded.graph);
-  if (!owner) throw retryErrors.subgraphOutOfReach(path);
+  if (!owner) throw driveErrors.subgraphOutOfReach(path);
 
   const file = step.file ?? suggestedFile(graphFile, cases);
   const imports = new Imports(graphFile, file, origin.exports);

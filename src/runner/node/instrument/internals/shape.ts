@@ -30,7 +30,7 @@ function readShape(graph: Pregel): GraphShape {
       name,
       source: typeof func === "function" ? functionLocation(func) : undefined,
       openRouter: routers.some(({ ends }) => !ends) || undefined,
-      hasRouter: routers.length > 0 || undefined,
+      routerTargets: routers.length > 0 ? routers.flatMap(({ ends = {} }) => Object.values(ends)) : undefined,
       runsTools: runsTools(name, node?.bound) || undefined,
       deferred: graph.builder?.nodes[name]?.defer,
       interruptBefore: isAmong(graph.interruptBefore),

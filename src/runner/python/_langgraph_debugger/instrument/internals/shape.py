@@ -58,7 +58,8 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
     builder = getattr(graph, "builder", None)
     routers = builder.branches.get(name, {}).values() if builder else ()
     is_open = any(not router.ends for router in routers)
-    described = present(name=name, openRouter=is_open or None, hasRouter=bool(routers) or None)
+    targets = [target for router in routers for target in (router.ends or {}).values()] if routers else None
+    described = present(name=name, openRouter=is_open or None, routerTargets=targets)
     if name in (START, END):
         return described
     node = graph.nodes[name]

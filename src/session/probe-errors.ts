@@ -1,8 +1,8 @@
 /** Why a node cannot be run alone, or a step saved as a test. */
-import { UserError } from "../../protocol/errors";
-import type { GraphError } from "../../protocol/graph";
+import { UserError } from "../protocol/errors";
+import type { GraphError } from "../protocol/graph";
 
-export const retryErrors = {
+export const probeErrors = {
   entrypoint: (action: string) =>
     new UserError(
       "entrypoint",

@@ -1,0 +1,12 @@
+/** What a thread has beyond its records: a run that is held, and a runner's live objects. */
+
+export interface Liveness {
+  /** The run is held at the cursor, so going on needs no checkpoint. */
+  isHeld: boolean;
+  /** The runner that last ran the thread is still there, with its live objects. */
+  hasRunHere: boolean;
+  /** The node around the held run's stop whose subgraph has no checkpoints. No other run could take up there. */
+  statelessNode?: string;
+  /** The nodes that are at work beside that stop. Another run would start them again. */
+  busyNodes: string[];
+}

@@ -1,0 +1,63 @@
+/** Where a reopened turn's credentials come from, and what other settings cannot spoil. */
+import { Annotation, START, StateGraph, type LangGraphRunnableConfig } from "@langchain/langgraph";
+import { expect, test } from "vitest";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
+import { scratchFolder } from "../support/dap";
+import { IN_PROCESS, startInProcess } from "../support/in-process";
+import { attributesFor } from "../support/language";
+
+const STAGING = { url: "staging", api_key: "staging-key" };
+
+function line({ configurable }: LangGraphRunnableConfig) {
+  if (configurable?.url === "nowhere") throw new Error("There is no such place.");
+  const call = (_: unknown, { configurable }: LangGraphRunnableConfig) => {
+    if (configurable!.api_key !== `${configurable!.url}-key`) throw new Error("401");
+    return {};
+  };
+  return new StateGraph(Annotation.Root({ n: Annotation<number> }))
+    .addNode("call", call)
+    .addEdge(START, "call")
+    .compile();
+}
+
+async function launch(attributes: Partial<LaunchAttributes>) {
+  const client = startInProcess(() => ({ line }));
+  await client.launch(attributesFor(IN_PROCESS, "flows:line", attributes));
+  return client;
+}
+
+async function reopened(configurable?: Record<string, string>) {
+  const place = { storage: scratchFolder(), threadId: 1 };
+  await (await launch({ ...place, input: {}, configurable: STAGING })).close();
+  return launch({ ...place, configurable });
+}
+
+test("a launch gives its credential to a turn with its own settings, and to no other", async () => {
+  expect(await (await reopened({ api_key: STAGING.api_key })).go("continue")).toBe("end");
+  const client = await reopened({ url: "production", api_key: "production-key" });
+  await expect(client.request("continue")).rejects.toMatchObject({ code: "needs-credentials" });
+  expect(await client.go("restart", { arguments: { graph: "same", configurable: STAGING, stopOnEntry: false } })).toBe(
+    "end",
+  );
+});
+
+test("a credential that was mistyped is asked for again", async () => {
+  const client = await reopened();
+  const outcomes = [];
+  for (const key of ["typo", STAGING.api_key]) {
+    await expect(client.request("continue")).rejects.toMatchObject({ code: "needs-credentials" });
+    await client.request("langgraph/credentials", { values: { "configurable.api_key": key } });
+    outcomes.push(await client.go("continue"));
+  }
+  expect(outcomes).toEqual(["exception", "end"]);
+});
+
+test("settings that the graph's factory refuses leave the status and the held run as they were", async () => {
+  const client = await launch({ input: {}, configurable: STAGING });
+  const before = await client.request("langgraph/status");
+  await expect(client.request("langgraph/send", { input: {}, configurable: { url: "nowhere" } })).rejects.toThrow(
+    "no such place",
+  );
+  expect(await client.request("langgraph/status")).toEqual(before);
+  expect([await client.go("continue"), client.runnersStarted]).toEqual(["end", 2]);
+});
