@@ -22,7 +22,8 @@ import { Usage } from "./usage";
 const TABS = ["Messages", "Fields", "Changes", "Calls", "Usage"] as const;
 type Tab = (typeof TABS)[number];
 
-const chosenTab = remembered<Tab>("tab", "Messages");
+/** Another graph starts with its messages again. */
+const choice = remembered<{ graph?: string; tab: Tab }>("choice", { tab: "Messages" });
 
 /** A comparison or a lone node's result covers the tabs until it is closed. */
 const page = signal<{ comparison: Comparison } | NodeResult>();
@@ -52,12 +53,14 @@ function Inspector({ status, overview }: { status: Status; overview: Overview })
   const chats = useRef(false);
   chats.current ||= overview.keys.some((key) => key.conversation);
   const tabs = TABS.filter((tab) => chats.current || tab !== "Messages");
-  const tab = tabs.includes(chosenTab.value) ? chosenTab.value : "Fields";
+  const graph = status.graph.key;
+  const chosen = choice.value.graph === graph ? choice.value.tab : "Messages";
+  const tab = tabs.includes(chosen) ? chosen : "Fields";
   return (
     <>
       <Snapshot status={status} overview={overview} />
       {overview.checkpointId !== null && (
-        <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (chosenTab.value = next)} />
+        <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (choice.value = { graph, tab: next })} />
       )}
       <div class="tab-content" role="tabpanel" aria-label={tab}>
         <TabContent tab={tab} overview={overview} />

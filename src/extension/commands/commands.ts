@@ -10,6 +10,7 @@ import { pickNode } from "./pickers";
 import { reload } from "../debug/reloader";
 import * as step from "./step-commands";
 import * as threads from "./thread-commands";
+import { openWalkthrough } from "./walkthrough";
 import type { Workbench } from "../workbench";
 
 async function withNode({ sessions }: Workbench, act: (path: string) => unknown): Promise<void> {
@@ -26,8 +27,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   runGraph: async ({ launcher }, subject?: { graph?: FoundGraph }) =>
     launcher.run(subject?.graph && (await asListed(subject.graph))),
   runExample: ({ launcher }) => launcher.runExample(),
-  getStarted: ({ context }) =>
-    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#getStarted`),
+  getStarted: ({ context }) => openWalkthrough(context.extension),
   reopenThread: ({ launcher }) => launcher.reopen(),
   showGraph: ({ screen }) => screen.show(),
   openGraphSource: ({ screen }, { graph }: { graph: FoundGraph }) =>

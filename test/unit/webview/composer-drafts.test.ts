@@ -47,6 +47,12 @@ describe("a form", () => {
     for (const text of ["0x10", "1,5", ".", "-", "Infinity", "1e"]) expect(() => read(text)).toThrow("takes a number");
   });
 
+  test("takes words or JSON in a field of no known type, and damaged JSON as neither", () => {
+    const read = (text: string) => valueOfFields([{ ...fieldsOf({ properties: { a: {} } }, {})[0], text }]).a;
+    expect(["2 cats?", "2", "[1]", '"2"'].map(read)).toEqual(["2 cats?", 2, [1], "2"]);
+    for (const text of ["[1,", "{a: 1}", "'a'", "True"]) expect(() => read(text)).toThrow("not valid JSON");
+  });
+
   test("names the field that it cannot read", () => {
     expect(() => valueOfFields(typed({ budget: "many" }))).toThrow('"budget" takes a number');
     expect(() => valueOfFields(typed({ ids: "[a]" }))).toThrow('"ids" is not valid JSON');

@@ -92,7 +92,7 @@ function Approval({ overview: { next }, stopId }: { overview: Overview; stopId: 
 function RouterOffer({ overview: { next, checkpointId } }: { overview: Overview }): VNode {
   return (
     <Notice kind="info" icon="git-branch" label="Router">
-      <p>A router chose {nodeList(next) || "the end"} before your edit.</p>
+      <p>Before your edit, a router chose {next.length > 0 ? <strong>{nodeList(next)}</strong> : "to end the run"}.</p>
       <div class="buttons">
         <Button secondary onClick={() => void act("langgraph/askRouter", { checkpointId: checkpointId ?? undefined })}>
           Ask the Router Again

@@ -102,8 +102,11 @@ export function ToolApprovalForm(props: {
   const { length } = approval.requests;
   const decided = approval.requests.filter((_, index) => decisions[index]).length;
   const calls = useRef<HTMLDivElement>(null);
+  // The next call to decide is in view, and before the first decision so is what the card says above it.
   useLayoutEffect(() => {
-    calls.current!.querySelector(".buttons")?.scrollIntoView({ block: "nearest" });
+    const buttons = calls.current!.querySelector(".buttons");
+    if (decided === 0) calls.current!.closest(".notice")?.scrollIntoView({ block: "start" });
+    for (const part of [buttons?.closest(".tool-request"), buttons]) part?.scrollIntoView({ block: "nearest" });
   }, [decided]);
 
   async function decide(index: number, decision: Decision | undefined): Promise<void> {

@@ -1,10 +1,11 @@
 /** Writes and sends the input of the next turn. */
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
 import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
 import { LinkButton, ToolButton } from "../../shared/controls";
-import { Problem } from "../../shared/feedback";
+import { SourceLink } from "../../shared/error-details";
+import { Notice, Problem } from "../../shared/feedback";
 import { oneLine, visible } from "../../shared/format";
 import { call, remembered } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";
@@ -49,7 +50,12 @@ interface ComposerProps {
   overview?: Overview;
 }
 
-function InputComposer({ form, status, overview }: ComposerProps & { form: InputForm }): VNode {
+function InputComposer({
+  form,
+  readForm,
+  status,
+  overview,
+}: ComposerProps & { form: InputForm; readForm(): void }): VNode {
   const subject = { name: "The input", schema: form.inputSchema, chatKey: form.chatKey };
   const example = form.recentInputs[0] ?? form.sampleInput;
   const [draft, setDraft] = useState(() => firstDraft(example, subject));
@@ -61,7 +67,12 @@ function InputComposer({ form, status, overview }: ComposerProps & { form: Input
   const editor = useRef<HTMLDivElement>(null);
   /** A form whose question has been sent would still give an input, an empty one. */
   const emptied = useRef<Draft>(null);
+  const opening = useRef(draft);
   useWantedFocus(editor);
+  // A sample that has been mended is offered, unless something has been written.
+  useLayoutEffect(() => {
+    if (draft === opening.current) setDraft((opening.current = firstDraft(example, subject)));
+  }, [form.sampleError?.message]);
 
   const send = (isConfirmed = false): void =>
     submit(async () => {
@@ -96,6 +107,13 @@ function InputComposer({ form, status, overview }: ComposerProps & { form: Input
 
   return (
     <section class="composer column" aria-label="Composer">
+      {form.sampleError && (
+        <Notice kind="warning" label="Sample input" actions={<LinkButton onClick={readForm}>Read again</LinkButton>}>
+          <p>
+            {visible(form.sampleError.message)} <SourceLink source={form.sampleError.source} />
+          </p>
+        </Notice>
+      )}
       <Consequences status={status} overview={overview} />
       <div class="composer-fields column">
         {showSettings && <RunSettingsEditor settings={settings} send={() => send()} />}
@@ -147,5 +165,5 @@ export function Composer({ status, overview }: ComposerProps): VNode | null {
   // A form that cannot be read during a reload must not change what is being written.
   const last = useRef<InputForm>(null);
   const form = (last.current = answer.body ?? last.current ?? (answer.error ? NO_FORM : null));
-  return form && <InputComposer form={form} status={status} overview={overview} />;
+  return form && <InputComposer form={form} readForm={answer.retry} status={status} overview={overview} />;
 }

@@ -22,7 +22,7 @@ export function Consequences({ status, overview }: { status: Status; overview?: 
   if (!isInThePast && !isUnfinished) return null;
   const hint = isInThePast
     ? "This input starts a new turn on a new branch, as an earlier checkpoint is selected."
-    : "This input is for a new turn. To change the current turn, edit the state in the side bar.";
+    : "This input is for a new turn. To change this one, edit the state.";
   return (
     <p class="line muted small" role="note" title={hint}>
       <Icon name={isInThePast ? "git-branch" : "info"} /> <span class="clip">{hint}</span>

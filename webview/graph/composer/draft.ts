@@ -1,7 +1,7 @@
 /** A value being written as chat text, as a form or as JSON, and the ways between the three. */
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { isObject, parseJson, pretty } from "../../shared/json";
-import { fieldsOf, filledFields, valueOfField, valueOfFields, type Field } from "./form-fields";
+import { fieldsOf, filledFields, holdsWords, valueOfField, valueOfFields, type Field } from "./form-fields";
 
 /** What a chat input has besides its text: other fields of the message, such as a name, and other keys. */
 export interface Extras {
@@ -94,7 +94,7 @@ export function convert(draft: Draft, format: Format, subject: Subject): Draft {
   }
   const fields = fieldsOf(schema, isObject(value) ? value : {});
   if (typeof value !== "string") return { format, fields };
-  const target = fields.find(({ kind }) => kind === "text") ?? fields[0];
+  const target = fields.find(holdsWords) ?? fields[0];
   return { format, fields: fields.map((field) => (field === target ? { ...field, text: value } : field)) };
 }
 
@@ -103,7 +103,7 @@ function questionOf(draft: Draft): { text: string; replace(text: string): Draft 
   if (draft.format !== "Form")
     return draft.format === "Text" ? { text: draft.text, replace: (text) => ({ format: "Text", text }) } : undefined;
   const [only, ...others] = draft.fields.filter(({ text }) => text !== "");
-  if (only?.kind !== "text" || others.length > 0) return undefined;
+  if (!only || !holdsWords(only) || others.length > 0) return undefined;
   const replace = (text: string): Draft => ({
     ...draft,
     fields: draft.fields.map((field) => (field === only ? { ...field, text } : field)),

@@ -5,7 +5,8 @@ import { isObject, parseJson } from "../../shared/json";
 
 export interface Field {
   name: string;
-  kind: "text" | "number" | "choice" | "json";
+  /** `untyped`: nothing says what it holds, as with an `Annotation`. It takes JSON, or plain words. */
+  kind: "text" | "number" | "choice" | "json" | "untyped";
   /** What the user has typed or chosen. An empty field is left out of the value. */
   text: string;
   /** An empty text field stands for "" and is not left out. */
@@ -46,8 +47,14 @@ function fieldOf(name: string, schema: JsonObject, value: Json | undefined, requ
   if (choices.length > 0) kind = value === undefined || choices.includes(written) ? "choice" : "json";
   else if (type === "string" && fits("string")) kind = "text";
   else if (["number", "integer"].includes(type) && (value === undefined || NUMBER.test(written))) kind = "number";
+  else if (declared.length === 0 && value === undefined) kind = "untyped";
 
-  const fallback = schema.default === undefined ? type : `Default: ${JSON.stringify(schema.default)}`;
+  const fallback =
+    schema.default === undefined
+      ? kind === "untyped"
+        ? "Text or JSON"
+        : type
+      : `Default: ${JSON.stringify(schema.default)}`;
   return {
     name,
     kind,
@@ -74,8 +81,15 @@ export function fieldsOf(schema: JsonObject | undefined, value: JsonObject): Fie
   );
 }
 
-export function valueOfField({ name, kind, text }: Field): Json {
-  if (kind === "text") return text;
+/** What starts like JSON, or like Python's constants, is a mistake if it cannot be read, and not words. */
+export function holdsWords({ kind, text }: Field): boolean {
+  const isMeantAsJson = /^["'[{]|^(true|false|null|none)$/i.test(text.trim()) || NUMBER.test(text.trim());
+  return kind === "text" || (kind === "untyped" && !isMeantAsJson);
+}
+
+export function valueOfField(field: Field): Json {
+  const { name, kind, text } = field;
+  if (holdsWords(field)) return text;
   if (kind !== "number") return parseJson(text, `The field "${name}"`);
   const parts = NUMBER.exec(text.trim());
   if (!parts) throw new Error(`The field "${name}" takes a number, and "${text}" is not one.`);

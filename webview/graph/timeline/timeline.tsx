@@ -7,7 +7,7 @@ import { Empty, Loaded } from "../../shared/feedback";
 import { counted } from "../../shared/format";
 import { act } from "../../shared/host";
 import { latestOnly } from "../../shared/latest-only";
-import { cursorId, onEvent, running, status } from "../../shared/session";
+import { cursorId, running, status } from "../../shared/session";
 import { useVirtualList } from "../../shared/use-virtual-list";
 import { ancestry, layOutBranches } from "./branch-layout";
 import { CheckpointRow } from "./checkpoint-row";
@@ -19,17 +19,12 @@ const PAGE_ROWS = 15;
 
 /** Where the user has asked to go. The selection shows it at once, and the cursor catches up. */
 const wantedId = signal<string>();
-let rewinding = false;
 
 const moveCursor = latestOnly<string>(async (checkpointId, isStale) => {
-  rewinding = true;
   const moved = await act("langgraph/rewind", { stopId: status.peek()?.stopId, checkpointId });
-  rewinding = isStale();
-  if (!rewinding && (!moved || cursorId.value === checkpointId)) wantedId.value = undefined;
-});
-
-onEvent(({ name }) => {
-  if (name === "langgraph/status" && !rewinding) wantedId.value = undefined;
+  // A command's events follow its answer, and the next rewind must name the stop that this one has made.
+  if (moved) await act("langgraph/status", {});
+  if (!isStale()) wantedId.value = undefined;
 });
 
 function rewind(checkpointId: string): void {
