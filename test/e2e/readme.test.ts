@@ -87,8 +87,8 @@ const keyboard: Hands = {
     await enter();
   },
   async openThread(id) {
-    await editor.command("Focus on Graphs and Threads View");
     await tree().getByRole("treeitem").first().waitFor();
+    await editor.command("Focus on Graphs and Threads View");
     await hasFocus(tree());
     await editor.page.keyboard.press("Home");
     await editor.pressUntil(

@@ -1,4 +1,5 @@
 /** Numbers, names and untrusted text as the screen writes them. */
+import { typedJsonText } from "../../src/protocol/typed-json";
 import type { Json } from "../../src/protocol/values";
 
 const CONTROL_PICTURES = 0x2400;
@@ -39,7 +40,7 @@ export function duration(ms: number): string {
 }
 
 export function oneLine(value: Json, limit = 200): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = typeof value === "string" ? value : typedJsonText(value);
   return visible(text.slice(0, limit).replace(/\s+/g, " ")) + (text.length > limit ? "…" : "");
 }
 

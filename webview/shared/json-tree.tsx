@@ -1,6 +1,7 @@
 /** Values as a tree that draws only what is unfolded. */
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { isTypedNumber, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json } from "../../src/protocol/values";
 import { Icon, Paged } from "./controls";
 import { oneLine, visible } from "./format";
@@ -53,13 +54,13 @@ export function TreeRow({ name, preview, type, children, trailing, attached }: T
 
 function unfolds(value: Json): boolean {
   if (typeof value === "string") return value.length > SHORT_TEXT || value.includes("\n");
-  return typeof value === "object" && value !== null && Object.keys(value).length > 0;
+  return typeof value === "object" && value !== null && !isTypedNumber(value) && Object.keys(value).length > 0;
 }
 
 export function JsonRow({ name, value }: { name: string | number; value: Json }): VNode {
   const preview = typeof value === "string" ? JSON.stringify(oneLine(value)) : oneLine(value);
   return (
-    <TreeRow name={name} preview={preview} type={typeof value}>
+    <TreeRow name={name} preview={preview} type={isTypedNumber(value) ? "number" : typeof value}>
       {unfolds(value) && <JsonTree value={value} />}
     </TreeRow>
   );
@@ -67,6 +68,6 @@ export function JsonRow({ name, value }: { name: string | number; value: Json })
 
 export function JsonTree({ value }: { value: Json }): VNode {
   if (typeof value === "string") return <LongText text={value} />;
-  if (value === null || !unfolds(value)) return <code class="tree-value">{JSON.stringify(value)}</code>;
+  if (value === null || !unfolds(value)) return <code class="tree-value">{typedJsonText(value)}</code>;
   return <Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged>;
 }

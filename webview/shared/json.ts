@@ -1,10 +1,10 @@
 /** Reading and writing the JSON that users type. */
 import { messageOf } from "../../src/protocol/errors";
-import { parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
+import { isTypedNumber, parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../src/protocol/values";
 
 export function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isTypedNumber(value);
 }
 
 export function pretty(value: Json): string {

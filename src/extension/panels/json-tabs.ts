@@ -1,7 +1,7 @@
 /** JSON in editor tabs: a value of the state, which the user applies by saving it, and the two sides of a comparison. */
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../../protocol/errors";
-import { parseTypedJson, typedJsonText } from "../../protocol/typed-json";
+import { isTypedNumber, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
 import type { Json } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/client/views";
 import { MOVED_ON, type Comparison } from "../../protocol/webview/messages";
@@ -35,7 +35,7 @@ function parse(text: string): Json {
 }
 
 function isObject(value: Json): value is Record<string, Json> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isTypedNumber(value);
 }
 
 /** Only these are sent, so that the keys the user did not touch keep their live objects. */

@@ -34,7 +34,7 @@ describe("a form", () => {
       loop: { $ref: "#/$defs/Loop" },
     };
     const $defs = { Tone: { enum: ["plain"], type: "string" }, Loop: { $ref: "#/$defs/Loop" } };
-    expect(fieldsOf({ properties, $defs }, {})).toMatchObject([{ choices: ['"plain"'] }, { kind: "json" }]);
+    expect(fieldsOf({ properties, $defs }, {})).toMatchObject([{ choices: ['"plain"'] }, { kind: "untyped" }]);
   });
 
   test("leaves out empty fields, so that the graph's defaults apply", () => {
@@ -63,7 +63,7 @@ describe("a form", () => {
     fc.assert(
       fc.property(fc.jsonValue(), fc.dictionary(key, fc.jsonValue()), (task, others) => {
         const value = JSON.parse(JSON.stringify({ ...others, task }));
-        expect(JSON.parse(JSON.stringify(valueOfFields(fieldsOf(schema, value))))).toEqual(value);
+        expect(JSON.parse(typedJsonText(valueOfFields(fieldsOf(schema, value))))).toEqual(value);
       }),
     );
   });
@@ -87,6 +87,17 @@ describe("a draft", () => {
     expect(firstDraft({ messages: [...hello.messages, ...hello.messages] }, chat)).toEqual({
       format: "Text",
       text: "",
+    });
+  });
+
+  test("keeps numbers as they were typed, through a form and back", () => {
+    const subject = { name: "The input", schema };
+    const text = '{"task":"a","budget":1234567890123456781,"rate":1.0}';
+    const form = convert({ format: "JSON", text }, "Form", subject);
+    expect(typedJsonText(valueOf(form, subject))).toBe(text);
+    expect(draftOf(valueOf({ format: "JSON", text: "1.0" }, subject), subject)).toEqual({
+      format: "JSON",
+      text: "1.0",
     });
   });
 

@@ -1,5 +1,6 @@
 /** A message in short, as lists of changes, calls and removals show it, and the words for its parts. */
 import type { VNode } from "preact";
+import { typedJsonText } from "../../../src/protocol/typed-json";
 import type { Json } from "../../../src/protocol/values";
 import type { Message } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
@@ -32,7 +33,7 @@ function argumentList(args: Json): string {
   if (!isObject(args)) return oneLine(args);
   return oneLine(
     Object.entries(args)
-      .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+      .map(([name, value]) => `${name}: ${typedJsonText(value)}`)
       .join(", "),
   );
 }
