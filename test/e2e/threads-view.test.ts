@@ -69,21 +69,26 @@ export const notes = new StateGraph(MessagesAnnotation)
 test("a save lists the graphs of that file, and reads no other", async () => {
   const graph = (name: string) =>
     `import { StateGraph } from "@langchain/langgraph";\nexport const ${name} = new StateGraph({}).compile();\n`;
-  editor.writeFile("saved.ts", "");
+  /** The tree draws only the rows in view. */
+  async function listed() {
+    const labels: string[] = [];
+    await editor.page.keyboard.press("Home");
+    for (let page = 0; page < 20; page++) {
+      labels.push(...(await treeRow(/./).locator(".label-name").allInnerTexts()));
+      await editor.page.keyboard.press("PageDown");
+    }
+    return labels;
+  }
+  editor.writeFile("saved.ts", graph("scanned"));
+  await editor.openFile("saved.ts");
   await editor.command("LangGraph: Refresh Graphs and Threads");
   await editor.command("Focus on Graphs and Threads View");
-  await treeRow(/./).first().waitFor();
-  await editor.openFile("saved.ts");
-  editor.writeFile("saved-elsewhere.ts", graph("unread"));
-  await editor.page.keyboard.insertText(graph("typed"));
-  await expect.poll(() => editor.readFile("saved.ts")).toContain("typed");
+  await expect.poll(listed).toContain("scanned");
 
+  editor.writeFile("saved-elsewhere.ts", graph("unread"));
+  await editor.openFile("saved.ts");
+  await editor.retype(graph("typed"));
   await editor.command("Focus on Graphs and Threads View");
-  const passed = new Set<string>();
-  await editor.page.keyboard.press("Home");
-  for (let row = 0; row < 60; row++) {
-    for (const label of await treeRow(/./).locator(".label-name").allInnerTexts()) passed.add(label);
-    await editor.page.keyboard.press("ArrowDown");
-  }
-  expect([passed.has("typed"), passed.has("unread")]).toEqual([true, false]);
+  await expect.poll(listed).toContain("typed");
+  expect(await listed()).not.toContain("unread");
 });

@@ -24,6 +24,17 @@ type DraftKind = keyof typeof DRAFTS;
 
 const DECIDED = { approve: "Approved", edit: "Approved with edits", reject: "Rejected", respond: "Answered" };
 
+/** Room for the line that sticks to the top. */
+const MARGIN_PX = 28;
+
+/** Its start, if not all of it fits. `scrollIntoView` would also shift the frames around the page. */
+function reveal(part: Element): void {
+  const scroller = part.closest(".attention")!;
+  const [box, frame] = [part.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  const below = Math.max(0, box.bottom + MARGIN_PX / 2 - frame.bottom);
+  scroller.scrollTop += Math.min(below, box.top - MARGIN_PX - frame.top);
+}
+
 interface ChoicesProps {
   request: ToolRequest;
   draft: CallDraft | undefined;
@@ -105,8 +116,8 @@ export function ToolApprovalForm(props: {
   // The next call to decide is in view, and before the first decision so is what the card says above it.
   useLayoutEffect(() => {
     const buttons = calls.current!.querySelector(".buttons");
-    if (decided === 0) calls.current!.closest(".notice")?.scrollIntoView({ block: "start" });
-    for (const part of [buttons?.closest(".tool-request"), buttons]) part?.scrollIntoView({ block: "nearest" });
+    const card = decided === 0 ? calls.current!.closest(".notice") : undefined;
+    for (const part of [card, buttons?.closest(".tool-request"), buttons]) if (part) reveal(part);
   }, [decided]);
 
   async function decide(index: number, decision: Decision | undefined): Promise<void> {
