@@ -2,21 +2,20 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 
-const RETRY_MS = 250;
-const MAX_TRIES = 20;
+const LOOK_MS = 200;
+const MAX_LOOKS = 10;
 
-/** VS Code reads the extensions' walkthroughs only once one is asked for, and meanwhile opens its own. */
+/** In a new profile the first request opens VS Code's own walkthrough, which shows in the tab's label. */
 export async function openWalkthrough({ id, packageJSON }: vscode.Extension<unknown>): Promise<void> {
   const open = (): Thenable<unknown> =>
     vscode.commands.executeCommand("workbench.action.openWalkthrough", `${id}#getStarted`);
   await open();
-  for (let tries = 0; tries < MAX_TRIES; tries++) {
-    await delay(RETRY_MS);
+  for (let looks = 0; looks < MAX_LOOKS; looks++) {
+    await delay(LOOK_MS);
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    if (tab?.label.includes(packageJSON.displayName)) return;
-    // A walkthrough's tab has no input. It keeps its first label, so it is not used again.
-    if (!tab || tab.input) continue;
+    // A walkthrough's tab has no input, and is called "Welcome" or "Walkthrough: NAME".
+    if (!tab || tab.input || !tab.label.includes(":") || tab.label.includes(packageJSON.displayName)) continue;
     await vscode.window.tabGroups.close(tab);
-    await open();
+    return void (await open());
   }
 }
