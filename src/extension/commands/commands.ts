@@ -27,7 +27,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   runGraph: async ({ launcher }, subject?: { graph?: FoundGraph }) =>
     launcher.run(subject?.graph && (await asListed(subject.graph))),
   runExample: ({ launcher }) => launcher.runExample(),
-  getStarted: ({ context }) => openWalkthrough(context.extension),
+  getStarted: ({ context }) => openWalkthrough(context),
   reopenThread: ({ launcher }) => launcher.reopen(),
   showGraph: ({ screen }) => screen.show(),
   openGraphSource: ({ screen }, { graph }: { graph: FoundGraph }) =>

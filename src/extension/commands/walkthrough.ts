@@ -2,20 +2,29 @@
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 
-const LOOK_MS = 200;
-const MAX_LOOKS = 10;
+const WAS_OPENED = "walkthroughWasOpened";
+const LOOK_MS = 100;
+const MAX_LOOKS = 80;
 
-/** In a new profile the first request opens VS Code's own walkthrough, which shows in the tab's label. */
-export async function openWalkthrough({ id, packageJSON }: vscode.Extension<unknown>): Promise<void> {
-  const open = (): Thenable<unknown> =>
-    vscode.commands.executeCommand("workbench.action.openWalkthrough", `${id}#getStarted`);
-  await open();
+const { executeCommand } = vscode.commands;
+
+/** Unticking a step makes VS Code read the extensions' walkthroughs, and fails until it has. */
+async function waitUntilKnown(step: string): Promise<void> {
   for (let looks = 0; looks < MAX_LOOKS; looks++) {
-    await delay(LOOK_MS);
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // A walkthrough's tab has no input, and is called "Welcome" or "Walkthrough: NAME".
-    if (!tab || tab.input || !tab.label.includes(":") || tab.label.includes(packageJSON.displayName)) continue;
-    await vscode.window.tabGroups.close(tab);
-    return void (await open());
+    try {
+      return await executeCommand("welcome.markStepIncomplete", step);
+    } catch {
+      await delay(LOOK_MS);
+    }
   }
+}
+
+/** In a new profile, VS Code opens its own walkthrough in place of one that it has not read yet. */
+export async function openWalkthrough({ extension, globalState }: vscode.ExtensionContext): Promise<void> {
+  const walkthrough = `${extension.id}#getStarted`;
+  if (!globalState.get(WAS_OPENED)) {
+    await waitUntilKnown(`${walkthrough}#${extension.packageJSON.contributes.walkthroughs[0].steps[0].id}`);
+    await globalState.update(WAS_OPENED, true);
+  }
+  await executeCommand("workbench.action.openWalkthrough", walkthrough);
 }
