@@ -19,6 +19,8 @@ export interface Environment {
   env: NodeJS.ProcessEnv;
   /** Where each variable was last set, by name. The rest are inherited. */
   variables: Map<string, "file" | "launch">;
+  /** The env files that were read. */
+  envFiles: string[];
 }
 
 export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
@@ -28,7 +30,9 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
     setVariable(env, name, value);
     variables.set(keyOf(env, name), "file");
   };
+  const envFiles: string[] = [];
   const applyFile = (path: string): void => {
+    envFiles.push(path);
     const text = readText(path);
     warnings.push(...envProblems(path, text, isPython(place.file) ? "python" : "node"));
     for (const [name, value] of isPython(place.file) ? pythonDotenv(text, env) : Object.entries(parse(text))) {
@@ -58,7 +62,7 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
   }
   // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
   delete env.ELECTRON_RUN_AS_NODE;
-  return { env, variables };
+  return { env, variables, envFiles };
 }
 
 /** The `.env` beside langgraph.json, else the nearest to the graph inside the project folder. */

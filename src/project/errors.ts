@@ -44,7 +44,7 @@ export const errors = {
   noRuntimeExecutable: (executable: string) =>
     new UserError(
       "no-runtime",
-      `"runtimeExecutable" is ${executable}, but no such program was found. Give its full path, or remove the attribute to use the project's own.`,
+      `"runtimeExecutable" is ${executable}, but there is no such program, or it may not be run. Give its full path, or remove the attribute to use the project's own.`,
     ),
 
   noNode: () =>

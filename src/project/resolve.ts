@@ -26,6 +26,7 @@ export interface Project {
   warnings: string[];
   /** Whether langgraph.json and the env files would now give another graph or environment. */
   hasChanged(): boolean;
+  envFiles: string[];
 }
 
 type LocatedGraph = GraphPlace & { graphId?: string; config?: ProjectConfig };
@@ -72,7 +73,19 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   addToPath(executable, env);
 
   const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
-  return { cwd, file, exportName, graphId, importPaths, env, variables, runtime, warnings, hasChanged };
+  return {
+    cwd,
+    file,
+    exportName,
+    graphId,
+    importPaths,
+    env,
+    variables,
+    runtime,
+    warnings,
+    hasChanged,
+    envFiles: located.envFiles,
+  };
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {

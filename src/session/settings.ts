@@ -6,7 +6,7 @@ import type { GraphError } from "../protocol/graph";
 import type { RunSettings } from "../protocol/runner/methods";
 import type { Json, JsonObject } from "../protocol/values";
 import type { TurnRecord } from "../store/records";
-import { hidden, leavesIn, revealed } from "./credentials/hide";
+import { hidden, leavesIn, placesIn, revealed } from "./credentials/hide";
 import type { Secrets } from "./credentials/secrets";
 import { sessionErrors } from "./errors";
 import { checkDepth } from "./input";
@@ -94,12 +94,9 @@ export class Settings {
     return { ...settings, threadId, streamTokens: this.streamTokens, reuseModelReplies: this.reuseModelReplies };
   }
 
-  /** They hold for later turns too. */
-  sent(settings: TurnSettings): void {
-    this.usual = settings;
-  }
-
+  /** They hold for later turns too. Settings that LangGraph refuses begin none. */
   began(turnId: string, settings: TurnSettings): void {
+    this.usual = settings;
     this.begunHere.add(turnId);
     this.credentials.set(turnId, leavesIn(settings));
   }
@@ -124,11 +121,20 @@ export class Settings {
   private recall(turn: TurnRecord | undefined): ReturnType<typeof revealed> {
     if (!turn?.settings) return { settings: this.usual, missing: [] };
     const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
-    // A launch with another tenant or address has its credentials for that one.
-    const own = leavesIn(turn.settings);
-    const isAlike = [...leavesIn(hidden(this.launched, this.secrets))].every(([name, leaf]) => own.get(name) === leaf);
-    const known = new Map([...(isAlike ? leavesIn(this.launched) : []), ...(this.credentials.get(turn.id) ?? [])]);
+    const known = new Map([
+      ...(this.isLaunchFor(turn) ? leavesIn(this.launched) : []),
+      ...(this.credentials.get(turn.id) ?? []),
+    ]);
     return revealed({ ...turn.settings, recursionLimit }, known);
+  }
+
+  /** A launch with another tenant or address has its credentials for that one. */
+  private isLaunchFor({ settings = {}, places = {} }: TurnRecord): boolean {
+    const own = leavesIn(settings);
+    return (
+      [...leavesIn(hidden(this.launched, this.secrets))].every(([name, leaf]) => own.get(name) === leaf) &&
+      Object.entries(placesIn(this.launched)).every(([name, place]) => places[name] === place)
+    );
   }
 
   private likelyAfter(turn: TurnRecord | undefined): Given {

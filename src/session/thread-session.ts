@@ -187,7 +187,6 @@ export class ThreadSession {
     if (this.state.is === "closed") return;
     const takesOver = mayTakeOver && runner === this.lastRunner;
     this.lastRunner = runner;
-    if ("input" in from) around.settings.sent(planned.settings);
     const run: Run = new Run(
       { ...around, thread },
       runner,

@@ -111,8 +111,10 @@ export interface TurnRecord {
   /** Of the root checkpoint that took the input. */
   id: string;
   input?: Hash;
-  /** With `HIDDEN` for each credential. It and the next two are unknown for a turn from format 1 or an application. */
+  /** With `HIDDEN` for each credential. It and the next three are unknown for a turn from format 1 or an application. */
   settings?: TurnSettings;
+  /** By setting, a hash of its URL's host and path. */
+  places?: Record<string, string>;
   /** The graph's shape when the turn began, as the `meta` of a tagged value. */
   shape?: Hash;
   fingerprint?: string;

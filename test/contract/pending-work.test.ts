@@ -95,6 +95,22 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     expect([client.printed(), (await client.contents()).at(-1)]).toEqual([[], "You said: declined"]);
   });
 
+  test("a review on the way to the tools goes with the call, and a router's own Sends follow it", async () => {
+    const reviewed = await agent(language, "reviewed");
+    await reviewed.client.breakAt("review");
+    await reviewed.calling(1);
+    await reviewed.client.go("continue");
+    await reviewed.calling(2);
+    await reviewed.removeLast();
+    expect([await reviewed.client.go("continue"), reviewed.client.printed()]).toEqual(["end", ["paid 1"]]);
+
+    const { client, calling, calls, setInCalls, refused } = await agent(language, "spreading");
+    await calling(3, 4);
+    await setInCalls([1, "args", "amount"], 5);
+    await setInCalls([], (await calls()).slice(1));
+    expect([await client.go("continue"), client.printed(), refused()]).toEqual(["end", ["paid 5"], []]);
+  });
+
   test.each(sending)("in %s a call that has run does not run again when another is removed", async (graph) => {
     const { client, calling, calls, setInCalls, removeLast, refused } = await agent(language, graph);
     await calling(1000, 2);
@@ -141,6 +157,18 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     expect(await client.state()).toMatchObject({ next: [], interrupts: [] });
     expect(await client.go("continue")).toBe("end");
 
+    // An edit after the card's own Edit is the newer one.
+    await client.breakAt("tools");
+    await calling(1);
+    const edited = { name: "pay", args: { amount: 50 } };
+    await client.go("langgraph/resume", {
+      value: { decisions: [{ type: "edit", edited_action: edited, editedAction: edited }] },
+    });
+    await setInCalls([0, "args", "amount"], 7);
+    await client.breakAt();
+    await client.go("continue");
+    expect(client.printed().at(-1)).toBe("paid 7");
+
     // Before it has asked, and with calls that were answered long ago as the last.
     await client.newThread();
     await calling(77);
@@ -152,13 +180,13 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     await client.breakAt();
     await removeLast();
     expect(await client.go("continue")).toBe("end");
-    expect([client.printed().slice(2), refused()]).toEqual([["paid 77"], []]);
+    expect([client.printed().slice(3), refused()]).toEqual([["paid 77"], []]);
   });
 
   test.each(["confirms", "confirmsInside"])(
     "in %s a question says that an edit has put it out of date",
     async (graph) => {
-      const client = await debug(language, `agents:${graph}`, { amount: 10, note: "a" }, { stopOnEntry: false });
+      const client = await debug(language, `agents:${graph}`, { amount: 1200, note: "a" }, { stopOnEntry: false });
       const [question] = (await client.state()).interrupts;
       await client.go("langgraph/edit", { values: { amount: 99 } });
       expect((await client.state()).interrupts).toEqual([{ ...question, outdated: true }]);
@@ -171,7 +199,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
       await client.go("langgraph/undo");
       await client.go("langgraph/edit", { values: { amount: 99 } });
       expect(await client.go("langgraph/askAgain")).toBe("interrupt");
-      expect((await client.state()).interrupts).toEqual([{ ...question, value: "Pay 99?" }]);
+      expect((await client.state()).interrupts).toEqual([{ ...question, value: "Pay 99.00?" }]);
 
       // It does not quote the note, so a client that knows better may still answer.
       await client.go("langgraph/edit", { values: { note: "b" } });

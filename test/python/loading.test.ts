@@ -108,7 +108,7 @@ ${maker}`;
       await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 0, "args"], value: args });
       await client.go("continue");
     }
-    expect(await client.contents()).toEqual(["hi", "", "edited", "done"]);
+    expect(await client.contents()).toEqual(["hi", "", expect.stringMatching(/(^|\n)edited$/), "done"]);
     expect((await client.request("langgraph/findings")).findings).toEqual([]);
   });
 

@@ -26,9 +26,9 @@ async function launch(attributes: Partial<LaunchAttributes>) {
   return client;
 }
 
-async function reopened(configurable?: Record<string, string>) {
+async function reopened(configurable?: Record<string, string>, began: Record<string, string> = STAGING) {
   const place = { storage: scratchFolder(), threadId: 1 };
-  await (await launch({ ...place, input: {}, configurable: STAGING })).close();
+  await (await launch({ ...place, input: {}, configurable: began })).close();
   return launch({ ...place, configurable });
 }
 
@@ -39,6 +39,14 @@ test("a launch gives its credential to a turn with its own settings, and to no o
   expect(await client.go("restart", { arguments: { graph: "same", configurable: STAGING, stopOnEntry: false } })).toBe(
     "end",
   );
+});
+
+test("a URL that is hidden for its password is not taken from a launch in which it leads elsewhere", async () => {
+  const missingWith = async (db: string) =>
+    (await (await reopened({ db }, { db: "postgres://mina:hunter2hunter2@one/x" })).request("langgraph/status"))
+      .missingCredentials;
+  expect(await missingWith("postgres://mina:changed2changed@one/x")).toEqual([]);
+  expect(await missingWith("postgres://mina:hunter2hunter2@two/x")).toEqual(["configurable.db"]);
 });
 
 test("a credential that was mistyped is asked for again", async () => {

@@ -328,7 +328,8 @@ export type Report = z.infer<typeof report>;
 /**
  * The notification `files`: the user's files that the code depends on, each once, no later than the answer, report or
  * question that follows their use. They are its modules, also those that a node imports, and whatever else was read
- * while a module was imported. `written` are those that the graph's process has itself changed, which no longer count.
+ * while a module was imported. `written` are those of them, and the env files, that the graph's process has itself
+ * changed. They no longer count.
  */
 export const filesNews = z.object({
   /** `stamp` is `<mtime in nanoseconds>:<size>`, taken before the file was read. */

@@ -2,6 +2,7 @@
 import type { TurnSettings } from "../../protocol/client/views";
 import { HIDDEN } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
+import { hashOf } from "../../values/blobs";
 import { mapValues } from "../../values/forms";
 import { mapLeaves, type Leaf } from "./leaves";
 import type { Secrets } from "./secrets";
@@ -21,6 +22,17 @@ function mapSettings(settings: TurnSettings, map: LeafMap): TurnSettings {
 function hiding(secrets: Secrets): LeafMap {
   return (value, { isCredential }) =>
     isCredential || (typeof value === "string" && secrets.hide(value) !== value) ? HIDDEN : value;
+}
+
+/** By setting, a hash of where its URL leads. It tells two URLs apart that are hidden for their passwords. */
+export function placesIn(settings: TurnSettings): Record<string, string> {
+  const places: Record<string, string> = {};
+  mapSettings(settings, (value, { path }) => {
+    const host = typeof value === "string" ? /^[a-z][\w+.-]*:\/\/(?:[^/]*@)?([^?#]*)/i.exec(value)?.[1] : undefined;
+    if (host !== undefined) places[path] = hashOf(host);
+    return value;
+  });
+  return places;
 }
 
 /** `secrets` learns theirs first, as one may be repeated under another name. */

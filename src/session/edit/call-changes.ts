@@ -33,6 +33,14 @@ export function isNoneLeft({ kept, added }: CallChanges): boolean {
   return kept.length > 0 && added.length === 0 && kept.every(({ after, isDone }) => !after || isDone);
 }
 
+/** A conversation ends with calls that have yet to run. */
+export function awaitsTools(values: Values, state: State): boolean {
+  return Object.values(state).some((hash) => {
+    const entries = entriesOf(values, conversationItems(values, hash) ?? []);
+    return entries.findLast(({ type }) => type !== "tool")?.type === "ai" && lastCalls(entries).includes(false);
+  });
+}
+
 export function agreeIn(values: Values, keys: string[], first: Fields, second: Fields): boolean {
   const shownOf = (call: Fields): Json[] => keys.map((key) => shown(call[key] ?? null, values.read));
   return isDeepStrictEqual(shownOf(first), shownOf(second));
@@ -51,7 +59,7 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
   const left = [...now];
   const kept: CallChanges["kept"] = toolCallsOf(was.fields).map((call) => ({ before: call }));
   // Providers repeat ids, and a user may change one.
-  for (const keys of [["id", "name", "args"], ["id"], ["name"]]) {
+  for (const keys of [["id", "name", "args", "function"], ["id"], ["name"]]) {
     for (const call of kept.filter(({ after }) => !after)) {
       const index = left.findIndex((candidate) => agreeIn(values, keys, call.before, candidate));
       if (index >= 0) call.after = left.splice(index, 1)[0];

@@ -100,8 +100,16 @@ function storedLike(draft: Draft, old: Hash, value: Value): Hash {
   );
 }
 
+/** So that `Bob` is `bob`, and `1,200.00` is `1200`. */
+function plainText(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/(?<=\d)[,_'\u00a0\u202f](?=\d{3}(?!\d))/g, "")
+    .replace(/(?<=\d)(\.\d*?[1-9])0+(?!\d)|(?<=\d)\.0+(?!\d)/g, "$1");
+}
+
 function leavesOf(json: Json | undefined): string[] {
-  if (typeof json === "string" || typeof json === "number") return [String(json)];
+  if (typeof json === "string" || typeof json === "number") return [plainText(String(json))];
   return typeof json === "object" && json !== null ? Object.values(json).flatMap(leavesOf) : [];
 }
 

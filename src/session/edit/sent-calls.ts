@@ -17,8 +17,10 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
   function followed(member: Value, put: (call: Value) => PlannedSend): Value | undefined {
     const copy = fieldsOf(member);
     const find = (keys: string[]): number =>
-      copy && "args" in copy ? unsent.findIndex(({ before }) => agreeIn(values, keys, before, copy)) : -1;
-    const index = [find(["id", "name", "args"]), find(["id", "name"])].find((found) => found >= 0);
+      copy && ("args" in copy || "function" in copy)
+        ? unsent.findIndex(({ before }) => agreeIn(values, keys, before, copy))
+        : -1;
+    const index = [find(["id", "name", "args", "function"]), find(["id", "name"])].find((found) => found >= 0);
     if (index === undefined) return member;
     const { before, after, isSettled } = unsent.splice(index, 1)[0]!;
     sendOf ??= (call) => put(asCopy(member, before, call));
@@ -36,13 +38,28 @@ export function followCalls(values: Values, sends: PlannedSend[], { kept, added 
     const whole = followed(input, another);
     if (whole !== input) return whole;
     for (const [key, member] of Object.entries(fieldsOf(input) ?? {})) {
-      const isRemovedId =
-        /^tool_?call_?id$/i.test(key) &&
-        kept.some(({ before, after, isSettled }) => (!after || isSettled) && before.id === member);
-      const now = isRemovedId ? undefined : followed(member, (call) => another(withMembers(input, { [key]: call })));
+      const now = followed(member, (call) => another(withMembers(input, { [key]: call })));
       if (now !== member) return now === undefined ? undefined : withMembers(input, { [key]: now });
     }
-    return input;
+    return spreadAfter(input);
+  }
+
+  /** A router of the user's own may send a call's id beside its arguments, or beside something made from them. */
+  function spreadAfter(input: Value): Value | undefined {
+    const fields = fieldsOf(input) ?? {};
+    const ids = Object.entries(fields).flatMap(([key, member]) =>
+      /call_?id$/i.test(key) || key === "id" ? [member] : [],
+    );
+    const index = unsent.findIndex(({ before }) => before.id !== undefined && ids.includes(before.id));
+    if (index < 0) return input;
+    const { before, after, isSettled } = unsent.splice(index, 1)[0]!;
+    if (!after || isSettled) return undefined;
+    if (isDeepStrictEqual(before, after)) return input;
+    const [was, is] = [argumentsOf(before), argumentsOf(after)];
+    const holder = Object.keys(fields).find((key) => isDeepStrictEqual(fieldsOf(fields[key]), was));
+    if (holder !== undefined) return withMembers(input, { [holder]: is });
+    // Where it was made from them, only the router can make it again. The status says so.
+    return Object.keys(was).every((key) => isDeepStrictEqual(fields[key], was[key])) ? withMembers(input, is) : input;
   }
 
   const remaining = sends.flatMap((planned) => {
@@ -61,6 +78,17 @@ function asCopy(copy: Value, before: Fields, after: Fields): Value {
   const injected = Object.entries(fieldsOf(fieldsOf(copy)?.args) ?? {}).filter(
     ([key]) => !(key in (fieldsOf(before.args) ?? {})),
   );
+  if (!("args" in after)) return withMembers(copy, after);
   const args = injected.length === 0 ? (after.args ?? {}) : withMembers(after.args ?? {}, Object.fromEntries(injected));
   return withMembers(copy, { ...after, args });
+}
+
+/** A plain message has them as OpenAI writes them, in a text. */
+function argumentsOf(call: Fields): Fields {
+  const text = fieldsOf(call.function)?.arguments;
+  try {
+    return fieldsOf(typeof text === "string" ? (JSON.parse(text) as Value) : call.args) ?? {};
+  } catch {
+    return {};
+  }
 }

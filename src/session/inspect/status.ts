@@ -80,7 +80,9 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
     !!parent && JSON.stringify(parent[key]) !== JSON.stringify(level.checkpoint[key]);
   if (sends.length > 0 && differs("state") && !differs("tasks")) {
     const names = [...new Set(sends.map(({ name }) => name))].join(", ");
-    notices.push(`The pending Sends to ${names} have their own inputs, and will not see this edit of the state.`);
+    notices.push(
+      `The pending Sends to ${names} have their own inputs, and will not see this edit of the state. Edit those, or ask the router again.`,
+    );
   }
   return notices;
 }

@@ -7,11 +7,12 @@ import { mapTexts } from "../credentials/leaves";
 import { kindOfVariable } from "../credentials/rules";
 import { withoutParts, type Secrets } from "../credentials/secrets";
 
+const SHORTEST_SECRET = 8;
 const PLACEHOLDER = "placeholder";
 /** Clients read these themselves, so the user's code need not name them. */
 const READ_BY_CLIENTS =
   /_API_KEY$|^AZURE_OPENAI_|^OPENAI_API_VERSION$|^AWS_(DEFAULT_)?REGION$|^GOOGLE_CLOUD_(PROJECT|LOCATION)$/;
-const READ_BY_COMPUTED_NAME = /(\.env\[|environ\[|environ\.get\(|getenv\()\s*[^"'\s]/;
+const READ_BY_COMPUTED_NAME = /(\.env\[|environ\[|environ\.get\(|getenv\()\s*(?!(["'])\w+\2\s*[\]),])/;
 /** With a key, a tracer would try to send the test's run away. */
 const TRACING = /^(LANGSMITH|LANGCHAIN)_/;
 /** The test's own process has these, and those of this machine would not do on another. */
@@ -48,7 +49,7 @@ async function needsOf(files: string[]): Promise<(name: string, value: string, i
     const fields = [name, ...(words.has("env_prefix") ? [name.slice(name.indexOf("_") + 1)] : [])];
     return (
       fields.some((field) => words.has(field.toLowerCase())) ||
-      (computesNames && kindOfVariable(name, value) !== "unknown")
+      (computesNames && (kindOfVariable(name, value) !== "unknown" || value.length < SHORTEST_SECRET))
     );
   };
 }

@@ -16,7 +16,7 @@ export interface RunPlan {
   /** The checkpoint that a new turn follows. */
   base?: CheckpointRecord;
   /** What the record of a new turn says besides its input. */
-  turn?: Pick<TurnRecord, "settings" | "shape" | "fingerprint">;
+  turn?: Omit<TurnRecord, "id" | "input" | "answers">;
   resumed: Map<string, Execution>;
   /** The run follows an interrupt, and so has a recursion budget of its own, as a plain resume has. */
   ownBudget: boolean;

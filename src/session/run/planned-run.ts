@@ -5,7 +5,7 @@ import type { RunnerParams } from "../../protocol/runner/methods";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { hidden } from "../credentials/hide";
+import { hidden, placesIn } from "../credentials/hide";
 import { previewOfInput } from "../input";
 import { innermost, isWaitingForUser, openInterrupts, type Position } from "../position";
 import type { RunnerConnection } from "../targets/runner-connection";
@@ -52,6 +52,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
     thread.setPreview(previewOfInput(input));
     const turn = {
       settings: hidden(settings, target.secrets),
+      places: placesIn(settings),
       shape: thread.addValue(shapeAsValue(shape)),
       fingerprint: target.fingerprint,
     };

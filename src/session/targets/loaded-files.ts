@@ -1,6 +1,6 @@
 /** The files that a runner has read, and which of them differ on disk by now. */
 import { createHash } from "node:crypto";
-import { readFileSync, statSync, type BigIntStats } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync, type BigIntStats } from "node:fs";
 import { relative, sep } from "node:path";
 import type { FilesNews } from "../../protocol/runner/methods";
 import { hashOf } from "../../values/blobs";
@@ -20,6 +20,11 @@ export class LoadedFiles {
 
   get paths(): string[] {
     return [...this.files.keys()];
+  }
+
+  /** The graph's own process has changed it. That process may know it by its real path. */
+  isWritten(path: string): boolean {
+    return this.written.has(path) || (existsSync(path) && this.written.has(realpathSync(path)));
   }
 
   add({ read, written }: FilesNews): void {

@@ -100,7 +100,8 @@ export class Target {
   lookAtDisk(): void {
     const { project, files } = this.loaded!;
     this.changed = files.changed().map((path) => basename(path));
-    if (project.hasChanged()) this.changed.push("the environment");
+    if (project.hasChanged() && !project.envFiles.some((file) => files.isWritten(file)))
+      this.changed.push("the environment");
   }
 
   /** Looks at the disk. After a failed load anything may be the cure, such as a file that did not exist. */

@@ -109,6 +109,7 @@ const turn = z.looseObject({
   settings: z
     .object({ recursionLimit: figure, configurable: jsonObject.optional(), context: jsonObject.optional() })
     .optional(),
+  places: z.record(z.string(), z.string()).optional(),
   shape: hash.optional(),
   fingerprint: z.string().optional(),
   answers: z.array(z.object({ executionId: id, node: z.string(), value: json })),

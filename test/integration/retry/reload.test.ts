@@ -99,10 +99,10 @@ describe.each(LANGUAGES)("$name: reload", ({ extension, launch }) => {
 const READERS = {
   ts: {
     graph: `
-      import { readFileSync } from "node:fs";
+      import { readFileSync, writeFileSync } from "node:fs";
       import { Annotation, START, StateGraph } from "@langchain/langgraph";
       const prompt = readFileSync(new URL("prompt.txt", import.meta.url), "utf8");
-      const read = async () => ({ out: [prompt, process.env.FLAVOUR, (await import("./lazy.js")).word].join(" ") });
+      const read = async ({ out }) => out === "refresh" ? (writeFileSync(".env", "FLAVOUR=own"), {}) : ({ out: [prompt, process.env.FLAVOUR, (await import("./lazy.js")).word].join(" ") });
       export const graph = new StateGraph(Annotation.Root({ out: Annotation<string> }))
         .addNode("read", read).addEdge(START, "read").compile();`,
     lazy: (word: string) => `export const word = "${word}";`,
@@ -114,7 +114,10 @@ from pathlib import Path
 from typing import TypedDict
 from langgraph.graph import StateGraph
 prompt = Path(__file__).with_name("prompt.txt").read_text()
-def read(_):
+def read(state):
+    if state["out"] == "refresh":
+        Path(".env").write_text("FLAVOUR=own")
+        return {}
     from lazy import word
     return {"out": " ".join([prompt, os.environ["FLAVOUR"], word])}
 graph = StateGraph(TypedDict("State", {"out": str})).add_node(read).set_entry_point("read").compile()`,
@@ -137,4 +140,8 @@ test.each(LANGUAGES)("$name: a run has what is on disk, with no reload asked for
     outputs.push((await client.values()).out);
   }
   expect(outputs).toEqual(["p1 f1 w2", "p2 f1 w2", "p2 f2 w2"]);
+
+  // A graph that renews a token in its own env file keeps its process.
+  await client.go("langgraph/send", { input: { out: "refresh" } });
+  expect(await client.request("langgraph/reload", { ifChanged: true })).toEqual({ reloaded: false });
 });

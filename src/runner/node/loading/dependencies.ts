@@ -1,6 +1,6 @@
 /** The user's files that the loaded code depends on, each as it was when it was read. */
 import { statSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { FilesNews } from "../../../protocol/runner/methods";
 import { isLibrary, isScript } from "./paths";
@@ -32,7 +32,7 @@ export function noteRead(path: string): void {
 
 export function noteWritten(path: string): void {
   receiveReads();
-  if (known.get(path) === "read") news.written.push(path);
+  if (known.get(path) === "read" || basename(path).includes(".env")) news.written.push(path);
   known.set(path, "written");
 }
 

@@ -47,7 +47,7 @@ class CallRecorder(BaseCallbackHandler):
     def on_llm_start(self, serialized: Any, prompts: list[str], **event: Any) -> None:
         self._start_model(serialized, prompts[0], event)
 
-    def on_llm_new_token(self, token: str, **event: Any) -> None:
+    def on_llm_new_token(self, token: object, **event: Any) -> None:
         """Only a `_StreamingRecorder` reports tokens."""
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **event: Any) -> None:
@@ -93,7 +93,7 @@ class CallRecorder(BaseCallbackHandler):
 
 
 class _StreamingRecorder(CallRecorder, StreamingHandler):
-    def on_llm_new_token(self, token: str, **event: Any) -> None:
+    def on_llm_new_token(self, token: object, **event: Any) -> None:
         chunk: GenerationChunk | None = event.get("chunk")
         text = token if isinstance(token, str) else chunk and chunk.text
         if text and (started := self._open.get(event["run_id"])):

@@ -88,7 +88,7 @@ class Dependencies:
         if self._is_loading and not os.path.exists(path):
             return
         self._written.add(path)
-        if path in self._read:
+        if path in self._read or ".env" in os.path.basename(path):
             self._channel.notify("files", {"read": [], "written": [path]}, flush=True)
 
     def _note_read(self, path: str) -> None:

@@ -33,6 +33,9 @@ Graph = Pregel[Any, Any, Any, Any]
 class StreamingHandler(StreamMessagesHandler):
     """Makes a model stream. Any other handler that does so also makes LangGraph call nodes by `astream`."""
 
+    # LangGraph 1.3 takes a handler without this out of a subgraph's calls.
+    subgraphs = True
+
 
 def call_config(graph: Graph, settings: JsonObject, callbacks: list[BaseCallbackHandler]) -> RunnableConfig:
     """A call's config replaces the graph's own, key by key, so this one includes it."""

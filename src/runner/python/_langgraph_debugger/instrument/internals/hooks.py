@@ -68,9 +68,9 @@ def _put_checkpoint(watch: WatchedLoop, original: Hook, metadata: Any) -> None:
     watch.record_checkpoint()
 
 
-def _put_writes(watch: WatchedLoop, original: Hook, task_id: str, writes: Any) -> None:
+def _put_writes(watch: WatchedLoop, original: Hook, task_id: str, writes: Any, **options: Any) -> None:
     watch.record_writes(task_id, writes)
-    original(task_id, writes)
+    original(task_id, writes, **options)
 
 
 def _tick(watch: WatchedLoop, original: Hook) -> bool:

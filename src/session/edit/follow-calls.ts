@@ -1,0 +1,82 @@
+/** Makes the pending nodes follow an edit of the tool calls that they are there for. */
+import { isDeepStrictEqual } from "node:util";
+import { END } from "../../protocol/names";
+import type { Hash } from "../../protocol/values";
+import { fieldsOf } from "../../values/forms";
+import { sessionErrors } from "../errors";
+import { isFinished, unedited } from "../position";
+import { checkpointOf, type Scene } from "../scene";
+import { nodeOf } from "../shapes";
+import { areAllRemoved, awaitsTools, callChanges, isNoneLeft, type CallChanges } from "./call-changes";
+import { stateAfter } from "./commit";
+import type { Change, Draft, PlannedTask } from "./draft";
+import { chosenTask, withDeferredReleased, withWork, workAt } from "./pending";
+import { askingAfter } from "./questions";
+import { followCalls } from "./sent-calls";
+
+/** The prebuilt agents' hooks on a reply. Without it they would take up the one before, and ask to approve its calls again. */
+const AFTER_MODEL = /\.after_model$|^post_model_hook$/;
+
+const OVERRIDES = "hitl_edited_tool_calls";
+
+/** A call that was removed or answered by hand is not sent, and a node that was there for such calls is no longer pending. */
+export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): Change {
+  const { graphPath, state: before } = checkpointOf(scene);
+  const state = stateAfter(scene, change);
+  const calls = callChanges(draft.values, before, state);
+  const areSame = calls.kept.every((call) => !call.isSettled && isDeepStrictEqual(call.before, call.after));
+  if (areSame && calls.added.length === 0) return change;
+
+  const runsTools = (name: string): boolean => !!scene.shapes.node(graphPath, name)?.runsTools;
+  // With a later message after the calls, what is pending is there for that one.
+  const seed = unedited(scene.thread, checkpointOf(scene));
+  const isForCalls = [seed.state, before].some((each) => awaitsTools(draft.values, each));
+  const isOnTheWay = (name: string): boolean => seed.nodes.length > 0 && leadsToTools(scene, name);
+  const isIdle = ({ name, was }: PlannedTask): boolean =>
+    (isForCalls && runsTools(name) && isNoneLeft(calls)) ||
+    (isForCalls && isOnTheWay(name) && areAllRemoved(calls)) ||
+    (calls.isReplyGone && AFTER_MODEL.test(name)) ||
+    (!!was && !askingAfter(scene.thread, draft, was, { state }));
+  const work = workAt(scene);
+  const nodes = work.nodes.filter((task) => !isIdle(task));
+  if (isForCalls && nodes.some(({ name, was }) => runsTools(name) && was && isFinished(was.task)))
+    throw sessionErrors.callHasRun();
+  const sends = followCalls(draft.values, work.sends, calls);
+  if (nodes.length + sends.length === 0 && !areAllRemoved(calls)) nodes.push(...afterTools(scene).map(chosenTask));
+  const { channels, tasks } = withWork(scene, draft, { nodes, sends });
+  return withDeferredReleased(scene, draft, {
+    ...change,
+    channels: { ...change.channels, ...channels, ...withoutOverrides(draft, state, calls) },
+    tasks,
+  });
+}
+
+/** By plain edges, as from a node that reviews the calls. Nothing could keep the tools from running after it. */
+function leadsToTools(scene: Scene, name: string): boolean {
+  const shape = scene.shapes.at(checkpointOf(scene).graphPath);
+  const reached = new Set([name]);
+  for (const source of reached) {
+    for (const edge of shape?.edges ?? []) if (edge.source === source && !edge.conditional) reached.add(edge.target);
+  }
+  return [...reached].some((node) => nodeOf(shape, node)?.runsTools);
+}
+
+/** LangChain for Python keeps an approval's Edit beside the message, and runs that. The newer edit has to win. */
+function withoutOverrides(draft: Draft, state: Record<string, Hash>, { kept }: CallChanges): Change["channels"] {
+  const overrides = state[OVERRIDES] === undefined ? undefined : fieldsOf(draft.values.read(state[OVERRIDES]));
+  const changed = kept.filter(({ before, after }) => !isDeepStrictEqual(before, after)).map(({ before }) => before.id);
+  const left = Object.entries(overrides ?? {}).filter(([id]) => !changed.includes(id));
+  return left.length === Object.keys(overrides ?? {}).length
+    ? {}
+    : { [OVERRIDES]: draft.addValue(Object.fromEntries(left)) };
+}
+
+/** Where the pending nodes lead, if that is not in doubt. The results that they were to give are there. */
+function afterTools(scene: Scene): string[] {
+  const { graphPath, tasks } = checkpointOf(scene);
+  const edges = (scene.shapes.at(graphPath)?.edges ?? []).filter(
+    ({ source, target }) => target !== END && tasks.some(({ name }) => name === source),
+  );
+  const targets = [...new Set(edges.map(({ target }) => target))];
+  return targets.length === 1 || edges.every(({ conditional }) => !conditional) ? targets : [];
+}
