@@ -23,7 +23,7 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
 };
 
 export function damagedFile(path: string, { line, problem }: SyntaxProblem): UserError {
-  return new UserError("bad-config", `${path}:${line}: ${problem}. Correct the file and run again.`, { path, line });
+  return new UserError("bad-config", `${path}:${line}: ${problem}. Correct the file and try again.`, { path, line });
 }
 
 /** The text without its BOM. Throws for the first damage. */

@@ -1,6 +1,6 @@
 /** Writes and sends the input of the next turn. */
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
 import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
 import { LinkButton, ToolButton } from "../../shared/controls";
@@ -164,6 +164,7 @@ export function Composer({ status, overview }: ComposerProps): VNode | null {
   const answer = useRequest("langgraph/inputForm", {}, version);
   // A form that cannot be read during a reload must not change what is being written.
   const last = useRef<InputForm>(null);
-  const form = (last.current = answer.body ?? last.current ?? (answer.error ? NO_FORM : null));
+  const read = useMemo(() => answer.body && { ...answer.body, ...answer.body.asTyped }, [answer.body]);
+  const form = (last.current = read ?? last.current ?? (answer.error ? NO_FORM : null));
   return form && <InputComposer form={form} readForm={answer.retry} status={status} overview={overview} />;
 }
