@@ -1,11 +1,19 @@
-/** Runs ruff on all Python files and mypy on the runner. With `--fix`, ruff formats them and mends what it can. */
+/**
+ * Runs ruff on all Python files, and checks the runner's types and that it has no import circle.
+ * With `--fix`, ruff formats the files and mends what it can.
+ */
 import { spawnSync } from "node:child_process";
 import { langgraphVersions, pythonInterpreter } from "./python-env.mjs";
 
 const fix = process.argv.includes("--fix");
 const python = pythonInterpreter(langgraphVersions[0]);
-const tools = [["ruff", "format", ...(fix ? [] : ["--check"])], ["ruff", "check", ...(fix ? ["--fix"] : [])], ["mypy"]];
+const tools = [
+  ["-m", "ruff", "format", ...(fix ? [] : ["--check"])],
+  ["-m", "ruff", "check", ...(fix ? ["--fix"] : [])],
+  ["-m", "mypy"],
+  ["scripts/python-import-circles.py", "src/runner/python"],
+];
 
 for (const tool of tools) {
-  if (spawnSync(python, ["-m", ...tool], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+  if (spawnSync(python, tool, { stdio: "inherit" }).status !== 0) process.exitCode = 1;
 }

@@ -26,6 +26,7 @@ export type Value = null | boolean | number | string | Value[] | Fields | Tagged
 export interface Fields {
   [key: string]: Value;
 }
+export const value = z.custom<Value>((candidate) => candidate !== undefined);
 
 /**
  * A value that JSON lacks. It is shown and edited as its `fields` if it has them, else as its `value`, and an

@@ -1,16 +1,19 @@
 /** The runner method `conform`, which holds edited values against the types that the user's code declares. */
 import * as z from "zod";
-import type { Fields, Value } from "../values";
-
-/** Where a value differs from what it was. Anything that is not named here is untouched. */
-export interface Changed {
-  /** It is the same object or list, and these of its keys or indexes were changed, added or removed. */
-  members?: Record<string, Changed>;
-  /** Otherwise it is new as a whole, in the place of this. */
-  before?: Value;
-}
+import { value, type Fields } from "../values";
 
 const fields = z.custom<Fields>((candidate) => typeof candidate === "object" && candidate !== null);
+
+/** Where a value differs from what it was. Anything that is not named here is untouched. */
+const changed = z.object({
+  /** It is the same object or list, and these of its keys or indexes were changed, added or removed. */
+  get members(): z.ZodOptional<z.ZodRecord<z.ZodString, typeof changed>> {
+    return z.record(z.string(), changed).optional();
+  },
+  /** Otherwise it is new as a whole, in the place of this. */
+  before: value.optional(),
+});
+export type Changed = z.infer<typeof changed>;
 
 /** No value here holds a `ListNode`. A `literal` that the schema gives no type stays one. */
 export const conformMethod = {
@@ -23,7 +26,7 @@ export const conformMethod = {
     values: fields,
     /** The changed keys as they were. */
     before: fields,
-    changed: z.custom<Record<string, Changed>>(),
+    changed: z.record(z.string(), changed),
   }),
   result: z.object({
     /** The changed keys, with the declared types. Left out where this process has not met the node's graph. */

@@ -7,19 +7,19 @@
  *
  * A request that fails answers with a JSON-RPC error whose message is for the user: the cause and the next step.
  * Its `data` may be a `SourceLocation`.
+ *
+ * After a change to these schemas, `node scripts/python-protocol.mjs` writes Python's types again.
  */
 import * as z from "zod";
 import { graphDescription, graphError, graphShape } from "../graph";
 import { modelRequest, runnerEvent, storeItem, wireCheckpoint } from "./events";
 import { conformMethod } from "./conform";
 import { savedRow, sourceTuple } from "./app-threads";
-import { blobs, hash, json, jsonObject, type Value } from "../values";
-
-const value = z.custom<Value>((candidate) => candidate !== undefined);
+import { blobs, hash, json, jsonObject, value } from "../values";
 
 const runSettings = z.object({
   threadId: z.string(),
-  recursionLimit: z.number().optional(),
+  recursionLimit: z.int().optional(),
   configurable: jsonObject.optional(),
   context: jsonObject.optional(),
   streamTokens: z.boolean(),
@@ -31,16 +31,17 @@ export type RunSettings = z.infer<typeof runSettings>;
  * What a runner must not write down of an object that is no plain data, such as a client. The host adds it as
  * `secrets` to `load` and to each request that has `settings`.
  */
-export interface SecretTexts {
+export const secretTexts = z.object({
   /** A field is hidden if it is one of these, with or without one of `prefixes`, or if it has one of `parts` in it. */
-  values: string[];
-  prefixes: string[];
-  parts: string[];
+  values: z.array(z.string()),
+  prefixes: z.array(z.string()),
+  parts: z.array(z.string()),
   /** The names of those that the host has judged, as the process got them. */
-  variables: string[];
+  variables: z.array(z.string()),
   /** Any other value in the environment, set by a launcher or the graph's code, is one of `values` from this length on. */
-  shortestVariable: number;
-}
+  shortestVariable: z.int(),
+});
+export type SecretTexts = z.infer<typeof secretTexts>;
 
 /** A node, after the subgraph nodes that enclose it, and what it is given. */
 const nodeCall = z.object({
@@ -103,7 +104,7 @@ export const runnerMethods = {
   /** One call of the graph. It answers when that has ended and all of its events are sent. */
   run: {
     params: z.object({
-      runId: z.number(),
+      runId: z.int(),
       settings: runSettings,
       start: z.discriminatedUnion("kind", [
         z.object({ kind: z.literal("input"), input: json }),
@@ -120,7 +121,7 @@ export const runnerMethods = {
     result: z.object({ error: graphError.optional() }),
   },
   /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
-  abort: { params: z.object({ runId: z.number() }), result: z.null() },
+  abort: { params: z.object({ runId: z.int() }), result: z.null() },
   /** Evaluates an expression in the graph's language on a copy of a state. `result` holds no `ListNode`. */
   evaluate: {
     params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
@@ -132,7 +133,7 @@ export const runnerMethods = {
    */
   runNode: {
     params: nodeCall.extend({
-      runId: z.number(),
+      runId: z.int(),
       settings: runSettings,
       /** For a throwaway copy of the supplied long-term store. */
       storeItems: z.array(storeItem).optional(),
@@ -151,7 +152,7 @@ export const runnerMethods = {
   /** Calls the routers that leave a node, or `__start__`, on a copy of a state. No node runs. */
   route: {
     params: nodeCall.extend({
-      runId: z.number(),
+      runId: z.int(),
       settings: runSettings,
       storeItems: z.array(storeItem).optional(),
       blobs,
@@ -190,7 +191,7 @@ export const runnerMethods = {
   },
   /** The thread and time of each of the newest checkpoints in the graph's own checkpointer. */
   listSource: {
-    params: z.object({ limit: z.number() }),
+    params: z.object({ limit: z.int() }),
     result: z.object({ checkpoints: z.array(z.object({ threadId: z.string(), ts: z.string() })) }),
   },
   /**
@@ -245,7 +246,7 @@ export const wireTuple = z.object({
    * Steps of the recursion limit that are used up here. The resumed loop gets the rest, or the whole limit if
    * none is left. Without it, LangGraph's own budget for a resumed call stands.
    */
-  spent: z.number().optional(),
+  spent: z.int().optional(),
   /** Only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over. */
   triggers: z.array(z.string()).optional(),
   /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
@@ -261,7 +262,7 @@ export const hostMethods = {
    */
   gate: {
     params: z.object({
-      runId: z.number(),
+      runId: z.int(),
       namespace: z.string(),
       checkpointId: z.string(),
       /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
@@ -283,7 +284,7 @@ export const hostMethods = {
      */
     result: z.object({
       untimed: z.array(z.string()),
-      earlierCalls: z.record(z.string(), z.number()).optional(),
+      earlierCalls: z.record(z.string(), z.int()).optional(),
       enter: z.string().optional(),
       passFor: z.number().optional(),
     }),
@@ -291,7 +292,7 @@ export const hostMethods = {
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
   getCheckpoint: {
     params: z.object({
-      runId: z.number(),
+      runId: z.int(),
       threadId: z.string(),
       namespace: z.string(),
       checkpointId: z.string().optional(),
@@ -300,14 +301,14 @@ export const hostMethods = {
   },
   /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event, and its blobs have been reported. */
   findReply: {
-    params: z.object({ runId: z.number(), taskId: z.string(), parameters: jsonObject, request: modelRequest }),
+    params: z.object({ runId: z.int(), taskId: z.string(), parameters: jsonObject, request: modelRequest }),
     /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
     result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
   },
   /** The saver's `list`, newest first. */
   listCheckpoints: {
     params: z.object({
-      runId: z.number(),
+      runId: z.int(),
       threadId: z.string().optional(),
       namespace: z.string().optional(),
       before: z.string().optional(),
@@ -322,7 +323,7 @@ export const hostMethods = {
  * The notification `report`. Events wait at most a few milliseconds, so that a step is one message and one
  * transaction. `blobs` has what they refer to, less what this run has already sent or received.
  */
-export const report = z.object({ runId: z.number(), blobs, events: z.array(runnerEvent) });
+export const report = z.object({ runId: z.int(), blobs, events: z.array(runnerEvent) });
 export type Report = z.infer<typeof report>;
 
 /**

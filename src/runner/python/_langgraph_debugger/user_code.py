@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
-from .link.wire import JsonObject
+from .protocol import SourceLocation
 
 RUNNER_FOLDER = Path(__file__).resolve().parent.parent
 # The editor's debugpy lies in its extension's folder.
@@ -38,11 +38,11 @@ def is_user_module(module: object) -> bool:
     return isinstance(path, str) and is_user_file(path)
 
 
-def location(path: str, line: int) -> JsonObject:
+def location(path: str, line: int) -> SourceLocation:
     return {"path": os.path.abspath(path), "line": line}
 
 
-def calling_line() -> JsonObject | None:
+def calling_line() -> SourceLocation | None:
     """The innermost line of the user's on the current stack."""
     frame: FrameType | None = sys._getframe()
     while frame and not is_user_file(frame.f_code.co_filename):

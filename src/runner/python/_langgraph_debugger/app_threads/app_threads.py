@@ -5,18 +5,30 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Interrupt
 
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.saved import SavedGraphs, pending_tasks
-from ..link.wire import Json, JsonObject
+from ..protocol import (
+    InterruptIdParams,
+    InterruptIdResult,
+    ListSourceParams,
+    ListSourceResult,
+    PlanTasksParams,
+    PlanTasksResult,
+    ReadSourceParams,
+    ReadSourceResult,
+    WriteSourceParams,
+    WriteSourceResult,
+)
 from .read import read_tuples, tuples_of_rows
 from .serialiser import GuardedSerialiser, script_class
 from .write import renew_versions, row_of, tuple_for, writes_by_task
 
-AsTheGraphRuns = Callable[[Callable[[], Json], Callable[[], Awaitable[Json]]], Future[Json]]
+AsTheGraphRuns = Callable[[Callable[[], Any], Callable[[], Awaitable[Any]]], Future[Any]]
 
 
 class Source:
@@ -31,16 +43,7 @@ class Source:
             serde=self._saver.serde if isinstance(self._saver, BaseCheckpointSaver) else None
         )
 
-    def handlers(self) -> dict[str, Callable[[JsonObject], Json]]:
-        return {
-            "listSource": self._list,
-            "readSource": self._read,
-            "planTasks": self._plan_tasks,
-            "interruptId": lambda params: {"id": Interrupt.from_ns(None, params["namespace"]).id},
-            "writeSource": self._write,
-        }
-
-    def _list(self, params: JsonObject) -> Json:
+    def list_checkpoints(self, params: ListSourceParams) -> ListSourceResult:
         return {
             "checkpoints": [
                 {"threadId": str(saved.config["configurable"]["thread_id"]), "ts": saved.checkpoint["ts"]}
@@ -48,7 +51,7 @@ class Source:
             ]
         }
 
-    def _read(self, params: JsonObject) -> Json:
+    def read(self, params: ReadSourceParams) -> ReadSourceResult:
         vars(sys.modules["__main__"])["__getattr__"] = _class_of_script
         if "rows" not in params:
             tuples = self._saved({"configurable": {"thread_id": params["threadId"]}})
@@ -58,11 +61,11 @@ class Source:
         answer["unread"] += dict.fromkeys(serialiser.refused)
         return answer
 
-    def _plan_tasks(self, params: JsonObject) -> Json:
+    def plan_tasks(self, params: PlanTasksParams) -> PlanTasksResult:
         saved = tuple_for("planned", params["tuple"], params["blobs"])
         return {"tasks": pending_tasks(self._graphs.graph_of(saved).graph, saved)}
 
-    def _write(self, params: JsonObject) -> Json:
+    def write(self, params: WriteSourceParams) -> WriteSourceResult:
         tuples = [tuple_for(params["threadId"], stored, params["blobs"]) for stored in params["tuples"]]
         for saved in tuples:
             renew_versions(self._file_saver if params["asRows"] else self._saver, params["highestVersion"], saved)
@@ -85,11 +88,15 @@ class Source:
         plain, awaited = getattr(self._saver, method), getattr(self._saver, f"a{method}")
         return self._as_the_graph_runs(lambda: plain(*arguments), lambda: awaited(*arguments)).result()
 
-    def _saved(self, config: JsonObject | None, **options: int) -> list[CheckpointTuple]:
+    def _saved(self, config: RunnableConfig | None, **options: int) -> list[CheckpointTuple]:
         async def collect() -> list[CheckpointTuple]:
             return [saved async for saved in self._saver.alist(config, **options)]
 
         return [*self._as_the_graph_runs(lambda: [*self._saver.list(config, **options)], collect).result()]
+
+
+def interrupt_id(params: InterruptIdParams) -> InterruptIdResult:
+    return {"id": Interrupt.from_ns(None, params["namespace"]).id}
 
 
 def _class_of_script(name: str) -> type:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
-from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.checkpoint.base import CheckpointMetadata, CheckpointTuple
 
 from ..instrument.internals.saved import SavedGraphs, pending_tasks
 from ..instrument.saver import config_of, wire_checkpoint, written_form
-from ..link.wire import JsonObject, present
+from ..protocol import GraphShape, ReadSourceResult, SavedRow, SourceCheckpoint, source_checkpoint
 from ..values.snapshots import Snapshots
 from ..values.writer import shown, write_inline
 from .serialiser import GuardedSerialiser
@@ -17,23 +17,23 @@ _PRINTED_ERROR = re.compile(r"""(\w+)\((['"]?)(.*)\2\)""", re.DOTALL)
 
 
 def tuples_of_rows(
-    thread_id: str, rows: Iterable[JsonObject], serialiser: GuardedSerialiser
+    thread_id: str, rows: Iterable[SavedRow], serialiser: GuardedSerialiser
 ) -> Iterator[CheckpointTuple]:
     for row in rows:
         yield CheckpointTuple(
             config_of(thread_id, row["namespace"], row["id"]),
             serialiser.load(row["checkpoint"]),
-            row["metadata"],
+            cast(CheckpointMetadata, row["metadata"]),
             config_of(thread_id, row["namespace"], row.get("parentId")),
             [(task_id, channel, serialiser.load(value)) for task_id, channel, value in row["writes"]],
         )
 
 
-def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> JsonObject:
+def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> ReadSourceResult:
     blobs: dict[str, str] = {}
     snapshots = Snapshots(lambda blob_hash, text: blobs.update({blob_hash: text.decode()}))
-    checkpoints: list[JsonObject] = []
-    shapes: list[JsonObject] = []
+    checkpoints: list[SourceCheckpoint] = []
+    shapes: list[GraphShape] = []
     unread: list[str] = []
     for saved in tuples:
         graph, shape = graphs.graph_of(saved)
@@ -46,13 +46,13 @@ def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> JsonO
         # Old versions repeat the step's writes there.
         metadata = {key: value for key, value in saved.metadata.items() if key != "writes"}
         checkpoints.append(
-            present(
+            source_checkpoint(
                 namespace=saved.config["configurable"].get("checkpoint_ns", ""),
-                parentId=saved.parent_config and saved.parent_config["configurable"].get("checkpoint_id"),
+                parentId=saved.parent_config["configurable"].get("checkpoint_id") if saved.parent_config else None,
                 checkpoint=wire_checkpoint(saved.checkpoint, hashes),
                 metadata=shown(write_inline(metadata)),
                 pendingWrites=[
-                    [task_id, channel, snapshots.take(_as_written(channel, value)).hash]
+                    (task_id, channel, snapshots.take(_as_written(channel, value)).hash)
                     for task_id, channel, value in saved.pending_writes or []
                 ],
                 tasks=tasks,

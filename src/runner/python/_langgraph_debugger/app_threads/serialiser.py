@@ -48,9 +48,9 @@ class GuardedSerialiser:
         self._serde = serde
         self.refused: list[str] = []
 
-    def dump(self, value: object) -> list[str]:
+    def dump(self, value: object) -> tuple[str, str]:
         kind, data = self._serde.dumps_typed(value)
-        return [kind, b64encode(data).decode()]
+        return kind, b64encode(data).decode()
 
     def load(self, serialised: Sequence[str]) -> Any:
         kind, data = serialised[0], b64decode(serialised[1])

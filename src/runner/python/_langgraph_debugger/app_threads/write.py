@@ -5,12 +5,19 @@ from typing import Any
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
 from ..instrument.saver import config_of, read_tuple
-from ..link.wire import JsonObject, present
+from ..protocol import SavedRow, SourceTuple, WireTuple, saved_row
 from .serialiser import GuardedSerialiser
 
 
-def tuple_for(thread_id: str, stored: JsonObject, blobs: dict[str, str]) -> CheckpointTuple:
-    saved = read_tuple({**stored, "threadId": thread_id}, blobs, {})
+def tuple_for(thread_id: str, stored: SourceTuple, blobs: dict[str, str]) -> CheckpointTuple:
+    placed = WireTuple(
+        threadId=thread_id,
+        namespace=stored["namespace"],
+        checkpoint=stored["checkpoint"],
+        metadata=stored["metadata"],
+        pendingWrites=stored["pendingWrites"],
+    )
+    saved = read_tuple(placed, blobs, {})
     # Without a list of the channels that the last step wrote, LangGraph looks at all of them for pending nodes.
     saved.checkpoint["updated_channels"] = None
     return saved._replace(parent_config=config_of(thread_id, stored["namespace"], stored.get("parentId")))
@@ -36,12 +43,12 @@ def writes_by_task(saved: CheckpointTuple) -> dict[str, list[tuple[str, Any]]]:
     return by_task
 
 
-def row_of(saved: CheckpointTuple, serialiser: GuardedSerialiser) -> JsonObject:
-    return present(
+def row_of(saved: CheckpointTuple, serialiser: GuardedSerialiser) -> SavedRow:
+    return saved_row(
         namespace=saved.config["configurable"]["checkpoint_ns"],
         id=saved.checkpoint["id"],
-        parentId=saved.parent_config and saved.parent_config["configurable"]["checkpoint_id"],
+        parentId=saved.parent_config["configurable"]["checkpoint_id"] if saved.parent_config else None,
         checkpoint=serialiser.dump(saved.checkpoint),
-        metadata=saved.metadata,
-        writes=[[task_id, channel, serialiser.dump(value)] for task_id, channel, value in saved.pending_writes or []],
+        metadata=dict(saved.metadata),
+        writes=[(task_id, channel, serialiser.dump(value)) for task_id, channel, value in saved.pending_writes or []],
     )

@@ -4,8 +4,8 @@ import ctypes
 from concurrent.futures import Future, wait
 
 from ..errors import UserError, summary_of
-from ..link.wire import JsonObject
 from ..main_thread import settle
+from ..protocol import EvaluateParams, EvaluateResult
 from ..threads import start_own_thread
 from ..values.reader import Reader
 from ..values.writer import write_inline
@@ -29,18 +29,18 @@ class _OutOfTime(BaseException):
     pass
 
 
-def evaluate(params: JsonObject) -> JsonObject:
+def evaluate(params: EvaluateParams) -> EvaluateResult:
     reader = Reader(params["blobs"], copy_live_objects=True)
     state = _State({key: reader.read_blob(blob) for key, blob in params["state"].items()})
 
-    def compute() -> JsonObject:
+    def compute() -> EvaluateResult:
         result = eval(compile(params["expression"].strip(), "<expression>", "eval"), {"state": state})
         return {
             "result": write_inline(dict(dict.items(state)) if result is state else result),
             "truthy": _truth(result),
         }
 
-    outcome: Future[JsonObject] = Future()
+    outcome: Future[EvaluateResult] = Future()
     thread = start_own_thread(lambda: settle(outcome, compute))
     if wait([outcome], _TIME_LIMIT_SECONDS).not_done:
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_OutOfTime))

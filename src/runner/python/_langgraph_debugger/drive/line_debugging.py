@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..instrument.tasks import TaskRecord, current_task
-from ..link.wire import JsonObject
+from ..protocol import ListenForDebuggerParams, ListenForDebuggerResult
 from ..user_code import RUNNER_FOLDER
 
 # The client's own breakpoints count up from zero.
@@ -19,7 +19,7 @@ _ENTRY_BREAKPOINT = -1
 _entering: TaskRecord | None = None
 
 
-def listen_for_debugger(params: JsonObject) -> JsonObject:
+def listen_for_debugger(params: ListenForDebuggerParams) -> ListenForDebuggerResult:
     if not importlib.util.find_spec("debugpy") and "debugpyPath" in params:
         sys.path.append(params["debugpyPath"])
     if not importlib.util.find_spec("debugpy"):

@@ -1,9 +1,10 @@
 """One call of the graph, or of one of its nodes: a plain `invoke` of a copy."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
-from typing import Any
+from typing import Any, Generic
 
 from langgraph.errors import ParentCommand
 from langgraph.types import Command, Send
@@ -19,14 +20,32 @@ from ..instrument.shadows.savers import shadow_remaining_savers
 from ..instrument.shadows.scope import Scope, calling_within, within
 from ..instrument.shadows.stores import shadow_of, shadow_stores
 from ..link.host_link import HostLink
-from ..link.wire import JsonObject, present
+from ..protocol import (
+    GraphError,
+    Result,
+    RouteParams,
+    RouteResult,
+    RunNodeParams,
+    RunNodeResult,
+    RunParams,
+    RunResult,
+    route_result,
+    run_node_result,
+    run_result,
+)
 from ..values.reader import Reader
 from ..values.writer import write_inline
 
 
-class Call:
+class Call(ABC, Generic[Result]):
     def __init__(
-        self, root: Graph, params: JsonObject, link: HostLink, graph: Graph, graph_input: object, scope: Scope
+        self,
+        root: Graph,
+        params: RunParams | RunNodeParams | RouteParams,
+        link: HostLink,
+        graph: Graph,
+        graph_input: object,
+        scope: Scope,
     ) -> None:
         """`graph` is the copy to invoke. It gets the config and the long-term store of `root`."""
         self.link = link
@@ -45,12 +64,12 @@ class Call:
         if graph.store is None and "storeItems" in params:
             graph.store = SuppliedStore(link, params["storeItems"])
 
-    def invoke(self) -> JsonObject:
+    def invoke(self) -> Result:
         with self._running() as recorder:
             self._graph.invoke(self._input, **self._arguments(recorder))
         return self._result()
 
-    async def ainvoke(self) -> JsonObject:
+    async def ainvoke(self) -> Result:
         with self._running() as recorder:
             await self._graph.ainvoke(self._input, **self._arguments(recorder))
         return self._result()
@@ -59,8 +78,12 @@ class Call:
         settings = self._params["settings"]
         return {"config": call_config(self._root, settings, [recorder]), "context": call_context(self._graph, settings)}
 
-    def _result(self) -> JsonObject:
-        return {} if self._error is None else {"error": describe_error(self._error)}
+    @abstractmethod
+    def _result(self) -> Result:
+        """The call has ended."""
+
+    def _described_error(self) -> GraphError | None:
+        return None if self._error is None else describe_error(self._error)
 
     @contextmanager
     def _running(self) -> Iterator[CallRecorder]:
@@ -73,8 +96,8 @@ class Call:
             self.link.close()
 
 
-class Run(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
+class Run(Call[RunResult]):
+    def __init__(self, root: Graph, params: RunParams, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
         start = params["start"]
         self._saver: HostSaver = HostSaver(
             link,
@@ -86,43 +109,48 @@ class Run(Call):
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else start.get("input")
         super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input, scope)
 
+    def _result(self) -> RunResult:
+        return run_result(error=self._described_error())
 
-class NodeRun(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink, outer: Scope) -> None:
+
+class NodeRun(Call[RunNodeResult]):
+    def __init__(self, root: Graph, params: RunNodeParams, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
         self._node = LoneNode(root, params["path"], state, sent)
         super().__init__(root, params, link, self._node.graph, None, Scope(outer, stores={}))
 
-    def _result(self) -> JsonObject:
+    def _result(self) -> RunNodeResult:
         results = self._node.results
         if isinstance(self._error, ParentCommand):
             results, self._error = [self._error.args[0]], None
         returned = [item for result in results for item in (_listed(result) if _has_commands(result) else [result])]
         commands = [item for item in returned if isinstance(item, Command)]
         targets = [to for command in commands for to in _listed(command.goto)]
-        return super()._result() | present(
+        return run_node_result(
+            error=self._described_error(),
             updates=[write_inline(item.update if isinstance(item, Command) else item) for item in returned],
             goto=[to.node if isinstance(to, Send) else to for to in targets],
             interrupts=[*map(write_inline, self._node.interrupts)] or None,
         )
 
 
-class Routing(Call):
-    def __init__(self, root: Graph, params: JsonObject, link: HostLink, outer: Scope) -> None:
+class Routing(Call[RouteResult]):
+    def __init__(self, root: Graph, params: RouteParams, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         self._routers = LoneRouters(root, params["path"], state, [])
         super().__init__(root, params, link, self._routers.graph, None, Scope(outer, stores={}))
 
-    def _result(self) -> JsonObject:
+    def _result(self) -> RouteResult:
         if self._routers.interrupts:
             self._error = UserError("The router calls interrupt(), which only a run can answer.")
         targets = [] if self._error else self._routers.results
-        return super()._result() | {
-            "targets": [write_inline(to.value if isinstance(to, Enum) else to) for to in targets]
-        }
+        return route_result(
+            error=self._described_error(),
+            targets=[write_inline(to.value if isinstance(to, Enum) else to) for to in targets],
+        )
 
 
 def _listed(value: Any) -> list[Any]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
@@ -17,9 +18,29 @@ from langgraph.errors import GraphBubbleUp
 from ..errors import describe_error
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
+from ..protocol import CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
 from .internals.graphs import StreamingHandler
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
+
+
+@dataclass
+class ReplyMark:
+    """What a chat model's call adds to its event, so that its reply can be found again."""
+
+    request: ModelRequest
+    parameters: dict[str, object]
+    is_reused: bool = False
+
+
+@dataclass
+class _OpenCall:
+    started: float
+    task_id: str
+    kind: CallKind
+    name: str
+    input: str
+    parameters: dict[str, object] | None
 
 
 class CallRecorder(BaseCallbackHandler):
@@ -29,16 +50,15 @@ class CallRecorder(BaseCallbackHandler):
     def __init__(self, link: HostLink, *, reuses_replies: bool) -> None:
         self.link = link
         self.reuses_replies = reuses_replies
-        self._marks: dict[UUID, JsonObject] = {}
+        self._marks: dict[UUID, ReplyMark] = {}
         self._order = itertools.count()
-        self._open: dict[UUID, tuple[float, JsonObject]] = {}
+        self._open: dict[UUID, _OpenCall] = {}
 
     def mark_reply(
         self, call_id: UUID, messages: list[BaseMessage], setup: JsonObject, parameters: JsonObject
-    ) -> JsonObject:
-        """Gives the fields that the call's event will have, for the caller to add to."""
-        request = {"messages": self.link.hash(messages), "setup": setup, "order": next(self._order)}
-        self._marks[call_id] = {"request": request, "parameters": parameters}
+    ) -> ReplyMark:
+        request: ModelRequest = {"messages": self.link.hash(messages), "setup": setup, "order": next(self._order)}
+        self._marks[call_id] = ReplyMark(request, parameters)
         return self._marks[call_id]
 
     def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **event: Any) -> None:
@@ -63,7 +83,7 @@ class CallRecorder(BaseCallbackHandler):
     def on_tool_start(self, serialized: Any, input_str: str, **event: Any) -> None:
         name = event.get("name") or serialized.get("name") or "tool"
         arguments = input_str if event.get("inputs") is None else event["inputs"]
-        self._start(event, callKind="tool", name=name, input=self.link.hash(arguments))
+        self._start(event, "tool", name, self.link.hash(arguments))
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, output=self.link.hash(output))
@@ -74,30 +94,41 @@ class CallRecorder(BaseCallbackHandler):
     def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
         parameters = plain_settings(event.get("invocation_params") or {})
         name = (event.get("metadata") or {}).get("ls_model_name") or parameters.get("model") or serialized.get("name")
-        self._start(
-            event,
-            callKind="model",
-            name=str(name or "model"),
-            input=self.link.hash(prompt),
-            parameters=parameters,
-        )
+        self._start(event, "model", str(name or "model"), self.link.hash(prompt), parameters)
 
-    def _start(self, event: JsonObject, **call: object) -> None:
+    def _start(
+        self, event: JsonObject, kind: CallKind, name: str, given: str, parameters: JsonObject | None = None
+    ) -> None:
         if task_id := task_id_of(event.get("metadata")):
-            self._open[event["run_id"]] = time.perf_counter(), {"taskId": task_id, **call}
+            self._open[event["run_id"]] = _OpenCall(time.perf_counter(), task_id, kind, name, given, parameters)
 
-    def _end(self, call_id: UUID, **outcome: object) -> None:
-        outcome |= self._marks.pop(call_id, {})
-        if started := self._open.pop(call_id, None):
-            self.link.report("call", **(started[1] | outcome), durationMs=milliseconds_since(started[0]))
+    def _end(
+        self, call_id: UUID, *, output: str | None = None, usage: Usage | None = None, error: GraphError | None = None
+    ) -> None:
+        mark = self._marks.pop(call_id, None)
+        if call := self._open.pop(call_id, None):
+            ended = call_event(
+                taskId=call.task_id,
+                callKind=call.kind,
+                name=call.name,
+                input=call.input,
+                output=output,
+                parameters=mark.parameters if mark else call.parameters,
+                usage=usage,
+                error=error,
+                durationMs=milliseconds_since(call.started),
+                request=mark.request if mark else None,
+                reused=True if mark and mark.is_reused else None,
+            )
+            self.link.report(ended)
 
 
 class _StreamingRecorder(CallRecorder, StreamingHandler):
     def on_llm_new_token(self, token: object, **event: Any) -> None:
         chunk: GenerationChunk | None = event.get("chunk")
         text = token if isinstance(token, str) else chunk and chunk.text
-        if text and (started := self._open.get(event["run_id"])):
-            self.link.report("token", taskId=started[1]["taskId"], callId=str(event["run_id"]), text=str(text))
+        if text and (call := self._open.get(event["run_id"])):
+            self.link.report(token_event(taskId=call.task_id, callId=str(event["run_id"]), text=str(text)))
 
 
 # This also reaches a call that has callbacks of its own, or no config as on Python 3.10 in an async node.
@@ -106,7 +137,7 @@ register_configure_hook(_recorder, inheritable=True)
 
 
 @contextmanager
-def recording_calls(link: HostLink, settings: JsonObject) -> Iterator[CallRecorder]:
+def recording_calls(link: HostLink, settings: RunSettings) -> Iterator[CallRecorder]:
     kind = _StreamingRecorder if settings["streamTokens"] else CallRecorder
     recorder = kind(link, reuses_replies=settings["reuseModelReplies"])
     token = _recorder.set(recorder)
@@ -127,8 +158,11 @@ def task_id_of(metadata: Mapping[str, Any] | None) -> str:
     return task.id if task else str((metadata or {}).get("langgraph_checkpoint_ns", "")).rpartition(":")[2]
 
 
-def _usage(reply: object) -> JsonObject | None:
-    reported = getattr(reply, "usage_metadata", None)
-    return (
-        {key: reported.get(key) or 0 for key in ("input_tokens", "output_tokens", "total_tokens")} if reported else None
-    )
+def _usage(reply: object) -> Usage | None:
+    if not (reported := getattr(reply, "usage_metadata", None)):
+        return None
+    return {
+        "input_tokens": reported.get("input_tokens") or 0,
+        "output_tokens": reported.get("output_tokens") or 0,
+        "total_tokens": reported.get("total_tokens") or 0,
+    }

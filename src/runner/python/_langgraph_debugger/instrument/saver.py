@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels.base import BaseChannel
@@ -17,7 +17,18 @@ from langgraph.checkpoint.base import (
 
 from ..errors import message_of
 from ..link.host_link import HostLink
-from ..link.wire import JsonObject
+from ..protocol import (
+    GET_CHECKPOINT,
+    LIST_CHECKPOINTS,
+    GetCheckpointParams,
+    GetCheckpointResult,
+    WireCheckpoint,
+    WireTuple,
+    checkpoint_event,
+    get_checkpoint_params,
+    list_checkpoints_params,
+    writes_event,
+)
 from ..values.reader import Reader
 from ..values.snapshots import Snapshot
 from ..values.writer import shown, write_inline
@@ -60,27 +71,33 @@ class HostSaver(BaseCheckpointSaver[int]):
         self._earlier = earlier
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self._loaded(config, self.link.ask_briefly("getCheckpoint", **_address(config)))
+        return self._loaded(config, self.link.ask_briefly(GET_CHECKPOINT, self._question(config)))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self._loaded(config, await self.link.aask("getCheckpoint", **_address(config)))
+        return self._loaded(config, await self.link.aask(GET_CHECKPOINT, self._question(config)))
 
-    def _loaded(self, config: RunnableConfig, answer: JsonObject) -> CheckpointTuple | None:
+    def _question(self, config: RunnableConfig) -> GetCheckpointParams:
+        thread_id, namespace, checkpoint_id = _address(config)
+        return get_checkpoint_params(
+            runId=self.link.run_id, threadId=thread_id, namespace=namespace, checkpointId=checkpoint_id
+        )
+
+    def _loaded(self, config: RunnableConfig, answer: GetCheckpointResult) -> CheckpointTuple | None:
         address = _address(config)
-        place = self.places[address["namespace"]]
+        place = self.places[address.namespace]
         if "tuple" not in answer:
             return None
-        if address["checkpointId"]:
+        if address.checkpoint_id:
             return read_tuple(answer["tuple"], answer["blobs"], {})
         # A value that is still the same keeps its live object.
         hashes = answer["tuple"]["checkpoint"]["channel_values"]
         live = {
             channel: snapshot.value
-            for channel, snapshot in self._earlier.get(address["namespace"], Place()).snapshots.items()
+            for channel, snapshot in self._earlier.get(address.namespace, Place()).snapshots.items()
             if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
         }
         loaded = read_tuple(answer["tuple"], answer["blobs"], live)
-        if not address["namespace"]:
+        if not address.namespace:
             self.root_id = loaded.checkpoint["id"]
             self.on_start(self.root_id)
         place.spent = answer["tuple"].get("spent")
@@ -101,26 +118,34 @@ class HostSaver(BaseCheckpointSaver[int]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         address = _address(config)
-        place = self.places[address["namespace"]]
+        place = self.places[address.namespace]
         self._remember(place, checkpoint)
-        self.link.report(
-            "checkpoint",
-            threadId=address["threadId"],
-            namespace=address["namespace"],
-            parentId=address["checkpointId"],
+        written = checkpoint_event(
+            threadId=address.thread_id,
+            namespace=address.namespace,
+            parentId=address.checkpoint_id,
             checkpoint=wire_checkpoint(checkpoint, {name: taken.hash for name, taken in place.snapshots.items()}),
             metadata=shown(write_inline(dict(metadata))),
         )
-        if not address["namespace"]:
+        self.link.report(written)
+        if not address.namespace:
             self.root_id = checkpoint["id"]
             self.link.snapshots.forget_unused()
-        return config_of(address["threadId"], address["namespace"], checkpoint["id"])
+        return config_of(address.thread_id, address.namespace, checkpoint["id"])
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        hashed = [[channel, self.link.hash(written_form(channel, value))] for channel, value in writes]
-        self.link.report("writes", **_address(config), taskId=task_id, writes=hashed)
+        hashed = [(channel, self.link.hash(written_form(channel, value))) for channel, value in writes]
+        address = _address(config)
+        written = writes_event(
+            threadId=address.thread_id,
+            namespace=address.namespace,
+            checkpointId=config["configurable"]["checkpoint_id"],
+            taskId=task_id,
+            writes=hashed,
+        )
+        self.link.report(written)
 
     async def aput(
         self,
@@ -145,14 +170,15 @@ class HostSaver(BaseCheckpointSaver[int]):
         limit: int | None = None,
     ) -> Iterator[CheckpointTuple]:
         place = (config or {}).get("configurable", {})
-        answer = self.link.ask_briefly(
-            "listCheckpoints",
+        question = list_checkpoints_params(
+            runId=self.link.run_id,
             threadId=str(place["thread_id"]) if "thread_id" in place else None,
             namespace=place.get("checkpoint_ns"),
-            before=before and before["configurable"].get("checkpoint_id"),
+            before=before["configurable"].get("checkpoint_id") if before else None,
             limit=limit,
             filter=filter,
         )
+        answer = self.link.ask_briefly(LIST_CHECKPOINTS, question)
         return (read_tuple(stored, answer["blobs"], {}) for stored in answer["tuples"])
 
     async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
@@ -166,7 +192,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         """As `delete_thread`."""
 
 
-def wire_checkpoint(checkpoint: Checkpoint, hashes: Mapping[str, str]) -> JsonObject:
+def wire_checkpoint(checkpoint: Checkpoint, hashes: dict[str, str]) -> WireCheckpoint:
     """It shares nothing with the loop's own, which changes before the report is sent."""
     return {
         "v": checkpoint["v"],
@@ -191,27 +217,29 @@ def config_of(thread_id: str, namespace: str, checkpoint_id: str | None) -> Runn
     return {"configurable": {"thread_id": thread_id, "checkpoint_ns": namespace, "checkpoint_id": checkpoint_id}}
 
 
-def _address(config: RunnableConfig) -> JsonObject:
+class _Address(NamedTuple):
+    thread_id: str
+    namespace: str
+    checkpoint_id: str | None
+
+
+def _address(config: RunnableConfig) -> _Address:
     place = config["configurable"]
-    return {
-        "threadId": str(place["thread_id"]),
-        "namespace": place.get("checkpoint_ns") or "",
-        "checkpointId": place.get("checkpoint_id"),
-    }
+    return _Address(str(place["thread_id"]), place.get("checkpoint_ns") or "", place.get("checkpoint_id"))
 
 
-def read_tuple(stored: JsonObject, blobs: Mapping[str, str], live: Mapping[str, object]) -> CheckpointTuple:
+def read_tuple(stored: WireTuple, blobs: Mapping[str, str], live: Mapping[str, object]) -> CheckpointTuple:
     reader = Reader(blobs)
     place = stored["threadId"], stored["namespace"]
-    checkpoint = stored["checkpoint"]
-    checkpoint["channel_values"] = {
+    values = {
         channel: live[channel] if channel in live else reader.read_blob(blob)
-        for channel, blob in checkpoint["channel_values"].items()
+        for channel, blob in stored["checkpoint"]["channel_values"].items()
     }
+    checkpoint = cast(Checkpoint, {**stored["checkpoint"], "channel_values": values})
     return CheckpointTuple(
         config_of(*place, checkpoint["id"]),
         checkpoint,
-        stored["metadata"],
+        cast(CheckpointMetadata, stored["metadata"]),
         config_of(*place, stored["parentId"]) if "parentId" in stored else None,
         [(task_id, channel, reader.read_blob(blob)) for task_id, channel, blob in stored["pendingWrites"]],
     )

@@ -13,6 +13,7 @@ from langchain_core.runnables import Runnable
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
+from ..protocol import TaskFinishedStatus, task_finished_event, task_retried_event
 from .saver import HostSaver
 
 current_task: "ContextVar[TaskRecord | None]" = ContextVar("langgraph_debugger_task", default=None)
@@ -68,7 +69,7 @@ class TaskRecord:
     def start_attempt(self) -> None:
         self.attempts += 1
         if self.attempts > 1:
-            self._link.report("taskRetried", taskId=self.id)
+            self._link.report(task_retried_event(taskId=self.id))
 
     def finish(self, error: BaseException | None, *, cached: bool = False) -> None:
         if self._is_finished:
@@ -77,8 +78,7 @@ class TaskRecord:
         for callback in self.when_finished:
             callback()
         status = _status(error)
-        self._link.report(
-            "taskFinished",
+        finished = task_finished_event(
             taskId=self.id,
             status="handled" if status == "failed" and self.has_handler else status,
             durationMs=self._duration,
@@ -86,6 +86,7 @@ class TaskRecord:
             cached=cached or None,
             error=describe_error(error) if error is not None and status == "failed" else None,
         )
+        self._link.report(finished)
 
 
 class CountedAttempts:
@@ -108,7 +109,7 @@ class CountedAttempts:
         return self._runnable.astream(*arguments)
 
 
-def _status(error: BaseException | None) -> str:
+def _status(error: BaseException | None) -> TaskFinishedStatus:
     if isinstance(error, GraphInterrupt):
         return "interrupted"
     if error is None or isinstance(error, GraphBubbleUp):

@@ -5,17 +5,32 @@ import json
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import BinaryIO, cast
+from typing import BinaryIO, TypedDict, cast
 
 from ..errors import UserError, summary_of
+from ..protocol import HostMethod, Notification, Params, Result, SourceLocation
 from ..values.typed_numbers import revive_number
-from .wire import Json, JsonObject, json_bytes, present
+from .wire import json_bytes
 
 # Called on the thread that reads the pipe, so it must not wait.
-Handler = Callable[[str, JsonObject], Future[Json]]
+Handler = Callable[[str, Mapping[str, object]], Future[object]]
+
+
+class _Failure(TypedDict, total=False):
+    code: int
+    message: str
+    data: SourceLocation
+
+
+class _Message(TypedDict, total=False):
+    id: int
+    method: str
+    params: object
+    result: object
+    error: _Failure
 
 
 def _open_pipe(path: str, mode: str) -> BinaryIO:
@@ -32,17 +47,17 @@ class Channel:
         self._outgoing = _open_pipe(f"{address}-out", "wb")
         self._writing = threading.Lock()
         self._ids = itertools.count()
-        self._awaited: dict[int, Future[Json]] = {}
+        self._awaited: dict[int, Future[object]] = {}
 
-    def notify(self, method: str, params: JsonObject, *, flush: bool) -> None:
+    def notify(self, method: Notification[Params], params: Params, *, flush: bool) -> None:
         """Without `flush`, it may wait to leave with the next message."""
-        self._send({"method": method, "params": params}, flush=flush)
+        self._send({"method": method.name, "params": params}, flush=flush)
 
-    def request(self, method: str, params: JsonObject) -> Future[Json]:
+    def request(self, method: HostMethod[Params, Result], params: Params) -> Future[Result]:
         request_id = next(self._ids)
         answer = self._awaited[request_id] = Future()
-        self._send({"id": request_id, "method": method, "params": params})
-        return answer
+        self._send({"id": request_id, "method": method.name, "params": params})
+        return cast(Future[Result], answer)
 
     def listen(self, handler: Handler) -> None:
         """Returns when the host has closed the pipe."""
@@ -50,9 +65,10 @@ class Channel:
             if "method" not in message:
                 self._settle(message)
             elif "id" in message:
-                self._answer_when_done(message["id"], handler(message["method"], message.get("params") or {}))
+                params = cast(Mapping[str, object], message.get("params") or {})
+                self._answer_when_done(message["id"], handler(message["method"], params))
 
-    def _settle(self, response: JsonObject) -> None:
+    def _settle(self, response: _Message) -> None:
         answer = self._awaited.pop(response["id"])
         # Whoever asked may have been cancelled or aborted since.
         with suppress(InvalidStateError):
@@ -61,18 +77,21 @@ class Channel:
             else:
                 answer.set_result(response.get("result"))
 
-    def _answer_when_done(self, request_id: Json, outcome: Future[Json]) -> None:
+    def _answer_when_done(self, request_id: int, outcome: Future[object]) -> None:
         def answer(_: object) -> None:
             try:
                 self._send({"id": request_id, "result": outcome.result()})
             except UserError as error:
-                self._send({"id": request_id, "error": present(code=1, message=str(error), data=error.source)})
+                failure = _Failure(code=1, message=str(error))
+                if error.source:
+                    failure["data"] = error.source
+                self._send({"id": request_id, "error": failure})
             except BaseException as error:
                 self._send({"id": request_id, "error": {"code": 1, "message": summary_of(error)}})
 
         outcome.add_done_callback(answer)
 
-    def _receive(self) -> JsonObject | None:
+    def _receive(self) -> _Message | None:
         length = 0
         with suppress(OSError):
             while header := self._incoming.readline().strip():
@@ -81,10 +100,10 @@ class Channel:
                     length = int(content)
             body = self._incoming.read(length)
             if body and len(body) == length:
-                return cast(JsonObject, json.loads(body, object_hook=revive_number))
+                return cast(_Message, json.loads(body, object_hook=revive_number))
         return None
 
-    def _send(self, message: JsonObject, *, flush: bool = True) -> None:
+    def _send(self, message: _Message, *, flush: bool = True) -> None:
         body = json_bytes({"jsonrpc": "2.0", **message})
         # With the host gone, `listen` returns and the process ends.
         with self._writing, suppress(OSError):

@@ -5,29 +5,46 @@ import threading
 import time
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from typing import Any, TypeVar
 
 from ..errors import Aborted
 from ..main_thread import MainThread
+from ..protocol import (
+    GATE,
+    REPORT,
+    FindReplyResult,
+    GateParams,
+    GateResult,
+    GetCheckpointResult,
+    HostMethod,
+    ListCheckpointsResult,
+    Params,
+    Report,
+    Result,
+    RunnerEvent,
+)
 from ..threads import start_own_thread
 from ..values.snapshots import Snapshots
 from .channel import Channel
-from .wire import Json, JsonObject, present
 
+OPEN_GATE: GateResult = {"untimed": []}
 _REPORT_DELAY_SECONDS = 0.005
+
+_Answer = TypeVar("_Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
 
 
 class HostLink:
     def __init__(self, channel: Channel, main_thread: MainThread, run_id: int) -> None:
+        self.run_id = run_id
         self.snapshots = Snapshots(self._add_blob)
         self._channel = channel
         self._main_thread = main_thread
-        self._run_id = run_id
         self._lock = threading.RLock()
         self._known: set[str] = set()
         self._blobs: dict[str, str] = {}
-        self._events: list[JsonObject] = []
+        self._events: list[RunnerEvent] = []
         self._has_events = threading.Event()
-        self._questions: set[Future[Json]] = set()
+        self._questions: set[Future[Any]] = set()
         self._is_over = False
         self._pass_until = 0.0
         self._flusher: threading.Thread | None = None
@@ -35,27 +52,27 @@ class HostLink:
     def hash(self, value: object) -> str:
         return self.snapshots.take(value).hash
 
-    def report(self, kind: str, **fields: Json) -> None:
+    def report(self, event: RunnerEvent) -> None:
         with self._lock:
             if not self._is_over:
-                self._events.append(present(kind=kind, **fields))
+                self._events.append(event)
                 self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)
 
-    def ask_briefly(self, method: str, **params: Json) -> Json:
+    def ask_briefly(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
         """For what the host answers at once. No other job starts meanwhile."""
         return self._received(self._question(method, params).result())
 
-    async def aask(self, method: str, **params: Json) -> Json:
+    async def aask(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
         return self._received(await asyncio.wrap_future(self._question(method, params)))
 
-    def gate(self, gate: JsonObject) -> JsonObject:
+    def gate(self, gate: GateParams) -> GateResult:
         question = self._gate_question(gate)
-        return self._received(self._main_thread.wait(question) if question else {"untimed": []})
+        return self._unless_over(self._main_thread.wait(question) if question else OPEN_GATE)
 
-    async def agate(self, gate: JsonObject) -> JsonObject:
+    async def agate(self, gate: GateParams) -> GateResult:
         question = self._gate_question(gate)
-        return self._received(await asyncio.wrap_future(question) if question else {"untimed": []})
+        return self._unless_over(await asyncio.wrap_future(question) if question else OPEN_GATE)
 
     def close(self) -> None:
         with self._lock:
@@ -70,36 +87,40 @@ class HostLink:
             with suppress(InvalidStateError):
                 question.set_exception(Aborted())
 
-    def _gate_question(self, gate: JsonObject) -> Future[Json] | None:
+    def _gate_question(self, gate: GateParams) -> Future[GateResult] | None:
         """Nothing where the host has allowed the run to pass without its answer."""
         asked_at = time.perf_counter()
         passed = asked_at < self._pass_until and gate["namespace"] == "" and "halt" not in gate
 
-        def renew(answer: Future[Json]) -> None:
+        def renew(answer: Future[GateResult]) -> None:
             has_failed = answer.cancelled() or answer.exception()
             self._pass_until = asked_at + (0 if has_failed else answer.result().get("passFor", 0) / 1000)
 
-        question = self._question("gate", {**gate, "passed": passed})
+        asked: GateParams = {**gate, "passed": passed}
+        question = self._question(GATE, asked)
         question.add_done_callback(renew)
         return None if passed else question
 
-    def _question(self, method: str, params: JsonObject) -> Future[Json]:
+    def _question(self, method: HostMethod[Params, Result], params: Params) -> Future[Result]:
         with self._lock:
             if self._is_over:
                 raise Aborted
             self._flush(is_followed=True)
-            question = self._channel.request(method, present(runId=self._run_id, **params))
+            question = self._channel.request(method, params)
         self._questions.add(question)
         question.add_done_callback(self._questions.discard)
         if self._is_over:
             raise Aborted
         return question
 
-    def _received(self, result: JsonObject) -> JsonObject:
+    def _unless_over(self, result: Result) -> Result:
         if self._is_over:
             raise Aborted
-        self._known.update(result.get("blobs", ()))
         return result
+
+    def _received(self, answer: _Answer) -> _Answer:
+        self._known.update(self._unless_over(answer)["blobs"])
+        return answer
 
     def _add_blob(self, blob_hash: str, text: bytes) -> None:
         with self._lock:
@@ -112,8 +133,8 @@ class HostLink:
             # A question may refer to blobs that no event does yet.
             if (self._events or self._blobs) and not self._is_over:
                 self._has_events.clear()
-                report = {"runId": self._run_id, "blobs": self._blobs, "events": self._events}
-                self._channel.notify("report", report, flush=not is_followed)
+                report: Report = {"runId": self.run_id, "blobs": self._blobs, "events": self._events}
+                self._channel.notify(REPORT, report, flush=not is_followed)
                 self._blobs, self._events = {}, []
 
     def _flush_in_time(self) -> None:
@@ -125,5 +146,5 @@ class HostLink:
 class SilentLink(HostLink):
     """For a node that runs alone: it may ask, and reports nothing."""
 
-    def report(self, kind: str, **fields: Json) -> None:
+    def report(self, event: RunnerEvent) -> None:
         pass

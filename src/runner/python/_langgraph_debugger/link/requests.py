@@ -1,35 +1,37 @@
 """Takes the host's requests. Nothing here imports LangGraph, which the interpreter may lack."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from typing import cast
 
 from ..loading.dependencies import Dependencies
 from ..loading.library import require_langgraph
 from ..main_thread import MainThread
+from ..protocol import GraphDescription, LoadParams, SecretTexts
 from ..values.secret_texts import set_secret_texts
 from .channel import Channel
-from .wire import Json, JsonObject
 
 
 class Requests:
     def __init__(self, channel: Channel, main_thread: MainThread) -> None:
         self._channel = channel
         self._main_thread = main_thread
-        self._handlers: dict[str, Callable[[JsonObject], Future[Json]]] = {"load": self._load}
+        self._handlers: Mapping[str, object] = {"load": self._load}
 
-    def handle(self, method: str, params: JsonObject) -> Future[Json]:
+    def handle(self, method: str, params: Mapping[str, object]) -> Future[object]:
+        """The host builds `params` from the same schemas as `RunnerMethods` has, so they are not checked again."""
         if "secrets" in params:
-            set_secret_texts(params["secrets"])
+            set_secret_texts(cast(SecretTexts, params["secrets"]))
         try:
-            return self._handlers[method](params)
+            return cast(Callable[[object], Future[object]], self._handlers[method])(params)
         except Exception as error:
-            refusal: Future[Json] = Future()
+            refusal: Future[object] = Future()
             refusal.set_exception(error)
             return refusal
 
-    def _load(self, params: JsonObject) -> Future[Json]:
-        def load() -> Json:
+    def _load(self, params: LoadParams) -> Future[GraphDescription]:
+        def load() -> GraphDescription:
             require_langgraph()
             # The libraries leave no garbage, and looking for it takes a quarter of the time that they need to load.
             gc.disable()
@@ -41,7 +43,7 @@ class Requests:
 
             with Dependencies(self._channel).loading():
                 loaded = load_graph(params, self._main_thread)
-            self._handlers |= Service(loaded, self._channel, self._main_thread).handlers()
+            self._handlers = Service(loaded, self._channel, self._main_thread).handlers(self._load)
             return loaded.describe()
 
         return self._main_thread.submit(load)

@@ -1,4 +1,4 @@
-"""JSON as it crosses the pipe. src/protocol declares the shapes, and the host checks them."""
+"""JSON of no fixed shape, such as the user's values. The messages that carry it have their types in protocol.py."""
 
 import json
 from typing import Any
@@ -15,5 +15,5 @@ def json_bytes(value: Json) -> bytes:
 
 
 def present(**fields: Json) -> JsonObject:
-    """The fields that are not `None`, as the protocol leaves optional ones out."""
+    """The fields that are not `None`."""
     return {name: value for name, value in fields.items() if value is not None}

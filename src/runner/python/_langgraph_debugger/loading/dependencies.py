@@ -11,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 from ..link.channel import Channel
+from ..protocol import FILES, FilesNews, FilesNewsRead
 from ..user_code import is_installed, is_user_file
 
 _NOT_THE_USERS = re.compile(r"^/(proc|dev|sys|etc|private/etc)/|[\\/](\.cache|__pycache__|Library/Caches)[\\/]")
@@ -89,7 +90,7 @@ class Dependencies:
             return
         self._written.add(path)
         if path in self._read or ".env" in os.path.basename(path):
-            self._channel.notify("files", {"read": [], "written": [path]}, flush=True)
+            self._channel.notify(FILES, FilesNews(read=[], written=[path]), flush=True)
 
     def _note_read(self, path: str) -> None:
         if path in self._read or path in self._written:
@@ -97,8 +98,8 @@ class Dependencies:
         status = os.stat(path)
         if stat.S_ISREG(status.st_mode):
             self._read.add(path)
-            read = {"path": path, "stamp": f"{status.st_mtime_ns}:{status.st_size}"}
-            self._channel.notify("files", {"read": [read], "written": []}, flush=True)
+            read: FilesNewsRead = {"path": path, "stamp": f"{status.st_mtime_ns}:{status.st_size}"}
+            self._channel.notify(FILES, FilesNews(read=[read], written=[]), flush=True)
 
 
 def _path_of(file: Any) -> str:

@@ -11,13 +11,13 @@ from langchain_core.runnables import RunnableBinding
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
-from ..link.wire import JsonObject
 from ..main_thread import MainThread
+from ..protocol import LoadParams
 from . import failures
 
 
 class Resolver:
-    def __init__(self, params: JsonObject, name: str, main_thread: MainThread) -> None:
+    def __init__(self, params: LoadParams, name: str, main_thread: MainThread) -> None:
         self.awaited_anything = False
         # The same as Python source, for a saved test. In each, `{}` is the value so far.
         self.steps: list[str] = []

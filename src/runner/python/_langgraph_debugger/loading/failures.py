@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Sequence
 
 from ..errors import UserError, message_of, source_of, summary_of
-from ..link.wire import JsonObject
+from ..protocol import SourceLocation
 from ..user_code import location
 
 _ANOTHER_PYTHON = (
@@ -17,7 +17,7 @@ _ANOTHER_PYTHON = (
 _KEY_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\b")
 
 
-def _at(source: JsonObject) -> str:
+def _at(source: SourceLocation) -> str:
     return f"{source['path']}:{source['line']}"
 
 
@@ -68,7 +68,7 @@ def factory_arguments(file: str, name: str, parameters: Sequence[str]) -> UserEr
     )
 
 
-def invoked_at_import(source: JsonObject) -> str:
+def invoked_at_import(source: SourceLocation) -> str:
     return (
         f"{_at(source)} runs the graph while the file is imported. That run is real, happens at every launch, and is "
         'not debugged. Move the call under `if __name__ == "__main__":`.'
@@ -78,7 +78,7 @@ def invoked_at_import(source: JsonObject) -> str:
 def explain(file: str, error: BaseException) -> UserError:
     """For whatever the user's code raised while it was imported, or while its factory ran."""
     if isinstance(error, SyntaxError) and error.filename and error.lineno and os.path.isfile(error.filename):
-        place = {**location(error.filename, error.lineno), "column": error.offset or 1}
+        place: SourceLocation = {**location(error.filename, error.lineno), "column": error.offset or 1}
         return UserError(
             f"Syntax error at {_at(place)}:{place['column']}: {error.msg}. Correct it and run again.", place
         )

@@ -14,14 +14,14 @@ from ..instrument.internals.graphs import Graph, needs_event_loop
 from ..instrument.internals.patching import Hook, replace
 from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
 from ..instrument.shadows.savers import shadow_savers
-from ..link.wire import JsonObject
 from ..main_thread import MainThread
+from ..protocol import GraphDescription, LoadParams, graph_description
 from ..user_code import calling_line
 from . import failures
 from .exports import choose_export, export_of, graph_names
 from .factories import Resolver
 from .modules import import_file
-from .schemas import describe_schemas
+from .schemas import context_schema_of, input_schema_of
 
 
 @dataclass
@@ -33,19 +33,20 @@ class LoadedGraph:
     module: ModuleType
     steps: list[str]
 
-    def describe(self) -> JsonObject:
-        return {
-            "exportName": self.export_name,
-            "shape": shape_of(self.graph),
-            **describe_schemas(self.graph),
-            "takesSettings": any("{config}" in step for step in self.steps),
-            "hasCheckpointer": not isinstance(self.graph.checkpointer, bool | None),
-            "hasStore": self.graph.store is not None,
-            "warnings": self.warnings,
-        }
+    def describe(self) -> GraphDescription:
+        return graph_description(
+            exportName=self.export_name,
+            shape=shape_of(self.graph),
+            inputSchema=input_schema_of(self.graph),
+            contextSchema=context_schema_of(self.graph),
+            takesSettings=any("{config}" in step for step in self.steps),
+            hasCheckpointer=not isinstance(self.graph.checkpointer, bool | None),
+            hasStore=self.graph.store is not None,
+            warnings=self.warnings,
+        )
 
 
-def load_graph(params: JsonObject, main_thread: MainThread) -> LoadedGraph:
+def load_graph(params: LoadParams, main_thread: MainThread) -> LoadedGraph:
     file = params["file"]
     note_where_nodes_are_added()
     shadow_savers()

@@ -10,19 +10,20 @@ from langgraph.graph import add_messages
 from pydantic import TypeAdapter
 
 from ..instrument.internals.graphs import Graph
-from ..link.wire import JsonObject, json_bytes, present
+from ..link.wire import JsonObject, json_bytes
 
 
-def describe_schemas(graph: Graph) -> JsonObject:
+def input_schema_of(graph: Graph) -> JsonObject | None:
     input_type = getattr(getattr(graph, "builder", None), "input_schema", None)
     input_schema = _attempt(graph.get_input_jsonschema) or _attempt(lambda: _by_field(input_type))
     for key, field in (input_schema or {}).get("properties", {}).items():
         if _holds_messages(graph.channels.get(key)):
             field["langgraph_type"] = "messages"
-    return present(
-        inputSchema=input_schema,
-        contextSchema=_attempt(graph.get_context_jsonschema) or _attempt(lambda: _by_field(graph.context_schema)),
-    )
+    return input_schema
+
+
+def context_schema_of(graph: Graph) -> JsonObject | None:
+    return _attempt(graph.get_context_jsonschema) or _attempt(lambda: _by_field(graph.context_schema))
 
 
 def _holds_messages(channel: object) -> bool:

@@ -12,6 +12,7 @@ from ..errors import UserError
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.lone_node import node_at
 from ..link.wire import Json, JsonObject
+from ..protocol import Changed, ConformOf, ConformParams, ConformResult
 from .building import (
     MismatchError,
     Path,
@@ -34,7 +35,7 @@ _PLAIN_CHANNELS = (LastValue, BinaryOperatorAggregate, EphemeralValue, AnyValue)
 _RECORD_TAGS = ("model", "dataclass", "namedtuple")
 
 
-def conform(root: Graph, params: JsonObject) -> JsonObject:
+def conform(root: Graph, params: ConformParams) -> ConformResult:
     try:
         graph, node = node_at(root, params["path"])
     except UserError:
@@ -45,11 +46,11 @@ def conform(root: Graph, params: JsonObject) -> JsonObject:
             if cls := _schema_with(graph, node, params["of"], key):
                 conformed[key] = _members_of(cls, params["values"] | conformed, {key: changed}, ())[key]
     except MismatchError as mismatch:
-        return {"problem": {"path": mismatch.path, "message": str(mismatch)}}
+        return {"problem": {"path": [*mismatch.path], "message": str(mismatch)}}
     return {"values": conformed}
 
 
-def _schema_with(graph: Graph, node: str, of: str, key: str) -> Any:
+def _schema_with(graph: Graph, node: str, of: ConformOf, key: str) -> Any:
     builder = getattr(graph, "builder", None)
     if builder is None or (of == "state" and not isinstance(graph.channels.get(key), _PLAIN_CHANNELS)):
         return None
@@ -61,7 +62,7 @@ def _read(value: Json) -> Any:
     return Reader({}, copy_live_objects=True).read(value)
 
 
-def _conformed(declared: Any, value: Json, changed: JsonObject, path: Path) -> Json:
+def _conformed(declared: Any, value: Json, changed: Changed, path: Path) -> Json:
     if "members" not in changed:
         return _replaced(declared, value, changed, path)
     try:
@@ -71,7 +72,7 @@ def _conformed(declared: Any, value: Json, changed: JsonObject, path: Path) -> J
         return value
 
 
-def _replaced(declared: Any, value: Json, changed: JsonObject, path: Path) -> Json:
+def _replaced(declared: Any, value: Json, changed: Changed, path: Path) -> Json:
     typed = _read(value)
     try:
         built = build(declared, typed, path)
@@ -101,7 +102,7 @@ class _OtherShapeError(MismatchError):
     pass
 
 
-def _edited(hint: Hint, value: Json, members: JsonObject, path: Path) -> Json:
+def _edited(hint: Hint, value: Json, members: dict[str, Changed], path: Path) -> Json:
     if hint.cls is None:
         return value
     if hint.is_union:
@@ -134,7 +135,7 @@ def _edited(hint: Hint, value: Json, members: JsonObject, path: Path) -> Json:
     return _with_declared_keys(hint, edited, members, path) if hint.is_a(abc.Mapping) and hint.arguments else edited
 
 
-def _edited_option(union: Hint, value: Json, members: JsonObject, path: Path) -> Json:
+def _edited_option(union: Hint, value: Json, members: dict[str, Changed], path: Path) -> Json:
     shapes: list[bool] = []
 
     def attempt(option: Any) -> Json:
@@ -170,7 +171,7 @@ def _record_class(hint: Hint, value: JsonObject) -> Any:
     return cls if hint.cls in cls.__mro__ else None
 
 
-def _members_of(cls: Any, fields: JsonObject, members: JsonObject, path: Path) -> JsonObject:
+def _members_of(cls: Any, fields: JsonObject, members: dict[str, Changed], path: Path) -> JsonObject:
     hints = fields_of(cls) or {}
     added = [name for name, changed in members.items() if not changed and name in fields]
     check_keys(cls, added, [name for name in members if name not in fields], path)
@@ -208,7 +209,7 @@ def _objection(cls: Any, fields: JsonObject, name: str, path: Path) -> MismatchE
     return None
 
 
-def _with_declared_keys(hint: Hint, value: Json, members: JsonObject, path: Path) -> Json:
+def _with_declared_keys(hint: Hint, value: Json, members: dict[str, Changed], path: Path) -> Json:
     """An added key is a text so far."""
     if parse(hint.arguments[0]).cls in (None, str):
         return value

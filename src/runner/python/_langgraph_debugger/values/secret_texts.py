@@ -3,23 +3,26 @@
 import functools
 import os
 
-from ..link.wire import JsonObject
+from ..protocol import SecretTexts
 
 _inherited = dict(os.environ)
-_told: JsonObject = {}
+_told: SecretTexts | None = None
 
 
-def set_secret_texts(secrets: JsonObject) -> None:
-    _told.update(secrets)
+def set_secret_texts(secrets: SecretTexts) -> None:
+    global _told
+    _told = secrets
     _whole_texts.cache_clear()
 
 
 def is_secret(text: str) -> bool:
-    return bool(_told) and (text in _whole_texts() or any(part in text for part in _told["parts"]))
+    return _told is not None and (text in _whole_texts() or any(part in text for part in _told["parts"]))
 
 
 @functools.cache
 def _whole_texts() -> frozenset[str]:
+    if _told is None:
+        return frozenset()
     # On Windows, Python has every name in upper case.
     judged = {_inherited.get(name, _inherited.get(name.upper())) for name in _told["variables"]}
     others = [value for value in os.environ.values() if value not in judged and len(value) >= _told["shortestVariable"]]

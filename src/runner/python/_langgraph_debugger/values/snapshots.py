@@ -10,11 +10,9 @@ from typing import Any, NamedTuple, TypeGuard
 from langchain_core.messages import BaseMessage
 
 from ..link.wire import Json, JsonObject, json_bytes
+from ..protocol import LIST_WIDTH, MAX_SPLIT_LENGTH
 from .watch import Watch
 from .writer import Writer
-
-LIST_WIDTH = 16
-_MAX_SPLIT_LENGTH = 50_000
 
 
 @dataclass(slots=True)
@@ -131,7 +129,7 @@ class Snapshots:
 
 
 def _is_split(value: object) -> TypeGuard[list[Any]]:
-    return type(value) is list and len(value) <= _MAX_SPLIT_LENGTH
+    return type(value) is list and len(value) <= MAX_SPLIT_LENGTH
 
 
 def _node(length: int, height: int, refs: list[str]) -> JsonObject:

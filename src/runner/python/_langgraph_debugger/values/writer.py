@@ -13,17 +13,13 @@ from langgraph.types import Send
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject, json_bytes, present
+from ..protocol import CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE
 from .references import Unrestored, class_tag, is_plain_class, opaque
 from .scalars import write_float, write_int, write_scalar
 from .secret_texts import is_secret
 from .typed_numbers import TypedFloat
 from .watch import Watch
 
-# The limits of protocol/limits.ts.
-MAX_VALUE_DEPTH = 200
-_MAX_VALUE_SIZE = 64_000_000
-_SCALAR_SIZE = 8
-_CONTAINER_SIZE = 64
 _SCALARS = (int, float, bool, type(None))
 
 MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
@@ -43,7 +39,7 @@ class Writer:
         self.watch = Watch()
         self._split = split
         self._around = set() if around is None else around
-        self._room = _MAX_VALUE_SIZE
+        self._room = MAX_VALUE_SIZE
         self._instance_depth = 0
 
     def write_blob(self, value: Any) -> Json:
@@ -55,9 +51,9 @@ class Writer:
 
     def write(self, value: Any) -> Json:
         cls = type(value)
-        size = len(value) if cls is str or cls is bytes else _SCALAR_SIZE if cls in _SCALARS else _CONTAINER_SIZE
+        size = len(value) if cls is str or cls is bytes else SCALAR_SIZE if cls in _SCALARS else CONTAINER_SIZE
         # What is too large by itself goes alone, and the message around it stays.
-        if size > _MAX_VALUE_SIZE:
+        if size > MAX_VALUE_SIZE:
             return opaque(value, "too large")
         self._room -= size
         if self._room < 0:

@@ -1,6 +1,6 @@
 """The functions at the foot of a saved test. Each has only the lines that the test needs."""
 
-from ...link.wire import JsonObject
+from ...protocol import WriteTestVarying
 from .code import quoted
 from .imports import Imports
 
@@ -103,7 +103,7 @@ def comparable_helper(imports: Imports, classes: set[str]) -> str:
     return type(value)(map(comparable, value)) if type(value) in (list, tuple) else value'''
 
 
-def replies_helper(imports: Imports, varying: JsonObject) -> str:
+def replies_helper(imports: Imports, varying: WriteTestVarying) -> str:
     imports.use("difflib", "ndiff")
     imports.use_module("re")
     mark = quoted(varying["mark"])

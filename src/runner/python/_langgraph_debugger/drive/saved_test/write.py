@@ -13,8 +13,8 @@ from pydantic import BaseModel
 from ...errors import UserError
 from ...instrument.internals.graphs import Graph, node_function
 from ...instrument.internals.shape import shape_of
-from ...link.wire import JsonObject
 from ...loading.load import LoadedGraph
+from ...protocol import TestCase, WriteTestParams, WriteTestResult
 from .code import Code, around, call, laid_out, listed, quoted
 from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
 from .imports import Imports
@@ -23,16 +23,16 @@ from .literals import Expected, Given, RecordReader
 _DEFAULT_RECURSION_LIMIT = 25
 
 
-def write_test(loaded: LoadedGraph, params: JsonObject) -> JsonObject:
+def write_test(loaded: LoadedGraph, params: WriteTestParams) -> WriteTestResult:
     return _TestFile(loaded, params).write()
 
 
 class _TestFile:
-    def __init__(self, loaded: LoadedGraph, params: JsonObject) -> None:
+    def __init__(self, loaded: LoadedGraph, params: WriteTestParams) -> None:
         self._loaded = loaded
         self._params = params
-        self._cases: list[JsonObject] = params["cases"]
-        self._graph_path: list[str] = self._cases[0]["path"][:-1]
+        self._cases = params["cases"]
+        self._graph_path = self._cases[0]["path"][:-1]
         self._owner = _owner_of(loaded.graph, self._cases[0]["path"])
         graph_file = Path(str(loaded.module.__file__))
         nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
@@ -43,7 +43,7 @@ class _TestFile:
         self._given = Given(self._imports, ids, params["varying"]["id"])
         self._expected = Expected(self._imports, ids, params["varying"]["id"])
 
-    def write(self) -> JsonObject:
+    def write(self) -> WriteTestResult:
         imports, cases = self._imports, self._cases
         # First, so that what these need keeps its own name and the user's classes give way.
         run = run_helper(imports, is_async=self._loaded.is_async, has_answers=any(case["answers"] for case in cases))
@@ -135,7 +135,7 @@ class _TestFile:
         has_class = is_dataclass(schema) or (isinstance(schema, type) and issubclass(schema, BaseModel))
         return around("graph.context_schema(**", written, ")") if has_class and context is not None else written
 
-    def _test(self, test_name: str, case: JsonObject) -> str:
+    def _test(self, test_name: str, case: TestCase) -> str:
         given, read = self._given, self._reader.read_blob
         name = case["path"][-1]
         sent = read(case["input"]) if "input" in case else None
@@ -159,7 +159,7 @@ class _TestFile:
         body = [laid_out(statement, "    ") if statement else "" for statement in statements]
         return "\n".join([f"def {test_name}({'monkeypatch' if replies else ''}):", *body])
 
-    def _state(self, name: str, case: JsonObject) -> dict[str, object]:
+    def _state(self, name: str, case: TestCase) -> dict[str, object]:
         """The keys of the node's input schema, with those that LangGraph works out, such as `remaining_steps`."""
         steps = SimpleNamespace(step=0, stop=self._params["settings"].get("recursionLimit", _DEFAULT_RECURSION_LIMIT))
         state = {}
@@ -173,7 +173,7 @@ class _TestFile:
                 state[key] = channel.get()
         return state
 
-    def _update(self, case: JsonObject) -> dict[str, object]:
+    def _update(self, case: TestCase) -> dict[str, object]:
         update: dict[str, Any] = {}
         for key, blob in case["update"]:
             value = self._reader.read_blob(blob)

@@ -24,7 +24,7 @@ from langgraph.pregel._messages import StreamMessagesHandler
 from langgraph.pregel._utils import get_function_nonlocals
 from pydantic import BaseModel
 
-from ...link.wire import JsonObject
+from ...protocol import RunSettings
 from ...user_code import is_user_file
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -37,7 +37,7 @@ class StreamingHandler(StreamMessagesHandler):
     subgraphs = True
 
 
-def call_config(graph: Graph, settings: JsonObject, callbacks: list[BaseCallbackHandler]) -> RunnableConfig:
+def call_config(graph: Graph, settings: RunSettings, callbacks: list[BaseCallbackHandler]) -> RunnableConfig:
     """A call's config replaces the graph's own, key by key, so this one includes it."""
     ours = {**settings.get("configurable", {}), "thread_id": settings["threadId"]}
     config = merge_configs(graph.config, {"configurable": ours, "callbacks": callbacks})
@@ -49,7 +49,7 @@ def call_config(graph: Graph, settings: JsonObject, callbacks: list[BaseCallback
     return config
 
 
-def call_context(graph: Graph, settings: JsonObject) -> object:
+def call_context(graph: Graph, settings: RunSettings) -> object:
     """A launch can give only JSON, and 0.6 does not turn that into the schema's class."""
     schema: Any = graph.context_schema
     is_class = isinstance(schema, type) and (issubclass(schema, BaseModel) or dataclasses.is_dataclass(schema))

@@ -10,7 +10,7 @@ from langgraph.graph import StateGraph
 from langgraph.pregel._algo import prepare_next_tasks
 from langgraph.pregel._checkpoint import channels_from_checkpoint
 
-from ...link.wire import JsonObject, present
+from ...protocol import GateTask, GraphShape, gate_task, shape_node
 from .graphs import Graph, subgraph_of
 from .shape import shape_of
 
@@ -19,7 +19,7 @@ _BRANCH = "branch:to:"
 
 class SavedGraph(NamedTuple):
     graph: Graph
-    shape: JsonObject
+    shape: GraphShape
 
 
 class SavedGraphs:
@@ -49,7 +49,7 @@ class SavedGraphs:
         return self._declared[path]
 
 
-def pending_tasks(graph: Graph, saved: CheckpointTuple) -> list[JsonObject]:
+def pending_tasks(graph: Graph, saved: CheckpointTuple) -> list[GateTask]:
     """It also completes the checkpoint, in place: an older layout, and reducers' values that were never written."""
     graph._migrate_checkpoint(saved.checkpoint)
     channels, managed = channels_from_checkpoint(graph.channels, saved.checkpoint)
@@ -65,7 +65,9 @@ def pending_tasks(graph: Graph, saved: CheckpointTuple) -> list[JsonObject]:
             [] if is_send else [name for name in graph.nodes[task.name].triggers if channels[name].is_available()]
         )
         listed.append(
-            present(id=task.id, name=task.name, triggers=triggers, sendIndex=task.path[1] if is_send else None)
+            gate_task(
+                id=task.id, name=task.name, triggers=triggers, sendIndex=cast(int, task.path[1]) if is_send else None
+            )
         )
     return sorted(listed, key=lambda task: (task.get("sendIndex", len(listed)), task["name"]))
 
@@ -85,5 +87,5 @@ def _stand_in(channels: Iterable[str]) -> SavedGraph:
         builder.add_node(name, lambda state: None)
     for sources, target in joins:
         builder.add_edge(sources.split("+"), target)
-    nodes = [*({"name": name, "openRouter": True} for name in [START, *names]), {"name": END}]
+    nodes = [*(shape_node(name=name, openRouter=True) for name in [START, *names]), shape_node(name=END)]
     return SavedGraph(builder.add_edge(START, END).compile(), {"nodes": nodes, "edges": [], "stateKeys": keys})

@@ -10,7 +10,7 @@ from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
 
-from ...link.wire import JsonObject, present
+from ...protocol import GraphShape, GraphShapeEdge, ShapeNode, SourceLocation, graph_shape, graph_shape_edge, shape_node
 from ...user_code import calling_line, location
 from .graphs import Graph, node_function, subgraph_of
 from .patching import Hook, replace
@@ -18,8 +18,8 @@ from .tool_nodes import runs_tools
 
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 
-_shapes: "WeakKeyDictionary[Graph, JsonObject]" = WeakKeyDictionary()
-_added_at: "WeakKeyDictionary[object, dict[str, JsonObject | None]]" = WeakKeyDictionary()
+_shapes: "WeakKeyDictionary[Graph, GraphShape]" = WeakKeyDictionary()
+_added_at: "WeakKeyDictionary[object, dict[str, SourceLocation | None]]" = WeakKeyDictionary()
 
 
 def note_where_nodes_are_added() -> None:
@@ -33,20 +33,17 @@ def note_where_nodes_are_added() -> None:
     replace(StateGraph, "add_node", add_node)
 
 
-def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> JsonObject:
+def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> GraphShape:
     if graph not in _shapes:
         names = dict.fromkeys([START, *graph.nodes, END])
         keys = graph.stream_channels_asis
-        _shapes[graph] = {
-            "nodes": [_node(graph, name, (*around, graph)) for name in names],
-            "edges": [*_edges(graph)],
-            "joins": [channel for channel in graph.channels if channel.startswith("join:")],
-            **(
-                {"stateKeys": [keys], "bareState": True}
-                if isinstance(keys, str)
-                else {"stateKeys": _tracked(graph, keys)}
-            ),
-        }
+        _shapes[graph] = graph_shape(
+            nodes=[_node(graph, name, (*around, graph)) for name in names],
+            edges=[*_edges(graph)],
+            joins=[channel for channel in graph.channels if channel.startswith("join:")],
+            stateKeys=[keys] if isinstance(keys, str) else _tracked(graph, keys),
+            bareState=isinstance(keys, str) or None,
+        )
     return _shapes[graph]
 
 
@@ -54,12 +51,12 @@ def _tracked(graph: Graph, keys: Sequence[str]) -> list[str]:
     return [key for key in keys if not isinstance(graph.channels[key], UntrackedValue)]
 
 
-def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
+def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
     builder = getattr(graph, "builder", None)
     routers = builder.branches.get(name, {}).values() if builder else ()
     is_open = any(not router.ends for router in routers)
     targets = [target for router in routers for target in (router.ends or {}).values()] if routers else None
-    described = present(name=name, openRouter=is_open or None, routerTargets=targets)
+    described = shape_node(name=name, openRouter=is_open or None, routerTargets=targets)
     if name in (START, END):
         return described
     node = graph.nodes[name]
@@ -70,8 +67,9 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
     )
     function = node_function(node.bound)
     stops = graph.interrupt_before_nodes
-    return described | present(
-        source=_definition(function) if function else builder and _added_at.get(builder, {}).get(name),
+    return described | shape_node(
+        name=name,
+        source=_definition(function) if function else _added_at.get(builder, {}).get(name) if builder else None,
         runsTools=runs_tools(name, node.bound) or None,
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
@@ -82,14 +80,14 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> JsonObject:
     )
 
 
-def _definition(function: Callable[..., Any]) -> JsonObject:
+def _definition(function: Callable[..., Any]) -> SourceLocation:
     """A function's first line is that of its first decorator."""
     path, first = function.__code__.co_filename, function.__code__.co_firstlineno
     lines = [] if function.__code__.co_name == "<lambda>" else linecache.getlines(path)[first - 1 :]
     return location(path, first + next((at for at, line in enumerate(lines) if _DEFINITION.match(line)), 0))
 
 
-def _edges(graph: Graph) -> Iterator[JsonObject]:
+def _edges(graph: Graph) -> Iterator[GraphShapeEdge]:
     builder = getattr(graph, "builder", None)
     if builder is None:
         yield from (_edge(START, name) for name, node in graph.nodes.items() if START in node.triggers)
@@ -107,7 +105,7 @@ def _edges(graph: Graph) -> Iterator[JsonObject]:
         yield from (_edge(source, target, label) for target, label in labels.items())
 
 
-def _edge(source: str, target: str, label: object = ...) -> JsonObject:
+def _edge(source: str, target: str, label: object = ...) -> GraphShapeEdge:
     is_conditional = label is not ...
     text = str(getattr(label, "value", label)) if is_conditional else None
-    return present(source=source, target=target, conditional=is_conditional, label=text)
+    return graph_shape_edge(source=source, target=target, conditional=is_conditional, label=text)

@@ -12,7 +12,18 @@ from langgraph.pregel._algo import prepare_next_tasks
 
 from ...drive.line_debugging import stop_on_entering
 from ...errors import Aborted, UserError
-from ...link.wire import JsonObject, present
+from ...link.host_link import OPEN_GATE
+from ...protocol import (
+    GateHalt,
+    GateParams,
+    GateResult,
+    GateTask,
+    gate_task,
+    loop_ended_event,
+    loop_event,
+    mutation_event,
+    task_started_event,
+)
 from ..saver import HostSaver, config_of
 from ..tasks import TaskRecord, current_task
 from .graphs import node_function
@@ -20,13 +31,12 @@ from .lone_node import note_called_graph
 from .mutations import MutationWatch
 from .shape import shape_of
 
-_HALTS = {
+_HALTS: dict[str, GateHalt] = {
     "done": "end",
     "interrupt_before": "interruptBefore",
     "interrupt_after": "interruptAfter",
     "out_of_steps": "recursionLimit",
 }
-_OPEN_GATE: JsonObject = {"untimed": []}
 
 # Of the tasks that are under way, by the `id` of their writes: two runs can have a task with the same id of its own.
 _records: dict[int, TaskRecord] = {}
@@ -69,11 +79,9 @@ class WatchedLoop(ABC):
 
     def _announce(self, outer_task_id: str | None, *, is_stateless: bool) -> None:
         self.link.report(
-            "loop",
-            namespace=self._namespace,
-            outerTaskId=outer_task_id,
-            shape=self._shape,
-            stateless=is_stateless or None,
+            loop_event(
+                namespace=self._namespace, outerTaskId=outer_task_id, shape=self._shape, stateless=is_stateless or None
+            )
         )
 
     def _note_untracked(self) -> None:
@@ -128,7 +136,7 @@ class WatchedLoop(ABC):
             return
         self._follow(task)
         given = self.link.hash(_call_arguments(*task.input)) if is_call else None
-        self.link.report("taskStarted", namespace=self._namespace, taskId=task.id, name=task.name, input=given)
+        self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, input=given))
 
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
@@ -139,15 +147,15 @@ class WatchedLoop(ABC):
         self._gate_is_due = True
         self._input_error = input_error
 
-    def ask(self, gate: JsonObject) -> JsonObject:
+    def ask(self, gate: GateParams) -> GateResult:
         with self._unless_abandoned():
-            return _OPEN_GATE if self.is_abandoned() else self.link.gate(gate)
-        return _OPEN_GATE
+            return OPEN_GATE if self.is_abandoned() else self.link.gate(gate)
+        return OPEN_GATE
 
-    async def aask(self, gate: JsonObject) -> JsonObject:
+    async def aask(self, gate: GateParams) -> GateResult:
         with self._unless_abandoned():
-            return _OPEN_GATE if self.is_abandoned() else await self.link.agate(gate)
-        return _OPEN_GATE
+            return OPEN_GATE if self.is_abandoned() else await self.link.agate(gate)
+        return OPEN_GATE
 
     @contextmanager
     def _unless_abandoned(self) -> Iterator[None]:
@@ -158,18 +166,18 @@ class WatchedLoop(ABC):
             if not self.is_abandoned():
                 raise
 
-    def due_gate(self) -> JsonObject | None:
+    def due_gate(self) -> GateParams | None:
         is_due, self._gate_is_due = self._gate_is_due, False
         return self._gate(are_tasks_prepared=self._input_error is None) if is_due else None
 
-    def last_gate(self) -> JsonObject | None:
+    def last_gate(self) -> GateParams | None:
         """For a loop that is ending. There is none if a task or a reducer ended it."""
         status = self._loop.status
         if status not in _HALTS:
             return None
         return {**self._gate(are_tasks_prepared=status in ("done", "interrupt_before")), "halt": _HALTS[status]}
 
-    def pass_gate(self, answer: JsonObject) -> None:
+    def pass_gate(self, answer: GateResult) -> None:
         if error := self._input_error:
             for at, task in enumerate(self._gate(are_tasks_prepared=False)["tasks"]):
                 TaskRecord(self._saver, self._namespace, task["name"], task["id"]).finish(
@@ -190,11 +198,12 @@ class WatchedLoop(ABC):
             if task.id == answer.get("enter"):
                 stop_on_entering(node_function(node.bound), record)
 
-    def _gate(self, *, are_tasks_prepared: bool) -> JsonObject:
+    def _gate(self, *, are_tasks_prepared: bool) -> GateParams:
         loop = self._loop
         tasks = loop.tasks if are_tasks_prepared else self._unprepared_tasks()
         listed = [self._gate_task(task) for task in tasks.values()]
         return {
+            "runId": self.link.run_id,
             "namespace": self._namespace,
             "checkpointId": self._checkpoint_id(),
             # LangGraph orders a live step by name, and a resumed one as the nodes were added.
@@ -212,18 +221,18 @@ class WatchedLoop(ABC):
         parts = loop.nodes, loop.channels, loop.managed, loop.config, loop.step, loop.stop
         return prepare_next_tasks(loop.checkpoint, [], *parts, for_execution=False)
 
-    def _gate_task(self, task: Any) -> JsonObject:
+    def _gate_task(self, task: Any) -> GateTask:
         loop = self._loop
         is_send = task.path[0] == "__pregel_push"
         triggers = (
             [] if is_send else [name for name in loop.nodes[task.name].triggers if loop.channels[name].is_available()]
         )
-        return present(id=task.id, name=task.name, triggers=triggers, sendIndex=task.path[1] if is_send else None)
+        return gate_task(id=task.id, name=task.name, triggers=triggers, sendIndex=task.path[1] if is_send else None)
 
     def close(self) -> None:
         self.end_step()
         if self._namespace:
-            self.link.report("loopEnded", namespace=self._namespace)
+            self.link.report(loop_ended_event(namespace=self._namespace))
 
     def end_step(self) -> None:
         """To be called after a step's tasks and before its reducers, which may change values in place by right."""
@@ -238,7 +247,7 @@ class WatchedLoop(ABC):
             if self._outer_task:
                 self._outer_task.mutations_inside.add(key)
             if all(key not in record.mutations_inside for record in records):
-                self.link.report("mutation", namespace=self._namespace, key=key, taskIds=task_ids)
+                self.link.report(mutation_event(namespace=self._namespace, key=key, taskIds=task_ids))
 
 
 def _call_arguments(arguments: tuple[object, ...], options: dict[str, object]) -> object:

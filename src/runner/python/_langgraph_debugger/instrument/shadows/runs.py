@@ -3,6 +3,7 @@
 from langgraph.checkpoint.base import CheckpointTuple
 
 from ...errors import Aborted
+from ...protocol import LIST_CHECKPOINTS, list_checkpoints_params
 from ..saver import OWN_THREAD, HostSaver, read_tuple
 from .scope import Scope
 
@@ -31,10 +32,10 @@ class RunScope(Scope):
     def _recall(self, label: str) -> CheckpointTuple | None:
         if self._saver is None or self._horizon is None:
             return None
+        link = self._saver.link
+        question = list_checkpoints_params(runId=link.run_id, before=self._horizon, limit=1, filter={OWN_THREAD: label})
         try:
-            answer = self._saver.link.ask_briefly(
-                "listCheckpoints", before=self._horizon, limit=1, filter={OWN_THREAD: label}
-            )
+            answer = link.ask_briefly(LIST_CHECKPOINTS, question)
         except Aborted:
             # A node runs alone, after the run has ended.
             return None

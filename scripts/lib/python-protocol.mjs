@@ -1,0 +1,89 @@
+/** The text of the Python runner's protocol.py. */
+import { readFile } from "node:fs/promises";
+import { build } from "esbuild";
+import { pascalCase, PythonTypes, snakeCase } from "./python-types.mjs";
+
+export const PROTOCOL_FILE = "src/runner/python/_langgraph_debugger/protocol.py";
+
+const SCHEMA_FILES = ["values", "graph", "runner/events", "runner/app-threads", "runner/conform", "runner/methods"];
+
+const HEAD = `"""The runner protocol. Do not edit: \`node scripts/python-protocol.mjs\` writes this file from src/protocol.
+
+The comments there say what each field means. The user's own data is \`object\`, and a tuple arrives as a list.
+The functions build what the runner sends, and leave out each optional field that is \`None\`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar
+
+if TYPE_CHECKING:
+    # Python 3.10 lacks it, and the runner must start where nothing is installed.
+    from typing_extensions import NotRequired
+`;
+
+const METHOD_CLASSES = `Params = TypeVar("Params")
+Result = TypeVar("Result")
+
+
+class HostMethod(Generic[Params, Result]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Notification(Generic[Params]):
+    def __init__(self, name: str) -> None:
+        self.name = name`;
+
+export async function protocolSource() {
+  const [limits, ...modules] = await constantsOf(["limits", ...SCHEMA_FILES]);
+  const schemas = Object.assign({}, ...modules);
+  const types = new PythonTypes(schemas);
+
+  const handlers = Object.entries(schemas.runnerMethods).map(([name, { params, result }]) => {
+    const given = types.received(params, `${pascalCase(name)}Params`);
+    return `    ${name}: Callable[[${given}], Future[${types.sent(result, `${pascalCase(name)}Result`)}]]`;
+  });
+  const questions = Object.entries(schemas.hostMethods).map(([name, { params, result }]) => {
+    const given = types.sent(params, `${pascalCase(name)}Params`);
+    return constant(name, `HostMethod[${given}, ${types.received(result, `${pascalCase(name)}Result`)}]`);
+  });
+  const notifications = Object.entries({ report: schemas.report, files: schemas.filesNews }).map(([name, params]) =>
+    constant(name, `Notification[${types.sent(params)}]`),
+  );
+  types.received(schemas.secretTexts);
+
+  const blocks = [
+    [HEAD, ...Object.entries(limits).map(([name, limit]) => `${name} = ${JSON.stringify(limit)}`)].join("\n"),
+    ...types.definitions(),
+    ["class RunnerMethods(TypedDict):", ...handlers].join("\n"),
+    METHOD_CLASSES,
+    [...questions, ...notifications].join("\n"),
+  ];
+  return `${blocks.join("\n\n\n")}\n`;
+}
+
+const constant = (name, type) => `${snakeCase(name).toUpperCase()} = ${type}("${name}")`;
+
+/** Each file's constants, also those that it does not export, so that a type has one name in both languages. */
+async function constantsOf(files) {
+  const imports = files.map((file, at) => `import * as file${at} from "./${file}";`);
+  const exportAll = async ({ path }) => ({
+    contents: (await readFile(path, "utf8")).replace(/^const /gm, "export const "),
+    loader: "ts",
+  });
+  const { outputFiles } = await build({
+    stdin: {
+      contents: `${imports.join("")} export default [${files.map((_, at) => `file${at}`)}];`,
+      resolveDir: "src/protocol",
+    },
+    bundle: true,
+    format: "esm",
+    write: false,
+    plugins: [{ name: "export-all", setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, exportAll) }],
+  });
+  return (await import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`))
+    .default;
+}

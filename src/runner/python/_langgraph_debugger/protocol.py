@@ -1,0 +1,1030 @@
+"""The runner protocol. Do not edit: `node scripts/python-protocol.mjs` writes this file from src/protocol.
+
+The comments there say what each field means. The user's own data is `object`, and a tuple arrives as a list.
+The functions build what the runner sends, and leave out each optional field that is `None`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar
+
+if TYPE_CHECKING:
+    # Python 3.10 lacks it, and the runner must start where nothing is installed.
+    from typing_extensions import NotRequired
+
+CONTAINER_SIZE = 64
+LIST_WIDTH = 16
+MAX_SPLIT_LENGTH = 50000
+MAX_VALUE_DEPTH = 200
+MAX_VALUE_SIZE = 64000000
+SCALAR_SIZE = 8
+
+
+class LoadParams(TypedDict):
+    file: str
+    exportName: NotRequired[str]
+    importPaths: list[str]
+    configurable: NotRequired[dict[str, object]]
+    context: NotRequired[dict[str, object]]
+
+
+class SourceLocation(TypedDict):
+    path: str
+    line: float
+    column: NotRequired[float]
+
+
+def source_location(*, path: str, line: float, column: float | None = None) -> SourceLocation:
+    built: SourceLocation = {"path": path, "line": line}
+    if column is not None:
+        built["column"] = column
+    return built
+
+
+class ShapeNode(TypedDict):
+    name: str
+    source: NotRequired[SourceLocation]
+    openRouter: NotRequired[bool]
+    routerTargets: NotRequired[list[str]]
+    runsTools: NotRequired[bool]
+    deferred: NotRequired[bool]
+    interruptBefore: NotRequired[bool]
+    interruptAfter: NotRequired[bool]
+    timed: NotRequired[bool]
+    callsSubgraph: NotRequired[bool]
+    subgraph: NotRequired[GraphShape]
+
+
+def shape_node(
+    *,
+    name: str,
+    source: SourceLocation | None = None,
+    openRouter: bool | None = None,
+    routerTargets: list[str] | None = None,
+    runsTools: bool | None = None,
+    deferred: bool | None = None,
+    interruptBefore: bool | None = None,
+    interruptAfter: bool | None = None,
+    timed: bool | None = None,
+    callsSubgraph: bool | None = None,
+    subgraph: GraphShape | None = None,
+) -> ShapeNode:
+    built: ShapeNode = {"name": name}
+    if source is not None:
+        built["source"] = source
+    if openRouter is not None:
+        built["openRouter"] = openRouter
+    if routerTargets is not None:
+        built["routerTargets"] = routerTargets
+    if runsTools is not None:
+        built["runsTools"] = runsTools
+    if deferred is not None:
+        built["deferred"] = deferred
+    if interruptBefore is not None:
+        built["interruptBefore"] = interruptBefore
+    if interruptAfter is not None:
+        built["interruptAfter"] = interruptAfter
+    if timed is not None:
+        built["timed"] = timed
+    if callsSubgraph is not None:
+        built["callsSubgraph"] = callsSubgraph
+    if subgraph is not None:
+        built["subgraph"] = subgraph
+    return built
+
+
+class GraphShapeEdge(TypedDict):
+    source: str
+    target: str
+    conditional: bool
+    label: NotRequired[str]
+
+
+def graph_shape_edge(*, source: str, target: str, conditional: bool, label: str | None = None) -> GraphShapeEdge:
+    built: GraphShapeEdge = {"source": source, "target": target, "conditional": conditional}
+    if label is not None:
+        built["label"] = label
+    return built
+
+
+class GraphShape(TypedDict):
+    nodes: list[ShapeNode]
+    edges: list[GraphShapeEdge]
+    stateKeys: list[str]
+    joins: NotRequired[list[str]]
+    bareState: NotRequired[bool]
+
+
+def graph_shape(
+    *,
+    nodes: list[ShapeNode],
+    edges: list[GraphShapeEdge],
+    stateKeys: list[str],
+    joins: list[str] | None = None,
+    bareState: bool | None = None,
+) -> GraphShape:
+    built: GraphShape = {"nodes": nodes, "edges": edges, "stateKeys": stateKeys}
+    if joins is not None:
+        built["joins"] = joins
+    if bareState is not None:
+        built["bareState"] = bareState
+    return built
+
+
+class GraphDescription(TypedDict):
+    exportName: str
+    shape: GraphShape
+    inputSchema: NotRequired[dict[str, object]]
+    contextSchema: NotRequired[dict[str, object]]
+    takesSettings: NotRequired[bool]
+    hasCheckpointer: bool
+    hasStore: bool
+    warnings: list[str]
+
+
+def graph_description(
+    *,
+    exportName: str,
+    shape: GraphShape,
+    inputSchema: dict[str, object] | None = None,
+    contextSchema: dict[str, object] | None = None,
+    takesSettings: bool | None = None,
+    hasCheckpointer: bool,
+    hasStore: bool,
+    warnings: list[str],
+) -> GraphDescription:
+    built: GraphDescription = {
+        "exportName": exportName,
+        "shape": shape,
+        "hasCheckpointer": hasCheckpointer,
+        "hasStore": hasStore,
+        "warnings": warnings,
+    }
+    if inputSchema is not None:
+        built["inputSchema"] = inputSchema
+    if contextSchema is not None:
+        built["contextSchema"] = contextSchema
+    if takesSettings is not None:
+        built["takesSettings"] = takesSettings
+    return built
+
+
+class RunSettings(TypedDict):
+    threadId: str
+    recursionLimit: NotRequired[int]
+    configurable: NotRequired[dict[str, object]]
+    context: NotRequired[dict[str, object]]
+    streamTokens: bool
+    reuseModelReplies: bool
+
+
+class RunStartInput(TypedDict):
+    kind: Literal["input"]
+    input: object
+
+
+class RunStartContinue(TypedDict):
+    kind: Literal["continue"]
+
+
+class RunStartResume(TypedDict):
+    kind: Literal["resume"]
+    answers: dict[str, object]
+
+
+RunStart = RunStartInput | RunStartContinue | RunStartResume
+
+
+class StoreItem(TypedDict):
+    namespace: list[str]
+    key: str
+    value: object
+    updatedAt: NotRequired[str]
+
+
+def store_item(*, namespace: list[str], key: str, value: object, updatedAt: str | None = None) -> StoreItem:
+    built: StoreItem = {"namespace": namespace, "key": key, "value": value}
+    if updatedAt is not None:
+        built["updatedAt"] = updatedAt
+    return built
+
+
+class RunParams(TypedDict):
+    runId: int
+    settings: RunSettings
+    start: RunStart
+    takesOver: bool
+    storeItems: NotRequired[list[StoreItem]]
+
+
+class GraphError(TypedDict):
+    name: str
+    message: str
+    stack: NotRequired[str]
+    source: NotRequired[SourceLocation]
+
+
+def graph_error(
+    *,
+    name: str,
+    message: str,
+    stack: str | None = None,
+    source: SourceLocation | None = None,
+) -> GraphError:
+    built: GraphError = {"name": name, "message": message}
+    if stack is not None:
+        built["stack"] = stack
+    if source is not None:
+        built["source"] = source
+    return built
+
+
+class RunResult(TypedDict):
+    error: NotRequired[GraphError]
+
+
+def run_result(*, error: GraphError | None = None) -> RunResult:
+    built: RunResult = {}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+class AbortParams(TypedDict):
+    runId: int
+
+
+class EvaluateParams(TypedDict):
+    expression: str
+    state: dict[str, str]
+    blobs: dict[str, str]
+
+
+class EvaluateResult(TypedDict):
+    result: object
+    truthy: bool
+
+
+class RunNodeParams(TypedDict):
+    path: list[str]
+    state: dict[str, str]
+    input: NotRequired[str]
+    runId: int
+    settings: RunSettings
+    storeItems: NotRequired[list[StoreItem]]
+    blobs: dict[str, str]
+
+
+class RunNodeResult(TypedDict):
+    updates: list[object]
+    goto: list[str]
+    interrupts: NotRequired[list[object]]
+    error: NotRequired[GraphError]
+
+
+def run_node_result(
+    *,
+    updates: list[object],
+    goto: list[str],
+    interrupts: list[object] | None = None,
+    error: GraphError | None = None,
+) -> RunNodeResult:
+    built: RunNodeResult = {"updates": updates, "goto": goto}
+    if interrupts is not None:
+        built["interrupts"] = interrupts
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+class RouteParams(TypedDict):
+    path: list[str]
+    state: dict[str, str]
+    input: NotRequired[str]
+    runId: int
+    settings: RunSettings
+    storeItems: NotRequired[list[StoreItem]]
+    blobs: dict[str, str]
+
+
+class RouteResult(TypedDict):
+    targets: list[object]
+    error: NotRequired[GraphError]
+
+
+def route_result(*, targets: list[object], error: GraphError | None = None) -> RouteResult:
+    built: RouteResult = {"targets": targets}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+ConformOf = Literal["state", "send", "input"]
+
+
+class Changed(TypedDict):
+    members: NotRequired[dict[str, Changed]]
+    before: NotRequired[object]
+
+
+class ConformParams(TypedDict):
+    path: list[str]
+    of: ConformOf
+    values: dict[str, object]
+    before: dict[str, object]
+    changed: dict[str, Changed]
+
+
+class ConformProblem(TypedDict):
+    path: list[str | float]
+    message: str
+
+
+class ConformResult(TypedDict):
+    values: NotRequired[dict[str, object]]
+    problem: NotRequired[ConformProblem]
+
+
+def conform_result(*, values: dict[str, object] | None = None, problem: ConformProblem | None = None) -> ConformResult:
+    built: ConformResult = {}
+    if values is not None:
+        built["values"] = values
+    if problem is not None:
+        built["problem"] = problem
+    return built
+
+
+class TestCaseReply(TypedDict):
+    prompt: list[str]
+    message: str
+
+
+class TestCase(TypedDict):
+    path: list[str]
+    state: dict[str, str]
+    input: NotRequired[str]
+    title: str
+    replies: list[TestCaseReply]
+    answers: list[object]
+    update: list[tuple[str, str]]
+    targets: list[str]
+
+
+class WriteTestEnv(TypedDict):
+    plain: dict[str, str]
+    placeholders: dict[str, str]
+
+
+class WriteTestVarying(TypedDict):
+    mark: str
+    pattern: str
+    id: str
+
+
+class WriteTestParams(TypedDict):
+    file: NotRequired[str]
+    cases: list[TestCase]
+    settings: RunSettings
+    storeItems: list[StoreItem]
+    env: WriteTestEnv
+    varying: WriteTestVarying
+    blobs: dict[str, str]
+
+
+class WriteTestResult(TypedDict):
+    file: str
+    text: str
+
+
+class ListenForDebuggerParams(TypedDict):
+    debugpyPath: NotRequired[str]
+
+
+class ListenForDebuggerResult(TypedDict):
+    configuration: dict[str, object]
+
+
+class ListSourceParams(TypedDict):
+    limit: int
+
+
+class ListSourceCheckpoint(TypedDict):
+    threadId: str
+    ts: str
+
+
+class ListSourceResult(TypedDict):
+    checkpoints: list[ListSourceCheckpoint]
+
+
+class SavedRow(TypedDict):
+    namespace: str
+    id: str
+    parentId: NotRequired[str]
+    checkpoint: tuple[str, str]
+    metadata: dict[str, object]
+    writes: list[tuple[str, str, tuple[str, str]]]
+
+
+def saved_row(
+    *,
+    namespace: str,
+    id: str,
+    parentId: str | None = None,
+    checkpoint: tuple[str, str],
+    metadata: dict[str, object],
+    writes: list[tuple[str, str, tuple[str, str]]],
+) -> SavedRow:
+    built: SavedRow = {
+        "namespace": namespace,
+        "id": id,
+        "checkpoint": checkpoint,
+        "metadata": metadata,
+        "writes": writes,
+    }
+    if parentId is not None:
+        built["parentId"] = parentId
+    return built
+
+
+class ReadSourceParams(TypedDict):
+    threadId: str
+    rows: NotRequired[list[SavedRow]]
+    continues: NotRequired[bool]
+
+
+class WireCheckpoint(TypedDict):
+    v: float
+    id: str
+    ts: str
+    channel_values: dict[str, str]
+    channel_versions: dict[str, float | str]
+    versions_seen: dict[str, dict[str, float | str]]
+
+
+class GateTask(TypedDict):
+    id: str
+    name: str
+    triggers: list[str]
+    sendIndex: NotRequired[float]
+
+
+def gate_task(*, id: str, name: str, triggers: list[str], sendIndex: float | None = None) -> GateTask:
+    built: GateTask = {"id": id, "name": name, "triggers": triggers}
+    if sendIndex is not None:
+        built["sendIndex"] = sendIndex
+    return built
+
+
+class SourceCheckpoint(TypedDict):
+    namespace: str
+    parentId: NotRequired[str]
+    checkpoint: WireCheckpoint
+    metadata: dict[str, object]
+    pendingWrites: list[tuple[str, str, str]]
+    tasks: list[GateTask]
+    shape: float
+
+
+def source_checkpoint(
+    *,
+    namespace: str,
+    parentId: str | None = None,
+    checkpoint: WireCheckpoint,
+    metadata: dict[str, object],
+    pendingWrites: list[tuple[str, str, str]],
+    tasks: list[GateTask],
+    shape: float,
+) -> SourceCheckpoint:
+    built: SourceCheckpoint = {
+        "namespace": namespace,
+        "checkpoint": checkpoint,
+        "metadata": metadata,
+        "pendingWrites": pendingWrites,
+        "tasks": tasks,
+        "shape": shape,
+    }
+    if parentId is not None:
+        built["parentId"] = parentId
+    return built
+
+
+class ReadSourceResult(TypedDict):
+    checkpoints: list[SourceCheckpoint]
+    shapes: list[GraphShape]
+    unread: list[str]
+    blobs: dict[str, str]
+
+
+class SourceTuple(TypedDict):
+    namespace: str
+    parentId: NotRequired[str]
+    checkpoint: WireCheckpoint
+    metadata: dict[str, object]
+    pendingWrites: list[tuple[str, str, str]]
+
+
+class PlanTasksParams(TypedDict):
+    tuple: SourceTuple
+    blobs: dict[str, str]
+
+
+class PlanTasksResult(TypedDict):
+    tasks: list[GateTask]
+
+
+class InterruptIdParams(TypedDict):
+    namespace: str
+    answered: float
+
+
+class InterruptIdResult(TypedDict):
+    id: str
+
+
+class WriteSourceParams(TypedDict):
+    threadId: str
+    headId: str
+    highestVersion: float | str
+    tuples: list[SourceTuple]
+    asRows: bool
+    blobs: dict[str, str]
+
+
+class WriteSourceResult(TypedDict):
+    hasMovedOn: bool
+    rows: list[SavedRow]
+
+
+class ListStoreParams(TypedDict):
+    pass
+
+
+class ListStoreResult(TypedDict):
+    items: list[StoreItem]
+
+
+GateHalt = Literal["end", "interruptBefore", "interruptAfter", "recursionLimit"]
+
+
+class GateParams(TypedDict):
+    runId: int
+    namespace: str
+    checkpointId: str
+    tasks: list[GateTask]
+    spent: float
+    untracked: NotRequired[list[str]]
+    halt: NotRequired[GateHalt]
+    passed: NotRequired[bool]
+
+
+def gate_params(
+    *,
+    runId: int,
+    namespace: str,
+    checkpointId: str,
+    tasks: list[GateTask],
+    spent: float,
+    untracked: list[str] | None = None,
+    halt: GateHalt | None = None,
+    passed: bool | None = None,
+) -> GateParams:
+    built: GateParams = {
+        "runId": runId,
+        "namespace": namespace,
+        "checkpointId": checkpointId,
+        "tasks": tasks,
+        "spent": spent,
+    }
+    if untracked is not None:
+        built["untracked"] = untracked
+    if halt is not None:
+        built["halt"] = halt
+    if passed is not None:
+        built["passed"] = passed
+    return built
+
+
+class GateResult(TypedDict):
+    untimed: list[str]
+    earlierCalls: NotRequired[dict[str, int]]
+    enter: NotRequired[str]
+    passFor: NotRequired[float]
+
+
+class GetCheckpointParams(TypedDict):
+    runId: int
+    threadId: str
+    namespace: str
+    checkpointId: NotRequired[str]
+
+
+def get_checkpoint_params(
+    *,
+    runId: int,
+    threadId: str,
+    namespace: str,
+    checkpointId: str | None = None,
+) -> GetCheckpointParams:
+    built: GetCheckpointParams = {"runId": runId, "threadId": threadId, "namespace": namespace}
+    if checkpointId is not None:
+        built["checkpointId"] = checkpointId
+    return built
+
+
+class WireTuple(TypedDict):
+    threadId: str
+    namespace: str
+    parentId: NotRequired[str]
+    checkpoint: WireCheckpoint
+    metadata: dict[str, object]
+    pendingWrites: list[tuple[str, str, str]]
+    spent: NotRequired[int]
+    triggers: NotRequired[list[str]]
+    takesInput: NotRequired[bool]
+
+
+class GetCheckpointResult(TypedDict):
+    tuple: NotRequired[WireTuple]
+    blobs: dict[str, str]
+
+
+class ModelRequest(TypedDict):
+    messages: str
+    setup: dict[str, object]
+    order: float
+
+
+class FindReplyParams(TypedDict):
+    runId: int
+    taskId: str
+    parameters: dict[str, object]
+    request: ModelRequest
+
+
+class FindReplyReply(TypedDict):
+    message: str
+    keepsId: bool
+
+
+class FindReplyResult(TypedDict):
+    reply: NotRequired[FindReplyReply]
+    blobs: dict[str, str]
+
+
+class ListCheckpointsParams(TypedDict):
+    runId: int
+    threadId: NotRequired[str]
+    namespace: NotRequired[str]
+    before: NotRequired[str]
+    limit: NotRequired[float]
+    filter: NotRequired[dict[str, object]]
+
+
+def list_checkpoints_params(
+    *,
+    runId: int,
+    threadId: str | None = None,
+    namespace: str | None = None,
+    before: str | None = None,
+    limit: float | None = None,
+    filter: dict[str, object] | None = None,
+) -> ListCheckpointsParams:
+    built: ListCheckpointsParams = {"runId": runId}
+    if threadId is not None:
+        built["threadId"] = threadId
+    if namespace is not None:
+        built["namespace"] = namespace
+    if before is not None:
+        built["before"] = before
+    if limit is not None:
+        built["limit"] = limit
+    if filter is not None:
+        built["filter"] = filter
+    return built
+
+
+class ListCheckpointsResult(TypedDict):
+    tuples: list[WireTuple]
+    blobs: dict[str, str]
+
+
+class CheckpointEvent(TypedDict):
+    kind: Literal["checkpoint"]
+    threadId: str
+    namespace: str
+    parentId: NotRequired[str]
+    checkpoint: WireCheckpoint
+    metadata: dict[str, object]
+
+
+def checkpoint_event(
+    *,
+    threadId: str,
+    namespace: str,
+    parentId: str | None = None,
+    checkpoint: WireCheckpoint,
+    metadata: dict[str, object],
+) -> CheckpointEvent:
+    built: CheckpointEvent = {
+        "kind": "checkpoint",
+        "threadId": threadId,
+        "namespace": namespace,
+        "checkpoint": checkpoint,
+        "metadata": metadata,
+    }
+    if parentId is not None:
+        built["parentId"] = parentId
+    return built
+
+
+class WritesEvent(TypedDict):
+    kind: Literal["writes"]
+    threadId: str
+    namespace: str
+    checkpointId: str
+    taskId: str
+    writes: list[tuple[str, str]]
+
+
+def writes_event(
+    *,
+    threadId: str,
+    namespace: str,
+    checkpointId: str,
+    taskId: str,
+    writes: list[tuple[str, str]],
+) -> WritesEvent:
+    return {
+        "kind": "writes",
+        "threadId": threadId,
+        "namespace": namespace,
+        "checkpointId": checkpointId,
+        "taskId": taskId,
+        "writes": writes,
+    }
+
+
+class LoopEvent(TypedDict):
+    kind: Literal["loop"]
+    namespace: str
+    outerTaskId: NotRequired[str]
+    shape: GraphShape
+    stateless: NotRequired[bool]
+
+
+def loop_event(
+    *,
+    namespace: str,
+    outerTaskId: str | None = None,
+    shape: GraphShape,
+    stateless: bool | None = None,
+) -> LoopEvent:
+    built: LoopEvent = {"kind": "loop", "namespace": namespace, "shape": shape}
+    if outerTaskId is not None:
+        built["outerTaskId"] = outerTaskId
+    if stateless is not None:
+        built["stateless"] = stateless
+    return built
+
+
+class LoopEndedEvent(TypedDict):
+    kind: Literal["loopEnded"]
+    namespace: str
+
+
+def loop_ended_event(*, namespace: str) -> LoopEndedEvent:
+    return {"kind": "loopEnded", "namespace": namespace}
+
+
+class TaskStartedEvent(TypedDict):
+    kind: Literal["taskStarted"]
+    namespace: str
+    taskId: str
+    name: str
+    input: NotRequired[str]
+
+
+def task_started_event(*, namespace: str, taskId: str, name: str, input: str | None = None) -> TaskStartedEvent:
+    built: TaskStartedEvent = {"kind": "taskStarted", "namespace": namespace, "taskId": taskId, "name": name}
+    if input is not None:
+        built["input"] = input
+    return built
+
+
+class TaskRetriedEvent(TypedDict):
+    kind: Literal["taskRetried"]
+    taskId: str
+
+
+def task_retried_event(*, taskId: str) -> TaskRetriedEvent:
+    return {"kind": "taskRetried", "taskId": taskId}
+
+
+TaskFinishedStatus = Literal["done", "failed", "handled", "interrupted", "cancelled"]
+
+
+class TaskFinishedEvent(TypedDict):
+    kind: Literal["taskFinished"]
+    taskId: str
+    status: TaskFinishedStatus
+    durationMs: float
+    attempts: float
+    cached: NotRequired[bool]
+    error: NotRequired[GraphError]
+
+
+def task_finished_event(
+    *,
+    taskId: str,
+    status: TaskFinishedStatus,
+    durationMs: float,
+    attempts: float,
+    cached: bool | None = None,
+    error: GraphError | None = None,
+) -> TaskFinishedEvent:
+    built: TaskFinishedEvent = {
+        "kind": "taskFinished",
+        "taskId": taskId,
+        "status": status,
+        "durationMs": durationMs,
+        "attempts": attempts,
+    }
+    if cached is not None:
+        built["cached"] = cached
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+class MutationEvent(TypedDict):
+    kind: Literal["mutation"]
+    namespace: str
+    key: str
+    taskIds: list[str]
+
+
+def mutation_event(*, namespace: str, key: str, taskIds: list[str]) -> MutationEvent:
+    return {"kind": "mutation", "namespace": namespace, "key": key, "taskIds": taskIds}
+
+
+CallKind = Literal["model", "tool"]
+
+
+class Usage(TypedDict):
+    input_tokens: float
+    output_tokens: float
+    total_tokens: float
+
+
+class CallEvent(TypedDict):
+    kind: Literal["call"]
+    taskId: str
+    callKind: CallKind
+    name: str
+    input: str
+    output: NotRequired[str]
+    parameters: NotRequired[dict[str, object]]
+    usage: NotRequired[Usage]
+    error: NotRequired[GraphError]
+    durationMs: float
+    request: NotRequired[ModelRequest]
+    reused: NotRequired[bool]
+
+
+def call_event(
+    *,
+    taskId: str,
+    callKind: CallKind,
+    name: str,
+    input: str,
+    output: str | None = None,
+    parameters: dict[str, object] | None = None,
+    usage: Usage | None = None,
+    error: GraphError | None = None,
+    durationMs: float,
+    request: ModelRequest | None = None,
+    reused: bool | None = None,
+) -> CallEvent:
+    built: CallEvent = {
+        "kind": "call",
+        "taskId": taskId,
+        "callKind": callKind,
+        "name": name,
+        "input": input,
+        "durationMs": durationMs,
+    }
+    if output is not None:
+        built["output"] = output
+    if parameters is not None:
+        built["parameters"] = parameters
+    if usage is not None:
+        built["usage"] = usage
+    if error is not None:
+        built["error"] = error
+    if request is not None:
+        built["request"] = request
+    if reused is not None:
+        built["reused"] = reused
+    return built
+
+
+class TokenEvent(TypedDict):
+    kind: Literal["token"]
+    taskId: str
+    callId: str
+    text: str
+
+
+def token_event(*, taskId: str, callId: str, text: str) -> TokenEvent:
+    return {"kind": "token", "taskId": taskId, "callId": callId, "text": text}
+
+
+class StorePutEvent(TypedDict):
+    kind: Literal["storePut"]
+    item: StoreItem
+
+
+def store_put_event(*, item: StoreItem) -> StorePutEvent:
+    return {"kind": "storePut", "item": item}
+
+
+RunnerEvent = (
+    CheckpointEvent
+    | WritesEvent
+    | LoopEvent
+    | LoopEndedEvent
+    | TaskStartedEvent
+    | TaskRetriedEvent
+    | TaskFinishedEvent
+    | MutationEvent
+    | CallEvent
+    | TokenEvent
+    | StorePutEvent
+)
+
+
+class Report(TypedDict):
+    runId: int
+    blobs: dict[str, str]
+    events: list[RunnerEvent]
+
+
+class FilesNewsRead(TypedDict):
+    path: str
+    stamp: str
+
+
+class FilesNews(TypedDict):
+    read: list[FilesNewsRead]
+    written: list[str]
+
+
+class SecretTexts(TypedDict):
+    values: list[str]
+    prefixes: list[str]
+    parts: list[str]
+    variables: list[str]
+    shortestVariable: int
+
+
+class RunnerMethods(TypedDict):
+    load: Callable[[LoadParams], Future[GraphDescription]]
+    run: Callable[[RunParams], Future[RunResult]]
+    abort: Callable[[AbortParams], Future[None]]
+    evaluate: Callable[[EvaluateParams], Future[EvaluateResult]]
+    runNode: Callable[[RunNodeParams], Future[RunNodeResult]]
+    route: Callable[[RouteParams], Future[RouteResult]]
+    conform: Callable[[ConformParams], Future[ConformResult]]
+    writeTest: Callable[[WriteTestParams], Future[WriteTestResult]]
+    listenForDebugger: Callable[[ListenForDebuggerParams], Future[ListenForDebuggerResult]]
+    listSource: Callable[[ListSourceParams], Future[ListSourceResult]]
+    readSource: Callable[[ReadSourceParams], Future[ReadSourceResult]]
+    planTasks: Callable[[PlanTasksParams], Future[PlanTasksResult]]
+    interruptId: Callable[[InterruptIdParams], Future[InterruptIdResult]]
+    writeSource: Callable[[WriteSourceParams], Future[WriteSourceResult]]
+    listStore: Callable[[ListStoreParams], Future[ListStoreResult]]
+
+
+Params = TypeVar("Params")
+Result = TypeVar("Result")
+
+
+class HostMethod(Generic[Params, Result]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Notification(Generic[Params]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+GATE = HostMethod[GateParams, GateResult]("gate")
+GET_CHECKPOINT = HostMethod[GetCheckpointParams, GetCheckpointResult]("getCheckpoint")
+FIND_REPLY = HostMethod[FindReplyParams, FindReplyResult]("findReply")
+LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("listCheckpoints")
+REPORT = Notification[Report]("report")
+FILES = Notification[FilesNews]("files")
