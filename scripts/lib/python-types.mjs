@@ -115,9 +115,10 @@ function partsOf({ def }) {
   return parts.flat().filter(Boolean);
 }
 
+/** `final` tells mypy that it has no other keys. */
 function typedDict(name, fields) {
   const lines = fields.map(({ name, type, isOptional }) => `${name}: ${isOptional ? `NotRequired[${type}]` : type}`);
-  return [`class ${name}(TypedDict):`, ...(lines.length > 0 ? lines : ["pass"])].join("\n    ");
+  return [`@final\nclass ${name}(TypedDict):`, ...(lines.length > 0 ? lines : ["pass"])].join("\n    ");
 }
 
 function builder(typeName, fields) {

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypedDict, TypeVar, final
 
 if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
@@ -22,6 +22,7 @@ MAX_VALUE_SIZE = 64000000
 SCALAR_SIZE = 8
 
 
+@final
 class LoadParams(TypedDict):
     file: str
     exportName: NotRequired[str]
@@ -30,6 +31,7 @@ class LoadParams(TypedDict):
     context: NotRequired[dict[str, object]]
 
 
+@final
 class SourceLocation(TypedDict):
     path: str
     line: float
@@ -43,6 +45,7 @@ def source_location(*, path: str, line: float, column: float | None = None) -> S
     return built
 
 
+@final
 class ShapeNode(TypedDict):
     name: str
     source: NotRequired[SourceLocation]
@@ -95,6 +98,7 @@ def shape_node(
     return built
 
 
+@final
 class GraphShapeEdge(TypedDict):
     source: str
     target: str
@@ -109,6 +113,7 @@ def graph_shape_edge(*, source: str, target: str, conditional: bool, label: str 
     return built
 
 
+@final
 class GraphShape(TypedDict):
     nodes: list[ShapeNode]
     edges: list[GraphShapeEdge]
@@ -133,6 +138,7 @@ def graph_shape(
     return built
 
 
+@final
 class GraphDescription(TypedDict):
     exportName: str
     shape: GraphShape
@@ -171,6 +177,7 @@ def graph_description(
     return built
 
 
+@final
 class RunSettings(TypedDict):
     threadId: str
     recursionLimit: NotRequired[int]
@@ -180,15 +187,18 @@ class RunSettings(TypedDict):
     reuseModelReplies: bool
 
 
+@final
 class RunStartInput(TypedDict):
     kind: Literal["input"]
     input: object
 
 
+@final
 class RunStartContinue(TypedDict):
     kind: Literal["continue"]
 
 
+@final
 class RunStartResume(TypedDict):
     kind: Literal["resume"]
     answers: dict[str, object]
@@ -197,6 +207,7 @@ class RunStartResume(TypedDict):
 RunStart = RunStartInput | RunStartContinue | RunStartResume
 
 
+@final
 class StoreItem(TypedDict):
     namespace: list[str]
     key: str
@@ -211,6 +222,7 @@ def store_item(*, namespace: list[str], key: str, value: object, updatedAt: str 
     return built
 
 
+@final
 class RunParams(TypedDict):
     runId: int
     settings: RunSettings
@@ -219,6 +231,7 @@ class RunParams(TypedDict):
     storeItems: NotRequired[list[StoreItem]]
 
 
+@final
 class GraphError(TypedDict):
     name: str
     message: str
@@ -241,6 +254,7 @@ def graph_error(
     return built
 
 
+@final
 class RunResult(TypedDict):
     error: NotRequired[GraphError]
 
@@ -252,21 +266,25 @@ def run_result(*, error: GraphError | None = None) -> RunResult:
     return built
 
 
+@final
 class AbortParams(TypedDict):
     runId: int
 
 
+@final
 class EvaluateParams(TypedDict):
     expression: str
     state: dict[str, str]
     blobs: dict[str, str]
 
 
+@final
 class EvaluateResult(TypedDict):
     result: object
     truthy: bool
 
 
+@final
 class RunNodeParams(TypedDict):
     path: list[str]
     state: dict[str, str]
@@ -277,6 +295,7 @@ class RunNodeParams(TypedDict):
     blobs: dict[str, str]
 
 
+@final
 class RunNodeResult(TypedDict):
     updates: list[object]
     goto: list[str]
@@ -299,6 +318,7 @@ def run_node_result(
     return built
 
 
+@final
 class RouteParams(TypedDict):
     path: list[str]
     state: dict[str, str]
@@ -309,6 +329,7 @@ class RouteParams(TypedDict):
     blobs: dict[str, str]
 
 
+@final
 class RouteResult(TypedDict):
     targets: list[object]
     error: NotRequired[GraphError]
@@ -324,11 +345,13 @@ def route_result(*, targets: list[object], error: GraphError | None = None) -> R
 ConformOf = Literal["state", "send", "input"]
 
 
+@final
 class Changed(TypedDict):
     members: NotRequired[dict[str, Changed]]
     before: NotRequired[object]
 
 
+@final
 class ConformParams(TypedDict):
     path: list[str]
     of: ConformOf
@@ -337,11 +360,13 @@ class ConformParams(TypedDict):
     changed: dict[str, Changed]
 
 
+@final
 class ConformProblem(TypedDict):
     path: list[str | float]
     message: str
 
 
+@final
 class ConformResult(TypedDict):
     values: NotRequired[dict[str, object]]
     problem: NotRequired[ConformProblem]
@@ -356,11 +381,13 @@ def conform_result(*, values: dict[str, object] | None = None, problem: ConformP
     return built
 
 
+@final
 class TestCaseReply(TypedDict):
     prompt: list[str]
     message: str
 
 
+@final
 class TestCase(TypedDict):
     path: list[str]
     state: dict[str, str]
@@ -372,17 +399,20 @@ class TestCase(TypedDict):
     targets: list[str]
 
 
+@final
 class WriteTestEnv(TypedDict):
     plain: dict[str, str]
     placeholders: dict[str, str]
 
 
+@final
 class WriteTestVarying(TypedDict):
     mark: str
     pattern: str
     id: str
 
 
+@final
 class WriteTestParams(TypedDict):
     file: NotRequired[str]
     cases: list[TestCase]
@@ -393,32 +423,39 @@ class WriteTestParams(TypedDict):
     blobs: dict[str, str]
 
 
+@final
 class WriteTestResult(TypedDict):
     file: str
     text: str
 
 
+@final
 class ListenForDebuggerParams(TypedDict):
     debugpyPath: NotRequired[str]
 
 
+@final
 class ListenForDebuggerResult(TypedDict):
     configuration: dict[str, object]
 
 
+@final
 class ListSourceParams(TypedDict):
     limit: int
 
 
+@final
 class ListSourceCheckpoint(TypedDict):
     threadId: str
     ts: str
 
 
+@final
 class ListSourceResult(TypedDict):
     checkpoints: list[ListSourceCheckpoint]
 
 
+@final
 class SavedRow(TypedDict):
     namespace: str
     id: str
@@ -449,12 +486,14 @@ def saved_row(
     return built
 
 
+@final
 class ReadSourceParams(TypedDict):
     threadId: str
     rows: NotRequired[list[SavedRow]]
     continues: NotRequired[bool]
 
 
+@final
 class WireCheckpoint(TypedDict):
     v: float
     id: str
@@ -464,6 +503,7 @@ class WireCheckpoint(TypedDict):
     versions_seen: dict[str, dict[str, float | str]]
 
 
+@final
 class GateTask(TypedDict):
     id: str
     name: str
@@ -478,6 +518,7 @@ def gate_task(*, id: str, name: str, triggers: list[str], sendIndex: float | Non
     return built
 
 
+@final
 class SourceCheckpoint(TypedDict):
     namespace: str
     parentId: NotRequired[str]
@@ -511,6 +552,7 @@ def source_checkpoint(
     return built
 
 
+@final
 class ReadSourceResult(TypedDict):
     checkpoints: list[SourceCheckpoint]
     shapes: list[GraphShape]
@@ -518,6 +560,7 @@ class ReadSourceResult(TypedDict):
     blobs: dict[str, str]
 
 
+@final
 class SourceTuple(TypedDict):
     namespace: str
     parentId: NotRequired[str]
@@ -526,24 +569,29 @@ class SourceTuple(TypedDict):
     pendingWrites: list[tuple[str, str, str]]
 
 
+@final
 class PlanTasksParams(TypedDict):
     tuple: SourceTuple
     blobs: dict[str, str]
 
 
+@final
 class PlanTasksResult(TypedDict):
     tasks: list[GateTask]
 
 
+@final
 class InterruptIdParams(TypedDict):
     namespace: str
     answered: float
 
 
+@final
 class InterruptIdResult(TypedDict):
     id: str
 
 
+@final
 class WriteSourceParams(TypedDict):
     threadId: str
     headId: str
@@ -553,15 +601,18 @@ class WriteSourceParams(TypedDict):
     blobs: dict[str, str]
 
 
+@final
 class WriteSourceResult(TypedDict):
     hasMovedOn: bool
     rows: list[SavedRow]
 
 
+@final
 class ListStoreParams(TypedDict):
     pass
 
 
+@final
 class ListStoreResult(TypedDict):
     items: list[StoreItem]
 
@@ -569,6 +620,7 @@ class ListStoreResult(TypedDict):
 GateHalt = Literal["end", "interruptBefore", "interruptAfter", "recursionLimit"]
 
 
+@final
 class GateParams(TypedDict):
     runId: int
     namespace: str
@@ -607,6 +659,7 @@ def gate_params(
     return built
 
 
+@final
 class GateResult(TypedDict):
     untimed: list[str]
     earlierCalls: NotRequired[dict[str, int]]
@@ -614,6 +667,7 @@ class GateResult(TypedDict):
     passFor: NotRequired[float]
 
 
+@final
 class GetCheckpointParams(TypedDict):
     runId: int
     threadId: str
@@ -634,6 +688,7 @@ def get_checkpoint_params(
     return built
 
 
+@final
 class WireTuple(TypedDict):
     threadId: str
     namespace: str
@@ -646,17 +701,20 @@ class WireTuple(TypedDict):
     takesInput: NotRequired[bool]
 
 
+@final
 class GetCheckpointResult(TypedDict):
     tuple: NotRequired[WireTuple]
     blobs: dict[str, str]
 
 
+@final
 class ModelRequest(TypedDict):
     messages: str
     setup: dict[str, object]
     order: float
 
 
+@final
 class FindReplyParams(TypedDict):
     runId: int
     taskId: str
@@ -664,16 +722,19 @@ class FindReplyParams(TypedDict):
     request: ModelRequest
 
 
+@final
 class FindReplyReply(TypedDict):
     message: str
     keepsId: bool
 
 
+@final
 class FindReplyResult(TypedDict):
     reply: NotRequired[FindReplyReply]
     blobs: dict[str, str]
 
 
+@final
 class ListCheckpointsParams(TypedDict):
     runId: int
     threadId: NotRequired[str]
@@ -706,11 +767,13 @@ def list_checkpoints_params(
     return built
 
 
+@final
 class ListCheckpointsResult(TypedDict):
     tuples: list[WireTuple]
     blobs: dict[str, str]
 
 
+@final
 class CheckpointEvent(TypedDict):
     kind: Literal["checkpoint"]
     threadId: str
@@ -740,6 +803,7 @@ def checkpoint_event(
     return built
 
 
+@final
 class WritesEvent(TypedDict):
     kind: Literal["writes"]
     threadId: str
@@ -767,6 +831,7 @@ def writes_event(
     }
 
 
+@final
 class LoopEvent(TypedDict):
     kind: Literal["loop"]
     namespace: str
@@ -790,6 +855,7 @@ def loop_event(
     return built
 
 
+@final
 class LoopEndedEvent(TypedDict):
     kind: Literal["loopEnded"]
     namespace: str
@@ -799,6 +865,7 @@ def loop_ended_event(*, namespace: str) -> LoopEndedEvent:
     return {"kind": "loopEnded", "namespace": namespace}
 
 
+@final
 class TaskStartedEvent(TypedDict):
     kind: Literal["taskStarted"]
     namespace: str
@@ -814,6 +881,7 @@ def task_started_event(*, namespace: str, taskId: str, name: str, input: str | N
     return built
 
 
+@final
 class TaskRetriedEvent(TypedDict):
     kind: Literal["taskRetried"]
     taskId: str
@@ -826,6 +894,7 @@ def task_retried_event(*, taskId: str) -> TaskRetriedEvent:
 TaskFinishedStatus = Literal["done", "failed", "handled", "interrupted", "cancelled"]
 
 
+@final
 class TaskFinishedEvent(TypedDict):
     kind: Literal["taskFinished"]
     taskId: str
@@ -859,6 +928,7 @@ def task_finished_event(
     return built
 
 
+@final
 class MutationEvent(TypedDict):
     kind: Literal["mutation"]
     namespace: str
@@ -873,12 +943,14 @@ def mutation_event(*, namespace: str, key: str, taskIds: list[str]) -> MutationE
 CallKind = Literal["model", "tool"]
 
 
+@final
 class Usage(TypedDict):
     input_tokens: float
     output_tokens: float
     total_tokens: float
 
 
+@final
 class CallEvent(TypedDict):
     kind: Literal["call"]
     taskId: str
@@ -931,6 +1003,7 @@ def call_event(
     return built
 
 
+@final
 class TokenEvent(TypedDict):
     kind: Literal["token"]
     taskId: str
@@ -942,6 +1015,7 @@ def token_event(*, taskId: str, callId: str, text: str) -> TokenEvent:
     return {"kind": "token", "taskId": taskId, "callId": callId, "text": text}
 
 
+@final
 class StorePutEvent(TypedDict):
     kind: Literal["storePut"]
     item: StoreItem
@@ -966,22 +1040,26 @@ RunnerEvent = (
 )
 
 
+@final
 class Report(TypedDict):
     runId: int
     blobs: dict[str, str]
     events: list[RunnerEvent]
 
 
+@final
 class FilesNewsRead(TypedDict):
     path: str
     stamp: str
 
 
+@final
 class FilesNews(TypedDict):
     read: list[FilesNewsRead]
     written: list[str]
 
 
+@final
 class SecretTexts(TypedDict):
     values: list[str]
     prefixes: list[str]

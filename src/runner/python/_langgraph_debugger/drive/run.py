@@ -106,7 +106,8 @@ class Run(Call[RunResult]):
             keeps_finished_tasks=start["kind"] == "continue",
         )
         scope.follow(self._saver, repeats_a_step=start["kind"] == "continue" and not params["takesOver"])
-        graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else start.get("input")
+        given = start.get("input") if start["kind"] == "input" else None
+        graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else given
         super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input, scope)
 
     def _result(self) -> RunResult:

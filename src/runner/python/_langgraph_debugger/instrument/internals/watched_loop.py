@@ -149,12 +149,14 @@ class WatchedLoop(ABC):
 
     def ask(self, gate: GateParams) -> GateResult:
         with self._unless_abandoned():
-            return OPEN_GATE if self.is_abandoned() else self.link.gate(gate)
+            if not self.is_abandoned():
+                return self.link.gate(gate)
         return OPEN_GATE
 
     async def aask(self, gate: GateParams) -> GateResult:
         with self._unless_abandoned():
-            return OPEN_GATE if self.is_abandoned() else await self.link.agate(gate)
+            if not self.is_abandoned():
+                return await self.link.agate(gate)
         return OPEN_GATE
 
     @contextmanager
