@@ -1,4 +1,4 @@
-/** The sizes of stored values. They stand apart from the schemas, so that a runner need not load zod. */
+/** The limits that every runner keeps. They stand apart from the schemas, so that a runner need not load zod. */
 
 export const LIST_WIDTH = 16;
 
@@ -15,3 +15,14 @@ export const CONTAINER_SIZE = 64;
 
 /** A longer list is one blob, as a row for each item would take seconds to write. */
 export const MAX_SPLIT_LENGTH = 50_000;
+
+/** How long a runner's events may wait, so that a step is one message. */
+export const REPORT_DELAY_MS = 5;
+
+export const EXPRESSION_TIME_LIMIT_MS = 2000;
+
+/** Of a graph's own long-term store. */
+export const MAX_LISTED_ITEMS = 1000;
+
+/** Each look for a change in place reads the whole state, so a wider step is not told apart by node. */
+export const MAX_PROBED_TASKS = 32;

@@ -1,6 +1,7 @@
 /** The channels by which LangGraph makes a node pending: `branch:to:node`, and `join:a+b:node` for a join. */
 import type { Hash, Value } from "../protocol/values";
 import type { Values } from "../store/values";
+import { isAbsent } from "../values/forms";
 import { childrenOf } from "./inspect/tree";
 
 export interface Trigger {
@@ -25,6 +26,8 @@ export function triggersIn(values: Values, channels: Record<string, Hash | undef
     const [, sources, node] = /^(?:branch:to|join:(.*)):([^:]*)$/.exec(channel) ?? [];
     if (node === undefined || hash === undefined) return [];
     const stored = values.read(hash);
+    // LangGraph.js keeps a deferred node's empty channel so.
+    if (isAbsent(stored)) return [];
     const [first, second] = childrenOf(values, stored).map(({ read }) => read());
     const [content, isReleased] = typeof second === "boolean" ? [first!, second] : [stored, undefined];
     const arrived = childrenOf(values, content).map(({ read }) => String(read()));

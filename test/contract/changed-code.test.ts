@@ -42,6 +42,13 @@ describe.each(RUNNERS)("changed code in $name", (language) => {
     }
   });
 
+  test("a deferred node that has run is not pending again when the thread goes on", async () => {
+    const client = await (await begun({ edges: "edge", defer: true }))({ edges: "edge", defer: true });
+    await client.go("langgraph/route", { next: ["b2"] });
+    await client.go("continue");
+    expect(((await client.values()).log as string[]).slice(3)).toEqual(["last", "b2"]);
+  });
+
   test("a change that no run can follow is named, and Restart gets past it", async () => {
     const reopen = await begun({}, ["b2"]);
     for (const [changed, named] of [

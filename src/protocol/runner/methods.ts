@@ -53,6 +53,15 @@ const nodeCall = z.object({
 });
 export type NodeCall = z.infer<typeof nodeCall>;
 
+/** A call of a part of the graph, beside any run. */
+const asideCall = nodeCall.extend({
+  runId: z.int(),
+  settings: runSettings,
+  /** For a throwaway copy of the supplied long-term store. */
+  storeItems: z.array(storeItem).optional(),
+  blobs,
+});
+
 /** What one task got and gave. */
 const testCase = nodeCall.extend({
   title: z.string(),
@@ -132,13 +141,7 @@ export const runnerMethods = {
    * and nothing is reported. `runId` is only for `findReply`. The values hold no `ListNode`.
    */
   runNode: {
-    params: nodeCall.extend({
-      runId: z.int(),
-      settings: runSettings,
-      /** For a throwaway copy of the supplied long-term store. */
-      storeItems: z.array(storeItem).optional(),
-      blobs,
-    }),
+    params: asideCall,
     result: z.object({
       /** What the node returned, with each `Command` replaced by its `update`: one item, or several for a list. */
       updates: z.array(value),
@@ -151,12 +154,7 @@ export const runnerMethods = {
   },
   /** Calls the routers that leave a node, or `__start__`, on a copy of a state. No node runs. */
   route: {
-    params: nodeCall.extend({
-      runId: z.int(),
-      settings: runSettings,
-      storeItems: z.array(storeItem).optional(),
-      blobs,
-    }),
+    params: asideCall,
     result: z.object({
       /** Node names after the path map, `__end__` among them, and `Send`s, which hold no `ListNode`. */
       targets: z.array(value),

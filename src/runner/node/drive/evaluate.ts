@@ -6,8 +6,7 @@ import { mapValues } from "../../../values/forms";
 import { Decoder } from "../values/decode";
 import { encodeInline } from "../values/encode";
 import type { Libraries } from "../loading/libraries";
-
-const TIME_LIMIT_MS = 2000;
+import { EXPRESSION_TIME_LIMIT_MS } from "../../../protocol/limits";
 
 export function evaluate(libraries: Libraries, params: RunnerParams<"evaluate">): RunnerResult<"evaluate"> {
   const decoder = new Decoder(libraries, params.blobs, "copy");
@@ -16,7 +15,7 @@ export function evaluate(libraries: Libraries, params: RunnerParams<"evaluate">)
     // The state's dates, maps and sets are this realm's, and `instanceof` should say so.
     const globals = { state, Date, Map, Set };
     const code = `(${params.expression.replace(/;\s*$/, "")}\n)`;
-    const result: unknown = runInNewContext(code, globals, { timeout: TIME_LIMIT_MS });
+    const result: unknown = runInNewContext(code, globals, { timeout: EXPRESSION_TIME_LIMIT_MS });
     return { result: encodeInline(result), truthy: Boolean(result) };
   } catch (error) {
     throw new UserError("expression", String(error));

@@ -6,8 +6,7 @@ import { shown } from "../../../values/forms";
 import { encodeInline } from "../values/encode";
 import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
-
-const MAX_LISTED_ITEMS = 1000;
+import { MAX_LISTED_ITEMS } from "../../../protocol/limits";
 
 export async function supplyStore({ langgraph }: Libraries, link: HostLink, items: StoreItem[]): Promise<BaseStore> {
   const store = new langgraph.InMemoryStore();

@@ -5,8 +5,7 @@ import type { HostMethod, HostParams, HostResult, Report } from "../../../protoc
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
-
-const REPORT_DELAY_MS = 5;
+import { REPORT_DELAY_MS } from "../../../protocol/limits";
 
 export class HostLink {
   readonly snapshots = new Snapshots((hash, text) => {

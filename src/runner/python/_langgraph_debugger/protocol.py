@@ -15,10 +15,14 @@ if TYPE_CHECKING:
     from typing_extensions import NotRequired
 
 CONTAINER_SIZE = 64
+EXPRESSION_TIME_LIMIT_MS = 2000
 LIST_WIDTH = 16
+MAX_LISTED_ITEMS = 1000
+MAX_PROBED_TASKS = 32
 MAX_SPLIT_LENGTH = 50000
 MAX_VALUE_DEPTH = 200
 MAX_VALUE_SIZE = 64000000
+REPORT_DELAY_MS = 5
 SCALAR_SIZE = 8
 
 
@@ -285,7 +289,7 @@ class EvaluateResult(TypedDict):
 
 
 @final
-class RunNodeParams(TypedDict):
+class AsideCall(TypedDict):
     path: list[str]
     state: dict[str, str]
     input: NotRequired[str]
@@ -316,17 +320,6 @@ def run_node_result(
     if error is not None:
         built["error"] = error
     return built
-
-
-@final
-class RouteParams(TypedDict):
-    path: list[str]
-    state: dict[str, str]
-    input: NotRequired[str]
-    runId: int
-    settings: RunSettings
-    storeItems: NotRequired[list[StoreItem]]
-    blobs: dict[str, str]
 
 
 @final
@@ -1073,8 +1066,8 @@ class RunnerMethods(TypedDict):
     run: Callable[[RunParams], Future[RunResult]]
     abort: Callable[[AbortParams], Future[None]]
     evaluate: Callable[[EvaluateParams], Future[EvaluateResult]]
-    runNode: Callable[[RunNodeParams], Future[RunNodeResult]]
-    route: Callable[[RouteParams], Future[RouteResult]]
+    runNode: Callable[[AsideCall], Future[RunNodeResult]]
+    route: Callable[[AsideCall], Future[RouteResult]]
     conform: Callable[[ConformParams], Future[ConformResult]]
     writeTest: Callable[[WriteTestParams], Future[WriteTestResult]]
     listenForDebugger: Callable[[ListenForDebuggerParams], Future[ListenForDebuggerResult]]

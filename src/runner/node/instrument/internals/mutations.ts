@@ -2,9 +2,7 @@
 import { isCurrent, type Snapshot } from "../../values/snapshots";
 import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
-
-/** Each look reads the whole state, so a wider step is not told apart by node. */
-const MAX_PROBED_TASKS = 32;
+import { MAX_PROBED_TASKS } from "../../../../protocol/limits";
 
 /** To be called before the tasks start. What it returns reports, after them and before the reducers. */
 export function watchMutations({ run, namespace, outerTaskId, shape, loop }: WatchedLoop, tasks: Task[]): () => void {

@@ -5,12 +5,10 @@ from concurrent.futures import Future, wait
 
 from ..errors import UserError, summary_of
 from ..main_thread import settle
-from ..protocol import EvaluateParams, EvaluateResult
+from ..protocol import EXPRESSION_TIME_LIMIT_MS, EvaluateParams, EvaluateResult
 from ..threads import start_own_thread
 from ..values.reader import Reader
 from ..values.writer import write_inline
-
-_TIME_LIMIT_SECONDS = 2
 
 
 class _State(dict[str, object]):
@@ -42,9 +40,9 @@ def evaluate(params: EvaluateParams) -> EvaluateResult:
 
     outcome: Future[EvaluateResult] = Future()
     thread = start_own_thread(lambda: settle(outcome, compute))
-    if wait([outcome], _TIME_LIMIT_SECONDS).not_done:
+    if wait([outcome], EXPRESSION_TIME_LIMIT_MS / 1000).not_done:
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_OutOfTime))
-        raise UserError(f"The expression timed out after {_TIME_LIMIT_SECONDS} seconds. Simplify it.")
+        raise UserError(f"The expression timed out after {EXPRESSION_TIME_LIMIT_MS // 1000} seconds. Simplify it.")
     if error := outcome.exception():
         raise UserError(summary_of(error))
     return outcome.result()

@@ -8,10 +8,8 @@ from langgraph.store.memory import InMemoryStore
 
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
-from ..protocol import ListStoreResult, StoreItem, store_put_event
+from ..protocol import MAX_LISTED_ITEMS, ListStoreResult, StoreItem, store_put_event
 from ..values.writer import shown, write_inline
-
-_MAX_LISTED_ITEMS = 1000
 
 
 class SuppliedStore(InMemoryStore):
@@ -33,11 +31,11 @@ class SuppliedStore(InMemoryStore):
 
 
 def list_items(store: BaseStore | None) -> ListStoreResult:
-    return _listing(store.search((), limit=_MAX_LISTED_ITEMS) if store else [])
+    return _listing(store.search((), limit=MAX_LISTED_ITEMS) if store else [])
 
 
 async def alist_items(store: BaseStore | None) -> ListStoreResult:
-    return _listing(await store.asearch((), limit=_MAX_LISTED_ITEMS) if store else [])
+    return _listing(await store.asearch((), limit=MAX_LISTED_ITEMS) if store else [])
 
 
 def _listing(items: Sequence[Item]) -> ListStoreResult:

@@ -12,6 +12,7 @@ from ..main_thread import MainThread
 from ..protocol import (
     GATE,
     REPORT,
+    REPORT_DELAY_MS,
     FindReplyResult,
     GateParams,
     GateResult,
@@ -28,7 +29,6 @@ from ..values.snapshots import Snapshots
 from .channel import Channel
 
 OPEN_GATE: GateResult = {"untimed": []}
-_REPORT_DELAY_SECONDS = 0.005
 
 _Answer = TypeVar("_Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
 
@@ -139,7 +139,7 @@ class HostLink:
 
     def _flush_in_time(self) -> None:
         while not self._is_over and self._has_events.wait():
-            time.sleep(_REPORT_DELAY_SECONDS)
+            time.sleep(REPORT_DELAY_MS / 1000)
             self._flush()
 
 

@@ -4,10 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ...protocol import MAX_PROBED_TASKS
 from ...values.snapshots import Snapshot, Snapshots
-
-# Each look reads the whole state, so a wider step is not told apart by node.
-_MAX_PROBED_TASKS = 32
 
 
 class MutationWatch:
@@ -15,7 +13,7 @@ class MutationWatch:
         self._snapshots = snapshots
         self._state = state
         self._tasks = tasks
-        self._is_probed = len(tasks) <= _MAX_PROBED_TASKS and len({task.name for task in tasks}) > 1
+        self._is_probed = len(tasks) <= MAX_PROBED_TASKS and len({task.name for task in tasks}) > 1
         self._running: list[str] = []
         self._suspects: dict[str, list[str]] = {}
 

@@ -4,7 +4,8 @@ import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import type { Json } from "../../src/protocol/values";
 import { scratchFolder } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/language";
+import { RUNNERS } from "./runners";
 
 /** The moment is too short to hit with a kill, so this takes a finished thread's newest checkpoints away. */
 function cutShort(storage: string, dropped: number): void {
@@ -18,7 +19,7 @@ function cutShort(storage: string, dropped: number): void {
   database.close();
 }
 
-describe.each(LANGUAGES)("$name", (language) => {
+describe.each(RUNNERS)("$name", (language) => {
   async function reopened(graph: string, dropped: number, input: Json = { log: [] }) {
     const thread = { storage: scratchFolder(), threadId: 1 };
     const first = await debug(language, graph, input, thread);
