@@ -21,11 +21,10 @@ from ..instrument.shadows.scope import Scope, calling_within, within
 from ..instrument.shadows.stores import shadow_of, shadow_stores
 from ..link.host_link import HostLink
 from ..protocol import (
+    AsideCall,
     GraphError,
     Result,
-    RouteParams,
     RouteResult,
-    RunNodeParams,
     RunNodeResult,
     RunParams,
     RunResult,
@@ -41,7 +40,7 @@ class Call(ABC, Generic[Result]):
     def __init__(
         self,
         root: Graph,
-        params: RunParams | RunNodeParams | RouteParams,
+        params: RunParams | AsideCall,
         link: HostLink,
         graph: Graph,
         graph_input: object,
@@ -115,7 +114,7 @@ class Run(Call[RunResult]):
 
 
 class NodeRun(Call[RunNodeResult]):
-    def __init__(self, root: Graph, params: RunNodeParams, link: HostLink, outer: Scope) -> None:
+    def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
@@ -138,7 +137,7 @@ class NodeRun(Call[RunNodeResult]):
 
 
 class Routing(Call[RouteResult]):
-    def __init__(self, root: Graph, params: RouteParams, link: HostLink, outer: Scope) -> None:
+    def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"])
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         self._routers = LoneRouters(root, params["path"], state, [])

@@ -16,16 +16,15 @@ from ..loading.load import LoadedGraph
 from ..main_thread import MainThread, settle
 from ..protocol import (
     AbortParams,
+    AsideCall,
     GraphDescription,
     ListStoreParams,
     ListStoreResult,
     LoadParams,
     Params,
     Result,
-    RouteParams,
     RouteResult,
     RunnerMethods,
-    RunNodeParams,
     RunNodeResult,
     RunParams,
     RunResult,
@@ -86,11 +85,11 @@ class Service:
         self._last_run = Run(self._loaded.graph, params, link, self._last_run, self._scope)
         return self._start(self._last_run)
 
-    def _run_node(self, params: RunNodeParams) -> Future[RunNodeResult]:
+    def _run_node(self, params: AsideCall) -> Future[RunNodeResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
         return self._start(NodeRun(self._loaded.graph, params, link, self._scope))
 
-    def _route(self, params: RouteParams) -> Future[RouteResult]:
+    def _route(self, params: AsideCall) -> Future[RouteResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
         return self._start(Routing(self._loaded.graph, params, link, self._scope))
 
