@@ -31,9 +31,9 @@ describe.each(RUNNERS)("$name", (language) => {
   }
 
   test("the thread has not ended, and goes on from the step's results", async () => {
-    const { whole, client } = await reopened("faults:counter", 1, { size: 3 });
-    expect(client.bodies("stopped")).toMatchObject([{ reason: "entry", description: "Paused after count" }]);
-    expect(await client.frames()).toMatchObject([{ name: "count" }]);
+    const { whole, client } = await reopened("flows:line", 2);
+    expect(client.bodies("stopped")).toMatchObject([{ reason: "entry", description: "Paused after b" }]);
+    expect(await client.frames()).toMatchObject([{ name: "b" }]);
     expect(await client.go("continue")).toBe("end");
     expect(await client.values()).toEqual(whole);
   });
