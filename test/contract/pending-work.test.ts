@@ -51,7 +51,11 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
       for (const removal of removals) {
         await removal();
         expect(await client.state()).toMatchObject({ next: [], tasks: [] });
-        expect(await status(client)).toMatchObject({ description: "Finished", awaitsApproval: false });
+        expect(await status(client)).toMatchObject({
+          description: "Finished",
+          awaitsApproval: false,
+          canAskRouter: false,
+        });
         expect(await client.go("continue")).toBe("end");
         await client.go("langgraph/undo");
         expect(await client.state()).toEqual({ ...before, checkpointId: expect.any(String) });

@@ -5,6 +5,7 @@ import type { Json, Tagged, Value } from "../../protocol/values";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { shown } from "../../values/forms";
+import { conversationItems } from "../conversation";
 import { sessionErrors } from "../errors";
 import { changedKeys } from "../inspect/changes";
 import { unedited } from "../position";
@@ -40,7 +41,10 @@ export function isRouteOutdated(scene: Scene): boolean {
   while (chosenAt.seedId !== undefined && !chosenAt.forced && !chosenAt.routed) {
     chosenAt = thread.checkpoint(chosenAt.restores ?? chosenAt.parentId!);
   }
-  return changedKeys(thread.values, chosenAt.state, checkpoint.state).length > 0 && routersOf(scene).length > 0;
+  // Tidying a conversation that has ended is no wish to take it up again.
+  const isTidied = (key: string): boolean =>
+    checkpoint.tasks.length === 0 && !!conversationItems(thread.values, chosenAt.state[key]);
+  return !changedKeys(thread.values, chosenAt.state, checkpoint.state).every(isTidied) && routersOf(scene).length > 0;
 }
 
 export function routeAgain(aside: Aside): Edit {
