@@ -77,6 +77,11 @@ export const sessionErrors = {
       "call-has-run",
       "That tool call has already run, and its result would not fit the edit. Rewind to before this step and edit it there, or remove the call.",
     ),
+  someCallsAnswered: (node: string) =>
+    new UserError(
+      "some-calls-answered",
+      `"${node}" may run every call of the message, also the one that you answered. Give all of their results in one edit, or remove that call.`,
+    ),
   keepsOldCode: (node: string) =>
     new UserError(
       "keeps-old-code",

@@ -99,6 +99,14 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     expect([client.printed(), (await client.contents()).at(-1)]).toEqual([[], "You said: declined"]);
   });
 
+  test("a tool node that takes the whole message is not left with half of it answered", async () => {
+    const { client, calling, calls } = await agent(language, "withToolNode");
+    await calling(1, 2);
+    const [{ id }] = (await calls()) as [{ id: string }];
+    const messages = [...(await client.messages()), { type: "tool", tool_call_id: id, content: "declined" }];
+    await expect(client.request("langgraph/edit", { values: { messages } })).rejects.toThrow("in one edit");
+  });
+
   test("a review on the way to the tools goes with the call, and a router's own Sends follow it", async () => {
     const reviewed = await agent(language, "reviewed");
     await reviewed.client.breakAt("review");

@@ -41,6 +41,8 @@ export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): C
   const nodes = work.nodes.filter((task) => !isIdle(task));
   if (isForCalls && nodes.some(({ name, was }) => runsTools(name) && was && isFinished(was.task)))
     throw sessionErrors.callHasRun();
+  const runsAll = nodes.find(({ name }) => isForCalls && runsTools(name));
+  if (runsAll && calls.kept.some(({ isSettled }) => isSettled)) throw sessionErrors.someCallsAnswered(runsAll.name);
   const sends = followCalls(draft.values, work.sends, calls);
   if (nodes.length + sends.length === 0 && !areAllRemoved(calls)) nodes.push(...afterTools(scene).map(chosenTask));
   const { channels, tasks } = withWork(scene, draft, { nodes, sends });
