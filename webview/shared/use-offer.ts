@@ -18,13 +18,17 @@ export function useOffer(value: string, offer: number | undefined): Offer {
   const own = useRef<{ text: string; offer?: number }>(null);
   const box = useRef<TextBox>(null);
   const wasClicked = useRef(false);
-  const isOffered = (): boolean => offer !== undefined && (own.current?.text !== value || own.current.offer !== offer);
+  // When a sent question leaves the box, what was typed after it is still the user's own.
+  const isOwn = (): boolean => own.current !== null && own.current.offer === offer && own.current.text.endsWith(value);
+  const isOffered = (): boolean => offer !== undefined && !isOwn();
 
   useLayoutEffect(() => {
+    // The toolkit fills its box a frame later, and a key in between would bring the old text back.
+    if (box.current && box.current.value !== value) box.current.value = value;
     if (!isOffered()) return;
     wasClicked.current = false;
     // `select()` would take the focus, and this does not.
-    if (box.current?.value === value) box.current.setSelectionRange(0, value.length);
+    box.current?.setSelectionRange(0, value.length);
   }, [value, offer]);
 
   return {
