@@ -45,6 +45,9 @@ test("a tool-calling chain shows replies, calls, authors and metadata", async ()
   await hasText(screen.box("Message"), "Hello!");
   await screen.press("Send");
   await shows(screen.notice("Start a new turn?"), "tool_calling_llm is still pending");
+  await editor.page.keyboard.press("Escape");
+  await hasCount(screen.notice("Start a new turn?"), 0);
+  await editor.page.keyboard.press("Enter");
   await screen.decide("Send Anyway");
   await screen.ended();
   await shows(screen.messages.last().locator("code"), "OPENAI_API_KEY");
@@ -200,6 +203,7 @@ test("a chat of plain objects is trimmed, plotted and edited like any other", as
     await screen.send({ input: `Question ${turn + 1}` });
     await screen.ended(before);
     await hasText(screen.box("input"), "");
+    await hasFocus(screen.box("input"));
     await areStacked(screen.messages);
     await screen.openTab("Messages");
     await shows(screen.content, `${count} messages`, `Question ${turn + 1}`);
@@ -228,4 +232,12 @@ test("a chat of plain objects is trimmed, plotted and edited like any other", as
   await editor.page.keyboard.type("1");
   await screen.pressInState("Remove 4 Messages");
   await screen.hasMessages(1);
+
+  // The next question is begun while the last one leaves the box.
+  const next = "And what comes after that?";
+  await screen.write("input", "Question 5");
+  await editor.page.keyboard.press("Enter");
+  await editor.page.keyboard.type(next, { delay: 10 });
+  await screen.hasMessages(3);
+  await hasText(screen.box("input"), next);
 });

@@ -92,11 +92,12 @@ function InputComposer({
         return next;
       });
     });
-  const answer = (isConfirmed: boolean): void => {
-    if (isConfirmed) send(true);
-    else setQuestion(undefined);
+  /** The button that was pressed goes or is disabled, and the next question is typed without a click. */
+  const backToBox = (work: () => void) => (): void => {
+    work();
     focusWithinPage(editor.current?.querySelector("vscode-text-area, select"));
   };
+  const cancel = (): void => setQuestion(undefined);
 
   const offer = (input: Json, prefix = ""): { label: string; run(): void } => ({
     label: prefix + oneLine(chatDraft(input, form.chatKey)?.text ?? input, 80),
@@ -106,7 +107,7 @@ function InputComposer({
   if (form.sampleInput !== undefined) offers.push(offer(form.sampleInput, "Sample: "));
 
   return (
-    <section class="composer column" aria-label="Composer">
+    <section class="composer column" aria-label="Composer" onKeyDown={({ key }) => key === "Escape" && cancel()}>
       {form.sampleError && (
         <Notice kind="warning" label="Sample input" actions={<LinkButton onClick={readForm}>Read again</LinkButton>}>
           <p>
@@ -129,7 +130,7 @@ function InputComposer({
         </div>
       </div>
       {question?.stopId === status.stopId && status.phase === "stopped" && (
-        <SendAnyway pending={question.pending} send={() => answer(true)} cancel={() => answer(false)} />
+        <SendAnyway pending={question.pending} send={backToBox(() => send(true))} cancel={backToBox(cancel)} />
       )}
       {draft.format === "Text" && draft.extras && (
         <SentWith extras={draft.extras} leaveOut={() => setDraft({ ...draft, extras: undefined })} />
@@ -150,7 +151,7 @@ function InputComposer({
           checked={straightThrough.value}
           onChange={(checked) => (straightThrough.value = checked)}
         />
-        <Button disabled={running.value} title="Start a new turn from the cursor" onClick={() => send()}>
+        <Button disabled={running.value} title="Start a new turn from the cursor" onClick={backToBox(send)}>
           Send
         </Button>
       </div>
