@@ -127,6 +127,8 @@ test("a load that hangs can be cancelled", async () => {
   editor.writeFile("hangs.ts", `${graphWith("return {};")}await new Promise(() => setInterval(() => {}, 1000));`);
   await editor.openFile("hangs.ts");
   await editor.page.locator(".codelens-decoration").getByText("Run Graph").click();
+  await screen.button("Cancel").waitFor();
+  await shows(editor.page.locator(".tab.active"), "hangs");
   await screen.press("Cancel");
   await editor.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
   await hasCount(editor.page.locator(".monaco-dialog-box"), 0);

@@ -1,4 +1,5 @@
 /** The graph panel and the state view together, kept up to date with the current session. */
+import path from "node:path";
 import * as vscode from "vscode";
 import type { AdapterEvent, SessionState, ToWebview } from "../../protocol/webview/messages";
 import { GraphPanel, PANEL_TYPE } from "./graph-panel";
@@ -49,6 +50,7 @@ export class Screen {
   }
 
   showSession(session: SessionState): void {
+    if (session.phase === "loading") this.panel.setTitle(path.basename(session.graph));
     if (session.phase === "ready") this.panel.setTitle(session.status.graph.name);
     this.flush();
     this.post({ kind: "session", session });
