@@ -33,7 +33,7 @@ export class Workbench {
       answer,
     });
     this.sessions = new Sessions(this.cli, this.screen.panel);
-    this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context));
+    this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context), this.screen.panel);
     this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
     this.stores = new ThreadStores(this.cli);
     this.threadsView = new ThreadsView(this.sessions, this.stores);

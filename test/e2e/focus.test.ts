@@ -17,6 +17,9 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
   const variables = page.locator(".debug-variables");
   await editor.runFixture("slow.ts");
   const original = editor.readFile("slow.ts");
+  // VS Code unfolds the first scope at a stop, but not when it makes the view after one.
+  await editor.command("View: Show Run and Debug");
+  await variables.waitFor();
   await screen.send({ note: "first", visits: "0" }, { straightThrough: false });
   await screen.node(/^wait, next/).waitFor();
   await screen.chooseOnNode(/^wait/, "Go to Source");

@@ -34,6 +34,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     private readonly sessions: Sessions,
     private readonly memory: vscode.Memento,
     private readonly example: Example,
+    private readonly panel: { show(): void },
   ) {}
 
   get last(): LastLaunch | undefined {
@@ -51,7 +52,11 @@ export class Launcher implements vscode.DebugConfigurationProvider {
 
   async run(graph?: FoundGraph, attributes: object = {}): Promise<void> {
     const chosen = graph ?? (await this.choose());
-    if (chosen) await this.start({ ...configurationFor(chosen), ...attributes });
+    if (!chosen) return;
+    await this.stopCurrent();
+    // A session takes a moment to start, and an input that is typed meanwhile would land in the source file.
+    if (vscode.workspace.isTrusted) this.panel.show();
+    await this.start({ ...configurationFor(chosen), ...attributes });
   }
 
   async runExample(): Promise<void> {
@@ -72,6 +77,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const { input, importFrom, ...kept } = used;
     // A launch that failed has not used its input yet.
     const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom } : {};
+    await this.stopCurrent();
     await this.start({ ...kept, ...unused, ...last, type: DEBUG_TYPE, request: "launch" });
   }
 
@@ -115,9 +121,12 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     return chosen;
   }
 
+  private async stopCurrent(): Promise<void> {
+    if (this.sessions.current?.isLive) await this.sessions.current.act("stop");
+  }
+
   /** In an untrusted workspace, VS Code asks for trust and starts nothing without it. */
   private async start(configuration: vscode.DebugConfiguration): Promise<void> {
-    if (this.sessions.current?.isLive) await this.sessions.current.act("stop");
     await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, { suppressDebugView: true });
   }
 }

@@ -22,6 +22,7 @@ import { RunSettingsEditor, useRunSettings } from "./run-settings";
 import { useWantedFocus } from "./use-wanted-focus";
 
 const LABELS: Record<Format, string> = { Text: "Message", Form: "Input", JSON: "Input as JSON" };
+const STILL_RUNNING = "The graph is running. Send this once it has stopped.";
 /** A graph whose form cannot be read still takes JSON. */
 const NO_FORM: InputForm = { stateKeys: [], recentInputs: [] };
 
@@ -63,7 +64,8 @@ function InputComposer({
   const [question, setQuestion] = useState<{ pending: string; stopId: number }>();
   const [showSettings, setShowSettings] = useState(form.contextSchema !== undefined);
   const settings = useRunSettings(form);
-  const { problem, submit } = useSubmit();
+  const { problem: refusal, submit } = useSubmit();
+  const problem = refusal === STILL_RUNNING && status.phase !== "running" ? undefined : refusal;
   const editor = useRef<HTMLDivElement>(null);
   /** A form whose question has been sent would still give an input, an empty one. */
   const emptied = useRef<Draft>(null);
@@ -76,7 +78,7 @@ function InputComposer({
 
   const send = (isConfirmed = false): void =>
     submit(async () => {
-      if (status.phase === "running") throw new Error("The graph is running. Send this once it has stopped.");
+      if (status.phase === "running") throw new Error(STILL_RUNNING);
       const input = draft === emptied.current ? undefined : valueOf(draft, subject);
       if (input === undefined) throw new Error("There is nothing to send. Write an input first.");
       const turn = { input, stopOnEntry: !straightThrough.value, ...settings.read() };
