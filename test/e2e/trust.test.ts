@@ -32,7 +32,8 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   await editor.connect();
 
   await editor.openFile("graph.ts");
-  await editor.page.locator(".codelens-decoration").getByText("Run Graph").click();
+  await editor.page.locator(".codelens-decoration").getByText("Run Graph").waitFor();
+  await editor.command("LangGraph: Run Graph");
   await editor.choose("Cancel");
   await editor.page.locator(".monaco-editor .view-lines").click();
   await editor.page.keyboard.press("F5");
