@@ -3,10 +3,10 @@
  * With `--fix`, ruff formats the files and mends what it can.
  */
 import { spawnSync } from "node:child_process";
-import { langgraphVersions, pythonInterpreter } from "./python-env.mjs";
+import { pythonInterpreter } from "./python-env.mjs";
 
 const fix = process.argv.includes("--fix");
-const python = pythonInterpreter(langgraphVersions[0]);
+const python = pythonInterpreter("newest");
 const tools = [
   ["-m", "ruff", "format", ...(fix ? [] : ["--check"])],
   ["-m", "ruff", "check", ...(fix ? ["--fix"] : [])],

@@ -10,7 +10,7 @@ declare module "vitest" {
 }
 
 /** LangChain's `create_agent` came with langgraph 1. */
-export const HAS_CREATE_AGENT = !inject("isPython") || !process.env.PYTHON_LANGGRAPH?.startsWith("0.");
+export const HAS_CREATE_AGENT = !inject("isPython") || process.env.TEST_STACK !== "oldest";
 
 export const RUNNERS: Language<Client>[] = [
   inject("isPython") ? (await import("../support/python")).PYTHON : (await import("../support/in-process")).IN_PROCESS,

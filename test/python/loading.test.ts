@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
 import { startDebugger } from "../support/dap";
-import { langgraphVersion, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON_EXECUTABLE } from "../support/python";
 
 const PRELUDE = `from typing import TypedDict
 from langgraph.graph import START, StateGraph
@@ -78,7 +78,7 @@ if __name__ == "__main__":
   });
 
   test("a prebuilt agent from an async factory has no findings, also after its tool call is edited", async () => {
-    const hasCreateAgent = langgraphVersion !== "0.6.0";
+    const hasCreateAgent = process.env.TEST_STACK !== "oldest";
     const maker = hasCreateAgent
       ? `from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware

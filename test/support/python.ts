@@ -1,9 +1,7 @@
-/** Python in the protocol suite, on the version of langgraph that scripts/python-env.mjs has chosen. */
+/** Python in the protocol suite, on the packages that scripts/python-env.mjs has chosen. */
 import { pythonInterpreter } from "../../scripts/python-env.mjs";
 import { startDebugger } from "./dap";
 import type { Language } from "./language";
-
-export { chosenVersion as langgraphVersion } from "../../scripts/python-env.mjs";
 
 export const PYTHON_EXECUTABLE: string = pythonInterpreter();
 
