@@ -1,26 +1,35 @@
-/** An OpenAI-compatible chat server on loopback, for the real ChatOpenAI clients of both languages. */
+/**
+ * A model server on loopback, for the real clients of both languages. It speaks OpenAI's Chat Completions and Responses,
+ * Anthropic's Messages and Google's Gemini, and refuses what each of them refuses.
+ *
+ * `env` points the OpenAI and Anthropic clients here. Give Google's the variable GOOGLE_GEMINI_BASE_URL yourself, or they go
+ * to the real address: as `baseUrl` in @langchain/google-genai, `endpoint` in @langchain/google and `base_url` in Python.
+ */
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { anthropic } from "./providers/anthropic";
+import { chatCompletions } from "./providers/chat-completions";
+import { gemini } from "./providers/gemini";
+import {
+  AFTER_FIRST_WORD,
+  type Answer,
+  type ChatBody,
+  type Provider,
+  type ProviderName,
+  textOf,
+  wordsOf,
+} from "./providers/provider";
+import { responses } from "./providers/responses";
 
-export interface ChatMessage {
-  role: string;
-  content?: unknown;
-  name?: string;
-  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
-  tool_call_id?: string;
-}
-
-export interface ChatBody {
-  model: string;
-  messages: ChatMessage[];
-  stream?: boolean;
-  stream_options?: { include_usage?: boolean };
-  tools?: { function: { name: string } }[];
-}
+export type { ChatBody, ChatMessage, ProviderName } from "./providers/provider";
 
 export interface RecordedRequest extends ChatBody {
+  provider: ProviderName;
+  /** As it was sent. */
+  body: Record<string, unknown>;
   headers: IncomingHttpHeaders;
   /** Set once it is answered. */
   status?: number;
@@ -28,7 +37,14 @@ export interface RecordedRequest extends ChatBody {
 
 export interface Reply {
   content?: string;
+  /** A reasoning item, a signed thinking block or a thought. Chat Completions has none. */
+  reasoning?: string;
+  /** An id defaults to one with the request's number in it. */
   toolCalls?: { name: string; args: unknown; id?: string }[];
+  /** The reply ends for its length, after so many characters of its last call's arguments. */
+  cutOffAt?: number;
+  /** A request to stream is answered with 400. */
+  refusesStreaming?: boolean;
   /** Default: one token for each word. */
   usage?: { input: number; output: number };
   /** `hang` never answers, `drop` cuts the connection after the first word, a number is an HTTP status. */
@@ -41,10 +57,11 @@ export interface Reply {
 export type Responder = (request: ChatBody) => Reply | string;
 
 export interface ModelServer {
-  /** For `configuration.baseURL` or `base_url`. */
+  /** For ChatOpenAI's `configuration.baseURL` or `base_url`. */
   url: string;
-  /** Points ChatOpenAI at this server. */
-  env: { OPENAI_API_KEY: string; OPENAI_BASE_URL: string; OPENAI_MODEL: string };
+  /** The same for the other providers' clients, which add the version themselves. */
+  origin: string;
+  env: ReturnType<typeof environmentFor>;
   /** Every request, refused ones too. */
   requests: RecordedRequest[];
   /** Queues replies for the next requests. Once they are used up, the server's responder answers. */
@@ -52,30 +69,48 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-const echo: Responder = ({ messages }) => `You said: ${textOf(messages.at(-1))}`;
+const PROVIDERS: Provider[] = [chatCompletions, responses, anthropic, gemini];
+
+const echo: Responder = ({ messages }) => `You said: ${textOf(messages.at(-1)?.content)}`;
+
+const environmentFor = (origin: string) => ({
+  OPENAI_API_KEY: "sk-loopback-test",
+  OPENAI_BASE_URL: `${origin}/v1`,
+  OPENAI_MODEL: "loopback-model",
+  ANTHROPIC_API_KEY: "sk-ant-loopback-test",
+  ANTHROPIC_API_URL: origin,
+  ANTHROPIC_BASE_URL: origin,
+  GOOGLE_API_KEY: "google-loopback-test",
+  GOOGLE_GEMINI_BASE_URL: origin,
+});
 
 export async function startModelServer(respond: Responder = echo): Promise<ModelServer> {
   const requests: RecordedRequest[] = [];
   const scripted: (Reply | string)[] = [];
   const server = createServer(async (request, response) => {
-    if (request.url !== "/v1/chat/completions") return refuse(response, 404, `There is no ${request.url}.`);
-    const body = (await json(request).catch(() => undefined)) as ChatBody | undefined;
-    if (!body?.messages?.length) return refuse(response, 400, "'messages' must be a list that is not empty.");
-    const record: RecordedRequest = { ...body, headers: request.headers };
+    const path = request.url!.split("?")[0]!;
+    const provider = PROVIDERS.find((one) => one.path.test(path));
+    if (!provider) return refuse(response, chatCompletions, 404, `There is no ${path}.`);
+    const read = await json(request)
+      .then((body) => readRequest(provider, body as never, path))
+      .catch(() => undefined);
+    if (!read?.view.messages.length) return refuse(response, provider, 400, "The request has no list of messages.");
+    const { body, view, problem } = read;
+    const record: RecordedRequest = { ...view, provider: provider.name, body, headers: request.headers };
     const serial = requests.push(record);
-    const problem = pairingProblem(body.messages);
-    if (problem) refuse(response, 400, problem);
+    if (problem) refuse(response, provider, 400, problem);
     else {
-      const reply = scripted.shift() ?? respond(body);
-      await answer(response, body, typeof reply === "string" ? { content: reply } : reply, serial);
+      const reply = scripted.shift() ?? respond(view);
+      await send(response, provider, view, typeof reply === "string" ? { content: reply } : reply, serial);
     }
     if (response.headersSent) record.status = response.statusCode;
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
-    url,
-    env: { OPENAI_API_KEY: "sk-loopback-test", OPENAI_BASE_URL: url, OPENAI_MODEL: "loopback-model" },
+    url: `${origin}/v1`,
+    origin,
+    env: environmentFor(origin),
     requests,
     script: (...replies) => void scripted.push(...replies),
     async close() {
@@ -85,79 +120,66 @@ export async function startModelServer(respond: Responder = echo): Promise<Model
   };
 }
 
-/** Providers want each tool call answered, once, by the messages that directly follow it. */
-function pairingProblem(messages: ChatMessage[]): string | undefined {
-  let waiting: string[] = [];
-  for (const message of messages) {
-    if (message.role === "tool") {
-      const index = waiting.indexOf(message.tool_call_id ?? "");
-      if (index < 0) return `The tool result ${message.tool_call_id} has no tool call before it.`;
-      waiting.splice(index, 1);
-    } else if (waiting.length > 0) break;
-    else waiting = (message.tool_calls ?? []).map(({ id }) => id);
-  }
-  return waiting.length > 0 ? `The tool calls ${waiting.join(", ")} have no tool result after them.` : undefined;
+function readRequest(provider: Provider, body: never, path: string) {
+  const view = provider.view(body, path);
+  return { body, view, problem: provider.problem(body, view) };
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
-  const type = status === 429 ? "rate_limit_error" : "invalid_request_error";
+function refuse(response: ServerResponse, provider: Provider, status: number, message: string): void {
   response.writeHead(status, { "content-type": "application/json", "retry-after-ms": "1" });
-  response.end(JSON.stringify({ error: { message, type, param: null, code: null } }));
+  response.end(JSON.stringify(provider.error(status, message)));
 }
 
-function textOf(message: ChatMessage | undefined): string {
-  const content = message?.content ?? "";
-  return Array.isArray(content) ? content.map((block) => block.text ?? "").join("") : String(content);
-}
-
-const wordsOf = (text: string): string[] => text.match(/\s*\S+\s*/g) ?? [];
-
-async function answer(response: ServerResponse, body: ChatBody, reply: Reply, serial: number): Promise<void> {
-  if (reply.fault === "hang") return;
-  if (typeof reply.fault === "number") return refuse(response, reply.fault, `The server answers ${reply.fault}.`);
-
-  const words = wordsOf(reply.content ?? "");
-  const calls = (reply.toolCalls ?? []).map(({ name, args, id }, index) => ({
-    id: id ?? `call_${serial}_${index}`,
-    type: "function",
-    function: { name, arguments: JSON.stringify(args) },
-  }));
-  const { input, output } = reply.usage ?? {
-    input: body.messages.map(textOf).flatMap(wordsOf).length,
-    output: words.length + calls.length,
+function answerOf({ model, messages }: ChatBody, reply: Reply, serial: number): Answer {
+  const { content: text, reasoning, toolCalls = [], cutOffAt } = reply;
+  const calls = toolCalls.map(({ name, args, id }, index) => {
+    const isCutOff = cutOffAt !== undefined && index === toolCalls.length - 1;
+    const whole = JSON.stringify(args);
+    return {
+      id: id ?? `call_${serial}_${index}`,
+      name,
+      arguments: isCutOff ? whole.slice(0, cutOffAt) : whole,
+      isCutOff,
+    };
+  });
+  const usage = reply.usage ?? {
+    input: messages.flatMap(({ content }) => wordsOf(textOf(content))).length,
+    output: wordsOf(text).length + calls.length,
   };
-  const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
-  const finish_reason = calls.length > 0 ? "tool_calls" : "stop";
-  const envelope = { id: `chatcmpl-${serial}`, created: Math.floor(Date.now() / 1000), model: body.model };
+  const tag = hash("sha256", JSON.stringify(messages)).slice(0, 12);
+  return { model, serial, tag, text, reasoning, calls, isCutOff: cutOffAt !== undefined, usage };
+}
 
-  if (!body.stream) {
+async function send(
+  response: ServerResponse,
+  provider: Provider,
+  view: ChatBody,
+  reply: Reply,
+  serial: number,
+): Promise<void> {
+  if (reply.fault === "hang") return;
+  if (typeof reply.fault === "number")
+    return refuse(response, provider, reply.fault, `The server answers ${reply.fault}.`);
+  if (reply.refusesStreaming && view.stream) return refuse(response, provider, 400, "This model does not stream.");
+  const answer = answerOf(view, reply, serial);
+
+  if (!view.stream) {
     await reply.hold;
     if (reply.fault === "drop") return void response.destroy();
-    const message = { role: "assistant", content: reply.content ?? null, tool_calls: calls[0] && calls };
-    const choices = [{ index: 0, message, finish_reason }];
     response.writeHead(200, { "content-type": "application/json" });
-    return void response.end(JSON.stringify({ ...envelope, object: "chat.completion", choices, usage }));
+    return void response.end(JSON.stringify(provider.whole(answer)));
   }
-
-  const send = (fields: object): Promise<unknown> => {
-    const chunk = { ...envelope, object: "chat.completion.chunk", ...fields };
-    return new Promise((sent) => response.write(`data: ${JSON.stringify(chunk)}\n\n`, sent));
-  };
-  const sendDelta = (delta: object, finish: string | null = null): Promise<unknown> =>
-    send({ choices: [{ index: 0, delta, finish_reason: finish }] });
 
   response.writeHead(200, { "content-type": "text/event-stream" });
-  await sendDelta({ role: "assistant", content: words[0] ?? "" });
-  await reply.hold;
-  if (reply.fault === "drop") return void response.destroy();
-  for (const content of words.slice(1)) await sendDelta({ content });
-  for (const [index, { function: call, ...rest }] of calls.entries()) {
-    await sendDelta({ tool_calls: [{ index, ...rest, function: { name: call.name, arguments: "" } }] });
-    for (const piece of call.arguments.match(/[^]{1,8}/gu) ?? []) {
-      await sendDelta({ tool_calls: [{ index, function: { arguments: piece } }] });
+  for (const event of provider.stream(answer, view)) {
+    if (event === AFTER_FIRST_WORD) {
+      await reply.hold;
+      if (reply.fault === "drop") return void response.destroy();
+    } else {
+      const name = event.name ? `event: ${event.name}\n` : "";
+      const data = typeof event.data === "string" ? event.data : JSON.stringify(event.data);
+      await new Promise((sent) => response.write(`${name}data: ${data}\n\n`, sent));
     }
   }
-  await sendDelta({}, finish_reason);
-  if (body.stream_options?.include_usage) await send({ choices: [], usage });
-  response.end("data: [DONE]\n\n");
+  response.end();
 }
