@@ -135,10 +135,20 @@ export function* wayInside(thread: Thread, outer: Execution, skipped?: Set<strin
   }
 }
 
+/** The way back in the level's own namespace, also through the earlier calls of a subgraph that remembers. */
+export function* stepsBack(thread: Thread, start: Level): Generator<Level> {
+  for (let level: Level | undefined = start; level; level = parentLevel(thread, level.checkpoint)) yield level;
+}
+
 function levelBefore(thread: Thread, checkpoint: CheckpointRecord): Level | undefined {
-  const { parentId, via, source, outer } = unedited(thread, checkpoint);
+  const { source, outer } = unedited(thread, checkpoint);
   // What precedes a subgraph's input is an earlier call of it.
-  if (parentId === null || (outer && source === "input")) return undefined;
+  return outer && source === "input" ? undefined : parentLevel(thread, checkpoint);
+}
+
+function parentLevel(thread: Thread, checkpoint: CheckpointRecord): Level | undefined {
+  const { parentId, via } = unedited(thread, checkpoint);
+  if (parentId === null) return undefined;
   return { checkpoint: thread.checkpoint(parentId), execution: via === undefined ? undefined : thread.execution(via) };
 }
 

@@ -3,13 +3,14 @@
  * never its own time travel, which differs from version to version.
  */
 import type { GraphShape } from "../../protocol/graph";
-import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { HostParams, HostResult, WireTuple } from "../../protocol/runner/methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { isFinished, positionIn, wayBack } from "../position";
+import { isFinished, positionIn, stepsBack, unedited, wayBack, type Level } from "../position";
 import { Shapes } from "../shapes";
 import { fitToCode, markSeen } from "./code-changes";
+import { historyRows, rowAt } from "./history";
 import type { Loop } from "./loop";
 
 export interface RunPlan {
@@ -40,48 +41,69 @@ export class Origins {
     private readonly loops: Map<string, Loop>,
   ) {}
 
-  /** What the loop that now starts in the namespace has loaded. */
+  /** What the loop that now starts in the namespace has loaded. Only this uses a planned step up: a node may read it first. */
   take(namespace: string): Origin | undefined {
     const origin = this.given.get(namespace);
     this.given.delete(namespace);
+    if (origin) this.plan.resumed.delete(namespace);
     return origin;
   }
 
   async get({ threadId, namespace, checkpointId }: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
-    const { thread } = this;
-    const isPlanned = this.plan.resumed.has(namespace);
-    const origin = checkpointId === undefined ? this.newest(namespace) : undefined;
-    const rowId = checkpointId ?? origin?.execution?.id ?? origin?.checkpoint.id;
     const tuple =
-      rowId === undefined ? undefined : await thread.store.checkpoints.read(thread.address(namespace, rowId));
+      checkpointId === undefined ? await this.load(namespace) : await this.earlierRow(namespace, checkpointId);
     if (!tuple) return { blobs: {} };
-
     // Every row holds whole values, so LangGraph has no need of its ancestors.
-    Object.assign(tuple, { threadId, parentId: undefined });
-    if (origin) {
-      this.given.set(namespace, origin);
-      tuple.checkpoint.id = origin.checkpoint.seedId ?? origin.checkpoint.id;
-      const shape = new Shapes(this.root, thread.details).at(origin.checkpoint.graphPath);
-      const fitted = fitToCode(thread, tuple.checkpoint, shape);
-      if (isPlanned) markSeen(tuple.checkpoint);
-      if (!origin.execution) Object.assign(tuple, { pendingWrites: [], takesInput: true });
-      else if (!this.plan.ownBudget) {
-        tuple.spent = origin.execution.spent;
-        tuple.triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
-      }
-    }
-    return { tuple, blobs: thread.values.closure(hashesOf(tuple)) };
+    return { tuple: { ...tuple, threadId, parentId: undefined }, blobs: this.thread.values.closure(hashesOf(tuple)) };
+  }
+
+  /** A node that reads its thread's history sees one branch, with no trace of edits and repeated steps. */
+  async list({ runId, threadId, ...query }: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
+    const { thread } = this;
+    const tuples =
+      threadId === undefined
+        ? await thread.store.checkpoints.readAll({ ...query, threadId: String(thread.key) })
+        : await historyRows(thread, this.history(query.namespace), { ...query, threadId });
+    return { tuples, blobs: thread.values.closure(tuples.flatMap(hashesOf)) };
+  }
+
+  private async load(namespace: string): Promise<WireTuple | undefined> {
+    const { thread } = this;
+    const origin = this.newest(namespace);
+    this.given.delete(namespace);
+    if (!origin) return undefined;
+    this.given.set(namespace, origin);
+    const tuple = await rowAt(thread, origin);
+    const shape = new Shapes(this.root, thread.details).at(origin.checkpoint.graphPath);
+    const fitted = fitToCode(thread, tuple.checkpoint, shape);
+    if (this.plan.resumed.has(namespace)) markSeen(tuple.checkpoint);
+    if (!origin.execution) return { ...tuple, takesInput: true };
+    if (this.plan.ownBudget) return tuple;
+    const triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
+    return { ...tuple, spent: origin.execution.spent, triggers };
+  }
+
+  private async earlierRow(namespace: string, checkpointId: string): Promise<WireTuple | undefined> {
+    const { thread } = this;
+    const level = this.history(namespace).find(({ checkpoint }) => unedited(thread, checkpoint).id === checkpointId);
+    return level ? rowAt(thread, level) : thread.store.checkpoints.read(thread.address(namespace, checkpointId));
+  }
+
+  /** Newest first. Without a namespace, that of the subgraphs too. */
+  private history(namespace: string | undefined): Level[] {
+    const newest = this.newest(namespace ?? "");
+    if (!newest) return [];
+    return [...(namespace === undefined ? wayBack(this.thread, [newest]) : stepsBack(this.thread, newest))];
   }
 
   private newest(namespace: string): Origin | undefined {
     const { thread, plan } = this;
     const planned = plan.resumed.get(namespace);
-    plan.resumed.delete(namespace);
     if (planned) return positionIn(thread, [planned.id])[0];
-    if (namespace === "") return plan.base && { checkpoint: plan.base };
 
     const current = this.loops.get(namespace)?.execution;
     const [retried] = positionIn(thread, current ? [current.id] : []);
+    if (namespace === "") return retried ?? (plan.base && { checkpoint: plan.base });
     if (namespace.includes(":")) return plan.hasCheckpointer ? retried : undefined;
 
     // With no task id in its namespace, it was compiled with `checkpointer: true` and remembers its earlier calls.

@@ -1,7 +1,6 @@
 /** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
 import type { GraphError } from "../../protocol/graph";
 import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner/methods";
-import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
@@ -180,11 +179,8 @@ export class Run implements RunHandler {
     return this.journal.write(() => this.recorder.origins.get(params));
   }
 
-  listCheckpoints({ runId, ...query }: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
-    return this.journal.write(async () => {
-      const tuples = await this.thread.store.checkpoints.readAll({ ...query, threadId: String(this.thread.key) });
-      return { tuples, blobs: this.thread.values.closure(tuples.flatMap(hashesOf)) };
-    });
+  listCheckpoints(params: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
+    return this.journal.write(() => this.recorder.origins.list(params));
   }
 
   findReply(params: HostParams<"findReply">): Promise<HostResult<"findReply">> {

@@ -13,10 +13,8 @@ import { isCurrent, type Snapshot } from "../values/snapshots";
 export interface Place {
   /** Of each channel, at the checkpoint last written or loaded. */
   snapshots: Record<string, Snapshot>;
-  /** The recursion budget that the host gave with the loaded checkpoint. */
-  spent?: number;
-  takesInput?: boolean;
-  triggers?: string[];
+  /** What the host gave with the newest checkpoint, for the loop that starts from it. A node may only have read it. */
+  loaded?: Pick<WireTuple, "spent" | "takesInput" | "triggers">;
   /** Values that LangGraph leaves out of its checkpoint although they are state. */
   omittedValues?: () => Record<string, unknown>;
   /** Values that no checkpoint may hold, while the loop could still go on with them. */
@@ -60,24 +58,17 @@ export function createSaver(
     };
   }
 
-  function remember(place: Place, values: Record<string, unknown>): void {
-    place.snapshots = mapValues(values, (value, channel) => link.snapshots.take(value, place.snapshots[channel]));
-  }
-
   return new (class HostSaver extends libraries.langgraph.BaseCheckpointSaver {
     async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
       if (config.configurable?.thread_id === undefined) return undefined;
       const address = addressOf(config);
       const { tuple, blobs } = await link.ask("getCheckpoint", address);
-      if (!tuple) return undefined;
-      if (address.checkpointId !== undefined) return decodeTuple(tuple, blobs);
-      const loaded = decodeTuple(tuple, blobs, earlier.get(address.namespace)?.snapshots);
+      if (address.checkpointId !== undefined) return tuple && decodeTuple(tuple, blobs);
       const place = places.at(address.namespace);
-      place.spent = tuple.spent;
-      place.takesInput = tuple.takesInput;
-      place.triggers = tuple.triggers;
-      remember(place, loaded.checkpoint.channel_values);
-      return loaded;
+      place.loaded = tuple;
+      // Once a loop has the live objects, a node that reads the checkpoint gets copies, as from any checkpointer.
+      const isInUse = Object.keys(place.snapshots).length > 0;
+      return tuple && decodeTuple(tuple, blobs, isInUse ? {} : earlier.get(address.namespace)?.snapshots);
     }
 
     async *list({ configurable }: RunnableConfig, options?: ListOptions): AsyncGenerator<CheckpointTuple> {
@@ -94,7 +85,7 @@ export function createSaver(
     async put(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata): Promise<RunnableConfig> {
       const { checkpointId: parentId, ...address } = addressOf(config);
       const place = places.at(address.namespace);
-      remember(place, { ...checkpoint.channel_values, ...place.omittedValues?.() });
+      remember(link, place, { ...checkpoint.channel_values, ...place.omittedValues?.() });
       link.report({
         kind: "checkpoint",
         ...address,
@@ -115,6 +106,10 @@ export function createSaver(
     /** A debugged graph must not be able to erase its own history: the user deletes threads. */
     async deleteThread(): Promise<void> {}
   })();
+}
+
+export function remember(link: HostLink, place: Place, values: Record<string, unknown>): void {
+  place.snapshots = mapValues(values, (value, channel) => link.snapshots.take(value, place.snapshots[channel]));
 }
 
 function addressOf({ configurable }: RunnableConfig): Address {

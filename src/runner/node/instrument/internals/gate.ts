@@ -5,6 +5,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { GateTask, HostParams, HostResult } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
+import { remember } from "../saver";
 import { currentScope, shadowDataOf } from "../shadows/scope";
 import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
@@ -136,19 +137,20 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
 
 /** Makes the loop record every step, and go on as the run that it replaces would have. */
 function takeOver({ run, loop, namespace, outerTaskId }: WatchedLoop): void {
+  const place = run.places.at(namespace);
+  const loaded = loop.checkpointer && place.loaded;
   loop.checkpointer ??= run.saver;
   if (loop.durability === "exit") loop.durability = "async";
 
-  const place = run.places.at(namespace);
+  if (loaded) remember(run.link, place, loop.checkpoint.channel_values);
+  const { takesInput, spent, triggers } = loaded ?? {};
   // A retry resumes in a plain run too, even a subgraph that remembers a finished call.
-  if (place.takesInput && !run.retried.has(outerTaskId ?? "")) delete loop.config.configurable?.__pregel_resuming;
-  if (place.spent !== undefined) {
+  if (takesInput && !run.retried.has(outerTaskId ?? "")) delete loop.config.configurable?.__pregel_resuming;
+  if (spent !== undefined) {
     const limit = loop.config.recursionLimit;
-    loop.stop = loop.step - 1 + (place.spent < limit ? limit - place.spent : limit);
-    place.spent = undefined;
+    loop.stop = loop.step - 1 + (spent < limit ? limit - spent : limit);
   }
-  if (place.triggers) loop.updatedChannels = new Set(place.triggers);
-  place.triggers = undefined;
+  if (triggers) loop.updatedChannels = new Set(triggers);
   for (const [key, value] of Object.entries(run.takenOver?.get(namespace)?.untrackedValues?.() ?? {})) {
     loop.channels[key]?.update([value]);
   }

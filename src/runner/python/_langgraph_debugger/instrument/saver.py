@@ -43,10 +43,9 @@ class Place:
 
     # Of each channel, at the checkpoint last written or loaded.
     snapshots: dict[str, Snapshot] = field(default_factory=dict)
-    # The part of the recursion limit that the host gave as used with the loaded checkpoint.
-    spent: int | None = None
+    # The newest checkpoint as the host gave it, for the loop that starts from it. A node may only have read it.
+    loaded: WireTuple | None = None
     untracked: Mapping[str, BaseChannel[Any, Any, Any]] = field(default_factory=dict)
-    takes_input: bool = False
 
 
 class HostSaver(BaseCheckpointSaver[int]):
@@ -85,9 +84,12 @@ class HostSaver(BaseCheckpointSaver[int]):
     def _loaded(self, config: RunnableConfig, answer: GetCheckpointResult) -> CheckpointTuple | None:
         address = _address(config)
         place = self.places[address.namespace]
+        if not address.checkpoint_id:
+            place.loaded = answer.get("tuple")
         if "tuple" not in answer:
             return None
-        if address.checkpoint_id:
+        # Once a loop has the live objects, a node that reads the checkpoint gets copies, as from any checkpointer.
+        if address.checkpoint_id or place.snapshots:
             return read_tuple(answer["tuple"], answer["blobs"], {})
         # A value that is still the same keeps its live object.
         hashes = answer["tuple"]["checkpoint"]["channel_values"]
@@ -96,14 +98,14 @@ class HostSaver(BaseCheckpointSaver[int]):
             for channel, snapshot in self._earlier.get(address.namespace, Place()).snapshots.items()
             if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
         }
-        loaded = read_tuple(answer["tuple"], answer["blobs"], live)
-        if not address.namespace:
-            self.root_id = loaded.checkpoint["id"]
+        return read_tuple(answer["tuple"], answer["blobs"], live)
+
+    def start_from(self, namespace: str, checkpoint: Checkpoint) -> None:
+        """A loop has loaded this checkpoint."""
+        if not namespace:
+            self.root_id = checkpoint["id"]
             self.on_start(self.root_id)
-        place.spent = answer["tuple"].get("spent")
-        place.takes_input = answer["tuple"].get("takesInput", False)
-        self._remember(place, loaded.checkpoint)
-        return loaded
+        self._remember(self.places[namespace], checkpoint)
 
     def _remember(self, place: Place, checkpoint: Checkpoint) -> None:
         place.snapshots = {

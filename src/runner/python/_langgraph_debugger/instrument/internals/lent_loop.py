@@ -9,6 +9,7 @@ from .watched_loop import WatchedLoop
 class LentLoop(WatchedLoop):
     def __init__(self, loop: Any, saver: HostSaver) -> None:
         super().__init__(loop, saver, loop.config["configurable"].get("checkpoint_ns") or "")
+        self._loaded = self._place.loaded if loop.checkpointer else None
         # The loop would save on a background thread, after the next nodes may have changed the values in place.
         loop.checkpointer_put_writes = None
         # That spares each step a turn on that thread. "sync" waits for the turn, so it stays.
@@ -20,22 +21,24 @@ class LentLoop(WatchedLoop):
     def open(self) -> None:
         """The loop has loaded its checkpoint, and not yet looked at its input."""
         configurable = self._loop.config["configurable"]
+        if self._loaded:
+            self._saver.start_from(self._namespace, self._loop.checkpoint)
         # A retry resumes in a plain run too, even a subgraph that remembers a finished call.
         is_retry = self._outer_task is not None and self._outer_task.attempts > 1
-        if self._place.takes_input and not is_retry:
+        if self._loaded and self._loaded.get("takesInput") and not is_retry:
             configurable.pop("__pregel_resuming", None)
         self._announce(configurable.get("__pregel_task_id"), is_stateless=self._loop.checkpointer is None)
 
     def take_over(self) -> None:
         """Makes a loop that has just loaded its checkpoint go on as the run that it replaces would have."""
-        loop, place = self._loop, self._place
+        loop = self._loop
         if self._recorded_id is None:
             self._recorded_id = loop.checkpoint["id"]
             # LangGraph looks for answers only where a step has writes, and the host has dropped the old questions.
             loop.checkpoint_pending_writes.append(("", "__no_writes__", None))
-            if place.spent is not None:
+            if self._loaded and (spent := self._loaded.get("spent")) is not None:
                 limit = loop.config["recursion_limit"]
-                loop.stop = loop.step - 1 + (limit - place.spent if place.spent < limit else limit)
+                loop.stop = loop.step - 1 + (limit - spent if spent < limit else limit)
         # LangGraph runs a resumed subgraph's whole step again. An edit must not cause that.
         if self._saver.keeps_finished_tasks:
             loop.is_replaying, loop.skip_done_tasks = False, True
@@ -44,7 +47,6 @@ class LentLoop(WatchedLoop):
                 if channel.is_available():
                     loop.channels[name].update([channel.get()])
         self._note_untracked()
-        place.spent, place.takes_input = None, False
 
 
 def _save_nothing(*_: object) -> None:
