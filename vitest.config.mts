@@ -34,11 +34,12 @@ export default defineConfig({
           hookTimeout: 400_000,
         },
       },
+      { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...common } },
       {
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{unit,session,contract,projects,e2e}/**", "**/node_modules/**"],
+          exclude: ["test/{unit,session,contract,projects,agents,e2e}/**", "**/node_modules/**"],
           ...common,
         },
       },

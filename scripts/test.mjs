@@ -15,7 +15,7 @@ await sqlite;
 const vitest = ["node_modules/vitest/vitest.mjs", "run"];
 if (process.argv.length > 2) node(...vitest, ...process.argv.slice(2));
 else {
-  node(...vitest, "--project=session", "--project=contract", "--project=integration");
+  node(...vitest, "--project=session", "--project=contract", "--project=integration", "--project=agents");
   // End-to-end tests go one at a time and leave a core half idle. Tests that no clock governs take what is left.
   const beside = nodeInBackground([...vitest, "--project=unit", "--project=loading", "--maxWorkers=1"], {
     isPolite: true,
