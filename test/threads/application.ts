@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Command } from "@langchain/langgraph";
 import Sqlite from "better-sqlite3";
+import pg from "pg";
 import { onTestFinished } from "vitest";
 import { graphsOn, saverAt } from "../fixtures/application/graphs";
 import { scratchFolder } from "../support/dap";
@@ -83,9 +84,19 @@ async function inThisProcess(database: string): Promise<Application["call"]> {
   };
 }
 
-/** Every row of a checkpoints file, as text. */
-export function rowsOf(file: string): string[] {
-  const database = new Sqlite(file, { readonly: true });
+/** Every row of a saver's database, as text. */
+export async function rowsOf(address: string): Promise<string[]> {
+  if (address.startsWith("postgresql:")) {
+    const client = new pg.Client(address);
+    await client.connect();
+    const rows = [];
+    for (const table of ["checkpoints", "checkpoint_blobs", "checkpoint_writes"]) {
+      rows.push(...(await client.query(`SELECT * FROM ${table}`)).rows);
+    }
+    await client.end();
+    return rows.map((row) => JSON.stringify(row));
+  }
+  const database = new Sqlite(address, { readonly: true });
   const rows = ["checkpoints", "writes"].flatMap((table) => database.prepare(`SELECT * FROM ${table}`).all());
   database.close();
   return rows.map((row) => JSON.stringify(row));

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { scratchFolder } from "../support/dap";
 import { debug, LANGUAGES, type Language } from "../support/languages";
 import { PYTHON } from "../support/python";
@@ -15,25 +15,36 @@ async function getStuck({ call }: Application, graph: string, threadId: string |
   expect((await call({ graph, threadId, input: says("still there?") })).error).toMatch(/^400/);
 }
 
-async function repairStuckThread(language: Language, app: Application, graph: string, importFrom: string) {
-  const threadId = 11;
+let postgres: string;
+beforeAll(async () => void (postgres = await startPostgres()));
+let lastThreadId = 10;
+
+/** `debugged` is the same graph with another kind of saver on the same database. */
+async function repairStuckThread(
+  language: Language,
+  app: Application,
+  graph: string,
+  importFrom: string,
+  debugged = graph,
+) {
+  const threadId = ++lastThreadId;
+  const id = String(threadId);
   await getStuck(app, graph, threadId);
   const env = importFrom === "graph" ? { APP_DATABASE: app.database } : {};
   const launch = { importFrom, threadId, env, storage: scratchFolder() };
-  const client = await debug(language, `application/graphs:${graph}`, undefined, launch);
+  const client = await debug(language, `application/graphs:${debugged}`, undefined, launch);
   expect([client.first, await client.state()]).toMatchObject([
     "exception",
-    { threadId: "11", next: ["agent"], error: { message: "400: a tool call has no result" } },
+    { threadId: id, next: ["agent"], error: { message: "400: a tool call has no result" } },
   ]);
-  expect(await client.request("langgraph/sourceThreads", { source: importFrom })).toMatchObject({
-    threads: [{ id: "11", checkpoints: (await client.history()).length }],
-  });
+  const { threads } = await client.request("langgraph/sourceThreads", { source: importFrom });
+  expect(threads[0]).toMatchObject({ id, checkpoints: (await client.history()).length });
   expect((await client.request("langgraph/findings")).findings).toMatchObject([{ kind: "unpaired-tool-call" }]);
   expect((await client.request("langgraph/applyToSource", { preview: true })).isEmpty).toBe(true);
 
   await client.go("langgraph/repairMessages", {});
   expect(await client.request("langgraph/applyToSource", { preview: true })).toMatchObject({
-    threadId: "11",
+    threadId: id,
     changes: [{ key: "messages", added: [], changed: [], removed: [{ content: "saw 3" }] }],
     next: { before: ["agent"], after: ["agent"] },
     isEmpty: false,
@@ -47,7 +58,7 @@ async function repairStuckThread(language: Language, app: Application, graph: st
   expect(values.messages).toEqual([...repaired, "saw 4", "thanks", "saw 6"]);
 
   await client.go("langgraph/clearMessages", {});
-  await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(/Thread 11 has moved on/);
+  await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(`Thread ${id} has moved on`);
   expect((await app.call({ graph, threadId })).values).toEqual(values);
 }
 
@@ -57,21 +68,25 @@ describe.each(LANGUAGES)("Apply to Source in $name", (language) => {
     await repairStuckThread(language, app, "chat", app.database);
   });
 
-  test("carries over a step that is under way, through the graph's own saver, and removes no row", async () => {
-    const { call, database } = await startApplication(language);
-    const thread = { graph: "busy", threadId: "t" };
+  test("repairs a stuck conversation in PostgreSQL", async () => {
+    await repairStuckThread(language, await startApplication(language, postgres), "chat", "graph");
+  });
+
+  test.each(["SQLite", "PostgreSQL"])("carries over a step that is under way, through %s's saver", async (kind) => {
+    const { call, database } = await startApplication(language, kind === "SQLite" ? undefined : postgres);
+    const thread = { graph: "busy", threadId: `busy ${language.name}` };
     const { asks } = await call({ ...thread, input: { note: "outer" } });
     await call({ ...thread, resume: { [asks["first?"]!]: "A" } });
-    const rows = rowsOf(database);
+    const rows = await rowsOf(database);
 
-    const launch = { importFrom: "graph", threadId: "t", env: { APP_DATABASE: database } };
+    const launch = { importFrom: "graph", threadId: thread.threadId, env: { APP_DATABASE: database } };
     const client = await debug(language, "application/graphs:busy", undefined, launch);
     await client.go("langgraph/edit", { values: { note: "edited" } });
     const { changes } = await client.request("langgraph/applyToSource", { preview: true });
     expect(changes).toEqual([{ key: "call/note", kind: "changed", before: "inner", after: "edited" }]);
-    expect(rowsOf(database)).toEqual(rows);
+    expect(await rowsOf(database)).toEqual(rows);
     await client.go("langgraph/applyToSource", {});
-    expect(rowsOf(database)).toEqual(expect.arrayContaining(rows));
+    expect(await rowsOf(database)).toEqual(expect.arrayContaining(rows));
 
     // The ids that are on record must be those that LangGraph works out as it resumes.
     const { interrupts } = await client.state();
@@ -105,8 +120,13 @@ describe.each(LANGUAGES)("Apply to Source in $name", (language) => {
   });
 });
 
-test("repairs a stuck conversation in PostgreSQL", async () => {
-  await repairStuckThread(typescript, await startApplication(typescript, await startPostgres()), "chat", "graph");
+test.each([
+  ["AsyncSqliteSaver", "asyncChat"],
+  ["AsyncPostgresSaver", "asyncChat"],
+  ["SqliteSaver, from an async factory", "awaitedChat"],
+])("repairs a stuck conversation through Python's %s", async (saver, debugged) => {
+  const app = await startApplication(PYTHON, saver.includes("Postgres") ? postgres : undefined);
+  await repairStuckThread(PYTHON, app, "chat", "graph", debugged);
 });
 
 test("repairs a conversation that is kept as deltas", async () => {

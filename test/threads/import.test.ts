@@ -170,9 +170,9 @@ describe("a database that Python's own saver wrote", () => {
     await client.go("langgraph/importThread", { source: database, threadId: "odd" });
     expect([readdirSync(dirname(marker)), client.output("console")]).toEqual([[], expect.stringContaining("os.mkdir")]);
     await client.go("langgraph/edit", { values: { note: "x" } });
-    const rows = rowsOf(database);
+    const rows = await rowsOf(database);
     await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(/would lose .* os\.mkdir/);
-    expect(rowsOf(database)).toEqual(rows);
+    expect(await rowsOf(database)).toEqual(rows);
   });
 });
 

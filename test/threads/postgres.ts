@@ -5,9 +5,9 @@ import { chmodSync, chownSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { printed } from "../../scripts/lib/shell.mjs";
 import { postgresFolder } from "../../scripts/lib/tools.mjs";
+import { afterFile } from "../support/after-file";
 
 const NOBODY = 65534;
 
@@ -19,7 +19,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Returns its URL. It ends with the test. */
+/** Returns its URL. It ends with the test file. */
 export async function startPostgres(): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), "lgd-postgres-"));
   const data = join(folder, "data");
@@ -39,7 +39,7 @@ export async function startPostgres(): Promise<string> {
   const settings = ["-D", data, "-h", "127.0.0.1", "-p", String(port), "-k", "", "-F"];
   const server = spawn(join(installed, "postgres"), settings, options);
   const ended = once(server, "close");
-  onTestFinished(async () => {
+  afterFile(async () => {
     server.kill();
     await ended;
     rmSync(folder, { recursive: true, force: true });

@@ -86,13 +86,24 @@ class Source:
 
     def _call(self, method: str, *arguments: object) -> Any:
         plain, awaited = getattr(self._saver, method), getattr(self._saver, f"a{method}")
-        return self._as_the_graph_runs(lambda: plain(*arguments), lambda: awaited(*arguments)).result()
+        return self._either_way(lambda: plain(*arguments), lambda: awaited(*arguments))
 
     def _saved(self, config: RunnableConfig | None, **options: int) -> list[CheckpointTuple]:
         async def collect() -> list[CheckpointTuple]:
             return [saved async for saved in self._saver.alist(config, **options)]
 
-        return [*self._as_the_graph_runs(lambda: [*self._saver.list(config, **options)], collect).result()]
+        return [*self._either_way(lambda: [*self._saver.list(config, **options)], collect)]
+
+    def _either_way(self, call: Callable[[], Any], acall: Callable[[], Awaitable[Any]]) -> Any:
+        """An async factory may give a graph whose saver, like `SqliteSaver`, has only plain methods."""
+
+        async def awaited_if_possible() -> Any:
+            try:
+                return await acall()
+            except NotImplementedError:
+                return call()
+
+        return self._as_the_graph_runs(call, awaited_if_possible).result()
 
 
 def interrupt_id(params: InterruptIdParams) -> InterruptIdResult:
