@@ -10,6 +10,9 @@ export const settings = {
   get reloadOnSave(): boolean {
     return section().get("reloadOnSave", true);
   },
+  get streamTokens(): boolean {
+    return section().get("streamTokens", false);
+  },
   get reuseModelReplies(): boolean {
     return section().get("reuseModelReplies", false);
   },

@@ -18,7 +18,8 @@ const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permissi
 
 export class Settings {
   private reuses: boolean;
-  private streamTokens!: boolean;
+  private streams: boolean;
+  private launchStreams: boolean;
   private launched!: TurnSettings;
   /** For a turn that is sent with none. */
   private usual!: TurnSettings;
@@ -31,12 +32,14 @@ export class Settings {
     private readonly secrets: Secrets,
   ) {
     this.reuses = launch.reuseModelReplies;
+    this.streams = this.launchStreams = launch.streamTokens;
     this.relaunch(launch);
   }
 
   relaunch({ recursionLimit, configurable, context, streamTokens }: Launch): void {
     this.launched = this.usual = { recursionLimit, configurable, context };
-    this.streamTokens = streamTokens;
+    // Restart with the same launch leaves the switch as the user has set it.
+    if (streamTokens !== this.launchStreams) this.streams = this.launchStreams = streamTokens;
   }
 
   /** For a plan, which may yet be refused. */
@@ -46,8 +49,13 @@ export class Settings {
     return copy;
   }
 
-  configure({ reuseModelReplies }: { reuseModelReplies: boolean }): void {
-    this.reuses = reuseModelReplies;
+  configure({ reuseModelReplies, streamTokens }: Partial<Pick<Launch, "reuseModelReplies" | "streamTokens">>): void {
+    this.reuses = reuseModelReplies ?? this.reuses;
+    this.streams = streamTokens ?? this.streams;
+  }
+
+  get streamTokens(): boolean {
+    return this.streams;
   }
 
   get reuseModelReplies(): boolean {

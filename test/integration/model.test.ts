@@ -41,7 +41,7 @@ describe.each(LANGUAGES)("the real model client in $name", (language) => {
   test("streams, shows what the model saw and cost, and a removal leaves a conversation that a provider takes", async () => {
     const server = await modelServer();
     server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] }, "It is six.");
-    const client = await debug(language, "chats:agent", ask("2 times 3?"), { env: server.env });
+    const client = await debug(language, "chats:agent", ask("2 times 3?"), { env: server.env, streamTokens: true });
     await client.go("next");
     const [model] = (await client.request("langgraph/calls")).calls;
     expect(model).toMatchObject({
@@ -78,15 +78,14 @@ describe.each(LANGUAGES)("the real model client in $name", (language) => {
     expect(server.requests[2]!.messages.map(({ role }) => role)).toEqual(["system", "user", "assistant", "user"]);
   });
 
-  test("with streamTokens off the provider is not asked to stream", async () => {
+  test("by default the provider is not asked to stream, and the reply comes whole", async () => {
     const server = await modelServer();
     const client = await debug(language, "chats:agent", ask("Hi"), {
       env: server.env,
-      streamTokens: false,
       stopOnEntry: false,
     });
     expect(await client.contents()).toEqual(["Hi", "You said: Hi"]);
     expect(server.requests[0]!.stream).toBeFalsy();
-    expect(client.bodies("langgraph/token")).toEqual([]);
+    expect(client.bodies("langgraph/token")).toMatchObject([{ node: "model", text: "You said: Hi" }]);
   });
 });

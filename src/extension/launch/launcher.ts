@@ -100,6 +100,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",
+      streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
       runtimeExecutable: configuration.runtimeExecutable ?? (await pythonExtensionInterpreter(graph, cwd)),
       ...this.example.attributesFor(cwd),

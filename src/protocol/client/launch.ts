@@ -22,7 +22,7 @@ export const launchAttributes = z.object({
   runtimeArgs: z.array(z.string()).optional(),
   storage: z.string().default(DEFAULT_STORAGE),
   importFrom: z.string().optional(),
-  streamTokens: z.boolean().default(true),
+  streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
   /** VS Code's Run Without Debugging: no breakpoint holds. */
   noDebug: z.boolean().default(false),

@@ -80,7 +80,7 @@ export const requestArguments = {
   "langgraph/reload": z.object({ ifChanged: z.boolean().optional() }),
   /** Credentials for the settings that the status lists as `missingCredentials`, by those names. */
   "langgraph/credentials": z.object({ values: jsonObject }),
-  "langgraph/configure": z.object({ reuseModelReplies: z.boolean() }),
+  "langgraph/configure": z.object({ reuseModelReplies: z.boolean().optional(), streamTokens: z.boolean().optional() }),
   /** Without an id, a new thread. */
   "langgraph/openThread": madeAt.extend({ threadId: threadId.optional() }),
   /** Copies an application's thread, or what is new in it, and opens it. */

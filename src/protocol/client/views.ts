@@ -57,6 +57,7 @@ export interface Status {
   /** Changes when `langgraph/diagram` would answer differently, and only then. */
   diagramVersion: number;
   reuseModelReplies: boolean;
+  streamTokens: boolean;
   /** Why the code on disk does not load. No run starts until it does. */
   reloadError?: { message: string; source?: SourceLocation };
   /** Where the thread was imported from: a file, or "graph". */

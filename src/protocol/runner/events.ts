@@ -121,6 +121,13 @@ const callEvent = z.object({
 });
 export type CallEvent = z.infer<typeof callEvent>;
 
+/** Something has taken effect that a plain run lacks. */
+const differenceEvent = z.object({
+  kind: z.literal("difference"),
+  what: z.enum(["streaming", "suppliedStore", "suppliedCheckpointer"]),
+});
+
+/** A piece of a model's reply, or all of one that was not streamed. */
 const tokenEvent = z.object({ kind: z.literal("token"), taskId: z.string(), callId: z.string(), text: z.string() });
 
 export const storeItem = z.object({
@@ -144,6 +151,7 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   taskFinishedEvent,
   mutationEvent,
   callEvent,
+  differenceEvent,
   tokenEvent,
   storePutEvent,
 ]);

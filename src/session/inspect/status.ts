@@ -153,6 +153,7 @@ export function statusOf({
     missingCredentials: wouldResume ? settings.missingFor(turn) : [],
     code: code.is,
     reuseModelReplies: settings.reuseModelReplies,
+    streamTokens: settings.streamTokens,
     reloadError: code.failure,
     importedFrom: thread.details.importedFrom,
   };

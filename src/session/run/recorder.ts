@@ -117,6 +117,7 @@ export class Recorder {
         return this.recordCall(event);
       case "storePut":
         return thread.store.putStoreItem(thread.graph, event.item);
+      case "difference":
       case "token":
         return;
     }

@@ -33,7 +33,13 @@ describe.each(LANGUAGES)("$name: recorded replies", (language) => {
 
   beforeAll(async () => {
     server = await startNumberingServer();
-    client = await copy.launch("graph", { env: server.env, threadId: 1, input: QUESTION, stopOnEntry: false });
+    client = await copy.launch("graph", {
+      env: server.env,
+      threadId: 1,
+      input: QUESTION,
+      stopOnEntry: false,
+      streamTokens: true,
+    });
   });
 
   test("with reuse off, every call goes to the provider again", async () => {

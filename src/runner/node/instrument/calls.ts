@@ -1,21 +1,26 @@
 /** Reports a run's model and tool calls and a reply as it is written, and asks the host for replies to reuse. */
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
-import type { AIMessage } from "@langchain/core/messages";
+import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration } from "@langchain/core/outputs";
 import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
-import { intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
+import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { asChunk, asResult, type Reply } from "./replies/replay";
 import { SettingsReader } from "./replies/settings";
 import { setupOf } from "./replies/setup";
+import { mayStream, streamedResult } from "./replies/streamed";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "input" | "parameters">;
 type OpenCall = Omit<CallEvent, "kind" | "durationMs"> & { startedAt: number };
+
+const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
+/** Before the call's id, in the id that LangChain gives a reply which has none. */
+const MADE_UP_ID = "run-";
 
 /** `work` is to give the handler to the graph that it calls. */
 export async function recordingCalls<Result>(
@@ -32,6 +37,10 @@ export async function recordingCalls<Result>(
 class CallRecorder implements Interceptor {
   readonly handler: BaseCallbackHandler;
   private readonly open = new Map<string, OpenCall>();
+  /** The open model calls whose replies are shown, and whether a piece has been. */
+  private readonly shown = new Map<string, boolean>();
+  /** The open model calls that nobody else listens to. */
+  private readonly unheard = new Set<string>();
   private started = 0;
 
   constructor(
@@ -49,7 +58,11 @@ class CallRecorder implements Interceptor {
 
   async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
     const reply = await this.recordedReply(call);
-    return reply && asResult(this.libraries, this.models, call.model, reply);
+    if (reply) return asResult(this.libraries, this.models, call.model, reply);
+    if (!this.settings.streamTokens || !this.shown.has(call.run.runId) || !mayStream(this.models, call))
+      return undefined;
+    this.link.report({ kind: "difference", what: "streaming" });
+    return streamedResult(this.libraries, call);
   }
 
   async chunk(call: ProviderCall): ReturnType<Interceptor["chunk"]> {
@@ -57,9 +70,15 @@ class CallRecorder implements Interceptor {
     return reply && asChunk(this.libraries, this.models, reply);
   }
 
-  private async recordedReply({ callId, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
-    const call = this.open.get(callId);
+  restoreId(message: BaseMessage | undefined): void {
+    const isMadeUp = message?.id?.startsWith(MADE_UP_ID) && this.unheard.has(message.id.slice(MADE_UP_ID.length));
+    if (isMadeUp) message?._updateId(undefined);
+  }
+
+  private async recordedReply({ run, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
+    const call = this.open.get(run.runId);
     if (!call) return undefined;
+    if (hasOneListener(run)) this.unheard.add(run.runId);
     const { taskId, parameters = {} } = call;
     const setup = setupOf(this.models, model, options);
     const request = (call.request = { messages: this.link.hash(messages), setup, order: this.started++ });
@@ -76,18 +95,26 @@ class CallRecorder implements Interceptor {
   private createHandler(namespace?: unknown): BaseCallbackHandler {
     const namespaceOf = (metadata: Metadata): unknown => namespace ?? metadata?.langgraph_checkpoint_ns;
     const { libraries, link } = this;
-    const { streamTokens } = this.settings;
     const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
-      handleChatModelStart: (model, messages, callId, _parent, extra, _tags, metadata) =>
-        this.start(callId, namespaceOf(metadata), this.modelCall(messages[0], model.id.at(-1), extra, metadata)),
-      handleLLMStart: (model, prompts, callId, _parent, extra, _tags, metadata) =>
-        this.start(callId, namespaceOf(metadata), this.modelCall(prompts[0], model.id.at(-1), extra, metadata)),
-      handleLLMNewToken: (text, _index, callId) => {
-        const taskId = this.open.get(callId)?.taskId;
-        if (text && taskId && streamTokens) link.report({ kind: "token", taskId, callId, text });
-      },
+      handleChatModelStart: (model, messages, callId, _parent, extra, tags, metadata) =>
+        this.startModel(
+          callId,
+          namespaceOf(metadata),
+          tags,
+          this.modelCall(messages[0], model.id.at(-1), extra, metadata),
+        ),
+      handleLLMStart: (model, prompts, callId, _parent, extra, tags, metadata) =>
+        this.startModel(
+          callId,
+          namespaceOf(metadata),
+          tags,
+          this.modelCall(prompts[0], model.id.at(-1), extra, metadata),
+        ),
+      handleLLMNewToken: (text, _index, callId) => this.show(callId, text),
       handleLLMEnd: ({ generations: [choices = []] }, callId) => {
         const { message, text } = (choices[0] ?? {}) as Partial<ChatGeneration>;
+        if (!this.shown.get(callId)) this.show(callId, message?.text ?? text);
+        for (const choice of choices) this.restoreId((choice as Partial<ChatGeneration> | undefined)?.message);
         // Only the first choice is recorded, and it cannot stand for several.
         const unusable = choices.length > 1 && { request: undefined };
         this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unusable });
@@ -105,7 +132,6 @@ class CallRecorder implements Interceptor {
       name: "langgraph_debugger",
       awaitHandlers: true,
       ignoreChain: true,
-      lc_prefer_streaming: streamTokens,
     });
   }
 
@@ -122,6 +148,17 @@ class CallRecorder implements Interceptor {
     };
   }
 
+  private startModel(callId: string, namespace: unknown, tags: string[] | undefined, call: Start): void {
+    this.start(callId, namespace, call);
+    if (this.open.has(callId) && !tags?.some((tag) => UNSTREAMED_TAGS.includes(tag))) this.shown.set(callId, false);
+  }
+
+  private show(callId: string, text: string | undefined): void {
+    if (!text || !this.shown.has(callId)) return;
+    this.shown.set(callId, true);
+    this.link.report({ kind: "token", taskId: this.open.get(callId)!.taskId, callId, text });
+  }
+
   private start(callId: string, namespace: unknown, call: Start): void {
     if (typeof namespace !== "string") return;
     const taskId = namespace.slice(namespace.lastIndexOf(":") + 1);
@@ -131,7 +168,7 @@ class CallRecorder implements Interceptor {
   private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "request">): void {
     const started = this.open.get(callId);
     if (!started) return;
-    this.open.delete(callId);
+    for (const calls of [this.open, this.shown, this.unheard]) calls.delete(callId);
     const { startedAt, ...call } = started;
     this.link.report({ kind: "call", ...call, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
   }

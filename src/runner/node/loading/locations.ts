@@ -78,17 +78,18 @@ function parseFrame(text: string): { before: string; place: Required<SourceLocat
 }
 
 /**
- * Makes every `error.stack` name the lines that the user wrote, also where their own code prints it. Node's
- * `--enable-source-maps` would read the map of each library file too, which slows the launch.
+ * Makes every `error.stack` name the lines that the user wrote and none of the runner's, as a tool's error takes its
+ * stack to the model. Node's `--enable-source-maps` would read the map of each library file too, which slows the launch.
  */
 export function mapStackTraces(): void {
   const previous = Error.prepareStackTrace as typeof Error.prepareStackTrace | undefined;
-  Error.stackTraceLimit = Math.max(Error.stackTraceLimit, 30);
-  if (process.sourceMapsEnabled) return;
-  Error.prepareStackTrace = (error, sites) => {
+  // An early Node 20 maps by itself only while this hook is not set.
+  if (process.sourceMapsEnabled && !previous) return;
+  Error.prepareStackTrace = (error, allSites) => {
+    const sites = allSites.filter((site) => !isOurs(site.getFileName() ?? ""));
     const stack: unknown =
       previous?.(error, sites) ?? [Error.prototype.toString.call(error), ...sites].join("\n    at ");
-    if (typeof stack !== "string") return stack;
+    if (typeof stack !== "string" || process.sourceMapsEnabled) return stack;
     const lines = stack.split("\n");
     // A message may quote another error's frames, which are mapped already.
     return lines.map((text, index) => (index < lines.length - sites.length ? text : mapFrame(text))).join("\n");

@@ -996,6 +996,19 @@ def call_event(
     return built
 
 
+DifferenceWhat = Literal["streaming", "suppliedStore", "suppliedCheckpointer"]
+
+
+@final
+class DifferenceEvent(TypedDict):
+    kind: Literal["difference"]
+    what: DifferenceWhat
+
+
+def difference_event(*, what: DifferenceWhat) -> DifferenceEvent:
+    return {"kind": "difference", "what": what}
+
+
 @final
 class TokenEvent(TypedDict):
     kind: Literal["token"]
@@ -1028,6 +1041,7 @@ RunnerEvent = (
     | TaskFinishedEvent
     | MutationEvent
     | CallEvent
+    | DifferenceEvent
     | TokenEvent
     | StorePutEvent
 )

@@ -4,13 +4,13 @@
  */
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
-import type { Callbacks } from "@langchain/core/callbacks/manager";
+import type { CallbackManagerForLLMRun, Callbacks } from "@langchain/core/callbacks/manager";
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
 
 export interface ProviderCall {
-  callId: string;
+  run: CallbackManagerForLLMRun;
   model: BaseChatModel;
   messages: BaseMessage[];
   options: BaseChatModel["ParsedCallOptions"];
@@ -23,6 +23,13 @@ export interface Interceptor {
   handlerForThisTask(): BaseCallbackHandler;
   result(call: ProviderCall): Promise<ChatResult | undefined>;
   chunk(call: ProviderCall): Promise<ChatGenerationChunk | undefined>;
+  /** Takes off an id that LangChain has made up only because `handler` listens. */
+  restoreId(message: BaseMessage): void;
+}
+
+/** Without the debugger the call would have no listener, and so no run. */
+export function hasOneListener(run: CallbackManagerForLLMRun): boolean {
+  return run.handlers.length === 1;
 }
 
 const current = new AsyncLocalStorage<Interceptor>();
@@ -44,8 +51,19 @@ function hook(base: BaseChatModel): void {
   base._streamIterator = function (input, config) {
     const interceptor = current.getStore();
     if (!interceptor) return stream.call(this, input, config);
-    return stream.call(viewOf(this, base, interceptor), input, config && heardBy(interceptor, config));
+    const chunks = stream.call(viewOf(this, base, interceptor), input, config && heardBy(interceptor, config));
+    return withPlainIds(chunks, interceptor);
   };
+}
+
+async function* withPlainIds<Chunk extends BaseMessage>(
+  chunks: AsyncIterable<Chunk>,
+  interceptor: Interceptor,
+): AsyncGenerator<Chunk> {
+  for await (const chunk of chunks) {
+    interceptor.restoreId(chunk);
+    yield chunk;
+  }
 }
 
 /** A call's own `callbacks` take the place of those that it would inherit from the graph. */
@@ -64,11 +82,11 @@ function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Intercep
 function viewOf(model: BaseChatModel, base: BaseChatModel, interceptor: Interceptor): BaseChatModel {
   const providers: Pick<BaseChatModel, "_generate" | "_streamResponseChunks"> = {
     async _generate(messages, options, run) {
-      const reused = run && (await interceptor.result({ callId: run.runId, model, messages, options }));
-      return reused ?? model._generate(messages, options, run);
+      const result = run && (await interceptor.result({ run, model, messages, options }));
+      return result ?? model._generate(messages, options, run);
     },
     async *_streamResponseChunks(messages, options, run) {
-      const chunk = run && (await interceptor.chunk({ callId: run.runId, model, messages, options }));
+      const chunk = run && (await interceptor.chunk({ run, model, messages, options }));
       if (!chunk) return yield* await model._streamResponseChunks(messages, options, run);
       yield chunk;
       await run.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });

@@ -6,7 +6,7 @@ import type { Libraries, ModelLibraries } from "../../loading/libraries";
 
 export type Reply = AIMessage | AIMessageChunk;
 
-function fieldsOf(reply: Reply): ConstructorParameters<typeof AIMessage>[0] & object {
+export function fieldsOf(reply: Reply): ConstructorParameters<typeof AIMessage>[0] & object {
   const { id, name, content, additional_kwargs, response_metadata, usage_metadata } = reply;
   const { tool_calls, invalid_tool_calls } = reply;
   return { id, name, content, additional_kwargs, response_metadata, usage_metadata, tool_calls, invalid_tool_calls };

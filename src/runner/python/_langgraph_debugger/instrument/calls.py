@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import BaseMessage
-from langchain_core.outputs import GenerationChunk, LLMResult
+from langchain_core.messages import AIMessageChunk, BaseMessage
+from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp
 
@@ -19,9 +19,10 @@ from ..errors import describe_error
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
 from ..protocol import CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
-from .internals.graphs import StreamingHandler
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
+
+_UNSTREAMED_TAGS = {"nostream", "langsmith:nostream"}
 
 
 @dataclass
@@ -31,6 +32,9 @@ class ReplyMark:
     request: ModelRequest
     parameters: dict[str, object]
     is_reused: bool = False
+    # The provider is being asked to stream only for the debugger's sake, and has sent these.
+    is_made_to_stream: bool = False
+    chunks: list[AIMessageChunk] = field(default_factory=list)
 
 
 @dataclass
@@ -41,15 +45,18 @@ class _OpenCall:
     name: str
     input: str
     parameters: dict[str, object] | None
+    is_shown: bool
+    has_shown_text: bool = False
 
 
 class CallRecorder(BaseCallbackHandler):
     run_inline = True
     ignore_chain = True
 
-    def __init__(self, link: HostLink, *, reuses_replies: bool) -> None:
+    def __init__(self, link: HostLink, settings: RunSettings) -> None:
         self.link = link
-        self.reuses_replies = reuses_replies
+        self.reuses_replies = settings["reuseModelReplies"]
+        self._streams = settings["streamTokens"]
         self._marks: dict[UUID, ReplyMark] = {}
         self._order = itertools.count()
         self._open: dict[UUID, _OpenCall] = {}
@@ -61,20 +68,30 @@ class CallRecorder(BaseCallbackHandler):
         self._marks[call_id] = ReplyMark(request, parameters)
         return self._marks[call_id]
 
+    def wants_stream(self, call_id: UUID) -> bool:
+        return self._streams and call_id in self._open and self._open[call_id].is_shown
+
+    def makes_stream(self, call_id: UUID) -> bool:
+        return call_id in self._marks and self._marks[call_id].is_made_to_stream
+
     def on_chat_model_start(self, serialized: Any, messages: list[list[BaseMessage]], **event: Any) -> None:
         self._start_model(serialized, messages[0], event)
 
     def on_llm_start(self, serialized: Any, prompts: list[str], **event: Any) -> None:
         self._start_model(serialized, prompts[0], event)
 
-    def on_llm_new_token(self, token: object, **event: Any) -> None:
-        """Only a `_StreamingRecorder` reports tokens."""
+    def on_llm_new_token(self, token: object, *, run_id: UUID, chunk: Any = None, **event: Any) -> None:
+        if self.makes_stream(run_id) and isinstance(getattr(chunk, "message", None), AIMessageChunk):
+            self._marks[run_id].chunks.append(chunk.message)
+        self._show(run_id, token if isinstance(token, str) else getattr(chunk, "text", None))
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **event: Any) -> None:
         if len(response.generations[0]) != 1:
             self._marks.pop(run_id, None)
         generation = next(iter(response.generations[0]), None)
         reply = getattr(generation, "message", None) or getattr(generation, "text", None)
+        if run_id in self._open and not self._open[run_id].has_shown_text:
+            self._show(run_id, getattr(generation, "text", None))
         self._end(run_id, output=self.link.hash(reply), usage=_usage(reply))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
@@ -91,6 +108,11 @@ class CallRecorder(BaseCallbackHandler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
 
+    def _show(self, call_id: UUID, text: object) -> None:
+        if text and (call := self._open.get(call_id)) and call.is_shown:
+            call.has_shown_text = True
+            self.link.report(token_event(taskId=call.task_id, callId=str(call_id), text=str(text)))
+
     def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
         parameters = plain_settings(event.get("invocation_params") or {})
         name = (event.get("metadata") or {}).get("ls_model_name") or parameters.get("model") or serialized.get("name")
@@ -100,7 +122,10 @@ class CallRecorder(BaseCallbackHandler):
         self, event: JsonObject, kind: CallKind, name: str, given: str, parameters: JsonObject | None = None
     ) -> None:
         if task_id := task_id_of(event.get("metadata")):
-            self._open[event["run_id"]] = _OpenCall(time.perf_counter(), task_id, kind, name, given, parameters)
+            is_shown = _UNSTREAMED_TAGS.isdisjoint(event.get("tags") or ())
+            self._open[event["run_id"]] = _OpenCall(
+                time.perf_counter(), task_id, kind, name, given, parameters, is_shown
+            )
 
     def _end(
         self, call_id: UUID, *, output: str | None = None, usage: Usage | None = None, error: GraphError | None = None
@@ -123,14 +148,6 @@ class CallRecorder(BaseCallbackHandler):
             self.link.report(ended)
 
 
-class _StreamingRecorder(CallRecorder, StreamingHandler):
-    def on_llm_new_token(self, token: object, **event: Any) -> None:
-        chunk: GenerationChunk | None = event.get("chunk")
-        text = token if isinstance(token, str) else chunk and chunk.text
-        if text and (call := self._open.get(event["run_id"])):
-            self.link.report(token_event(taskId=call.task_id, callId=str(event["run_id"]), text=str(text)))
-
-
 # This also reaches a call that has callbacks of its own, or no config as on Python 3.10 in an async node.
 _recorder: ContextVar[CallRecorder | None] = ContextVar("langgraph_debugger_recorder", default=None)
 register_configure_hook(_recorder, inheritable=True)
@@ -138,8 +155,7 @@ register_configure_hook(_recorder, inheritable=True)
 
 @contextmanager
 def recording_calls(link: HostLink, settings: RunSettings) -> Iterator[CallRecorder]:
-    kind = _StreamingRecorder if settings["streamTokens"] else CallRecorder
-    recorder = kind(link, reuses_replies=settings["reuseModelReplies"])
+    recorder = CallRecorder(link, settings)
     token = _recorder.set(recorder)
     try:
         yield recorder

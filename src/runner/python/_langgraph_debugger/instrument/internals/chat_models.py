@@ -15,6 +15,7 @@ from langchain_core.runnables import ensure_config
 from ..calls import recorder_among, task_id_of
 from ..model_settings import plain_settings, setup_of
 from ..replies import ModelCall
+from ..streamed_replies import may_stream
 from .patching import Hook, replace
 
 
@@ -23,13 +24,23 @@ def install_model_hooks() -> None:
     replace(BaseChatModel, "_agenerate_with_cache", _agenerate)
     replace(BaseChatModel, "stream", _stream)
     replace(BaseChatModel, "astream", _astream)
+    replace(BaseChatModel, "_should_stream", _should_stream)
 
 
 def _generate(
     original: Hook, model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
 ) -> Any:
     call = _generating(model, messages, run_manager, {"stop": stop, **options})
-    return original(_answering(model, call.recorded_reply() if call else None), messages, stop, run_manager, **options)
+    reply = call.recorded_reply() if call else None
+    if (
+        call
+        and reply is None
+        and call.wants_stream
+        and _can_be_made_to_stream(model, run_manager, options, is_async=False)
+    ):
+        with call.made_to_stream():
+            return call.with_whole_calls(original(model, messages, stop, run_manager, **options))
+    return original(_answering(model, reply), messages, stop, run_manager, **options)
 
 
 async def _agenerate(
@@ -37,7 +48,31 @@ async def _agenerate(
 ) -> Any:
     call = _generating(model, messages, run_manager, {"stop": stop, **options})
     reply = await call.arecorded_reply() if call else None
+    if (
+        call
+        and reply is None
+        and call.wants_stream
+        and _can_be_made_to_stream(model, run_manager, options, is_async=True)
+    ):
+        with call.made_to_stream():
+            return call.with_whole_calls(await original(model, messages, stop, run_manager, **options))
     return await original(_answering(model, reply), messages, stop, run_manager, **options)
+
+
+def _can_be_made_to_stream(model: Any, manager: Any, options: dict[str, Any], *, is_async: bool) -> bool:
+    return (
+        not model._should_stream(async_api=is_async, run_manager=manager, **options)
+        and model._should_stream(async_api=is_async, **{"stream": True, **options})
+        and may_stream(model, options)
+    )
+
+
+def _should_stream(original: Hook, model: Any, *, run_manager: Any = None, **options: Any) -> Any:
+    """A handler that asks for streams would also change how LangGraph calls nodes, and where `push_message` goes."""
+    recorder = run_manager and recorder_among(run_manager)
+    return (recorder and recorder.makes_stream(run_manager.run_id)) or original(
+        model, run_manager=run_manager, **options
+    )
 
 
 def _stream(original: Hook, model: Any, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
@@ -76,7 +111,7 @@ def _call(
     if recorder is None or not task_id:
         return None
     parameters = plain_settings({**model._get_invocation_params(**options), **options})
-    return ModelCall(recorder, task_id, recorder.mark_reply(call_id, [*messages], setup_of(model), parameters))
+    return ModelCall(recorder, call_id, task_id, recorder.mark_reply(call_id, [*messages], setup_of(model), parameters))
 
 
 def _answering(model: BaseChatModel, reply: AIMessage | None) -> BaseChatModel:

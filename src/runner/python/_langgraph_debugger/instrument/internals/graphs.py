@@ -20,7 +20,6 @@ from langchain_core.tools import BaseTool
 from langgraph._internal._config import merge_configs
 from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.pregel import Pregel
-from langgraph.pregel._messages import StreamMessagesHandler
 from langgraph.pregel._utils import get_function_nonlocals
 from pydantic import BaseModel
 
@@ -28,13 +27,6 @@ from ...protocol import RunSettings
 from ...user_code import is_user_file
 
 Graph = Pregel[Any, Any, Any, Any]
-
-
-class StreamingHandler(StreamMessagesHandler):
-    """Makes a model stream. Any other handler that does so also makes LangGraph call nodes by `astream`."""
-
-    # LangGraph 1.3 takes a handler without this out of a subgraph's calls.
-    subgraphs = True
 
 
 def call_config(graph: Graph, settings: RunSettings, callbacks: list[BaseCallbackHandler]) -> RunnableConfig:
