@@ -7,6 +7,7 @@ import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
+import { modelBases } from "./internals/model-copies";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { asChunk, asResult, type Reply } from "./replies/replay";
@@ -31,7 +32,7 @@ export async function recordingCalls<Result>(
 ): Promise<Result> {
   const models = await libraries.models();
   const recorder = new CallRecorder(libraries, models, link, settings);
-  return intercepting(models.chat.BaseChatModel.prototype, recorder, () => work(recorder.handler));
+  return intercepting(await modelBases(models), recorder, () => work(recorder.handler));
 }
 
 class CallRecorder implements Interceptor {
@@ -58,9 +59,8 @@ class CallRecorder implements Interceptor {
 
   async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
     const reply = await this.recordedReply(call);
-    if (reply) return asResult(this.libraries, this.models, call.model, reply);
-    if (!this.settings.streamTokens || !this.shown.has(call.run.runId) || !mayStream(this.models, call))
-      return undefined;
+    if (reply) return asResult(this.libraries, call, reply);
+    if (!this.settings.streamTokens || !this.shown.has(call.run.runId) || !mayStream(call)) return undefined;
     this.link.report({ kind: "difference", what: "streaming" });
     return streamedResult(this.libraries, call);
   }

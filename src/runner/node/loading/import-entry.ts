@@ -21,8 +21,12 @@ export interface Entry {
 type CompilingModule = Module & { _compile(code: string, file: string): void };
 type ResolveFilename = (specifier: string, parent: Module | undefined, ...rest: unknown[]) => string;
 
+let isRegistered = false;
+
+/** Some file of the user's is an ES module, or calls `import()`. */
+export const usesImport = (): boolean => isRegistered;
+
 export async function importEntry(entry: string, projectFormat: Format): Promise<Entry> {
-  let isRegistered = false;
   // The hooks cost a thread, which a CommonJS project needs only if it calls `import()`.
   const hookImport = (): void => {
     if (isRegistered) return;

@@ -12,6 +12,8 @@ import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
 export interface ProviderCall {
   run: CallbackManagerForLLMRun;
   model: BaseChatModel;
+  /** The prototype of the `BaseChatModel` that the model extends. */
+  base: BaseChatModel;
   messages: BaseMessage[];
   options: BaseChatModel["ParsedCallOptions"];
 }
@@ -35,9 +37,11 @@ export function hasOneListener(run: CallbackManagerForLLMRun): boolean {
 const current = new AsyncLocalStorage<Interceptor>();
 const hooked = new WeakSet<object>();
 
-export function intercepting<Result>(base: BaseChatModel, interceptor: Interceptor, work: () => Result): Result {
-  if (!hooked.has(base)) hook(base);
-  hooked.add(base);
+export function intercepting<Result>(bases: BaseChatModel[], interceptor: Interceptor, work: () => Result): Result {
+  for (const base of bases) {
+    if (!hooked.has(base)) hook(base);
+    hooked.add(base);
+  }
   return current.run(interceptor, work);
 }
 
@@ -82,11 +86,11 @@ function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Intercep
 function viewOf(model: BaseChatModel, base: BaseChatModel, interceptor: Interceptor): BaseChatModel {
   const providers: Pick<BaseChatModel, "_generate" | "_streamResponseChunks"> = {
     async _generate(messages, options, run) {
-      const result = run && (await interceptor.result({ run, model, messages, options }));
+      const result = run && (await interceptor.result({ run, model, base, messages, options }));
       return result ?? model._generate(messages, options, run);
     },
     async *_streamResponseChunks(messages, options, run) {
-      const chunk = run && (await interceptor.chunk({ run, model, messages, options }));
+      const chunk = run && (await interceptor.chunk({ run, model, base, messages, options }));
       if (!chunk) return yield* await model._streamResponseChunks(messages, options, run);
       yield chunk;
       await run.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });

@@ -1,8 +1,8 @@
 /** Puts a recorded reply into the form that a model's own methods give. */
-import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { AIMessage, AIMessageChunk } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
 import type { Libraries, ModelLibraries } from "../../loading/libraries";
+import type { ProviderCall } from "../internals/chat-models";
 
 export type Reply = AIMessage | AIMessageChunk;
 
@@ -12,14 +12,9 @@ export function fieldsOf(reply: Reply): ConstructorParameters<typeof AIMessage>[
   return { id, name, content, additional_kwargs, response_metadata, usage_metadata, tool_calls, invalid_tool_calls };
 }
 
-export function asResult(
-  { messages }: Libraries,
-  { chat }: ModelLibraries,
-  model: BaseChatModel,
-  reply: Reply,
-): ChatResult {
+export function asResult({ messages }: Libraries, { model, base }: ProviderCall, reply: Reply): ChatResult {
   // The base class's structured output takes only chunks, so a model that relies on it never gives anything else.
-  const mayNeedChunk = model.withStructuredOutput === chat.BaseChatModel.prototype.withStructuredOutput;
+  const mayNeedChunk = model.withStructuredOutput === base.withStructuredOutput;
   const message = "concat" in reply && !mayNeedChunk ? new messages.AIMessage(fieldsOf(reply)) : reply;
   return { generations: [{ text: message.text, message }], llmOutput: {} };
 }

@@ -1,7 +1,7 @@
 /** With `streamTokens`: has a model stream a reply that was asked for whole, where that is known to do no harm. */
 import type { AIMessageChunk } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
-import type { Libraries, ModelLibraries } from "../../loading/libraries";
+import type { Libraries } from "../../loading/libraries";
 import type { ProviderCall } from "../internals/chat-models";
 import { fieldsOf } from "./replay";
 
@@ -9,12 +9,13 @@ import { fieldsOf } from "./replay";
 const STRUCTURED_OUTPUT = ["ls_structured_output_format", "response_format", "responseSchema", "outputConfig"];
 const REFUSALS = [400, 422, 501];
 
-export function mayStream({ chat }: ModelLibraries, { model, options }: ProviderCall): boolean {
-  const { streaming, n = 1 } = { ...model, ...options } as { streaming?: unknown; n?: number };
-  if (streaming || n > 1 || model.disableStreaming || model.cache) return false;
-  if (STRUCTURED_OUTPUT.some((name) => Reflect.get(options, name))) return false;
+export function mayStream({ model, base, options }: ProviderCall): boolean {
+  // OpenAI's client keeps what is bound to it among its own fields.
+  const given: Record<string, unknown> = { ...model, ...Reflect.get(model, "defaultOptions"), ...options };
+  if (given.streaming || Number(given.n) > 1 || model.disableStreaming || model.cache) return false;
+  if (STRUCTURED_OUTPUT.some((name) => given[name])) return false;
   // A subclass that has only changed `_generate` would be passed over.
-  for (let at: object = model; at !== chat.BaseChatModel.prototype; at = Object.getPrototypeOf(at) as object) {
+  for (let at: object = model; at !== base; at = Object.getPrototypeOf(at) as object) {
     if (Object.hasOwn(at, "_streamResponseChunks")) return true;
     if (Object.hasOwn(at, "_generate")) break;
   }
