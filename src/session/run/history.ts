@@ -8,7 +8,9 @@ type Query = Pick<HostParams<"listCheckpoints">, "before" | "limit" | "filter"> 
 
 /** Under the id by which LangGraph knows the checkpoint. */
 export async function rowAt(thread: Thread, { checkpoint, execution }: Level): Promise<WireTuple> {
-  const row = (await thread.store.checkpoints.read(thread.address(checkpoint.namespace, execution?.id ?? checkpoint.id)))!;
+  const row = (await thread.store.checkpoints.read(
+    thread.address(checkpoint.namespace, execution?.id ?? checkpoint.id),
+  ))!;
   const { id, parentId } = unedited(thread, checkpoint);
   return {
     ...row,
