@@ -14,17 +14,20 @@ export class Shapes {
     readonly details: ThreadDetails,
   ) {}
 
-  /** The graph or subgraph there, if the code declares it as a node. */
+  /** The graph or subgraph there, if the code declares it and its node was never seen to call another. */
   declared(graphPath: string[]): GraphShape | undefined {
-    return graphPath.reduce<GraphShape | undefined>((shape, name) => nodeOf(shape, name)?.subgraph, this.root);
+    if (graphPath.length === 0) return this.root;
+    return this.called(graphPath)
+      ? undefined
+      : nodeOf(this.declared(graphPath.slice(0, -1)), graphPath.at(-1)!)?.subgraph;
   }
 
   /** Also a subgraph that a node's function was seen to call. */
   at(graphPath: string[]): GraphShape | undefined {
     if (graphPath.length === 0) return this.root;
     const declared = this.node(graphPath.slice(0, -1), graphPath.at(-1)!)?.subgraph;
-    const { subgraphs = {} } = this.details;
-    return declared ?? (Object.hasOwn(subgraphs, pathOf(graphPath)) ? subgraphs[pathOf(graphPath)] : undefined);
+    const called = this.called(graphPath);
+    return declared ? mergeShapes(called, declared) : called;
   }
 
   node(graphPath: string[], name: string): ShapeNode | undefined {
@@ -37,6 +40,11 @@ export class Shapes {
       pathOf(graphPath, name),
       ...this.paths([...graphPath, name]),
     ]);
+  }
+
+  private called(graphPath: string[]): GraphShape | undefined {
+    const { subgraphs = {} } = this.details;
+    return Object.hasOwn(subgraphs, pathOf(graphPath)) ? subgraphs[pathOf(graphPath)] : undefined;
   }
 }
 

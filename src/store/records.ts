@@ -46,6 +46,12 @@ export interface TaskRecord extends PendingTask {
   status: Exclude<TaskStatus, "running">;
   /** It started during the step: a call of the functional API, or an error handler. */
   dynamic?: boolean;
+  /** Of a call: the task that made it. */
+  callerId?: string;
+  /** Of an error handler: the task that failed. */
+  handles?: string;
+  /** Of either: when it first began. */
+  startedAt?: string;
   /** Its writes to the state, or under `__return__` what a call of the functional API returned. */
   update?: [key: string, value: Hash][];
   /** The nodes that it sent the run to. */

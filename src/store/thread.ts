@@ -119,7 +119,12 @@ export class Thread {
 
   /** The step as the source had it at the last import. */
   lastImportOf(checkpointId: string): Execution | undefined {
-    return [...this.executions.values()].findLast((each) => each.checkpointId === checkpointId && each.sourceMark);
+    return this.executionsOf(checkpointId).findLast(({ sourceMark }) => sourceMark);
+  }
+
+  /** Oldest first. */
+  executionsOf(checkpointId: string): Execution[] {
+    return [...this.executions.values()].filter((each) => each.checkpointId === checkpointId);
   }
 
   lastExecutionOf(checkpointId: string): Execution {

@@ -23,4 +23,55 @@ describe.each(RUNNERS)("subgraphs that a function calls, in $name", (language) =
     await client.go("continue");
     expect(await client.values()).toEqual({ text: "=, go=go, edited=edited, edited sum=edited sum" });
   });
+
+  test("a rewind into one of several in turn keeps the calls and answers before it, and repeats those after", async () => {
+    const client = await debug(language, "calls:inTurn", GO, { stopOnEntry: false });
+    await client.go("langgraph/resume", { value: "yes" });
+    const paths = (await client.request("langgraph/diagram")).nodes.map(({ path }) => path);
+    expect(paths).toEqual(expect.arrayContaining(["work/send", "work/fetch", "work/sum"]));
+
+    await client.rewindTo("sum");
+    await client.go("langgraph/edit", { values: { text: "edited" } });
+    await client.request("langgraph/reload");
+    await client.stopped();
+    expect(await client.go("continue")).toBe("end");
+    expect(await client.values()).toEqual({ text: "edited sum send" });
+    expect(client.printed()).toEqual(["send", "fetch", "sum", "send", "sum", "send"]);
+
+    await client.rewindTo("send");
+    expect(await client.go("continue")).toBe("interrupt");
+    await client.go("langgraph/resume", { value: "no" });
+    expect(await client.values()).toEqual({ text: "go send no fetch sum send" });
+  });
+
+  test("a rewind into one of several abreast keeps what the others had done on that branch", async () => {
+    const client = await debug(language, "calls:abreast", { topics: ["a", "b", "ask"] }, { stopOnEntry: false });
+    async function rewindToWrite(text: string, edited?: string): Promise<void> {
+      for (const { id, next } of await client.history()) {
+        if (next[0] !== "write" || (await client.values(id)).text !== text) continue;
+        await client.go("langgraph/rewind", { checkpointId: id });
+        if (edited) await client.go("langgraph/edit", { values: { text: edited } });
+        return;
+      }
+      throw new Error(`No checkpoint is before the writing of "${text}".`);
+    }
+    async function ran(...go: Parameters<typeof client.go>): Promise<string[]> {
+      const before = client.printed().length;
+      return [await client.go(...go), ...client.printed().slice(before).sort()];
+    }
+
+    await rewindToWrite("a found", "A");
+    expect(await ran("continue")).toEqual(["interrupt", "write A"]);
+    expect(await ran("langgraph/resume", { value: "yes" })).toEqual(["end", "write ask found yes"]);
+    await rewindToWrite("b found", "B");
+    expect(await ran("continue")).toEqual(["end", "write B"]);
+    expect((await client.values()).texts).toEqual(["A", "B", "ask found yes"]);
+
+    await client.rewindTo("worker");
+    expect(await ran("continue")).toHaveLength(6);
+    await client.go("langgraph/resume", { value: "no" });
+    await rewindToWrite("b found");
+    expect(await ran("continue")).toEqual(["end", "write b found"]);
+    expect((await client.values()).texts).toEqual(["A", "b found", "ask found yes"]);
+  });
 });

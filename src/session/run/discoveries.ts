@@ -17,11 +17,14 @@ export function targetsOf(thread: Thread, writes: [string, Hash][]): string[] {
 }
 
 export function noteSubgraph(thread: Thread, shapes: Shapes, { graphPath, shape }: Loop): void {
-  if (shapes.declared(graphPath)) return;
+  // A function's code shows one subgraph at most, and it may call others.
+  const declared = shapes.declared(graphPath);
+  const isCalled = graphPath.length > 0 && shapes.node(graphPath.slice(0, -1), graphPath.at(-1)!)?.callsSubgraph;
+  if (declared && (!isCalled || isDeepStrictEqual(declared, shape))) return;
   const known = shapes.at(graphPath);
   // Through JSON, so that it compares equal to the copy that the store gives back.
   const merged = JSON.parse(JSON.stringify(mergeShapes(known, shape))) as typeof shape;
-  if (isDeepStrictEqual(known, merged)) return;
+  if (!declared && isDeepStrictEqual(known, merged)) return;
   thread.setDetails({ subgraphs: { ...thread.details.subgraphs, [pathOf(graphPath)]: merged } });
 }
 

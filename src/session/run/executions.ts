@@ -6,8 +6,8 @@ import type { Hash, JsonObject } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import {
+  awaitsApproval,
   innerExecutions,
-  innermost,
   interruptsOf,
   isFinished,
   keepsResults,
@@ -15,6 +15,7 @@ import {
   type Level,
   type Position,
 } from "../position";
+import { rewound, type RewoundLevel } from "./rewinding";
 
 export function newId(): string {
   return uuid6(0);
@@ -79,25 +80,35 @@ export interface Resumption {
   answers: JsonObject;
 }
 
-/** With `asksAgain`, the tasks that failed, or whose question is out of date, forget the answers that they have had. */
+export interface Resume {
+  position: Position;
+  /** By interrupt id. */
+  given: JsonObject;
+  /** The tasks that failed, or whose question is out of date, forget the answers that they have had. */
+  asksAgain: boolean;
+}
+
 export async function prepareResumption(
   thread: Thread,
-  position: Position,
-  given: JsonObject,
-  asksAgain: boolean,
+  { position, given, asksAgain }: Resume,
+  followsInterrupt: boolean,
 ): Promise<Resumption> {
   const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given } };
-  const spent = innermost(position).checkpoint.outer?.spent ?? [];
+  const isRewind = !position[0]!.execution;
 
-  async function resume(level: Level, deeper?: Position): Promise<Execution> {
+  async function resume(level: RewoundLevel, deeper?: RewoundLevel[]): Promise<Execution> {
     const copy = copyOf(thread, level, newId());
     const forgetful = copy.tasks.filter(({ status, outdated }) => asksAgain && (status === "failed" || outdated));
     for (const task of forgetful) delete task.answered;
-    const executionId = level.execution && keepsResults(level.execution) ? level.execution.id : undefined;
+    const ownId = level.execution && keepsResults(level.execution) ? level.execution.id : undefined;
     await saveCopy(thread, level, copy, {
-      writerOf: (task) =>
-        executionId === undefined || forgetful.includes(task) ? undefined : { executionId, taskId: task.id },
+      writerOf(task) {
+        const executionId = level.writers?.has(task.id) ? level.writers.get(task.id) : ownId;
+        return executionId === undefined || forgetful.includes(task) ? undefined : { executionId, taskId: task.id };
+      },
     });
+    // To rewind into one subgraph is not to approve what waits in another.
+    if (isRewind && awaitsApproval(level) && innerExecutions(thread, copy).length === 0) delete copy.approvalAsked;
     resumption.executions.set(level.checkpoint.namespace, copy);
     if (deeper) resumption.path.push(copy.id);
     delete copy.error;
@@ -115,8 +126,8 @@ export async function prepareResumption(
       delete task.asked;
       delete task.outdated;
     }
-    // Given an answer, Python runs a subgraph's finished tasks again, and their own subgraphs must be found finished.
-    const mayRunAgain = level.checkpoint.outer !== undefined && Object.keys(given).length > 0;
+    // After an interrupt, older Python runs a subgraph's finished tasks again. Their own subgraphs must be found finished.
+    const mayRunAgain = level.checkpoint.outer !== undefined && followsInterrupt;
     for (const task of copy.tasks.filter((candidate) => mayRunAgain || !isFinished(candidate))) {
       for (const execution of innerExecutions(thread, copy, task.id)) {
         const checkpoint = thread.checkpoint(execution.checkpointId);
@@ -130,16 +141,14 @@ export async function prepareResumption(
     if (next) {
       // To be inside the subgraph is to be past any approval before it.
       copy.approvalAsked = true;
-      const { taskId, earlierCalls } = next.checkpoint.outer!;
-      const caller = copy.tasks.find(({ id }) => id === taskId);
-      if (caller && !level.execution) caller.earlierCalls = earlierCalls;
-      if (!level.execution) copy.spent = spent[position.indexOf(level)] ?? copy.spent;
+      const { taskId } = next.checkpoint.outer!;
       inner[next.checkpoint.namespace] = { executionId: (await resume(next, rest)).id, taskId };
     }
     copy.inner = inner;
     return copy;
   }
 
-  await resume(position[0]!, position.slice(1));
+  const [root, ...inside] = rewound(thread, position);
+  await resume(root!, inside);
   return resumption;
 }

@@ -2,15 +2,15 @@
 import type { TurnSettings } from "../../protocol/client/views";
 import type { GraphShape } from "../../protocol/graph";
 import type { RunnerParams } from "../../protocol/runner/methods";
-import type { Json, JsonObject, Value } from "../../protocol/values";
+import type { Json, Value } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { hidden, placesIn } from "../credentials/hide";
 import { previewOfInput } from "../input";
-import { innermost, isWaitingForUser, openInterrupts, type Position } from "../position";
+import { innermost, isWaitingForUser, openInterrupts } from "../position";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
-import { prepareResumption } from "./executions";
+import { prepareResumption, type Resume } from "./executions";
 import type { RunPlan } from "./origins";
 import type { Mode } from "./stepper";
 
@@ -18,13 +18,6 @@ export interface NewTurn {
   input: Json;
   /** The checkpoint that it follows. */
   base?: CheckpointRecord;
-}
-
-export interface Resume {
-  position: Position;
-  /** By interrupt id. */
-  given: JsonObject;
-  asksAgain: boolean;
 }
 
 export interface PlannedRun {
@@ -59,11 +52,11 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
     const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer };
     return { plan, start: { kind: "input", input }, mayTakeOver: false };
   }
-  const { position, given, asksAgain } = from;
+  const { position, given } = from;
   const { checkpoint, execution } = innermost(position);
   const ownBudget = isWaitingForUser(thread, position);
   const answered = openInterrupts(thread, position).filter(({ id }) => Object.hasOwn(given, id));
-  const { executions, answers, path } = await prepareResumption(thread, position, given, asksAgain);
+  const { executions, answers, path } = await prepareResumption(thread, from, ownBudget);
   thread.setPosition({ headId: checkpoint.id, tip: path });
   const turn = thread.turnOf(checkpoint.id);
   if (turn && answered.length > 0) {

@@ -10,7 +10,8 @@ import { checkpointOf, turnAt, type Scene } from "../scene";
 import { withUntouchedArguments } from "../typed/answers";
 import { checkInputNumbers, sendable } from "../typed/numbers";
 import { blockerAt } from "./code-changes";
-import type { PlannedRun, Resume } from "./planned-run";
+import type { Resume } from "./executions";
+import type { PlannedRun } from "./planned-run";
 import type { StepKind } from "./stepper";
 
 export function newTurn(
@@ -103,7 +104,7 @@ export async function resume(
 ): Promise<Plan> {
   const chosen = resumableScene(planning, checkpointId);
   const settings = planning.settings.of(turnAt(chosen));
-  if (chosen.position[0]?.execution) await letBusyNodesEnd(planning);
+  if (chosen.position[0]?.execution || chosen.position.length > 1) await letBusyNodesEnd(planning);
   const runner = await planning.target.freshRunner(settings);
   const scene = planning.scene(checkpointId);
   const { position } = scene;

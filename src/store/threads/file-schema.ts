@@ -60,6 +60,9 @@ const execution = z.looseObject({
     pendingTask.extend({
       status: z.enum(["pending", "done", "failed", "handled", "interrupted", "cancelled"]),
       dynamic: flag,
+      callerId: id.optional(),
+      handles: id.optional(),
+      startedAt: z.string().optional(),
       update: z.array(z.tuple([z.string(), hash])).optional(),
       targets: names.optional(),
       interrupts: hash.optional(),

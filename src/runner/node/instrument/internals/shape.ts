@@ -36,6 +36,7 @@ function readShape(graph: Pregel): GraphShape {
       interruptBefore: isAmong(graph.interruptBefore),
       interruptAfter: isAmong(graph.interruptAfter),
       timed: Boolean(node?.timeout ?? graph.stepTimeout) || undefined,
+      callsSubgraph: (subgraph && subgraph !== node?.bound) || undefined,
       subgraph: subgraph && shapeOf(subgraph),
     };
   });

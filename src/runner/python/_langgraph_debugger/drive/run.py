@@ -99,10 +99,7 @@ class Run(Call[RunResult]):
     def __init__(self, root: Graph, params: RunParams, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
         start = params["start"]
         self._saver: HostSaver = HostSaver(
-            link,
-            earlier._saver.places if earlier else {},
-            takes_over=params["takesOver"],
-            keeps_finished_tasks=start["kind"] == "continue",
+            link, earlier._saver.places if earlier else {}, takes_over=params["takesOver"]
         )
         scope.follow(self._saver, repeats_a_step=start["kind"] == "continue" and not params["takesOver"])
         given = start.get("input") if start["kind"] == "input" else None

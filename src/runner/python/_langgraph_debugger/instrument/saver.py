@@ -51,19 +51,11 @@ class Place:
 class HostSaver(BaseCheckpointSaver[int]):
     """It is also how a loop finds its run: LangGraph lends it to every subgraph."""
 
-    def __init__(
-        self,
-        link: HostLink,
-        earlier: Mapping[str, Place],
-        *,
-        takes_over: bool,
-        keeps_finished_tasks: bool,
-    ) -> None:
+    def __init__(self, link: HostLink, earlier: Mapping[str, Place], *, takes_over: bool) -> None:
         super().__init__()
         self.link = link
         self.places: defaultdict[str, Place] = defaultdict(Place)
         self.taken_over = earlier if takes_over else {}
-        self.keeps_finished_tasks = keeps_finished_tasks
         # The root's newest checkpoint, and what is told of the one that it starts from.
         self.root_id: str | None = None
         self.on_start: Callable[[str], None] = lambda _id: None

@@ -39,8 +39,8 @@ class LentLoop(WatchedLoop):
             if self._loaded and (spent := self._loaded.get("spent")) is not None:
                 limit = loop.config["recursion_limit"]
                 loop.stop = loop.step - 1 + (limit - spent if spent < limit else limit)
-        # LangGraph runs a resumed subgraph's whole step again. An edit must not cause that.
-        if self._saver.keeps_finished_tasks:
+        # Older versions run a resumed subgraph's whole step again. Only an interrupt may cause that, as in a plain run.
+        if self._loaded and "triggers" in self._loaded:
             loop.is_replaying, loop.skip_done_tasks = False, True
         if earlier := self._saver.taken_over.get(self._namespace):
             for name, channel in earlier.untracked.items():
