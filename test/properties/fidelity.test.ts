@@ -13,12 +13,11 @@ import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";
 import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
-import { countOf, SEED } from "./settings";
+import { countOf, PATIENCE_MS, SEED } from "./settings";
 
 const COUNT = countOf(16);
 /** At least two batches: one has a checkpointer. */
 const BATCH_SIZE = Math.min(20, Math.ceil(COUNT / 2));
-const PATIENCE_MS = Number(process.env.PROPERTY_PATIENCE_MS ?? 90_000);
 const ONLY_GRAPH = process.env.PROPERTY_GRAPH;
 const FOLDER = join(FIXTURES, "random");
 

@@ -52,15 +52,22 @@ export function inProcessLink(importer: Importer) {
   return { link, runners, counts };
 }
 
-export class InProcess extends Client {
+/** A client on an adapter in this process. */
+export class LinkedClient extends Client {
+  constructor(link: Link) {
+    const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
+    const adapter = new Adapter(link);
+    adapter.start(toAdapter, fromAdapter);
+    super(toAdapter, fromAdapter, once(adapter, "ended"));
+  }
+}
+
+export class InProcess extends LinkedClient {
   readonly linked: ReturnType<typeof inProcessLink>;
 
   constructor(importer: Importer = (file) => import(/* @vite-ignore */ file)) {
     const linked = inProcessLink(importer);
-    const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
-    const adapter = new Adapter(linked.link);
-    adapter.start(toAdapter, fromAdapter);
-    super(toAdapter, fromAdapter, once(adapter, "ended"));
+    super(linked.link);
     this.linked = linked;
   }
 

@@ -1,0 +1,204 @@
+/** Debugs one random program to its end, then again from one of its checkpoints, and compares both with a plain run. */
+import { isDeepStrictEqual } from "node:util";
+import type { HistoryEntry, State } from "../../src/protocol/client/views";
+import type { Json } from "../../src/protocol/values";
+import { scratchFolder, type Client } from "../support/dap";
+import type { RecordedRequest } from "../support/model-server";
+import { gistOf, isCaller, recordOf, without, type RunRecord } from "./agent-records";
+import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
+
+const MOST_STOPS = 1000;
+
+interface Action {
+  name: string;
+  args: { text: string; verdict: string };
+}
+
+/** As fixtures/random-agents/plain.* answer. */
+function answerTo(question: Json): Json {
+  if (typeof question === "string") return "yes";
+  const { actionRequests, action_requests } = question as unknown as Record<string, Action[] | undefined>;
+  const decisionOn = ({ name, args }: Action): Json => {
+    if (args.verdict !== "edit") return { type: args.verdict };
+    const edited = { name, args: { ...args, text: `${args.text} edited` } };
+    return { type: "edit", [actionRequests ? "editedAction" : "edited_action"]: edited };
+  };
+  return { decisions: (actionRequests ?? action_requests)!.map(decisionOn) };
+}
+
+/** How many notes and requests there were at some moment. */
+type Mark = [notes: number, requests: number];
+
+export class AgentTrial {
+  readonly transcript: string[] = [];
+  readonly differences: string[] = [];
+  private readonly storage = scratchFolder();
+  private readonly expected: RunRecord;
+  /** At the first stop at each checkpoint. */
+  private readonly stops = new Map<string, Mark>();
+  private client!: Client;
+  private reason = "";
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly requests: () => RecordedRequest[],
+    private readonly plain: PlainRun & { requests: RecordedRequest[] },
+    private readonly choices: number[],
+  ) {
+    this.expected = recordOf(plain.notes, plain.requests);
+  }
+
+  async run(): Promise<void> {
+    const way = this.choose(["continue", "stepIn", "stepIn", "reload", "reopen"] as const);
+    this.transcript.push(`first by ${way}`);
+    await this.launch({ input: INPUT, stopOnEntry: way !== "continue" });
+    let mayRepeat = false;
+    if (way === "reload" || way === "reopen") {
+      const nodeCalls = this.expected.calls.filter((call) => call.startsWith("node"));
+      await this.goOn("stepIn", this.choose([...nodeCalls.keys()]));
+      // Closing the debugger cuts short what runs beside the stop.
+      mayRepeat = way === "reopen" && (await this.isBesideOthers((await this.client.state()).checkpointId!));
+      if (!this.hasEnded) await (way === "reopen" ? this.reopen() : this.client.go("langgraph/reload", {}));
+    }
+    await this.goOn(way === "stepIn" ? way : "continue");
+    const hasRaced = await this.compare("the first run", [0, 0], this.expected.calls, {
+      isResumed: way === "reload" || way === "reopen",
+      mayRepeat,
+    });
+    if (!hasRaced && this.differences.length === 0) await this.runFromThePast();
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  private async runFromThePast(): Promise<void> {
+    const history = await this.client.history();
+    const checkpoint = this.choose(history);
+    const earlier = history
+      .slice(0, history.indexOf(checkpoint) + 1)
+      .findLast((one) => this.isOnTheWay(one, checkpoint, history));
+    const done = this.recordBetween([0, 0], (earlier && this.stops.get(earlier.id)) ?? [0, 0]).calls;
+    const mayOmit = earlier !== checkpoint || (await this.isBesideOthers(checkpoint.id));
+    if (this.choose([true, false])) await this.reopen();
+    this.transcript.push(`rewind to ${checkpoint.graphPath} step ${checkpoint.step}, before ${checkpoint.next}`);
+    this.reason = await this.client.go("langgraph/rewind", { checkpointId: checkpoint.id });
+    const start = this.mark();
+    await this.goOn(this.choose(["continue", "continue", "stepIn"] as const));
+    await this.compare("the run from the past", start, without(this.expected.calls, done), {
+      isResumed: true,
+      mayOmit,
+    });
+  }
+
+  /** It is a stop, and is the checkpoint or comes before it whatever the timing. */
+  private isOnTheWay(one: HistoryEntry, checkpoint: HistoryEntry | undefined, history: HistoryEntry[]): boolean {
+    if (!checkpoint || !this.stops.has(one.id)) return false;
+    const beforeId = checkpoint.parentId ?? checkpoint.outerId;
+    return (
+      one === checkpoint ||
+      this.isOnTheWay(
+        one,
+        history.find(({ id }) => id === beforeId),
+        history,
+      )
+    );
+  }
+
+  private async isBesideOthers(checkpointId: string | undefined): Promise<boolean> {
+    const history = await this.client.history();
+    const outerOf = (id: string | undefined) =>
+      history.find((one) => one.id === history.find((own) => own.id === id)?.outerId);
+    for (let outer = outerOf(checkpointId); outer; outer = outerOf(outer.id)) if (outer.next.length > 1) return true;
+    return false;
+  }
+
+  /** Says whether the run failed beside other tasks. How far those get, and which error is first, differs between plain runs too. */
+  private async compare(
+    run: string,
+    start: Mark,
+    due: string[],
+    { isResumed = false, mayRepeat = false, mayOmit = false },
+  ): Promise<boolean> {
+    const state = await this.client.state();
+    const error = state.error && { name: state.error.name, message: state.error.message };
+    const isParallel = state.next.length > 1 || (await this.isBesideOthers(state.checkpointId!));
+    if (error && error.name !== "DebuggerError" && this.plain.error && isParallel) return true;
+    const report = (what: string, debugged: string[], plain: string[]) => {
+      for (const text of debugged) this.differences.push(`${run} has ${what} ${gistOf(text, plain)}`);
+      for (const text of plain) this.differences.push(`${run} lacks ${what} ${gistOf(text, debugged)}`);
+    };
+    const match = (what: string, debugged: unknown, plain: unknown) => {
+      if (!isDeepStrictEqual(debugged, plain))
+        report(what, [String(JSON.stringify(debugged))], [String(JSON.stringify(plain))]);
+    };
+
+    match("the error", error, this.plain.error);
+    const { calls, result } = this.recordBetween(start, this.mark());
+    const counted = (all: string[]) => all.filter((call) => !isResumed || !isCaller(call, this.expected.calls));
+    const extra = without(counted(calls), due).filter((call) => !mayRepeat || !due.includes(call));
+    report("the call", extra, mayOmit ? [] : without(counted(due), calls));
+    if (error || this.plain.error) return false;
+    // From the last checkpoint there is nothing to invoke.
+    if (result !== undefined || calls.length > 0) match("the result", result, this.expected.result);
+    match("the conversation", textsIn(state.values), textsIn(this.expected.result));
+    return false;
+  }
+
+  private async launch(attributes: object): Promise<void> {
+    this.client = this.subject.start();
+    this.reason = (
+      await this.client.launch({
+        ...this.subject.attributes,
+        storage: this.storage,
+
+        ...attributes,
+      })
+    ).reason;
+  }
+
+  private async reopen(): Promise<void> {
+    this.transcript.push("reopen");
+    const { threadId } = await this.client.state();
+    await this.client.close();
+    await this.launch({ threadId });
+  }
+
+  private get hasEnded(): boolean {
+    return this.reason === "end" || this.reason === "exception";
+  }
+
+  private async goOn(move: "continue" | "stepIn", mostMoves = Infinity): Promise<void> {
+    for (let moves = 0; ; moves++) {
+      const { cursorId, description } = await this.client.request("langgraph/status");
+      this.transcript.push(`${this.reason}: ${description}`);
+      if (!this.stops.has(cursorId!) && !this.hasEnded) this.stops.set(cursorId!, this.mark());
+      if (this.hasEnded || moves >= mostMoves) return;
+      if (moves > MOST_STOPS) throw new Error("The run does not end.");
+      const { interrupts }: Pick<State, "interrupts"> =
+        this.reason === "interrupt" ? await this.client.request("langgraph/overview", {}) : { interrupts: [] };
+      const answers = Object.fromEntries(interrupts.map(({ id, value }) => [id, answerTo(value)]));
+      this.reason = await (interrupts.length > 0
+        ? this.client.go("langgraph/resumeAll", { answers })
+        : this.client.go(move));
+    }
+  }
+
+  private mark(): Mark {
+    return [this.subject.notes().length, this.requests().length];
+  }
+
+  private recordBetween(from: Mark, to: Mark): RunRecord {
+    return recordOf(this.subject.notes().slice(from[0], to[0]), this.requests().slice(from[1], to[1]));
+  }
+
+  private choose<Item>(items: readonly Item[]): Item {
+    return items[this.choices.pop()! % items.length]!;
+  }
+}
+
+/** The marks and tasks in each message, which are the same in every form that a message is written in. */
+function textsIn(values: unknown): unknown[] {
+  const { messages } = values as { messages: { content: unknown }[] };
+  return messages.map((message) => JSON.stringify(message.content).match(/\[a\d+#\d+\]|a\d+\.\d[\w.]+/g));
+}
