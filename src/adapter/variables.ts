@@ -14,6 +14,7 @@ import {
   stateChildren,
   valueAt,
   type Child,
+  type Page,
 } from "../session/inspect/tree";
 import { perform } from "../session/operations";
 import { openInterrupts, type Level } from "../session/position";
@@ -45,13 +46,15 @@ function variableOf({ session, variables }: Context, child: Child, parent?: Cont
   };
 }
 
-function childrenIn({ session }: Context, container: Container): { children: Child[]; isList: boolean } {
-  if ("children" in container) return { ...container, isList: typeof container.children[0]?.key === "number" };
+function childrenIn({ session }: Context, container: Container, page: Page): { children: Child[]; isList: boolean } {
+  if ("children" in container) {
+    return { children: paged(container.children, page), isList: typeof container.children[0]?.key === "number" };
+  }
   const { values } = session.focus.thread;
   const state = levelOf(session.scene(), container.frameId)?.checkpoint.state ?? {};
-  if (container.path.length === 0) return { children: stateChildren(values, state), isList: false };
+  if (container.path.length === 0) return { children: paged(stateChildren(values, state), page), isList: false };
   const value = valueAt(values, state, container.path);
-  return { children: childrenOf(values, value), isList: isList(value) };
+  return { children: childrenOf(values, value, page), isList: isList(value) };
 }
 
 function scopesOf({ session, variables }: Context, frameId = 1): DebugProtocol.Scope[] {
@@ -100,9 +103,8 @@ export const variableHandlers: Handlers = {
     }),
     (context, { variablesReference, filter, start, count }) => {
       const container = context.variables.get(variablesReference);
-      const { children, isList } = childrenIn(context, container);
-      const wanted =
-        filter === (isList ? "named" : "indexed") ? [] : paged(children, { start, count: count || undefined });
+      const { children, isList } = childrenIn(context, container, { start, count: count || undefined });
+      const wanted = filter === (isList ? "named" : "indexed") ? [] : children;
       return { variables: wanted.map((child) => variableOf(context, child, container)) };
     },
   ),
@@ -112,7 +114,7 @@ export const variableHandlers: Handlers = {
     async (context, { variablesReference, name, value }) => {
       const container = context.variables.get(variablesReference);
       if (!("path" in container) || container.frameId !== 1) throw adapterErrors.readOnlyVariable();
-      const key = childrenIn(context, container).isList ? Number(name) : name;
+      const key = childrenIn(context, container, { count: 0 }).isList ? Number(name) : name;
       const { session, variables } = context;
       const { checkpointId } = container;
       await perform(session, "langgraph/setValue", {
@@ -121,7 +123,8 @@ export const variableHandlers: Handlers = {
         checkpointId,
       });
       variables.carryOver(checkpointId, session.scene().position.at(-1)?.checkpoint.id);
-      const child = childrenIn(context, container).children.find((candidate) => candidate.key === key);
+      const page = typeof key === "number" ? { start: key, count: 1 } : {};
+      const child = childrenIn(context, container, page).children.find((candidate) => candidate.key === key);
       return child ? variableOf(context, child, container) : { value };
     },
   ),

@@ -22,7 +22,7 @@ export const blobs = z.record(hash, z.string());
 export type Blobs = Record<Hash, string>;
 
 /** JSON stands for itself. Anything else, and an object with a `$lg` key of its own, is `Tagged`. */
-export type Value = null | boolean | number | string | Value[] | Fields | Tagged | ListNode;
+export type Value = null | boolean | number | string | Value[] | Fields | Tagged | Packed | ListNode;
 export interface Fields {
   [key: string]: Value;
 }
@@ -37,6 +37,9 @@ export const value = z.custom<Value>((candidate) => candidate !== undefined);
  * - `send`: a `Send`, with the fields `node` and `args`.
  * - `object`: a plain object that has a `$lg` key.
  * - `literal`: a number in an edit, with the text that was typed as its `value`. It is never stored.
+ * - `int`, `float`: a number of Python's that JSON would change, such as `1.0`.
+ * - `ndarray`, `numbers`: an array, shown as a table. `series` has the fields `index` and `values`, and `dataframe`
+ *   has `index` and `columns`. A `multi-index` is a list of its levels.
  * - `undefined`: has neither `fields` nor `value`, and is left out where it is shown.
  */
 export interface Tagged {
@@ -45,10 +48,24 @@ export interface Tagged {
   value?: Value;
   /** The type's name for people, such as `Date` or `Invoice`. */
   label?: string;
+  /** Of an array or a column: the type of its cells, such as `float64`. */
+  cells?: string;
   /** A new process could not build this value again from what is written here. */
   lossy?: true;
   /** For the runner that wrote it. */
   meta?: Json;
+}
+
+export type PackedType = "bool" | `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${32 | 64}`;
+
+/** Nested lists of numbers as their bytes, little-endian and row by row. An edit makes plain lists of them. */
+export interface Packed extends Tagged {
+  $lg: "packed";
+  type: PackedType;
+  shape: number[];
+  base64: string;
+  /** Of a row that the host looks into: the number of its first cell. */
+  first?: number;
 }
 
 /**

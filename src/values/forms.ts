@@ -1,6 +1,7 @@
 /** Tells the forms of a `Value` apart, and turns one into the plain JSON that people see. */
 import type { Fields, Hash, Json, JsonObject, ListNode, Tagged, Value } from "../protocol/values";
 import { listItems } from "./blobs";
+import { isPacked, unpacked } from "./packed";
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -20,6 +21,11 @@ export function fieldsOf(value: Value | undefined): Fields | undefined {
   return isObject(value) && !isListNode(value) ? (value as Fields) : undefined;
 }
 
+/** What a value is shown as, under the tags that have no fields. */
+export function contentOf(value: Value): Value {
+  return isTagged(value) && value.value !== undefined && !value.fields ? contentOf(value.value) : value;
+}
+
 export function plainObject(fields: Fields): Value {
   return Object.hasOwn(fields, "$lg") ? { $lg: "object", fields } : fields;
 }
@@ -35,12 +41,24 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }
 
-export function shown(value: Value, read: (hash: Hash) => Value): Json {
+/** How Python writes a number that JSON would change. Nothing for another value, or for `nan` and `inf`. */
+export function spellingOf(value: Value): string | undefined {
+  if (!isTagged(value) || (value.$lg !== "int" && value.$lg !== "float")) return undefined;
+  const text = String(value.value);
+  if (!/^-?\d[\d.e+-]*$/.test(text)) return undefined;
+  return value.$lg === "float" && /^-?\d+$/.test(text) ? `${text}.0` : text;
+}
+
+/** With `spelled`, such a number is a `TypedNumber`, as in an edit. */
+export function shown(value: Value, read: (hash: Hash) => Value, spelled = false): Json {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => shown(item, read));
-  if (isListNode(value)) return listItems(value, read).map((item) => shown(read(item), read));
+  if (Array.isArray(value)) return value.map((item) => shown(item, read, spelled));
+  if (isListNode(value)) return listItems(value, read).map((item) => shown(read(item), read, spelled));
+  if (isPacked(value)) return unpacked(value) as Json;
+  const spelling = spelled ? spellingOf(value) : undefined;
+  if (spelling) return { $lgNumber: spelling };
   const fields = fieldsOf(value);
-  if (!fields) return shown((value as Tagged).value ?? null, read);
+  if (!fields) return shown((value as Tagged).value ?? null, read, spelled);
   const present = Object.entries(fields).filter(([, field]) => !isAbsent(field));
-  return Object.fromEntries(present.map(([key, field]) => [key, shown(field, read)]));
+  return Object.fromEntries(present.map(([key, field]) => [key, shown(field, read, spelled)]));
 }

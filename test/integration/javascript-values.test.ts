@@ -24,6 +24,10 @@ test("values that JSON lacks show legibly, and keep their types through an edit 
     pattern: "/a/g",
     doc: { pageContent: "text", metadata: {} },
     lookalike: { $lg: "list" },
+    zero: 0,
+    memory: "aGk=",
+    query: "a=1",
+    failure: { name: "TypeError", message: "bad", cause: 1 },
   });
   await client.go("langgraph/edit", { values: { data: { ...data, when: "2026-01-31", tags: ["a", "b"], big: 7 } } });
   expect((await client.request("langgraph/findings")).findings).toEqual([]);
@@ -33,8 +37,9 @@ test("values that JSON lacks show legibly, and keep their types through an edit 
   await again.go("continue");
   const values = await again.values();
   expect(values.data).toMatchObject({ when: "2026-01-31T00:00:00.000Z", tags: ["a", "b"], big: "7" });
-  const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document Object undefined";
-  expect(values.out).toEqual(classes.split(" "));
+  const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document Object";
+  const more = "Number ArrayBuffer URLSearchParams TypeError undefined -Infinity {}";
+  expect(values.out).toEqual(`${classes} ${more}`.split(" "));
 });
 
 test("an instance stays itself when its neighbour is edited, and its key stays out of the store", async () => {

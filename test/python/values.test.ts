@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Json } from "../../src/protocol/values";
+import type { Json, JsonObject } from "../../src/protocol/values";
 import { ROOT, scratchFolder } from "../support/dap";
 import { debug } from "../support/languages";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
@@ -32,7 +32,10 @@ describe("values in Python", () => {
     });
     expect((await client.request("langgraph/findings")).findings).toEqual([]);
 
-    await set("new", "note");
+    // As the editor does it: the whole value goes back with its numbers spelled out.
+    const bag = (await client.request("langgraph/value", { path: ["bag"], spelled: true })).value as JsonObject;
+    expect(bag).toMatchObject({ whole: { $lgNumber: "1.0" }, big: { $lgNumber: "18446744073709551617" } });
+    await set({ ...bag, note: "new" });
     await client.go("langgraph/reload");
     await client.go("continue");
     expect(await client.values()).toMatchObject({ bag: { note: "new" } });
@@ -57,6 +60,23 @@ describe("values in Python", () => {
       set: expect.stringMatching(/^\{[923], [923], [923]\}$/),
       invoice: expect.stringContaining("Invoice(number=4, lines=[Line(price=Decimal('9.99'), tags=['x'])]"),
       keys: "{2: 'two', 1: 'uno', '1': 'text', (1, 2): 'pair', <Color.RED: 'red'>: 'enum'}",
+    });
+  });
+
+  test("a change in place is seen although the value still equals what it was", async () => {
+    const client = await debug(PYTHON, "python/values:lookalikes", {}, { stopOnEntry: false });
+    const { findings } = await client.request("langgraph/findings");
+    const changed = "attribute digits float key member order private slot truth tuple zero".split(" ");
+    expect(findings.map(({ key }) => key).sort()).toEqual(changed);
+    const { changes } = await client.request("langgraph/changes");
+    expect(changes.map(({ key }) => key).sort()).toEqual(changed.filter((key) => key !== "private"));
+    const { keys } = await client.request("langgraph/overview");
+    expect(Object.fromEntries(keys.map(({ key, preview }) => [key, preview]))).toMatchObject({
+      truth: '{"n": true}',
+      float: '{"list": [1.0]}',
+      zero: '{"n": -0.0}',
+      order: '{"b": 1, "a": 1}',
+      member: "[true]",
     });
   });
 

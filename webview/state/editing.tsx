@@ -42,7 +42,7 @@ export async function startEditingAt(
   at: { checkpointId: string; path: ValuePath },
   asText = false,
 ): Promise<void> {
-  const body = await act("langgraph/value", at);
+  const body = await act("langgraph/value", { ...at, spelled: true });
   if (!body) return;
   const save = (value: Json): Promise<unknown> => call("langgraph/setValue", { ...at, value });
   if (JSON.stringify(body.value).length > INLINE_LIMIT) await act("editor/editJson", at);

@@ -13,6 +13,7 @@ import { running } from "../shared/session";
 import { useRequest } from "../shared/use-request";
 import { Editor, startEditingAt } from "./editing";
 import { Origin } from "./origin";
+import { Table } from "./table";
 
 const PAGE = 50;
 
@@ -46,7 +47,7 @@ function WholeText(place: Place): VNode {
 }
 
 async function copy(place: Place): Promise<void> {
-  const body = await act("langgraph/value", place);
+  const body = await act("langgraph/value", { ...place, spelled: true });
   if (body) await act("editor/copy", { text: typeof body.value === "string" ? body.value : pretty(body.value) });
 }
 
@@ -88,7 +89,9 @@ export function StateRow({ row, checkpointId, path }: Place & { row: ValueRow })
   );
   return (
     <TreeRow name={row.key} preview={visible(row.preview)} type={row.type} trailing={trailing} attached={attached}>
-      {row.childCount > 0 ? (
+      {row.table ? (
+        <Table checkpointId={checkpointId} path={path} />
+      ) : row.childCount > 0 ? (
         <Children checkpointId={checkpointId} path={path} />
       ) : (
         isText && row.preview.length > SHORT_TEXT && <WholeText checkpointId={checkpointId} path={path} />

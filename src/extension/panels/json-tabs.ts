@@ -75,10 +75,7 @@ export class JsonTabs implements vscode.FileSystemProvider {
   async edit(path: ValuePath, checkpointId = this.sessions.ready.status.cursorId): Promise<void> {
     const session = this.sessions.ready;
     if (!checkpointId) throw errors.emptyThread();
-    const value =
-      path.length > 0
-        ? (await session.request("langgraph/value", { checkpointId, path })).value
-        : (await session.request("langgraph/state", { checkpointId })).values;
+    const { value } = await session.request("langgraph/value", { checkpointId, path, spelled: true });
     const viewColumn = await this.panel.makeRoom();
     const uri = this.add(EDIT_SCHEME, ["state", ...path].join("."), value, { checkpointId, path });
     await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), EDIT_LANGUAGE);

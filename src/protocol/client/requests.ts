@@ -33,7 +33,9 @@ export const requestArguments = {
   "langgraph/overview": z.object(at),
   "langgraph/messages": z.object({ ...at, key: z.string().optional(), ...page }),
   "langgraph/children": z.object({ ...at, path: valuePath, ...page }),
-  "langgraph/value": z.object({ ...at, path: valuePath }),
+  /** With `spelled`, a number that JSON would change, such as Python's `1.0`, is a `TypedNumber`. */
+  "langgraph/value": z.object({ ...at, path: valuePath, spelled: z.boolean().optional() }),
+  "langgraph/table": z.object({ ...at, path: valuePath, rows: z.object(page), columns: z.object(page) }),
   "langgraph/changes": z.object(at),
   "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread }),
   "langgraph/origin": z.object({ ...at, key: z.string(), messageId: z.string().optional() }),
@@ -108,6 +110,7 @@ export interface ResponseBodies {
   "langgraph/messages": { total: number; rows: View.MessageRow[] };
   "langgraph/children": { total: number; rows: View.ValueRow[] };
   "langgraph/value": { value: Json };
+  "langgraph/table": View.TableView;
   /** What the step that made the checkpoint changed, and each of its tasks. */
   "langgraph/changes": { changes: View.KeyChange[]; tasks: View.TaskView[] };
   "langgraph/compare": { changes: View.KeyChange[] };

@@ -156,7 +156,17 @@ export interface ValueRow {
   childCount: number;
   /** A list of messages. */
   conversation?: boolean;
+  /** An array, a series or a data frame, which `langgraph/table` shows. */
+  table?: boolean;
   lossy?: boolean;
+}
+
+/** The rows and columns that were asked for. A cell's `path` is for `langgraph/setValue`. */
+export interface TableView {
+  totalRows: number;
+  totalColumns: number;
+  columns: { name: string; type?: string }[];
+  rows: { label: string; cells: { text: string; path: ValuePath }[] }[];
 }
 
 /** `State` without the values, for a client that pages through them. */

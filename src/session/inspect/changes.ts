@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from "node:util";
 import type { ResponseBodies } from "../../protocol/client/requests";
 import type { KeyChange } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
-import type { Hash, Json } from "../../protocol/values";
+import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
-import { isObject } from "../../values/forms";
-import { conversationItems, entriesOf, isRealMessage, messageOf, type Entry } from "../conversation";
+import { areAlike } from "../../values/alike";
+import { conversationItems, entriesOf, messageOf, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { branchOf } from "../position";
 import { abbreviated } from "./tree";
@@ -21,15 +21,7 @@ export function sameValue(values: Values, first: Hash | undefined, second: Hash 
   if (first === undefined || second === undefined) return false;
   const [a, b] = [values.items(first), values.items(second)];
   if (a && b) return a.length === b.length && a.every((item, index) => sameValue(values, item, b[index]));
-  return isDeepStrictEqual(comparable(values, first), comparable(values, second));
-}
-
-/** A message that an edit added gains its class's empty fields when a runner first writes it. */
-function comparable(values: Values, hash: Hash): Json {
-  const json = values.shown(hash);
-  if (!isRealMessage(values.read(hash)) || !isObject(json)) return json;
-  const isEmpty = (field: Json): boolean => typeof field === "object" && Object.keys(field ?? {}).length === 0;
-  return Object.fromEntries(Object.entries(json).filter(([, field]) => !isEmpty(field)));
+  return areAlike(values.read, values.read(first), values.read(second));
 }
 
 export function changedKeys(values: Values, before: State, after: State): string[] {

@@ -9,7 +9,8 @@ import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { callsOf, callView } from "./calls";
 import { changesBetween, originOf } from "./changes";
 import { historyEntry, shortened, shownKey, shownState, taskView } from "./state";
-import { childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
+import { tableOf, type TablePage } from "./table";
+import { childCount, childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
 
 export function children(
   scene: Scene,
@@ -20,20 +21,28 @@ export function children(
     const rows = stateRows(values, stateHashes(scene));
     return { total: rows.length, rows: paged(rows, page) };
   }
-  const all = childrenOf(values, valueAt(values, stateHashes(scene), path));
-  return { total: all.length, rows: paged(all, page).map((child) => rowOf(values, child)) };
+  const parent = valueAt(values, stateHashes(scene), path);
+  return {
+    total: childCount(values, parent),
+    rows: childrenOf(values, parent, page).map((child) => rowOf(values, child)),
+  };
+}
+
+export function table(scene: Scene, asked: TablePage): ResponseBodies["langgraph/table"] {
+  const { values } = scene.thread;
+  return tableOf(values, valueAt(values, stateHashes(scene), asked.path), asked);
 }
 
 /** A whole key and a whole message are as in `langgraph/state`, with their ids. */
-export function value(scene: Scene, path: ValuePath): Json {
+export function value(scene: Scene, { path, spelled }: { path: ValuePath; spelled?: boolean }): Json {
   const { values } = scene.thread;
   const state = stateHashes(scene);
   const [key, index] = path;
-  if (key === undefined) return shownState(scene);
+  if (key === undefined) return shownState(scene, spelled);
   const found = valueAt(values, state, path);
-  if (index === undefined) return shownKey(values, state[key]!);
-  if (path.length > 2 || !values.items(state[key])) return shown(found, values.read);
-  return (shownKey(values, state[key]!, { start: Number(index), count: 1 }) as Json[])[0]!;
+  if (index === undefined) return shownKey(values, state[key]!, {}, spelled);
+  if (path.length > 2 || !values.items(state[key])) return shown(found, values.read, spelled);
+  return (shownKey(values, state[key]!, { start: Number(index), count: 1 }, spelled) as Json[])[0]!;
 }
 
 export function stepChanges(scene: Scene): ResponseBodies["langgraph/changes"] {

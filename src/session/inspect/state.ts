@@ -4,6 +4,7 @@ import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
+import { shown } from "../../values/forms";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../position";
@@ -11,17 +12,20 @@ import { stateHashes, stateKeys, type Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { abbreviated, paged, stateChildren, stateRows, type Page } from "./tree";
 
-export function shownKey(values: Values, hash: Hash, page: Page = {}): Json {
+export function shownKey(values: Values, hash: Hash, page: Page = {}, spelled = false): Json {
   const messages = conversationItems(values, hash);
   if (messages) return paged(entriesOf(values, messages), page).map((entry) => shownEntry(values, entry));
+  const show = (item: Hash): Json => shown(values.read(item), values.read, spelled);
   const items = values.items(hash);
-  return items ? paged(items, page).map((item) => values.shown(item)) : values.shown(hash);
+  return items ? paged(items, page).map(show) : show(hash);
 }
 
-export function shownState(scene: Scene): Record<string, Json> {
+export function shownState(scene: Scene, spelled = false): Record<string, Json> {
   const { values } = scene.thread;
   const state = stateHashes(scene);
-  return Object.fromEntries(stateChildren(values, state).map(({ key }) => [key, shownKey(values, state[key]!)]));
+  return Object.fromEntries(
+    stateChildren(values, state).map(({ key }) => [key, shownKey(values, state[key]!, {}, spelled)]),
+  );
 }
 
 export function stateOf(scene: Scene, { key, ...page }: Page & { key?: string } = {}): State {
@@ -34,8 +38,8 @@ export function stateOf(scene: Scene, { key, ...page }: Page & { key?: string } 
   const state = stateHashes(scene);
   const hash = Object.hasOwn(state, key) ? state[key] : undefined;
   if (hash === undefined && !stateKeys(scene).includes(key)) throw sessionErrors.unknownKey(key, stateKeys(scene));
-  const shown = hash === undefined ? {} : { [key]: shownKey(values, hash, page) };
-  return { ...headOf(scene), values: shown, total: values.items(hash)?.length };
+  const one = hash === undefined ? {} : { [key]: shownKey(values, hash, page) };
+  return { ...headOf(scene), values: one, total: values.items(hash)?.length };
 }
 
 export function overviewOf(scene: Scene): Overview {

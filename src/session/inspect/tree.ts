@@ -3,7 +3,18 @@ import type { ValuePath, ValueRow } from "../../protocol/client/views";
 import type { Hash, Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
-import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues } from "../../values/forms";
+import {
+  contentOf,
+  fieldsOf,
+  isAbsent,
+  isListNode,
+  isObject,
+  isTagged,
+  mapValues,
+  spellingOf,
+} from "../../values/forms";
+import { isPacked } from "../../values/packed";
+import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
 import { conversationItems, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
 import { firstLossy } from "./lossy";
@@ -26,6 +37,10 @@ export function paged<Item>(items: Item[], { start = 0, count }: Page): Item[] {
   return items.slice(start, count === undefined ? undefined : start + count);
 }
 
+export function numbersIn(length: number, { start = 0, count = length }: Page): number[] {
+  return Array.from({ length: Math.max(0, Math.min(count, length - start)) }, (_, at) => start + at);
+}
+
 /** With brackets throughout, it is an expression in JavaScript and in Python alike. */
 export function pathText(path: ValuePath, style?: "brackets"): string {
   return path
@@ -42,22 +57,31 @@ export function stateChildren(values: Values, state: Record<string, Hash>): Chil
     .filter(({ read }) => !isAbsent(read()));
 }
 
-export function childrenOf(values: Values, value: Value): Child[] {
-  if (isListNode(value))
-    return listItems(value, values.read).map((item, key) => ({ key, read: () => values.read(item) }));
-  if (Array.isArray(value)) return value.map((item, key) => ({ key, read: () => item }));
-  if (isTagged(value) && !value.fields) return childrenOf(values, value.value ?? null);
-  return Object.entries(fieldsOf(value) ?? {})
-    .filter(([, field]) => !isAbsent(field))
-    .map(([key, field]) => ({ key, read: () => field }));
+export function childrenOf(values: Values, value: Value, page: Page = {}): Child[] {
+  const content = contentOf(value);
+  if (!isList(content)) {
+    const present = Object.entries(fieldsOf(content) ?? {}).filter(([, field]) => !isAbsent(field));
+    return paged(present, page).map(([key, field]) => ({ key, read: () => field }));
+  }
+  const stored = isListNode(content) ? listItems(content, values.read) : undefined;
+  const read = (key: number): Value => (stored ? values.read(stored[key]!) : memberAt(content, key));
+  return numbersIn(childCount(values, content), page).map((key) => ({ key, read: () => read(key) }));
+}
+
+export function childCount(values: Values, value: Value): number {
+  const content = contentOf(value);
+  if (isListNode(content)) return content.length;
+  return isList(content) ? lengthOf(content) : childrenOf(values, content).length;
 }
 
 export function valueAt(values: Values, state: Record<string, Hash>, path: ValuePath): Value {
   let value: Value = mapValues(state, values.read);
   for (const key of path) {
-    const child: Child | undefined = childrenOf(values, value).find(
-      (candidate) => String(candidate.key) === String(key),
-    );
+    const child: Child | undefined = childrenOf(
+      values,
+      value,
+      isList(value) ? { start: Math.max(0, Math.trunc(Number(key))), count: 1 } : {},
+    ).find((candidate) => String(candidate.key) === String(key));
     if (!child) throw sessionErrors.unknownPath(pathText(path));
     value = child.read();
   }
@@ -70,7 +94,8 @@ export function rowOf(values: Values, { key, read }: Child, previewLength = PREV
     key,
     preview: previewOf(values, value, typeof value === "string" ? previewLength : PREVIEW_LENGTH),
     type: typeOf(value),
-    childCount: isListNode(value) ? value.length : childrenOf(values, value).length,
+    childCount: childCount(values, value),
+    table: tableShape(value) && true,
     lossy: firstLossy(values, value) ? true : undefined,
   };
 }
@@ -86,18 +111,18 @@ export function stateRows(values: Values, state: Record<string, Hash>): ValueRow
 }
 
 export function isList(value: Value): boolean {
-  if (isTagged(value)) return !value.fields && isList(value.value ?? null);
-  return Array.isArray(value) || isListNode(value);
+  const content = contentOf(value);
+  return Array.isArray(content) || isListNode(content) || isPacked(content);
 }
 
 function typeOf(value: Value): string {
-  if (isTagged(value)) return value.label ?? value.$lg;
+  if (isTagged(value) && !isPacked(value)) return value.label ?? value.$lg;
   if (value === null) return "null";
   return isList(value) ? "list" : typeof value;
 }
 
 /** Plain data that fits is valid JSON, so that it can be edited where it stands. */
-function previewOf(values: Values, value: Value, room: number): string {
+export function previewOf(values: Values, value: Value, room: number): string {
   const text = sketch(values, value, room);
   return text.length > room ? `${text.slice(0, room)}…` : text;
 }
@@ -111,10 +136,17 @@ function sketch(values: Values, value: Value, room: number): string {
     const calls = Array.isArray(tool_calls) ? tool_calls.map((call) => ` ${String(fieldsOf(call)?.name)}()`) : [];
     return `${String(type)}: ${sketch(values, content, room)}${calls.join("")}`;
   }
-  if (isTagged(value) && !value.fields) return sketch(values, value.value ?? null, room);
+  const spelling = spellingOf(value);
+  if (spelling) return spelling;
+  const shape = shapeOf(value);
+  if (shape?.length && isTagged(value) && value.label) {
+    const size = [value.label, shape.join(" × "), value.cells].filter(Boolean).join(" ");
+    return value.fields ? size : `${size} ${sketch(values, contentOf(value), room - size.length)}`;
+  }
+  if (isTagged(value) && !value.fields && !isPacked(value)) return sketch(values, value.value ?? null, room);
   const list = isList(value);
   let text = "";
-  for (const { key, read } of childrenOf(values, value)) {
+  for (const { key, read } of childrenOf(values, value, { count: Math.max(room, 0) + 1 })) {
     if (text.length > room) break;
     text += `${text && ", "}${list ? "" : `${JSON.stringify(key)}: `}`;
     text += sketch(values, read(), room - text.length - 1);

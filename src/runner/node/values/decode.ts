@@ -1,8 +1,9 @@
 /** Builds JavaScript values again from the form of protocol/values.ts. */
 import type { BaseMessage } from "@langchain/core/messages";
 import type { Blobs, Hash, Tagged, Value } from "../../../protocol/values";
+import { areAlike } from "../../../values/alike";
 import { listItems } from "../../../values/blobs";
-import { fieldsOf, isListNode, isTagged, mapValues, shown } from "../../../values/forms";
+import { fieldsOf, isListNode, isTagged, mapValues } from "../../../values/forms";
 import { encodeInline } from "./encode";
 import type { Libraries } from "../loading/libraries";
 import { liveValue } from "./live-values";
@@ -58,7 +59,7 @@ export class Decoder {
       case "document":
         return Object.assign(new this.libraries.documents.Document({ pageContent: "" }), members);
       case "error":
-        return this.decodeInstance(tagged, new Error(), members);
+        return this.decodeInstance(tagged, blankError(members), members);
       case "instance":
         return this.decodeInstance(tagged, {}, members);
     }
@@ -85,16 +86,31 @@ export class Decoder {
   private decodeInstance(tagged: Tagged, blank: object, members: Members): unknown {
     const live = liveValue(tagged.meta);
     if (typeof live !== "object" || live === null) return Object.assign(blank, members);
-    const look = (value: Value): string => JSON.stringify(shown(value, this.read));
-    if (this.mode === "share" && look(encodeInline(live)) === look(tagged)) return live;
+    if (this.mode === "share" && areAlike(this.read, encodeInline(live), tagged)) return live;
     return Object.setPrototypeOf(Object.assign(blank, members), Object.getPrototypeOf(live) as object);
   }
 }
 
-function rebuild({ $lg, label }: Tagged, content: unknown): unknown {
+const ERROR_CLASSES = [TypeError, RangeError, SyntaxError, ReferenceError, EvalError, URIError];
+
+/** What an error has from its constructor is not enumerable, and an assignment leaves it so. */
+function blankError(members: Members): Error {
+  const Class = ERROR_CLASSES.find(({ name }) => name === members.name) ?? Error;
+  const error = new Class(String(members.message), "cause" in members ? { cause: members.cause } : undefined);
+  return Object.defineProperty(error, "name", { value: members.name, writable: true, configurable: true });
+}
+
+function bytesOf(label: string | undefined, base64: string): unknown {
+  if (label === "Buffer") return Buffer.from(base64, "base64");
+  const bytes = new Uint8Array(Buffer.from(base64, "base64"));
+  return label === "ArrayBuffer" ? bytes.buffer : label === "DataView" ? new DataView(bytes.buffer) : bytes;
+}
+
+function rebuild({ $lg, label, meta }: Tagged, content: unknown): unknown {
   const text = content as string;
   switch ($lg) {
     case "number":
+      if (content === 0 && meta === "negative") return -0;
       return /^(NaN|-?Infinity)$/.test(text) ? Number(text) : content;
     case "literal":
       return Number(text);
@@ -108,13 +124,17 @@ function rebuild({ $lg, label }: Tagged, content: unknown): unknown {
     case "map":
       return new Map(content as [unknown, unknown][]);
     case "bytes":
-      return label === "Buffer" ? Buffer.from(text, "base64") : new Uint8Array(Buffer.from(text, "base64"));
+      return bytesOf(label, text);
     case "numbers":
       return /^\w+\d+\w*Array$/.test(label ?? "")
         ? Reflect.construct(Reflect.get(globalThis, label!), [content])
         : content;
     case "regexp":
-      return new RegExp(text.slice(1, text.lastIndexOf("/")), text.slice(text.lastIndexOf("/") + 1));
+      return Object.assign(new RegExp(text.slice(1, text.lastIndexOf("/")), text.slice(text.lastIndexOf("/") + 1)), {
+        lastIndex: meta ?? 0,
+      });
+    case "query":
+      return new URLSearchParams(text);
     case "url":
       return new URL(text);
     case "overwrite":

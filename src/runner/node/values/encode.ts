@@ -42,7 +42,7 @@ export function encodeBlob(
 function sizeOf(value: unknown): number {
   if (typeof value === "string") return value.length;
   if (typeof value !== "object" || value === null) return SCALAR_SIZE;
-  return ArrayBuffer.isView(value) ? value.byteLength : CONTAINER_SIZE;
+  return ArrayBuffer.isView(value) || types.isArrayBuffer(value) ? value.byteLength : CONTAINER_SIZE;
 }
 
 function encode(value: unknown, encoding: Encoding): Value {
@@ -56,6 +56,7 @@ function encode(value: unknown, encoding: Encoding): Value {
     case "string":
       return encoding.instanceDepth > 0 && isSecret(value) ? opaque(value, "hidden") : value;
     case "number":
+      if (Object.is(value, -0)) return { $lg: "number", value: 0, meta: "negative" };
       return Number.isFinite(value) ? value : { $lg: "number", value: String(value) };
     case "bigint":
       return { $lg: "bigint", label: "BigInt", value: String(value) };
@@ -139,13 +140,30 @@ function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
     }
     return { $lg: "numbers", label: value[Symbol.toStringTag], value: [...value].map((n) => encode(n, encoding)) };
   }
-  if (types.isRegExp(value)) return { $lg: "regexp", label: "RegExp", value: String(value) };
+  if (types.isArrayBuffer(value) || types.isDataView(value)) {
+    const bytes = types.isDataView(value)
+      ? Buffer.from(value.buffer, value.byteOffset, value.byteLength)
+      : Buffer.from(value);
+    checks.addBytes(bytes);
+    return { $lg: "bytes", label: value[Symbol.toStringTag], value: bytes.toString("base64") };
+  }
+  if (types.isRegExp(value)) {
+    // A pattern with the flag g goes on from its last match.
+    checks.addReading(() => [value.lastIndex]);
+    return { $lg: "regexp", label: "RegExp", value: String(value), meta: value.lastIndex || undefined };
+  }
+  if (value instanceof URLSearchParams) {
+    checks.addReading(() => [String(value)]);
+    return { $lg: "query", label: "URLSearchParams", value: String(value) };
+  }
   if (value instanceof URL) {
     checks.addReading(() => [value.href]);
     return { $lg: "url", label: "URL", value: value.href };
   }
   if (types.isNativeError(value)) {
-    const fields = { name: value.name, message: value.message, ...insideInstance(value, encoding) };
+    checks.addReading(() => [value.name, value.message, value.cause]);
+    const cause = "cause" in value ? insideInstance({ cause: value.cause }, encoding) : {};
+    const fields = { name: value.name, message: value.message, ...cause, ...insideInstance(value, encoding) };
     return { $lg: "error", label: value.name, fields, meta: handleOf(value) };
   }
   return undefined;
@@ -159,6 +177,7 @@ function encodeInstance(value: object, encoding: Encoding): Tagged {
     return { $lg: "send", label: "Send", fields };
   }
   if ("__overwrite__" in value) {
+    encoding.checks.addMembers(value);
     return { $lg: "overwrite", label: "Overwrite", value: encode(value.__overwrite__, encoding) };
   }
   if (label === "Document" && "pageContent" in value) {

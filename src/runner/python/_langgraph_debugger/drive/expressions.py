@@ -28,7 +28,7 @@ class _OutOfTime(BaseException):
 
 
 def evaluate(params: EvaluateParams) -> EvaluateResult:
-    reader = Reader(params["blobs"], copy_live_objects=True)
+    reader = Reader(params["blobs"], "copied")
     state = _State({key: reader.read_blob(blob) for key, blob in params["state"].items()})
 
     def compute() -> EvaluateResult:

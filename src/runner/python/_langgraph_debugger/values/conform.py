@@ -59,7 +59,7 @@ def _schema_with(graph: Graph, node: str, of: ConformOf, key: str) -> Any:
 
 
 def _read(value: Json) -> Any:
-    return Reader({}, copy_live_objects=True).read(value)
+    return Reader({}, "copied").read(value)
 
 
 def _conformed(declared: Any, value: Json, changed: Changed, path: Path) -> Json:

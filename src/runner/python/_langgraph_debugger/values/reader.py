@@ -3,26 +3,36 @@
 import copy
 import dataclasses
 import json
+import sys
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from enum import Enum
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage, ChatMessage
+from langchain_core.runnables import Runnable
+from langgraph.store.base import Item
 from langgraph.types import Send
 from pydantic import BaseModel
 
-from ..link.wire import Json, JsonObject
+from ..link.wire import Json, JsonObject, present
+from .arrays import ARRAY_READERS, read_packed
+from .data_objects import read_kept
 from .references import Unrestored, find_class, is_description, is_plain_class, live_object
 from .scalars import SCALAR_READERS
+from .tables import TABLE_READERS
 from .writer import DEFAULT_FACTORIES, MESSAGE_CLASSES
+
+# What becomes of an object that only this process has. `borrowed` is a copy, or the object if it cannot be copied.
+LiveObjects = Literal["shared", "borrowed", "copied"]
 
 
 class Reader:
-    def __init__(self, blobs: Mapping[str, str], *, copy_live_objects: bool = False) -> None:
+    def __init__(self, blobs: Mapping[str, str], live_objects: LiveObjects = "shared") -> None:
         self._blobs = blobs
-        self._copy_live_objects = copy_live_objects
+        self._live_objects = live_objects
 
     def read_blob(self, blob_hash: str) -> Any:
         return self.read(json.loads(self._blobs[blob_hash]))
@@ -48,6 +58,10 @@ class Reader:
         try:
             if tag["$lg"] == "opaque":
                 return self._opaque(content, meta)
+            if tag["$lg"] == "packed":
+                return read_packed(tag)
+            if tag["$lg"] in TABLE_READERS:
+                return TABLE_READERS[tag["$lg"]](content, self._fields(meta))
             return _READERS[tag["$lg"]](content, meta)
         except LookupError:
             return Unrestored(tag, content if "fields" in tag else {})
@@ -59,11 +73,15 @@ class Reader:
         if not is_description(description, meta):
             return description
         live = live_object(meta)
-        if not self._copy_live_objects:
+        # A model holds no state, and a bare `object()` is a mark that is told by its identity.
+        is_kept_whole = self._live_objects == "borrowed" and (isinstance(live, Runnable) or type(live) is object)
+        if self._live_objects == "shared" or is_kept_whole:
             return live
         try:
             return copy.deepcopy(live)
         except Exception as error:
+            if self._live_objects == "borrowed":
+                return live
             raise LookupError(meta) from error
 
 
@@ -104,9 +122,11 @@ def _live_factory(meta: JsonObject) -> Any:
 
 
 def _read_collection(items: object, meta: JsonObject) -> object:
-    cls = find_class(meta, tuple, list, set, frozenset, deque)
+    cls = find_class(meta, tuple, list, set, frozenset, deque, array)
     if not isinstance(items, list):
         return items
+    if "typecode" in meta:
+        return cls(meta["typecode"], items)
     return cls(items, meta["maxlen"]) if "maxlen" in meta else cls(items)
 
 
@@ -141,6 +161,15 @@ def _read_model(fields: dict[str, Any], meta: JsonObject) -> object:
     return model
 
 
+def _read_model_v1(fields: dict[str, object], meta: JsonObject) -> object:
+    cls = find_class(meta, sys.modules["pydantic.v1"].BaseModel)
+    return _without_init(cls, {**fields, "__fields_set__": {*fields} - {*meta["unset"]}})
+
+
+def _read_send(fields: dict[str, Any], _meta: JsonObject) -> Send:
+    return Send(fields["node"], fields.get("args"), **present(timeout=fields.get("timeout")))
+
+
 def _read_dataclass(fields: dict[str, Any], meta: JsonObject) -> object:
     cls = find_class(meta, object)
     if not dataclasses.is_dataclass(cls):
@@ -155,12 +184,12 @@ def _read_instance(fields: dict[str, Any], meta: JsonObject) -> object:
     cls = find_class(meta, object)
     if cls is SimpleNamespace:
         return SimpleNamespace(**fields)
-    if not is_plain_class(cls):
+    if not (is_plain_class(cls) or issubclass(cls, Item)):
         raise LookupError(meta)
     return _without_init(cls, fields)
 
 
-def _without_init(cls: type, fields: dict[str, Any]) -> object:
+def _without_init(cls: type, fields: Mapping[str, object]) -> object:
     made: object = object.__new__(cls)
     for name, value in fields.items():
         object.__setattr__(made, name, value)
@@ -174,8 +203,10 @@ def _read_namedtuple(fields: dict[str, Any], meta: JsonObject) -> object:
 
 _READERS: dict[str, Callable[[Any, JsonObject], object]] = {
     **SCALAR_READERS,
+    **ARRAY_READERS,
+    "kept": read_kept,
     "message": _read_message,
-    "send": lambda fields, _: Send(fields["node"], fields.get("args")),
+    "send": _read_send,
     "object": lambda fields, _: fields,
     "undefined": lambda _content, _meta: None,
     "dict": _read_dict,
@@ -183,6 +214,7 @@ _READERS: dict[str, Callable[[Any, JsonObject], object]] = {
     "namedtuple": _read_namedtuple,
     "enum": _read_enum,
     "model": _read_model,
+    "model-v1": _read_model_v1,
     "dataclass": _read_dataclass,
     "instance": _read_instance,
 }

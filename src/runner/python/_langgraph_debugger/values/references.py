@@ -91,12 +91,19 @@ def _named_class(name: str) -> object:
 
 
 def is_plain_class(cls: type) -> bool:
-    """The user's own, with all of its data in `__dict__`. A library's objects are left shut: clients hold keys."""
+    """The user's own, with all of its data in attributes. A library's objects are left shut: clients hold keys."""
     return cls is not object and all(
-        base.__module__ in ("abc", "typing")
-        or (is_user_module(sys.modules.get(base.__module__)) and not vars(base).get("__slots__"))
+        base.__module__ in ("abc", "typing") or is_user_module(sys.modules.get(base.__module__))
         for base in cls.__mro__[:-1]
     )
+
+
+def slots_of(cls: type) -> list[str]:
+    """As they are stored: a private one has its class's name in front."""
+    members = [item for base in reversed(cls.__mro__) if "__slots__" in vars(base) for item in vars(base).items()]
+    names = [name for name, member in members if inspect.ismemberdescriptor(member) and not name.startswith("__")]
+    declared = [name for name in getattr(cls, "__dataclass_fields__", ()) if name in names]
+    return [*dict.fromkeys(declared + names)]
 
 
 class Unrestored:

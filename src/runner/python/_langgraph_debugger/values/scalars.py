@@ -2,8 +2,9 @@
 
 import ipaddress
 import math
+import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import PurePath
@@ -13,14 +14,16 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AnyUrl
 
-from ..link.wire import Json, JsonObject
+from ..link.wire import Json, JsonObject, present
 from .references import class_tag, find_class
 from .typed_numbers import read_literal
 
 LARGEST_EXACT_INTEGER = 2**53 - 1
 
+_ADDRESS_TYPES = (ipaddress.IPv4Address, ipaddress.IPv6Address, ipaddress.IPv4Network, ipaddress.IPv6Network)
+
 # `cls(str(value))` gives each of these back.
-TEXT_TYPES = (str, Decimal, UUID, Fraction, complex, PurePath, AnyUrl, ipaddress.IPv4Address, ipaddress.IPv6Address)
+TEXT_TYPES = (str, Decimal, UUID, Fraction, complex, PurePath, AnyUrl, *_ADDRESS_TYPES)
 
 
 def write_int(value: int) -> Json:
@@ -38,16 +41,16 @@ def write_float(value: float) -> Json:
 def write_scalar(value: object) -> JsonObject | None:
     """`None` for a value of another kind."""
     cls = type(value)
-    if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo):
-        return {**class_tag("moment", cls, {"zone": value.tzinfo.key}), "value": value.isoformat()}
-    if isinstance(value, date | time):
+    if isinstance(value, datetime | time):
+        meta = present(zone=value.tzinfo.key if isinstance(value.tzinfo, ZoneInfo) else None, fold=value.fold or None)
+        return {**class_tag("moment", cls, meta), "value": value.isoformat()}
+    if isinstance(value, date):
         return {**class_tag("moment", cls), "value": value.isoformat()}
     if isinstance(value, timedelta) and cls is timedelta:
         parts = {"days": value.days, "seconds": value.seconds, "microseconds": value.microseconds}
         return {"$lg": "timedelta", "label": "timedelta", "fields": parts}
     if isinstance(value, bytes | bytearray) and cls in (bytes, bytearray):
-        escaped = value.decode("latin-1").encode("unicode_escape").decode("ascii")
-        return {"$lg": cls.__name__, "label": cls.__name__, "value": escaped}
+        return {"$lg": cls.__name__, "label": cls.__name__, "value": _escaped(value)}
     if isinstance(value, TEXT_TYPES):
         return {**class_tag("text", cls), "value": str.__str__(value) if isinstance(value, str) else str(value)}
     if isinstance(value, int | float):
@@ -56,14 +59,45 @@ def write_scalar(value: object) -> JsonObject | None:
     return None
 
 
+def write_setting(value: object) -> JsonObject | None:
+    """A pattern or a time zone. `None` for a value of another kind."""
+    if isinstance(value, re.Pattern):
+        is_bytes = isinstance(value.pattern, bytes)
+        text = _escaped(value.pattern) if is_bytes else value.pattern
+        return {"$lg": "pattern", "label": "Pattern", "value": text, "meta": {"flags": value.flags, "bytes": is_bytes}}
+    if isinstance(value, ZoneInfo) and value.key:
+        return {"$lg": "zone", "label": "ZoneInfo", "value": value.key}
+    if isinstance(value, timezone):
+        offset = value.utcoffset(None)
+        name = None if str(value) == str(timezone(offset)) else str(value)
+        return {
+            "$lg": "offset",
+            "label": "timezone",
+            "value": time(tzinfo=value).isoformat()[8:],
+            "meta": present(name=name),
+        }
+    return None
+
+
+def _read_offset(text: str, meta: JsonObject) -> object:
+    offset = time.fromisoformat(f"00:00:00{text}").utcoffset() or timedelta()
+    return timezone(offset, meta["name"]) if "name" in meta else timezone(offset)
+
+
 def _read_moment(text: str, meta: JsonObject) -> object:
     cls: Any = find_class(meta, date, time)
     # Python 3.10 reads no "Z".
     moment = cls.fromisoformat(text.replace("Z", "+00:00"))
+    if "fold" in meta:
+        moment = moment.replace(fold=meta["fold"])
     if "zone" not in meta:
         return moment
     zone = ZoneInfo(meta["zone"])
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+    return moment.astimezone(zone) if isinstance(moment, datetime) and moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _escaped(data: bytes | bytearray) -> str:
+    return data.decode("latin-1").encode("unicode_escape").decode("ascii")
 
 
 def _read_bytes(text: str) -> bytes:
@@ -76,6 +110,9 @@ SCALAR_READERS: dict[str, Callable[[Any, JsonObject], object]] = {
     "int": lambda content, _: int(str(content)),
     "float": lambda content, _: float(str(content)),
     "moment": _read_moment,
+    "pattern": lambda content, meta: re.compile(_read_bytes(content) if meta["bytes"] else content, meta["flags"]),
+    "zone": lambda content, _: ZoneInfo(content),
+    "offset": _read_offset,
     "timedelta": lambda content, _: timedelta(**content),
     "bytes": lambda content, _: _read_bytes(content),
     "bytearray": lambda content, _: bytearray(_read_bytes(content)),

@@ -1,58 +1,83 @@
 """A cheap test of whether values still hold what they held, so that a long conversation is written only once."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, cast
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+from operator import is_
+from typing import TypeVar
 
 from pydantic import BaseModel
 
+_Key = TypeVar("_Key")
+_Member = TypeVar("_Member")
+
 
 class Watch:
-    """It keeps shallow copies. They share their items with the originals, so `==` finds them equal by identity."""
+    """It compares members by identity and in order: `==` takes `True` for `1`, and a dict for its reverse."""
 
-    __slots__ = ("_attributes", "_containers", "_copies", "_empties", "_objects", "is_blind")
+    __slots__ = ("_checks", "_containers", "_empties", "_lengths", "_members", "is_blind")
 
     def __init__(self, parts: "Iterable[Watch]" = ()) -> None:
         # It covers something that it cannot compare, and so never vouches for anything.
         self.is_blind = False
-        self._containers: list[object] = []
-        self._copies: list[object] = []
-        # Most of a message's containers, and they need no copy.
+        self._containers: list[Collection[object]] = []
+        self._lengths: list[int] = []
+        self._members: list[object] = []
+        # Most of a message's containers.
         self._empties: list[object] = []
-        self._objects: list[object] = []
-        self._attributes: list[dict[str, Any]] = []
+        self._checks: list[Callable[[], bool]] = []
         for part in parts:
-            self.is_blind |= part.is_blind
-            self._containers += part._containers
-            self._copies += part._copies
-            self._empties += part._empties
-            self._objects += part._objects
-            self._attributes += part._attributes
+            self.include(part)
 
-    def container(self, container: object, copy: Callable[[Any], Any]) -> Any:
-        """Gives the copy, which another thread cannot change while it is written."""
-        if copied := copy(container):
+    def include(self, part: "Watch") -> None:
+        self.is_blind |= part.is_blind
+        self._containers += part._containers
+        self._lengths += part._lengths
+        self._members += part._members
+        self._empties += part._empties
+        self._checks += part._checks
+
+    def items(self, container: Collection[_Member]) -> list[_Member]:
+        """Gives a copy, which another thread cannot change while it is written."""
+        copied = [*container]
+        self._note(container, copied)
+        return copied
+
+    def entries(self, mapping: dict[_Key, _Member]) -> dict[_Key, _Member]:
+        """As `items`."""
+        copied = dict(mapping.items())
+        self._note(mapping, copied)
+        if copied:
+            self._note(mapping.values(), copied.values())
+        return copied
+
+    def attributes(self, value: object) -> dict[str, object]:
+        attributes = vars(value)
+        # Pydantic replaces a model's `__dict__` when it validates an assignment.
+        if isinstance(value, BaseModel) and value.model_config.get("validate_assignment"):
+            self.check(lambda: vars(value) is attributes)
+        return self.entries(attributes)
+
+    def check(self, holds: Callable[[], bool]) -> None:
+        """For what has no members to go through, such as an array."""
+        self._checks.append(holds)
+
+    def _note(self, container: Collection[object], members: Collection[object]) -> None:
+        if members:
             self._containers.append(container)
-            self._copies.append(copied)
+            self._lengths.append(len(members))
+            self._members += members
         else:
             self._empties.append(container)
-        return copied
-
-    def attributes(self, value: object) -> dict[str, Any]:
-        # Pydantic replaces a model's `__dict__` when it validates an assignment. Looking it up each time is slower.
-        if not (isinstance(value, BaseModel) and value.model_config.get("validate_assignment")):
-            return cast(dict[str, Any], self.container(vars(value), dict))
-        self._objects.append(value)
-        self._attributes.append(copied := dict(vars(value)))
-        return copied
 
     def is_current(self) -> bool:
         try:
             return (
                 not self.is_blind
                 and not any(self._empties)
-                and self._containers == self._copies
-                and [*map(vars, self._objects)] == self._attributes
+                and [*map(len, self._containers)] == self._lengths
+                and all(map(is_, chain.from_iterable(self._containers), self._members))
+                and all(holds() for holds in self._checks)
             )
         except Exception:
-            # An item was replaced by one that cannot be compared, such as an array.
+            # Another thread is changing it.
             return False

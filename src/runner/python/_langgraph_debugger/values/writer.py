@@ -1,21 +1,25 @@
 """Writes one value as JSON with tags, and notes what must stay the same for that JSON to stay true."""
 
 import dataclasses
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable
+from langgraph.store.base import Item
 from langgraph.types import Send
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject, json_bytes, present
 from ..protocol import CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE
-from .references import Unrestored, class_tag, is_plain_class, opaque
-from .scalars import write_float, write_int, write_scalar
+from .arrays import is_instance
+from .data_objects import write_data_object
+from .references import Unrestored, class_tag, is_plain_class, opaque, slots_of
+from .scalars import write_float, write_int, write_scalar, write_setting
 from .secret_texts import is_secret
 from .typed_numbers import TypedFloat
 from .watch import Watch
@@ -31,7 +35,7 @@ MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
 DEFAULT_FACTORIES: dict[str, type] = {cls.__name__: cls for cls in (list, dict, set, int, float, str)}
 
 # Writes a list as a `ListNode`. It takes the ids of the values around the list, so that a cycle ends.
-SplitList = Callable[[list[Any], set[int]], JsonObject]
+SplitList = Callable[[list[object], set[int]], JsonObject]
 
 
 class Writer:
@@ -42,12 +46,15 @@ class Writer:
         self._room = MAX_VALUE_SIZE
         self._instance_depth = 0
 
-    def write_blob(self, value: Any) -> Json:
+    def write_blob(self, value: object) -> Json:
         written = self.write(value)
         if self._room >= 0:
             return written
         self.watch = Watch()
         return opaque(value, "too large")
+
+    def charge(self, size: int) -> None:
+        self._room -= size
 
     def write(self, value: Any) -> Json:
         cls = type(value)
@@ -87,20 +94,20 @@ class Writer:
     def _fields(self, fields: Mapping[str, object]) -> JsonObject:
         return dict(zip(fields, map(self.write, fields.values()), strict=True))
 
-    def _list(self, value: list[Any]) -> Json:
-        items = self.watch.container(value, list)
+    def _list(self, value: list[object]) -> Json:
+        items = self.watch.items(value)
         if self._split and items and isinstance(items[0], BaseMessage):
             self.watch.is_blind = True
             return self._split(items, self._around)
         return self._items(items)
 
-    def _dict(self, value: dict[Any, Any]) -> Json:
+    def _dict(self, value: dict[object, object]) -> Json:
         cls = type(value)
-        entries = self.watch.container(value, lambda original: dict(original.items()))
+        entries = self.watch.entries(value)
         meta: JsonObject = {}
         # JavaScript moves keys that are numbers to the front.
         if all(type(key) is str and not key.isdigit() for key in entries):
-            fields = self._fields(entries)
+            fields = self._fields(cast(dict[str, object], entries))
             if cls is dict:
                 return {"$lg": "object", "fields": fields} if "$lg" in fields else fields
         else:
@@ -120,41 +127,56 @@ class Writer:
             return self._message(value)
         if isinstance(value, Send):
             self.watch.is_blind = True
-            return {"$lg": "send", "fields": {"node": value.node, "args": self.write(value.arg)}}
+            fields = {"node": value.node, "args": value.arg, **present(timeout=getattr(value, "timeout", None))}
+            return {"$lg": "send", "fields": self._fields(fields)}
         if cls is Unrestored:
             return vars(value)["_stored_tag"]
         if isinstance(value, Enum):
             return {**class_tag("enum", cls), "value": self.write(value.value)}
-        if scalar := write_scalar(value):
+        if written := self._data_object(value):
+            return written
+        if scalar := write_scalar(value) or write_setting(value):
             self.watch.is_blind |= cls is bytearray
             return scalar
         if isinstance(value, tuple) and hasattr(cls, "_fields"):
             return {**class_tag("namedtuple", cls), "fields": self._fields(dict(zip(cls._fields, value, strict=True)))}
-        if isinstance(value, tuple | list | set | frozenset | deque):
+        if isinstance(value, tuple | list | set | frozenset | deque | array):
             return self._collection(value)
         if isinstance(value, Runnable | type):
             return opaque(value)
         if isinstance(value, BaseModel):
             return self._model(value)
+        if is_instance(value, "pydantic.v1", "BaseModel"):
+            meta = {"unset": sorted(vars(value).keys() - value.__fields_set__)}
+            return {**class_tag("model-v1", cls, meta), "fields": self._attributes(value)}
         if dataclasses.is_dataclass(value):
-            return {**class_tag("dataclass", cls), "fields": self._dataclass_fields(value)}
-        if cls is SimpleNamespace or is_plain_class(cls):
+            return {**class_tag("dataclass", cls), "fields": self._attributes(value)}
+        if cls is SimpleNamespace or isinstance(value, Item) or is_plain_class(cls):
             return {**class_tag("instance", cls), "fields": self._instance_fields(value)}
         return opaque(value)
 
+    def _data_object(self, value: object) -> JsonObject | None:
+        # Its labels are in `meta`, where the host follows no references.
+        split, self._split = self._split, None
+        try:
+            return write_data_object(value, self, self.watch, self._room)
+        finally:
+            self._split = split
+
     def _collection(self, value: Any) -> JsonObject:
+        if isinstance(value, array):
+            # Its numbers are new objects each time that they are read.
+            held = value.tobytes()
+            self.watch.check(lambda: value.tobytes() == held)
+        items = self._items(value if isinstance(value, tuple | array) else self.watch.items(value))
         if isinstance(value, set | frozenset):
-            items = sorted(self._items(self.watch.container(value, set)), key=json_bytes)
-        elif isinstance(value, deque):
-            items = self._items(self.watch.container(value, deque))
-        else:
-            items = self._items(self.watch.container(value, list) if isinstance(value, list) else value)
-        meta = present(maxlen=value.maxlen) if isinstance(value, deque) else None
+            items.sort(key=json_bytes)
+        meta = present(maxlen=getattr(value, "maxlen", None), typecode=getattr(value, "typecode", None))
         return {**class_tag("collection", type(value), meta), "value": items}
 
-    def _model_fields(self, model: BaseModel) -> dict[str, Any]:
+    def _model_fields(self, model: BaseModel) -> dict[str, object]:
         extra = model.__pydantic_extra__
-        return {**self.watch.attributes(model), **({} if extra is None else self.watch.container(extra, dict))}
+        return {**self.watch.attributes(model), **({} if extra is None else self.watch.entries(extra))}
 
     def _message(self, message: BaseMessage) -> JsonObject:
         kind = next((name for name, cls in MESSAGE_CLASSES.items() if isinstance(message, cls)), message.type)
@@ -167,19 +189,21 @@ class Writer:
         meta: JsonObject = {"unset": sorted(fields.keys() - model.model_fields_set)}
         if model.__pydantic_private__:
             # The host follows no references in `meta`, so no list is split there.
-            meta["private"] = Writer(around=self._around).write_blob(model.__pydantic_private__)
+            writer = Writer(around=self._around)
+            meta["private"] = writer.write_blob(model.__pydantic_private__)
+            self.watch.include(writer.watch)
         return {**class_tag("model", type(model), meta), "fields": self._fields(fields)}
 
     def _instance_fields(self, value: object) -> JsonObject:
         self._instance_depth += 1
         try:
-            return self._fields(self.watch.attributes(value))
+            return self._attributes(value)
         finally:
             self._instance_depth -= 1
 
-    def _dataclass_fields(self, value: Any) -> JsonObject:
+    def _attributes(self, value: object) -> JsonObject:
         attributes = self.watch.attributes(value) if hasattr(value, "__dict__") else {}
-        slots = [field.name for field in dataclasses.fields(value) if field.name not in attributes]
+        slots = [name for name in slots_of(type(value)) if name not in attributes]
         self.watch.is_blind |= bool(slots)
         return self._fields({name: getattr(value, name) for name in slots if hasattr(value, name)} | attributes)
 

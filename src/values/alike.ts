@@ -1,0 +1,53 @@
+/** Whether two values are the same, although the host and a runner may have written them differently. */
+import { isDeepStrictEqual } from "node:util";
+import type { Hash, Json, Value } from "../protocol/values";
+import { listItems } from "./blobs";
+import { contentOf, fieldsOf, isAbsent, isListNode, isTagged, shown, spellingOf } from "./forms";
+import { isPacked } from "./packed";
+
+type Read = (hash: Hash) => Value;
+
+/** `1` is not `1.0`, a list is no tuple, and the order of an object's keys counts. */
+export function areAlike(read: Read, first: Value, second: Value): boolean {
+  if (first === second) return true;
+  if (spellingOf(first) ?? spellingOf(second)) return areSameNumbers(first, second);
+  const [a, b] = [contentOf(first), contentOf(second)];
+  // An edit leaves its text under the old tag, also where the runner then makes a plain text of it.
+  if (typeof a === "string") return a === b;
+  if (typeof first !== "object" || typeof second !== "object" || first === null || second === null) return false;
+  if (isMessage(first) || isMessage(second)) return isDeepStrictEqual(filled(read, first), filled(read, second));
+  if (typeOf(first) !== typeOf(second)) return false;
+  if (isPacked(a) && isPacked(b)) return isDeepStrictEqual(a, b);
+  if (isPacked(a) || isPacked(b)) return isDeepStrictEqual(shown(a, read), shown(b, read));
+  if (isTagged(first) && isTagged(second) && (a !== first || b !== second)) {
+    return areAlike(read, first.value ?? null, second.value ?? null);
+  }
+  const [ours, theirs] = [membersOf(read, first), membersOf(read, second)];
+  return ours.length === theirs.length && ours.every((member, at) => areAlike(read, member, theirs[at]!));
+}
+
+function areSameNumbers(first: Value, second: Value): boolean {
+  const [a, b] = [spellingOf(first), spellingOf(second)];
+  const isFloat = (value: Value): boolean => isTagged(value) && value.$lg === "float";
+  return isFloat(first) && isFloat(second) ? Object.is(Number(a), Number(b)) : a === b;
+}
+
+const isMessage = (value: Value): boolean => isTagged(value) && value.$lg === "message";
+
+/** A message that an edit added gains its class's empty fields when a runner first writes it. */
+function filled(read: Read, message: Value): Json {
+  const isEmpty = (field: Json): boolean => typeof field === "object" && Object.keys(field ?? {}).length === 0;
+  return Object.fromEntries(Object.entries(shown(message, read, true) ?? {}).filter(([, field]) => !isEmpty(field)));
+}
+
+function typeOf(value: Value): string {
+  if (isTagged(value) && value.$lg !== "object") return `${value.$lg} ${value.label} ${value.cells}`;
+  return Array.isArray(value) || isListNode(value) ? "list" : "object";
+}
+
+/** Of an object: its keys and values in turn. */
+function membersOf(read: Read, value: Value): Value[] {
+  if (Array.isArray(value)) return value;
+  if (isListNode(value)) return listItems(value, read).map(read);
+  return Object.entries(fieldsOf(value) ?? {}).flatMap(([key, field]) => (isAbsent(field) ? [] : [key, field]));
+}
