@@ -15,7 +15,8 @@ export function responderFor(programs: Program[]): Responder {
     const conversation = request.messages.map(({ content }) => JSON.stringify(content)).join();
     const marks = [...conversation.matchAll(MARK)];
     const tasks = [...new Set(conversation.match(TASK))].sort().join("");
-    if (role === "summary") return `So far: ${[...new Set(marks.map(([mark]) => mark))].join(" ")} ${tasks}`;
+    // In JavaScript a deep agent has its own model write the summary.
+    if (!request.tools) return `So far: ${[...new Set(marks.map(([mark]) => mark))].join(" ")} ${tasks}`;
 
     const agent = partsOf(programs.find((program) => program.id === id)!.root).find(
       (part) => part.name === name,

@@ -35,7 +35,7 @@ export class AgentTrial {
   private readonly storage = scratchFolder();
   private readonly expected: RunRecord;
   /** At the first stop at each checkpoint. */
-  private readonly stops = new Map<string, Mark>();
+  private readonly stops = new Map<string, { mark: Mark; hasAsked: boolean }>();
   private client!: Client;
   private reason = "";
 
@@ -75,10 +75,8 @@ export class AgentTrial {
   private async runFromThePast(): Promise<void> {
     const history = await this.client.history();
     const checkpoint = this.choose(history);
-    const earlier = history
-      .slice(0, history.indexOf(checkpoint) + 1)
-      .findLast((one) => this.isOnTheWay(one, checkpoint, history));
-    const done = this.recordBetween([0, 0], (earlier && this.stops.get(earlier.id)) ?? [0, 0]).calls;
+    const [earlier, mark] = this.lastStopBefore(checkpoint, history);
+    const done = this.recordBetween([0, 0], mark).calls;
     const mayOmit = earlier !== checkpoint || (await this.isBesideOthers(checkpoint.id));
     if (this.choose([true, false])) await this.reopen();
     this.transcript.push(`rewind to ${checkpoint.graphPath} step ${checkpoint.step}, before ${checkpoint.next}`);
@@ -91,26 +89,26 @@ export class AgentTrial {
     });
   }
 
-  /** It is a stop, and is the checkpoint or comes before it whatever the timing. */
-  private isOnTheWay(one: HistoryEntry, checkpoint: HistoryEntry | undefined, history: HistoryEntry[]): boolean {
-    if (!checkpoint || !this.stops.has(one.id)) return false;
-    const beforeId = checkpoint.parentId ?? checkpoint.outerId;
-    return (
-      one === checkpoint ||
-      this.isOnTheWay(
-        one,
-        history.find(({ id }) => id === beforeId),
-        history,
-      )
-    );
+  /** The newest one that comes before the checkpoint's step whatever the timing. */
+  private lastStopBefore(checkpoint: HistoryEntry, history: HistoryEntry[]): [HistoryEntry | undefined, Mark] {
+    for (let one: HistoryEntry | undefined = checkpoint; one;) {
+      const stop = this.stops.get(one.id);
+      // A question is asked by the step itself, which comes before only what follows that step.
+      const isWithinStep = one === checkpoint || this.outersOf(checkpoint.id, history).includes(one);
+      if (stop && !(stop.hasAsked && isWithinStep)) return [one, stop.mark];
+      const beforeId: string | undefined = one.parentId ?? one.outerId;
+      one = history.find(({ id }) => id === beforeId);
+    }
+    return [undefined, [0, 0]];
+  }
+
+  private outersOf(checkpointId: string | undefined, history: HistoryEntry[]): HistoryEntry[] {
+    const outerId = history.find(({ id }) => id === checkpointId)?.outerId;
+    return outerId ? [history.find(({ id }) => id === outerId)!, ...this.outersOf(outerId, history)] : [];
   }
 
   private async isBesideOthers(checkpointId: string | undefined): Promise<boolean> {
-    const history = await this.client.history();
-    const outerOf = (id: string | undefined) =>
-      history.find((one) => one.id === history.find((own) => own.id === id)?.outerId);
-    for (let outer = outerOf(checkpointId); outer; outer = outerOf(outer.id)) if (outer.next.length > 1) return true;
-    return false;
+    return this.outersOf(checkpointId, await this.client.history()).some(({ next }) => next.length > 1);
   }
 
   /** Says whether the run failed beside other tasks. How far those get, and which error is first, differs between plain runs too. */
@@ -172,7 +170,8 @@ export class AgentTrial {
     for (let moves = 0; ; moves++) {
       const { cursorId, description } = await this.client.request("langgraph/status");
       this.transcript.push(`${this.reason}: ${description}`);
-      if (!this.stops.has(cursorId!) && !this.hasEnded) this.stops.set(cursorId!, this.mark());
+      if (!this.stops.has(cursorId!) && !this.hasEnded)
+        this.stops.set(cursorId!, { mark: this.mark(), hasAsked: this.reason === "interrupt" });
       if (this.hasEnded || moves >= mostMoves) return;
       if (moves > MOST_STOPS) throw new Error("The run does not end.");
       const { interrupts }: Pick<State, "interrupts"> =

@@ -1,0 +1,83 @@
+/** A deep agent with a sub-agent, an approval and summarisation, on the built adapter and real runners. */
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { steady } from "../properties/agent-records";
+import { debug, FIXTURES, LANGUAGES, type Language } from "../support/languages";
+import { startModelServer, type ChatBody, type ModelServer, type Reply } from "../support/model-server";
+
+const INPUT = { messages: [{ role: "user", content: "Tell them about tides." }] };
+const APPROVAL = { value: { decisions: [{ type: "approve" }] } };
+
+const calling = (id: string, name: string, args: object): Reply => ({ toolCalls: [{ id, name, args }] });
+
+/** Each reply follows from the last tool result. */
+function replyTo({ model, messages, tools }: ChatBody, recipient: string): Reply | string {
+  const last = messages.at(-1)!;
+  if (!tools) return "They have searched.";
+  switch (last.tool_call_id ?? model) {
+    case "lead":
+      return calling("tides", "search", { topic: "tides" });
+    case "tides":
+      return calling("task", "task", { subagent_type: "clerk", description: "Send the notes." });
+    case "clerk":
+      return calling("address", "search", { topic: "address" });
+    case "address":
+      return calling("mail", "send_mail", { to: recipient });
+    default:
+      return `${model}: ${last.content}`;
+  }
+}
+
+async function serve(recipient: string): Promise<ModelServer> {
+  const server = await startModelServer((request) => replyTo(request, recipient));
+  onTestFinished(() => server.close());
+  return server;
+}
+
+const bodiesAt = (server: ModelServer): string[] =>
+  server.requests.splice(0).map(({ body }) => steady(JSON.stringify(body)));
+
+async function plainRequests({ extension, launch }: Language): Promise<string[]> {
+  const server = await serve("bo@example.com");
+  const file = join(FIXTURES, `deep/agent.${extension}`);
+  const env = { ...process.env, ...server.env, PLAIN_INPUT: JSON.stringify(INPUT) };
+  await promisify(execFile)(launch.runtimeExecutable ?? process.execPath, [file], { env });
+  expect(server.requests.map(({ model, tools }) => (tools ? model : "summary")).join(" ")).toBe(
+    "lead lead clerk clerk clerk summary lead",
+  );
+  return bodiesAt(server);
+}
+
+describe.each(LANGUAGES)("$name", (twin) => {
+  const language = twin.extension === "ts" ? { ...twin, extension: "mjs" } : twin;
+
+  test("is stepped, edited, resumed and rewound, with each tool run once and the requests of a plain run", async () => {
+    const server = await serve("wrong@example.com");
+    const [plain, client] = await Promise.all([
+      plainRequests(language),
+      debug(language, "deep/agent:agent", INPUT, { env: server.env }),
+    ]);
+    while ((await client.go("stepIn")) === "step");
+    expect((await client.state()).interrupts).toMatchObject([
+      { node: expect.stringMatching(/^tools\/HumanInTheLoop/) },
+    ]);
+
+    await client.go("langgraph/setValue", {
+      path: ["messages", 3, "tool_calls", 0, "args", "to"],
+      value: "bo@example.com",
+    });
+    expect(await client.go("langgraph/resume", APPROVAL)).toBe("end");
+    expect((await client.contents()).at(-1)).toBe("lead: clerk: Sent to bo@example.com");
+    expect(client.printed()).toEqual(["search tides", "search address", "mail bo@example.com"]);
+    expect(bodiesAt(server)).toEqual(plain);
+
+    const afterMail = (await client.history()).findLast(({ graphPath, nodes }) => graphPath && nodes.includes("tools"));
+    await client.go("langgraph/rewind", { checkpointId: afterMail!.id });
+    expect(await client.go("continue")).toBe("end");
+    expect(client.printed()).toHaveLength(3);
+    expect(bodiesAt(server)).toEqual(plain.slice(4));
+    expect((await client.request("langgraph/findings")).findings).toEqual([]);
+  });
+});
