@@ -38,7 +38,7 @@ class Notification(Generic[Params]):
         self.name = name`;
 
 export async function protocolSource() {
-  const [limits, ...modules] = await constantsOf(["limits", ...SCHEMA_FILES]);
+  const [limits, versions, ...modules] = await constantsOf(["limits", "versions", ...SCHEMA_FILES]);
   const schemas = Object.assign({}, ...modules);
   const types = new PythonTypes(schemas);
 
@@ -55,8 +55,10 @@ export async function protocolSource() {
   );
   types.received(schemas.secretTexts);
 
+  const ofPython = Object.entries(versions).filter(([name]) => name.includes("PYTHON"));
+  const values = [...Object.entries(limits), ...ofPython].map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
   const blocks = [
-    [HEAD, ...Object.entries(limits).map(([name, limit]) => `${name} = ${JSON.stringify(limit)}`)].join("\n"),
+    [HEAD, ...values].join("\n"),
     ...types.definitions(),
     ["class RunnerMethods(TypedDict):", ...handlers].join("\n"),
     METHOD_CLASSES,

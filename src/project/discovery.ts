@@ -14,6 +14,8 @@ export interface FoundGraph {
   /** The graph's source file. */
   file: string;
   exportName?: string;
+  /** For a Python graph in an installed package, whose `file` is then the langgraph.json that lists it. */
+  installedModule?: string;
   /** In the text given, from 1. */
   line: number;
   cwd: string;
@@ -47,7 +49,9 @@ export function graphsInConfig(file: string, text: string): FoundGraph[] {
     const config = parseConfig(file, text);
     return config.graphs.flatMap(({ id, target: spec, line }) => {
       const target = spec && listedTarget(config, spec);
-      return target ? [{ name: id, spec: id, ...target, line, cwd: dirname(file) }] : [];
+      if (!target) return [];
+      const place = target.installedModule ? { ...target, file, exportName: id } : target;
+      return [{ name: id, spec: id, ...place, line, cwd: dirname(file) }];
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -2,7 +2,8 @@
 import { UserError } from "../protocol/errors";
 import { damagedFile } from "../protocol/json-syntax";
 
-const GRAPH_FORMS = "path/file.ts:export, path/file.py:name, a file with one graph, or an id in langgraph.json";
+const GRAPH_FORMS =
+  "path/file.ts:export, path/file.py:name, package.module:name, a file with one graph, or an id in langgraph.json";
 
 export const errors = {
   noFolder: (cwd: string) =>
@@ -13,6 +14,18 @@ export const errors = {
 
   noListedFile: (id: string, file: string, config: string) =>
     new UserError("no-file", `${config} lists "${id}" in ${file}, which does not exist. Correct the path there.`),
+
+  noModule: (module: string, python: string) =>
+    new UserError(
+      "no-module",
+      `The module ${module} is neither in the project nor installed in ${python} as a .py file. Correct its name, install its package, or set "runtimeExecutable" to another interpreter.`,
+    ),
+
+  moduleNotSought: (module: string, python: string, cause: string) =>
+    new UserError(
+      "no-module",
+      `${python} could not say where the module ${module} is: ${cause}\nName its file instead, or set "runtimeExecutable" to another interpreter.`,
+    ),
 
   noConfig: (spec: string, cwd: string) =>
     new UserError(

@@ -6,6 +6,8 @@ import { absolute, isFile, isFolder } from "./files";
 export interface GraphPlace {
   file: string;
   exportName?: string;
+  /** A Python module that is not in the project. Only the interpreter knows its file, and `file` stands in for it. */
+  installedModule?: string;
 }
 
 export function isPython(file: string): boolean {
@@ -20,16 +22,20 @@ export function fileTarget(base: string, spec: string): GraphPlace | undefined {
 
 /** An entry of `graphs`, which for Python may also be `package.module:name`. */
 export function listedTarget(config: ProjectConfig, spec: string): GraphPlace | undefined {
-  const folder = dirname(config.path);
+  return placeIn(dirname(config.path), importPathsOf(config), spec);
+}
+
+export function placeIn(folder: string, importPaths: string[], spec: string): GraphPlace | undefined {
   const asFile = fileTarget(folder, spec);
-  const [, module, exportName] = /^([\p{ID_Continue}.]+):(.+)$/u.exec(spec) ?? [];
+  const [, module, exportName] = /^(\p{ID_Continue}+(?:\.\p{ID_Continue}+)*):([\p{ID_Continue}.]+)$/u.exec(spec) ?? [];
   if (!module || (asFile && isFile(asFile.file))) return asFile;
   const stem = module.replaceAll(".", "/");
-  const file = [...importPathsOf(config), folder]
+  const file = [...importPaths, folder]
     .flatMap((root) => [root, absolute(root, "src")])
     .flatMap((root) => [absolute(root, `${stem}.py`), absolute(root, `${stem}/__init__.py`)])
     .find(isFile);
-  return file ? { file, exportName } : asFile;
+  if (file) return { file, exportName };
+  return asFile ?? { file: absolute(folder, `${module}.py`), exportName, installedModule: module };
 }
 
 /** The entries of `dependencies` that are folders. The others name packages. */

@@ -7,8 +7,9 @@ import { errors } from "./errors";
 import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
+import { installedModule } from "./installed-module";
 import { addToPath, onPath } from "./programs";
-import { fileTarget, importPathsOf, isPython, listedTarget, type GraphPlace } from "./graph-place";
+import { fileTarget, importPathsOf, isPython, listedTarget, placeIn, type GraphPlace } from "./graph-place";
 
 /** Paths are absolute. */
 export interface Project {
@@ -75,7 +76,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
   return {
     cwd,
-    file,
+    file: located.installedModule ? await installedModule(located.installedModule, runtime, { cwd, env }) : file,
     exportName,
     graphId,
     importPaths,
@@ -107,8 +108,10 @@ function locateFile(target: GraphPlace, cwd: string): LocatedGraph {
 
 function locateId(graphId: string, cwd: string): LocatedGraph {
   const config = nearestConfig(cwd);
+  const listed = config?.graphs.find(({ id }) => id === graphId);
+  const asModule = !listed && placeIn(cwd, config ? importPathsOf(config) : [], graphId);
+  if (asModule) return { ...asModule, config };
   if (!config) throw errors.noConfig(graphId, cwd);
-  const listed = config.graphs.find(({ id }) => id === graphId);
   if (!listed) {
     const ids = config.graphs.map(({ id }) => id);
     throw errors.unknownId(graphId, config.path, ids);
@@ -118,7 +121,7 @@ function locateId(graphId: string, cwd: string): LocatedGraph {
     const problem = `"${graphId}" must name a source file and its export, as in "./src/agent.ts:graph"`;
     throw errors.badConfig(config.path, listed.line, problem);
   }
-  if (!isFile(target.file)) throw errors.noListedFile(graphId, target.file, config.path);
+  if (!target.installedModule && !isFile(target.file)) throw errors.noListedFile(graphId, target.file, config.path);
   return { ...target, graphId, config };
 }
 

@@ -100,6 +100,23 @@ it.concurrent("follows tsconfig paths through extends, and takes decorators from
   expect(await outOf(cwd, "api/graph.ts")).toEqual(["aa", [1]]);
 });
 
+it.concurrent("follows the paths of the referenced tsconfig that includes the file", async () => {
+  const including = (folder: string) => ({
+    include: [folder],
+    compilerOptions: { paths: { "@/*": [`./${folder}/*`] } },
+  });
+  const cwd = project({
+    "tsconfig.json": { files: [], references: [{ path: "./tsconfig.app.json" }, { path: "./tsconfig.all.json" }] },
+    "tsconfig.app.json": including("web"),
+    "tsconfig.all.json": { files: [], references: [{ path: "." }, { path: "./tsconfig.node.json" }] },
+    "tsconfig.node.json": including("server"),
+    "web/name.ts": `export const name = "web";`,
+    "server/name.ts": `export const name = "server";`,
+    "server/graph.ts": exporting("name", `import { name } from "@/name";`),
+  });
+  expect(await outOf(cwd, "server/graph.ts")).toBe("server");
+});
+
 it.concurrent("loads the TypeScript of another package of an npm workspace", async () => {
   const cwd = project({
     "package.json": { workspaces: ["packages/*"] },

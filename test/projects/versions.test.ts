@@ -100,16 +100,21 @@ describe.each([
   });
 });
 
-it.each(["v0.4/graph.ts", "v1.0/graph.cts"])("%s edits a Send, asks twice and defers a node", async (file) => {
-  const client = startDebugger();
-  await client.launch({ cwd: root, graph: `${file}:awkward`, input: {} });
-  await client.go("langgraph/edit", { values: { n: 9 }, taskId: (await client.state()).tasks[1].id });
-  expect(await client.go("continue")).toBe("interrupt");
-  expect(await client.go("langgraph/resume", { value: "a" })).toBe("interrupt");
-  expect(await client.go("langgraph/resume", { value: "b" })).toBe("end");
-  expect((await client.values()).log).toEqual([1, 9, "a", "b", "after", "deferred"]);
-});
+it.each(["v0.4/graph.ts", "v1.0/graph.cts"])(
+  "LangGraph.js in %s edits a Send, asks twice and defers a node",
+  async (file) => {
+    const client = startDebugger();
+    await client.launch({ cwd: root, graph: `${file}:awkward`, input: {} });
+    await client.go("langgraph/edit", { values: { n: 9 }, taskId: (await client.state()).tasks[1].id });
+    expect(await client.go("continue")).toBe("interrupt");
+    expect(await client.go("langgraph/resume", { value: "a" })).toBe("interrupt");
+    expect(await client.go("langgraph/resume", { value: "b" })).toBe("end");
+    expect((await client.values()).log).toEqual([1, 9, "a", "b", "after", "deferred"]);
+  },
+);
 
 it("refuses LangGraph.js 0.3 by name", async () => {
-  expect(await refusalOf(root, "v0.3/graph.ts")).toMatch(/@langchain\/langgraph 0\.3\.12 .* needs 0\.4 or later/);
+  expect(await refusalOf(root, "v0.3/graph.ts")).toMatch(
+    /@langchain\/langgraph 0\.3\.12 .* too old.* 0\.4\.0 to .* "pnpm add @langchain\/langgraph@0\.4 @langchain\/core@0\.3"/,
+  );
 });

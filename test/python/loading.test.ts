@@ -54,6 +54,22 @@ graph = build(A + app.words.A + extra.B + main.C).compile()`,
     expect(await client.values()).toEqual({ out: "a" });
   });
 
+  test("a module of an installed package, whose parent is imported only once", async () => {
+    const site = bareFolder({
+      "site-packages/acme/flows/__init__.py": "print('imported')",
+      "site-packages/acme/flows/words.py": "A = 'a'",
+      "site-packages/acme/flows/main.py": `${PRELUDE}from .words import A\ngraph = build(A + __name__).compile()`,
+    });
+    const files = { "langgraph.json": { graphs: { agent: "acme.flows.main:graph" } } };
+    const env = { PYTHONPATH: join(site, "site-packages") };
+    const client = await launch("agent", files, { env });
+    expect([await client.values(), client.printed()]).toEqual([{ out: "aacme.flows.main" }, ["imported"]]);
+    expect((await client.request("langgraph/saveAsTest")).file).toBe(join(client.cwd, "test_main_say.py"));
+    await expect(launch("acme.flows.mian:graph", {}, { env })).rejects.toThrow(
+      /The module acme\.flows\.mian is neither in the project nor installed in .*python/,
+    );
+  });
+
   test("a graph that an object holds is preferred to a function that builds another", async () => {
     const source = `${PRELUDE}class Agent:
     def __init__(self):

@@ -1,6 +1,6 @@
 /** Asks the Python extension, where it is installed, which interpreter the user has chosen. */
 import * as vscode from "vscode";
-import { fileTarget, isPython } from "../../project/graph-place";
+import { isPython, placeIn } from "../../project/graph-place";
 import { graphNamedBy } from "./graphs";
 
 /** The part of @vscode/python-extension's API that is used. */
@@ -15,8 +15,8 @@ interface PythonApi {
 export async function pythonExtensionInterpreter(graph: string, cwd: string): Promise<string | undefined> {
   const extension = vscode.extensions.getExtension<PythonApi>("ms-python.python");
   if (!extension) return undefined;
-  const target = fileTarget(cwd, graph) ?? (await graphNamedBy(graph, cwd));
-  if (!target || !isPython(target.file)) return undefined;
+  const target = placeIn(cwd, [], graph) ?? (await graphNamedBy(graph, cwd));
+  if (!target || !(target.installedModule || isPython(target.file))) return undefined;
   const { environments } = await extension.activate();
   // The active path may be an environment's folder rather than its interpreter.
   const chosen = await environments.resolveEnvironment(environments.getActiveEnvironmentPath(vscode.Uri.file(cwd)));

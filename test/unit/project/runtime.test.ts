@@ -56,12 +56,14 @@ describe("Node", () => {
 });
 
 describe("Python", () => {
-  const places = ["work/.venv", "active", "conda", ".venv"];
+  const places = ["work/.venv", "work/env", "active", "conda", "work/py312", ".venv"];
   const variables = { PATH: "~/bin", VIRTUAL_ENV: "~/active", CONDA_PREFIX: "~/conda" };
+
+  const marks = { "work/py312/pyvenv.cfg": "", "work/a-tool/bin/python": PROGRAM };
 
   it.each(places)("is the one in %s when no nearer one exists", async (place) => {
     const files = Object.fromEntries(places.slice(places.indexOf(place)).map((at) => [`${at}/bin/python`, PROGRAM]));
-    const { executable, runtime } = await runtimeOn({ ...files, "bin/python3": PROGRAM }, "g.py", variables);
+    const { executable, runtime } = await runtimeOn({ ...files, ...marks, "bin/python3": PROGRAM }, "g.py", variables);
     expect([executable, runtime.script]).toEqual([`~/${place}/bin/python`, "python/main.py"]);
   });
 

@@ -2,6 +2,11 @@
 import { basename, dirname } from "node:path";
 import { UserError } from "../../../protocol/errors";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
+import {
+  NEWEST_JAVASCRIPT_LANGGRAPH as NEWEST,
+  OLDEST_JAVASCRIPT_LANGGRAPH as OLDEST,
+} from "../../../protocol/versions";
+import { packageManagerOf } from "./package-manager";
 
 export const at = ({ path, line }: SourceLocation): string => `${path}:${line}`;
 
@@ -11,6 +16,10 @@ function choices(file: string, names: string[]): string {
   return `Its graphs are: ${names.join(", ")}. Name one, as in "${basename(file)}:${names[0]}".`;
 }
 
+const TESTED = `The debugger is tested with ${OLDEST} to ${NEWEST}.`;
+/** The nearest versions that work. `@latest` would conflict with the project's other LangChain packages. */
+const NEAREST = `@langchain/langgraph@${OLDEST.replace(/\.\d+$/, "")} @langchain/core@0.3`;
+
 export const errors = {
   oldNode: () =>
     new UserError(
@@ -18,10 +27,16 @@ export const errors = {
       `${process.execPath} is Node ${process.version}, and the debugger needs 20.6 or later. Set "runtimeExecutable" to a newer one.`,
     ),
 
-  oldLangGraph: (version: string, folder: string) =>
+  oldLangGraph: (version: string, folder: string, importer: string) =>
     new UserError(
       "old-langgraph",
-      `@langchain/langgraph ${version} (in ${folder}) is too old: the debugger needs 0.4 or later. Upgrade it with "npm install @langchain/langgraph@latest @langchain/core@latest".`,
+      `@langchain/langgraph ${version} (in ${folder}) is too old. ${TESTED} Upgrade it with "${packageManagerOf(importer).add} ${NEAREST}", and any LangChain package that is older than 0.3 too.`,
+    ),
+
+  changedLangGraph: (version: string, folder: string, missing: string[], importer: string) =>
+    new UserError(
+      "changed-langgraph",
+      `@langchain/langgraph ${version} (in ${folder}) cannot be debugged: it lacks ${missing.slice(0, 3).join(", ")}. ${TESTED} Update the debugger, or install a tested version with "${packageManagerOf(importer).add} @langchain/langgraph@${NEWEST}".`,
     ),
 
   bundledLangGraph: (file: string) =>
@@ -53,7 +68,7 @@ export const errors = {
   missingPackage: (name: string, importer: string, source?: SourceLocation) =>
     new UserError(
       "missing-package",
-      `The package "${name}" is missing. ${source?.path === importer ? at(source) : importer} imports it, and it is not in node_modules in ${dirname(importer)} or any folder above. Run "npm install" in the project, or add it with "npm install ${name}".`,
+      `The package "${name}" is missing. ${source?.path === importer ? at(source) : importer} imports it, and it is not in node_modules in ${dirname(importer)} or any folder above. Run "${packageManagerOf(importer).install}" in the project, or add it with "${packageManagerOf(importer).add} ${name}".`,
       source,
     ),
 
@@ -71,10 +86,10 @@ export const errors = {
       source,
     ),
 
-  wrongNativeModule: (cause: string, source?: SourceLocation) =>
+  wrongNativeModule: (file: string, cause: string, source?: SourceLocation) =>
     new UserError(
       "native-module",
-      `A native module was not built for ${process.execPath} (Node ${process.version}). Run "npm rebuild" with this Node, or set "runtimeExecutable" to the one that the project was installed with. The error was: ${cause}`,
+      `A native module was not built for ${process.execPath} (Node ${process.version}). Run "${packageManagerOf(file).rebuild}" with this Node, or set "runtimeExecutable" to the one that the project was installed with. The error was: ${cause}`,
       source,
     ),
 

@@ -39,7 +39,7 @@ function causeOf(error: unknown, file: string): UserError {
   return (
     (/^(?:ERR_)?MODULE_NOT_FOUND$/.test(String(details.code)) && failedImport(details, message, source)) ||
     (name === "SyntaxError" && !source && findSyntaxError(message)) ||
-    (details.code === "ERR_DLOPEN_FAILED" && errors.wrongNativeModule(message, source)) ||
+    (details.code === "ERR_DLOPEN_FAILED" && errors.wrongNativeModule(file, message, source)) ||
     (key && errors.missingKey(key, message, source)) ||
     errors.threw(file, `${name}: ${message}`, source)
   );

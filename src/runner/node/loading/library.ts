@@ -3,6 +3,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as LangGraph from "@langchain/langgraph";
+import { NEWEST_JAVASCRIPT_LANGGRAPH, OLDEST_JAVASCRIPT_LANGGRAPH } from "../../../protocol/versions";
+import { missingParts } from "../instrument/internals/required-parts";
 import { errors } from "./errors";
 import { runningLocation } from "./locations";
 import { manifestOf, resolveAsRequired } from "./sources";
@@ -17,29 +19,39 @@ export interface Library {
   importPackage<T>(specifier: string): Promise<T>;
 }
 
-async function open(fileInPackage: string, format: Format): Promise<Library> {
+const isBefore = (version: string, other: string): boolean => version.localeCompare(other, "en", { numeric: true }) < 0;
+
+/** `importer` is a file of the project that has this copy. */
+async function open(fileInPackage: string, format: Format, importer: string): Promise<Library> {
   const { folder = "", version = "" } = manifestOf(fileInPackage) ?? {};
-  if (/^0\.[0-3]\./.test(version)) throw errors.oldLangGraph(version, folder);
+  if (isBefore(version, OLDEST_JAVASCRIPT_LANGGRAPH)) throw errors.oldLangGraph(version, folder, importer);
   const require = createRequire(join(folder, "package.json"));
   const importPackage = async <T>(specifier: string): Promise<T> =>
     format === "commonjs"
       ? (require(specifier) as T)
       : // Node resolves an import only from the importing file. Each LangChain `.cjs` has its ES module beside it.
         ((await import(pathToFileURL(require.resolve(specifier).replace(/\.cjs$/, ".js")).href)) as T);
-  return { langgraph: await importPackage(LANGGRAPH), version, importPackage };
+  const langgraph = await importPackage<typeof LangGraph>(LANGGRAPH);
+  const missing = await missingParts(
+    (path) => importPackage(join(folder, "dist", `${path}.cjs`)),
+    !isBefore(version, NEWEST_JAVASCRIPT_LANGGRAPH),
+  );
+  if (missing.length > 0) throw errors.changedLangGraph(version, folder, missing, importer);
+  return { langgraph, version, importPackage };
 }
 
 /** The copy that the file will get if it imports LangGraph itself. */
 export async function libraryNear(file: string, format: Format): Promise<Library | undefined> {
   const main = resolveAsRequired(LANGGRAPH, file);
-  return main ? open(main, format) : undefined;
+  return main ? open(main, format, file) : undefined;
 }
 
 /** The copy that built the graph, which may belong to another package of the repository. */
-export async function libraryOf(graph: object): Promise<Library | undefined> {
+export async function libraryOf(graph: object, file: string): Promise<Library | undefined> {
   for (let type = graph.constructor; type; type = Object.getPrototypeOf(type)) {
     const path = runningLocation(type)?.path;
-    if (path && manifestOf(path)?.name === LANGGRAPH) return open(path, path.endsWith(".cjs") ? "commonjs" : "module");
+    if (path && manifestOf(path)?.name === LANGGRAPH)
+      return open(path, path.endsWith(".cjs") ? "commonjs" : "module", file);
   }
   return undefined;
 }

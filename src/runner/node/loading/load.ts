@@ -58,7 +58,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       },
     );
 
-    const library = await libraryOf(graph);
+    const library = await libraryOf(graph, file);
     if (!library) throw errors.bundledLangGraph(params.file);
     const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
     const prepareInput: LoadedGraph["prepareInput"] = async (input, getState) =>

@@ -1,7 +1,7 @@
 /** What the tsconfig.json nearest to a file says about compiling it and resolving its imports. */
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { createPathsMatcher, getTsconfig, type TsConfigResult } from "get-tsconfig";
+import { dirname, join, resolve } from "node:path";
+import { createFilesMatcher, createPathsMatcher, getTsconfig, parseTsconfig, type TsConfigResult } from "get-tsconfig";
 import { messageOf } from "../../../protocol/errors";
 import { checkedJsonText, RELAXED } from "../../../protocol/json-syntax";
 import { noteRead } from "./dependencies";
@@ -29,8 +29,8 @@ const EMIT_OPTIONS = [
 const unchecked = new Set<string>();
 
 /** get-tsconfig holds on to `fs` as it was before our hooks, but asks its cache before each read. */
-const cache = new (class extends Map<string, unknown> {
-  override get(key: string): unknown {
+const cache = new (class extends Map<string, string> {
+  override get(key: string): string | undefined {
     const path = /^readFileSync:(.+):utf8$/.exec(key)?.[1];
     if (path) noteRead(resolve(path));
     if (path && !this.has(key)) unchecked.add(resolve(path));
@@ -45,7 +45,8 @@ function tsconfigFor(file: string): TsConfigResult | null {
   // The runner imports the graph's file, and whatever lies above the runner has no say in that.
   if (folder === __dirname) return null;
   try {
-    return getTsconfig(folder, "tsconfig.json", cache) ?? getTsconfig(folder, "jsconfig.json", cache);
+    const nearest = getTsconfig(folder, "tsconfig.json", cache) ?? getTsconfig(folder, "jsconfig.json", cache);
+    return nearest?.config.references ? (projectWith(file, nearest, new Set()) ?? nearest) : nearest;
   } catch (error) {
     throw errors.badTsconfig(file, messageOf(error));
   } finally {
@@ -54,6 +55,19 @@ function tsconfigFor(file: string): TsConfigResult | null {
       unchecked.delete(path);
     }
   }
+}
+
+/** As the editor does: a root with `references`, such as Vite's, leaves each file to the project that includes it. */
+function projectWith(file: string, tsconfig: TsConfigResult, seen: Set<string>): TsConfigResult | undefined {
+  if (createFilesMatcher(tsconfig)(file)) return tsconfig;
+  for (const reference of tsconfig.config.references ?? []) {
+    const named = resolve(dirname(tsconfig.path), reference.path);
+    const path = isFile(named) ? named : join(named, "tsconfig.json");
+    if (seen.has(path) || !isFile(path)) continue;
+    const found = projectWith(file, { path, config: parseTsconfig(path, cache) }, seen.add(path));
+    if (found) return found;
+  }
+  return undefined;
 }
 
 export function compilerOptionsFor(file: string): Record<string, unknown> {

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import cast
 
 from ..loading.dependencies import Dependencies
-from ..loading.library import require_langgraph
+from ..loading.library import requiring_langgraph
 from ..main_thread import MainThread
 from ..protocol import GraphDescription, LoadParams, SecretTexts
 from ..values.secret_texts import set_secret_texts
@@ -32,11 +32,11 @@ class Requests:
 
     def _load(self, params: LoadParams) -> Future[GraphDescription]:
         def load() -> GraphDescription:
-            require_langgraph()
             # The libraries leave no garbage, and looking for it takes a quarter of the time that they need to load.
             gc.disable()
-            from ..drive.service import Service
-            from ..loading.load import load_graph
+            with requiring_langgraph():
+                from ..drive.service import Service
+                from ..loading.load import load_graph
 
             gc.freeze()
             gc.enable()

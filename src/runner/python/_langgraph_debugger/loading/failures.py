@@ -7,13 +7,15 @@ import traceback
 from collections.abc import Sequence
 
 from ..errors import UserError, message_of, source_of, summary_of
-from ..protocol import SourceLocation
+from ..protocol import NEWEST_PYTHON_LANGGRAPH, OLDEST_PYTHON_LANGGRAPH, SourceLocation
 from ..user_code import location
+from .installers import install_langgraph
 
 _ANOTHER_PYTHON = (
     'choose another interpreter: set "runtimeExecutable" in the launch configuration, '
     'or run "Python: Select Interpreter"'
 )
+_TESTED = f"The debugger is tested with {OLDEST_PYTHON_LANGGRAPH} to {NEWEST_PYTHON_LANGGRAPH}."
 _KEY_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\b")
 
 
@@ -30,14 +32,31 @@ def _choices(file: str, graphs: Sequence[str]) -> str:
 def no_langgraph() -> UserError:
     return UserError(
         f'The package "langgraph" is missing from {sys.executable}. '
-        f'Install it there with "{sys.executable} -m pip install langgraph", or {_ANOTHER_PYTHON}.'
+        f"Install it there with `{install_langgraph()}`, or {_ANOTHER_PYTHON}."
     )
 
 
 def old_langgraph(version: str) -> UserError:
+    # Version 1 would conflict with the project's other LangChain packages.
+    upgrade = install_langgraph(f">={OLDEST_PYTHON_LANGGRAPH},<1")
     return UserError(
-        f"langgraph {version} (in {sys.executable}) is too old: the debugger needs 0.6 or later. "
-        f'Upgrade it with "{sys.executable} -m pip install -U langgraph", or {_ANOTHER_PYTHON}.'
+        f"langgraph {version} (in {sys.executable}) is too old. {_TESTED} "
+        f"Upgrade it with `{upgrade}`, or {_ANOTHER_PYTHON}."
+    )
+
+
+def changed_langgraph(version: str, missing: Sequence[str]) -> UserError:
+    return UserError(
+        f"langgraph {version} (in {sys.executable}) cannot be debugged: it lacks, or has changed, "
+        f"{', '.join(missing[:3])}. {_TESTED} Update the debugger, or install a tested version with "
+        f"`{install_langgraph(f'=={NEWEST_PYTHON_LANGGRAPH}')}`."
+    )
+
+
+def broken_langgraph(version: str, error: Exception) -> UserError:
+    return UserError(
+        f"langgraph {version} (in {sys.executable}) cannot be imported: {summary_of(error)}\n"
+        f"Install the project's packages again, or {_ANOTHER_PYTHON}."
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from langgraph.pregel import Pregel
 
 from ..errors import UserError
-from ..instrument.internals.graphs import Graph, needs_event_loop
+from ..instrument.internals.graphs import Graph
 from ..instrument.internals.patching import Hook, replace
 from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
 from ..instrument.shadows.savers import shadow_savers
@@ -18,6 +18,7 @@ from ..main_thread import MainThread
 from ..protocol import GraphDescription, LoadParams, graph_description
 from ..user_code import calling_line
 from . import failures
+from .event_loop import needs_event_loop
 from .exports import choose_export, export_of, graph_names
 from .factories import Resolver
 from .modules import import_file

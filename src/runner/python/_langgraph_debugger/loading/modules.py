@@ -9,14 +9,20 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
+from ..user_code import is_installed
+
 
 def import_file(file: Path, dependencies: Sequence[Path]) -> ModuleType:
     projects = [*dependencies, Path.cwd()]
     roots = [root for project in projects for root in (project / "src", project) if root.is_dir()]
-    top = _import_root(file, roots)
-    sys.path[:0] = dict.fromkeys(map(str, [top, *roots]))
-    # A file in a package may still be run as a script, and import its neighbours by their bare names.
-    sys.path.append(str(file.parent))
+    top = _site_of(file)
+    if top:
+        sys.path[:0] = dict.fromkeys(map(str, roots))
+    else:
+        top = _import_root(file, roots)
+        sys.path[:0] = dict.fromkeys(map(str, [top, *roots]))
+        # A file in a package may still be run as a script, and import its neighbours by their bare names.
+        sys.path.append(str(file.parent))
     sys.argv[:] = [str(file)]
 
     parts = file.relative_to(top).with_suffix("").parts
@@ -24,6 +30,12 @@ def import_file(file: Path, dependencies: Sequence[Path]) -> ModuleType:
     if _is_importable(parts, top):
         return importlib.import_module(".".join(parts))
     return _import_under_free_name(file)
+
+
+def _site_of(file: Path) -> Path | None:
+    """For a file of an installed package, the folder that Python finds it through."""
+    sites = [Path(entry) for entry in sys.path if is_installed(str(file)) and entry and file.is_relative_to(entry)]
+    return max(sites, key=lambda site: len(site.parts), default=None)
 
 
 def _import_root(file: Path, roots: Sequence[Path]) -> Path:

@@ -15,6 +15,7 @@ from ...instrument.internals.graphs import Graph, node_function
 from ...instrument.internals.shape import shape_of
 from ...loading.load import LoadedGraph
 from ...protocol import TestCase, WriteTestParams, WriteTestResult
+from ...user_code import is_installed
 from .code import Code, around, call, laid_out, listed, quoted
 from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
 from .imports import Imports
@@ -36,7 +37,8 @@ class _TestFile:
         self._owner = _owner_of(loaded.graph, self._cases[0]["path"])
         graph_file = Path(str(loaded.module.__file__))
         nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
-        self._file = Path(params.get("file") or graph_file.with_name(f"test_{_slug(graph_file.stem)}_{nodes[:60]}.py"))
+        folder = Path.cwd() if is_installed(str(graph_file)) else graph_file.parent
+        self._file = Path(params.get("file") or folder / f"test_{_slug(graph_file.stem)}_{nodes[:60]}.py")
         self._imports = Imports(loaded.module, self._file)
         self._reader = RecordReader(params["blobs"])
         ids: set[str] = set()

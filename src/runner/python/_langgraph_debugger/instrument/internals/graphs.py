@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,7 +15,6 @@ from langchain_core.runnables import (
     RunnableWithFallbacks,
 )
 from langchain_core.runnables.base import RunnableBindingBase
-from langchain_core.tools import BaseTool
 from langgraph._internal._config import merge_configs
 from langgraph._internal._runnable import RunnableCallable, RunnableSeq
 from langgraph.pregel import Pregel
@@ -101,29 +99,3 @@ def subgraph_of(node: Any) -> Graph | None:
     function = node_function(node.bound)
     used = [getattr(value, "__self__", value) for value in get_function_nonlocals(function)] if function else []
     return next((value for value in used if isinstance(value, Pregel)), None)
-
-
-def needs_event_loop(graph: Graph) -> bool:
-    """Async nodes fail under `invoke`. Under `ainvoke`, plain nodes move to other threads, which not all survive."""
-    return _has_async_part(graph) or _has_async_middleware() or type(graph.checkpointer).__name__.startswith("Async")
-
-
-def _has_async_part(runnable: Any) -> bool:
-    if isinstance(runnable, Pregel):
-        branches = getattr(getattr(runnable, "builder", None), "branches", {})
-        routers = [branch.path for of_node in branches.values() for branch in of_node.values()]
-        members = [*(node.bound for node in runnable.nodes.values()), *routers]
-        return any(_has_async_part(part) for member in members for part in parts_of(member))
-    if isinstance(runnable, BaseTool):
-        return bool(getattr(runnable, "coroutine", None)) and not getattr(runnable, "func", None)
-    return own_function(runnable) is not None and getattr(runnable, "func", None) is None
-
-
-def _has_async_middleware() -> bool:
-    """An agent keeps its wrappers in closures, so this goes by the classes that the user's code has made."""
-    base = getattr(sys.modules.get("langchain.agents.middleware.types"), "AgentMiddleware", None)
-    return base is not None and any(
-        f"a{hook}" in vars(cls) and hook not in vars(cls)
-        for cls in base.__subclasses__()
-        for hook in ("wrap_model_call", "wrap_tool_call")
-    )
