@@ -28,8 +28,8 @@ const shapeNode = z.object({
   deferred: z.boolean().optional(),
   interruptBefore: z.boolean().optional(),
   interruptAfter: z.boolean().optional(),
-  /** The node, or its graph's step, has a timeout. */
-  timed: z.boolean().optional(),
+  /** The node that takes over when this one fails. */
+  errorHandler: z.string().optional(),
   /** The node is not its `subgraph`, but has code of its own that calls it. */
   callsSubgraph: z.boolean().optional(),
   get subgraph(): z.ZodOptional<typeof graphShape> {

@@ -7,7 +7,7 @@ import type { CheckpointRecord } from "../store/records";
 import type { Thread } from "../store/thread";
 import { sameValue } from "./inspect/changes";
 import type { Evaluate } from "./inspect/evaluate";
-import { innermost, turnBack, type Position } from "./position";
+import { innermost, turnBack, type Level, type Position } from "./position";
 import { pathOf, type Shapes } from "./shapes";
 import type { Stop } from "./stop";
 
@@ -84,6 +84,10 @@ export class Breakpoints {
     return fresh;
   }
 
+  anyAt(node: NodePath): boolean {
+    return this.all.some(({ path }) => path === node);
+  }
+
   anyInside(node: NodePath): boolean {
     return this.all.some(({ path }) => path.startsWith(`${node}/`));
   }
@@ -111,7 +115,8 @@ export class Breakpoints {
         // Looking back to before it was set, all of the turn counts.
         const since = checkpoint.createdAt < setAt ? "" : setAt;
         let hits = 0;
-        for (const { checkpoint: earlier } of [...turnBack(thread, position)]) {
+        for (const level of [...turnBack(thread, position)]) {
+          const earlier = level.checkpoint === checkpoint ? checkpoint : withHandlers(level);
           if (earlier.createdAt >= since && (await isHit(breakpoint, earlier).catch(() => false))) hits++;
         }
         if (!hitTest(hitCondition)?.(hits)) continue;
@@ -138,6 +143,11 @@ export function breakpointViews(breakpoints: Breakpoint[], shapes: Shapes | unde
     const message = problemOf(breakpoint);
     return { id: breakpoint.id, verified: message === undefined, message };
   });
+}
+
+/** An error handler is in no checkpoint's list, as it starts during the step. */
+function withHandlers({ checkpoint, execution }: Level): CheckpointRecord {
+  return { ...checkpoint, tasks: [...checkpoint.tasks, ...(execution?.tasks ?? []).filter(({ handles }) => handles)] };
 }
 
 function isReached(thread: Thread, { reason, path }: Breakpoint, checkpoint: CheckpointRecord): boolean {

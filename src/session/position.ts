@@ -46,7 +46,7 @@ export function tasksAt({ checkpoint, execution }: Level): TaskRecord[] {
 }
 
 export function pendingAt(level: Level): TaskRecord[] {
-  return tasksAt(level).filter((task) => !task.dynamic && !isFinished(task));
+  return tasksAt(level).filter((task) => (!task.dynamic || task.handles) && !isFinished(task));
 }
 
 /** A step that was cut short after its last task is no end: its results have yet to make a checkpoint. */
@@ -66,6 +66,10 @@ export function innerExecutions(thread: Thread, { inner = {} }: Execution, taskI
   return Object.values(inner)
     .filter((entry) => taskId === undefined || entry.taskId === taskId)
     .map(({ executionId }) => thread.execution(executionId));
+}
+
+export function hasSubgraphs({ inner = {} }: Execution): boolean {
+  return Object.keys(inner).length > 0;
 }
 
 export function interruptsOf(thread: Thread, { interrupts }: TaskRecord): { id: string; value: Json }[] {

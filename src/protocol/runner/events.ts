@@ -60,7 +60,11 @@ const taskStartedEvent = z.object({
   namespace: z.string(),
   taskId: z.string(),
   name: z.string(),
+  /** Of a call: its arguments, and the task that makes it. */
   input: hash.optional(),
+  callerId: z.string().optional(),
+  /** Of an error handler: the task that failed. */
+  handles: z.string().optional(),
 });
 
 /** A retry policy starts the task again. */

@@ -245,7 +245,10 @@ export const wireTuple = z.object({
    * none is left. Without it, LangGraph's own budget for a resumed call stands.
    */
   spent: z.int().optional(),
-  /** Only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over. */
+  /**
+   * Given where no interrupt has ended the run, so the step goes on as if it had never been left: no finished task runs
+   * again, and only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over.
+   */
   triggers: z.array(z.string()).optional(),
   /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
   takesInput: z.boolean().optional(),
@@ -269,6 +272,9 @@ export const hostMethods = {
       spent: z.number(),
       /** The state keys that have a value which no checkpoint may hold. */
       untracked: z.array(z.string()).optional(),
+      /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
+      timed: z.array(z.string()).optional(),
+      stepTimed: z.boolean().optional(),
       /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
       /** The runner has not waited for the answer. */
@@ -276,16 +282,25 @@ export const hostMethods = {
     }),
     /**
      * `passFor`: until so many milliseconds after it asked, the runner may pass the root's gates that do not halt.
-     * `untimed`: tasks to run without their timeout, as a stop may come inside them. Any lifts the step's too.
+     * `untimed`: tasks to run without their timeout, as a stop may come inside them. `stepUntimed`: so is the step.
      * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
      * `enter`: a task at whose first line the attached line debugger is to stop.
      */
     result: z.object({
       untimed: z.array(z.string()),
+      stepUntimed: z.boolean().optional(),
       earlierCalls: z.record(z.string(), z.int()).optional(),
       enter: z.string().optional(),
       passFor: z.number().optional(),
     }),
+  },
+  /**
+   * Asked after its `taskStarted`, before an error handler runs, or a call of the functional API that has a timeout.
+   * The host answers when it may, and whether without that timeout.
+   */
+  taskGate: {
+    params: z.object({ runId: z.int(), taskId: z.string(), timed: z.boolean() }),
+    result: z.object({ untimed: z.boolean() }),
   },
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
   getCheckpoint: {

@@ -7,6 +7,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import {
   awaitsApproval,
+  hasSubgraphs,
   innerExecutions,
   interruptsOf,
   isFinished,
@@ -108,7 +109,7 @@ export async function prepareResumption(
       },
     });
     // To rewind into one subgraph is not to approve what waits in another.
-    if (isRewind && awaitsApproval(level) && innerExecutions(thread, copy).length === 0) delete copy.approvalAsked;
+    if (isRewind && awaitsApproval(level) && !hasSubgraphs(copy)) delete copy.approvalAsked;
     resumption.executions.set(level.checkpoint.namespace, copy);
     if (deeper) resumption.path.push(copy.id);
     delete copy.error;

@@ -21,6 +21,10 @@ export interface RunPlan {
   resumed: Map<string, Execution>;
   /** The run follows an interrupt, and so has a recursion budget of its own, as a plain resume has. */
   ownBudget: boolean;
+  /** It starts from a past approval, which renewed the budget then and does so again. */
+  renewsBudget?: boolean;
+  /** It takes up a step that a plain run would not have left. */
+  breaksStep?: boolean;
   /** A graph without a checkpointer starts a subgraph afresh when its node is retried. */
   hasCheckpointer: boolean;
 }
@@ -80,7 +84,7 @@ export class Origins {
     if (!origin.execution) return { ...tuple, takesInput: true };
     if (this.plan.ownBudget) return tuple;
     const triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
-    return { ...tuple, spent: origin.execution.spent, triggers };
+    return { ...tuple, spent: this.plan.renewsBudget ? undefined : origin.execution.spent, triggers };
   }
 
   private async earlierRow(namespace: string, checkpointId: string): Promise<WireTuple | undefined> {

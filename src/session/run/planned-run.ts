@@ -63,8 +63,10 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
     const news = answered.map(({ id, node }) => ({ executionId: path[0]!, node, value: given[id] ?? null }));
     thread.putTurn({ ...turn, answers: [...turn.answers, ...news] });
   }
+  const renewsBudget = !execution && (checkpoint.halt === "interruptBefore" || checkpoint.halt === "interruptAfter");
+  const breaksStep = position.length > 1 && !ownBudget && !position[0]!.execution?.error;
   return {
-    plan: { resumed: executions, ownBudget, hasCheckpointer },
+    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, hasCheckpointer },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
     mayTakeOver: execution !== undefined && !ownBudget,
   };

@@ -18,13 +18,15 @@ import { triggersIn } from "../triggers";
 import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
-import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
+import { dueTasks, type LiveTask, type Loop } from "./loop";
 import { Origins, type Origin, type RunPlan } from "./origins";
 
 export class Recorder {
   readonly loops = new Map<string, Loop>();
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
+  /** The tasks that no gate listed, and that no earlier run had got to. */
+  readonly firstStarts = new WeakSet<TaskRecord>();
   /** The tasks whose new attempt has not yet called a subgraph. */
   private readonly retried = new Set<string>();
   private readonly runId = randomUUID().slice(0, 8);
@@ -81,9 +83,9 @@ export class Recorder {
     return written ? "new" : "resumed";
   }
 
-  /** Time at a gate is the user's, and no part of the enclosing tasks' durations. */
-  discount(loop: Loop, milliseconds: number): void {
-    for (const { task } of enclosingTasks(loop)) this.heldMs.set(task, (this.heldMs.get(task) ?? 0) + milliseconds);
+  /** Time at a gate is the user's, and no part of the durations of the tasks around it. */
+  discount(tasks: LiveTask[], milliseconds: number): void {
+    for (const { task } of tasks) this.heldMs.set(task, (this.heldMs.get(task) ?? 0) + milliseconds);
   }
 
   private async recordEvent(event: RunnerEvent): Promise<void> {
@@ -162,12 +164,16 @@ export class Recorder {
     this.thread.touch(execution);
   }
 
-  private startTask({ namespace, taskId, name, input }: EventOf<"taskStarted">): void {
+  private startTask({ kind, namespace, taskId, ...started }: EventOf<"taskStarted">): void {
     const loop = this.loop(namespace);
     const execution = loop.execution!;
     let task = execution.tasks.find(({ id }) => id === taskId);
-    if (!task)
-      execution.tasks.push((task = { id: taskId, name, triggers: [], input, status: "pending", dynamic: true }));
+    if (!task) {
+      const startedAt = new Date().toISOString();
+      task = { ...started, id: taskId, triggers: [], status: "pending", dynamic: true, startedAt };
+      execution.tasks.push(task);
+      this.firstStarts.add(task);
+    }
     task.status = "pending";
     this.tasks.set(taskId, { loop, execution, task });
     this.thread.touch(execution);

@@ -6,9 +6,9 @@ import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { Replies, slotOf } from "../calls/replies";
 import { sessionErrors } from "../errors";
-import { told, type Emit } from "../events";
+import type { Emit } from "../events";
 import { evaluatorOf } from "../inspect/evaluate";
-import { positionIn } from "../position";
+import { hasSubgraphs, positionIn, type Position } from "../position";
 import { nodeOf, pathOf } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
@@ -21,6 +21,7 @@ import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
 import { TaskNews } from "./task-news";
+import { NO_STOPS, prospectIn, Timing, type Prospect } from "./timing";
 
 /** What a run needs of the debugger around it. */
 export interface RunContext {
@@ -66,7 +67,8 @@ export class Run implements RunHandler {
   private readonly journal: Journal;
   private readonly replies: Replies;
   private readonly news: TaskNews;
-  private readonly untimed = new WeakSet<TaskRecord>();
+  private readonly timing: Timing;
+  private hasLineDebugger = false;
   /** In a row, at which no step or breakpoint could have stopped the run. */
   private openGates = 0;
   private isOver = false;
@@ -87,6 +89,8 @@ export class Run implements RunHandler {
     this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread, target.secrets);
     this.news = new TaskNews(this.recorder.tasks, context.emit);
+    this.timing = new Timing(context.emit);
+    if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
 
@@ -144,6 +148,7 @@ export class Run implements RunHandler {
 
   /** After a line debugger's Continue the graph runs on too, and after its step it stops once the node has ended. */
   followLineDebugger(move: "continued" | "stepped"): void {
+    this.timing.disturb([...this.recorder.loops.values()].flatMap(({ execution }) => execution ?? []));
     if (move === "continued") this.stepper.mode = { kind: "continue", from: "" };
     else if (this.stepper.mode.kind === "continue") this.stepper.mode = { kind: "next", from: "" };
   }
@@ -204,12 +209,49 @@ export class Run implements RunHandler {
     }
   }
 
+  async taskGate({ taskId, timed }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
+    try {
+      const live = await this.journal.write(() => this.recorder.tasks.get(taskId));
+      if (!live) return { untimed: false };
+      if (live.task.handles) await this.holdAtHandler(live);
+      return { untimed: timed && this.timing.startTimedTask(live.loop, live.task, this.prospectIn(live.loop)) };
+    } catch (failure) {
+      this.fail(failure);
+      throw failure;
+    }
+  }
+
+  /** A run that takes up the step again does not stop at the same handler. */
+  private async holdAtHandler(live: LiveTask): Promise<void> {
+    const { loop, task } = live;
+    if (this.recorder.firstStarts.has(task) && this.timing.allowsStopBefore(live)) {
+      const position = positionIn(this.thread, pathTo(loop));
+      const level = position.pop()!;
+      // The step's own breakpoints have had their turn at its gate.
+      const checkpoint = { ...level.checkpoint, tasks: [task], nodes: [] };
+      const stop = await this.breakpointStop([...position, { ...level, checkpoint }]);
+      if (stop) {
+        await this.hold(loop, stop, [...enclosingTasks(loop), live]);
+      }
+    }
+    if (this.isOver) throw new Error("The run was given up.");
+    this.news.begin(live);
+  }
+
+  private async hold(loop: Loop, stop: Stop | undefined, around: LiveTask[]): Promise<void> {
+    if (stop || this.stepper.isStopped) this.timing.disturb(around.map(({ execution }) => execution));
+    const since = performance.now();
+    await this.stepper.pass(loop, stop);
+    this.recorder.discount(around, performance.now() - since);
+  }
+
   private notePassage(params: HostParams<"gate">): HostResult<"gate"> {
     this.journal.add(() => {
       const loop = this.arrive(params)?.loop;
       if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
       // Later steps may be written before this one is announced.
       const checkpoint = this.thread.checkpoint(loop.checkpointId!);
+      this.timing.startStep(loop, params, NO_STOPS);
       const announceTasks = this.news.start(loop);
       return () => {
         this.announceCheckpoint(checkpoint);
@@ -225,19 +267,16 @@ export class Run implements RunHandler {
     const { loop, isNew, needsApproval } = arrival;
     if (isNew) this.announceCheckpoint(this.thread.checkpoint(loop.checkpointId!));
 
-    // A timeout that is already running cannot be lifted, so nothing stops inside it.
-    if (!enclosingTasks(loop).some((outer) => isTimed(outer) && !this.untimed.has(outer.task))) {
+    if (this.timing.allowsStopIn(loop)) {
       const stop = needsApproval
         ? ({ reason: "interrupt" } as const)
         : isNew
           ? await this.stopAt(loop, params)
           : undefined;
-      const since = performance.now();
-      if (stop || !params.halt) await this.stepper.pass(loop, stop);
-      this.recorder.discount(loop, performance.now() - since);
+      if (stop || !params.halt) await this.hold(loop, stop, enclosingTasks(loop));
     }
     if (this.isOver) throw new Error("The run was given up.");
-    if (!params.halt) return this.startTasks(loop);
+    if (!params.halt) return this.startTasks(loop, params);
     loop.halted = true;
     this.stepper.review();
     return { untimed: [] };
@@ -261,34 +300,37 @@ export class Run implements RunHandler {
     if (halt && halt !== "end") return undefined;
     const stepStop = (): Stop | undefined => (halt ? undefined : this.stepper.stepStop(loop));
     if (this.stepper.mode.kind === "entry") return stepStop();
-    const { thread } = this;
-    const evaluate = evaluatorOf(thread, () => this.runner);
-    return (await this.context.breakpoints.stopAt(thread, positionIn(thread, pathTo(loop)), evaluate)) ?? stepStop();
+    return (await this.breakpointStop(positionIn(this.thread, pathTo(loop)))) ?? stepStop();
   }
 
-  /** Lifts the timeouts of the tasks inside which a stop may come. */
-  private async startTasks(loop: Loop): Promise<HostResult<"gate">> {
+  private breakpointStop(position: Position): Promise<Stop | undefined> {
+    const { thread } = this;
+    return this.context.breakpoints.stopAt(
+      thread,
+      position,
+      evaluatorOf(thread, () => this.runner),
+    );
+  }
+
+  private async startTasks(loop: Loop, gate: HostParams<"gate">): Promise<HostResult<"gate">> {
     const tasks = dueTasks(loop);
     const { kind, from } = this.stepper.mode;
     const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
     const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
-    const hasLineDebugger = await this.context.lines.prepare(this.runner, entersCode);
+    this.hasLineDebugger = await this.context.lines.prepare(this.runner, entersCode);
     if (this.isOver) throw new Error("The run was given up.");
     this.news.start(loop)();
-    const untimed: string[] = [];
-    const earlierCalls: Record<string, number> = {};
-    for (const task of tasks) {
-      if (task.earlierCalls) earlierCalls[task.id] = task.earlierCalls;
-      const path = pathOf(loop.graphPath, task.name);
-      const resumesInside = from.includes(task.id);
-      if (!(hasLineDebugger || kind === "stepIn" || resumesInside || this.context.breakpoints.anyInside(path)))
-        continue;
-      this.untimed.add(task);
-      untimed.push(task.id);
-      if (isTimed({ loop, task }))
-        this.context.emit(told(`The timeout of ${path} is lifted, as a stop may come inside it.`));
-    }
-    return { untimed, earlierCalls, enter: hasLineDebugger && entersCode ? tasks[0]?.id : undefined };
+    return {
+      ...this.timing.startStep(loop, gate, this.prospectIn(loop)),
+      earlierCalls: Object.fromEntries(
+        tasks.flatMap(({ id, earlierCalls }) => (earlierCalls ? [[id, earlierCalls]] : [])),
+      ),
+      enter: this.hasLineDebugger && entersCode ? tasks[0]?.id : undefined,
+    };
+  }
+
+  private prospectIn(loop: Loop): Prospect {
+    return prospectIn(loop, this.stepper.mode, this.context.breakpoints, this.hasLineDebugger);
   }
 
   private announceCheckpoint(record: CheckpointRecord): void {
@@ -298,6 +340,11 @@ export class Run implements RunHandler {
 
   private announce(report: Report): void {
     this.news.reported(report);
+    for (const event of report.events) {
+      const failed =
+        event.kind === "taskFinished" && event.status === "failed" && this.recorder.tasks.get(event.taskId);
+      if (failed) this.timing.noteFailure(failed);
+    }
     this.owner.recorded();
     this.stepper.review();
   }
@@ -322,8 +369,4 @@ export class Run implements RunHandler {
   private fail(failure: unknown): void {
     this.finish({ how: "failed", error: debuggerError(failure) });
   }
-}
-
-function isTimed({ loop, task }: Omit<LiveTask, "execution">): boolean {
-  return nodeOf(loop.shape, task.name)?.timed === true;
 }

@@ -30,6 +30,12 @@ export class TaskNews {
     return () => outlines.forEach((body) => this.emit({ name: "langgraph/task", body }));
   }
 
+  /** For an error handler, which may first wait at a stop. */
+  begin({ loop, task }: LiveTask): void {
+    this.started.add(task);
+    this.emit({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, true) });
+  }
+
   reported({ events }: Report): void {
     for (const event of events) {
       if (event.kind === "difference" && !this.differences.has(event.what)) {
@@ -39,6 +45,7 @@ export class TaskNews {
       const live = "taskId" in event ? this.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
       const { task, loop } = live;
+      if (event.kind === "taskStarted" && task.handles) continue;
       if (event.kind === "taskStarted") this.started.add(task);
       if (event.kind === "taskStarted" || event.kind === "taskFinished") {
         this.emit({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, task.status === "pending") });

@@ -240,6 +240,7 @@ export class Target {
     return {
       report: (report) => run(report).report?.(report),
       gate: (params) => run(params).gate?.(params) ?? givenUp(),
+      taskGate: (params) => run(params).taskGate?.(params) ?? givenUp(),
       getCheckpoint: (params) => run(params).getCheckpoint?.(params) ?? givenUp(),
       findReply: (params) => run(params).findReply?.(params) ?? givenUp(),
       listCheckpoints: (params) => run(params).listCheckpoints?.(params) ?? givenUp(),

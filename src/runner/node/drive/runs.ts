@@ -64,6 +64,7 @@ export class Runs {
       link,
       saver,
       places,
+      earlier,
       takenOver,
       mutationsInside: new Set(),
       retried: new Set(),

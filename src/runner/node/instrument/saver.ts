@@ -15,6 +15,8 @@ export interface Place {
   snapshots: Record<string, Snapshot>;
   /** What the host gave with the newest checkpoint, for the loop that starts from it. A node may only have read it. */
   loaded?: Pick<WireTuple, "spent" | "takesInput" | "triggers">;
+  /** What its tasks threw to their error handlers, by task id. */
+  errors?: Map<string, unknown>;
   /** Values that LangGraph leaves out of its checkpoint although they are state. */
   omittedValues?: () => Record<string, unknown>;
   /** Values that no checkpoint may hold, while the loop could still go on with them. */

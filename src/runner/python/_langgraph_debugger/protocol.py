@@ -61,7 +61,7 @@ class ShapeNode(TypedDict):
     deferred: NotRequired[bool]
     interruptBefore: NotRequired[bool]
     interruptAfter: NotRequired[bool]
-    timed: NotRequired[bool]
+    errorHandler: NotRequired[str]
     callsSubgraph: NotRequired[bool]
     subgraph: NotRequired[GraphShape]
 
@@ -76,7 +76,7 @@ def shape_node(
     deferred: bool | None = None,
     interruptBefore: bool | None = None,
     interruptAfter: bool | None = None,
-    timed: bool | None = None,
+    errorHandler: str | None = None,
     callsSubgraph: bool | None = None,
     subgraph: GraphShape | None = None,
 ) -> ShapeNode:
@@ -95,8 +95,8 @@ def shape_node(
         built["interruptBefore"] = interruptBefore
     if interruptAfter is not None:
         built["interruptAfter"] = interruptAfter
-    if timed is not None:
-        built["timed"] = timed
+    if errorHandler is not None:
+        built["errorHandler"] = errorHandler
     if callsSubgraph is not None:
         built["callsSubgraph"] = callsSubgraph
     if subgraph is not None:
@@ -623,6 +623,8 @@ class GateParams(TypedDict):
     tasks: list[GateTask]
     spent: float
     untracked: NotRequired[list[str]]
+    timed: NotRequired[list[str]]
+    stepTimed: NotRequired[bool]
     halt: NotRequired[GateHalt]
     passed: NotRequired[bool]
 
@@ -635,6 +637,8 @@ def gate_params(
     tasks: list[GateTask],
     spent: float,
     untracked: list[str] | None = None,
+    timed: list[str] | None = None,
+    stepTimed: bool | None = None,
     halt: GateHalt | None = None,
     passed: bool | None = None,
 ) -> GateParams:
@@ -647,6 +651,10 @@ def gate_params(
     }
     if untracked is not None:
         built["untracked"] = untracked
+    if timed is not None:
+        built["timed"] = timed
+    if stepTimed is not None:
+        built["stepTimed"] = stepTimed
     if halt is not None:
         built["halt"] = halt
     if passed is not None:
@@ -657,9 +665,22 @@ def gate_params(
 @final
 class GateResult(TypedDict):
     untimed: list[str]
+    stepUntimed: NotRequired[bool]
     earlierCalls: NotRequired[dict[str, int]]
     enter: NotRequired[str]
     passFor: NotRequired[float]
+
+
+@final
+class TaskGateParams(TypedDict):
+    runId: int
+    taskId: str
+    timed: bool
+
+
+@final
+class TaskGateResult(TypedDict):
+    untimed: bool
 
 
 @final
@@ -867,12 +888,26 @@ class TaskStartedEvent(TypedDict):
     taskId: str
     name: str
     input: NotRequired[str]
+    callerId: NotRequired[str]
+    handles: NotRequired[str]
 
 
-def task_started_event(*, namespace: str, taskId: str, name: str, input: str | None = None) -> TaskStartedEvent:
+def task_started_event(
+    *,
+    namespace: str,
+    taskId: str,
+    name: str,
+    input: str | None = None,
+    callerId: str | None = None,
+    handles: str | None = None,
+) -> TaskStartedEvent:
     built: TaskStartedEvent = {"kind": "taskStarted", "namespace": namespace, "taskId": taskId, "name": name}
     if input is not None:
         built["input"] = input
+    if callerId is not None:
+        built["callerId"] = callerId
+    if handles is not None:
+        built["handles"] = handles
     return built
 
 
@@ -1110,6 +1145,7 @@ class Notification(Generic[Params]):
 
 
 GATE = HostMethod[GateParams, GateResult]("gate")
+TASK_GATE = HostMethod[TaskGateParams, TaskGateResult]("taskGate")
 GET_CHECKPOINT = HostMethod[GetCheckpointParams, GetCheckpointResult]("getCheckpoint")
 FIND_REPLY = HostMethod[FindReplyParams, FindReplyResult]("findReply")
 LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("listCheckpoints")

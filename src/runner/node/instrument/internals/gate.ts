@@ -83,7 +83,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
   const timeTask = watchTasks(watched);
 
   let gatedId: string | undefined;
-  let untimed: string[] = [];
+  let isStepUntimed = false;
   let cancelStop: (() => void) | undefined;
   async function gate(goesOn: boolean): Promise<void> {
     if (loop.checkpoint.id === gatedId || !isUnderWay(caller)) return;
@@ -95,16 +95,17 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
     const unsaved = Object.entries(run.places.at(namespace).untrackedValues!());
     const untracked = unsaved.flatMap(([key, value]) => (value == null ? [] : key));
+    const timed = tasks.flatMap(({ id }) => (loop.tasks[id]?.timeout ? id : []));
     const answer = await run.link
-      .gate({ namespace, checkpointId, tasks, spent, untracked, halt })
+      .gate({ namespace, checkpointId, tasks, spent, untracked, timed, stepTimed: Boolean(graph.stepTimeout), halt })
       // What a task has left running outlives the run.
       .catch((error: unknown): HostResult<"gate"> => {
         if (isUnderWay(caller)) throw error;
         return { untimed: [] };
       });
-    ({ untimed } = answer);
+    isStepUntimed = answer.stepUntimed ?? false;
     for (const task of Object.values(loop.tasks)) {
-      if (untimed.includes(task.id)) task.timeout = undefined;
+      if (answer.untimed.includes(task.id)) task.timeout = undefined;
       const scratchpad = task.config?.configurable?.__pregel_scratchpad;
       if (scratchpad) scratchpad.subgraphCounter += answer.earlierCalls?.[task.id] ?? 0;
       if (task.id === answer.enter) cancelStop = stopOnCall(graph.nodes[task.name]?.bound?.func);
@@ -127,7 +128,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     const reportMutations = watchMutations(watched, tasks);
     tasks.forEach(timeTask);
     try {
-      await runStep(untimed.length > 0 ? { ...options, timeout: undefined } : options);
+      await runStep(isStepUntimed ? { ...options, timeout: undefined } : options);
     } finally {
       cancelStop?.();
       reportMutations();
@@ -136,7 +137,8 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
 }
 
 /** Makes the loop record every step, and go on as the run that it replaces would have. */
-function takeOver({ run, loop, namespace, outerTaskId }: WatchedLoop): void {
+function takeOver(watched: WatchedLoop): void {
+  const { run, loop, namespace, outerTaskId } = watched;
   const place = run.places.at(namespace);
   const loaded = loop.checkpointer && place.loaded;
   loop.checkpointer ??= run.saver;
@@ -150,6 +152,7 @@ function takeOver({ run, loop, namespace, outerTaskId }: WatchedLoop): void {
     const limit = loop.config.recursionLimit;
     loop.stop = loop.step - 1 + (spent < limit ? limit - spent : limit);
   }
+  watched.isUnbroken = triggers !== undefined;
   if (triggers) loop.updatedChannels = new Set(triggers);
   for (const [key, value] of Object.entries(run.takenOver?.get(namespace)?.untrackedValues?.() ?? {})) {
     loop.channels[key]?.update([value]);
@@ -167,11 +170,18 @@ async function pendingTasks(watched: WatchedLoop, halt: HostParams<"gate">["halt
   const { graph, loop } = watched;
   const isPrepared = halt !== "interruptAfter" && halt !== "recursionLimit";
   const tasks = isPrepared ? Object.values(loop.tasks) : await unpreparedTasks(watched);
-  return tasks.map(({ id, name, path }) =>
-    path?.[0] === "__pregel_push"
-      ? { id, name, triggers: [], sendIndex: Number(path[1]) }
-      : { id, name, triggers: graph.nodes[name]!.triggers.filter((channel) => loop.channels[channel]?.isAvailable()) },
-  );
+  // A resumed step has its error handlers from the start.
+  return tasks
+    .filter(({ name }) => !graph.nodes[name]?.isErrorHandler)
+    .map(({ id, name, path }) =>
+      path?.[0] === "__pregel_push"
+        ? { id, name, triggers: [], sendIndex: Number(path[1]) }
+        : {
+            id,
+            name,
+            triggers: graph.nodes[name]!.triggers.filter((channel) => loop.channels[channel]?.isAvailable()),
+          },
+    );
 }
 
 async function unpreparedTasks({

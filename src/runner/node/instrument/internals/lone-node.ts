@@ -63,6 +63,7 @@ export function loneCopy(libraries: Libraries, root: Graph, config: RunnableConf
   const alone: unknown = Object.assign(Object.create(node), {
     triggers: [START],
     writers: [],
+    errorHandlerNode: undefined,
     bound: { invoke },
     ...(send && { channels: [START], mapper: () => send.input }),
   });

@@ -35,7 +35,7 @@ function readShape(graph: Pregel): GraphShape {
       deferred: graph.builder?.nodes[name]?.defer,
       interruptBefore: isAmong(graph.interruptBefore),
       interruptAfter: isAmong(graph.interruptAfter),
-      timed: Boolean(node?.timeout ?? graph.stepTimeout) || undefined,
+      errorHandler: node?.errorHandlerNode,
       callsSubgraph: (subgraph && subgraph !== node?.bound) || undefined,
       subgraph: subgraph && shapeOf(subgraph),
     };

@@ -1,7 +1,8 @@
 /** Reports how each task of a loop ends. */
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
-import { runningTasks } from "./separate-loop";
+import { isUnderWay, runningTasks } from "./separate-loop";
 import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
@@ -13,13 +14,16 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   const timings = new WeakMap<Task, { startedAt: number; attempts: number }>();
   let stepHasFailed = false;
 
-  function time(task: Task): void {
+  /** `before` is no part of the task's time. */
+  function time(task: Task, before?: () => Promise<unknown>): void {
+    if (timings.has(task)) return;
     const { proc } = task;
     const timing = { startedAt: performance.now(), attempts: 0 };
     timings.set(task, timing);
     const running = { watched, id: task.id, name: task.name, separateRuns: 0, isFinished: false };
     task.proc = {
       async invoke(input, config) {
+        if (before && timing.attempts === 0) await before();
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
         else {
           run.retried.add(task.id);
@@ -35,12 +39,18 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     };
   }
 
-  function announce(task: Task | undefined, withInput: boolean): Task | undefined {
-    if (!task || task.writes.length > 0) return task;
-    time(task);
-    const input = withInput ? run.link.hash(task.input) : undefined;
-    run.link.report({ kind: "taskStarted", namespace, taskId: task.id, name: task.name, input });
-    return task;
+  function announce(task: Task, origin: Pick<EventOf<"taskStarted">, "input" | "callerId" | "handles">): void {
+    run.link.report({ kind: "taskStarted", namespace, taskId: task.id, name: task.name, ...origin });
+  }
+
+  async function passGate(task: Task): Promise<void> {
+    const answer = await run.link
+      .ask("taskGate", { taskId: task.id, timed: Boolean(task.timeout) })
+      .catch((error: unknown) => {
+        // What a task has left running outlives the run.
+        if (isUnderWay(watched.caller)) throw error;
+      });
+    if (answer?.untimed) task.timeout = undefined;
   }
 
   function statusOf(task: Task, error: Error | undefined): Status {
@@ -72,7 +82,10 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     const hits = await matchCachedWrites();
     for (const { task } of hits) {
       // A path that ends in `true` is a call of the functional API, which no gate has listed.
-      if (task.path?.at(-1) === true) announce({ ...task, writes: [] }, true);
+      if (task.path?.at(-1) === true) {
+        const caller = Object.values(loop.tasks).find(({ path }) => path === task.path![1]);
+        announce(task, { input: run.link.hash(task.input), callerId: caller?.id });
+      }
       // LangGraph reports a hit's writes later, or in older versions never.
       await run.saver.putWrites(watched.writesConfig(), task.writes, task.id);
       run.link.report({
@@ -88,9 +101,32 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   };
 
   const acceptPush = loop.acceptPush.bind(loop);
-  loop.acceptPush = async (...args) => announce(await acceptPush(...args), true);
-  const scheduleErrorHandler = loop.scheduleErrorHandler?.bind(loop);
-  if (scheduleErrorHandler) loop.scheduleErrorHandler = (...args) => announce(scheduleErrorHandler(...args), false);
+  loop.acceptPush = async (caller, ...args) => {
+    const task = await acceptPush(caller, ...args);
+    if (!task || task.writes.length > 0) return task;
+    time(task);
+    announce(task, { input: run.link.hash(task.input), callerId: caller.id });
+    if (task.timeout) await passGate(task);
+    return task;
+  };
 
-  return time;
+  const scheduleErrorHandler = loop.scheduleErrorHandler?.bind(loop);
+  if (scheduleErrorHandler) {
+    loop.scheduleErrorHandler = (failed, storedError) => {
+      // A resumed step has only the error's name and message, and would run a finished handler again.
+      const isResumed = watched.isUnbroken && !timings.has(failed);
+      const error = isResumed ? (run.earlier.get(namespace)?.errors?.get(failed.id) ?? storedError) : storedError;
+      const place = run.places.at(namespace);
+      (place.errors ??= new Map()).set(failed.id, error);
+      const task = scheduleErrorHandler(failed, error);
+      if (task && isResumed) loop._reapplyWritesToSucceededNodes?.({ [task.id]: task });
+      if (!task || task.writes.length > 0) return task;
+      // LangGraph starts it before it has saved the failure.
+      time(task, () => nextTurn().then(() => passGate(task)));
+      announce(task, { handles: failed.id });
+      return task;
+    };
+  }
+
+  return (task) => time(task);
 }

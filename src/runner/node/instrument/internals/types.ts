@@ -41,8 +41,9 @@ export interface Loop {
   _checkpointerChainedPromise: Promise<unknown>;
   tick(params: unknown): Promise<boolean>;
   putWrites(taskId: string, writes: [string, unknown][]): void;
-  acceptPush(...args: unknown[]): Promise<Task | undefined>;
-  scheduleErrorHandler?(...args: unknown[]): Task | undefined;
+  acceptPush(caller: Task, ...args: unknown[]): Promise<Task | undefined>;
+  scheduleErrorHandler?(failed: Task, error: unknown): Task | undefined;
+  _reapplyWritesToSucceededNodes?(tasks: Record<string, Task>): void;
   _matchCachedWrites(): Promise<{ task: Task }[]>;
 }
 
@@ -55,8 +56,8 @@ export interface PregelNode {
   triggers: string[];
   bound?: { func?: unknown };
   ends?: string[];
-  timeout?: unknown;
   errorHandlerNode?: string;
+  isErrorHandler?: boolean;
 }
 
 export interface Builder {

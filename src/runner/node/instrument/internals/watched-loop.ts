@@ -12,7 +12,8 @@ export interface GatedRun {
   link: HostLink;
   saver: BaseCheckpointSaver;
   places: Places;
-  /** The places of the run that this one takes over from. */
+  /** The places of the run before. They are also `takenOver` if this one takes over from it. */
+  earlier: Places;
   takenOver?: Places;
   /** Task ids, each with a key that was changed in place in the task's subgraph. */
   mutationsInside: Set<string>;
@@ -30,6 +31,8 @@ export interface WatchedLoop {
   outerTaskId?: string;
   /** Only for a separate run: the task that has started it. */
   caller?: RunningTask;
+  /** It goes on with a step that no interrupt has ended. */
+  isUnbroken?: boolean;
   writesConfig(): RunnableConfig;
 }
 

@@ -1,7 +1,9 @@
 """The checkpointer that a debugged graph gets: it keeps nothing, and forwards to the host."""
 
+import builtins
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -45,6 +47,8 @@ class Place:
     snapshots: dict[str, Snapshot] = field(default_factory=dict)
     # The newest checkpoint as the host gave it, for the loop that starts from it. A node may only have read it.
     loaded: WireTuple | None = None
+    # What its tasks raised to their error handlers, by task id.
+    errors: dict[str, BaseException] = field(default_factory=dict)
     untracked: Mapping[str, BaseChannel[Any, Any, Any]] = field(default_factory=dict)
 
 
@@ -59,7 +63,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         # The root's newest checkpoint, and what is told of the one that it starts from.
         self.root_id: str | None = None
         self.on_start: Callable[[str], None] = lambda _id: None
-        self._earlier = earlier
+        self.earlier = earlier
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._loaded(config, self.link.ask_briefly(GET_CHECKPOINT, self._question(config)))
@@ -87,7 +91,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         hashes = answer["tuple"]["checkpoint"]["channel_values"]
         live = {
             channel: snapshot.value
-            for channel, snapshot in self._earlier.get(address.namespace, Place()).snapshots.items()
+            for channel, snapshot in self.earlier.get(address.namespace, Place()).snapshots.items()
             if snapshot.hash == hashes.get(channel) == self.link.hash(snapshot.value)
         }
         return read_tuple(answer["tuple"], answer["blobs"], live)
@@ -205,6 +209,20 @@ def written_form(channel: str, value: Any) -> object:
     if channel == "__error__" and isinstance(value, BaseException):
         return {"name": type(value).__name__, "message": message_of(value)}
     return value
+
+
+def error_of(written: Any) -> BaseException:
+    """Its class is known only by name."""
+    if isinstance(written, BaseException):
+        return written
+    fields = written if isinstance(written, dict) else {"message": written}
+    name = str(fields.get("name", "Exception"))
+    builtin = getattr(builtins, name, None)
+    if isinstance(builtin, type) and issubclass(builtin, Exception):
+        # Some want more than a message.
+        with suppress(TypeError):
+            return builtin(fields.get("message"))
+    return cast(Exception, type(name, (Exception,), {})(fields.get("message")))
 
 
 def config_of(thread_id: str, namespace: str, checkpoint_id: str | None) -> RunnableConfig:

@@ -13,7 +13,7 @@ from langchain_core.runnables import Runnable
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
-from ..protocol import TaskFinishedStatus, task_finished_event, task_retried_event
+from ..protocol import TASK_GATE, TaskFinishedStatus, TaskGateParams, task_finished_event, task_retried_event
 from .saver import HostSaver
 
 current_task: "ContextVar[TaskRecord | None]" = ContextVar("langgraph_debugger_task", default=None)
@@ -30,6 +30,8 @@ class TaskRecord:
         self.attempts = 0
         self.error: BaseException | None = None
         self.is_untimed = False
+        # For a task that no gate has listed: what it has to ask the host before it runs.
+        self.gate: TaskGateParams | None = None
         # An error handler takes over if it fails.
         self.has_handler = False
         # The keys for which a subgraph that it runs has named the node that changed them in place.
@@ -43,6 +45,14 @@ class TaskRecord:
         self._duration = 0
         self._has_returned = False
         self._is_finished = False
+
+    def pass_gate(self) -> None:
+        if self.gate:
+            self.is_untimed = self._link.wait_for(TASK_GATE, self.gate)["untimed"]
+
+    async def apass_gate(self) -> None:
+        if self.gate:
+            self.is_untimed = (await self._link.await_for(TASK_GATE, self.gate))["untimed"]
 
     @contextmanager
     def running(self) -> Iterator[None]:

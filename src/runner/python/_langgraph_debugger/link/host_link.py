@@ -74,6 +74,13 @@ class HostLink:
         question = self._gate_question(gate)
         return self._unless_over(await asyncio.wrap_future(question) if question else OPEN_GATE)
 
+    def wait_for(self, method: HostMethod[Params, Result], params: Params) -> Result:
+        """For what may wait on the user."""
+        return self._unless_over(self._main_thread.wait(self._question(method, params)))
+
+    async def await_for(self, method: HostMethod[Params, Result], params: Params) -> Result:
+        return self._unless_over(await asyncio.wrap_future(self._question(method, params)))
+
     def close(self) -> None:
         with self._lock:
             self._flush()

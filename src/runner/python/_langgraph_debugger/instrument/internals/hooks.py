@@ -51,6 +51,8 @@ def install_hooks() -> None:
     if hasattr(_loop.PregelLoop, "schedule_error_handler"):
         _on_watched(_loop.SyncPregelLoop, "schedule_error_handler", _schedule_error_handler)
         _on_watched(_loop.AsyncPregelLoop, "aschedule_error_handler", _aschedule_error_handler)
+    if hasattr(_loop.PregelLoop, "_resume_error_handlers_if_applicable"):
+        _on_watched(_loop.PregelLoop, "_resume_error_handlers_if_applicable", _resume_error_handlers)
 
 
 def _first(original: Hook, loop: Any, **options: Any) -> Any:
@@ -69,8 +71,9 @@ def _put_checkpoint(watch: WatchedLoop, original: Hook, metadata: Any) -> None:
 
 
 def _put_writes(watch: WatchedLoop, original: Hook, task_id: str, writes: Any, **options: Any) -> None:
-    watch.record_writes(task_id, writes)
+    # First, as it gives the messages of a delta channel their ids.
     original(task_id, writes, **options)
+    watch.record_writes(task_id, writes)
 
 
 def _tick(watch: WatchedLoop, original: Hook) -> bool:
@@ -99,22 +102,26 @@ async def _amatch_cached_writes(watch: WatchedLoop, original: Hook) -> Any:
     return watch.record_cache_hits(await original())
 
 
-def _accept_push(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
-    task = original(*arguments)
-    watch.announce(task, is_call=True)
+def _accept_push(watch: WatchedLoop, original: Hook, caller: Any, *arguments: Any) -> Any:
+    task = original(caller, *arguments)
+    watch.announce_call(task, caller.id)
     return task
 
 
-def _schedule_error_handler(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
-    task = original(*arguments)
-    watch.announce(task, is_call=False)
+def _schedule_error_handler(watch: WatchedLoop, original: Hook, failed: Any, error: BaseException) -> Any:
+    task = original(failed, error)
+    watch.announce_handler(task, failed.id, error)
     return task
 
 
-async def _aschedule_error_handler(watch: WatchedLoop, original: Hook, *arguments: Any) -> Any:
-    task = await original(*arguments)
-    watch.announce(task, is_call=False)
+async def _aschedule_error_handler(watch: WatchedLoop, original: Hook, failed: Any, error: BaseException) -> Any:
+    task = await original(failed, error)
+    watch.announce_handler(task, failed.id, error)
     return task
+
+
+def _resume_error_handlers(watch: WatchedLoop, original: Hook) -> None:
+    watch.resume_handlers(original)
 
 
 def _after_tick(watch: WatchedLoop, original: Hook) -> None:
@@ -172,6 +179,7 @@ def _counted(task: Any, record: TaskRecord) -> Any:
 def _run_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any:
     if (record := record_of(task)) is None:
         return original(task, *arguments, **options)
+    record.pass_gate()
     with record.running():
         return original(_counted(task, record), *arguments, **options)
 
@@ -179,5 +187,6 @@ def _run_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any
 async def _arun_task(original: Hook, task: Any, *arguments: Any, **options: Any) -> Any:
     if (record := record_of(task)) is None:
         return await original(task, *arguments, **options)
+    await record.apass_gate()
     with record.running():
         return await original(_counted(task, record), *arguments, **options)

@@ -40,7 +40,8 @@ class LentLoop(WatchedLoop):
                 limit = loop.config["recursion_limit"]
                 loop.stop = loop.step - 1 + (limit - spent if spent < limit else limit)
         # Older versions run a resumed subgraph's whole step again. Only an interrupt may cause that, as in a plain run.
-        if self._loaded and "triggers" in self._loaded:
+        self._is_unbroken = self._loaded is not None and "triggers" in self._loaded
+        if self._is_unbroken:
             loop.is_replaying, loop.skip_done_tasks = False, True
         if earlier := self._saver.taken_over.get(self._namespace):
             for name, channel in earlier.untracked.items():

@@ -102,6 +102,8 @@ class LoneNode:
                 "interrupt_after_nodes": (),
             }
         )
+        # The node's own error is what is wanted. Versions before 1.2 have no handlers.
+        vars(self.graph)["node_error_handler_map"] = {}
 
     def _changes(self, node: Any, state: dict[str, Any]) -> dict[str, Any]:
         return {"writers": [RunnableLambda(lambda result: self.results.append(result))]}

@@ -74,7 +74,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
         interruptAfter=graph.interrupt_after_nodes == "*" or name in graph.interrupt_after_nodes or None,
-        timed=bool(graph.step_timeout or getattr(node, "timeout", None)) or None,
+        errorHandler=getattr(node, "error_handler_node", None),
         callsSubgraph=(is_drawn and subgraph is not getattr(node.bound, "bound", node.bound)) or None,
         subgraph=shape_of(subgraph, around) if subgraph and is_drawn else None,
     )
@@ -103,6 +103,8 @@ def _edges(graph: Graph) -> Iterator[GraphShapeEdge]:
     for source, spec in builder.nodes.items():
         labels = spec.ends if isinstance(spec.ends, dict) else {target: target for target in spec.ends or ()}
         yield from (_edge(source, target, label) for target, label in labels.items())
+        if handler := getattr(graph.nodes[source], "error_handler_node", None):
+            yield _edge(source, handler, "on error")
 
 
 def _edge(source: str, target: str, label: object = ...) -> GraphShapeEdge:

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,7 +24,7 @@ from ...protocol import (
     mutation_event,
     task_started_event,
 )
-from ..saver import HostSaver, config_of
+from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
 from .graphs import node_function
 from .lone_node import note_called_graph
@@ -55,6 +55,7 @@ class WatchedLoop(ABC):
         self._loop = loop
         self._saver = saver
         self._shape = shape_of(graph)
+        self._is_step_timed = bool(graph.step_timeout)
         self._thread_id = str(loop.config["configurable"].get("thread_id"))
         self._namespace = namespace
         self._place = saver.places[self._namespace]
@@ -62,6 +63,8 @@ class WatchedLoop(ABC):
         self._tasks: list[Any] = []
         self._mutations: MutationWatch | None = None
         self._recorded_id: str | None = None
+        # It goes on with a step that no interrupt has ended.
+        self._is_unbroken = False
         self._gate_is_due = False
         self._input_error: Exception | None = None
 
@@ -130,13 +133,39 @@ class WatchedLoop(ABC):
                 record.finish(None, cached=True)
         return tasks
 
-    def announce(self, task: Any, *, is_call: bool) -> None:
-        """For a task that no gate has listed: a call of the functional API, or an error handler."""
-        if task is None or task.writes:
-            return
-        self._follow(task)
-        given = self.link.hash(_call_arguments(*task.input)) if is_call else None
-        self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, input=given))
+    def announce_call(self, task: Any, caller_id: str) -> None:
+        if task is not None and not task.writes:
+            self._announce_task(task, input=self.link.hash(_call_arguments(*task.input)), callerId=caller_id)
+
+    def announce_handler(self, task: Any, failed_id: str, error: BaseException) -> None:
+        self._place.errors[failed_id] = error
+        if task is not None and not task.writes:
+            self._announce_task(task, handles=failed_id)
+
+    def _announce_task(self, task: Any, **origin: str) -> None:
+        """For a task that no gate has listed."""
+        record, is_timed = self._follow(task), _is_timed(task)
+        if (is_timed or "handles" in origin) and not self.is_abandoned():
+            record.gate = {"runId": self.link.run_id, "taskId": task.id, "timed": is_timed}
+        self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, **origin))
+
+    def resume_handlers(self, add_handlers: Callable[[], None]) -> None:
+        """LangGraph adds a handler to a resumed step for each stored error, also one that has finished."""
+        loop = self._loop
+        earlier = self._saver.earlier.get(self._namespace, Place()).errors if self._is_unbroken else {}
+        writes = loop.checkpoint_pending_writes
+        for at, (task_id, channel, value) in enumerate(writes):
+            if channel == "__error__":
+                writes[at] = task_id, channel, earlier.get(task_id) or error_of(value)
+        listed = {*loop.tasks}
+        add_handlers()
+        handlers = {task_id: task for task_id, task in loop.tasks.items() if task_id not in listed}
+        if self._is_unbroken:
+            loop._reapply_writes_to_succeeded_nodes(handlers)
+        failed = {id(value): task_id for task_id, channel, value in writes if channel == "__error__"}
+        for task in handlers.values():
+            error = task.config["configurable"]["__pregel_node_error"].error
+            self.announce_handler(task, failed[id(error)], error)
 
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
@@ -186,11 +215,11 @@ class WatchedLoop(ABC):
                     asyncio.CancelledError() if at else error
                 )
             raise error
-        self.is_untimed = bool(answer["untimed"])
+        self.is_untimed = answer.get("stepUntimed", False)
         tasks = [task for task in self._loop.tasks.values() if not task.writes]
         state = {key: taken for key, taken in self._place.snapshots.items() if key in self._shape["stateKeys"]}
         self._mutations = MutationWatch(self.link.snapshots, state, tasks)
-        for task in tasks:
+        for task in self._listed(tasks):
             node, record = self._loop.nodes[task.name], self._follow(task)
             record.surrounding = self._mutations.around(task.id)
             record.is_untimed = task.id in answer["untimed"]
@@ -202,8 +231,8 @@ class WatchedLoop(ABC):
 
     def _gate(self, *, are_tasks_prepared: bool) -> GateParams:
         loop = self._loop
-        tasks = loop.tasks if are_tasks_prepared else self._unprepared_tasks()
-        listed = [self._gate_task(task) for task in tasks.values()]
+        tasks = self._listed((loop.tasks if are_tasks_prepared else self._unprepared_tasks()).values())
+        listed = [*map(self._gate_task, tasks)]
         return {
             "runId": self.link.run_id,
             "namespace": self._namespace,
@@ -211,12 +240,18 @@ class WatchedLoop(ABC):
             # LangGraph orders a live step by name, and a resumed one as the nodes were added.
             "tasks": sorted(listed, key=lambda task: (task.get("sendIndex", len(listed)), task["name"])),
             "spent": loop.config["recursion_limit"] - (loop.stop - loop.step + 1),
+            "timed": [task.id for task in tasks if _is_timed(task)],
+            "stepTimed": self._is_step_timed,
             "untracked": [
                 name
                 for name, channel in self._place.untracked.items()
                 if channel.is_available() and channel.get() is not None
             ],
         }
+
+    def _listed(self, tasks: Iterable[Any]) -> list[Any]:
+        """A resumed step has its error handlers from the start."""
+        return [task for task in tasks if not getattr(self._loop.nodes[task.name], "is_error_handler", False)]
 
     def _unprepared_tasks(self) -> Any:
         loop = self._loop
@@ -250,6 +285,10 @@ class WatchedLoop(ABC):
                 self._outer_task.mutations_inside.add(key)
             if all(key not in record.mutations_inside for record in records):
                 self.link.report(mutation_event(namespace=self._namespace, key=key, taskIds=task_ids))
+
+
+def _is_timed(task: Any) -> bool:
+    return getattr(task, "timeout", None) is not None
 
 
 def _call_arguments(arguments: tuple[object, ...], options: dict[str, object]) -> object:

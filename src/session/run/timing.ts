@@ -1,0 +1,111 @@
+/** What a stop does to time: it lifts timeouts, and changes how parallel tasks overlap. The user is told of both. */
+import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { Execution, TaskRecord } from "../../store/records";
+import type { Breakpoints } from "../breakpoints";
+import { told, type Emit } from "../events";
+import { nodeOf, pathOf } from "../shapes";
+import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
+import type { Mode } from "./stepper";
+
+/** Where a stop may come before the run's next gate in that graph. */
+export interface Prospect {
+  inside(task: TaskRecord): boolean;
+  atHandlerOf(task: TaskRecord): boolean;
+}
+
+export const NO_STOPS: Prospect = { inside: () => false, atHandlerOf: () => false };
+
+export function prospectIn(
+  { graphPath, shape }: Loop,
+  mode: Mode,
+  breakpoints: Breakpoints,
+  hasLineDebugger: boolean,
+): Prospect {
+  // A task of the functional API is no node of the graph, and any node may call it.
+  function isInCalledTask(): boolean {
+    const prefix = pathOf(graphPath, "");
+    return breakpoints.all.some(({ path }) => {
+      const isInNode = shape.nodes.some(({ name }) => `${path}/`.startsWith(`${pathOf(graphPath, name)}/`));
+      return !isInNode && path.startsWith(prefix) && path.includes("/", prefix.length);
+    });
+  }
+  return {
+    inside: ({ id, name, dynamic }) =>
+      hasLineDebugger ||
+      mode.kind === "stepIn" ||
+      mode.from.includes(id) ||
+      breakpoints.anyInside(pathOf(graphPath, name)) ||
+      (!dynamic && isInCalledTask()),
+    atHandlerOf({ name }) {
+      const handler = nodeOf(shape, name)?.errorHandler;
+      const path = handler && pathOf(graphPath, handler);
+      return !!path && (breakpoints.anyAt(path) || breakpoints.anyInside(path));
+    },
+  };
+}
+
+export class Timing {
+  /** The tasks and steps whose timeout is running. */
+  private readonly timed = new WeakSet<TaskRecord | Execution>();
+  private readonly disturbed = new WeakSet<Execution>();
+
+  constructor(private readonly emit: Emit) {}
+
+  /** A timeout that is already running cannot be lifted, so nothing stops inside it. */
+  allowsStopIn(loop: Loop): boolean {
+    return !enclosingTasks(loop).some((outer) => this.isTimed(outer));
+  }
+
+  allowsStopBefore({ loop, execution }: LiveTask): boolean {
+    return !this.timed.has(execution) && this.allowsStopIn(loop);
+  }
+
+  startStep(
+    loop: Loop,
+    gate: HostParams<"gate">,
+    prospect: Prospect,
+  ): Pick<HostResult<"gate">, "untimed" | "stepUntimed"> {
+    const tasks = dueTasks(loop);
+    const untimed = tasks.filter((task) => gate.timed?.includes(task.id) && this.startTimedTask(loop, task, prospect));
+    const stopped = tasks.find((task) => prospect.inside(task) || prospect.atHandlerOf(task));
+    const stepUntimed = gate.stepTimed && stopped !== undefined && this.allowsStopIn(loop);
+    if (stepUntimed) this.tellLifted(loop, stopped);
+    else if (gate.stepTimed) this.timed.add(loop.execution!);
+    return { untimed: untimed.map(({ id }) => id), stepUntimed };
+  }
+
+  /** Says whether its timeout is lifted. */
+  startTimedTask(loop: Loop, task: TaskRecord, prospect: Prospect): boolean {
+    const isLifted = prospect.inside(task) && this.allowsStopIn(loop);
+    if (isLifted) this.tellLifted(loop, task);
+    else this.timed.add(task);
+    return isLifted;
+  }
+
+  /** A part of each of these steps has stood still, or has had a head start. */
+  disturb(executions: Execution[]): void {
+    for (const execution of executions) this.disturbed.add(execution);
+  }
+
+  noteFailure({ loop, execution, task }: LiveTask): void {
+    const others = execution.tasks.filter((other) => other !== task && !other.dynamic);
+    if (task.dynamic || others.length === 0 || !this.disturbed.delete(execution)) return;
+    const names = [...new Set(others.map(({ name }) => pathOf(loop.graphPath, name)))].join(", ");
+    this.emit(
+      told(
+        `${pathOf(loop.graphPath, task.name)} failed beside ${names}. A stop inside that step has changed their timing, so the rest of it may get further in a plain run, or less far.`,
+      ),
+    );
+  }
+
+  private isTimed({ loop, execution, task }: LiveTask): boolean {
+    const caller = execution.tasks.find(({ id }) => id === task.callerId);
+    return (
+      this.timed.has(execution) || this.timed.has(task) || (!!caller && this.isTimed({ loop, execution, task: caller }))
+    );
+  }
+
+  private tellLifted({ graphPath }: Loop, { name }: TaskRecord): void {
+    this.emit(told(`The timeout of ${pathOf(graphPath, name)} is lifted, as a stop may come inside it.`));
+  }
+}
