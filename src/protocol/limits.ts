@@ -26,3 +26,9 @@ export const MAX_LISTED_ITEMS = 1000;
 
 /** Each look for a change in place reads the whole state, so a wider step is not told apart by node. */
 export const MAX_PROBED_TASKS = 32;
+
+/**
+ * The untracked values in which LangChain's agents keep their counts, their route and their answer. A run from the past
+ * needs them, so they are recorded. Any other may be untracked because it is a secret.
+ */
+export const AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"];

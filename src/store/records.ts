@@ -3,7 +3,7 @@ import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "
 import type { GraphError, GraphShape } from "../protocol/graph";
 import type { CallEvent } from "../protocol/runner/events";
 import type { GateTask, HostParams } from "../protocol/runner/methods";
-import type { Hash, Json, JsonObject } from "../protocol/values";
+import type { Fields, Hash, Json, JsonObject } from "../protocol/values";
 
 export interface PendingTask extends GateTask {
   input?: Hash;
@@ -84,6 +84,8 @@ export interface Execution {
   tasks: TaskRecord[];
   /** Steps of the recursion limit that are used up. */
   spent?: number;
+  /** The untracked values that a prebuilt agent had as the step began. */
+  bookkeeping?: Fields;
   /** When the run first reached it. */
   startedAt?: string;
   /** Where each subgraph that it ran has got to, by namespace. */

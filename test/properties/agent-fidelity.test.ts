@@ -5,7 +5,8 @@ import { startModelServer } from "../support/model-server";
 import { responderFor } from "./agent-replies";
 import { AGENT_LANGUAGES } from "./agent-subjects";
 import { AgentTrial } from "./agent-trial";
-import { drawProgram } from "./random-agents";
+import { KNOWN_AGENTS } from "./known-agents";
+import { drawCase } from "./random-agents";
 import { countOf, ONLY_CASES, PATIENCE_MS, SEED } from "./settings";
 
 const COUNT = countOf(12);
@@ -18,21 +19,23 @@ describe.each(AGENT_LANGUAGES)("$name", (language) => {
   );
 
   test.for(batches)(`seed ${SEED}, from case %i`, { timeout: 900_000 }, async (batch) => {
-    const cases = batch.map((serial) => drawProgram(SEED, serial));
+    const cases = [...batch.map((serial) => drawCase(SEED, serial)), ...(batch[0] === 0 ? KNOWN_AGENTS : [])];
     const programs = cases.map(({ program }) => program);
     const server = await startModelServer(responderFor(programs));
     onTestFinished(() => server.close());
     const plainRuns = await language.runPlainly(programs, server.origin);
     const plainRequests = server.requests.splice(0);
 
-    for (const [at, { program, choices }] of cases.entries()) {
+    for (const [at, { program, visit }] of cases.entries()) {
       const isOwn = ({ model }: { model: string }) => model.startsWith(`${program.id}-`);
       const plain = { ...plainRuns[at]!, requests: plainRequests.filter(isOwn) };
       const subject = await language.subject(program, server.origin);
-      const trial = new AgentTrial(subject, () => server.requests.filter(isOwn), plain, choices);
+      const trial = new AgentTrial(subject, () => server.requests.filter(isOwn), plain, visit);
       const hang = delay(PATIENCE_MS, "It hangs.", { ref: false });
       const failure = await Promise.race([trial.run().catch(String), hang]).finally(() => trial.close());
-      const story = [`case ${batch[at]}`, JSON.stringify(program), ...trial.transcript].join("\n");
+      const story = [`case ${batch[at] ?? program.id}`, JSON.stringify({ program, visit }), ...trial.transcript].join(
+        "\n",
+      );
       expect.soft({ failure, differences: trial.differences }, story).toEqual({ differences: [] });
     }
     expect(plainRuns.filter(({ error }) => !error).length).toBeGreaterThanOrEqual(Math.floor(batch.length / 3));

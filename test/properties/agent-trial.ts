@@ -6,6 +6,7 @@ import { scratchFolder, type Client } from "../support/dap";
 import type { RecordedRequest } from "../support/model-server";
 import { gistOf, isCaller, recordOf, without, type RunRecord } from "./agent-records";
 import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
+import type { Visit } from "./random-agents";
 
 const MOST_STOPS = 1000;
 
@@ -43,19 +44,19 @@ export class AgentTrial {
     private readonly subject: Subject,
     private readonly requests: () => RecordedRequest[],
     private readonly plain: PlainRun & { requests: RecordedRequest[] },
-    private readonly choices: number[],
+    private readonly visit: Visit,
   ) {
     this.expected = recordOf(plain.notes, plain.requests);
   }
 
   async run(): Promise<void> {
-    const way = this.choose(["continue", "stepIn", "stepIn", "reload", "reopen"] as const);
+    const { way, steps } = this.visit;
     this.transcript.push(`first by ${way}`);
     await this.launch({ input: INPUT, stopOnEntry: way !== "continue" });
     let mayRepeat = false;
     if (way === "reload" || way === "reopen") {
       const nodeCalls = this.expected.calls.filter((call) => call.startsWith("node"));
-      await this.goOn("stepIn", this.choose([...nodeCalls.keys()]));
+      await this.goOn("stepIn", steps % nodeCalls.length);
       // Closing the debugger cuts short what runs beside the stop.
       mayRepeat = way === "reopen" && (await this.isBesideOthers((await this.client.state()).checkpointId!));
       if (!this.hasEnded) await (way === "reopen" ? this.reopen() : this.client.go("langgraph/reload", {}));
@@ -74,15 +75,15 @@ export class AgentTrial {
 
   private async runFromThePast(): Promise<void> {
     const history = await this.client.history();
-    const checkpoint = this.choose(history);
+    const checkpoint = history[this.visit.checkpoint % history.length]!;
     const [earlier, mark] = this.lastStopBefore(checkpoint, history);
     const done = this.recordBetween([0, 0], mark).calls;
     const mayOmit = earlier !== checkpoint || (await this.isBesideOthers(checkpoint.id));
-    if (this.choose([true, false])) await this.reopen();
+    if (this.visit.reopens) await this.reopen();
     this.transcript.push(`rewind to ${checkpoint.graphPath} step ${checkpoint.step}, before ${checkpoint.next}`);
     this.reason = await this.client.go("langgraph/rewind", { checkpointId: checkpoint.id });
     const start = this.mark();
-    await this.goOn(this.choose(["continue", "continue", "stepIn"] as const));
+    await this.goOn(this.visit.wayFromThePast);
     await this.compare("the run from the past", start, without(this.expected.calls, done), {
       isResumed: true,
       mayOmit,
@@ -189,10 +190,6 @@ export class AgentTrial {
 
   private recordBetween(from: Mark, to: Mark): RunRecord {
     return recordOf(this.subject.notes().slice(from[0], to[0]), this.requests().slice(from[1], to[1]));
-  }
-
-  private choose<Item>(items: readonly Item[]): Item {
-    return items[this.choices.pop()! % items.length]!;
   }
 }
 

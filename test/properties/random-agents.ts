@@ -199,11 +199,26 @@ function mayAsk(part: Part): boolean {
   );
 }
 
-/** With the program come numbers for the choices that are made while it is debugged. */
-export function drawProgram(seed: number, serial: number): { program: Program; choices: number[] } {
+/** What the user does with a program. */
+export interface Visit {
+  /** To the end. `reload` and `reopen` do that on the way, after some steps. */
+  way: "continue" | "stepIn" | "reload" | "reopen";
+  /** These two count modulo what there is. */
+  steps: number;
+  checkpoint: number;
+  /** Before the rewind to `checkpoint`. */
+  reopens: boolean;
+  wayFromThePast: "continue" | "stepIn";
+}
+
+export interface AgentCase {
+  program: Program;
+  visit: Visit;
+}
+
+export function drawCase(seed: number, serial: number): AgentCase {
   const sampling = { seed: seed * 100_003 + serial, numRuns: 3000, unbiased: true };
-  const numbers = fc.sample(fc.nat(999_999), sampling);
-  const draw = new Draw(numbers);
+  const draw = new Draw(fc.sample(fc.nat(999_999), sampling));
   const root = draw.part(0);
   const program = {
     id: `p${serial}`,
@@ -212,5 +227,12 @@ export function drawProgram(seed: number, serial: number): { program: Program; c
     hasCheckpointer: partsOf(root).some(mayAsk) || draw.chance(0.5),
     isAsync: draw.chance(0.5),
   };
-  return { program, choices: numbers.slice(0, 8) };
+  const visit = {
+    way: draw.oneOf<Visit["way"]>("continue", "stepIn", "stepIn", "reload", "reopen"),
+    steps: draw.below(1000),
+    checkpoint: draw.below(1000),
+    reopens: draw.chance(0.5),
+    wayFromThePast: draw.oneOf<Visit["wayFromThePast"]>("continue", "continue", "stepIn"),
+  };
+  return { program, visit };
 }

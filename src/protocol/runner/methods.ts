@@ -250,6 +250,8 @@ export const wireTuple = z.object({
    * again, and only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over.
    */
   triggers: z.array(z.string()).optional(),
+  /** Given likewise: the `bookkeeping` of the step's gate. A plain resume after an interrupt has lost it. */
+  bookkeeping: z.record(z.string(), value).optional(),
   /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
   takesInput: z.boolean().optional(),
 });
@@ -272,6 +274,8 @@ export const hostMethods = {
       spent: z.number(),
       /** The state keys that have a value which no checkpoint may hold. */
       untracked: z.array(z.string()).optional(),
+      /** The values of `AGENT_BOOKKEEPING`, which `untracked` leaves out. */
+      bookkeeping: z.record(z.string(), value).optional(),
       /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
       timed: z.array(z.string()).optional(),
       stepTimed: z.boolean().optional(),

@@ -26,7 +26,10 @@ export function newId(): string {
 export function copyOf(thread: Thread, level: Level, id: string): Execution {
   const { checkpoint, execution } = level;
   const tasks = structuredClone(tasksAt(level));
-  if (!execution) return { id, checkpointId: checkpoint.id, tasks, spent: thread.execution(checkpoint.id).spent };
+  if (!execution) {
+    const { spent, bookkeeping } = thread.execution(checkpoint.id);
+    return { id, checkpointId: checkpoint.id, tasks, spent, bookkeeping };
+  }
   const { inner, mutations, sourceMark, ...rest } = structuredClone(execution);
   return { ...rest, ...(keepsResults(execution) && { inner, mutations }), id, tasks };
 }

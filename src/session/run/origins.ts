@@ -84,7 +84,8 @@ export class Origins {
     if (!origin.execution) return { ...tuple, takesInput: true };
     if (this.plan.ownBudget) return tuple;
     const triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
-    return { ...tuple, spent: this.plan.renewsBudget ? undefined : origin.execution.spent, triggers };
+    const { spent, bookkeeping } = origin.execution;
+    return { ...tuple, spent: this.plan.renewsBudget ? undefined : spent, bookkeeping, triggers };
   }
 
   private async earlierRow(namespace: string, checkpointId: string): Promise<WireTuple | undefined> {

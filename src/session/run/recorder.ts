@@ -70,6 +70,7 @@ export class Recorder {
     // After an interrupt, a plain resume starts from the first attempt again.
     if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
+    execution.bookkeeping = gate.bookkeeping;
     execution.startedAt ??= new Date().toISOString();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);

@@ -79,6 +79,7 @@ const execution = z.looseObject({
     }),
   ),
   spent: figure,
+  bookkeeping: wireTuple.shape.bookkeeping,
   inner: z.record(z.string(), z.object({ executionId: id, taskId: id })).optional(),
   mutations: z.array(z.object({ key: z.string(), taskIds: names })).optional(),
   approvalAsked: flag,

@@ -14,7 +14,7 @@ export interface Place {
   /** Of each channel, at the checkpoint last written or loaded. */
   snapshots: Record<string, Snapshot>;
   /** What the host gave with the newest checkpoint, for the loop that starts from it. A node may only have read it. */
-  loaded?: Pick<WireTuple, "spent" | "takesInput" | "triggers">;
+  loaded?: Pick<WireTuple, "spent" | "takesInput" | "triggers" | "bookkeeping">;
   /** What its tasks threw to their error handlers, by task id. */
   errors?: Map<string, unknown>;
   /** Values that LangGraph leaves out of its checkpoint although they are state. */

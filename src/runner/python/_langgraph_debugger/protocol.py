@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
+AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"]
 CONTAINER_SIZE = 64
 EXPRESSION_TIME_LIMIT_MS = 2000
 LIST_WIDTH = 16
@@ -623,6 +624,7 @@ class GateParams(TypedDict):
     tasks: list[GateTask]
     spent: float
     untracked: NotRequired[list[str]]
+    bookkeeping: NotRequired[dict[str, object]]
     timed: NotRequired[list[str]]
     stepTimed: NotRequired[bool]
     halt: NotRequired[GateHalt]
@@ -637,6 +639,7 @@ def gate_params(
     tasks: list[GateTask],
     spent: float,
     untracked: list[str] | None = None,
+    bookkeeping: dict[str, object] | None = None,
     timed: list[str] | None = None,
     stepTimed: bool | None = None,
     halt: GateHalt | None = None,
@@ -651,6 +654,8 @@ def gate_params(
     }
     if untracked is not None:
         built["untracked"] = untracked
+    if bookkeeping is not None:
+        built["bookkeeping"] = bookkeeping
     if timed is not None:
         built["timed"] = timed
     if stepTimed is not None:
@@ -714,6 +719,7 @@ class WireTuple(TypedDict):
     pendingWrites: list[tuple[str, str, str]]
     spent: NotRequired[int]
     triggers: NotRequired[list[str]]
+    bookkeeping: NotRequired[dict[str, object]]
     takesInput: NotRequired[bool]
 
 

@@ -14,6 +14,7 @@ import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
 import type { Channel, Pregel, Task } from "./types";
+import { restoreUntracked, untrackedAtGate } from "./untracked";
 import type { GatedRun, WatchedLoop } from "./watched-loop";
 
 const HALTS: Record<string, HostParams<"gate">["halt"]> = {
@@ -93,11 +94,10 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
     const tasks = await pendingTasks(watched, halt);
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
-    const unsaved = Object.entries(run.places.at(namespace).untrackedValues!());
-    const untracked = unsaved.flatMap(([key, value]) => (value == null ? [] : key));
+    const untracked = untrackedAtGate(watched);
     const timed = tasks.flatMap(({ id }) => (loop.tasks[id]?.timeout ? id : []));
     const answer = await run.link
-      .gate({ namespace, checkpointId, tasks, spent, untracked, timed, stepTimed: Boolean(graph.stepTimeout), halt })
+      .gate({ namespace, checkpointId, tasks, spent, ...untracked, timed, stepTimed: Boolean(graph.stepTimeout), halt })
       // What a task has left running outlives the run.
       .catch((error: unknown): HostResult<"gate"> => {
         if (isUnderWay(caller)) throw error;
@@ -145,7 +145,7 @@ function takeOver(watched: WatchedLoop): void {
   if (loop.durability === "exit") loop.durability = "async";
 
   if (loaded) remember(run.link, place, loop.checkpoint.channel_values);
-  const { takesInput, spent, triggers } = loaded ?? {};
+  const { takesInput, spent, triggers, bookkeeping } = loaded ?? {};
   // A retry resumes in a plain run too, even a subgraph that remembers a finished call.
   if (takesInput && !run.retried.has(outerTaskId ?? "")) delete loop.config.configurable?.__pregel_resuming;
   if (spent !== undefined) {
@@ -154,9 +154,7 @@ function takeOver(watched: WatchedLoop): void {
   }
   watched.isUnbroken = triggers !== undefined;
   if (triggers) loop.updatedChannels = new Set(triggers);
-  for (const [key, value] of Object.entries(run.takenOver?.get(namespace)?.untrackedValues?.() ?? {})) {
-    loop.channels[key]?.update([value]);
-  }
+  restoreUntracked(watched, bookkeeping);
   place.omittedValues = valuesOf(loop.channels, "DeltaChannel");
 }
 

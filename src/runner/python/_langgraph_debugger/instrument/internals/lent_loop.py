@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...values.reader import Reader
 from ..saver import HostSaver
 from .watched_loop import WatchedLoop
 
@@ -43,6 +44,9 @@ class LentLoop(WatchedLoop):
         self._is_unbroken = self._loaded is not None and "triggers" in self._loaded
         if self._is_unbroken:
             loop.is_replaying, loop.skip_done_tasks = False, True
+        for name, kept in (self._loaded.get("bookkeeping", {}) if self._loaded else {}).items():
+            if name in loop.channels:
+                loop.channels[name].update([Reader({}).read(kept)])
         if earlier := self._saver.taken_over.get(self._namespace):
             for name, channel in earlier.untracked.items():
                 if channel.is_available():

@@ -14,6 +14,7 @@ from ...drive.line_debugging import stop_on_entering
 from ...errors import Aborted, UserError
 from ...link.host_link import OPEN_GATE
 from ...protocol import (
+    AGENT_BOOKKEEPING,
     GateHalt,
     GateParams,
     GateResult,
@@ -24,6 +25,7 @@ from ...protocol import (
     mutation_event,
     task_started_event,
 )
+from ...values.writer import write_inline
 from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
 from .graphs import node_function
@@ -233,7 +235,8 @@ class WatchedLoop(ABC):
         loop = self._loop
         tasks = self._listed((loop.tasks if are_tasks_prepared else self._unprepared_tasks()).values())
         listed = [*map(self._gate_task, tasks)]
-        return {
+        untracked = {name: channel.get() for name, channel in self._place.untracked.items() if channel.is_available()}
+        gate: GateParams = {
             "runId": self.link.run_id,
             "namespace": self._namespace,
             "checkpointId": self._checkpoint_id(),
@@ -243,11 +246,12 @@ class WatchedLoop(ABC):
             "timed": [task.id for task in tasks if _is_timed(task)],
             "stepTimed": self._is_step_timed,
             "untracked": [
-                name
-                for name, channel in self._place.untracked.items()
-                if channel.is_available() and channel.get() is not None
+                name for name, held in untracked.items() if held is not None and name not in AGENT_BOOKKEEPING
             ],
         }
+        if bookkeeping := {name: write_inline(untracked[name]) for name in AGENT_BOOKKEEPING if name in untracked}:
+            gate["bookkeeping"] = dict(bookkeeping)
+        return gate
 
     def _listed(self, tasks: Iterable[Any]) -> list[Any]:
         """A resumed step has its error handlers from the start."""

@@ -1,0 +1,29 @@
+/** A loop's `UntrackedValue` channels, which are in no checkpoint. */
+import { AGENT_BOOKKEEPING } from "../../../../protocol/limits";
+import type { HostParams } from "../../../../protocol/runner/methods";
+import type { Fields } from "../../../../protocol/values";
+import { mapValues } from "../../../../values/forms";
+import { Decoder } from "../../values/decode";
+import { encodeInline } from "../../values/encode";
+import type { WatchedLoop } from "./watched-loop";
+
+export function untrackedAtGate({
+  run,
+  namespace,
+}: WatchedLoop): Pick<HostParams<"gate">, "untracked" | "bookkeeping"> {
+  const held = Object.entries(run.places.at(namespace).untrackedValues!()).filter(([, value]) => value != null);
+  const kept = held.filter(([key]) => AGENT_BOOKKEEPING.includes(key));
+  return {
+    untracked: held.flatMap((entry) => (kept.includes(entry) ? [] : entry[0])),
+    bookkeeping: kept.length > 0 ? mapValues(Object.fromEntries(kept), encodeInline) : undefined,
+  };
+}
+
+/** The run that this one takes over from still has them all. */
+export function restoreUntracked({ run, loop, namespace }: WatchedLoop, bookkeeping: Fields = {}): void {
+  const values = {
+    ...mapValues(bookkeeping, (value) => new Decoder(run.libraries, {}, "share").decode(value)),
+    ...run.takenOver?.get(namespace)?.untrackedValues?.(),
+  };
+  for (const [key, value] of Object.entries(values)) loop.channels[key]?.update([value]);
+}

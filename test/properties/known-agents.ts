@@ -1,0 +1,30 @@
+/** Cases that once differed from a plain run, cut down. They run beside the first batch. */
+import type { Agent, AgentCase, Call, Part, Visit } from "./random-agents";
+
+const LOOK: Call = { tool: "look", verdict: "approve" };
+
+const agent = (name: string, rest: Partial<Agent>): Agent => ({
+  kind: "agent",
+  name,
+  middleware: [],
+  isStructured: false,
+  children: [],
+  passesConfig: true,
+  peers: [],
+  rounds: [[LOOK]],
+  ...rest,
+});
+
+const known = (id: string, root: Part, visit: Partial<Visit>): AgentCase => ({
+  program: { id, root, provider: "openai", hasCheckpointer: true, isAsync: false },
+  visit: { way: "stepIn", steps: 0, checkpoint: 0, reopens: true, wayFromThePast: "continue", ...visit },
+});
+
+export const KNOWN_AGENTS = [
+  // Python counts a run's calls in an untracked value.
+  known("runLimit", agent("a0", { middleware: ["modelRunLimit"], rounds: [[LOOK], [LOOK], [LOOK]] }), {
+    checkpoint: 6,
+  }),
+  // JavaScript keeps the structured answer in one.
+  known("answer", agent("a0", { middleware: ["todos"], isStructured: true, rounds: [] }), { checkpoint: 2 }),
+];
