@@ -17,6 +17,9 @@ const TYPES: Record<string, string> = {
 /** Starts the ids that are made up here for messages that have none, or share one. */
 export const MADE_UP_ID = "unnamed-";
 
+/** In `additional_kwargs`: Gemini's signatures, by call id. */
+export const GEMINI_SIGNATURES = "__gemini_function_call_thought_signatures__";
+
 export interface Entry {
   hash: Hash;
   id: string;
@@ -39,6 +42,13 @@ export function messageType(value: Value): string | undefined {
   if (isRealMessage(value)) return typeOfRole(fields.type) ?? typeOfRole(fields.role) ?? String(fields.type);
   if (!("content" in fields || "tool_calls" in fields)) return undefined;
   return "type" in fields && fields.type !== "message" ? typeOfRole(fields.type) : typeOfRole(fields.role);
+}
+
+/** Who made a reply, as LangChain names it. One of Google's clients says so only when it streams. */
+export function providerOf({ response_metadata, additional_kwargs }: Fields): string | undefined {
+  const provider = fieldsOf(response_metadata)?.model_provider;
+  if (typeof provider === "string") return provider;
+  return GEMINI_SIGNATURES in (fieldsOf(additional_kwargs) ?? {}) ? "google-genai" : undefined;
 }
 
 /** The items, if the value is a list of messages. Its ends decide, so that a long list is not read for it. */
@@ -126,6 +136,13 @@ export function toolCallsOf({ tool_calls, invalid_tool_calls }: Fields): Fields[
 /** The indexes of the call and of its results. */
 export function membersOf({ index, calls }: Exchange): number[] {
   return [index, ...calls.flatMap(({ resultIndex }) => resultIndex ?? [])];
+}
+
+/** The indexes of the other messages that stand between a call and its last result. */
+export function intrudersIn(exchange: Exchange): number[] {
+  const members = membersOf(exchange);
+  const span = Array.from({ length: Math.max(...members) - exchange.index }, (_, offset) => exchange.index + offset);
+  return span.filter((index) => !members.includes(index));
 }
 
 export function isAnswered({ calls }: Exchange): boolean {

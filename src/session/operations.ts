@@ -10,7 +10,8 @@ import { breakpointViews, type Breakpoint, type BreakpointRequest, type Breakpoi
 import type { Debugger } from "./debugger";
 import { replaceKeys, replaceValue } from "./edit/edits";
 import { askRouter, edit, remove } from "./edit/plans";
-import { all, allButLast, unpaired, withIds } from "./edit/removal";
+import { all, allButLast, withIds } from "./edit/removal";
+import { repaired } from "./edit/repair";
 import { route } from "./edit/route";
 import { replaceSendKeys } from "./edit/send-inputs";
 import { undo } from "./edit/undo";
@@ -193,7 +194,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/removeMessages": ["command", (session, args) => session.command(args, remove(withIds(args.ids), args))],
   "langgraph/trimMessages": ["command", (session, args) => session.command(args, remove(allButLast(args.keep), args))],
   "langgraph/clearMessages": ["command", (session, args) => session.command(args, remove(all, args))],
-  "langgraph/repairMessages": ["command", (session, args) => session.command(args, remove(unpaired, args))],
+  "langgraph/repairMessages": ["command", (session, args) => session.command(args, remove(repaired, args))],
   "langgraph/undo": ["command", (session, at) => session.command(at, edit(undo))],
   "langgraph/route": ["command", (session, args) => session.command(args, edit(route(args.next)))],
   "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],

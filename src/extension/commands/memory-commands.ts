@@ -8,12 +8,14 @@ import { describeMessage, pickConversation } from "./pickers";
 const LISTED_MESSAGES = 8;
 
 async function removeAfterPreview(remove: (preview: boolean) => Promise<Removal>): Promise<void> {
-  const { removed, messages } = await remove(true);
-  if (removed.length === 0) return void inform("There is no message to remove.");
+  const { removed, messages, mends = [], note } = await remove(true);
+  if (removed.length + mends.length === 0) return void inform(note ?? "There is no message to remove.");
   const lines = messages.slice(0, LISTED_MESSAGES).map(describeMessage);
   if (removed.length > lines.length) lines.push(`and ${removed.length - lines.length} more`);
-  const question = removed.length === 1 ? "Remove this message?" : `Remove these ${removed.length} messages?`;
-  if (await confirm(question, lines.join("\n"), "Remove")) await remove(false);
+  const removal = removed.length === 1 ? "Remove this message?" : `Remove these ${removed.length} messages?`;
+  const question = removed.length === 0 ? "Repair the conversation?" : removal;
+  const detail = [...lines, ...mends, ...(note ? [note] : [])].join("\n");
+  if (await confirm(question, detail, mends.length > 0 ? "Repair" : "Remove")) await remove(false);
 }
 
 export async function removeMessages(session: GraphSession): Promise<void> {

@@ -97,6 +97,10 @@ export interface Removal {
   removed: string[];
   /** The same messages, abbreviated, to show before they go. */
   messages: View.Message[];
+  /** What a repair changes besides, a sentence each. */
+  mends?: string[];
+  /** Why a trim keeps fewer, or a repair leaves a call. */
+  note?: string;
 }
 
 export interface ResponseBodies {

@@ -9,7 +9,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { writeBlob } from "../../values/blobs";
 import { fieldsOf, mapValues } from "../../values/forms";
-import { withMembers } from "../edit/send-inputs";
+import { withMembers } from "../edit/members";
 import { innerExecutions, isFinished, keepsResults, openInterrupts, tasksAt, type Position } from "../position";
 import { isKept } from "../run/executions";
 import type { RunnerConnection } from "../targets/runner-connection";

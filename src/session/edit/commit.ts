@@ -25,8 +25,8 @@ export async function commitEdit(thread: Thread, { scene, draft, change }: Plann
   for (const [hash, text] of draft.blobs) thread.addBlob(hash, text);
   const state = stateAfter(scene, change);
   const { via, durationMs, tokens, reused, ...inherited } = checkpoint;
-  const { graphPath, outer } = checkpoint;
-  const record: CheckpointRecord = {
+  const { outer } = checkpoint;
+  const edited = {
     ...inherited,
     id: newId(),
     seedId: checkpoint.seedId ?? checkpoint.id,
@@ -42,8 +42,8 @@ export async function commitEdit(thread: Thread, { scene, draft, change }: Plann
     restores,
     nodes: [],
     summary: summary ?? summaryOf(thread.values, checkpoint.state, state),
-    findings: findingsOf(thread.values, shapes, { graphPath, before: checkpoint.state, after: state }),
   };
+  const record: CheckpointRecord = { ...edited, findings: findingsOf(thread, shapes, edited) };
 
   const copy = { ...executionAfter(thread, level, change), id: record.id, checkpointId: record.id };
   const writers = new Map(

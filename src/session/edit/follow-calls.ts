@@ -13,6 +13,7 @@ import type { Change, Draft, PlannedTask } from "./draft";
 import { chosenTask, withDeferredReleased, withWork, workAt } from "./pending";
 import { askingAfter } from "./questions";
 import { followCalls } from "./sent-calls";
+import { followConversations } from "./sent-conversations";
 
 /** The prebuilt agents' hooks on a reply. Without it they would take up the one before, and ask to approve its calls again. */
 const AFTER_MODEL = /\.after_model$|^post_model_hook$/;
@@ -25,7 +26,13 @@ export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): C
   const state = stateAfter(scene, change);
   const calls = callChanges(draft.values, before, state);
   const areSame = calls.kept.every((call) => !call.isSettled && isDeepStrictEqual(call.before, call.after));
-  if (areSame && calls.added.length === 0) return change;
+  const work = workAt(scene);
+  if (areSame && calls.added.length === 0) {
+    const sends = followConversations(scene, draft, work.sends, state);
+    if (sends.every((send, index) => send === work.sends[index])) return change;
+    const { channels, tasks } = withWork(scene, draft, { ...work, sends });
+    return { ...change, channels: { ...change.channels, ...channels }, tasks };
+  }
 
   const runsTools = (name: string): boolean => !!scene.shapes.node(graphPath, name)?.runsTools;
   // With a later message after the calls, what is pending is there for that one.
@@ -37,13 +44,12 @@ export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): C
     (isForCalls && isOnTheWay(name) && areAllRemoved(calls)) ||
     (calls.isReplyGone && AFTER_MODEL.test(name)) ||
     (!!was && !askingAfter(scene.thread, draft, was, { state }));
-  const work = workAt(scene);
   const nodes = work.nodes.filter((task) => !isIdle(task));
   if (isForCalls && nodes.some(({ name, was }) => runsTools(name) && was && isFinished(was.task)))
     throw sessionErrors.callHasRun();
   const runsAll = nodes.find(({ name }) => isForCalls && runsTools(name));
   if (runsAll && calls.kept.some(({ isSettled }) => isSettled)) throw sessionErrors.someCallsAnswered(runsAll.name);
-  const sends = followCalls(draft.values, work.sends, calls);
+  const sends = followConversations(scene, draft, followCalls(draft.values, work.sends, calls), state);
   if (nodes.length + sends.length === 0 && !areAllRemoved(calls)) nodes.push(...afterTools(scene).map(chosenTask));
   const { channels, tasks } = withWork(scene, draft, { nodes, sends });
   return withDeferredReleased(scene, draft, {

@@ -6,9 +6,19 @@ import type { Fields, Hash, Json, JsonObject, Tagged, Value } from "../../protoc
 import { listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
 import { literal } from "../../values/literals";
-import { entriesOf, isRealMessage, MADE_UP_ID, messageType, shownEntry, typeOfRole, type Entry } from "../conversation";
+import {
+  entriesOf,
+  isRealMessage,
+  MADE_UP_ID,
+  messageType,
+  providerOf,
+  shownEntry,
+  typeOfRole,
+  type Entry,
+} from "../conversation";
 import { sessionErrors } from "../errors";
 import type { Draft } from "./draft";
+import { isEmptied, withCopiesFollowed } from "./replies/copies";
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
@@ -45,8 +55,8 @@ export function merge(draft: Draft, old: Value | undefined, next: Json): Value {
     ...mapValues(next, (field, key) => merge(draft, Object.hasOwn(fields, key) ? fields[key] : undefined, field)),
     ...Object.fromEntries(hidden),
   };
-  if (isRealMessage(old) && merged.tool_calls !== fields.tool_calls) dropRawToolCalls(merged);
-  return isTagged(old) && old.fields ? { ...old, fields: merged } : plainObject(merged);
+  const value = isTagged(old) && old.fields ? { ...old, fields: merged } : plainObject(merged);
+  return old !== undefined && messageType(old) ? withCopiesFollowed(draft.values, old, value) : value;
 }
 
 function isScalarTag(value: Value | undefined): value is Tagged & { value: Value } {
@@ -67,12 +77,6 @@ function mergeNumber(old: Value | undefined, next: number | TypedNumber): Value 
     : typed;
 }
 
-/** A provider's own form of the calls would be out of date, and LangChain sends it where a message has no others. */
-function dropRawToolCalls(message: Fields): void {
-  const { tool_calls, ...others } = fieldsOf(message.additional_kwargs) ?? {};
-  if (tool_calls !== undefined) message.additional_kwargs = plainObject(others);
-}
-
 function mergeStoredList(draft: Draft, items: Hash[], next: Json[]): Value {
   const { values } = draft;
   const entries = entriesOf(values, items);
@@ -82,14 +86,21 @@ function mergeStoredList(draft: Draft, items: Hash[], next: Json[]): Value {
   const holdsPlain = !holdsReal && entries.some(({ type }) => type !== undefined);
   const hasIds = entries.every(({ type, fields }) => type === undefined || fields.id != null);
 
-  const hashes = next.map((item, index) => {
+  const provider = entries.map(({ fields }) => providerOf(fields)).findLast(Boolean);
+
+  const hashes = next.flatMap((item, index) => {
     const at = matches[index];
     const entry = at === undefined ? undefined : entries[at];
     if (entry && isDeepStrictEqual(before[at!], item)) return entry.hash;
-    if (entry) return draft.addValue(merge(draft, values.read(entry.hash), undecorated(item, entry)));
+    if (entry) {
+      const old = values.read(entry.hash);
+      const edited = merge(draft, old, undecorated(item, entry));
+      return isEmptied(edited) && !isEmptied(old) ? [] : draft.addValue(edited);
+    }
     if (holdsPlain) return draft.addValue(merge(draft, undefined, asPlainMessage(item)));
     const isTyped = isObject(item) && "type" in item && messageType(item) !== undefined;
-    return draft.addValue(holdsReal || isTyped ? newMessage(draft, item, hasIds) : merge(draft, undefined, item));
+    if (!holdsReal && !isTyped) return draft.addValue(merge(draft, undefined, item));
+    return draft.addValue(withCopiesFollowed(values, undefined, newMessage(draft, item, hasIds), provider));
   });
   return writeList(hashes, draft.addBlob);
 }

@@ -25,7 +25,7 @@ export function remove(choice: Choice, { key, preview }: { key?: string; preview
     const { id } = checkpointOf(scene);
     const { removal: result, change } = planRemoval(scene, key, choice);
     if (preview) return { do: "nothing", result };
-    return { ...(result.removed.length > 0 ? await edit(change)(planning) : moveTo(id)), result };
+    return { ...(result.removed.length > 0 || result.mends ? await edit(change)(planning) : moveTo(id)), result };
   };
 }
 

@@ -12,7 +12,7 @@ import { childrenOf } from "../inspect/tree";
 import { interruptsOf } from "../position";
 import { agreeIn, areAllRemoved, callChanges, type CallChanges } from "./call-changes";
 import type { Draft, Progress } from "./draft";
-import { withMembers } from "./send-inputs";
+import { withMembers } from "./members";
 
 type State = CheckpointRecord["state"];
 

@@ -1,15 +1,18 @@
 /** The stage of every edit that makes the pending work agree with it, so that what the screen shows is what runs. */
 import type { Thread } from "../../store/thread";
+import { mapValues } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { innerExecutions, innermost, isFinished } from "../position";
-import type { Scene } from "../scene";
+import { stateHashes, type Scene } from "../scene";
 import { stateAfter } from "./commit";
 import type { Change, Draft, PlannedTask, Progress } from "./draft";
 import { withCallsFollowed } from "./follow-calls";
 import { plannedTasksAt } from "./pending";
 import { askingAfter } from "./questions";
+import { withoutStaleResponseIds } from "./replies/responses";
 
-export function reconciled(scene: Scene, draft: Draft, change: Change): Change {
+export function reconciled(scene: Scene, draft: Draft, given: Change): Change {
+  const change = given.tasks ? given : withFreshReplies(scene, draft, given);
   const state = stateAfter(scene, change);
   const followed = change.tasks ? change : withCallsFollowed(scene, draft, change);
   const tasks = (followed.tasks ?? plannedTasksAt(innermost(scene.position))).map((task) => {
@@ -18,6 +21,12 @@ export function reconciled(scene: Scene, draft: Draft, change: Change): Change {
     return { ...task, was: was && { ...was, task: asking ?? was.task } };
   });
   return { ...followed, tasks };
+}
+
+function withFreshReplies(scene: Scene, draft: Draft, change: Change): Change {
+  const before = stateHashes(scene);
+  const channels = mapValues(change.channels, (hash, key) => hash && withoutStaleResponseIds(draft, before[key], hash));
+  return { ...change, channels };
 }
 
 /** Under another id a result still stands. Questions, answers and subgraphs belong to the old one. */

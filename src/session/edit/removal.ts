@@ -1,62 +1,86 @@
 /** Chooses the messages that a removal takes. A tool call and its results always go together. */
 import type { Removal } from "../../protocol/client/requests";
 import { writeList } from "../../values/blobs";
-import { isAnswered, isLatest, membersOf, messageOf, pair, type Entry } from "../conversation";
+import { membersOf, messageOf, pair, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { conversationOf } from "../inspect/messages";
 import { abbreviated } from "../inspect/tree";
-import { innermost, pendingAt } from "../position";
+import { refusedPrefix } from "../pairing/opening";
 import type { Scene } from "../scene";
-import type { Edit } from "./draft";
+import { Draft, type Edit } from "./draft";
 
-/** Returns indexes into the conversation. */
-export type Choice = (entries: Entry[], key: string, scene: Scene) => number[];
+export interface Outcome extends Pick<Removal, "mends" | "note"> {
+  /** The conversation afterwards. A message whose id is not in it is removed. */
+  kept: Entry[];
+}
+
+export type Choice = (entries: Entry[], context: { key: string; scene: Scene; draft: Draft }) => Outcome;
+
+export function without(entries: Entry[], indexes: number[]): Entry[] {
+  const going = new Set(indexes);
+  for (const members of pair(entries).exchanges.map(membersOf)) {
+    if (members.some((index) => going.has(index))) for (const index of members) going.add(index);
+  }
+  return entries.filter((_, index) => !going.has(index));
+}
 
 export const withIds =
   (ids: string[]): Choice =>
-  (entries, key) => {
+  (entries, { key }) => {
     const indexes = new Map(entries.map(({ id }, index) => [id, index]));
-    return ids.map((id) => {
-      if (!indexes.has(id)) throw sessionErrors.unknownMessage(id, key);
-      return indexes.get(id)!;
-    });
+    const unknown = ids.find((id) => !indexes.has(id));
+    if (unknown !== undefined) throw sessionErrors.unknownMessage(unknown, key);
+    return {
+      kept: without(
+        entries,
+        ids.map((id) => indexes.get(id)!),
+      ),
+    };
   };
 
 export const allButLast =
   (keep: number): Choice =>
   (entries) => {
     const first = entries.findIndex(({ type }) => type !== "system");
-    return first < 0 ? [] : [...entries.keys()].slice(first, Math.max(first, entries.length - keep));
+    const cut = entries.length - keep;
+    if (first < 0 || cut <= first) return { kept: entries };
+    const paired = without(entries, [...entries.keys()].slice(first, cut));
+    const question = entries.findLastIndex(({ type }, index) => type === "human" && index < cut);
+    // With no human message to lose, the conversation starts no worse than it did.
+    const refused = question < 0 ? 0 : refusedPrefix(paired.slice(first));
+    const kept = without(paired, [...paired.keys()].slice(first, first + refused));
+    if (kept.length - first === keep) return { kept };
+    const why =
+      refused > 0
+        ? "Gemini refuses a tool call before the first human message"
+        : "providers refuse a tool's result without its call";
+    const remedy = question < 0 ? "" : ` Keep ${entries.length - question} to start at the human message before them.`;
+    return { kept, note: `This keeps ${kept.length - first} of the last ${keep}, because ${why}.${remedy}` };
   };
 
-export const all: Choice = (entries) => [...entries.keys()];
-
-/** The latest call is spared while a pending node may still answer it. */
-export const unpaired: Choice = (entries, _key, { position }) => {
-  const { exchanges, orphans } = pair(entries);
-  const goesOn = pendingAt(innermost(position)).length > 0;
-  const broken = exchanges.filter((exchange) => !isAnswered(exchange) && !(goesOn && isLatest(exchange, entries)));
-  return [...orphans, ...broken.map(({ index }) => index)];
-};
+export const all: Choice = () => ({ kept: [] });
 
 export function planRemoval(
   scene: Scene,
   keyGiven: string | undefined,
   choose: Choice,
 ): { removal: Removal; change: Edit } {
-  const { thread } = scene;
+  const { values } = scene.thread;
   const { key, entries } = conversationOf(scene, keyGiven);
-  const going = new Set(choose(entries, key, scene));
-  for (const members of pair(entries).exchanges.map(membersOf)) {
-    if (members.some((index) => going.has(index))) for (const index of members) going.add(index);
-  }
-  const removed = entries.filter((_, index) => going.has(index));
-  const kept = entries.filter((_, index) => !going.has(index)).map(({ hash }) => hash);
+  const mended = new Draft(values);
+  const { kept, ...words } = choose(entries, { key, scene, draft: mended });
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const removed = entries.filter(({ id }) => !keptIds.has(id));
   return {
     removal: {
       removed: removed.map(({ id }) => id),
-      messages: removed.map((entry) => abbreviated(messageOf(thread.values, entry)).value),
+      messages: removed.map((entry) => abbreviated(messageOf(values, entry)).value),
+      ...words,
     },
-    change: (_scene, draft) => ({ channels: { [key]: draft.addValue(writeList(kept, draft.addBlob)) } }),
+    change: (_scene, draft) => {
+      for (const [hash, text] of mended.blobs) draft.addBlob(hash, text);
+      const hashes = kept.map(({ hash }) => hash);
+      return { channels: { [key]: draft.addValue(writeList(hashes, draft.addBlob)) } };
+    },
   };
 }

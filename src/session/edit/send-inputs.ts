@@ -1,18 +1,13 @@
 /** Edits the input of a pending `Send`. */
-import type { Fields, JsonObject, Value } from "../../protocol/values";
-import { fieldsOf, isTagged, plainObject } from "../../values/forms";
+import type { JsonObject, Value } from "../../protocol/values";
+import { fieldsOf } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { innermost, pendingAt } from "../position";
 import { checkpointOf } from "../scene";
 import { editedFields } from "./conform";
 import type { Edit } from "./draft";
+import { withMembers } from "./members";
 import { withWork, workAt, type PlannedSend } from "./pending";
-
-/** `input` is an object, plain or tagged. */
-export function withMembers(input: Value, members: Fields): Value {
-  const fields = { ...fieldsOf(input), ...members };
-  return isTagged(input) ? { ...input, fields } : plainObject(fields);
-}
 
 export function withInput({ send, was }: PlannedSend, args: Value): PlannedSend {
   return { send: { ...send, fields: { ...send.fields, args } }, was };

@@ -6,8 +6,9 @@ import { fieldsOf } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { isFinished } from "../position";
 import { agreeIn, type CallChanges } from "./call-changes";
+import { withMembers } from "./members";
 import type { PlannedSend } from "./pending";
-import { withInput, withMembers } from "./send-inputs";
+import { withInput } from "./send-inputs";
 
 export function followCalls(values: Values, sends: PlannedSend[], { kept, added }: CallChanges): PlannedSend[] {
   const unsent = [...kept];

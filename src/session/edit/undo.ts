@@ -6,6 +6,7 @@ import { innermost, isFinished } from "../position";
 import { checkpointOf } from "../scene";
 import type { Edit, PlannedTask } from "./draft";
 import { plannedTasksAt } from "./pending";
+import { isSameWork } from "./sent-conversations";
 
 /** An undo stands for the checkpoint that it restored. */
 export function undoable(thread: Thread, checkpoint: CheckpointRecord): CheckpointRecord | undefined {
@@ -25,7 +26,7 @@ export const undo: Edit = (scene) => {
   const changed = Object.keys({ ...now, ...before }).filter((channel) => now[channel] !== before[channel]);
   return {
     channels: Object.fromEntries(changed.map((channel) => [channel, before[channel]])),
-    tasks: withProgress(plannedTasksAt({ checkpoint: restored, execution: like }), plannedTasksAt(level)),
+    tasks: withProgress(thread, plannedTasksAt({ checkpoint: restored, execution: like }), plannedTasksAt(level)),
     like,
     restores: restored.id,
     summary: `undo ${edit.summary}`,
@@ -33,7 +34,7 @@ export const undo: Edit = (scene) => {
 };
 
 /** A task that the edit took away comes back with what it had done. One that stayed has what it has done by now. */
-function withProgress(restored: PlannedTask[], current: PlannedTask[]): PlannedTask[] {
+function withProgress({ values }: Thread, restored: PlannedTask[], current: PlannedTask[]): PlannedTask[] {
   const left = [...current];
   const take = (isSame: (task: PlannedTask) => boolean): PlannedTask | undefined => {
     const index = left.findIndex(isSame);
@@ -42,7 +43,7 @@ function withProgress(restored: PlannedTask[], current: PlannedTask[]): PlannedT
   const isSameList = restored.length === current.length && restored.every(({ id }, index) => id === current[index]!.id);
   return restored.map((task) => {
     const now = take((other) =>
-      isSameList ? other.id === task.id : other.name === task.name && other.input === task.input,
+      isSameList ? other.id === task.id : other.name === task.name && isSameWork(values, other.input, task.input),
     );
     const isFurther = now?.was && (now.id === task.id || isFinished(now.was.task));
     return isFurther ? { ...task, was: now.was } : task;

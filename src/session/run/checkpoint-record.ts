@@ -31,7 +31,7 @@ export function recordOf(
     calls.reduce((sum, call) => sum + (Boolean(call.reused) === reused ? (call.usage?.total_tokens ?? 0) : 0), 0);
   const reusedReplies = calls.filter(({ reused }) => reused).length;
 
-  return {
+  const record = {
     id: checkpoint.id,
     parentId: loop.checkpointId ?? null,
     namespace,
@@ -56,8 +56,8 @@ export function recordOf(
     durationMs: ran.length > 0 ? ran.reduce((longest, task) => Math.max(longest, task.durationMs ?? 0), 0) : undefined,
     tokens: tokens(false) || undefined,
     reused: reusedReplies > 0 ? { replies: reusedReplies, tokens: tokens(true) } : undefined,
-    findings: findingsOf(thread.values, shapes, { graphPath, before, after: state, via }),
   };
+  return { ...record, findings: findingsOf(thread, shapes, record, via) };
 }
 
 function withInputs(thread: Thread, tasks: GateTask[], sendsHash: string | undefined): PendingTask[] {

@@ -8,7 +8,7 @@ import { JsonTree } from "../../shared/json-tree";
 import { LongText } from "../../shared/long-text";
 
 /** Blocks that repeat the message's `tool_calls`. */
-const TOOL_BLOCKS: (Json | undefined)[] = ["tool_use", "tool_call", "function_call"];
+const TOOL_BLOCKS: (Json | undefined)[] = ["tool_use", "tool_call", "function_call", "functionCall"];
 
 /** Only a whole bitmap that the message itself holds is drawn. Nothing is fetched, and SVG can hold markup. */
 function inlineImage(block: JsonObject): string | undefined {

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Removal } from "../../../src/protocol/client/requests";
 import { Paged } from "../../shared/controls";
-import { counted } from "../../shared/format";
+import { counted, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { latestOnly } from "../../shared/latest-only";
 import { MenuButton } from "../../shared/menu";
@@ -42,7 +42,12 @@ interface PreviewProps {
 }
 
 function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }: PreviewProps): VNode {
-  const { length } = removal.removed;
+  const {
+    removed: { length },
+    mends = [],
+    note,
+  } = removal;
+  const isChange = length + mends.length > 0;
   const valid = keep === undefined || /^\d+$/.test(keep);
   return (
     <div
@@ -58,17 +63,19 @@ function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }
         </div>
       )}
       <p>{valid ? reason : "Enter a whole number."}</p>
+      {valid && note && <p>{visible(note)}</p>}
       <div class="preview-list">
         {valid && <Paged items={removal.messages}>{(message) => <Brief message={message} change="removed" />}</Paged>}
-        {valid && length === 0 && <p class="muted">There is nothing to remove.</p>}
+        {valid && mends.map((mend) => <p key={mend}>{visible(mend)}</p>)}
+        {valid && !isChange && <p class="muted">There is nothing to remove.</p>}
       </div>
       <div class="buttons">
-        {valid && length > 0 && (
+        {valid && isChange && (
           <Button
             elementRef={keep === undefined ? focusOnMount : undefined}
             onClick={() => void request(false).then((done) => done && close())}
           >
-            {`Remove ${counted(length, "Message")}`}
+            {mends.length > 0 ? "Repair" : `Remove ${counted(length, "Message")}`}
           </Button>
         )}
         <Button secondary onClick={close}>
@@ -123,7 +130,10 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
     { label: "Clear…", run: offer("Every message will go.", "langgraph/clearMessages") },
     {
       label: "Repair Tool Calls…",
-      run: offer("Tool calls with no result go, and so do results with no call.", "langgraph/repairMessages"),
+      run: offer(
+        "What a provider would refuse goes or moves, such as a call with no result.",
+        "langgraph/repairMessages",
+      ),
     },
   ];
 

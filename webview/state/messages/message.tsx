@@ -32,6 +32,15 @@ function argumentsPath({ tool_calls }: Message, index: number): ValuePath {
   return ["tool_calls", index, ...(isObject(call) && !("args" in call) ? ["function", "arguments"] : ["args"])];
 }
 
+/** Of content in blocks, the text is edited as text where there is just one. */
+function textPath({ content }: Message): ValuePath {
+  const blocks = Array.isArray(content) ? content : [];
+  const texts = [...blocks.keys()].filter(
+    (at) => isObject(blocks[at]) && blocks[at].type === "text" && !blocks[at].thought,
+  );
+  return texts.length === 1 ? ["content", texts[0]!, "text"] : ["content"];
+}
+
 function Metadata({ row: { message } }: { row: MessageRow }): VNode {
   const { type, content, tool_calls, response_metadata: response, usage_metadata: usage, ...others } = message;
   const rest = Object.entries(others).filter(([, value]) => !["{}", "[]", "null"].includes(JSON.stringify(value)));
@@ -49,7 +58,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
   const [showMetadata, setShowMetadata] = useState(false);
   const [showOrigin, setShowOrigin] = useState(false);
   const path = [stateKey, index];
-  const contentPath = [...path, "content"];
+  const contentPath = [...path, ...textPath(message)];
   const place = `${stateKey} ${message.id}`;
   const name = `message ${index + 1}`;
   const text = typeof message.content === "string" ? message.content : pretty(message.content);
