@@ -24,6 +24,15 @@ describe.each(RUNNERS)("subgraphs that a function calls, in $name", (language) =
     expect(await client.values()).toEqual({ text: "=, go=go, edited=edited, edited sum=edited sum" });
   });
 
+  test("a node finds the thread that it runs on in its graph's own checkpointer", async () => {
+    const client = await debug(language, "calls:readsOwnThread", GO, { stopOnEntry: false });
+    expect(await client.values()).toEqual({ text: "go fetch, look, fetch, __start__" });
+    await client.rewindTo("look");
+    await client.go("langgraph/edit", { values: { text: "edited" } });
+    await client.go("continue");
+    expect(await client.values()).toEqual({ text: "edited, look, fetch, __start__" });
+  });
+
   test("a rewind into one of several in turn keeps the calls and answers before it, and repeats those after", async () => {
     const client = await debug(language, "calls:inTurn", GO, { stopOnEntry: false });
     await client.go("langgraph/resume", { value: "yes" });

@@ -77,7 +77,8 @@ export class Runs {
       start.kind === "input"
         ? await this.loaded.prepareInput(withTypedNumbers(this.loaded.graph, start.input), getState)
         : resume;
-    await within({ ...this.scope, suppliedStore }, () =>
+    const thread = { id: settings.threadId, owner: this.loaded.graph.checkpointer, saver };
+    await within({ ...this.scope, suppliedStore, thread }, () =>
       copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),
     );
   }

@@ -5,22 +5,22 @@ import type { Libraries } from "../../loading/libraries";
 
 type Shadow = Pick<BaseCheckpointSaver, "getTuple" | "list" | "put" | "putWrites" | "deleteThread">;
 
-/** Within `below`, the methods of `real` are not this shadow's. */
+/** `below` gives the checkpointer that has the config's thread, whose methods are then not this shadow's. */
 export function shadowSaver(
   { langgraph }: Libraries,
   real: BaseCheckpointSaver,
-  below: <Result>(read: () => Promise<Result>) => Promise<Result>,
+  below: <Result>(config: RunnableConfig, read: (saver: BaseCheckpointSaver) => Promise<Result>) => Promise<Result>,
 ): Shadow {
   const memory = new langgraph.MemorySaver(real.serde);
   const deletedThreads = new Set<string>();
   const isDeleted = ({ configurable }: RunnableConfig): boolean => deletedThreads.has(String(configurable?.thread_id));
   const realTuple = async (config: RunnableConfig): Promise<CheckpointTuple | undefined> =>
-    isDeleted(config) ? undefined : below(() => real.getTuple(config));
+    isDeleted(config) ? undefined : below(config, (saver) => saver.getTuple(config));
 
   return {
     getTuple: async (config) => (await memory.getTuple(config)) ?? realTuple(config),
     async *list(config, options) {
-      const theirs = (await below(() => all(real.list(config, options)))).filter((tuple) => !isDeleted(tuple.config));
+      const theirs = (await below(config, (saver) => all(saver.list(config, options)))).filter((tuple) => !isDeleted(tuple.config));
       const tuples = [...theirs, ...(await all(memory.list(config, options)))];
       const byId = new Map(tuples.map((tuple) => [tuple.checkpoint.id, tuple]));
       yield* [...byId.keys()]

@@ -12,6 +12,8 @@ export interface Scope {
   /** Only a lone call has one: the scope of the runs. Those write to the user's store, as plain ones do. */
   outer?: Scope;
   suppliedStore?: object;
+  /** The thread that runs. A plain run would have it in the graph's own checkpointer, where a node may look for it. */
+  thread?: { id: string; owner: unknown; saver: BaseCheckpointSaver };
 }
 
 const SAVER_METHODS = ["getTuple", "list", "put", "putWrites", "deleteThread"];
@@ -37,7 +39,11 @@ export function unshadowed<Saver extends object>(saver: Saver): Saver {
 /** The objects' own methods are diverted, since a node may reach them by any way. */
 export function shadowDataOf({ checkpointer, store }: { checkpointer?: unknown; store?: unknown }): void {
   divert(checkpointer, SAVER_METHODS, (scope) =>
-    shadowSaver(scope.libraries, checkpointer as BaseCheckpointSaver, (read) => within(scope.outer, read)),
+    shadowSaver(scope.libraries, checkpointer as BaseCheckpointSaver, (config, read) => {
+      const thread = currentScope()?.thread;
+      const isDebugged = thread && thread.owner === checkpointer && thread.id === String(config.configurable?.thread_id);
+      return within(scope.outer, () => read(isDebugged ? thread.saver : (checkpointer as BaseCheckpointSaver)));
+    }),
   );
   divert(
     store,

@@ -101,7 +101,8 @@ class Run(Call[RunResult]):
         self._saver: HostSaver = HostSaver(
             link, earlier._saver.places if earlier else {}, takes_over=params["takesOver"]
         )
-        scope.follow(self._saver, repeats_a_step=start["kind"] == "continue" and not params["takesOver"])
+        repeats_a_step = start["kind"] == "continue" and not params["takesOver"]
+        scope.follow(self._saver, root.checkpointer, params["settings"]["threadId"], repeats_a_step=repeats_a_step)
         given = start.get("input") if start["kind"] == "input" else None
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else given
         super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input, scope)

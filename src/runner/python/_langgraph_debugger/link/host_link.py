@@ -45,7 +45,7 @@ class HostLink:
         self._events: list[RunnerEvent] = []
         self._has_events = threading.Event()
         self._questions: set[Future[Any]] = set()
-        self._is_over = False
+        self.is_over = False
         self._pass_until = 0.0
         self._flusher: threading.Thread | None = None
 
@@ -54,7 +54,7 @@ class HostLink:
 
     def report(self, event: RunnerEvent) -> None:
         with self._lock:
-            if not self._is_over:
+            if not self.is_over:
                 self._events.append(event)
                 self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)
@@ -88,7 +88,7 @@ class HostLink:
 
     def abort(self) -> None:
         # Without the lock: a thread that holds it may be waiting for the pipe that the caller reads.
-        self._is_over = True
+        self.is_over = True
         self._has_events.set()
         for question in self._questions.copy():
             with suppress(InvalidStateError):
@@ -110,18 +110,18 @@ class HostLink:
 
     def _question(self, method: HostMethod[Params, Result], params: Params) -> Future[Result]:
         with self._lock:
-            if self._is_over:
+            if self.is_over:
                 raise Aborted
             self._flush(is_followed=True)
             question = self._channel.request(method, params)
         self._questions.add(question)
         question.add_done_callback(self._questions.discard)
-        if self._is_over:
+        if self.is_over:
             raise Aborted
         return question
 
     def _unless_over(self, result: Result) -> Result:
-        if self._is_over:
+        if self.is_over:
             raise Aborted
         return result
 
@@ -138,14 +138,14 @@ class HostLink:
     def _flush(self, *, is_followed: bool = False) -> None:
         with self._lock:
             # A question may refer to blobs that no event does yet.
-            if (self._events or self._blobs) and not self._is_over:
+            if (self._events or self._blobs) and not self.is_over:
                 self._has_events.clear()
                 report: Report = {"runId": self.run_id, "blobs": self._blobs, "events": self._events}
                 self._channel.notify(REPORT, report, flush=not is_followed)
                 self._blobs, self._events = {}, []
 
     def _flush_in_time(self) -> None:
-        while not self._is_over and self._has_events.wait():
+        while not self.is_over and self._has_events.wait():
             time.sleep(REPORT_DELAY_MS / 1000)
             self._flush()
 

@@ -61,20 +61,20 @@ class _Shadow:
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         found = self._own(config)
         with within(self._scope.outer):
-            return self._with_writes(found) if found else self._from_below(self._real.get_tuple(config))
+            return self._with_writes(found) if found else self._from_below(self._below(config).get_tuple(config))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         found = self._own(config)
         with within(self._scope.outer):
-            return self._with_writes(found) if found else self._from_below(await self._real.aget_tuple(config))
+            return self._with_writes(found) if found else self._from_below(await self._below(config).aget_tuple(config))
 
     def list(self, config: RunnableConfig | None, **options: Any) -> Iterator[CheckpointTuple]:
         with within(self._scope.outer):
-            return self._merged([*self._real.list(config, **options)], config, **options)
+            return self._merged([*self._below(config).list(config, **options)], config, **options)
 
     async def alist(self, config: RunnableConfig | None, **options: Any) -> AsyncIterator[CheckpointTuple]:
         with within(self._scope.outer):
-            below = [found async for found in self._real.alist(config, **options)]
+            below = [found async for found in self._below(config).alist(config, **options)]
         for found in self._merged(below, config, **options):
             yield found
 
@@ -115,6 +115,10 @@ class _Shadow:
             return write(*arguments, **options)
 
         return twin
+
+    def _below(self, config: RunnableConfig | None) -> Any:
+        thread_id = (config or {}).get("configurable", {}).get("thread_id")
+        return self._scope.debugged(self._real, thread_id) or self._real
 
     def _own(self, config: RunnableConfig) -> CheckpointTuple | None:
         thread_id, namespace, checkpoint_id = _address(config)

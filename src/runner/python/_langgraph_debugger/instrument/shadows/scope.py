@@ -23,6 +23,8 @@ class Scope:
     stores: dict[int, Any] | None = None
     # Gives the newest checkpoint that the host has of a subgraph's own thread, by its label.
     recall: Callable[[str], Any] = lambda _label: None
+    # For a checkpointer and a thread's id: the host's saver, if a plain run would have the debugged thread there.
+    debugged: Callable[[Any, object], Any] = lambda _saver, _thread_id: None
 
 
 _current: ContextVar[Scope | None] = ContextVar("langgraph_debugger_scope")
