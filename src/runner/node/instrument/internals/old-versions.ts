@@ -24,7 +24,8 @@ export function mendAnswersById(loop: Loop, runner: StepRunner): void {
   runner._commit = (task, error) => {
     const given = task.config?.configurable?.__pregel_scratchpad?.resume ?? [];
     const isForgotten = given.length > 0 && !task.writes.some(([channel]) => channel === RESUME);
-    if (isForgotten && Object(error).interrupts) task.writes.push([RESUME, given]);
+    if (isForgotten && !error && task.writes.length === 0) task.writes.push(["__no_writes__", null]);
+    if (isForgotten) task.writes.push([RESUME, given]);
     commit(task, error);
   };
 }

@@ -20,7 +20,9 @@ export function shadowSaver(
   return {
     getTuple: async (config) => (await memory.getTuple(config)) ?? realTuple(config),
     async *list(config, options) {
-      const theirs = (await below(config, (saver) => all(saver.list(config, options)))).filter((tuple) => !isDeleted(tuple.config));
+      const theirs = (await below(config, (saver) => all(saver.list(config, options)))).filter(
+        (tuple) => !isDeleted(tuple.config),
+      );
       const tuples = [...theirs, ...(await all(memory.list(config, options)))];
       const byId = new Map(tuples.map((tuple) => [tuple.checkpoint.id, tuple]));
       yield* [...byId.keys()]

@@ -41,7 +41,8 @@ export function shadowDataOf({ checkpointer, store }: { checkpointer?: unknown; 
   divert(checkpointer, SAVER_METHODS, (scope) =>
     shadowSaver(scope.libraries, checkpointer as BaseCheckpointSaver, (config, read) => {
       const thread = currentScope()?.thread;
-      const isDebugged = thread && thread.owner === checkpointer && thread.id === String(config.configurable?.thread_id);
+      const isDebugged =
+        thread && thread.owner === checkpointer && thread.id === String(config.configurable?.thread_id);
       return within(scope.outer, () => read(isDebugged ? thread.saver : (checkpointer as BaseCheckpointSaver)));
     }),
   );

@@ -162,9 +162,11 @@ def _run_step(original: Hook, runner: Any, tasks: Any, **options: Any) -> Any:
 
 def _commit(original: Hook, runner: Any, task: Any, error: BaseException | None) -> None:
     record = record_of(task)
-    answers = task.config["configurable"]["__pregel_scratchpad"].resume if record and error else None
-    # 0.6 does not save an answer that came by id, and so would ask a node's first question again.
+    answers = task.config["configurable"]["__pregel_scratchpad"].resume if record else None
+    # 0.6 does not save an answer that came by id, and so would ask again after the next question or a rewind.
     if answers and all(channel != "__resume__" for channel, _ in task.writes):
+        if not error and not task.writes:
+            task.writes.append(("__no_writes__", None))
         task.writes.append(("__resume__", answers))
     original(runner, task, error)
     if record:
