@@ -25,6 +25,7 @@ const LOOP = {
   putWrites: "method",
   acceptPush: "method",
   scheduleErrorHandler: "recent",
+  _reapplyWritesToSucceededNodes: "recent",
   _matchCachedWrites: "method",
 } satisfies Forms<Loop>;
 
