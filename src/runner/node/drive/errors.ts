@@ -13,7 +13,7 @@ export const driveErrors = {
   subgraphOutOfReach: (path: string[]) =>
     new UserError(
       "subgraph-out-of-reach",
-      `A test cannot reach "${path.join("/")}", because its subgraph is called from a node's function. Save that node's step instead.`,
+      `A test cannot reach "${path.join("/")}", because its subgraph is called from a node's function. Export that subgraph from the graph's file, or save that node's step instead.`,
     ),
   notExported: (file: string, name: string) =>
     new UserError(

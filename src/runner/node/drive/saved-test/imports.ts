@@ -2,12 +2,23 @@
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import { around, isIdentifier, laidOut, quoted, type Code } from "./code";
+import { type TestRunner, testRunnerOf } from "./test-runner";
+
+export interface Binding {
+  names: string[];
+  /** Default: the only name. */
+  pattern?: string;
+  value: Code;
+}
+
+const JEST = "@jest/globals";
 
 export class Imports {
   private readonly names = new Map<string, Set<string>>();
   private readonly graphModule: string;
   /** Vitest leaves `require` to Node, so such a graph has LangChain's CommonJS classes, and the test needs the same. */
   readonly isRequired: boolean;
+  readonly runner: TestRunner;
 
   constructor(
     graphFile: string,
@@ -17,13 +28,19 @@ export class Imports {
     this.isRequired =
       /\.c?js$/.test(graphFile) && /\bmodule\.exports\b|\bexports\.\w+\s*=/.test(readFileSync(graphFile, "utf8"));
     const path = relative(dirname(testFile), graphFile).replaceAll(sep, "/");
-    const compiled = path.replace(/\.([cm]?)tsx?$/, ".$1js");
+    this.runner = testRunnerOf(testFile);
+    // Jest does not look for `graph.ts` when it is asked for `graph.js`.
+    const compiled = this.runner === "jest" ? path.replace(/\.tsx?$/, "") : path.replace(/\.([cm]?)tsx?$/, ".$1js");
     this.graphModule = path.startsWith("../") || isAbsolute(path) ? compiled : `./${compiled}`;
   }
 
   use(specifier: string, name: string): string {
     this.names.set(specifier, (this.names.get(specifier) ?? new Set<string>()).add(name));
     return name;
+  }
+
+  useOfRunner(name: string): void {
+    this.use(this.runner === "jest" ? JEST : "vitest", name);
   }
 
   useExport(name: string, as: string): string {
@@ -38,35 +55,46 @@ export class Imports {
     return isExported ? this.use(this.graphModule, name) : undefined;
   }
 
-  /** `setUp` has to run before the graph's module does. */
-  lines(setUp: string[]): string[] {
-    for (const name of ["afterAll", "expect", "test", "vi"]) this.use("vitest", name);
+  /** Those of the packages, which need no environment. */
+  packageLines(): string[] {
+    const isJest = this.runner === "jest";
+    for (const name of ["expect", "test", ...(isJest ? ["beforeAll"] : ["afterAll", "vi"])]) this.useOfRunner(name);
+    // Jest hands a CommonJS file its own `jest`, which may not be declared again.
+    if (isJest && this.isRequired) this.names.get(JEST)!.delete("jest");
     const specifiers = [...this.names.keys()].filter((name) => name.startsWith("@")).sort();
-    const vitest = laidOut(around("import ", this.bindings("vitest"), ` from "vitest";`));
     const packages = specifiers.map((specifier) => {
-      const [bindings, from] = [this.bindings(specifier), quoted(specifier)];
+      const [bindings, from] = [this.bindings(specifier), JSON.stringify(specifier)];
       return laidOut(
         this.isRequired
           ? around("const ", bindings, ` = require(${from});`)
           : around("import ", bindings, ` from ${from};`),
       );
     });
+    if (isJest) return packages;
+    const vitest = laidOut(around("import ", this.bindings("vitest"), ` from "vitest";`));
     const require = ["", "const require = createRequire(import.meta.url);"];
-    const head = this.isRequired
+    return this.isRequired
       ? [`import { createRequire } from "node:module";`, vitest, ...require, ...packages]
       : [...packages, vitest];
-    return [...head, ...setUp, "", ...this.graphLines()];
   }
 
-  private graphLines(): string[] {
-    const load = ` = await inEnvironment(() => ${this.isRequired ? "requireAnew" : "import"}(${quoted(this.graphModule)}));`;
-    const whole = this.isRequired && /^default: (\w+)$/.exec([...this.names.get(this.graphModule)!].join())?.[1];
-    return [
-      "// The project's modules are loaded anew in that environment, and not kept for other tests.",
-      "vi.resetModules();",
-      "afterAll(() => void vi.resetModules());",
-      laidOut(around("const ", whole || this.bindings(this.graphModule), load)),
-    ];
+  /** The binding of what the test takes from the graph's file. */
+  graphBinding(): Binding {
+    const names = [...this.names.get(this.graphModule)!];
+    const whole = this.isRequired && /^default: (\w+)$/.exec(names.join())?.[1];
+    return {
+      names: names.map((name) => name.split(": ").at(-1)!),
+      pattern: whole || laidOut(this.bindings(this.graphModule)),
+      value: `await inEnvironment(() => ${this.loading(quoted(this.graphModule))})`,
+    };
+  }
+
+  private loading(path: string): string {
+    if (this.runner === "vitest") return `${this.isRequired ? "requireAnew" : "import"}(${path})`;
+    // Where Jest runs CommonJS it refuses `import()`, which not every compiler setting takes away.
+    return this.isRequired
+      ? `require(${path})`
+      : `(typeof require === "function" ? require(${path}) : import(${path}))`;
   }
 
   private bindings(specifier: string): Code {

@@ -1,16 +1,25 @@
-/** Writes a recorded step as a Vitest file that needs only the user's own packages. */
+/** Writes a recorded step as a Vitest or Jest file that needs only the user's own packages. */
 import { basename, dirname, extname, join } from "node:path";
 import type { RunnerParams, RunnerResult, TestCase } from "../../../../protocol/runner/methods";
 import type { Fields } from "../../../../protocol/values";
-import { declaredSubgraph } from "../../instrument/internals/lone-node";
+import { declaredSubgraph, ownerOf } from "../../instrument/internals/lone-node";
 import { shapeOf } from "../../instrument/internals/shape";
 import type { LoadedGraph } from "../../loading/load";
+import { isPlainJavaScript } from "../../loading/paths";
 import type { Graph } from "../../loading/pick";
 import { driveErrors } from "../errors";
 import { around, isIdentifier, laidOut, list, member, quoted, record, type Code } from "./code";
-import { comparableHelper, ENVIRONMENT_HELPER, repliesHelper, REQUIRE_HELPER, runHelper } from "./helpers";
-import { Imports } from "./imports";
+import {
+  comparableHelper,
+  ENVIRONMENT_HELPER,
+  repliesHelper,
+  REQUIRE_HELPER,
+  runHelper,
+  withTypesFor,
+} from "./helpers";
+import { type Binding, Imports } from "./imports";
 import { Literals } from "./literals";
+import { testRunnerOf } from "./test-runner";
 
 type Step = RunnerParams<"writeTest">;
 
@@ -19,10 +28,8 @@ export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): R
   const { exportName, origin } = loaded;
   if (!Object.hasOwn(origin.exports, exportName)) throw driveErrors.notExported(graphFile, exportName);
   const { path } = cases[0]!;
-  const owner = path
-    .slice(0, -1)
-    .reduce<Graph | undefined>((graph, name) => graph && declaredSubgraph(graph, name), loaded.graph);
-  if (!owner) throw driveErrors.subgraphOutOfReach(path);
+  const owner = ownerOf(loaded.graph, path);
+  if (!owner) throw driveErrors.subgraphNotSeen(path);
 
   const file = step.file ?? suggestedFile(graphFile, cases);
   const imports = new Imports(graphFile, file, origin.exports);
@@ -37,48 +44,76 @@ export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): R
     comparableHelper(literals.expectedTags),
     ...(cases.some(({ replies }) => replies.length > 0) ? [repliesHelper(imports, step.varying)] : []),
     ENVIRONMENT_HELPER,
-    ...(imports.isRequired ? [REQUIRE_HELPER] : []),
-  ];
+    ...(imports.isRequired && imports.runner === "vitest" ? [REQUIRE_HELPER] : []),
+  ].map((helper) => withTypesFor(imports, helper));
   const head = [
     "// A recorded step, saved from the debugger. No model is called. Tools really run.",
-    ...imports.lines(setUpOf(env)),
+    ...(imports.runner === "jest" && !isPlainJavaScript(file) ? ["// @ts-nocheck"] : []),
+    ...imports.packageLines(),
+    ...environmentOf(env, imports),
   ];
-  return { file, text: `${[head.join("\n"), constants.join("\n"), ...tests, ...helpers].join("\n\n")}\n` };
+  const statements = [imports.graphBinding(), ...constants];
+  const setUp = imports.runner === "jest" ? jestSetUp(statements) : vitestSetUp(statements);
+  return { file, text: `${[head.join("\n"), setUp.join("\n"), ...tests, ...helpers].join("\n\n")}\n` };
 }
 
 function suggestedFile(graphFile: string, cases: TestCase[]): string {
   const nodes = [...new Set(cases.map(({ path }) => path.at(-1)!))].join("-");
   const slug = nodes.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60);
-  return join(dirname(graphFile), `${basename(graphFile, extname(graphFile))}.${slug}.test.ts`);
+  const isUncompiled = testRunnerOf(graphFile) === "jest" && isPlainJavaScript(graphFile);
+  const extension = isUncompiled ? extname(graphFile) : ".ts";
+  return join(dirname(graphFile), `${basename(graphFile, extname(graphFile))}.${slug}.test${extension}`);
 }
 
-function setUpOf({ plain, placeholders }: Step["env"]): string[] {
+type Statement = Binding | { does: Code };
+
+function vitestSetUp(statements: Statement[]): string[] {
+  return [
+    "// The project's modules are loaded anew in that environment, and not kept for other tests.",
+    "vi.resetModules();",
+    "afterAll(() => void vi.resetModules());",
+    ...statements.map((each) =>
+      laidOut("does" in each ? each.does : around(`const ${each.pattern ?? each.names[0]} = `, each.value, ";")),
+    ),
+  ];
+}
+
+/** Jest gives each file modules of its own, and usually no top-level `await`. */
+function jestSetUp(statements: Statement[]): string[] {
+  const assigned = ({ names, pattern, value }: Binding): Code =>
+    pattern?.startsWith("{") ? around(`(${pattern} = `, value, ");") : around(`${names[0]} = `, value, ";");
+  return [
+    `let ${statements.flatMap((each) => ("does" in each ? [] : each.names)).join(", ")};`,
+    "beforeAll(async () => {",
+    ...statements.map((each) => laidOut("does" in each ? each.does : assigned(each), "  ")),
+    "}, 60_000);",
+  ];
+}
+
+function environmentOf({ plain, placeholders }: Step["env"], imports: Imports): string[] {
   const entries = (variables: Record<string, string>): Code[] =>
     Object.entries(variables).map(([name, value]) => `${isIdentifier(name) ? name : quoted(name)}: ${quoted(value)}`);
   const items = [...entries(placeholders), "...process.env", ...entries(plain)];
   return [
     "",
     "// Placeholders for credentials that are not set, and the settings that the step ran with.",
-    laidOut({ open: "let env: Record<string, string | undefined> = {", items, close: "};" }),
+    laidOut({ open: withTypesFor(imports, "let env«: Record<string, string | undefined>» = {"), items, close: "};" }),
   ];
 }
 
-function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imports, literals: Literals): string[] {
+function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imports, literals: Literals): Statement[] {
   const { threadId, configurable, context } = step.settings;
-  const declare = (name: string, value: Code): string => laidOut(around(`const ${name} = `, value, ";"));
+  const declare = (name: string, value: Code): Binding => ({ names: [name], value });
 
   const { steps } = loaded.origin;
   const exported = imports.useExport(loaded.exportName, steps.length > 0 ? "exported" : "graph");
   const factoryConfig = literals.json({ configurable: configurable ?? {}, ...(context && { context }) });
   const graph = steps.reduce((value, next) => {
-    if (next === "callWithConfig") return `(${value} as any)(factoryConfig)`;
+    if (next === "callWithConfig")
+      return imports.runner === "jest" ? `${value}(factoryConfig)` : `(${value} as any)(factoryConfig)`;
     if (next === "call") return `${value}()`;
     return next === "await" ? `(await ${value})` : `${value}.${next === "compile" ? "compile()" : next}`;
   }, exported);
-  const nodes = step.cases[0]!.path.slice(0, -1).reduce(
-    (outer, name) => `new Map<string, any>(${outer}.getSubgraphs()).get(${quoted(name)})`,
-    "graph",
-  );
 
   const given = literals.json({ ...configurable, thread_id: threadId }) as Exclude<Code, string>;
   const withGraphs = { ...given, items: ["...graph.config?.configurable", ...given.items] };
@@ -87,7 +122,7 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
   return [
     ...(steps.includes("callWithConfig") ? [declare("factoryConfig", factoryConfig)] : []),
     ...(steps.length > 0 ? [declare("graph", `await inEnvironment(async () => ${graph})`)] : []),
-    declare("{ nodes }", nodes),
+    { names: ["nodes"], pattern: "{ nodes }", value: wayTo(loaded, step.cases[0]!.path, imports) },
     declare("stateKeys", list(shapeOf(owner).stateKeys.map(quoted))),
     declare(
       "config",
@@ -97,14 +132,31 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
       ]),
     ),
     declare("store", keepsStore ? "graph.store" : `new ${imports.use("@langchain/langgraph", "InMemoryStore")}()`),
-    ...step.storeItems.map(({ namespace, key, value }) =>
-      laidOut({
+    ...step.storeItems.map(({ namespace, key, value }) => ({
+      does: {
         open: "await store.put(",
         items: [namespace, key, value].map((part) => literals.json(part)),
         close: ");",
-      }),
-    ),
+      },
+    })),
   ];
+}
+
+/** An expression for the graph that has the node. One that a node's function calls has to be exported. */
+function wayTo(loaded: LoadedGraph, path: string[], imports: Imports): string {
+  if (path.length === 1) return "graph";
+  const [outerPath, owner] = [path.slice(0, -1), ownerOf(loaded.graph, path)!];
+  const outer = ownerOf(loaded.graph, outerPath);
+  if (outer && declaredSubgraph(outer, outerPath.at(-1)!) === owner) {
+    const newMap = withTypesFor(imports, "new Map«<string, any>»");
+    return `${newMap}(${wayTo(loaded, outerPath, imports)}.getSubgraphs()).get(${quoted(outerPath.at(-1)!)})`;
+  }
+  for (const [name, value] of Object.entries(loaded.origin.exports)) {
+    // An agent holds its graph, and `withConfig` copies a graph but not its nodes.
+    const way = ["", ".graph"].find((member) => (member ? Object(value).graph : value)?.nodes === owner.nodes);
+    if (way !== undefined) return imports.useExport(name, "subgraph") + way;
+  }
+  throw driveErrors.subgraphOutOfReach(path);
 }
 
 function testOf(owner: Graph, recorded: TestCase, literals: Literals): string {

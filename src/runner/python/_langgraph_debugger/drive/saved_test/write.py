@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import is_dataclass
-from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -10,8 +9,7 @@ from typing import Any
 from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel
 
-from ...errors import UserError
-from ...instrument.internals.graphs import Graph, node_function
+from ...instrument.internals.graphs import node_function
 from ...instrument.internals.shape import shape_of
 from ...loading.load import LoadedGraph
 from ...protocol import TestCase, WriteTestParams, WriteTestResult
@@ -20,6 +18,7 @@ from .code import Code, around, call, laid_out, listed, quoted
 from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
 from .imports import Imports
 from .literals import Expected, Given, RecordReader
+from .subgraphs import owner_of, way_to
 
 _DEFAULT_RECURSION_LIMIT = 25
 
@@ -33,8 +32,7 @@ class _TestFile:
         self._loaded = loaded
         self._params = params
         self._cases = params["cases"]
-        self._graph_path = self._cases[0]["path"][:-1]
-        self._owner = _owner_of(loaded.graph, self._cases[0]["path"])
+        self._owner = owner_of(loaded.graph, self._cases[0]["path"])
         graph_file = Path(str(loaded.module.__file__))
         nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
         folder = Path.cwd() if is_installed(str(graph_file)) else graph_file.parent
@@ -102,9 +100,7 @@ class _TestFile:
             graph = step.replace("stack.enter_async", "async_stack.enter_async").format(
                 graph, config=laid_out(given.of({"configurable": configurable}))
             )
-        owner = "graph"
-        for name in self._graph_path:
-            owner = f"{owner}.nodes[{quoted(name)}].subgraphs[0]"
+        owner = way_to(loaded.graph, self._cases[0]["path"], imports)
         # A store of any other kind may be a server, and is no place for a test to write.
         keeps_store = isinstance(loaded.graph.store, InMemoryStore)
         store = "graph.store" if keeps_store else f"{imports.use('langgraph.store.memory', 'InMemoryStore')}()"
@@ -189,16 +185,6 @@ def _as_list(value: object) -> list[object]:
 
 def _slug(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_").lower() or "node"
-
-
-def _owner_of(graph: Any, path: list[str]) -> Graph:
-    """The graph that has the node, found as the test will find it."""
-    for name, inner_name in pairwise(path):
-        graph = next(iter(graph.nodes[name].subgraphs), None)
-        if graph is None or inner_name not in graph.nodes:
-            raise UserError(f'A test cannot reach the subgraph that "{name}" runs. Save that node\'s step instead.')
-    owner: Graph = graph
-    return owner
 
 
 def _chooses_alone(graph: Any, name: str) -> bool:

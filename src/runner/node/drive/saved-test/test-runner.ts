@@ -1,0 +1,25 @@
+/** Which test runner a project uses. */
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
+import { isFile } from "../../loading/paths";
+
+const RUNNERS = ["vitest", "jest"] as const;
+
+export type TestRunner = (typeof RUNNERS)[number];
+
+type Manifest = Partial<Record<"scripts" | "dependencies" | "devDependencies", Record<string, string>>>;
+
+/** The nearest package that names one decides, by its `test` script first. Vitest where none does. */
+export function testRunnerOf(file: string): TestRunner {
+  const folder = dirname(file);
+  if (folder === file) return "vitest";
+  const path = join(folder, "package.json");
+  const manifest = (isFile(path) && (parse(readFileSync(path, "utf8")) as Manifest | undefined)) || {};
+  const packages = { ...manifest.dependencies, ...manifest.devDependencies };
+  return (
+    RUNNERS.find((name) => new RegExp(`\\b${name}\\b`).test(manifest.scripts?.test ?? "")) ??
+    RUNNERS.find((name) => name in packages) ??
+    testRunnerOf(folder)
+  );
+}
