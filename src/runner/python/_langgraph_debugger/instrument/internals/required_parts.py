@@ -25,7 +25,7 @@ _FUNCTIONS = {
     f"{_LOOP}PregelLoop.put_writes": _Form(3, is_open=True),
     f"{_LOOP}PregelLoop.tick": _Form(1),
     f"{_LOOP}PregelLoop.after_tick": _Form(1),
-    f"{_LOOP}PregelLoop.accept_push": _Form(1, is_open=True),
+    f"{_LOOP}PregelLoop.accept_push": _Form(2, is_open=True),
     f"{_LOOP}SyncPregelLoop.match_cached_writes": _Form(1),
     f"{_LOOP}SyncPregelLoop.__exit__": _Form(4),
     f"{_LOOP}AsyncPregelLoop.amatch_cached_writes": _Form(1, is_async=True),
@@ -39,8 +39,9 @@ _FUNCTIONS = {
 
 # The oldest supported version lacks these.
 _RECENT_FUNCTIONS = {
-    f"{_LOOP}SyncPregelLoop.schedule_error_handler": _Form(1, is_open=True),
-    f"{_LOOP}AsyncPregelLoop.aschedule_error_handler": _Form(1, is_open=True, is_async=True),
+    f"{_LOOP}SyncPregelLoop.schedule_error_handler": _Form(3),
+    f"{_LOOP}AsyncPregelLoop.aschedule_error_handler": _Form(3, is_async=True),
+    f"{_LOOP}PregelLoop._resume_error_handlers_if_applicable": _Form(1),
 }
 
 # Fields, which only an instance has, and calls without which a hook would never be reached.
