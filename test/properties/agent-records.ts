@@ -4,7 +4,7 @@ import type { RecordedRequest } from "../support/model-server";
 /** What differs between two plain runs too: fresh ids, and the time. */
 const FRESH = [
   /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}(-\d+)?/g,
-  /\b(session|msg|resp|fc|rs)_[\da-f_]+/g,
+  /\b(session|msg|resp|fc|rs)_\w+/g,
   /\b(chatcmpl|response)-\d+/g,
   /\d{4}-\d\d-\d\dT[\d:.]+(Z|\+00:00)?/g,
   /(?<="created(_at)?":)[\d.]+/g,

@@ -1,6 +1,6 @@
 /** What the models of random programs answer. It follows from the request alone, so every run gets the same. */
 import { createHash } from "node:crypto";
-import type { ChatBody, Reply, Responder } from "../support/model-server";
+import type { Reply, Responder } from "../support/model-server";
 import { partsOf, type Agent, type Call, type Program } from "./random-agents";
 
 /** Each reply is marked with its agent and round, as `[a2#1]`, and a summary keeps the marks. */
@@ -29,18 +29,22 @@ export function responderFor(programs: Program[]): Responder {
       const isRetried = agent.middleware.includes("modelRetry") && !agent.middleware.includes("fallback");
       if (!isRetried || attempt % 2 === 1) return { fault: 500 };
     }
-    return replyOf(agent, round, place, request);
+    return replyOf(agent, round, place);
   };
 }
 
-function replyOf(agent: Agent, round: number, place: string, { tools }: ChatBody): Reply {
-  const content = `[${agent.name}#${round}] at ${place}`;
-  const calls = agent.rounds[round]?.map((call, index) => callOf(agent, call, `${place}.${index}`));
-  const verdict = tools?.find((tool) => tool.function.name === "Verdict") && [
-    { name: "Verdict", args: { text: content } },
-  ];
-  const prefix = `call_${place.replaceAll(".", "_")}`;
-  return { content, toolCalls: (calls ?? verdict)?.map((call, index) => ({ ...call, id: `${prefix}_${index}` })) };
+function replyOf(agent: Agent, round: number, place: string): Reply {
+  const text = `[${agent.name}#${round}] at ${place}`;
+  const isLast = round >= agent.rounds.length;
+  const calls =
+    isLast && agent.structured === "tool"
+      ? [{ name: "Verdict", args: { text } }]
+      : agent.rounds[round]?.map((call, index) => callOf(agent, call, `${place}.${index}`));
+  return {
+    content: agent.structured === "provider" ? JSON.stringify({ text }) : text,
+    reasoning: round % 2 === 0 ? `Thinking of ${place}` : undefined,
+    toolCalls: calls?.map((call, index) => ({ ...call, id: `call_${place.replaceAll(".", "_")}_${index}` })),
+  };
 }
 
 function callOf({ kind }: Agent, { tool, to, verdict }: Call, text: string): { name: string; args: object } {

@@ -54,16 +54,17 @@ export class AgentTrial {
     this.transcript.push(`first by ${way}`);
     await this.launch({ input: INPUT, stopOnEntry: way !== "continue" });
     let mayRepeat = false;
-    if (way === "reload" || way === "reopen") {
+    const isResumed = way !== "continue" && way !== "stepIn";
+    if (isResumed) {
       const nodeCalls = this.expected.calls.filter((call) => call.startsWith("node"));
       await this.goOn("stepIn", steps % nodeCalls.length);
       // Closing the debugger cuts short what runs beside the stop.
       mayRepeat = way === "reopen" && (await this.isBesideOthers((await this.client.state()).checkpointId!));
-      if (!this.hasEnded) await (way === "reopen" ? this.reopen() : this.client.go("langgraph/reload", {}));
+      if (!this.hasEnded) await this.giveUpTheRun(way);
     }
     await this.goOn(way === "stepIn" ? way : "continue");
     const hasRaced = await this.compare("the first run", [0, 0], this.expected.calls, {
-      isResumed: way === "reload" || way === "reopen",
+      isResumed,
       mayRepeat,
     });
     if (!hasRaced && this.differences.length === 0) await this.runFromThePast();
@@ -154,6 +155,12 @@ export class AgentTrial {
         ...attributes,
       })
     ).reason;
+  }
+
+  private async giveUpTheRun(way: Visit["way"]): Promise<unknown> {
+    if (way === "reopen") return this.reopen();
+    if (way === "reload") return this.client.go("langgraph/reload", {});
+    return this.client.go("langgraph/edit", { values: { messages: await this.client.messages() } });
   }
 
   private async reopen(): Promise<void> {

@@ -7,7 +7,7 @@ const agent = (name: string, rest: Partial<Agent>): Agent => ({
   kind: "agent",
   name,
   middleware: [],
-  isStructured: false,
+  isDeclared: false,
   children: [],
   passesConfig: true,
   peers: [],
@@ -26,5 +26,5 @@ export const KNOWN_AGENTS = [
     checkpoint: 6,
   }),
   // JavaScript keeps the structured answer in one.
-  known("answer", agent("a0", { middleware: ["todos"], isStructured: true, rounds: [] }), { checkpoint: 2 }),
+  known("answer", agent("a0", { middleware: ["todos"], structured: "tool", rounds: [] }), { checkpoint: 2 }),
 ];

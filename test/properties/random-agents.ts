@@ -28,10 +28,13 @@ export interface Agent {
   kind: "agent" | "deep";
   name: string;
   middleware: Middleware[];
-  isStructured: boolean;
+  /** How it gives a structured answer. */
+  structured?: "tool" | "provider";
   /** Those that its tools call. */
   children: Part[];
   passesConfig: boolean;
+  /** Under a deep agent it is only described, and that agent builds it. */
+  isDeclared: boolean;
   /** The agents that it can hand off to. */
   peers: string[];
   /** The tool calls of each reply before the last. */
@@ -139,9 +142,10 @@ class Draw {
       kind,
       name,
       middleware: middleware as Middleware[],
-      isStructured: this.chance(0.2),
+      structured: this.chance(0.25) ? this.oneOf<Agent["structured"]>("tool", "tool", "provider") : undefined,
       children,
       passesConfig: this.chance(0.5),
+      isDeclared: kind === "agent" && children.length === 0 && this.chance(0.5),
       peers,
       rounds,
       failsIn: this.chance(copes ? 0.8 : 0.03) ? this.below(rounds.length + 1) : undefined,
@@ -176,7 +180,7 @@ class Draw {
     const members = names.map((name) => this.agent(1, "agent", name, peersOf(name)));
     if (kind === "supervisor") {
       const rounds = this.some(1, 3, () => [this.transfer(this.oneOf(...names.slice(1)))]);
-      members[0] = { ...members[0]!, middleware: [], isStructured: false, children: [], rounds, failsIn: undefined };
+      members[0] = { ...members[0]!, middleware: [], structured: undefined, children: [], rounds, failsIn: undefined };
     }
     return { kind, name: `t${this.serial++}`, members, keepsHistory: this.chance(0.5) };
   }
@@ -201,8 +205,8 @@ function mayAsk(part: Part): boolean {
 
 /** What the user does with a program. */
 export interface Visit {
-  /** To the end. `reload` and `reopen` do that on the way, after some steps. */
-  way: "continue" | "stepIn" | "reload" | "reopen";
+  /** To the end. The last three do that on the way, after some steps. The edit changes nothing. */
+  way: "continue" | "stepIn" | "reload" | "reopen" | "edit";
   /** These two count modulo what there is. */
   steps: number;
   checkpoint: number;
@@ -228,7 +232,7 @@ export function drawCase(seed: number, serial: number): AgentCase {
     isAsync: draw.chance(0.5),
   };
   const visit = {
-    way: draw.oneOf<Visit["way"]>("continue", "stepIn", "stepIn", "reload", "reopen"),
+    way: draw.oneOf<Visit["way"]>("continue", "stepIn", "stepIn", "reload", "reopen", "edit"),
     steps: draw.below(1000),
     checkpoint: draw.below(1000),
     reopens: draw.chance(0.5),
