@@ -3,6 +3,8 @@ export const DEBUG_TYPE = "langgraph";
 export const DEFAULT_STORAGE = ".langgraph-debugger";
 export const START = "__start__";
 export const END = "__end__";
+/** The channel with what an entrypoint saves for its next call. */
+export const PREVIOUS = "__previous__";
 
 /** As a source, the graph's own checkpointer. Any other source is a checkpoints SQLite file. */
 export const GRAPH_SOURCE = "graph";

@@ -58,7 +58,7 @@ export interface Tagged {
 
 export type PackedType = "bool" | `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${32 | 64}`;
 
-/** Nested lists of numbers as their bytes, little-endian and row by row. An edit makes plain lists of them. */
+/** Nested lists of numbers as their bytes, little-endian and row by row. Cells that an edit has made too large or no numbers are plain lists. */
 export interface Packed extends Tagged {
   $lg: "packed";
   type: PackedType;

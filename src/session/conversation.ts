@@ -1,5 +1,6 @@
 /** Reads a stored list as messages, whether they are LangChain's or plain objects, and pairs tool calls with results. */
 import type { Message } from "../protocol/client/views";
+import { PREVIOUS } from "../protocol/names";
 import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
 import type { Values } from "../store/values";
 import { fieldsOf, isObject, isTagged } from "../values/forms";
@@ -58,8 +59,10 @@ export function conversationItems(values: Values, hash: Hash | undefined): Hash[
   return items && (isMessage(items[0]) || isMessage(items.at(-1))) ? items : undefined;
 }
 
+/** What an entrypoint saves is its conversation, whatever it returns. */
 export function conversationKeys(values: Values, state: Record<string, Hash>): string[] {
-  return Object.keys(state).filter((key) => conversationItems(values, state[key]));
+  const keys = Object.keys(state).filter((key) => conversationItems(values, state[key]));
+  return keys.includes(PREVIOUS) || values.items(state[PREVIOUS])?.length === 0 ? [PREVIOUS] : keys;
 }
 
 /** A made-up id comes from the content, so a message keeps it from one checkpoint to the next. */

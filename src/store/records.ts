@@ -90,6 +90,8 @@ export interface Execution {
   startedAt?: string;
   /** Where each subgraph that it ran has got to, by namespace. */
   inner?: Record<string, { executionId: string; taskId: string }>;
+  /** Of a step that has not led to a checkpoint. That takes them over. */
+  findings?: CheckpointRecord["findings"];
   mutations?: { key: string; taskIds: string[] }[];
   /** The run stopped here for the graph's own `interruptBefore` or `interruptAfter`. */
   approvalAsked?: boolean;

@@ -1,5 +1,6 @@
 /** Reads the cells of a packed array from its bytes, and no more of them than are asked for. */
-import type { Packed, PackedType, Value } from "../protocol/values";
+import { endianness } from "node:os";
+import type { Json, Packed, PackedType, Value } from "../protocol/values";
 
 /** They take no bytes, so nothing else bounds them. */
 const MOST_EMPTY_ROWS = 1_000_000;
@@ -9,10 +10,11 @@ type Cell = number | string | boolean;
 /** What JSON has no number for is a text, as it is in Python's other values. */
 const whole = (number: bigint): Cell => (Number.isSafeInteger(Number(number)) ? Number(number) : String(number));
 
+const UNWRITABLE = new Map(Object.entries({ nan: NaN, inf: Infinity, "-inf": -Infinity, "-0.0": -0 }));
+
 function real(number: number): Cell {
-  if (Number.isNaN(number)) return "nan";
-  if (!Number.isFinite(number)) return number > 0 ? "inf" : "-inf";
-  return Object.is(number, -0) ? "-0.0" : number;
+  if (Number.isFinite(number) && !Object.is(number, -0)) return number;
+  return [...UNWRITABLE].find(([, other]) => Object.is(number, other))![0];
 }
 
 const CELL_TYPES: Record<PackedType, [size: number, read: (bytes: Buffer, at: number) => Cell]> = {
@@ -52,14 +54,56 @@ function cellsOf({ type, base64, first = 0 }: Packed, start: number, count: numb
 }
 
 /** A row, or in a flat array one cell in the form that Python's own number would have. */
-export function packedItem(packed: Packed, index: number): Value {
-  const shape = packed.shape.slice(1);
-  if (shape.length > 0) return { ...packed, shape, first: (packed.first ?? 0) + index * cellsIn(shape) };
-  const cell = cellsOf(packed, index, 1)[0]!;
-  if (!packed.type.startsWith("float"))
+export function packedItem(array: Packed, index: number): Value {
+  const shape = array.shape.slice(1);
+  if (shape.length > 0) return { ...array, shape, first: (array.first ?? 0) + index * cellsIn(shape) };
+  const cell = cellsOf(array, index, 1)[0]!;
+  if (!array.type.startsWith("float"))
     return typeof cell === "string" ? { $lg: "int", label: "int", value: cell } : cell;
-  const value = packed.type === "float32" && typeof cell === "number" ? shortest(cell) : cell;
+  const value = array.type === "float32" && typeof cell === "number" ? shortest(cell) : cell;
   return typeof value === "number" && !Number.isInteger(value) ? value : { $lg: "float", label: "float", value };
+}
+
+const CELL_ARRAYS = {
+  bool: Uint8Array,
+  int8: Int8Array,
+  int16: Int16Array,
+  int32: Int32Array,
+  int64: BigInt64Array,
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  uint64: BigUint64Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+/** An edit's lists, packed again. Nothing if they are ragged, or a cell does not fit the type. */
+export function packed(type: string, lists: Json): Packed | undefined {
+  if (!Object.hasOwn(CELL_ARRAYS, type) || endianness() !== "LE") return undefined;
+  const shape: number[] = [];
+  let cells = [lists];
+  while (Array.isArray(cells[0])) {
+    const { length } = cells[0];
+    if (!cells.every((row) => Array.isArray(row) && row.length === length)) return undefined;
+    shape.push(length);
+    cells = cells.flat();
+  }
+  const array = new CELL_ARRAYS[type as PackedType](cells.length);
+  const fits = cells.every((cell, at) => {
+    const text = typeof cell === "string" ? cell : "";
+    if (type === "bool") return typeof cell === "boolean" && (array[at] = Number(cell)) >= 0;
+    if (type.startsWith("float")) {
+      array[at] = typeof cell === "number" ? cell : (UNWRITABLE.get(text) ?? 0);
+      return typeof cell === "number" || UNWRITABLE.has(text);
+    }
+    if (!Number.isSafeInteger(cell) && !/^-?\d+$/.test(text)) return false;
+    const number = type.endsWith("64") ? BigInt(cell as number) : Number(cell);
+    array[at] = number;
+    return array[at] === number;
+  });
+  if (!fits || shape.length === 0) return undefined;
+  return { $lg: "packed", type: type as PackedType, shape, base64: Buffer.from(array.buffer).toString("base64") };
 }
 
 /** The `0.1` of a float32 is `0.10000000149011612` as a double. */
@@ -71,11 +115,11 @@ function shortest(number: number): number {
   return Number(number.toPrecision(9));
 }
 
-export function unpacked(packed: Packed): Value[] {
-  const cells = cellsOf(packed, 0, cellsIn(packed.shape));
+export function unpacked(array: Packed): Value[] {
+  const cells = cellsOf(array, 0, cellsIn(array.shape));
   const nested = (start: number, [length = 0, ...inner]: number[]): Value[] =>
     inner.length === 0
       ? cells.slice(start, start + length)
       : Array.from({ length }, (_, at) => nested(start + at * cellsIn(inner), inner));
-  return nested(0, packed.shape);
+  return nested(0, array.shape);
 }

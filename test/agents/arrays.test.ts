@@ -1,9 +1,13 @@
 /** NumPy's and pandas' values in the state. */
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { ValuePath } from "../../src/protocol/client/views";
 import type { Json } from "../../src/protocol/values";
+import { scratchFolder } from "../support/dap";
 import { debug } from "../support/languages";
-import { PYTHON } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 test("arrays and tables are shown, edited and restored as they were, and no change is applied twice", async () => {
   const client = await debug(PYTHON, "python/arrays:graph", {}, { stopOnEntry: false });
@@ -57,8 +61,21 @@ test("arrays and tables are shown, edited and restored as they were, and no chan
   await set("longer", "texts", 0);
   await set("XL", "kinds", "columns", "size", 0);
   await set(8, "sales", "columns", "units", 2);
+  expect(await table(["bag", "grid"])).toEqual(["0 | 1 | 2", "0 | 0.0 | 9.0 | 2.0", "1 | 3.0 | 4.0 | 5.0"]);
   const expression = `[float(b["cube"].max(axis=(1, 2))[0] + b["cube"][0, 0, 0]), b["flags"].tolist(), b["grid"].dtype.name,
     b["texts"].tolist(), b["kinds"]["size"].cat.categories.tolist(), b["sales"]["units"].to_dict()]`;
   const { result } = await client.request("evaluate", { expression: `(lambda b: ${expression})(state.bag)` });
   expect(result).toBe('[4.5, [7, 0], "float64", ["longer", "bcd"], ["S", "M", "L", "XL"], {"a": 1, "b": 2, "c": 8}]');
+});
+
+test("a saved test gives a node its arrays and tables, and compares those that it returns", async () => {
+  const client = await debug(PYTHON, "python/arrays:small", {}, { stopOnEntry: false });
+  const cwd = scratchFolder();
+  const checkpointId = (await client.history()).at(-1)!.id;
+  const { file, text } = await client.request("langgraph/saveAsTest", { checkpointId, file: join(cwd, "test_it.py") });
+  expect(text).toContain('"units": {"a": 2, "b": 4, "c": 6}');
+  writeFileSync(file, text);
+  expect(String(spawnSync(PYTHON_EXECUTABLE, ["-m", "pytest", "-q", "--tb=short"], { cwd }).stdout)).toContain(
+    "1 passed",
+  );
 });

@@ -76,7 +76,8 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
       await removeLast();
       expect(await client.go("langgraph/send", { input: ask })).toBe("end");
       expect(client.printed().slice(3).sort()).toEqual(["paid 6", "paid 7"]);
-      expect([refused(), (await client.request("langgraph/findings")).findings]).toEqual([[], []]);
+      const { findings } = await client.request("langgraph/findings");
+      expect([refused(), findings.filter(({ kind }) => kind !== "no-checkpointer")]).toEqual([[], []]);
     },
   );
 

@@ -1,4 +1,5 @@
 /** The graph panel and the state view on graphs that are awkward, hostile or large. */
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MARKUP, NAMES } from "./graphs/untrusted";
 import { hasCount, shows } from "./support/checks";
@@ -89,4 +90,25 @@ test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are
   await editor.page.keyboard.press("ArrowDown");
   await screen.node("node0, next").waitFor();
   await screen.hasMessages(1);
+});
+
+test("a data frame and a large array are tables, whose cells can be edited", async () => {
+  const { state } = editor;
+  await editor.installPython();
+  editor.writeFile("python/tables.py", readFileSync(new URL("graphs/tables.py", import.meta.url), "utf8"));
+  await editor.runGraph("python/tables.py");
+  await screen.send({});
+  await screen.ended();
+  await screen.openTab("Fields");
+  await state.getByRole("button", { name: /^sales: DataFrame 2 × 3/ }).click();
+  const sales = state.getByRole("table", { name: "sales" });
+  await sales.getByRole("button", { name: "2.5" }).click();
+  await screen.rewrite(state.getByRole("textbox", { name: "Value of sales.columns.price.1" }), "3");
+  await screen.pressInState("Save");
+  await shows(sales, /"Lima"\s*2\s*3\.0/);
+
+  await state.getByRole("button", { name: /^levels: ndarray 10000 × 100/ }).click();
+  await screen.pressInState("Last rows");
+  await shows(state.getByRole("table", { name: "levels" }), "999900.0");
+  await editor.screenshot("tables");
 });

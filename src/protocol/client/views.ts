@@ -198,12 +198,12 @@ export interface MessageRow {
 }
 
 export interface Finding {
-  kind: "mutation" | "lossy-value" | "unpaired-tool-call";
+  kind: "mutation" | "lossy-value" | "refused-value" | "no-checkpointer" | "unpaired-tool-call";
   message: string;
   checkpointId: string;
   node?: string;
   key?: string;
-  /** Of a lossy value, as in `odd.add`. */
+  /** Of a lossy or a refused value, as in `odd.add`. */
   path?: string;
   source?: SourceLocation;
 }

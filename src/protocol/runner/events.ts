@@ -92,6 +92,18 @@ const mutationEvent = z.object({
   taskIds: z.array(z.string()),
 });
 
+/** The graph's own checkpointer would not take a value: a task's write, or without `taskId` the newest checkpoint's. */
+const refusalEvent = z.object({
+  kind: z.literal("refusal"),
+  namespace: z.string(),
+  taskId: z.string().optional(),
+  channel: z.string(),
+  /** Within the channel's value, down to the part that is to blame. */
+  path: z.array(z.union([z.string(), z.int()])),
+  type: z.string(),
+  reason: z.string(),
+});
+
 /** What a chat model is asked, as it is. The host takes the credentials out, and judges which calls are the same. */
 export const modelRequest = z.object({
   /** As the provider's method gets them. The call's `input` is what LangChain makes of them for tracing. */
@@ -154,6 +166,7 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   taskRetriedEvent,
   taskFinishedEvent,
   mutationEvent,
+  refusalEvent,
   callEvent,
   differenceEvent,
   tokenEvent,

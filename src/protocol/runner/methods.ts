@@ -279,6 +279,8 @@ export const hostMethods = {
       /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
       timed: z.array(z.string()).optional(),
       stepTimed: z.boolean().optional(),
+      /** What nodes get of each key whose channel may save something else. `null` if they get nothing. */
+      views: z.record(z.string(), z.union([hash, z.null()])).optional(),
       /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
       /** The runner has not waited for the answer. */

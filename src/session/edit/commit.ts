@@ -14,10 +14,15 @@ export interface PlannedEdit {
   scene: Scene;
   draft: Draft;
   change: Change;
+  /** The keys whose channels save something else than nodes get, in that form. */
+  saved: Record<string, Hash>;
 }
 
 /** Runs inside the thread's transaction. */
-export async function commitEdit(thread: Thread, { scene, draft, change }: PlannedEdit): Promise<CheckpointRecord> {
+export async function commitEdit(
+  thread: Thread,
+  { scene, draft, change, saved }: PlannedEdit,
+): Promise<CheckpointRecord> {
   const { shapes, position } = scene;
   const level = innermost(position);
   const { checkpoint, execution } = level;
@@ -52,7 +57,7 @@ export async function commitEdit(thread: Thread, { scene, draft, change }: Plann
     ),
   );
   await saveCopy(thread, level, copy, {
-    change: (stored) => writeChannels(stored, channels),
+    change: (stored) => writeChannels(stored, { ...channels, ...saved }),
     writerOf: ({ id, dynamic }) => (dynamic ? { executionId: execution!.id, taskId: id } : writers.get(id)),
   });
   thread.addCheckpoint(record);
@@ -94,7 +99,8 @@ function executionAfter(thread: Thread, level: Level, { tasks = [], forced, like
   };
 }
 
-export function stateAfter(scene: Scene, { channels }: Change): Record<string, Hash> {
+export function stateAfter(scene: Scene, { channels, restores }: Change): Record<string, Hash> {
+  if (restores !== undefined) return scene.thread.checkpoint(restores).state;
   const keys = stateKeys(scene);
   return withChannels(
     stateHashes(scene),

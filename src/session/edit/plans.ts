@@ -4,6 +4,7 @@ import { sessionErrors } from "../errors";
 import { moveTo } from "../moves";
 import { resumableScene, type Plan, type Planner, type Planning } from "../plan";
 import { freshAside } from "../run/aside";
+import { savedFormsOf } from "../saved-forms";
 import { checkpointOf } from "../scene";
 import { routeAgain, routersOf } from "./ask-router";
 import { Draft, type Edit } from "./draft";
@@ -15,7 +16,7 @@ export function edit(makeChange: Edit): (planning: Planning) => Promise<Extract<
     const scene = resumableScene(planning);
     const draft = new Draft(scene.thread.values);
     const change = reconciled(scene, draft, await makeChange(scene, draft, planning.target, planning.tell));
-    return { do: "edit", edit: { scene, draft, change } };
+    return { do: "edit", edit: { scene, draft, change, saved: savedFormsOf(scene, draft, change) } };
   };
 }
 

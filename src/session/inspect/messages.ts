@@ -25,7 +25,7 @@ export function conversationOf(scene: Scene, key: string | undefined): { key: st
   const chosen = key ?? keys[0] ?? "messages";
   const isEmpty =
     stateKeys(scene).includes(chosen) && (values.items(state[chosen])?.length ?? state[chosen] ?? 0) === 0;
-  const items = keys.includes(chosen) ? conversationItems(values, state[chosen]) : isEmpty ? [] : undefined;
+  const items = isEmpty ? [] : conversationItems(values, state[chosen]);
   if (!items) throw sessionErrors.noConversation(key);
   return { key: chosen, entries: entriesOf(values, items) };
 }

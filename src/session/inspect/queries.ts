@@ -8,7 +8,7 @@ import { shown } from "../../values/forms";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { callsOf, callView } from "./calls";
 import { changesBetween, originOf } from "./changes";
-import { historyEntry, shortened, shownKey, shownState, taskView } from "./state";
+import { findingsAt, historyEntry, shortened, shownKey, shownState, taskView } from "./state";
 import { tableOf, type TablePage } from "./table";
 import { childCount, childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
 
@@ -71,8 +71,7 @@ export function calls({ thread, position }: Scene, pending = false): Call[] {
 }
 
 export function findings({ thread }: Scene): Finding[] {
-  const flagged = [...thread.checkpoints.values()].filter((record) => record.findings.length > 0);
-  return flagged.flatMap((record) => historyEntry(record).findings);
+  return [...thread.checkpoints.values()].flatMap((record) => findingsAt(record, thread.lastExecutionOf(record.id)));
 }
 
 export function turns({ thread }: Scene): TurnView[] {
@@ -90,5 +89,5 @@ export function turns({ thread }: Scene): TurnView[] {
 }
 
 export function history({ thread }: Scene): HistoryEntry[] {
-  return [...thread.checkpoints.values()].map(historyEntry);
+  return [...thread.checkpoints.values()].map((record) => historyEntry(record, thread.lastExecutionOf(record.id)));
 }

@@ -1,8 +1,8 @@
 /** The state at a position, with its pending tasks, as clients get it. */
-import type { HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
+import type { Finding, HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
-import type { CheckpointRecord, TaskRecord } from "../../store/records";
+import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
 import { shown } from "../../values/forms";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
@@ -33,7 +33,7 @@ export function stateOf(scene: Scene, { key, ...page }: Page & { key?: string } 
   if (key === undefined) {
     const shape = scene.shapes.at(scene.position.at(-1)?.checkpoint.graphPath ?? []);
     const whole = shownState(scene);
-    return { ...headOf(scene), values: shape?.bareState ? (Object.values(whole)[0] ?? {}) : whole };
+    return { ...headOf(scene), values: shape?.bareState ? (whole[shape.stateKeys[0]!] ?? {}) : whole };
   }
   const state = stateHashes(scene);
   const hash = Object.hasOwn(state, key) ? state[key] : undefined;
@@ -127,7 +127,12 @@ function resultOf(values: Values, update: [string, Hash][]): Json {
   );
 }
 
-export function historyEntry(record: CheckpointRecord): HistoryEntry {
+/** `execution`: the last go at its step, which has the findings that no checkpoint has taken over. */
+export function findingsAt(record: CheckpointRecord, execution?: Execution): Finding[] {
+  return [...record.findings, ...(execution?.findings ?? [])].map((found) => ({ ...found, checkpointId: record.id }));
+}
+
+export function historyEntry(record: CheckpointRecord, execution?: Execution): HistoryEntry {
   const { seedId, routed, basis, restores, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } =
     record;
   return {
@@ -135,6 +140,6 @@ export function historyEntry(record: CheckpointRecord): HistoryEntry {
     outerId: outer?.checkpointId,
     graphPath: pathOf(graphPath),
     next: tasks.map(({ name }) => name),
-    findings: findings.map((finding) => ({ ...finding, checkpointId: record.id })),
+    findings: findingsAt(record, execution),
   };
 }

@@ -15,7 +15,7 @@ import {
 } from "../../values/forms";
 import { isPacked } from "../../values/packed";
 import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
-import { conversationItems, isRealMessage } from "../conversation";
+import { conversationKeys, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
 import { firstLossy } from "./lossy";
 
@@ -101,9 +101,10 @@ export function rowOf(values: Values, { key, read }: Child, previewLength = PREV
 }
 
 export function stateRows(values: Values, state: Record<string, Hash>): ValueRow[] {
+  const conversations = conversationKeys(values, state);
   // An empty list has only its name to go by.
   const isConversation = (key: string | number): boolean =>
-    !!conversationItems(values, state[key]) || (key === "messages" && values.items(state[key])?.length === 0);
+    conversations.includes(String(key)) || (key === "messages" && values.items(state[key])?.length === 0);
   return stateChildren(values, state).map((child) => ({
     ...rowOf(values, child),
     conversation: isConversation(child.key) || undefined,

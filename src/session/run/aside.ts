@@ -3,6 +3,7 @@ import type { NodeCall, RunnerParams, RunnerResult } from "../../protocol/runner
 import { Replies } from "../calls/replies";
 import { storeItemsFor } from "../long-term-store";
 import { freshRunnerBeside, type Planner } from "../plan";
+import { asSaved } from "../saved-forms";
 import { turnAt, type Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { RunnerConnection } from "../targets/runner-connection";
@@ -27,11 +28,13 @@ export async function callAside<Method extends "runNode" | "route">(
   call: NodeCall,
 ): Promise<RunnerResult<Method>> {
   const { thread } = scene;
+  const state = asSaved(scene, call.state);
   const params: Omit<RunnerParams<"runNode">, "runId"> = {
     ...call,
+    state,
     settings: settings.forRun(settings.of(turnAt(scene)), thread.id),
     storeItems: storeItemsFor(thread, target.description),
-    blobs: thread.values.closure([...Object.values(call.state), ...(call.input ? [call.input] : [])]),
+    blobs: thread.values.closure([...Object.values(state), ...(call.input ? [call.input] : [])]),
   };
   const replies = new Replies(thread, target.secrets);
   const { runId, remove } = target.addRun({

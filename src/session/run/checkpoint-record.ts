@@ -23,7 +23,10 @@ export function recordOf(
   const via = source === "loop" ? loop.execution : undefined;
   const before = loop.checkpointId === undefined ? {} : thread.checkpoint(loop.checkpointId).state;
   const state = Object.fromEntries(
-    Object.entries(checkpoint.channel_values).filter(([key]) => shape.stateKeys.includes(key)),
+    Object.entries(checkpoint.channel_values).flatMap(([key, saved]) => {
+      const given = gate.views && Object.hasOwn(gate.views, key) ? gate.views[key] : saved;
+      return given && shape.stateKeys.includes(key) ? [[key, given]] : [];
+    }),
   );
   const ran = (via?.tasks ?? []).filter(({ name, dynamic }) => name !== START && !dynamic);
   const calls = via ? callsOf(thread, via) : [];

@@ -27,6 +27,8 @@ export interface RunPlan {
   breaksStep?: boolean;
   /** A graph without a checkpointer starts a subgraph afresh when its node is retried. */
   hasCheckpointer: boolean;
+  /** It is in a langgraph.json, so in production a server gives it a checkpointer. */
+  isServed: boolean;
 }
 
 /** With an execution the loop goes on with that step. Without, it takes a new input. */

@@ -39,6 +39,7 @@ export interface Start extends Pick<RunnerParams<"run">, "start"> {
 /** Runs inside the thread's transaction. */
 export async function commitStart(thread: Thread, target: Target, { from, settings }: PlannedRun): Promise<Start> {
   const { hasCheckpointer, shape } = target.description;
+  const isServed = target.project.graphId !== undefined;
   if ("input" in from) {
     const { input, base } = from;
     thread.store.addInput(thread.graph, thread.key, input);
@@ -49,7 +50,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
       shape: thread.addValue(shapeAsValue(shape)),
       fingerprint: target.fingerprint,
     };
-    const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer };
+    const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
     return { plan, start: { kind: "input", input }, mayTakeOver: false };
   }
   const { position, given } = from;
@@ -66,7 +67,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const renewsBudget = !execution && (checkpoint.halt === "interruptBefore" || checkpoint.halt === "interruptAfter");
   const breaksStep = position.length > 1 && !ownBudget && !position[0]!.execution?.error;
   return {
-    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, hasCheckpointer },
+    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, hasCheckpointer, isServed },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
     mayTakeOver: execution !== undefined && !ownBudget,
   };

@@ -20,11 +20,13 @@ import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
 import { dueTasks, type LiveTask, type Loop } from "./loop";
 import { Origins, type Origin, type RunPlan } from "./origins";
+import { Production } from "./production";
 
 export class Recorder {
   readonly loops = new Map<string, Loop>();
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
+  private readonly production: Production;
   /** The tasks that no gate listed, and that no earlier run had got to. */
   readonly firstStarts = new WeakSet<TaskRecord>();
   /** The tasks whose new attempt has not yet called a subgraph. */
@@ -38,6 +40,7 @@ export class Recorder {
     private readonly plan: RunPlan,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
+    this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
   }
 
   async record({ blobs, events }: Report): Promise<void> {
@@ -57,6 +60,7 @@ export class Recorder {
       // It would become its own ancestor.
       if (thread.checkpoints.has(gate.checkpointId)) throw sessionErrors.runnerProtocol("a checkpoint came twice");
       const record = recordOf(thread, this.shapes(), loop, written, gate);
+      record.findings.push(...this.production.findingsAt(loop, gate));
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
       Object.assign(loop, { written: undefined, checkpointId: record.id });
       loop.execution = { id: record.id, checkpointId: record.id, tasks };
@@ -116,6 +120,8 @@ export class Recorder {
         execution.mutations = [...(execution.mutations ?? []), { key: event.key, taskIds: event.taskIds }];
         return thread.touch(execution);
       }
+      case "refusal":
+        return this.production.noteRefusal(this.loop(event.namespace), event);
       case "call":
         return this.recordCall(event);
       case "storePut":
@@ -190,6 +196,7 @@ export class Recorder {
     if (outcome.status === "done") noteEdges(this.thread, live);
     this.thread.touch(execution);
     if (outcome.status !== "interrupted") return;
+    this.production.noteInterrupt(live);
     const root = this.loop("").execution!;
     root.withholdsQuestions = true;
     this.thread.touch(root);

@@ -42,7 +42,7 @@ export class TaskNews {
         this.differences.add(event.what);
         this.emit(told(DIFFERENCES[event.what]));
       }
-      const live = "taskId" in event ? this.tasks.get(event.taskId) : undefined;
+      const live = "taskId" in event && event.taskId ? this.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
       const { task, loop } = live;
       if (event.kind === "taskStarted" && task.handles) continue;

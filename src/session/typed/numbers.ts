@@ -4,16 +4,20 @@ import type { ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import { fitsDouble, mapTypedNumbers } from "../../protocol/typed-json";
 import type { Json, Value } from "../../protocol/values";
-import { isObject, mapValues } from "../../values/forms";
+import { isObject, isTagged, mapValues, shown } from "../../values/forms";
 import { mapMembers } from "../../values/inline";
 import { isLiteral, pythonNumber, valueOfTyped } from "../../values/literals";
+import { packed } from "../../values/packed";
 import type { Target } from "../targets/target";
 import { typedErrors } from "./errors";
 
 /** An inline value, with no literal left in it. */
 export function settled(target: Target, value: Value, path: ValuePath): Value {
   if (isLiteral(value)) return isPython(target.project.file) ? pythonNumber(value.value) : double(value.value, path);
-  return mapMembers(value, (member, key) => settled(target, member, key === undefined ? path : [...path, key]));
+  const whole = mapMembers(value, (member, key) => settled(target, member, key === undefined ? path : [...path, key]));
+  if (!isTagged(whole) || whole.$lg !== "ndarray" || !Array.isArray(whole.value)) return whole;
+  const cells = shown(whole.value, () => null);
+  return { ...whole, value: packed(whole.cells ?? "", cells) ?? whole.value };
 }
 
 /** For answers and settings, which have no schema. Python's runner reads a `TypedNumber` wherever it gets one. */

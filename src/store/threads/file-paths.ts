@@ -75,7 +75,9 @@ export function withPaths(content: ThreadContent, change: PathChange): ThreadCon
     ...content,
     details: { ...details, subgraphs: details.subgraphs && mapValues(details.subgraphs, shape) },
     checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(place) })),
-    executions: executions.map((execution) => failure({ ...execution, tasks: execution.tasks.map(failure) })),
+    executions: executions.map((execution) =>
+      failure({ ...execution, tasks: execution.tasks.map(failure), findings: execution.findings?.map(place) }),
+    ),
     calls: calls.map(failure),
   };
 }

@@ -43,7 +43,7 @@ const checkpoint = z.looseObject({
   reused: z.object({ replies: z.number(), tokens: z.number() }).optional(),
   findings: z.array(
     z.looseObject({
-      kind: z.enum(["mutation", "lossy-value", "unpaired-tool-call"]),
+      kind: z.enum(["mutation", "lossy-value", "refused-value", "no-checkpointer", "unpaired-tool-call"]),
       message: z.string(),
       node: z.string().optional(),
       key: z.string().optional(),
@@ -81,6 +81,7 @@ const execution = z.looseObject({
   spent: figure,
   bookkeeping: wireTuple.shape.bookkeeping,
   inner: z.record(z.string(), z.object({ executionId: id, taskId: id })).optional(),
+  findings: checkpoint.shape.findings.optional(),
   mutations: z.array(z.object({ key: z.string(), taskIds: names })).optional(),
   approvalAsked: flag,
   withholdsQuestions: flag,

@@ -51,7 +51,7 @@ export class Runs {
     const { libraries } = this.scope;
     const earlier = this.lastPlaces;
     const places = (this.lastPlaces = new Places());
-    const saver = unshadowed(createSaver(libraries, link, places, earlier));
+    const saver = unshadowed(createSaver(libraries, link, places, earlier, this.loaded.graph.checkpointer));
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 
     const copy = copyOf(this.loaded.graph, { callbacks: [handler] });

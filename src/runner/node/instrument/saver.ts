@@ -7,6 +7,7 @@ import { mapValues } from "../../../values/forms";
 import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
+import { Refusals } from "../values/refusals";
 import { isCurrent, type Snapshot } from "../values/snapshots";
 
 /** What the run knows of one namespace. */
@@ -44,7 +45,10 @@ export function createSaver(
   link: HostLink,
   places: Places,
   earlier: Places,
+  ownCheckpointer?: unknown,
 ): BaseCheckpointSaver {
+  const refusals = new Refusals(ownCheckpointer, (refusal) => link.report(refusal));
+
   function decodeTuple(tuple: WireTuple, blobs: Blobs, live: Place["snapshots"] = {}): CheckpointTuple {
     const decoder = new Decoder(libraries, blobs, "share");
     const channel_values = mapValues(tuple.checkpoint.channel_values, (hash, channel) => {
@@ -95,14 +99,17 @@ export function createSaver(
         checkpoint: { ...checkpoint, channel_values: mapValues(place.snapshots, ({ hash }) => hash) },
         metadata: metadata as unknown as JsonObject,
       });
+      await refusals.check(address.namespace, Object.entries(place.snapshots));
       return configOf({ ...address, checkpointId: checkpoint.id });
     }
 
     async putWrites(config: RunnableConfig, writes: [string, unknown][], taskId: string): Promise<void> {
       const { checkpointId, ...address } = addressOf(config);
       if (checkpointId === undefined) throw new Error("Writes need a checkpoint_id in config.configurable.");
-      const hashed = writes.map(([channel, value]): [string, string] => [channel, link.hash(value)]);
+      const taken = writes.map(([channel, value]): [string, Snapshot] => [channel, link.snapshots.take(value)]);
+      const hashed = taken.map(([channel, { hash }]): [string, string] => [channel, hash]);
       link.report({ kind: "writes", ...address, checkpointId, taskId, writes: hashed });
+      await refusals.check(address.namespace, taken, taskId);
     }
 
     /** A debugged graph must not be able to erase its own history: the user deletes threads. */

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
-AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"]
+AGENT_BOOKKEEPING = ["run_model_call_count","run_tool_call_count","jumpTo","structuredResponse"]
 CONTAINER_SIZE = 64
 EXPRESSION_TIME_LIMIT_MS = 2000
 LIST_WIDTH = 16
@@ -627,6 +627,7 @@ class GateParams(TypedDict):
     bookkeeping: NotRequired[dict[str, object]]
     timed: NotRequired[list[str]]
     stepTimed: NotRequired[bool]
+    views: NotRequired[dict[str, str | None]]
     halt: NotRequired[GateHalt]
     passed: NotRequired[bool]
 
@@ -642,6 +643,7 @@ def gate_params(
     bookkeeping: dict[str, object] | None = None,
     timed: list[str] | None = None,
     stepTimed: bool | None = None,
+    views: dict[str, str | None] | None = None,
     halt: GateHalt | None = None,
     passed: bool | None = None,
 ) -> GateParams:
@@ -660,6 +662,8 @@ def gate_params(
         built["timed"] = timed
     if stepTimed is not None:
         built["stepTimed"] = stepTimed
+    if views is not None:
+        built["views"] = views
     if halt is not None:
         built["halt"] = halt
     if passed is not None:
@@ -976,6 +980,39 @@ def mutation_event(*, namespace: str, key: str, taskIds: list[str]) -> MutationE
     return {"kind": "mutation", "namespace": namespace, "key": key, "taskIds": taskIds}
 
 
+@final
+class RefusalEvent(TypedDict):
+    kind: Literal["refusal"]
+    namespace: str
+    taskId: NotRequired[str]
+    channel: str
+    path: list[str | int]
+    type: str
+    reason: str
+
+
+def refusal_event(
+    *,
+    namespace: str,
+    taskId: str | None = None,
+    channel: str,
+    path: list[str | int],
+    type: str,
+    reason: str,
+) -> RefusalEvent:
+    built: RefusalEvent = {
+        "kind": "refusal",
+        "namespace": namespace,
+        "channel": channel,
+        "path": path,
+        "type": type,
+        "reason": reason,
+    }
+    if taskId is not None:
+        built["taskId"] = taskId
+    return built
+
+
 CallKind = Literal["model", "tool"]
 
 
@@ -1083,6 +1120,7 @@ RunnerEvent = (
     | TaskRetriedEvent
     | TaskFinishedEvent
     | MutationEvent
+    | RefusalEvent
     | CallEvent
     | DifferenceEvent
     | TokenEvent

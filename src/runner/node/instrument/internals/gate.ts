@@ -7,6 +7,7 @@ import type { GateTask, HostParams, HostResult } from "../../../../protocol/runn
 import { stopOnCall } from "../../drive/line-debugger";
 import { remember } from "../saver";
 import { currentScope, shadowDataOf } from "../shadows/scope";
+import { viewsOf } from "./channel-views";
 import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
 import { isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
@@ -97,7 +98,17 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     const untracked = untrackedAtGate(watched);
     const timed = tasks.flatMap(({ id }) => (loop.tasks[id]?.timeout ? id : []));
     const answer = await run.link
-      .gate({ namespace, checkpointId, tasks, spent, ...untracked, timed, stepTimed: Boolean(graph.stepTimeout), halt })
+      .gate({
+        namespace,
+        checkpointId,
+        tasks,
+        spent,
+        ...untracked,
+        views: viewsOf(watched),
+        timed,
+        stepTimed: Boolean(graph.stepTimeout),
+        halt,
+      })
       // What a task has left running outlives the run.
       .catch((error: unknown): HostResult<"gate"> => {
         if (isUnderWay(caller)) throw error;

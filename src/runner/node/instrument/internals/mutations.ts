@@ -11,7 +11,8 @@ export function watchMutations({ run, namespace, outerTaskId, shape, loop }: Wat
   const running = new Set<Task>();
 
   function look(candidates: Task[]): void {
-    for (const key of shape.stateKeys) {
+    // What an entrypoint has saved is its own to change, as it saves the whole again.
+    for (const key of shape.bareState ? [] : shape.stateKeys) {
       const snapshot = snapshots[key];
       if (snapshot && !suspects.has(key) && !isCurrent(snapshot, true)) suspects.set(key, candidates);
     }
@@ -43,7 +44,8 @@ export function watchMutations({ run, namespace, outerTaskId, shape, loop }: Wat
       loop.channels[key]?.lc_graph_name === "LastValue" ||
       loop.channels[key]?.operator === run.libraries.langgraph.messagesStateReducer;
     const written = Object.values(loop.tasks).flatMap(({ writes }) => writes.map(([key]) => key));
-    const areAllHarmless = written.every((key) => !shape.stateKeys.includes(key) || isHarmless(key));
+    const areAllHarmless =
+      !shape.bareState && written.every((key) => !shape.stateKeys.includes(key) || isHarmless(key));
     for (const key of shape.stateKeys) {
       if (snapshots[key]) snapshots[key].isVouchedFor = areAllHarmless && !suspects.has(key);
     }

@@ -1,6 +1,6 @@
 /** Reads a compiled graph's declared structure. LangGraph's own drawing guesses edges and merges names. */
 import type { GraphShape, ShapeNode } from "../../../../protocol/graph";
-import { END, START } from "../../../../protocol/names";
+import { END, PREVIOUS, START } from "../../../../protocol/names";
 import { functionLocation } from "../../loading/locations";
 import { runsTools } from "./tool-nodes";
 import type { Pregel } from "./types";
@@ -41,7 +41,8 @@ function readShape(graph: Pregel): GraphShape {
     };
   });
   const keys = graph.streamChannelsAsIs;
-  const stateKeys = [keys].flat().filter((key) => graph.channels[key]?.lc_graph_name !== "UntrackedValue");
+  const saved = typeof keys === "string" && PREVIOUS in graph.channels ? [PREVIOUS] : [];
+  const stateKeys = [keys, saved].flat().filter((key) => graph.channels[key]?.lc_graph_name !== "UntrackedValue");
   const joins = Object.keys(graph.channels).filter((channel) => channel.startsWith("join:"));
   return { nodes, edges: [...edgesOf(graph)], joins, stateKeys, bareState: typeof keys === "string" || undefined };
 }

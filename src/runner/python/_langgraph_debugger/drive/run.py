@@ -33,6 +33,7 @@ from ..protocol import (
     run_result,
 )
 from ..values.reader import Reader
+from ..values.refusals import Refusals
 from ..values.writer import write_inline
 
 
@@ -99,7 +100,10 @@ class Run(Call[RunResult]):
     def __init__(self, root: Graph, params: RunParams, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
         start = params["start"]
         self._saver: HostSaver = HostSaver(
-            link, earlier._saver.places if earlier else {}, takes_over=params["takesOver"]
+            link,
+            earlier._saver.places if earlier else {},
+            Refusals(root.checkpointer, link.report),
+            takes_over=params["takesOver"],
         )
         repeats_a_step = start["kind"] == "continue" and not params["takesOver"]
         scope.follow(self._saver, root.checkpointer, params["settings"]["threadId"], repeats_a_step=repeats_a_step)
@@ -113,7 +117,7 @@ class Run(Call[RunResult]):
 
 class NodeRun(Call[RunNodeResult]):
     def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
-        reader = Reader(params["blobs"])
+        reader = Reader(params["blobs"], "borrowed")
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
         self._node = LoneNode(root, params["path"], state, sent)
@@ -136,7 +140,7 @@ class NodeRun(Call[RunNodeResult]):
 
 class Routing(Call[RouteResult]):
     def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
-        reader = Reader(params["blobs"])
+        reader = Reader(params["blobs"], "borrowed")
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         self._routers = LoneRouters(root, params["path"], state, [])
         super().__init__(root, params, link, self._routers.graph, None, Scope(outer, stores={}))

@@ -32,6 +32,7 @@ from ..protocol import (
     writes_event,
 )
 from ..values.reader import Reader
+from ..values.refusals import Refusals
 from ..values.snapshots import Snapshot
 from ..values.writer import shown, write_inline
 
@@ -55,9 +56,10 @@ class Place:
 class HostSaver(BaseCheckpointSaver[int]):
     """It is also how a loop finds its run: LangGraph lends it to every subgraph."""
 
-    def __init__(self, link: HostLink, earlier: Mapping[str, Place], *, takes_over: bool) -> None:
+    def __init__(self, link: HostLink, earlier: Mapping[str, Place], refusals: Refusals, *, takes_over: bool) -> None:
         super().__init__()
         self.link = link
+        self._refusals = refusals
         self.places: defaultdict[str, Place] = defaultdict(Place)
         self.taken_over = earlier if takes_over else {}
         # The root's newest checkpoint, and what is told of the one that it starts from.
@@ -126,6 +128,7 @@ class HostSaver(BaseCheckpointSaver[int]):
             metadata=shown(write_inline(dict(metadata))),
         )
         self.link.report(written)
+        self._refusals.check_checkpoint(address.namespace, place.snapshots)
         if not address.namespace:
             self.root_id = checkpoint["id"]
             self.link.snapshots.forget_unused()
@@ -134,16 +137,19 @@ class HostSaver(BaseCheckpointSaver[int]):
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        hashed = [(channel, self.link.hash(written_form(channel, value))) for channel, value in writes]
+        taken = [(channel, self.link.snapshots.take(written_form(channel, value))) for channel, value in writes]
         address = _address(config)
         written = writes_event(
             threadId=address.thread_id,
             namespace=address.namespace,
             checkpointId=config["configurable"]["checkpoint_id"],
             taskId=task_id,
-            writes=hashed,
+            writes=[(channel, snapshot.hash) for channel, snapshot in taken],
         )
         self.link.report(written)
+        untracked = self.places[address.namespace].untracked
+        for channel, snapshot in taken:
+            self._refusals.check_write(address.namespace, task_id, channel, snapshot, untracked)
 
     async def aput(
         self,

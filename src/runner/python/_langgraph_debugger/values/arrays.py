@@ -57,17 +57,17 @@ def write_array(array: Any, parts: Parts) -> JsonObject:
         parts.charge(len(data))
         content = {"$lg": "packed", "type": array.dtype.name, "shape": [*array.shape], "base64": data}
     else:
-        content = parts.write(_cells(array))
+        content = parts.write(cells_of(array))
     return {"$lg": "ndarray", "label": "ndarray", "cells": str(array.dtype), "value": content, "meta": meta}
 
 
 def write_array_scalar(scalar: Any, parts: Parts) -> JsonObject:
     meta = {"dtype": _dtype_form(scalar.dtype), "shape": []}
-    content = parts.write(_cells(numpy().asarray(scalar)))
+    content = parts.write(cells_of(numpy().asarray(scalar)))
     return {"$lg": "numpy-scalar", "label": type(scalar).__name__, "value": content, "meta": meta}
 
 
-def _cells(array: Any) -> object:
+def cells_of(array: Any) -> object:
     """Python's own values would lose nanoseconds, and a long double's digits."""
     if array.dtype.kind == "M" or array.dtype.char in "gG":
         return array.astype(str).tolist()

@@ -69,7 +69,7 @@ def as_list(value):
     return list(value) if isinstance(value, (list, tuple)) else [value]{_SERIALIZER if has_answers else ""}'''
 
 
-def comparable_helper(imports: Imports, classes: set[str]) -> str:
+def comparable_helper(imports: Imports, classes: set[str], *, has_arrays: bool) -> str:
     """`classes` are the plain ones among the expected values."""
     imports.use("langchain_core.messages", "BaseMessage")
     imports.use("pydantic", "BaseModel")
@@ -78,6 +78,10 @@ def comparable_helper(imports: Imports, classes: set[str]) -> str:
     plain = f"""
     elif isinstance(value, ({", ".join(sorted(classes))},)):
         value = vars(value)"""
+    arrays = """
+    elif type(value).__module__.startswith(("numpy", "pandas")):
+        value = cells(value)"""
+    others = (plain if classes else "") + (arrays if has_arrays else "")
     return f'''def comparable(value):
     """Leaves out what differs from run to run: the ids and metadata of messages."""
     if isinstance(value, BaseMessage) and value.type == "remove":
@@ -97,7 +101,7 @@ def comparable_helper(imports: Imports, classes: set[str]) -> str:
     elif isinstance(value, BaseModel):
         value = dict(value)
     elif is_dataclass(value):
-        value = {{field.name: getattr(value, field.name) for field in fields(value)}}{plain if classes else ""}
+        value = {{field.name: getattr(value, field.name) for field in fields(value)}}{others}
     if isinstance(value, dict):
         return {{key: comparable(member) for key, member in value.items()}}
     return type(value)(map(comparable, value)) if type(value) in (list, tuple) else value'''

@@ -18,8 +18,9 @@ from pydantic import BaseModel
 
 from ...link.wire import JsonObject
 from ...values.reader import Reader
-from ...values.references import Unrestored, is_plain_class
+from ...values.references import Unrestored, is_plain_class, slots_of
 from ...values.scalars import write_scalar
+from .array_literals import array_literal, cell_literal, is_array, plain_cells
 from .code import Brackets, Code, around, call, laid_out, listed, quoted
 from .imports import Imports
 
@@ -57,6 +58,10 @@ class Given:
             return self._mapping(value)
         if cls is Unrestored:
             return self._unrecorded()
+        if is_array(value):
+            return self._array(value)
+        if cell := cell_literal(value, self._imports, self.of):
+            return cell
         return self._message(value) if isinstance(value, BaseMessage) else self._instance(value)
 
     def _is_generated(self, uuid: str) -> bool:
@@ -65,6 +70,9 @@ class Given:
 
     def _unrecorded(self) -> Code:
         return "None"
+
+    def _array(self, value: object) -> Code:
+        return array_literal(value, self._imports, self.of)
 
     def _mapping(self, value: Mapping[Any, object]) -> Code:
         return Brackets("{", [around(f"{laid_out(self.of(key))}: ", self.of(item)) for key, item in value.items()], "}")
@@ -134,6 +142,11 @@ class Expected(Given):
     def __init__(self, imports: Imports, ids: set[str], id_pattern: str) -> None:
         super().__init__(imports, ids, id_pattern)
         self.classes: set[str] = set()
+        self.has_arrays = False
+
+    def _array(self, value: object) -> Code:
+        self.has_arrays = True
+        return self.of(plain_cells(value))
 
     def _is_generated(self, uuid: str) -> bool:
         return uuid not in self._ids
@@ -158,7 +171,7 @@ class Expected(Given):
 
     def _with_fields(self, value: object, fields: dict[str, object]) -> Code:
         if not isinstance(value, BaseModel) and not dataclasses.is_dataclass(value):
-            if not (name := self._imports.use_class(type(value))):
+            if slots_of(type(value)) or not (name := self._imports.use_class(type(value))):
                 return self._unrecorded()
             self.classes.add(name)
         return self.of(fields)
@@ -169,4 +182,7 @@ def fields_of(value: Any) -> dict[str, object] | None:
         return dict(value)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
-    return vars(value) if type(value) is SimpleNamespace or is_plain_class(type(value)) else None
+    if type(value) is not SimpleNamespace and not is_plain_class(type(value)):
+        return None
+    slots = {name: getattr(value, name) for name in slots_of(type(value)) if hasattr(value, name)}
+    return {**slots, **getattr(value, "__dict__", {})}

@@ -14,6 +14,7 @@ from ...instrument.internals.shape import shape_of
 from ...loading.load import LoadedGraph
 from ...protocol import TestCase, WriteTestParams, WriteTestResult
 from ...user_code import is_installed
+from .array_literals import CELLS_HELPER
 from .code import Code, around, call, laid_out, listed, quoted
 from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
 from .imports import Imports
@@ -52,7 +53,9 @@ class _TestFile:
         constants = self._constants()
         names = [f"test_{_slug(case['title'])}" for case in cases]
         tests = [self._test(name + "_" * names[:at].count(name), cases[at]) for at, name in enumerate(names)]
-        helpers = [run, comparable_helper(imports, self._expected.classes), *replies, isolation]
+        has_arrays = self._expected.has_arrays
+        helpers = [run, comparable_helper(imports, self._expected.classes, has_arrays=has_arrays), *replies, isolation]
+        helpers += [CELLS_HELPER] if has_arrays else []
         helpers += [RESTORED_HELPER] if any("restored(" in test for test in tests) else []
         summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
         fixture, settings = self._fixture(constants), self._settings()

@@ -41,7 +41,9 @@ def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> GraphShape:
             nodes=[_node(graph, name, (*around, graph)) for name in names],
             edges=[*_edges(graph)],
             joins=[channel for channel in graph.channels if channel.startswith("join:")],
-            stateKeys=[keys] if isinstance(keys, str) else _tracked(graph, keys),
+            stateKeys=[keys, *graph.channels.keys() & {"__previous__"}]
+            if isinstance(keys, str)
+            else _tracked(graph, keys),
             bareState=isinstance(keys, str) or None,
         )
     return _shapes[graph]

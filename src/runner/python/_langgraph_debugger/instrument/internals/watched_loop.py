@@ -28,6 +28,7 @@ from ...protocol import (
 from ...values.writer import write_inline
 from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
+from .channel_views import views_of
 from .graphs import node_function
 from .lone_node import note_called_graph
 from .mutations import MutationWatch
@@ -220,7 +221,8 @@ class WatchedLoop(ABC):
         self.is_untimed = answer.get("stepUntimed", False)
         tasks = [task for task in self._loop.tasks.values() if not task.writes]
         state = {key: taken for key, taken in self._place.snapshots.items() if key in self._shape["stateKeys"]}
-        self._mutations = MutationWatch(self.link.snapshots, state, tasks)
+        # What an entrypoint has saved is its own to change, as it saves the whole again.
+        self._mutations = MutationWatch(self.link.snapshots, {} if self._shape.get("bareState") else state, tasks)
         for task in self._listed(tasks):
             node, record = self._loop.nodes[task.name], self._follow(task)
             record.surrounding = self._mutations.around(task.id)
@@ -245,6 +247,7 @@ class WatchedLoop(ABC):
             "spent": loop.config["recursion_limit"] - (loop.stop - loop.step + 1),
             "timed": [task.id for task in tasks if _is_timed(task)],
             "stepTimed": self._is_step_timed,
+            "views": views_of(loop.channels, self._shape["stateKeys"], self.link.hash),
             "untracked": [
                 name for name, held in untracked.items() if held is not None and name not in AGENT_BOOKKEEPING
             ],
@@ -300,6 +303,6 @@ def _call_arguments(arguments: tuple[object, ...], options: dict[str, object]) -
 
 
 def _whole_value(channel: Any) -> object:
-    """A delta channel saves nothing of its own, and can start from its whole value."""
-    saved = channel.checkpoint()
+    """A delta channel saves nothing of its own, and a transcript a pointer. Both can start from the whole value."""
+    saved = MISSING if type(channel).__name__ == "TranscriptChannel" else channel.checkpoint()
     return channel.get() if saved is MISSING and channel.is_available() else saved
