@@ -1,7 +1,7 @@
 /** What the models of random programs answer. It follows from the request alone, so every run gets the same. */
 import { createHash } from "node:crypto";
 import type { Reply, Responder } from "../support/model-server";
-import { partsOf, type Agent, type Call, type Program } from "./random-agents";
+import { partsOf, type Agent, type Call, type Program } from "./agent-programs";
 
 /** Each reply is marked with its agent and round, as `[a2#1]`, and a summary keeps the marks. */
 const MARK = /\[(a\d+)#(\d+)\]/g;

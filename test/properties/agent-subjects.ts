@@ -12,7 +12,7 @@ import { FIXTURES } from "../support/language";
 import { startModelServer } from "../support/model-server";
 import { PYTHON_EXECUTABLE } from "../support/python";
 import { startWarmPython } from "../support/warm-python";
-import type { Program } from "./random-agents";
+import type { Program } from "./agent-programs";
 
 export const INPUT = { messages: [{ role: "user", content: "{start}" }] };
 const FOLDER = join(FIXTURES, "random-agents");

@@ -6,7 +6,7 @@ import { scratchFolder, type Client } from "../support/dap";
 import type { RecordedRequest } from "../support/model-server";
 import { gistOf, isCaller, recordOf, without, type RunRecord } from "./agent-records";
 import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
-import type { Visit } from "./random-agents";
+import type { Visit } from "./agent-programs";
 
 const MOST_STOPS = 1000;
 

@@ -1,5 +1,5 @@
 /** Cases that once differed from a plain run, cut down. They run beside the first batch. */
-import type { Agent, AgentCase, Call, Part, Visit } from "./random-agents";
+import type { Agent, AgentCase, Call, Part, Visit } from "./agent-programs";
 
 const LOOK: Call = { tool: "look", verdict: "approve" };
 

@@ -1,85 +1,18 @@
-/** Draws programs of prebuilt agents, which fixtures/random-agents builds in each language. */
+/** Draws programs of prebuilt agents, and what the user does with them. */
 import fc from "fast-check";
-
-export type Provider = "openai" | "responses" | "anthropic" | "google";
-
-export type Middleware =
-  | "approval"
-  | "summary"
-  | "toolRetry"
-  | "modelRetry"
-  | "fallback"
-  | "modelRunLimit"
-  | "modelThreadLimit"
-  | "toolRunLimit"
-  | "toolThreadLimit"
-  | "clearing"
-  | "todos";
-
-export interface Call {
-  /** `delegate` and `transfer` name the agent in `to`. */
-  tool: "look" | "risky" | "flaky" | "broken" | "ask" | "note" | "plan" | "delegate" | "transfer";
-  to?: string;
-  /** What the user decides, if asked. */
-  verdict: "approve" | "edit" | "reject";
-}
-
-export interface Agent {
-  kind: "agent" | "deep";
-  name: string;
-  middleware: Middleware[];
-  /** How it gives a structured answer. */
-  structured?: "tool" | "provider";
-  /** Those that its tools call. */
-  children: Part[];
-  passesConfig: boolean;
-  /** Under a deep agent it is only described, and that agent builds it. */
-  isDeclared: boolean;
-  /** The agents that it can hand off to. */
-  peers: string[];
-  /** The tool calls of each reply before the last. */
-  rounds: Call[][];
-  /** The first model fails in this round: every other time if it is retried, else always. */
-  failsIn?: number;
-}
-
-export interface WorkflowNode {
-  name: string;
-  /** `is` has one agent as the node itself, and `calls` invokes its agents in turn. */
-  does: "is" | "calls" | "notes" | "fails";
-  agents: Part[];
-  /** Its error handler. */
-  recovers?: "notes" | "asks";
-  passesConfig: boolean;
-}
-
-export interface Workflow {
-  kind: "workflow";
-  name: string;
-  hasDeltaMessages: boolean;
-  /** The nodes of a stage run side by side. */
-  stages: WorkflowNode[][];
-}
-
-export interface Team {
-  kind: "supervisor" | "swarm";
-  name: string;
-  /** The supervisor, or the swarm's first agent, and then the others. */
-  members: Agent[];
-  keepsHistory: boolean;
-}
-
-export type Part = Agent | Workflow | Team;
-
-export interface Program {
-  /** Starts the name of each of its models. */
-  id: string;
-  root: Part;
-  provider: Provider;
-  hasCheckpointer: boolean;
-  /** In Python. */
-  isAsync: boolean;
-}
+import { callMayThrow, copesWithModel, mayAsk, nodeMayThrow, partsOf } from "./agent-programs";
+import type {
+  Agent,
+  AgentCase,
+  Call,
+  Middleware,
+  Part,
+  Provider,
+  Team,
+  Visit,
+  Workflow,
+  WorkflowNode,
+} from "./agent-programs";
 
 const MIDDLEWARE: Partial<Record<Middleware, number>> = {
   approval: 0.5,
@@ -120,7 +53,9 @@ class Draw {
   }
 
   private agent(depth: number, kind: Agent["kind"], name = `a${this.serial++}`, peers: string[] = []): Agent {
-    const middleware = Object.entries(MIDDLEWARE).flatMap(([one, share]) => (this.chance(share) ? one : []));
+    const middleware = Object.entries(MIDDLEWARE).flatMap(([one, share]) =>
+      this.chance(share) ? (one as Middleware) : [],
+    );
     if (this.chance(0.2)) middleware.push(this.oneOf("modelRunLimit", "modelThreadLimit"));
     if (this.chance(0.2)) middleware.push(this.oneOf("toolRunLimit", "toolThreadLimit"));
     const children = this.chance([0.8, 0.2, 0][depth]!) ? this.some(1, 2 - depth, () => this.part(depth + 1)) : [];
@@ -134,21 +69,25 @@ class Draw {
         return { tool: "delegate", to: this.oneOf(...children).name, verdict };
       return { tool: this.chance(0.1) ? this.oneOf("ask", "ask", "ask", "broken") : this.oneOf(...tools), verdict };
     };
-    const rounds = this.some(1, 3 - depth, () => this.some(1, this.oneOf(1, 2, 3), call));
+    const rounds = this.some(1, 3 - depth, () => {
+      const calls = this.some(1, this.oneOf(1, 2, 3), call);
+      // How far the others get beside a call that throws differs between plain runs too.
+      const throwing = calls.find((one) => callMayThrow(one, { middleware, children }));
+      return throwing ? [throwing] : calls;
+    });
     if (peers.length > 0 && this.chance(0.8))
       rounds.splice(this.below(rounds.length + 1), 0, [this.transfer(this.oneOf(...peers))]);
-    const copes = middleware.includes("modelRetry") || middleware.includes("fallback");
     return {
       kind,
       name,
-      middleware: middleware as Middleware[],
+      middleware,
       structured: this.chance(0.25) ? this.oneOf<Agent["structured"]>("tool", "tool", "provider") : undefined,
       children,
       passesConfig: this.chance(0.5),
       isDeclared: kind === "agent" && children.length === 0 && this.chance(0.5),
       peers,
       rounds,
-      failsIn: this.chance(copes ? 0.8 : 0.03) ? this.below(rounds.length + 1) : undefined,
+      failsIn: this.chance(copesWithModel(middleware) ? 0.8 : 0.03) ? this.below(rounds.length + 1) : undefined,
     };
   }
 
@@ -170,6 +109,9 @@ class Draw {
       return { name: `n${this.serial++}`, does, agents, recovers, passesConfig: this.chance(0.5) };
     };
     const stages = this.some(1, 3 - depth, () => this.some(1, this.oneOf(1, 2), node));
+    for (const one of stages.flatMap((stage) => (stage.length > 1 ? stage : []))) {
+      if (nodeMayThrow(one)) one.recovers = "notes";
+    }
     return { kind: "workflow", name, hasDeltaMessages: this.chance(0.5), stages };
   }
 
@@ -184,40 +126,6 @@ class Draw {
     }
     return { kind, name: `t${this.serial++}`, members, keepsHistory: this.chance(0.5) };
   }
-}
-
-export function partsOf(part: Part): Part[] {
-  const inner =
-    "stages" in part
-      ? part.stages.flat().flatMap(({ agents }) => agents)
-      : "members" in part
-        ? part.members
-        : part.children;
-  return [part, ...inner.flatMap(partsOf)];
-}
-
-function mayAsk(part: Part): boolean {
-  if ("stages" in part) return part.stages.flat().some(({ recovers }) => recovers === "asks");
-  return (
-    "rounds" in part && (part.middleware.includes("approval") || part.rounds.flat().some(({ tool }) => tool === "ask"))
-  );
-}
-
-/** What the user does with a program. */
-export interface Visit {
-  /** To the end. The last three do that on the way, after some steps. The edit changes nothing. */
-  way: "continue" | "stepIn" | "reload" | "reopen" | "edit";
-  /** These two count modulo what there is. */
-  steps: number;
-  checkpoint: number;
-  /** Before the rewind to `checkpoint`. */
-  reopens: boolean;
-  wayFromThePast: "continue" | "stepIn";
-}
-
-export interface AgentCase {
-  program: Program;
-  visit: Visit;
 }
 
 export function drawCase(seed: number, serial: number): AgentCase {
