@@ -29,6 +29,12 @@ describe.each(RUNNERS)("channels in $name", (language) => {
     expect((await client.values()).got).toEqual(got);
   });
 
+  test("so it is in a thread that is imported", async () => {
+    const client = await debug(language, "channels:withOwnThread");
+    await client.go("langgraph/importThread", { source: "graph", threadId: "app" });
+    expect(await client.values()).toMatchObject({ tags: ["a", "b"], mean: 2 });
+  });
+
   test("an entrypoint's conversation is the one that it saves", async () => {
     const client = await debug(language, "channels:chat", "one", straight);
     const rows = async () => (await client.request("langgraph/messages", {})).rows.map(({ message }) => message);

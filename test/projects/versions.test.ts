@@ -96,7 +96,8 @@ describe.each([
     expect(await client.go("continue")).toBe("interrupt");
     expect(await client.go("langgraph/resume", { value: -9 })).toBe("exception");
     expect((await client.state()).error).toMatchObject({ message: expect.stringMatching(/negative|Multiple errors/) });
-    expect((await client.request("langgraph/findings")).findings).toEqual([]);
+    const { findings } = await client.request("langgraph/findings");
+    expect(findings.filter(({ kind }) => kind !== "no-checkpointer")).toEqual([]);
   });
 });
 

@@ -99,12 +99,13 @@ if __name__ == "__main__":
       ? `from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 async def make():
-    return create_agent(model, [echo], middleware=[HumanInTheLoopMiddleware({"echo": True})])`
+    return create_agent(model, [echo], middleware=[HumanInTheLoopMiddleware({"echo": True})], checkpointer=InMemorySaver())`
       : `from langgraph.prebuilt import create_react_agent
 async def make():
-    return create_react_agent(model, [echo], interrupt_before=["tools"], version="v1")`;
+    return create_react_agent(model, [echo], interrupt_before=["tools"], version="v1", checkpointer=InMemorySaver())`;
     const agent = `from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
 class Model(GenericFakeChatModel):
     def bind_tools(self, tools, **options):
         return self

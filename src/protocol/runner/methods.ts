@@ -86,10 +86,14 @@ export const gateTask = z.object({
 });
 export type GateTask = z.infer<typeof gateTask>;
 
+/** What nodes get of each key whose channel may save something else. `null` if they get nothing. */
+const views = z.record(z.string(), z.union([hash, z.null()])).optional();
+
 /** A checkpoint of an application's thread, as its runner read it. */
 const sourceCheckpoint = sourceTuple.extend({
   /** The pending tasks, as a gate would list them. */
   tasks: z.array(gateTask),
+  views,
   /** Its graph's place in `shapes`. */
   shape: z.number(),
 });
@@ -279,8 +283,7 @@ export const hostMethods = {
       /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
       timed: z.array(z.string()).optional(),
       stepTimed: z.boolean().optional(),
-      /** What nodes get of each key whose channel may save something else. `null` if they get nothing. */
-      views: z.record(z.string(), z.union([hash, z.null()])).optional(),
+      views,
       /** The loop goes no further. */
       halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
       /** The runner has not waited for the answer. */

@@ -48,12 +48,12 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
   }
 
   function addCheckpoint({ saved }: Step, loop: Loop): void {
-    const { namespace, checkpoint, metadata, tasks } = saved;
+    const { namespace, checkpoint, metadata, tasks, views } = saved;
     noteSubgraph(thread, shapes(), loop);
     const halt = haltAt(saved, metadata.source === "loop" ? loop.execution : undefined);
     const described = { source: metadata.source ?? "loop", step: metadata.step ?? -1 };
     const written = { kind: "checkpoint", threadId: thread.id, namespace, checkpoint, metadata: described } as const;
-    const gate = { runId: 0, namespace, checkpointId: checkpoint.id, tasks, spent: 0, halt } as const;
+    const gate = { runId: 0, namespace, checkpointId: checkpoint.id, tasks, views, spent: 0, halt } as const;
     // The source has no durations.
     const { durationMs, ...record } = recordOf(thread, shapes(), loop, written, gate);
     thread.addCheckpoint({ ...record, createdAt: checkpoint.ts });

@@ -8,6 +8,7 @@ import { isObject, mapValues } from "../../../values/forms";
 import { SENDS, type SavedGraphs } from "../instrument/internals/saved";
 import type { Libraries } from "../loading/libraries";
 import { configOf } from "../instrument/saver";
+import { restoredChannels, viewsOf } from "../instrument/internals/channel-views";
 import { Snapshots } from "../values/snapshots";
 
 type Serialiser = BaseCheckpointSaver["serde"];
@@ -72,6 +73,7 @@ export class ThreadReader {
       const channel_values = mapValues({ ...defaults, ...checkpoint.channel_values, ...rebuilt }, hashOf);
       // Old versions repeat the step's writes there.
       const { writes, ...described } = (metadata ?? {}) as JsonObject;
+      const channels = restoredChannels(saved.graph.channels, shape.stateKeys, checkpoint.channel_values);
       checkpoints.push({
         namespace,
         parentId: parentConfig?.configurable?.checkpoint_id ?? undefined,
@@ -79,6 +81,7 @@ export class ThreadReader {
         metadata: described,
         pendingWrites: pendingWrites.map(([task, channel, value]) => [task, channel, hashOf(value, channel)]),
         tasks,
+        views: viewsOf(channels, shape.stateKeys, (value) => snapshots.take(value).hash),
         shape: shapes.indexOf(shape),
       });
       if (deltaKeys.length === 0) continue;

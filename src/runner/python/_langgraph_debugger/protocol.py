@@ -522,6 +522,7 @@ class SourceCheckpoint(TypedDict):
     metadata: dict[str, object]
     pendingWrites: list[tuple[str, str, str]]
     tasks: list[GateTask]
+    views: NotRequired[dict[str, str | None]]
     shape: float
 
 
@@ -533,6 +534,7 @@ def source_checkpoint(
     metadata: dict[str, object],
     pendingWrites: list[tuple[str, str, str]],
     tasks: list[GateTask],
+    views: dict[str, str | None] | None = None,
     shape: float,
 ) -> SourceCheckpoint:
     built: SourceCheckpoint = {
@@ -545,6 +547,8 @@ def source_checkpoint(
     }
     if parentId is not None:
         built["parentId"] = parentId
+    if views is not None:
+        built["views"] = views
     return built
 
 

@@ -97,6 +97,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
     const untracked = untrackedAtGate(watched);
     const timed = tasks.flatMap(({ id }) => (loop.tasks[id]?.timeout ? id : []));
+    const views = viewsOf(loop.channels, shape.stateKeys, (value) => run.link.hash(value));
     const answer = await run.link
       .gate({
         namespace,
@@ -104,7 +105,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
         tasks,
         spent,
         ...untracked,
-        views: viewsOf(watched),
+        views,
         timed,
         stepTimed: Boolean(graph.stepTimeout),
         halt,

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from langgraph.checkpoint.base import CheckpointMetadata, CheckpointTuple
 
+from ..instrument.internals.channel_views import restored_channels, views_of
 from ..instrument.internals.saved import SavedGraphs, pending_tasks
 from ..instrument.saver import config_of, wire_checkpoint, written_form
 from ..protocol import GraphShape, ReadSourceResult, SavedRow, SourceCheckpoint, source_checkpoint
@@ -45,6 +46,7 @@ def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> ReadS
         hashes = {name: snapshots.take(value).hash for name, value in saved.checkpoint["channel_values"].items()}
         # Old versions repeat the step's writes there.
         metadata = {key: value for key, value in saved.metadata.items() if key != "writes"}
+        channels = restored_channels(graph.channels, shape["stateKeys"], saved.checkpoint["channel_values"])
         checkpoints.append(
             source_checkpoint(
                 namespace=saved.config["configurable"].get("checkpoint_ns", ""),
@@ -56,6 +58,7 @@ def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> ReadS
                     for task_id, channel, value in saved.pending_writes or []
                 ],
                 tasks=tasks,
+                views=views_of(channels, channels, lambda value: snapshots.take(value).hash),
                 shape=shapes.index(shape),
             )
         )
