@@ -83,4 +83,16 @@ describe.each(RUNNERS)("subgraphs that a function calls, in $name", (language) =
     expect(await ran("continue")).toEqual(["end", "write b found"]);
     expect((await client.values()).texts).toEqual(["A", "b found", "ask found yes"]);
   });
+
+  test("a rewind into one approves nothing that waits in another", async () => {
+    const client = await debug(language, "calls:besideApproval", GO, { stopOnEntry: false });
+    await client.rewindTo("sum");
+    expect(await client.where("continue")).toBe("interrupt gated < waits");
+    expect(client.printed()).not.toContain("gated");
+    expect(await client.go("continue")).toBe("end");
+    expect(client.printed().sort()).toEqual(["fetch", "gated", "sum", "sum"]);
+
+    await client.rewindTo("sum");
+    expect((await client.request("langgraph/trace")).pending).toEqual(["report", "report/sum"]);
+  });
 });

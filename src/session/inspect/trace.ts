@@ -4,6 +4,7 @@ import { END, START } from "../../protocol/names";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { branchOf, innermost, isFinished, pendingAt, turnBack, unedited, wayInside } from "../position";
+import { rewound } from "../run/rewinding";
 import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { tasksShown } from "./state";
@@ -55,7 +56,7 @@ function openTasks(scene: Scene): { path: NodePath; status: TaskStatus }[] {
   const root = position[0]?.execution;
   const enclosing = position.map(({ checkpoint }) => checkpoint.outer?.taskId);
   const inside = root ? [...wayInside(thread, root)] : [];
-  return [...position, ...inside].flatMap((level) =>
+  return [...rewound(thread, position), ...inside].flatMap((level) =>
     tasksShown(scene, level).map((task) => ({
       path: pathOf(level.checkpoint.graphPath, task.name),
       // The node around a stop is at work, but it is the stop that the user should see.

@@ -13,9 +13,11 @@ export interface RewoundLevel extends Level {
 
 export function rewound(thread: Thread, position: Position): RewoundLevel[] {
   if (position.length < 2 || position[0]!.execution) return position;
-  const onTip = new Set(
-    [...wayBack(thread, positionIn(thread, thread.position.tip ?? []))].map(({ execution }) => execution),
-  );
+  let onTip: Level[] | undefined;
+  const isOnTip = (candidate: Execution): boolean =>
+    (onTip ??= [...wayBack(thread, positionIn(thread, thread.position.tip ?? []))]).some(
+      ({ execution }) => execution === candidate,
+    );
   const spent = position.at(-1)!.checkpoint.outer?.spent ?? [];
   return position.map((level, depth) => {
     const inner = position[depth + 1]?.checkpoint;
@@ -23,7 +25,7 @@ export function rewound(thread: Thread, position: Position): RewoundLevel[] {
     const { checkpoint } = level;
     // A step that was run more than once has several. The one that the thread last stood on wins, then the newest.
     const passing = executionsThrough(thread, checkpoint, inner);
-    const last = passing.find((execution) => onTip.has(execution)) ?? passing.at(-1);
+    const last = (passing.length > 1 && passing.find(isOnTip)) || passing.at(-1);
     const around = last && takenUp(thread, last, passing[0]!, inner);
     const tasks = checkpoint.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
     const execution = around?.execution ?? { id: checkpoint.id, checkpointId: checkpoint.id, tasks };

@@ -330,7 +330,7 @@ export class Run implements RunHandler {
   }
 
   private prospectIn(loop: Loop): Prospect {
-    return prospectIn(loop, this.stepper.mode, this.context.breakpoints, this.hasLineDebugger);
+    return prospectIn(this.thread, loop, this.stepper.mode, this.context.breakpoints, this.hasLineDebugger);
   }
 
   private announceCheckpoint(record: CheckpointRecord): void {

@@ -1,8 +1,10 @@
 /** What a stop does to time: it lifts timeouts, and changes how parallel tasks overlap. The user is told of both. */
 import type { HostParams, HostResult } from "../../protocol/runner/methods";
 import type { Execution, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { told, type Emit } from "../events";
+import { innerExecutions } from "../position";
 import { nodeOf, pathOf } from "../shapes";
 import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
 import type { Mode } from "./stepper";
@@ -16,7 +18,8 @@ export interface Prospect {
 export const NO_STOPS: Prospect = { inside: () => false, atHandlerOf: () => false };
 
 export function prospectIn(
-  { graphPath, shape }: Loop,
+  thread: Thread,
+  { graphPath, shape, execution }: Loop,
   mode: Mode,
   breakpoints: Breakpoints,
   hasLineDebugger: boolean,
@@ -29,9 +32,17 @@ export function prospectIn(
       return !isInNode && path.startsWith(prefix) && path.includes("/", prefix.length);
     });
   }
+  // After a rewind, an approval that LangGraph would pass is a stop of ours.
+  function asksAgain(outer: Execution, taskId?: string): boolean {
+    return innerExecutions(thread, outer, taskId).some(
+      (inner) =>
+        (!inner.approvalAsked && thread.checkpoint(inner.checkpointId).halt === "interruptBefore") || asksAgain(inner),
+    );
+  }
   return {
     inside: ({ id, name, dynamic }) =>
       hasLineDebugger ||
+      asksAgain(execution!, id) ||
       mode.kind === "stepIn" ||
       mode.from.includes(id) ||
       breakpoints.anyInside(pathOf(graphPath, name)) ||

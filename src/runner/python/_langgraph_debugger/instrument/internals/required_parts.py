@@ -42,6 +42,7 @@ _RECENT_FUNCTIONS = {
     f"{_LOOP}SyncPregelLoop.schedule_error_handler": _Form(3),
     f"{_LOOP}AsyncPregelLoop.aschedule_error_handler": _Form(3, is_async=True),
     f"{_LOOP}PregelLoop._resume_error_handlers_if_applicable": _Form(1),
+    f"{_LOOP}PregelLoop._reapply_writes_to_succeeded_nodes": _Form(2),
 }
 
 # Fields, which only an instance has, and calls without which a hook would never be reached.
