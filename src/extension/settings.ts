@@ -13,6 +13,12 @@ export const settings = {
   get streamTokens(): boolean {
     return section().get("streamTokens", false);
   },
+  /** In the user's settings, unless the workspace's would overrule those. */
+  async rememberStreamTokens(isOn: boolean): Promise<void> {
+    const { Global, Workspace } = vscode.ConfigurationTarget;
+    const isInWorkspace = section().inspect("streamTokens")?.workspaceValue !== undefined;
+    await section().update("streamTokens", isOn, isInWorkspace ? Workspace : Global);
+  },
   get reuseModelReplies(): boolean {
     return section().get("reuseModelReplies", false);
   },

@@ -1,6 +1,7 @@
 /** Reads langgraph.json. Messages give a line and never quote the text, which may hold keys. */
-import { type Node, parseTree } from "jsonc-parser";
+import { getNodeValue, type Node, parseTree } from "jsonc-parser";
 import { checkedJsonText, RELAXED } from "../protocol/json-syntax";
+import type { JsonObject } from "../protocol/values";
 import { errors } from "./errors";
 import { lineAt } from "./files";
 
@@ -19,6 +20,8 @@ export interface ProjectConfig {
   /** An env file's path, or the variables themselves. */
   env?: string | Record<string, string>;
   dependencies: string[];
+  /** `store.index`, which makes the long-term store search by meaning. */
+  storeIndex?: JsonObject;
 }
 
 /** Throws a `UserError` for a file that is not a JSON object. Comments and trailing commas are allowed. */
@@ -32,8 +35,10 @@ export function parseConfig(path: string, source: string): ProjectConfig {
   if (graphs && graphs.type !== "object" && graphs.type !== "null") {
     throw errors.badConfig(path, lineAt(text, graphs.offset), `"graphs" must map each id to "file:export"`);
   }
+  const index = fieldsOf(fields.get("store")).get("index");
   return {
     path,
+    storeIndex: index?.type === "object" ? (getNodeValue(index) as JsonObject) : undefined,
     graphs: [...fieldsOf(graphs)].map(([id, entry]) => ({
       id,
       target: textOf(entry) ?? textOf(fieldsOf(entry).get("path")),

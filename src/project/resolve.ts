@@ -1,6 +1,7 @@
 /** From a launch configuration to all that is needed to start a runner. */
 import { dirname } from "node:path";
 import type { Launch } from "../protocol/client/launch";
+import type { JsonObject } from "../protocol/values";
 import { CONFIG_NAME, parseConfig, type ProjectConfig } from "./config";
 import { environmentOf, type Environment } from "./environment";
 import { errors } from "./errors";
@@ -18,6 +19,8 @@ export interface Project {
   exportName?: string;
   /** The graph's id in langgraph.json, also when the launch named its file. */
   graphId?: string;
+  /** For such a graph: `store.index`, and the folder from which its paths count. */
+  storeIndex?: { settings: JsonObject; folder: string };
   importPaths: string[];
   /** The runner's whole environment. It holds secrets: never log, store or show it. */
   env: NodeJS.ProcessEnv;
@@ -46,8 +49,8 @@ function locate(
   return { ...graph, ...environmentOf(launch, { cwd, file, config }, warnings), cwd, importPaths };
 }
 
-function outlineOf({ file, exportName, importPaths, env }: ReturnType<typeof locate>): string {
-  return JSON.stringify([file, exportName, importPaths, env]);
+function outlineOf({ file, exportName, importPaths, env, graphId, config }: ReturnType<typeof locate>): string {
+  return JSON.stringify([file, exportName, importPaths, env, graphId, config?.storeIndex]);
 }
 
 export async function resolveProject(launch: Launch): Promise<Project> {
@@ -79,6 +82,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     file: located.installedModule ? await installedModule(located.installedModule, runtime, { cwd, env }) : file,
     exportName,
     graphId,
+    storeIndex: storeIndexOf(located, warnings),
     importPaths,
     env,
     variables,
@@ -87,6 +91,15 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     hasChanged,
     envFiles: located.envFiles,
   };
+}
+
+function storeIndexOf({ config, graphId, file }: LocatedGraph, warnings: string[]): Project["storeIndex"] {
+  if (!config?.storeIndex || graphId === undefined) return undefined;
+  if (isPython(file)) return { settings: config.storeIndex, folder: dirname(config.path) };
+  warnings.push(
+    `"store.index" in ${CONFIG_NAME} is not used, as on LangGraph's development server for JavaScript: a search does not rank by its query. To rank, compile the graph with an InMemoryStore that has an index.`,
+  );
+  return undefined;
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {

@@ -63,6 +63,8 @@ export const graphDescription = z.object({
   contextSchema: jsonObject.optional(),
   /** A function made the graph from the `configurable` and `context` that it was loaded with. */
   takesSettings: z.boolean().optional(),
+  /** That function has read the `thread_id`, so another thread needs another graph. */
+  takesThread: z.boolean().optional(),
   hasCheckpointer: z.boolean(),
   hasStore: z.boolean(),
   /** Things to tell the user once, such as a script that invokes its graph at import. */

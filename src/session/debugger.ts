@@ -99,15 +99,16 @@ export class Debugger {
   async launch(launch: Launch): Promise<void> {
     if (this.closing) throw sessionErrors.closed();
     if (this.launched) throw sessionErrors.launchedTwice();
-    const around = this.surroundingsOf(launch);
+    const { importFrom, input } = launch;
+    const firstId = launch.threadId ?? newThreadId();
+    const around = this.surroundingsOf(launch, firstId);
     const { target } = around;
     this.owned = { target };
     this.breakpoints.turnOff(launch.noDebug);
     try {
       await target.load();
       const store = (this.owned.store = new Store(resolve(target.project.cwd, launch.storage)));
-      const { importFrom, input } = launch;
-      const id = launch.threadId ?? (importFrom === undefined ? newThreadId() : await onlyThreadOf(target, importFrom));
+      const id = launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf(target, importFrom));
       const thread = new Thread(store, target.identity.key, id);
       await orRelease(thread, async () => {
         if (importFrom !== undefined) await importInto(thread, importFrom, { target, tell: this.tell });
@@ -206,12 +207,13 @@ export class Debugger {
 
   private readonly tell = (text: string): void => this.queue.emit(told(text));
 
-  private surroundingsOf(launch: Launch): Surroundings {
+  private surroundingsOf(launch: Launch, firstThreadId: string): Surroundings {
     const { breakpoints, announcer, tell } = this;
     const { emit } = this.queue;
     const target = new Target(launch, this.link, {
       output: (category, text) => emit({ name: "output", body: { category, text } }),
       codeChanged: () => this.announce(),
+      threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
     });
     const lines = new LineDebugging(target, {
       debuggers: () => breakpoints.lineDebuggers,
@@ -223,7 +225,7 @@ export class Debugger {
       lines,
       breakpoints,
       emit,
-      settings: new Settings(launch, target.secrets),
+      settings: new Settings(launch, target),
       knowsOfFailedLoad: () => this.queue.knowsOfFailedLoad,
       nextStopId: () => announcer.nextStopId(),
       announce: (stop) => this.announce(stop),

@@ -10,6 +10,8 @@ import { hidden, leavesIn, placesIn, revealed } from "./credentials/hide";
 import type { Secrets } from "./credentials/secrets";
 import { sessionErrors } from "./errors";
 import { checkDepth } from "./input";
+import { servedRun } from "./served";
+import type { Target } from "./targets/target";
 
 type Given = Pick<TurnSettings, "configurable" | "context">;
 
@@ -17,6 +19,7 @@ type Given = Pick<TurnSettings, "configurable" | "context">;
 const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permission|api.?key|password|\[hidden\]/i;
 
 export class Settings {
+  private readonly secrets: Secrets;
   private reuses: boolean;
   private streams: boolean;
   private launchStreams: boolean;
@@ -29,8 +32,9 @@ export class Settings {
 
   constructor(
     launch: Launch,
-    private readonly secrets: Secrets,
+    private readonly target: Target,
   ) {
+    this.secrets = target.secrets;
     this.reuses = launch.reuseModelReplies;
     this.streams = this.launchStreams = launch.streamTokens;
     this.relaunch(launch);
@@ -44,7 +48,7 @@ export class Settings {
 
   /** For a plan, which may yet be refused. */
   asIfRelaunched(launch: Launch): Settings {
-    const copy = Object.assign(new Settings(launch, this.secrets), this);
+    const copy = Object.assign(new Settings(launch, this.target), this);
     copy.relaunch(launch);
     return copy;
   }
@@ -52,6 +56,9 @@ export class Settings {
   configure({ reuseModelReplies, streamTokens }: Partial<Pick<Launch, "reuseModelReplies" | "streamTokens">>): void {
     this.reuses = reuseModelReplies ?? this.reuses;
     this.streams = streamTokens ?? this.streams;
+    // Not awaited, as a line debugger may hold the runner. One that ends meanwhile has no run left to tell.
+    const switches = { reuseModelReplies: this.reuses, streamTokens: this.streams };
+    this.target.liveRunner?.request("configure", switches).catch(() => {});
   }
 
   get streamTokens(): boolean {
@@ -99,7 +106,9 @@ export class Settings {
   }
 
   forRun(settings: TurnSettings, threadId: string): RunSettings {
-    return { ...settings, threadId, streamTokens: this.streamTokens, reuseModelReplies: this.reuseModelReplies };
+    const { target, streamTokens, reuseModelReplies } = this;
+    const served = servedRun(target.project, target.description.contextSchema, settings);
+    return { ...settings, ...served, threadId, streamTokens, reuseModelReplies };
   }
 
   /** They hold for later turns too. Settings that LangGraph refuses begin none. */

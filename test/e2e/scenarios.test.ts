@@ -73,7 +73,12 @@ describe.each([
   }
 
   test("streams, pairs calls with results, and remembers a thread over a restart", async () => {
+    const streams = () => editor.graph.getByRole("checkbox", { name: "Stream replies" });
+    const showSettings = () => screen.press("Show context and configurable");
     await openThread11();
+    await showSettings();
+    expect(await streams().isChecked()).toBe(false);
+    await streams().click();
     await screen.say("My name is Mina.");
     await screen.openTab("Messages");
     await screen.hasMessages(2);
@@ -81,6 +86,8 @@ describe.each([
     await editor.restart();
     await openThread11();
     await shows(screen.messages.first(), "My name is Mina.");
+    await showSettings();
+    expect(await streams().isChecked()).toBe(true);
     await screen.say("What is my name?");
     await shows(screen.content, "4 messages", "Your name is Mina.");
     await shows(screen.snapshot, /Thread 11 Checkpoint …\w{8} step \d+ Next none/);
@@ -101,10 +108,12 @@ describe.each([
     const streamed = editor.state.getByRole("article", { name: "Reply from model" }).waitFor();
     await screen.say("오늘의 AI 뉴스 알려줘.");
     await streamed;
+    await editor.screenshot("streaming");
     await expect
       .poll(() => screen.messages.locator("header strong").allInnerTexts())
       .toEqual(["Human", "AI", "Tool", "AI"]);
     await screen.node("model, ran 2 times").waitFor();
+    await streams().click();
     await screen.openTab("Changes");
     await shows(editor.state.getByRole("group", { name: "Change of messages" }), "1 message added");
     await shows(editor.state.getByRole("group", { name: "Task model" }), "Update messages:");

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
+import { settings } from "../settings";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
 import { switchThread } from "./thread-commands";
@@ -23,6 +24,10 @@ const handlers: Handlers = {
   "editor/toggleBreakpoint": (_, { path }) => toggleBreakpoint(path),
   "editor/editBreakpoint": (_, { path }) => editBreakpoint(path),
   "editor/exportDiagram": saveDiagram,
+  "editor/streamReplies": async ({ sessions }, { streamTokens }) => {
+    await sessions.ready.request("langgraph/configure", { streamTokens });
+    await settings.rememberStreamTokens(streamTokens);
+  },
   "editor/pickThread": switchThread,
   "editor/editJson": ({ jsonTabs }, { path, checkpointId }) => jsonTabs.edit(path, checkpointId),
   "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),

@@ -140,7 +140,7 @@ export type CallEvent = z.infer<typeof callEvent>;
 /** Something has taken effect that a plain run lacks. */
 const differenceEvent = z.object({
   kind: z.literal("difference"),
-  what: z.enum(["streaming", "suppliedStore", "suppliedCheckpointer"]),
+  what: z.enum(["streaming", "suppliedStore"]),
 });
 
 /** A piece of a model's reply, or all of one that was not streamed. */

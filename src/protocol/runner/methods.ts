@@ -22,6 +22,8 @@ const runSettings = z.object({
   recursionLimit: z.int().optional(),
   configurable: jsonObject.optional(),
   context: jsonObject.optional(),
+  /** For a graph that langgraph.json lists: the rest of the config that LangGraph's server would give it. */
+  server: z.object({ runId: z.string(), metadata: jsonObject }).optional(),
   streamTokens: z.boolean(),
   reuseModelReplies: z.boolean(),
 });
@@ -111,6 +113,10 @@ export const runnerMethods = {
       /** For an export that is a factory. */
       configurable: jsonObject.optional(),
       context: jsonObject.optional(),
+      /** What a factory's `configurable` has besides, such as `thread_id`. */
+      ids: jsonObject.optional(),
+      /** For a graph that langgraph.json lists. `storeIndex` is its `store.index`, and the folder of that file. */
+      server: z.object({ storeIndex: z.object({ settings: jsonObject, folder: z.string() }).optional() }).optional(),
     }),
     result: graphDescription,
   },
@@ -135,6 +141,8 @@ export const runnerMethods = {
   },
   /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
   abort: { params: z.object({ runId: z.int() }), result: z.null() },
+  /** Changes the switches of the runs that are under way, from their next model call on. */
+  configure: { params: runSettings.pick({ streamTokens: true, reuseModelReplies: true }), result: z.null() },
   /** Evaluates an expression in the graph's language on a copy of a state. `result` holds no `ListNode`. */
   evaluate: {
     params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),

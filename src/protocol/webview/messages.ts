@@ -22,6 +22,8 @@ export interface EditorActions {
   /** Asks for a condition and a hit count. */
   "editor/editBreakpoint": { path: NodePath };
   "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
+  /** For this session and the next ones. */
+  "editor/streamReplies": { streamTokens: boolean };
   /** Offers the graph's threads and a new one. */
   "editor/pickThread": Record<string, never>;
   /** Opens a value, or with an empty path the whole state, in a JSON tab that the user can apply as an edit. */

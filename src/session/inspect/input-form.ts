@@ -1,11 +1,13 @@
 /** What a client needs to offer the next turn's input. */
 import { isDeepStrictEqual } from "node:util";
+import { isPython } from "../../project/graph-place";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
 import { plainJson } from "../../protocol/typed-json";
 import type { JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
+import { defaultsOf } from "../../values/schemas";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
@@ -18,10 +20,14 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   const { sampleInput, sampleError } = sampleIn(samplePathOf(target.project.file));
+  const { configurable, context } = settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id));
+  // LangGraph.js checks a context against its schema, and leaves the defaults out.
+  const defaults = isPython(target.project.file) ? {} : defaultsOf(contextSchema ?? {});
   const asTyped = {
     recentInputs: thread.store.recentInputs(thread.graph),
     sampleInput,
-    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
+    configurable,
+    context: Object.keys(defaults).length > 0 ? { ...defaults, ...context } : context,
   };
   const plain = plainJson(asTyped as JsonObject) as typeof asTyped;
   return {

@@ -14,6 +14,7 @@ import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { RunHandler, Target } from "../targets/target";
+import { Differences } from "./differences";
 import { Journal } from "./journal";
 import { busyTasks, dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
@@ -69,6 +70,7 @@ export class Run implements RunHandler {
   private readonly news: TaskNews;
   private readonly timing: Timing;
   private hasLineDebugger = false;
+  private readonly differences: Differences;
   /** In a row, at which no step or breakpoint could have stopped the run. */
   private openGates = 0;
   private isOver = false;
@@ -91,6 +93,7 @@ export class Run implements RunHandler {
     this.news = new TaskNews(this.recorder.tasks, context.emit);
     this.timing = new Timing(context.emit);
     if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
+    this.differences = new Differences(context.target, context.emit);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
   }
 
@@ -339,6 +342,7 @@ export class Run implements RunHandler {
   }
 
   private announce(report: Report): void {
+    this.differences.reported(report);
     this.news.reported(report);
     for (const event of report.events) {
       const failed =

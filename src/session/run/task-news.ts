@@ -1,16 +1,14 @@
-/** Tells the client which tasks of a run start and end, what their models write, and how the run differs from a plain one. */
+/** Tells the client which tasks of a run start and end, and what their models write. */
 import { START } from "../../protocol/names";
 import type { Report } from "../../protocol/runner/methods";
 import type { TaskRecord } from "../../store/records";
-import { told, type Emit } from "../events";
+import type { Emit } from "../events";
 import { taskOutline } from "../inspect/state";
 import { pathOf } from "../shapes";
-import { DIFFERENCES } from "./differences";
 import { dueTasks, isActive, type LiveTask, type Loop } from "./loop";
 
 export class TaskNews {
   private readonly started = new WeakSet<TaskRecord>();
-  private readonly differences = new Set<string>();
 
   constructor(
     private readonly tasks: Map<string, LiveTask>,
@@ -38,10 +36,6 @@ export class TaskNews {
 
   reported({ events }: Report): void {
     for (const event of events) {
-      if (event.kind === "difference" && !this.differences.has(event.what)) {
-        this.differences.add(event.what);
-        this.emit(told(DIFFERENCES[event.what]));
-      }
       const live = "taskId" in event && event.taskId ? this.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
       const { task, loop } = live;

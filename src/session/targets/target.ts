@@ -10,6 +10,7 @@ import type { GraphDescription } from "../../protocol/graph";
 import { OutputFilter } from "../credentials/output-filter";
 import { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
+import { servedLoad } from "../served";
 import type { Link, OutputStream, OwnedRunner } from "./link";
 import { LoadedFiles } from "./loaded-files";
 import { Redaction } from "./redaction";
@@ -21,6 +22,8 @@ export interface TargetListener {
   output: Output;
   /** A load after the first has begun or ended. */
   codeChanged(): void;
+  /** The thread that runs are for. */
+  threadId?(): string | undefined;
 }
 
 export interface RunHandler extends Partial<HostHandlers> {
@@ -35,6 +38,8 @@ interface Loaded {
   process: OwnedRunner;
   files: LoadedFiles;
   fingerprint: string;
+  /** The one that a factory was given. */
+  threadId?: string;
 }
 
 const STOP_GRACE_MS = 2000;
@@ -107,7 +112,9 @@ export class Target {
   /** Looks at the disk. After a failed load anything may be the cure, such as a file that did not exist. */
   needsLoad(settings?: TurnSettings): boolean {
     this.lookAtDisk();
-    return this.changed.length > 0 || this.failure !== undefined || this.launchFor(settings) !== this.launch;
+    const isForOtherThread = this.description.takesThread && this.loaded!.threadId !== this.listener.threadId?.();
+    if (settings && (isForOtherThread || this.launchFor(settings) !== this.launch)) return true;
+    return this.changed.length > 0 || this.failure !== undefined;
   }
 
   /** Loads the code in a new runner. The old one stays in use, with the old launch, unless that works. */
@@ -208,9 +215,14 @@ export class Target {
     try {
       const { file, importPaths, cwd } = project;
       const exportName = project.exportName ?? this.loaded?.description.exportName;
-      const { configurable, context } = launch;
-      const description = await runner.request("load", { file, exportName, importPaths, configurable, context });
-      return { project, description, runner, process, files, fingerprint: files.fingerprint(cwd) };
+      const threadId = this.listener.threadId?.();
+      const description = await runner.request("load", {
+        file,
+        exportName,
+        importPaths,
+        ...servedLoad(project, launch, threadId),
+      });
+      return { project, description, runner, process, files, threadId, fingerprint: files.fingerprint(cwd) };
     } catch (error) {
       await this.retire(process);
       throw this.isClosed ? sessionErrors.closed() : error;

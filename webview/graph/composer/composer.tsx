@@ -19,6 +19,7 @@ import { afterSending, chatDraft, draftOf, firstDraft, valueOf, type Draft, type
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, useRunSettings } from "./run-settings";
+import { StreamSwitch } from "./stream-switch";
 import { useWantedFocus } from "./use-wanted-focus";
 
 const LABELS: Record<Format, string> = { Text: "Message", Form: "Input", JSON: "Input as JSON" };
@@ -119,6 +120,7 @@ function InputComposer({
       )}
       <Consequences status={status} overview={overview} />
       <div class="composer-fields column">
+        {showSettings && <StreamSwitch isOn={status.streamTokens} />}
         {showSettings && <RunSettingsEditor settings={settings} send={() => send()} />}
         <div ref={editor}>
           <DraftEditor

@@ -14,7 +14,7 @@ import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
 import { withTypedNumbers } from "../values/declared-types";
 
 export class Runs {
-  private readonly links = new Map<number, HostLink>();
+  private readonly live = new Map<number, { link: HostLink; settings: RunSettings }>();
   private lastPlaces = new Places();
 
   constructor(
@@ -25,7 +25,7 @@ export class Runs {
 
   async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
     const link = new HostLink(this.connection, params.runId);
-    this.links.set(params.runId, link);
+    this.live.set(params.runId, { link, settings: params.settings });
     try {
       await recordingCalls(this.scope.libraries, link, params.settings, (handler) =>
         this.invoke(link, handler, params),
@@ -35,12 +35,16 @@ export class Runs {
       return { error: describeError(error) };
     } finally {
       link.flush();
-      this.links.delete(params.runId);
+      this.live.delete(params.runId);
     }
   }
 
   abort(runId: number): void {
-    this.links.get(runId)?.abort();
+    this.live.get(runId)?.link.abort();
+  }
+
+  configure(switches: RunnerParams<"configure">): void {
+    for (const { settings } of this.live.values()) Object.assign(settings, switches);
   }
 
   private async invoke(
@@ -84,12 +88,13 @@ export class Runs {
   }
 }
 
-export function callOptions({ threadId, recursionLimit, context, ...settings }: RunSettings): object {
+export function callOptions({ threadId, recursionLimit, context, server, ...settings }: RunSettings): object {
   // The cursor decides where a run starts, whatever `configurable` says.
   const { checkpoint_id, checkpoint_ns, ...configurable } = settings.configurable ?? {};
   return {
     configurable: { ...configurable, thread_id: threadId },
     ...(recursionLimit && { recursionLimit }),
     ...(context && { context }),
+    ...server,
   };
 }

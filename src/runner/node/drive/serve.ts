@@ -1,7 +1,13 @@
 /** Answers the host's requests. It knows nothing of the process, so it can be served over any connection. */
 import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../../protocol/errors";
-import type { RunnerMethod, RunnerParams, RunnerResult, SecretTexts } from "../../../protocol/runner/methods";
+import type {
+  RunnerMethod,
+  RunnerParams,
+  RunnerResult,
+  RunSettings,
+  SecretTexts,
+} from "../../../protocol/runner/methods";
 import { Source } from "../app-threads/app-threads";
 import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
@@ -45,8 +51,16 @@ export function serve(
     const scope = { libraries, shadows: new WeakMap() };
     const runs = new Runs(connection, loaded, scope);
 
-    answer("run", (run) => runs.run(run));
+    const { factory, inContext } = loaded.origin;
+    const takesThread = factory?.hasReadThreadId;
+    function asLoaded<Result>({ settings }: { settings: RunSettings }, work: () => Result): Result {
+      if (factory) factory.threadId = settings.threadId;
+      return inContext(work);
+    }
+
+    answer("run", (run) => asLoaded(run, () => runs.run(run)));
     answer("abort", ({ runId }) => (runs.abort(runId), null));
+    answer("configure", (switches) => (runs.configure(switches), null));
     answer("evaluate", (expression) => evaluate(libraries, expression));
     answer("listenForDebugger", listenForDebugger);
     const source = new Source(loaded, libraries);
@@ -55,8 +69,8 @@ export function serve(
     answer("planTasks", (query) => source.planTasks(query));
     answer("interruptId", (query) => source.interruptId(query));
     answer("writeSource", (query) => source.write(query));
-    answer("runNode", (call) => runNode(connection, graph, scope, call));
-    answer("route", (call) => route(connection, graph, scope, call));
+    answer("runNode", (call) => asLoaded(call, () => runNode(connection, graph, scope, call)));
+    answer("route", (call) => asLoaded(call, () => route(connection, graph, scope, call)));
     answer("conform", (edit) => conform(graph, libraries, edit));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
@@ -66,6 +80,7 @@ export function serve(
       shape: shapeOf(graph),
       ...(await describeSchemas(loaded)),
       takesSettings: loaded.origin.takesSettings,
+      takesThread,
       hasCheckpointer: Boolean(graph.checkpointer),
       hasStore: Boolean(graph.store),
       warnings,

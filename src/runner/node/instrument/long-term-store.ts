@@ -12,9 +12,12 @@ export async function supplyStore({ langgraph }: Libraries, link: HostLink, item
   const store = new langgraph.InMemoryStore();
   const batch = store.batch.bind(store);
   await batch(items.map(({ namespace, key, value }) => ({ namespace, key, value: value as Record<string, unknown> })));
+  let isUsed = false;
   store.batch = async <Operations extends readonly Operation[]>(
     operations: Operations,
   ): Promise<OperationResults<Operations>> => {
+    if (!isUsed) link.report({ kind: "difference", what: "suppliedStore" });
+    isUsed = true;
     const results = await batch(operations);
     for (const operation of operations) {
       if (!("value" in operation)) continue;

@@ -1,9 +1,10 @@
 /** Chooses the graph among a file's exports and takes it out of whatever it is wrapped in. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { CompiledStateGraph, StateDefinition } from "@langchain/langgraph";
-import type { RunnerParams } from "../../../protocol/runner/methods";
 import { copyOf } from "../instrument/internals/old-versions";
 import { type AgentWrapper, callOf, isAgentWrapper } from "./agent-wrapper";
 import { errors } from "./errors";
+import { FactoryCall, type FactorySettings } from "./factory-call";
 import type { Entry } from "./import-entry";
 
 /** Any compiled graph. An `entrypoint` has all of this but `builder`. */
@@ -16,7 +17,6 @@ export interface Picked {
   wrapper?: AgentWrapper;
 }
 
-type FactorySettings = Pick<RunnerParams<"load">, "configurable" | "context">;
 type Fields = Record<string, unknown>;
 
 /** How other code gets at the graph. */
@@ -24,9 +24,15 @@ export interface Origin {
   exports: Fields;
   /** The export is a function with a parameter. */
   takesSettings: boolean;
+  factory?: FactoryCall;
+  /** Runs `work` with what the module or the factory has entered into an `AsyncLocalStorage`. */
+  inContext<Result>(work: () => Result): Result;
   /** What is done to the export, in order. `graph` and `bound` are members to take. */
-  steps: ("call" | "callWithConfig" | "await" | "compile" | "graph" | "bound")[];
+  steps: ("call" | "callWithConfig" | "callWithRuntime" | "await" | "compile" | "graph" | "bound")[];
 }
+
+/** By the number of arguments. */
+const CALLS = ["call", "callWithConfig", "callWithRuntime"] as const;
 
 const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
 const isCompiled = (value: unknown): value is Graph =>
@@ -96,12 +102,6 @@ async function settled({ exports, locals }: Entry): Promise<Entry> {
   return { exports: Object.fromEntries(await Promise.all(values)) as Fields, locals };
 }
 
-/** `build(model = new ChatOpenAI())` takes no config, and an empty one is no reason to replace a default. */
-function factoryArguments(factory: unknown, { configurable, context }: FactorySettings): object[] {
-  const hasDefault = /^[^(=]*\(\s*[\w$]+\s*=/.test(String(factory));
-  return hasDefault && !configurable && !context ? [] : [{ configurable: configurable ?? {}, context }];
-}
-
 export async function pickGraph(
   file: string,
   entry: Entry,
@@ -114,17 +114,18 @@ export async function pickGraph(
 
   let value = await scope[exportName];
   const isFactory = typeof value === "function" && !/^class\b/.test(String(value));
-  const given = isFactory ? factoryArguments(value, settings) : [];
+  const factory = isFactory ? new FactoryCall(value as () => unknown, settings) : undefined;
+  const given = factory?.given ?? [];
   if (isFactory) value = await (value as (...given: object[]) => unknown)(...given);
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
-  const steps: Origin["steps"] = isFactory ? [given.length > 0 ? "callWithConfig" : "call"] : [];
+  const steps: Origin["steps"] = isFactory ? [CALLS[given.length]!] : [];
   if (isFactory || scope[exportName] instanceof Promise) steps.push("await");
   if (isBuilder(value)) steps.push("compile");
   for (let at = value; innerOf(at) !== undefined && !isCompiled(at); at = innerOf(at)) {
     steps.push(fieldsOf(at).bound ? "bound" : "graph");
   }
   const takesSettings = isFactory && !/^[^(=]*\(\s*\)/.test(String(await scope[exportName]));
-  const origin = { exports: entry.exports, takesSettings, steps };
+  const origin = { exports: entry.exports, takesSettings, factory, inContext: AsyncLocalStorage.snapshot(), steps };
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
     return { graph: copyOf(graph, config), exportName, origin, wrapper: value };

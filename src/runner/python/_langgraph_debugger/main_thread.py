@@ -32,6 +32,8 @@ class MainThread:
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._loop: asyncio.AbstractEventLoop | None = None
+        # The graph is loaded in this, and every job starts from a copy, with what the user's module or factory has set.
+        self.context = contextvars.Context()
 
     def serve(self) -> NoReturn:
         while self._loop is None:
@@ -57,7 +59,7 @@ class MainThread:
         def job() -> None:
             if claim.acquire(blocking=False):
                 # A job may start inside a held run, whose config it must not inherit.
-                contextvars.Context().run(settle, outcome, work)
+                self.context.copy().run(settle, outcome, work)
 
         if self._loop is None:
             self._jobs.put(job)
@@ -77,8 +79,8 @@ class MainThread:
                 except BaseException as error:
                     outcome.set_exception(error)
 
-        asyncio.run_coroutine_threadsafe(job(), self.event_loop())
-        self._unless_claimed(claim, lambda: asyncio.run(job()))
+        self.context.copy().run(asyncio.run_coroutine_threadsafe, job(), self.event_loop())
+        self._unless_claimed(claim, lambda: self.context.copy().run(asyncio.run, job()))
         return outcome
 
     def wait(self, answer: Future[T]) -> T:

@@ -30,12 +30,25 @@ OLDEST_PYTHON_LANGGRAPH = "0.6.0"
 
 
 @final
+class LoadServerStoreIndex(TypedDict):
+    settings: dict[str, object]
+    folder: str
+
+
+@final
+class LoadServer(TypedDict):
+    storeIndex: NotRequired[LoadServerStoreIndex]
+
+
+@final
 class LoadParams(TypedDict):
     file: str
     exportName: NotRequired[str]
     importPaths: list[str]
     configurable: NotRequired[dict[str, object]]
     context: NotRequired[dict[str, object]]
+    ids: NotRequired[dict[str, object]]
+    server: NotRequired[LoadServer]
 
 
 @final
@@ -152,6 +165,7 @@ class GraphDescription(TypedDict):
     inputSchema: NotRequired[dict[str, object]]
     contextSchema: NotRequired[dict[str, object]]
     takesSettings: NotRequired[bool]
+    takesThread: NotRequired[bool]
     hasCheckpointer: bool
     hasStore: bool
     warnings: list[str]
@@ -164,6 +178,7 @@ def graph_description(
     inputSchema: dict[str, object] | None = None,
     contextSchema: dict[str, object] | None = None,
     takesSettings: bool | None = None,
+    takesThread: bool | None = None,
     hasCheckpointer: bool,
     hasStore: bool,
     warnings: list[str],
@@ -181,7 +196,15 @@ def graph_description(
         built["contextSchema"] = contextSchema
     if takesSettings is not None:
         built["takesSettings"] = takesSettings
+    if takesThread is not None:
+        built["takesThread"] = takesThread
     return built
+
+
+@final
+class RunSettingsServer(TypedDict):
+    runId: str
+    metadata: dict[str, object]
 
 
 @final
@@ -190,6 +213,7 @@ class RunSettings(TypedDict):
     recursionLimit: NotRequired[int]
     configurable: NotRequired[dict[str, object]]
     context: NotRequired[dict[str, object]]
+    server: NotRequired[RunSettingsServer]
     streamTokens: bool
     reuseModelReplies: bool
 
@@ -276,6 +300,12 @@ def run_result(*, error: GraphError | None = None) -> RunResult:
 @final
 class AbortParams(TypedDict):
     runId: int
+
+
+@final
+class ConfigureParams(TypedDict):
+    streamTokens: bool
+    reuseModelReplies: bool
 
 
 @final
@@ -1080,7 +1110,7 @@ def call_event(
     return built
 
 
-DifferenceWhat = Literal["streaming", "suppliedStore", "suppliedCheckpointer"]
+DifferenceWhat = Literal["streaming", "suppliedStore"]
 
 
 @final
@@ -1164,6 +1194,7 @@ class RunnerMethods(TypedDict):
     load: Callable[[LoadParams], Future[GraphDescription]]
     run: Callable[[RunParams], Future[RunResult]]
     abort: Callable[[AbortParams], Future[None]]
+    configure: Callable[[ConfigureParams], Future[None]]
     evaluate: Callable[[EvaluateParams], Future[EvaluateResult]]
     runNode: Callable[[AsideCall], Future[RunNodeResult]]
     route: Callable[[AsideCall], Future[RouteResult]]

@@ -4,6 +4,7 @@ import type { RunnerParams, RunnerResult, TestCase } from "../../../../protocol/
 import type { Fields } from "../../../../protocol/values";
 import { declaredSubgraph, ownerOf } from "../../instrument/internals/lone-node";
 import { shapeOf } from "../../instrument/internals/shape";
+import { runtimeFor } from "../../loading/factory-call";
 import type { LoadedGraph } from "../../loading/load";
 import { isPlainJavaScript } from "../../loading/paths";
 import type { Graph } from "../../loading/pick";
@@ -107,10 +108,14 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
 
   const { steps } = loaded.origin;
   const exported = imports.useExport(loaded.exportName, steps.length > 0 ? "exported" : "graph");
-  const factoryConfig = literals.json({ configurable: configurable ?? {}, ...(context && { context }) });
+  const factoryConfig = literals.json({
+    configurable: { ...configurable, thread_id: threadId },
+    ...(context && { context }),
+  });
   const graph = steps.reduce((value, next) => {
-    if (next === "callWithConfig")
-      return imports.runner === "jest" ? `${value}(factoryConfig)` : `(${value} as any)(factoryConfig)`;
+    const factory = imports.runner === "jest" ? value : `(${value} as any)`;
+    if (next === "callWithConfig") return `${factory}(factoryConfig)`;
+    if (next === "callWithRuntime") return `${factory}(factoryConfig, factoryRuntime)`;
     if (next === "call") return `${value}()`;
     return next === "await" ? `(await ${value})` : `${value}.${next === "compile" ? "compile()" : next}`;
   }, exported);
@@ -120,7 +125,8 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
   // A store of any other kind may be a server, and is no place for a test to write.
   const keepsStore = /^(In)?MemoryStore$/.test(loaded.graph.store?.constructor.name ?? "");
   return [
-    ...(steps.includes("callWithConfig") ? [declare("factoryConfig", factoryConfig)] : []),
+    ...(steps.some((next) => next.startsWith("callWith")) ? [declare("factoryConfig", factoryConfig)] : []),
+    ...(steps.includes("callWithRuntime") ? [declare("factoryRuntime", literals.json(runtimeFor(context)))] : []),
     ...(steps.length > 0 ? [declare("graph", `await inEnvironment(async () => ${graph})`)] : []),
     { names: ["nodes"], pattern: "{ nodes }", value: wayTo(loaded, step.cases[0]!.path, imports) },
     declare("stateKeys", list(shapeOf(owner).stateKeys.map(quoted))),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 from typing import Any, Generic
+from uuid import UUID
 
 from langgraph.errors import ParentCommand
 from langgraph.types import Command, Send
@@ -20,6 +21,7 @@ from ..instrument.shadows.savers import shadow_remaining_savers
 from ..instrument.shadows.scope import Scope, calling_within, within
 from ..instrument.shadows.stores import shadow_of, shadow_stores
 from ..link.host_link import HostLink
+from ..loading.load import LoadedGraph
 from ..protocol import (
     AsideCall,
     GraphError,
@@ -40,17 +42,18 @@ from ..values.writer import write_inline
 class Call(ABC, Generic[Result]):
     def __init__(
         self,
-        root: Graph,
+        loaded: LoadedGraph,
         params: RunParams | AsideCall,
         link: HostLink,
         graph: Graph,
         graph_input: object,
         scope: Scope,
     ) -> None:
-        """`graph` is the copy to invoke. It gets the config and the long-term store of `root`."""
+        """`graph` is the copy to invoke. It gets the config and the long-term store of the loaded one."""
         self.link = link
-        self._root = root
-        self._params = params
+        self.settings = params["settings"]
+        self._root = root = loaded.graph
+        self._supply = loaded.store_supply
         self._graph = graph
         self._input = graph_input
         self._scope = scope
@@ -62,7 +65,7 @@ class Call(ABC, Generic[Result]):
             # The shadow itself, for the threads that a node starts.
             graph.store = None if root.store is None else shadow_of(root.store) or root.store
         if graph.store is None and "storeItems" in params:
-            graph.store = SuppliedStore(link, params["storeItems"])
+            graph.store = SuppliedStore(self._supply, link, params["storeItems"])
 
     def invoke(self) -> Result:
         with self._running() as recorder:
@@ -75,8 +78,12 @@ class Call(ABC, Generic[Result]):
         return self._result()
 
     def _arguments(self, recorder: CallRecorder) -> dict[str, Any]:
-        settings = self._params["settings"]
-        return {"config": call_config(self._root, settings, [recorder]), "context": call_context(self._graph, settings)}
+        settings = self.settings
+        config = call_config(self._root, settings, [recorder])
+        if server := settings.get("server"):
+            config["run_id"] = UUID(server["runId"])
+            config["metadata"] = {**config.get("metadata", {}), **server["metadata"]}
+        return {"config": config, "context": call_context(self._graph, settings)}
 
     @abstractmethod
     def _result(self) -> Result:
@@ -88,7 +95,11 @@ class Call(ABC, Generic[Result]):
     @contextmanager
     def _running(self) -> Iterator[CallRecorder]:
         try:
-            with calling_within(self._scope), recording_calls(self.link, self._params["settings"]) as recorder:
+            with (
+                calling_within(self._scope),
+                self._supply.standing_for(self._graph.store),
+                recording_calls(self.link, self.settings) as recorder,
+            ):
                 yield recorder
         except BaseException as error:
             self._error = error
@@ -97,31 +108,35 @@ class Call(ABC, Generic[Result]):
 
 
 class Run(Call[RunResult]):
-    def __init__(self, root: Graph, params: RunParams, link: HostLink, earlier: "Run | None", scope: RunScope) -> None:
+    def __init__(
+        self, loaded: LoadedGraph, params: RunParams, link: HostLink, earlier: "Run | None", scope: RunScope
+    ) -> None:
         start = params["start"]
         self._saver: HostSaver = HostSaver(
             link,
             earlier._saver.places if earlier else {},
-            Refusals(root.checkpointer, link.report),
+            Refusals(loaded.graph.checkpointer, link.report),
             takes_over=params["takesOver"],
         )
         repeats_a_step = start["kind"] == "continue" and not params["takesOver"]
-        scope.follow(self._saver, root.checkpointer, params["settings"]["threadId"], repeats_a_step=repeats_a_step)
+        scope.follow(
+            self._saver, loaded.graph.checkpointer, params["settings"]["threadId"], repeats_a_step=repeats_a_step
+        )
         given = start.get("input") if start["kind"] == "input" else None
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else given
-        super().__init__(root, params, link, root.copy({"checkpointer": self._saver}), graph_input, scope)
+        super().__init__(loaded, params, link, loaded.graph.copy({"checkpointer": self._saver}), graph_input, scope)
 
     def _result(self) -> RunResult:
         return run_result(error=self._described_error())
 
 
 class NodeRun(Call[RunNodeResult]):
-    def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
+    def __init__(self, loaded: LoadedGraph, params: AsideCall, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"], "borrowed")
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
-        self._node = LoneNode(root, params["path"], state, sent)
-        super().__init__(root, params, link, self._node.graph, None, Scope(outer, stores={}))
+        self._node = LoneNode(loaded.graph, params["path"], state, sent)
+        super().__init__(loaded, params, link, self._node.graph, None, Scope(outer, stores={}))
 
     def _result(self) -> RunNodeResult:
         results = self._node.results
@@ -139,11 +154,11 @@ class NodeRun(Call[RunNodeResult]):
 
 
 class Routing(Call[RouteResult]):
-    def __init__(self, root: Graph, params: AsideCall, link: HostLink, outer: Scope) -> None:
+    def __init__(self, loaded: LoadedGraph, params: AsideCall, link: HostLink, outer: Scope) -> None:
         reader = Reader(params["blobs"], "borrowed")
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
-        self._routers = LoneRouters(root, params["path"], state, [])
-        super().__init__(root, params, link, self._routers.graph, None, Scope(outer, stores={}))
+        self._routers = LoneRouters(loaded.graph, params["path"], state, [])
+        super().__init__(loaded, params, link, self._routers.graph, None, Scope(outer, stores={}))
 
     def _result(self) -> RouteResult:
         if self._routers.interrupts:

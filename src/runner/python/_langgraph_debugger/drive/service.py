@@ -17,6 +17,7 @@ from ..main_thread import MainThread, settle
 from ..protocol import (
     AbortParams,
     AsideCall,
+    ConfigureParams,
     GraphDescription,
     ListStoreParams,
     ListStoreResult,
@@ -56,6 +57,7 @@ class Service:
             "runNode": self._run_node,
             "route": self._route,
             "abort": self._abort,
+            "configure": self._configure,
             "evaluate": _beside_the_graph(evaluate),
             "conform": _beside_the_graph(lambda params: conform(self._loaded.graph, params)),
             "writeTest": _beside_the_graph(lambda params: write_test(self._loaded, params)),
@@ -82,19 +84,20 @@ class Service:
 
     def _run(self, params: RunParams) -> Future[RunResult]:
         link = HostLink(self._channel, self._main_thread, params["runId"])
-        self._last_run = Run(self._loaded.graph, params, link, self._last_run, self._scope)
+        self._last_run = Run(self._loaded, params, link, self._last_run, self._scope)
         return self._start(self._last_run)
 
     def _run_node(self, params: AsideCall) -> Future[RunNodeResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
-        return self._start(NodeRun(self._loaded.graph, params, link, self._scope))
+        return self._start(NodeRun(self._loaded, params, link, self._scope))
 
     def _route(self, params: AsideCall) -> Future[RouteResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
-        return self._start(Routing(self._loaded.graph, params, link, self._scope))
+        return self._start(Routing(self._loaded, params, link, self._scope))
 
     def _start(self, run: Call[Result]) -> Future[Result]:
         self._runs[run.link.run_id] = run
+        self._loaded.configurable["thread_id"] = run.settings["threadId"]
         outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
         outcome.add_done_callback(lambda _: self._runs.pop(run.link.run_id))
         return outcome
@@ -102,13 +105,23 @@ class Service:
     def _abort(self, params: AbortParams) -> Future[None]:
         if run := self._runs.get(params["runId"]):
             run.link.abort()
-        done: Future[None] = Future()
-        done.set_result(None)
-        return done
+        return _done()
+
+    def _configure(self, params: ConfigureParams) -> Future[None]:
+        for run in self._runs.copy().values():
+            run.settings["streamTokens"] = params["streamTokens"]
+            run.settings["reuseModelReplies"] = params["reuseModelReplies"]
+        return _done()
 
     def _list_store(self, _params: ListStoreParams) -> Future[ListStoreResult]:
         store = self._loaded.graph.store
         return self._as_the_graph_runs(lambda: list_items(store), lambda: alist_items(store))
+
+
+def _done() -> Future[None]:
+    done: Future[None] = Future()
+    done.set_result(None)
+    return done
 
 
 def _beside_the_graph(answer: Callable[[Params], Result]) -> Callable[[Params], Future[Result]]:

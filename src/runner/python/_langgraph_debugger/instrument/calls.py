@@ -46,6 +46,7 @@ class _OpenCall:
     input: str
     parameters: dict[str, object] | None
     is_shown: bool
+    is_structured: bool
     has_shown_text: bool = False
 
 
@@ -55,8 +56,8 @@ class CallRecorder(BaseCallbackHandler):
 
     def __init__(self, link: HostLink, settings: RunSettings) -> None:
         self.link = link
-        self.reuses_replies = settings["reuseModelReplies"]
-        self._streams = settings["streamTokens"]
+        # The host may change its switches during the run.
+        self.settings = settings
         self._marks: dict[UUID, ReplyMark] = {}
         self._order = itertools.count()
         self._open: dict[UUID, _OpenCall] = {}
@@ -69,7 +70,8 @@ class CallRecorder(BaseCallbackHandler):
         return self._marks[call_id]
 
     def wants_stream(self, call_id: UUID) -> bool:
-        return self._streams and call_id in self._open and self._open[call_id].is_shown
+        call = self._open.get(call_id)
+        return self.settings["streamTokens"] and call is not None and call.is_shown and not call.is_structured
 
     def makes_stream(self, call_id: UUID) -> bool:
         return call_id in self._marks and self._marks[call_id].is_made_to_stream
@@ -123,8 +125,9 @@ class CallRecorder(BaseCallbackHandler):
     ) -> None:
         if task_id := task_id_of(event.get("metadata")):
             is_shown = _UNSTREAMED_TAGS.isdisjoint(event.get("tags") or ())
+            is_structured = "ls_structured_output_format" in (event.get("options") or {})
             self._open[event["run_id"]] = _OpenCall(
-                time.perf_counter(), task_id, kind, name, given, parameters, is_shown
+                time.perf_counter(), task_id, kind, name, given, parameters, is_shown, is_structured
             )
 
     def _end(

@@ -1,33 +1,95 @@
 """The graph's long-term store: supplies one that the host keeps, and lists the graph's own."""
 
-from collections.abc import Iterable, Sequence
-from typing import cast
+import asyncio
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
 
-from langgraph.store.base import BaseStore, Item, Op, PutOp, Result
+from langgraph.store.base import BaseStore, IndexConfig, Item, Op, PutOp, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
 
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
-from ..protocol import MAX_LISTED_ITEMS, ListStoreResult, StoreItem, store_put_event
+from ..protocol import MAX_LISTED_ITEMS, ListStoreResult, StoreItem, difference_event, store_put_event
 from ..values.writer import shown, write_inline
+
+_Key = tuple[tuple[str, ...], str]
+
+
+class StoreSupply(BaseStore):
+    """Makes each call's store. It is what a factory gets, for which it stands in for the store of the newest call."""
+
+    supports_ttl = True
+
+    def __init__(self, index: IndexConfig | None) -> None:
+        self.index = index
+        self.was_used_before_a_run = False
+        # The `index` of each item's `put`, which the host does not keep.
+        self.indexed_fields: dict[_Key, Any] = {}
+        self._in_use: list[BaseStore] = []
+
+    @contextmanager
+    def standing_for(self, store: BaseStore | None) -> Iterator[None]:
+        stores = [] if store is None else [store]
+        self._in_use += stores
+        try:
+            yield
+        finally:
+            self._in_use = [each for each in self._in_use if each not in stores]
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return self._newest().batch(ops)
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await self._newest().abatch(ops)
+
+    def _newest(self) -> BaseStore:
+        self.was_used_before_a_run |= not self._in_use
+        return self._in_use[-1] if self._in_use else InMemoryStore()
 
 
 class SuppliedStore(InMemoryStore):
-    def __init__(self, link: HostLink, items: Iterable[StoreItem]) -> None:
-        super().__init__()
+    # As on the development server, a lifetime is taken and nothing expires.
+    supports_ttl = True
+
+    def __init__(self, supply: StoreSupply, link: HostLink, items: Iterable[StoreItem]) -> None:
+        super().__init__(index=supply.index)
+        self._supply = supply
         self._link = link
-        super().batch([PutOp(tuple(item["namespace"]), item["key"], cast(JsonObject, item["value"])) for item in items])
+        self._is_used = False
+        self._lock = threading.RLock()
+        # Embedding may cost money, so the items of earlier runs wait for a search that needs them.
+        self._unembedded: dict[_Key, JsonObject] = {
+            (tuple(item["namespace"]), item["key"]): cast(JsonObject, item["value"]) for item in items
+        }
+        super().batch([PutOp(*key, value, False) for key, value in self._unembedded.items()])
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         operations = [*ops]
-        results = super().batch(operations)
-        for operation in operations:
-            if isinstance(operation, PutOp):
-                self._link.report(store_put_event(item=_wire_item(operation)))
+        with self._lock:
+            if not self._is_used:
+                self._is_used = True
+                self._link.report(difference_event(what="suppliedStore"))
+            for operation in operations:
+                if isinstance(operation, SearchOp) and operation.query and self._supply.index:
+                    self._embed_below(operation.namespace_prefix)
+            results = super().batch(operations)
+            for operation in operations:
+                if isinstance(operation, PutOp):
+                    self._unembedded.pop((operation.namespace, operation.key), None)
+                    self._supply.indexed_fields[operation.namespace, operation.key] = operation.index
+                    self._link.report(store_put_event(item=_wire_item(operation)))
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return self.batch(ops)
+        return await asyncio.to_thread(self.batch, ops) if self._supply.index else self.batch(ops)
+
+    def _embed_below(self, prefix: tuple[str, ...]) -> None:
+        for key in [key for key in self._unembedded if key[0][: len(prefix)] == prefix]:
+            # One by one: LangGraph fails on a batch in which two items have the same text.
+            super().batch([PutOp(*key, self._unembedded[key], self._supply.indexed_fields.get(key))])
+            del self._unembedded[key]
 
 
 def list_items(store: BaseStore | None) -> ListStoreResult:

@@ -25,12 +25,12 @@ class ModelCall:
         )
 
     def recorded_reply(self) -> AIMessage | None:
-        if not self._recorder.reuses_replies:
+        if not self._recorder.settings["reuseModelReplies"]:
             return None
         return self._reply(self._recorder.link.ask_briefly(FIND_REPLY, self._question))
 
     async def arecorded_reply(self) -> AIMessage | None:
-        if not self._recorder.reuses_replies:
+        if not self._recorder.settings["reuseModelReplies"]:
             return None
         return self._reply(await self._recorder.link.aask(FIND_REPLY, self._question))
 

@@ -11,7 +11,7 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.messages.tool import invalid_tool_call
 
 # The parsers of structured output rely on the form of a whole reply.
-_STRUCTURED_OUTPUT = ("ls_structured_output_format", "response_format", "response_json_schema", "output_config")
+_STRUCTURED_OUTPUT = ("response_format", "response_json_schema", "output_config")
 _REFUSALS = (400, 422, 501)
 
 
@@ -26,7 +26,10 @@ def may_stream(model: BaseChatModel, options: Mapping[str, Any]) -> bool:
 
 
 def is_refusal(error: Exception) -> bool:
-    return getattr(error, "status_code", None) in _REFUSALS
+    """Google's client has the status in its cause."""
+    return any(
+        getattr(each, name, None) in _REFUSALS for each in (error, error.__cause__) for name in ("status_code", "code")
+    )
 
 
 def set_aside_cut_calls(reply: object, chunks: Sequence[AIMessageChunk]) -> None:

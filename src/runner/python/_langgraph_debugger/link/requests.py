@@ -42,7 +42,7 @@ class Requests:
             gc.enable()
 
             with Dependencies(self._channel).loading():
-                loaded = load_graph(params, self._main_thread)
+                loaded = self._main_thread.context.run(load_graph, params, self._main_thread)
             self._handlers = Service(loaded, self._channel, self._main_thread).handlers(self._load)
             return loaded.describe()
 

@@ -82,8 +82,15 @@ def several_graphs(file: str, graphs: Sequence[str]) -> UserError:
 
 def factory_arguments(file: str, name: str, parameters: Sequence[str]) -> UserError:
     return UserError(
-        f'"{name}" in {file} needs the arguments {", ".join(parameters)}, and a factory gets only the config. '
-        "Call it in the file and name the result."
+        f'"{name}" in {file} needs the arguments {", ".join(parameters)}, and a factory gets only the config '
+        "and a parameter of the type ServerRuntime. Call it in the file and name the result."
+    )
+
+
+def store_used_by_factory(name: str) -> str:
+    return (
+        f'"{name}" uses the long-term store while it makes the graph. The debugger has none for it yet, so it reads '
+        "nothing and its writes are dropped. The graph's nodes have the real items."
     )
 
 

@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.patching import Hook, replace
 from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
+from ..instrument.long_term_store import StoreSupply
 from ..instrument.shadows.savers import shadow_savers
 from ..main_thread import MainThread
 from ..protocol import GraphDescription, LoadParams, graph_description
@@ -21,6 +22,7 @@ from . import failures
 from .event_loop import needs_event_loop
 from .exports import choose_export, export_of, graph_names
 from .factories import Resolver
+from .factory_arguments import Configurable
 from .modules import import_file
 from .schemas import context_schema_of, input_schema_of
 
@@ -33,6 +35,9 @@ class LoadedGraph:
     warnings: list[str]
     module: ModuleType
     steps: list[str]
+    # A factory's, which the graph may have kept.
+    configurable: Configurable
+    store_supply: StoreSupply
 
     def describe(self) -> GraphDescription:
         return graph_description(
@@ -40,7 +45,8 @@ class LoadedGraph:
             shape=shape_of(self.graph),
             inputSchema=input_schema_of(self.graph),
             contextSchema=context_schema_of(self.graph),
-            takesSettings=any("{config}" in step for step in self.steps),
+            takesSettings=any("{config}" in step or "{runtime}" in step for step in self.steps),
+            takesThread=self.configurable.has_read_thread_id,
             hasCheckpointer=not isinstance(self.graph.checkpointer, bool | None),
             hasStore=self.graph.store is not None,
             warnings=self.warnings,
@@ -66,10 +72,14 @@ def load_graph(params: LoadParams, main_thread: MainThread) -> LoadedGraph:
         kind = "a class" if isinstance(graph, type) else f"a value of type {type(graph).__name__}"
         kind = kind if graph is export else f"a function that gives {kind}"
         raise failures.not_a_graph(file, name, kind, graph_names(module))
+    if graph.store is resolver.store:
+        graph = graph.copy({"store": None})
+    if resolver.store.was_used_before_a_run:
+        warnings.append(failures.store_used_by_factory(name))
     is_async = resolver.awaited_anything or needs_event_loop(graph)
     if is_async:
         main_thread.event_loop()
-    return LoadedGraph(graph, name, is_async, warnings, module, resolver.steps)
+    return LoadedGraph(graph, name, is_async, warnings, module, resolver.steps, resolver.configurable, resolver.store)
 
 
 @contextmanager

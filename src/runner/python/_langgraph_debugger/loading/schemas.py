@@ -16,6 +16,8 @@ from ..link.wire import JsonObject, json_bytes
 def input_schema_of(graph: Graph) -> JsonObject | None:
     input_type = getattr(getattr(graph, "builder", None), "input_schema", None)
     input_schema = _attempt(graph.get_input_jsonschema) or _attempt(lambda: _by_field(input_type))
+    if input_schema:
+        _name_by_fields(input_schema, input_type)
     for key, field in (input_schema or {}).get("properties", {}).items():
         if _holds_messages(graph.channels.get(key)):
             field["langgraph_type"] = "messages"
@@ -24,6 +26,22 @@ def input_schema_of(graph: Graph) -> JsonObject | None:
 
 def context_schema_of(graph: Graph) -> JsonObject | None:
     return _attempt(graph.get_context_jsonschema) or _attempt(lambda: _by_field(graph.context_schema))
+
+
+def _name_by_fields(schema: JsonObject, cls: Any) -> None:
+    """Pydantic's schema has the aliases, and LangGraph drops every key of an input that is not a field's own name."""
+    fields = getattr(cls, "model_fields", {})
+    names = {_alias_of(field): name for name, field in fields.items()} | {name: name for name in fields}
+    if "properties" in schema:
+        schema["properties"] = {names.get(key, key): field for key, field in schema["properties"].items()}
+    if "required" in schema:
+        schema["required"] = [names.get(key, key) for key in schema["required"]]
+
+
+def _alias_of(field: Any) -> object:
+    alias = field.validation_alias
+    choices = getattr(alias, "choices", [alias])
+    return next((choice for choice in choices if isinstance(choice, str)), None)
 
 
 def _holds_messages(channel: object) -> bool:

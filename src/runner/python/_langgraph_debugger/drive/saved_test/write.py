@@ -101,7 +101,9 @@ class _TestFile:
         graph = ".".join([exported, *attributes])
         for step in loaded.steps:
             graph = step.replace("stack.enter_async", "async_stack.enter_async").format(
-                graph, config=laid_out(given.of({"configurable": configurable}))
+                graph,
+                config=laid_out(given.of({"configurable": {**configurable, "thread_id": settings["threadId"]}})),
+                runtime=self._runtime() if "{runtime}" in step else "",
             )
         owner = way_to(loaded.graph, self._cases[0]["path"], imports)
         # A store of any other kind may be a server, and is no place for a test to write.
@@ -121,6 +123,12 @@ class _TestFile:
                 for item in self._params["storeItems"]
             ),
         ]
+
+    def _runtime(self) -> str:
+        runtime = self._imports.use("langgraph_sdk.runtime", "_ExecutionRuntime")
+        store = self._imports.use("langgraph.store.memory", "InMemoryStore")
+        context = laid_out(self._given.of(self._params["settings"].get("context", {})))
+        return f'{runtime}(access_context="threads.create_run", store={store}(), context={context})'
 
     def _loop(self) -> list[str]:
         lines = [f"loop = {self._imports.use('asyncio', 'new_event_loop')}()", "stack.callback(loop.close)"]
