@@ -142,6 +142,16 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     expect((await client.messages()).map(({ type }) => type)).toEqual(["human", "ai", "tool", "ai"]);
   });
 
+  test.each(sending)("in %s a call that ran after an edit does not run again after its undo", async (graph) => {
+    const { client, calling, calls, setInCalls } = await agent(language, graph);
+    await calling(1, 1000, 3);
+    await setInCalls([], (await calls()).slice(0, 2));
+    expect(await client.go("continue")).toBe("interrupt");
+    await client.go("langgraph/undo");
+    await client.go("continue");
+    expect(client.printed()).toEqual(["paid 1", "paid 3"]);
+  });
+
   test.each(HAS_CREATE_AGENT ? ["approving"] : [])("in %s the approval follows its calls", async (graph) => {
     const { client, calling, calls, setInCalls, removeLast, refused } = await agent(language, graph);
     await client.breakAt();

@@ -1,11 +1,14 @@
 /** What providers refuse in a conversation is found and repaired, and graphs that are right are left alone. */
 import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
 import { END, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
-import { describe, expect, test } from "vitest";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { ChatOpenAI } from "@langchain/openai";
+import { describe, expect, onTestFinished, test } from "vitest";
 import type { Json } from "../../src/protocol/values";
 import type { Client } from "../support/dap";
 import { IN_PROCESS, startInProcess } from "../support/in-process";
 import { attributesFor, debug } from "../support/language";
+import { startModelServer } from "../support/model-server";
 
 const human = (content: string) => ({ type: "human", content });
 const callsOf = (...ids: string[]) => ids.map((id) => ({ id, name: "look", args: { q: id } }));
@@ -128,6 +131,35 @@ describe("calls at the end", () => {
     expect((await client.state()).next).toEqual(["think"]);
   });
 
+  test("are found after a hand-off to an agent that is written by hand", async () => {
+    const graph = new StateGraph(MessagesAnnotation)
+      .addNode("alice", () => ({ messages: [reply(), new ToolMessage({ tool_call_id: "a", content: "handed off" })] }))
+      .addNode("bob", think)
+      .addNode("bobsTools", new ToolNode([]))
+      .addEdge(START, "alice")
+      .addEdge("alice", "bob")
+      .addConditionalEdges("bob", () => END, ["bobsTools", END])
+      .addEdge("bobsTools", "bob");
+    expect(await findingsOf(await run(graph.compile(), { name: "bob" }))).toEqual([
+      expect.stringContaining("look (b)"),
+    ]);
+  });
+
+  test("are repaired once a model has refused them to a node that is not understood", async () => {
+    const server = await startModelServer();
+    onTestFinished(() => server.close());
+    const model = new ChatOpenAI({ apiKey: "key", model: "m", maxRetries: 0, configuration: { baseURL: server.url } });
+    const graph = new StateGraph(MessagesAnnotation)
+      .addNode("think", think)
+      .addNode("sum", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+      .addEdge(START, "think")
+      .addEdge("think", "sum");
+    const client = await run(graph.compile());
+    expect((await repair(client)).removed).toHaveLength(1);
+    await client.go("continue");
+    expect(server.requests.map(({ status }) => status)).toEqual([400, 200]);
+  });
+
   test("are found when a review goes back to the model with no answer", async () => {
     const graph = base().addConditionalEdges("review", () => "think", ["act", "think"]);
     const client = await run(graph.compile(), { name: "think", hitCondition: "2" });
@@ -141,6 +173,17 @@ describe("an edit of a reply's copies", () => {
   const thinking = { type: "thinking", thinking: "Hm", signature: "sealed" };
   const block = { type: "tool_use", id: "a", name: "look", input: { q: "a" } };
   const output = [{ type: "message", content: [{ type: "output_text", text: "Hello" }] }];
+
+  test("leaves a reply its ids and reasoning where OpenAI's own tools need them", async () => {
+    const reasoning = { type: "reasoning", id: "rs_1", summary: [] };
+    const search = { type: "web_search_call", id: "ws_1" };
+    const custom = { type: "custom_tool_call", id: "ctc_1", call_id: "a", name: "run", input: "old" };
+    const tool_calls = [{ id: "a", name: "run", args: { __arg1: "old" } }];
+    const reply = { type: "ai", content: [reasoning, search, custom], tool_calls, response_metadata: { id: "resp_1" } };
+    const client = await chat(human("q"), reply, result("a"));
+    await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 0, "args", "__arg1"], value: "new" });
+    expect((await client.contents())[1]).toEqual([reasoning, search, { ...custom, input: "new" }]);
+  });
 
   test("changes the call with its block, and is refused where the provider would not get it", async () => {
     const hello = { type: "ai", content: "Hello", response_metadata: { output } };

@@ -30,7 +30,7 @@ export function withCopiesFollowed(values: Values, old: Value | undefined, next:
   }
   checkThoughts(was, reply);
 
-  const provider = providerOf(reply) ?? usualProvider;
+  const provider = providerOf(reply) ?? providerOf(was) ?? usualProvider;
   const required = isStandard(reply) ? "tool_call" : provider === "google" ? "functionCall" : undefined;
   const blocks = blocksOf(was, reply, required);
   if (blocks) {
@@ -41,7 +41,7 @@ export function withCopiesFollowed(values: Values, old: Value | undefined, next:
   }
   reply = omittingIn(reply, "additional_kwargs", ...COPIES_OF_TEXT, ...(areCallsNew ? COPIES_OF_CALLS : []));
   if (areCallsNew && reply.tool_call_chunks) reply = { ...reply, tool_call_chunks: chunksOf(values, after) };
-  if (isFromResponses(reply)) reply = asWrittenByHand(reply);
+  if ([was, reply].some(isFromResponses)) reply = asWrittenByHand(reply);
   reply = withFirstCallSigned(was, reply, provider);
   return withFields(next, reply);
 }
@@ -75,7 +75,7 @@ function blocksOf(was: Fields, reply: Fields, required: string | undefined): Val
   if (typeof reply.content !== "string") return undefined;
   const hasCalls = toolCallsOf(reply).length > 0;
   // Anthropic wants its thinking back with the calls that it led to.
-  const thoughts = hasCalls && !isFromResponses(reply) ? listOf(was.content).filter(sealOf) : [];
+  const thoughts = hasCalls && !isFromResponses(was) ? listOf(was.content).filter(sealOf) : [];
   const needsBlocks = isStandard(reply) || thoughts.length > 0 || (hasCalls && required !== undefined);
   return needsBlocks ? [...thoughts, { type: "text", text: reply.content }] : undefined;
 }
