@@ -17,6 +17,9 @@ const common = {
   },
 };
 
+/** Its Python runners are forks of a process that has imported the packages, which saves seconds at each launch. */
+const warm = { ...common, globalSetup: "test/support/shared-python.ts" };
+
 export default defineConfig({
   test: {
     // Workers mostly wait for the processes that they start, so the default, which spares a core, leaves it idle.
@@ -24,7 +27,7 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.{ts,tsx}"], ...common } },
       { test: { name: "session", include: ["test/{session,contract}/**/*.test.ts"], ...common } },
-      { test: { name: "contract", include: ["test/contract/**/*.test.ts"], provide: { isPython: true }, ...common } },
+      { test: { name: "contract", include: ["test/contract/**/*.test.ts"], provide: { isPython: true }, ...warm } },
       {
         test: {
           name: "loading",
@@ -34,13 +37,18 @@ export default defineConfig({
           hookTimeout: 400_000,
         },
       },
-      { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...common } },
+      { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...warm } },
+      { test: { name: "processes", include: ["test/{faults,python}/**/*.test.ts"], ...common } },
+      { test: { name: "properties", include: ["test/properties/**/*.test.ts"], ...common } },
       {
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{unit,session,contract,projects,agents,e2e}/**", "**/node_modules/**"],
-          ...common,
+          exclude: [
+            "test/{unit,session,contract,projects,agents,faults,python,properties,e2e}/**",
+            "**/node_modules/**",
+          ],
+          ...warm,
         },
       },
       {

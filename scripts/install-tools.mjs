@@ -1,8 +1,8 @@
 /** Installs the programs that the tests need, where they are missing. */
+import { node } from "./lib/shell.mjs";
 import { chromiumPath, codeServerCommand, postgresFolder } from "./lib/tools.mjs";
-import { pythonInterpreter } from "./python-env.mjs";
 
-pythonInterpreter();
+node("scripts/python-env.mjs");
 codeServerCommand();
 postgresFolder();
 chromiumPath();

@@ -44,8 +44,9 @@ export function pythonInterpreter(stack = chosenStack) {
     checkBase(stack);
     console.error(`Installing the packages of ${requirements} in ${folder}`);
     attempt([base, "-m", "venv", "--clear", folder], `${base} could not make an environment in ${folder}.`);
+    // The tests import a fraction of these files, and Python compiles those when it does.
     attempt(
-      [python, "-m", "pip", "install", "--no-deps", "-r", requirements],
+      [python, "-m", "pip", "install", "--no-deps", "--no-compile", "-r", requirements],
       `pip could not install ${requirements}. Check the network, or set PYTHON to Python ${leastPython(stack)}.`,
     );
     writeFileSync(receipt, "");

@@ -8,7 +8,6 @@ import { afterFile } from "../support/after-file";
 import { debug, FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { startModelServer, type ModelServer, type Responder } from "../support/model-server";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
-import { startWarmPython } from "../support/warm-python";
 
 const FOLDER = join(FIXTURES, "teams");
 const INPUT = { messages: [{ role: "user", content: "Add twice." }] };
@@ -27,19 +26,23 @@ const withoutIds = (data: unknown): unknown =>
 
 let server: ModelServer;
 let env: Record<string, string>;
-let warm: string[];
 
 beforeAll(async () => {
   server = await startModelServer(respond);
   afterFile(() => server.close());
   env = { ...server.env, NODE: process.execPath };
-  warm = await startWarmPython([join(FOLDER, "warm_up.py")]);
 });
 
 async function python(script: string, ...args: string[]): Promise<unknown> {
   const options = { env: { ...process.env, ...env } };
   return JSON.parse(
-    (await promisify(execFile)(PYTHON_EXECUTABLE, [...warm, join(FOLDER, script), ...args], options)).stdout,
+    (
+      await promisify(execFile)(
+        PYTHON_EXECUTABLE,
+        [...(PYTHON.launch.runtimeArgs ?? []), join(FOLDER, script), ...args],
+        options,
+      )
+    ).stdout,
   );
 }
 
@@ -68,8 +71,7 @@ describe.each(LANGUAGES)("$name", (language) => {
   ])("%s is drawn, stepped and run again as a plain run goes", async (name, toolNode) => {
     takeRequests();
     const plain = withoutIds([await plainMessages(language, name), takeRequests()]);
-    const runtimeArgs = language === PYTHON ? warm : [];
-    const client = await debug(language, `teams/teams:${name}`, INPUT, { env, runtimeArgs });
+    const client = await debug(language, `teams/teams:${name}`, INPUT, { env });
     const outcome = async () => (await client.messages()).map(({ type, content }) => [type, content]);
     expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain(toolNode);
 

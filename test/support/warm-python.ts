@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pythonInterpreter } from "../../scripts/python-env.mjs";
 import { afterFile } from "./after-file";
-import { PYTHON_EXECUTABLE } from "./python";
 
 const SCRIPT = join(import.meta.dirname, "warm_python.py");
 
@@ -13,14 +13,15 @@ const SCRIPT = join(import.meta.dirname, "warm_python.py");
  * Gives the arguments to put between the interpreter and a script, for it to start where `warmUp` has ended. Only Linux
  * forks safely, so elsewhere there are none.
  */
-export async function startWarmPython(warmUp: string[]): Promise<string[]> {
+export async function startWarmPython(warmUp: string[], atTheEnd = afterFile): Promise<string[]> {
   if (process.platform !== "linux") return [];
   const folder = mkdtempSync(join(tmpdir(), "lgd-warm-"));
   const address = join(folder, "socket");
-  const server = spawn(PYTHON_EXECUTABLE, [SCRIPT, "serve", address, ...warmUp], {
+  const server = spawn(pythonInterpreter(), [SCRIPT, "serve", address, ...warmUp], {
     stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, PYTHONDONTWRITEBYTECODE: "" },
   });
-  afterFile(() => {
+  atTheEnd(() => {
     server.stdin.end();
     rmSync(folder, { recursive: true, force: true });
   });
