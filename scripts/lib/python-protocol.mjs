@@ -56,7 +56,9 @@ export async function protocolSource() {
   types.received(schemas.secretTexts);
 
   const ofPython = Object.entries(versions).filter(([name]) => name.includes("PYTHON"));
-  const values = [...Object.entries(limits), ...ofPython].map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+  // A list is spaced as ruff would have it.
+  const literal = (value) => (Array.isArray(value) ? `[${value.map(literal).join(", ")}]` : JSON.stringify(value));
+  const values = [...Object.entries(limits), ...ofPython].map(([name, value]) => `${name} = ${literal(value)}`);
   const blocks = [
     [HEAD, ...values].join("\n"),
     ...types.definitions(),

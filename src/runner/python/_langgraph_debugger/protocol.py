@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
-AGENT_BOOKKEEPING = ["run_model_call_count","run_tool_call_count","jumpTo","structuredResponse"]
+AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"]
 CONTAINER_SIZE = 64
 EXPRESSION_TIME_LIMIT_MS = 2000
 LIST_WIDTH = 16

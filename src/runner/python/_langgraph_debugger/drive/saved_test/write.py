@@ -108,7 +108,7 @@ class _TestFile:
         owner = way_to(loaded.graph, self._cases[0]["path"], imports)
         # A store of any other kind may be a server, and is no place for a test to write.
         keeps_store = isinstance(loaded.graph.store, InMemoryStore)
-        store = "graph.store" if keeps_store else f"{imports.use('langgraph.store.memory', 'InMemoryStore')}()"
+        store = "graph.store" if keeps_store else self._empty_store()
         ours = given.of({"configurable": {**configurable, "thread_id": settings["threadId"]}})
         return [
             *loop,
@@ -124,11 +124,16 @@ class _TestFile:
             ),
         ]
 
+    def _empty_store(self) -> str:
+        """The server's store takes a `ttl`, which the plain one refuses."""
+        plain = self._imports.use("langgraph.store.memory", "InMemoryStore")
+        is_served = "server" in self._params["settings"]
+        return f'type("Store", ({plain},), {{"supports_ttl": True}})()' if is_served else f"{plain}()"
+
     def _runtime(self) -> str:
         runtime = self._imports.use("langgraph_sdk.runtime", "_ExecutionRuntime")
-        store = self._imports.use("langgraph.store.memory", "InMemoryStore")
         context = laid_out(self._given.of(self._params["settings"].get("context", {})))
-        return f'{runtime}(access_context="threads.create_run", store={store}(), context={context})'
+        return f'{runtime}(access_context="threads.create_run", store={self._empty_store()}, context={context})'
 
     def _loop(self) -> list[str]:
         lines = [f"loop = {self._imports.use('asyncio', 'new_event_loop')}()", "stack.callback(loop.close)"]
