@@ -70,6 +70,8 @@ test("arrays and tables are shown, edited and restored as they were, and no chan
 
 test("a saved test gives a node its arrays and tables, and compares those that it returns", async () => {
   const client = await debug(PYTHON, "python/arrays:small", {}, { stopOnEntry: false });
+  const { findings } = await client.request("langgraph/findings");
+  expect(findings.at(-1)).toMatchObject({ kind: "refused-value", node: "double", path: "totals[0]" });
   const cwd = scratchFolder();
   const checkpointId = (await client.history()).at(-1)!.id;
   const { file, text } = await client.request("langgraph/saveAsTest", { checkpointId, file: join(cwd, "test_it.py") });

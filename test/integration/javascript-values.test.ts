@@ -24,6 +24,7 @@ test("values that JSON lacks show legibly, and keep their types through an edit 
     pattern: "/a/g",
     doc: { pageContent: "text", metadata: {} },
     lookalike: { $lg: "list" },
+    prompt: { messages: [expect.objectContaining({ content: "hi" })] },
     zero: 0,
     memory: "aGk=",
     query: "a=1",
@@ -38,7 +39,7 @@ test("values that JSON lacks show legibly, and keep their types through an edit 
   const values = await again.values();
   expect(values.data).toMatchObject({ when: "2026-01-31T00:00:00.000Z", tags: ["a", "b"], big: "7" });
   const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document Object";
-  const more = "Number ArrayBuffer URLSearchParams TypeError undefined -Infinity {}";
+  const more = "ChatPromptValue Number ArrayBuffer URLSearchParams TypeError undefined -Infinity {}";
   expect(values.out).toEqual(`${classes} ${more}`.split(" "));
 });
 

@@ -66,7 +66,7 @@ describe("values in Python", () => {
   test("a change in place is seen although the value still equals what it was", async () => {
     const client = await debug(PYTHON, "python/values:lookalikes", {}, { stopOnEntry: false });
     const { findings } = await client.request("langgraph/findings");
-    const changed = "attribute digits float key member order private slot truth tuple zero".split(" ");
+    const changed = "attribute digits float key member message order private slot truth tuple zero".split(" ");
     expect(findings.map(({ key }) => key).sort()).toEqual(changed);
     const { changes } = await client.request("langgraph/changes");
     expect(changes.map(({ key }) => key).sort()).toEqual(changed.filter((key) => key !== "private"));
@@ -89,8 +89,10 @@ describe("values in Python", () => {
       expect.objectContaining({ kind: "lossy-value", key: "bag" }),
     );
     await client.go("langgraph/setValue", { path: ["bag", "note"], value: "new " });
+    const changed = { note: "new 42", key: "16", log: "once" };
+    expect(await client.request("langgraph/runNode", { node: "check" })).toMatchObject({ update: { changed } });
     expect(await client.go("continue")).toBe("end");
-    expect((await client.values()).changed).toEqual({ note: "new 42", key: "16" });
+    expect((await client.values()).changed).toEqual(changed);
     const stored = readdirSync(storage, { withFileTypes: true }).filter((entry) => entry.isFile());
     expect(stored.map(({ name }) => readFileSync(join(storage, name), "latin1")).join()).toSatisfy(
       (bytes: string) => bytes.includes("new 42") && !bytes.includes(env.CLIENT_KEY),
@@ -99,7 +101,7 @@ describe("values in Python", () => {
     await client.go("langgraph/reload");
     await client.rewindTo("check");
     expect(await client.go("continue")).toBe("exception");
-    expect((await client.state()).error?.message).toContain("could not restore this lock");
+    expect((await client.state()).error?.message).toContain("could not restore this StringIO");
   });
 
   test("a stored value imports no module, and calls nothing that is not a class of its kind", () => {

@@ -5,6 +5,7 @@ export interface Libraries {
   langgraph: typeof import("@langchain/langgraph");
   messages: typeof import("@langchain/core/messages");
   documents: typeof import("@langchain/core/documents");
+  prompts: typeof import("@langchain/core/prompt_values");
   callbacks: typeof import("@langchain/core/callbacks/base");
   /** Only a run needs these, so a launch does not wait for them. */
   models(): Promise<ModelLibraries>;
@@ -22,6 +23,7 @@ export async function librariesOf(loaded: Pick<LoadedGraph, "langgraph" | "impor
     langgraph: loaded.langgraph,
     messages: await loaded.importCore("messages"),
     documents: await loaded.importCore("documents"),
+    prompts: await loaded.importCore("prompt_values"),
     callbacks: await loaded.importCore("callbacks/base"),
     models: async () =>
       (models ??= {

@@ -58,6 +58,10 @@ export class Decoder {
         return Object.assign(new this.libraries.langgraph.Send(String(members.node), members.args), members);
       case "document":
         return Object.assign(new this.libraries.documents.Document({ pageContent: "" }), members);
+      case "prompt":
+        return tagged.label === "ChatPromptValue"
+          ? new this.libraries.prompts.ChatPromptValue(members.messages as BaseMessage[])
+          : new this.libraries.prompts.StringPromptValue(String(members.value));
       case "error":
         return this.decodeInstance(tagged, blankError(members), members);
       case "instance":

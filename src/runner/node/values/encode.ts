@@ -183,6 +183,11 @@ function encodeInstance(value: object, encoding: Encoding): Tagged {
   if (label === "Document" && "pageContent" in value) {
     return { $lg: "document", label, fields: encodeMembers(value, encoding) };
   }
+  if (members.lc_serializable === true && (label === "ChatPromptValue" || label === "StringPromptValue")) {
+    const content = label === "ChatPromptValue" ? "messages" : "value";
+    encoding.checks.addMembers(value);
+    return { $lg: "prompt", label, fields: { [content]: encode(members[content], encoding) } };
+  }
   const isMachinery = members.lc_runnable === true || value instanceof EventEmitter || types.isPromise(value);
   if (isMachinery || encoding.instanceDepth >= MAX_INSTANCE_DEPTH) return opaque(value, label);
   return { $lg: "instance", label, fields: insideInstance(value, encoding), lossy: true, meta: handleOf(value) };

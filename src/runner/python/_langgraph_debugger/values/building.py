@@ -35,7 +35,7 @@ def expected(hint: Hint, path: Path) -> MismatchError:
     return MismatchError(path, f"expected {name_of(hint)}")
 
 
-def build(declared: Any, value: Any, path: Path) -> Any:
+def build(declared: object, value: object, path: Path) -> object:
     """The very same value if it has the type already."""
     hint = parse(declared)
     built = _built(hint, value, path)
@@ -50,7 +50,7 @@ def check_constraints(hint: Hint, value: object, path: Path) -> None:
             TypeAdapter(constrained).validate_python(value)
 
 
-def _built(hint: Hint, value: Any, path: Path) -> Any:
+def _built(hint: Hint, value: object, path: Path) -> object:
     if hint.cls is None:
         return value
     if hint.is_union:
@@ -84,7 +84,7 @@ def first_fit(union: Hint, value: object, path: Path, attempt: Callable[[Any], A
     raise max(telling, key=lambda each: len(each.path)) if telling else expected(union, path)
 
 
-def _scalar(hint: Hint, value: Any, path: Path) -> Any:
+def _scalar(hint: Hint, value: object, path: Path) -> object:
     cls = hint.cls
     if isinstance(value, cls) and (cls is bool or not isinstance(value, bool)):
         return value
@@ -126,7 +126,7 @@ def check_length(hint: Hint, length: int, path: Path) -> None:
         raise MismatchError(path, f"the tuple has {len(hint.arguments)} items")
 
 
-def _collection(hint: Hint, value: Any, path: Path) -> Any:
+def _collection(hint: Hint, value: object, path: Path) -> object:
     if not isinstance(value, _COLLECTIONS):
         raise expected(hint, path)
     check_length(hint, len(value), path)
@@ -140,7 +140,7 @@ def _collection(hint: Hint, value: Any, path: Path) -> Any:
         raise MismatchError(path, f"a set cannot hold this ({error})") from None
 
 
-def build_key(declared: Any, key: object, path: Path) -> Any:
+def build_key(declared: object, key: object, path: Path) -> object:
     """JSON has only texts as keys."""
     try:
         return build(declared, key, path)
@@ -151,7 +151,7 @@ def build_key(declared: Any, key: object, path: Path) -> Any:
         raise
 
 
-def _mapping(hint: Hint, value: Any, path: Path) -> Any:
+def _mapping(hint: Hint, value: object, path: Path) -> object:
     if not isinstance(value, dict):
         raise expected(hint, path)
     keys, members = (*hint.arguments, Any, Any)[:2]
@@ -178,7 +178,7 @@ def check_keys(cls: Any, added: abc.Iterable[str], missing: abc.Iterable[str], p
             raise MismatchError((*path, name), f"{cls.__name__} requires this field")
 
 
-def _record(hint: Hint, fields: dict[str, Any], value: Any, path: Path) -> Any:
+def _record(hint: Hint, fields: dict[str, object], value: object, path: Path) -> object:
     cls = hint.cls
     if not is_typed_dict(cls) and isinstance(value, cls):
         return value
@@ -199,7 +199,7 @@ def _record(hint: Hint, fields: dict[str, Any], value: Any, path: Path) -> Any:
         return made
 
 
-def _members(cls: Any, fields: dict[str, Any], value: dict[str, Any], path: Path) -> dict[str, Any]:
+def _members(cls: Any, fields: dict[str, object], value: dict[str, Any], path: Path) -> dict[str, Any]:
     check_keys(cls, value, [name for name in fields if name not in value], path)
     return {name: build(fields.get(name, Any), item, (*path, name)) for name, item in value.items()}
 
@@ -216,7 +216,7 @@ def reads_raw_input(cls: Any, field: str | None = None) -> bool:
     return cls.__pydantic_root_model__ or any(each.info.mode != "after" for each in validators)
 
 
-def _model(cls: Any, fields: dict[str, Any], value: Any, path: Path) -> Any:
+def _model(cls: Any, fields: dict[str, object], value: Any, path: Path) -> object:
     """People see the fields' names, and the model reads their aliases."""
     aliases = {name: each.validation_alias for name, each in cls.model_fields.items()}
     aliases = {name: alias for name, alias in aliases.items() if isinstance(alias, str)}

@@ -62,7 +62,7 @@ def _read(value: Json) -> Any:
     return Reader({}, "copied").read(value)
 
 
-def _conformed(declared: Any, value: Json, changed: Changed, path: Path) -> Json:
+def _conformed(declared: object, value: Json, changed: Changed, path: Path) -> Json:
     if "members" not in changed:
         return _replaced(declared, value, changed, path)
     try:
@@ -72,7 +72,7 @@ def _conformed(declared: Any, value: Json, changed: Changed, path: Path) -> Json
         return value
 
 
-def _replaced(declared: Any, value: Json, changed: Changed, path: Path) -> Json:
+def _replaced(declared: object, value: Json, changed: Changed, path: Path) -> Json:
     typed = _read(value)
     try:
         built = build(declared, typed, path)
@@ -90,7 +90,7 @@ def _has_lost_its_type(value: Json, typed: object) -> bool:
     return isinstance(value, dict) and "$lg" in value and type(typed) is str
 
 
-def _fits(declared: Any, value: object) -> bool:
+def _fits(declared: object, value: object) -> bool:
     try:
         build(declared, value, ())
     except MismatchError:
@@ -138,7 +138,7 @@ def _edited(hint: Hint, value: Json, members: dict[str, Changed], path: Path) ->
 def _edited_option(union: Hint, value: Json, members: dict[str, Changed], path: Path) -> Json:
     shapes: list[bool] = []
 
-    def attempt(option: Any) -> Json:
+    def attempt(option: object) -> Json:
         shapes.append(True)
         try:
             return _edited(parse(option), value, members, path)

@@ -50,7 +50,7 @@ class Reader:
         content = self._fields(value["fields"]) if "fields" in value else self.read(value.get("value"))
         return self._tagged(value, content)
 
-    def _fields(self, fields: JsonObject) -> dict[str, Any]:
+    def _fields(self, fields: JsonObject) -> dict[str, object]:
         return dict(zip(fields, map(self.read, fields.values()), strict=True))
 
     def _tagged(self, tag: JsonObject, content: Any) -> Any:
@@ -99,7 +99,7 @@ def _read_message(fields: dict[str, Any], meta: JsonObject) -> BaseMessage:
     return message
 
 
-def _read_dict(fields: dict[str, Any], meta: JsonObject) -> object:
+def _read_dict(fields: dict[str, object], meta: JsonObject) -> object:
     cls: Any = find_class(meta, dict)
     made = cls.__new__(cls)
     if isinstance(made, defaultdict) and (factory := meta.get("factory")):
@@ -138,7 +138,7 @@ def _read_enum(content: object, meta: JsonObject) -> object:
         return cls.__members__.get(content, content)
 
 
-def _read_model(fields: dict[str, Any], meta: JsonObject) -> object:
+def _read_model(fields: dict[str, object], meta: JsonObject) -> object:
     """Without validation: validators have had their turn, and need not give the same result twice."""
     cls: Any = find_class(meta, BaseModel)
     declared = cls.model_fields
@@ -170,7 +170,7 @@ def _read_send(fields: dict[str, Any], _meta: JsonObject) -> Send:
     return Send(fields["node"], fields.get("args"), **present(timeout=fields.get("timeout")))
 
 
-def _read_dataclass(fields: dict[str, Any], meta: JsonObject) -> object:
+def _read_dataclass(fields: dict[str, object], meta: JsonObject) -> object:
     cls = find_class(meta, object)
     if not dataclasses.is_dataclass(cls):
         raise LookupError(meta)
@@ -180,7 +180,7 @@ def _read_dataclass(fields: dict[str, Any], meta: JsonObject) -> object:
     return _without_init(cls, fields)
 
 
-def _read_instance(fields: dict[str, Any], meta: JsonObject) -> object:
+def _read_instance(fields: dict[str, object], meta: JsonObject) -> object:
     cls = find_class(meta, object)
     if cls is SimpleNamespace:
         return SimpleNamespace(**fields)
@@ -196,7 +196,7 @@ def _without_init(cls: type, fields: Mapping[str, object]) -> object:
     return made
 
 
-def _read_namedtuple(fields: dict[str, Any], meta: JsonObject) -> object:
+def _read_namedtuple(fields: dict[str, object], meta: JsonObject) -> object:
     cls: Any = find_class(meta, tuple)
     return tuple.__new__(cls, [fields[name] for name in cls._fields])
 

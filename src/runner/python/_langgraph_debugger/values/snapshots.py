@@ -47,7 +47,7 @@ class Snapshots:
         self._recent: dict[object, Any] = {}
         self._older: dict[object, Any] = {}
 
-    def take(self, value: Any) -> Snapshot:
+    def take(self, value: object) -> Snapshot:
         if not _is_split(value):
             blob = self._blob(value, set())
             return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
@@ -128,7 +128,7 @@ class Snapshots:
         return blob_hash
 
 
-def _is_split(value: object) -> TypeGuard[list[Any]]:
+def _is_split(value: object) -> TypeGuard[list[object]]:
     return type(value) is list and len(value) <= MAX_SPLIT_LENGTH
 
 

@@ -2,7 +2,6 @@
 
 import re
 from decimal import Decimal
-from typing import Any
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(?P<fraction>(\.\d+)?([eE][+-]?\d+)?)")
 
@@ -31,7 +30,7 @@ def read_literal(text: str) -> int | float:
     return typed
 
 
-def revive_number(fields: dict[str, Any]) -> object:
+def revive_number(fields: dict[str, object]) -> object:
     """For `json.loads`."""
     text = fields.get("$lgNumber")
     return number_of(text) if isinstance(text, str) and len(fields) == 1 and _NUMBER.fullmatch(text) else fields

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain
-from operator import is_
+from operator import getitem, is_
 from typing import TypeVar
 
+from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
 _Key = TypeVar("_Key")
@@ -14,8 +15,6 @@ _Member = TypeVar("_Member")
 class Watch:
     """It compares members by identity and in order: `==` takes `True` for `1`, and a dict for its reverse."""
 
-    __slots__ = ("_checks", "_containers", "_empties", "_lengths", "_members", "is_blind")
-
     def __init__(self, parts: "Iterable[Watch]" = ()) -> None:
         # It covers something that it cannot compare, and so never vouches for anything.
         self.is_blind = False
@@ -24,6 +23,13 @@ class Watch:
         self._members: list[object] = []
         # Most of a message's containers.
         self._empties: list[object] = []
+        # A message's attributes are mostly texts, for which `==` is right and several times quicker.
+        self._messages: list[dict[str, object]] = []
+        self._copies: list[dict[str, object]] = []
+        # Their other attributes, as three columns.
+        self._owners: list[dict[str, object]] = []
+        self._names: list[str] = []
+        self._attributes: list[object] = []
         self._checks: list[Callable[[], bool]] = []
         for part in parts:
             self.include(part)
@@ -34,6 +40,11 @@ class Watch:
         self._lengths += part._lengths
         self._members += part._members
         self._empties += part._empties
+        self._messages += part._messages
+        self._copies += part._copies
+        self._owners += part._owners
+        self._names += part._names
+        self._attributes += part._attributes
         self._checks += part._checks
 
     def items(self, container: Collection[_Member]) -> list[_Member]:
@@ -55,7 +66,16 @@ class Watch:
         # Pydantic replaces a model's `__dict__` when it validates an assignment.
         if isinstance(value, BaseModel) and value.model_config.get("validate_assignment"):
             self.check(lambda: vars(value) is attributes)
-        return self.entries(attributes)
+        if not isinstance(value, BaseMessage):
+            return self.entries(attributes)
+        self._messages.append(attributes)
+        self._copies.append(copied := dict(attributes))
+        for name, member in copied.items():
+            if member is not None and type(member) is not str and (type(member) not in (list, dict) or member):
+                self._owners.append(attributes)
+                self._names.append(name)
+                self._attributes.append(member)
+        return copied
 
     def check(self, holds: Callable[[], bool]) -> None:
         """For what has no members to go through, such as an array."""
@@ -74,10 +94,12 @@ class Watch:
             return (
                 not self.is_blind
                 and not any(self._empties)
+                and self._messages == self._copies
+                and all(map(is_, map(getitem, self._owners, self._names), self._attributes))
                 and [*map(len, self._containers)] == self._lengths
                 and all(map(is_, chain.from_iterable(self._containers), self._members))
-                and all(holds() for holds in self._checks)
+                and (not self._checks or all(holds() for holds in self._checks))
             )
         except Exception:
-            # Another thread is changing it.
+            # Another thread is changing it, or an attribute has become an array, which cannot be compared.
             return False

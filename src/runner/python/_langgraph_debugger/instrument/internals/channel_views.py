@@ -18,9 +18,7 @@ _SAVED_AS_GIVEN = {
 }
 
 
-def views_of(
-    channels: Channels, keys: Iterable[str], hash_of: Callable[[object], str]
-) -> dict[str, str | None]:
+def views_of(channels: Channels, keys: Iterable[str], hash_of: Callable[[object], str]) -> dict[str, str | None]:
     return {
         key: hash_of(channel.get()) if channel.is_available() else None
         for key in keys
