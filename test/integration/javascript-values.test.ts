@@ -41,6 +41,11 @@ test("values that JSON lacks show legibly, and keep their types through an edit 
   const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document Object";
   const more = "ChatPromptValue Number ArrayBuffer URLSearchParams TypeError undefined -Infinity {}";
   expect(values.out).toEqual(`${classes} ${more}`.split(" "));
+  const checkpointId = (await again.state()).checkpointId!;
+  const { text } = await again.request("langgraph/saveAsTest", { checkpointId });
+  for (const literal of ["new ChatPromptValue(", "zero: -0", '"base64")).buffer', 'new URLSearchParams("a=1")']) {
+    expect(text).toContain(literal);
+  }
 });
 
 test("an instance stays itself when its neighbour is edited, and its key stays out of the store", async () => {

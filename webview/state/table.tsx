@@ -32,7 +32,7 @@ function Pager({ noun, start, size, total, go }: PagerProps): VNode | null {
     <div class="line muted small">
       {button("chevron-left", "Previous", Math.max(0, Math.min(last, start - size)))}
       {button("chevron-right", "Next", Math.min(last, start + size))}
-      {button("debug-continue", "Last", last)}
+      {start === last ? button("arrow-left", "First", 0) : button("arrow-right", "Last", last)}
       <span>
         {noun} {from}–{to} of {all}
       </span>

@@ -64,12 +64,20 @@ export class Literals {
     if ($lg === "undefined") return "undefined";
     if ($lg === "opaque") return role === "expected" ? "expect.anything()" : "undefined /* not recorded */";
     if ($lg === "overwrite") return record([["__overwrite__", this.of(value, role)]]);
+    if ($lg === "number" && value === 0 && tagged.meta === "negative") return "-0";
     if (!fields) return this.builtIn($lg, label, value, role);
     const members = this.members(fields, role);
     if ($lg === "object") return members;
     if (role === "expected") return around("expect.objectContaining(", members, ")");
     if ($lg === "document")
       return around(`new ${this.imports.use("@langchain/core/documents", "Document")}(`, members, ")");
+    if ($lg === "prompt") {
+      const name = this.imports.use(
+        "@langchain/core/prompt_values",
+        fields.messages ? "ChatPromptValue" : "StringPromptValue",
+      );
+      return around(`new ${name}(`, this.of(fields.messages ?? fields.value ?? "", role), ")");
+    }
     if ($lg === "error") return around("Object.assign(new Error(), ", members, ")");
     const ownClass = this.imports.useClass(label);
     return ownClass ? around(`Object.assign(Object.create(${ownClass}.prototype), `, members, ")") : members;
@@ -83,12 +91,17 @@ export class Literals {
     if (typeof value !== "string") return content;
     const end = value.lastIndexOf("/");
     const bytes = `Buffer.from(${quoted(value)}, "base64")`;
+    const memory = `new Uint8Array(${bytes}).buffer`;
+    const holders = new Map(
+      Object.entries({ Buffer: bytes, ArrayBuffer: memory, DataView: `new DataView(${memory})` }),
+    );
     const forms: Record<string, string> = {
       number: `Number(${quoted(value)})`,
       bigint: `BigInt(${quoted(value)})`,
       url: `new URL(${quoted(value)})`,
       regexp: `new RegExp(${quoted(value.slice(1, end))}, ${quoted(value.slice(end + 1))})`,
-      bytes: label === "Buffer" ? bytes : `new Uint8Array(${bytes})`,
+      query: `new URLSearchParams(${quoted(value)})`,
+      bytes: holders.get(label) ?? `new Uint8Array(${bytes})`,
     };
     return Object.hasOwn(forms, tag) ? forms[tag]! : content;
   }
