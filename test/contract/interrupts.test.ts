@@ -4,6 +4,14 @@ import { debug } from "../support/language";
 import { RUNNERS } from "./runners";
 
 describe.each(RUNNERS)("interrupts in $name", (language) => {
+  test("an approval renews the recursion budget, also after a rewind", async () => {
+    const client = await debug(language, "flows:approval", {}, { stopOnEntry: false, recursionLimit: 2 });
+    expect(await client.go("continue")).toBe("end");
+    await client.rewindTo("b");
+    expect(await client.go("continue")).toBe("interrupt");
+    expect(await client.go("continue")).toBe("end");
+  });
+
   test("interruptBefore stops for approval, and again after a rewind", async () => {
     const client = await debug(language, "flows:approval", {}, { stopOnEntry: false });
     expect(client.first).toBe("interrupt");

@@ -1,28 +1,27 @@
-/** One call of the graph: it joins the runner's messages to the recorder, the breakpoints and the stepper. */
+/** One call of the graph: it joins the runner's messages to the recorder and the gates. */
 import type { GraphError } from "../../protocol/graph";
 import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner/methods";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { Replies, slotOf } from "../calls/replies";
-import { sessionErrors } from "../errors";
 import type { Emit } from "../events";
-import { evaluatorOf } from "../inspect/evaluate";
-import { hasSubgraphs, positionIn, type Position } from "../position";
-import { nodeOf, pathOf } from "../shapes";
+import { hasSubgraphs } from "../position";
+import { pathOf } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { RunHandler, Target } from "../targets/target";
 import { Differences } from "./differences";
+import { Gates } from "./gates";
 import { Journal } from "./journal";
-import { busyTasks, dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
+import { busyTasks, pathTo, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
 import { TaskNews } from "./task-news";
-import { NO_STOPS, prospectIn, Timing, type Prospect } from "./timing";
+import { Timing } from "./timing";
 
 /** What a run needs of the debugger around it. */
 export interface RunContext {
@@ -50,16 +49,6 @@ export interface RunOwner {
 export type RunEnd =
   { how: "recorded"; error?: GraphError } | { how: "failed"; error: GraphError } | { how: "replaced" };
 
-interface Arrival {
-  loop: Loop;
-  isNew: boolean;
-  needsApproval: boolean;
-}
-
-/** In a long run that nothing would stop, the runner goes on while its steps are written, by at most this much. */
-const RUN_AHEAD_MS = 20;
-const LONG_RUN_GATES = 30;
-
 export class Run implements RunHandler {
   private readonly thread: Thread;
   private readonly registration: ReturnType<Target["addRun"]>;
@@ -69,10 +58,8 @@ export class Run implements RunHandler {
   private readonly replies: Replies;
   private readonly news: TaskNews;
   private readonly timing: Timing;
-  private hasLineDebugger = false;
+  private readonly gates: Gates;
   private readonly differences: Differences;
-  /** In a row, at which no step or breakpoint could have stopped the run. */
-  private openGates = 0;
   private isOver = false;
   /** The newest checkpoint that it wrote while no stop was shown. */
   private newestId?: string;
@@ -95,6 +82,15 @@ export class Run implements RunHandler {
     if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
     this.differences = new Differences(context.target, context.emit);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
+    const { recorder, journal, stepper, news, timing } = this;
+    this.gates = new Gates(
+      { ...context, runner, recorder, journal, stepper, news, timing },
+      {
+        isOver: () => this.isOver,
+        moveTip: (tip) => this.moveTip(tip),
+        announceCheckpoint: (record) => this.announceCheckpoint(record),
+      },
+    );
   }
 
   start(params: Omit<RunnerParams<"run">, "runId">): void {
@@ -198,142 +194,20 @@ export class Run implements RunHandler {
     });
   }
 
-  async gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    try {
-      const answer = params.passed ? this.notePassage(params) : await this.holdAtGate(params);
-      const { breakpoints, lines } = this.context;
-      const mayStop = this.stepper.mode.kind !== "continue" || breakpoints.all.length > 0 || lines.isWanted;
-      this.openGates = mayStop ? 0 : this.openGates + 1;
-      return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
-    } catch (failure) {
-      // Told to the user directly: inside a subgraph, the graph's own code could catch it.
+  gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
+    return this.orFail(this.gates.beforeStep(params));
+  }
+
+  taskGate(params: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
+    return this.orFail(this.gates.beforeTask(params));
+  }
+
+  /** A failure is told to the user directly: inside a subgraph, the graph's own code could catch it. */
+  private orFail<Answer>(answer: Promise<Answer>): Promise<Answer> {
+    return answer.catch((failure: unknown) => {
       this.fail(failure);
       throw failure;
-    }
-  }
-
-  async taskGate({ taskId, timed }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
-    try {
-      const live = await this.journal.write(() => this.recorder.tasks.get(taskId));
-      if (!live) return { untimed: false };
-      if (live.task.handles) await this.holdAtHandler(live);
-      return { untimed: timed && this.timing.startTimedTask(live.loop, live.task, this.prospectIn(live.loop)) };
-    } catch (failure) {
-      this.fail(failure);
-      throw failure;
-    }
-  }
-
-  /** A run that takes up the step again does not stop at the same handler. */
-  private async holdAtHandler(live: LiveTask): Promise<void> {
-    const { loop, task } = live;
-    if (this.recorder.firstStarts.has(task) && this.timing.allowsStopBefore(live)) {
-      const position = positionIn(this.thread, pathTo(loop));
-      const level = position.pop()!;
-      // The step's own breakpoints have had their turn at its gate.
-      const checkpoint = { ...level.checkpoint, tasks: [task], nodes: [] };
-      const stop = await this.breakpointStop([...position, { ...level, checkpoint }]);
-      if (stop) {
-        await this.hold(loop, stop, [...enclosingTasks(loop), live]);
-      }
-    }
-    if (this.isOver) throw new Error("The run was given up.");
-    this.news.begin(live);
-  }
-
-  private async hold(loop: Loop, stop: Stop | undefined, around: LiveTask[]): Promise<void> {
-    if (stop || this.stepper.isStopped) this.timing.disturb(around.map(({ execution }) => execution));
-    const since = performance.now();
-    await this.stepper.pass(loop, stop);
-    this.recorder.discount(around, performance.now() - since);
-  }
-
-  private notePassage(params: HostParams<"gate">): HostResult<"gate"> {
-    this.journal.add(() => {
-      const loop = this.arrive(params)?.loop;
-      if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
-      // Later steps may be written before this one is announced.
-      const checkpoint = this.thread.checkpoint(loop.checkpointId!);
-      this.timing.startStep(loop, params, NO_STOPS);
-      const announceTasks = this.news.start(loop);
-      return () => {
-        this.announceCheckpoint(checkpoint);
-        announceTasks();
-      };
     });
-    return { untimed: [] };
-  }
-
-  private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const arrival = await this.journal.write(() => this.arrive(params));
-    if (!arrival) return { untimed: [] };
-    const { loop, isNew, needsApproval } = arrival;
-    if (isNew) this.announceCheckpoint(this.thread.checkpoint(loop.checkpointId!));
-
-    if (this.timing.allowsStopIn(loop)) {
-      const stop = needsApproval
-        ? ({ reason: "interrupt" } as const)
-        : isNew
-          ? await this.stopAt(loop, params)
-          : undefined;
-      if (stop || !params.halt) await this.hold(loop, stop, enclosingTasks(loop));
-    }
-    if (this.isOver) throw new Error("The run was given up.");
-    if (!params.halt) return this.startTasks(loop, params);
-    loop.halted = true;
-    this.stepper.review();
-    return { untimed: [] };
-  }
-
-  private arrive(params: HostParams<"gate">): Arrival | undefined {
-    const loop = this.recorder.loops.get(params.namespace);
-    // A subgraph that is called with no input ends without a checkpoint.
-    if (!loop || !(loop.written ?? loop.execution)) return undefined;
-    const isNew = this.recorder.reachGate(loop, params) === "new";
-    if (isNew && !this.stepper.isStopped) this.moveTip(pathTo(loop));
-    // LangGraph takes any resume for an approval, so after a rewind the asking is ours to do.
-    const execution = loop.execution!;
-    const isGuarded = execution.tasks.some(({ name }) => nodeOf(loop.shape, name)?.interruptBefore);
-    const needsApproval = !isNew && !execution.approvalAsked && isGuarded;
-    if (needsApproval) execution.approvalAsked = true;
-    return { loop, isNew, needsApproval };
-  }
-
-  private async stopAt(loop: Loop, { halt }: HostParams<"gate">): Promise<Stop | undefined> {
-    if (halt && halt !== "end") return undefined;
-    const stepStop = (): Stop | undefined => (halt ? undefined : this.stepper.stepStop(loop));
-    if (this.stepper.mode.kind === "entry") return stepStop();
-    return (await this.breakpointStop(positionIn(this.thread, pathTo(loop)))) ?? stepStop();
-  }
-
-  private breakpointStop(position: Position): Promise<Stop | undefined> {
-    const { thread } = this;
-    return this.context.breakpoints.stopAt(
-      thread,
-      position,
-      evaluatorOf(thread, () => this.runner),
-    );
-  }
-
-  private async startTasks(loop: Loop, gate: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const tasks = dueTasks(loop);
-    const { kind, from } = this.stepper.mode;
-    const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
-    const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
-    this.hasLineDebugger = await this.context.lines.prepare(this.runner, entersCode);
-    if (this.isOver) throw new Error("The run was given up.");
-    this.news.start(loop)();
-    return {
-      ...this.timing.startStep(loop, gate, this.prospectIn(loop)),
-      earlierCalls: Object.fromEntries(
-        tasks.flatMap(({ id, earlierCalls }) => (earlierCalls ? [[id, earlierCalls]] : [])),
-      ),
-      enter: this.hasLineDebugger && entersCode ? tasks[0]?.id : undefined,
-    };
-  }
-
-  private prospectIn(loop: Loop): Prospect {
-    return prospectIn(this.thread, loop, this.stepper.mode, this.context.breakpoints, this.hasLineDebugger);
   }
 
   private announceCheckpoint(record: CheckpointRecord): void {

@@ -1,0 +1,186 @@
+/** Answers a run's gates: it records the arrival, finds the stop that is due, and lets the tasks start. */
+import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { CheckpointRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import type { Breakpoints } from "../breakpoints";
+import { sessionErrors } from "../errors";
+import { evaluatorOf } from "../inspect/evaluate";
+import { positionIn, type Position } from "../position";
+import { nodeOf } from "../shapes";
+import type { Stop } from "../stop";
+import type { LineDebugging } from "../targets/line-debugging";
+import type { RunnerConnection } from "../targets/runner-connection";
+import type { Journal } from "./journal";
+import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
+import type { Recorder } from "./recorder";
+import type { Stepper } from "./stepper";
+import type { TaskNews } from "./task-news";
+import { NO_STOPS, prospectIn, type Prospect, type Timing } from "./timing";
+
+interface RunParts {
+  thread: Thread;
+  breakpoints: Breakpoints;
+  lines: LineDebugging;
+  runner: RunnerConnection;
+  recorder: Recorder;
+  journal: Journal;
+  stepper: Stepper;
+  news: TaskNews;
+  timing: Timing;
+}
+
+interface GatedRun {
+  isOver(): boolean;
+  moveTip(tip: string[]): void;
+  announceCheckpoint(record: CheckpointRecord): void;
+}
+
+interface Arrival {
+  loop: Loop;
+  isNew: boolean;
+  needsApproval: boolean;
+}
+
+/** In a long run that nothing would stop, the runner goes on while its steps are written, by at most this much. */
+const RUN_AHEAD_MS = 20;
+const LONG_RUN_GATES = 30;
+
+export class Gates {
+  private hasLineDebugger = false;
+  /** In a row, at which no step or breakpoint could have stopped the run. */
+  private openGates = 0;
+
+  constructor(
+    private readonly parts: RunParts,
+    private readonly run: GatedRun,
+  ) {}
+
+  async beforeStep(params: HostParams<"gate">): Promise<HostResult<"gate">> {
+    const answer = params.passed ? this.notePassage(params) : await this.holdAtGate(params);
+    const { breakpoints, lines } = this.parts;
+    const mayStop = this.parts.stepper.mode.kind !== "continue" || breakpoints.all.length > 0 || lines.isWanted;
+    this.openGates = mayStop ? 0 : this.openGates + 1;
+    return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
+  }
+
+  async beforeTask({ taskId, timed }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
+    const live = await this.parts.journal.write(() => this.parts.recorder.tasks.get(taskId));
+    if (!live) return { untimed: false };
+    if (live.task.handles) await this.holdAtHandler(live);
+    return { untimed: timed && this.parts.timing.startTimedTask(live.loop, live.task, this.prospectIn(live.loop)) };
+  }
+
+  /** A run that takes up the step again does not stop at the same handler. */
+  private async holdAtHandler(live: LiveTask): Promise<void> {
+    const { loop, task } = live;
+    if (this.parts.recorder.firstStarts.has(task) && this.parts.timing.allowsStopBefore(live)) {
+      const position = positionIn(this.parts.thread, pathTo(loop));
+      const level = position.pop()!;
+      // The step's own breakpoints have had their turn at its gate.
+      const checkpoint = { ...level.checkpoint, tasks: [task], nodes: [] };
+      const stop = await this.breakpointStop([...position, { ...level, checkpoint }]);
+      if (stop) await this.hold(loop, stop, [...enclosingTasks(loop), live]);
+    }
+    this.checkNotOver();
+    this.parts.news.begin(live);
+  }
+
+  private async hold(loop: Loop, stop: Stop | undefined, around: LiveTask[]): Promise<void> {
+    if (stop || this.parts.stepper.isStopped) this.parts.timing.disturb(around.map(({ execution }) => execution));
+    const since = performance.now();
+    await this.parts.stepper.pass(loop, stop);
+    this.parts.recorder.discount(around, performance.now() - since);
+  }
+
+  private notePassage(params: HostParams<"gate">): HostResult<"gate"> {
+    this.parts.journal.add(() => {
+      const loop = this.arrive(params)?.loop;
+      if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
+      // Later steps may be written before this one is announced.
+      const checkpoint = this.parts.thread.checkpoint(loop.checkpointId!);
+      this.parts.timing.startStep(loop, params, NO_STOPS);
+      const announceTasks = this.parts.news.start(loop);
+      return () => {
+        this.run.announceCheckpoint(checkpoint);
+        announceTasks();
+      };
+    });
+    return { untimed: [] };
+  }
+
+  private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
+    const arrival = await this.parts.journal.write(() => this.arrive(params));
+    if (!arrival) return { untimed: [] };
+    const { loop, isNew, needsApproval } = arrival;
+    if (isNew) this.run.announceCheckpoint(this.parts.thread.checkpoint(loop.checkpointId!));
+
+    if (this.parts.timing.allowsStopIn(loop)) {
+      const stop = needsApproval
+        ? ({ reason: "interrupt" } as const)
+        : isNew
+          ? await this.stopAt(loop, params)
+          : undefined;
+      if (stop || !params.halt) await this.hold(loop, stop, enclosingTasks(loop));
+    }
+    this.checkNotOver();
+    if (!params.halt) return this.startTasks(loop, params);
+    loop.halted = true;
+    this.parts.stepper.review();
+    return { untimed: [] };
+  }
+
+  private arrive(params: HostParams<"gate">): Arrival | undefined {
+    const loop = this.parts.recorder.loops.get(params.namespace);
+    // A subgraph that is called with no input ends without a checkpoint.
+    if (!loop || !(loop.written ?? loop.execution)) return undefined;
+    const isNew = this.parts.recorder.reachGate(loop, params) === "new";
+    if (isNew && !this.parts.stepper.isStopped) this.run.moveTip(pathTo(loop));
+    // LangGraph takes any resume for an approval, so after a rewind the asking is ours to do.
+    const execution = loop.execution!;
+    const isGuarded = execution.tasks.some(({ name }) => nodeOf(loop.shape, name)?.interruptBefore);
+    const needsApproval = !isNew && !execution.approvalAsked && isGuarded;
+    if (needsApproval) execution.approvalAsked = true;
+    return { loop, isNew, needsApproval };
+  }
+
+  private async stopAt(loop: Loop, { halt }: HostParams<"gate">): Promise<Stop | undefined> {
+    if (halt && halt !== "end") return undefined;
+    const stepStop = (): Stop | undefined => (halt ? undefined : this.parts.stepper.stepStop(loop));
+    if (this.parts.stepper.mode.kind === "entry") return stepStop();
+    return (await this.breakpointStop(positionIn(this.parts.thread, pathTo(loop)))) ?? stepStop();
+  }
+
+  private breakpointStop(position: Position): Promise<Stop | undefined> {
+    const { thread } = this.parts;
+    return this.parts.breakpoints.stopAt(
+      thread,
+      position,
+      evaluatorOf(thread, () => this.parts.runner),
+    );
+  }
+
+  private async startTasks(loop: Loop, gate: HostParams<"gate">): Promise<HostResult<"gate">> {
+    const tasks = dueTasks(loop);
+    const { kind, from } = this.parts.stepper.mode;
+    const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);
+    const entersCode = kind === "stepIn" && from === loop.namespace && !!first?.source && !first.subgraph;
+    this.hasLineDebugger = await this.parts.lines.prepare(this.parts.runner, entersCode);
+    this.checkNotOver();
+    this.parts.news.start(loop)();
+    return {
+      ...this.parts.timing.startStep(loop, gate, this.prospectIn(loop)),
+      earlierCalls: Object.fromEntries(
+        tasks.flatMap(({ id, earlierCalls }) => (earlierCalls ? [[id, earlierCalls]] : [])),
+      ),
+      enter: this.hasLineDebugger && entersCode ? tasks[0]?.id : undefined,
+    };
+  }
+
+  private prospectIn(loop: Loop): Prospect {
+    return prospectIn(this.parts.thread, loop, this.parts.stepper.mode, this.parts.breakpoints, this.hasLineDebugger);
+  }
+
+  private checkNotOver(): void {
+    if (this.run.isOver()) throw new Error("The run was given up.");
+  }
+}
