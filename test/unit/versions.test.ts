@@ -18,6 +18,14 @@ test("the tested versions are the pinned ones", () => {
   });
 });
 
+test("the docs give them", () => {
+  const docs = readFileSync(join(REPOSITORY, "docs/projects.md"), "utf8").replace(/ +/g, " ");
+  expect(docs).toContain(
+    `| JavaScript | ${versions.OLDEST_JAVASCRIPT_LANGGRAPH} | ${versions.NEWEST_JAVASCRIPT_LANGGRAPH} |`,
+  );
+  expect(docs).toContain(`| Python | ${versions.OLDEST_PYTHON_LANGGRAPH} | ${versions.NEWEST_PYTHON_LANGGRAPH} |`);
+});
+
 describe("advice uses the project's package manager", () => {
   test.each([
     [{}, "npm install"],
