@@ -20,6 +20,8 @@ const common = {
 /** Its Python runners are forks of a process that has imported the packages, which saves seconds at each launch. */
 const warm = { ...common, globalSetup: "test/support/shared-python.ts" };
 
+const needsNewest = process.env.TEST_STACK === "oldest" ? ["test/properties/agent-*"] : [];
+
 export default defineConfig({
   test: {
     // Workers mostly wait for the processes that they start, so the default, which spares a core, leaves it idle.
@@ -39,7 +41,7 @@ export default defineConfig({
       },
       { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...warm } },
       { test: { name: "processes", include: ["test/{faults,python}/**/*.test.ts"], ...common } },
-      { test: { name: "properties", include: ["test/properties/**/*.test.ts"], ...common } },
+      { test: { name: "properties", include: ["test/properties/**/*.test.ts"], exclude: needsNewest, ...common } },
       {
         test: {
           name: "integration",
