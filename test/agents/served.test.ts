@@ -27,7 +27,7 @@ describe.each(CASES)("$language.name", ({ language, graph_id, assistant_id }) =>
     // LangGraph.js applies no defaults, so there the form has to send them.
     const defaults = { model: "small" };
     expect(Object(seen).context).toEqual(isPython ? defaults : {});
-    expect((await client.request("langgraph/inputForm")).context).toEqual(isPython ? undefined : defaults);
+    expect((await client.request("langgraph/inputForm")).contextDefaults).toEqual(isPython ? undefined : defaults);
     expect(client.output("console")).not.toContain("debugger supplies");
 
     if (isPython) {

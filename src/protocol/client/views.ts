@@ -282,6 +282,8 @@ export interface ThreadSummary {
 export interface InputForm {
   inputSchema?: JsonObject;
   contextSchema?: JsonObject;
+  /** To be sent for the keys that the user leaves empty: LangGraph.js checks a context, and applies no defaults. */
+  contextDefaults?: JsonObject;
   /** For a chat graph: text is sent as `{ [chatKey]: [{ role: "user", content }] }`. */
   chatKey?: string;
   stateKeys: string[];

@@ -20,19 +20,16 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   const { sampleInput, sampleError } = sampleIn(samplePathOf(target.project.file));
-  const { configurable, context } = settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id));
-  // LangGraph.js checks a context against its schema, and leaves the defaults out.
-  const defaults = isPython(target.project.file) ? {} : defaultsOf(contextSchema ?? {});
   const asTyped = {
     recentInputs: thread.store.recentInputs(thread.graph),
     sampleInput,
-    configurable,
-    context: Object.keys(defaults).length > 0 ? { ...defaults, ...context } : context,
+    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
   };
   const plain = plainJson(asTyped as JsonObject) as typeof asTyped;
   return {
     inputSchema,
     contextSchema,
+    contextDefaults: contextSchema && !isPython(target.project.file) ? defaultsOf(contextSchema) : undefined,
     chatKey: inputKeys.find(isMarked) ?? named,
     stateKeys: shape.stateKeys,
     ...plain,

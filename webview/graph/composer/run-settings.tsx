@@ -36,7 +36,8 @@ export function useRunSettings(form: InputForm): RunSettings {
       values[setting] = value;
     }
     // The form shows the schema's defaults, which LangGraph applies only to a context that is given.
-    const { contextSchema, context } = form;
+    const { contextSchema, contextDefaults = {}, context } = form;
+    if (Object.keys(contextDefaults).length > 0) values.context = { ...contextDefaults, ...values.context };
     if (isObject(contextSchema) && !contextSchema.required && context === undefined) values.context ??= {};
     return values;
   }
