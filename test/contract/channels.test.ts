@@ -29,6 +29,12 @@ describe.each(RUNNERS)("channels in $name", (language) => {
     expect((await client.values()).got).toEqual(got);
   });
 
+  test("so is one that holds a credential", async () => {
+    const env = { SHOP_TOKEN: "in-the-state-1" };
+    const client = await debug(language, "channels:own", { tags: [env.SHOP_TOKEN] }, { ...straight, env });
+    expect((await client.values()).tags).toEqual([env.SHOP_TOKEN, "a", "b"]);
+  });
+
   test("so it is in a thread that is imported", async () => {
     const client = await debug(language, "channels:withOwnThread");
     await client.go("langgraph/importThread", { source: "graph", threadId: "app" });

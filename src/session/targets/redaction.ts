@@ -4,7 +4,7 @@
  */
 import type { GraphError } from "../../protocol/graph";
 import type { CallEvent, ModelRequest, RunnerEvent } from "../../protocol/runner/events";
-import type { Report } from "../../protocol/runner/methods";
+import type { HostParams, Report } from "../../protocol/runner/methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { withoutCredentials } from "../calls/model-settings";
@@ -66,6 +66,13 @@ export class Redaction {
     const redacted = events.map((event) => this.event(event, blobs));
     if (this.withheld.size > 0) this.release(JSON.stringify(redacted), blobs);
     return { runId, blobs, events: redacted };
+  }
+
+  /** A gate refers to state too. This has the blobs of it that were withheld. */
+  dueBefore({ runId, views }: HostParams<"gate">): Report | undefined {
+    const blobs: Blobs = {};
+    if (views && this.withheld.size > 0) this.release(JSON.stringify(views), blobs);
+    return Object.keys(blobs).length > 0 ? { runId, blobs, events: [] } : undefined;
   }
 
   private event(event: RunnerEvent, blobs: Blobs): RunnerEvent {

@@ -117,6 +117,11 @@ export class RunnerConnection {
     const handlers: HostHandlers = {
       ...listener,
       findReply: (params) => listener.findReply(this.redaction.modelCall(params)),
+      gate: (params) => {
+        const due = this.redaction.dueBefore(params);
+        if (due) listener.report(due);
+        return listener.gate(params);
+      },
     };
     for (const method of Object.keys(hostMethods) as HostMethod[]) {
       const handler = handlers[method] as (params: unknown) => Promise<unknown>;
