@@ -82,6 +82,8 @@ export class Redaction {
         return { ...redacted, metadata: hiddenInMetadata(redacted.metadata, this.secrets) };
       case "call":
         return this.call(redacted);
+      case "refusal":
+        return { ...redacted, reason: this.text(redacted.reason) };
       case "writes": {
         const writes = redacted.writes.map(([channel, hash]): [string, Hash] => [
           channel,

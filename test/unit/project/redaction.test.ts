@@ -152,6 +152,13 @@ describe("a runner's reports, whose blobs are sent only once", () => {
     expect(redaction.report(reportOf(writing("lastError", RAW)))).toEqual(reportOf(writing("lastError", RAW), RAW));
   });
 
+  it("redacts what the graph's own checkpointer says of a value", () => {
+    const refusing = (reason: string): Report =>
+      reportOf({ kind: "refusal", namespace: "", channel: "client", path: [], type: "Client", reason });
+    const redaction = new Redaction(secretsOf({ KEY: "hunter22" }));
+    expect(redaction.report(refusing("no Client(hunter22)"))).toEqual(refusing("no Client(${KEY})"));
+  });
+
   it("redacts a prompt, and leaves the same list in the state whole", () => {
     const redaction = new Redaction(secretsOf({ KEY: "hunter22" }));
     expect(redaction.report(reportOf(calling(listOf(RAW)), RAW, listOf(RAW)))).toEqual(
