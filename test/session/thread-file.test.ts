@@ -123,6 +123,13 @@ test("wrong content under a right checksum is refused, or can be stored and look
   expect(outcomes.size).toBe(2);
 });
 
+test.each(["callerId", "handles"])("tasks that go in a circle by %s are refused", (link) => {
+  const thread = structuredClone(original);
+  const started = (id: string, by: string) => ({ id, name: id, triggers: [], status: "done" as const, [link]: by });
+  thread.executions[0]!.tasks.push(started("a", "b"), started("b", "a"));
+  expect(() => parseThreadFile("t.json", threadFileText(thread))).toThrow("task a has started itself");
+});
+
 test.each([
   ["a list with a wrong length", '{"$lg":"list","length":9,"height":0,"refs":[]}', "a list has a wrong length"],
   ["a list whose items are missing", '{"$lg":"list","length":1,"height":0,"refs":["x"]}', "value x is missing"],

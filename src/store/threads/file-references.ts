@@ -4,7 +4,7 @@ import { MAX_VALUE_DEPTH } from "../../protocol/limits";
 import { hash, jsonObject, type Blobs, type Hash, type Value } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { isListNode, isTagged } from "../../values/forms";
-import type { CheckpointRecord } from "../records";
+import type { CheckpointRecord, TaskRecord } from "../records";
 import { beginsTurn } from "../turns";
 import type { ThreadContent } from "./file-schema";
 
@@ -62,6 +62,7 @@ export function checkReferences(thread: ThreadContent): void {
       checkValues(input, interrupts, asked?.interrupts, asked?.input, ...update.map(([, value]) => value));
       calls.forEach(callOf);
     }
+    checkStarters(tasks);
   }
   byId(thread.turns, "turn", ({ id }) => id);
   for (const { id, input, shape, answers } of thread.turns) {
@@ -85,6 +86,17 @@ export function checkReferences(thread: ThreadContent): void {
     tip.every((id, depth) => depthOf(id) === depth),
     "its position is in no step",
   );
+}
+
+function checkStarters(tasks: TaskRecord[]): void {
+  const starters = new Map(tasks.map(({ id, callerId, handles }) => [id, callerId ?? handles]));
+  for (const task of tasks) {
+    const way = new Set<string>();
+    for (let id: string | undefined = task.id; id !== undefined; id = starters.get(id)) {
+      demand(!way.has(id), `task ${id} has started itself`);
+      way.add(id);
+    }
+  }
 }
 
 interface Checked {
