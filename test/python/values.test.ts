@@ -24,6 +24,7 @@ describe("values in Python", () => {
       point: { x: 1, y: 2 },
       invoice: { number: 4, lines: [{ price: "3.50", tags: ["x"] }], link: "https://example.com/a", paid: true },
       basket: { owner: "Mina" },
+      tally: { name: "votes", count: 0 },
       messages: [{ type: "human", id: "1", content: "hi" }, { role: "critic" }, { type: "ai" }],
       keys: { 1: "one", "1'": "text", "(1, 2)": "pair" },
       own_tag: { $lg: "list" },

@@ -164,14 +164,15 @@ class Writer:
             self._split = split
 
     def _collection(self, value: Any) -> JsonObject:
+        meta = present(maxlen=value.maxlen) if isinstance(value, deque) else None
         if isinstance(value, array):
+            meta = {"typecode": value.typecode}
             # Its numbers are new objects each time that they are read.
             held = value.tobytes()
             self.watch.check(lambda: value.tobytes() == held)
         items = self._items(value if isinstance(value, tuple | array) else self.watch.items(value))
         if isinstance(value, set | frozenset):
             items.sort(key=json_bytes)
-        meta = present(maxlen=getattr(value, "maxlen", None), typecode=getattr(value, "typecode", None))
         return {**class_tag("collection", type(value), meta), "value": items}
 
     def _model_fields(self, model: BaseModel) -> dict[str, object]:
@@ -203,7 +204,9 @@ class Writer:
 
     def _attributes(self, value: object) -> JsonObject:
         attributes = self.watch.attributes(value) if hasattr(value, "__dict__") else {}
-        slots = [name for name in slots_of(type(value)) if name not in attributes]
+        # A dataclass's field may also live in its class, as a default that `__init__` does not set or as a descriptor.
+        declared = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+        slots = [name for name in (*declared, *slots_of(type(value))) if name not in attributes]
         self.watch.is_blind |= bool(slots)
         return self._fields({name: getattr(value, name) for name in slots if hasattr(value, name)} | attributes)
 
