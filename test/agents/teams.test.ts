@@ -91,6 +91,6 @@ describe.each(LANGUAGES)("$name", (language) => {
 
 test("Python awaits a graph just when something in it is only async", async () => {
   const verdicts = Object.entries((await python("hidden_async.py")) as object);
-  expect(verdicts).toHaveLength(8);
+  expect(verdicts).toHaveLength(9);
   expect(verdicts).toEqual(verdicts.map(([name]) => [name, name.startsWith("async")]));
 });

@@ -58,7 +58,9 @@ def parts_of(runnable: Any) -> Iterator[Any]:
     elif isinstance(runnable, RunnableParallel):
         inner = [*runnable.steps__.values()]
     else:
-        inner = [*getattr(runnable, "tools_by_name", {}).values()]
+        # Asked for an unknown attribute, a configurable model builds its client, which may have no key yet.
+        has_tools = inspect.getattr_static(runnable, "tools_by_name", None) is not None
+        inner = [*runnable.tools_by_name.values()] if has_tools else []
     for part in inner:
         yield from parts_of(part)
 
