@@ -54,7 +54,7 @@ test("an instance stays itself when its neighbour is edited, and its key stays o
   const client = await debug(typescript, "values:instance", {}, { storage, env: { ACCOUNT_KEY } });
   await client.go("next");
   expect((await client.values()).data).toMatchObject({
-    account: { owner: "mina", apiKey: "[hidden]" },
+    account: { owner: "mina", apiKey: "[hidden]", query: "[hidden]", endpoint: "[hidden]" },
     self: "[Circular]",
   });
   await client.go("langgraph/setValue", { path: ["data", "note"], value: "edited" });

@@ -152,13 +152,13 @@ function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
     checks.addReading(() => [value.lastIndex]);
     return { $lg: "regexp", label: "RegExp", value: String(value), meta: value.lastIndex || undefined };
   }
-  if (value instanceof URLSearchParams) {
+  if (value instanceof URL || value instanceof URLSearchParams) {
+    const text = String(value);
     checks.addReading(() => [String(value)]);
-    return { $lg: "query", label: "URLSearchParams", value: String(value) };
-  }
-  if (value instanceof URL) {
-    checks.addReading(() => [value.href]);
-    return { $lg: "url", label: "URL", value: value.href };
+    if (encoding.instanceDepth > 0 && isSecret(text)) return opaque(value, "hidden");
+    return value instanceof URL
+      ? { $lg: "url", label: "URL", value: text }
+      : { $lg: "query", label: "URLSearchParams", value: text };
   }
   if (types.isNativeError(value)) {
     checks.addReading(() => [value.name, value.message, value.cause]);
