@@ -10,7 +10,8 @@ import { debug } from "../support/languages";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 test("arrays and tables are shown, edited and restored as they were, and no change is applied twice", async () => {
-  const client = await debug(PYTHON, "python/arrays:graph", {}, { stopOnEntry: false });
+  // A fresh process, since the warm one has imported NumPy.
+  const client = await debug(PYTHON, "python/arrays:graph", {}, { stopOnEntry: false, runtimeArgs: [] });
   const value = async (...path: ValuePath) => (await client.request("langgraph/value", { path })).value;
   const set = (value: Json, ...path: ValuePath) => client.go("langgraph/setValue", { path: ["bag", ...path], value });
   const table = async (path: ValuePath, start = 0) => {

@@ -34,7 +34,8 @@ test("a format 1 store keeps the types of its values", async () => {
   });
   await client.go("continue");
   const classes = "String Date Set Map BigInt Number Buffer Float32Array RegExp Document undefined Object";
-  expect((await client.values()).out).toEqual(classes.split(" "));
+  // The last two say what became of values that the stored thread never had.
+  expect(((await client.values()).out as string[]).slice(0, -2)).toEqual(classes.split(" "));
 });
 
 test("a migration that is killed after any statement leaves a store that opens whole", () => {

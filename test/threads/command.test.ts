@@ -115,7 +115,11 @@ test("a colleague opens an exported thread with its branches, subgraphs and ques
     id: "t",
   });
   const theirs = await debug(typescript, "flows:asksInParallel", undefined, { ...launch, cwd, storage: "store" });
-  expect([theirs.first, await everythingIn(theirs)]).toEqual(["interrupt", await everythingIn(mine)]);
+  // Links to source lead into the colleague's own project.
+  const moved = JSON.parse(JSON.stringify(await everythingIn(mine)), (key, value) =>
+    key === "path" && value === join(FIXTURES, "flows.ts") ? join(cwd, "flows.ts") : value,
+  );
+  expect([theirs.first, await everythingIn(theirs)]).toEqual(["interrupt", moved]);
   const answers = Object.fromEntries((await theirs.state()).interrupts.map(({ id }) => [id, "yes"]));
   expect(await theirs.go("langgraph/resumeAll", { answers })).toBe("end");
   const ended = await theirs.state();
