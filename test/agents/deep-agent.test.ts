@@ -79,5 +79,19 @@ describe.each(LANGUAGES)("$name", (twin) => {
     expect(client.printed()).toHaveLength(3);
     expect(bodiesAt(server)).toEqual(plain.slice(4));
     expect((await client.request("langgraph/findings")).findings).toEqual([]);
+
+    // The summary stands for the question and the search. What the model gets after it must not shift.
+    const sentAfter = async (content: string): Promise<unknown[]> => {
+      server.script("Fine.", "Fine.");
+      await client.go("langgraph/send", { input: { messages: [{ role: "user", content }] }, stopOnEntry: false });
+      const { messages } = server.requests.splice(0).find(({ tools }) => tools)!;
+      return messages.filter(({ role }) => role !== "system").map((message) => message.tool_call_id ?? message.content);
+    };
+    const [, search, , , , answer] = await client.messages();
+    await client.go("langgraph/removeMessages", { ids: [search!.id, answer!.id] });
+    expect(client.output()).toContain("a summary in place of the first message,");
+    expect((await sentAfter("More?")).slice(2)).toEqual(["task", "More?"]);
+    await client.go("langgraph/clearMessages", {});
+    expect(await sentAfter("Anew.")).toEqual(["Anew."]);
   });
 });

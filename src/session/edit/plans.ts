@@ -10,12 +10,14 @@ import { routeAgain, routersOf } from "./ask-router";
 import { Draft, type Edit } from "./draft";
 import { reconciled } from "./reconcile";
 import { planRemoval, type Choice } from "./removal";
+import { withSummaryFollowed } from "./summaries";
 
 export function edit(makeChange: Edit): (planning: Planning) => Promise<Extract<Plan, { do: "edit" }>> {
   return async (planning) => {
     const scene = resumableScene(planning);
     const draft = new Draft(scene.thread.values);
-    const change = reconciled(scene, draft, await makeChange(scene, draft, planning.target, planning.tell));
+    const given = await makeChange(scene, draft, planning.target, planning.tell);
+    const change = reconciled(scene, draft, withSummaryFollowed(scene, draft, given, planning.tell));
     return { do: "edit", edit: { scene, draft, change, saved: savedFormsOf(scene, draft, change) } };
   };
 }
