@@ -1,8 +1,17 @@
 /** Finds where a run that has ended stands: in the innermost subgraph that failed or asked. */
 import type { GraphError } from "../../protocol/graph";
-import type { Execution } from "../../store/records";
+import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { awaitsApproval, innerExecutions, innermost, isAtEnd, isWaitingForUser, type Position } from "../position";
+import {
+  awaitsApproval,
+  innerExecutions,
+  innermost,
+  interruptsOf,
+  isAtEnd,
+  isWaitingForUser,
+  positionIn,
+  type Position,
+} from "../position";
 import type { Stop } from "../stop";
 
 /** Records the error, and returns the executions that lead to it or to the interrupt. */
@@ -11,8 +20,8 @@ export function recordOutcome(thread: Thread, execution: Execution, error: Graph
   thread.touch(execution);
   const culprits = execution.tasks.filter(({ status }) => status === (error ? "failed" : "interrupted"));
   for (const task of culprits) {
-    const inner = innerExecutions(thread, execution, task.id).at(-1);
-    if (inner && isCause(thread, inner, task.error)) return [execution.id, ...recordOutcome(thread, inner, task.error)];
+    const inner = causeInside(thread, execution, task);
+    if (inner) return [execution.id, ...recordOutcome(thread, inner, task.error)];
   }
   // The task's own record has the stack as it was thrown.
   if (error) execution.error = culprits.find((task) => task.error?.message === error.message)?.error ?? error;
@@ -26,6 +35,19 @@ export function forgetAnswers(thread: Thread, resumed: Execution[]): void {
     for (const task of execution.tasks) delete task.answers;
     thread.touch(execution);
   }
+}
+
+/** Of subgraphs that a task calls side by side, the one that ended it need not be the last. */
+function causeInside(thread: Thread, execution: Execution, task: TaskRecord): Execution | undefined {
+  const called = innerExecutions(thread, execution, task.id);
+  const causes = called.filter((inner) => isCause(thread, inner, task.error));
+  if (task.error) return causes.at(-1);
+  const questionsOf = (asker: TaskRecord): string[] => interruptsOf(thread, asker).map(({ id }) => id);
+  const raised = questionsOf(task);
+  const asking = causes.find(({ tasks }) => tasks.flatMap(questionsOf).some((id) => raised.includes(id)));
+  return (
+    asking ?? causes.findLast((inner) => inner === called.at(-1) || awaitsApproval(positionIn(thread, [inner.id])[0]!))
+  );
 }
 
 function isCause(thread: Thread, execution: Execution, error: GraphError | undefined): boolean {
