@@ -89,7 +89,8 @@ def _dtype(form: Json) -> Any:
 def read_packed(tag: JsonObject) -> object:
     if tag["type"] not in _PACKED:
         raise LookupError(tag["type"])
-    dtype = numpy().dtype(tag["type"]).newbyteorder("<")
+    # By its name, or the machine's own order would print as `dtype('<i8')` where it was `dtype('int64')`.
+    dtype = numpy().dtype(tag["type"]).newbyteorder("<").str
     return numpy().frombuffer(b64decode(tag["base64"]), dtype).reshape(tag["shape"])
 
 
