@@ -93,5 +93,10 @@ describe.each(LANGUAGES)("$name", (twin) => {
     expect((await sentAfter("More?")).slice(2)).toEqual(["task", "More?"]);
     await client.go("langgraph/clearMessages", {});
     expect(await sentAfter("Anew.")).toEqual(["Anew."]);
+
+    // Its tools read the state as they run, so nothing says that they would miss an edit.
+    await client.rewindTo("tools");
+    await client.go("langgraph/setValue", { path: ["messages", 0, "content"], value: "Tides?" });
+    expect((await client.request("langgraph/status")).notices.join()).not.toContain("Sends");
   });
 });

@@ -1,6 +1,8 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/client/views";
+import type { Hash } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
+import { isObject } from "../../values/forms";
 import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
@@ -74,17 +76,27 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
       `A checkpoint cannot restore all of ${lossy.join(", ")}, so a run from here may see other values there.`,
     );
   }
-  const sends = pendingAt(level).filter(({ sendIndex }) => sendIndex !== undefined);
   const parent = source === "update" && parentId !== null ? thread.checkpoint(parentId) : undefined;
   const differs = (key: "state" | "tasks"): boolean =>
     !!parent && JSON.stringify(parent[key]) !== JSON.stringify(level.checkpoint[key]);
-  if (sends.length > 0 && differs("state") && !differs("tasks")) {
+  const sends = (differs("state") && !differs("tasks") ? pendingAt(level) : []).filter(
+    ({ sendIndex, name, input }) =>
+      sendIndex !== undefined && !(shapes.node(graphPath, name)?.runsTools && isBareCall(thread, input)),
+  );
+  if (sends.length > 0) {
     const names = [...new Set(sends.map(({ name }) => name))].join(", ");
     notices.push(
       `The pending Sends to ${names} have their own inputs, and will not see this edit of the state. Edit those, or ask the router again.`,
     );
   }
   return notices;
+}
+
+/** LangChain's agents send a tool node nothing but its call, and it reads the state as it runs. */
+function isBareCall({ values }: Thread, input: Hash | undefined): boolean {
+  const sent = input === undefined ? undefined : values.shown(input);
+  if (Array.isArray(sent)) return sent.every((call) => isObject(call) && call.type === "tool_call");
+  return isObject(sent) && Object.keys(sent).join() === "lg_tool_call";
 }
 
 function tipOf(thread: Thread): string | undefined {
