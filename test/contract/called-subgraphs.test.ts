@@ -95,4 +95,17 @@ describe.each(RUNNERS)("subgraphs that a function calls, in $name", (language) =
     await client.rewindTo("sum");
     expect((await client.request("langgraph/trace")).pending).toEqual(["report", "report/sum"]);
   });
+
+  test("one that was answered finishes its work, although one beside it has ended the node by asking", async () => {
+    const client = await debug(language, "calls:bothAsk", GO, { stopOnEntry: false });
+    const answer = async () => {
+      const { id, value } = (await client.state()).interrupts[0]!;
+      return { value, reason: await client.go("langgraph/resume", { value: "yes", interruptId: id }) };
+    };
+    const first = await answer();
+    expect(first.reason).toBe("interrupt");
+    expect(client.printed()).toEqual([`paid ${first.value}`]);
+    expect((await answer()).reason).toBe("end");
+    expect(client.printed().sort()).toEqual(["paid Ana", "paid Bo"]);
+  });
 });

@@ -11,6 +11,7 @@ import { describeError } from "../loading/locations";
 import { supplyStore } from "../instrument/long-term-store";
 import { createSaver, Places } from "../instrument/saver";
 import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
+import { Stragglers } from "../instrument/stragglers";
 import { withTypedNumbers } from "../values/declared-types";
 
 export class Runs {
@@ -63,7 +64,9 @@ export class Runs {
     copy.store ??= suppliedStore;
     const takenOver = takesOver ? earlier : undefined;
     hookGraph(this.loaded.graph);
+    const stragglers = new Stragglers();
     gateRun({
+      stragglers,
       libraries,
       link,
       saver,
@@ -82,9 +85,10 @@ export class Runs {
         ? await this.loaded.prepareInput(withTypedNumbers(this.loaded.graph, start.input), getState)
         : resume;
     const thread = { id: settings.threadId, owner: this.loaded.graph.checkpointer, saver };
-    await within({ ...this.scope, suppliedStore, thread }, () =>
+    const result: unknown = await within({ ...this.scope, suppliedStore, thread }, () =>
       copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),
     );
+    if (typeof result === "object" && result && "__interrupt__" in result) await stragglers.ended(link.signal);
   }
 }
 

@@ -62,7 +62,11 @@ export function hookGraph(graph: object): void {
     if (!run || !isUnderWay(caller)) return runLoop.call(this, params);
     const namespace = caller ? namespaceIn(caller) : ((loop.config.configurable?.checkpoint_ns ?? "") as string);
     watch({ run, graph: this, loop, runner, namespace, caller });
-    return runLoop.call(this, params).finally(() => namespace && run.link.report({ kind: "loopEnded", namespace }));
+    const running = runLoop
+      .call(this, params)
+      .finally(() => namespace && run.link.report({ kind: "loopEnded", namespace }));
+    if (namespace && !caller && loop.checkpointer) run.stragglers?.add(running);
+    return running;
   };
 }
 
@@ -90,6 +94,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
   async function gate(goesOn: boolean): Promise<void> {
     if (loop.checkpoint.id === gatedId || !isUnderWay(caller)) return;
     gatedId = loop.checkpoint.id;
+    if (!namespace) run.stragglers?.forget();
     await loop._checkpointerChainedPromise;
     const checkpointId = record ? await record() : gatedId;
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");

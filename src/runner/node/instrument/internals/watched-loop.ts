@@ -4,10 +4,13 @@ import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import type { GraphShape } from "../../../../protocol/graph";
 import type { HostLink } from "../../link/host-link";
 import type { Libraries } from "../../loading/libraries";
+import type { Stragglers } from "../stragglers";
 import type { Places } from "../saver";
 import type { Loop, Pregel, StepRunner } from "./types";
 
 export interface GatedRun {
+  /** A lone node has none, since nothing resumes it. */
+  stragglers?: Stragglers;
   libraries: Libraries;
   link: HostLink;
   saver: BaseCheckpointSaver;

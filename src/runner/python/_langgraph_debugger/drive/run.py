@@ -74,7 +74,10 @@ class Call(ABC, Generic[Result]):
 
     async def ainvoke(self) -> Result:
         with self._running() as recorder:
-            await self._graph.ainvoke(self._input, **self._arguments(recorder))
+            output = await self._graph.ainvoke(self._input, **self._arguments(recorder))
+            saver = self._graph.checkpointer
+            if isinstance(saver, HostSaver) and isinstance(output, dict) and "__interrupt__" in output:
+                await saver.stragglers.ended(self.link)
         return self._result()
 
     def _arguments(self, recorder: CallRecorder) -> dict[str, Any]:

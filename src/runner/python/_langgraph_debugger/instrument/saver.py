@@ -35,6 +35,7 @@ from ..values.reader import Reader
 from ..values.refusals import Refusals
 from ..values.snapshots import Snapshot
 from ..values.writer import shown, write_inline
+from .stragglers import Stragglers
 
 # In the metadata of a checkpoint that a subgraph wrote on a thread of its own: that thread's label.
 OWN_THREAD = "debugger_own_thread"
@@ -66,6 +67,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         self.root_id: str | None = None
         self.on_start: Callable[[str], None] = lambda _id: None
         self.earlier = earlier
+        self.stragglers = Stragglers()
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._loaded(config, self.link.ask_briefly(GET_CHECKPOINT, self._question(config)))

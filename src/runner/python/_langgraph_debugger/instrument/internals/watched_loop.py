@@ -186,6 +186,10 @@ class WatchedLoop(ABC):
         return OPEN_GATE
 
     async def aask(self, gate: GateParams) -> GateResult:
+        if not self._namespace:
+            self._saver.stragglers.forget()
+        elif self._loop.checkpointer and not self.is_abandoned():
+            self._saver.stragglers.add(self._namespace)
         with self._unless_abandoned():
             if not self.is_abandoned():
                 return await self.link.agate(gate)
@@ -276,6 +280,7 @@ class WatchedLoop(ABC):
     def close(self) -> None:
         self.end_step()
         if self._namespace:
+            self._saver.stragglers.remove(self._namespace)
             self.link.report(loop_ended_event(namespace=self._namespace))
 
     def end_step(self) -> None:
