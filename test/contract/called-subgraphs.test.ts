@@ -108,4 +108,10 @@ describe.each(RUNNERS)("subgraphs that a function calls, in $name", (language) =
     expect((await answer()).reason).toBe("end");
     expect(client.printed().sort()).toEqual(["paid Ana", "paid Bo"]);
   });
+
+  test("the user is told of one that is cut short, because one beside it has failed their node", async () => {
+    const client = await debug(language, "calls:oneFails", GO, { stopOnEntry: false });
+    expect((await client.state()).error?.message).toBe("no price");
+    expect(client.output("console")).toContain("A subgraph of work was still at work");
+  });
 });

@@ -105,6 +105,7 @@ export class Run implements RunHandler {
         if (root) this.moveTip(recordOutcome(this.thread, root, error));
         return root !== undefined;
       });
+      if (error && !this.isOver) this.timing.noteCutShort([...this.recorder.loops.values()]);
       this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded", error });
     };
     this.runner

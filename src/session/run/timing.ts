@@ -109,6 +109,18 @@ export class Timing {
     );
   }
 
+  /** `Promise.all` and `asyncio.gather` fail at the first error, while the other subgraphs go on for as long as the process does. */
+  noteCutShort(loops: Loop[]): void {
+    const running = loops.filter(({ halted, outer }) => !halted && outer?.task.status === "failed");
+    for (const path of new Set(running.map(({ graphPath }) => pathOf(graphPath)))) {
+      this.emit(
+        told(
+          `A subgraph of ${path} was still at work when that node failed. It is cut short here, where a plain run may let it go on, so Continue runs its last step again.`,
+        ),
+      );
+    }
+  }
+
   private isTimed({ loop, execution, task }: LiveTask): boolean {
     const caller = execution.tasks.find(({ id }) => id === task.callerId);
     return (

@@ -155,20 +155,22 @@ class WatchedLoop(ABC):
     def resume_handlers(self, add_handlers: Callable[[], None]) -> None:
         """LangGraph adds a handler to a resumed step for each stored error, also one that has finished."""
         loop = self._loop
-        earlier = self._saver.earlier.get(self._namespace, Place()).errors if self._is_unbroken else {}
+        earlier = self._saver.earlier.get(self._namespace, Place()).errors
         writes = loop.checkpoint_pending_writes
+        failed: dict[int, tuple[str, BaseException]] = {}
         for at, (task_id, channel, value) in enumerate(writes):
             if channel == "__error__":
-                writes[at] = task_id, channel, earlier.get(task_id) or error_of(value)
+                error = earlier.get(task_id) or error_of(value)
+                # After an interrupt a plain run has the error as its checkpointer saved it, which is as text.
+                given = error if self._is_unbroken else repr(error)
+                writes[at], failed[id(given)] = (task_id, channel, given), (task_id, error)
         listed = {*loop.tasks}
         add_handlers()
         handlers = {task_id: task for task_id, task in loop.tasks.items() if task_id not in listed}
         if self._is_unbroken:
             loop._reapply_writes_to_succeeded_nodes(handlers)
-        failed = {id(value): task_id for task_id, channel, value in writes if channel == "__error__"}
         for task in handlers.values():
-            error = task.config["configurable"]["__pregel_node_error"].error
-            self.announce_handler(task, failed[id(error)], error)
+            self.announce_handler(task, *failed[id(task.config["configurable"]["__pregel_node_error"].error)])
 
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
