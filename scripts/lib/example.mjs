@@ -12,6 +12,7 @@ const PACKAGES = {
   "@langchain/core": [
     "./messages",
     "./documents",
+    "./prompt_values",
     "./callbacks/base",
     "./language_models/chat_models",
     "./outputs",
@@ -19,6 +20,8 @@ const PACKAGES = {
   ],
   zod: ["."],
 };
+/** The runner checks the classes in these at load. */
+const PRIVATE_FILES = ["index", "loop", "runner"].map((name) => `@langchain/langgraph/dist/pregel/${name}`);
 
 async function writeJson(file, value) {
   await mkdir(path.dirname(file), { recursive: true });
@@ -42,6 +45,7 @@ export async function buildExample() {
     for (const subpath of subpaths)
       entryPoints[path.posix.join(name, fileOf(subpath))] = path.posix.join(name, subpath);
   }
+  for (const file of PRIVATE_FILES) entryPoints[file] = `./node_modules/${file}.js`;
   await build({
     entryPoints,
     outdir: `${OUT}/node_modules`,

@@ -27,6 +27,10 @@ describe.each(AGENT_LANGUAGES)("$name", (language) => {
     const plainRequests = server.requests.splice(0);
 
     for (const [at, { program, visit }] of cases.entries()) {
+      if (plainRuns[at]!.isEndless) {
+        console.log(`Case ${batch[at]} is left out, since its plain run asks for ever.`);
+        continue;
+      }
       const isOwn = ({ model }: { model: string }) => model.startsWith(`${program.id}-`);
       const plain = { ...plainRuns[at]!, requests: plainRequests.filter(isOwn) };
       const subject = await language.subject(program, server.origin);
@@ -38,6 +42,8 @@ describe.each(AGENT_LANGUAGES)("$name", (language) => {
       );
       expect.soft({ failure, differences: trial.differences }, story).toEqual({ differences: [] });
     }
-    expect(plainRuns.filter(({ error }) => !error).length).toBeGreaterThanOrEqual(Math.floor(batch.length / 3));
+    expect(plainRuns.filter(({ error, isEndless }) => !error && !isEndless).length).toBeGreaterThanOrEqual(
+      Math.floor(batch.length / 3),
+    );
   });
 });

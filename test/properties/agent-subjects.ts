@@ -22,6 +22,8 @@ export interface PlainRun {
   /** A line of JSON for each node call, tool call and result. */
   notes: string[];
   error?: { name: string; message: string };
+  /** Whatever it is told, it asks again. */
+  isEndless?: boolean;
 }
 
 export interface Subject {

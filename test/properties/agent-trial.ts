@@ -136,13 +136,21 @@ export class AgentTrial {
     match("the error", error, this.plain.error);
     const { calls, result } = this.recordBetween(start, this.mark());
     const counted = (all: string[]) => all.filter((call) => !isResumed || !isCaller(call, this.expected.calls));
-    const extra = without(counted(calls), due).filter((call) => !mayRepeat || !due.includes(call));
+    const extra = without(counted(calls), due).filter(
+      (call) => !(due.includes(call) && (mayRepeat || this.isAskedAnew(call))),
+    );
     report("the call", extra, mayOmit ? [] : without(counted(due), calls));
     if (error || this.plain.error) return false;
     // From the last checkpoint there is nothing to invoke.
     if (result !== undefined || calls.length > 0) match("the result", result, this.expected.result);
     match("the conversation", textsIn(state.values), textsIn(this.expected.result));
     return false;
+  }
+
+  /** It is a node's call, and the user was told that this node starts again to ask its question. */
+  private isAskedAnew(call: string): boolean {
+    const node = /^node (?:\S*\|)?(\S+)/.exec(call)?.[1];
+    return node !== undefined && this.client.output("console").includes(`${node} had asked a question`);
   }
 
   private async launch(attributes: object): Promise<void> {

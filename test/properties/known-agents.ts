@@ -20,7 +20,23 @@ const known = (id: string, root: Part, visit: Partial<Visit>): AgentCase => ({
   visit: { way: "stepIn", steps: 0, checkpoint: 0, reopens: true, wayFromThePast: "continue", ...visit },
 });
 
+const inTurn = (...agents: Agent[]): Part => ({
+  kind: "workflow",
+  name: "w",
+  hasDeltaMessages: false,
+  stages: agents.map((one) => [{ name: `n${one.name}`, does: "is", agents: [one], passesConfig: true }]),
+});
+
 export const KNOWN_AGENTS = [
+  // A summary's prompt quotes a reply's `function_call: undefined`, unless a checkpointer has dropped that.
+  known(
+    "summary",
+    inTurn(
+      agent("a0", { rounds: [] }),
+      agent("a1", { middleware: ["approval", "summary"], rounds: [[{ tool: "risky", verdict: "approve" }], [LOOK]] }),
+    ),
+    { way: "continue" },
+  ),
   // Python counts a run's calls in an untracked value.
   known("runLimit", agent("a0", { middleware: ["modelRunLimit"], rounds: [[LOOK], [LOOK], [LOOK]] }), {
     checkpoint: 6,

@@ -16,6 +16,7 @@ import {
   type Level,
   type Position,
 } from "../position";
+import { pathOf } from "../shapes";
 import { rewound, type RewoundLevel } from "./rewinding";
 
 export function newId(): string {
@@ -82,6 +83,8 @@ export interface Resumption {
   path: string[];
   /** The new answers, and those that a run which was given up had not yet saved. */
   answers: JsonObject;
+  /** The nodes that had asked beside the stop, and now start again although a plain run would wait for their answer. */
+  askedAnew: string[];
 }
 
 export interface Resume {
@@ -97,7 +100,7 @@ export async function prepareResumption(
   { position, given, asksAgain }: Resume,
   followsInterrupt: boolean,
 ): Promise<Resumption> {
-  const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given } };
+  const resumption: Resumption = { executions: new Map(), path: [], answers: { ...given }, askedAnew: [] };
   const isRewind = !position[0]!.execution;
 
   async function resume(level: RewoundLevel, deeper?: RewoundLevel[]): Promise<Execution> {
@@ -120,6 +123,8 @@ export async function prepareResumption(
     const [next, ...rest] = deeper ?? [];
     const inner = { ...copy.inner };
     for (const task of copy.tasks.filter((candidate) => !isFinished(candidate))) {
+      if (!followsInterrupt && task.status === "interrupted" && innerExecutions(thread, copy, task.id).length === 0)
+        resumption.askedAnew.push(pathOf(level.checkpoint.graphPath, task.name));
       for (const { id } of interruptsOf(thread, task)) {
         if (!Object.hasOwn(given, id)) continue;
         task.answers = { ...task.answers, [id]: given[id] ?? null };

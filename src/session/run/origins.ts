@@ -14,6 +14,8 @@ import { historyRows, rowAt } from "./history";
 import type { Loop } from "./loop";
 
 export interface RunPlan {
+  /** See `Resumption`. */
+  askedAnew?: string[];
   /** The checkpoint that a new turn follows. */
   base?: CheckpointRecord;
   /** What the record of a new turn says besides its input. */

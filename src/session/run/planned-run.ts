@@ -57,7 +57,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const { checkpoint, execution } = innermost(position);
   const ownBudget = isWaitingForUser(thread, position);
   const answered = openInterrupts(thread, position).filter(({ id }) => Object.hasOwn(given, id));
-  const { executions, answers, path } = await prepareResumption(thread, from, ownBudget);
+  const { executions, answers, path, askedAnew } = await prepareResumption(thread, from, ownBudget);
   thread.setPosition({ headId: checkpoint.id, tip: path });
   const turn = thread.turnOf(checkpoint.id);
   if (turn && answered.length > 0) {
@@ -67,7 +67,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const renewsBudget = !execution && (checkpoint.halt === "interruptBefore" || checkpoint.halt === "interruptAfter");
   const breaksStep = position.length > 1 && !ownBudget && !position[0]!.execution?.error;
   return {
-    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, hasCheckpointer, isServed },
+    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, askedAnew, hasCheckpointer, isServed },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
     mayTakeOver: execution !== undefined && !ownBudget,
   };

@@ -94,6 +94,7 @@ export class Run implements RunHandler {
   }
 
   start(params: Omit<RunnerParams<"run">, "runId">): void {
+    this.timing.noteAskedAnew(this.plan.askedAnew ?? []);
     const resumedRoot = this.plan.resumed.get("");
     const resumed = [...this.plan.resumed.values()];
     const end = async (error?: GraphError): Promise<void> => {

@@ -109,6 +109,16 @@ export class Timing {
     );
   }
 
+  noteAskedAnew(paths: string[]): void {
+    for (const path of new Set(paths)) {
+      this.emit(
+        told(
+          `${path} had asked a question beside this stop. It starts again to ask it, once more than in a plain run.`,
+        ),
+      );
+    }
+  }
+
   /** `Promise.all` and `asyncio.gather` fail at the first error, while the other subgraphs go on for as long as the process does. */
   noteCutShort(loops: Loop[]): void {
     const running = loops.filter(({ halted, outer }) => !halted && outer?.task.status === "failed");

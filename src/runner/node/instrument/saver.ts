@@ -55,12 +55,20 @@ export function createSaver(
       const snapshot = live[channel];
       return snapshot?.hash === hash && isCurrent(snapshot) ? snapshot.source : decoder.load(hash);
     });
+    const pendingWrites = tuple.pendingWrites.map(([taskId, channel, hash]): [string, string, unknown] => [
+      taskId,
+      channel,
+      decoder.load(hash),
+    ]);
+    // Without `triggers`, a plain run would have loaded these from its checkpointer too.
+    if (!tuple.triggers)
+      [...Object.values(channel_values), ...pendingWrites.map(([, , value]) => value)].forEach(asSaved);
     return {
       config: configOf({ ...tuple, checkpointId: tuple.checkpoint.id }),
       checkpoint: { ...tuple.checkpoint, channel_values },
       metadata: tuple.metadata as unknown as CheckpointMetadata,
       parentConfig: tuple.parentId === undefined ? undefined : configOf({ ...tuple, checkpointId: tuple.parentId }),
-      pendingWrites: tuple.pendingWrites.map(([taskId, channel, hash]) => [taskId, channel, decoder.load(hash)]),
+      pendingWrites,
     };
   }
 
@@ -119,6 +127,14 @@ export function createSaver(
 
 export function remember(link: HostLink, place: Place, values: Record<string, unknown>): void {
   place.snapshots = mapValues(values, (value, channel) => link.snapshots.take(value, place.snapshots[channel]));
+}
+
+/** A checkpointer drops what is undefined. LangChain's summary prompts quote a `function_call` that is there, even so. */
+function asSaved(value: unknown): void {
+  for (const message of [value].flat() as ({ additional_kwargs?: Record<string, unknown> } | undefined)[]) {
+    const extras = message?.additional_kwargs ?? {};
+    for (const [key, member] of Object.entries(extras)) if (member === undefined) delete extras[key];
+  }
 }
 
 function addressOf({ configurable }: RunnableConfig): Address {

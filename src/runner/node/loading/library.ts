@@ -33,7 +33,7 @@ async function open(fileInPackage: string, format: Format, importer: string): Pr
         ((await import(pathToFileURL(require.resolve(specifier).replace(/\.cjs$/, ".js")).href)) as T);
   const langgraph = await importPackage<typeof LangGraph>(LANGGRAPH);
   const missing = await missingParts(
-    (path) => importPackage(join(folder, "dist", `${path}.cjs`)),
+    (path) => importPackage(join(folder, "dist", `${path}.${format === "commonjs" ? "cjs" : "js"}`)),
     !isBefore(version, NEWEST_JAVASCRIPT_LANGGRAPH),
   );
   if (missing.length > 0) throw errors.changedLangGraph(version, folder, missing, importer);
