@@ -156,6 +156,8 @@ describe.each([
 
     const thread = (await screen.snapshot.getByRole("button").first().getAttribute("title"))!.split("\n")[0];
     await editor.command("Remove All Breakpoints");
+    // The palette hands the focus back to the panel a moment later, which would close the next one.
+    await screen.node(/^model.*has a breakpoint/).waitFor({ state: "detached" });
     await editor.restart();
     await hands.openThread(thread);
     await hasCount(screen.rows, 7);
