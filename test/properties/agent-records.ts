@@ -12,10 +12,15 @@ const FRESH = [
 
 export const steady = (text: string): string => FRESH.reduce((rest, fresh) => rest.replace(fresh, "0"), text);
 
-const withSortedKeys = (_key: string, value: unknown): unknown =>
-  value?.constructor === Object
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
-    : value;
+/** A deep agent names files by fresh ids, which are all alike once they are masked, so only their contents count. */
+function withSortedKeys(key: string, value: unknown): unknown {
+  if (value?.constructor !== Object) return value;
+  if (key === "files")
+    return Object.entries(value)
+      .map(([name, file]) => steady(`${name} ${file.content}`))
+      .sort();
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)));
+}
 
 export interface RunRecord {
   /** Each node call, tool call and request body, in the order of their texts. */
