@@ -56,6 +56,16 @@ export class Checkpoints extends SqliteSaver {
   async addWrites(address: RowAddress, taskId: string, writes: [string, Hash][]): Promise<void> {
     await this.putWrites(configOf(address), writes, taskId);
   }
+
+  /** The saver would keep these in place of the task's new ones. Its answers stay. */
+  forgetWrites({ threadId, namespace, checkpointId }: RowAddress, taskId: string): void {
+    this.db
+      .prepare(
+        `DELETE FROM writes
+         WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ? AND task_id = ? AND channel != '__resume__'`,
+      )
+      .run(threadId, namespace, checkpointId, taskId);
+  }
 }
 
 export function hashesOf({ checkpoint, pendingWrites }: WireTuple): Hash[] {

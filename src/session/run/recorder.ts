@@ -162,7 +162,10 @@ export class Recorder {
     const live = this.tasks.get(taskId);
     if (!live) return;
     const { loop, execution, task } = live;
-    await this.thread.store.checkpoints.addWrites(this.thread.address(loop.namespace, execution.id), taskId, writes);
+    const address = this.thread.address(loop.namespace, execution.id);
+    // After an interrupt, LangGraph runs an error handler again although it had finished.
+    if (task.handles && task.update?.length) this.thread.store.checkpoints.forgetWrites(address, taskId);
+    await this.thread.store.checkpoints.addWrites(address, taskId, writes);
     task.update = writes.filter(([key]) => key === "__return__" || loop.shape.stateKeys.includes(key));
     task.targets = targetsOf(this.thread, writes);
     task.interrupts = writes.findLast(([key]) => key === "__interrupt__")?.[1];

@@ -32,7 +32,8 @@ export function rewound(thread: Thread, position: Position): RewoundLevel[] {
     const caller = execution.tasks.find(({ id }) => id === inner.outer!.taskId);
     if (caller) caller.earlierCalls = inner.outer!.earlierCalls;
     execution.spent = spent[depth] ?? thread.execution(checkpoint.id).spent;
-    execution.bookkeeping = (passing[0] ?? thread.execution(checkpoint.id)).bookkeeping;
+    // A question anywhere in the step has cost a plain run these, also one that is not asked again.
+    execution.bookkeeping = (last ?? thread.execution(checkpoint.id)).bookkeeping;
     return { checkpoint, execution, writers: around?.writers ?? new Map(tasks.map(({ id }) => [id, undefined])) };
   });
 }
