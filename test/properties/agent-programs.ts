@@ -84,7 +84,7 @@ export interface Program {
 export interface Visit {
   /** To the end. The last three do that on the way, after some steps. The edit changes nothing. */
   way: "continue" | "stepIn" | "reload" | "reopen" | "edit";
-  /** These two count modulo what there is. */
+  /** These two count modulo what there is, and a checkpoint below zero from the end. */
   steps: number;
   checkpoint: number;
   /** Before the rewind to `checkpoint`. */

@@ -76,7 +76,7 @@ export class AgentTrial {
 
   private async runFromThePast(): Promise<void> {
     const history = await this.client.history();
-    const checkpoint = history[this.visit.checkpoint % history.length]!;
+    const checkpoint = history.at(this.visit.checkpoint % history.length)!;
     const [earlier, mark] = this.lastStopBefore(checkpoint, history);
     const done = this.recordBetween([0, 0], mark).calls;
     const mayOmit = earlier !== checkpoint || (await this.isBesideOthers(checkpoint.id));

@@ -1,7 +1,8 @@
 /** Cases that once differed from a plain run, cut down. They run beside the first batch. */
-import type { Agent, AgentCase, Call, Part, Visit } from "./agent-programs";
+import type { Agent, AgentCase, Call, Part, Visit, WorkflowNode } from "./agent-programs";
 
 const LOOK: Call = { tool: "look", verdict: "approve" };
+const RISKY: Call = { tool: "risky", verdict: "approve" };
 
 const agent = (name: string, rest: Partial<Agent>): Agent => ({
   kind: "agent",
@@ -20,20 +21,43 @@ const known = (id: string, root: Part, visit: Partial<Visit>): AgentCase => ({
   visit: { way: "stepIn", steps: 0, checkpoint: 0, reopens: true, wayFromThePast: "continue", ...visit },
 });
 
-const inTurn = (...agents: Agent[]): Part => ({
+const workflow = (...stages: WorkflowNode[][]): Part => ({
   kind: "workflow",
   name: "w",
   hasDeltaMessages: false,
-  stages: agents.map((one) => [{ name: `n${one.name}`, does: "is", agents: [one], passesConfig: true }]),
+  stages,
 });
 
+const node = (name: string, does: WorkflowNode["does"], ...agents: Agent[]): WorkflowNode => ({
+  name,
+  does,
+  agents,
+  passesConfig: true,
+});
+
+const asking = (name: string): Agent => agent(name, { middleware: ["approval"], rounds: [[RISKY], [LOOK]] });
+
 export const KNOWN_AGENTS = [
+  // After an interrupt, Python runs a finished error handler again, and gives it the error as text.
+  known("handler", workflow([node("n0", "calls", asking("a0")), { ...node("n1", "fails"), recovers: "notes" }]), {
+    checkpoint: -4,
+  }),
+  // It also forgets a run's counts there.
+  known(
+    "forgottenCount",
+    agent("a0", {
+      middleware: ["toolRunLimit"],
+      children: [workflow([node("n0", "calls", asking("a1"), agent("a2", { rounds: [] }))])],
+      rounds: [[{ tool: "delegate", to: "w", verdict: "approve" }], [LOOK], [LOOK]],
+    }),
+    { checkpoint: -12 },
+  ),
   // A summary's prompt quotes a reply's `function_call: undefined`, unless a checkpointer has dropped that.
   known(
     "summary",
-    inTurn(
-      agent("a0", { rounds: [] }),
-      agent("a1", { middleware: ["approval", "summary"], rounds: [[{ tool: "risky", verdict: "approve" }], [LOOK]] }),
+    workflow(
+      [node("n0", "is", agent("a0", { rounds: [] }))],
+      [node("n1", "is", { ...asking("a1"), middleware: ["approval", "summary"] })],
     ),
     { way: "continue" },
   ),
