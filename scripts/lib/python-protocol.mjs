@@ -56,8 +56,9 @@ export async function protocolSource() {
   types.received(schemas.secretTexts);
 
   const ofPython = Object.entries(versions).filter(([name]) => name.includes("PYTHON"));
-  // A list is spaced as ruff would have it.
-  const literal = (value) => (Array.isArray(value) ? `[${value.map(literal).join(", ")}]` : JSON.stringify(value));
+  // A list is laid out as ruff would have it.
+  const literal = (value) =>
+    Array.isArray(value) ? `[\n${value.map((item) => `    ${literal(item)},\n`).join("")}]` : JSON.stringify(value);
   const values = [...Object.entries(limits), ...ofPython].map(([name, value]) => `${name} = ${literal(value)}`);
   const blocks = [
     [HEAD, ...values].join("\n"),

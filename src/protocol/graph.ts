@@ -1,9 +1,14 @@
 /** What a runner says about a graph: its structure and its inputs. */
 import * as z from "zod";
-import { jsonObject } from "./values";
+import { json, jsonObject } from "./values";
 
-/** Lines and columns count from 1. */
-export const sourceLocation = z.object({ path: z.string(), line: z.number(), column: z.number().optional() });
+/** Lines, columns and a notebook's code cells count from 1. In a notebook, `line` is the line of that cell. */
+export const sourceLocation = z.object({
+  path: z.string(),
+  cell: z.int().optional(),
+  line: z.number(),
+  column: z.number().optional(),
+});
 export type SourceLocation = z.infer<typeof sourceLocation>;
 
 export const graphError = z.object({
@@ -54,6 +59,30 @@ export const graphShape = z.object({
 });
 export type GraphShape = z.infer<typeof graphShape>;
 
+/** A statement of a script or a notebook that loading did not run to its end. */
+export const leftOut = z.object({
+  source: sourceLocation,
+  /** Its first line. */
+  code: z.string(),
+  /**
+   * `call`: of a graph, a model or a tool. `request`: any other use of the network. `shell`: it starts a program.
+   * `look`: it only shows or draws something. `dependent`: it uses what another of these would have given.
+   * `unneeded`: it comes after the graph, or after a failure in its cell.
+   */
+  reason: z.enum(["call", "request", "shell", "magic", "terminal", "look", "failed", "dependent", "unneeded"]),
+  /** For `failed`. */
+  error: z.string().optional(),
+});
+export type LeftOut = z.infer<typeof leftOut>;
+
+/** The arguments of the first call of the graph that loading left out. `configurable` has no ids of LangGraph's own. */
+export const sampleCall = z.object({
+  input: json,
+  configurable: jsonObject.optional(),
+  context: jsonObject.optional(),
+});
+export type SampleCall = z.infer<typeof sampleCall>;
+
 export const graphDescription = z.object({
   /** The export that was loaded, also when the request named none. */
   exportName: z.string(),
@@ -67,7 +96,12 @@ export const graphDescription = z.object({
   takesThread: z.boolean().optional(),
   hasCheckpointer: z.boolean(),
   hasStore: z.boolean(),
-  /** Things to tell the user once, such as a script that invokes its graph at import. */
+  sample: sampleCall.optional(),
+  /** In the order of the source. */
+  leftOut: z.array(leftOut).optional(),
+  /** The statements whose calls were made, as `allowCalls` lets them be. */
+  madeCalls: z.array(sourceLocation).optional(),
+  /** Things to tell the user once. */
   warnings: z.array(z.string()),
 });
 export type GraphDescription = z.infer<typeof graphDescription>;

@@ -32,3 +32,18 @@ export const MAX_PROBED_TASKS = 32;
  * needs them, so they are recorded. Any other may be untracked because it is a secret.
  */
 export const AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"];
+
+/** The JSON-RPC code of a load that failed for want of a call that it left out. The host adds what to do about it. */
+export const NEEDS_CALL_CODE = 2;
+
+/** Regular expressions for the ends of the paths to which providers' clients post. Loading knows a model call by them. */
+export const MODEL_PATHS = [
+  "/completions",
+  "/responses",
+  "/v1/messages",
+  "/v[12]/chat",
+  "/api/(chat|generate)",
+  "/model/.*/(converse|invoke).*",
+  ":(stream)?([gG]enerateContent|[rR]awPredict)",
+];
+export const EMBEDDINGS_PATHS = ["/embed", "/embeddings", ":embedContent", ":batchEmbedContents"];

@@ -24,6 +24,7 @@ export const launchAttributes = z.object({
   importFrom: z.string().optional(),
   streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
+  allowCallsAtLoad: z.boolean().default(false),
   /** VS Code's Run Without Debugging: no breakpoint holds. */
   noDebug: z.boolean().default(false),
 });

@@ -6,7 +6,7 @@
  * read on a Windows pipe would hold up writes to the same one. It ends when they close or the host is gone.
  *
  * A request that fails answers with a JSON-RPC error whose message is for the user: the cause and the next step.
- * Its `data` may be a `SourceLocation`.
+ * Its `data` may be a `SourceLocation`. Its code is 1, or `NEEDS_CALL_CODE`.
  *
  * After a change to these schemas, `node scripts/python-protocol.mjs` writes Python's types again.
  */
@@ -110,6 +110,13 @@ export const runnerMethods = {
       exportName: z.string().optional(),
       /** The folders of langgraph.json's `dependencies`. */
       importPaths: z.array(z.string()),
+      /**
+       * For a notebook: its code cells, which may be unsaved. Without `cell`, the last binding of the name is taken.
+       * Python knows a cell's code by the file name `<file>#cell<number>`.
+       */
+      notebook: z.object({ cells: z.array(z.string()), cell: z.int().optional() }).optional(),
+      /** A call of a graph, a model or a tool is made if the graph needs its result. */
+      allowCalls: z.boolean().optional(),
       /** For an export that is a factory. */
       configurable: jsonObject.optional(),
       context: jsonObject.optional(),

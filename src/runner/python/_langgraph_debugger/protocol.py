@@ -14,8 +14,19 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
-AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"]
+AGENT_BOOKKEEPING = [
+    "run_model_call_count",
+    "run_tool_call_count",
+    "jumpTo",
+    "structuredResponse",
+]
 CONTAINER_SIZE = 64
+EMBEDDINGS_PATHS = [
+    "/embed",
+    "/embeddings",
+    ":embedContent",
+    ":batchEmbedContents",
+]
 EXPRESSION_TIME_LIMIT_MS = 2000
 LIST_WIDTH = 16
 MAX_LISTED_ITEMS = 1000
@@ -23,10 +34,26 @@ MAX_PROBED_TASKS = 32
 MAX_SPLIT_LENGTH = 50000
 MAX_VALUE_DEPTH = 200
 MAX_VALUE_SIZE = 64000000
+MODEL_PATHS = [
+    "/completions",
+    "/responses",
+    "/v1/messages",
+    "/v[12]/chat",
+    "/api/(chat|generate)",
+    "/model/.*/(converse|invoke).*",
+    ":(stream)?([gG]enerateContent|[rR]awPredict)",
+]
+NEEDS_CALL_CODE = 2
 REPORT_DELAY_MS = 5
 SCALAR_SIZE = 8
 NEWEST_PYTHON_LANGGRAPH = "1.3.6"
 OLDEST_PYTHON_LANGGRAPH = "0.6.0"
+
+
+@final
+class LoadNotebook(TypedDict):
+    cells: list[str]
+    cell: NotRequired[int]
 
 
 @final
@@ -45,6 +72,8 @@ class LoadParams(TypedDict):
     file: str
     exportName: NotRequired[str]
     importPaths: list[str]
+    notebook: NotRequired[LoadNotebook]
+    allowCalls: NotRequired[bool]
     configurable: NotRequired[dict[str, object]]
     context: NotRequired[dict[str, object]]
     ids: NotRequired[dict[str, object]]
@@ -54,12 +83,15 @@ class LoadParams(TypedDict):
 @final
 class SourceLocation(TypedDict):
     path: str
+    cell: NotRequired[int]
     line: float
     column: NotRequired[float]
 
 
-def source_location(*, path: str, line: float, column: float | None = None) -> SourceLocation:
+def source_location(*, path: str, cell: int | None = None, line: float, column: float | None = None) -> SourceLocation:
     built: SourceLocation = {"path": path, "line": line}
+    if cell is not None:
+        built["cell"] = cell
     if column is not None:
         built["column"] = column
     return built
@@ -159,6 +191,45 @@ def graph_shape(
 
 
 @final
+class SampleCall(TypedDict):
+    input: object
+    configurable: NotRequired[dict[str, object]]
+    context: NotRequired[dict[str, object]]
+
+
+def sample_call(
+    *,
+    input: object,
+    configurable: dict[str, object] | None = None,
+    context: dict[str, object] | None = None,
+) -> SampleCall:
+    built: SampleCall = {"input": input}
+    if configurable is not None:
+        built["configurable"] = configurable
+    if context is not None:
+        built["context"] = context
+    return built
+
+
+LeftOutReason = Literal["call", "request", "shell", "magic", "terminal", "look", "failed", "dependent", "unneeded"]
+
+
+@final
+class LeftOut(TypedDict):
+    source: SourceLocation
+    code: str
+    reason: LeftOutReason
+    error: NotRequired[str]
+
+
+def left_out(*, source: SourceLocation, code: str, reason: LeftOutReason, error: str | None = None) -> LeftOut:
+    built: LeftOut = {"source": source, "code": code, "reason": reason}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
 class GraphDescription(TypedDict):
     exportName: str
     shape: GraphShape
@@ -168,6 +239,9 @@ class GraphDescription(TypedDict):
     takesThread: NotRequired[bool]
     hasCheckpointer: bool
     hasStore: bool
+    sample: NotRequired[SampleCall]
+    leftOut: NotRequired[list[LeftOut]]
+    madeCalls: NotRequired[list[SourceLocation]]
     warnings: list[str]
 
 
@@ -181,6 +255,9 @@ def graph_description(
     takesThread: bool | None = None,
     hasCheckpointer: bool,
     hasStore: bool,
+    sample: SampleCall | None = None,
+    leftOut: list[LeftOut] | None = None,
+    madeCalls: list[SourceLocation] | None = None,
     warnings: list[str],
 ) -> GraphDescription:
     built: GraphDescription = {
@@ -198,6 +275,12 @@ def graph_description(
         built["takesSettings"] = takesSettings
     if takesThread is not None:
         built["takesThread"] = takesThread
+    if sample is not None:
+        built["sample"] = sample
+    if leftOut is not None:
+        built["leftOut"] = leftOut
+    if madeCalls is not None:
+        built["madeCalls"] = madeCalls
     return built
 
 
