@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
+import { placeInFile } from "../project/notebook-lines";
 import type { SourceLocation } from "../protocol/graph";
 import { END, START } from "../protocol/names";
 import { errorAt } from "../session/inspect/state";
@@ -18,9 +19,16 @@ export function placeOf(
   location: SourceLocation | undefined,
 ): Pick<DebugProtocol.StackFrame, "source" | "line" | "column"> {
   if (!location) return { line: 0, column: 0 };
-  const { path, line, column = 1 } = location;
+  const { path, cell } = location;
+  const file = { name: basename(path), path: client.pathFormat === "uri" ? pathToFileURL(path).href : path };
+  const inCell = {
+    name: `${file.name}, cell ${cell}`,
+    adapterData: { cell, line: location.line, column: location.column },
+  };
+  // Any editor can open a notebook as text. One that shows cells goes by `adapterData`.
+  const { line, column = 1 } = cell === undefined ? location : placeInFile(path, cell, location.line);
   return {
-    source: { name: basename(path), path: client.pathFormat === "uri" ? pathToFileURL(path).href : path },
+    source: cell === undefined ? file : { ...file, ...inCell },
     line: line - (client.linesStartAt1 === false ? 1 : 0),
     column: column - (client.columnsStartAt1 === false ? 1 : 0),
   };

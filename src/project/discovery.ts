@@ -13,10 +13,13 @@ export interface FoundGraph {
   spec: string;
   /** The graph's source file. */
   file: string;
+  /** As in `spec`, so `name@N` for a graph whose name a later cell binds again. */
   exportName?: string;
   /** For a Python graph in an installed package, whose `file` is then the langgraph.json that lists it. */
   installedModule?: string;
-  /** In the text given, from 1. */
+  /** The notebook's code cell that binds it, from 1. */
+  cell?: number;
+  /** In the text given, or in that cell, from 1. */
   line: number;
   cwd: string;
 }
@@ -34,6 +37,25 @@ export function graphsInSource(file: string, text: string): FoundGraph[] {
     exportName: name,
     line: lineAt(text, offset),
   }));
+}
+
+/** `cells` are the code cells. */
+export function graphsInNotebook(file: string, cells: string[]): FoundGraph[] {
+  const found = cells.flatMap((_, index) => {
+    const above = `import langgraph\n${cells.slice(0, index).join("\n")}\n`;
+    return scanPython(above + cells[index]!)
+      .filter(({ offset }) => offset >= above.length)
+      .map(({ name, offset }) => ({ name, cell: index + 1, line: lineAt(cells[index]!, offset - above.length) }));
+  });
+  const whole = graphOfFile(file);
+  const kept = new Set(scanPython(cells.join("\n")).map(({ name }) => name));
+  return found
+    .filter(({ name }) => kept.has(name))
+    .map((graph) => {
+      const isLast = found.findLast(({ name }) => name === graph.name) === graph;
+      const exportName = isLast ? graph.name : `${graph.name}@${graph.cell}`;
+      return { ...whole, ...graph, spec: `${whole.spec}:${exportName}`, exportName };
+    });
 }
 
 /** Whichever graph the file turns out to have when it is loaded. */

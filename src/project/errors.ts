@@ -3,7 +3,7 @@ import { UserError } from "../protocol/errors";
 import { damagedFile } from "../protocol/json-syntax";
 
 const GRAPH_FORMS =
-  "path/file.ts:export, path/file.py:name, package.module:name, a file with one graph, or an id in langgraph.json";
+  "path/file.ts:export, path/file.py:name, path/file.ipynb:name, package.module:name, a file with one graph, or an id in langgraph.json";
 
 export const errors = {
   noFolder: (cwd: string) =>
@@ -41,6 +41,20 @@ export const errors = {
     ),
 
   badConfig: (path: string, line: number, problem: string) => damagedFile(path, { line, problem }),
+
+  badNotebook: (path: string, line: number, cause: string, remedy = "Restore it, or save it again from Jupyter") =>
+    new UserError("bad-notebook", `${path}:${line}: this is not a notebook, as ${cause}. ${remedy}, then try again.`, {
+      path,
+      line,
+    }),
+
+  notebookLanguage: (path: string, language: string) =>
+    new UserError(
+      "notebook-language",
+      `${path} is a notebook in ${language}, and only notebooks in Python can be loaded. ` +
+        (/script|deno|slab/i.test(language) ? "Copy its code into a .ts or .js file, and run that. " : "") +
+        "If its code is Python, choose a Python kernel for it, and save it.",
+    ),
 
   unreadable: (path: string, code: string | undefined) =>
     new UserError("unreadable", `${path} cannot be read (${code}). Check that it is a file that you may read.`),

@@ -1,5 +1,5 @@
 /** Looking around in a project's folders. */
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, type BigIntStats } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { errors } from "./errors";
 
@@ -45,6 +45,30 @@ export function readText(path: string): string {
   }
   if (text.includes("\0")) throw errors.notText(path);
   return text;
+}
+
+export function statsOf(path: string): BigIntStats | undefined {
+  try {
+    return statSync(path, { bigint: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A copy or a checkout can keep a file's time and size, but not the time of its inode's change. */
+export function stampOf({ mtimeNs, ctimeNs, size }: BigIntStats): string {
+  return `${mtimeNs}:${ctimeNs}:${size}`;
+}
+
+/** `read`, but for the file that it last read, while that is unchanged. */
+export function untilChanged<Content>(read: (path: string) => Content): (path: string) => Content {
+  let last: { path: string; stamp?: string; content: Content } | undefined;
+  return (path) => {
+    const stats = statsOf(path);
+    const stamp = stats && stampOf(stats);
+    if (last?.path !== path || last.stamp !== stamp) last = { path, stamp, content: read(path) };
+    return last.content;
+  };
 }
 
 export function lineAt(text: string, offset: number): number {

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import type { Launch } from "../protocol/client/launch";
-import type { MadeAt } from "../protocol/client/requests";
+import type { MadeAt, RequestArguments } from "../protocol/client/requests";
 import type { Status } from "../protocol/client/views";
 import { Store } from "../store/store";
 import { Thread } from "../store/thread";
@@ -20,6 +20,7 @@ import { Settings } from "./settings";
 import type { MadeStop } from "./stop";
 import { LineDebugging } from "./targets/line-debugging";
 import type { Link } from "./targets/link";
+import { NotebookSource } from "./targets/notebook-source";
 import { Target } from "./targets/target";
 import { ThreadSession, type Surroundings } from "./thread-session";
 
@@ -34,6 +35,7 @@ export class Debugger {
   readonly breakpoints = new Breakpoints();
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
+  private readonly notebooks = new NotebookSource();
   private launched?: Launched;
   /** These two are there to be closed, also while a launch is under way. */
   private owned: { target?: Target; store?: Store } = {};
@@ -140,18 +142,28 @@ export class Debugger {
   }
 
   /** Says whether it did. With `ifChanged`, a run goes on, and the status says that its code is old. */
-  reload(ifChanged: boolean): Promise<boolean> {
+  reload({ ifChanged, allowCalls }: RequestArguments<"langgraph/reload">): Promise<boolean> {
     const { focus, around } = this.configured;
     return focus.command<boolean>(ifChanged ? "anywhere" : {}, async (planning) => {
       const before = around.target.code.is;
-      if (ifChanged && !(around.target.needsLoad() && this.mayReloadUnasked())) {
+      const isFree = allowCalls || !around.target.mayCallAtLoad;
+      if (ifChanged && !(around.target.needsLoad() && isFree && this.mayReloadUnasked())) {
         if (around.target.code.is !== before) this.announce();
         return { do: "nothing", result: false };
       }
       await letBusyNodesEnd(planning);
-      await around.target.load();
+      await (allowCalls ? around.target.loadWithCalls() : around.target.load());
       return { do: "reload", result: true };
     });
+  }
+
+  /** They stand in for the notebook's file, from the launch on. It loads nothing. */
+  setUnsavedCells(path: string, cells: string[] | undefined): void {
+    this.notebooks.setUnsaved(path, cells);
+    if (!this.launched) return;
+    const before = this.target.code.is;
+    this.target.lookAtDisk();
+    if (this.target.code.is !== before) this.announce();
   }
 
   /** Without an id, a new thread. `fill` may first write to it. */
@@ -210,11 +222,16 @@ export class Debugger {
   private surroundingsOf(launch: Launch, firstThreadId: string): Surroundings {
     const { breakpoints, announcer, tell } = this;
     const { emit } = this.queue;
-    const target = new Target(launch, this.link, {
-      output: (category, text) => emit({ name: "output", body: { category, text } }),
-      codeChanged: () => this.announce(),
-      threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
-    });
+    const target = new Target(
+      launch,
+      this.link,
+      {
+        output: (category, text) => emit({ name: "output", body: { category, text } }),
+        codeChanged: () => this.announce(),
+        threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
+      },
+      this.notebooks,
+    );
     const lines = new LineDebugging(target, {
       debuggers: () => breakpoints.lineDebuggers,
       attach: (body) => emit({ name: "langgraph/attach", body }),

@@ -133,10 +133,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   launch: ["command", (session, launch) => session.launch(launch)],
   configurationDone: ["command", (session) => session.configurationDone()],
   restart: ["command", (session, args) => session.restart(args.arguments)],
-  "langgraph/reload": [
-    "command",
-    async (session, { ifChanged = false }) => ({ reloaded: await session.reload(ifChanged) }),
-  ],
+  "langgraph/reload": ["command", async (session, args) => ({ reloaded: await session.reload(args) })],
   "langgraph/openThread": ["command", (session, args) => session.openThread(args, args.threadId)],
   "langgraph/importThread": [
     "command",
@@ -200,6 +197,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],
 
   pause: ["signal", (session) => session.pause()],
+  "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
   setFunctionBreakpoints: [
     "signal",
     (session, { breakpoints }) =>

@@ -78,8 +78,13 @@ export const requestArguments = {
   "langgraph/resumeAll": madeAt.extend({ answers: jsonObject }),
   /** Runs the tasks that failed after an answer, or whose question is out of date, without the answers that they had. */
   "langgraph/askAgain": madeAt,
-  /** With `ifChanged`, only if a file of the graph has changed. During a run it then only notes that in the status. */
-  "langgraph/reload": z.object({ ifChanged: z.boolean().optional() }),
+  /**
+   * With `ifChanged`, only if a file of the graph has changed. During a run, or where a load may make calls, it then
+   * only notes that in the status. `allowCalls` turns `allowCallsAtLoad` on for the rest of the session.
+   */
+  "langgraph/reload": z.object({ ifChanged: z.boolean().optional(), allowCalls: z.boolean().optional() }),
+  /** A notebook's unsaved code cells, which stand in for its file until they are left out. It may precede `launch`. */
+  "langgraph/notebookCells": z.object({ path: z.string(), cells: z.array(z.string()).optional() }),
   /** Credentials for the settings that the status lists as `missingCredentials`, by those names. */
   "langgraph/credentials": z.object({ values: jsonObject }),
   "langgraph/configure": z.object({ reuseModelReplies: z.boolean().optional(), streamTokens: z.boolean().optional() }),
@@ -151,6 +156,7 @@ export interface ResponseBodies {
   "langgraph/resumeAll": Done;
   "langgraph/askAgain": Done;
   "langgraph/reload": { reloaded: boolean };
+  "langgraph/notebookCells": Done;
   "langgraph/credentials": Done;
   "langgraph/configure": Done;
   "langgraph/openThread": Done;

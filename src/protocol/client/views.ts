@@ -59,7 +59,7 @@ export interface Status {
   reuseModelReplies: boolean;
   streamTokens: boolean;
   /** Why the code on disk does not load. No run starts until it does. */
-  reloadError?: { message: string; source?: SourceLocation };
+  reloadError?: { message: string; code?: string; source?: SourceLocation };
   /** Where the thread was imported from: a file, or "graph". */
   importedFrom?: string;
   /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */

@@ -1,9 +1,31 @@
 /** Why a runner cannot start, or has ended. */
+import type { Binding } from "../../project/bindings";
 import { UserError } from "../../protocol/errors";
+import type { SourceLocation } from "../../protocol/graph";
 
+export const ALLOW_CALLS = 'set "allowCallsAtLoad": true in the launch configuration';
 const ANOTHER = 'name another with the "runtimeExecutable" attribute';
 
+function choices(graphs: string[]): string {
+  return graphs.length > 0 ? `Its graphs are: ${graphs.join(", ")}.` : "No graph was found in it.";
+}
+
 export const targetErrors = {
+  noBinding: (file: string, { name, cell }: Required<Binding>, cells: number, graphs: string[]) =>
+    new UserError(
+      "no-graph",
+      (cell >= 1 && cell <= cells
+        ? `Cell ${cell} of ${file} does not bind "${name}".`
+        : `${file} has no cell ${cell} to bind "${name}": it has ${cells}.`) +
+        ` Only code cells count, from 1. ${choices(graphs)}`,
+    ),
+  bindingGone: (file: string, { name, cell }: Required<Binding>, graphs: string[]) =>
+    new UserError(
+      "no-graph",
+      `The cell that bound "${name}", last seen as cell ${cell} of ${file}, is gone or no longer binds it. Undo that change, or run another graph. ${choices(graphs)}`,
+    ),
+  needsCall: (cause: string, source: SourceLocation | undefined) =>
+    new UserError("needs-call", `${cause}\nTo have that call made at each load, ${ALLOW_CALLS}.`, source),
   cannotStart: (executable: string, cause: string) =>
     new UserError(
       "runtime-missing",

@@ -1,7 +1,9 @@
 /** The files that a runner has read, and which of them differ on disk by now. */
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync, statSync, type BigIntStats } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { stampOf, statsOf } from "../../project/files";
 import type { FilesNews } from "../../protocol/runner/methods";
 import { hashOf } from "../../values/blobs";
 
@@ -18,8 +20,11 @@ export class LoadedFiles {
   private readonly files = new Map<string, Loaded>();
   private readonly written = new Set<string>();
 
+  /** A notebook counts by its code, since running or saving it changes the rest of the file. */
+  constructor(private readonly notebook?: { path: string; cells: string[] }) {}
+
   get paths(): string[] {
-    return [...this.files.keys()];
+    return [...(this.notebook ? [this.notebook.path] : []), ...this.files.keys()];
   }
 
   /** The graph's own process has changed it. That process may know it by its real path. */
@@ -33,7 +38,7 @@ export class LoadedFiles {
       this.files.delete(path);
     }
     for (const { path, stamp } of read) {
-      if (this.files.has(path) || this.written.has(path)) continue;
+      if (this.files.has(path) || this.written.has(path) || path === this.notebook?.path) continue;
       const digest = digestOf(path);
       const stats = statsOf(path);
       this.files.set(
@@ -43,9 +48,10 @@ export class LoadedFiles {
     }
   }
 
-  /** A file that was saved with the text that it had is no change. */
-  changed(): string[] {
+  /** A file that was saved with the text that it had is no change. `cells` are the notebook's as they are now. */
+  changed(cells?: string[]): string[] {
     return this.paths.filter((path) => {
+      if (path === this.notebook?.path) return !isDeepStrictEqual(cells, this.notebook.cells);
       const loaded = this.files.get(path)!;
       const stats = statsOf(path);
       if (stats && stampOf(stats) === loaded.stamp) return false;
@@ -57,22 +63,12 @@ export class LoadedFiles {
 
   /** The same for the same files, wherever the project lies. */
   fingerprint(cwd: string): string {
-    const lines = [...this.files].map(([path, { digest }]) => `${relative(cwd, path).replaceAll(sep, "/")} ${digest}`);
+    const lines = this.paths.map((path) => {
+      const code = path === this.notebook?.path ? JSON.stringify(this.notebook.cells) : this.files.get(path)!.digest;
+      return `${relative(cwd, path).replaceAll(sep, "/")} ${code}`;
+    });
     return hashOf(lines.sort().join("\n"));
   }
-}
-
-function statsOf(path: string): BigIntStats | undefined {
-  try {
-    return statSync(path, { bigint: true });
-  } catch {
-    return undefined;
-  }
-}
-
-/** A copy or a checkout can keep a file's time and size, but not the time of its inode's change. */
-function stampOf({ mtimeNs, ctimeNs, size }: BigIntStats): string {
-  return `${mtimeNs}:${ctimeNs}:${size}`;
 }
 
 function digestOf(path: string): string | undefined {

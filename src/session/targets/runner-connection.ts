@@ -9,6 +9,7 @@ import {
 import * as z from "zod";
 import { UserError } from "../../protocol/errors";
 import { sourceLocation } from "../../protocol/graph";
+import { NEEDS_CALL_CODE } from "../../protocol/limits";
 import {
   filesNews,
   hostMethods,
@@ -25,6 +26,7 @@ import {
 } from "../../protocol/runner/methods";
 import { PipeWriter } from "../../protocol/runner/pipe-writer";
 import { sessionErrors } from "../errors";
+import { targetErrors } from "./errors";
 import type { OwnedRunner, Pipes } from "./link";
 import type { Redaction } from "./redaction";
 
@@ -83,9 +85,9 @@ export class RunnerConnection {
             // The codes below zero are the library's own, for a broken pipe: the runner's end will say why.
             if (!(error instanceof ResponseError) || error.code < 0) return this.listener.broken();
             this.waiting.delete(reject);
-            reject(
-              new UserError("graph", this.redaction.text(error.message), sourceLocation.safeParse(error.data).data),
-            );
+            const [message, source] = [this.redaction.text(error.message), sourceLocation.safeParse(error.data).data];
+            const needsCall = error.code === NEEDS_CALL_CODE;
+            reject(needsCall ? targetErrors.needsCall(message, source) : new UserError("graph", message, source));
           },
         );
     });

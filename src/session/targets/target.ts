@@ -1,7 +1,8 @@
 /** A loaded graph: its runner, the runs in that, and whether its code is still what is on disk. */
-import { basename, extname, relative, sep } from "node:path";
+import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
+import { isNotebook } from "../../project/graph-place";
 import { resolveProject, type Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { CodeState, Status, TurnSettings } from "../../protocol/client/views";
@@ -11,8 +12,10 @@ import { OutputFilter } from "../credentials/output-filter";
 import { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
 import { servedLoad } from "../served";
+import { identityOf } from "./identity";
 import type { Link, OutputStream, OwnedRunner } from "./link";
 import { LoadedFiles } from "./loaded-files";
+import { NotebookSource, type LoadSource } from "./notebook-source";
 import { Redaction } from "./redaction";
 import { RunnerConnection, type HostHandlers } from "./runner-connection";
 
@@ -38,6 +41,8 @@ interface Loaded {
   process: OwnedRunner;
   files: LoadedFiles;
   fingerprint: string;
+  /** The one that was asked for, in a notebook. */
+  cell?: number;
   /** The one that a factory was given. */
   threadId?: string;
 }
@@ -62,6 +67,7 @@ export class Target {
     private launch: Launch,
     private readonly link: Link,
     private readonly listener: TargetListener,
+    private readonly notebooks = new NotebookSource(),
   ) {}
 
   get project(): Project {
@@ -81,11 +87,7 @@ export class Target {
   }
 
   get identity(): Status["graph"] {
-    const { cwd, file, graphId } = this.project;
-    const { exportName } = this.description;
-    const isTelling = !["default", "graph", "app"].includes(exportName);
-    const name = graphId ?? (isTelling ? exportName : basename(file, extname(file)));
-    return { key: `${relative(cwd, file).replaceAll(sep, "/")}:${exportName}`, name, file, cwd };
+    return identityOf(this.project, this.description.exportName, this.loaded!.cell);
   }
 
   /** `changed` names what differs on disk, as of the last look. */
@@ -96,6 +98,11 @@ export class Target {
     return { is, changed, failure };
   }
 
+  /** A load may cost money, and so waits until it is asked for. Whether new code makes calls shows only by loading it. */
+  get mayCallAtLoad(): boolean {
+    return this.launch.allowCallsAtLoad;
+  }
+
   /** Unlike `runner`, it starts none. */
   get liveRunner(): RunnerConnection | undefined {
     return !this.isClosed && this.loaded?.runner.isOpen ? this.loaded.runner : undefined;
@@ -104,7 +111,8 @@ export class Target {
   /** Notes in `code` what has changed on disk. */
   lookAtDisk(): void {
     const { project, files } = this.loaded!;
-    this.changed = files.changed().map((path) => basename(path));
+    const notebook = isNotebook(project.file) ? this.notebooks.current(project) : undefined;
+    this.changed = files.changed(notebook?.cells).map((path) => basename(path));
     if (project.hasChanged() && !project.envFiles.some((file) => files.isWritten(file)))
       this.changed.push("the environment");
   }
@@ -122,12 +130,22 @@ export class Target {
     return this.oneLoadAtATime(() => this.replace(launch ?? this.launch));
   }
 
+  /** As `load`. If that works, later loads make the calls that the graph needs too. */
+  loadWithCalls(): Promise<void> {
+    return this.oneLoadAtATime(() => this.replace({ ...this.launch, allowCallsAtLoad: true }, true));
+  }
+
   /** For a look at values. It is started again after a crash, once however many ask. */
   runner(): Promise<RunnerConnection> {
     return this.oneLoadAtATime(async () => {
       if (this.liveRunner) return this.liveRunner;
       // Each failed load changes the status, at which a client would look again, and so on for ever.
-      if (this.failure) throw new UserError("load-failed", this.failure.message, this.failure.source);
+      if (this.failure)
+        throw new UserError(
+          this.failure.code === "needs-call" ? "needs-call" : "load-failed",
+          this.failure.message,
+          this.failure.source,
+        );
       await this.replace(this.launch);
       return this.loaded!.runner;
     });
@@ -161,7 +179,7 @@ export class Target {
     return { ...this.launch, configurable: settings.configurable, context: settings.context };
   }
 
-  private async replace(launch: Launch): Promise<void> {
+  private async replace(launch: Launch, hasSameSettings = isDeepStrictEqual(launch, this.launch)): Promise<void> {
     const old = this.loaded;
     this.isLoading = true;
     if (old) this.lookAtDisk();
@@ -170,9 +188,12 @@ export class Target {
       this.loaded = await this.start(launch);
     } catch (error) {
       // Other settings may fail on code that is sound.
-      const isCodes = isDeepStrictEqual(launch, this.launch) || this.changed.length > 0;
+      const isCodes = hasSameSettings || this.changed.length > 0;
       if (isCodes)
-        this.failure = { message: messageOf(error), source: error instanceof UserError ? error.source : undefined };
+        this.failure = {
+          message: messageOf(error),
+          ...(error instanceof UserError && { code: error.code, source: error.source }),
+        };
       this.isLoading = false;
       if (old) this.listener.codeChanged();
       throw error;
@@ -195,6 +216,7 @@ export class Target {
   private async start(launch: Launch): Promise<Loaded> {
     const project = await resolveProject(launch);
     if (this.isClosed) throw sessionErrors.closed();
+    const { exportName, notebook }: LoadSource = isNotebook(project.file) ? this.notebooks.forLoad(project) : project;
     const { secrets } = this;
     secrets.addEnvironment(project);
     const output = {
@@ -205,7 +227,7 @@ export class Target {
     const process = this.link(project, (stream, text) => output[stream].write(text));
     void process.ended.then(() => Object.values(output).forEach((filter) => filter.end()));
     this.processes.add(process);
-    const files = new LoadedFiles();
+    const files = new LoadedFiles(notebook && { path: project.file, cells: notebook.cells });
     const runner = new RunnerConnection(process, new Redaction(secrets), {
       ...this.handlers(),
       files: (news) => files.add(news),
@@ -214,15 +236,17 @@ export class Target {
     const progress = this.reportSlowLoad(project.file);
     try {
       const { file, importPaths, cwd } = project;
-      const exportName = project.exportName ?? this.loaded?.description.exportName;
       const threadId = this.listener.threadId?.();
       const description = await runner.request("load", {
         file,
-        exportName,
+        exportName: exportName ?? this.loaded?.description.exportName,
         importPaths,
+        notebook,
+        allowCalls: launch.allowCallsAtLoad,
         ...servedLoad(project, launch, threadId),
       });
-      return { project, description, runner, process, files, threadId, fingerprint: files.fingerprint(cwd) };
+      const fingerprint = files.fingerprint(cwd);
+      return { project, description, runner, process, files, threadId, fingerprint, cell: notebook?.cell };
     } catch (error) {
       await this.retire(process);
       throw this.isClosed ? sessionErrors.closed() : error;
