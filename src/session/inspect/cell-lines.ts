@@ -1,7 +1,7 @@
 /** Where a cell's line is in the JSON text of its notebook. */
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { UserError } from "../protocol/errors";
-import { readText, untilChanged } from "./files";
+import { UserError } from "../../protocol/errors";
+import { readText, untilChanged } from "../../project/files";
 
 const outlineOf = untilChanged((path): { text: string; sources: (Node | undefined)[] } => {
   const text = readText(path);
