@@ -2,7 +2,8 @@
 import { basename, dirname, extname, relative } from "node:path";
 import { UserError } from "../protocol/errors";
 import { CONFIG_NAME, parseConfig } from "./config";
-import { lineAt, nearestFile } from "./files";
+import { nearestFile } from "./files";
+import type { Candidate } from "./scan";
 import { scanPython } from "./scan-python";
 import { scanScript } from "./scan-script";
 import { isPython, listedTarget } from "./graph-place";
@@ -27,35 +28,35 @@ export interface FoundGraph {
 const PYTHON_MARKERS = ["pyproject.toml", "requirements.txt", "setup.py"];
 
 export function graphsInSource(file: string, text: string): FoundGraph[] {
-  const found = isPython(file) ? scanPython(text) : scanScript(text);
+  const found = unlessTooDeep(() => (isPython(file) ? scanPython([text]) : scanScript(text, /\.[jt]sx$/i.test(file))));
   if (found.length === 0) return [];
   const whole = graphOfFile(file);
-  return found.map(({ name, offset }) => ({
+  return found.map(({ name, line }) => ({
     ...whole,
     name: name === "default" ? whole.name : name,
     spec: `${whole.spec}:${name}`,
     exportName: name,
-    line: lineAt(text, offset),
+    line,
   }));
 }
 
 /** `cells` are the code cells. */
 export function graphsInNotebook(file: string, cells: string[]): FoundGraph[] {
-  const found = cells.flatMap((_, index) => {
-    const above = `import langgraph\n${cells.slice(0, index).join("\n")}\n`;
-    return scanPython(above + cells[index]!)
-      .filter(({ offset }) => offset >= above.length)
-      .map(({ name, offset }) => ({ name, cell: index + 1, line: lineAt(cells[index]!, offset - above.length) }));
-  });
   const whole = graphOfFile(file);
-  const kept = new Set(scanPython(cells.join("\n")).map(({ name }) => name));
-  return found
-    .filter(({ name }) => kept.has(name))
-    .map((graph) => {
-      const isLast = found.findLast(({ name }) => name === graph.name) === graph;
-      const exportName = isLast ? graph.name : `${graph.name}@${graph.cell}`;
-      return { ...whole, ...graph, spec: `${whole.spec}:${exportName}`, exportName };
-    });
+  return unlessTooDeep(() => scanPython(cells)).map(({ name, cell, line, isRebound }) => {
+    const exportName = isRebound ? `${name}@${cell}` : name;
+    return { ...whole, name, spec: `${whole.spec}:${exportName}`, exportName, cell, line };
+  });
+}
+
+/** Generated code may nest deeper than the stack goes. */
+function unlessTooDeep(scan: () => Candidate[]): Candidate[] {
+  try {
+    return scan();
+  } catch (error) {
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 /** Whichever graph the file turns out to have when it is loaded. */

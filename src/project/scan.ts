@@ -1,96 +1,172 @@
+/** Follows a program's names to the graphs that they would hold. The runner has the last word on what is a graph. */
+import type { Expression, Spotted, Statement } from "./syntax";
+
+const USES_LANGGRAPH =
+  /\b(?:from|import|require)\b[\s("']*(?:npm:)?(?:@langchain\/langgraph|langgraph|langchain|deepagents)/;
+const COMPILES_BUILDER = /\bStateGraph\(|(?:\b|_)(?:workflow|builder)\.compile\(/;
+
+/** Any other text is not worth parsing. */
+export function mayHaveGraphs(text: string): boolean {
+  return USES_LANGGRAPH.test(text) || COMPILES_BUILDER.test(text);
+}
+
+const MAKES_BUILDER = /^(?:(?:State|Message)Graph|create_?(?:supervisor|swarm))$/i;
+const MAKES_GRAPH = /^(?:create_?(?:react_?|deep_?)?agent|entrypoint)$/i;
+const BUILDER_METHOD = /^(?:add|set|validate)/;
+const BUILDER_NAME = /graph|builder|flow/i;
+const OTHER_COMPILER = /^(?:re2?|regex|torch|ajv|handlebars|ejs|pug)$/i;
+const COMPILE_OPTIONS =
+  /^\(\s*(?:\{\s*\})?\s*\)$|checkpoint|saver|memory|store|interrupt|\b(?:name|cache|debug)\s*[=:]/i;
+
+/** `from` is what it was made of: a builder, another graph, or the function that returned it. */
+type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean };
+type Defined = { is: "function"; code: Expression & { is: "function" }; scope: Scope; outcome?: Outcome };
+type Value = Made | Defined | { is: "other" };
+
+interface Outcome {
+  result?: Made;
+  bound: Bound[];
+  called: Defined[];
+}
+
+interface Scope {
+  names: Map<string, Value>;
+  outer?: Scope;
+}
+
+type Bound = Spotted & { value: Value };
+
+export interface Candidate extends Spotted {
+  /** A factory that the program calls itself, for one of its other candidates. */
+  isStep: boolean;
+  /** A later cell gives the name another value. */
+  isRebound: boolean;
+}
+
+const OTHER: Value = { is: "other" };
+
 /**
- * Spots the top-level declarations that make a graph. It runs on every keystroke and on half-written code, so it goes
- * by indentation and brackets and parses nothing. The runner has the last word on what is a graph.
+ * Variables, factories, and the variables of functions that the program calls, such as `main`. They come in the order
+ * of the source, with one for each name in each cell. A builder that the program compiles is left out.
  */
-
-export interface Spotted {
-  name: string;
-  offset: number;
-}
-
-export interface Declaration extends Spotted {
-  /** Outlines of a variable's value, or of all that a function may return. */
-  values: string[];
-  isFunction: boolean;
-}
-
-/** A regular expression in which `NAME` stands for an identifier. */
-export function pattern(source: string, flags = ""): RegExp {
-  return new RegExp(
-    source.replaceAll("NAME", () => String.raw`[\p{ID_Start}_$][\p{ID_Continue}$]*`),
-    `u${flags}`,
+export function graphsAmong(statements: Statement[], isOffered: (factory: string) => boolean): Candidate[] {
+  const scope: Scope = { names: new Map() };
+  const { bound, called } = follow(statements, scope);
+  const main = scope.names.get("main");
+  const isFactory = ({ name, value }: Bound): boolean =>
+    value.is === "function" && !value.code.needsArguments && isOffered(name) && !!outcomeOf(value).result;
+  const globals = bound.filter((each) => isMade(each.value) || isFactory(each));
+  const isOfFactory = (value: Made): boolean =>
+    !value.hadArguments && globals.some((other) => other.value.is === "function" && value.from.includes(other.value));
+  const locals = localsOf(main?.is === "function" ? [...called, main] : called).filter(
+    ({ name, value }) => value.is === "graph" && !isOfFactory(value) && !globals.some((other) => other.name === name),
   );
+
+  const all = [...globals, ...locals].sort((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || a.line - b.line);
+  const used = new Set(all.flatMap(({ value }) => sourcesOf(value)));
+  const kept = all.filter(({ value }) => value.is !== "builder" || !used.has(value));
+  return kept
+    .filter((each) => kept.findLast(({ name, cell }) => name === each.name && cell === each.cell) === each)
+    .map(({ name, cell, line, value }, _, listed) => ({
+      name,
+      cell,
+      line,
+      isStep: value.is === "function" && used.has(value),
+      isRebound: [...bound, ...listed].some((other) => other.name === name && (other.cell ?? 0) > (cell ?? 0)),
+    }));
 }
 
-const USES_LANGGRAPH = /\b(?:from|import|require)\b[\s("']*(?:@langchain\/langgraph|langgraph|langchain|deepagents)/;
-const COMPILES_IMPORTED_BUILDER = /\b(?:workflow|builder)\.compile\(/;
-/** Longer lines are generated. */
-const LONG_LINE = /^.{2000}.*/gm;
-
-/** With comments and strings (`noise`) turned into spaces. A statement starts at a word in the first column. */
-export function statementsOf(text: string, noise: RegExp): { code: string; offset: number }[] {
-  if (!USES_LANGGRAPH.test(text) && !COMPILES_IMPORTED_BUILDER.test(text)) return [];
-  const blank = (match: string): string => " ".repeat(match.length);
-  const code = text.replace(LONG_LINE, blank).replace(noise, blank);
-  const starts = [...code.matchAll(/(?<=^\uFEFF?)[\p{ID_Start}_$@]/gmu)].map(({ index }) => index);
-  return starts.map((offset, index) => ({
-    code: code.slice(offset, starts[index + 1]).replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " ")),
-    offset,
-  }));
+function isMade(value: Value | undefined): value is Made {
+  return value?.is === "graph" || value?.is === "builder";
 }
 
-/** The expression at the start of `code` with its brackets emptied, as in `new StateGraph().addNode().compile()`. */
-export function outlineOf(code: string): string {
-  const text = code.replace(/^(?:[\s(]|await\b)*/, "");
-  let outline = "";
-  let depth = 0;
-  for (let index = 0; index < text.length; index++) {
-    const character = text.charAt(index);
-    if (")]}".includes(character) && --depth < 0) break;
-    const endsLine = character === "\n" && /^[\w)\]}]\n[^.>)]/.test(text.slice(index - 1, index + 2));
-    if (depth === 0 && (character === ";" || endsLine)) break;
-    if (depth === 0 && character !== "\n") outline += character;
-    if ("([{".includes(character)) depth++;
+function sourcesOf(value: Value): Value[] {
+  const sources = new Set(isMade(value) ? value.from : value.is === "function" ? outcomeOf(value).result?.from : []);
+  for (const source of sources) if (isMade(source)) source.from.forEach((each) => sources.add(each));
+  return [...sources];
+}
+
+/** A factory's variables are only parts of what it returns. */
+function localsOf(called: Defined[]): Bound[] {
+  const reached = new Set(called);
+  const locals: Bound[] = [];
+  for (const each of reached) {
+    const outcome = outcomeOf(each);
+    if (outcome.result) continue;
+    locals.push(...outcome.bound);
+    outcome.called.forEach((inner) => reached.add(inner));
   }
-  return outline.trim();
+  return locals;
 }
 
-const IS_NAME = pattern("^NAME$");
-
-/** Outlines of what a function's body returns or yields, looking through one local variable. */
-export function returnedBy(body: string): string[] {
-  return [...body.matchAll(/\b(?:return|yield)\b/g)].map(({ index, 0: keyword }) => {
-    const value = outlineOf(body.slice(index + keyword.length));
-    if (!IS_NAME.test(value)) return value;
-    const assignments = pattern(String.raw`\b${value.replaceAll("$", "\\$")} ?(?::[^=\n]*)?=(?![=>])`, "g");
-    const last = [...body.slice(0, index).matchAll(assignments)].at(-1);
-    return last ? outlineOf(body.slice(last.index + last[0].length)) : value;
-  });
+/** Each function is followed once, whatever its arguments. */
+function outcomeOf(defined: Defined): Outcome {
+  if (!defined.outcome) {
+    // For a function that calls itself.
+    defined.outcome = { bound: [], called: [] };
+    defined.outcome = follow(defined.code.body, { names: new Map(), outer: defined.scope });
+  }
+  return defined.outcome;
 }
 
-const BUILDER = /^(?:new )?(?:\w+\.)?(?:(?:State|Message)Graph|create_?(?:supervisor|swarm))\b/i;
-const AGENT = /^(?:\w+\.)?(?:create_?(?:react_?|deep_?)?agent|entrypoint)(?:<.*>)?\(\)$/i;
-const COMPILED = /^(?!(?:re|regex|torch|ajv|Handlebars|ejs|pug)\.).*\.compile(?:<.*>)?\(\)$/;
-const DECORATION = /(?:\.with_?config\(\))*(?: (?:as|satisfies) .*)?$/i;
-const HEAD = pattern(String.raw`^(NAME)(?:\(\))?`);
+function lookUp(scope: Scope | undefined, name: string): Value | undefined {
+  return scope && (scope.names.get(name) ?? lookUp(scope.outer, name));
+}
 
-/**
- * The declarations that are graphs, each with the one that it was made from. A builder that the file compiles itself
- * is left out.
- */
-export function graphsAmong(declarations: Declaration[]): (Declaration & { from?: string })[] {
-  const graphs = new Map<string, Declaration & { from?: string; isBuilder: boolean }>();
-  for (const declaration of declarations) {
-    for (const value of declaration.values.map((outline) => outline.replace(DECORATION, ""))) {
-      const [head, from] = HEAD.exec(value) ?? [];
-      const origin = graphs.get(from ?? "");
-      const isCompiled = COMPILED.test(value) || AGENT.test(value);
-      const isBuilder = !isCompiled && BUILDER.test(value) && !value.includes(".compile");
-      const isSame = origin && head === value;
-      if (!isCompiled && !isBuilder && !isSame) continue;
-      if (isCompiled && origin?.isBuilder) graphs.delete(origin.name);
-      graphs.set(declaration.name, { ...declaration, from, isBuilder: isSame ? origin.isBuilder : isBuilder });
+function follow(statements: Statement[], scope: Scope): Outcome {
+  const outcome: Outcome = { bound: [], called: [] };
+
+  function valueOf(expression: Expression): Value {
+    switch (expression.is) {
+      case "name":
+        return lookUp(scope, expression.name) ?? OTHER;
+      case "function":
+        return { is: "function", code: expression, scope };
+      case "either":
+        return expression.of.map(valueOf).find(isMade) ?? OTHER;
+      case "call":
+        return resultOf(expression);
+      default:
+        (expression.is === "member" ? [expression.of] : expression.parts).forEach(valueOf);
+        return OTHER;
     }
   }
-  return [...graphs.values()];
+
+  function resultOf({ of: callee, given, text }: Expression & { is: "call" }): Value {
+    given.forEach(valueOf);
+    if (callee.is === "member") return methodResult(valueOf(callee.of), callee, text);
+    // A tutorial's own `create_agent` need not make a graph.
+    const own = callee.is === "name" ? lookUp(scope, callee.name) : valueOf(callee);
+    if (own?.is !== "function") return callee.is === "name" ? libraryResult(callee.name) : OTHER;
+    outcome.called.push(own);
+    const { result } = outcomeOf(own);
+    return result ? { is: result.is, from: [own, ...result.from], hadArguments: /\w/.test(text) } : OTHER;
+  }
+
+  for (const statement of statements) {
+    const value = valueOf(statement.value);
+    if (statement.does === "return" && isMade(value)) outcome.result ??= value;
+    if (statement.does !== "bind") continue;
+    scope.names.set(statement.name, value);
+    outcome.bound.push({ ...statement, value });
+  }
+  return outcome;
+}
+
+function libraryResult(name: string): Value {
+  return MAKES_BUILDER.test(name)
+    ? { is: "builder", from: [] }
+    : MAKES_GRAPH.test(name)
+      ? { is: "graph", from: [] }
+      : OTHER;
+}
+
+function methodResult(receiver: Value, { of, name }: Expression & { is: "member" }, options: string): Value {
+  if (receiver.is === "builder" && BUILDER_METHOD.test(name)) return receiver;
+  if (receiver.is === "graph") return /^with_?config$/i.test(name) ? { is: "graph", from: [receiver] } : OTHER;
+  if (name !== "compile") return libraryResult(name);
+  // A builder from another file is known only by how it is named or compiled.
+  const owner = of.is === "name" || of.is === "member" ? of.name : "";
+  const seemsBuilder = !OTHER_COMPILER.test(owner) && (BUILDER_NAME.test(owner) || COMPILE_OPTIONS.test(options));
+  return receiver.is === "builder" || seemsBuilder ? { is: "graph", from: [receiver] } : OTHER;
 }

@@ -1,7 +1,7 @@
 /** Finding graphs in text, without running it. */
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { graphsInConfig, graphsInSource } from "../../../src/project/discovery";
+import { graphsInConfig, graphsInNotebook, graphsInSource } from "../../../src/project/discovery";
 import { bareFolder } from "../../projects/scratch";
 
 const found = (file: string, text: string) =>
@@ -37,6 +37,13 @@ describe("TypeScript and JavaScript", () => {
     ["export async function ask(s) {\n  return createAgent({}).invoke(s);\n}", []],
     ["// const a = w.compile();\n/*\nconst b = w.compile();\n*/\nconst c = `\nconst d = w.compile()`;", []],
     ["const quote = /['\"`]/;\nconst url = 'http://x';\nexport const 그래프 = w.compile();", ["그래프@3"]],
+    ["async function main() {\n  const app = w.compile();\n  await app.invoke({});\n}\nmain().catch(f);", ["app@2"]],
+    ["(async () => {\n  try {\n    const agent = createAgent({});\n  } finally {}\n})();", ["agent@3"]],
+    ["let app;\nif (fast) {\n  app = w.compile({ checkpointer });\n}", ["app@3"]],
+    ["export function make(model: Model) {\n  return w.compile();\n}", []],
+    ["const make = (model) => w.compile();\nconst app = make(m) as Graph;", ["app@2"]],
+    ["function make() {\n  return w.compile();\n}", ["make@1"]],
+    ["const a = unfinished(\nconst g = w.compile();", ["g@2"]],
     ["const page = Handlebars.compile(text);", []],
     ["const t = tool(async () => {\n  return createAgent({}).invoke({});\n});", []],
   ])("%j", (code, expected) => {
@@ -66,13 +73,51 @@ describe("Python", () => {
     ["def build():\n    return b.compile()\n\ngraph = build()", ["graph@4"]],
     ["def node(s):\n    return create_agent(m).invoke(s)", []],
     ['"""\ngraph = b.compile()\n"""\n# g = b.compile()\nWORD = re.compile("a")', []],
-    ['if __name__ == "__main__":\n    graph = b.compile()', []],
+    ['if __name__ == "__main__":\n    graph = b.compile()', ["graph@2"]],
+    [
+      "with Saver() as s:\n    try:\n        app = b.compile(s=1, checkpointer=s)\n    except E:\n        app = None",
+      ["app@3"],
+    ],
+    ["async def go():\n    async with Saver() as s:\n        app = b.compile()\nasyncio.run(go())", ["app@3"]],
+    ["def node(s):\n    agent = create_agent(m)\n    return agent.invoke(s)\nb.add_node(node)", []],
+    ["def build(llm):\n    part = create_agent(llm)\n    return b.compile()", []],
+    ["def build(llm):\n    part = create_agent(llm)\n    return b.compile()\ngraph = build(m)", ["graph@4"]],
+    ["def build(saver=None):\n    return b.compile()\ndef main():\n    app = build(s)", ["app@4"]],
+    ["def build():\n    return b.compile()\ndef main():\n    app = build()\nmain()", ["build@1"]],
+    ["async def build():\n    return b.compile()\ngraph = asyncio.run(build())", ["graph@3"]],
+    ["def create_agent(llm):\n    return prompt | llm\nwriter = create_agent(m)", []],
+    ["from langchain.agents import AgentExecutor, create_react_agent\nagent = create_react_agent(m)", []],
+    ["from langgraph.prebuilt import create_react_agent\nagent = create_react_agent(m)", ["agent@2"]],
+    ["team = create_supervisor(\n[a, b],\nmodel=m,\n).compile()", ["team@1"]],
+    ["%pip install x \\\n  y\nif a:\n    !echo it's (\n%time app = b.compile()\nfiles = !ls", ["app@5"]],
+    ["tuned = optimizer.compile(program, trainset=t)\nNAME = re.compile('memory')", []],
+    ["x = unfinished(\napp = b.compile()\ndef f(:\nother = b.compile()", ["app@2", "other@4"]],
+    ["b = StateGraph(S)\nprint(b.compile().invoke({}))", ["b@1"]],
+    ["def again():\n    return again()\nx = again()", []],
     ['graph = b.compile()\nif __name__ == "__main__":\n    graph.invoke({})', ["graph@1"]],
   ])("%j", (code, expected) => {
     const text = `from langgraph.graph import StateGraph\n${code}`;
     expect(found("/p/g.py", text)).toEqual(expected);
     expect(found("/p/g.py", `\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(expected);
   });
+});
+
+it("lists each graph that a notebook binds to a name, with the cell where a later one takes the name", () => {
+  const cells = [
+    "%%capture\n%pip install langgraph\nfrom langgraph.graph import StateGraph",
+    "graph = StateGraph(S)",
+    "# Ready\ngraph = graph.compile()\ngraph?",
+    "",
+    "%%writefile other.py\nother = builder.compile()",
+    "  agent = create_agent(m)\n  graph = builder.compile()",
+    "agent = StateGraph(S)\n!ls\napp = agent.compile()",
+  ];
+  expect(graphsInNotebook("/p/n.ipynb", cells).map(({ spec, cell, line }) => [spec, cell, line])).toEqual([
+    ["n.ipynb:graph@3", 3, 2],
+    ["n.ipynb:agent@6", 6, 1],
+    ["n.ipynb:graph", 6, 2],
+    ["n.ipynb:app", 7, 3],
+  ]);
 });
 
 it("gives a launch that holds in the nearest project folder", () => {
