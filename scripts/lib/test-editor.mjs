@@ -33,6 +33,7 @@ const BUILT_IN = [
   "typescript-basics",
   "python",
   "json",
+  "ipynb",
   "theme-defaults",
   "theme-seti",
 ];

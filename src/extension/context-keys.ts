@@ -1,10 +1,11 @@
 /** The context keys that the manifest's `when` clauses read. */
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 
-const values = { ready: false, imported: false, searching: false, noGraphs: false };
+const values = { ready: false, imported: false, searching: false, noGraphs: false, notebooks: [] as string[] };
 
-export function setContext(key: keyof typeof values, value: boolean): void {
-  if (values[key] === value) return;
+export function setContext<Key extends keyof typeof values>(key: Key, value: (typeof values)[Key]): void {
+  if (isDeepStrictEqual(values[key], value)) return;
   values[key] = value;
   void vscode.commands.executeCommand("setContext", `langgraph.${key}`, value);
 }

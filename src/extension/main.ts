@@ -6,6 +6,8 @@ import { answerCall } from "./commands/editor-actions";
 import { LineSessions } from "./debug/line-sessions";
 import { Problems } from "./debug/problems";
 import { reloadOnSave } from "./debug/reloader";
+import { registerNotebookToolbar } from "./notebooks/graphs";
+import { ReloadOnEdit } from "./notebooks/reload-on-edit";
 import { Workbench } from "./workbench";
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -17,5 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
     reloadOnSave(bench.sessions),
+    ...new ReloadOnEdit(bench.sessions).register(),
+    ...registerNotebookToolbar(),
   );
 }

@@ -1,6 +1,7 @@
 /** The parts of the extension that commands and pages act on, wired to each other. */
 import * as vscode from "vscode";
 import { UserError } from "../protocol/errors";
+import type { SourceLocation } from "../protocol/graph";
 import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { Example } from "./launch/example";
@@ -8,6 +9,7 @@ import { JsonTabs } from "./panels/json-tabs";
 import { Launcher } from "./launch/launcher";
 import { nodeBreakpoints } from "./debug/node-breakpoints";
 import { showFailure } from "./notifications";
+import { placeOf } from "./places";
 import { Screen } from "./panels/screen";
 import type { Call } from "./panels/webview-host";
 import { Sessions } from "./debug/sessions";
@@ -48,6 +50,10 @@ export class Workbench {
     }
   }
 
+  async openSource(source: SourceLocation): Promise<void> {
+    await this.screen.panel.open(await placeOf(source, this.sessions.current));
+  }
+
   get cli(): string {
     return this.context.asAbsolutePath("dist/cli.js");
   }
@@ -67,7 +73,7 @@ export class Workbench {
   }
 
   private report(error: unknown): void {
-    void showFailure(error, (source) => this.screen.panel.openSource(source));
+    void showFailure(error, (source) => this.openSource(source));
   }
 
   /** After a window reload, the last graph counts as closed, so that the pages offer its thread again. */

@@ -8,9 +8,11 @@ import { LongText } from "./long-text";
 import { frameLocation } from "./stack";
 
 export function SourceLink({ source, text }: { source: SourceLocation; text?: string }): VNode {
+  const { path, cell, line } = source;
+  const place = cell === undefined ? `:${line}` : `, cell ${cell}, line ${line}`;
   return (
-    <LinkButton title={`Open ${source.path}`} onClick={() => void act("editor/openSource", source)}>
-      {text ?? `${source.path.split(/[\\/]/).at(-1)}:${source.line}`}
+    <LinkButton title={`Open ${path}`} onClick={() => void act("editor/openSource", source)}>
+      {text ?? `${path.split(/[\\/]/).at(-1)}${place}`}
     </LinkButton>
   );
 }

@@ -1,4 +1,5 @@
 /** Finds the source locations in a Node stack or a Python traceback. */
+import { cellOfFileName } from "../../src/protocol/cell-names";
 import type { SourceLocation } from "../../src/protocol/graph";
 
 const PYTHON_FRAME = /^\s*File "(?<path>[^"<]+)", line (?<line>\d+)/;
@@ -19,5 +20,5 @@ export function frameLocation(line: string): SourceLocation | undefined {
   const frame = (PYTHON_FRAME.exec(line) ?? NODE_FRAME.exec(line))?.groups;
   const path = frame?.path?.startsWith("file:") ? pathOfUrl(frame.path) : frame?.path;
   if (!frame || !path || LIBRARY.test(path)) return undefined;
-  return { path, line: Number(frame.line), ...(frame.column && { column: Number(frame.column) }) };
+  return { ...cellOfFileName(path), line: Number(frame.line), ...(frame.column && { column: Number(frame.column) }) };
 }

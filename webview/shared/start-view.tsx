@@ -11,6 +11,7 @@ import { SourceLink } from "./error-details";
 import { Empty, Loading, Notice } from "./feedback";
 import { visible } from "./format";
 import { act, announceReady, failure } from "./host";
+import { LoadWithCalls, NEEDS_CALL } from "./load-with-calls";
 import { LongText } from "./long-text";
 import { MenuHost } from "./menu";
 import { ignoreRepeats } from "./repeats";
@@ -40,17 +41,22 @@ function NotReady({ state }: { state: Exclude<SessionState, { phase: "ready" }> 
           </Button>
         </Empty>
       );
-    case "failed":
+    case "failed": {
+      const needsCall = state.code === NEEDS_CALL;
       return (
         <Empty>
-          <Notice kind="error">
-            <strong>{visible(state.graph)} could not be run</strong>
+          <Notice kind={needsCall ? "warning" : "error"}>
+            <strong>{visible(state.graph)} {needsCall ? "needs a call to load" : "could not be run"}</strong>
             <LongText text={state.message} />
             {state.source && <SourceLink source={state.source} />}
           </Notice>
-          <Button onClick={runGraph}>Try Again</Button>
+          <div class="buttons">
+          {needsCall && <LoadWithCalls />}
+          <Button secondary={needsCall} onClick={runGraph}>Try Again</Button>
+          </div>
         </Empty>
       );
+    }
     case "closed":
       return (
         <Empty>

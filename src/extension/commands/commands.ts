@@ -3,10 +3,12 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
+import { chooseInNotebook } from "../launch/choose-graph";
 import { asListed } from "../launch/graphs";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { pickNode } from "./pickers";
+import { placeOf } from "../places";
 import { reload } from "../debug/reloader";
 import * as step from "./step-commands";
 import * as threads from "./thread-commands";
@@ -23,15 +25,26 @@ function tellPanel({ screen }: Workbench, message: ToWebview): void {
   screen.graphPage.deliver(message);
 }
 
+/** A notebook's toolbar passes its editor, and the editor's title bar the file. */
+type Runnable = vscode.Uri | { graph?: FoundGraph; notebookEditor?: { notebookUri: vscode.Uri } };
+
+async function runGraph({ launcher }: Workbench, subject: Runnable = {}): Promise<void> {
+  const { graph, notebookEditor } = subject instanceof vscode.Uri ? { notebookEditor: { notebookUri: subject } } : subject;
+  if (!notebookEditor) return launcher.run(graph && (await asListed(graph)));
+  const chosen = await chooseInNotebook(notebookEditor.notebookUri, graph);
+  if (chosen) await launcher.run(chosen);
+}
+
 const commands: Record<string, (bench: Workbench, subject: never) => unknown> = {
-  runGraph: async ({ launcher }, subject?: { graph?: FoundGraph }) =>
-    launcher.run(subject?.graph && (await asListed(subject.graph))),
+  runGraph,
   runExample: ({ launcher }) => launcher.runExample(),
   getStarted: ({ context }) => openWalkthrough(context),
   reopenThread: ({ launcher }) => launcher.reopen(),
   showGraph: ({ screen }) => screen.show(),
-  openGraphSource: ({ screen }, { graph }: { graph: FoundGraph }) =>
-    screen.panel.openSource({ path: graph.file, line: graph.spec === graph.name ? 1 : graph.line }),
+  openGraphSource: async ({ screen }, { graph }: { graph: FoundGraph }) => {
+    const source = { path: graph.file, cell: graph.cell, line: graph.spec === graph.name ? 1 : graph.line };
+    await screen.panel.open(await placeOf(source, undefined));
+  },
   sendInput: (bench) => tellPanel(bench, { kind: "focusComposer" }),
   exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),
   exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),

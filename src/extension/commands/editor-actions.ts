@@ -15,7 +15,10 @@ const handlers: Handlers = {
   "editor/debug": ({ sessions }, { action, ...madeAt }) =>
     (action === "stop" ? sessions.current : sessions.ready)?.act(action, madeAt),
   "editor/runGraph": ({ launcher }) => launcher.reopen(),
-  "editor/openSource": ({ screen }, location) => screen.panel.openSource(location),
+  "editor/openSource": (bench, location) => bench.openSource(location),
+  "editor/showConsole": () => vscode.commands.executeCommand("workbench.panel.repl.view.focus"),
+  "editor/loadWithCalls": ({ sessions: { current }, launcher }) =>
+    current?.state.phase === "ready" ? current.reloadWithCalls() : launcher.reopen({ allowCallsAtLoad: true }),
   "editor/openLink": (_, { url }) => {
     if (!/^https?:\/\//i.test(url)) throw errors.badLink();
     return vscode.env.openExternal(vscode.Uri.parse(url));

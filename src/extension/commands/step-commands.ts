@@ -58,8 +58,8 @@ export async function runNode({ sessions, screen }: Workbench, given?: NodePath)
   screen.statePage.deliver({ kind: "nodeResult", path, ...result });
 }
 
-export async function saveAsTest({ sessions, screen }: Workbench, given?: string): Promise<void> {
-  const session = sessions.ready;
+export async function saveAsTest(bench: Workbench, given?: string): Promise<void> {
+  const session = bench.sessions.ready;
   const checkpointId = given ?? session.status.cursorId;
   const suggestion = await session.request("langgraph/saveAsTest", { checkpointId });
   const target = await askWhereToSave(dirname(suggestion.file), basename(suggestion.file), "Save as Test");
@@ -67,12 +67,12 @@ export async function saveAsTest({ sessions, screen }: Workbench, given?: string
   // The test imports the graph by a path from its own file.
   const { text } = await session.request("langgraph/saveAsTest", { checkpointId, file: target.fsPath });
   await vscode.workspace.fs.writeFile(target, Buffer.from(text));
-  await screen.panel.openSource({ path: target.fsPath, line: 1 });
+  await bench.openSource({ path: target.fsPath, line: 1 });
 }
 
-export async function goToNode({ sessions, screen }: Workbench): Promise<void> {
-  const node = await pickNode(sessions.ready, "Choose the node", ({ source }) => source !== undefined);
-  if (node?.source) await screen.panel.openSource(node.source);
+export async function goToNode(bench: Workbench): Promise<void> {
+  const node = await pickNode(bench.sessions.ready, "Choose the node", ({ source }) => source !== undefined);
+  if (node?.source) await bench.openSource(node.source);
 }
 
 export async function saveDiagram(bench: Workbench, diagram: EditorActions["editor/exportDiagram"]): Promise<void> {

@@ -12,6 +12,8 @@ export type AdapterMessage = DebugProtocol.Response | DebugProtocol.Event;
 export interface RelayHooks {
   /** Sees a request of VS Code's. What it returns goes on. If it returns nothing, the request is cancelled. */
   fromEditor(request: DebugProtocol.Request): DebugProtocol.Request | undefined;
+  /** Called before each request, also the extension's own. A request that it makes goes first. */
+  sending(command: string): void;
   /** Asks the user for credentials, by their names. Nothing if the user gives up. */
   askForCredentials(names: string[]): Promise<Record<string, string> | undefined>;
   /** Sees a message on its way to VS Code. What it returns goes on, and nothing if it returns nothing. */
@@ -93,6 +95,7 @@ export class AdapterRelay implements vscode.DebugAdapter {
 
   /** A run that lacks credentials is asked for again once the user has given them. */
   private send(request: DebugProtocol.Request, answer: Answer): void {
+    this.hooks.sending(request.command);
     this.post(request, (response) => {
       if (response.success || response.body?.code !== "needs-credentials") return answer(response);
       this.supplyCredentials(response.body.names).then(

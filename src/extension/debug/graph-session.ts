@@ -9,7 +9,8 @@ import type { AdapterEvent, DebugAction, SessionState } from "../../protocol/web
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
 import { errors } from "../errors";
 import { lineDebuggers } from "./line-debuggers";
-import { plain } from "../notifications";
+import { SessionCells } from "../notebooks/session-cells";
+import { plain, withProgress } from "../notifications";
 import { storeAt, type ThreadAddress } from "../threads/thread-stores";
 import { askForCredentials } from "./credentials";
 import { StopPresenter, type Layout } from "./stop-presenter";
@@ -38,11 +39,16 @@ interface LineStop {
 export class GraphSession {
   readonly relay: AdapterRelay;
   readonly topFrame: TopFrame;
+  /** For a graph in a notebook. */
+  readonly cells?: SessionCells;
   state: SessionState;
+  /** The user has let loading make the calls that the graph needs. */
+  allowsCalls: boolean;
   hasLoaded = false;
   lineStop?: LineStop;
   private adapterStatus?: Status;
   private stopping = false;
+  private isWriting = false;
   private readonly presenter: StopPresenter;
   private resumedAt = -Infinity;
 
@@ -53,10 +59,15 @@ export class GraphSession {
     private readonly observer: SessionObserver,
   ) {
     this.state = { phase: "loading", graph: this.graph };
+    const { __notebook: notebook, allowCallsAtLoad } = debugSession.configuration;
+    this.allowsCalls = allowCallsAtLoad === true;
+    if (typeof notebook === "string")
+      this.cells = new SessionCells(notebook, (cells) => this.notify("langgraph/notebookCells", { path: notebook, cells }));
     this.topFrame = new TopFrame(debugSession, () => this.isLive && this.adapterStatus?.phase !== "running");
     this.presenter = new StopPresenter(layout);
     this.relay = new AdapterRelay(cli, {
       fromEditor: (request) => this.fromEditor(request),
+      sending: (command) => command !== "initialize" && this.cells?.sync(),
       askForCredentials,
       toEditor: (message) => this.toEditor(message),
       ended: ({ message }) => {
@@ -77,6 +88,12 @@ export class GraphSession {
   get status(): Status {
     if (this.state.phase !== "ready") throw errors.noSession();
     return this.state.status;
+  }
+
+  /** Why the code does not load, as it is shown. */
+  get failure(): Status["reloadError"] {
+    const { state } = this;
+    return state.phase === "ready" ? state.status.reloadError : state.phase === "failed" ? state : undefined;
   }
 
   get thread(): ThreadAddress {
@@ -112,6 +129,18 @@ export class GraphSession {
   setLineStop(lineStop: LineStop | undefined): void {
     this.lineStop = lineStop;
     if (this.adapterStatus) this.takeStatus(this.adapterStatus);
+  }
+
+  /** While the user writes in a cell, its code is not expected to load. */
+  setWriting(isWriting: boolean): void {
+    if (this.isWriting === isWriting) return;
+    this.isWriting = isWriting;
+    if (this.adapterStatus?.reloadError) this.takeStatus(this.adapterStatus);
+  }
+
+  async reloadWithCalls(): Promise<void> {
+    await withProgress("Reloading the graph", this.request("langgraph/reload", { allowCalls: true }));
+    this.allowsCalls = true;
   }
 
   async act(action: DebugAction, madeAt: MadeAt = {}): Promise<void> {
@@ -166,7 +195,9 @@ export class GraphSession {
   private takeStatus(status: Status): void {
     this.adapterStatus = status;
     const inCode = this.lineStop && status.phase === "running" && { heldInCode: true, description: "Paused in code" };
-    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode } });
+    const unfinished = this.isWriting && status.reloadError && { reloadError: undefined, notices: [] };
+    this.cells?.follow(status.code);
+    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode, ...unfinished } });
   }
 
   private launched(response: DebugProtocol.Response): DebugProtocol.Response {
@@ -176,16 +207,17 @@ export class GraphSession {
       return response;
     }
     const message = response.message ?? "";
-    const source = response.body?.source as SourceLocation | undefined;
-    if (this.isLive && !this.stopping) this.setState({ phase: "failed", graph: this.graph, message, source });
+    const { code, source } = (response.body ?? {}) as { code?: string; source?: SourceLocation };
+    if (this.isLive && !this.stopping) this.setState({ phase: "failed", graph: this.graph, message, code, source });
     // The panel shows the failure with its link, so VS Code's modal dialog would say it twice.
     return { ...response, body: { error: { id: 0, format: message, showUser: false } } };
   }
 
   private framesForEditor(response: DebugProtocol.Response): DebugProtocol.Response {
     const body = response.body as DebugProtocol.StackTraceResponse["body"];
-    const top = body.stackFrames.find(({ id }) => id === TOP_FRAME_ID);
-    const stackFrames = this.presenter.present(body.stackFrames, top);
+    const frames = body.stackFrames.map((frame) => this.cells?.inCell(frame) ?? frame);
+    const top = frames.find(({ id }) => id === TOP_FRAME_ID);
+    const stackFrames = this.presenter.present(frames, top);
     if (top && !stackFrames[0]?.source) void this.topFrame.select();
     return { ...response, body: { ...body, stackFrames } };
   }

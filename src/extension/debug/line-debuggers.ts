@@ -19,9 +19,9 @@ function breakpointEndings(): string[] {
     .map(({ location }) => path.extname(location.uri.path));
 }
 
-export function lineDebuggers(): (LineDebugger & { name: string; extensionId?: string })[] {
+export function lineDebuggers(): (LineDebugger & { name?: string; extensionId?: string })[] {
   const endings = breakpointEndings();
-  return KNOWN.map(({ name, extensionIds, fileEndings, library }) => {
+  const known = KNOWN.map(({ name, extensionIds, fileEndings, library }) => {
     const extension = extensionIds.map((id) => vscode.extensions.getExtension(id)).find(Boolean);
     return {
       name,
@@ -32,4 +32,8 @@ export function lineDebuggers(): (LineDebugger & { name: string; extensionId?: s
       debugpyPath: extension && library && path.join(extension.extensionPath, library),
     };
   });
+  const python = known.find(({ fileEndings }) => fileEndings.includes(".py"))!;
+  // A notebook's is this extension's own, and serves the modules that the cells import too.
+  const hasBreakpoints = python.hasBreakpoints || endings.includes(".ipynb");
+  return [...known, { fileEndings: [".ipynb"], installed: true, hasBreakpoints, debugpyPath: python.debugpyPath }];
 }

@@ -8,6 +8,8 @@ import type { Status } from "../../protocol/client/views";
 import { isResponse, type AdapterMessage } from "./adapter-relay";
 import { RESUMING_ACTIONS, type GraphSession } from "./graph-session";
 import { lineDebuggers } from "./line-debuggers";
+import { errors } from "../errors";
+import { CELL_DEBUG_TYPE, CellDebugger } from "../notebooks/cell-debugger";
 import { inform } from "../notifications";
 import type { Workbench } from "../workbench";
 
@@ -24,6 +26,13 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
     const { sessions } = this.bench;
     return [
       vscode.debug.registerDebugAdapterTrackerFactory("*", this),
+      vscode.debug.registerDebugAdapterDescriptorFactory(CELL_DEBUG_TYPE, {
+        createDebugAdapterDescriptor({ parentSession, configuration }) {
+          const cells = sessions.of(parentSession)?.cells;
+          if (!cells) throw errors.noSession();
+          return new vscode.DebugAdapterInlineImplementation(new CellDebugger(configuration.connect, cells));
+        },
+      }),
       vscode.debug.onDidChangeBreakpoints(() => {
         sessions.current?.offerLineDebuggers();
         if (sessions.current?.state.phase === "ready") void this.tellIfMissing(sessions.ready.status.graph.file);
@@ -88,11 +97,12 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
 
   private async attach(session: GraphSession, { attachId, configuration }: AttachEvent): Promise<void> {
     const parentSession = session.debugSession;
+    const own = { name: "Code", langgraphAttachId: attachId, internalConsoleOptions: "neverOpen" };
     let started = false;
     try {
       started = await vscode.debug.startDebugging(
         parentSession.workspaceFolder,
-        { ...configuration, name: "Code", langgraphAttachId: attachId, internalConsoleOptions: "neverOpen" } as never,
+        { ...configuration, ...own, ...(session.cells && { type: CELL_DEBUG_TYPE }) } as never,
         {
           parentSession,
           // Not `compact`: VS Code would then focus the child, which is running, while the graph is stopped.

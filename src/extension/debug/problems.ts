@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { SourceLocation } from "../../protocol/graph";
 import type { SessionState } from "../../protocol/webview/messages";
+import { placeOf } from "../places";
 import type { Sessions } from "./sessions";
 
 interface Problem {
@@ -16,6 +17,8 @@ export class Problems {
   private readonly failures = vscode.languages.createDiagnosticCollection("LangGraph loading");
   /** The thread and code that the findings shown are of. */
   private shown = "";
+  /** Placing a problem may wait for its notebook, and newer ones may come meanwhile. */
+  private readonly newest = new Map<vscode.DiagnosticCollection, Problem[]>();
 
   constructor(private readonly sessions: Sessions) {}
 
@@ -24,12 +27,12 @@ export class Problems {
   }
 
   private follow(state: SessionState): void {
-    const failure = state.phase === "ready" ? state.status.reloadError : state.phase === "failed" ? state : undefined;
+    const failure = this.sessions.current?.failure;
     const severity = vscode.DiagnosticSeverity.Error;
-    publish(this.failures, failure?.source ? [{ ...failure, source: failure.source, code: "load", severity }] : []);
+    void this.publish(this.failures, failure?.source ? [{ ...failure, source: failure.source, code: "load", severity }] : []);
     if (state.phase !== "ready") {
       this.shown = "";
-      return this.findings.clear();
+      return void this.publish(this.findings, []);
     }
     const { phase, threadId, diagramVersion, cursorId } = state.status;
     const subject = JSON.stringify([threadId, diagramVersion, cursorId]);
@@ -53,17 +56,19 @@ export class Problems {
       code: kind,
       severity,
     }));
-    publish(this.findings, problems);
+    await this.publish(this.findings, problems);
   }
-}
 
-function publish(collection: vscode.DiagnosticCollection, problems: Problem[]): void {
-  collection.clear();
-  collection.set(
-    problems.map(({ message, source, code, severity }) => {
-      const start = new vscode.Position(Math.max(source.line - 1, 0), Math.max((source.column ?? 1) - 1, 0));
-      const diagnostic = new vscode.Diagnostic(new vscode.Range(start, start), message, severity);
-      return [vscode.Uri.file(source.path), [Object.assign(diagnostic, { source: "LangGraph", code })]] as const;
-    }),
-  );
+  private async publish(collection: vscode.DiagnosticCollection, problems: Problem[]): Promise<void> {
+    this.newest.set(collection, problems);
+    const entries = await Promise.all(
+      problems.map(async ({ message, source, code, severity }): Promise<[vscode.Uri, vscode.Diagnostic[]]> => {
+        const { uri, range } = await placeOf(source, this.sessions.current);
+        return [uri, [Object.assign(new vscode.Diagnostic(range, message, severity), { source: "LangGraph", code })]];
+      }),
+    );
+    if (this.newest.get(collection) !== problems) return;
+    collection.clear();
+    collection.set(entries);
+  }
 }

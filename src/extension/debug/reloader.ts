@@ -18,18 +18,19 @@ export async function reload(session: GraphSession, { ifChanged = false } = {}):
   if (reloaded) showBriefly("$(check) The graph's new code is loaded");
 }
 
+export async function reloadIfChanged(session: GraphSession | undefined): Promise<void> {
+  if (session?.state.phase !== "ready") return;
+  await reload(session, { ifChanged: true }).catch(() => {
+    // The panel and the Problems view have the cause. A notification at each save would cover the composer.
+    if (session.failure) showBriefly("$(warning) The graph's new code did not load");
+  });
+}
+
 export function reloadOnSave(sessions: Sessions): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
-  const reloadIfChanged = (): void => {
-    if (sessions.current?.state.phase !== "ready") return;
-    // The panel and the Problems view have the cause. A notification at each save would cover the composer.
-    reload(sessions.current, { ifChanged: true }).catch(() =>
-      showBriefly("$(warning) The graph's new code did not load"),
-    );
-  };
   return vscode.workspace.onDidSaveTextDocument(({ uri }) => {
     if (uri.scheme !== "file" || !settings.reloadOnSave) return;
     clearTimeout(timer);
-    timer = setTimeout(reloadIfChanged, SETTLE_MS);
+    timer = setTimeout(() => void reloadIfChanged(sessions.current), SETTLE_MS);
   });
 }

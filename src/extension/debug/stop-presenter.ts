@@ -4,6 +4,8 @@
  */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
+import { CELL_SCHEME } from "../notebooks/cells";
+import { revealPlace } from "../places";
 
 /** After this, the user may be typing anywhere, also where an extension cannot see it, as in a terminal. */
 const JUST_ASKED_MS = 1000;
@@ -58,7 +60,9 @@ export class StopPresenter implements vscode.Disposable {
   present(frames: DebugProtocol.StackFrame[], top?: DebugProtocol.StackFrame): DebugProtocol.StackFrame[] {
     if (this.stop?.keepsSources) return frames;
     if (this.stop && top?.source?.path && !this.marked) {
-      const place = new vscode.Location(vscode.Uri.file(top.source.path), new vscode.Position(top.line - 1, 0));
+      const { path } = top.source;
+      const uri = path.startsWith(`${CELL_SCHEME}:`) ? vscode.Uri.parse(path) : vscode.Uri.file(path);
+      const place = new vscode.Location(uri, new vscode.Position(top.line - 1, 0));
       this.mark(place);
       // The file may be gone, and the diagram shows the stop anyway.
       if (this.stop.mayReveal) this.revealBesideDiagram(place).catch(() => undefined);
@@ -71,12 +75,10 @@ export class StopPresenter implements vscode.Disposable {
   }
 
   /** Only while the user works in the diagram, so that no text that they are in is replaced or scrolled. */
-  private async revealBesideDiagram({ uri, range }: vscode.Location): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(uri);
+  private async revealBesideDiagram(place: vscode.Location): Promise<void> {
+    await vscode.workspace.openTextDocument(place.uri);
     const viewColumn = this.layout.columnBeside();
-    if (!this.layout.isActive || viewColumn === undefined) return;
-    const editor = await vscode.window.showTextDocument(document, { viewColumn, preserveFocus: true });
-    editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    if (this.layout.isActive && viewColumn !== undefined) await revealPlace(place, viewColumn);
   }
 
   private mark(place: vscode.Location | undefined): void {

@@ -3,11 +3,14 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { CONFIG_NAME } from "../../project/config";
-import { graphOfFile, graphsInConfig, graphsInSource, type FoundGraph } from "../../project/discovery";
-import { fileTarget } from "../../project/graph-place";
+import { graphsInConfig, graphsInNotebook, graphsInSource, type FoundGraph } from "../../project/discovery";
+import { fileTarget, isNotebook } from "../../project/graph-place";
+import { cellsIn } from "../../project/notebook";
+import { cellAt, notebookAt } from "../notebooks/cells";
+import { graphsInOpenNotebook } from "../notebooks/graphs";
 
-const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py}";
-const SKIPPED_FOLDERS = "node_modules,.git,.venv,venv,site-packages,__pycache__,dist,build,out,.next";
+export const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py,ipynb}";
+const SKIPPED_FOLDERS = "node_modules,.git,.venv,venv,site-packages,__pycache__,.ipynb_checkpoints,dist,build,out,.next";
 const NOT_THE_USERS = `**/{${SKIPPED_FOLDERS}}/**`;
 const MAX_SOURCE_FILES = 20_000;
 const FILES_READ_AT_ONCE = 64;
@@ -21,6 +24,14 @@ function graphsInText(file: string, text: string): FoundGraph[] {
   return path.basename(file) === CONFIG_NAME ? graphsInConfig(file, text) : graphsInSource(file, text);
 }
 
+async function graphsInFile(uri: vscode.Uri): Promise<FoundGraph[]> {
+  const file = uri.fsPath;
+  const notebook = notebookAt(file);
+  if (notebook) return graphsInOpenNotebook(notebook);
+  const text = await readText(uri);
+  return isNotebook(file) ? graphsInNotebook(file, cellsIn(file, text)) : graphsInText(file, text);
+}
+
 /** The graphs that each file declares, by its path. A file that declares none is left out. */
 export type GraphIndex = Map<string, FoundGraph[]>;
 
@@ -30,7 +41,7 @@ async function indexOf(files: vscode.Uri[]): Promise<GraphIndex> {
   for (let start = 0; start < files.length; start += FILES_READ_AT_ONCE) {
     const batch = files.slice(start, start + FILES_READ_AT_ONCE);
     // A file that has gone or cannot be read has no graphs, and must not hide those of the others.
-    const results = await Promise.allSettled(batch.map(async (uri) => graphsInText(uri.fsPath, await readText(uri))));
+    const results = await Promise.allSettled(batch.map(graphsInFile));
     for (const [at, result] of results.entries()) {
       if (result.status === "fulfilled" && result.value.length > 0) index.set(batch[at]!.fsPath, result.value);
     }
@@ -58,15 +69,19 @@ export async function indexWorkspace(): Promise<GraphIndex> {
   return indexOf(found.flat());
 }
 
-/** Takes in one document, and reads no other. True if the list of graphs has changed. */
+/** Takes in one document, and reads no other. A notebook goes by any of its cells. True if the graphs have changed. */
 export function updateIndex(index: GraphIndex, document: vscode.TextDocument): boolean {
-  const base = vscode.workspace.getWorkspaceFolder(document.uri);
+  const notebook = cellAt(document.uri)?.notebook;
+  const { uri } = notebook ?? document;
+  const base = vscode.workspace.getWorkspaceFolder(uri);
+  const notebookType = notebook?.notebookType;
   const matches = (glob: string): boolean =>
-    base !== undefined && vscode.languages.match({ pattern: new vscode.RelativePattern(base, glob) }, document) > 0;
+    !!base && vscode.languages.match({ pattern: new vscode.RelativePattern(base, glob), notebookType }, document) > 0;
   if (matches(NOT_THE_USERS) || !(matches(SOURCES) || matches(`**/${CONFIG_NAME}`))) return false;
-  const [before = [], after] = [index.get(document.fileName), graphsInDocument(document)];
-  if (after.length > 0) index.set(document.fileName, after);
-  else index.delete(document.fileName);
+  const before = index.get(uri.fsPath) ?? [];
+  const after = notebook ? graphsInOpenNotebook(notebook) : graphsInDocument(document);
+  if (after.length > 0) index.set(uri.fsPath, after);
+  else index.delete(uri.fsPath);
   return !isDeepStrictEqual(before, after);
 }
 
@@ -80,39 +95,18 @@ export function graphsOf(index: GraphIndex): FoundGraph[] {
 
 /** With the lines at which the document has them. */
 export function graphsInDocument(document: vscode.TextDocument): FoundGraph[] {
-  return document.uri.scheme === "file" ? graphsInText(document.uri.fsPath, document.getText()) : [];
+  const { scheme, fsPath } = document.uri;
+  return scheme === "file" && !isNotebook(fsPath) ? graphsInText(fsPath, document.getText()) : [];
+}
+
+export function whereIs({ file, cell }: FoundGraph): string {
+  return vscode.workspace.asRelativePath(file) + (cell === undefined ? "" : `, cell ${cell}`);
 }
 
 /** The langgraph.json entry for a graph of a source file, whose folder and env then apply, else the graph itself. */
 export async function asListed(graph: FoundGraph): Promise<FoundGraph> {
   const entries = (await listedGraphs()).filter((other) => isSameGraph(graph, other));
   return entries.find(({ name, cwd }) => name === graph.name && cwd === graph.cwd) ?? entries[0] ?? graph;
-}
-
-/** The active file's graph, else the workspace's only one, else the user's choice. `null` if there is none. */
-export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
-  const document = vscode.window.activeTextEditor?.document;
-  const inDocument = document ? graphsInDocument(document) : [];
-  const inWorkspace = inDocument.length > 0 ? [] : graphsOf(await indexWorkspace());
-  const listedHere = inWorkspace.filter(({ file }) => document && path.relative(file, document.fileName) === "");
-  const here = [...inDocument, ...listedHere];
-  const graphs = here.length > 0 ? here : inWorkspace;
-  const items: (vscode.QuickPickItem & { graph: FoundGraph })[] = graphs.map((graph) => ({
-    label: graph.name,
-    description: vscode.workspace.asRelativePath(graph.file),
-    graph,
-  }));
-  if (graphs.length === 1) return inDocument.length > 0 ? asListed(graphs[0]!) : graphs[0];
-  // Reading misses a graph that another file's function builds.
-  if (document && here.length === 0 && vscode.languages.match({ scheme: "file", pattern: SOURCES }, document)) {
-    const own = graphOfFile(document.uri.fsPath);
-    const label = `$(search) Load ${path.basename(own.file)} and look for a graph in it`;
-    items.unshift({ label, graph: own });
-  }
-  if (items.length === 0) return null;
-  const options = { placeHolder: "Choose the graph to run", matchOnDescription: true };
-  const chosen = await vscode.window.showQuickPick(items, options);
-  return chosen && (inDocument.length > 0 ? asListed(chosen.graph) : chosen.graph);
 }
 
 /** The langgraph.json entry with this id that is nearest to `cwd`, if `graph` is an id. */

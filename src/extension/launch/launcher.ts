@@ -2,10 +2,14 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
+import { fileTarget, isNotebook, isPython, placeIn, type GraphPlace } from "../../project/graph-place";
 import { DEBUG_TYPE } from "../../protocol/names";
 import { errors } from "../errors";
 import type { Example } from "./example";
-import { chooseGraph } from "./graphs";
+import { chooseGraph } from "./choose-graph";
+import { graphNamedBy } from "./graphs";
+import { openNotebook } from "../notebooks/cells";
+import { kernelInterpreter } from "../notebooks/kernel";
 import { pythonExtensionInterpreter } from "./python-extension";
 import type { Sessions } from "../debug/sessions";
 import { settings } from "../settings";
@@ -27,6 +31,20 @@ function configurationFor({ name, spec, cwd }: FoundGraph): vscode.DebugConfigur
 
 function folderOf(file: string): vscode.WorkspaceFolder | undefined {
   return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
+}
+
+/** The Python that the user has chosen in the editor. Nothing for a graph in another language. */
+async function interpreterFor(place: GraphPlace | undefined, cwd: string): Promise<string | undefined> {
+  if (!place || !(place.installedModule || isPython(place.file))) return undefined;
+  const kernel = isNotebook(place.file) ? await kernelInterpreter(vscode.Uri.file(place.file)) : undefined;
+  return kernel ?? pythonExtensionInterpreter(cwd);
+}
+
+/** What VS Code does before any launch, but for notebooks, whose cells run unsaved. */
+async function saveTextFiles(): Promise<void> {
+  if (vscode.workspace.getConfiguration("debug").get("saveBeforeStart") === "none") return;
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === "file");
+  await Promise.all(unsaved.map(async (document) => document.save()));
 }
 
 export class Launcher implements vscode.DebugConfigurationProvider {
@@ -65,7 +83,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   }
 
   /** Opens the last graph on its thread, where nothing runs until the user says so. */
-  async reopen(): Promise<void> {
+  async reopen(attributes: object = {}): Promise<void> {
     const { last } = this;
     if (!last) return this.run();
     const saved = vscode.workspace
@@ -74,11 +92,15 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       ?.find(({ type, name }) => type === DEBUG_TYPE && name === last.name);
     const { state, debugSession } = this.sessions.current ?? {};
     const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
-    const { input, importFrom, ...kept } = used;
+    const { input, importFrom, runtimeExecutable, allowCallsAtLoad, ...kept } = used;
+    // Leave to make calls ends with the session that it was given in.
+    const allowsCalls = saved?.allowCallsAtLoad || (state?.phase !== "closed" && this.sessions.current?.allowsCalls);
+    // The user may have chosen another interpreter or kernel since, as the cure for a failure.
+    const runtime = kept.__isEditorsRuntime ? {} : { runtimeExecutable };
     // A launch that failed has not used its input yet.
     const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom } : {};
     await this.stopCurrent();
-    await this.start({ ...kept, ...unused, ...last, type: DEBUG_TYPE, request: "launch" });
+    await this.start({ ...kept, ...runtime, allowCallsAtLoad: allowsCalls, ...unused, ...last, ...attributes, type: DEBUG_TYPE, request: "launch" });
   }
 
   async resolveDebugConfiguration(
@@ -97,15 +119,21 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const graph = String(configuration.graph);
     const base = (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? path.dirname(graph);
     const cwd = path.resolve(base, String(configuration.cwd ?? "."));
+    const place = placeIn(cwd, [], graph) ?? (await graphNamedBy(graph, cwd));
+    const notebook = place && isNotebook(place.file) ? place.file : undefined;
+    // Its cells have URIs only once the editor has read it.
+    if (notebook) await openNotebook(notebook);
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",
       streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
-      runtimeExecutable: configuration.runtimeExecutable ?? (await pythonExtensionInterpreter(graph, cwd)),
+      runtimeExecutable: configuration.runtimeExecutable ?? (await interpreterFor(place, cwd)),
       ...this.example.attributesFor(cwd),
       ...configuration,
       cwd,
+      __notebook: notebook,
+      __isEditorsRuntime: configuration.runtimeExecutable === undefined,
     };
   }
 
@@ -128,6 +156,9 @@ export class Launcher implements vscode.DebugConfigurationProvider {
 
   /** In an untrusted workspace, VS Code asks for trust and starts nothing without it. */
   private async start(configuration: vscode.DebugConfiguration): Promise<void> {
-    await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, { suppressDebugView: true });
+    const isInNotebook = isNotebook(fileTarget(configuration.cwd, configuration.graph)?.file ?? "");
+    if (isInNotebook) await saveTextFiles();
+    const options = { suppressDebugView: true, suppressSaveBeforeStart: isInNotebook };
+    await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, options);
   }
 }

@@ -1,7 +1,5 @@
 /** Asks the Python extension, where it is installed, which interpreter the user has chosen. */
 import * as vscode from "vscode";
-import { isPython, placeIn } from "../../project/graph-place";
-import { graphNamedBy } from "./graphs";
 
 /** The part of @vscode/python-extension's API that is used. */
 interface PythonApi {
@@ -11,14 +9,17 @@ interface PythonApi {
   };
 }
 
-/** Nothing for a graph in another language, or where the extension has no choice to offer. */
-export async function pythonExtensionInterpreter(graph: string, cwd: string): Promise<string | undefined> {
-  const extension = vscode.extensions.getExtension<PythonApi>("ms-python.python");
-  if (!extension) return undefined;
-  const target = placeIn(cwd, [], graph) ?? (await graphNamedBy(graph, cwd));
-  if (!target || !(target.installedModule || isPython(target.file))) return undefined;
-  const { environments } = await extension.activate();
-  // The active path may be an environment's folder rather than its interpreter.
-  const chosen = await environments.resolveEnvironment(environments.getActiveEnvironmentPath(vscode.Uri.file(cwd)));
-  return chosen?.executable.uri?.fsPath;
+async function pythonApi(): Promise<PythonApi | undefined> {
+  return vscode.extensions.getExtension<PythonApi>("ms-python.python")?.activate();
+}
+
+/** An environment's path may be its folder rather than its interpreter. */
+export async function interpreterOf(environment: { path: string }): Promise<string | undefined> {
+  return (await (await pythonApi())?.environments.resolveEnvironment(environment))?.executable.uri?.fsPath;
+}
+
+/** Nothing where the extension has no choice to offer. */
+export async function pythonExtensionInterpreter(cwd: string): Promise<string | undefined> {
+  const active = (await pythonApi())?.environments.getActiveEnvironmentPath(vscode.Uri.file(cwd));
+  return active && interpreterOf(active);
 }

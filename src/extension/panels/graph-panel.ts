@@ -1,6 +1,6 @@
 /** The editor tab that holds the diagram, and its place among the editor groups. */
 import * as vscode from "vscode";
-import type { SourceLocation } from "../../protocol/graph";
+import { openPlace } from "../places";
 import type { WebviewHost } from "./webview-host";
 
 export const PANEL_TYPE = "langgraph.graph";
@@ -64,11 +64,8 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     return this.panel?.visible ? this.isolate(this.panel) : vscode.ViewColumn.Active;
   }
 
-  async openSource({ path, line, column = 1 }: SourceLocation): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
-    const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
-    const selection = new vscode.Range(position, position);
-    await vscode.window.showTextDocument(document, { viewColumn: await this.makeRoom(), selection });
+  async open(place: vscode.Location): Promise<void> {
+    await openPlace(place, await this.makeRoom());
   }
 
   /**

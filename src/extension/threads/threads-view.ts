@@ -7,7 +7,7 @@ import { DEFAULT_STORAGE } from "../../protocol/names";
 import type { ThreadSummary } from "../../protocol/client/views";
 import type { SessionState } from "../../protocol/webview/messages";
 import { setContext } from "../context-keys";
-import { graphOfKey, graphsOf, indexWorkspace, isSameGraph, updateIndex, type GraphIndex } from "../launch/graphs";
+import { graphOfKey, graphsOf, indexWorkspace, isSameGraph, updateIndex, whereIs, type GraphIndex } from "../launch/graphs";
 import { ago } from "../commands/pickers";
 import type { Sessions } from "../debug/sessions";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
@@ -50,6 +50,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       vscode.workspace.onDidDeleteFiles(() => this.refresh()),
       vscode.workspace.onDidRenameFiles(() => this.refresh()),
       vscode.workspace.onDidSaveTextDocument((document) => this.saved(document)),
+      vscode.workspace.onDidSaveNotebookDocument((notebook) => this.saved(notebook.getCells()[0]?.document)),
     ];
   }
 
@@ -110,7 +111,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       // VS Code keeps a row collapsed by its id, also one that had nothing to expand.
       id: JSON.stringify([graph.cwd, graph.spec, threads.length > 0]),
       label: graph.name,
-      description: vscode.workspace.asRelativePath(graph.file),
+      description: whereIs(graph),
       collapsibleState: threads.length > 0 ? Expanded : None,
       iconPath: new vscode.ThemeIcon("type-hierarchy-sub"),
       contextValue: "graph",
@@ -140,8 +141,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return graphsOf(await (this.index ??= indexWorkspace()));
   }
 
-  private async saved(document: vscode.TextDocument): Promise<void> {
-    if (this.index && updateIndex(await this.index, document)) this.changes.fire();
+  private async saved(document: vscode.TextDocument | undefined): Promise<void> {
+    if (this.index && document && updateIndex(await this.index, document)) this.changes.fire();
   }
 
   private follow(state: SessionState): void {

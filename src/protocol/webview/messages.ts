@@ -13,6 +13,9 @@ export interface EditorActions {
   "editor/debug": { action: DebugAction } & MadeAt;
   /** Starts the last graph again on its thread, or asks which graph to run. */
   "editor/runGraph": Record<string, never>;
+  /** After a load has failed with `needs-call`. It holds for the rest of the session. */
+  "editor/loadWithCalls": Record<string, never>;
+  "editor/showConsole": Record<string, never>;
   /** Beside the panel, never over it. */
   "editor/openSource": SourceLocation;
   /** Only `http` and `https`. */
@@ -60,7 +63,7 @@ export type FromWebview =
 export type SessionState =
   | { phase: "none" }
   | { phase: "loading"; graph: string }
-  | { phase: "failed"; graph: string; message: string; source?: SourceLocation }
+  | { phase: "failed"; graph: string; message: string; code?: string; source?: SourceLocation }
   | { phase: "ready"; status: Status }
   | { phase: "closed"; graph: string };
 

@@ -5,6 +5,7 @@ import { ErrorDetails, SourceLink } from "../../shared/error-details";
 import { Notice } from "../../shared/feedback";
 import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
+import { LoadWithCalls, NEEDS_CALL } from "../../shared/load-with-calls";
 import { LongText } from "../../shared/long-text";
 import { Button } from "../../shared/toolkit";
 import { Questions } from "./questions";
@@ -49,15 +50,18 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
   );
 }
 
-function ReloadError({ message, source }: NonNullable<Status["reloadError"]>): VNode {
-  const reload = (
+function ReloadError({ message, code, source }: NonNullable<Status["reloadError"]>): VNode {
+  const needsCall = code === NEEDS_CALL;
+  const reload = needsCall ? <LoadWithCalls /> : (
     <Button secondary onClick={() => void act("langgraph/reload", {})}>
       Reload
     </Button>
   );
   return (
     <Notice kind="warning" label="Reload failed" actions={reload}>
-      <strong>The new code did not load. Fix it and save.</strong>
+      <strong>
+        {needsCall ? "The new code needs a call to load" : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
+      </strong>
       <LongText text={message} start={600} />
       {source && <SourceLink source={source} />}
     </Notice>

@@ -1,11 +1,14 @@
 """Lets debugpy attach to the runner, for line breakpoints and for Step Into a node."""
 
+import ast
 import dis
 import importlib.util
+import linecache
 import os
 import sys
 from collections.abc import Callable
 from functools import cache, partial
+from types import CodeType
 from typing import Any
 
 from ..errors import UserError
@@ -50,7 +53,29 @@ def _listen() -> tuple[str, int]:
 
     # The editor sends node breakpoints to every session, and debugpy would stop at each function of the same name.
     PyDevdAPI.set_function_breakpoints = lambda *_: None
+    _accept_cells()
     return host, port
+
+
+def _accept_cells() -> None:
+    """debugpy refuses a breakpoint in a file that is not on disk, and a notebook's cells are only in linecache."""
+    import pydevd_file_utils
+    from _pydevd_bundle import pydevd_api
+
+    exists, code_lines = pydevd_file_utils.exists, pydevd_api._get_code_lines
+
+    def lines_of(source: str | CodeType) -> object:
+        """debugpy moves a breakpoint on a blank line or a comment to one of these."""
+        if isinstance(source, str) and _is_cell(source):
+            source = compile("".join(linecache.getlines(source)), source, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        return code_lines(source)
+
+    pydevd_file_utils.exists = lambda name: _is_cell(name) or exists(name)
+    pydevd_api._get_code_lines = lines_of
+
+
+def _is_cell(name: str) -> bool:
+    return "#cell" in name and name in linecache.cache
 
 
 def stop_on_entering(function: Callable[..., Any] | None, task: TaskRecord) -> None:
