@@ -16,7 +16,10 @@ export const errors = {
       "No LangGraph graph was found. Open the file that defines one, or list it in a langgraph.json, and run again.",
     ),
   notSavedAsNotebook: () =>
-    new UserError("not-saved-as-notebook", "Save the notebook on disk, with a name that ends in .ipynb, and run again."),
+    new UserError(
+      "not-saved-as-notebook",
+      "Save the notebook on disk, with a name that ends in .ipynb, and run again.",
+    ),
   noThreads: () => new UserError("no-threads", "No thread is stored yet. Run a graph and send it an input."),
   emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send it an input first."),
   noConversation: () =>

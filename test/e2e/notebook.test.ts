@@ -1,5 +1,5 @@
 /** A notebook in the editor: starting it, the ways back into its cells, line breakpoints, and editing it meanwhile. */
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Notebook, notebookOf } from "./support/notebooks";
@@ -22,6 +22,8 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   const { keyboard } = editor.page;
   const file = "python/counter.ipynb";
   editor.writeFile(file, notebookOf(["counter"]));
+  await editor.command("File: Toggle Auto Save");
+  onTestFinished(() => editor.command("File: Toggle Auto Save"));
   await notebook.open(file);
   const lens = notebook.root.locator(".codelens-decoration a", { hasText: "Run Graph" });
   await hasCount(lens, 1);

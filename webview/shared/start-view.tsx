@@ -46,13 +46,17 @@ function NotReady({ state }: { state: Exclude<SessionState, { phase: "ready" }> 
       return (
         <Empty>
           <Notice kind={needsCall ? "warning" : "error"}>
-            <strong>{visible(state.graph)} {needsCall ? "needs a call to load" : "could not be run"}</strong>
+            <strong>
+              {visible(state.graph)} {needsCall ? "needs a call to load" : "could not be run"}
+            </strong>
             <LongText text={state.message} />
             {state.source && <SourceLink source={state.source} />}
           </Notice>
           <div class="buttons">
-          {needsCall && <LoadWithCalls />}
-          <Button secondary={needsCall} onClick={runGraph}>Try Again</Button>
+            {needsCall && <LoadWithCalls />}
+            <Button secondary={needsCall} onClick={runGraph}>
+              Try Again
+            </Button>
           </div>
         </Empty>
       );

@@ -29,7 +29,8 @@ function tellPanel({ screen }: Workbench, message: ToWebview): void {
 type Runnable = vscode.Uri | { graph?: FoundGraph; notebookEditor?: { notebookUri: vscode.Uri } };
 
 async function runGraph({ launcher }: Workbench, subject: Runnable = {}): Promise<void> {
-  const { graph, notebookEditor } = subject instanceof vscode.Uri ? { notebookEditor: { notebookUri: subject } } : subject;
+  const { graph, notebookEditor } =
+    subject instanceof vscode.Uri ? { notebookEditor: { notebookUri: subject } } : subject;
   if (!notebookEditor) return launcher.run(graph && (await asListed(graph)));
   const chosen = await chooseInNotebook(notebookEditor.notebookUri, graph);
   if (chosen) await launcher.run(chosen);

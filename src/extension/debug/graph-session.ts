@@ -62,7 +62,9 @@ export class GraphSession {
     const { __notebook: notebook, allowCallsAtLoad } = debugSession.configuration;
     this.allowsCalls = allowCallsAtLoad === true;
     if (typeof notebook === "string")
-      this.cells = new SessionCells(notebook, (cells) => this.notify("langgraph/notebookCells", { path: notebook, cells }));
+      this.cells = new SessionCells(notebook, (cells) =>
+        this.notify("langgraph/notebookCells", { path: notebook, cells }),
+      );
     this.topFrame = new TopFrame(debugSession, () => this.isLive && this.adapterStatus?.phase !== "running");
     this.presenter = new StopPresenter(layout);
     this.relay = new AdapterRelay(cli, {

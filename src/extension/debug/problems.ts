@@ -29,7 +29,10 @@ export class Problems {
   private follow(state: SessionState): void {
     const failure = this.sessions.current?.failure;
     const severity = vscode.DiagnosticSeverity.Error;
-    void this.publish(this.failures, failure?.source ? [{ ...failure, source: failure.source, code: "load", severity }] : []);
+    void this.publish(
+      this.failures,
+      failure?.source ? [{ ...failure, source: failure.source, code: "load", severity }] : [],
+    );
     if (state.phase !== "ready") {
       this.shown = "";
       return void this.publish(this.findings, []);

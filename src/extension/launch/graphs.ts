@@ -10,7 +10,8 @@ import { cellAt, notebookAt } from "../notebooks/cells";
 import { graphsInOpenNotebook } from "../notebooks/graphs";
 
 export const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py,ipynb}";
-const SKIPPED_FOLDERS = "node_modules,.git,.venv,venv,site-packages,__pycache__,.ipynb_checkpoints,dist,build,out,.next";
+const SKIPPED_FOLDERS =
+  "node_modules,.git,.venv,venv,site-packages,__pycache__,.ipynb_checkpoints,dist,build,out,.next";
 const NOT_THE_USERS = `**/{${SKIPPED_FOLDERS}}/**`;
 const MAX_SOURCE_FILES = 20_000;
 const FILES_READ_AT_ONCE = 64;

@@ -100,7 +100,16 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     // A launch that failed has not used its input yet.
     const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom } : {};
     await this.stopCurrent();
-    await this.start({ ...kept, ...runtime, allowCallsAtLoad: allowsCalls, ...unused, ...last, ...attributes, type: DEBUG_TYPE, request: "launch" });
+    await this.start({
+      ...kept,
+      ...runtime,
+      allowCallsAtLoad: allowsCalls,
+      ...unused,
+      ...last,
+      ...attributes,
+      type: DEBUG_TYPE,
+      request: "launch",
+    });
   }
 
   async resolveDebugConfiguration(

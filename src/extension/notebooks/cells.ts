@@ -29,7 +29,9 @@ export function notebookAt(file: string): vscode.NotebookDocument | undefined {
 
 /** Reads it without showing it. Nothing if it is gone or damaged. */
 export async function openNotebook(file: string): Promise<vscode.NotebookDocument | undefined> {
-  return notebookAt(file) ?? vscode.workspace.openNotebookDocument(vscode.Uri.file(file)).then(undefined, () => undefined);
+  return (
+    notebookAt(file) ?? vscode.workspace.openNotebookDocument(vscode.Uri.file(file)).then(undefined, () => undefined)
+  );
 }
 
 export function cellAt(uri: vscode.Uri): vscode.NotebookCell | undefined {

@@ -48,5 +48,8 @@ export function registerNotebookToolbar(): vscode.Disposable[] {
     );
   };
   update();
-  return [vscode.window.onDidChangeVisibleNotebookEditors(update), vscode.workspace.onDidChangeNotebookDocument(update)];
+  return [
+    vscode.window.onDidChangeVisibleNotebookEditors(update),
+    vscode.workspace.onDidChangeNotebookDocument(update),
+  ];
 }

@@ -7,7 +7,15 @@ import { DEFAULT_STORAGE } from "../../protocol/names";
 import type { ThreadSummary } from "../../protocol/client/views";
 import type { SessionState } from "../../protocol/webview/messages";
 import { setContext } from "../context-keys";
-import { graphOfKey, graphsOf, indexWorkspace, isSameGraph, updateIndex, whereIs, type GraphIndex } from "../launch/graphs";
+import {
+  graphOfKey,
+  graphsOf,
+  indexWorkspace,
+  isSameGraph,
+  updateIndex,
+  whereIs,
+  type GraphIndex,
+} from "../launch/graphs";
 import { ago } from "../commands/pickers";
 import type { Sessions } from "../debug/sessions";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";

@@ -52,7 +52,9 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
 
 function ReloadError({ message, code, source }: NonNullable<Status["reloadError"]>): VNode {
   const needsCall = code === NEEDS_CALL;
-  const reload = needsCall ? <LoadWithCalls /> : (
+  const reload = needsCall ? (
+    <LoadWithCalls />
+  ) : (
     <Button secondary onClick={() => void act("langgraph/reload", {})}>
       Reload
     </Button>
@@ -60,7 +62,9 @@ function ReloadError({ message, code, source }: NonNullable<Status["reloadError"
   return (
     <Notice kind="warning" label="Reload failed" actions={reload}>
       <strong>
-        {needsCall ? "The new code needs a call to load" : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
+        {needsCall
+          ? "The new code needs a call to load"
+          : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
       </strong>
       <LongText text={message} start={600} />
       {source && <SourceLink source={source} />}
