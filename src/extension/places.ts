@@ -4,11 +4,17 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { isNotebook } from "../project/graph-place";
 import type { SourceLocation } from "../protocol/graph";
-import type { GraphSession } from "./debug/graph-session";
 import { cellAt, codeCells, openNotebook } from "./notebooks/cells";
+import type { SessionCells } from "./notebooks/session-cells";
+
+/** The session that gave a location, and so has counted its cells. */
+interface Origin {
+  cells?: SessionCells;
+  failure?: { source?: SourceLocation };
+}
 
 /** A notebook is shown as text only if the editor cannot read it, so that it can be mended. */
-export async function placeOf(source: SourceLocation, session: GraphSession | undefined): Promise<vscode.Location> {
+export async function placeOf(source: SourceLocation, session?: Origin): Promise<vscode.Location> {
   const { line, column = 1, cell } = source;
   const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
   const notebook = isNotebook(source.path) ? await openNotebook(source.path) : undefined;

@@ -69,7 +69,7 @@ test("a tool-calling chain", async () => {
 test("an agent with tools and memory", async () => {
   await load("agent", "An agent with memory");
   await hasText(screen.box("Message"), "오늘의 AI 뉴스 알려줘.");
-  await hasText(screen.box("user_id"), "mina");
+  await shows(screen.composer, "Runs with user_id: mina");
   model.script({ toolCalls: [{ name: "search_news", args: { query: "AI" } }] }, "One headline.");
   await screen.send({});
   await screen.ended();

@@ -44,7 +44,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   showGraph: ({ screen }) => screen.show(),
   openGraphSource: async ({ screen }, { graph }: { graph: FoundGraph }) => {
     const source = { path: graph.file, cell: graph.cell, line: graph.spec === graph.name ? 1 : graph.line };
-    await screen.panel.open(await placeOf(source, undefined));
+    await screen.panel.open(await placeOf(source));
   },
   sendInput: (bench) => tellPanel(bench, { kind: "focusComposer" }),
   exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),

@@ -18,7 +18,7 @@ import { Consequences, pendingAt, SendAnyway } from "./consequences";
 import { afterSending, chatDraft, draftOf, firstDraft, valueOf, type Draft, type Extras, type Format } from "./draft";
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
-import { RunSettingsEditor, useRunSettings } from "./run-settings";
+import { RunSettingsEditor, SettingsSummary, useRunSettings } from "./run-settings";
 import { StreamSwitch } from "./stream-switch";
 import { useWantedFocus } from "./use-wanted-focus";
 
@@ -139,6 +139,7 @@ function InputComposer({
       {draft.format === "Text" && draft.extras && (
         <SentWith extras={draft.extras} leaveOut={() => setDraft({ ...draft, extras: undefined })} />
       )}
+      {!showSettings && <SettingsSummary settings={settings} show={() => setShowSettings(true)} />}
       <Problem>{problem}</Problem>
       <div class="composer-options">
         <FormatTabs label="Input format" draft={draft} subject={subject} example={example} onChange={setDraft} />

@@ -3,6 +3,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JsonObject } from "../../../src/protocol/values";
 import type { InputForm } from "../../../src/protocol/client/views";
+import { LinkButton } from "../../shared/controls";
+import { oneLine, visible } from "../../shared/format";
 import { isObject } from "../../shared/json";
 import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
@@ -42,6 +44,23 @@ export function useRunSettings(form: InputForm): RunSettings {
     return values;
   }
   return { form, drafts, read, change: (setting, draft) => setDrafts({ ...drafts, [setting]: draft }) };
+}
+
+/** Settings that the user did not write, such as those of a script's own call, do not go with a turn unseen. */
+export function SettingsSummary({ settings, show }: { settings: RunSettings; show(): void }): VNode | null {
+  const entries = SETTINGS.flatMap((setting) =>
+    settings.drafts[setting] ? [] : Object.entries(settings.form[setting] ?? {}),
+  );
+  if (entries.length === 0) return null;
+  const text = visible(entries.map(([name, value]) => `${name}: ${oneLine(value, 80)}`).join(", "));
+  return (
+    <p class="line small">
+      <span class="muted clip" title={text}>
+        Runs with {text}
+      </span>
+      <LinkButton onClick={show}>Change</LinkButton>
+    </p>
+  );
 }
 
 export function RunSettingsEditor({ settings, send }: { settings: RunSettings; send(): void }): VNode {
