@@ -90,6 +90,15 @@ describe("a draft", () => {
     });
   });
 
+  test("takes a message's short forms as Text only where the reducer makes messages of them", () => {
+    const reduced = { ...chat, schema: { properties: { messages: { langgraph_type: "messages" } } } };
+    for (const messages of ["Hello", ["Hello"], [["user", "Hello"]], [["human", "Hello"]]]) {
+      expect(draftOf({ messages }, reduced)).toEqual({ format: "Text", text: "Hello" });
+      expect(valueOf(draftOf({ messages }, chat), chat)).toEqual({ messages });
+    }
+    expect(draftOf({ messages: [["system", "Hello"]] }, reduced).format).toBe("Form");
+  });
+
   test("keeps numbers as they were typed, through a form and back", () => {
     const subject = { name: "The input", schema };
     const text = '{"task":"a","budget":1234567890123456781,"rate":1.0}';

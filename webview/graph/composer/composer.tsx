@@ -60,7 +60,9 @@ function InputComposer({
 }: ComposerProps & { form: InputForm; readForm(): void }): VNode {
   const subject = { name: "The input", schema: form.inputSchema, chatKey: form.chatKey };
   const example = form.recentInputs[0] ?? form.sampleInput;
-  const [draft, setDraft] = useState(() => firstDraft(example, subject));
+  // A graph that has never run shows its sample, also one that is more than a question.
+  const firstOffer = (): Draft => (form.recentInputs.length > 0 ? firstDraft : draftOf)(example, subject);
+  const [draft, setDraft] = useState(firstOffer);
   const [turns, setTurns] = useState(0);
   const [question, setQuestion] = useState<{ pending: string; stopId: number }>();
   const [showSettings, setShowSettings] = useState(form.contextSchema !== undefined);
@@ -74,7 +76,7 @@ function InputComposer({
   useWantedFocus(editor);
   // A sample that has been mended is offered, unless something has been written.
   useLayoutEffect(() => {
-    if (draft === opening.current) setDraft((opening.current = firstDraft(example, subject)));
+    if (draft === opening.current) setDraft((opening.current = firstOffer()));
   }, [form.sampleError?.message]);
 
   const send = (isConfirmed = false): void =>
@@ -103,7 +105,7 @@ function InputComposer({
   const cancel = (): void => setQuestion(undefined);
 
   const offer = (input: Json, prefix = ""): { label: string; run(): void } => ({
-    label: prefix + oneLine(chatDraft(input, form.chatKey)?.text ?? input, 80),
+    label: prefix + oneLine(chatDraft(input, subject)?.text ?? input, 80),
     run: () => submit(() => setDraft(draftOf(input, subject))),
   });
   const offers = form.recentInputs.map((input) => offer(input));

@@ -25,14 +25,20 @@ export interface Subject {
 
 const NO_TEXT: Draft = { format: "Text", text: "" };
 
+/** LangGraph's reducer for messages also takes a text, or a role and a text. Any other gets them as they are. */
+function spelledOut(message: Json | undefined, { schema, chatKey }: Subject): Json | undefined {
+  const field = chatKey && isObject(schema?.properties) ? schema.properties[chatKey] : undefined;
+  if (!isObject(field) || field.langgraph_type !== "messages") return message;
+  if (typeof message === "string") return { role: "user", content: message };
+  return Array.isArray(message) && message.length === 2 ? { role: message[0]!, content: message[1]! } : message;
+}
+
 /** An input with one user message as Text. Nothing for any other input. */
-export function chatDraft(
-  value: Json | undefined,
-  chatKey: string | undefined,
-): Extract<Draft, { format: "Text" }> | undefined {
+export function chatDraft(value: Json | undefined, subject: Subject): Extract<Draft, { format: "Text" }> | undefined {
+  const { chatKey } = subject;
   if (!chatKey || !isObject(value)) return undefined;
   const { [chatKey]: messages, ...keys } = value;
-  const [only, ...others] = [messages].flat();
+  const [only, ...others] = [messages].flat().map((message) => spelledOut(message, subject));
   if (!isObject(only) || others.length > 0) return undefined;
   // With its id, the new text would replace the message that was sent before.
   const { role, type, content, id, ...message } = only;
@@ -42,8 +48,9 @@ export function chatDraft(
 }
 
 /** The simplest format that holds the whole value. */
-export function draftOf(value: Json | undefined, { chatKey, schema }: Subject): Draft {
-  const chat = chatKey && (value === undefined ? NO_TEXT : chatDraft(value, chatKey));
+export function draftOf(value: Json | undefined, subject: Subject): Draft {
+  const { chatKey, schema } = subject;
+  const chat = chatKey && (value === undefined ? NO_TEXT : chatDraft(value, subject));
   if (chat) return chat;
   const fields = value === undefined || isObject(value) ? fieldsOf(schema, value ?? {}) : [];
   return fields.length > 0
@@ -53,7 +60,7 @@ export function draftOf(value: Json | undefined, { chatKey, schema }: Subject): 
 
 /** A chat opens in Text, ready for a question, also where the example needs another format. */
 export function firstDraft(example: Json | undefined, subject: Subject): Draft {
-  return subject.chatKey ? (chatDraft(example, subject.chatKey) ?? NO_TEXT) : draftOf(example, subject);
+  return subject.chatKey ? (chatDraft(example, subject) ?? NO_TEXT) : draftOf(example, subject);
 }
 
 /** `undefined` if nothing is written. Throws an error for the user if the draft cannot be read. */
@@ -90,7 +97,7 @@ export function convert(draft: Draft, format: Format, subject: Subject): Draft {
   if (format === "JSON") return { format, text: value === undefined ? "" : pretty(value) };
   if (format === "Text") {
     const words = chatKey && isObject(value) ? value[chatKey] : value;
-    return chatDraft(value, chatKey) ?? { format, text: typeof words === "string" ? words : "" };
+    return chatDraft(value, subject) ?? { format, text: typeof words === "string" ? words : "" };
   }
   const fields = fieldsOf(schema, isObject(value) ? value : {});
   if (typeof value !== "string") return { format, fields };
