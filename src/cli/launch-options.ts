@@ -1,26 +1,45 @@
 /** The flags that stand for launch attributes. */
 import type { Command } from "commander";
 import { launchAttributes, type Launch, type LaunchAttributes } from "../protocol/client/launch";
+import { DEFAULT_STORAGE } from "../protocol/names";
 import { checked } from "../session/arguments";
 
 export interface LoadOptions {
   cwd?: string;
   envFile?: string;
   runtime?: string;
+  allowCallsAtLoad?: boolean;
+}
+
+/** Every command takes these, so that a script can pass the same to each. */
+export function withFolders(command: Command): Command {
+  return command
+    .option("--cwd <folder>", "the project folder", ".")
+    .option("--storage <folder>", "the store's folder", DEFAULT_STORAGE);
 }
 
 export function withLoadOptions(command: Command): Command {
-  return command
-    .argument("<graph>", "file.ts:export, file.py:name, a file with one graph, or an id in langgraph.json")
-    .option("--cwd <folder>", "the project folder (default: this one)")
+  return withFolders(command)
+    .argument(
+      "<graph>",
+      "file.ts:export, file.py:name, file.ipynb:name[@cell], a file with one graph, or an id in langgraph.json",
+    )
     .option("--env-file <file>", "an env file, over the project's own")
-    .option("--runtime <executable>", "the Node or Python to use (default: the project's own)");
+    .option("--runtime <executable>", "the Node or Python to use (default: the project's own)")
+    .option("--allow-calls-at-load", "make the model, tool and graph calls that the graph needs in order to load");
 }
 
 export function launchOf(
   graph: string,
-  { cwd, envFile, runtime }: LoadOptions,
+  { cwd, envFile, runtime, allowCallsAtLoad }: LoadOptions,
   rest: Partial<Record<keyof LaunchAttributes, unknown>> = {},
 ): Launch {
-  return checked("the command", launchAttributes, { graph, cwd, envFile, runtimeExecutable: runtime, ...rest });
+  return checked("the command", launchAttributes, {
+    graph,
+    cwd,
+    envFile,
+    runtimeExecutable: runtime,
+    allowCallsAtLoad,
+    ...rest,
+  });
 }

@@ -2,10 +2,11 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { Adapter } from "../adapter/adapter";
-import { messageOf } from "../protocol/errors";
 import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
-import { withLoadOptions } from "./launch-options";
+import { inFlags } from "./flag-wording";
+import { graphs } from "./graphs";
+import { withFolders, withLoadOptions } from "./launch-options";
 import { run } from "./run";
 import { warn } from "./terminal";
 import { addThreadCommands } from "./threads";
@@ -35,9 +36,8 @@ program
 
 withLoadOptions(program.command("run"))
   .description("run one turn to its first stop; exit 0 at the end or an interrupt, 1 if the graph threw")
-  .requiredOption("--input <json>", "the graph's input")
+  .requiredOption("--input <json>", "the graph's input; any JSON may also be @FILE, or - for standard input")
   .option("--thread <id>", "the thread to go on with (default: a new one)")
-  .option("--storage <folder>", "the store's folder (default: .langgraph-debugger)")
   .option("--recursion-limit <steps>", "the most steps that the turn may take", Number)
   .option("--context <json>", "the run's context")
   .option("--configurable <json>", "the run's configurable values")
@@ -46,9 +46,14 @@ withLoadOptions(program.command("run"))
 
 withLoadOptions(program.command("draw")).description("print the graph as Mermaid text").action(draw);
 
+withFolders(program.command("graphs"))
+  .description("list the graphs of the project's langgraph.json files, scripts and notebooks, and run none")
+  .option("--json", "print JSON")
+  .action(graphs);
+
 addThreadCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) warn(`${messageOf(error)}\n`);
+  if (!(error instanceof CommanderError)) warn(`${inFlags(error)}\n`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_START;
 });

@@ -4,9 +4,9 @@ import { END, START } from "../protocol/names";
 import { plainJson } from "../protocol/typed-json";
 import type { JsonObject } from "../protocol/values";
 import { Debugger } from "../session/debugger";
-import { parseInput } from "../session/input";
 import { perform } from "../session/operations";
 import { processLink } from "../session/targets/runner-process";
+import { jsonFlags } from "./json-flags";
 import { launchOf, type LoadOptions } from "./launch-options";
 import { print, warn } from "./terminal";
 
@@ -22,11 +22,7 @@ export interface RunOptions extends LoadOptions {
 
 export async function run(graph: string, options: RunOptions): Promise<void> {
   const { thread: threadId, storage, recursionLimit, json } = options;
-  const input = parseInput(options.input);
-  const [context, configurable] = (["context", "configurable"] as const).map((flag) => {
-    const text = options[flag];
-    return text === undefined ? undefined : parseInput(text, `--${flag}`);
-  });
+  const { input = null, context, configurable } = await jsonFlags(options, "input", "context", "configurable");
   // A graph's factory gets the launch's settings, and the turn gets its own with their numbers as typed.
   const typed = { context, configurable } as Record<string, JsonObject>;
   const settings = { recursionLimit, ...plainJson(typed), streamTokens: false };

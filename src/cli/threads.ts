@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import type { ThreadSummary } from "../protocol/client/views";
-import { DEFAULT_STORAGE } from "../protocol/names";
 import { explained } from "../store/errors";
 import { Store, STORE_FILE } from "../store/store";
 import { threadErrors } from "../store/threads/errors";
 import { deleteThread, renameThread, type ThreadName } from "../store/threads/manage";
 import { searchThreads } from "../store/threads/search";
 import { exportThread, importThread, readThreadFile } from "../store/threads/transfer";
+import { withFolders } from "./launch-options";
 import { print } from "./terminal";
 
 interface Options {
@@ -23,11 +23,7 @@ interface Options {
 export function addThreadCommands(program: Command): void {
   const threads = program.command("threads").description("list, name, delete, export and import stored threads");
   const command = (name: string, description: string): Command =>
-    threads
-      .command(name)
-      .description(description)
-      .option("--cwd <folder>", "the project folder", ".")
-      .option("--storage <folder>", "the store's folder", DEFAULT_STORAGE);
+    withFolders(threads.command(name)).description(description);
   const onThread = (name: string, description: string): Command =>
     command(name, description)
       .argument("<graph>", "the graph as `threads list` names it, such as src/agent.ts:graph")

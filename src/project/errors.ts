@@ -57,7 +57,12 @@ export const errors = {
     ),
 
   unreadable: (path: string, code: string | undefined) =>
-    new UserError("unreadable", `${path} cannot be read (${code}). Check that it is a file that you may read.`),
+    new UserError(
+      "unreadable",
+      code === "ENOENT"
+        ? `${path} does not exist. Check its path.`
+        : `${path} cannot be read (${code}). Check that it is a file that you may read.`,
+    ),
 
   notText: (path: string) =>
     new UserError("not-text", `${path} has NUL characters, so it is not UTF-8 text. Save it as UTF-8 and run again.`),

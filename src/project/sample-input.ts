@@ -13,7 +13,11 @@ export function samplePathOf(graphFile: string): string {
 
 /** Nothing if there is no such file. Throws a `UserError` for a damaged one. */
 export function readSample(path: string): Json | undefined {
-  if (!isFile(path)) return undefined;
+  return isFile(path) ? readJsonFile(path) : undefined;
+}
+
+/** With comments, and numbers as they are written. */
+export function readJsonFile(path: string): Json {
   const text = readText(path);
   const undecoded = text.indexOf("\uFFFD");
   if (undecoded >= 0) throw errors.badConfig(path, lineAt(text, undecoded), NOT_UTF8);

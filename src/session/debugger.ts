@@ -145,14 +145,16 @@ export class Debugger {
   reload({ ifChanged, allowCalls }: RequestArguments<"langgraph/reload">): Promise<boolean> {
     const { focus, around } = this.configured;
     return focus.command<boolean>(ifChanged ? "anywhere" : {}, async (planning) => {
-      const before = around.target.code.is;
-      const isFree = allowCalls || !around.target.mayCallAtLoad;
-      if (ifChanged && !(around.target.needsLoad() && isFree && this.mayReloadUnasked())) {
-        if (around.target.code.is !== before) this.announce();
+      const { target } = around;
+      const before = target.code.is;
+      const isUnasked = ifChanged && !allowCalls;
+      if (ifChanged && !(target.needsLoad() && this.mayReloadUnasked() && !(isUnasked && target.loadMakesCalls))) {
+        if (target.code.is !== before) this.announce();
         return { do: "nothing", result: false };
       }
       await letBusyNodesEnd(planning);
-      await (allowCalls ? around.target.loadWithCalls() : around.target.load());
+      if (!isUnasked) await target.load(undefined, allowCalls);
+      else if (!(await target.loadUnasked())) return { do: "nothing", result: false };
       return { do: "reload", result: true };
     });
   }

@@ -23,7 +23,7 @@ export class LaunchedTurn {
       const { target, settings } = planning;
       const launch = changed ? relaunched(this.launch, changed) : this.launch;
       if (launch.input != null) checkedInput(target.description.shape, launch.input);
-      await target.load({ ...launch, allowCallsAtLoad: changed?.allowCallsAtLoad || target.mayCallAtLoad });
+      await target.load(launch, changed?.allowCallsAtLoad);
       const planner = launch.input == null ? turnAgain(launch) : this.turnOf(launch, changed !== undefined);
       const commit = (): void => {
         this.launch = launch;

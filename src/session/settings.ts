@@ -154,9 +154,14 @@ export class Settings {
     );
   }
 
+  /** For a first turn, the script's own call of the graph fills in what the launch lacks. */
   private likelyAfter(turn: TurnRecord | undefined): Given {
     const own = this.recall(turn).settings;
-    if (!turn?.settings || this.begunHere.has(turn.id)) return own;
+    if (!turn) {
+      const { sample } = this.target.description;
+      return { configurable: own.configurable ?? sample?.configurable, context: own.context ?? sample?.context };
+    }
+    if (!turn.settings || this.begunHere.has(turn.id)) return own;
     const { configurable = own.configurable, context = own.context } = this.launched;
     return { configurable, context };
   }

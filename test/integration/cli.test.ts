@@ -54,6 +54,29 @@ describe("the command line", () => {
     expect(cli("run", "flows.ts:line")).toMatchObject({ status: 2, stderr: expect.stringContaining("--input") });
   });
 
+  test("JSON may come from a file or standard input, and a remedy is a flag", () => {
+    const file = join(scratchFolder(), "context.json");
+    writeFileSync(file, '\uFEFF{ "plan": "pro" }\r\n');
+    const args = ["run", "flows.ts:settings", "--input", "{}", "--json", "--storage", scratchFolder()];
+    const { stdout } = spawnSync(process.execPath, [CLI, ...args, "--context", `@${file}`, "--configurable", "-"], {
+      cwd: FIXTURES,
+      encoding: "utf8",
+      input: '{"user":"Mina"}',
+    });
+    expect(JSON.parse(stdout).values.log).toEqual(["pro", "Mina"]);
+    expect(run("flows.ts:line", "-", "--context", "-").stderr).toContain("cannot share standard input");
+    expect(run("flows.ts:line", "{}", "--runtime", "./none").stderr).toMatch(/^--runtime is .* remove the flag/);
+  });
+
+  test("graphs prints one JSON array, and a damaged file on standard error", () => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "a.py"), "import langgraph\nraise SystemExit\ngraph = builder.compile()");
+    writeFileSync(join(cwd, "b.ipynb"), "");
+    const { status, stdout, stderr } = cli("graphs", "--json", "--cwd", cwd, "--storage", cwd);
+    expect([status, JSON.parse(stdout)]).toMatchObject([0, [{ graph: "a.py:graph", line: 3 }]]);
+    expect(stderr).toContain("b.ipynb");
+  });
+
   test("draw prints the Mermaid text alone", () => {
     const { status, stdout } = cli("draw", "flows.ts:counter");
     expect(status).toBe(0);

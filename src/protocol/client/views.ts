@@ -289,7 +289,7 @@ export interface InputForm {
   stateKeys: string[];
   /** The graph's last inputs on any thread, newest first. */
   recentInputs: Json[];
-  /** From a `<name>.input.json` file beside the graph's source. */
+  /** From a `<name>.input.json` file beside the graph's source, else from the first call that loading left out. */
   sampleInput?: Json;
   /** That file is damaged, so there is no sample. */
   sampleError?: { message: string; source: SourceLocation };

@@ -4,10 +4,13 @@ import { isPython } from "../../project/graph-place";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
+import { HIDDEN } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
-import type { JsonObject } from "../../protocol/values";
+import type { Json, JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
 import { defaultsOf } from "../../values/schemas";
+import { mapLeaves } from "../credentials/leaves";
+import type { Secrets } from "../credentials/secrets";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
@@ -19,7 +22,7 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   const isMarked = (key: string): boolean =>
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
-  const { sampleInput, sampleError } = sampleIn(samplePathOf(target.project.file));
+  const { sampleInput, sampleError } = sampleOf(target);
   const asTyped = {
     recentInputs: thread.store.recentInputs(thread.graph),
     sampleInput,
@@ -38,10 +41,22 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   };
 }
 
+/** A script's call has the values that it computed, such as a key from the environment. */
+function withoutCredentials(input: Json | undefined, secrets: Secrets): Json | undefined {
+  if (input == null) return undefined;
+  const clean = mapLeaves(input, (leaf, { isCredential }) =>
+    isCredential ? HIDDEN : typeof leaf === "string" ? secrets.hide(leaf) : leaf,
+  );
+  // One in a key cannot be hidden without changing the input's shape.
+  return secrets.certain.occurIn(JSON.stringify(clean)) ? undefined : clean;
+}
+
 /** The sample only fills the composer, so one that is missing or broken stops nothing. */
-function sampleIn(path: string): Pick<InputForm, "sampleInput" | "sampleError"> {
+function sampleOf({ project, description, secrets }: Target): Pick<InputForm, "sampleInput" | "sampleError"> {
+  const path = samplePathOf(project.file);
   try {
-    return { sampleInput: readSample(path) };
+    const own = readSample(path);
+    return { sampleInput: own === undefined ? withoutCredentials(description.sample?.input, secrets) : own };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { sampleError: { message: error.message, source: error.source ?? { path, line: 1 } } };

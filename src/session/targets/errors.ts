@@ -26,6 +26,11 @@ export const targetErrors = {
     ),
   needsCall: (cause: string, source: SourceLocation | undefined) =>
     new UserError("needs-call", `${cause}\nTo have that call made at each load, ${ALLOW_CALLS}.`, source),
+  lookNeedsCall: () =>
+    new UserError(
+      "runner-ended",
+      "The graph's process has ended, and loading the graph again makes calls. Reload it, or run it, to have them made.",
+    ),
   cannotStart: (executable: string, cause: string) =>
     new UserError(
       "runtime-missing",

@@ -12,8 +12,10 @@ import { OutputFilter } from "../credentials/output-filter";
 import { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
 import { servedLoad } from "../served";
+import { targetErrors } from "./errors";
 import { identityOf } from "./identity";
 import type { Link, OutputStream, OwnedRunner } from "./link";
+import { newsOfLoad } from "./load-report";
 import { LoadedFiles } from "./loaded-files";
 import { NotebookSource, type LoadSource } from "./notebook-source";
 import { Redaction } from "./redaction";
@@ -58,6 +60,8 @@ export class Target {
   private changed: string[] = [];
   private isLoading = false;
   private isClosed = false;
+  /** Those of a model, a tool or a graph, while loading. Only allowed ones count as needed. */
+  private readonly calls: { areAllowed: boolean; areNeeded: boolean };
   private lastRunId = 0;
   private readonly oneLoadAtATime = pLimit(1);
   private readonly processes = new Set<OwnedRunner>();
@@ -68,7 +72,9 @@ export class Target {
     private readonly link: Link,
     private readonly listener: TargetListener,
     private readonly notebooks = new NotebookSource(),
-  ) {}
+  ) {
+    this.calls = { areAllowed: launch.allowCallsAtLoad, areNeeded: false };
+  }
 
   get project(): Project {
     return this.loaded!.project;
@@ -98,9 +104,9 @@ export class Target {
     return { is, changed, failure };
   }
 
-  /** A load may cost money, and so waits until it is asked for. Whether new code makes calls shows only by loading it. */
-  get mayCallAtLoad(): boolean {
-    return this.launch.allowCallsAtLoad;
+  /** The last load made calls, or the next one would. */
+  get loadMakesCalls(): boolean {
+    return this.calls.areNeeded;
   }
 
   /** Unlike `runner`, it starts none. */
@@ -125,14 +131,18 @@ export class Target {
     return this.changed.length > 0 || this.failure !== undefined;
   }
 
-  /** Loads the code in a new runner. The old one stays in use, with the old launch, unless that works. */
-  load(launch?: Launch): Promise<void> {
+  /**
+   * Loads the code in a new runner. The old one stays in use, with the old launch, unless that works. `allowCalls`
+   * holds for later loads too.
+   */
+  load(launch?: Launch, allowCalls = false): Promise<void> {
+    this.calls.areAllowed ||= allowCalls;
     return this.oneLoadAtATime(() => this.replace(launch ?? this.launch));
   }
 
-  /** As `load`. If that works, later loads make the calls that the graph needs too. */
-  loadWithCalls(): Promise<void> {
-    return this.oneLoadAtATime(() => this.replace({ ...this.launch, allowCallsAtLoad: true }, true));
+  /** As `load`, but it makes no call, or auto save would pay for one at each pause. Says whether it loaded. */
+  loadUnasked(): Promise<boolean> {
+    return this.oneLoadAtATime(() => this.replaceUnasked());
   }
 
   /** For a look at values. It is started again after a crash, once however many ask. */
@@ -146,7 +156,7 @@ export class Target {
           this.failure.message,
           this.failure.source,
         );
-      await this.replace(this.launch);
+      if (!(await this.replaceUnasked())) throw targetErrors.lookNeedsCall();
       return this.loaded!.runner;
     });
   }
@@ -179,17 +189,30 @@ export class Target {
     return { ...this.launch, configurable: settings.configurable, context: settings.context };
   }
 
-  private async replace(launch: Launch, hasSameSettings = isDeepStrictEqual(launch, this.launch)): Promise<void> {
+  private async replaceUnasked(): Promise<boolean> {
+    if (this.calls.areNeeded) return false;
+    try {
+      await this.replace(this.launch, false);
+    } catch (error) {
+      if (!this.calls.areNeeded) throw error;
+    }
+    return !this.calls.areNeeded;
+  }
+
+  private async replace(launch: Launch, allowCalls = this.calls.areAllowed): Promise<void> {
     const old = this.loaded;
     this.isLoading = true;
     if (old) this.lookAtDisk();
     if (old) this.listener.codeChanged();
     try {
-      this.loaded = await this.start(launch);
+      this.loaded = await this.start(launch, allowCalls);
     } catch (error) {
       // Other settings may fail on code that is sound.
-      const isCodes = hasSameSettings || this.changed.length > 0;
-      if (isCodes)
+      const isCodes = isDeepStrictEqual(launch, this.launch) || this.changed.length > 0;
+      const isPutOff =
+        this.calls.areAllowed && !allowCalls && error instanceof UserError && error.code === "needs-call";
+      if (isPutOff) [this.calls.areNeeded, this.failure] = [true, undefined];
+      else if (isCodes)
         this.failure = {
           message: messageOf(error),
           ...(error instanceof UserError && { code: error.code, source: error.source }),
@@ -202,18 +225,15 @@ export class Target {
     this.failure = undefined;
     this.changed = [];
     this.isLoading = false;
-    const warningsOf = (loaded?: Loaded): string[] =>
-      loaded ? [...loaded.project.warnings, ...loaded.description.warnings] : [];
-    for (const warning of warningsOf(this.loaded)) {
-      if (!warningsOf(old).includes(warning)) this.listener.output("console", `${warning}\n`);
-    }
+    this.calls.areNeeded = Boolean(this.description.madeCalls?.length);
+    for (const text of newsOfLoad(this.loaded, old, this.secrets)) this.listener.output("console", text);
     if (!old) return;
     for (const run of [...this.runs.values()]) run.replaced?.();
     void this.retire(old.process);
     this.listener.codeChanged();
   }
 
-  private async start(launch: Launch): Promise<Loaded> {
+  private async start(launch: Launch, allowCalls: boolean): Promise<Loaded> {
     const project = await resolveProject(launch);
     if (this.isClosed) throw sessionErrors.closed();
     const { exportName, notebook }: LoadSource = isNotebook(project.file) ? this.notebooks.forLoad(project) : project;
@@ -242,9 +262,10 @@ export class Target {
         exportName: exportName ?? this.loaded?.description.exportName,
         importPaths,
         notebook,
-        allowCalls: launch.allowCallsAtLoad,
+        allowCalls,
         ...servedLoad(project, launch, threadId),
       });
+      secrets.addSettings(description.sample ?? {});
       const fingerprint = files.fingerprint(cwd);
       return { project, description, runner, process, files, threadId, fingerprint, cell: notebook?.cell };
     } catch (error) {

@@ -1,0 +1,26 @@
+/** A flag that takes JSON also takes `@FILE`, and `-` for standard input. */
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { UserError } from "../protocol/errors";
+import { readJsonFile } from "../project/sample-input";
+import type { Json } from "../protocol/values";
+import { parseInput } from "../session/input";
+
+/** The values of the flags that were given, by their names. */
+export async function jsonFlags<Name extends string>(
+  options: Partial<Record<NoInfer<Name>, string>>,
+  ...names: Name[]
+): Promise<Partial<Record<Name, Json>>> {
+  const piped = names.filter((name) => options[name] === "-").map((name) => `--${name}`);
+  if (piped.length > 1) {
+    throw new UserError("bad-flag", `${piped.join(" and ")} cannot share standard input. Give all but one as @FILE.`);
+  }
+  const values: Partial<Record<Name, Json>> = {};
+  for (const name of names) {
+    const given = options[name];
+    if (given?.startsWith("@")) values[name] = readJsonFile(resolve(given.slice(1)));
+    else if (given !== undefined)
+      values[name] = parseInput(given === "-" ? await text(process.stdin) : given, `--${name}`);
+  }
+  return values;
+}
