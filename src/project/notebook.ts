@@ -1,4 +1,6 @@
 /** Reads the code cells of a Jupyter notebook. Markdown and raw cells do not count, and empty code cells do. */
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { UserError } from "../protocol/errors";
@@ -29,7 +31,13 @@ const notebook = z.object({
 const OTHER_KERNELS = /^(?:deno|[tj]slab|i?javascript|i?typescript|ir$|julia|bash)/i;
 
 export function readNotebook(path: string): string[] {
-  return cellsIn(path, readText(path));
+  const text = readText(path);
+  // Bytes of another encoding would silently change a prompt.
+  const undecoded = text.indexOf("\uFFFD");
+  if (undecoded >= 0 && !isUtf8(readFileSync(path))) {
+    throw errors.badNotebook(path, lineAt(text, undecoded), "it is not UTF-8 text", "Save it as UTF-8");
+  }
+  return cellsIn(path, text);
 }
 
 /** Throws a `UserError` for a damaged notebook, or one that is not in Python. */

@@ -13,13 +13,14 @@ export function mayHaveGraphs(text: string): boolean {
 const MAKES_BUILDER = /^(?:(?:State|Message)Graph|create_?(?:supervisor|swarm))$/i;
 const MAKES_GRAPH = /^(?:create_?(?:react_?|deep_?)?agent|entrypoint)$/i;
 const BUILDER_METHOD = /^(?:add|set|validate)/;
+const RUNS = /^a?(?:invoke|stream|batch)/;
 const BUILDER_NAME = /graph|builder|flow/i;
 const OTHER_COMPILER = /^(?:re2?|regex|torch|ajv|handlebars|ejs|pug)$/i;
 const COMPILE_OPTIONS =
   /^\(\s*(?:\{\s*\})?\s*\)$|checkpoint|saver|memory|store|interrupt|\b(?:name|cache|debug)\s*[=:]/i;
 
 /** `from` is what it was made of: a builder, another graph, or the function that returned it. */
-type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean };
+type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean; isRun?: boolean };
 type Defined = { is: "function"; code: Expression & { is: "function" }; scope: Scope; outcome?: Outcome };
 type Value = Made | Defined | { is: "other" };
 
@@ -93,7 +94,8 @@ function localsOf(called: Defined[]): Bound[] {
   for (const each of reached) {
     const outcome = outcomeOf(each);
     if (outcome.result) continue;
-    locals.push(...outcome.bound);
+    // One that takes arguments and runs no graph builds them for its caller.
+    locals.push(...outcome.bound.filter(({ value }) => !each.code.needsArguments || (isMade(value) && value.isRun)));
     outcome.called.forEach((inner) => reached.add(inner));
   }
   return locals;
@@ -163,6 +165,7 @@ function libraryResult(name: string): Value {
 
 function methodResult(receiver: Value, { of, name }: Expression & { is: "member" }, options: string): Value {
   if (receiver.is === "builder" && BUILDER_METHOD.test(name)) return receiver;
+  if (receiver.is === "graph" && RUNS.test(name)) receiver.isRun = true;
   if (receiver.is === "graph") return /^with_?config$/i.test(name) ? { is: "graph", from: [receiver] } : OTHER;
   if (name !== "compile") return libraryResult(name);
   // A builder from another file is known only by how it is named or compiled.

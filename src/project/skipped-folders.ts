@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { isFile, isFolder } from "./files";
 
-export const SOURCE_ENDINGS = ["ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "py"];
+export const SOURCE_ENDINGS = ["ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "py", "ipynb"];
 
 export const SKIPPED_FOLDERS = [
   ...["node_modules", ".git", ".hg", ".svn", ".history", ".cache", "dist", "build", "out", ".next", ".yarn"],

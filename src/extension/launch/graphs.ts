@@ -6,13 +6,13 @@ import { CONFIG_NAME } from "../../project/config";
 import { graphsInConfig, graphsInNotebook, graphsInSource, type FoundGraph } from "../../project/discovery";
 import { fileTarget, isNotebook } from "../../project/graph-place";
 import { cellsIn } from "../../project/notebook";
+import { foldersUp } from "../../project/files";
+import { isPythonEnvironment, SKIPPED_FOLDERS, SOURCE_ENDINGS } from "../../project/skipped-folders";
 import { cellAt, notebookAt } from "../notebooks/cells";
 import { graphsInOpenNotebook } from "../notebooks/graphs";
 
-export const SOURCES = "**/*.{ts,mts,cts,tsx,js,mjs,cjs,py,ipynb}";
-const SKIPPED_FOLDERS =
-  "node_modules,.git,.venv,venv,site-packages,__pycache__,.ipynb_checkpoints,dist,build,out,.next";
-const NOT_THE_USERS = `**/{${SKIPPED_FOLDERS}}/**`;
+export const SOURCES = `**/*.{${SOURCE_ENDINGS.join()}}`;
+const NOT_THE_USERS = `**/{${SKIPPED_FOLDERS.join()}}/**`;
 const MAX_SOURCE_FILES = 20_000;
 const FILES_READ_AT_ONCE = 64;
 
@@ -67,7 +67,13 @@ export async function indexWorkspace(): Promise<GraphIndex> {
     findConfigs(),
     vscode.workspace.findFiles(SOURCES, NOT_THE_USERS, MAX_SOURCE_FILES),
   ]);
-  return indexOf(found.flat());
+  const files = found.flat();
+  const folders = new Set(files.flatMap(({ fsPath }) => foldersUp(path.dirname(fsPath))));
+  const environments = [...folders].filter(
+    (folder) =>
+      vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path.dirname(folder))) && isPythonEnvironment(folder),
+  );
+  return indexOf(files.filter(({ fsPath }) => !environments.some((folder) => fsPath.startsWith(folder + path.sep))));
 }
 
 /** Takes in one document, and reads no other. A notebook goes by any of its cells. True if the graphs have changed. */

@@ -93,6 +93,8 @@ describe("Python", () => {
     ["tuned = optimizer.compile(program, trainset=t)\nNAME = re.compile('memory')", []],
     ["x = unfinished(\napp = b.compile()\ndef f(:\nother = b.compile()", ["app@2", "other@4"]],
     ["b = StateGraph(S)\nprint(b.compile().invoke({}))", ["b@1"]],
+    ["def chat(user):\n    app = b.compile()\n    for e in app.stream(user):\n        pass\nchat('Jo')", ["app@2"]],
+    ["def both(llm):\n    app = b.compile()\n    return {'app': app}\ngraphs = both(m)", []],
     ["def again():\n    return again()\nx = again()", []],
     ['graph = b.compile()\nif __name__ == "__main__":\n    graph.invoke({})', ["graph@1"]],
   ])("%j", (code, expected) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { cellAfterEdit } from "../../../src/project/bindings";
 import { listGraphs } from "../../../src/project/list-graphs";
-import { cellsIn } from "../../../src/project/notebook";
+import { cellsIn, readNotebook } from "../../../src/project/notebook";
 import { placeInFile } from "../../../src/session/inspect/cell-lines";
 import { bareFolder } from "../../projects/scratch";
 import { MARKDOWN, notebookOf } from "../../support/notebook";
@@ -29,6 +29,12 @@ it.each([
   [notebookOf([], { kernelspec: { name: "deno" } }), /in deno/],
 ])("names the file and the cause for %j", (text, cause) => {
   expect(() => cellsIn("n.ipynb", text)).toThrow(new RegExp(`^n\\.ipynb.*${cause.source}`));
+});
+
+it("refuses another encoding, but not a replacement character that was saved as such", () => {
+  const root = bareFolder({ old: Buffer.from(notebookOf(["café"]), "latin1"), pasted: notebookOf(["caf\uFFFD"]) });
+  expect(() => readNotebook(join(root, "old"))).toThrow("not UTF-8");
+  expect(readNotebook(join(root, "pasted"))).toEqual(["caf\uFFFD"]);
 });
 
 it("finds a cell's line in the file", () => {
