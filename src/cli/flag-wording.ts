@@ -12,7 +12,7 @@ const IN_FLAGS: [string | RegExp, string][] = [
   ['"env" in the launch configuration', "the file of --env-file"],
   ['the "storage" attribute', "--storage"],
   ['Set "cwd"', "Set --cwd"],
-  ['the path in "graph", and "cwd"', "its path, and --cwd"],
+  ['the path in "graph", and "cwd"', "the path, and --cwd"],
 ];
 
 export function inFlags(error: unknown): string {

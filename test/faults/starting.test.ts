@@ -19,7 +19,7 @@ test("the cause is named, and the command ends", () => {
   );
   const failures: [string[], object, RegExp][] = [
     [["--env-file", file(".env", `CERTIFICATES=${"x".repeat(2_000_000)}`)], {}, /longest variable is CERTIFICATES/],
-    [["--runtime", file("node.bat", "@echo off\r\nnode.exe %*\r\n")], {}, /node\.bat .*"runtimeExecutable"/],
+    [["--runtime", file("node.bat", "@echo off\r\nnode.exe %*\r\n")], {}, /node\.bat .*--runtime/],
     [["--runtime", file("shim", "#!/no/such/shell\n")], {}, /Cannot start .*shim/],
     [[], { TMPDIR: "/no/such/folder" }, /Set TMPDIR/],
   ];
