@@ -38,6 +38,7 @@ const clientTraits = z.object({
   linesStartAt1: z.boolean().optional(),
   columnsStartAt1: z.boolean().optional(),
   pathFormat: z.string().optional(),
+  supportsPrompts: z.boolean().default(false),
 });
 
 export class Adapter extends DebugSession implements Context {
@@ -51,6 +52,7 @@ export class Adapter extends DebugSession implements Context {
   private readonly handlers: Handlers = {
     initialize: handler(clientTraits, (_context, client) => {
       this.client = client;
+      this.session.prompts.isSupported = client.supportsPrompts;
       setImmediate(() => this.sendEvent(new Event("initialized", {})));
       return CAPABILITIES;
     }),

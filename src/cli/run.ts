@@ -8,6 +8,7 @@ import { perform } from "../session/operations";
 import { processLink } from "../session/targets/runner-process";
 import { jsonFlags } from "./json-flags";
 import { launchOf, type LoadOptions } from "./launch-options";
+import { StandardInput } from "./prompts";
 import { print, warn } from "./terminal";
 
 export interface RunOptions extends LoadOptions {
@@ -29,12 +30,15 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
   const launch = launchOf(graph, options, { threadId, storage, ...settings });
   let onStop: () => void;
   const stopped = new Promise<void>((resolve) => (onStop = resolve));
-  const session = new Debugger(processLink, ({ name, body }) => {
+  const session = new Debugger(processLink, (event) => {
+    const { name, body } = event;
+    standardInput.follow(event);
     // Standard output is kept for the result, so that it can be piped.
     if (name === "output") warn(body.text);
     if (name === "langgraph/checkpoint" && !json) printStep(body);
     if (name === "stopped" && body.cause === "run") onStop();
   });
+  const standardInput = new StandardInput(session.prompts);
   try {
     await perform(session, "launch", launch);
     await perform(session, "configurationDone", {});
@@ -49,6 +53,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     }
   } finally {
     await session.close();
+    standardInput.close();
   }
 }
 

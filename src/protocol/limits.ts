@@ -47,3 +47,6 @@ export const MODEL_PATHS = [
   ":(stream)?([gG]enerateContent|[rR]awPredict)",
 ];
 export const EMBEDDINGS_PATHS = ["/embed", "/embeddings", ":embedContent", ":batchEmbedContents"];
+
+/** So much of the end of its output a runner keeps, as the prompt of a read that has none. */
+export const PRINTED_TAIL_LENGTH = 2000;

@@ -3,6 +3,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { DebuggerEvent, Emit } from "./events";
 
+/** The command at work may be waiting for the answer to a question. */
+const NEVER_HELD = ["output", "langgraph/prompt", "langgraph/promptWithdrawn"];
+
 export class CommandQueue {
   private readonly oneAtATime = pLimit(1);
   private heldBack?: DebuggerEvent[];
@@ -44,7 +47,7 @@ export class CommandQueue {
   readonly emit: Emit = (event) => {
     if (event.name === "continued") this.runsBegun++;
     const isLoading = event.name === "langgraph/status" && event.body.code === "loading" && !this.heldBack?.length;
-    if (this.heldBack && event.name !== "output" && !isLoading) this.heldBack.push(event);
+    if (this.heldBack && !NEVER_HELD.includes(event.name) && !isLoading) this.heldBack.push(event);
     else this.deliver(event);
   };
 

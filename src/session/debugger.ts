@@ -15,6 +15,7 @@ import { told, type Emit } from "./events";
 import { checkedInput } from "./input";
 import { LaunchedTurn } from "./launched-turn";
 import { letBusyNodesEnd, type Planner, type Planning } from "./plan";
+import { Prompts } from "./prompts";
 import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
 import type { MadeStop } from "./stop";
@@ -33,6 +34,7 @@ interface Launched {
 
 export class Debugger {
   readonly breakpoints = new Breakpoints();
+  readonly prompts: Prompts;
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
   private readonly notebooks = new NotebookSource();
@@ -47,6 +49,7 @@ export class Debugger {
     listener: Emit,
   ) {
     this.queue = new CommandQueue(listener);
+    this.prompts = new Prompts(this.queue.emit);
     this.announcer = new Announcer(() => {
       const { focus, target, settings } = this;
       return { scene: focus.scene(), stop: focus.stop, liveness: focus.liveness, target, settings };
@@ -230,6 +233,7 @@ export class Debugger {
       {
         output: (category, text) => emit({ name: "output", body: { category, text } }),
         codeChanged: () => this.announce(),
+        prompts: this.prompts,
         threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
       },
       this.notebooks,

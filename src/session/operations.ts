@@ -197,6 +197,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],
 
   pause: ["signal", (session) => session.pause()],
+  "langgraph/reply": ["signal", ({ prompts }, { id, text }) => prompts.reply(id, text ?? undefined)],
   "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
   setFunctionBreakpoints: [
     "signal",

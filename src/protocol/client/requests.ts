@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
+import { promptArguments, type Prompt } from "./prompts";
 import type { StoreItem } from "../runner/events";
 import type { SourceChange, SourceThread } from "./app-threads";
 import { json, jsonObject, type Json } from "../values";
@@ -95,6 +96,7 @@ export const requestArguments = {
   /** With `preview`, nothing is written. */
   "langgraph/applyToSource": madeAt.extend({ preview: z.boolean().optional() }),
   ...lineDebuggingArguments,
+  ...promptArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -164,6 +166,7 @@ export interface ResponseBodies {
   "langgraph/applyToSource": SourceChange;
   "langgraph/lineDebuggers": Done;
   "langgraph/lineSession": Done;
+  "langgraph/reply": Done;
 }
 
 export type RequestName = keyof typeof requestArguments;
@@ -183,5 +186,9 @@ export interface EventBodies {
   "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
   /** A line debugger is needed. Only a client that has listed one gets this. */
   "langgraph/attach": AttachEvent;
+  /** Code reads the terminal, and waits for `langgraph/reply`. One is open at a time. */
+  "langgraph/prompt": Prompt;
+  /** Nothing waits for that answer any more. */
+  "langgraph/promptWithdrawn": { id: number };
 }
 export type EventName = keyof EventBodies;

@@ -11,7 +11,7 @@
  * After a change to these schemas, `node scripts/python-protocol.mjs` writes Python's types again.
  */
 import * as z from "zod";
-import { graphDescription, graphError, graphShape } from "../graph";
+import { graphDescription, graphError, graphShape, sourceLocation } from "../graph";
 import { modelRequest, runnerEvent, storeItem, wireCheckpoint } from "./events";
 import { conformMethod } from "./conform";
 import { savedRow, sourceTuple } from "./app-threads";
@@ -353,6 +353,28 @@ export const hostMethods = {
       filter: jsonObject.optional(),
     }),
     result: z.object({ tuples: z.array(wireTuple), blobs }),
+  },
+  /** User code reads the terminal, at load or later. The runner may cancel the request. */
+  prompt: {
+    params: z.object({
+      text: z.string(),
+      /** The end of the output since the last read. */
+      printed: z.string(),
+      masked: z.boolean(),
+      /** The user's lines on the stack, innermost first. */
+      callers: z.array(sourceLocation),
+      /** As far as they are known. `callId` is the same for the reads of one attempt at a node or a tool. */
+      runId: z.int().optional(),
+      taskId: z.string().optional(),
+      callId: z.string().optional(),
+    }),
+    /** Either `text` and `secrets`, or a `refusal` to throw. `isWithdrawn`: the run has been given up. */
+    result: z.object({
+      text: z.string().optional(),
+      secrets: secretTexts.optional(),
+      refusal: z.string().optional(),
+      isWithdrawn: z.boolean().optional(),
+    }),
   },
 } as const;
 

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { createMessageConnection, StreamMessageReader } from "vscode-jsonrpc/node";
 import { serve } from "./drive/serve";
 import { NewsWriter } from "./link/news-writer";
+import { installTerminal } from "./link/standard-input";
 import { exitWithChildren, watchHost } from "./link/watchdog";
 import { loadGraph } from "./loading/load";
 
@@ -17,6 +18,7 @@ for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", 
 const writer = new NewsWriter(outgoing);
 const connection = createMessageConnection(new StreamMessageReader(incoming), writer);
 
+installTerminal();
 serve(connection, loadGraph);
 connection.listen();
 // A timer of the graph's may write a file while no message is due.

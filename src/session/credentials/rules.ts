@@ -88,6 +88,40 @@ export function kindOfVariable(name: string, value: string): Kind {
   return isRandom ? "credential" : kind;
 }
 
+/** The words that may follow the name of what is asked for, as in "your token for GitHub". */
+const ASKED_FOR = new RegExp(
+  `(?:^|_)${anyOf("(?:api|access|secret)?key (?:api|access|auth)?token secret password passwd passphrase passcode pin credentials?")}` +
+    `(?:(?:_\\d+)?$|_${anyOf("for of from to here now below again please and or if is was not value missing required id")}(?:_|$))`,
+);
+const ASKS = /[:>=?]\s*$|\b(enter|paste|type|provide|input|give|set)\b/i;
+/** These want a choice or a key press, whatever they mention. */
+const ASKS_TO_CHOOSE = /\b(y|yes)\s*(\/|or)\s*(n|no)\b|^\W*(press|hit|which|approve|allow)\b|\bany key\b/i;
+const LONGEST_ASKING_LINE = 160;
+const SAYS_NOTHING = new RegExp(
+  `^${anyOf("please enter paste type input the a an your here api access auth key token secret password passphrase pin")}?$`,
+);
+
+/** Whether a prompt names a key, a token, a password or a secret as the thing that it wants. */
+export function asksForSecret(prompt: string): boolean {
+  const line = prompt.split("\n").findLast((part) => /\p{L}/u.test(part)) ?? "";
+  const words = snakeCase(line.replace(/\(.*?\)|\[.*?\]/g, " ")).replace(/^_|_$/g, "");
+  if (line.length > LONGEST_ASKING_LINE || ASKS_TO_CHOOSE.test(line) || HARMLESS.test(words)) return false;
+  if (variableIn(line) !== undefined) return true;
+  return ASKED_FOR.test(words) && (ASKS.test(prompt) || words.split("_").length <= 3);
+}
+
+/** The credential's variable that a prompt names, such as `OPENAI_API_KEY`. */
+export function variableIn(prompt: string): string | undefined {
+  return prompt.match(/\b[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/g)?.find((name) => kindOf(name) === "credential");
+}
+
+/** A prompt such as "Enter your password" does not say whose. */
+export function isAnonymous(prompt: string): boolean {
+  return snakeCase(prompt)
+    .split("_")
+    .every((word) => SAYS_NOTHING.test(word));
+}
+
 export function credentialsIn(text: string): string[] {
   const found: string[] = [];
   replaceCredentialsIn(text, (credential) => (found.push(credential), credential));

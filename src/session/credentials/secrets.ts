@@ -9,10 +9,13 @@ import { isObject } from "../../values/forms";
 import { mapLeaves } from "./leaves";
 import { credentialsIn, kindOfVariable, replaceCredentialsIn } from "./rules";
 import { spellingsOf } from "./spellings";
+import { StandIns } from "./stand-ins";
 
 /** Shorter values turn up in text by chance, unless they mix letters and digits. */
 const SHORTEST = 8;
 const SHORTEST_MIXED = 6;
+/** What the user has typed as a secret is one, however it looks. */
+const SHORTEST_TYPED = 4;
 /** Hiding a field makes its object lossy, so that takes more certainty. */
 const SHORTEST_IN_OBJECTS = 12;
 /** A password such as `postgres` is also a word, which a prompt or a setting may have for its own reasons. */
@@ -59,6 +62,9 @@ export class Secrets {
   readonly certain = new Replacements();
   /** Also mere words, and the values of env files of which nothing is known. They are hidden in errors only. */
   readonly possible = new Replacements();
+  /** Those that are `certain`, and all that were typed. */
+  readonly inOutput = new Replacements();
+  readonly standIns = new StandIns();
 
   private variableNames: string[] = [];
 
@@ -78,6 +84,15 @@ export class Secrets {
 
   addSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): void {
     for (const credential of credentialsOf({ configurable, context })) this.addPart(credential);
+  }
+
+  /** An answer to code that reads the terminal, which may strip it. */
+  addTyped(answer: string): void {
+    const value = answer.trim();
+    if (value.length < SHORTEST_TYPED) return;
+    this.addPart(value);
+    for (const list of [this.possible, this.inOutput]) list.add(value, HIDDEN);
+    this.standIns.add(value, this.certain.occurIn(value) && !/^\d+$/.test(value));
   }
 
   /** For what is kept beside the state, such as a model's parameters. */
@@ -105,7 +120,8 @@ export class Secrets {
     const isMixed = isCredential && /\d/.test(value) && /\D/.test(value);
     if (value.length < (isMixed ? SHORTEST_MIXED : SHORTEST) || value === HIDDEN) return;
     this.possible.add(value, label);
-    if (isCredential && !MERE_WORD.test(value)) this.certain.add(value, label);
+    if (!isCredential || MERE_WORD.test(value)) return;
+    for (const list of [this.certain, this.inOutput]) list.add(value, label);
   }
 }
 

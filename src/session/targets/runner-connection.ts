@@ -4,6 +4,7 @@ import {
   createMessageConnection,
   ResponseError,
   StreamMessageReader,
+  type CancellationToken,
   type MessageConnection,
 } from "vscode-jsonrpc/node";
 import * as z from "zod";
@@ -30,18 +31,22 @@ import { targetErrors } from "./errors";
 import type { OwnedRunner, Pipes } from "./link";
 import type { Redaction } from "./redaction";
 
+/** For the messages of a run. */
 export type HostHandlers = {
-  [Method in HostMethod]: (params: HostParams<Method>) => Promise<HostResult<Method>>;
+  [Method in Exclude<HostMethod, "prompt">]: (params: HostParams<Method>) => Promise<HostResult<Method>>;
 } & { report(report: Report): void };
 
 export interface RunnerListener extends HostHandlers {
   files(news: FilesNews): void;
+  prompt(read: HostParams<"prompt">, cancelled: AbortSignal): Promise<HostResult<"prompt">>;
   /** The runner can no longer be talked to, and its owner may want to end it. */
   broken(): void;
 }
 
 /** The JSON-RPC library takes a few turns of the event loop over each message. */
 const QUIET_TURNS = 10;
+/** What these are given ends up in a file or a database. */
+const WRITING: RunnerMethod[] = ["writeTest", "writeSource"];
 
 export class RunnerConnection {
   private failure?: UserError;
@@ -74,11 +79,12 @@ export class RunnerConnection {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       this.waiting.add(reject);
-      const told = this.withSecrets(method, params);
+      const { standIns } = this.redaction.secrets;
+      const told = this.withSecrets(method, WRITING.includes(method) ? params : standIns.toRunner(params));
       this.connection
         .then((connection) => connection.sendRequest(method, told))
         .then((result) => this.checked(runnerMethods[method].result, result) as object | null)
-        .then((result) => resolve(this.redaction.result(result) as RunnerResult<Method>))
+        .then((result) => resolve(this.redaction.result(standIns.fromRunner(result)) as RunnerResult<Method>))
         .then(
           () => this.waiting.delete(reject),
           (error: unknown) => {
@@ -104,6 +110,7 @@ export class RunnerConnection {
 
   private connect(pipes: Pipes): MessageConnection {
     const { listener } = this;
+    const { standIns } = this.redaction.secrets;
     this.pipes = pipes;
     const reader = new StreamMessageReader(pipes.fromRunner);
     // Its timer for half a message would outlive the runner.
@@ -113,7 +120,7 @@ export class RunnerConnection {
       if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
     });
     connection.onNotification("report", (params: unknown) =>
-      listener.report(this.redaction.report(this.checked(report, params))),
+      listener.report(this.redaction.report(standIns.fromRunner(this.checked(report, params)))),
     );
     connection.onNotification("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
     const handlers: HostHandlers = {
@@ -125,10 +132,19 @@ export class RunnerConnection {
         return listener.gate(params);
       },
     };
-    for (const method of Object.keys(hostMethods) as HostMethod[]) {
+    const { prompt, ...ofRuns } = hostMethods;
+    for (const method of Object.keys(ofRuns) as (keyof typeof ofRuns)[]) {
       const handler = handlers[method] as (params: unknown) => Promise<unknown>;
-      connection.onRequest(method, (params: unknown) => handler(this.checked(hostMethods[method].params, params)));
+      connection.onRequest(method, async (params: unknown) =>
+        standIns.toRunner(await handler(standIns.fromRunner(this.checked(ofRuns[method].params, params)))),
+      );
     }
+    connection.onRequest("prompt", (params: unknown, token: CancellationToken) => {
+      const cancellation = new AbortController();
+      if (token.isCancellationRequested) cancellation.abort();
+      token.onCancellationRequested(() => cancellation.abort());
+      return listener.prompt(this.checked(prompt.params, params), cancellation.signal);
+    });
     connection.listen();
     return connection;
   }
@@ -142,7 +158,8 @@ export class RunnerConnection {
     throw error;
   }
 
-  private fail(error: UserError): void {
+  /** Gives the runner up. All that waits for it fails with this error. */
+  fail(error: UserError): void {
     if (this.failure) return;
     this.failure = error;
     this.listener.broken();

@@ -11,7 +11,10 @@ import type { GraphDescription } from "../../protocol/graph";
 import { OutputFilter } from "../credentials/output-filter";
 import { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
+import { Prompts } from "../prompts";
 import { servedLoad } from "../served";
+import { Code } from "../terminal/answers";
+import { Reader, Terminal } from "../terminal/terminal";
 import { targetErrors } from "./errors";
 import { identityOf } from "./identity";
 import type { Link, OutputStream, OwnedRunner } from "./link";
@@ -29,6 +32,8 @@ export interface TargetListener {
   codeChanged(): void;
   /** The thread that runs are for. */
   threadId?(): string | undefined;
+  /** Without it, code that reads the terminal fails. */
+  prompts?: Prompts;
 }
 
 export interface RunHandler extends Partial<HostHandlers> {
@@ -66,6 +71,7 @@ export class Target {
   private readonly oneLoadAtATime = pLimit(1);
   private readonly processes = new Set<OwnedRunner>();
   private readonly runs = new Map<number, RunHandler>();
+  private readonly terminal: Terminal;
 
   constructor(
     private launch: Launch,
@@ -74,6 +80,8 @@ export class Target {
     private readonly notebooks = new NotebookSource(),
   ) {
     this.calls = { areAllowed: launch.allowCallsAtLoad, areNeeded: false };
+    const { prompts = new Prompts(() => {}) } = listener;
+    this.terminal = new Terminal(prompts, this.secrets, (text) => listener.output("console", `${text}\n`));
   }
 
   get project(): Project {
@@ -140,7 +148,7 @@ export class Target {
     return this.oneLoadAtATime(() => this.replace(launch ?? this.launch));
   }
 
-  /** As `load`, but it makes no call, or auto save would pay for one at each pause. Says whether it loaded. */
+  /** As `load`, but it makes no call and asks no question, or auto save would at each pause. Says whether it loaded. */
   loadUnasked(): Promise<boolean> {
     return this.oneLoadAtATime(() => this.replaceUnasked());
   }
@@ -173,7 +181,8 @@ export class Target {
   addRun(handler: RunHandler): { runId: number; remove(): void } {
     const runId = ++this.lastRunId;
     this.runs.set(runId, handler);
-    return { runId, remove: () => void this.runs.delete(runId) };
+    const reader = this.terminal.addRun(runId);
+    return { runId, remove: () => (this.runs.delete(runId), reader.end()) };
   }
 
   async close(): Promise<void> {
@@ -192,25 +201,24 @@ export class Target {
   private async replaceUnasked(): Promise<boolean> {
     if (this.calls.areNeeded) return false;
     try {
-      await this.replace(this.launch, false);
+      await this.replace(this.launch, true);
     } catch (error) {
       if (!this.calls.areNeeded) throw error;
     }
     return !this.calls.areNeeded;
   }
 
-  private async replace(launch: Launch, allowCalls = this.calls.areAllowed): Promise<void> {
+  private async replace(launch: Launch, isUnasked = false): Promise<void> {
     const old = this.loaded;
     this.isLoading = true;
     if (old) this.lookAtDisk();
     if (old) this.listener.codeChanged();
     try {
-      this.loaded = await this.start(launch, allowCalls);
+      this.loaded = await this.start(launch, isUnasked);
     } catch (error) {
       // Other settings may fail on code that is sound.
       const isCodes = isDeepStrictEqual(launch, this.launch) || this.changed.length > 0;
-      const isPutOff =
-        this.calls.areAllowed && !allowCalls && error instanceof UserError && error.code === "needs-call";
+      const isPutOff = this.calls.areAllowed && isUnasked && error instanceof UserError && error.code === "needs-call";
       if (isPutOff) [this.calls.areNeeded, this.failure] = [true, undefined];
       else if (isCodes)
         this.failure = {
@@ -233,24 +241,27 @@ export class Target {
     this.listener.codeChanged();
   }
 
-  private async start(launch: Launch, allowCalls: boolean): Promise<Loaded> {
+  private async start(launch: Launch, isUnasked: boolean): Promise<Loaded> {
     const project = await resolveProject(launch);
     if (this.isClosed) throw sessionErrors.closed();
     const { exportName, notebook }: LoadSource = isNotebook(project.file) ? this.notebooks.forLoad(project) : project;
     const { secrets } = this;
     secrets.addEnvironment(project);
     const output = {
-      stdout: new OutputFilter(secrets.certain, (text) => this.listener.output("stdout", text)),
+      stdout: new OutputFilter(secrets.inOutput, (text) => this.listener.output("stdout", text)),
       // Crashes and libraries' logs come on standard error.
       stderr: new OutputFilter(secrets.possible, (text) => this.listener.output("stderr", text)),
     };
     const process = this.link(project, (stream, text) => output[stream].write(text));
     void process.ended.then(() => Object.values(output).forEach((filter) => filter.end()));
     this.processes.add(process);
-    const files = new LoadedFiles(notebook && { path: project.file, cells: notebook.cells });
-    const runner = new RunnerConnection(process, new Redaction(secrets), {
+    const cells = notebook && { path: project.file, cells: notebook.cells };
+    const files = new LoadedFiles(cells);
+    const load = new Reader(isUnasked ? "unasked-load" : "load");
+    const runner: RunnerConnection = new RunnerConnection(process, new Redaction(secrets), {
       ...this.handlers(),
       files: (news) => files.add(news),
+      prompt: this.terminal.serve({ project, code: new Code(cells), load, end: (error) => runner.fail(error) }),
       broken: () => process.kill(),
     });
     const progress = this.reportSlowLoad(project.file);
@@ -262,16 +273,19 @@ export class Target {
         exportName: exportName ?? this.loaded?.description.exportName,
         importPaths,
         notebook,
-        allowCalls,
+        allowCalls: this.calls.areAllowed && !isUnasked,
         ...servedLoad(project, launch, threadId),
       });
       secrets.addSettings(description.sample ?? {});
+      // The code may have caught the refusal, and gone on without the answer.
+      if (load.postponed) throw load.postponed;
       const fingerprint = files.fingerprint(cwd);
       return { project, description, runner, process, files, threadId, fingerprint, cell: notebook?.cell };
     } catch (error) {
       await this.retire(process);
-      throw this.isClosed ? sessionErrors.closed() : error;
+      throw this.isClosed ? sessionErrors.closed() : (load.postponed ?? error);
     } finally {
+      load.end();
       clearInterval(progress);
     }
   }
@@ -279,6 +293,7 @@ export class Target {
   private reportSlowLoad(file: string): NodeJS.Timeout {
     let seconds = 0;
     return setInterval(() => {
+      if (this.listener.prompts?.isWaiting) return;
       const hint = seconds === 0 ? " Its top-level code may be waiting for something. Stop to cancel." : "";
       seconds += SLOW_LOAD_SECONDS;
       this.listener.output("console", `Still loading ${basename(file)} after ${seconds} s.${hint}\n`);

@@ -72,10 +72,12 @@ async function callAlone<Result>(
     state: mapValues(state, (hash) => decoder.load(hash)),
     send: input === undefined ? undefined : { input: decoder.load(input) },
     async invoke(given: unknown, config: RunnableConfig): Promise<void> {
-      settled = await work(owner, given, config).then(
-        (result) => ({ result }),
-        (error: unknown) => ({ error }),
-      );
+      settled = await link
+        .reading(undefined, () => work(owner, given, config))
+        .then(
+          (result) => ({ result }),
+          (error: unknown) => ({ error }),
+        );
     },
   };
   return recordingCalls(libraries, link, settings, async (handler) => {

@@ -13,6 +13,7 @@ import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
 import { listStore } from "../instrument/long-term-store";
 import { within } from "../instrument/shadows/scope";
+import { asReader } from "../link/terminal";
 import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
 import { describeSchemas } from "../loading/schemas";
@@ -45,7 +46,7 @@ export function serve(
   }
 
   answer("load", async (params) => {
-    const loaded = await load(params);
+    const loaded = await asReader({ connection }, () => load(params));
     const { graph, exportName, warnings } = loaded;
     const libraries = await librariesOf(loaded);
     const scope = { libraries, shadows: new WeakMap() };

@@ -5,6 +5,7 @@ import type { HostMethod, HostParams, HostResult, Report } from "../../../protoc
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
+import { asReader } from "./terminal";
 import { REPORT_DELAY_MS } from "../../../protocol/limits";
 
 export class HostLink {
@@ -31,6 +32,11 @@ export class HostLink {
 
   abort(): void {
     this.aborter.abort();
+  }
+
+  /** What `work` reads from the terminal, it reads as that task of this run. */
+  reading<Result>(taskId: string | undefined, work: () => Result | PromiseLike<Result>): Promise<Result> {
+    return asReader({ connection: this.connection, runId: this.runId, taskId }, work);
   }
 
   hash(value: unknown): Hash {
@@ -69,7 +75,7 @@ export class HostLink {
     return { untimed: [] };
   }
 
-  async ask<Method extends HostMethod>(
+  async ask<Method extends Exclude<HostMethod, "prompt">>(
     method: Method,
     params: Omit<HostParams<Method>, "runId">,
   ): Promise<HostResult<Method>> {

@@ -103,6 +103,18 @@ function mapFrame(text: string): string {
   return `${frame.before}${path}:${line}:${column}${frame.after}`;
 }
 
+const DEEPEST_FRAMES = 50;
+
+/** The user's lines on the current stack, innermost first. */
+export function userFrames(): SourceLocation[] {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = DEEPEST_FRAMES;
+  const { stack = "" } = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  const places = stack.split("\n").flatMap((text) => parseFrame(text)?.place ?? []);
+  return places.filter(({ path }) => isUsers(path));
+}
+
 /** Library frames that are kept above the user's innermost one: they show what refused the call. */
 const LIBRARY_FRAMES = 3;
 const MAX_CAUSES = 3;

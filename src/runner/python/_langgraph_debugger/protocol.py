@@ -44,6 +44,7 @@ MODEL_PATHS = [
     ":(stream)?([gG]enerateContent|[rR]awPredict)",
 ]
 NEEDS_CALL_CODE = 2
+PRINTED_TAIL_LENGTH = 2000
 REPORT_DELAY_MS = 5
 SCALAR_SIZE = 8
 NEWEST_PYTHON_LANGGRAPH = "1.3.6"
@@ -917,6 +918,54 @@ class ListCheckpointsResult(TypedDict):
 
 
 @final
+class PromptParams(TypedDict):
+    text: str
+    printed: str
+    masked: bool
+    callers: list[SourceLocation]
+    runId: NotRequired[int]
+    taskId: NotRequired[str]
+    callId: NotRequired[str]
+
+
+def prompt_params(
+    *,
+    text: str,
+    printed: str,
+    masked: bool,
+    callers: list[SourceLocation],
+    runId: int | None = None,
+    taskId: str | None = None,
+    callId: str | None = None,
+) -> PromptParams:
+    built: PromptParams = {"text": text, "printed": printed, "masked": masked, "callers": callers}
+    if runId is not None:
+        built["runId"] = runId
+    if taskId is not None:
+        built["taskId"] = taskId
+    if callId is not None:
+        built["callId"] = callId
+    return built
+
+
+@final
+class SecretTexts(TypedDict):
+    values: list[str]
+    prefixes: list[str]
+    parts: list[str]
+    variables: list[str]
+    shortestVariable: int
+
+
+@final
+class PromptResult(TypedDict):
+    text: NotRequired[str]
+    secrets: NotRequired[SecretTexts]
+    refusal: NotRequired[str]
+    isWithdrawn: NotRequired[bool]
+
+
+@final
 class CheckpointEvent(TypedDict):
     kind: Literal["checkpoint"]
     threadId: str
@@ -1264,15 +1313,6 @@ class FilesNews(TypedDict):
     written: list[str]
 
 
-@final
-class SecretTexts(TypedDict):
-    values: list[str]
-    prefixes: list[str]
-    parts: list[str]
-    variables: list[str]
-    shortestVariable: int
-
-
 class RunnerMethods(TypedDict):
     load: Callable[[LoadParams], Future[GraphDescription]]
     run: Callable[[RunParams], Future[RunResult]]
@@ -1311,5 +1351,6 @@ TASK_GATE = HostMethod[TaskGateParams, TaskGateResult]("taskGate")
 GET_CHECKPOINT = HostMethod[GetCheckpointParams, GetCheckpointResult]("getCheckpoint")
 FIND_REPLY = HostMethod[FindReplyParams, FindReplyResult]("findReply")
 LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("listCheckpoints")
+PROMPT = HostMethod[PromptParams, PromptResult]("prompt")
 REPORT = Notification[Report]("report")
 FILES = Notification[FilesNews]("files")

@@ -31,7 +31,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         }
         running.isFinished = false;
         try {
-          return await runningTasks.run(running, () => proc.invoke(input, config));
+          return await runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
         } finally {
           running.isFinished = true;
         }

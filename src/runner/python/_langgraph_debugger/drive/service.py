@@ -8,10 +8,12 @@ from ..app_threads.app_threads import Source, interrupt_id
 from ..instrument.internals.chat_models import install_model_hooks
 from ..instrument.internals.hooks import install_hooks
 from ..instrument.long_term_store import alist_items, list_items
+from ..instrument.readers import current_reader
 from ..instrument.shadows.runs import RunScope
 from ..instrument.shadows.scope import calling_within
 from ..link.channel import Channel
 from ..link.host_link import HostLink, SilentLink
+from ..link.terminal import know_readers_by
 from ..loading.load import LoadedGraph
 from ..main_thread import MainThread, settle
 from ..protocol import (
@@ -42,6 +44,7 @@ class Service:
     def __init__(self, loaded: LoadedGraph, channel: Channel, main_thread: MainThread) -> None:
         install_hooks()
         install_model_hooks()
+        know_readers_by(current_reader)
         self._loaded = loaded
         self._channel = channel
         self._main_thread = main_thread

@@ -14,6 +14,7 @@ from ..main_thread import MainThread
 from ..threads import start_own_thread
 from .channel import Channel
 from .requests import Requests
+from .terminal import Output, install_terminal
 
 _CLOSING_SECONDS = 1.0
 _HOST_CHECK_SECONDS = 0.5
@@ -24,6 +25,7 @@ def serve(address: str, host_pid: int) -> NoReturn:
     sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
     main_thread = MainThread()
     channel = Channel(address)
+    install_terminal(channel)
     requests = Requests(channel, main_thread)
 
     def listen() -> None:
@@ -42,7 +44,7 @@ def serve(address: str, host_pid: int) -> NoReturn:
 
 def _unbuffered(descriptor: int) -> io.TextIOWrapper:
     """As `python -u` makes them, and in the UTF-8 that the host reads."""
-    return io.TextIOWrapper(io.FileIO(descriptor, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
+    return io.TextIOWrapper(Output(descriptor, "w", closefd=False), "utf-8", "backslashreplace", write_through=True)
 
 
 def _start_watchdog(host_pid: int) -> None:
