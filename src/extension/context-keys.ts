@@ -2,7 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 
-const values = { ready: false, imported: false, searching: false, noGraphs: false, notebooks: [] as string[] };
+const values = {
+  ready: false,
+  imported: false,
+  asking: false,
+  searching: false,
+  noGraphs: false,
+  notebooks: [] as string[],
+};
 
 export function setContext<Key extends keyof typeof values>(key: Key, value: (typeof values)[Key]): void {
   if (isDeepStrictEqual(values[key], value)) return;

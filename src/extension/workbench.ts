@@ -83,13 +83,14 @@ export class Workbench {
   }
 
   private follow(state: SessionState): void {
+    const hasBegun = this.shownPhase !== "loading" && state.phase === "loading";
     const hasLoaded = this.shownPhase === "loading" && state.phase === "ready";
     const hasFailed = this.shownPhase !== "failed" && state.phase === "failed";
     this.shownPhase = state.phase;
     this.launcher.remember();
     this.screen.showSession(state);
     // Under F5, VS Code has just opened Run and Debug over the side bar.
-    if (state.phase === "loading") void this.screen.show();
+    if (hasBegun) void this.screen.show();
     // A failure comes at any time, so it does not bring the panel over what the user has turned to.
     if (hasFailed && !this.screen.panel.isVisible) this.report(new UserError("failed", state.message, state.source));
     if (hasLoaded && this.sessions.ready.debugSession.configuration.input === undefined) {

@@ -14,7 +14,8 @@ const STOP_ICONS: Partial<Record<StopReason, string>> = {
   goto: "history",
 };
 
-function statusIcon({ phase, reason, heldInCode }: Status): string {
+function statusIcon({ phase, reason, heldInCode, prompt }: Status): string {
+  if (prompt) return "question";
   if (heldInCode) return "debug-pause";
   if (phase === "running") return "loading codicon-modifier-spin";
   if (phase === "empty") return "circle-large";

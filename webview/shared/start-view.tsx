@@ -16,6 +16,7 @@ import { LongText } from "./long-text";
 import { MenuHost } from "./menu";
 import { ignoreRepeats } from "./repeats";
 import { session } from "./session";
+import { TerminalPrompt } from "./terminal-prompt";
 import { Button } from "./toolkit";
 import "./values.css";
 
@@ -33,6 +34,12 @@ function NotReady({ state }: { state: Exclude<SessionState, { phase: "ready" }> 
         </Empty>
       );
     case "loading":
+      if (state.prompt)
+        return (
+          <Empty>
+            <TerminalPrompt prompt={state.prompt} />
+          </Empty>
+        );
       return (
         <Empty>
           <Loading>{`Loading ${visible(state.graph)}…`}</Loading>

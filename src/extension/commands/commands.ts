@@ -9,6 +9,7 @@ import { applyToConversation, removeMessages, trimMessages } from "./memory-comm
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { pickNode } from "./pickers";
 import { placeOf } from "../places";
+import { cancelShown } from "../debug/prompts";
 import { reload } from "../debug/reloader";
 import * as step from "./step-commands";
 import * as threads from "./thread-commands";
@@ -51,6 +52,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),
   toggleNodeBreakpoint: (bench) => withNode(bench, toggleBreakpoint),
   editNodeBreakpoint: (bench) => withNode(bench, editBreakpoint),
+  cancelPrompt: cancelShown,
   goToNode: step.goToNode,
   rewind: step.rewind,
   compare: (bench) => step.compare(bench),

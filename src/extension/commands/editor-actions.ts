@@ -31,6 +31,8 @@ const handlers: Handlers = {
     await sessions.ready.request("langgraph/configure", { streamTokens });
     await settings.rememberStreamTokens(streamTokens);
   },
+  "editor/showPrompt": ({ sessions }) => sessions.current?.promptBox.show(),
+  "editor/cancelPrompt": ({ sessions }) => sessions.current?.promptBox.cancel(),
   "editor/pickThread": switchThread,
   "editor/editJson": ({ jsonTabs }, { path, checkpointId }) => jsonTabs.edit(path, checkpointId),
   "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),

@@ -13,6 +13,7 @@ import { SessionCells } from "../notebooks/session-cells";
 import { plain, withProgress } from "../notifications";
 import { storeAt, type ThreadAddress } from "../threads/thread-stores";
 import { askForCredentials } from "./credentials";
+import { PromptBox } from "./prompts";
 import { StopPresenter, type Layout } from "./stop-presenter";
 import { TOP_FRAME_ID, TopFrame } from "./top-frame";
 
@@ -39,6 +40,10 @@ interface LineStop {
 export class GraphSession {
   readonly relay: AdapterRelay;
   readonly topFrame: TopFrame;
+  readonly promptBox = new PromptBox(
+    (id, text) => this.notify("langgraph/reply", { id, text }),
+    () => this.showPrompt(),
+  );
   /** For a graph in a notebook. */
   readonly cells?: SessionCells;
   state: SessionState;
@@ -157,6 +162,7 @@ export class GraphSession {
   close(): void {
     this.presenter.dispose();
     if (this.isLive) this.setState({ phase: "closed", graph: this.graph });
+    this.promptBox.close();
   }
 
   private setState(state: SessionState): void {
@@ -166,6 +172,8 @@ export class GraphSession {
 
   /** VS Code's toolbar and keys name no stop, and do not say that a click or a key is a repeat. */
   private fromEditor(request: DebugProtocol.Request): DebugProtocol.Request | undefined {
+    if (request.command === "initialize")
+      return { ...request, arguments: { ...request.arguments, supportsPrompts: true } };
     if (MOVING_ACTIONS.includes(request.command)) this.presenter.asked();
     if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
     const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;
@@ -191,15 +199,24 @@ export class GraphSession {
     const event = { name: message.event, body: message.body } as AdapterEvent;
     this.observer.event(this, event);
     if (event.name === "langgraph/status") this.takeStatus(event.body);
+    if (event.name === "langgraph/prompt" && this.isLive) this.promptBox.ask(event.body);
+    if (event.name === "langgraph/promptWithdrawn") this.promptBox.close();
     return undefined;
+  }
+
+  private showPrompt(): void {
+    if (this.adapterStatus) this.takeStatus(this.adapterStatus);
+    else if (this.state.phase === "loading") this.setState({ ...this.state, prompt: this.promptBox.prompt });
   }
 
   private takeStatus(status: Status): void {
     this.adapterStatus = status;
     const inCode = this.lineStop && status.phase === "running" && { heldInCode: true, description: "Paused in code" };
     const unfinished = this.isWriting && status.reloadError && { reloadError: undefined, notices: [] };
+    const { prompt } = this.promptBox;
+    const asking = prompt && { prompt, description: "Waiting for your answer" };
     this.cells?.follow(status.code);
-    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode, ...unfinished } });
+    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode, ...unfinished, ...asking } });
   }
 
   private launched(response: DebugProtocol.Response): DebugProtocol.Response {

@@ -2,6 +2,7 @@
 import type { GraphError, SourceLocation } from "../graph";
 import type { Usage } from "../runner/events";
 import type { Json, JsonObject } from "../values";
+import type { Prompt } from "./prompts";
 
 export type StopReason =
   "entry" | "step" | "function breakpoint" | "data breakpoint" | "pause" | "exception" | "interrupt" | "goto" | "end";
@@ -64,6 +65,8 @@ export interface Status {
   importedFrom?: string;
   /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */
   heldInCode?: boolean;
+  /** Set by the editor: the question that waits for its input box. */
+  prompt?: Prompt;
 }
 
 export interface DiagramNode {

@@ -1,5 +1,6 @@
 /** The messages between the extension and its two webviews: the graph panel and the state view. */
 import type { SourceLocation } from "../graph";
+import type { Prompt } from "../client/prompts";
 import type { EventBodies, EventName, MadeAt, RequestInput, RequestName, ResponseBodies } from "../client/requests";
 import type { NodePath, Status, ValuePath } from "../client/views";
 
@@ -27,6 +28,9 @@ export interface EditorActions {
   "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
   /** For this session and the next ones. */
   "editor/streamReplies": { streamTokens: boolean };
+  /** These two are for the question of code that reads the terminal. */
+  "editor/showPrompt": Record<string, never>;
+  "editor/cancelPrompt": Record<string, never>;
   /** Offers the graph's threads and a new one. */
   "editor/pickThread": Record<string, never>;
   /** Opens a value, or with an empty path the whole state, in a JSON tab that the user can apply as an edit. */
@@ -62,7 +66,7 @@ export type FromWebview =
 
 export type SessionState =
   | { phase: "none" }
-  | { phase: "loading"; graph: string }
+  | { phase: "loading"; graph: string; prompt?: Prompt }
   | { phase: "failed"; graph: string; message: string; code?: string; source?: SourceLocation }
   | { phase: "ready"; status: Status }
   | { phase: "closed"; graph: string };

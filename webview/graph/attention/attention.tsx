@@ -7,6 +7,7 @@ import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { LoadWithCalls, NEEDS_CALL } from "../../shared/load-with-calls";
 import { LongText } from "../../shared/long-text";
+import { TerminalPrompt } from "../../shared/terminal-prompt";
 import { Button } from "../../shared/toolkit";
 import { Questions } from "./questions";
 
@@ -64,7 +65,9 @@ function ReloadError({ message, code, source }: NonNullable<Status["reloadError"
       <strong>
         {needsCall
           ? "The new code needs a call to load"
-          : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
+          : code === "needs-answer"
+            ? "The new code has a question"
+            : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
       </strong>
       <LongText text={message} start={600} />
       {source && <SourceLink source={source} />}
@@ -116,7 +119,8 @@ export function Attention({ status, overview }: { status: Status; overview?: Ove
   const waiting = blocker ? undefined : overview;
   return (
     <div class="attention">
-      {status.reloadError && <ReloadError {...status.reloadError} />}
+      {status.prompt && <TerminalPrompt prompt={status.prompt} />}
+      {status.reloadError && !status.prompt && <ReloadError {...status.reloadError} />}
       {blocker && <Blocker blocker={blocker} stopId={stopId} />}
       {waiting && <Trouble status={status} overview={waiting} />}
       {waiting && status.awaitsApproval && <Approval overview={waiting} stopId={stopId} />}

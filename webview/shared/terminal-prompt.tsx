@@ -1,0 +1,24 @@
+/** Says that code waits for an answer, and brings back the input box that another picker has displaced. */
+import type { VNode } from "preact";
+import type { Prompt } from "../../src/protocol/client/prompts";
+import { Notice } from "./feedback";
+import { act } from "./host";
+import { LongText } from "./long-text";
+import { Button } from "./toolkit";
+
+export function TerminalPrompt({ prompt }: { prompt: Prompt }): VNode {
+  const actions = (
+    <>
+      <Button onClick={() => void act("editor/showPrompt", {})}>Answer</Button>
+      <Button secondary onClick={() => void act("editor/cancelPrompt", {})}>
+        Cancel
+      </Button>
+    </>
+  );
+  return (
+    <Notice kind="info" icon="question" label="Terminal input" actions={actions}>
+      <strong>The code reads the terminal, and waits for your answer</strong>
+      {prompt.text.trim() && <LongText text={prompt.text.trim()} start={600} />}
+    </Notice>
+  );
+}
