@@ -14,7 +14,7 @@ test("another picker only puts the box aside, and Escape cancels it", async () =
   const { keyboard } = editor.page;
   editor.writeFile("typescript/terminal.ts", readFileSync(join(FIXTURES, "terminal.ts"), "utf8"));
   await editor.openFile("typescript/terminal.ts");
-  await editor.page.locator(".codelens-decoration a", { hasText: "Run Graph" }).click();
+  await editor.command("LangGraph: Run Graph");
   await editor.typeInQuickInput("sk-typed", "Service key");
   expect(await editor.page.locator(".quick-input-box input").getAttribute("type")).toBe("password");
   await editor.screenshot("terminal-at-load");
