@@ -10,9 +10,10 @@ from .user_code import is_runner_file, is_user_file, location
 class UserError(Exception):
     """The message names the cause and the next step."""
 
-    def __init__(self, message: str, source: SourceLocation | None = None) -> None:
+    def __init__(self, message: str, source: SourceLocation | None = None, code: int = 1) -> None:
         super().__init__(message)
         self.source = source
+        self.code = code
 
 
 class Aborted(BaseException):

@@ -52,6 +52,26 @@ class MainThread:
             asyncio.set_event_loop(self._loop)
         return self._loop
 
+    def complete(self, work: Awaitable[T]) -> T:
+        """For the load. A task's context is a copy, so what the work sets there is carried over."""
+
+        async def with_context() -> tuple[T, contextvars.Context]:
+            return await work, contextvars.copy_context()
+
+        result, context = self.event_loop().run_until_complete(with_context())
+        for variable, setting in context.items():
+            variable.set(setting)
+        return result
+
+    def settle_event_loop(self, script_loop: asyncio.AbstractEventLoop | None, *, is_async: bool) -> None:
+        """After the load. With a loop, plain jobs move to other threads, so one that has no work is dropped."""
+        if script_loop:
+            self._loop = script_loop
+        elif is_async:
+            self.event_loop()
+        elif self._loop and not asyncio.all_tasks(self._loop):
+            self._loop = None
+
     def submit(self, work: Callable[[], T]) -> Future[T]:
         outcome: Future[T] = Future()
         claim = threading.Lock()

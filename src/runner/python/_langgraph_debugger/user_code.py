@@ -13,6 +13,9 @@ from .protocol import SourceLocation
 RUNNER_FOLDER = Path(__file__).resolve().parent.parent
 # The editor's debugpy lies in its extension's folder.
 _INSTALLED = re.compile(r"[\\/](site-packages|dist-packages|libs[\\/]debugpy)[\\/]")
+_CELL = re.compile(r"(.*\.ipynb)#cell(\d+)", re.IGNORECASE)
+# A notebook's module has this attribute. As in a kernel, it has no `__file__`.
+NOTEBOOK_MARK = "__notebook__"
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
@@ -29,16 +32,23 @@ def is_installed(path: str) -> bool:
 
 @cache
 def is_user_file(path: str) -> bool:
-    return path.endswith(".py") and not is_installed(path)
+    return bool(_CELL.fullmatch(path)) or (path.endswith(".py") and not is_installed(path))
+
+
+def cell_file(notebook: str, cell: int) -> str:
+    """The file name of a cell's code."""
+    return f"{notebook}#cell{cell}"
 
 
 def is_user_module(module: object) -> bool:
     # `getattr` would make a lazy module import itself.
     path = inspect.getattr_static(module, "__file__", None)
-    return isinstance(path, str) and is_user_file(path)
+    return is_user_file(path) if isinstance(path, str) else inspect.getattr_static(module, NOTEBOOK_MARK, False) is True
 
 
 def location(path: str, line: int) -> SourceLocation:
+    if cell := _CELL.fullmatch(path):
+        return {"path": cell[1], "cell": int(cell[2]), "line": line}
     return {"path": os.path.abspath(path), "line": line}
 
 

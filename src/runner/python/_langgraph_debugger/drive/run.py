@@ -126,6 +126,8 @@ class Run(Call[RunResult]):
             self._saver, loaded.graph.checkpointer, params["settings"]["threadId"], repeats_a_step=repeats_a_step
         )
         given = start.get("input") if start["kind"] == "input" else None
+        if loaded.sample:
+            given = loaded.sample.typed(given)
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else given
         super().__init__(loaded, params, link, loaded.graph.copy({"checkpointer": self._saver}), graph_input, scope)
 

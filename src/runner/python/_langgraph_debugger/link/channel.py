@@ -82,7 +82,7 @@ class Channel:
             try:
                 self._send({"id": request_id, "result": outcome.result()})
             except UserError as error:
-                failure = _Failure(code=1, message=str(error))
+                failure = _Failure(code=error.code, message=str(error))
                 if error.source:
                     failure["data"] = error.source
                 self._send({"id": request_id, "error": failure})

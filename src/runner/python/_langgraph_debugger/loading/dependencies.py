@@ -74,7 +74,7 @@ class Dependencies:
             path = _path_of(file)
             # The project itself may lie in such a folder.
             rest = path.replace(self._project + os.sep, "./", 1) if path.startswith(self._project + os.sep) else path
-            if not _NOT_THE_USERS.search(rest) and not is_installed(path):
+            if is_user_file(path) or not (_NOT_THE_USERS.search(rest) or is_installed(path)):
                 self._note_read(path)
 
     def _on_rename(self, source: Any, target: Any, source_folder: int, target_folder: int) -> None:

@@ -9,9 +9,13 @@ from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
 from ..instrument.internals.graphs import subgraph_of
+from ..protocol import LoadParams
 from . import failures
+from .script.graph_search import CONVENTIONAL_NAMES
+from .script.loader import Loader
+from .script.refusals import never_made
+from .script.target import UNNAMED, Target
 
-_CONVENTIONAL_NAMES = ("graph", "app", "agent")
 _GRAPH_MAKERS = {"StateGraph", "create_agent", "create_react_agent", "create_deep_agent", "create_supervisor"}
 
 
@@ -20,7 +24,26 @@ def export_of(module: ModuleType, name: str) -> object:
     return attrgetter(name)(module)
 
 
-def choose_export(module: ModuleType, file: str, name: str | None) -> str:
+def chosen_graph(loader: Loader, module: ModuleType, params: LoadParams) -> tuple[ModuleType, str]:
+    """Its name, and what has that name. A graph that is no global has a module of its own, as its name may be taken."""
+    file, name = params["file"], params.get("exportName")
+    target = loader.entry.target if loader.entry else Target()
+    holder = ModuleType(module.__name__)
+    if target.owner:
+        function, variable = target.owner
+        if variable not in (loader.arrival.variables or {}):
+            raise never_made(file, function.name, variable, loader.entry.execution.last_gap if loader.entry else None)
+        vars(holder)[variable] = (loader.arrival.variables or {})[variable]
+    elif target.is_unnamed and loader.last_compiled:
+        vars(holder)[UNNAMED] = loader.graph_calls[0].graph if loader.graph_calls else loader.last_compiled
+    elif name is None and "notebook" in params and len(target.names) == 1:
+        vars(holder).update({key: vars(module)[key] for key in target.names & vars(module).keys()})
+    else:
+        holder = module
+    return holder, _choose_export(holder, file, name)
+
+
+def _choose_export(module: ModuleType, file: str, name: str | None) -> str:
     graphs = graph_names(module)
     if name is not None:
         try:
@@ -34,7 +57,7 @@ def choose_export(module: ModuleType, file: str, name: str | None) -> str:
         )
     inner = [subgraph_of(node) for key in graphs for node in _nodes(export_of(module, key))]
     outermost = [key for key in graphs if all(export_of(module, key) is not subgraph for subgraph in inner)] or graphs
-    conventional = [key for key in outermost if key in _CONVENTIONAL_NAMES]
+    conventional = [key for key in outermost if key in CONVENTIONAL_NAMES]
     for candidates in (outermost, conventional):
         if len({id(export_of(module, key)) for key in candidates}) == 1:
             return candidates[0]

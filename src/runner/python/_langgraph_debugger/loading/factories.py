@@ -3,7 +3,7 @@
 import asyncio
 import atexit
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from contextvars import Context, copy_context
 from typing import Any
@@ -51,12 +51,7 @@ class Resolver:
             self.awaited_anything = True
             awaited = "{}" if inspect.isawaitable(value) else "stack.enter_async_context({})"
             self.steps.append(f"loop.run_until_complete({awaited})")
-            loop = self._main_thread.event_loop()
-            result, context = loop.run_until_complete(
-                _with_context(value) if inspect.isawaitable(value) else _enter_for_good(value)
-            )
-            for variable, setting in context.items():
-                variable.set(setting)
+            result = self._main_thread.complete(value if inspect.isawaitable(value) else _enter_for_good(value))
             return self.resolve(result, may_call=False)
         if may_call and callable(value) and not isinstance(value, type):
             return self.resolve(self._call(value), may_call=False)
@@ -88,12 +83,7 @@ class Resolver:
         return factory(*positional, **named)
 
 
-async def _with_context(made: Awaitable[object]) -> tuple[object, Context]:
-    """A task's context is a copy, so what a factory sets there would be lost."""
-    return await made, copy_context()
-
-
-async def _enter_for_good(manager: AbstractAsyncContextManager[object]) -> tuple[object, Context]:
+async def _enter_for_good(manager: AbstractAsyncContextManager[object]) -> object:
     """One task enters and leaves it, as the task groups inside MCP's clients demand."""
     loop = asyncio.get_running_loop()
     entered: asyncio.Future[tuple[object, Context]] = loop.create_future()
@@ -114,4 +104,7 @@ async def _enter_for_good(manager: AbstractAsyncContextManager[object]) -> tuple
     if holder.done():
         holder.result()
     atexit.register(lambda: asyncio.run_coroutine_threadsafe(close(), loop).result())
-    return entered.result()
+    value, context = entered.result()
+    for variable, setting in context.items():
+        variable.set(setting)
+    return value

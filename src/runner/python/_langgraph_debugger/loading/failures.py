@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..errors import UserError, message_of, source_of, summary_of
 from ..protocol import NEWEST_PYTHON_LANGGRAPH, OLDEST_PYTHON_LANGGRAPH, SourceLocation
-from ..user_code import location
+from ..user_code import is_user_file, location
 from .installers import install_langgraph
 
 _ANOTHER_PYTHON = (
@@ -19,11 +19,13 @@ _TESTED = f"The debugger is tested with {OLDEST_PYTHON_LANGGRAPH} to {NEWEST_PYT
 _KEY_NAME = re.compile(r"\b[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)\b")
 
 
-def _at(source: SourceLocation) -> str:
+def place_name(source: SourceLocation) -> str:
+    if "cell" in source:
+        return f"cell {source['cell']}, line {source['line']} of {source['path']}"
     return f"{source['path']}:{source['line']}"
 
 
-def _choices(file: str, graphs: Sequence[str]) -> str:
+def choices(file: str, graphs: Sequence[str]) -> str:
     if not graphs:
         return "No graph was found in the file: assign a compiled graph to a name at the top level."
     return f'Its graphs are: {", ".join(graphs)}. Name one, as in "{os.path.basename(file)}:{graphs[0]}".'
@@ -61,23 +63,22 @@ def broken_langgraph(version: str, error: Exception) -> UserError:
 
 
 def no_export(file: str, name: str, graphs: Sequence[str]) -> UserError:
-    return UserError(f'{file} has no export "{name}". {_choices(file, graphs)}')
+    return UserError(f'{file} has no export "{name}". {choices(file, graphs)}')
 
 
 def not_a_graph(file: str, name: str, kind: str, graphs: Sequence[str]) -> UserError:
-    return UserError(f'"{name}" in {file} is {kind}, not a graph. {_choices(file, graphs)}')
+    return UserError(f'"{name}" in {file} is {kind}, not a graph. {choices(file, graphs)}')
 
 
 def no_graph(file: str, names: Sequence[str]) -> UserError:
     return UserError(
         f"{file} has no graph. It defines {', '.join(names) or 'nothing'}. Assign a compiled graph to a name at the "
-        f'top level, or name a function that returns one, as in "{os.path.basename(file)}:make_graph". '
-        'The block under `if __name__ == "__main__"` does not run.'
+        f'top level, or name a function that returns one, as in "{os.path.basename(file)}:make_graph".'
     )
 
 
 def several_graphs(file: str, graphs: Sequence[str]) -> UserError:
-    return UserError(f"{file} has more than one graph. {_choices(file, graphs)}")
+    return UserError(f"{file} has more than one graph. {choices(file, graphs)}")
 
 
 def factory_arguments(file: str, name: str, parameters: Sequence[str]) -> UserError:
@@ -94,22 +95,14 @@ def store_used_by_factory(name: str) -> str:
     )
 
 
-def invoked_at_import(source: SourceLocation) -> str:
-    return (
-        f"{_at(source)} runs the graph while the file is imported. That run is real, happens at every launch, and is "
-        'not debugged. Move the call under `if __name__ == "__main__":`.'
-    )
-
-
 def explain(file: str, error: BaseException) -> UserError:
     """For whatever the user's code raised while it was imported, or while its factory ran."""
-    if isinstance(error, SyntaxError) and error.filename and error.lineno and os.path.isfile(error.filename):
+    if isinstance(error, SyntaxError) and error.filename and error.lineno and is_user_file(error.filename):
         place: SourceLocation = {**location(error.filename, error.lineno), "column": error.offset or 1}
-        return UserError(
-            f"Syntax error at {_at(place)}:{place['column']}: {error.msg}. Correct it and run again.", place
-        )
+        column = "" if "cell" in place else f":{place['column']}"
+        return UserError(f"Syntax error at {place_name(place)}{column}: {error.msg}. Correct it and run again.", place)
     source = source_of(error)
-    where = f" at {_at(source)}" if source else ""
+    where = f" at {place_name(source)}" if source else ""
     if isinstance(error, ModuleNotFoundError) and error.name:
         return UserError(
             f'The package "{error.name}" is missing{where}: it is not in {sys.executable}, in the project or in '
@@ -122,10 +115,9 @@ def explain(file: str, error: BaseException) -> UserError:
             f'or to "env" in the launch configuration. The error was: {summary_of(error)}',
             source,
         )
-    advice = "Correct that and run again."
-    if isinstance(error, EOFError | SystemExit):
-        advice = 'The file is imported, not run as a script: move that code under `if __name__ == "__main__":`.'
-    return UserError(f"Loading {os.path.basename(file)} failed{where}: {summary_of(error)}\n{advice}", source)
+    return UserError(
+        f"Loading {os.path.basename(file)} failed{where}: {summary_of(error)}\nCorrect that and run again.", source
+    )
 
 
 def _missing_key(error: BaseException) -> str | None:

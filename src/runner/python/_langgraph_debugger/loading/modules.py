@@ -1,20 +1,34 @@
 """Imports the user's file as their own program would: as part of its package, with its project on the path."""
 
 import ast
+import builtins
 import importlib
 import importlib.util
+import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
-from ..user_code import is_installed
+from ..user_code import NOTEBOOK_MARK, is_installed
+
+
+def notebook_module(file: Path, dependencies: Sequence[Path]) -> ModuleType:
+    """As a kernel has it: it is `__main__`, and works in the notebook's folder."""
+    sys.path[:0] = dict.fromkeys(map(str, [file.parent, *_roots(dependencies)]))
+    sys.argv[:] = [str(file)]
+    os.chdir(file.parent)
+    # A window would hold up the load.
+    os.environ.setdefault("MPLBACKEND", "agg")
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module).update({NOTEBOOK_MARK: True, "__builtins__": builtins})
+    vars(builtins).setdefault("display", print)
+    return module
 
 
 def import_file(file: Path, dependencies: Sequence[Path]) -> ModuleType:
-    projects = [*dependencies, Path.cwd()]
-    roots = [root for project in projects for root in (project / "src", project) if root.is_dir()]
+    roots = _roots(dependencies)
     top = _site_of(file)
     if top:
         sys.path[:0] = dict.fromkeys(map(str, roots))
@@ -30,6 +44,10 @@ def import_file(file: Path, dependencies: Sequence[Path]) -> ModuleType:
     if _is_importable(parts, top):
         return importlib.import_module(".".join(parts))
     return _import_under_free_name(file)
+
+
+def _roots(dependencies: Sequence[Path]) -> list[Path]:
+    return [root for project in [*dependencies, Path.cwd()] for root in (project / "src", project) if root.is_dir()]
 
 
 def _site_of(file: Path) -> Path | None:

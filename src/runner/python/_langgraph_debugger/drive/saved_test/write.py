@@ -9,6 +9,7 @@ from typing import Any
 from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel
 
+from ...errors import UserError
 from ...instrument.internals.graphs import node_function
 from ...instrument.internals.shape import shape_of
 from ...loading.load import LoadedGraph
@@ -25,6 +26,11 @@ _DEFAULT_RECURSION_LIMIT = 25
 
 
 def write_test(loaded: LoadedGraph, params: WriteTestParams) -> WriteTestResult:
+    if not loaded.is_importable:
+        raise UserError(
+            "A test has to import the graph, and a plain import of this file would make its calls or not give the "
+            'graph. Build it at the top level of a .py file, with the calls under `if __name__ == "__main__":`.'
+        )
     return _TestFile(loaded, params).write()
 
 

@@ -1,0 +1,85 @@
+"""The functions that a file defines, and so what a statement does through those that it calls."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+
+from .magics import magic_in
+from .usage import Function, Usage, blocks_of, body_of, header_of, statements_in, usage_of
+
+
+class Functions:
+    """They are known by name alone, so two of one name count as one that does what both do."""
+
+    def __init__(self, statements: list[ast.stmt]) -> None:
+        self._by_name: dict[str, list[Function]] = defaultdict(list)
+        self._collect(statements, None)
+        passed = {name for statement in statements for name in usage_of(statement).passes}
+        imports = [each for each in statements_in(statements) if isinstance(each, ast.Import | ast.ImportFrom)]
+        self.imported = {name for each in imports for name in usage_of(each).binds}
+        self.has_unknown_names = "*" in self.imported or any(
+            (magic_in(each) or [""])[0] == "run" for each in statements
+        )
+        self._modules = {name for each in imports if isinstance(each, ast.Import) for name in usage_of(each).binds}
+        members = {member for statement in statements for member in usage_of(statement).members}
+        self.taken_from_modules = {name for owner, name in members if owner is None or owner in self.imported}
+        self.nodes_and_tools = {name for name in passed if self.gives_a_value(name)}
+
+    def named(self, name: str) -> list[Function]:
+        return self._by_name.get(name, [])
+
+    def gives_a_value(self, name: str) -> bool:
+        return any(results_of(function) for function in self.named(name))
+
+    def called_by(self, usage: Usage) -> list[Function]:
+        """At any depth."""
+        reached: dict[str, list[Function]] = {}
+        waiting = sorted(usage.calls)
+        while waiting:
+            if (name := waiting.pop()) not in reached:
+                reached[name] = self.named(name)
+                waiting += [callee for function in reached[name] for callee in sorted(body_of(function).calls)]
+        return [function for functions in reached.values() for function in functions]
+
+    def through_calls(self, usage: Usage) -> Usage:
+        whole = Usage()
+        for function in self.called_by(usage):
+            whole.add(body_of(function))
+        # What a trial does to the graph's data is not the graph's set-up.
+        if "call" in whole.traits | usage.traits or usage.calls & self.nodes_and_tools:
+            whole.changes.clear()
+        # A function may show something on its way.
+        whole.traits.discard("look")
+        whole.add(usage)
+        # `os.remove` changes nothing about `os`.
+        whole.changes -= self._modules
+        return whole
+
+    def of(self, statement: ast.stmt) -> Usage:
+        if (known := vars(statement).get("whole_usage")) is None:
+            known = vars(statement)["whole_usage"] = self.through_calls(usage_of(statement))
+        assert isinstance(known, Usage)
+        return known
+
+    def of_header(self, statement: ast.stmt) -> Usage:
+        return self.through_calls(header_of(statement)) if blocks_of(statement) else self.of(statement)
+
+    def _collect(self, block: Iterable[ast.stmt], owner: str | None) -> None:
+        for statement in statements_in(block):
+            if isinstance(statement, ast.ClassDef):
+                self._collect(statement.body, statement.name)
+            elif isinstance(statement, Function):
+                is_constructor = statement.name in ("__init__", "__post_init__")
+                name = statement.name if owner is None else owner if is_constructor else f".{statement.name}"
+                self._by_name[name].append(statement)
+                self._collect(statement.body, None)
+
+
+def results_of(function: Function) -> list[ast.stmt]:
+    """The statements that return or yield a value."""
+    return [statement for statement in statements_in(function.body) if is_result(statement)]
+
+
+def is_result(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    return value is not None and (isinstance(statement, ast.Return) or isinstance(value, ast.Yield | ast.YieldFrom))

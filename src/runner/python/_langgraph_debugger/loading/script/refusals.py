@@ -1,0 +1,72 @@
+"""Why a script's or a notebook's graph cannot be had, and what to do."""
+
+import os
+import traceback
+
+from ...errors import UserError, source_of
+from ...protocol import NEEDS_CALL_CODE, LeftOut, SourceLocation
+from .. import failures
+from .execution import Gap, GapReached
+from .functions import Functions
+from .graph_search import graphs_bound_by
+from .guards import Stopped
+from .source import Statement
+
+_NOT_MADE = {
+    "shell": "Loading runs no such command. Give it its value in plain Python.",
+    "magic": "Loading runs no such magic. Give it its value in plain Python.",
+    "look": "Loading draws and shows nothing. Move that into a statement of its own.",
+    "terminal": "Loading asks nothing there. Move the question into a statement of its own.",
+}
+
+
+def refusal_for(error: BaseException, file: str, left_out: list[LeftOut]) -> UserError:
+    if isinstance(error, GapReached):
+        return _needs(error.name and f"`{error.name}`", error.gap, file, left_out)
+    if isinstance(error, Stopped) and (place := source_of(error)):
+        code = traceback.extract_tb(error.__traceback__)
+        line = next((frame.line for frame in reversed(code) if frame.lineno == place["line"]), None)
+        return _needs("", Gap(place, line or "", "call" if error.act == "call" else "shell"), file, left_out)
+    return error if isinstance(error, UserError) else failures.explain(file, error)
+
+
+def never_made(file: str, function: str, variable: str, gap: Gap | None) -> Exception:
+    if gap:
+        return GapReached("", gap)
+    return UserError(
+        f'{file} ended before `{function}` had made "{variable}". '
+        "Build the graph in a function that returns it, and name that function."
+    )
+
+
+def no_such_graph(
+    file: str, name: str | None, cell: int | None, statements: list[Statement], functions: Functions
+) -> UserError:
+    bound = [(graph, each.text.cell) for each in statements for graph in graphs_bound_by(each.node, functions)]
+    last = dict(bound)
+    graphs = [*dict.fromkeys(graph if last[graph] == at else f"{graph}@{at}" for graph, at in bound)]
+    broken = next((each for each in statements if each.error and cell in (None, each.text.cell)), None)
+    if broken and broken.error and (cell or not graphs):
+        return failures.explain(file, broken.error)
+    where = f"Code cell {cell} of {file}" if cell else file
+    return UserError(f"{where} has no graph{f' named {name!r}' if name else ''}. {failures.choices(file, graphs)}")
+
+
+def _needs(what: str, gap: Gap, file: str, left_out: list[LeftOut]) -> UserError:
+    if gap.error:
+        refusal = refusal_for(gap.error, file, left_out)
+        # Such a name may be one that a failed `import *` or `%run` would have given.
+        earlier = next((each for each in left_out if each["reason"] == "failed"), None)
+        if not isinstance(gap.error, NameError) or not earlier or earlier["source"] == gap.place:
+            return UserError(str(refusal), refusal.source or gap.place, refusal.code)
+        hint = f"Before that, {_named(earlier['source'])} failed: {earlier.get('error')}"
+        return UserError(f"{refusal}\n{hint}", refusal.source)
+    cause = f"The graph needs {what or 'a value'}, which comes from {_named(gap.place)}: `{gap.code}`."
+    if gap.reason == "call":
+        return UserError(f"{cause} Loading calls no model, tool or graph.", gap.place, NEEDS_CALL_CODE)
+    remedy = _NOT_MADE.get(gap.reason, "Loading left that line out. Give the value in a statement of its own.")
+    return UserError(f"{cause} {remedy}", gap.place)
+
+
+def _named(place: SourceLocation) -> str:
+    return failures.place_name({**place, "path": os.path.basename(place["path"])})

@@ -1,0 +1,178 @@
+"""Finds the first call of the graph among the statements that did not run, and works out its arguments.
+
+Only the expressions that lead to them are evaluated, on a copy of the variables.
+"""
+
+import __future__
+
+import ast
+import copy
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from .functions import Functions
+from .guards import Stopped
+from .source import is_main_test
+from .usage import Function, Usage, blocks_of, header_of, parameters_of, usage_of
+from .vocabulary import RUNS_GRAPH
+
+_DEEPEST_CALL = 4
+_FAILURES = (Exception, SystemExit, Stopped)
+_UNKNOWN = {"call", "terminal", "makes graph", "picture", "look", "writes file"}
+
+Variables = dict[str, Any]
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+
+@dataclass
+class Sought:
+    graph: object
+    is_it: Callable[[object], bool]
+    # Of the factory or the builder that the graph came from.
+    maker: str | None
+    sources: dict[str, list[ast.stmt]]
+
+
+@dataclass
+class _Step:
+    """A statement that has been passed, and is made up for when a value depends on it."""
+
+    usage: Usage
+    take: Callable[[Variables], object]
+
+
+class Rehearsal:
+    def __init__(self, sought: Sought, functions: Functions, variables: Variables, depth: int = 0) -> None:
+        self._sought = sought
+        self._functions = functions
+        self._variables = variables
+        self._depth = depth
+        self._steps: list[_Step] = []
+
+    def calls_in(self, block: Iterable[ast.stmt]) -> Iterator[Arguments]:
+        """Of each call whose input can be had."""
+        for statement in block:
+            usage = self._functions.of(statement)
+            may_call = "call" in usage.traits or self._mentions_graph(usage)
+            if may_call:
+                yield from self._calls_in_header(statement)
+            self._pass(statement, goes_inside=may_call)
+            for inner in self._blocks_taken(statement) if may_call else []:
+                yield from self.calls_in(inner)
+
+    def _mentions_graph(self, usage: Usage) -> bool:
+        return any(self._sought.is_it(self._variables.get(name)) for name in usage.reads)
+
+    def _blocks_taken(self, statement: ast.stmt) -> list[list[ast.stmt]]:
+        if isinstance(statement, ast.If):
+            with suppress(*_FAILURES):
+                return [
+                    statement.body if is_main_test(statement.test) or self._value(statement.test) else statement.orelse
+                ]
+        return blocks_of(statement)
+
+    def _calls_in_header(self, statement: ast.stmt) -> Iterator[Arguments]:
+        parts = [part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt | ast.ExceptHandler)]
+        for call in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
+            with suppress(*_FAILURES):
+                yield from self._calls_through(call)
+
+    def _calls_through(self, call: ast.Call) -> Iterator[Arguments]:
+        method = call.func if isinstance(call.func, ast.Attribute) and RUNS_GRAPH.fullmatch(call.func.attr) else None
+        if method and self._sought.is_it(self._value(method.value)):
+            (graph_input,), options = self._arguments(call)
+            yield (graph_input[0] if "batch" in method.attr else graph_input,), options
+            return
+        callee = self._value(call.func)
+        function = inspect.unwrap(getattr(callee, "__func__", callee))
+        definition = self._definition_of(function) if self._depth < _DEEPEST_CALL else None
+        if definition:
+            variables = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
+            functions = Functions(self._sought.sources[function.__code__.co_filename])
+            is_own = function.__globals__.get("__name__") == self._variables.get("__name__")
+            inner = Rehearsal(self._sought, self._functions if is_own else functions, variables, self._depth + 1)
+            inner._steps = [*self._steps] if is_own and self._depth == 0 else []
+            inner._steps += self._parameters(call, callee, definition)
+            yield from inner.calls_in(definition.body)
+
+    def _arguments(self, call: ast.Call) -> Arguments:
+        """Only the input must be known."""
+        given = dict(zip(["input", "config"], call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
+        graph_input = self._value(given.get("input") or given["inputs"])
+        options = {}
+        for name in given.keys() & {"config", "context"}:
+            with suppress(*_FAILURES):
+                options[name] = self._value(given[name])
+        return (graph_input,), options
+
+    def _definition_of(self, function: object) -> Function | None:
+        if not inspect.isfunction(function):
+            return None
+        code = function.__code__
+        nodes = (node for statement in self._sought.sources.get(code.co_filename, []) for node in ast.walk(statement))
+        definitions = [node for node in nodes if isinstance(node, Function) and node.name == code.co_name]
+        return next((node for node in definitions if node.lineno >= code.co_firstlineno), None)
+
+    def _parameters(self, call: ast.Call, callee: Any, definition: Function) -> list[_Step]:
+        signature = inspect.signature(callee)
+        bound = signature.bind(*call.args, **{each.arg: each.value for each in call.keywords if each.arg})
+        bound.apply_defaults()
+        given = {parameters_of(definition)[0].arg: callee.__self__} if inspect.ismethod(callee) else {}
+
+        def step(name: str, value: object) -> _Step:
+            def take(variables: Variables) -> None:
+                variables[name] = self._value(value) if isinstance(value, ast.expr) else value
+
+            return _Step(Usage(binds={name}), take)
+
+        return [step(name, value) for name, value in {**given, **bound.arguments}.items()]
+
+    def _pass(self, statement: ast.stmt, *, goes_inside: bool) -> None:
+        is_header = goes_inside and bool(blocks_of(statement))
+        usage = self._functions.of_header(statement) if is_header else self._functions.of(statement)
+        own = header_of(statement) if is_header else usage_of(statement)
+        graph, maker = self._sought.graph, self._sought.maker
+        if maker and maker in own.reads and "call" not in own.traits and not own.extends:
+            self._steps.append(
+                _Step(Usage(binds=own.binds), lambda names: names.update(dict.fromkeys(own.binds, graph)))
+            )
+        elif is_header and isinstance(statement, ast.For) and not usage.traits & _UNKNOWN:
+            first = ast.parse(f"{ast.unparse(statement.target)} = next(iter({ast.unparse(statement.iter)}))").body[0]
+            self._steps.append(_Step(usage, lambda names: _run(first, names)))
+        elif is_header or usage.traits & _UNKNOWN:
+            self._steps.append(_Step(Usage(binds=own.binds, changes=own.changes), _unknown))
+        else:
+            self._steps.append(_Step(usage, lambda names: _run(statement, names, self._file_of(statement))))
+
+    def _file_of(self, statement: ast.stmt) -> str:
+        return next((name for name, nodes in self._sought.sources.items() if statement in nodes), "<rehearsal>")
+
+    def _value(self, expression: ast.expr) -> Any:
+        usage = self._functions.through_calls(header_of(expression))
+        if usage.traits & _UNKNOWN:
+            _unknown({})
+        awaited, steps = {*usage.reads}, []
+        for step in reversed(self._steps):
+            if (step.usage.binds | step.usage.changes) & awaited:
+                steps.append(step)
+                awaited = (awaited - step.usage.binds) | step.usage.reads
+        variables = {**self._variables}
+        for name in {name for step in steps for name in step.usage.changes} & awaited & variables.keys():
+            # Only plain data can be changed without harm to the graph.
+            variables[name] = copy.deepcopy(variables[name]) if type(variables[name]) in (list, dict) else None
+        for step in reversed(steps):
+            step.take(variables)
+        return eval(compile(ast.Expression(expression), "<rehearsal>", "eval"), variables)
+
+
+def _run(statement: ast.stmt, variables: Variables, file: str = "<rehearsal>") -> None:
+    # With the annotations unevaluated, a definition needs none of their names.
+    flags = __future__.annotations.compiler_flag if isinstance(statement, Function) else 0
+    exec(compile(ast.Module([statement], []), file, "exec", flags), variables)
+
+
+def _unknown(_variables: Variables) -> None:
+    raise LookupError("Only a run would give this value.")

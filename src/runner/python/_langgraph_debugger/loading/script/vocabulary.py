@@ -1,0 +1,77 @@
+"""What a call is for, by its name. A wrong guess makes no call: the guards see those that really happen."""
+
+import ast
+import re
+from typing import Literal
+
+Trait = Literal["call", "terminal", "look", "picture", "makes graph", "sets up", "writes file", "arguments"]
+
+RUNS_GRAPH = re.compile(r"a?(invoke|stream|stream_events|stream_log|batch|batch_as_completed)")
+_OTHER_CALLS = re.compile(r"a?(update_state|bulk_update_state|generate_content)")
+# These have a `stream` or a `batch` too.
+_NO_RUNNABLE = re.compile(r"store|http|client|session|requests|^db$|^conn", re.IGNORECASE)
+_PROVIDERS_ENDPOINTS = ("completions", "messages", "responses")
+_AGENT_MAKERS = re.compile(r"create_(react_|deep_)?agent")
+_COMPILES_NO_GRAPH = re.compile(r"re|regex|torch|dspy|optimizer|teleprompter|.*prompt|.*template")
+_BUILDER_METHODS = re.compile(r"add_(node|edge|conditional_edges|sequence)|set_(conditional_)?(entry|finish)_point")
+_CHANGING = re.compile(
+    r"_?a?(add|append|extend|insert|update|put|m?set|setdefault|setup|upsert|execute(many|script)?|commit|register|"
+    r"init|initialize|connect|start|enter|fit|index|push|pop|remove|delete|clear|build|include|use)(_.*)?|"
+    r"a?(create|load)_.*|__a?enter__"
+)
+_SETTING_UP = re.compile(
+    r"_?a?(download|urlretrieve|setup|set_up|init|initiali[sz]e|login|load|prepare|ensure|seed|ingest|populate|"
+    r"configure|register|chdir|putenv|set_env|set_debug|set_llm_cache)(_.*)?"
+)
+_WRITING = re.compile(r"write(_text|_bytes|lines)?|to_(csv|sql|json|parquet)|dump|urlretrieve|copy(file)?|extractall")
+_SHOWING = ("display", "show", "help", "clear_output", "get_ipython")
+_TERMINAL = ("input", "getpass")
+
+
+def last_name(node: ast.AST) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def traits_of(call: ast.Call) -> set[Trait]:
+    name = last_name(call.func)
+    owner = last_name(call.func.value) if isinstance(call.func, ast.Attribute) else None
+    found: dict[Trait, object] = {
+        "call": owner is not None and _is_call(owner, name),
+        "terminal": name in _TERMINAL or owner == "stdin" or (owner, name) == ("Prompt", "ask"),
+        "picture": name in ("draw_mermaid_png", "draw_png"),
+        "makes graph": _AGENT_MAKERS.fullmatch(name)
+        or (name == "compile" and owner is not None and not _COMPILES_NO_GRAPH.fullmatch(owner)),
+        "sets up": name in ("load_dotenv", "putenv")
+        or (owner in ("environ", "path") and changes_its_object(name))
+        or (owner, name) == ("nest_asyncio", "apply"),
+        "writes file": _WRITING.fullmatch(name),
+    }
+    return {trait for trait, holds in found.items() if holds}
+
+
+def traits_of_unused(value: ast.expr) -> set[Trait]:
+    """Of an expression that is a statement of its own."""
+    call = value.value if isinstance(value, ast.Await) else value
+    if not isinstance(call, ast.Call):
+        return set()
+    name = last_name(call.func)
+    owner = call.func.value if isinstance(call.func, ast.Attribute) else None
+    if name in _SHOWING or (isinstance(owner, ast.Call) and last_name(owner.func) == "get_ipython"):
+        return {"look"}
+    if name in ("print", "run", "run_until_complete") and len(call.args) == 1:
+        return traits_of_unused(call.args[0])
+    return {"sets up"} if _SETTING_UP.fullmatch(name) else set()
+
+
+def extends_builder(method: str) -> bool:
+    return bool(_BUILDER_METHODS.fullmatch(method))
+
+
+def changes_its_object(method: str) -> bool:
+    return bool(_CHANGING.fullmatch(method))
+
+
+def _is_call(owner: str, method: str) -> bool:
+    if RUNS_GRAPH.fullmatch(method):
+        return method.endswith("invoke") or not _NO_RUNNABLE.search(owner)
+    return bool(_OTHER_CALLS.fullmatch(method)) or (method == "create" and owner in _PROVIDERS_ENDPOINTS)
