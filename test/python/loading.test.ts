@@ -14,7 +14,6 @@ class State(TypedDict):
 def build(text):
     return StateGraph(State).add_node("say", lambda _: {"out": text}).add_edge(START, "say")
 `;
-const FIRST_LINE = 7;
 const TWO = "one = build('1').compile()\ntwo = build('2').compile()\nnumber = 3";
 
 async function launch(graph: string, files: Files, rest: Partial<LaunchAttributes> = {}) {
@@ -82,7 +81,7 @@ bot = Agent()`;
     );
   });
 
-  test("a tutorial as Windows saves it, named like a module of Python's, that runs its graph at import", async () => {
+  test("a tutorial as Windows saves it, named like a module of Python's, that calls its graph", async () => {
     const script = `${PRELUDE}helper = build("inner").compile()
 pipeline = StateGraph(State).add_node("sub", helper).add_edge(START, "sub").compile()
 pipeline.invoke({})
@@ -90,7 +89,7 @@ if __name__ == "__main__":
     raise SystemExit("the main block ran")`;
     const client = await launch("email.py", { "email.py": `\uFEFF${script.replaceAll("\n", "\r\n")}` });
     expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain("sub/say");
-    expect(client.output()).toContain(`email.py:${FIRST_LINE + 2} runs the graph while the file is imported`);
+    expect(client.output()).toContain("pipeline.invoke({})");
   });
 
   test("a prebuilt agent from an async factory has no findings, also after its tool call is edited", async () => {

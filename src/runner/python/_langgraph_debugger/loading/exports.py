@@ -1,6 +1,7 @@
 """Finds the graph among a module's names, without calling anything."""
 
 import inspect
+from collections.abc import Sequence
 from operator import attrgetter
 from types import ModuleType
 from typing import Any
@@ -40,11 +41,11 @@ def chosen_graph(loader: Loader, module: ModuleType, params: LoadParams) -> tupl
         vars(holder).update({key: vars(module)[key] for key in target.names & vars(module).keys()})
     else:
         holder = module
-    return holder, _choose_export(holder, file, name)
+    return holder, _choose_export(holder, file, name, target.factories)
 
 
-def _choose_export(module: ModuleType, file: str, name: str | None) -> str:
-    graphs = graph_names(module)
+def _choose_export(module: ModuleType, file: str, name: str | None, factories: list[str]) -> str:
+    graphs = graph_names(module, factories)
     if name is not None:
         try:
             export_of(module, name)
@@ -64,13 +65,14 @@ def _choose_export(module: ModuleType, file: str, name: str | None) -> str:
     raise failures.several_graphs(file, graphs)
 
 
-def graph_names(module: ModuleType) -> list[str]:
+def graph_names(module: ModuleType, factories: Sequence[str] = ()) -> list[str]:
     """Compiled graphs, else builders, else graphs that an object holds, else functions that seem to make one."""
     members = vars(module).items()
     return (
         [name for name, value in members if issubclass(type(value), Pregel)]
         or [name for name, value in members if issubclass(type(value), StateGraph)]
         or [f"{name}.{key}" for name, value in members for key in _held_graphs(value)]
+        or [name for name in factories if name in vars(module)]
         or [name for name, value in members if _is_factory(module, value)]
     )
 

@@ -15,6 +15,7 @@ from ...main_thread import MainThread
 from ...protocol import LeftOutReason, SourceLocation
 from .arrival import Arrival, Arrived
 from .functions import Functions
+from .gaps import REASONS, Gap, GapReached, gap_at
 from .guards import Act, Guards, Leave
 from .magics import magic_in
 from .plan import Plan
@@ -25,16 +26,6 @@ from .usage import Function, blocks_of, statements_in, usage_of
 
 _ALWAYS: frozenset[Act] = frozenset(["write", "secret"])
 _SET_UP: frozenset[Act] = frozenset(["request", "shell", "serve"])
-_REASONS: dict[Act, LeftOutReason] = {
-    "call": "call",
-    "embeddings": "call",
-    "request": "request",
-    "serve": "request",
-    "shell": "shell",
-    "install": "shell",
-    "picture": "look",
-    "terminal": "terminal",
-}
 
 
 class Load(Protocol):
@@ -43,24 +34,6 @@ class Load(Protocol):
     arrival: Arrival
     main_thread: MainThread
     allows_calls: bool
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Why a name has no value, or not the one that the whole file would give it."""
-
-    place: SourceLocation
-    code: str
-    reason: LeftOutReason
-    error: BaseException | None = None
-
-
-class GapReached(Exception):
-    """The graph depends on a statement that was left out, or that failed."""
-
-    def __init__(self, name: str, gap: Gap) -> None:
-        self.name = name
-        self.gap = gap
 
 
 class Execution:
@@ -142,7 +115,7 @@ class Execution:
         for name in usage.binds - unset if failure else usage.binds:
             self.gaps.pop(name, None)
         self._taken -= usage.binds
-        if leave.stopped and (failure or _REASONS[leave.stopped.act] == "call"):
+        if leave.stopped and (failure or REASONS[leave.stopped.act] == "call"):
             self._stop(statement, leave, unset if failure else usage.binds)
         elif failure:
             self._fail(statement, failure, unset)
@@ -180,7 +153,7 @@ class Execution:
             # A statement that also calls something asks for that call's input.
             if "call" not in self._functions.of(node).traits or self._load.arrival.is_awaited:
                 acts.add("terminal")
-            if self._load.allows_calls:
+            if self._load.allows_calls and node is not plan.finale:
                 acts |= {"call", "embeddings"}
         elif node in self._after:
             acts.discard("serve")
@@ -197,9 +170,10 @@ class Execution:
 
     def _stop(self, statement: Statement, leave: Leave, names: set[str]) -> None:
         assert leave.stopped
-        reason = _REASONS[leave.stopped.act]
+        reason = REASONS[leave.stopped.act]
+        gap = gap_at(leave.stopped) or self._gap(statement.node, reason)
         self._load.report.note(statement.text, statement.node, reason)
-        self._mark(statement.node, self._gap(statement.node, reason), names)
+        self._mark(statement.node, gap, names)
 
     def _fail(self, statement: Statement, error: BaseException, names: set[str]) -> None:
         node = statement.node

@@ -24,6 +24,8 @@ class Plan:
     arrivals: set[ast.stmt] = field(default_factory=set)
     # The outermost statements after the one that gives the graph.
     after: list[ast.stmt] = field(default_factory=list)
+    # The statement that makes a graph only to call it at once.
+    finale: ast.stmt | None = None
     # It is a program, where a module only builds something.
     is_script: bool = False
 
@@ -51,6 +53,7 @@ def plan_entry(statements: list[Statement], target: Target, functions: Functions
     plan = Plan(needs.statements, needs.at_end, after=following([each.node for each in statements], target.last))
     before = [each for each in statements_in(block) if each not in rest]
     _add_late_definitions(plan, before, [*after[end:], *([] if is_main else in_main)], functions)
+    plan.finale = target.last if target.is_unnamed else None
     is_program = is_notebook or use is not None
     _skip_trials(plan, block, functions, of_functions=is_program)
     plan.is_script = is_program or any(reason in ("call", "terminal") for reason in plan.skipped.values())

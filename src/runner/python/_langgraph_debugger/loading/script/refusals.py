@@ -6,7 +6,7 @@ import traceback
 from ...errors import UserError, source_of
 from ...protocol import NEEDS_CALL_CODE, LeftOut, SourceLocation
 from .. import failures
-from .execution import Gap, GapReached
+from .gaps import Gap, GapReached, gap_at
 from .functions import Functions
 from .graph_search import graphs_bound_by
 from .guards import Stopped
@@ -23,10 +23,8 @@ _NOT_MADE = {
 def refusal_for(error: BaseException, file: str, left_out: list[LeftOut]) -> UserError:
     if isinstance(error, GapReached):
         return _needs(error.name and f"`{error.name}`", error.gap, file, left_out)
-    if isinstance(error, Stopped) and (place := source_of(error)):
-        code = traceback.extract_tb(error.__traceback__)
-        line = next((frame.line for frame in reversed(code) if frame.lineno == place["line"]), None)
-        return _needs("", Gap(place, line or "", "call" if error.act == "call" else "shell"), file, left_out)
+    if isinstance(error, Stopped) and (gap := gap_at(error)):
+        return _needs("", gap, file, left_out)
     return error if isinstance(error, UserError) else failures.explain(file, error)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from .functions import Functions
 from .graph_search import graphs_bound_by, is_factory, likely_graphs, local_graphs_of, own_graph_of, owners_called_by
 from .source import Statement
-from .usage import Function, blocks_of, statements_in, usage_of
+from .usage import Function, blocks_of, body_of, statements_in, usage_of
 from .vocabulary import last_name
 
 # For a graph that no variable holds.
@@ -22,6 +22,8 @@ class Target:
     # That function, and its variable.
     owner: tuple[Function, str] | None = None
     is_unnamed: bool = False
+    # Those of the names that are functions which no other of them calls.
+    factories: list[str] = field(default_factory=list)
 
 
 def find_target(statements: list[Statement], functions: Functions, name: str | None) -> Target:
@@ -50,9 +52,14 @@ def _last_graph(block: list[ast.stmt], functions: Functions) -> Target | None:
 
 def _any_graph(block: list[ast.stmt], functions: Functions) -> Target | None:
     names = {name for statement in block for name in graphs_bound_by(statement, functions)}
-    names |= {name for statement in block if is_factory(statement, functions) for name in usage_of(statement).binds}
+    factories = [each for each in block if isinstance(each, Function) and is_factory(each, functions)]
+    names |= {each.name for each in factories}
     likely = {name for statement in block for name in likely_graphs(statement)}
-    return _last_binding(_possible_bindings(block, functions), names | likely) if names else None
+    target = _last_binding(_possible_bindings(block, functions), names | likely) if names else None
+    if target:
+        inner = {called.name for each in factories for called in functions.called_by(body_of(each))}
+        target.factories = [each.name for each in factories if each.name not in inner]
+    return target
 
 
 def _by_use(block: list[ast.stmt]) -> Target | None:

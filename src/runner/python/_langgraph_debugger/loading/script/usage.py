@@ -103,9 +103,9 @@ def parameters_of(function: Function | ast.Lambda) -> list[ast.arg]:
 
 
 def root_of(node: ast.AST) -> set[str]:
-    """The variable at the start of `a.b[c].d()`, if there is one."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Await):
-        node = node.func if isinstance(node, ast.Call) else node.value
+    """The variable at the start of `a.b[c].d`, if there is one."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
     return {node.id} if isinstance(node, ast.Name) else set()
 
 

@@ -1,0 +1,80 @@
+/** What loading runs of a notebook, and what it says where the graph depends on a cell that it could not run. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { load, notebook, PRELUDE } from "./support";
+
+const TUTORIAL = notebook(
+  `%%capture --no-stderr\n%pip install -U langgraph \\\n  langchain\n!touch "it's here"`,
+  `%load_ext autoreload\nfrom IPython.display import Image, display\n${PRELUDE}`,
+  "pip install rich",
+  `%%bash\ntouch bash-ran`,
+  `%%writefile words.py\nFIRST = "1"`,
+  `%env SECOND=2\nimport words\nif True:\n    !touch nested\nos.system("touch system-ran")\nChatOpenAI?`,
+  `llm = ChatOpenAI()\nreply = await llm.ainvoke("hi")`,
+  "print(reply.content)\nOpenAIEmbeddings(check_embedding_ctx_length=False).embed_query('hi')",
+  "os.chdir('missing')\nprint('the rest of a failed cell')",
+  "this is not Python",
+  `mark = """\n%s\n"""[1:3] \\\n% words.FIRST\n%time graph = build(lambda: mark).compile()`,
+  "display(Image(graph.get_graph().draw_mermaid_png()))",
+  `graph.invoke({"question": "First?"})`,
+  `mark = os.environ["SECOND"]\nnotes = []\ngraph = build(lambda: mark + "".join(notes) + late()).compile()`,
+  `notes.append("+")\nprint("between")\nopen("between", "w").write("")`,
+  `def ask(text):\n    return graph.astream({"question": text})\nquestion = "Second?"`,
+  `async for chunk in ask(question):\n    print(chunk)`,
+  `notes.append("too late")\ndef late():\n    return "!"\nraise SystemExit`,
+);
+
+describe("a notebook", () => {
+  test("gives its last graph, with what that needs and nothing else", async () => {
+    const { client, atLoad, answer, cwd } = await load("book/n.ipynb", { "book/n.ipynb": TUTORIAL });
+    expect(atLoad).toEqual({ requests: 0, printed: [], sample: { question: "Second?" } });
+    const traces = ["it's here", "bash-ran", "nested", "system-ran", "between"];
+    expect(traces.filter((name) => existsSync(join(cwd, "book", name)))).toEqual([]);
+    expect(await answer()).toBe("Second?2+!");
+    for (const told of ["%pip install", "No module named 'IPython'", "llm.ainvoke", "FileNotFoundError"]) {
+      expect(client.output("console")).toContain(told);
+    }
+  });
+
+  test("gives an earlier graph of the same name, as it was in its cell", async () => {
+    const { atLoad, answer } = await load("n.ipynb:graph@11", { "n.ipynb": TUTORIAL });
+    expect(atLoad).toEqual({ requests: 0, printed: [], sample: { question: "First?" } });
+    expect(await answer()).toBe("First?1");
+  });
+
+  test("has classes that survive a reload, subgraphs that are found, and errors that name the cell", async () => {
+    const { client, answer } = await load("n.ipynb:outer", {
+      "n.ipynb": notebook(
+        `from __future__ import annotations\n${PRELUDE}`,
+        `class Note:\n    def __init__(self):\n        self.text = "kept"\nclass Outer(State):\n    note: Note`,
+        `inner = build("!").compile()\ndef call(state):\n    return {**inner.invoke(state), "note": Note()}`,
+        `def fail(state):\n    raise ValueError(state["note"].text)`,
+        `outer = StateGraph(Outer).add_sequence([call, fail]).add_edge(START, "call").compile()`,
+      ),
+    });
+    expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain("call/say");
+    expect(await answer({ question: "Why?" })).toMatch(/n\.ipynb#cell4", line 2, in fail\n\s+raise ValueError/);
+    await client.go("langgraph/reload");
+    await client.go("continue");
+    expect((await client.state()).error).toMatchObject({ message: "kept", source: { cell: 4, line: 2 } });
+  });
+
+  const GRAPH = "graph = build(lambda: mark).compile()";
+  test.each([
+    [
+      "an index that a provider embeds",
+      [
+        "from langchain_core.vectorstores import InMemoryVectorStore",
+        "store = InMemoryVectorStore(OpenAIEmbeddings(check_embedding_ctx_length=False))\nmark = store.as_retriever()",
+        "_ = store.add_texts(['a'])",
+      ],
+      /needs `store`, which comes from cell 4, line 1 of n\.ipynb[^]*allowCallsAtLoad/,
+    ],
+    ["a shell command's output", ["mark = !hostname"], /needs `mark`.*cell 2, line 1.*plain Python/],
+    ["a cell that fails", ["mark = '!'", "\nmark = 1 / 0"], /failed at cell 3, line 2 of .*ZeroDivisionError/],
+    ["a cell that does not parse", ["mark = '!'", "mark = ('?'"], /Syntax error at cell 3, line 1 of/],
+  ])("whose graph needs %s names the cell", async (_, cells, message) => {
+    await expect(load("n.ipynb:graph", { "n.ipynb": notebook(PRELUDE, ...cells, GRAPH) })).rejects.toThrow(message);
+  });
+});

@@ -1,0 +1,221 @@
+/** Python scripts as tutorials leave them load with no call made, and offer the input of their first one. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { load, PRELUDE } from "./support";
+
+const script = (code: string) => ({ "s.py": PRELUDE + code });
+const QUESTION = { question: "Why?" };
+
+describe("a Python script", () => {
+  test.each([
+    [
+      "tries a model, a tool, a node, a client and an earlier graph first",
+      "s.py",
+      `import openai, urllib.request
+llm = ChatOpenAI()
+reply = llm.invoke("hi")
+print(reply.content)
+@tool
+def mail(to: str):
+    "Mails."
+    print("mail sent")
+mail.run("me")
+def shout(state):
+    print("node ran")
+    return {}
+shout({})
+print(openai.OpenAI().chat.completions.with_raw_response.create(model="m", messages=[]))
+urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/weather")
+graph = StateGraph(State).add_node(shout).add_edge(START, "shout").compile()
+for chunk in graph.stream({"question": "earlier"}):
+    print(chunk)
+graph = build(lambda: mark()).compile()
+inputs = {"question": "Why?"}
+result = graph.invoke(inputs)
+print("after", result)
+def mark():
+    return MARK
+MARK = "!"
+sys.exit(3)`,
+    ],
+    [
+      "chats in a loop that catches everything",
+      "s.py:graph",
+      `graph = build("!").compile()
+def ask(text, suffix="?"):
+    for event in graph.stream({"question": text + suffix}):
+        print(event)
+while True:
+    try:
+        ask(input("User: "))
+    except:
+        ask("Why")`,
+    ],
+    [
+      "awaits at the top level",
+      "s.py",
+      `async def mark():
+    return "!"
+graph = build(await mark()).compile()
+for question in ["Why?", "How?"]:
+    async for chunk in graph.astream({"question": question}):
+        print(chunk)`,
+    ],
+    [
+      "calls its graph under a main guard",
+      "s.py",
+      `graph = build(lambda: MARK).compile()
+async def main(question):
+    print("main ran")
+    state = {}
+    state["question"] = question
+    print(await graph.ainvoke(state))
+if __name__ == "__main__":
+    print("main ran")
+    MARK = "!"
+    asyncio.run(main(sys.argv[1] if len(sys.argv) > 1 else "Why?"))`,
+    ],
+    [
+      "has a factory, which tries its graph",
+      "s.py",
+      `def make():
+    made = build("!").compile()
+    trial = made.invoke({"question": "trial"})
+    print(trial["answer"])
+    return made
+if __name__ == "__main__":
+    app = make()
+    app.invoke({"question": "Why?"})`,
+    ],
+    [
+      "makes its graph in a with block under a main guard",
+      "s.py",
+      `import io
+builder = build(lambda: text.getvalue())
+if __name__ == "__main__":
+    with io.StringIO("!") as text:
+        graph = builder.compile()
+        print(graph.invoke({"question": "Why?"}))
+        print("after")`,
+    ],
+    [
+      "makes its graph inside main, after a question",
+      "s.py:agent",
+      `import io
+def main():
+    name = input("Name: ")
+    text = io.StringIO("!")
+    try:
+        agent = build(text.getvalue).compile()
+        print(agent.invoke({"question": "Why?"}), name)
+    finally:
+        text.close()
+main()`,
+    ],
+    [
+      "makes its graph inside an async session",
+      "s.py",
+      `from contextlib import asynccontextmanager
+@asynccontextmanager
+async def session():
+    ticker = asyncio.create_task(asyncio.sleep(600))
+    try:
+        yield lambda: "closed" if ticker.done() else "!"
+    finally:
+        ticker.cancel()
+async def main():
+    async with session() as mark:
+        agent = build(mark).compile()
+        print(await agent.ainvoke({"question": "Why?"}))
+        while input("You: "):
+            pass
+if __name__ == "__main__":
+    asyncio.run(main())`,
+    ],
+    [
+      "keeps its graph in an object",
+      "s.py",
+      `class Bot:
+    def __init__(self):
+        self.graph = build("!").compile()
+    def chat(self, text):
+        return self.graph.invoke({"question": text})
+def main():
+    bot = Bot()
+    print(bot.chat("Why?"))
+if __name__ == "__main__":
+    main()`,
+    ],
+    ["never names its graph", "s.py", `print(build("!").compile().invoke({"question": "Why?"}))`],
+  ])("that %s", async (_, graph, code) => {
+    const { client, atLoad, answer } = await load(graph, script(code));
+    expect(atLoad).toEqual({ requests: 0, printed: [], sample: QUESTION });
+    await client.go("langgraph/reload");
+    expect(await answer()).toBe("Why?!");
+    expect(client.printed()).toEqual(["node ran"]);
+  });
+
+  test("takes its graph from another script, calls it through a helper, and keeps the files that it would write", async () => {
+    const { atLoad, answer, cwd } = await load("s.py", {
+      "basic.py": `${PRELUDE}graph = build("!").compile()\nresult = graph.invoke({"question": "a"})\nprint(result)\nexit()`,
+      "helpers.py": `def draw(graph):
+    with open("graph.png", "wb") as file:
+        file.write(graph.get_graph().draw_mermaid_png())
+def run(graph, question):
+    print(graph.invoke({"question": question}))`,
+      "s.py": `from basic import graph
+from helpers import draw, run
+draw(graph)
+run(graph, "Why?")
+with open("answer.txt", "w") as file:
+    file.write(graph.invoke({"question": "How?"})["answer"])`,
+      "graph.png": "kept",
+      "answer.txt": "kept",
+    });
+    expect(atLoad).toEqual({ requests: 0, printed: [], sample: QUESTION });
+    expect(["graph.png", "answer.txt"].map((name) => readFileSync(join(cwd, name), "utf8"))).toEqual(["kept", "kept"]);
+    expect(await answer()).toBe("Why?!");
+  });
+
+  test("gives a turn the messages and the settings that its own call has", async () => {
+    const { client, form, answer } = await load(
+      "s.py",
+      script(`import operator
+from typing import Annotated
+class Chat(TypedDict):
+    messages: Annotated[list, operator.add]
+    answer: str
+graph = StateGraph(Chat).add_node("say", lambda s: {"answer": s["messages"][-1].content}).add_edge(START, "say").compile()
+config = {"configurable": {"thread_id": "1", "user": "mina"}}
+messages = [HumanMessage(content="Why?")]
+messages = graph.invoke({"messages": messages}, config)`),
+    );
+    expect(form).toMatchObject({ sampleInput: { messages: [{ role: "user", content: "Why?" }] } });
+    expect(form.configurable).toEqual({ user: "mina" });
+    expect(await answer({ messages: [{ role: "user", content: "How?" }] })).toBe("How?");
+    await expect(client.request("langgraph/saveAsTest")).rejects.toThrow(/would make its calls.*__main__/);
+  });
+
+  test("whose graph needs a model's reply is refused, until that one call is allowed", async () => {
+    const files = script(`llm = ChatOpenAI()
+print(llm.invoke("a trial"))
+try:
+    MARK = llm.invoke("a mark").content
+except:
+    MARK = "default"
+graph = build(lambda: MARK).compile()
+graph.invoke({"question": "Why?"})`);
+    await expect(load("s.py", files)).rejects.toMatchObject({
+      code: "needs-call",
+      message: expect.stringMatching(/needs `MARK`, which comes from s\.py:18: `MARK = llm\.invoke/),
+    });
+    const { atLoad, answer } = await load("s.py", files, { allowCallsAtLoad: true });
+    expect([atLoad.requests, await answer()]).toEqual([1, "Why?You said: a mark"]);
+  });
+
+  test("fails at a mistake before its graph, as a plain run does", async () => {
+    const files = script(`1 / 0\ngraph = build("!").compile()\ngraph.invoke({})`);
+    await expect(load("s.py", files)).rejects.toThrow(/failed at .*s\.py:15: ZeroDivisionError/);
+  });
+});
