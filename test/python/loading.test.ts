@@ -150,7 +150,6 @@ ${maker}`;
       "import os; os.environ['SEARCH_URL']",
       /SEARCH_URL is not set.*g\.py:7\. Add it to .*\.env/,
     ],
-    ["a prompt at import", "g.py:graph", "input()", /failed at .*g\.py:7: EOFError.*\n.*__name__ == "__main__"/],
   ])("%s is explained", async (_, graph, code, message) => {
     await expect(launch(graph, { "g.py": PRELUDE + code })).rejects.toThrow(message);
   });

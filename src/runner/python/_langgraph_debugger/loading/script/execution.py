@@ -5,14 +5,13 @@ import __future__
 import ast
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from types import CodeType
 from typing import Any, Protocol
 
 from ...errors import summary_of
 from ...link.terminal import Unanswered
 from ...main_thread import MainThread
-from ...protocol import LeftOutReason, SourceLocation
+from ...protocol import LeftOutReason
 from .arrival import Arrival, Arrived
 from .functions import Functions
 from .gaps import REASONS, Gap, GapReached, gap_at

@@ -1,13 +1,12 @@
 """Why a script's or a notebook's graph cannot be had, and what to do."""
 
 import os
-import traceback
 
-from ...errors import UserError, source_of
+from ...errors import UserError
 from ...protocol import NEEDS_CALL_CODE, LeftOut, SourceLocation
 from .. import failures
-from .gaps import Gap, GapReached, gap_at
 from .functions import Functions
+from .gaps import Gap, GapReached, gap_at
 from .graph_search import graphs_bound_by
 from .guards import Stopped
 from .source import Statement
