@@ -14,6 +14,7 @@ const PACKAGES = {
     "./documents",
     "./prompt_values",
     "./callbacks/base",
+    "./callbacks/manager",
     "./language_models/chat_models",
     "./outputs",
     "./utils/json_schema",

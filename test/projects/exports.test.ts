@@ -1,6 +1,6 @@
 /** The forms in which a file offers its graph. */
 import { describe, expect, it } from "vitest";
-import { builderOf, graphOf, IMPORT, outOf, run, stateOf } from "./command";
+import { builderOf, graphOf, IMPORT, outOf, stateOf } from "./command";
 import { project } from "./scratch";
 
 describe("a named export", () => {
@@ -66,15 +66,4 @@ describe("a prebuilt agent", () => {
     const { values } = await stateOf(cwd, "agents.ts:agent", { input });
     expect(values).toMatchObject({ calls: 12, messages: [{}, {}, { type: "tool", content: "Mina" }, { type: "ai" }] });
   });
-});
-
-it.concurrent.each([
-  ["script.ts", "async function main() { await app.invoke({ out: 'fail' }); }\nmain();"],
-  ["script.mjs", "await app.invoke({ out: 'fail' });\nconst later = 1;"],
-])("points out that %s invokes its graph, and debugs it although that run fails", async (file, invocation) => {
-  const cwd = project({ [file]: `${IMPORT}\nconst app = ${graphOf("state.out ? fail() : 'ran'")};\n${invocation}` });
-  const { stdout, stderr } = await run(cwd, file);
-  expect(stderr).toContain(`${file}:3 runs the graph while the file is imported`);
-  expect(stderr).toContain("fail is not defined");
-  expect(JSON.parse(stdout).values).toEqual({ out: "ran" });
 });

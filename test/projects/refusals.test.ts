@@ -69,11 +69,12 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
     "Node `only` is not reachable",
   ],
   [
-    "a script that exits",
-    { "g.mts": `${IMPORT}\nconst app = ${graphOf("1")};\nawait app.invoke({});\nprocess.exit(0);` },
+    "a script that exits before its graph",
+    {
+      "g.mts": `${IMPORT}\nif (!process.env.UNSET) process.exit(1);\nconst app = ${graphOf("1")};\nawait app.invoke({});`,
+    },
     "g.mts",
-    "~/g.mts:4 calls process.exit",
-    "~/g.mts:3 runs the graph while the file is imported",
+    "~/g.mts:2 calls process.exit before the graph is made",
   ],
   [
     "a name that is declared twice",

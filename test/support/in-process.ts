@@ -29,7 +29,7 @@ async function load(params: RunnerParams<"load">, importer: Importer): Promise<L
   const { wrapper, ...picked } = await pickGraph(params.file, entry, params.exportName, params);
   return {
     ...picked,
-    warnings: [],
+    script: {},
     prepareInput: async (input, getState) => (wrapper ? (await callOf(wrapper, input, getState)).input : input),
     langgraph,
     version: "",

@@ -1,6 +1,7 @@
 /** Answers the host's requests. It knows nothing of the process, so it can be served over any connection. */
 import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../../protocol/errors";
+import { NEEDS_CALL_CODE } from "../../../protocol/limits";
 import type {
   RunnerMethod,
   RunnerParams,
@@ -14,6 +15,7 @@ import { shapeOf } from "../instrument/internals/shape";
 import { listStore } from "../instrument/long-term-store";
 import { within } from "../instrument/shadows/scope";
 import { asReader } from "../link/terminal";
+import { NEEDS_CALL } from "../loading/errors";
 import { librariesOf } from "../loading/libraries";
 import type { LoadedGraph } from "../loading/load";
 import { describeSchemas } from "../loading/schemas";
@@ -40,14 +42,15 @@ export function serve(
         // Over a connection within one process, a request may inherit the context of a run.
         return await within(undefined, () => runningTasks.run(undefined, handler, params));
       } catch (error) {
-        return new ResponseError(1, messageOf(error), error instanceof UserError ? error.source : undefined);
+        const { code, source } = error instanceof UserError ? error : {};
+        return new ResponseError(code === NEEDS_CALL ? NEEDS_CALL_CODE : 1, messageOf(error), source);
       }
     });
   }
 
   answer("load", async (params) => {
     const loaded = await asReader({ connection }, () => load(params));
-    const { graph, exportName, warnings } = loaded;
+    const { graph, exportName } = loaded;
     const libraries = await librariesOf(loaded);
     const scope = { libraries, shadows: new WeakMap() };
     const runs = new Runs(connection, loaded, scope);
@@ -84,7 +87,8 @@ export function serve(
       takesThread,
       hasCheckpointer: Boolean(graph.checkpointer),
       hasStore: Boolean(graph.store),
-      warnings,
+      ...loaded.script,
+      warnings: [],
     };
   });
 }

@@ -30,7 +30,7 @@ class Listening {
       if (others.includes(event)) this.removals.push(remove);
       if (!events.includes(event)) return;
       const site = readSite();
-      site.check();
+      if (!site.mayRead()) return;
       this.site = site;
       this.removals.push(remove);
       this.review();
@@ -105,7 +105,7 @@ function adopt(lines: readline.Interface | readlinePromises.Interface, input: Re
   listening.follow(input, ["keypress"]);
 
   function ask(site: ReadSite, query: string, { signal }: Options = {}): Promise<string> {
-    site.check();
+    if (!site.mayRead()) return new Promise(() => {});
     return new Promise((resolve, reject) => {
       const givenUp = new AbortController();
       const giveUp = (): void => {
@@ -172,13 +172,12 @@ function divertReadline(isStdin: (stream: unknown) => boolean): void {
 function refuseSyncReads(): void {
   function refuse(fromPackage: boolean): never {
     const site = readSite();
-    site.check();
     const error = new Unanswered(
       `The code reads the terminal synchronously, which the debugger cannot answer. Use "await question()" of node:readline/promises, ask with interrupt() in a node, or put the value into the env file .env.`,
       site.source,
     );
     // readline-sync would catch it, and try a shell.
-    if (fromPackage) site.fail(error);
+    if (site.mayRead() && fromPackage) site.fail(error);
     throw error;
   }
   for (const name of ["readFileSync", "readSync", "openSync"] as const) {

@@ -8,7 +8,13 @@ import type { HostParams, HostResult } from "../../../protocol/runner/methods";
 import { userFrames } from "../loading/locations";
 import { setSecretTexts } from "../values/secret-texts";
 
-type Guard = (read: { secret: boolean }) => void;
+/** Loading has a say in each read. */
+export interface TerminalGuard {
+  /** It is asked in the reader's context. A read that it refuses waits for good, and nobody is asked. */
+  mayRead(): boolean;
+  /** Whether it makes the error its own, so that the reader never gets it. */
+  takes(error: Unanswered): boolean;
+}
 
 /** A load, an attempt at a task, or a call beside the run. */
 interface Reader {
@@ -19,8 +25,7 @@ interface Reader {
 
 /** The place in the user's code that wants to read. It may be used later, from an event. */
 export interface ReadSite {
-  /** Throws what a guard throws. */
-  check(): void;
+  mayRead(): boolean;
   /** Nothing once `signal` has given it up, or its run is gone. */
   read(text: string, signal?: AbortSignal): Promise<string | undefined>;
   /** For a read that has no way to fail, such as one with a callback: it fails the node or the load around it. */
@@ -28,7 +33,7 @@ export interface ReadSite {
   source?: SourceLocation;
 }
 
-const guards: Guard[] = [];
+let guard: TerminalGuard | undefined;
 const readers = new AsyncLocalStorage<Reader & { callId: string; fail(error: unknown): void }>();
 let lastCallId = 0;
 /** For code that has lost its context, and for the top level of modules. */
@@ -44,9 +49,8 @@ export class Unanswered extends UserError {
   }
 }
 
-/** The guard is called before each read, in the reader's context. If it throws, nobody is asked and the read fails with that. */
-export function onTerminalRead(guard: Guard): void {
-  guards.push(guard);
+export function guardTerminal(given: TerminalGuard): void {
+  guard = given;
 }
 
 export function asReader<Result>(reader: Reader, work: () => Result | PromiseLike<Result>): Promise<Result> {
@@ -73,7 +77,7 @@ export function readSite(): ReadSite {
   return {
     source: callers[0],
     fail,
-    check: () => guards.forEach((guard) => guard({ secret: false })),
+    mayRead: () => guard?.mayRead() ?? true,
     async read(text, signal) {
       const question: HostParams<"prompt"> = { text, printed, masked: false, callers, ...ids };
       printed = "";
@@ -83,7 +87,11 @@ export function readSite(): ReadSite {
       const answer = await connection.sendRequest<HostResult<"prompt">>("prompt", question, cancellation.token);
       signal?.removeEventListener("abort", cancel);
       if (answer.isWithdrawn || signal?.aborted) return undefined;
-      if (answer.text === undefined) throw new Unanswered(answer.refusal!, callers[0]);
+      if (answer.text === undefined) {
+        const error = new Unanswered(answer.refusal!, callers[0]);
+        if (guard?.takes(error)) return undefined;
+        throw error;
+      }
       setSecretTexts(answer.secrets!);
       return answer.text;
     },

@@ -1,7 +1,7 @@
 /** Why a TypeScript or JavaScript graph cannot load, and what to do. */
 import { basename, dirname } from "node:path";
 import { UserError } from "../../../protocol/errors";
-import type { GraphError, SourceLocation } from "../../../protocol/graph";
+import type { SourceLocation } from "../../../protocol/graph";
 import {
   NEWEST_JAVASCRIPT_LANGGRAPH as NEWEST,
   OLDEST_JAVASCRIPT_LANGGRAPH as OLDEST,
@@ -20,7 +20,17 @@ const TESTED = `The debugger is tested with ${OLDEST} to ${NEWEST}.`;
 /** The nearest versions that work. `@latest` would conflict with the project's other LangChain packages. */
 const NEAREST = `@langchain/langgraph@${OLDEST.replace(/\.\d+$/, "")} @langchain/core@0.3`;
 
+export const NEEDS_CALL = "needs-call";
+
 export const errors = {
+  /** The host adds the remedy. */
+  needsCall: (source: SourceLocation, name?: string) =>
+    new UserError(
+      NEEDS_CALL,
+      `The graph needs ${name && !name.startsWith("export ") ? `"${name}", which comes from` : "the result of"} a call of a model, a tool or a graph at ${at(source)}. Loading leaves such calls out.`,
+      source,
+    ),
+
   oldNode: () =>
     new UserError(
       "old-node",
@@ -114,15 +124,4 @@ export const errors = {
 
   severalGraphs: (file: string, graphs: string[]) =>
     new UserError("several-graphs", `${file} has more than one graph. ${choices(file, graphs)}`),
-};
-
-export const warnings = {
-  invokedAtImport: (file: string, source?: SourceLocation) =>
-    `${source ? at(source) : file} runs the graph while the file is imported. That run is real, happens at every launch, and is not debugged. Move the call to another file, or make it only when this file is the main script.`,
-
-  partlyLoaded: (cause: string) => `${cause}\nThe graph was defined before that line, so it can be debugged as it is.`,
-
-  unhandled: ({ stack, message }: GraphError) => `Unhandled rejection: ${stack ?? message}`,
-
-  exited: (source: SourceLocation) => `${at(source)} calls process.exit, which ends the debugged graph too.`,
 };

@@ -6,7 +6,7 @@ import { UserError } from "../../../protocol/errors";
 import { compile, readSource } from "./compile";
 import { forwardReads, noteRead } from "./dependencies";
 import { beginImport, hookFiles } from "./file-hooks";
-import { type LoadedFile, moduleCode, runsAsWritten } from "./module-code";
+import { type LoadedFile, moduleCode, needsGuards, runsAsWritten } from "./module-code";
 import { isLibrary, isSource } from "./paths";
 import { declaredFormat, resolveAsRequired, resolveSource, sourceAt } from "./sources";
 import type { Format } from "./transpiler";
@@ -77,7 +77,7 @@ async function loadModule(...[url, context, next]: Parameters<LoadHook>): Promis
     const names = [...exported].map((match) => match[1] ?? "");
     return facade(file, names, "exports?.__esModule ? exports.default : exports");
   }
-  if (!isEntry && declared && runsAsWritten(file, "", "module")) {
+  if (!isEntry && declared && runsAsWritten(file, "", "module") && !needsGuards(file, readSource(file), "module")) {
     report({ file });
     return next(url, context);
   }

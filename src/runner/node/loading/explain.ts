@@ -21,12 +21,7 @@ interface Details {
   requireStack?: string[];
 }
 
-export function explain(error: unknown, file: string, note?: string): UserError {
-  const { code, message, source } = causeOf(error, file);
-  return new UserError(code, note ? `${message}\n${note}` : message, source);
-}
-
-function causeOf(error: unknown, file: string): UserError {
+export function explain(error: unknown, file: string): UserError {
   if (error instanceof UserError) return error;
   const details = Object(error) as Details;
   const { name, message, ...described } = describeError(error);

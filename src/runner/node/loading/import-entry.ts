@@ -7,7 +7,7 @@ import { openReads } from "./dependencies";
 import type { HookSettings } from "./esm-hooks";
 import { asImport } from "./file-hooks";
 import { addLoadedFile, openReports } from "./loaded-files";
-import { LOCALS, moduleCode, runsAsWritten } from "./module-code";
+import { LOCALS, moduleCode, needsGuards, runsAsWritten } from "./module-code";
 import { isLibrary, isSource } from "./paths";
 import { resolveSource, sourceAt } from "./sources";
 import type { Format } from "./transpiler";
@@ -16,6 +16,8 @@ export interface Entry {
   exports: Record<string, unknown>;
   /** The file's top-level variables and functions, exported or not. */
   locals: Record<string, unknown>;
+  /** Those of either that return a graph, going by the source. */
+  factories?: string[];
 }
 
 type CompilingModule = Module & { _compile(code: string, file: string): void };
@@ -53,10 +55,14 @@ function asNamespace(exports: unknown): Record<string, unknown> {
   return isPlain ? (exports as Record<string, unknown>) : { default: exports };
 }
 
-/** Those that have a value so far. */
-export function takeLocals(): Record<string, unknown> {
+function takeLocals(): Record<string, unknown> {
   const getters = (Reflect.get(globalThis, Symbol.for(LOCALS)) ?? {}) as Record<string, () => unknown>;
   Reflect.deleteProperty(globalThis, Symbol.for(LOCALS));
+  return valuesOf(getters);
+}
+
+/** Of the variables that have one. */
+export function valuesOf(getters: Record<string, () => unknown>): Record<string, unknown> {
   const locals: Record<string, unknown> = {};
   for (const [name, get] of Object.entries(getters)) {
     try {
@@ -76,7 +82,7 @@ function hookRequire(entry: string, hookImport: () => void): void {
     if (!isSource(file) || file.startsWith(join(__dirname, "transpiler"))) return loadJavaScript(module, file);
     const source = readSource(file);
     if (/\bimport\s*\(/.test(source)) hookImport();
-    if (file !== entry && runsAsWritten(file, source, "commonjs")) {
+    if (file !== entry && runsAsWritten(file, source, "commonjs") && !needsGuards(file, source, "commonjs")) {
       addLoadedFile({ file });
       return (module as CompilingModule)._compile(source, file);
     }

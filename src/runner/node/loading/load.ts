@@ -1,25 +1,29 @@
 /** Loads the user's graph in this process. */
 import { realpathSync } from "node:fs";
 import Module from "node:module";
+import type * as Messages from "@langchain/core/messages";
 import type * as LangGraph from "@langchain/langgraph";
+import type { GraphDescription } from "../../../protocol/graph";
 import type { RunnerParams } from "../../../protocol/runner/methods";
 import { rememberSchemas } from "../values/state-schemas";
 import { callOf, type StateReader } from "./agent-wrapper";
-import { errors, warnings as messages } from "./errors";
+import { errors } from "./errors";
 import { explain } from "./explain";
 import { beginImport, hookFiles } from "./file-hooks";
-import { type Entry, importEntry, takeLocals } from "./import-entry";
-import { ScriptWatch } from "./invocations";
 import { libraryNear, libraryOf } from "./library";
 import { mapStackTraces } from "./locations";
-import { type Graph, type Origin, type Picked, pickGraph } from "./pick";
+import { type Graph, type Origin, pickGraph, standsFor } from "./pick";
+import { Loading } from "./script/loading";
+import { withMessageObjects } from "./script/sample";
+import { importWithoutCalls } from "./script/scripts";
 import { formatOfProject } from "./sources";
 
 export interface LoadedGraph {
   graph: Graph;
   exportName: string;
   origin: Origin;
-  warnings: string[];
+  /** What loading did about the calls in the user's files. */
+  script: Pick<GraphDescription, "sample" | "leftOut" | "madeCalls">;
   /** What the export's own `invoke` would hand to `graph`: `createAgent` adds its middleware's default state. */
   prepareInput(input: unknown, getState: StateReader): Promise<unknown>;
   /** The very module that built the graph. */
@@ -38,36 +42,35 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
   mapStackTraces();
   hookFiles();
   const endImport = beginImport();
-  const warnings: string[] = [];
-  let script: ScriptWatch | undefined;
   try {
     const file = realpathSync(params.file);
     const format = formatOfProject(file);
     // LangGraph's hundreds of files load faster before the hooks are in place.
     const near = await libraryNear(file, format);
     rememberSchemas(near?.langgraph);
-    script = new ScriptWatch(near, params.file);
-    const pick = (entry: Entry): Promise<Picked> => pickGraph(params.file, entry, params.exportName, params);
-    const { graph, exportName, origin, wrapper } = await importEntry(file, format).then(
-      pick,
-      async (error: unknown) => {
-        // A script that fails in its own run has got far enough to be debugged.
-        if (!script?.warning) throw error;
-        warnings.push(messages.partlyLoaded(explain(error, params.file).message));
-        return pick({ exports: {}, locals: takeLocals() }).catch(() => Promise.reject(error));
-      },
+    const loading = new Loading({ ...params, entry: file, format });
+    const picked = await loading.during(
+      importWithoutCalls(loading, near).then((entry) => pickGraph(params.file, entry, params.exportName, params)),
     );
+    const { graph, exportName, origin, wrapper } = picked;
 
     const library = await libraryOf(graph, file);
     if (!library) throw errors.bundledLangGraph(params.file);
     const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
-    const prepareInput: LoadedGraph["prepareInput"] = async (input, getState) =>
-      wrapper ? (await callOf(wrapper, input, getState)).input : input;
-    script.isLoaded = true;
-    if (script.warning) warnings.unshift(script.warning);
-    return { graph, exportName, origin, warnings, ...library, importCore, prepareInput };
+    const { sample, messageKeys = [] } = loading.calls.find((call) => standsFor(picked, call.graph)) ?? {};
+    const prepareInput: LoadedGraph["prepareInput"] = async (json, getState) => {
+      const { coerceMessageLikeToMessage } = await importCore<typeof Messages>("messages");
+      const input = withMessageObjects(json, messageKeys, coerceMessageLikeToMessage);
+      return wrapper ? (await callOf(wrapper, input, getState)).input : input;
+    };
+    const inContext: Origin["inContext"] = (work) => {
+      loading.beginRuns();
+      return origin.inContext(work);
+    };
+    const script = { sample, leftOut: loading.leftOut, madeCalls: loading.madeCalls };
+    return { graph, exportName, origin: { ...origin, inContext }, script, ...library, importCore, prepareInput };
   } catch (error) {
-    throw explain(error, params.file, script?.warning);
+    throw explain(error, params.file);
   } finally {
     endImport();
   }

@@ -4,6 +4,8 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:wor
 import type { SourceLocation } from "../../../protocol/graph";
 import type { LoadedFile } from "./module-code";
 
+export type Place = Required<Omit<SourceLocation, "cell">>;
+
 const files = new Map<string, LoadedFile & { map?: SourceMap }>();
 let reports: MessagePort | undefined;
 
@@ -39,7 +41,7 @@ export function sourceMapOf(mappings: string): SourceMap {
   return new SourceMap({ version: 3, sources: [""], names: [], mappings } as unknown as SourceMapPayload);
 }
 
-export function mapBack(map: SourceMap, place: Required<SourceLocation>): SourceLocation {
+export function mapBack(map: SourceMap, place: Place): SourceLocation {
   const entry = map.findEntry(place.line - 1, place.column - 1);
   if (!("originalLine" in entry)) return place;
   return { path: place.path, line: entry.originalLine + 1, column: entry.originalColumn + 1 };

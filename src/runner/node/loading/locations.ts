@@ -4,14 +4,14 @@ import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
-import { originalLocation } from "./loaded-files";
+import { originalLocation, type Place } from "./loaded-files";
 import { isLibrary } from "./paths";
 
 const SUBJECT = "langgraph-debugger.subject";
 const scriptUrls = new Map<string, string>();
 
 /** The place in the code that runs, which may be a library's. A session on its own thread answers at once. */
-export function runningLocation(fn: unknown): Required<SourceLocation> | undefined {
+export function runningLocation(fn: unknown): Place | undefined {
   if (typeof fn !== "function") return undefined;
   const session = new Session();
   session.connect();
@@ -71,7 +71,7 @@ export function functionLocation(fn: unknown): SourceLocation | undefined {
 
 const FRAME = /^(\s+at (?:async )?(?:.*? \()??)((?:file:\/\/|\/|[A-Za-z]:\\|\\\\).*):(\d+):(\d+)(\)?)$/;
 
-function parseFrame(text: string): { before: string; place: Required<SourceLocation>; after: string } | undefined {
+function parseFrame(text: string): { before: string; place: Place; after: string } | undefined {
   const [, before = "", script = "", line, column, after = ""] = FRAME.exec(text) ?? [];
   const path = pathOf(script);
   return path ? { before, place: { path, line: Number(line), column: Number(column) }, after } : undefined;

@@ -2,6 +2,7 @@
 import { compile, readSource, sourceMapComment } from "./compile";
 import { errors } from "./errors";
 import { isPlainJavaScript } from "./paths";
+import { type Facts, HANDLE, OPENER } from "./script/facts";
 import type { Format } from "./transpiler";
 
 /** A file that was loaded. It has `mappings` if its lines have moved. */
@@ -25,7 +26,7 @@ export function moduleCode(
   format: Format,
   role: { isEntry: boolean; keepsCommonJsVariables?: boolean },
 ): LoadedFile & { code: string } {
-  const { code, mappings, names, syntaxError } = compile(file, format);
+  const { code, mappings, names, syntaxError, guarded } = compile(file, format);
   if (syntaxError) throw errors.syntax(syntaxError.message, { path: file, ...syntaxError });
 
   const prologue = Object.entries(role.keepsCommonJsVariables ? COMMONJS_VARIABLES : {})
@@ -34,16 +35,34 @@ export function moduleCode(
   const getters = names.map((name) => `${JSON.stringify(name)}: () => ${name}`);
   const locals = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };` : "";
   // An ES module may fail at a top-level `await`. In CommonJS, "use strict" has to come first.
-  const [first, last] = format === "module" ? [locals, ""] : ["", locals];
+  const handle = guarded && code.includes(HANDLE) ? handleOf(file, guarded.facts) : "";
+  const [first, last] = format === "module" ? [locals, handle] : ["", locals + handle];
 
   const source = readSource(file);
   if (prologue.length === 0 && runsAsWritten(file, source, format)) {
-    return { file, code: `${first}${withoutShebang(source)}\n${last}` };
+    const written = guarded?.asWritten ?? { code: source, mappings: undefined };
+    return { file, mappings: written.mappings, code: `${first}${withoutShebang(written.code)}\n${last}` };
   }
   if (first) prologue.push(`${first}\n`);
   const shifted = ";".repeat(prologue.length) + mappings;
   const lines = [prologue.join("") + withoutShebang(code), last, sourceMapComment(file, shifted)];
   return { file, mappings: shifted, code: lines.join("\n") };
+}
+
+/** A declaration, which is there from the file's first line on though it stands in the last. */
+function handleOf(file: string, facts: Facts): string {
+  const given = [file, JSON.stringify(facts)].map((text) => JSON.stringify(text)).join(", ");
+  return `;function ${HANDLE}() { return ${HANDLE}.run ??= globalThis[Symbol.for("${OPENER}")](${given}); }`;
+}
+
+const MAY_ACT = /\bawait\b|\.(?:invoke|stream\w*|batch|then|listen|exit)\(|\breadline\b|\bstdin\b/;
+const LONGEST_SCRIPT = 200_000;
+
+/** Whether an imported JavaScript file may do more than define things. Any other is not even parsed, as bundles are not. */
+export function needsGuards(file: string, source: string, format: Format): boolean {
+  if (source.length > LONGEST_SCRIPT || !MAY_ACT.test(source)) return false;
+  const { facts, asWritten } = compile(file, format).guarded ?? {};
+  return Boolean(asWritten && facts?.steps.some((step) => step.effects.length > 0 || step.acts));
 }
 
 const withoutShebang = (code: string): string => code.replace(/^#!/, "//");

@@ -22,6 +22,8 @@ type Fields = Record<string, unknown>;
 /** How other code gets at the graph. */
 export interface Origin {
   exports: Fields;
+  /** The export or the variable, as it is. */
+  value: unknown;
   /** The export is a function with a parameter. */
   takesSettings: boolean;
   factory?: FactoryCall;
@@ -64,7 +66,7 @@ function looksLikeFactory(name: string, value: unknown): boolean {
 }
 
 /** The names that may be the file's graph, of the likeliest kind that it has. Two names for one graph count once. */
-function candidatesOf({ exports, locals }: Entry): string[] {
+function candidatesOf({ exports, locals, factories = [] }: Entry): string[] {
   const kinds: [Fields, (name: string, value: unknown) => boolean][] = [
     [exports, (_, value) => isRunnableGraph(value)],
     [exports, looksLikeFactory],
@@ -73,6 +75,7 @@ function candidatesOf({ exports, locals }: Entry): string[] {
     [exports, (name, value) => name === "default" && typeof value === "function"],
     [locals, (_, value) => isBuilder(value)],
     [locals, looksLikeFactory],
+    [{ ...locals, ...exports }, (name) => factories.includes(name)],
   ];
   for (const [scope, fits] of kinds) {
     const names = Object.keys(scope).filter((name) => fits(name, scope[name]));
@@ -93,13 +96,14 @@ function offeredBy(entry: Entry): string[] {
 }
 
 /** Promises are awaited only if no graph is exported as it is: one of them may never settle. */
-async function settled({ exports, locals }: Entry): Promise<Entry> {
-  if (Object.values(exports).some(isRunnableGraph)) return { exports, locals };
+async function settled(entry: Entry): Promise<Entry> {
+  const { exports } = entry;
+  if (Object.values(exports).some(isRunnableGraph)) return entry;
   const values = Object.entries(exports).map(async ([name, value]) => [
     name,
     value instanceof Promise ? await value : value,
   ]);
-  return { exports: Object.fromEntries(await Promise.all(values)) as Fields, locals };
+  return { ...entry, exports: Object.fromEntries(await Promise.all(values)) as Fields };
 }
 
 export async function pickGraph(
@@ -125,7 +129,14 @@ export async function pickGraph(
     steps.push(fieldsOf(at).bound ? "bound" : "graph");
   }
   const takesSettings = isFactory && !/^[^(=]*\(\s*\)/.test(String(await scope[exportName]));
-  const origin = { exports: entry.exports, takesSettings, factory, inContext: AsyncLocalStorage.snapshot(), steps };
+  const origin = {
+    exports: entry.exports,
+    value: scope[exportName],
+    takesSettings,
+    factory,
+    inContext: AsyncLocalStorage.snapshot(),
+    steps,
+  };
   if (graph && isAgentWrapper(value)) {
     const { config = {} } = await callOf(value, null);
     return { graph: copyOf(graph, config), exportName, origin, wrapper: value };
@@ -148,6 +159,13 @@ function onlyCandidate(file: string, entry: Entry): string {
   const outermost = candidates.filter((name) => !nested.has(values.get(name)));
   if (outermost.length === 1 && outermost[0]) return outermost[0];
   throw errors.severalGraphs(file, candidates);
+}
+
+/** Whether `value` is the picked graph in some wrapping, or what that was made from. */
+export function standsFor({ graph, origin }: Picked, value: unknown): boolean {
+  return (
+    value !== undefined && (value === origin.value || value === graph.builder || unwrap(value)?.nodes === graph.nodes)
+  );
 }
 
 function unwrap(value: unknown): Graph | undefined {

@@ -1,5 +1,8 @@
 /** Compiles one file with TypeScript. It is a bundle of its own, loaded only for a file that is not in the cache. */
 import ts from "typescript";
+import type { Facts } from "./script/facts";
+import { instrument, ownMappings } from "./survey/instrument";
+import { awaits } from "./survey/syntax";
 
 export type Format = "module" | "commonjs";
 
@@ -24,16 +27,34 @@ export interface Transpiled {
   imports: { specifier: string; line: number; dynamic: boolean }[];
   /** Its top-level variables and functions. */
   names: string[];
+  /** `code` has guards around its statements. `asWritten` is plain JavaScript with only those added. */
+  guarded?: { facts: Facts; asWritten?: { code: string; mappings: string } };
 }
 
 /** Node16 keeps `import()` as it is, which is how CommonJS loads an ESM-only package. */
 const MODULE_KINDS = { module: ts.ModuleKind.ESNext, commonjs: ts.ModuleKind.Node16 };
 
-export function transpile({ source, extension, format, options }: TranspileRequest): Transpiled {
+const fileNameFor = (extension: string): string => `source${extension.replace(/^\.[cm]/, ".")}`;
+
+export function transpile(request: TranspileRequest): Transpiled {
+  const file = ts.createSourceFile(fileNameFor(request.extension), request.source, ts.ScriptTarget.ES2022, true);
+  const isBroken = (Reflect.get(file, "parseDiagnostics") as unknown[]).length > 0;
+  const instrumented = isBroken ? undefined : instrument(file);
+  if (!instrumented || instrumented.text === request.source) {
+    return { ...transpileText(request), guarded: instrumented && { facts: instrumented.facts } };
+  }
+  const { facts, text, toSource } = instrumented;
+  const transpiled = transpileText({ ...request, source: text });
+  if (transpiled.syntaxError) return transpileText(request);
+  const asWritten = /js$/.test(request.extension) ? { code: text, mappings: toSource(ownMappings(text)) } : undefined;
+  return { ...transpiled, mappings: toSource(transpiled.mappings), guarded: { facts, asWritten } };
+}
+
+function transpileText({ source, extension, format, options }: TranspileRequest): Transpiled {
   const own = ts.convertCompilerOptionsFromJson(options, ".").options;
   let parsed: ts.SourceFile | undefined;
   const output = ts.transpileModule(source, {
-    fileName: `source${extension.replace(/^\.[cm]/, ".")}`,
+    fileName: fileNameFor(extension),
     reportDiagnostics: true,
     compilerOptions: {
       ...own,
@@ -89,11 +110,6 @@ function survey(file: ts.SourceFile, code: string): Pick<Transpiled, "needsEsm" 
   };
   visit(file, true);
   return { needsEsm, imports };
-}
-
-function awaits(node: ts.Node): boolean {
-  if (ts.isVariableDeclarationList(node)) return (node.flags & ts.NodeFlags.BlockScoped) === ts.NodeFlags.AwaitUsing;
-  return ts.isAwaitExpression(node) || (ts.isForOfStatement(node) && node.awaitModifier !== undefined);
 }
 
 function namesOf(statement: ts.Statement): string[] {

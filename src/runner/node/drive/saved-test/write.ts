@@ -27,6 +27,9 @@ type Step = RunnerParams<"writeTest">;
 export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): RunnerResult<"writeTest"> {
   const { cases, env } = step;
   const { exportName, origin } = loaded;
+  const { leftOut = [], madeCalls = [] } = loaded.script;
+  const call = leftOut.find(({ reason }) => reason === "call" || reason === "terminal")?.source ?? madeCalls[0];
+  if (call) throw driveErrors.callsAtImport(call);
   if (!Object.hasOwn(origin.exports, exportName)) throw driveErrors.notExported(graphFile, exportName);
   const { path } = cases[0]!;
   const owner = ownerOf(loaded.graph, path);

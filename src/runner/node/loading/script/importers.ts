@@ -1,0 +1,30 @@
+/** Which exports of the user's modules the graph needs. A module runs before its importer, so this reads them all. */
+import { compile } from "../compile";
+import { isLibrary, isSource } from "../paths";
+import { resolveAsRequired } from "../sources";
+import type { Format } from "../transpiler";
+import { choiceInEntry, choiceInModule } from "./choice";
+import { Plan } from "./plan";
+
+export function neededExports(entry: string, requested: string | undefined, format: Format): Map<string, Set<string>> {
+  const needed = new Map([[entry, new Set<string>()]]);
+  const queue = [entry];
+  for (let file; (file = queue.shift());) {
+    const facts = compile(file, format).guarded?.facts;
+    if (!facts) continue;
+    const asked = file === entry ? [requested ?? []].flat() : [...needed.get(file)!];
+    const choice = file === entry ? choiceInEntry(facts, requested) : choiceInModule(facts, asked);
+    const plan = new Plan(facts, choice, new Set());
+    const used = new Set([...choice.roots, ...[...plan.needed.keys()].flatMap((index) => plan.usesOf(index))]);
+    for (const { specifier, variable, exports } of facts.imports) {
+      const names = variable === "*" ? asked : used.has(variable) ? exports : [];
+      const target = names.length > 0 && resolveAsRequired(specifier, file);
+      if (!target || !isSource(target) || isLibrary(target)) continue;
+      const known = needed.get(target) ?? new Set();
+      if (names.every((name) => known.has(name))) continue;
+      needed.set(target, new Set([...known, ...names]));
+      queue.push(target);
+    }
+  }
+  return needed;
+}
