@@ -24,15 +24,16 @@ export class StandardInput {
     if (name === "langgraph/promptWithdrawn") this.finish();
     if (name !== "langgraph/prompt") return;
     this.open = body;
-    if (!body.printed) warn(body.text);
     // A flag's `-` may have read it all.
     this.hasEnded ||= !this.reader && process.stdin.readableEnded;
     if (this.lines.length === 0 && !this.hasEnded) this.reader ??= this.read(body.secret);
+    // Only now, when a secret is no longer echoed.
+    if (!body.printed) warn(body.text);
     this.reply();
   }
 
   close(): void {
-    this.reader?.removeAllListeners("close").close();
+    this.reader?.off("close", this.ended).close();
     this.reader = undefined;
   }
 
@@ -46,15 +47,17 @@ export class StandardInput {
         this.reader?.pause();
         this.reply();
       })
-      .on("close", () => {
-        this.hasEnded = true;
-        this.reply();
-      })
+      .on("close", this.ended)
       .on("SIGINT", () => {
         this.close();
         process.kill(process.pid, "SIGINT");
       });
   }
+
+  private readonly ended = (): void => {
+    this.hasEnded = true;
+    this.reply();
+  };
 
   private reply(): void {
     const { open } = this;

@@ -15,14 +15,14 @@ test("another picker only puts the box aside, and Escape cancels it", async () =
   editor.writeFile("typescript/terminal.ts", readFileSync(join(FIXTURES, "terminal.ts"), "utf8"));
   await editor.openFile("typescript/terminal.ts");
   await editor.command("LangGraph: Run Graph");
-  await editor.typeInQuickInput("sk-typed", "Service key");
+  await editor.typeInQuickInput("sk-typed", "TERMINAL_KEY");
   expect(await editor.page.locator(".quick-input-box input").getAttribute("type")).toBe("password");
   await editor.screenshot("terminal-at-load");
   await keyboard.press("F1");
   await editor.quickPickRow(/./).waitFor();
   await keyboard.press("Escape");
   await screen.notice("Terminal input").getByRole("button", { name: "Answer" }).click();
-  await editor.answer("Service key", "-4711");
+  await editor.answer("TERMINAL_KEY", "-4711");
 
   await screen.send({ how: "question" });
   await editor.typeInQuickInput("A", "Name?");

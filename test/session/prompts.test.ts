@@ -6,6 +6,7 @@ import { Annotation, START, StateGraph } from "@langchain/langgraph";
 import { describe, expect, test } from "vitest";
 import { readSite } from "../../src/runner/node/link/terminal";
 import { asksForSecret } from "../../src/session/credentials/rules";
+import { questionOf } from "../../src/session/terminal/wording";
 import { scratchFolder } from "../support/dap";
 import { startInProcess } from "../support/in-process";
 import { Asked, everythingKept } from "../support/prompts";
@@ -227,4 +228,14 @@ test("a prompt asks for a secret if it names one as what it wants", () => {
     "Draft: the key is in the token.\nYour feedback: ",
   ];
   expect([...secret, ...plain].filter(asksForSecret)).toEqual(secret);
+});
+
+test.each([
+  [" ", "Hello\n\x1b[1mAge\x1b[0m:", { text: "Age: ", secret: false, printed: true }],
+  ["", "Hello\nPaste your token\n\n", { text: "Paste your token", secret: true, printed: true }],
+  ["> ", "Paste your token\n", { text: "> ", secret: true }],
+  ["Name: ", "Paste your token\n", { text: "Name: ", secret: false }],
+  ["", "? Word [input is masked]\nhint\x1b[1A", { text: "? Word [input is masked]", secret: true, printed: true }],
+])("the prompt %j after the output %j", (text, printed, question) => {
+  expect(questionOf({ text, printed, masked: false, callers: [] })).toEqual(question);
 });

@@ -8,17 +8,18 @@ import { Button } from "./toolkit";
 
 export function TerminalPrompt({ prompt }: { prompt: Prompt }): VNode {
   const actions = (
-    <>
+    <div class="buttons">
       <Button onClick={() => void act("editor/showPrompt", {})}>Answer</Button>
       <Button secondary onClick={() => void act("editor/cancelPrompt", {})}>
         Cancel
       </Button>
-    </>
+    </div>
   );
   return (
-    <Notice kind="info" icon="question" label="Terminal input" actions={actions}>
-      <strong>The code reads the terminal, and waits for your answer</strong>
+    <Notice kind="info" icon="question" label="Terminal input">
+      <strong>The code waits for your answer</strong>
       {prompt.text.trim() && <LongText text={prompt.text.trim()} start={600} />}
+      {actions}
     </Notice>
   );
 }

@@ -105,6 +105,7 @@ const SAYS_NOTHING = new RegExp(
 export function asksForSecret(prompt: string): boolean {
   const line = prompt.split("\n").findLast((part) => /\p{L}/u.test(part)) ?? "";
   const words = snakeCase(line.replace(/\(.*?\)|\[.*?\]/g, " ")).replace(/^_|_$/g, "");
+  if (/input is (masked|hidden)/.test(line)) return true;
   if (line.length > LONGEST_ASKING_LINE || ASKS_TO_CHOOSE.test(line) || HARMLESS.test(words)) return false;
   if (variableIn(line) !== undefined) return true;
   return ASKED_FOR.test(words) && (ASKS.test(prompt) || words.split("_").length <= 3);

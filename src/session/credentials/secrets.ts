@@ -7,7 +7,7 @@ import type { SecretTexts } from "../../protocol/runner/methods";
 import type { Json } from "../../protocol/values";
 import { isObject } from "../../values/forms";
 import { mapLeaves } from "./leaves";
-import { credentialsIn, kindOfVariable, replaceCredentialsIn } from "./rules";
+import { credentialsIn, kindOfVariable, replaceCredentialsIn, variableIn } from "./rules";
 import { spellingsOf } from "./spellings";
 import { StandIns } from "./stand-ins";
 
@@ -65,6 +65,8 @@ export class Secrets {
   /** Those that are `certain`, and all that were typed. */
   readonly inOutput = new Replacements();
   readonly standIns = new StandIns();
+  /** The variables that the code has asked for by name, as the environment lacks them. */
+  readonly typedVariables = new Set<string>();
 
   private variableNames: string[] = [];
 
@@ -87,7 +89,9 @@ export class Secrets {
   }
 
   /** An answer to code that reads the terminal, which may strip it. */
-  addTyped(answer: string): void {
+  addTyped(prompt: string, answer: string): void {
+    const variable = variableIn(prompt);
+    if (variable) this.typedVariables.add(variable);
     const value = answer.trim();
     if (value.length < SHORTEST_TYPED) return;
     this.addPart(value);

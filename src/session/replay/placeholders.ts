@@ -33,6 +33,8 @@ export async function environmentForTest(
     if (placeholder === undefined) plain[name] = value;
     else placeholders[name] = placeholder;
   }
+  // Or the test would ask for them.
+  for (const name of secrets.typedVariables) if (!plain[name]) placeholders[name] ??= PLACEHOLDER;
   return { plain, placeholders };
 }
 

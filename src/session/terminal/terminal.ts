@@ -137,7 +137,7 @@ export class Terminal {
         const text = mayAsk ? await this.ask(question, read, reader, gone.signal) : undefined;
         if (gone.signal.aborted) return { refusal: refusals.outsideRun(about), isWithdrawn: true };
         if (text === undefined) return { refusal: refusals.noAnswer(about, prompts.whyUnanswered) };
-        if (question.secret) secrets.addTyped(text);
+        if (question.secret) secrets.addTyped(question.text, text);
         kept.push(text);
         return give(text);
       })

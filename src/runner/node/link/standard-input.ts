@@ -10,6 +10,7 @@ import { notePrinted, readSite, Unanswered, type ReadSite } from "./terminal";
 
 /** Code that has had its line gets this long to stop listening, or to print its next prompt. */
 const SETTLE_MS = 25;
+const { emitKeypressEvents } = readline;
 const SYNC_PACKAGES = /[\\/](prompt-sync|readline-sync)[\\/]/;
 
 /** Asks for one line after another, for as long as someone listens. */
@@ -75,14 +76,19 @@ function idleStream(): Readable {
 function createStdin(): Readable {
   // `import { stdin } from "node:process"` gets its successor too.
   const stdin = idleStream().on("close", syncBuiltinESMExports);
+  const keys = idleStream();
+  emitKeypressEvents(keys);
+  keys.on("keypress", (...key: unknown[]) => stdin.emit("keypress", ...key));
+  const has = (event: string): boolean => stdin.listenerCount(event) > 0;
   const isWanted = (): boolean =>
-    !stdin.destroyed && (stdin.listenerCount("readable") > 0 || (stdin.listenerCount("data") > 0 && !stdin.isPaused()));
+    !stdin.destroyed && (has("readable") || has("keypress") || (has("data") && !stdin.isPaused()));
   new Listening(isWanted, (line) => {
+    if (has("keypress")) return void keys.push(`${line}\n`);
     // For code that reads to the end, one answer is the whole input.
-    const readsToEnd = stdin.listenerCount("end") > 0;
+    const readsToEnd = has("end");
     stdin.push(`${line}\n`);
     if (readsToEnd) stdin.push(null);
-  }).follow(stdin, ["data", "readable"], ["end"]);
+  }).follow(stdin, ["data", "readable", "keypress"], ["end"]);
   return stdin;
 }
 
@@ -100,7 +106,13 @@ function adopt(lines: readline.Interface | readlinePromises.Interface, input: Re
     !closed.signal.aborted &&
     !input.isPaused() &&
     (lines.listenerCount("line") > 0 || input.listenerCount("keypress") > ownKeyListeners);
-  const listening = new Listening(isWanted, (line) => input.push(`${line}\n`));
+  const listening = new Listening(isWanted, (line) => {
+    if (!lines.terminal) return void input.push(`${line}\n`);
+    // Key by key, it would be drawn again for each, and a secret's first letters would show in the output.
+    lines.write(line);
+    input.emit("keypress", "", {});
+    input.push("\n");
+  });
   listening.follow(lines, ["line"]);
   listening.follow(input, ["keypress"]);
 
@@ -155,6 +167,8 @@ function abortError({ reason }: AbortSignal): Error {
 }
 
 function divertReadline(isStdin: (stream: unknown) => boolean): void {
+  // Node's own leaves a listener behind, which would seem to want more.
+  readline.emitKeypressEvents = (stream, lines) => void (isStdin(stream) || emitKeypressEvents(stream, lines));
   for (const module of [readline, readlinePromises]) {
     const create = module.createInterface as (...args: unknown[]) => readline.Interface;
     const createInterface = (first: { input?: unknown } | undefined, ...rest: unknown[]): readline.Interface => {

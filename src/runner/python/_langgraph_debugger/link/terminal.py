@@ -95,13 +95,14 @@ def install_terminal(channel: Channel) -> None:
         return _ask(channel, str(prompt), masked=masked)
 
     def read_line(prompt: object = "", /) -> str:
-        # The code may have put another stream there, with its answers.
-        return ask(prompt) if sys.stdin is stdin else plain_input(prompt)
+        # The code may have put another stream there, with its answers. debugpy only wraps this one.
+        return ask(prompt) if getattr(sys.stdin, "buffer", None) is buffer else plain_input(prompt)
 
     def read_masked(prompt: str = "Password: ", stream: object = None, *, echo_char: str | None = None) -> str:
         return ask(prompt, masked=True)
 
-    stdin = io.TextIOWrapper(io.BufferedReader(_Input(ask)), "utf-8")
+    buffer = io.BufferedReader(_Input(ask))
+    stdin = io.TextIOWrapper(buffer, "utf-8")
     vars(sys).update(stdin=stdin, __stdin__=stdin)
     builtins.input = read_line
     vars(getpass).update(getpass=read_masked, unix_getpass=read_masked, win_getpass=read_masked)
