@@ -1,9 +1,10 @@
 /** What needs the user before the run can go on: approvals, questions, errors and notices. */
 import type { VNode } from "preact";
 import type { Overview, Status } from "../../../src/protocol/client/views";
+import { LinkButton } from "../../shared/controls";
 import { ErrorDetails, SourceLink } from "../../shared/error-details";
 import { Notice } from "../../shared/feedback";
-import { nodeLabel, nodeList, visible } from "../../shared/format";
+import { counted, nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { LoadWithCalls, NEEDS_CALL } from "../../shared/load-with-calls";
 import { LongText } from "../../shared/long-text";
@@ -113,6 +114,15 @@ function RouterOffer({ overview: { next, checkpointId } }: { overview: Overview 
   );
 }
 
+function LeftOut({ count }: { count: number }): VNode {
+  return (
+    <p class="muted small">
+      Loading left out {counted(count, "statement")}.{" "}
+      <LinkButton onClick={() => void act("editor/showConsole", {})}>Show in the Debug Console</LinkButton>
+    </p>
+  );
+}
+
 /** What waits for the user comes first, so that no other notice pushes it out of view. */
 export function Attention({ status, overview }: { status: Status; overview?: Overview }): VNode {
   const { blocker, stopId } = status;
@@ -131,6 +141,7 @@ export function Attention({ status, overview }: { status: Status; overview?: Ove
           {visible(notice)}
         </Notice>
       ))}
+      {status.phase === "empty" && status.leftOut > 0 && <LeftOut count={status.leftOut} />}
     </div>
   );
 }
