@@ -61,6 +61,8 @@ export interface Status {
   streamTokens: boolean;
   /** Why the code on disk does not load. No run starts until it does. */
   reloadError?: { message: string; code?: string; source?: SourceLocation };
+  /** How many statements loading left out. The console has them. */
+  leftOut: number;
   /** Where the thread was imported from: a file, or "graph". */
   importedFrom?: string;
   /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */

@@ -167,6 +167,7 @@ export function statusOf({
     reuseModelReplies: settings.reuseModelReplies,
     streamTokens: settings.streamTokens,
     reloadError: code.failure,
+    leftOut: target.description.leftOut?.length ?? 0,
     importedFrom: thread.details.importedFrom,
   };
 }

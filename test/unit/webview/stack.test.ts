@@ -7,6 +7,7 @@ test.each([
   ["    at act (file:///C:/app/graph.ts:7:2)", { path: "C:/app/graph.ts", line: 7, column: 2 }],
   ["    at Object.act (C:\\app\\graph.ts:7:2)", { path: "C:\\app\\graph.ts", line: 7, column: 2 }],
   ['  File "/app/graph.py", line 9, in act', { path: "/app/graph.py", line: 9 }],
+  ['  File "/app/a b.ipynb#cell3", line 2, in act', { path: "/app/a b.ipynb", cell: 3, line: 2 }],
   ["    at run (/app/node_modules/@langchain/core/index.js:1:1)", undefined],
   ["    at process.processTicksAndRejections (node:internal/process/task_queues:95:5)", undefined],
   ['  File "<string>", line 1, in <module>', undefined],
