@@ -77,7 +77,8 @@ export type LeftOut = z.infer<typeof leftOut>;
 
 /** The arguments of the first call of the graph that loading left out. `configurable` has no ids of LangGraph's own. */
 export const sampleCall = z.object({
-  input: json,
+  /** Left out where it would be typed at the terminal. */
+  input: json.optional(),
   configurable: jsonObject.optional(),
   context: jsonObject.optional(),
 });

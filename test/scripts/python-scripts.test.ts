@@ -147,11 +147,30 @@ def main():
 if __name__ == "__main__":
     main()`,
     ],
+    [
+      "tests its model in the function that makes it, and calls its graph on a thread",
+      "s.py",
+      `import threading
+def connect():
+    llm = ChatOpenAI()
+    print(llm.invoke("ping").content)
+    return llm
+llm = connect()
+builder = build(lambda: "!" if llm else "")
+graph = builder.compile()
+builder.add_node("later", print).add_edge("say", "later")
+def work():
+    graph.invoke({"question": "Why?"})
+worker = threading.Thread(target=work)
+worker.start()
+graph.invoke({"question": "Why?"})`,
+    ],
     ["never names its graph", "s.py", `print(build("!").compile().invoke({"question": "Why?"}))`],
   ])("that %s", async (_, graph, code) => {
     const { client, atLoad, answer } = await load(graph, script(code));
     expect(atLoad).toEqual({ requests: 0, printed: [], sample: QUESTION });
     await client.go("langgraph/reload");
+    expect((await client.request("langgraph/diagram")).nodes).toHaveLength(3);
     expect(await answer()).toBe("Why?!");
     expect(client.printed()).toEqual(["node ran"]);
   });
@@ -195,6 +214,22 @@ messages = graph.invoke({"messages": messages}, config)`),
     expect(form.configurable).toEqual({ user: "mina" });
     expect(await answer({ messages: [{ role: "user", content: "How?" }] })).toBe("How?");
     await expect(client.request("langgraph/saveAsTest")).rejects.toThrow(/would make its calls.*__main__/);
+  });
+
+  test("that takes every question from the terminal offers none, and still gets its types", async () => {
+    const { form, answer } = await load(
+      "s.py",
+      script(`class Chat(TypedDict):
+    messages: list
+    answer: str
+graph = StateGraph(Chat).add_node("say", lambda s: {"answer": s["messages"][-1].content}).add_edge(START, "say").compile()
+history = []
+while (text := input("You: ")) != "exit":
+    history.append(HumanMessage(text))
+    graph.invoke({"messages": history}, {"configurable": {"user": "mina"}})`),
+    );
+    expect([form.sampleInput, form.configurable]).toEqual([undefined, { user: "mina" }]);
+    expect(await answer({ messages: [{ role: "user", content: "How?" }] })).toBe("How?");
   });
 
   test("whose graph needs a model's reply is refused, until that one call is allowed", async () => {

@@ -193,18 +193,20 @@ def graph_shape(
 
 @final
 class SampleCall(TypedDict):
-    input: object
+    input: NotRequired[object]
     configurable: NotRequired[dict[str, object]]
     context: NotRequired[dict[str, object]]
 
 
 def sample_call(
     *,
-    input: object,
+    input: object | None = None,
     configurable: dict[str, object] | None = None,
     context: dict[str, object] | None = None,
 ) -> SampleCall:
-    built: SampleCall = {"input": input}
+    built: SampleCall = {}
+    if input is not None:
+        built["input"] = input
     if configurable is not None:
         built["configurable"] = configurable
     if context is not None:

@@ -13,6 +13,7 @@ from typing import Any
 from ..link.channel import Channel
 from ..protocol import FILES, FilesNews, FilesNewsRead
 from ..user_code import is_installed, is_user_file
+from .audit import observe
 
 _NOT_THE_USERS = re.compile(r"^/(proc|dev|sys|etc|private/etc)/|[\\/](\.cache|__pycache__|Library/Caches)[\\/]")
 _NO_FOLDER_DESCRIPTOR = (-1, None)
@@ -60,12 +61,11 @@ class Dependencies:
         }
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in observers:
-                # An error here would fail the user's call. A descriptor in place of a path raises one.
-                with suppress(Exception):
-                    observers[event](*arguments)
+            # An error here would fail the user's call. A descriptor in place of a path raises one.
+            with suppress(Exception):
+                observers[event](*arguments)
 
-        sys.addaudithook(audit)
+        observe(observers, audit)
 
     def _on_open(self, file: Any, _mode: object, flags: int) -> None:
         if flags & (os.O_WRONLY | os.O_RDWR):

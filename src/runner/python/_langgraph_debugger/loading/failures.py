@@ -115,9 +115,12 @@ def explain(file: str, error: BaseException) -> UserError:
             f'or to "env" in the launch configuration. The error was: {summary_of(error)}',
             source,
         )
-    return UserError(
-        f"Loading {os.path.basename(file)} failed{where}: {summary_of(error)}\nCorrect that and run again.", source
-    )
+    advice = "Correct that and run again."
+    if isinstance(error, SystemExit):
+        advice = (
+            "Its output says why. It gets no command-line arguments, so those that the graph needs must have defaults."
+        )
+    return UserError(f"Loading {os.path.basename(file)} failed{where}: {summary_of(error)}\n{advice}", source)
 
 
 def _missing_key(error: BaseException) -> str | None:

@@ -1,7 +1,6 @@
 """Imports the user's file as their own program would: as part of its package, with its project on the path."""
 
 import ast
-import builtins
 import importlib
 import importlib.util
 import os
@@ -22,8 +21,7 @@ def notebook_module(file: Path, dependencies: Sequence[Path]) -> ModuleType:
     # A window would hold up the load.
     os.environ.setdefault("MPLBACKEND", "agg")
     module = sys.modules["__main__"] = ModuleType("__main__")
-    vars(module).update({NOTEBOOK_MARK: True, "__builtins__": builtins})
-    vars(builtins).setdefault("display", print)
+    vars(module).update({NOTEBOOK_MARK: True, "display": print, "get_ipython": lambda: None})
     return module
 
 

@@ -1,5 +1,6 @@
 """Reads a compiled graph's declared structure. LangGraph's own drawing guesses some edges and drops others."""
 
+import copy
 import linecache
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from .patching import Hook, replace
 from .tool_nodes import runs_tools
 
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
+_BUILDER_THEN = "_langgraph_debugger_builder"
 
 _shapes: "WeakKeyDictionary[Graph, GraphShape]" = WeakKeyDictionary()
 _added_at: "WeakKeyDictionary[object, dict[str, SourceLocation | None]]" = WeakKeyDictionary()
@@ -30,7 +32,21 @@ def note_where_nodes_are_added() -> None:
         _added_at.setdefault(builder, {})[next(reversed(builder.nodes))] = calling_line()
         return result
 
+    def compile_graph(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
+        graph = original(builder, *arguments, **options)
+        # A tutorial goes on to add to the builder for its next graph. A copy of this graph has the same nodes.
+        vars(graph.nodes[START])[_BUILDER_THEN] = then = copy.copy(builder)
+        then.nodes, then.edges, then.waiting_edges = {**builder.nodes}, {*builder.edges}, {*builder.waiting_edges}
+        then.branches = {name: {**routers} for name, routers in builder.branches.items()}
+        _added_at[then] = _added_at.get(builder, {})
+        return graph
+
     replace(StateGraph, "add_node", add_node)
+    replace(StateGraph, "compile", compile_graph)
+
+
+def _builder_of(graph: Graph) -> Any:
+    return getattr(graph.nodes.get(START), _BUILDER_THEN, None) or getattr(graph, "builder", None)
 
 
 def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> GraphShape:
@@ -54,7 +70,7 @@ def _tracked(graph: Graph, keys: Sequence[str]) -> list[str]:
 
 
 def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
-    builder = getattr(graph, "builder", None)
+    builder = _builder_of(graph)
     routers = builder.branches.get(name, {}).values() if builder else ()
     is_open = any(not router.ends for router in routers)
     targets = [target for router in routers for target in (router.ends or {}).values()] if routers else None
@@ -90,7 +106,7 @@ def _definition(function: Callable[..., Any]) -> SourceLocation:
 
 
 def _edges(graph: Graph) -> Iterator[GraphShapeEdge]:
-    builder = getattr(graph, "builder", None)
+    builder = _builder_of(graph)
     if builder is None:
         yield from (_edge(START, name) for name, node in graph.nodes.items() if START in node.triggers)
         return

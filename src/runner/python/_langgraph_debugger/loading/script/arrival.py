@@ -32,18 +32,16 @@ class Arrival:
 
         replace(asyncio, "run", run)
 
-    def arrive(self, variables: dict[str, Any]) -> None:
-        if self.is_awaited:
-            self._note(variables)
-            raise Arrived
+    def arrive(self, variables: dict[str, Any]) -> NoReturn:
+        self._note(variables)
+        raise Arrived
 
     async def park(self, variables: dict[str, Any]) -> None:
-        if self.is_awaited:
-            self._note(variables)
-            self.task = asyncio.current_task()
-            loop = asyncio.get_running_loop()
-            loop.call_soon(_leave_loop)
-            await loop.create_future()
+        self._note(variables)
+        self.task = asyncio.current_task()
+        loop = asyncio.get_running_loop()
+        loop.call_soon(_leave_loop)
+        await loop.create_future()
 
     def _note(self, variables: dict[str, Any]) -> None:
         self.is_awaited = False

@@ -68,6 +68,7 @@ class Execution:
             if at == 0 or not (isinstance(statement.node, ast.Expr) and isinstance(statement.node.value, ast.Constant)):
                 self._load.arrival.is_awaited |= is_last(statement.node)
                 self._consider(statement)
+                self._load.arrival.is_awaited &= not is_last(statement.node)
         for name in sorted(self._plan.at_end & self.gaps.keys()):
             raise GapReached(name, self.gaps[name])
 
@@ -177,10 +178,11 @@ class Execution:
     def _fail(self, statement: Statement, error: BaseException, names: set[str]) -> None:
         node = statement.node
         is_needed = node in self._plan.needed
-        is_beside_graph = node in self._after or "arguments" in self._functions.of(node).traits
-        if statement.text.cell is None and (is_needed or not (self._plan.is_script and is_beside_graph)):
+        if statement.text.cell is None and (is_needed or not (self._plan.is_script and node in self._after)):
             raise error
-        self._failed_cells.add(statement.text.cell)
+        # The kernel may have a package that this interpreter lacks, as it has IPython.
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            self._failed_cells.add(statement.text.cell)
         cause = error.gap if isinstance(error, GapReached) else self._gap(node, "failed", error)
         self._load.report.note(statement.text, node, cause.reason, summary_of(cause.error) if cause.error else None)
         if isinstance(error, NameError) and error.name in self.gaps:

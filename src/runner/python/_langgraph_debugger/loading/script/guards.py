@@ -1,8 +1,11 @@
 """Stops a call, a request or a program that loading must not make, at the moment when it would begin."""
 
+import functools
+import inspect
 import re
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,9 +17,9 @@ from langchain_core.runnables.graph import Graph as Drawing
 from langchain_core.tools import BaseTool
 from langgraph.pregel import Pregel
 
-from ...instrument.internals.patching import Hook, replace
 from ...link.terminal import READ_EVENT
 from ...protocol import EMBEDDINGS_PATHS, MODEL_PATHS
+from ..audit import observe
 
 Act = Literal["call", "embeddings", "request", "shell", "install", "serve", "picture", "terminal", "secret", "write"]
 
@@ -28,8 +31,9 @@ _CALLS: list[tuple[type, tuple[str, ...]]] = [
     (BaseChatModel, ("generate", "agenerate", "stream", "astream")),
     (BaseLLM, ("generate", "agenerate", "stream", "astream")),
     (BaseTool, ("run", "arun")),
+    (Pregel, ("bulk_update_state", "abulk_update_state")),
 ]
-_GRAPH_CALLS = ("stream", "astream", "bulk_update_state", "abulk_update_state")
+_NETWORK = ("http.client.send", "socket.getaddrinfo", "socket.connect", "socket.bind")
 _HTTP_CLIENTS = ("httpx", "httpx2")
 _WRITES = ("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.chdir", "os.putenv", "sqlite3.connect")
 _PROGRAMS = (
@@ -60,22 +64,26 @@ class Leave:
     stopped: Stopped | None = None
 
 
+class _OfThread(threading.local):
+    leave: Leave | None = None
+
+
 class Guards:
     """The hooks stay in place, as a tracing library may wrap them in turn. After the load they let all through."""
 
     def __init__(self, on_graph_call: Callable[[Any, tuple[Any, ...], dict[str, Any]], None]) -> None:
-        self._leave: Leave | None = None
+        self._current: Leave | None = None
+        self._own = _OfThread()
         self._on_graph_call = on_graph_call
-        self._thread = threading.get_ident()
         self._hooked: set[str] = set()
         for owner, names in _CALLS:
             for name in names:
-                replace(owner, name, self._checking("call"))
-        for name in _GRAPH_CALLS:
-            replace(Pregel, name, self._graph_call if name.endswith("stream") else self._checking("call"))
-        replace(Drawing, "draw_mermaid_png", self._checking("picture"))
+                _precede(owner, name, lambda *_, **__: self._check("call"))
+        for name in ("stream", "astream"):
+            _precede(Pregel, name, self._graph_call)
+        _precede(Drawing, "draw_mermaid_png", lambda *_, **__: self._check("picture"))
         self.hook_http_clients()
-        sys.addaudithook(self._audit)
+        observe([*_WRITES, *_PROGRAMS, *_NETWORK, READ_EVENT, "open"], self._audit)
 
     @property
     def are_up(self) -> bool:
@@ -83,19 +91,20 @@ class Guards:
 
     @contextmanager
     def allowing(self, acts: frozenset[Act]) -> Iterator[Leave]:
-        outer, self._leave = self._leave, Leave(acts)
-        try:
-            yield self._leave
-        finally:
-            self._leave = outer
-
-    def check(self, act: Act) -> None:
-        if (leave := self._leave) is None:
+        if self._own.leave and not self._own.leave.acts:
+            # A sealed thread imports one of the user's modules.
+            yield self._own.leave
             return
-        if act not in leave.acts:
-            leave.stopped = leave.stopped or Stopped(act)
-            raise leave.stopped
-        leave.used.add(act)
+        outer, own, leave = self._current, self._own.leave, Leave(acts)
+        self._current = self._own.leave = leave
+        try:
+            yield leave
+        finally:
+            self._current, self._own.leave = outer, own
+
+    def seal_this_thread(self) -> None:
+        """It may do nothing, also after the load."""
+        self._own.leave = Leave(frozenset())
 
     def hook_http_clients(self) -> None:
         """Those that are imported by now. Python's own client tells the audit hook."""
@@ -104,43 +113,60 @@ class Guards:
             if name not in self._hooked and module and {"Client", "AsyncClient"} <= vars(module).keys():
                 self._hooked.add(name)
                 for client in (module.Client, module.AsyncClient):
-                    replace(client, "send", self._sending)
+                    _precede(client, "send", self._sending)
 
-    def _checking(self, act: Act) -> Hook:
-        def hook(original: Hook, /, *arguments: Any, **options: Any) -> Any:
-            self.check(act)
-            return original(*arguments, **options)
+    @property
+    def _leave(self) -> Leave | None:
+        """A statement's calls may be made on other threads, as those of a batch are."""
+        return self._own.leave or self._current
 
-        return hook
+    def _check(self, act: Act) -> None:
+        if (leave := self._leave) is None:
+            return
+        if act not in leave.acts:
+            stopped = Stopped(act)
+            leave.stopped = leave.stopped or stopped
+            raise stopped
+        leave.used.add(act)
 
-    def _graph_call(self, original: Hook, graph: Any, /, *arguments: Any, **options: Any) -> Any:
-        if self._leave is not None:
+    def _graph_call(self, graph: Any, /, *arguments: Any, **options: Any) -> None:
+        if self.are_up:
             self._on_graph_call(graph, arguments, options)
-            self.check("call")
-        return original(graph, *arguments, **options)
+            self._check("call")
 
-    def _sending(self, original: Hook, client: Any, request: Any, **options: Any) -> Any:
-        if self._leave is not None:
+    def _sending(self, _client: Any, request: Any, **_: Any) -> None:
+        if self.are_up:
             self._check_request(request.method, request.url.path)
-        return original(client, request, **options)
 
     def _check_request(self, method: str, path: str) -> None:
         if method == "POST" and _MODEL_PATH.search(path):
-            self.check("call")
+            self._check("call")
         elif method == "POST" and _EMBEDDINGS_PATH.search(path):
-            self.check("embeddings")
-        elif threading.get_ident() == self._thread:
-            self.check("request")
+            self._check("embeddings")
+        elif self._own.leave:
+            self._check("request")
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self._leave is None:
-            return
         if event == "http.client.send":
-            if isinstance(arguments[1], bytes) and (line := _REQUEST_LINE.match(arguments[1])):
+            if self.are_up and isinstance(arguments[1], bytes) and (line := _REQUEST_LINE.match(arguments[1])):
                 self._check_request(line[1].decode(), line[2].decode("latin-1"))
-        # A library's thread, such as a tracer's, is not the statement's doing.
-        elif threading.get_ident() == self._thread and (act := _act_of(event, arguments)) and not _is_importing(act):
-            self.check(act)
+        # What a library's own thread does, such as a tracer's, is not the statement's doing.
+        elif (self._own.leave or event == READ_EVENT) and (act := _act_of(event, arguments)) and not _is_importing(act):
+            self._check(act)
+
+
+def _precede(owner: type, name: str, check: Callable[..., None]) -> None:
+    """An async method stays one, as LangChain tells by that how to call it."""
+    original = getattr(owner, name)
+
+    def plain(*arguments: Any, **options: Any) -> Any:
+        check(*arguments, **options)
+        return original(*arguments, **options)
+
+    async def awaited(*arguments: Any, **options: Any) -> Any:
+        return await plain(*arguments, **options)
+
+    setattr(owner, name, functools.wraps(original)(awaited if inspect.iscoroutinefunction(original) else plain))
 
 
 def _act_of(event: str, arguments: tuple[Any, ...]) -> Act | None:
@@ -158,7 +184,7 @@ def _act_of(event: str, arguments: tuple[Any, ...]) -> Act | None:
 
 def _is_own_socket_pair() -> bool:
     """On Windows an event loop connects to itself."""
-    return sys._getframe(3).f_code.co_name in ("socketpair", "_fallback_socketpair")
+    return any(frame.f_code.co_name.endswith("socketpair") for frame, _ in traceback.walk_stack(None))
 
 
 def _is_importing(act: Act) -> bool:

@@ -31,6 +31,7 @@ from .report import Report
 from .source import Statement, Text, statements_of_file, statements_of_notebook
 from .target import Target, find_target
 from .usage import statements_in
+from .vocabulary import may_be_script
 
 _SET_UP: frozenset[Act] = frozenset(["write", "secret", "terminal", "request", "shell", "serve", "embeddings"])
 
@@ -89,11 +90,13 @@ class Loader:
             self.report.note_numbered(number)
         return self.guards.are_up
 
-    def arrive(self, variables: dict[str, Any]) -> None:
-        self.arrival.arrive(variables)
+    def arrive(self, variables: dict[str, Any], number: int | None = None) -> None:
+        if self._is_arriving(number):
+            self.arrival.arrive(variables)
 
-    async def park(self, variables: dict[str, Any]) -> None:
-        await self.arrival.park(variables)
+    async def park(self, variables: dict[str, Any], number: int | None = None) -> None:
+        if self._is_arriving(number):
+            await self.arrival.park(variables)
 
     def kept(self, manager: AbstractContextManager[object]) -> AbstractContextManager[object]:
         return Kept(manager, self.main_thread) if self.arrival.is_awaited else manager
@@ -116,6 +119,11 @@ class Loader:
             is_shell = name in ("!", "bash", "sh", "script", "pip", "conda", "uv")
             self.report.note_line(text, caller.f_lineno, "shell" if is_shell else "magic")
 
+    def _is_arriving(self, number: int | None) -> bool:
+        if self.arrival.is_awaited and number is not None:
+            self.report.note_numbered(number)
+        return self.arrival.is_awaited
+
     def _compile(self, original: Hook, /, *arguments: Any, **options: Any) -> object:
         compiled = original(*arguments, **options)
         if self.guards.are_up:
@@ -123,15 +131,14 @@ class Loader:
         return compiled
 
     def _import(self, original: Hook, loader: SourceFileLoader, module: ModuleType) -> None:
-        if not self.guards.are_up or not is_user_file(loader.path):
-            original(loader, module)
-            self.guards.hook_http_clients()
-            return
-        statements = statements_of_file(loader.path, loader.get_data(loader.path))
-        if self.entry is None and os.path.samefile(loader.path, self._file):
-            self._run_entry(module, statements, None)
-        else:
-            self._run_imported(vars(module), statements)
+        if self.guards.are_up and is_user_file(loader.path):
+            data = loader.get_data(loader.path)
+            if self.entry is None and os.path.samefile(loader.path, self._file):
+                return self._run_entry(module, statements_of_file(loader.path, data), None)
+            if may_be_script(data):
+                return self._run_imported(vars(module), statements_of_file(loader.path, data))
+        original(loader, module)
+        return self.guards.hook_http_clients()
 
     def _run_other(self, file: Path, namespace: dict[str, Any]) -> None:
         """As `%run` does."""

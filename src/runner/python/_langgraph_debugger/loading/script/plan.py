@@ -11,7 +11,7 @@ from .graph_search import graphs_bound_by
 from .needs import Needs
 from .source import Statement
 from .target import Target
-from .usage import Function, Usage, blocks_of, statements_in, usage_of
+from .usage import Function, Usage, blocks_of, following, statements_in, usage_of
 
 
 @dataclass
@@ -24,6 +24,8 @@ class Plan:
     arrivals: set[ast.stmt] = field(default_factory=set)
     # The outermost statements after the one that gives the graph.
     after: list[ast.stmt] = field(default_factory=list)
+    # Skipped for reading the command line or the terminal. The first call's input may come from them.
+    put_off: list[ast.stmt] = field(default_factory=list)
     # The statement that makes a graph only to call it at once.
     finale: ast.stmt | None = None
     # It is a program, where a module only builds something.
@@ -55,9 +57,9 @@ def plan_entry(statements: list[Statement], target: Target, functions: Functions
     _add_late_definitions(plan, before, [*after[end:], *([] if is_main else in_main)], functions)
     plan.finale = target.last if target.is_unnamed else None
     is_program = is_notebook or use is not None
-    _skip_trials(plan, block, functions, of_functions=is_program)
+    _skip_trials(plan, block, functions, is_program=is_program)
     plan.is_script = is_program or any(reason in ("call", "terminal") for reason in plan.skipped.values())
-    for statement in [*after, *(each.node for each in statements if each.node not in {*block})]:
+    for statement in [*after, *{each.node for each in statements}.difference(block)]:
         is_late = statement in rest or statement not in between
         is_for_user = is_notebook or (plan.is_script and functions.of(statement).reads & target.names)
         if statement not in plan.needed and (is_late or is_for_user):
@@ -94,29 +96,12 @@ def plan_function(function: Function, functions: Functions, graph_name: str | No
     def is_wanted(statement: ast.stmt, usage: Usage, _: Needs) -> bool:
         is_making = "makes graph" in usage.traits and "call" not in usage.traits
         has_effect = usage.changes - own or usage.binds & declared or "sets up" in usage.traits
-        return is_result(statement) or is_making or bool(has_effect)
+        return (is_result(statement) and not graph_name) or is_making or bool(has_effect)
 
     needs = Needs(block, names, functions, is_wanted, {*statements_in(after[use:])})
     plan = Plan(needs.statements, needs.at_end, arrivals={*after[use:]}, after=after[use:])
-    _skip_trials(plan, block, functions)
+    _skip_trials(plan, block, functions, is_program=bool(graph_name))
     return plan
-
-
-def following(block: list[ast.stmt], statement: ast.stmt | None) -> list[ast.stmt]:
-    for at, each in enumerate(block):
-        if each is statement:
-            return block[at + 1 :]
-        blocks = blocks_of(each)
-        for inner in blocks:
-            if statement in {*statements_in(inner)}:
-                # Only a `try` goes on from one of its blocks to another.
-                goes_on = hasattr(each, "handlers") and inner is blocks[0]
-                return [
-                    *following(inner, statement),
-                    *(getattr(each, "orelse", []) if goes_on else []),
-                    *block[at + 1 :],
-                ]
-    return []
 
 
 def _first_use(after: list[ast.stmt], names: set[str], functions: Functions, *, until_rebound: bool) -> int | None:
@@ -157,17 +142,21 @@ def _add_late_definitions(plan: Plan, before: list[ast.stmt], later: list[ast.st
         bound.add(name)
 
 
-def _skip_trials(plan: Plan, block: list[ast.stmt], functions: Functions, *, of_functions: bool = False) -> None:
-    """With `of_functions`, a call of a node, a tool or a function that those use is a trial too."""
-    tried = functions.nodes_and_tools | {*filter(functions.gives_a_value, plan.at_end)} if of_functions else set()
+def _skip_trials(plan: Plan, block: list[ast.stmt], functions: Functions, *, is_program: bool = False) -> None:
+    """In a program, a call of a node, a tool or a function that those use is a trial too."""
+    tried = functions.nodes_and_tools | {*filter(functions.gives_a_value, plan.at_end)} if is_program else set()
     gone: set[str] = set()
+    after = {*statements_in(plan.after)}
 
     def read(statements: Iterable[ast.stmt]) -> None:
         for statement in statements:
             usage = functions.of(statement)
             reason = None if statement in plan.needed else _reason(usage, tried & usage_of(statement).calls, gone)
+            if not reason and is_program and statement not in plan.needed and "arguments" in usage.traits:
+                reason = "unneeded"
             if reason:
                 plan.skipped[statement] = reason
+                plan.put_off += [] if "call" in usage.traits or statement in after else [statement]
                 # An import in a skipped block is repeated wherever else it matters.
                 gone.update(usage.binds - functions.imported)
             elif blocks_of(statement):

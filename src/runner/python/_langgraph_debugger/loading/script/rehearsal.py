@@ -16,12 +16,12 @@ from typing import Any
 from .functions import Functions
 from .guards import Stopped
 from .source import is_main_test
-from .usage import Function, Usage, blocks_of, header_of, parameters_of, usage_of
+from .usage import Function, Usage, blocks_of, body_of, header_of, parameters_of, usage_of
 from .vocabulary import RUNS_GRAPH
 
 _DEEPEST_CALL = 4
 _FAILURES = (Exception, SystemExit, Stopped)
-_UNKNOWN = {"call", "terminal", "makes graph", "picture", "look", "writes file"}
+_UNKNOWN = {"call", "makes graph", "picture", "look", "writes file"}
 
 Variables = dict[str, Any]
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -34,6 +34,8 @@ class Sought:
     # Of the factory or the builder that the graph came from.
     maker: str | None
     sources: dict[str, list[ast.stmt]]
+    # What `input()` gives. Without it, nothing that depends on the terminal is known.
+    typed: str | None = None
 
 
 @dataclass
@@ -48,7 +50,8 @@ class Rehearsal:
     def __init__(self, sought: Sought, functions: Functions, variables: Variables, depth: int = 0) -> None:
         self._sought = sought
         self._functions = functions
-        self._variables = variables
+        self._variables = variables if sought.typed is None else {**variables, "input": lambda *_: sought.typed}
+        self._unknown = _UNKNOWN | ({"terminal"} if sought.typed is None else set())
         self._depth = depth
         self._steps: list[_Step] = []
 
@@ -82,7 +85,7 @@ class Rehearsal:
 
     def _calls_through(self, call: ast.Call) -> Iterator[Arguments]:
         method = call.func if isinstance(call.func, ast.Attribute) and RUNS_GRAPH.fullmatch(call.func.attr) else None
-        if method and self._sought.is_it(self._value(method.value)):
+        if method and self._is_graph(method.value):
             (graph_input,), options = self._arguments(call)
             yield (graph_input[0] if "batch" in method.attr else graph_input,), options
             return
@@ -97,6 +100,9 @@ class Rehearsal:
             inner._steps = [*self._steps] if is_own and self._depth == 0 else []
             inner._steps += self._parameters(call, callee, definition)
             yield from inner.calls_in(definition.body)
+
+    def _is_graph(self, expression: ast.expr) -> bool:
+        return self._sought.maker in header_of(expression).reads or self._sought.is_it(self._value(expression))
 
     def _arguments(self, call: ast.Call) -> Arguments:
         """Only the input must be known."""
@@ -139,20 +145,29 @@ class Rehearsal:
             self._steps.append(
                 _Step(Usage(binds=own.binds), lambda names: names.update(dict.fromkeys(own.binds, graph)))
             )
-        elif is_header and isinstance(statement, ast.For) and not usage.traits & _UNKNOWN:
+        elif is_header and isinstance(statement, ast.For) and not self._is_unknown(usage):
             first = ast.parse(f"{ast.unparse(statement.target)} = next(iter({ast.unparse(statement.iter)}))").body[0]
             self._steps.append(_Step(usage, lambda names: _run(first, names)))
-        elif is_header or usage.traits & _UNKNOWN:
+        elif is_header and isinstance(statement, ast.While) and not self._is_unknown(usage):
+            self._steps.append(
+                _Step(usage, lambda names: _run(ast.parse(f"({ast.unparse(statement.test)})").body[0], names))
+            )
+        elif is_header or self._is_unknown(usage):
             self._steps.append(_Step(Usage(binds=own.binds, changes=own.changes), _unknown))
         else:
             self._steps.append(_Step(usage, lambda names: _run(statement, names, self._file_of(statement))))
+
+    def _is_unknown(self, usage: Usage) -> bool:
+        """A function would change the real variables, and not their copies."""
+        bodies = [body_of(function) for function in self._functions.called_by(usage)]
+        return bool(usage.traits & self._unknown) or any(body.binds or body.changes for body in bodies)
 
     def _file_of(self, statement: ast.stmt) -> str:
         return next((name for name, nodes in self._sought.sources.items() if statement in nodes), "<rehearsal>")
 
     def _value(self, expression: ast.expr) -> Any:
         usage = self._functions.through_calls(header_of(expression))
-        if usage.traits & _UNKNOWN:
+        if self._is_unknown(usage):
             _unknown({})
         awaited, steps = {*usage.reads}, []
         for step in reversed(self._steps):
@@ -160,7 +175,7 @@ class Rehearsal:
                 steps.append(step)
                 awaited = (awaited - step.usage.binds) | step.usage.reads
         variables = {**self._variables}
-        for name in {name for step in steps for name in step.usage.changes} & awaited & variables.keys():
+        for name in usage.changes.union(*(step.usage.changes for step in steps)) & awaited & variables.keys():
             # Only plain data can be changed without harm to the graph.
             variables[name] = copy.deepcopy(variables[name]) if type(variables[name]) in (list, dict) else None
         for step in reversed(steps):

@@ -27,6 +27,8 @@ class Report:
     ) -> None:
         """A `__main__` block is quiet, as nobody expects an import to run it."""
         is_definition = reason == "unneeded" and isinstance(node, Function | ast.ClassDef | ast.Import | ast.ImportFrom)
+        while isinstance(node, ast.Try):
+            node = node.body[-1]
         if not is_quiet and not is_definition:
             self.note_line(text, node.lineno, reason, error)
 

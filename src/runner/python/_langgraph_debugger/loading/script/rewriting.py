@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ...protocol import LeftOutReason
-from .functions import Functions
+from .functions import Functions, results_of
 from .graph_search import graphs_bound_by
 from .magics import LOADER
 from .plan import Plan, plan_function
@@ -52,24 +52,30 @@ class Rewriter:
     def _function(self, function: Function) -> ast.stmt:
         name = self._owner[1] if self._owner and self._owner[0] is function else None
         traits = self._functions.through_calls(body_of(function)).traits
-        plan = plan_function(function, self._functions, name) if traits & {"makes graph", "picture"} else None
+        is_set_up = "call" in traits and function.name not in self._functions.nodes_and_tools and results_of(function)
+        plan = (
+            plan_function(function, self._functions, name) if is_set_up or traits & {"makes graph", "picture"} else None
+        )
+        if plan and not (name or plan.skipped):
+            plan = None
         if name:
             self.owners_plan = plan
         return _with(function, body=self._block(function.body, plan, isinstance(function, ast.AsyncFunctionDef)))
 
     def _block(self, block: list[ast.stmt], plan: Plan | None, is_async: bool) -> list[ast.stmt]:
-        arrival = f"await {LOADER}.park(locals())" if is_async else f"{LOADER}.arrive(locals())"
+        arrival = f"await {LOADER}.park" if is_async else f"{LOADER}.arrive"
         rewritten: list[ast.stmt] = []
         for node in block:
             changed = self.statement(node, plan, is_async=is_async)
             if plan and node in plan.arrivals:
-                rewritten.append(_parsed(arrival, node))
+                number = self._number_skip(node, plan.skipped.get(node, "unneeded"))
+                rewritten.append(_parsed(f"{arrival}(locals(), {number})", node))
             if plan and node in plan.skipped:
                 skip = _parsed(f"if not {LOADER}.skips({self._number_skip(node, plan.skipped[node])}): pass", node)
                 changed = _with(skip, body=[changed])
             rewritten.append(changed)
         if plan and plan is self.owners_plan and not plan.arrivals and self._binds_graph(block):
-            rewritten.append(_parsed(arrival, block[-1]))
+            rewritten.append(_parsed(f"{arrival}(locals())", block[-1]))
         return rewritten
 
     def _binds_graph(self, block: list[ast.stmt]) -> bool:

@@ -14,12 +14,13 @@ from ...protocol import SampleCall, sample_call
 
 _ROLES = {"human": "user", "ai": "assistant"}
 _SPEAKERS = ("user", "human", "assistant", "ai", "system", "developer")
-_MESSAGE_FIELDS = ("name", "id", "tool_calls", "tool_call_id")
+# Not its id, with which a second turn would replace the message.
+_MESSAGE_FIELDS = ("name", "tool_calls", "tool_call_id")
 _OWN_SETTINGS = ("thread_id", "checkpoint_id", "checkpoint_ns")
 
 
 class Sample:
-    def __init__(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> None:
+    def __init__(self, arguments: tuple[Any, ...], options: dict[str, Any], *, is_offered: bool) -> None:
         """Raises for a call that resumes, or whose input JSON cannot say."""
         given = {**dict(zip(("input", "config"), arguments, strict=False)), **options}
         self._input = given["input"]
@@ -28,7 +29,7 @@ class Sample:
         settings = _fields_of((given.get("config") or {}).get("configurable"))
         configurable = {key: value for key, value in settings.items() if key not in _OWN_SETTINGS}
         self.call: SampleCall = sample_call(
-            input=_json_of(self._input),
+            input=_json_of(self._input) if is_offered else None,
             configurable=configurable or None,
             context=_fields_of(given.get("context")) or None,
         )

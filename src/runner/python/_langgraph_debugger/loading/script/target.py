@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from .functions import Functions
 from .graph_search import graphs_bound_by, is_factory, likely_graphs, local_graphs_of, own_graph_of, owners_called_by
 from .source import Statement
-from .usage import Function, blocks_of, body_of, statements_in, usage_of
+from .usage import Function, blocks_of, body_of, following, statements_in, usage_of
 from .vocabulary import last_name
 
 # For a graph that no variable holds.
@@ -27,6 +27,18 @@ class Target:
 
 
 def find_target(statements: list[Statement], functions: Functions, name: str | None) -> Target:
+    target = _bound_target(statements, functions, name)
+    after = following([each.node for each in statements], target.last)
+    building = [each for each in after if usage_of(each).extends & target.names]
+    if not building or not any(each.text.cell for each in statements):
+        return target
+    # A notebook may leave a builder half made, under the name that a compiled graph had before.
+    flat = statements_in(each.node for each in statements)
+    compiled = [each for each in flat if not blocks_of(each) and target.names & {*graphs_bound_by(each, functions)}]
+    return Target(target.names, (compiled or building)[-1])
+
+
+def _bound_target(statements: list[Statement], functions: Functions, name: str | None) -> Target:
     """A `__main__` block counts only where the rest of the file has no graph."""
     outside = [each.node for each in statements if each.only_when != "main"]
     everywhere = [each.node for each in statements if each.only_when != "imported"]

@@ -73,6 +73,23 @@ def statements_in(block: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
             yield from statements_in(inner)
 
 
+def following(block: list[ast.stmt], statement: ast.stmt | None) -> list[ast.stmt]:
+    for at, each in enumerate(block):
+        if each is statement:
+            return block[at + 1 :]
+        blocks = blocks_of(each)
+        for inner in blocks:
+            if statement in {*statements_in(inner)}:
+                # Only a `try` goes on from one of its blocks to another.
+                goes_on = hasattr(each, "handlers") and inner is blocks[0]
+                return [
+                    *following(inner, statement),
+                    *(getattr(each, "orelse", []) if goes_on else []),
+                    *block[at + 1 :],
+                ]
+    return []
+
+
 def header_of(node: ast.AST) -> Usage:
     """Without the statements in its blocks."""
     usage = Usage()
@@ -154,9 +171,10 @@ def _note_names(usage: Usage, node: ast.AST) -> None:
     elif isinstance(node, ast.AugAssign):
         usage.reads |= root_of(node.target)
     elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        usage.changes |= root_of(node)
         if vocabulary.last_name(node.value) == "environ" or vocabulary.last_name(node) == "api_key":
             usage.traits.add("sets up")
+        else:
+            usage.changes |= root_of(node)
     elif isinstance(node, ast.List | ast.Tuple):
         usage.passes.update(item.id for item in node.elts if isinstance(item, ast.Name))
 
@@ -183,7 +201,8 @@ def _note_call(usage: Usage, call: ast.Call) -> None:
     traits = vocabulary.traits_of(call)
     usage.traits |= traits
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    usage.passes.update(each.id for each in arguments if isinstance(each, ast.Name))
+    given = usage.calls if name in vocabulary.CALLING_THEIR_ARGUMENT else usage.passes
+    given.update(each.id for each in arguments if isinstance(each, ast.Name))
     if not isinstance(call.func, ast.Attribute):
         usage.calls.add(name)
         return

@@ -7,7 +7,8 @@ from typing import Literal
 Trait = Literal["call", "terminal", "look", "picture", "makes graph", "sets up", "writes file", "arguments"]
 
 RUNS_GRAPH = re.compile(r"a?(invoke|stream|stream_events|stream_log|batch|batch_as_completed)")
-_OTHER_CALLS = re.compile(r"a?(update_state|bulk_update_state|generate_content)")
+CALLING_THEIR_ARGUMENT = ("Thread", "Timer", "Process", "submit", "map", "run", "to_thread")
+_OTHER_CALLS = re.compile(r"a?(update_state|bulk_update_state|generate_content|func|_run)")
 # These have a `stream` or a `batch` too.
 _NO_RUNNABLE = re.compile(r"store|http|client|session|requests|^db$|^conn", re.IGNORECASE)
 _PROVIDERS_ENDPOINTS = ("completions", "messages", "responses")
@@ -24,8 +25,20 @@ _SETTING_UP = re.compile(
     r"configure|register|chdir|putenv|set_env|set_debug|set_llm_cache)(_.*)?"
 )
 _WRITING = re.compile(r"write(_text|_bytes|lines)?|to_(csv|sql|json|parquet)|dump|urlretrieve|copy(file)?|extractall")
-_SHOWING = ("display", "show", "help", "clear_output", "get_ipython")
+_SHOWING = ("display", "show", "help", "clear_output", "pretty_print", "pprint")
+# Notebooks for Colab end their kernel after they have installed packages.
+_RESTARTING = ("_exit", "kill", "do_shutdown")
 _TERMINAL = ("input", "getpass")
+_SCRIPT_WORDS = re.compile(
+    rb"invoke\(|\.a?(stream|batch)\w*\(|\binput\(|draw_\w*png|^(print|for|while|with|async (for|with)|await)\b|"
+    rb"^[\w.]+\(|^\w+ = await ",
+    re.MULTILINE,
+)
+
+
+def may_be_script(source: bytes) -> bool:
+    """Most modules of a large project are not, and reading them closely would double the time that they need."""
+    return bool(_SCRIPT_WORDS.search(source))
 
 
 def last_name(node: ast.AST) -> str:
@@ -56,7 +69,7 @@ def traits_of_unused(value: ast.expr) -> set[Trait]:
         return set()
     name = last_name(call.func)
     owner = call.func.value if isinstance(call.func, ast.Attribute) else None
-    if name in _SHOWING or (isinstance(owner, ast.Call) and last_name(owner.func) == "get_ipython"):
+    if name in _SHOWING + _RESTARTING or (isinstance(owner, ast.Call) and last_name(owner.func) == "get_ipython"):
         return {"look"}
     if name in ("print", "run", "run_until_complete") and len(call.args) == 1:
         return traits_of_unused(call.args[0])
