@@ -71,6 +71,11 @@ describe("a notebook", () => {
       ],
       /needs `store`, which comes from cell 4, line 1 of n\.ipynb[^]*allowCallsAtLoad/,
     ],
+    [
+      "what a function keeps of a reply",
+      ["mark = {}\ndef warm():\n    reply = ChatOpenAI().invoke('hi')\n    mark['a'] = reply", "warm()"],
+      /needs `mark`, which comes from cell 2, line 3/,
+    ],
     ["a shell command's output", ["mark = !hostname"], /needs `mark`.*cell 2, line 1.*plain Python/],
     ["a cell that fails", ["mark = '!'", "\nmark = 1 / 0"], /failed at cell 3, line 2 of .*ZeroDivisionError/],
     ["a cell that does not parse", ["mark = '!'", "mark = ('?'"], /Syntax error at cell 3, line 1 of/],

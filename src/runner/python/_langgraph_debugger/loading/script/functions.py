@@ -43,11 +43,14 @@ class Functions:
 
     def through_calls(self, usage: Usage) -> Usage:
         whole = Usage()
-        for function in self.called_by(usage):
+        called = self.called_by(usage)
+        for function in called:
             whole.add(body_of(function))
-        # What a trial does to the graph's data is not the graph's set-up.
-        if "call" in whole.traits | usage.traits or usage.calls & self.nodes_and_tools:
+        # What a trial does to the graph's data on its way is not the graph's set-up.
+        if usage.calls & self.nodes_and_tools:
             whole.changes.clear()
+        elif "call" in whole.traits | usage.traits:
+            whole.changes &= {name for function in called for name in _given_results(function)}
         # A function may show something on its way.
         whole.traits.discard("look")
         whole.add(usage)
@@ -83,3 +86,14 @@ def results_of(function: Function) -> list[ast.stmt]:
 def is_result(statement: ast.stmt) -> bool:
     value = getattr(statement, "value", None)
     return value is not None and (isinstance(statement, ast.Return) or isinstance(value, ast.Yield | ast.YieldFrom))
+
+
+def _given_results(function: Function) -> set[str]:
+    """The objects into which it puts what a call has answered."""
+    answers: set[str] = set()
+    given: set[str] = set()
+    for usage in map(header_of, statements_in(function.body)):
+        if "call" in usage.traits or usage.reads & answers:
+            answers |= usage.binds
+            given |= usage.changes
+    return given
