@@ -53,13 +53,12 @@ const OTHER: Value = { is: "other" };
 export function graphsAmong(statements: Statement[], isOffered: (factory: string) => boolean): Candidate[] {
   const scope: Scope = { names: new Map() };
   const { bound, called } = follow(statements, scope);
-  const main = scope.names.get("main");
   const isFactory = ({ name, value }: Bound): boolean =>
     value.is === "function" && !value.code.needsArguments && isOffered(name) && !!outcomeOf(value).result;
   const globals = bound.filter((each) => isMade(each.value) || isFactory(each));
   const isOfFactory = (value: Made): boolean =>
     !value.hadArguments && globals.some((other) => other.value.is === "function" && value.from.includes(other.value));
-  const locals = localsOf(main?.is === "function" ? [...called, main] : called).filter(
+  const locals = localsOf(called).filter(
     ({ name, value }) => value.is === "graph" && !isOfFactory(value) && !globals.some((other) => other.name === name),
   );
 

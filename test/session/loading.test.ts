@@ -127,7 +127,7 @@ test("the console says once what was left out, with no credential", async () => 
     "  cell 1, line 1: %env SEARCH_TOKEN=[hidden]  (a magic command)",
     '  cell 1, line 2: Chat(api_key="[hidden]", model="small").invoke("hi")  (calls a graph, a model or a tool)',
     "  cell 1, line 3: connect()  (failed: ValueError: refused ${MAIL_API_KEY})",
-    "  cell 1, line 4 to cell 1, line 9: 2 statements  (depends on what was left out, or not needed)",
+    "  cell 1, line 4 to 9: 2 statements  (depends on what was left out, or not needed)",
     "",
   ]);
   await edit("many", COMPILE);

@@ -55,7 +55,10 @@ function loadReport(file: string, { leftOut = [], madeCalls = [] }: Report, secr
       return `${placeOf(source)}: ${shown(code, LONGEST_CODE)}  (${REASONS[reason]}${cause})`;
     }
     const reasons = [...new Set(run.map((each) => REASONS[each.reason]))].join(", or ");
-    return `${placeOf(source)} to ${placeOf(run.at(-1)!.source)}: ${run.length} statements  (${reasons})`;
+    const last = run.at(-1)!.source;
+    const span =
+      last.cell === source.cell ? `${placeOf(source)} to ${last.line}` : `cells ${source.cell} to ${last.cell}`;
+    return `${span}: ${run.length} statements  (${reasons})`;
   };
 
   const runs = runsOf(leftOut);

@@ -82,7 +82,7 @@ describe("Python", () => {
     ["def node(s):\n    agent = create_agent(m)\n    return agent.invoke(s)\nb.add_node(node)", []],
     ["def build(llm):\n    part = create_agent(llm)\n    return b.compile()", []],
     ["def build(llm):\n    part = create_agent(llm)\n    return b.compile()\ngraph = build(m)", ["graph@4"]],
-    ["def build(saver=None):\n    return b.compile()\ndef main():\n    app = build(s)", ["app@4"]],
+    ["def build(saver=None):\n    return b.compile()\ndef main():\n    app = build(s)\nmain()", ["app@4"]],
     ["def build():\n    return b.compile()\ndef main():\n    app = build()\nmain()", ["build@1"]],
     ["async def build():\n    return b.compile()\ngraph = asyncio.run(build())", ["graph@3"]],
     ["def create_agent(llm):\n    return prompt | llm\nwriter = create_agent(m)", []],
