@@ -22,7 +22,8 @@ import { newsOfLoad } from "./load-report";
 import { LoadedFiles } from "./loaded-files";
 import { NotebookSource, type LoadSource } from "./notebook-source";
 import { Redaction } from "./redaction";
-import { RunnerConnection, type HostHandlers } from "./runner-connection";
+import { RunnerConnection } from "./runner-connection";
+import { Runs, type RunHandler } from "./runs";
 
 export type Output = (category: OutputStream | "console", text: string) => void;
 
@@ -34,11 +35,6 @@ export interface TargetListener {
   threadId?(): string | undefined;
   /** Without it, code that reads the terminal fails. */
   prompts?: Prompts;
-}
-
-export interface RunHandler extends Partial<HostHandlers> {
-  /** Its runner is being replaced. */
-  replaced?(): void;
 }
 
 interface Loaded {
@@ -67,10 +63,9 @@ export class Target {
   private isClosed = false;
   /** Those of a model, a tool or a graph, while loading. Only allowed ones count as needed. */
   private readonly calls: { areAllowed: boolean; areNeeded: boolean };
-  private lastRunId = 0;
   private readonly oneLoadAtATime = pLimit(1);
   private readonly processes = new Set<OwnedRunner>();
-  private readonly runs = new Map<number, RunHandler>();
+  private readonly runs = new Runs();
   private readonly terminal: Terminal;
 
   constructor(
@@ -179,10 +174,9 @@ export class Target {
 
   /** The handler gets the runner's messages of that id, until the run is removed. */
   addRun(handler: RunHandler): { runId: number; remove(): void } {
-    const runId = ++this.lastRunId;
-    this.runs.set(runId, handler);
+    const { runId, remove } = this.runs.add(handler);
     const reader = this.terminal.addRun(runId);
-    return { runId, remove: () => (this.runs.delete(runId), reader.end()) };
+    return { runId, remove: () => (remove(), reader.end()) };
   }
 
   async close(): Promise<void> {
@@ -236,7 +230,7 @@ export class Target {
     this.calls.areNeeded = Boolean(this.description.madeCalls?.length);
     for (const text of newsOfLoad(this.loaded, old, this.secrets)) this.listener.output("console", text);
     if (!old) return;
-    for (const run of [...this.runs.values()]) run.replaced?.();
+    this.runs.tellReplaced();
     void this.retire(old.process);
     this.listener.codeChanged();
   }
@@ -259,7 +253,7 @@ export class Target {
     const files = new LoadedFiles(cells);
     const load = new Reader(isUnasked ? "unasked-load" : "load");
     const runner: RunnerConnection = new RunnerConnection(process, new Redaction(secrets), {
-      ...this.handlers(),
+      ...this.runs.handlers(),
       files: (news) => files.add(news),
       prompt: this.terminal.serve({ project, code: new Code(cells), load, end: (error) => runner.fail(error) }),
       broken: () => process.kill(),
@@ -303,19 +297,5 @@ export class Target {
   private async retire(process: OwnedRunner): Promise<void> {
     await process.stop(STOP_GRACE_MS);
     this.processes.delete(process);
-  }
-
-  /** The messages of a run that was given up are dropped. */
-  private handlers(): HostHandlers {
-    const givenUp = (): Promise<never> => Promise.reject(new Error("The run was given up."));
-    const run = ({ runId }: { runId: number }): RunHandler => this.runs.get(runId) ?? {};
-    return {
-      report: (report) => run(report).report?.(report),
-      gate: (params) => run(params).gate?.(params) ?? givenUp(),
-      taskGate: (params) => run(params).taskGate?.(params) ?? givenUp(),
-      getCheckpoint: (params) => run(params).getCheckpoint?.(params) ?? givenUp(),
-      findReply: (params) => run(params).findReply?.(params) ?? givenUp(),
-      listCheckpoints: (params) => run(params).listCheckpoints?.(params) ?? givenUp(),
-    };
   }
 }
