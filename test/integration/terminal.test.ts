@@ -43,6 +43,8 @@ test.each(LANGUAGES)(
     await send("secret", "swordfish");
     const { text } = await client.request("langgraph/saveAsTest", {});
     expect(text).toMatch(/TERMINAL_KEY.*placeholder/);
+    const expression = 'state.got == "sk-typed-4711 swordfish"';
+    expect(await client.request("evaluate", { expression })).toMatchObject({ result: "true" });
     const alone = await client.request("langgraph/runNode", { node: "ask" });
     expect([alone.update, await got()]).toEqual([
       { got: await got() },
