@@ -104,11 +104,13 @@ if __name__ == "__main__":
       "s.py:agent",
       `import io
 def main():
+    chat("Why?")
+def chat(question):
     name = input("Name: ")
     text = io.StringIO("!")
     try:
         agent = build(text.getvalue).compile()
-        print(agent.invoke({"question": "Why?"}), name)
+        print(agent.invoke({"question": question}), name)
     finally:
         text.close()
 main()`,
@@ -169,6 +171,7 @@ graph.invoke({"question": "Why?"})`,
   ])("that %s", async (_, graph, code) => {
     const { client, atLoad, answer } = await load(graph, script(code));
     expect(atLoad).toEqual({ requests: 0, printed: [], sample: QUESTION });
+    expect(client.output("console")).toContain("left out");
     await client.go("langgraph/reload");
     expect((await client.request("langgraph/diagram")).nodes).toHaveLength(3);
     expect(await answer()).toBe("Why?!");

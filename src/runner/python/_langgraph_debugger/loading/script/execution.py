@@ -82,8 +82,8 @@ class Execution:
         missing = sorted(self._reads_of(node) & self.gaps.keys())
         magic = magic_in(node) if isinstance(node, ast.Assign) else None
         if reason:
-            report.note(statement.text, node, reason, is_quiet=statement.only_when is not None)
-            if reason != "unneeded" and node not in self._after:
+            report.note(statement.text, node, reason, is_quiet=bool(statement.only_when) and reason == "unneeded")
+            if reason != "unneeded" and node not in self._after and not statement.only_when:
                 self._mark(node, self._gap(node, reason), self._functions.of(node).binds - self._functions.imported)
         elif statement.error:
             self._fail(statement, statement.error, usage_of(node).binds)

@@ -11,7 +11,7 @@ from .graph_search import graphs_bound_by
 from .needs import Needs
 from .source import Statement
 from .target import Target
-from .usage import Function, Usage, blocks_of, following, statements_in, usage_of
+from .usage import Function, Usage, blocks_of, body_of, following, statements_in, usage_of
 
 
 @dataclass
@@ -63,7 +63,7 @@ def plan_entry(statements: list[Statement], target: Target, functions: Functions
         is_late = statement in rest or statement not in between
         is_for_user = is_notebook or (plan.is_script and functions.of(statement).reads & target.names)
         if statement not in plan.needed and (is_late or is_for_user):
-            plan.skipped.setdefault(statement, "unneeded")
+            plan.skipped.setdefault(statement, _reason(functions.of(statement), set(), set()) or "unneeded")
     plan.arrivals = {*after[end:]} - {*block} if use is not None else set()
     return plan
 
@@ -82,8 +82,9 @@ def plan_import(statements: list[Statement], imported: set[str], functions: Func
     return plan
 
 
-def plan_function(function: Function, functions: Functions, graph_name: str | None) -> Plan:
-    """With `graph_name`, the function is left where it begins to use that graph."""
+def plan_function(function: Function, functions: Functions, owner: tuple[Function, str] | None) -> Plan:
+    """The `owner` is left where it begins to use its graph."""
+    graph_name = owner[1] if owner and owner[0] is function else None
     block = function.body
     flat = [*statements_in(block)]
     declared = {name for statement in block for name in usage_of(statement).outer_names}
@@ -95,12 +96,18 @@ def plan_function(function: Function, functions: Functions, graph_name: str | No
 
     def is_wanted(statement: ast.stmt, usage: Usage, _: Needs) -> bool:
         is_making = "makes graph" in usage.traits and "call" not in usage.traits
+        leads_to_graph = owner and owner[0] in functions.called_by(usage)
         has_effect = usage.changes - own or usage.binds & declared or "sets up" in usage.traits
-        return (is_result(statement) and not graph_name) or is_making or bool(has_effect)
+        return (is_result(statement) and not graph_name) or is_making or bool(has_effect or leads_to_graph)
 
     needs = Needs(block, names, functions, is_wanted, {*statements_in(after[use:])})
     plan = Plan(needs.statements, needs.at_end, arrivals={*after[use:]}, after=after[use:])
-    _skip_trials(plan, block, functions, is_program=bool(graph_name))
+    _skip_trials(
+        plan,
+        block,
+        functions,
+        is_program=bool(owner and owner[0] in [function, *functions.called_by(body_of(function))]),
+    )
     return plan
 
 

@@ -25,7 +25,7 @@ class Report:
     def note(
         self, text: Text, node: ast.stmt, reason: LeftOutReason, error: str | None = None, *, is_quiet: bool = False
     ) -> None:
-        """A `__main__` block is quiet, as nobody expects an import to run it."""
+        """The rest of a `__main__` block is quiet, as nobody expects an import to run it."""
         is_definition = reason == "unneeded" and isinstance(node, Function | ast.ClassDef | ast.Import | ast.ImportFrom)
         while isinstance(node, ast.Try):
             node = node.body[-1]

@@ -54,7 +54,9 @@ class Rewriter:
         traits = self._functions.through_calls(body_of(function)).traits
         is_set_up = "call" in traits and function.name not in self._functions.nodes_and_tools and results_of(function)
         plan = (
-            plan_function(function, self._functions, name) if is_set_up or traits & {"makes graph", "picture"} else None
+            plan_function(function, self._functions, self._owner)
+            if is_set_up or traits & {"makes graph", "picture"}
+            else None
         )
         if plan and not (name or plan.skipped):
             plan = None
