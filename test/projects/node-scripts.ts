@@ -231,6 +231,23 @@ export const SCRIPTS: Record<string, Script> = {
     },
     system: "open!!",
   },
+  "a graph at the top, whose nodes use what main sets up": {
+    files: {
+      "a.cjs": `let notes;
+        const workflow = ${builder(saying("notes.join()"))};
+        const graph = workflow.compile();
+        const prepare = async () => { notes = await Promise.resolve(["set"]); };
+        (async () => {
+          await prepare();
+          notes.push("up");
+          const question = "Hi";
+          await graph.invoke({ messages: [new HumanMessage(question)] });
+        })();
+        workflow.addNode("later", () => ({}));`,
+    },
+    system: "set,up",
+    reports: /line 12: workflow\.addNode/,
+  },
   "a graph inside an awaited function, by its name": {
     files: {
       "a.mjs": `${CHAT}

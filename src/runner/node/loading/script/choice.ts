@@ -8,13 +8,16 @@ export interface Choice {
   spares: Name[];
   /** The block to plan. Default: the top level. */
   start?: number;
-  /** For a graph that is made within a block: the way there, as each step and the block that it opens. */
+  /** The way to the block that makes the graph or prepares for its call, as each step and the block that it opens. */
   way: { step: number; block: number }[];
+  /** The graph is a variable of the last of those blocks. */
+  isInner?: boolean;
 }
 
 type Kind = Step["makes"][number]["kind"];
 
-const stepsOf = ({ blocks, steps }: Facts, block: number): Step[] => blocks[block]!.map((index) => steps[index]!);
+export const stepsOf = ({ blocks, steps }: Facts, block: number): Step[] =>
+  blocks[block]!.map((index) => steps[index]!);
 
 function madeIn(steps: Step[], ...kinds: Kind[]): Name[] {
   const invoked = steps.flatMap((step) => step.invokes);
@@ -23,7 +26,7 @@ function madeIn(steps: Step[], ...kinds: Kind[]): Name[] {
 }
 
 /** Inner blocks come before the blocks around them. */
-function waysFrom(facts: Facts, block: number, before: Choice["way"]): Choice["way"][] {
+export function waysFrom(facts: Facts, block: number, before: Choice["way"]): Choice["way"][] {
   return facts.blocks[block]!.flatMap((step) =>
     (facts.steps[step]!.opens?.blocks ?? []).flatMap((opened) => {
       const way = [...before, { step, block: opened }];
@@ -42,12 +45,12 @@ function withinBlock(facts: Facts, fits: (name: Name) => boolean): (Choice & { i
       return isBusy && roots.some((root) => uses.includes(root) || invokes.includes(root));
     });
     const isHandedOn = steps.some(({ returns, uses }) => returns && roots.some((root) => uses.includes(root)));
-    return roots.length > 0 ? [{ roots, spares: [], way, isCalled, isHandedOn }] : [];
+    return roots.length > 0 ? [{ roots, spares: [], way, isInner: true, isCalled, isHandedOn }] : [];
   });
   return choices.find((each) => each.isCalled) ?? choices.find((each) => !each.isHandedOn) ?? choices[0];
 }
 
-export function choiceInEntry(facts: Facts, requested: string | undefined): Choice {
+export function graphOfEntry(facts: Facts, requested: string | undefined): Choice {
   const top = stepsOf(facts, 0);
   const exported = Object.values(facts.exports);
   const atTop = (roots: Name[], spares: Name[] = []): Choice => ({ roots, spares, way: [] });

@@ -36,8 +36,8 @@ export interface Step {
   invokes: Name[];
   /** What it binds to a graph, to a builder or a factory, or to something that may be a graph. */
   makes: { name: Name; kind: "graph" | "builder" | "factory" | "unknown" }[];
-  /** The blocks that it runs, and what it uses besides them. */
-  opens?: { blocks: number[]; uses: Name[] };
+  /** The blocks that it runs, and what it uses besides them. It `isDirect` unless it loops or waits for an event. */
+  opens?: { blocks: number[]; uses: Name[]; isDirect: boolean };
 }
 
 export interface Import {
@@ -49,7 +49,7 @@ export interface Import {
 
 export interface Facts {
   steps: Step[];
-  /** Lists of steps. The first is the top level. The others make a graph, or lead to a block that does. */
+  /** Lists of steps. The first is the top level. The others make a graph, prepare for its call, or lead to such a block. */
   blocks: number[][];
   imports: Import[];
   exports: Record<string, Name>;

@@ -3,7 +3,8 @@ import { compile } from "../compile";
 import { isLibrary, isSource } from "../paths";
 import { resolveAsRequired } from "../sources";
 import type { Format } from "../transpiler";
-import { choiceInEntry, choiceInModule } from "./choice";
+import { choiceInModule } from "./choice";
+import { choiceInEntry } from "./entry-choice";
 import { Plan } from "./plan";
 
 export function neededExports(entry: string, requested: string | undefined, format: Format): Map<string, Set<string>> {

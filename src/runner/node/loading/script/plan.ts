@@ -58,18 +58,25 @@ export class Plan {
     });
     this.calledAt = calledAt < 0 ? Infinity : calledAt;
 
+    // A builder that is added to for a later graph is this graph's too, and its diagram is drawn from that.
+    const builders = ordered.flatMap(({ makes }) =>
+      makes.filter(({ kind }) => kind === "builder").map(({ name }) => name),
+    );
+    const changesOf = (names: Name[], at: number): Name[] =>
+      names.filter((name) => at <= this.madeAt || goals.has(name) || !builders.includes(name));
+
     for (const index of this.carriers) this.needed.set(index, undefined);
     this.gather(this.needed, choice.roots, (step, at) => {
       const isQuiet = at < this.madeAt || (at < this.calledAt && !step.effects.includes("call"));
       if (step.isSetUp && isQuiet) return [undefined];
       const isGraph = step.makes.some(({ name }) => goals.has(name));
-      return [...step.binds, ...(isQuiet || isGraph ? step.writes : [])];
+      return [...step.binds, ...(isQuiet || isGraph ? changesOf(step.writes, at) : [])];
     });
     this.gather(this.helpful, spares, (step, at) => {
       if (step.effects.some((effect) => !["shell", "file", "handle"].includes(effect))) return [];
       if (step.uses.some((name) => results.has(name) && !this.names.has(name))) return [];
       const touches = at < this.calledAt ? step.touches.filter((name) => !graphs.includes(name)) : [];
-      return step.isSetUp ? [undefined] : [...step.binds, ...step.writes, ...touches];
+      return step.isSetUp ? [undefined] : [...step.binds, ...changesOf([...step.writes, ...touches], at)];
     });
 
     const isGuarded = choice.way.some(({ step }) => facts.steps[step]!.isMainGuard);
@@ -90,6 +97,10 @@ export class Plan {
     return this.madeAt >= 0 && this.order.indexOf(index) > this.madeAt;
   }
 
+  isAfterFirstCall(index: number): boolean {
+    return this.order.indexOf(index) > this.calledAt;
+  }
+
   /** Nothing for a step that is to run. `missing` has what the steps that were left out would have given. */
   reasonToSkip(index: number, missing: Set<Name>): Reason | undefined {
     const step = this.steps[index]!;
@@ -102,7 +113,7 @@ export class Plan {
     const at = this.order.indexOf(index);
     const has = (...effects: Effect[]): boolean => effects.some((effect) => step.effects.includes(effect));
     const isEnding = this.isAfterGraph(index) && (has("exit", "serve") || step.returns);
-    if (at > this.calledAt || isEnding) return "unneeded";
+    if (this.isAfterFirstCall(index) || isEnding) return "unneeded";
     const draws = this.order.some((other) => this.steps[other]!.effects.includes("look"));
     if (!this.isScript && !draws && this.carriers.size === 0) return undefined;
     if (has("shell")) return "shell";

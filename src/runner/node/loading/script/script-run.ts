@@ -90,7 +90,7 @@ export class ScriptRun {
     while (!this.hasArrived && this.underWay.length > 0) {
       await Promise.race([this.arrival.promise, Promise.all(this.underWay.splice(0))]);
     }
-    return this.hasArrived ? this.arrival.promise : undefined;
+    return this.hasArrived && this.statements.hasInnerGraph ? this.arrival.promise : undefined;
   }
 
   /** A function that nothing awaits may outlast the load. A node may call the same function, and it then runs whole. */

@@ -1,14 +1,15 @@
 /** Which of a file's statements run, and what is missing because of those that did not. */
 import type { LeftOut, SourceLocation } from "../../../../protocol/graph";
 import { resolveAsRequired } from "../sources";
-import { type Choice, choiceInEntry, choiceInFactory, choiceInModule } from "./choice";
+import { type Choice, choiceInFactory, choiceInModule, stepsOf } from "./choice";
+import { choiceInEntry } from "./entry-choice";
 import type { Facts, Name } from "./facts";
 import type { Loading } from "./loading";
 import { Plan } from "./plan";
 import { type Peek, unknown } from "./sample";
 
 export class Statements {
-  /** The way to a graph that is made within a block. */
+  readonly hasInnerGraph: boolean;
   readonly way: Choice["way"];
   /** The top level and the blocks on that way. */
   private readonly ownSteps: Set<number>;
@@ -28,6 +29,7 @@ export class Statements {
     const { entry, exportName } = loading.request;
     this.entryChoice = file === entry ? choiceInEntry(facts, exportName) : undefined;
     this.way = this.entryChoice?.way ?? [];
+    this.hasInnerGraph = this.entryChoice?.isInner ?? false;
     this.ownSteps = new Set([0, ...this.way.map(({ block }) => block)].flatMap((block) => facts.blocks[block]!));
     this.hasEffects = this.way.length > 0 || facts.steps.some(({ effects }) => effects.length > 0);
   }
@@ -89,7 +91,8 @@ export class Statements {
   private reasonInFactory(index: number): LeftOut["reason"] | undefined {
     const { blocks, steps } = this.facts;
     const block = blocks.findIndex((list) => list.includes(index));
-    if (steps[index]!.returns || blocks[block]!.every((step) => steps[step]!.effects.length === 0)) return undefined;
+    const makesGraph = stepsOf(this.facts, block).some(({ makes }) => makes.some(({ kind }) => kind === "graph"));
+    if (steps[index]!.returns || !makesGraph) return undefined;
     const reason = new Plan(this.facts, choiceInFactory(this.facts, block), new Set()).reasonToSkip(
       index,
       this.unbound,

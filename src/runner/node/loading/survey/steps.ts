@@ -1,11 +1,11 @@
 /** Divides a file into the steps that loading can run or leave out. */
 import ts from "typescript";
-import type { Facts, Name, Step } from "../script/facts";
+import { type Facts, type Name, nameOf, type Step } from "../script/facts";
 import { calledBy, doingsOf } from "./effects";
 import { compilesWithin, isMainGuard, kindOf } from "./graphs";
 import { exportedBy, linksOf } from "./links";
 import { declaredBy, functionOf, isReference, namesOf, usedIn } from "./scopes";
-import { awaits, bare, isAssignment, isFunction, nodesIn, outsideFunctions } from "./syntax";
+import { awaits, bare, calleeOf, isAssignment, isFunction, nodesIn, outsideFunctions } from "./syntax";
 
 export interface Survey {
   facts: Facts;
@@ -91,6 +91,26 @@ function blocksUnder(node: ts.Node): ts.Node[] {
   return [...functions].filter((fn) => !fn.asteriskToken && ts.isBlock(fn.body)).map((fn) => fn.body);
 }
 
+function isDirect(node: ts.Node): boolean {
+  if (ts.isTryStatement(node)) return true;
+  const calls = outsideFunctions(node).filter(ts.isCallExpression);
+  return ts.isExpressionStatement(node) && calls.every((call) => !/^(?:question|on|once)$/.test(calleeOf(call).name));
+}
+
+/** It may change a top-level variable or the environment, and then makes a call. */
+function preparesCall(steps: Step[]): boolean {
+  const before = steps.slice(
+    0,
+    Math.max(
+      0,
+      steps.findLastIndex(({ effects }) => effects.includes("call")),
+    ),
+  );
+  return before.some(
+    ({ writes, touches, isSetUp }) => isSetUp || [...writes, ...touches].some((name) => nameOf(name) === name),
+  );
+}
+
 export function survey(file: ts.SourceFile): Survey {
   const found: Survey = { facts: { steps: [], blocks: [[]], ...linksOf(file) }, stepNodes: [], blockNodes: [file] };
   const { facts, stepNodes, blockNodes } = found;
@@ -103,7 +123,7 @@ export function survey(file: ts.SourceFile): Survey {
     const outside = nodesIn(node, (each) => !opened.includes(each) && !ts.isCatchClause(each)).filter(isReference);
     const isOpened = (name: ts.Identifier): boolean => opened.includes(functionOf(name)?.body as ts.Node);
     const uses = namesOf(outside.filter((name) => !isOpened(name)));
-    return { ...step, opens: { blocks: opened.map((block) => indexOf(block)!), uses } };
+    return { ...step, opens: { blocks: opened.map((block) => indexOf(block)!), uses, isDirect: isDirect(node) } };
   }
 
   function add(nodes: ts.Node[], steps: Step[]): number[] {
@@ -111,7 +131,7 @@ export function survey(file: ts.SourceFile): Survey {
     return steps.map((step) => facts.steps.push(step) - 1);
   }
 
-  /** Nothing for a block that has no part in making a graph. */
+  /** Nothing for a block that has no part in making a graph ready. */
   function indexOf(block: ts.Node): number | undefined {
     if (indexes.has(block)) return indexes.get(block);
     indexes.set(block, undefined);
@@ -120,7 +140,7 @@ export function survey(file: ts.SourceFile): Survey {
     const invoked = steps.flatMap((step) => step.invokes);
     const isGraph = ({ name, kind }: Step["makes"][number]): boolean =>
       kind === "graph" || (kind === "unknown" && invoked.includes(name));
-    if (!steps.some((step) => step.opens || step.makes.some(isGraph))) return undefined;
+    if (!steps.some((step) => step.opens || step.makes.some(isGraph)) && !preparesCall(steps)) return undefined;
     facts.blocks.push(add(nodes, steps));
     indexes.set(block, blockNodes.push(block) - 1);
     return indexes.get(block);
