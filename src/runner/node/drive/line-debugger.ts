@@ -14,6 +14,8 @@ export function listenForDebugger(): RunnerResult<"listenForDebugger"> {
     // The user's files carry their maps inline, wherever they are. Reading the libraries' would take seconds.
     resolveSourceMapLocations: ["**", "!**/node_modules/**"],
     outFiles: [],
+    // Plain JavaScript runs with guards added to its lines, and is still to be shown as the file on disk.
+    enableContentValidation: false,
     autoAttachChildProcesses: false,
     attachExistingChildren: false,
     // The host already forwards the output, which would otherwise show twice.

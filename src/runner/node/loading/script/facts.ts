@@ -5,8 +5,11 @@ export const HANDLE = "__loading";
 /** The key on `globalThis` under which that function finds the runner. */
 export const OPENER = "langgraph-debugger.script";
 
-/** `call` is of a graph, a model, a tool or a node's function. `file` writes one, and `handle` opens one to write. */
-export type Effect = "call" | "terminal" | "look" | "shell" | "serve" | "exit" | "close" | "file" | "handle";
+/**
+ * `call` is of a graph, a model, a tool or a node's function. `thread` changes one in a checkpointer. `file` writes one,
+ * and `handle` opens one to write.
+ */
+export type Effect = "call" | "terminal" | "look" | "shell" | "serve" | "exit" | "close" | "thread" | "file" | "handle";
 
 /** A top-level variable goes by its name, any other by `name@scope`, and an export with no variable by `export name`. */
 export type Name = string;

@@ -118,7 +118,7 @@ export class Plan {
     if (!this.isScript && !draws && this.carriers.size === 0) return undefined;
     if (has("shell")) return "shell";
     const hasGraph = this.firstMadeAt >= 0 && at > this.firstMadeAt;
-    return has("handle", "serve") || (hasGraph && has("close", "file")) ? "unneeded" : undefined;
+    return has("handle", "serve") || (hasGraph && has("close", "thread", "file")) ? "unneeded" : undefined;
   }
 
   /** With what the functions and lists among them refer to. */

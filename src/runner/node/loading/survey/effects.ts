@@ -23,12 +23,13 @@ const READS =
   /^(?:get|has|list|find|search|similarity|to[A-Z]|log$|print|show|display|then$|catch$|finally$|forEach$|map$)/;
 
 const EFFECTS: [Effect, RegExp][] = [
-  ["call", /\.(?:updateState|(?:completions|messages|responses)\.(?:create|parse)|generateContent\w*)$/],
+  ["call", /\.(?:(?:completions|messages|responses)\.(?:create|parse)|generateContent\w*)$/],
   ["terminal", /\.question$|^(?:\w+\.)*createInterface$|^(?:process\.)?stdin\.\w+$|^(?:inquirer|readlineSync)\.\w+$/],
   ["look", /\.(?:drawMermaidPng|drawMermaidImage|drawPng)$/],
   ["serve", /\.listen$/],
   ["exit", /^process\.exit$/],
-  ["close", /\.(?:close|end|disconnect|destroy|shutdown|quit|dispose|kill|stop|deleteThread)$/],
+  ["close", /\.(?:close|end|disconnect|destroy|shutdown|quit|dispose|kill|stop)$/],
+  ["thread", /\.(?:updateState|deleteThread)$/],
   ["file", /(?:^|\.)(?:writeFile|appendFile|copyFile|rename|unlink|rm|truncate)(?:Sync)?$/],
   ["handle", /(?:^|\.)(?:createWriteStream|openSync)$|^(?:fs\w*\.(?:promises\.)?)open$/],
 ];
