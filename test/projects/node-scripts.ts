@@ -50,7 +50,7 @@ export const SCRIPTS: Record<string, Script> = {
         const { messages: [first, { content }] } = result as any;
         console.log(result.messages.at(-1), first, content);`,
     },
-    reports: /line 3: const result.*\(calls a graph, a model or a tool\)\n.*line 4 to line 5/,
+    reports: /line 3: const result.*\(calls a graph, a model or a tool\)\n.*line 4 to 5/,
   },
   "a stream, with the input and the config in variables": {
     files: {
