@@ -15,14 +15,14 @@ interface Origin {
 
 /** A notebook is shown as text only if the editor cannot read it, so that it can be mended. */
 export async function placeOf(source: SourceLocation, session?: Origin): Promise<vscode.Location> {
-  const { line, column = 1, cell } = source;
+  const { line, column = 1, cell = 0 } = source;
   const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
   const notebook = isNotebook(source.path) ? await openNotebook(source.path) : undefined;
   if (!notebook) return new vscode.Location(vscode.Uri.file(source.path), position);
 
   const own = session?.cells && path.relative(session.cells.file, source.path) === "" ? session.cells : undefined;
-  const counted = own?.counted(isDeepStrictEqual(source, session?.failure?.source) ? "tried" : "loaded");
-  const uri = cell === undefined ? undefined : (counted ?? codeCells(notebook).map(({ uri }) => uri))[cell - 1];
+  const by = isDeepStrictEqual(source, session?.failure?.source) ? "tried" : "loaded";
+  const uri = own ? own.uriOf(source, by) : codeCells(notebook)[cell - 1]?.uri;
   if (uri && cellAt(uri)) return new vscode.Location(uri, position);
   return new vscode.Location(codeCells(notebook)[0]?.uri ?? notebook.uri, new vscode.Position(0, 0));
 }

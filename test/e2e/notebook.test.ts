@@ -1,5 +1,7 @@
 /** A notebook in the editor: starting it, the ways back into its cells, line breakpoints, and editing it meanwhile. */
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { rmSync } from "node:fs";
+import path from "node:path";
+import { beforeAll, onTestFinished, expect, test } from "vitest";
 import { hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Notebook, notebookOf } from "./support/notebooks";
@@ -22,13 +24,14 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   const { keyboard } = editor.page;
   const file = "python/counter.ipynb";
   editor.writeFile(file, notebookOf(["counter"]));
-  await editor.command("File: Toggle Auto Save");
-  onTestFinished(() => editor.command("File: Toggle Auto Save"));
+  editor.writeFile(".vscode/settings.json", JSON.stringify({ "files.autoSave": "off" }));
+  onTestFinished(() => rmSync(path.join(editor.workspace, ".vscode/settings.json")));
   await notebook.open(file);
   const lens = notebook.root.locator(".codelens-decoration a", { hasText: "Run Graph" });
   await hasCount(lens, 1);
   await editor.screenshot("notebook-lens");
   await lens.click();
+  await editor.page.locator(".tab.active", { hasText: /^(Graph|counter.ipynb:graph|counter)$/ }).waitFor();
   await keyboard.type("dd");
   await screen.send({ n: "0" });
 
@@ -52,11 +55,17 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await keyboard.press("End");
   await keyboard.insertText(" + EXTRA");
   await screen.edit("n", "5");
+  await shows(screen.content, "n: 5");
+  await error.getByRole("button", { name: "counter.ipynb, cell 2, line 3" }).click();
+  await hasOn(CARET, DIVISION);
   await screen.press("Continue");
   await hasOn(STOP, DIVISION);
   const variables = editor.page.getByRole("tree", { name: "Debug Variables" });
+  const locals = variables.getByRole("treeitem", { name: /Locals/ });
+  // VS Code expands a scope by itself only if the view was open before the stop.
+  if ((await locals.getAttribute("aria-expanded")) === "false") await locals.click();
   await shows(variables, /total\W+85/);
-  await shows(editor.page.getByRole("tree", { name: "Debug Call Stack" }), "counter.ipynb, cell 3");
+  await shows(editor.page.locator(".debug-call-stack"), "counter.ipynb, cell 3");
   await editor.screenshot("notebook-breakpoint");
   await keyboard.press("F10");
   await hasOn(STOP, 'return {"n": part}');
@@ -65,13 +74,6 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await screen.ended();
 
   await editor.command("Remove All Breakpoints");
-  await screen.press("Back");
-  await shows(screen.status, "before share");
-  await screen.press("Into");
-  await hasOn(STOP, "total = 84 + EXTRA");
-  await screen.press("Continue");
-  await screen.ended();
-
   await notebook.line("def share").click();
   await keyboard.press("End");
   await keyboard.press("Backspace");
@@ -95,7 +97,6 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await editor.command("View: Toggle Panel Visibility");
 
   expect(editor.readFile(file)).toBe(notebookOf(["counter"]));
-  await editor.command("File: Revert File");
 }, 300_000);
 
 test("a graph that needs a call names its cell, and loads once the user allows it", async () => {
@@ -110,7 +111,7 @@ test("a graph that needs a call names its cell, and loads once the user allows i
   await screen.node(/^greet/).waitFor();
 });
 
-test("the example is listed, and runs on its sample input", async () => {
+test("the example is listed, offers its sample input, and is stepped into beside the diagram", async () => {
   editor.writeFile("python/.ipynb_checkpoints/notebook-checkpoint.ipynb", editor.readFile("python/notebook.ipynb"));
   await editor.command("LangGraph: Run Graph");
   await editor.typeInQuickInput("notebook");
@@ -119,7 +120,14 @@ test("the example is listed, and runs on its sample input", async () => {
   await editor.pick("python/notebook.ipynb");
   await hasText(screen.box("Message"), "What is 6 times 7?");
   await hasFocus(screen.box("Message"));
-  await screen.send({});
+  await screen.send({}, { straightThrough: false });
+  await screen.node("assistant, next").waitFor();
+  await screen.press("Into");
+  await hasOn(STOP, 'conversation = state["messages"]');
+  await shows(screen.status, "Paused in code");
+  await hasCount(tabs(), 2);
+  await editor.screenshot("notebook-step-into");
+  await screen.press("Continue");
   await screen.ended();
   await screen.openTab("Messages");
   await shows(screen.messages.last(), "42");

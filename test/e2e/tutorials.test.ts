@@ -91,7 +91,7 @@ test("retrieval with a budget and an approval", async () => {
   await screen.openTab("Fields");
   await shows(screen.content, "step: 2", "By 25%.");
 
-  await screen.press("Rewind to step 0, input");
+  await screen.press("Rewind to step 0, start");
   await screen.edit("budget", "1");
   await shows(screen.content, "budget: 1");
   await screen.press("Continue");

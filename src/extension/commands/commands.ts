@@ -4,7 +4,6 @@ import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
 import { chooseInNotebook } from "../launch/choose-graph";
-import { asListed } from "../launch/graphs";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { pickNode } from "./pickers";
@@ -32,9 +31,9 @@ type Runnable = vscode.Uri | { graph?: FoundGraph; notebookEditor?: { notebookUr
 async function runGraph({ launcher }: Workbench, subject: Runnable = {}): Promise<void> {
   const { graph, notebookEditor } =
     subject instanceof vscode.Uri ? { notebookEditor: { notebookUri: subject } } : subject;
-  if (!notebookEditor) return launcher.run(graph && (await asListed(graph)));
+  if (!notebookEditor) return launcher.runChosen(graph);
   const chosen = await chooseInNotebook(notebookEditor.notebookUri, graph);
-  if (chosen) await launcher.run(chosen);
+  if (chosen) await launcher.runChosen(chosen);
 }
 
 const commands: Record<string, (bench: Workbench, subject: never) => unknown> = {

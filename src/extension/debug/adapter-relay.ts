@@ -34,7 +34,7 @@ export function isResponse(message: AdapterMessage): message is DebugProtocol.Re
 }
 
 /** The one failure that VS Code does not show. */
-function cancelled({ seq }: DebugProtocol.Request): DebugProtocol.Response {
+export function cancelled({ seq }: DebugProtocol.Request): DebugProtocol.Response {
   return { type: "response", seq: 0, request_seq: seq, success: false, command: "canceled", message: "canceled" };
 }
 
@@ -50,6 +50,8 @@ export class AdapterRelay implements vscode.DebugAdapter {
   private nextSeq = FIRST_OWN_SEQ;
   private errorOutput = "";
   private endedBecause?: Error;
+  /** While the graph runs: the event that said so. */
+  private continued?: DebugProtocol.Event;
 
   constructor(
     cli: string,
@@ -128,6 +130,13 @@ export class AdapterRelay implements vscode.DebugAdapter {
   private forward(message: AdapterMessage): void {
     const passed = this.hooks.toEditor(message);
     if (passed) this.sent.fire(passed);
+    if (!isResponse(message)) {
+      if (message.event === "continued") this.continued = message;
+      if (message.event === "stopped") this.continued = undefined;
+    } else if (message.command === "threads" && this.continued) {
+      // VS Code applies a stop once it has the threads, even if the run has gone on by then, as it may after a reload.
+      this.sent.fire(this.continued);
+    }
   }
 
   private end(detail: string): void {

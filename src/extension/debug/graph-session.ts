@@ -195,6 +195,7 @@ export class GraphSession {
     if (message.event === "stopped" && this.isLive) this.presenter.stopped(message.body);
     if (message.event === "continued" && this.isLive) this.presenter.continued();
     if (message.event === "terminated") this.close();
+    if (message.event === "output" && this.cells) return { ...message, body: this.cells.takeOutput(message.body) };
     if (!message.event.startsWith("langgraph/")) return message;
     const event = { name: message.event, body: message.body } as AdapterEvent;
     this.observer.event(this, event);

@@ -108,7 +108,6 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
           // Not `compact`: VS Code would then focus the child, which is running, while the graph is stopped.
           lifecycleManagedByParent: true,
           consoleMode: vscode.DebugConsoleMode.MergeWithParent,
-          suppressDebugView: true,
         },
       );
     } finally {

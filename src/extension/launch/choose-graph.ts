@@ -5,7 +5,7 @@ import { graphOfFile, type FoundGraph } from "../../project/discovery";
 import { codeCells, cellAt, headingAbove, notebookAt, openNotebook } from "../notebooks/cells";
 import { activeNotebookUri, graphsInOpenNotebook, mayHaveGraph, saveUntitled } from "../notebooks/graphs";
 import { plain } from "../notifications";
-import { asListed, graphsInDocument, graphsOf, indexWorkspace, SOURCES, whereIs } from "./graphs";
+import { graphsInDocument, graphsOf, indexWorkspace, SOURCES, whereIs } from "./graphs";
 
 type Item = vscode.QuickPickItem & { graph: FoundGraph };
 
@@ -35,8 +35,7 @@ export async function chooseInNotebook(uri: vscode.Uri, given?: FoundGraph): Pro
   const same = all.filter(({ exportName }) => exportName === given?.exportName);
   const graphs = same.length > 0 ? same : all;
   // Loading finds a graph that reading has missed, or says what is wrong with the notebook.
-  const chosen = graphs.length > 1 ? await pick(graphs.map(itemOf)) : (graphs[0] ?? graphOfFile(file));
-  return chosen && asListed(chosen);
+  return graphs.length > 1 ? pick(graphs.map(itemOf)) : (graphs[0] ?? graphOfFile(file));
 }
 
 /** The active file's graph, else the workspace's only one, else the user's choice. `null` if there is none. */
@@ -51,7 +50,7 @@ export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
   const listedHere = inWorkspace.filter(({ file }) => document && path.relative(file, document.fileName) === "");
   const here = [...inDocument, ...listedHere];
   const graphs = here.length > 0 ? here : inWorkspace;
-  if (graphs.length === 1) return inDocument.length > 0 ? asListed(graphs[0]!) : graphs[0];
+  if (graphs.length === 1) return graphs[0];
   const items = graphs.map(itemOf);
   // Reading misses a graph that another file's function builds.
   const uri = notebookUri ?? document?.uri;
@@ -60,7 +59,5 @@ export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
     const own = graphOfFile(uri.fsPath);
     items.unshift({ label: `$(search) Load ${path.basename(own.file)} and look for a graph in it`, graph: own });
   }
-  if (items.length === 0) return null;
-  const chosen = await pick(items);
-  return chosen && (inDocument.length > 0 ? asListed(chosen) : chosen);
+  return items.length === 0 ? null : pick(items);
 }

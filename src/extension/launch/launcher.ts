@@ -7,7 +7,7 @@ import { DEBUG_TYPE } from "../../protocol/names";
 import { errors } from "../errors";
 import type { Example } from "./example";
 import { chooseGraph } from "./choose-graph";
-import { graphNamedBy } from "./graphs";
+import { asListed, graphNamedBy } from "./graphs";
 import { openNotebook } from "../notebooks/cells";
 import { kernelInterpreter } from "../notebooks/kernel";
 import { pythonExtensionInterpreter } from "./python-extension";
@@ -68,13 +68,17 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
   }
 
-  async run(graph?: FoundGraph, attributes: object = {}): Promise<void> {
+  /** Without a graph, it asks for one. */
+  async runChosen(graph?: FoundGraph): Promise<void> {
     const chosen = graph ?? (await this.choose());
-    if (!chosen) return;
-    await this.stopCurrent();
-    // A session takes a moment to start, and an input that is typed meanwhile would land in the source file.
+    if (chosen) await this.run(asListed(chosen));
+  }
+
+  async run(graph: FoundGraph | Promise<FoundGraph>, attributes: object = {}): Promise<void> {
+    // First of all: an input that is typed while the session starts would land in the source.
     if (vscode.workspace.isTrusted) this.panel.show();
-    await this.start({ ...configurationFor(chosen), ...attributes });
+    const [found] = await Promise.all([graph, this.stopCurrent()]);
+    await this.start({ ...configurationFor(found), ...attributes });
   }
 
   async runExample(): Promise<void> {
@@ -85,7 +89,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   /** Opens the last graph on its thread, where nothing runs until the user says so. */
   async reopen(attributes: object = {}): Promise<void> {
     const { last } = this;
-    if (!last) return this.run();
+    if (!last) return this.runChosen();
     const saved = vscode.workspace
       .getConfiguration("launch", folderOf(last.cwd))
       .get<vscode.DebugConfiguration[]>("configurations")
@@ -118,7 +122,8 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   ): Promise<vscode.DebugConfiguration | undefined> {
     if (configuration.graph !== undefined) return configuration;
     const chosen = await this.choose();
-    return chosen && { ...configurationFor(chosen), ...configuration, cwd: chosen.cwd };
+    const graph = chosen && (await asListed(chosen));
+    return graph && { ...configurationFor(graph), ...configuration, cwd: graph.cwd };
   }
 
   async resolveDebugConfigurationWithSubstitutedVariables(
@@ -147,7 +152,8 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   }
 
   async provideDebugConfigurations(folder: vscode.WorkspaceFolder | undefined): Promise<vscode.DebugConfiguration[]> {
-    const graph = await chooseGraph();
+    const chosen = await chooseGraph();
+    const graph = chosen && (await asListed(chosen));
     if (!graph || !folder) return [{ type: DEBUG_TYPE, request: "launch", name: "Run Graph", graph: "${file}" }];
     const below = path.relative(folder.uri.fsPath, graph.cwd).split(path.sep);
     return [{ ...configurationFor(graph), cwd: path.posix.join("${workspaceFolder}", ...below) }];

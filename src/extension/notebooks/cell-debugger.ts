@@ -7,11 +7,13 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
 import { cellFileName, cellOfFileName } from "../../protocol/cell-names";
-import { isResponse, type AdapterMessage } from "../debug/adapter-relay";
+import { cancelled, isResponse, type AdapterMessage } from "../debug/adapter-relay";
 import { CELL_SCHEME, cellSource } from "./cells";
 import type { SessionCells } from "./session-cells";
 
 export const CELL_DEBUG_TYPE = "langgraph-notebook";
+
+const TERMINATED = { type: "event", seq: 0, event: "terminated" };
 
 export class CellDebugger implements vscode.DebugAdapter {
   private readonly sent = new vscode.EventEmitter<vscode.DebugProtocolMessage>();
@@ -19,6 +21,7 @@ export class CellDebugger implements vscode.DebugAdapter {
   private readonly socket;
   private readonly writer;
   private readonly unanswered = new Map<number, DebugProtocol.Request>();
+  private hasStarted = false;
 
   constructor(
     address: { host: string; port: number },
@@ -53,6 +56,7 @@ export class CellDebugger implements vscode.DebugAdapter {
 
   private receive(message: AdapterMessage): void {
     if (isResponse(message)) this.unanswered.delete(message.request_seq);
+    this.hasStarted ||= isResponse(message) && message.command === "attach";
     const { body } = message;
     // debugpy's own usage data, which VS Code would report in this extension's name.
     if (body?.category === "telemetry") return;
@@ -77,12 +81,17 @@ export class CellDebugger implements vscode.DebugAdapter {
   private end(): void {
     for (const request of this.unanswered.values()) this.answerUnheard(request);
     this.unanswered.clear();
-    this.sent.fire({ type: "event", seq: 0, event: "terminated" });
+    if (this.hasStarted) this.sent.fire(TERMINATED);
   }
 
-  /** "canceled" is the one failure that VS Code does not show, and a runner ends at each reload. */
-  private answerUnheard({ seq, command }: DebugProtocol.Request): void {
-    const success = command === "disconnect";
-    this.sent.fire({ type: "response", seq: 0, request_seq: seq, command, success, message: "canceled" });
+  /**
+   * A reload may end the runner at any moment. A session that fails to start gets a modal dialog, so it starts and
+   * then ends.
+   */
+  private answerUnheard(request: DebugProtocol.Request): void {
+    const { seq, command } = request;
+    const success = { type: "response", seq: 0, request_seq: seq, command, success: true, body: {} };
+    this.sent.fire(["initialize", "attach", "disconnect"].includes(command) ? success : cancelled(request));
+    if (command === "attach") this.sent.fire(TERMINATED);
   }
 }

@@ -11,12 +11,16 @@ interface Snapshot {
   texts: string[];
 }
 
+type Place = Partial<Pick<SourceLocation, "cell" | "line" | "column">>;
+
 export class SessionCells {
   private unsaved?: string[];
   private latest?: Snapshot;
   /** As of the last load that began, and of the last that worked. Cells may have been inserted since. */
   private tried?: Snapshot;
   private loaded?: Snapshot;
+  /** The last error's place keeps its number when cells are inserted to mend it. */
+  private thrown?: Place & { uri?: vscode.Uri };
   private code: CodeState = "loading";
 
   constructor(
@@ -52,11 +56,23 @@ export class SessionCells {
     return this[by]?.uris ?? (notebook ? codeCells(notebook).map(({ uri }) => uri) : []);
   }
 
-  /** The adapter's frames point into the notebook's JSON, and have the cell on the side. */
-  inCell(frame: DebugProtocol.StackFrame): DebugProtocol.StackFrame {
-    const { cell, line, column = 1 } = (frame.source?.adapterData ?? {}) as Partial<SourceLocation>;
-    if (cell === undefined || line === undefined) return frame;
-    const uri = this.counted("loaded")[cell - 1];
-    return { ...frame, line, column, source: uri && cellSource(uri, this.file, cell) };
+  uriOf({ cell = 0, line }: Place, by: "loaded" | "tried" = "loaded"): vscode.Uri | undefined {
+    const isThrown = by === "loaded" && this.thrown?.cell === cell && this.thrown.line === line;
+    return isThrown ? this.thrown?.uri : this.counted(by)[cell - 1];
+  }
+
+  /** The only output that has a source is a run's error. */
+  takeOutput(output: DebugProtocol.OutputEvent["body"]): DebugProtocol.OutputEvent["body"] {
+    const place: Place | undefined = output.source?.adapterData;
+    if (place?.cell) this.thrown = { ...place, uri: this.counted("loaded")[place.cell - 1] };
+    return this.inCell(output);
+  }
+
+  /** The adapter's frames and output point into the notebook's JSON, and have the cell on the side. */
+  inCell<Placed extends { source?: DebugProtocol.Source }>(placed: Placed): Placed {
+    const { cell, line, column = 1 } = (placed.source?.adapterData ?? {}) as Place;
+    if (cell === undefined || line === undefined) return placed;
+    const uri = this.uriOf({ cell, line });
+    return { ...placed, line, column, source: uri && cellSource(uri, this.file, cell) };
   }
 }

@@ -225,7 +225,13 @@ export class Editor {
     }
     if ((await this.page.locator(".tabs-container .tab").count()) > 0)
       await this.command("View: Close All Editor Groups");
-    await expect.poll(() => this.page.locator(".tabs-container .tab").count()).toBe(0);
+    const discard = this.page.locator(".monaco-dialog-box").getByRole("button", { name: "Don't Save" });
+    await expect
+      .poll(async () => {
+        if (await discard.isVisible()) await discard.click();
+        return this.page.locator(".tabs-container .tab").count();
+      })
+      .toBe(0);
   }
 
   async setTheme(theme: keyof typeof THEMES) {

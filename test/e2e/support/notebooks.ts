@@ -46,7 +46,7 @@ export class Notebook {
     await this.editor.typeInQuickInput(path.resolve(workspace, file));
     await this.editor.quickPickRow(path.basename(file)).and(page.locator(":only-child")).waitFor();
     await page.keyboard.press("Enter");
-    await page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
+    await this.root.locator(".view-line").or(page.locator(".monaco-editor-pane-placeholder")).first().waitFor();
   }
 
   /** The text of the line that has a decoration, such as that of the caret or of a stop. */
