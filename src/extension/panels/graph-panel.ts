@@ -61,7 +61,9 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
 
   /** The column in which text can open without covering the diagram. */
   async makeRoom(): Promise<vscode.ViewColumn> {
-    return this.panel?.visible ? this.isolate(this.panel) : vscode.ViewColumn.Active;
+    if (!this.panel?.visible) return vscode.ViewColumn.Active;
+    // Isolating focuses the page, which on a busy machine happens after the text has opened.
+    return this.columnBeside() ?? this.isolate(this.panel);
   }
 
   async open(place: vscode.Location): Promise<void> {
