@@ -25,7 +25,7 @@ const TUTORIAL = notebook(
   `notes.append("too late")\ndef late():\n    return "!"\nraise SystemExit`,
 );
 
-describe("a notebook", () => {
+describe("a Python notebook", () => {
   test("gives its last graph, with what that needs and nothing else", async () => {
     const { client, atLoad, answer, cwd } = await load("book/n.ipynb", { "book/n.ipynb": TUTORIAL });
     expect(atLoad).toEqual({ requests: 0, printed: [], sample: { question: "Second?" } });
