@@ -9,6 +9,7 @@ const FOREIGN_CELL = /^\s*%%(?!(?:capture|time|prun)\b)/;
 const TIMED = /^([ \t]*)%time[ \t]+/gm;
 const MAGIC = /^([ \t]*(?:[\w, ]+=[ \t]*)?)(?:%+[a-z]|!(?!=))(?!.*""")(?:.*\\\n)*.*/gim;
 const TOP_LEVEL_START = /(?<!^@.*\n)^(?=[\p{ID_Start}_@])(?!(?:else|elif|except|finally)\b)/mu;
+const OWN_ATTRIBUTE = /^self\.\p{ID_Continue}+$/u;
 const GIVEN_BY_RUNNER = /^_*(?:config|cfg|runtime)|RunnableConfig|Runtime\b/i;
 /** LangChain's older function of that name makes no graph. */
 const CLASSIC_AGENT = /\bfrom langchain(?:_classic)?\.agents\S* import (?:\([^)]*|.*)\bcreate_react_agent\b/;
@@ -74,7 +75,7 @@ class Reader {
       case "ImportStatement":
         return this.imported(node);
       case "ClassDefinition":
-        return [];
+        return this.bind(node.getChild("VariableName"), this.classOf(node));
     }
     if (!/(?:Statement|StatementGroup|Body|MatchClause)$/.test(node.name)) {
       return [{ does: "evaluate", value: this.expression(node) }];
@@ -87,8 +88,22 @@ class Reader {
   }
 
   private bind(target: SyntaxNode | null | undefined, value: Expression): Statement[] {
-    if (target?.name !== "VariableName") return [{ does: "evaluate", value }];
+    if (!target || !this.isVariable(target)) return [{ does: "evaluate", value }];
     return [{ does: "bind", name: this.source.of(target), cell: this.cell, line: this.source.lineOf(target), value }];
+  }
+
+  /** An attribute of `self` counts as a variable of its class. */
+  private isVariable(node: SyntaxNode): boolean {
+    return (
+      node.name === "VariableName" || (node.name === "MemberExpression" && OWN_ATTRIBUTE.test(this.source.of(node)))
+    );
+  }
+
+  private classOf(node: SyntaxNode): Expression {
+    const methods = this.statements(node.getChild("Body") ?? node.firstChild!).filter((each) => each.does === "bind");
+    const steps = methods.flatMap(({ value }) => (value.is === "function" ? value.body : []));
+    const body = [...methods.map((each) => ({ ...each, name: `self.${each.name}` })), ...steps];
+    return { is: "function", isClass: true, needsArguments: true, body };
   }
 
   private assignment(sides: SyntaxNode[][]): Statement[] {
@@ -134,9 +149,8 @@ class Reader {
   private expression(node: SyntaxNode | undefined): Expression {
     const children = childrenOf(node);
     const [first, last] = [children[0], children.at(-1)];
+    if (node && this.isVariable(node)) return { is: "name", name: this.source.of(node) };
     switch (node?.name) {
-      case "VariableName":
-        return { is: "name", name: this.source.of(node) };
       case "MemberExpression":
         if (last?.name === "PropertyName")
           return { is: "member", of: this.expression(first), name: this.source.of(last) };

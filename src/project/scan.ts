@@ -19,8 +19,8 @@ const OTHER_COMPILER = /^(?:re2?|regex|torch|ajv|handlebars|ejs|pug)$/i;
 const COMPILE_OPTIONS =
   /^\(\s*(?:\{\s*\})?\s*\)$|checkpoint|saver|memory|store|interrupt|\b(?:name|cache|debug)\s*[=:]/i;
 
-/** `from` is what it was made of: a builder, another graph, or the function that returned it. */
-type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean; isRun?: boolean };
+/** `from` is what it was made of: a builder, another graph, or the function that returned it. With `heldIn`, it is an object that has the graph in that attribute. */
+type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean; isRun?: boolean; heldIn?: string };
 type Defined = { is: "function"; code: Expression & { is: "function" }; scope: Scope; outcome?: Outcome };
 type Value = Made | Defined | { is: "other" };
 
@@ -68,7 +68,7 @@ export function graphsAmong(statements: Statement[], isOffered: (factory: string
   return kept
     .filter((each) => kept.findLast(({ name, cell }) => name === each.name && cell === each.cell) === each)
     .map(({ name, cell, line, value }, _, listed) => ({
-      name,
+      name: isMade(value) && value.heldIn ? `${name}.${value.heldIn}` : name,
       cell,
       line,
       isStep: value.is === "function" && used.has(value),
@@ -127,8 +127,12 @@ function follow(statements: Statement[], scope: Scope): Outcome {
         return expression.of.map(valueOf).find(isMade) ?? OTHER;
       case "call":
         return resultOf(expression);
+      case "member": {
+        const owner = valueOf(expression.of);
+        return isMade(owner) && owner.heldIn === expression.name ? { is: "graph", from: [owner] } : OTHER;
+      }
       default:
-        (expression.is === "member" ? [expression.of] : expression.parts).forEach(valueOf);
+        expression.parts.forEach(valueOf);
         return OTHER;
     }
   }
@@ -139,9 +143,12 @@ function follow(statements: Statement[], scope: Scope): Outcome {
     // A tutorial's own `create_agent` need not make a graph.
     const own = callee.is === "name" ? lookUp(scope, callee.name) : valueOf(callee);
     if (own?.is !== "function") return callee.is === "name" ? libraryResult(callee.name) : OTHER;
+    if (own.code.isClass) return instanceOf(own);
     outcome.called.push(own);
     const { result } = outcomeOf(own);
-    return result ? { is: result.is, from: [own, ...result.from], hadArguments: /\w/.test(text) } : OTHER;
+    return result
+      ? { is: result.is, heldIn: result.heldIn, from: [own, ...result.from], hadArguments: /\w/.test(text) }
+      : OTHER;
   }
 
   for (const statement of statements) {
@@ -152,6 +159,11 @@ function follow(statements: Statement[], scope: Scope): Outcome {
     outcome.bound.push({ ...statement, value });
   }
   return outcome;
+}
+
+function instanceOf(defined: Defined): Value {
+  const held = outcomeOf(defined).bound.findLast(({ name, value }) => name.startsWith("self.") && value.is === "graph");
+  return held ? { is: "graph", from: [held.value], heldIn: held.name.slice("self.".length) } : OTHER;
 }
 
 function libraryResult(name: string): Value {

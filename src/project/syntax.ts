@@ -8,7 +8,7 @@ export type Expression =
   | { is: "call"; of: Expression; given: Expression[]; text: string }
   | { is: "either"; of: Expression[] }
   /** `needsArguments`: others than the config and the runtime that a runner gives a factory. */
-  | { is: "function"; body: Statement[]; needsArguments: boolean }
+  | { is: "function"; body: Statement[]; needsArguments: boolean; isClass?: boolean }
   | { is: "other"; parts: Expression[] };
 
 /** Blocks are flattened, as any branch may be the one that runs. */

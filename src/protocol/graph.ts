@@ -65,11 +65,11 @@ export const leftOut = z.object({
   /** Its first line. */
   code: z.string(),
   /**
-   * `call`: of a graph, a model or a tool. `request`: any other use of the network. `shell`: it starts a program.
+   * `call`: of a graph, a model or a tool. `request`: any other use of the network. `shell`: it starts a program. `write`: it would destroy a file.
    * `look`: it only shows or draws something. `dependent`: it uses what another of these would have given.
    * `unneeded`: it comes after the graph, or after a failure in its cell.
    */
-  reason: z.enum(["call", "request", "shell", "magic", "terminal", "look", "failed", "dependent", "unneeded"]),
+  reason: z.enum(["call", "request", "shell", "write", "magic", "terminal", "look", "failed", "dependent", "unneeded"]),
   /** For `failed`. */
   error: z.string().optional(),
 });

@@ -60,6 +60,25 @@ describe("a Python notebook", () => {
     expect((await client.state()).error).toMatchObject({ message: "kept", source: { cell: 4, line: 2 } });
   });
 
+  test("goes on from a cell that shows a refusal, and lets an object learn before its first call", async () => {
+    const { answer } = await load("n.ipynb", {
+      "n.ipynb": notebook(
+        `${PRELUDE}facts = []\nbuilder = build(lambda: "".join(facts + bot.facts))`,
+        `builder.add_node("say", print)`,
+        `raise KeyboardInterrupt\nfacts = ["never"]`,
+        `class Bot:
+    def __init__(self):
+        self.facts, self.graph = [], builder.compile()
+    def teach(self, fact):
+        self.facts.append(fact)
+bot = Bot()`,
+        `bot.teach("!")`,
+        `bot.graph.invoke({"question": "Why?"})`,
+      ),
+    });
+    expect(await answer()).toBe("Why?!");
+  });
+
   const GRAPH = "graph = build(lambda: mark).compile()";
   test.each([
     [
@@ -75,6 +94,19 @@ describe("a Python notebook", () => {
       "what a function keeps of a reply",
       ["mark = {}\ndef warm():\n    reply = ChatOpenAI().invoke('hi')\n    mark['a'] = reply", "warm()"],
       /needs `mark`, which comes from cell 2, line 3/,
+    ],
+    [
+      "a file with a reply in it",
+      [
+        "with open('mark.txt', 'w') as file:\n    file.write(ChatOpenAI().invoke('hi').content)",
+        "mark = lambda: open('mark.txt').read()",
+      ],
+      /needs `mark\.txt`, which comes from cell 2, line 2/,
+    ],
+    [
+      "a download",
+      ["!curl -O mark.txt", "mark = open('mark.txt').read()"],
+      /FileNotFoundError[^]*left out cell 2, line 1/,
     ],
     ["a shell command's output", ["mark = !hostname"], /needs `mark`.*cell 2, line 1.*plain Python/],
     ["a cell that fails", ["mark = '!'", "\nmark = 1 / 0"], /failed at cell 3, line 2 of .*ZeroDivisionError/],

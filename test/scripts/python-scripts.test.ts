@@ -167,6 +167,38 @@ worker = threading.Thread(target=work)
 worker.start()
 graph.invoke({"question": "Why?"})`,
     ],
+    [
+      "sets things up under its main guard, and in main",
+      "s.py",
+      `SETTINGS = {}
+graph = build(lambda: SETTINGS["mark"] + os.environ["MORE"]).compile()
+def main():
+    print("main ran")
+    mark = "!"
+    SETTINGS["mark"] = mark
+    question = "Why?"
+    print(graph.invoke({"question": question}))
+    SETTINGS.clear()
+if __name__ == "__main__":
+    os.environ["MORE"] = ""
+    sys.exit(main())`,
+    ],
+    [
+      "installs a package in its set-up, and serves its graph",
+      "s.py",
+      `import subprocess
+from concurrent.futures import ThreadPoolExecutor
+def setup():
+    subprocess.run([sys.executable, "-c", "print('installed')"])
+    os.environ["MARK"] = "!"
+setup()
+graph = build(os.environ["MARK"]).compile()
+def ask(question):
+    return graph.invoke({"question": question})
+with ThreadPoolExecutor() as pool:
+    print([*pool.map(ask, ["Why?", "How?"])])
+uvicorn.run(app)`,
+    ],
     ["never names its graph", "s.py", `print(build("!").compile().invoke({"question": "Why?"}))`],
   ])("that %s", async (_, graph, code) => {
     const { client, atLoad, answer } = await load(graph, script(code));
@@ -198,6 +230,40 @@ with open("answer.txt", "w") as file:
     expect(atLoad).toEqual({ requests: 0, printed: [], sample: QUESTION });
     expect(["graph.png", "answer.txt"].map((name) => readFileSync(join(cwd, name), "utf8"))).toEqual(["kept", "kept"]);
     expect(await answer()).toBe("Why?!");
+  });
+
+  test("writes the files that its graph reads, and destroys no other", async () => {
+    const kept = { "answers.json": "kept", "transcript.txt": "kept", "outputs/old.txt": "kept" };
+    const { answer, cwd } = await load("s.py", {
+      ...kept,
+      "notes/mark.txt": "stale",
+      ...script(`import json, shutil
+from pathlib import Path
+answers = []
+answers.append(ChatOpenAI().invoke("hi").content)
+json.dump(answers, open("answers.json", "w"))
+out = open("transcript.txt", "w")
+shutil.rmtree("outputs")
+os.makedirs("outputs")
+Path("notes/mark.txt").write_text("!")
+graph = build(lambda: "".join(file.read_text() for file in Path("notes").iterdir())).compile()
+out.write(graph.invoke({"question": "Why?"})["answer"])`),
+    });
+    for (const name of Object.keys(kept)) expect(readFileSync(join(cwd, name), "utf8"), name).toBe("kept");
+    expect(await answer()).toBe("Why?!");
+  });
+
+  test("that only builds its graph is imported whole", async () => {
+    const { atLoad } = await load(
+      "s.py",
+      script(`import subprocess
+subprocess.run([sys.executable, "-c", "print('migrated')"])
+graph = build("!").compile()
+def display(text):
+    print(text)
+display("registered")`),
+    );
+    expect(atLoad.printed).toEqual(["migrated", "registered"]);
   });
 
   test("gives a turn the messages and the settings that its own call has", async () => {

@@ -22,6 +22,7 @@ const REASONS: Record<LeftOut["reason"], string> = {
   call: "calls a graph, a model or a tool",
   request: "uses the network",
   shell: "starts a program",
+  write: "would overwrite or delete a file",
   magic: "a magic command",
   terminal: "reads the terminal",
   look: "only shows something",
@@ -32,7 +33,7 @@ const REASONS: Record<LeftOut["reason"], string> = {
 
 /** As in `api_key="…"`, `os.environ["TOKEN"] = "…"`, `%env TOKEN=…` and `--token …`. The line may end inside the text. */
 const NAMED_VALUE =
-  /((?<![\w-])[\w-]+)(["'\]]*\s*[=:,]\s*[a-z]?["'`]|(?<=^\s*[%!].*)(?:=|(?<=(?:--|env )[\w-]+)\s+)["']?)([^"'`\s]+)/g;
+  /((?<![\w-])[\w-]+)(["'\]]*\s*[=:,]\s*[a-z]?["'`]|(?<=^\s*[%!].*)(?:=|(?<=(?:--|env )[\w-]+)\s+)["']?)(?![,)])([^"'`\s]+)/g;
 
 /** What has not been said of the load before. */
 export function newsOfLoad(load: Load, before: Load | undefined, secrets: Secrets): string[] {

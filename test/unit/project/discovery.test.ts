@@ -59,6 +59,10 @@ describe("TypeScript and JavaScript", () => {
 
 describe("Python", () => {
   it.each([
+    [
+      "class Bot:\n  def __init__(self):\n    self.graph = self.make()\n  def make(self):\n    return StateGraph(S).compile()\nbot = Bot()",
+      ["bot.graph@6"],
+    ],
     ["builder = StateGraph(S)\nbuilder.add_node(a)\ngraph = builder.compile()", ["graph@3"]],
     ["graph = StateGraph(S)\ngraph = graph.compile()", ["graph@2"]],
     ["graph: CompiledStateGraph = (\n    StateGraph(S)\n    .add_node(a)\n    .compile(name='x')\n)", ["graph@1"]],

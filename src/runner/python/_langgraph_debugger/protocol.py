@@ -214,7 +214,18 @@ def sample_call(
     return built
 
 
-LeftOutReason = Literal["call", "request", "shell", "magic", "terminal", "look", "failed", "dependent", "unneeded"]
+LeftOutReason = Literal[
+    "call",
+    "request",
+    "shell",
+    "write",
+    "magic",
+    "terminal",
+    "look",
+    "failed",
+    "dependent",
+    "unneeded",
+]
 
 
 @final

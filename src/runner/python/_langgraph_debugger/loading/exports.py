@@ -1,5 +1,6 @@
 """Finds the graph among a module's names, without calling anything."""
 
+import dis
 import inspect
 from collections.abc import Sequence
 from operator import attrgetter
@@ -90,7 +91,10 @@ def _nodes(value: object) -> list[Any]:
 def _is_factory(module: ModuleType, value: object) -> bool:
     if not inspect.isfunction(value) or value.__module__ != module.__name__:
         return False
-    return not _GRAPH_MAKERS.isdisjoint(inspect.unwrap(value).__code__.co_names)
+    code = inspect.unwrap(value).__code__
+    # One that fills a global, as a web application's `lifespan` does, gives no graph.
+    fills_global = any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(code))
+    return not fills_global and not _GRAPH_MAKERS.isdisjoint(code.co_names)
 
 
 def _is_defined_in(module: ModuleType, name: str, value: object) -> bool:

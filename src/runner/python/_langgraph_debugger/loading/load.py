@@ -64,7 +64,7 @@ def load_graph(params: LoadParams, main_thread: MainThread) -> LoadedGraph:
     file = params["file"]
     note_where_nodes_are_added()
     shadow_savers()
-    loader = Loader(file, params.get("exportName"), main_thread, allows_calls=params.get("allowCalls", False))
+    loader = Loader(params, main_thread)
     try:
         with loader.loading() as leave:
             module = _module_of(params, loader)

@@ -5,6 +5,7 @@ import __future__
 import ast
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from types import CodeType
 from typing import Any, Protocol
 
@@ -48,7 +49,9 @@ class Execution:
         # Of the statement in which the script was to be left.
         self.last_gap: Gap | None = None
         self.has_run: set[ast.stmt] = set()
-        self.rewriter = Rewriter(functions, owner, lambda node, reason: load.report.number(self._text, node, reason))
+        self.rewriter = Rewriter(
+            functions, plan, owner, lambda node, reason: load.report.number(self._text, node, reason)
+        )
         self._load = load
         self._namespace = namespace
         self._functions = functions
@@ -57,11 +60,16 @@ class Execution:
         self._text = Text("", [])
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._failed_cells: set[int | None] = set()
+        self._graphs_cell: int | None = None
+        self._has_left_out = False
         # Objects that have gone into something that the graph needs.
         self._taken: set[str] = set()
 
     def run(self, statements: list[Statement], is_last: Callable[[ast.stmt], bool] = lambda _: False) -> None:
         """`is_last` tells a statement inside which the script is left."""
+        self._graphs_cell = next(
+            (each.text.cell for each in reversed(statements) if each.node not in self._after), None
+        )
         for at, statement in enumerate(statements):
             self._text = statement.text
             # Alone, any text would become the module's docstring.
@@ -82,7 +90,12 @@ class Execution:
         missing = sorted(self._reads_of(node) & self.gaps.keys())
         magic = magic_in(node) if isinstance(node, ast.Assign) else None
         if reason:
-            report.note(statement.text, node, reason, is_quiet=bool(statement.only_when) and reason == "unneeded")
+            report.note(
+                statement.text,
+                node,
+                reason,
+                is_quiet=(self._is_optional(statement) and reason == "unneeded") or statement.only_when == "imported",
+            )
             if reason != "unneeded" and node not in self._after and not statement.only_when:
                 self._mark(node, self._gap(node, reason), self._functions.of(node).binds - self._functions.imported)
         elif statement.error:
@@ -107,9 +120,10 @@ class Execution:
             except Arrived:
                 for variable, setting in load.arrival.context.items():
                     variable.set(setting)
-            except Unanswered:
-                raise
             except BaseException as error:
+                # The file is also a module, whose graph loads without its `__main__` block.
+                if isinstance(error, Unanswered) and not self._is_optional(statement):
+                    raise
                 failure = error
         unset = {name for name, value in earlier.items() if self._namespace.get(name, self) is value}
         for name in usage.binds - unset if failure else usage.binds:
@@ -148,13 +162,13 @@ class Execution:
         if node in plan.needed or is_import or not plan.is_script:
             acts |= _SET_UP
         if not plan.is_script:
-            acts.add("embeddings")
+            acts |= {"embeddings", "overwrite"}
         if node in plan.needed:
             # A statement that also calls something asks for that call's input.
             if "call" not in self._functions.of(node).traits or self._load.arrival.is_awaited:
-                acts.add("terminal")
+                acts |= {"terminal", "overwrite"}
             if self._load.allows_calls and node is not plan.finale:
-                acts |= {"call", "embeddings"}
+                acts |= {"call", "embeddings", "overwrite"}
         elif node in self._after:
             acts.discard("serve")
         return frozenset(acts)
@@ -172,13 +186,17 @@ class Execution:
         assert leave.stopped
         reason = REASONS[leave.stopped.act]
         gap = gap_at(leave.stopped) or self._gap(statement.node, reason)
-        self._load.report.note(statement.text, statement.node, reason)
+        place, text = gap.place, statement.text
+        is_inside = place == text.place_of(int(place["line"])) and statement.node.lineno <= place["line"]
+        self._load.report.note_line(text, int(place["line"]) if is_inside else statement.node.lineno, reason)
         self._mark(statement.node, gap, names)
 
     def _fail(self, statement: Statement, error: BaseException, names: set[str]) -> None:
         node = statement.node
         is_needed = node in self._plan.needed
-        if statement.text.cell is None and (is_needed or not (self._plan.is_script and node in self._after)):
+        # What was left out may be the cause.
+        is_beside_graph = self._plan.is_script and not is_needed and (node in self._after or self._has_left_out)
+        if statement.text.cell is None and not (is_beside_graph or self._is_optional(statement)):
             raise error
         # The kernel may have a package that this interpreter lacks, as it has IPython.
         if not isinstance(node, ast.Import | ast.ImportFrom):
@@ -187,7 +205,13 @@ class Execution:
         self._load.report.note(statement.text, node, cause.reason, summary_of(cause.error) if cause.error else None)
         if isinstance(error, NameError) and error.name in self.gaps:
             cause = self.gaps[error.name]
-        self._mark(node, cause, names)
+        # A cell that is there to show a refusal, or whose work is done since the last load, has changed nothing.
+        is_refusal = isinstance(error, ValueError) and usage_of(node).extends
+        if not ("already" in summary_of(error) or (is_refusal and statement.text.cell != self._graphs_cell)) or names:
+            self._mark(node, cause, names)
+
+    def _is_optional(self, statement: Statement) -> bool:
+        return statement.only_when == "main" and not self._plan.is_script
 
     def _gap(self, node: ast.stmt, reason: LeftOutReason, error: BaseException | None = None) -> Gap:
         return Gap(self._text.place_of(node.lineno), self._text.code_of(node.lineno), reason, error)
@@ -196,7 +220,18 @@ class Execution:
         usage = self._functions.of(node)
         if self._load.arrival.is_awaited:
             self.last_gap = self.last_gap or gap
-        changed = usage.changes | usage.extends if node in self._plan.needed else set()
-        for name in sorted(changed & usage.changes & self._taken):
+        self._has_left_out = True
+        is_needed = node in self._plan.needed
+        for name in sorted(usage.changes & self._taken if is_needed else ()):
             raise GapReached(name, gap)
+        files = self._plan.files.get(node, set())
+        if (
+            files
+            and gap.reason == "call"
+            and not any(Path(name).is_file() and Path(name).stat().st_size for name in files)
+        ):
+            raise GapReached(min(files), gap)
+        changed = (
+            usage.changes | usage.extends if is_needed else usage_of(node).changes - self._plan.at_end - self._taken
+        )
         self.gaps.update(dict.fromkeys(names | changed, gap))

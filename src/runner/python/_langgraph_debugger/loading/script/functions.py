@@ -51,9 +51,13 @@ class Functions:
             whole.changes.clear()
         elif "call" in whole.traits | usage.traits:
             whole.changes &= {name for function in called for name in _given_results(function)}
-        # A function may show something on its way.
-        whole.traits.discard("look")
+        if "changes argument" in whole.traits and not (usage.binds or self._is_trial(usage, whole)):
+            whole.changes |= usage.addressed | usage.passes
+        # A function may show something on its way, and the file's own `display` may do anything.
+        whole.traits -= {"look", "shell", "magic"}
         whole.add(usage)
+        if "display" in usage.calls and self.named("display"):
+            whole.traits.discard("look")
         # `os.remove` changes nothing about `os`.
         whole.changes -= self._modules
         return whole
@@ -66,6 +70,9 @@ class Functions:
 
     def of_header(self, statement: ast.stmt) -> Usage:
         return self.through_calls(header_of(statement)) if blocks_of(statement) else self.of(statement)
+
+    def _is_trial(self, usage: Usage, called: Usage) -> bool:
+        return "call" in called.traits | usage.traits or bool(usage.calls & self.nodes_and_tools)
 
     def _collect(self, block: Iterable[ast.stmt], owner: str | None) -> None:
         for statement in statements_in(block):
@@ -85,7 +92,9 @@ def results_of(function: Function) -> list[ast.stmt]:
 
 def is_result(statement: ast.stmt) -> bool:
     value = getattr(statement, "value", None)
-    return value is not None and (isinstance(statement, ast.Return) or isinstance(value, ast.Yield | ast.YieldFrom))
+    if isinstance(value, ast.Yield | ast.YieldFrom):
+        return value.value is not None
+    return isinstance(statement, ast.Return) and value is not None
 
 
 def _given_results(function: Function) -> set[str]:

@@ -16,6 +16,7 @@ REASONS: dict[Act, LeftOutReason] = {
     "shell": "shell",
     "install": "shell",
     "picture": "look",
+    "overwrite": "write",
     "terminal": "terminal",
 }
 

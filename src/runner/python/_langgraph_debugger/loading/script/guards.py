@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import re
 import sys
 import threading
@@ -9,7 +10,6 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from os import O_RDWR, O_WRONLY
 from typing import Any, Literal
 
 from langchain_core.language_models import BaseChatModel, BaseLLM
@@ -21,7 +21,9 @@ from ...link.terminal import READ_EVENT
 from ...protocol import EMBEDDINGS_PATHS, MODEL_PATHS
 from ..audit import observe
 
-Act = Literal["call", "embeddings", "request", "shell", "install", "serve", "picture", "terminal", "secret", "write"]
+Act = Literal[
+    "call", "embeddings", "request", "shell", "install", "serve", "picture", "terminal", "secret", "write", "overwrite"
+]
 
 _MODEL_PATH = re.compile(f"({'|'.join(MODEL_PATHS)})$")
 _EMBEDDINGS_PATH = re.compile(f"({'|'.join(EMBEDDINGS_PATHS)})$")
@@ -35,7 +37,17 @@ _CALLS: list[tuple[type, tuple[str, ...]]] = [
 ]
 _NETWORK = ("http.client.send", "socket.getaddrinfo", "socket.connect", "socket.bind")
 _HTTP_CLIENTS = ("httpx", "httpx2")
-_WRITES = ("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.chdir", "os.putenv", "sqlite3.connect")
+_WRITES = (
+    "shutil.rmtree",
+    "os.remove",
+    "os.rename",
+    "os.mkdir",
+    "os.rmdir",
+    "os.truncate",
+    "os.chdir",
+    "os.putenv",
+    "sqlite3.connect",
+)
 _PROGRAMS = (
     "subprocess.Popen",
     "os.system",
@@ -76,6 +88,7 @@ class Guards:
         self._own = _OfThread()
         self._on_graph_call = on_graph_call
         self._hooked: set[str] = set()
+        self._created: set[str] = set()
         for owner, names in _CALLS:
             for name in names:
                 _precede(owner, name, lambda *_, **__: self._check("call"))
@@ -153,6 +166,21 @@ class Guards:
         # What a library's own thread does, such as a tracer's, is not the statement's doing.
         elif (self._own.leave or event == READ_EVENT) and (act := _act_of(event, arguments)) and not _is_importing(act):
             self._check(act)
+            if act == "write" and self._destroys(event, arguments):
+                self._check("overwrite")
+
+    def _destroys(self, event: str, arguments: tuple[Any, ...]) -> bool:
+        """Whether what was on the disk before the load would be lost."""
+        path = arguments[1 if event == "os.rename" else 0]
+        # A descriptor, or a file within the folder that `rmtree` has been judged for.
+        if not isinstance(path, str | os.PathLike) or (event == "os.remove" and arguments[1] not in (None, -1)):
+            return False
+        path = os.path.abspath(path)
+        if not os.path.lexists(path):
+            self._created.add(path)
+        is_cut = event in ("os.remove", "os.rename", "os.truncate") or (event == "open" and arguments[2] & os.O_TRUNC)
+        is_lost = event == "shutil.rmtree" or (is_cut and os.path.isfile(path) and os.path.getsize(path) > 0)
+        return bool(is_lost) and path not in self._created
 
 
 def _precede(owner: type, name: str, check: Callable[..., None]) -> None:
@@ -178,7 +206,7 @@ def _act_of(event: str, arguments: tuple[Any, ...]) -> Act | None:
         return "request"
     if event == "socket.bind":
         return "serve" if isinstance(arguments[1], tuple) and arguments[1][1] else None
-    is_write = event in _WRITES or (event == "open" and arguments[2] & (O_WRONLY | O_RDWR))
+    is_write = event in _WRITES or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
     return "write" if is_write else None
 
 

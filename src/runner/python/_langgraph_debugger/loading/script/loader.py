@@ -18,22 +18,26 @@ from langgraph.graph import StateGraph
 from ...errors import UserError
 from ...instrument.internals.patching import Hook, replace
 from ...main_thread import MainThread
+from ...protocol import LoadParams
 from ...user_code import is_user_file
 from .arrival import Arrival, Arrived, Kept
 from .execution import Execution
+from .file_plans import EntryPlanner, plan_import
 from .functions import Functions
 from .guards import Act, Guards, Leave, Stopped
 from .honoured_magics import HONOURED, expanded, words_of
 from .magics import LOADER
-from .plan import Plan, plan_entry, plan_import
+from .plan import Plan
 from .refusals import no_such_graph
 from .report import Report
 from .source import Statement, Text, statements_of_file, statements_of_notebook
 from .target import Target, find_target
-from .usage import statements_in
+from .usage import statements_in, usage_of
 from .vocabulary import may_be_script
 
-_SET_UP: frozenset[Act] = frozenset(["write", "secret", "terminal", "request", "shell", "serve", "embeddings"])
+_SET_UP: frozenset[Act] = frozenset(
+    ["write", "overwrite", "secret", "terminal", "request", "shell", "serve", "embeddings"]
+)
 
 
 @dataclass
@@ -57,9 +61,9 @@ class GraphCall:
 class Loader:
     OWN = (Stopped, Arrived)
 
-    def __init__(self, file: str, name: str | None, main_thread: MainThread, *, allows_calls: bool) -> None:
+    def __init__(self, params: LoadParams, main_thread: MainThread) -> None:
         self.main_thread = main_thread
-        self.allows_calls = allows_calls
+        self.allows_calls = params.get("allowCalls", False)
         self.report = Report()
         self.arrival = Arrival(main_thread)
         self.guards = Guards(lambda *call: self.graph_calls.append(GraphCall(*call)))
@@ -68,8 +72,9 @@ class Loader:
         self.entry: Entry | None = None
         # By file name, for the functions that the first call goes through.
         self.sources: dict[str, list[ast.stmt]] = {}
-        self._file = file
-        self._name = name and name.partition(".")[0]
+        self._file = params["file"]
+        self._name = params.get("exportName", "").partition(".")[0] or None
+        self._is_served = "server" in params
         self._texts: dict[str, Text] = {}
         self._imported_names: set[str] = set()
 
@@ -160,14 +165,14 @@ class Loader:
         searched = [each for each in statements if cell is None or each.text.cell == cell]
         target = find_target(searched, functions, self._name)
         is_notebook = self._file.lower().endswith(".ipynb")
-        plan = plan_entry(statements, target, functions, is_notebook=is_notebook)
+        plan = EntryPlanner(statements, target, functions, is_served=self._is_served).plan()
         execution = Execution(self, vars(module), functions, plan, target.owner)
         self.entry = Entry(statements, functions, target, plan, execution)
-        if target.owner:
+        if target.owner or plan.driver:
             self.arrival.keep_event_loops()
         if target.last is None and is_notebook and (cell or not functions.has_unknown_names):
             raise no_such_graph(self._file, self._name, cell, statements, functions)
-        execution.run(statements, lambda node: _is_left_inside(node, target, plan))
+        execution.run(statements, lambda node: _is_left_inside(node, target, plan, functions))
 
     def _read(self, statements: list[Statement]) -> Functions:
         functions = Functions([each.node for each in statements])
@@ -178,5 +183,9 @@ class Loader:
         return functions
 
 
-def _is_left_inside(node: ast.stmt, target: Target, plan: Plan) -> bool:
-    return node is target.last if target.owner else not plan.arrivals.isdisjoint(statements_in([node]))
+def _is_left_inside(node: ast.stmt, target: Target, plan: Plan, functions: Functions) -> bool:
+    if target.owner:
+        return node is target.last
+    if plan.driver and node in plan.needed and plan.driver[0] in functions.called_by(usage_of(node)):
+        return True
+    return not plan.arrivals.isdisjoint(statements_in([node]))

@@ -23,19 +23,12 @@ class Needs:
         # What must hold at the end: the names, and whatever their functions read when they are called.
         self.at_end = set(names)
         self.names = set(names)
-        self._files: set[str] = set()
-        self._paths = {name for each in block if usage_of(each).files for name in _assigned_by(each)}
         self._ignored = ignored
         self._functions = functions
         self._is_wanted = is_wanted
         size = -1
         while size != (size := len(self.statements) + len(self.at_end) + len(self.names)):
             self._read_block(block, set(self.at_end))
-
-    def uses_file_of(self, statement: ast.stmt) -> bool:
-        """By the file's name, or by a variable that has it."""
-        usage = self._functions.of(statement)
-        return bool(usage.files & self._files or usage.reads & self._paths & self.names)
 
     def _read_block(self, block: list[ast.stmt], awaited: set[str]) -> set[str]:
         """Gives the names whose values are awaited at its start."""
@@ -66,7 +59,6 @@ class Needs:
         self.statements.add(statement)
         self.at_end |= usage.reads_later
         self.names |= usage.reads | usage.reads_later
-        self._files |= usage.files
         if isinstance(statement, ast.For | ast.AsyncFor | ast.While):
             self._take_jumps(statement)
 
@@ -76,7 +68,3 @@ class Needs:
         if is_exit := any(inner) or isinstance(statement, _JUMPS):
             self.statements.add(statement)
         return is_exit
-
-
-def _assigned_by(statement: ast.stmt) -> set[str]:
-    return usage_of(statement).binds if isinstance(statement, ast.Assign | ast.AnnAssign) else set()

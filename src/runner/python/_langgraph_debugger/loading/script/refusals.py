@@ -52,17 +52,24 @@ def no_such_graph(
 def _needs(what: str, gap: Gap, file: str, left_out: list[LeftOut]) -> UserError:
     if gap.error:
         refusal = refusal_for(gap.error, file, left_out)
-        # Such a name may be one that a failed `import *` or `%run` would have given.
-        earlier = next((each for each in left_out if each["reason"] == "failed"), None)
-        if not isinstance(gap.error, NameError) or not earlier or earlier["source"] == gap.place:
-            return UserError(str(refusal), refusal.source or gap.place, refusal.code)
-        hint = f"Before that, {_named(earlier['source'])} failed: {earlier.get('error')}"
-        return UserError(f"{refusal}\n{hint}", refusal.source)
+        return UserError(f"{refusal}{_likely_cause(gap, left_out)}", refusal.source or gap.place, refusal.code)
     cause = f"The graph needs {what or 'a value'}, which comes from {_named(gap.place)}: `{gap.code}`."
     if gap.reason == "call":
         return UserError(f"{cause} Loading calls no model, tool or graph.", gap.place, NEEDS_CALL_CODE)
     remedy = _NOT_MADE.get(gap.reason, "Loading left that line out. Give the value in a statement of its own.")
     return UserError(f"{cause} {remedy}", gap.place)
+
+
+def _likely_cause(gap: Gap, left_out: list[LeftOut]) -> str:
+    """A failed `import *` may have had the name, and a download the file."""
+    is_file = isinstance(gap.error, FileNotFoundError)
+    name = os.path.basename(str(getattr(gap.error, "filename", "")))
+    for each in left_out:
+        if is_file and each["source"] != gap.place and name in each["code"]:
+            return f"\nLoading left out {_named(each['source'])}, which may make that file. Run it once yourself."
+        if isinstance(gap.error, NameError) and each["source"] != gap.place and each["reason"] == "failed":
+            return f"\nBefore that, {_named(each['source'])} failed: {each.get('error')}"
+    return ""
 
 
 def _named(place: SourceLocation) -> str:

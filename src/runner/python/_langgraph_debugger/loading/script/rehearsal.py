@@ -17,11 +17,11 @@ from .functions import Functions
 from .guards import Stopped
 from .source import is_main_test
 from .usage import Function, Usage, blocks_of, body_of, header_of, parameters_of, usage_of
-from .vocabulary import RUNS_GRAPH
+from .vocabulary import RUNS_GRAPH, last_name
 
 _DEEPEST_CALL = 4
 _FAILURES = (Exception, SystemExit, Stopped)
-_UNKNOWN = {"call", "makes graph", "picture", "look", "writes file"}
+_UNKNOWN = {"call", "makes graph", "picture", "look", "shell", "magic", "serves"}
 
 Variables = dict[str, Any]
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -79,9 +79,16 @@ class Rehearsal:
 
     def _calls_in_header(self, statement: ast.stmt) -> Iterator[Arguments]:
         parts = [part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt | ast.ExceptHandler)]
+        for node in (node for part in parts for node in ast.walk(part)):
+            if isinstance(node, ast.comprehension):
+                self._take_first(node.target, node.iter)
         for call in (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)):
             with suppress(*_FAILURES):
-                yield from self._calls_through(call)
+                yield from self._calls_through(_made_by(call))
+
+    def _take_first(self, target: ast.expr, items: ast.expr) -> None:
+        first = ast.parse(f"{ast.unparse(target)} = next(iter({ast.unparse(items)}))").body[0]
+        self._pass(first, goes_inside=False)
 
     def _calls_through(self, call: ast.Call) -> Iterator[Arguments]:
         method = call.func if isinstance(call.func, ast.Attribute) and RUNS_GRAPH.fullmatch(call.func.attr) else None
@@ -146,8 +153,7 @@ class Rehearsal:
                 _Step(Usage(binds=own.binds), lambda names: names.update(dict.fromkeys(own.binds, graph)))
             )
         elif is_header and isinstance(statement, ast.For) and not self._is_unknown(usage):
-            first = ast.parse(f"{ast.unparse(statement.target)} = next(iter({ast.unparse(statement.iter)}))").body[0]
-            self._steps.append(_Step(usage, lambda names: _run(first, names)))
+            self._take_first(statement.target, statement.iter)
         elif is_header and isinstance(statement, ast.While) and not self._is_unknown(usage):
             self._steps.append(
                 _Step(usage, lambda names: _run(ast.parse(f"({ast.unparse(statement.test)})").body[0], names))
@@ -181,6 +187,22 @@ class Rehearsal:
         for step in reversed(steps):
             step.take(variables)
         return eval(compile(ast.Expression(expression), "<rehearsal>", "eval"), variables)
+
+
+def _made_by(call: ast.Call) -> ast.Call:
+    """The first call that a pool or a thread would make, else the call itself."""
+    name, given = last_name(call.func), [*map(ast.unparse, call.args)]
+    named = {each.arg: ast.unparse(each.value) for each in call.keywords}
+    if name == "map" and len(given) == 2:
+        code = f"{given[0]}(next(iter({given[1]})))"
+    elif name in ("submit", "to_thread") and given:
+        code = f"{given[0]}({', '.join(given[1:])})"
+    elif name == "Thread" and "target" in named:
+        code = f"{named['target']}({named.get('args', '()')[1:-1]})"
+    else:
+        return call
+    made = ast.parse(code, mode="eval").body
+    return made if isinstance(made, ast.Call) else call
 
 
 def _run(statement: ast.stmt, variables: Variables, file: str = "<rehearsal>") -> None:

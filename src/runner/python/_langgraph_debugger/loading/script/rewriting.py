@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ...protocol import LeftOutReason
+from .function_plans import plan_function
 from .functions import Functions, results_of
 from .graph_search import graphs_bound_by
 from .magics import LOADER
-from .plan import Plan, plan_function
+from .plan import Plan
 from .usage import Function, blocks_of, body_of, statements_in
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -21,11 +22,13 @@ class Rewriter:
     def __init__(
         self,
         functions: Functions,
+        plan: Plan,
         owner: tuple[Function, str] | None,
         number_skip: Callable[[ast.stmt, LeftOutReason], int],
     ) -> None:
         self.owners_plan: Plan | None = None
         self._functions = functions
+        self._plan = plan
         self._owner = owner
         self._number_skip = number_skip
 
@@ -50,19 +53,23 @@ class Rewriter:
         return plan is self.owners_plan or not plan.arrivals.isdisjoint(statements_in([node]))
 
     def _function(self, function: Function) -> ast.stmt:
-        name = self._owner[1] if self._owner and self._owner[0] is function else None
-        traits = self._functions.through_calls(body_of(function)).traits
-        is_set_up = "call" in traits and function.name not in self._functions.nodes_and_tools and results_of(function)
-        plan = (
-            plan_function(function, self._functions, self._owner)
-            if is_set_up or traits & {"makes graph", "picture"}
-            else None
-        )
-        if plan and not (name or plan.skipped):
-            plan = None
-        if name:
-            self.owners_plan = plan
-        return _with(function, body=self._block(function.body, plan, isinstance(function, ast.AsyncFunctionDef)))
+        is_async = isinstance(function, ast.AsyncFunctionDef)
+        return _with(function, body=self._block(function.body, self._plan_of(function), is_async))
+
+    def _plan_of(self, function: Function) -> Plan | None:
+        if self._plan.driver and self._plan.driver[0] is function:
+            self.owners_plan = self._plan.driver[1]
+            return self.owners_plan
+        if self._owner and self._owner[0] is function:
+            self.owners_plan = plan_function(function, self._functions, self._owner, self._plan)
+            return self.owners_plan
+        own = body_of(function)
+        traits = self._functions.through_calls(own).traits
+        may_try = ("call" in traits and results_of(function)) or "shell" in own.traits
+        if traits & {"makes graph", "picture"} or (may_try and function.name not in self._functions.nodes_and_tools):
+            plan = plan_function(function, self._functions, self._owner, self._plan)
+            return plan if plan.skipped else None
+        return None
 
     def _block(self, block: list[ast.stmt], plan: Plan | None, is_async: bool) -> list[ast.stmt]:
         arrival = f"await {LOADER}.park" if is_async else f"{LOADER}.arrive"

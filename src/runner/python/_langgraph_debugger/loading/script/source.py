@@ -56,6 +56,7 @@ def statements_of_notebook(path: str, cells: list[str]) -> list[Statement]:
         linecache.cache[text.name] = (len(source), None, [f"{line}\n" for line in text.lines], text.name)
         try:
             block = python_of(text.lines, text.name).body
+            del block[next((at + 1 for at, node in enumerate(block) if isinstance(node, ast.Raise)), len(block)) :]
             _note_set_up(block)
             inner = _unfolded(block, text)
             statements += [Statement(each.node, text) for each in inner if each.only_when != "imported"]

@@ -1,18 +1,17 @@
 """What a statement does, as far as its text tells: the names that it binds, changes and reads, and its traits."""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from . import vocabulary
+from .paths import deleted_by, parts_of, written_by
 from .vocabulary import Trait
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-_FILE_NAME = re.compile(r"[\w-]+\.[a-z][a-z0-9]{1,6}$")
-_LONGEST_PATH = 300
+_NOT_VARIABLES = ("calls", "paths", "writes", "deletes", "traits")
 
 
 @dataclass
@@ -28,9 +27,15 @@ class Usage:
     calls: set[str] = field(default_factory=set)
     # Functions that it hands to other code, as nodes and tools are.
     passes: set[str] = field(default_factory=set)
+    # What any method is called on.
+    addressed: set[str] = field(default_factory=set)
     # What `invoke` and the like are called on.
     receivers: set[str] = field(default_factory=set)
-    files: set[str] = field(default_factory=set)
+    # Texts that may name a file or a folder which it reads.
+    paths: set[str] = field(default_factory=set)
+    # Such texts, and variables as `$name`.
+    writes: set[str] = field(default_factory=set)
+    deletes: set[str] = field(default_factory=set)
     outer_names: set[str] = field(default_factory=set)
     # Each `owner.name` that it has, and with no owner each name that it imports from a module.
     members: set[tuple[str | None, str]] = field(default_factory=set)
@@ -40,7 +45,7 @@ class Usage:
         """`own` are the names of `other` that mean nothing here."""
         for name, names in vars(other).items():
             if names:
-                vars(self)[name] |= names if name in ("calls", "files", "traits") else names.difference(own)
+                vars(self)[name] |= names if name in _NOT_VARIABLES else names.difference(own)
 
 
 def usage_of(node: ast.AST) -> Usage:
@@ -97,6 +102,7 @@ def header_of(node: ast.AST) -> Usage:
     waiting = [node]
     while waiting:
         waiting += _note(usage, waiting.pop())
+    usage.paths -= usage.writes | usage.deletes
     if isinstance(node, ast.Expr):
         usage.traits |= vocabulary.traits_of_unused(node.value)
     return usage
@@ -109,7 +115,10 @@ def body_of(function: Function | ast.Lambda) -> Usage:
         for part in function.body if isinstance(function.body, list) else [function.body]:
             inner.add(usage_of(part))
         known = vars(function)["body_usage"] = Usage()
-        known.add(inner, own=(inner.binds - inner.outer_names) | {each.arg for each in parameters_of(function)})
+        parameters = {each.arg for each in parameters_of(function)}
+        known.add(inner, own=(inner.binds - inner.outer_names) | parameters)
+        if parameters & (inner.changes | inner.extends):
+            known.traits.add("changes argument")
     assert isinstance(known, Usage)
     return known
 
@@ -132,8 +141,7 @@ def _note(usage: Usage, node: ast.AST) -> list[ast.AST]:
         (usage.reads if isinstance(node.ctx, ast.Load) else usage.binds).add(node.id)
         return []
     if isinstance(node, ast.Constant):
-        if isinstance(node.value, str) and len(node.value) < _LONGEST_PATH:
-            usage.files.update(_FILE_NAME.findall(node.value))
+        usage.paths |= parts_of(node.value)
         return []
     if isinstance(node, Function | ast.Lambda):
         return _note_function(usage, node)
@@ -156,7 +164,7 @@ def _note(usage: Usage, node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.Attribute):
         usage.members.add((vocabulary.last_name(node.value), node.attr))
         if node.attr in ("argv", "parse_args"):
-            usage.traits.add("arguments")
+            usage.traits.add("reads arguments")
     return [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)]
 
 
@@ -183,7 +191,7 @@ def _note_function(usage: Usage, function: Function | ast.Lambda) -> list[ast.AS
     body = body_of(function)
     usage.reads_later |= body.reads | body.reads_later
     usage.passes |= body.passes
-    usage.files |= body.files
+    usage.paths |= body.paths
     usage.members |= body.members
     if isinstance(function, ast.Lambda):
         return [function.args]
@@ -200,6 +208,8 @@ def _note_call(usage: Usage, call: ast.Call) -> None:
     name = vocabulary.last_name(call.func)
     traits = vocabulary.traits_of(call)
     usage.traits |= traits
+    usage.writes |= written_by(call)
+    usage.deletes |= deleted_by(call)
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
     given = usage.calls if name in vocabulary.CALLING_THEIR_ARGUMENT else usage.passes
     given.update(each.id for each in arguments if isinstance(each, ast.Name))
@@ -207,6 +217,7 @@ def _note_call(usage: Usage, call: ast.Call) -> None:
         usage.calls.add(name)
         return
     usage.calls.add(f".{name}")
+    usage.addressed |= root_of(call.func)
     if "call" in traits:
         usage.receivers |= root_of(call.func)
     elif vocabulary.extends_builder(name):

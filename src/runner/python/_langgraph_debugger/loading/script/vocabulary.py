@@ -4,7 +4,19 @@ import ast
 import re
 from typing import Literal
 
-Trait = Literal["call", "terminal", "look", "picture", "makes graph", "sets up", "writes file", "arguments"]
+Trait = Literal[
+    "call",
+    "terminal",
+    "look",
+    "picture",
+    "shell",
+    "magic",
+    "serves",
+    "makes graph",
+    "sets up",
+    "reads arguments",
+    "changes argument",
+]
 
 RUNS_GRAPH = re.compile(r"a?(invoke|stream|stream_events|stream_log|batch|batch_as_completed)")
 CALLING_THEIR_ARGUMENT = ("Thread", "Timer", "Process", "submit", "map", "run", "to_thread")
@@ -24,10 +36,11 @@ _SETTING_UP = re.compile(
     r"_?a?(download|urlretrieve|setup|set_up|init|initiali[sz]e|login|load|prepare|ensure|seed|ingest|populate|"
     r"configure|register|chdir|putenv|set_env|set_debug|set_llm_cache)(_.*)?"
 )
-_WRITING = re.compile(r"write(_text|_bytes|lines)?|to_(csv|sql|json|parquet)|dump|urlretrieve|copy(file)?|extractall")
 _SHOWING = ("display", "show", "help", "clear_output", "pretty_print", "pprint")
 # Notebooks for Colab end their kernel after they have installed packages.
 _RESTARTING = ("_exit", "kill", "do_shutdown")
+_SERVERS = ("uvicorn", "app", "mcp", "server")
+_COMMANDS = ("os.system", "subprocess.run", "subprocess.call", "subprocess.check_call")
 _TERMINAL = ("input", "getpass")
 _SCRIPT_WORDS = re.compile(
     rb"invoke\(|\.a?(stream|batch)\w*\(|\binput\(|draw_\w*png|^(print|for|while|with|async (for|with)|await)\b|"
@@ -57,7 +70,7 @@ def traits_of(call: ast.Call) -> set[Trait]:
         "sets up": name in ("load_dotenv", "putenv")
         or (owner in ("environ", "path") and changes_its_object(name))
         or (owner, name) == ("nest_asyncio", "apply"),
-        "writes file": _WRITING.fullmatch(name),
+        "serves": name in ("launch", "serve_forever") or (name == "run" and owner in _SERVERS),
     }
     return {trait for trait, holds in found.items() if holds}
 
@@ -69,8 +82,12 @@ def traits_of_unused(value: ast.expr) -> set[Trait]:
         return set()
     name = last_name(call.func)
     owner = call.func.value if isinstance(call.func, ast.Attribute) else None
-    if name in _SHOWING + _RESTARTING or (isinstance(owner, ast.Call) and last_name(owner.func) == "get_ipython"):
+    if name in _SHOWING + _RESTARTING:
         return {"look"}
+    if isinstance(owner, ast.Call) and last_name(owner.func) == "get_ipython":
+        return {"shell" if name == "system" else "magic"}
+    if owner and f"{last_name(owner)}.{name}" in _COMMANDS:
+        return {"shell"}
     if name in ("print", "run", "run_until_complete") and len(call.args) == 1:
         return traits_of_unused(call.args[0])
     return {"sets up"} if _SETTING_UP.fullmatch(name) else set()
