@@ -16,11 +16,14 @@ describe("a Python script", () => {
 llm = ChatOpenAI()
 reply = llm.invoke("hi")
 print(reply.content)
+def send_mail():
+    print("mail sent")
 @tool
 def mail(to: str):
     "Mails."
-    print("mail sent")
+    send_mail()
 mail.run("me")
+send_mail()
 def shout(state):
     print("node ran")
     return {}
@@ -35,7 +38,7 @@ inputs = {"question": "Why?"}
 result = graph.invoke(inputs)
 print("after", result)
 def mark():
-    return MARK
+    return MARK or mail
 MARK = "!"
 sys.exit(3)`,
     ],

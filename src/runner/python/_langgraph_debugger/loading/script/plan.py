@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...protocol import LeftOutReason
 from .functions import Functions
 from .usage import Function, Usage, blocks_of, body_of, statements_in, usage_of
-from .vocabulary import Trait
+from .vocabulary import Trait, acts_on_the_world
 
 _EVIDENT: dict[Trait, LeftOutReason] = {
     "terminal": "terminal",
@@ -45,6 +45,7 @@ def skip_trials(plan: Plan, block: list[ast.stmt], functions: Functions) -> None
     """In a script, a call of a node, a tool or a function that those use is a trial too."""
     helpers = {name for function in functions.called_by(Usage(calls=plan.at_end)) for name in body_of(function).calls}
     tried = functions.nodes_and_tools | {*filter(functions.gives_a_value, plan.at_end | helpers)}
+    tried |= {*filter(acts_on_the_world, helpers)}
     gone: set[str] = set()
     after = {*statements_in(plan.after)}
 

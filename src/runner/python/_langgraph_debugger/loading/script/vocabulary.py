@@ -36,6 +36,7 @@ _SETTING_UP = re.compile(
     r"_?a?(download|urlretrieve|setup|set_up|init|initiali[sz]e|login|load|prepare|ensure|seed|ingest|populate|"
     r"configure|register|chdir|putenv|set_env|set_debug|set_llm_cache)(_.*)?"
 )
+_ACTING = re.compile(r"\.?a?(send|e?mail|notify|publish|charge|pay|refund|transfer|book|order|cancel)(_.*)?")
 _SHOWING = ("display", "show", "help", "clear_output", "pretty_print", "pprint")
 # Notebooks for Colab end their kernel after they have installed packages.
 _RESTARTING = ("_exit", "kill", "do_shutdown")
@@ -91,6 +92,10 @@ def traits_of_unused(value: ast.expr) -> set[Trait]:
     if name in ("print", "run", "run_until_complete") and len(call.args) == 1:
         return traits_of_unused(call.args[0])
     return {"sets up"} if _SETTING_UP.fullmatch(name) else set()
+
+
+def acts_on_the_world(function: str) -> bool:
+    return bool(_ACTING.fullmatch(function))
 
 
 def extends_builder(method: str) -> bool:
