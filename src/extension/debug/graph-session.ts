@@ -50,10 +50,10 @@ export class GraphSession {
   /** The user has let loading make the calls that the graph needs. */
   allowsCalls: boolean;
   hasLoaded = false;
+  isWriting = false;
   lineStop?: LineStop;
   private adapterStatus?: Status;
   private stopping = false;
-  private isWriting = false;
   private readonly presenter: StopPresenter;
   private resumedAt = -Infinity;
 
@@ -138,9 +138,9 @@ export class GraphSession {
     if (this.adapterStatus) this.takeStatus(this.adapterStatus);
   }
 
-  /** While the user writes in a cell, its code is not expected to load. */
+  /** While the user writes in a cell, its code is not expected to load. A failure that is being mended stays. */
   setWriting(isWriting: boolean): void {
-    if (this.isWriting === isWriting) return;
+    if (this.isWriting === isWriting || (isWriting && this.failure)) return;
     this.isWriting = isWriting;
     if (this.adapterStatus?.reloadError) this.takeStatus(this.adapterStatus);
   }

@@ -22,7 +22,7 @@ export async function reloadIfChanged(session: GraphSession | undefined): Promis
   if (session?.state.phase !== "ready") return;
   await reload(session, { ifChanged: true }).catch(() => {
     // The panel and the Problems view have the cause. A notification at each save would cover the composer.
-    if (session.failure) showBriefly("$(warning) The graph's new code did not load");
+    if (!session.isWriting) showBriefly("$(warning) The graph's new code did not load");
   });
 }
 

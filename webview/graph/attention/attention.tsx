@@ -68,7 +68,7 @@ function ReloadError({ message, code, source }: NonNullable<Status["reloadError"
           ? "The new code needs a call to load"
           : code === "needs-answer"
             ? "The new code has a question"
-            : `The new code did not load. Fix it${source?.cell ? "" : " and save"}.`}
+            : `The new code did not load${source?.cell ? "" : ". Fix it and save."}`}
       </strong>
       <LongText text={message} start={600} />
       {source && <SourceLink source={source} />}
