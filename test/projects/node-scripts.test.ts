@@ -1,6 +1,7 @@
 /** Scripts in TypeScript and JavaScript load without their calls. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { Json } from "../../src/protocol/values";
@@ -128,4 +129,30 @@ test("a read that the graph needs is asked for, a chat loop's is not, and no ans
   await asked.answering(launch(), "dry");
   await client.go("langgraph/send", { input: HI, stopOnEntry: false });
   expect([asked.count, server.requests[0]!.messages[0]!.content]).toEqual([1, "dry"]);
+});
+
+test.each([
+  [
+    "a listener",
+    `let take; rl.on("line", (line) => take?.(line)); const read = () => new Promise((to) => (take = to));`,
+  ],
+  ["an iterator", `const lines = rl[Symbol.asyncIterator](); const read = async () => (await lines.next()).value;`],
+])("%s from the load gets a question when a node waits for it, and at no other time", async (_, reading) => {
+  const source = `const rl = createInterface({ input: process.stdin });
+    ${reading}
+    const inner = ${builder(saying("await read()"))}.compile();
+    export const graph = new StateGraph(MessagesAnnotation)
+      .addNode("slow", () => new Promise((resolve) => setTimeout(resolve, 400, {}))).addNode("inner", inner)
+      .addEdge(START, "slow").addEdge("slow", "inner").compile();`;
+  const { asked, launch, client, server } = await prepare({ files: { "a.mjs": source } });
+  await launch();
+  await client.breakAt("inner/chat");
+  await client.go("langgraph/send", { input: HI, stopOnEntry: false });
+  await setTimeout(400);
+  expect(asked.count).toBe(0);
+  await client.breakAt();
+  await asked.answering(client.go("continue"), null);
+  expect((await client.state()).error?.message).toMatch(/cancelled/);
+  await asked.answering(client.go("continue"), "typed");
+  expect([asked.count, server.requests[0]!.messages[0]!.content]).toEqual([2, "typed"]);
 });

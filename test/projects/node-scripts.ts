@@ -5,7 +5,7 @@ const IMPORTS = {
   "@langchain/core/messages": "HumanMessage, SystemMessage",
   "@langchain/core/tools": "tool",
   "@langchain/openai": "ChatOpenAI, OpenAIEmbeddings",
-  "node:fs": "createWriteStream, writeFileSync",
+  "node:fs": "appendFileSync, createWriteStream, readFileSync, writeFileSync",
   "node:readline/promises": "createInterface",
 };
 const headOf = (line: (names: string, from: string) => string): string =>
@@ -280,5 +280,120 @@ export const SCRIPTS: Record<string, Script> = {
         await Promise.all(["Hi", "More"].map((text) => graph.invoke(inputOf(text))));`,
     },
     system: "human",
+  },
+  "set-up at the head of a chain of promises": {
+    files: {
+      "a.cjs": `const db = { async connect() { await new Promise((resolve) => setTimeout(resolve, 50)); db.state = "open"; } };
+        const graph = ${builder(saying("db.state"))}.compile();
+        db.connect().then(() => graph.invoke(${HI})).then(console.log).finally(() => (db.state = "closed"));`,
+    },
+    system: "open",
+    reports: /line 4: then\(/,
+  },
+  "set-up that exits if it fails, or closes what it has opened": {
+    files: {
+      "a.mjs": `const notes = { text: "", load(text) { this.text += text; } };
+        const graph = ${builder(saying("notes.text"))}.compile();
+        try { notes.load("a"); } catch { process.exit(1); }
+        function ingest() { const source = { close() {} }; notes.load("b"); source.close(); }
+        ingest();
+        if (!process.env.NO_SUCH_KEY) setTimeout(() => process.exit(1));
+        await graph.invoke(${HI});`,
+    },
+    system: "ab",
+  },
+  "set-up before a server listens, and a graph from another file": {
+    files: {
+      "a.mts": `import { createServer } from "node:http";
+        import { build } from "./build.mjs";
+        const notes = { text: "", load(text: string) { this.text = text; } };
+        const graph = build(${saying("notes.text")});
+        async function start() {
+          notes.load("served");
+          createServer(() => graph.invoke(${HI})).listen(0, "127.0.0.1", () => console.log("listening"));
+        }
+        start();`,
+      "build.mjs": `${ESM} export const build = (chat) => ${builder()}.compile();`,
+    },
+    sample: null,
+    system: "served",
+  },
+  "set-up under a main guard, for a graph that is not exported": {
+    files: {
+      "a.cjs": `let tone;
+        const graph = ${builder(saying("tone"))}.compile();
+        async function main() { tone = "dry"; await graph.invoke(${HI}); }
+        if (require.main === module) main();`,
+    },
+    system: "dry",
+  },
+  "a file that a node reads, and one for the results": {
+    files: {
+      "a.mjs": `writeFileSync("kept.txt", "");
+        const graph = ${builder(saying("readFileSync('notes.txt', 'utf8')"))}.compile();
+        writeFileSync("notes.txt", "written");
+        appendFileSync("kept.txt", JSON.stringify(await graph.invoke(${HI})));`,
+    },
+    system: "written",
+  },
+  "helpers in another file that open a file before they draw or call": {
+    files: {
+      "a.mjs": `import { draw, report } from "./helpers.mjs";\n${GRAPH}\nawait draw(graph);\nawait report(graph);`,
+      "helpers.mjs": `import fs from "node:fs";
+        export async function draw(graph) { const out = fs.createWriteStream("kept.txt"); out.end(await graph.getGraph().drawMermaidPng()); }
+        export const report = async (graph) => { fs.writeFileSync("kept.txt", ""); await graph.invoke(${HI}); };`,
+    },
+    sample: null,
+  },
+  "a trial in another file that is awaited later": {
+    files: {
+      "a.mjs": `import { probe } from "./helpers.mjs";
+        const pending = probe(model);
+        console.log(await pending);
+        ${GRAPH}
+        await graph.invoke(${HI});`,
+      "helpers.mjs": `export const probe = (model) => model.invoke("trial");`,
+    },
+    reports: /line 4: console.*\(depends on what was left out\)/,
+  },
+  "a demo in another file that comes to its call while the graph runs": {
+    files: {
+      "a.mjs": `import { demo, wake } from "./helpers.mjs";
+        const graph = ${builder(saying("await wake()"))}.compile();
+        demo(graph);`,
+      "helpers.mjs": `let resume;
+        export const wake = () => (resume(), new Promise((resolve) => setTimeout(resolve, 100, "awake")));
+        export async function demo(graph) { await new Promise((resolve) => (resume = resolve)); await graph.invoke(${HI}); }`,
+    },
+    sample: null,
+    system: "awake",
+    reports: /^$/,
+  },
+  "a graph that an object holds": {
+    files: {
+      "a.mts": `class Helper {
+          #model = model;
+          private flow;
+          constructor(private tone: string) { this.flow = ${builder(saying("this.tone"))}.compile(); }
+          check() { return this.#model.invoke("trial"); }
+          ask(content: string) { return this.flow.invoke({ messages: [{ role: "user", content }] }); }
+        }
+        (async () => {
+          const helper = new Helper("held");
+          await helper.check();
+          for (const question of ["Hi", "More"]) console.log(await helper.ask(question));
+        })();`,
+    },
+    system: "held",
+  },
+  "a graph inside main that other files make and call": {
+    files: {
+      "a.mjs": `import { build, demo } from "./helpers.mjs";
+        async function main() { const app = build(${saying("'apart'")}); await demo(app); }
+        main();`,
+      "helpers.mjs": `${ESM} export const build = (chat) => ${builder()}.compile();
+        export const demo = (graph) => graph.invoke(${HI});`,
+    },
+    system: "apart",
   },
 };

@@ -48,6 +48,13 @@ export const awkward = new StateGraph(Log)
   .compile();
 `;
 
+/** Its calls are in a list of functions, where the text does not show them. */
+const SCRIPT = `${GRAPHS}
+const trials = [() => model.invoke("trial"), () => graph.invoke({ n: 3 })];
+console.log(await trials[0]());
+console.log(await trials[1]());
+`;
+
 const root = bareFolder();
 
 beforeAll(async () => {
@@ -55,6 +62,7 @@ beforeAll(async () => {
   write(root, {
     "v0.3/graph.ts": `${IMPORT}\nexport const graph = ${graphOf("1")};`,
     "v0.4/graph.ts": GRAPHS,
+    "v0.4/script.mts": SCRIPT,
     "v1.0/graph.cts": GRAPHS,
     "app/graph.ts": `import "@langchain/langgraph";\nexport { graph } from "on-0.4";`,
   });
@@ -113,6 +121,15 @@ it.each(["v0.4/graph.ts", "v1.0/graph.cts"])(
     expect((await client.values()).log).toEqual([1, 9, "a", "b", "after", "deferred"]);
   },
 );
+
+it("a script on LangGraph.js 0.4 loads without its calls", async () => {
+  const client = startDebugger();
+  await client.launch({ cwd: root, graph: "v0.4/script.mts:graph" });
+  const { sampleInput } = await client.request("langgraph/inputForm");
+  expect([sampleInput, client.printed()]).toEqual([{ n: 3 }, []]);
+  expect(client.output("console")).toMatch(/trials\[0\].*\(calls a graph.*\n.*trials\[1\].*\(calls a graph/);
+  expect(await client.go("langgraph/send", { input: sampleInput!, stopOnEntry: false })).toBe("interrupt");
+});
 
 it("refuses LangGraph.js 0.3 by name", async () => {
   expect(await refusalOf(root, "v0.3/graph.ts")).toMatch(

@@ -1,72 +1,15 @@
 /** Leads Node's ways of reading the terminal to `terminal.ts`. A question is asked only while code waits for a line. */
-import type { EventEmitter } from "node:events";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import readline from "node:readline";
 import readlinePromises from "node:readline/promises";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
+import { Listening } from "./listening";
 import { notePrinted, readSite, Unanswered, type ReadSite } from "./terminal";
 
-/** Code that has had its line gets this long to stop listening, or to print its next prompt. */
-const SETTLE_MS = 25;
 const { emitKeypressEvents } = readline;
 const SYNC_PACKAGES = /[\\/](prompt-sync|readline-sync)[\\/]/;
-
-/** Asks for one line after another, for as long as someone listens. */
-class Listening {
-  private site?: ReadSite;
-  private asking?: AbortController;
-  private readonly removals: (() => void)[] = [];
-
-  constructor(
-    private readonly isWanted: () => boolean,
-    private readonly deliver: (line: string) => void,
-  ) {}
-
-  /** A listener to one of `events` wants a line. Those to `others` only go with it. */
-  follow(emitter: EventEmitter, events: string[], others: string[] = []): void {
-    emitter.on("newListener", (event: string, listener: () => void) => {
-      const remove = (): void => void emitter.removeListener(event, listener);
-      if (others.includes(event)) this.removals.push(remove);
-      if (!events.includes(event)) return;
-      const site = readSite();
-      if (!site.mayRead()) return;
-      this.site = site;
-      this.removals.push(remove);
-      this.review();
-    });
-    for (const event of ["removeListener", "pause", "resume", "close"]) emitter.on(event, () => this.review());
-  }
-
-  private review(): void {
-    setTimeout(() => {
-      if (this.site && this.isWanted()) return void (this.asking ?? this.ask(this.site));
-      this.asking?.abort();
-      this.asking = undefined;
-    }, SETTLE_MS);
-  }
-
-  private async ask(site: ReadSite): Promise<void> {
-    const { signal } = (this.asking = new AbortController());
-    try {
-      const line = await site.read("", signal);
-      if (signal.aborted) return;
-      if (line === undefined) this.dismiss();
-      else this.deliver(line);
-    } catch (error) {
-      this.dismiss();
-      site.fail(error);
-    }
-    this.asking = undefined;
-    this.review();
-  }
-
-  /** The listeners of a node that has failed, or was given up, would take the line of its next run. */
-  private dismiss(): void {
-    for (const remove of this.removals.splice(0)) remove();
-  }
-}
 
 /** It has nothing to read by itself, and no end. */
 function idleStream(): Readable {
@@ -147,13 +90,12 @@ function adopt(lines: readline.Interface | readlinePromises.Interface, input: Re
     question: takesCallback ? Object.assign(withCallback, { [promisify.custom]: promised }) : promised,
     // Node's own reads ahead, and would ask for a line that the loop may never take.
     [Symbol.asyncIterator](): AsyncIterableIterator<string> {
-      const site = readSite();
       const end = { done: true, value: undefined } as const;
       return {
         [Symbol.asyncIterator]() {
           return this;
         },
-        next: async () => (closed.signal.aborted ? end : { value: await ask(site, "") }),
+        next: async () => (closed.signal.aborted ? end : { value: await ask(readSite(), "") }),
       };
     },
   });

@@ -7,6 +7,7 @@ import { PRINTED_TAIL_LENGTH } from "../../../protocol/limits";
 import type { HostParams, HostResult } from "../../../protocol/runner/methods";
 import { userFrames } from "../loading/locations";
 import { setSecretTexts } from "../values/secret-texts";
+import { Stalls } from "./stalls";
 
 /** Loading has a say in each read. */
 export interface TerminalGuard {
@@ -31,13 +32,22 @@ export interface ReadSite {
   /** For a read that has no way to fail, such as one with a callback: it fails the node or the load around it. */
   fail(error: unknown): void;
   source?: SourceLocation;
+  /** Its load, its task or its call has ended. */
+  ended: AbortSignal;
+  /** For a listener that is added at load: the same place, on behalf of the load or the task that seems to wait for it. */
+  awaited?(): ReadSite | undefined;
 }
 
+type Current = Reader & { callId: string; fail(error: unknown): void; ended: AbortSignal };
+
 let guard: TerminalGuard | undefined;
-const readers = new AsyncLocalStorage<Reader & { callId: string; fail(error: unknown): void }>();
+const readers = new AsyncLocalStorage<Current>();
+const underWay = new Set<Current>();
+/** There once a listener has been added at load. */
+let stalls: Stalls | undefined;
 let lastCallId = 0;
 /** For code that has lost its context, and for the top level of modules. */
-let loader: ReturnType<typeof readers.getStore>;
+let loader: Current | undefined;
 let printed = "";
 
 /** The user cancelled the question, or the client cannot ask. */
@@ -55,13 +65,16 @@ export function guardTerminal(given: TerminalGuard): void {
 
 export function asReader<Result>(reader: Reader, work: () => Result | PromiseLike<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
-    let isOver = false;
-    const fail = (error: unknown): void => (isOver ? console.error(error) : reject(error));
-    const current = { ...reader, callId: String(++lastCallId), fail };
+    const life = new AbortController();
+    const end = (): void => (underWay.delete(current), life.abort());
+    const fail = (error: unknown): void => (life.signal.aborted ? console.error(error) : (end(), reject(error)));
+    const current = { ...reader, callId: String(++lastCallId), fail, ended: life.signal };
     if (reader.runId === undefined) loader = current;
+    if (underWay.size === 0) stalls?.begin();
+    underWay.add(current);
     Promise.resolve(readers.run(current, work)).then(
-      (result) => ((isOver = true), resolve(result)),
-      (error: unknown) => ((isOver = true), reject(error)),
+      (result) => (end(), resolve(result)),
+      (error: unknown) => (end(), reject(error)),
     );
   });
 }
@@ -72,11 +85,28 @@ export function notePrinted(text: string): void {
 }
 
 export function readSite(): ReadSite {
-  const { connection, fail, ...ids } = readers.getStore() ?? loader!;
-  const callers = userFrames();
+  return siteOf(readers.getStore() ?? loader!, userFrames());
+}
+
+/** For a listener, which may be there for a later node. */
+export function listenerSite(): ReadSite {
+  const [reader, callers] = [readers.getStore() ?? loader!, userFrames()];
+  if (reader !== loader) return siteOf(reader, callers);
+  (stalls ??= new Stalls()).begin();
+  const awaited = (): ReadSite | undefined => {
+    const newest = [...underWay].at(-1);
+    // A task also waits while the host holds its subgraph.
+    const isWaiting = newest && stalls!.isStalled && !newest.connection.hasPendingResponse();
+    return isWaiting ? siteOf(newest, callers) : undefined;
+  };
+  return { ...siteOf(reader, callers), awaited };
+}
+
+function siteOf({ connection, fail, ended, ...ids }: Current, callers: SourceLocation[]): ReadSite {
   return {
     source: callers[0],
     fail,
+    ended,
     mayRead: () => guard?.mayRead() ?? true,
     async read(text, signal) {
       const question: HostParams<"prompt"> = { text, printed, masked: false, callers, ...ids };

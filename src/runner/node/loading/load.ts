@@ -64,7 +64,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       return wrapper ? (await callOf(wrapper, input, getState)).input : input;
     };
     const inContext: Origin["inContext"] = (work) => {
-      loading.beginRuns();
+      loading.beginRuns((called) => standsFor(picked, called));
       return origin.inContext(work);
     };
     const script = { sample, leftOut: loading.leftOut, madeCalls: loading.madeCalls };

@@ -29,8 +29,8 @@ export interface Origin {
   factory?: FactoryCall;
   /** Runs `work` with what the module or the factory has entered into an `AsyncLocalStorage`. */
   inContext<Result>(work: () => Result): Result;
-  /** What is done to the export, in order. `graph` and `bound` are members to take. */
-  steps: ("call" | "callWithConfig" | "callWithRuntime" | "await" | "compile" | "graph" | "bound")[];
+  /** What is done to the export, in order. One with a dot is a member to take. */
+  steps: ("call" | "callWithConfig" | "callWithRuntime" | "await" | "compile" | `.${string}`)[];
 }
 
 /** By the number of arguments. */
@@ -50,6 +50,14 @@ function innerOf(value: unknown): unknown {
 
 function isRunnableGraph(value: unknown): boolean {
   return isCompiled(value) || (innerOf(value) !== undefined && isRunnableGraph(innerOf(value)));
+}
+
+/** The member under which an object, as of a class `Agent`, keeps its only graph. No getter is called. */
+function graphMemberOf(value: unknown): string | undefined {
+  if (isRunnableGraph(value) || isBuilder(value)) return undefined;
+  const members = Object.entries(Object.getOwnPropertyDescriptors(fieldsOf(value)));
+  const graphs = members.filter(([name, member]) => /^[a-z_$][\w$]*$/i.test(name) && isRunnableGraph(member.value));
+  return graphs.length === 1 ? graphs[0]![0] : undefined;
 }
 
 /** Calling a function to see what it gives would run the user's tools and nodes, so its name or text must say. */
@@ -76,6 +84,7 @@ function candidatesOf({ exports, locals, factories = [] }: Entry): string[] {
     [locals, (_, value) => isBuilder(value)],
     [locals, looksLikeFactory],
     [{ ...locals, ...exports }, (name) => factories.includes(name)],
+    [{ ...locals, ...exports }, (_, value) => graphMemberOf(value) !== undefined],
   ];
   for (const [scope, fits] of kinds) {
     const names = Object.keys(scope).filter((name) => fits(name, scope[name]));
@@ -121,12 +130,15 @@ export async function pickGraph(
   const factory = isFactory ? new FactoryCall(value as () => unknown, settings) : undefined;
   const given = factory?.given ?? [];
   if (isFactory) value = await (value as (...given: object[]) => unknown)(...given);
+  const member = graphMemberOf(value);
+  if (member) value = fieldsOf(value)[member];
   const graph = unwrap(isBuilder(value) ? value.compile() : value);
   const steps: Origin["steps"] = isFactory ? [CALLS[given.length]!] : [];
   if (isFactory || scope[exportName] instanceof Promise) steps.push("await");
+  if (member) steps.push(`.${member}`);
   if (isBuilder(value)) steps.push("compile");
   for (let at = value; innerOf(at) !== undefined && !isCompiled(at); at = innerOf(at)) {
-    steps.push(fieldsOf(at).bound ? "bound" : "graph");
+    steps.push(fieldsOf(at).bound ? ".bound" : ".graph");
   }
   const takesSettings = isFactory && !/^[^(=]*\(\s*\)/.test(String(await scope[exportName]));
   const origin = {

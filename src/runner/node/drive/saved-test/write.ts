@@ -120,7 +120,7 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
     if (next === "callWithConfig") return `${factory}(factoryConfig)`;
     if (next === "callWithRuntime") return `${factory}(factoryConfig, factoryRuntime)`;
     if (next === "call") return `${value}()`;
-    return next === "await" ? `(await ${value})` : `${value}.${next === "compile" ? "compile()" : next}`;
+    return next === "await" ? `(await ${value})` : value + (next === "compile" ? ".compile()" : next);
   }, exported);
 
   const given = literals.json({ ...configurable, thread_id: threadId }) as Exclude<Code, string>;

@@ -25,6 +25,18 @@ function madeIn(steps: Step[], ...kinds: Kind[]): Name[] {
   return made.filter(({ name, kind }) => kind !== "unknown" || invoked.includes(name)).map(({ name }) => name);
 }
 
+const likelyIn = (steps: Step[]): Name[] =>
+  steps.flatMap(({ makes }) => makes.filter(({ isLikely }) => isLikely).map(({ name }) => name));
+
+/** For a file whose text shows no graph for certain. */
+function likelyGraph(facts: Facts, fits: (name: Name) => boolean): Choice | undefined {
+  const choices = [[], ...waysFrom(facts, 0, [])].map((way) => {
+    const roots = likelyIn(stepsOf(facts, way.at(-1)?.block ?? 0)).filter(fits);
+    return { roots, spares: Object.values(facts.exports), way, isInner: way.length > 0 };
+  });
+  return choices.find(({ roots }) => roots.length > 0);
+}
+
 /** Inner blocks come before the blocks around them. */
 export function waysFrom(facts: Facts, block: number, before: Choice["way"]): Choice["way"][] {
   return facts.blocks[block]!.flatMap((step) =>
@@ -62,7 +74,9 @@ export function graphOfEntry(facts: Facts, requested: string | undefined): Choic
     // `let graph;` may get its value in `main`.
     const isMadeAtTop = madeIn(top, "graph", "builder", "factory").includes(root);
     const isFilledWithin = inner?.roots.includes(root) && (inner.isCalled || !isMadeAtTop);
-    return inner && (!isDeclared || isFilledWithin) ? inner : atTop(isDeclared ? [root] : [root, "export default"]);
+    if (inner && (!isDeclared || isFilledWithin)) return inner;
+    if (isDeclared) return atTop([root]);
+    return likelyGraph(facts, (name) => nameOf(name) === root) ?? atTop([root, "export default"]);
   }
 
   const graphs = madeIn(top, "graph", "unknown");
@@ -78,7 +92,10 @@ export function graphOfEntry(facts: Facts, requested: string | undefined): Choic
     return inner;
   }
   if (graphs.length > 0) return atTop(graphs, exported);
-  return atTop([], [...exported, ...madeIn(top, "builder", "factory")]);
+  const makers = madeIn(top, "builder", "factory");
+  const likely = makers.length === 0 ? likelyGraph(facts, () => true) : undefined;
+  // A graph may be among the exports, though the text does not show it.
+  return likely && !(likely.isInner && exported.length > 0) ? likely : atTop([], [...exported, ...makers]);
 }
 
 /** `imported` are the exports that the graph needs of it. */

@@ -11,7 +11,10 @@ export const OPENER = "langgraph-debugger.script";
  */
 export type Effect = "call" | "terminal" | "look" | "shell" | "serve" | "exit" | "close" | "thread" | "file" | "handle";
 
-/** A top-level variable goes by its name, any other by `name@scope`, and an export with no variable by `export name`. */
+/**
+ * A top-level variable goes by its name, any other by `name@scope`, an export with no variable by `export name`, and a
+ * file by its path in quotes.
+ */
 export type Name = string;
 
 /** A statement, or one variable of a declaration. */
@@ -37,8 +40,13 @@ export interface Step {
   effects: Effect[];
   /** The variables whose `invoke` or the like it calls. */
   invokes: Name[];
-  /** What it binds to a graph, to a builder or a factory, or to something that may be a graph. */
-  makes: { name: Name; kind: "graph" | "builder" | "factory" | "unknown" }[];
+  /**
+   * What it binds to a graph, to a builder or a factory, or to something that may be a graph. That `isLikely` one by
+   * its name, or as an object that holds one.
+   */
+  makes: { name: Name; kind: "graph" | "builder" | "factory" | "unknown"; isLikely?: boolean }[];
+  /** It declares a function that starts to write a file, and then comes to this. */
+  overwritesBefore?: "call" | "look";
   /** The blocks that it runs, and what it uses besides them. It `isDirect` unless it loops or waits for an event. */
   opens?: { blocks: number[]; uses: Name[]; isDirect: boolean };
 }
@@ -57,5 +65,9 @@ export interface Facts {
   imports: Import[];
   exports: Record<string, Name>;
 }
+
+/** What a script is run for, as against what sets that up. */
+export const isMainWork = ({ effects }: Pick<Step, "effects">): boolean =>
+  effects.some((effect) => effect === "call" || effect === "terminal" || effect === "serve");
 
 export const nameOf = (name: Name): string => name.replace(/@\d+$/, "");

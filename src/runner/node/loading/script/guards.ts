@@ -70,9 +70,10 @@ let hasRefused = false;
 function noteRefusal(): false {
   if (hasRefused) return false;
   hasRefused = true;
-  process.on("unhandledRejection", (error) => {
-    if (!(error instanceof Refusal) && process.listenerCount("unhandledRejection") === 1) throw error;
-  });
+  // A refusal may be thrown in a timer or a promise, and is nothing for the script's own handlers.
+  hook(process, "emit", (proceed, [event, error]) =>
+    (event === "uncaughtException" || event === "unhandledRejection") && error instanceof Refusal ? true : proceed(),
+  );
   for (const stream of [process.stdout, process.stderr]) {
     hook(stream, "write", (proceed) => watchers.getStore()?.isGivenUp || proceed());
   }

@@ -3,9 +3,24 @@ import { compile } from "../compile";
 import { isLibrary, isSource } from "../paths";
 import { resolveAsRequired } from "../sources";
 import type { Format } from "../transpiler";
-import { choiceInModule } from "./choice";
 import { choiceInEntry } from "./entry-choice";
+import { choiceInModule, stepsOf } from "./choice";
+import type { Import, Step } from "./facts";
 import { Plan } from "./plan";
+
+/** Of a function from another of the user's files. To stop it at its call would leave that file empty. */
+export function overwritesBefore(
+  { specifier, exports }: Import,
+  importer: string,
+  format: Format,
+): Step["overwritesBefore"] {
+  const file = resolveAsRequired(specifier, importer);
+  const facts = file && isSource(file) && !isLibrary(file) ? compile(file, format).guarded?.facts : undefined;
+  if (!facts) return undefined;
+  const variables = exports.flatMap((name) => facts.exports[name] ?? []);
+  const found = variables.map((name) => stepsOf(facts, 0).find(({ binds }) => binds.includes(name))?.overwritesBefore);
+  return found.every(Boolean) ? found[0] : undefined;
+}
 
 export function neededExports(entry: string, requested: string | undefined, format: Format): Map<string, Set<string>> {
   const needed = new Map([[entry, new Set<string>()]]);

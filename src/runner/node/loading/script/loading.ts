@@ -28,6 +28,11 @@ export class Loading implements GuardedLoad {
   readonly madeCalls: SourceLocation[] = [];
   /** Of each module that has left something out: whether an export lacks its value, or part of it. */
   readonly incomplete = new Map<string, (name: string) => boolean>();
+  /** The statements that await something, each of which may wait for one that is given up later. */
+  readonly waiting = new Set<{ review(): void }>();
+  /** A statement has started something that may outlast the load. */
+  goesOn = false;
+  private isOwnGraph?: (graph: unknown) => boolean;
   private readonly omissions = new Map<string, LeftOut[]>();
   private readonly failure = deferred<{ error: unknown }>();
   private needed?: Map<string, Set<string>>;
@@ -60,10 +65,15 @@ export class Loading implements GuardedLoad {
     return true;
   }
 
-  beginRuns(): void {
+  isDebugged(graph: unknown): boolean {
+    return this.isOwnGraph?.(graph) ?? false;
+  }
+
+  beginRuns(isOwnGraph: (graph: unknown) => boolean): void {
     this.phase = "running";
+    this.isOwnGraph = isOwnGraph;
     // It costs a little at each promise.
-    if (this.omissions.size === 0) watchers.disable();
+    if (this.omissions.size === 0 && !this.goesOn) watchers.disable();
   }
 
   neededExportsOf(file: string): string[] {

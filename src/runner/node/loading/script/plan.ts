@@ -118,6 +118,9 @@ export class Plan {
     if (!this.isScript && !draws && this.carriers.size === 0) return undefined;
     if (has("shell")) return "shell";
     const hasGraph = this.firstMadeAt >= 0 && at > this.firstMadeAt;
+    // As a file for the results is emptied before the calls that fill it.
+    const later = this.order.slice(this.calledAt).flatMap((other) => this.steps[other]!.touches);
+    if (has("file") && meets(step.touches, new Set(later))) return "unneeded";
     return has("handle", "serve") || (hasGraph && has("close", "thread", "file")) ? "unneeded" : undefined;
   }
 

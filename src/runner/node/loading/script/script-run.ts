@@ -12,6 +12,8 @@ type Calls = ((peek: Peek) => PeekedCall[]) | undefined;
 type Result = [unknown] | undefined;
 export type Getters = Record<string, () => unknown>;
 
+const isTimer = (value: unknown): boolean => value instanceof Object && "hasRef" in value;
+
 export class ScriptRun {
   private readonly statements: Statements;
   /** The block that makes the graph has come to its end, with these variables. */
@@ -50,7 +52,10 @@ export class ScriptRun {
     const watcher = this.watcherOf(index);
     if (!watcher) return step();
     try {
-      return this.followed(index, watchers.run(watcher, step));
+      const result = watchers.run(watcher, step);
+      const [left] = this.statements.facts.steps[index]!.binds.length === 0 ? (result ?? []) : [];
+      if (left instanceof Promise || isTimer(left)) watcher.goesOn = this.loading.goesOn = true;
+      return this.followed(index, result);
     } catch (error) {
       return this.failed(index, watcher, error);
     }
@@ -65,7 +70,10 @@ export class ScriptRun {
       (result) => this.followed(index, result),
       (error: unknown) => this.failed(index, watcher, error),
     );
-    return Promise.race([running, Promise.race(ends).then(() => undefined)]);
+    this.loading.waiting.add(watcher);
+    const result = await Promise.race([running, Promise.race(ends).then(() => undefined)]);
+    this.loading.waiting.delete(watcher);
+    return result;
   }
 
   /** Opens a main guard. */

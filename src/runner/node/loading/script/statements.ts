@@ -4,6 +4,7 @@ import { resolveAsRequired } from "../sources";
 import { type Choice, choiceInFactory, choiceInModule, stepsOf } from "./choice";
 import { choiceInEntry } from "./entry-choice";
 import type { Facts, Name } from "./facts";
+import { overwritesBefore } from "./importers";
 import type { Loading } from "./loading";
 import { Plan } from "./plan";
 import { type Peek, unknown } from "./sample";
@@ -60,8 +61,8 @@ export class Statements {
 
   reasonToSkip(index: number): LeftOut["reason"] | undefined {
     if (!this.isOwn(index)) return this.reasonInFactory(index);
-    if (!this.hasEffects && this.loading.incomplete.size === 0) return undefined;
-    return this.plan.reasonToSkip(index, this.missing());
+    const isPlanned = this.hasEffects || this.loading.incomplete.size > 0;
+    return (isPlanned ? this.plan.reasonToSkip(index, this.missing()) : undefined) ?? this.reasonElsewhere(index);
   }
 
   leaveOut(index: number, reason: LeftOut["reason"], error?: string): void {
@@ -85,6 +86,15 @@ export class Statements {
       first: ([first]) => first,
       unknown,
     };
+  }
+
+  private reasonElsewhere(index: number): LeftOut["reason"] | undefined {
+    if (!this.entryChoice || !this.plan.isAfterGraph(index) || this.plan.needed.has(index)) return undefined;
+    const used = this.plan.reach(this.plan.usesOf(index));
+    return this.facts.imports
+      .filter(({ variable }) => used.includes(variable))
+      .map((each) => overwritesBefore(each, this.file, this.loading.request.format))
+      .find(Boolean);
   }
 
   /** A function that makes a graph may also try it out or draw it. All else in it runs. */

@@ -19,6 +19,8 @@ const REASONS: Record<Attempt, LeftOut["reason"]> = {
 
 export class StepWatcher implements Watcher {
   isGivenUp = false;
+  /** It has left a promise or a timer behind, as a `main()` that nothing awaits does. */
+  goesOn = false;
   readonly givenUp = deferred();
 
   constructor(
@@ -37,6 +39,7 @@ export class StepWatcher implements Watcher {
       loading.phase === "running"
         ? plan.isWanted(index) || !plan.isScript
         : loading.phase === "loaded" && plan.needed.has(index);
+    if (call && this.goesOn && loading.isDebugged(call.graph)) return this.giveUp("call");
     if (isOver) return true;
 
     const { binds } = statements.facts.steps[index]!;
@@ -52,9 +55,19 @@ export class StepWatcher implements Watcher {
       loading.calls.push(leftOutCall([() => call.graph, () => call.input, () => call.config]));
       statements.noteGraphCall(index);
     }
-    statements.leaveOut(index, REASONS[attempt]);
+    return this.giveUp(REASONS[attempt]);
+  }
+
+  /** What a statement that is given up has promised never comes. */
+  review(): void {
+    if (!this.isGivenUp && this.statements.reasonToSkip(this.index) === "dependent") this.giveUp("dependent");
+  }
+
+  private giveUp(reason: LeftOut["reason"]): false {
+    this.statements.leaveOut(this.index, reason);
     this.isGivenUp = true;
     this.givenUp.resolve();
+    for (const other of this.loading.waiting) other.review();
     return false;
   }
 

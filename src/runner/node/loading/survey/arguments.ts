@@ -20,7 +20,7 @@ const PURE_FUNCTIONS = /^(?:String|Number|Boolean|parseInt|parseFloat|uuid\w*|v4
 const PURE_METHODS =
   /^(?:trim\w*|to(?:Lower|Upper)Case|to(?:ISO)?String|join|slice|split|concat|at|repeat|replace(?:All)?|entries|values|keys|stringify|now|randomUUID)$/;
 
-/** The parameters of the functions that have been entered. */
+/** The parameters of the functions that have been entered, and under a class the object that is its `this`. */
 type Given = Map<ts.Node, string>;
 
 class Writer {
@@ -54,7 +54,11 @@ class Writer {
         : /^(?:forEach|map|flatMap)$/.test(name)
           ? [`${this.write(receiver, given)}[0]`, "0"]
           : [];
-    return new Map([...given, ...fn.parameters.map((each, index) => [each, values[index] ?? UNKNOWN] as const)]);
+    const entered = new Map([
+      ...given,
+      ...fn.parameters.map((each, index) => [each, values[index] ?? UNKNOWN] as const),
+    ]);
+    return receiver && ts.isClassLike(fn.parent) ? entered.set(fn.parent, this.write(receiver, given)) : entered;
   }
 
   /** The graph, or else the builder or the function that it would come from. */
@@ -95,7 +99,10 @@ class Writer {
       return `get ${key}() { return ${write(ts.isPropertyAssignment(node) ? node.initializer : node.name)}; }`;
     }
     if (ts.isObjectLiteralElement(node)) return "...{}";
-    if (ts.isPropertyAccessExpression(node)) return `${write(node.expression)}?.${node.name.text}`;
+    if (node.kind === ts.SyntaxKind.ThisKeyword) return given.get(ts.findAncestor(node, ts.isClassLike) ?? node);
+    // A `#name` outside of its class is a syntax error.
+    if (ts.isPropertyAccessExpression(node))
+      return ts.isIdentifier(node.name) ? `${write(node.expression)}?.${node.name.text}` : undefined;
     if (ts.isElementAccessExpression(node)) return `${write(node.expression)}?.[${write(node.argumentExpression)}]`;
     if (ts.isConditionalExpression(node))
       return `(${write(node.condition)} ? ${write(node.whenTrue)} : ${write(node.whenFalse)})`;

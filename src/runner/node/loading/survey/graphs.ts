@@ -2,8 +2,8 @@
 import ts from "typescript";
 import type { Step } from "../script/facts";
 import { runBy } from "./effects";
-import { functionOf, importOf, initializerOf } from "./scopes";
-import { bare, calleeOf, type FunctionNode, isFunction, outsideFunctions, rootOf } from "./syntax";
+import { definitionOf, functionOf, importOf, initializerOf } from "./scopes";
+import { bare, calleeOf, type FunctionNode, isFunction, nodesIn, outsideFunctions, rootOf } from "./syntax";
 
 type Kind = Step["makes"][number]["kind"];
 
@@ -46,6 +46,16 @@ function resultOf(fn: FunctionNode, seen: Set<ts.Node>): Kind | undefined {
 /** As in `const { graph, client } = await setUp()`. */
 export function compilesWithin(node: ts.Node): boolean {
   return runBy(node).some((each) => ts.isCallExpression(each) && kindOf(each) === "graph");
+}
+
+/** For what another file makes only a name tells. An object of this file's class may hold a graph. */
+export function isLikelyGraph(name: string, node: ts.Node): boolean {
+  const value = ts.isExpression(node) ? bare(node) : node;
+  if (!ts.isNewExpression(value)) return kindOf(value) === "unknown" && /^(?:app|agent|workflow)$|graph$/i.test(name);
+  const made = definitionOf(value.expression);
+  if (made && ts.isClassLike(made))
+    return nodesIn(made).some((each) => ts.isCallExpression(each) && kindOf(each) === "graph");
+  return kindOf(value) === "unknown" && /agent|assistant|bot|graph|workflow/i.test(calleeOf(value).name);
 }
 
 const IS_MAIN = [

@@ -72,6 +72,17 @@ function mayAwaitIn(block: ts.Node): boolean {
   return fn !== undefined && hasModifier(fn, ts.SyntaxKind.AsyncKeyword);
 }
 
+function wrapOfChain({ facts }: Survey, head: ts.Node, index: number): Wrap {
+  const [first, rest] = facts.blocks[index]!;
+  const calls = callsOf(ts.findAncestor(head, ts.isExpressionStatement)!) ?? "undefined";
+  return {
+    start: head.getStart(),
+    end: head.end,
+    before: `${RUN}.runAsync(${first}, undefined, async () => [await `,
+    after: `]).then((__result) => ${RUN}.admits(${rest}, ${calls}) ? __result?.[0] : ${RUN}.reachEnd(${index}, {}))`,
+  };
+}
+
 function wrapOfBlock({ facts }: Survey, node: ts.Node, index: number): Wrap[] {
   const steps = facts.blocks[index]!.map((step) => facts.steps[step]!);
   const names = new Set(steps.flatMap(({ binds, makes }) => [...binds, ...makes.map(({ name }) => name)]));
@@ -100,8 +111,12 @@ export function instrument(file: ts.SourceFile): Instrumented {
   const { facts, stepNodes, blockNodes } = found;
   // Outer ones first. Of two around the same text, that is the block's.
   const wraps = [
-    ...blockNodes.flatMap((node, index) => (index > 0 ? wrapOfBlock(found, node, index) : [])),
-    ...stepNodes.flatMap((node, index) => (facts.steps[index]!.isInert ? [] : [wrapOfStep(node, index)])),
+    ...blockNodes.flatMap((node, index) =>
+      ts.isExpression(node) ? [wrapOfChain(found, node, index)] : index > 0 ? wrapOfBlock(found, node, index) : [],
+    ),
+    ...stepNodes.flatMap((node, index) =>
+      facts.steps[index]!.isInert || ts.isExpression(node) ? [] : [wrapOfStep(node, index)],
+    ),
   ].sort((a, b) => a.start - b.start || b.end - a.end);
   const insertions = [
     ...wraps.map(({ end, after }) => ({ at: end, text: after })).reverse(),

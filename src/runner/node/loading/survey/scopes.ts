@@ -101,7 +101,7 @@ export function functionOf(expression: ts.Expression): FunctionNode | undefined 
   return made && isFunction(made) ? made : undefined;
 }
 
-function definitionOf(node: ts.Expression): ts.Node | undefined {
+export function definitionOf(node: ts.Expression): ts.Node | undefined {
   const initializer = initializerOf(node);
   if (initializer) return bare(initializer);
   return ts.isIdentifier(node) ? variableOf(node)?.declaration : undefined;

@@ -1,15 +1,26 @@
 /** Divides a file into the steps that loading can run or leave out. */
 import ts from "typescript";
-import { type Facts, type Name, nameOf, type Step } from "../script/facts";
-import { calledBy, doingsOf } from "./effects";
-import { compilesWithin, isMainGuard, kindOf } from "./graphs";
+import { type Facts, isMainWork, type Name, nameOf, type Step } from "../script/facts";
+import { headOfChain } from "./chains";
+import { doingsOf, overwritesBefore, pathsReadBy, touchedByCall } from "./doings";
+import { calledBy } from "./effects";
+import { compilesWithin, isLikelyGraph, isMainGuard, kindOf } from "./graphs";
 import { exportedBy, linksOf } from "./links";
 import { declaredBy, functionOf, isReference, namesOf, usedIn } from "./scopes";
-import { awaits, bare, calleeOf, isAssignment, isFunction, nodesIn, outsideFunctions } from "./syntax";
+import {
+  awaits,
+  bare,
+  calleeOf,
+  type FunctionNode,
+  isAssignment,
+  isFunction,
+  nodesIn,
+  outsideFunctions,
+} from "./syntax";
 
 export interface Survey {
   facts: Facts;
-  /** By the index of the step, and of the block. */
+  /** By the index of the step, and of the block. The head of a chain of promises is a block that is an expression. */
   stepNodes: ts.Node[];
   blockNodes: ts.Node[];
 }
@@ -45,7 +56,10 @@ function isInert(node: ts.Node): boolean {
 function makesOf(node: ts.Node, binds: Name[]): Step["makes"] {
   const made = (names: Name[], value: ts.Node): Step["makes"] => {
     const kind = kindOf(value) ?? (!isFunction(value) && compilesWithin(value) ? "unknown" : undefined);
-    return kind ? names.map((name) => ({ name, kind })) : [];
+    return names.flatMap((name): Step["makes"] => {
+      if (isLikelyGraph(nameOf(name), value)) return [{ name, kind: "unknown", isLikely: true }];
+      return kind ? [{ name, kind }] : [];
+    });
   };
   if (ts.isFunctionDeclaration(node)) return made(binds, node);
   const value = ts.isVariableDeclaration(node) ? node.initializer : exportedBy(node)?.value;
@@ -54,18 +68,26 @@ function makesOf(node: ts.Node, binds: Name[]): Step["makes"] {
   return assignments.flatMap(({ left, right }) => (ts.isIdentifier(left) ? made(namesOf([left]), right) : []));
 }
 
-function stepOf(node: ts.Node): Step {
+function placeOf(node: ts.Node, start = node.getStart()): Pick<Step, "line" | "column" | "code"> {
   const file = node.getSourceFile();
-  const shown = ts.isVariableDeclaration(node) ? node.parent.parent : node;
-  const { line, character } = file.getLineAndCharacterOfPosition(shown.getStart());
+  const { line, character } = file.getLineAndCharacterOfPosition(start);
+  const code = file.text.slice(start, Math.min(node.end, start + MAX_CODE_LENGTH)).split(/\r?\n/)[0]!;
+  return { line: line + 1, column: character + 1, code };
+}
+
+function functionDeclaredBy(node: ts.Node): FunctionNode | undefined {
+  const fn = ts.isVariableDeclaration(node) ? node.initializer && bare(node.initializer) : node;
+  return fn && isFunction(fn) ? fn : undefined;
+}
+
+function stepOf(node: ts.Node): Step {
+  const fn = functionDeclaredBy(node);
   const exported = exportedBy(node)?.name ?? (ts.isFunctionDeclaration(node) && !node.name ? "default" : undefined);
   const binds = exported ? [`export ${exported}`] : namesOf(declaredBy(node));
   // What stands under a main guard does not run when the file is imported.
   const running = isMainGuard(node) ? (node.elseStatement ?? node.expression) : node;
   return {
-    line: line + 1,
-    column: character + 1,
-    code: shown.getText().slice(0, MAX_CODE_LENGTH).split(/\r?\n/)[0]!,
+    ...placeOf(ts.isVariableDeclaration(node) ? node.parent.parent : node),
     isInert: isInert(node),
     acts: outsideFunctions(node).some(
       (each) => awaits(each) || (ts.isExpressionStatement(each) && !isAssignment(each.expression) && !isInert(each)),
@@ -73,7 +95,8 @@ function stepOf(node: ts.Node): Step {
     isMainGuard: isMainGuard(node),
     returns: outsideFunctions(node).some(ts.isReturnStatement),
     binds,
-    uses: usedIn(running),
+    uses: [...usedIn(running), ...pathsReadBy(running)],
+    overwritesBefore: fn && overwritesBefore(fn),
     makes: makesOf(running, binds),
     ...doingsOf(running),
   };
@@ -97,17 +120,13 @@ function isDirect(node: ts.Node): boolean {
   return ts.isExpressionStatement(node) && calls.every((call) => !/^(?:question|on|once)$/.test(calleeOf(call).name));
 }
 
-/** It may change a top-level variable or the environment, and then makes a call. */
-function preparesCall(steps: Step[]): boolean {
-  const before = steps.slice(
-    0,
-    Math.max(
-      0,
-      steps.findLastIndex(({ effects }) => effects.includes("call")),
-    ),
-  );
-  return before.some(
-    ({ writes, touches, isSetUp }) => isSetUp || [...writes, ...touches].some((name) => nameOf(name) === name),
+/** It may set something up, and then does the script's main work. */
+function preparesWork(steps: Step[]): boolean {
+  const last = steps.findLastIndex(isMainWork);
+  const changesTop = ({ writes, touches }: Step): boolean =>
+    [...writes, ...touches].some((name) => nameOf(name) === name);
+  return steps.some(
+    (step, at) => at < last && (step.isSetUp || changesTop(step) || steps[last]!.effects.includes("serve")),
   );
 }
 
@@ -119,11 +138,30 @@ export function survey(file: ts.SourceFile): Survey {
   function withBlocks(node: ts.Node): Step {
     const step = stepOf(node);
     const opened = step.isInert ? [] : blocksUnder(node).filter((block) => indexOf(block) !== undefined);
-    if (opened.length === 0) return step;
+    const head = headOfChain(node);
+    if (opened.length === 0 && !head) return step;
     const outside = nodesIn(node, (each) => !opened.includes(each) && !ts.isCatchClause(each)).filter(isReference);
     const isOpened = (name: ts.Identifier): boolean => opened.includes(functionOf(name)?.body as ts.Node);
     const uses = namesOf(outside.filter((name) => !isOpened(name)));
-    return { ...step, opens: { blocks: opened.map((block) => indexOf(block)!), uses, isDirect: isDirect(node) } };
+    const blocks = [...opened.map((block) => indexOf(block)!), ...(head ? [addChain(head, step)] : [])];
+    return { ...step, opens: { blocks, uses, isDirect: isDirect(node) } };
+  }
+
+  /** A block of two steps: the head, and the rest of the statement. */
+  function addChain(head: ts.Expression, whole: Step): number {
+    const first = stepOf(head);
+    const link = head.parent as ts.PropertyAccessExpression;
+    const statement = ts.findAncestor(head, ts.isExpressionStatement)!;
+    const rest = {
+      ...whole,
+      ...placeOf(statement, link.name.getStart()),
+      writes: [],
+      touches: [],
+      makes: [],
+      isSetUp: false,
+    };
+    facts.blocks.push(add([head, link], [{ ...first, touches: [...first.touches, ...touchedByCall(head)] }, rest]));
+    return blockNodes.push(head) - 1;
   }
 
   function add(nodes: ts.Node[], steps: Step[]): number[] {
@@ -138,9 +176,9 @@ export function survey(file: ts.SourceFile): Survey {
     const nodes = stepsIn(block);
     const steps = nodes.map(withBlocks);
     const invoked = steps.flatMap((step) => step.invokes);
-    const isGraph = ({ name, kind }: Step["makes"][number]): boolean =>
-      kind === "graph" || (kind === "unknown" && invoked.includes(name));
-    if (!steps.some((step) => step.opens || step.makes.some(isGraph)) && !preparesCall(steps)) return undefined;
+    const isGraph = ({ name, kind, isLikely = false }: Step["makes"][number]): boolean =>
+      kind === "graph" || isLikely || (kind === "unknown" && invoked.includes(name));
+    if (!steps.some((step) => step.opens || step.makes.some(isGraph)) && !preparesWork(steps)) return undefined;
     facts.blocks.push(add(nodes, steps));
     indexes.set(block, blockNodes.push(block) - 1);
     return indexes.get(block);
@@ -150,8 +188,8 @@ export function survey(file: ts.SourceFile): Survey {
   facts.blocks[0] = add(nodes, nodes.map(withBlocks));
   // The runner may call a factory that no statement does.
   for (const node of nodes) {
-    const fn = ts.isVariableDeclaration(node) ? node.initializer && bare(node.initializer) : node;
-    const body = fn && isFunction(fn) && ts.isBlock(fn.body) && kindOf(fn) === "factory" && fn.body;
+    const fn = functionDeclaredBy(node);
+    const body = fn && ts.isBlock(fn.body) && kindOf(fn) === "factory" && fn.body;
     if (body && doingsOf(body).effects.some((effect) => effect === "call" || effect === "look")) indexOf(body);
   }
   return found;
