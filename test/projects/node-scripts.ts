@@ -371,7 +371,7 @@ export const SCRIPTS: Record<string, Script> = {
   },
   "a graph that an object holds": {
     files: {
-      "a.mts": `class Helper {
+      "a.mts": `export class Helper {
           #model = model;
           private flow;
           constructor(private tone: string) { this.flow = ${builder(saying("this.tone"))}.compile(); }
@@ -389,8 +389,9 @@ export const SCRIPTS: Record<string, Script> = {
   "a graph inside main that other files make and call": {
     files: {
       "a.mjs": `import { build, demo } from "./helpers.mjs";
-        async function main() { const app = build(${saying("'apart'")}); await demo(app); }
-        main();`,
+        async function main() { const app = build(${saying("'apart'")}); await demo(app); return "done"; }
+        const outcome = await main();
+        console.log(outcome.length);`,
       "helpers.mjs": `${ESM} export const build = (chat) => ${builder()}.compile();
         export const demo = (graph) => graph.invoke(${HI});`,
     },

@@ -55,10 +55,12 @@ export function sharedRunnerLink(): Link {
       (resolve) => (kill = () => resolve(new UserError("ended", "It was stopped."))),
     );
     return {
-      pipes: Promise.all(sockets).then(([incoming, fromRunner]) => {
-        const toRunner = new PassThrough();
+      pipes: Promise.all(sockets).then(([incoming, outgoing]) => {
+        const [toRunner, fromRunner] = [new PassThrough(), new PassThrough()];
+        // A stopped runner may still send news of files, and would exit if that failed.
+        outgoing!.on("data", (chunk: Buffer) => fromRunner.destroyed || fromRunner.write(chunk));
         toRunner.pipe(incoming!, { end: false });
-        return { toRunner, fromRunner: fromRunner! };
+        return { toRunner, fromRunner };
       }),
       ended: Promise.race([killed, exited]),
       stop: async () => kill(),

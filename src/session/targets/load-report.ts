@@ -57,8 +57,8 @@ function loadReport(file: string, { leftOut = [], madeCalls = [] }: Report, secr
     }
     const reasons = [...new Set(run.map((each) => REASONS[each.reason]))].join(", or ");
     const last = run.at(-1)!.source;
-    const span =
-      last.cell === source.cell ? `${placeOf(source)} to ${last.line}` : `cells ${source.cell} to ${last.cell}`;
+    const lines = last.line === source.line ? placeOf(source) : `${placeOf(source)} to ${last.line}`;
+    const span = last.cell === source.cell ? lines : `cells ${source.cell} to ${last.cell}`;
     return `${span}: ${run.length} statements  (${reasons})`;
   };
 

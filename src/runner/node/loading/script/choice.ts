@@ -95,7 +95,10 @@ export function graphOfEntry(facts: Facts, requested: string | undefined): Choic
   const makers = madeIn(top, "builder", "factory");
   const likely = makers.length === 0 ? likelyGraph(facts, () => true) : undefined;
   // A graph may be among the exports, though the text does not show it.
-  return likely && !(likely.isInner && exported.length > 0) ? likely : atTop([], [...exported, ...makers]);
+  const isCalled = likely?.way.some(({ step }) => facts.steps[step]!.effects.includes("call"));
+  return likely && (!likely.isInner || exported.length === 0 || isCalled)
+    ? likely
+    : atTop([], [...exported, ...makers]);
 }
 
 /** `imported` are the exports that the graph needs of it. */

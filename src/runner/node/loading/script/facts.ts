@@ -38,6 +38,8 @@ export interface Step {
   touches: Name[];
   uses: Name[];
   effects: Effect[];
+  /** The variables that it calls, or calls a method of. */
+  callees: Name[];
   /** The variables whose `invoke` or the like it calls. */
   invokes: Name[];
   /**

@@ -73,6 +73,7 @@ export class ScriptRun {
     this.loading.waiting.add(watcher);
     const result = await Promise.race([running, Promise.race(ends).then(() => undefined)]);
     this.loading.waiting.delete(watcher);
+    if (!result && this.isOnWay(index)) this.statements.noteUnfinished(index);
     return result;
   }
 

@@ -76,6 +76,11 @@ export class Statements {
     });
   }
 
+  /** It waits for a function that stays where it has made the graph. */
+  noteUnfinished(index: number): void {
+    for (const name of this.facts.steps[index]!.binds) this.unbound.add(name);
+  }
+
   peekBefore(index: number): Peek {
     const { order } = this.plan;
     const later = order.slice(order.indexOf(index)).map((step) => this.facts.steps[step]!);
@@ -90,9 +95,9 @@ export class Statements {
 
   private reasonElsewhere(index: number): LeftOut["reason"] | undefined {
     if (!this.entryChoice || !this.plan.isAfterGraph(index) || this.plan.needed.has(index)) return undefined;
-    const used = this.plan.reach(this.plan.usesOf(index));
+    const { callees } = this.facts.steps[index]!;
     return this.facts.imports
-      .filter(({ variable }) => used.includes(variable))
+      .filter(({ variable }) => callees.includes(variable))
       .map((each) => overwritesBefore(each, this.file, this.loading.request.format))
       .find(Boolean);
   }

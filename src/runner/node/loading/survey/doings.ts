@@ -99,12 +99,15 @@ function isSetUp(node: ts.Node): boolean {
   return /dotenv/.test(from) || /^(?:loadEnvFile|chdir)$/.test(calleeOf(node).name);
 }
 
-export function doingsOf(node: ts.Node): Pick<Step, "effects" | "invokes" | "writes" | "touches" | "isSetUp"> {
+export function doingsOf(
+  node: ts.Node,
+): Pick<Step, "effects" | "callees" | "invokes" | "writes" | "touches" | "isSetUp"> {
   const nodes = runBy(node);
   const effects = nodes.flatMap((each) => effectsOf(each).filter((effect) => !isIncidental(effect, each, node)));
   const fed = effects.includes("call") ? [] : nodes.flatMap(fedBy);
   return {
     effects: [...new Set(effects)],
+    callees: namesOf(nodes.filter(ts.isCallExpression).map(rootOf)),
     invokes: namesOf(nodes.flatMap((each) => invokedBy(each) ?? []).map(rootOf)),
     writes: [...namesOf(nodes.flatMap((each) => writtenBy(each) ?? []).flatMap(targetsOf)), ...fed],
     touches: [...new Set(nodes.flatMap(touchedBy))],

@@ -9,6 +9,7 @@ type Kind = Step["makes"][number]["kind"];
 
 const MAKES_GRAPH = /^(?:create(?:React|Deep)?Agent|entrypoint)$/;
 const MAKES_BUILDER = /^(?:(?:State|Message)?Graph|createSupervisor|createSwarm)$/;
+const HOLDS_GRAPH = /^(?:[A-Z]\w*)?(?:Agent|Assistant|[Bb]ot|Graph|Workflow)\w*$/;
 
 export function kindOf(node: ts.Node, seen = new Set<ts.Node>()): Kind | undefined {
   if (seen.has(node)) return undefined;
@@ -51,11 +52,15 @@ export function compilesWithin(node: ts.Node): boolean {
 /** For what another file makes only a name tells. An object of this file's class may hold a graph. */
 export function isLikelyGraph(name: string, node: ts.Node): boolean {
   const value = ts.isExpression(node) ? bare(node) : node;
-  if (!ts.isNewExpression(value)) return kindOf(value) === "unknown" && /^(?:app|agent|workflow)$|graph$/i.test(name);
-  const made = definitionOf(value.expression);
-  if (made && ts.isClassLike(made))
-    return nodesIn(made).some((each) => ts.isCallExpression(each) && kindOf(each) === "graph");
-  return kindOf(value) === "unknown" && /agent|assistant|bot|graph|workflow/i.test(calleeOf(value).name);
+  if (!ts.isNewExpression(value) && !ts.isCallExpression(value)) return false;
+  // As in `new Agent()` and `Agent.create()`.
+  const maker = calleeOf(value).receiver ?? value.expression;
+  const defined = definitionOf(maker);
+  if (defined && ts.isClassLike(defined)) {
+    return nodesIn(defined).some((each) => ts.isCallExpression(each) && kindOf(each) === "graph");
+  }
+  const isNamedSo = /^(?:app|agent|workflow)$|graph$/i.test(name) || HOLDS_GRAPH.test(maker.getText());
+  return isNamedSo && kindOf(value) === "unknown";
 }
 
 const IS_MAIN = [

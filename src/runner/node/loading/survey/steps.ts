@@ -57,7 +57,8 @@ function makesOf(node: ts.Node, binds: Name[]): Step["makes"] {
   const made = (names: Name[], value: ts.Node): Step["makes"] => {
     const kind = kindOf(value) ?? (!isFunction(value) && compilesWithin(value) ? "unknown" : undefined);
     return names.flatMap((name): Step["makes"] => {
-      if (isLikelyGraph(nameOf(name), value)) return [{ name, kind: "unknown", isLikely: true }];
+      if ((kind ?? "unknown") === "unknown" && isLikelyGraph(nameOf(name), value))
+        return [{ name, kind: "unknown", isLikely: true }];
       return kind ? [{ name, kind }] : [];
     });
   };
