@@ -79,6 +79,19 @@ bot = Bot()`,
     expect(await answer()).toBe("Why?!");
   });
 
+  test("gives the graph of a tuple, with what a later cell sets in a module", async () => {
+    const { answer } = await load("n.ipynb", {
+      "conf.py": `MARK = "default"`,
+      "n.ipynb": notebook(
+        `${PRELUDE}import conf\napp = build("earlier").compile()`,
+        `def make():\n    return build(lambda: conf.MARK).compile(), {}\nbot, memory = make()`,
+        `conf.MARK = "!"`,
+        `bot.invoke({"question": "Why?"})`,
+      ),
+    });
+    expect(await answer()).toBe("Why?!");
+  });
+
   const GRAPH = "graph = build(lambda: mark).compile()";
   test.each([
     [

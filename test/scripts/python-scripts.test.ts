@@ -269,6 +269,54 @@ display("registered")`),
     expect(atLoad.printed).toEqual(["migrated", "registered"]);
   });
 
+  test("that only builds its graph keeps what merely looks like a call or a read of the terminal", async () => {
+    const { client, answer } = await load("s.py", {
+      "slow.py": "import sys\nsys.started.set()\nsys.may_end.wait()",
+      ...script(`import threading
+from langchain_core.prompts import PromptTemplate
+sys.started, sys.may_end = threading.Event(), threading.Event()
+importer = threading.Thread(target=__import__, args=["slow"], daemon=True)
+importer.start()
+sys.started.wait()
+marks = []
+def note(mark):
+    marks.append(mark)
+class Bot:
+    def run(self, question):
+        return graph.invoke(question)
+async def fill():
+    note("1")
+def reply():
+    sys.may_end.set()
+    importer.join()
+    return ChatOpenAI().invoke("".join(marks)).content
+asyncio.run(fill())
+note(PromptTemplate.from_template("{n}").invoke({"n": 2}).to_string())
+graph = build(reply).compile()
+sys.stdin.isatty()
+note("3")`),
+    });
+    expect(client.output("console")).not.toContain("left out");
+    expect(await answer(QUESTION)).toBe("Why?You said: 123");
+  });
+
+  test("gets a reply that a module has, whichever file asks for it and however", async () => {
+    const asking = (name: string) => `from langchain_openai import ChatOpenAI
+${name} = ChatOpenAI().invoke("${name}").content
+trial = ChatOpenAI().invoke("trial")
+del trial`;
+    const files = {
+      "named.py": asking("A"),
+      "starred.py": asking("B"),
+      "plain.py": "from named import A\nmark = A",
+      ...script(`from plain import mark\nfrom starred import *\ngraph = build(lambda: mark + B).compile()`),
+    };
+    await expect(load("s.py", files)).rejects.toThrow(/needs `A`, which comes from named\.py:2/);
+    const { client, atLoad, answer } = await load("s.py", files, { allowCallsAtLoad: true });
+    expect([atLoad.requests, await answer(QUESTION)]).toEqual([2, "Why?You said: AYou said: B"]);
+    expect(client.output("console")).not.toContain("A = ");
+  });
+
   test("gives a turn the messages and the settings that its own call has", async () => {
     const { client, form, answer } = await load(
       "s.py",

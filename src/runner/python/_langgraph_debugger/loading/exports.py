@@ -38,8 +38,10 @@ def chosen_graph(loader: Loader, module: ModuleType, params: LoadParams) -> tupl
         vars(holder)[variable] = (loader.arrival.variables or {})[variable]
     elif target.is_unnamed and loader.last_compiled:
         vars(holder)[UNNAMED] = loader.graph_calls[0].graph if loader.graph_calls else loader.last_compiled
-    elif name is None and "notebook" in params and len(target.names) == 1:
+    elif name is None and "notebook" in params:
+        # The earlier graphs of a notebook are no rivals of its last one.
         vars(holder).update({key: vars(module)[key] for key in target.names & vars(module).keys()})
+        holder = holder if graph_names(holder) else module
     else:
         holder = module
     return holder, _choose_export(holder, file, name, target.factories)

@@ -14,16 +14,19 @@ class Functions:
     def __init__(self, statements: list[ast.stmt]) -> None:
         self._by_name: dict[str, list[Function]] = defaultdict(list)
         self._collect(statements, None)
-        passed = {name for statement in statements for name in usage_of(statement).passes}
+        whole = Usage()
+        for statement in statements:
+            whole.add(usage_of(statement))
         imports = [each for each in statements_in(statements) if isinstance(each, ast.Import | ast.ImportFrom)]
         self.imported = {name for each in imports for name in usage_of(each).binds}
         self.has_unknown_names = "*" in self.imported or any(
             (magic_in(each) or [""])[0] == "run" for each in statements
         )
         self._modules = {name for each in imports if isinstance(each, ast.Import) for name in usage_of(each).binds}
-        members = {member for statement in statements for member in usage_of(statement).members}
-        self.taken_from_modules = {name for owner, name in members if owner is None or owner in self.imported}
-        self.nodes_and_tools = {name for name in passed if self.gives_a_value(name)}
+        self.taken_from_modules = {name for owner, name in whole.members if owner is None or owner in self.imported}
+        if "*" in self.imported:
+            self.taken_from_modules |= (whole.reads | whole.reads_later) - whole.binds
+        self.nodes_and_tools = {name for name in whole.passes if self.gives_a_value(name)}
 
     def named(self, name: str) -> list[Function]:
         return self._by_name.get(name, [])
@@ -34,11 +37,11 @@ class Functions:
     def called_by(self, usage: Usage) -> list[Function]:
         """At any depth."""
         reached: dict[str, list[Function]] = {}
-        waiting = sorted(usage.calls)
+        waiting = self._callees(usage)
         while waiting:
             if (name := waiting.pop()) not in reached:
                 reached[name] = self.named(name)
-                waiting += [callee for function in reached[name] for callee in sorted(body_of(function).calls)]
+                waiting += [callee for function in reached[name] for callee in self._callees(body_of(function))]
         return [function for functions in reached.values() for function in functions]
 
     def through_calls(self, usage: Usage) -> Usage:
@@ -59,7 +62,7 @@ class Functions:
         if "display" in usage.calls and self.named("display"):
             whole.traits.discard("look")
         # `os.remove` changes nothing about `os`.
-        whole.changes -= self._modules
+        whole.changes -= self._modules & whole.addressed
         return whole
 
     def of(self, statement: ast.stmt) -> Usage:
@@ -70,6 +73,12 @@ class Functions:
 
     def of_header(self, statement: ast.stmt) -> Usage:
         return self.through_calls(header_of(statement)) if blocks_of(statement) else self.of(statement)
+
+    def _callees(self, usage: Usage) -> list[str]:
+        """`asyncio.run` is not the `run` of one of the file's classes."""
+        of_objects = {f".{name}" for owner, name in usage.members if owner not in self._modules}
+        of_modules = {f".{name}" for owner, name in usage.members if owner in self._modules}
+        return sorted(usage.calls - (of_modules - of_objects))
 
     def _is_trial(self, usage: Usage, called: Usage) -> bool:
         return "call" in called.traits | usage.traits or bool(usage.calls & self.nodes_and_tools)

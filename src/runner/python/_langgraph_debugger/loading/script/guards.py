@@ -102,6 +102,10 @@ class Guards:
     def are_up(self) -> bool:
         return self._leave is not None
 
+    @property
+    def are_up_for_this_thread(self) -> bool:
+        return self._own.leave is not None
+
     @contextmanager
     def allowing(self, acts: frozenset[Act]) -> Iterator[Leave]:
         if self._own.leave and not self._own.leave.acts:

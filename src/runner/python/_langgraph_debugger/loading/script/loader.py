@@ -22,10 +22,11 @@ from ...protocol import LoadParams
 from ...user_code import is_user_file
 from .arrival import Arrival, Arrived, Kept
 from .execution import Execution
-from .file_plans import EntryPlanner, plan_import
+from .file_plans import EntryPlanner
 from .functions import Functions
 from .guards import Act, Guards, Leave, Stopped
 from .honoured_magics import HONOURED, expanded, words_of
+from .imported import ImportedModule
 from .magics import LOADER
 from .plan import Plan
 from .refusals import no_such_graph
@@ -136,7 +137,8 @@ class Loader:
         return compiled
 
     def _import(self, original: Hook, loader: SourceFileLoader, module: ModuleType) -> None:
-        if self.guards.are_up and is_user_file(loader.path):
+        # An import on a thread of the user's may outlast the load.
+        if self.guards.are_up_for_this_thread and is_user_file(loader.path):
             data = loader.get_data(loader.path)
             if self.entry is None and os.path.samefile(loader.path, self._file):
                 return self._run_entry(module, statements_of_file(loader.path, data), None)
@@ -157,8 +159,7 @@ class Loader:
     def _run_imported(self, namespace: dict[str, Any], statements: list[Statement]) -> None:
         statements = [each for each in statements if each.only_when != "main"]
         wanted = {*self._imported_names}
-        functions = self._read(statements)
-        Execution(self, namespace, functions, plan_import(statements, wanted, functions)).run(statements)
+        ImportedModule(self, namespace, statements, self._read(statements)).run(wanted)
 
     def _run_entry(self, module: ModuleType, statements: list[Statement], cell: int | None) -> None:
         functions = self._read(statements)

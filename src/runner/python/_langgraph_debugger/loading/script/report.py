@@ -36,6 +36,11 @@ class Report:
         entry = left_out(source=text.place_of(line), code=text.code_of(line), reason=reason, error=error)
         self._left_out.setdefault((text.name, line), entry)
 
+    def withdraw(self, text: Text, node: ast.stmt) -> None:
+        """It is to run after all."""
+        for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
+            self._left_out.pop((text.name, line), None)
+
     def number(self, text: Text, node: ast.stmt, reason: LeftOutReason) -> int:
         """For a statement that is noted only if the code comes to it."""
         self._numbered.append((text, node, reason))

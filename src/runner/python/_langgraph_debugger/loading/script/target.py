@@ -58,8 +58,10 @@ def _bound_target(statements: list[Statement], functions: Functions, name: str |
 
 
 def _last_graph(block: list[ast.stmt], functions: Functions) -> Target | None:
-    names = [name for statement in block for name in graphs_bound_by(statement, functions)]
-    return _named(block, functions, names[-1]) if names else None
+    """A tuple's names all count."""
+    bound = (graphs_bound_by(each, functions) for each in reversed([*statements_in(block)]) if not blocks_of(each))
+    names = next(filter(None, bound), [])
+    return _last_binding(_possible_bindings(block, functions), {*names})
 
 
 def _any_graph(block: list[ast.stmt], functions: Functions) -> Target | None:

@@ -138,7 +138,11 @@ def root_of(node: ast.AST) -> set[str]:
 def _note(usage: Usage, node: ast.AST) -> list[ast.AST]:
     """Gives the parts that are still to be looked at."""
     if isinstance(node, ast.Name):
-        (usage.reads if isinstance(node.ctx, ast.Load) else usage.binds).add(node.id)
+        # `del` does both.
+        if not isinstance(node.ctx, ast.Store):
+            usage.reads.add(node.id)
+        if not isinstance(node.ctx, ast.Load):
+            usage.binds.add(node.id)
         return []
     if isinstance(node, ast.Constant):
         usage.paths |= parts_of(node.value)

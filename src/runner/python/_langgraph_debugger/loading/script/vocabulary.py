@@ -23,6 +23,8 @@ CALLING_THEIR_ARGUMENT = ("Thread", "Timer", "Process", "submit", "map", "run", 
 _OTHER_CALLS = re.compile(r"a?(update_state|bulk_update_state|generate_content|func|_run)")
 # These have a `stream` or a `batch` too.
 _NO_RUNNABLE = re.compile(r"store|http|client|session|requests|^db$|^conn", re.IGNORECASE)
+# To invoke one only fills it in.
+_TEMPLATE = re.compile(r"(.*_)?(prompt|template)|from_(template|messages)", re.IGNORECASE)
 _PROVIDERS_ENDPOINTS = ("completions", "messages", "responses")
 _AGENT_MAKERS = re.compile(r"create_(react_|deep_)?agent")
 _COMPILES_NO_GRAPH = re.compile(r"re|regex|torch|dspy|optimizer|teleprompter|.*prompt|.*template")
@@ -45,7 +47,7 @@ _COMMANDS = ("os.system", "subprocess.run", "subprocess.call", "subprocess.check
 _TERMINAL = ("input", "getpass")
 _SCRIPT_WORDS = re.compile(
     rb"invoke\(|\.a?(stream|batch)\w*\(|\binput\(|draw_\w*png|^(print|for|while|with|async (for|with)|await)\b|"
-    rb"^[\w.]+\(|^\w+ = await ",
+    rb"^[\w.]+\(|^\w+ = await | import \*",
     re.MULTILINE,
 )
 
@@ -63,8 +65,10 @@ def traits_of(call: ast.Call) -> set[Trait]:
     name = last_name(call.func)
     owner = last_name(call.func.value) if isinstance(call.func, ast.Attribute) else None
     found: dict[Trait, object] = {
-        "call": owner is not None and _is_call(owner, name),
-        "terminal": name in _TERMINAL or owner == "stdin" or (owner, name) == ("Prompt", "ask"),
+        "call": isinstance(call.func, ast.Attribute) and _is_call(call.func),
+        "terminal": name in _TERMINAL
+        or (owner == "stdin" and name.startswith("read"))
+        or (owner, name) == ("Prompt", "ask"),
         "picture": name in ("draw_mermaid_png", "draw_png"),
         "makes graph": _AGENT_MAKERS.fullmatch(name)
         or (name == "compile" and owner is not None and not _COMPILES_NO_GRAPH.fullmatch(owner)),
@@ -106,7 +110,10 @@ def changes_its_object(method: str) -> bool:
     return bool(_CHANGING.fullmatch(method))
 
 
-def _is_call(owner: str, method: str) -> bool:
+def _is_call(callee: ast.Attribute) -> bool:
+    owner, method = last_name(callee.value), callee.attr
+    if method in ("invoke", "ainvoke"):
+        return not _TEMPLATE.fullmatch(last_name(getattr(callee.value, "func", callee.value)))
     if RUNS_GRAPH.fullmatch(method):
-        return method.endswith("invoke") or not _NO_RUNNABLE.search(owner)
+        return not _NO_RUNNABLE.search(owner)
     return bool(_OTHER_CALLS.fullmatch(method)) or (method == "create" and owner in _PROVIDERS_ENDPOINTS)
