@@ -79,13 +79,13 @@ bot = Bot()`,
     expect(await answer()).toBe("Why?!");
   });
 
-  test("gives the graph of a tuple, with what a later cell sets in a module", async () => {
+  test("gives the graph of a tuple, with what a later cell sets in a module or registers", async () => {
     const { answer } = await load("n.ipynb", {
       "conf.py": `MARK = "default"`,
       "n.ipynb": notebook(
-        `${PRELUDE}import conf\napp = build("earlier").compile()`,
-        `def make():\n    return build(lambda: conf.MARK).compile(), {}\nbot, memory = make()`,
-        `conf.MARK = "!"`,
+        `${PRELUDE}import conf\nknown = []\napp = build("earlier").compile()`,
+        `def make():\n    return build(lambda: conf.MARK + known[0]()).compile(), {}\nbot, memory = make()`,
+        `conf.MARK = ""\n@known.append\ndef mark():\n    return "!"`,
         `bot.invoke({"question": "Why?"})`,
       ),
     });

@@ -38,7 +38,7 @@ inputs = {"question": "Why?"}
 result = graph.invoke(inputs)
 print("after", result)
 def mark():
-    return MARK or mail
+    return MARK or mail or result
 MARK = "!"
 sys.exit(3)`,
     ],
@@ -306,12 +306,12 @@ ${name} = ChatOpenAI().invoke("${name}").content
 trial = ChatOpenAI().invoke("trial")
 del trial`;
     const files = {
-      "named.py": asking("A"),
+      "named.py": `A = "stale"\n${asking("A")}`,
       "starred.py": asking("B"),
       "plain.py": "from named import A\nmark = A",
       ...script(`from plain import mark\nfrom starred import *\ngraph = build(lambda: mark + B).compile()`),
     };
-    await expect(load("s.py", files)).rejects.toThrow(/needs `A`, which comes from named\.py:2/);
+    await expect(load("s.py", files)).rejects.toThrow(/needs `A`, which comes from named\.py:3/);
     const { client, atLoad, answer } = await load("s.py", files, { allowCallsAtLoad: true });
     expect([atLoad.requests, await answer(QUESTION)]).toEqual([2, "Why?You said: AYou said: B"]);
     expect(client.output("console")).not.toContain("A = ");

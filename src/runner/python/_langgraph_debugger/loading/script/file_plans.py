@@ -76,6 +76,8 @@ class EntryPlanner:
         plan = Plan(needs.statements, needs.at_end, driver=driver, files=written)
         before = [each for each in statements_in(block) if each not in rest]
         later = [*after[end:], *(each for each in self._main if each not in block)]
+        # The graph cannot wait for its own result.
+        later = [each for each in later if not _calls_graph(functions.of(each), target.names)]
         _add_late_definitions(plan, before, later, functions)
         return plan
 
@@ -117,6 +119,10 @@ def plan_import(statements: list[Statement], imported: set[str], functions: Func
         if statement not in plan.needed and not usage_of(statement).binds:
             plan.skipped.setdefault(statement, "unneeded")
     return plan
+
+
+def _calls_graph(usage: Usage, graphs: set[str]) -> bool:
+    return "call" in usage.traits and bool(usage.reads & graphs)
 
 
 def _add_late_definitions(plan: Plan, before: list[ast.stmt], later: list[ast.stmt], functions: Functions) -> None:

@@ -24,7 +24,7 @@ class Functions:
         )
         self._modules = {name for each in imports if isinstance(each, ast.Import) for name in usage_of(each).binds}
         self.taken_from_modules = {name for owner, name in whole.members if owner is None or owner in self.imported}
-        if "*" in self.imported:
+        if self.has_unknown_names:
             self.taken_from_modules |= (whole.reads | whole.reads_later) - whole.binds
         self.nodes_and_tools = {name for name in whole.passes if self.gives_a_value(name)}
 

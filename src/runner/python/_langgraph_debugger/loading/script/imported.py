@@ -23,10 +23,13 @@ class ImportedModule:
         self._statements = statements
         self._functions = functions
         self._gaps: dict[str, Gap] = {}
+        # The values that those names had before. No importer may take one for the real one.
+        self._stale: dict[str, object] = {}
         self._has_run: set[ast.stmt] = set()
 
     def run(self, wanted: set[str]) -> None:
         self._run(self._statements, plan_import(self._statements, wanted, self._functions))
+        self._stale = {name: self._namespace.pop(name) for name in self._gaps.keys() & self._namespace.keys()}
         if self._gaps:
             self._namespace.setdefault("__getattr__", self._make_up_for)
 
@@ -42,6 +45,8 @@ class ImportedModule:
                 raise refusal_for(GapReached(name, gap), self._statements[0].text.name, self._load.report.left_out)
             plan = plan_import(self._statements, {name}, self._functions)
             waiting = [each for each in self._statements if each.node in plan.needed - self._has_run]
+            for read in self._stale.keys() & {name}.union(*(self._functions.of(each.node).reads for each in waiting)):
+                self._namespace[read] = self._stale.pop(read)
             for each in waiting:
                 self._load.report.withdraw(each.text, each.node)
             self._run(waiting, plan)

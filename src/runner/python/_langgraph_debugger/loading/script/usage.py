@@ -153,7 +153,7 @@ def _note(usage: Usage, node: ast.AST) -> list[ast.AST]:
         members = usage_of(ast.If(ast.Constant(True), node.body, []))
         usage.add(members, own=members.binds - members.reads - members.reads_later)
         usage.binds = (usage.binds - members.binds) | {node.name}
-        return [*node.decorator_list, *node.bases, *node.keywords]
+        return [*_decorating(node), *node.bases, *node.keywords]
     if isinstance(node, _Comprehension):
         inner = Usage()
         for part in ast.iter_child_nodes(node):
@@ -205,7 +205,12 @@ def _note_function(usage: Usage, function: Function | ast.Lambda) -> list[ast.AS
         usage.traits.add("makes graph")
     if decorators & {"tool", "task"}:
         usage.passes.add(function.name)
-    return [*function.decorator_list, function.args, *filter(None, [function.returns])]
+    return [*_decorating(function), function.args, *filter(None, [function.returns])]
+
+
+def _decorating(definition: Function | ast.ClassDef) -> list[ast.expr]:
+    """A decorator is called, and may put the definition into a registry."""
+    return [each if isinstance(each, ast.Call) else ast.Call(each, [], []) for each in definition.decorator_list]
 
 
 def _note_call(usage: Usage, call: ast.Call) -> None:
