@@ -5,7 +5,15 @@ import { pascalCase, PythonTypes, snakeCase } from "./python-types.mjs";
 
 export const PROTOCOL_FILE = "src/runner/python/_langgraph_debugger/protocol.py";
 
-const SCHEMA_FILES = ["values", "graph", "runner/events", "runner/app-threads", "runner/conform", "runner/methods"];
+const SCHEMA_FILES = [
+  "values",
+  "graph",
+  "runner/events",
+  "runner/app-threads",
+  "runner/conform",
+  "runner/methods",
+  "runner/host-methods",
+];
 
 const HEAD = `"""The runner protocol. Do not edit: \`node scripts/python-protocol.mjs\` writes this file from src/protocol.
 

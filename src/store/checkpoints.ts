@@ -2,7 +2,7 @@
 import type { CheckpointMetadata, CheckpointTuple, SerializerProtocol } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import type { WireCheckpoint } from "../protocol/runner/events";
-import type { HostParams, WireTuple } from "../protocol/runner/methods";
+import type { HostParams, WireTuple } from "../protocol/runner/host-methods";
 import type { Hash, JsonObject } from "../protocol/values";
 import { writesByTask } from "../values/writes";
 import type { Database } from "./database";

@@ -2,7 +2,8 @@
 import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "../protocol/client/views";
 import type { GraphError, GraphShape } from "../protocol/graph";
 import type { CallEvent } from "../protocol/runner/events";
-import type { GateTask, HostParams } from "../protocol/runner/methods";
+import type { HostParams } from "../protocol/runner/host-methods";
+import type { GateTask } from "../protocol/runner/methods";
 import type { Fields, Hash, Json, JsonObject } from "../protocol/values";
 
 export interface PendingTask extends GateTask {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { statSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
-import { filesNews } from "../../src/protocol/runner/methods";
+import { filesNews } from "../../src/protocol/runner/host-methods";
 import { type Files, project, write } from "../projects/scratch";
 import { LANGUAGES, type Language } from "../support/languages";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";

@@ -10,7 +10,7 @@ import * as langgraph from "@langchain/langgraph";
 import { specTest } from "@langchain/langgraph-checkpoint-validation";
 import * as vitest from "vitest";
 import { createMessageConnection } from "vscode-jsonrpc/node";
-import { hostMethods, report, type WireTuple } from "../../src/protocol/runner/methods";
+import { hostMethods, report, type WireTuple } from "../../src/protocol/runner/host-methods";
 import { HostLink } from "../../src/runner/node/link/host-link";
 import { createSaver, Places } from "../../src/runner/node/instrument/saver";
 import { hashesOf } from "../../src/store/checkpoints";

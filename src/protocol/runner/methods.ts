@@ -1,5 +1,6 @@
 /**
- * The runner protocol: JSON-RPC with `Content-Length` headers, the same for every language.
+ * The runner protocol: JSON-RPC with `Content-Length` headers, the same for every language. This file has the host's
+ * requests, and `host-methods.ts` the runner's.
  *
  * The host listens on two local pipes, `<address>-in` and `<address>-out`, and passes the address and its own
  * process id as the runner's two arguments. The runner reads from the first and writes to the second: a blocking
@@ -11,8 +12,8 @@
  * After a change to these schemas, `node scripts/python-protocol.mjs` writes Python's types again.
  */
 import * as z from "zod";
-import { graphDescription, graphError, graphShape, sourceLocation } from "../graph";
-import { modelRequest, runnerEvent, storeItem, wireCheckpoint } from "./events";
+import { graphDescription, graphError, graphShape } from "../graph";
+import { storeItem } from "./events";
 import { conformMethod } from "./conform";
 import { savedRow, sourceTuple } from "./app-threads";
 import { blobs, hash, json, jsonObject, value } from "../values";
@@ -89,7 +90,7 @@ export const gateTask = z.object({
 export type GateTask = z.infer<typeof gateTask>;
 
 /** What nodes get of each key whose channel may save something else. `null` if they get nothing. */
-const views = z.record(z.string(), z.union([hash, z.null()])).optional();
+export const views = z.record(z.string(), z.union([hash, z.null()])).optional();
 
 /** A checkpoint of an application's thread, as its runner read it. */
 const sourceCheckpoint = sourceTuple.extend({
@@ -251,157 +252,6 @@ export const runnerMethods = {
   listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
 } as const;
 
-export const wireTuple = z.object({
-  threadId: z.string(),
-  namespace: z.string(),
-  parentId: z.string().optional(),
-  checkpoint: wireCheckpoint,
-  metadata: jsonObject,
-  /** Task id, channel and value. */
-  pendingWrites: z.array(z.tuple([z.string(), z.string(), hash])),
-  /**
-   * Steps of the recursion limit that are used up here. The resumed loop gets the rest, or the whole limit if
-   * none is left. Without it, LangGraph's own budget for a resumed call stands.
-   */
-  spent: z.int().optional(),
-  /**
-   * Given where no interrupt has ended the run, so the step goes on as if it had never been left: no finished task runs
-   * again, and only these channels make tasks pending. LangGraph.js would also act on one that a running loop passes over.
-   */
-  triggers: z.array(z.string()).optional(),
-  /** Given likewise: the `bookkeeping` of the step's gate. A plain resume after an interrupt has lost it. */
-  bookkeeping: z.record(z.string(), value).optional(),
-  /** It is the end of an earlier call. The loop takes its input, even if the graph around it is resuming. */
-  takesInput: z.boolean().optional(),
-});
-export type WireTuple = z.infer<typeof wireTuple>;
-
-/** Requests from the runner to the host. The runner sends its waiting events before each. */
-export const hostMethods = {
-  /**
-   * Asked once at every checkpoint that a loop writes or resumes from, after the checkpoint's event and before
-   * any of its tasks starts or is looked up in a cache. The host answers when the step may run.
-   */
-  gate: {
-    params: z.object({
-      runId: z.int(),
-      namespace: z.string(),
-      checkpointId: z.string(),
-      /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
-      tasks: z.array(gateTask),
-      /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
-      spent: z.number(),
-      /** The state keys that have a value which no checkpoint may hold. */
-      untracked: z.array(z.string()).optional(),
-      /** The values of `AGENT_BOOKKEEPING`, which `untracked` leaves out. */
-      bookkeeping: z.record(z.string(), value).optional(),
-      /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
-      timed: z.array(z.string()).optional(),
-      stepTimed: z.boolean().optional(),
-      views,
-      /** The loop goes no further. */
-      halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
-      /** The runner has not waited for the answer. */
-      passed: z.boolean().optional(),
-    }),
-    /**
-     * `passFor`: until so many milliseconds after it asked, the runner may pass the root's gates that do not halt.
-     * `untimed`: tasks to run without their timeout, as a stop may come inside them. `stepUntimed`: so is the step.
-     * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
-     * `enter`: a task at whose first line the attached line debugger is to stop.
-     */
-    result: z.object({
-      untimed: z.array(z.string()),
-      stepUntimed: z.boolean().optional(),
-      earlierCalls: z.record(z.string(), z.int()).optional(),
-      enter: z.string().optional(),
-      passFor: z.number().optional(),
-    }),
-  },
-  /**
-   * Asked after its `taskStarted`, before an error handler runs, or a call of the functional API that has a timeout.
-   * The host answers when it may, and whether without that timeout.
-   */
-  taskGate: {
-    params: z.object({ runId: z.int(), taskId: z.string(), timed: z.boolean() }),
-    result: z.object({ untimed: z.boolean() }),
-  },
-  /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
-  getCheckpoint: {
-    params: z.object({
-      runId: z.int(),
-      threadId: z.string(),
-      namespace: z.string(),
-      checkpointId: z.string().optional(),
-    }),
-    result: z.object({ tuple: wireTuple.optional(), blobs }),
-  },
-  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event, and its blobs have been reported. */
-  findReply: {
-    params: z.object({ runId: z.int(), taskId: z.string(), parameters: jsonObject, request: modelRequest }),
-    /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
-    result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
-  },
-  /** The saver's `list`, newest first. */
-  listCheckpoints: {
-    params: z.object({
-      runId: z.int(),
-      threadId: z.string().optional(),
-      namespace: z.string().optional(),
-      before: z.string().optional(),
-      limit: z.number().optional(),
-      filter: jsonObject.optional(),
-    }),
-    result: z.object({ tuples: z.array(wireTuple), blobs }),
-  },
-  /** User code reads the terminal, at load or later. The runner may cancel the request. */
-  prompt: {
-    params: z.object({
-      text: z.string(),
-      /** The end of the output since the last read. */
-      printed: z.string(),
-      masked: z.boolean(),
-      /** The user's lines on the stack, innermost first. */
-      callers: z.array(sourceLocation),
-      /** As far as they are known. `callId` is the same for the reads of one attempt at a node or a tool. */
-      runId: z.int().optional(),
-      taskId: z.string().optional(),
-      callId: z.string().optional(),
-    }),
-    /** Either `text` and `secrets`, or a `refusal` to throw. `isWithdrawn`: the run has been given up. */
-    result: z.object({
-      text: z.string().optional(),
-      secrets: secretTexts.optional(),
-      refusal: z.string().optional(),
-      isWithdrawn: z.boolean().optional(),
-    }),
-  },
-} as const;
-
-/**
- * The notification `report`. Events wait at most a few milliseconds, so that a step is one message and one
- * transaction. `blobs` has what they refer to, less what this run has already sent or received.
- */
-export const report = z.object({ runId: z.int(), blobs, events: z.array(runnerEvent) });
-export type Report = z.infer<typeof report>;
-
-/**
- * The notification `files`: the user's files that the code depends on, each once, no later than the answer, report or
- * question that follows their use. They are its modules, also those that a node imports, and whatever else was read
- * while a module was imported. `written` are those of them, and the env files, that the graph's process has itself
- * changed. They no longer count.
- */
-export const filesNews = z.object({
-  /** `stamp` is `<mtime in nanoseconds>:<size>`, taken before the file was read. */
-  read: z.array(z.object({ path: z.string(), stamp: z.string() })),
-  written: z.array(z.string()),
-});
-export type FilesNews = z.infer<typeof filesNews>;
-
 export type RunnerMethod = keyof typeof runnerMethods;
 export type RunnerParams<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["params"]>;
 export type RunnerResult<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["result"]>;
-
-export type HostMethod = keyof typeof hostMethods;
-export type HostParams<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["params"]>;
-export type HostResult<Method extends HostMethod> = z.infer<(typeof hostMethods)[Method]["result"]>;

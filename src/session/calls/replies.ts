@@ -1,5 +1,5 @@
 /** Answers a model call from the thread's record. */
-import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
 import type { Blobs } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

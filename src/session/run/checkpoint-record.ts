@@ -1,7 +1,8 @@
 /** Makes the timeline's record of a checkpoint that LangGraph has written. */
 import { START } from "../../protocol/names";
 import type { EventOf } from "../../protocol/runner/events";
-import type { GateTask, HostParams } from "../../protocol/runner/methods";
+import type { HostParams } from "../../protocol/runner/host-methods";
+import type { GateTask } from "../../protocol/runner/methods";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";

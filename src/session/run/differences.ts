@@ -1,6 +1,6 @@
 /** Tells the user, once in a run, when something takes effect that a plain run lacks. */
 import type { RunnerEvent } from "../../protocol/runner/events";
-import type { Report } from "../../protocol/runner/methods";
+import type { Report } from "../../protocol/runner/host-methods";
 import { told, type Emit } from "../events";
 import type { Target } from "../targets/target";
 

@@ -1,7 +1,7 @@
 /** Starts a checkpoint's step again in an execution of its own, so that what is on record never changes. */
 import { uuid6 } from "@langchain/langgraph-checkpoint";
 import type { WireCheckpoint } from "../../protocol/runner/events";
-import type { WireTuple } from "../../protocol/runner/methods";
+import type { WireTuple } from "../../protocol/runner/host-methods";
 import type { Hash, JsonObject } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

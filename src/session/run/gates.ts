@@ -1,5 +1,5 @@
 /** Answers a run's gates: it records the arrival, finds the stop that is due, and lets the tasks start. */
-import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";

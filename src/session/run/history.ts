@@ -1,6 +1,6 @@
 /** The thread's rows as a plain checkpointer would have them. */
 import { isDeepStrictEqual } from "node:util";
-import type { HostParams, WireTuple } from "../../protocol/runner/methods";
+import type { HostParams, WireTuple } from "../../protocol/runner/host-methods";
 import type { Thread } from "../../store/thread";
 import { unedited, type Level } from "../position";
 

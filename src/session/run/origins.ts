@@ -3,7 +3,7 @@
  * never its own time travel, which differs from version to version.
  */
 import type { GraphShape } from "../../protocol/graph";
-import type { HostParams, HostResult, WireTuple } from "../../protocol/runner/methods";
+import type { HostParams, HostResult, WireTuple } from "../../protocol/runner/host-methods";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

@@ -1,7 +1,7 @@
 /** Finds what goes well with the debugger's checkpointer, and would fail with the graph's own or with none. */
 import { START } from "../../protocol/names";
 import type { EventOf } from "../../protocol/runner/events";
-import type { HostParams } from "../../protocol/runner/methods";
+import type { HostParams } from "../../protocol/runner/host-methods";
 import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { pathText } from "../inspect/tree";

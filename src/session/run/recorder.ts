@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { GraphShape } from "../../protocol/graph";
 import { START } from "../../protocol/names";
 import type { EventOf, RunnerEvent } from "../../protocol/runner/events";
-import type { HostParams, Report } from "../../protocol/runner/methods";
+import type { HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";

@@ -1,6 +1,7 @@
 /** One call of the graph: it joins the runner's messages to the recorder and the gates. */
 import type { GraphError } from "../../protocol/graph";
-import type { HostParams, HostResult, Report, RunnerParams } from "../../protocol/runner/methods";
+import type { HostParams, HostResult, Report } from "../../protocol/runner/host-methods";
+import type { RunnerParams } from "../../protocol/runner/methods";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";

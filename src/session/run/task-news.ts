@@ -1,6 +1,6 @@
 /** Tells the client which tasks of a run start and end, and what their models write. */
 import { START } from "../../protocol/names";
-import type { Report } from "../../protocol/runner/methods";
+import type { Report } from "../../protocol/runner/host-methods";
 import type { TaskRecord } from "../../store/records";
 import type { Emit } from "../events";
 import { taskOutline } from "../inspect/state";

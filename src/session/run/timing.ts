@@ -1,5 +1,5 @@
 /** What a stop does to time: it lifts timeouts, and changes how parallel tasks overlap. The user is told of both. */
-import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { stampOf, statsOf } from "../../project/files";
-import type { FilesNews } from "../../protocol/runner/methods";
+import type { FilesNews } from "../../protocol/runner/host-methods";
 import { hashOf } from "../../values/blobs";
 
 /** Of a larger file, any save counts as a change. */

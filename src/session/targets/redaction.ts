@@ -4,7 +4,7 @@
  */
 import type { GraphError } from "../../protocol/graph";
 import type { CallEvent, ModelRequest, RunnerEvent } from "../../protocol/runner/events";
-import type { HostParams, Report } from "../../protocol/runner/methods";
+import type { HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { withoutCredentials } from "../calls/model-settings";

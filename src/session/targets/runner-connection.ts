@@ -15,16 +15,13 @@ import {
   filesNews,
   hostMethods,
   report,
-  runnerMethods,
   type FilesNews,
   type HostMethod,
   type HostParams,
   type HostResult,
   type Report,
-  type RunnerMethod,
-  type RunnerParams,
-  type RunnerResult,
-} from "../../protocol/runner/methods";
+} from "../../protocol/runner/host-methods";
+import { runnerMethods, type RunnerMethod, type RunnerParams, type RunnerResult } from "../../protocol/runner/methods";
 import { PipeWriter } from "../../protocol/runner/pipe-writer";
 import { sessionErrors } from "../errors";
 import { targetErrors } from "./errors";

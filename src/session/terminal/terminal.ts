@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import type { Project } from "../../project/resolve";
 import type { Prompt } from "../../protocol/client/prompts";
 import type { UserError } from "../../protocol/errors";
-import type { HostParams, HostResult } from "../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
 import type { Secrets } from "../credentials/secrets";
 import type { Prompts } from "../prompts";
 import { Answers, type Code } from "./answers";

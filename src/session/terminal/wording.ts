@@ -1,7 +1,7 @@
 /** What a read of the terminal asks, in words. */
 import { stripVTControlCharacters } from "node:util";
 import type { Prompt } from "../../protocol/client/prompts";
-import type { HostParams } from "../../protocol/runner/methods";
+import type { HostParams } from "../../protocol/runner/host-methods";
 import { asksForSecret } from "../credentials/rules";
 
 /** Libraries print a prompt and then read with none, and so do people. */

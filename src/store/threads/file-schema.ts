@@ -2,7 +2,8 @@
 import * as z from "zod";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { usage } from "../../protocol/runner/events";
-import { gateTask, hostMethods, wireTuple } from "../../protocol/runner/methods";
+import { hostMethods, wireTuple } from "../../protocol/runner/host-methods";
+import { gateTask } from "../../protocol/runner/methods";
 import { blobs, hash, json, jsonObject } from "../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
 

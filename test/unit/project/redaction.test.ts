@@ -1,7 +1,7 @@
 /** What counts as a credential, and how it is kept out of texts, settings and a runner's reports. */
 import { describe, expect, it } from "vitest";
 import type { RunnerEvent } from "../../../src/protocol/runner/events";
-import type { Report } from "../../../src/protocol/runner/methods";
+import type { Report } from "../../../src/protocol/runner/host-methods";
 import type { JsonObject } from "../../../src/protocol/values";
 import { hidden, leavesIn, revealed } from "../../../src/session/credentials/hide";
 import { OutputFilter } from "../../../src/session/credentials/output-filter";

@@ -1,7 +1,7 @@
 /** The checkpointer that a debugged graph gets: it keeps nothing, and forwards to the host. */
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { BaseCheckpointSaver, Checkpoint, CheckpointMetadata, CheckpointTuple } from "@langchain/langgraph";
-import type { WireTuple } from "../../../protocol/runner/methods";
+import type { WireTuple } from "../../../protocol/runner/host-methods";
 import type { Blobs, JsonObject } from "../../../protocol/values";
 import { mapValues } from "../../../values/forms";
 import { Decoder } from "../values/decode";

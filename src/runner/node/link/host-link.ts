@@ -1,7 +1,7 @@
 /** One run's line to the host: it gathers events into reports, and sends no blob twice. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { MessageConnection } from "vscode-jsonrpc/node";
-import type { HostMethod, HostParams, HostResult, Report } from "../../../protocol/runner/methods";
+import type { HostMethod, HostParams, HostResult, Report } from "../../../protocol/runner/host-methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";

@@ -4,7 +4,7 @@ import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/
 import { UserError } from "../../../protocol/errors";
 import type { SourceLocation } from "../../../protocol/graph";
 import { PRINTED_TAIL_LENGTH } from "../../../protocol/limits";
-import type { HostParams, HostResult } from "../../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../../protocol/runner/host-methods";
 import { userFrames } from "../loading/locations";
 import { setSecretTexts } from "../values/secret-texts";
 import { Stalls } from "./stalls";

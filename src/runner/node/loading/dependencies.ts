@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import type { FilesNews } from "../../../protocol/runner/methods";
+import type { FilesNews } from "../../../protocol/runner/host-methods";
 import { isLibrary, isScript } from "./paths";
 
 type Read = FilesNews["read"][number];

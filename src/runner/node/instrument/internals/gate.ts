@@ -3,7 +3,8 @@
  * comes before their timeouts and caches, and meets every subgraph, however that is called.
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { GateTask, HostParams, HostResult } from "../../../../protocol/runner/methods";
+import type { HostParams, HostResult } from "../../../../protocol/runner/host-methods";
+import type { GateTask } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
 import { remember } from "../saver";
 import { currentScope, shadowDataOf } from "../shadows/scope";

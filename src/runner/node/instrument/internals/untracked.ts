@@ -1,6 +1,6 @@
 /** A loop's `UntrackedValue` channels, which are in no checkpoint. */
 import { AGENT_BOOKKEEPING } from "../../../../protocol/limits";
-import type { HostParams } from "../../../../protocol/runner/methods";
+import type { HostParams } from "../../../../protocol/runner/host-methods";
 import type { Fields } from "../../../../protocol/values";
 import { mapValues } from "../../../../values/forms";
 import { Decoder } from "../../values/decode";
