@@ -18,10 +18,11 @@ from .patching import Hook, replace
 from .tool_nodes import runs_tools
 
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
-_BUILDER_THEN = "_langgraph_debugger_builder"
 
 _shapes: "WeakKeyDictionary[Graph, GraphShape]" = WeakKeyDictionary()
 _added_at: "WeakKeyDictionary[object, dict[str, SourceLocation | None]]" = WeakKeyDictionary()
+# By a graph's start node, which its copies share. An attribute there would break the node's own `copy`.
+_builders_then: "WeakKeyDictionary[object, object]" = WeakKeyDictionary()
 
 
 def note_where_nodes_are_added() -> None:
@@ -34,8 +35,8 @@ def note_where_nodes_are_added() -> None:
 
     def compile_graph(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
         graph = original(builder, *arguments, **options)
-        # A tutorial goes on to add to the builder for its next graph. A copy of this graph has the same nodes.
-        vars(graph.nodes[START])[_BUILDER_THEN] = then = copy.copy(builder)
+        # A tutorial goes on to add to the builder for its next graph.
+        _builders_then[graph.nodes[START]] = then = copy.copy(builder)
         then.nodes, then.edges, then.waiting_edges = {**builder.nodes}, {*builder.edges}, {*builder.waiting_edges}
         then.branches = {name: {**routers} for name, routers in builder.branches.items()}
         _added_at[then] = _added_at.get(builder, {})
@@ -46,7 +47,8 @@ def note_where_nodes_are_added() -> None:
 
 
 def _builder_of(graph: Graph) -> Any:
-    return getattr(graph.nodes.get(START), _BUILDER_THEN, None) or getattr(graph, "builder", None)
+    start = graph.nodes.get(START)
+    return (start and _builders_then.get(start)) or getattr(graph, "builder", None)
 
 
 def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> GraphShape:
