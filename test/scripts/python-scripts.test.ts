@@ -34,6 +34,7 @@ graph = StateGraph(State).add_node(shout).add_edge(START, "shout").compile()
 for chunk in graph.stream({"question": "earlier"}):
     print(chunk)
 graph = build(lambda: mark()).compile()
+graph.update_state({"configurable": {"thread_id": "1"}}, {"answer": "edited"})
 inputs = {"question": "Why?"}
 result = graph.invoke(inputs)
 print("after", result)

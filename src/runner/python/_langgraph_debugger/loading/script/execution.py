@@ -26,6 +26,8 @@ from .usage import Function, blocks_of, statements_in, usage_of
 
 _ALWAYS: frozenset[Act] = frozenset(["write", "secret"])
 _SET_UP: frozenset[Act] = frozenset(["request", "shell", "serve"])
+# A module may fill an index or a thread as it builds its graph. In a script these count as calls.
+_FILLING: frozenset[Act] = frozenset(["embeddings", "update"])
 
 
 class Load(Protocol):
@@ -137,7 +139,7 @@ class Execution:
             self.has_run.add(node)
         if node in self._plan.needed:
             self._taken |= usage.reads
-            if "call" in leave.used or ("embeddings" in leave.used and self._plan.is_script):
+            if "call" in leave.used or (leave.used & _FILLING and self._plan.is_script):
                 load.report.made_calls.append(statement.text.place_of(node.lineno))
 
     def run_code(self, code: CodeType) -> None:
@@ -162,13 +164,13 @@ class Execution:
         if node in plan.needed or is_import or not plan.is_script:
             acts |= _SET_UP
         if not plan.is_script:
-            acts |= {"embeddings", "overwrite"}
+            acts |= {*_FILLING, "overwrite"}
         if node in plan.needed:
             # A statement that also calls something asks for that call's input.
             if "call" not in self._functions.of(node).traits or self._load.arrival.is_awaited:
                 acts |= {"terminal", "overwrite"}
             if self._load.allows_calls and node is not plan.finale:
-                acts |= {"call", "embeddings", "overwrite"}
+                acts |= {*_FILLING, "call", "overwrite"}
         elif node in self._after:
             acts.discard("serve")
         return frozenset(acts)

@@ -10,6 +10,7 @@ from .guards import Act, Stopped
 
 REASONS: dict[Act, LeftOutReason] = {
     "call": "call",
+    "update": "call",
     "embeddings": "call",
     "request": "request",
     "serve": "request",

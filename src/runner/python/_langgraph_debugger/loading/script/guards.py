@@ -22,7 +22,18 @@ from ...protocol import EMBEDDINGS_PATHS, MODEL_PATHS
 from ..audit import observe
 
 Act = Literal[
-    "call", "embeddings", "request", "shell", "install", "serve", "picture", "terminal", "secret", "write", "overwrite"
+    "call",
+    "update",
+    "embeddings",
+    "request",
+    "shell",
+    "install",
+    "serve",
+    "picture",
+    "terminal",
+    "secret",
+    "write",
+    "overwrite",
 ]
 
 _MODEL_PATH = re.compile(f"({'|'.join(MODEL_PATHS)})$")
@@ -33,7 +44,6 @@ _CALLS: list[tuple[type, tuple[str, ...]]] = [
     (BaseChatModel, ("generate", "agenerate", "stream", "astream")),
     (BaseLLM, ("generate", "agenerate", "stream", "astream")),
     (BaseTool, ("run", "arun")),
-    (Pregel, ("bulk_update_state", "abulk_update_state")),
 ]
 _NETWORK = ("http.client.send", "socket.getaddrinfo", "socket.connect", "socket.bind")
 _HTTP_CLIENTS = ("httpx", "httpx2")
@@ -94,6 +104,8 @@ class Guards:
                 _precede(owner, name, lambda *_, **__: self._check("call"))
         for name in ("stream", "astream"):
             _precede(Pregel, name, self._graph_call)
+        for name in ("bulk_update_state", "abulk_update_state"):
+            _precede(Pregel, name, lambda *_, **__: self._check("update"))
         _precede(Drawing, "draw_mermaid_png", lambda *_, **__: self._check("picture"))
         self.hook_http_clients()
         observe([*_WRITES, *_PROGRAMS, *_NETWORK, READ_EVENT, "open"], self._audit)

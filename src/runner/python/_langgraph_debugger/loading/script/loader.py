@@ -37,7 +37,7 @@ from .usage import statements_in, usage_of
 from .vocabulary import may_be_script
 
 _SET_UP: frozenset[Act] = frozenset(
-    ["write", "overwrite", "secret", "terminal", "request", "shell", "serve", "embeddings"]
+    ["write", "overwrite", "secret", "terminal", "request", "shell", "serve", "embeddings", "update"]
 )
 
 

@@ -50,7 +50,7 @@ def skip_trials(plan: Plan, block: list[ast.stmt], functions: Functions) -> None
     after = {*statements_in(plan.after)}
 
     def reason_for(statement: ast.stmt, usage: Usage) -> LeftOutReason | None:
-        if plan.is_script and tried & usage_of(statement).calls:
+        if plan.is_script and (tried & usage_of(statement).calls or "updates thread" in usage.traits):
             return "call"
         if plan.is_script and "reads arguments" in usage.traits:
             return evident_reason(usage) or "unneeded"

@@ -227,7 +227,7 @@ def _note_call(usage: Usage, call: ast.Call) -> None:
         return
     usage.calls.add(f".{name}")
     usage.addressed |= root_of(call.func)
-    if "call" in traits:
+    if traits & {"call", "updates thread"}:
         usage.receivers |= root_of(call.func)
     elif vocabulary.extends_builder(name):
         usage.extends |= root_of(call.func)

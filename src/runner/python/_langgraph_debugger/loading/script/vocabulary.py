@@ -6,6 +6,7 @@ from typing import Literal
 
 Trait = Literal[
     "call",
+    "updates thread",
     "terminal",
     "look",
     "picture",
@@ -20,7 +21,8 @@ Trait = Literal[
 
 RUNS_GRAPH = re.compile(r"a?(invoke|stream|stream_events|stream_log|batch|batch_as_completed)")
 CALLING_THEIR_ARGUMENT = ("Thread", "Timer", "Process", "submit", "map", "run", "to_thread")
-_OTHER_CALLS = re.compile(r"a?(update_state|bulk_update_state|generate_content|func|_run)")
+_OTHER_CALLS = re.compile(r"a?(generate_content|func|_run)")
+_UPDATES_THREAD = re.compile(r"a?(bulk_)?update_state")
 # These have a `stream` or a `batch` too.
 _NO_RUNNABLE = re.compile(r"store|http|client|session|requests|^db$|^conn", re.IGNORECASE)
 # To invoke one only fills it in.
@@ -66,6 +68,7 @@ def traits_of(call: ast.Call) -> set[Trait]:
     owner = last_name(call.func.value) if isinstance(call.func, ast.Attribute) else None
     found: dict[Trait, object] = {
         "call": isinstance(call.func, ast.Attribute) and _is_call(call.func),
+        "updates thread": owner is not None and _UPDATES_THREAD.fullmatch(name),
         "terminal": name in _TERMINAL
         or (owner == "stdin" and name.startswith("read"))
         or (owner, name) == ("Prompt", "ask"),
