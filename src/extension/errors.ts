@@ -20,6 +20,8 @@ export const errors = {
       "not-saved-as-notebook",
       "Save the notebook on disk, with a name that ends in .ipynb, and run again.",
     ),
+  cellGone: (name: string) =>
+    new UserError("no-graph", `The cell that bound "${name}" is gone. Undo that change, or choose Run Graph.`),
   noThreads: () => new UserError("no-threads", "No thread is stored yet. Run a graph and send it an input."),
   emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send it an input first."),
   noConversation: () =>

@@ -91,6 +91,13 @@ test("name@N follows its cell under one key, and says when that is gone", async 
   ]);
 });
 
+test("a launch that says where name@N has moved to keeps its key", async () => {
+  const { loads, launch, status } = started([IMPORT, COMPILE, COMPILE, COMPILE]);
+  await launch("graph@2", { __cell: 3 });
+  expect(loads.map(({ notebook }) => notebook?.cell)).toEqual([3]);
+  expect((await status()).graph).toMatchObject({ key: "tutorial.ipynb:graph@2", name: "tutorial, cell 3" });
+});
+
 test.each([
   ["graph@1", /Cell 1 of .* does not bind "graph".*are: graph@2, graph\./],
   ["graph@0", /has no cell 0/],

@@ -66,10 +66,7 @@ export class GraphSession {
     this.state = { phase: "loading", graph: this.graph };
     const { __notebook: notebook, allowCallsAtLoad } = debugSession.configuration;
     this.allowsCalls = allowCallsAtLoad === true;
-    if (typeof notebook === "string")
-      this.cells = new SessionCells(notebook, (cells) =>
-        this.notify("langgraph/notebookCells", { path: notebook, cells }),
-      );
+    if (notebook) this.cells = new SessionCells(notebook, (cells) => this.notify("langgraph/notebookCells", cells));
     this.topFrame = new TopFrame(debugSession, () => this.isLive && this.adapterStatus?.phase !== "running");
     this.presenter = new StopPresenter(layout);
     this.relay = new AdapterRelay(cli, {
@@ -146,8 +143,9 @@ export class GraphSession {
   }
 
   async reloadWithCalls(): Promise<void> {
-    await withProgress("Reloading the graph", this.request("langgraph/reload", { allowCalls: true }));
+    // As in the adapter, it holds even if this load fails.
     this.allowsCalls = true;
+    await withProgress("Reloading the graph", this.request("langgraph/reload", { allowCalls: true }));
   }
 
   async act(action: DebugAction, madeAt: MadeAt = {}): Promise<void> {

@@ -1,6 +1,7 @@
 /** Starts graphs, and completes every `langgraph` launch configuration, whoever started it. */
 import path from "node:path";
 import * as vscode from "vscode";
+import { bindingOf } from "../../project/bindings";
 import type { FoundGraph } from "../../project/discovery";
 import { fileTarget, isNotebook, isPython, placeIn, type GraphPlace } from "../../project/graph-place";
 import { DEBUG_TYPE } from "../../protocol/names";
@@ -23,6 +24,7 @@ interface LastLaunch {
   cwd: string;
   storage?: string;
   threadId?: string;
+  __cell?: number;
 }
 
 function configurationFor({ name, spec, cwd }: FoundGraph): vscode.DebugConfiguration {
@@ -61,10 +63,11 @@ export class Launcher implements vscode.DebugConfigurationProvider {
 
   /** Keeps the current session's graph and thread, to offer them again. */
   remember(): void {
-    const { debugSession, state } = this.sessions.current ?? {};
+    const { debugSession, state, cells } = this.sessions.current ?? {};
     if (!debugSession || (state?.phase !== "loading" && state?.phase !== "ready")) return;
     const { name, graph, cwd, storage, threadId } = debugSession.configuration;
-    const launch = { name, graph, cwd, storage, threadId: state.phase === "ready" ? state.status.threadId : threadId };
+    const shownId = state.phase === "ready" ? state.status.threadId : threadId;
+    const launch = { name, graph, cwd, storage, threadId: shownId, __cell: cells?.binding?.cell };
     if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
   }
 
@@ -94,7 +97,8 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       .getConfiguration("launch", folderOf(last.cwd))
       .get<vscode.DebugConfiguration[]>("configurations")
       ?.find(({ type, name }) => type === DEBUG_TYPE && name === last.name);
-    const { state, debugSession } = this.sessions.current ?? {};
+    const { state, debugSession, cells } = this.sessions.current ?? {};
+    const __cell = (await cells?.binding?.find()) ?? last.__cell;
     const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
     const { input, importFrom, runtimeExecutable, allowCallsAtLoad, ...kept } = used;
     // Leave to make calls ends with the session that it was given in.
@@ -110,6 +114,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       allowCallsAtLoad: allowsCalls,
       ...unused,
       ...last,
+      __cell,
       ...attributes,
       type: DEBUG_TYPE,
       request: "launch",
@@ -137,6 +142,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const notebook = place && isNotebook(place.file) ? place.file : undefined;
     // Its cells have URIs only once the editor has read it.
     if (notebook) await openNotebook(notebook);
+    const { name, cell } = bindingOf(place?.exportName ?? "");
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",
@@ -146,7 +152,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       ...this.example.attributesFor(cwd),
       ...configuration,
       cwd,
-      __notebook: notebook,
+      __notebook: notebook && { file: notebook, name, cell: configuration.__cell ?? cell },
       __isEditorsRuntime: configuration.runtimeExecutable === undefined,
     };
   }

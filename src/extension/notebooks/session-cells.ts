@@ -2,8 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type * as vscode from "vscode";
+import type { Binding } from "../../project/bindings";
 import type { CodeState } from "../../protocol/client/views";
 import type { SourceLocation } from "../../protocol/graph";
+import { BoundCell } from "./bound-cell";
 import { cellSource, codeCells, notebookAt, pythonOf } from "./cells";
 
 interface Snapshot {
@@ -14,6 +16,9 @@ interface Snapshot {
 type Place = Partial<Pick<SourceLocation, "cell" | "line" | "column">>;
 
 export class SessionCells {
+  readonly file: string;
+  /** For a graph that was launched as `name@N`. */
+  readonly binding?: BoundCell;
   private unsaved?: string[];
   private latest?: Snapshot;
   /** As of the last load that began, and of the last that worked. Cells may have been inserted since. */
@@ -24,10 +29,13 @@ export class SessionCells {
   private code: CodeState = "loading";
 
   constructor(
-    readonly file: string,
+    { file, name, cell }: Binding & { file: string },
     /** With no cells, the file counts again. */
-    private readonly tell: (cells: string[] | undefined) => void,
-  ) {}
+    private readonly tell: (unsaved: { path: string; cells?: string[] }) => void,
+  ) {
+    this.file = file;
+    if (cell !== undefined) this.binding = new BoundCell(file, name, cell);
+  }
 
   /** Called before each request, so that none acts on other cells than those on screen. */
   sync(): void {
@@ -35,13 +43,14 @@ export class SessionCells {
     const cells = notebook && codeCells(notebook);
     this.latest = cells && { uris: cells.map(({ uri }) => uri), texts: cells.map(pythonOf) };
     this.tried ??= this.latest;
+    this.binding?.follow();
     // A cell that was cut and pasted back is another document with the same code, for which nothing is loaded.
     if (this.latest && isDeepStrictEqual(this.latest.texts, this.loaded?.texts)) this.loaded = this.latest;
     // With no Python in it, the file says best what is wrong.
     const unsaved = notebook?.isDirty && this.latest?.texts.some(Boolean) ? this.latest.texts : undefined;
     if (isDeepStrictEqual(unsaved, this.unsaved)) return;
     this.unsaved = unsaved;
-    this.tell(unsaved);
+    this.tell({ path: this.file, cells: unsaved });
   }
 
   follow(code: CodeState): void {

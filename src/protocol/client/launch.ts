@@ -25,6 +25,8 @@ export const launchAttributes = z.object({
   streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
   allowCallsAtLoad: z.boolean().default(false),
+  /** The cell that a notebook's `name@N` has moved to since an earlier session, whose threads are kept under `N`. */
+  __cell: z.number().int().min(1).optional(),
   /** VS Code's Run Without Debugging: no breakpoint holds. */
   noDebug: z.boolean().default(false),
 });

@@ -25,10 +25,11 @@ export class NotebookSource {
   }
 
   /** What a runner is to load. Throws a `UserError` for a damaged file, or a binding that is not there. */
-  forLoad({ file, exportName }: Project): LoadSource {
+  forLoad({ file, exportName }: Project, movedTo?: number): LoadSource {
     const cells = this.unsaved.get(keyOf(file)) ?? this.saved(file);
-    const { name, cell: named } = bindingOf(exportName ?? "");
-    if (named === undefined) return { exportName, notebook: { cells } };
+    const { name, cell: launched } = bindingOf(exportName ?? "");
+    if (launched === undefined) return { exportName, notebook: { cells } };
+    const named = movedTo ?? launched;
 
     const spec = `${file}:${exportName}`;
     const last = this.followed?.spec === spec ? this.followed : undefined;

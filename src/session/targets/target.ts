@@ -238,7 +238,9 @@ export class Target {
   private async start(launch: Launch, isUnasked: boolean): Promise<Loaded> {
     const project = await resolveProject(launch);
     if (this.isClosed) throw sessionErrors.closed();
-    const { exportName, notebook }: LoadSource = isNotebook(project.file) ? this.notebooks.forLoad(project) : project;
+    const { exportName, notebook }: LoadSource = isNotebook(project.file)
+      ? this.notebooks.forLoad(project, launch.__cell)
+      : project;
     const { secrets } = this;
     secrets.addEnvironment(project);
     const output = {
