@@ -62,6 +62,7 @@ export default defineConfig({
           fileParallelism: false,
           sequence: { groupOrder: 1 },
           ...common,
+          expect: { poll: { ...common.expect.poll, interval: 40 } },
         },
       },
     ],

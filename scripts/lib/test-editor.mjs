@@ -1,7 +1,7 @@
 /** The editor that end-to-end tests share: code-server with the extension, and a headless Chromium to show it. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { CodeServer } from "./code-server.mjs";
@@ -14,6 +14,7 @@ export const OPEN_EDITOR_FILE = path.join(root, ".scratch", "open-editor.json");
 
 const TEST_SETTINGS = {
   "git.enabled": false,
+  "search.followSymlinks": false,
   "files.autoSave": "afterDelay",
   "files.hotExit": "off",
   "window.confirmBeforeClose": "never",
@@ -24,6 +25,14 @@ const TEST_SETTINGS = {
   "editor.minimap.enabled": false,
   "editor.editContext": false,
   "editor.cursorBlinking": "solid",
+};
+
+/** Keys that the tests' editor has, and that neither VS Code nor the browser uses. */
+export const SHORTCUTS = {
+  runGraph: { key: "Control+Alt+Shift+F1", command: "langgraph.runGraph" },
+  closeEditors: { key: "Control+Alt+Shift+F2", command: "workbench.action.closeAllGroups" },
+  clearNotifications: { key: "Control+Alt+Shift+F3", command: "notifications.clearAll" },
+  reloadWindow: { key: "Control+Alt+Shift+F4", command: "workbench.action.reloadWindow" },
 };
 
 /** The others, TypeScript's language server above all, take seconds from each window. */
@@ -41,6 +50,8 @@ const BUILT_IN = [
 /** Starts a server with no password and only the built-in extensions that the tests use. */
 export function startTestServer(server, { settings = {}, flags = [] }) {
   server.writeSettings({ ...TEST_SETTINGS, ...settings });
+  const keys = Object.values(SHORTCUTS).map(({ key, command }) => ({ key: key.replace("Control", "Ctrl"), command }));
+  writeFileSync(path.join(path.dirname(server.settingsFile), "keybindings.json"), JSON.stringify(keys));
   const builtIn = builtInExtensions();
   const folder = path.join(server.home, "built-in");
   mkdirSync(folder);
@@ -50,7 +61,8 @@ export function startTestServer(server, { settings = {}, flags = [] }) {
   const { OPENAI_API_KEY, ...env } = process.env;
   return server.start({
     flags: ["--auth", "none", ...(builtIn ? ["--builtin-extensions-dir", folder] : []), ...flags],
-    env,
+    // Each window starts an extension host, and each launch an adapter. From Node 22 on, they share what is compiled.
+    env: { ...env, NODE_COMPILE_CACHE: path.join(server.home, "compiled") },
   });
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Locator } from "playwright-core";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../support/model-server";
-import { areStacked, hasCount, hasText, isInView, shows } from "./support/checks";
+import { appears, areStacked, hasCount, hasText, isInView, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -58,7 +58,7 @@ test("one gesture passes one gate, and a change holds only where it was made", a
   await screen.pressInState("Go back there");
   await shows(screen.snapshot, "Next first");
   await screen.pressInState("Save");
-  await screen.notice("Router").waitFor();
+  await appears(screen.notice("Router"));
   await editor.screenshot("ask-the-router");
   await screen.decide("Ask the Router Again");
   await shows(screen.snapshot, "Next none");

@@ -4,7 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { isRunning } from "../support/is-running";
 import { PYTHON_EXECUTABLE } from "../support/python";
-import { hasCount, shows } from "./support/checks";
+import { appears, disappears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -52,7 +52,7 @@ async function variablesShow(scope: string, text: string) {
 }
 
 async function wholeScreenIsVisible() {
-  for (const part of [screen.rows.first(), screen.snapshot, screen.node(/^retrieve/)]) await part.waitFor();
+  for (const part of [screen.rows.first(), screen.snapshot, screen.node(/^retrieve/)]) await appears(part);
   await shows(sideBar().locator(".title-label"), /LangGraph/i);
   await hasCount(editor.page.locator(".editor-instance .monaco-editor").filter({ visible: true }), 0);
 }
@@ -60,12 +60,12 @@ async function wholeScreenIsVisible() {
 test("F5 runs a launch configuration, and a breakpoint set on the diagram holds", async () => {
   const input = { task: "growth", ids: [], step: 0, budget: 3 };
   await launchWithF5("typescript/retrieval.ts", { graph: "retrieval", input });
-  await screen.node(/^retrieve, next/).waitFor();
+  await appears(screen.node(/^retrieve, next/));
   await wholeScreenIsVisible();
 
   await screen.chooseOnNode(/^retrieve/, "Add Breakpoint");
   await editor.page.locator(".debug-toolbar .codicon-debug-continue").click();
-  await screen.node(/^retrieve, next, ran 1 time/).waitFor();
+  await appears(screen.node(/^retrieve, next, ran 1 time/));
   await wholeScreenIsVisible();
   await editor.screenshot("breakpoint");
 
@@ -81,8 +81,8 @@ test("a line breakpoint in a .ts node is hit with its locals, beside the diagram
   await editor.page.keyboard.press("F9");
   await editor.command("LangGraph: Run Graph");
   await screen.send({ n: "1" });
-  await editor.page.locator(".debug-top-stack-frame-line").waitFor();
-  await editor.page.locator(".editor-group-container.locked").waitFor();
+  await appears(editor.page.locator(".debug-top-stack-frame-line"));
+  await appears(editor.page.locator(".editor-group-container.locked"));
   await shows(screen.status, "Paused in code");
   await variablesShow("Local", "doubled = 4");
   await editor.screenshot("line-breakpoint");
@@ -110,7 +110,7 @@ test("a node that throws is fixed, saved and continued from its checkpoint", asy
   await screen.ended();
   await screen.openTab("Fields");
   await shows(screen.content, /n\W+20/);
-  await screen.node(/^first, ran 1 time/).waitFor();
+  await appears(screen.node(/^first, ran 1 time/));
 });
 
 test("the walkthrough ends in a running example", async () => {
@@ -118,19 +118,19 @@ test("the walkthrough ends in a running example", async () => {
   await editor.command("LangGraph: Get Started");
   await lastStep.click();
   await editor.page.getByRole("button", { name: "Run the Example" }).click();
-  await screen.node(/^retrieve, next/).waitFor();
+  await appears(screen.node(/^retrieve, next/));
   await screen.press("Continue");
-  await editor.graph.getByRole("region", { name: "Approval" }).waitFor();
+  await appears(editor.graph.getByRole("region", { name: "Approval" }));
 });
 
 test("a load that hangs can be cancelled", async () => {
   editor.writeFile("hangs.ts", `${graphWith("return {};")}await new Promise(() => setInterval(() => {}, 1000));`);
   await editor.openFile("hangs.ts");
   await editor.page.locator(".codelens-decoration").getByText("Run Graph").click();
-  await screen.button("Cancel").waitFor();
+  await appears(screen.button("Cancel"));
   await shows(editor.page.locator(".tab.active"), "hangs");
   await screen.press("Cancel");
-  await editor.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await disappears(editor.page.locator(".debug-toolbar"));
   await hasCount(editor.page.locator(".monaco-dialog-box"), 0);
 });
 
@@ -138,12 +138,12 @@ test("a window reload in mid-run leaves no process and offers the thread again",
   const spin = '(await import("node:fs")).writeFileSync("pid", `${process.pid}`); for (;;);';
   await runWith("spins.ts", graphWith(spin));
   await expect.poll(() => existsSync(inWorkspace("pid"))).toBe(true);
-  await screen.node(/^second, running/).waitFor();
+  await appears(screen.node(/^second, running/));
   await editor.restart();
   await expect.poll(() => isRunning(Number(readFileSync(inWorkspace("pid"), "utf8")))).toBe(false);
   await editor.graph.getByRole("button", { name: "Run Again" }).click();
-  await screen.node(/^second, next/).waitFor();
-  await screen.node(/^first, ran 1 time/).waitFor();
+  await appears(screen.node(/^second, next/));
+  await appears(screen.node(/^first, ran 1 time/));
 });
 
 test("without the Python Debugger a Python graph runs, and a line breakpoint says what it needs", async () => {

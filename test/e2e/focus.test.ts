@@ -1,7 +1,7 @@
 /** Nothing that the user did not just ask for moves the focus or the caret. Auto save is on. */
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { hasCount, hasFocus, hasText, shows } from "./support/checks";
+import { appears, hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -19,11 +19,11 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
   const original = editor.readFile("slow.ts");
   // VS Code unfolds the first scope at a stop, but not when it makes the view after one.
   await editor.command("View: Show Run and Debug");
-  await variables.waitFor();
+  await appears(variables);
   await screen.send({ note: "first", visits: "0" }, { straightThrough: false });
-  await screen.node(/^wait, next/).waitFor();
+  await appears(screen.node(/^wait, next/));
   await screen.chooseOnNode(/^wait/, "Go to Source");
-  await source.and(page.locator(".focused")).waitFor();
+  await appears(source.and(page.locator(".focused")));
   await editor.command("View: Show Run and Debug");
   await shows(variables, "visits = 0");
   await page.locator(".debug-watch").hover();
@@ -45,7 +45,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
 
   // So does the stop of a run that was begun from here, with code that is saved meanwhile.
   await page.keyboard.press("F10");
-  await screen.node(/^wait, running/).waitFor();
+  await appears(screen.node(/^wait, running/));
   await page.keyboard.type(" three");
   await shows(editor.graph.locator(".attention"), "Changed since");
   editor.writeFile("go-on", "");
@@ -58,7 +58,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
 
   // The composer keeps the keyboard at a stop, and the timeline as it rewinds.
   await screen.press("Step");
-  await screen.node(/^wait, running/).waitFor();
+  await appears(screen.node(/^wait, running/));
   await screen.box("note").click();
   await page.keyboard.press("End");
   editor.writeFile("go-on", "");
@@ -75,7 +75,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
 
   // A JSON tab applies when the user saves it, and stays in front.
   await editor.command("LangGraph: Edit State as JSON");
-  await page.locator('.monaco-editor.focused[data-uri*="state.json"]').waitFor();
+  await appears(page.locator('.monaco-editor.focused[data-uri*="state.json"]'));
   for (const key of ["ArrowDown", "ArrowDown", "End"]) await page.keyboard.press(key);
   await page.keyboard.press("Backspace");
   await page.keyboard.type("4");
@@ -95,7 +95,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
 
   // A stop that VS Code's own toolbar has just asked for does go to its line.
   await page.locator(".debug-toolbar .codicon-debug-step-back").click();
-  await source.locator(".debug-top-stack-frame-line").waitFor();
+  await appears(source.locator(".debug-top-stack-frame-line"));
   await page.locator(".debug-watch").hover();
   await page.getByRole("button", { name: "Remove All Expressions" }).click();
 });

@@ -6,7 +6,7 @@ import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer, type ChatBody, type Reply } from "../support/model-server";
-import { shows } from "./support/checks";
+import { appears, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -60,7 +60,7 @@ test("a wrong refund is traced, edited and retried, and a stuck thread is repair
   await editor.answer("Condition", "state.messages.at(-1).tool_calls[0].args.amount > 100");
   await editor.answer("Hit count", "1");
   await screen.press("Continue");
-  await screen.node(/^billing\/tools, next/).waitFor();
+  await appears(screen.node(/^billing\/tools, next/));
   await shows(screen.rows, "reused");
   expect(server.requests).toHaveLength(3);
 

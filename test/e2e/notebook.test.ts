@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, onTestFinished, expect, test } from "vitest";
-import { hasCount, hasFocus, hasText, shows } from "./support/checks";
+import { appears, disappears, hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Notebook, notebookOf } from "./support/notebooks";
 import { Screen } from "./support/screen";
@@ -31,7 +31,7 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await hasCount(lens, 1);
   await editor.screenshot("notebook-lens");
   await lens.click();
-  await editor.page.locator(".tab.active", { hasText: /^(Graph|counter.ipynb:graph|counter)$/ }).waitFor();
+  await appears(editor.page.locator(".tab.active", { hasText: /^(Graph|counter.ipynb:graph|counter)$/ }));
   await keyboard.type("dd");
   await screen.send({ n: "0" });
 
@@ -78,8 +78,8 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await keyboard.press("End");
   await keyboard.press("Backspace");
   const progress = editor.page.locator(".statusbar-item", { hasText: "Reloading the graph" });
-  await progress.waitFor();
-  await progress.waitFor({ state: "hidden" });
+  await appears(progress);
+  await disappears(progress);
   await hasCount(screen.notice("Reload failed"), 0);
   await hasOn(CARET, "def share(state)");
   await editor.screenshot("notebook-half-typed");
@@ -91,15 +91,15 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await hasOn(CARET, "def share(state)");
   await keyboard.press("End");
   await keyboard.insertText(":");
-  await editor.page.locator(".statusbar-item", { hasText: "The graph's new code is loaded" }).waitFor();
-  await screen.node("share, ran 1 time").waitFor();
+  await appears(editor.page.locator(".statusbar-item", { hasText: "The graph's new code is loaded" }));
+  await appears(screen.node("share, ran 1 time"));
   await hasOn(CARET, "def share(state):");
   await editor.command("View: Toggle Panel Visibility");
 
   expect(editor.readFile(file)).toBe(notebookOf(["counter"]));
 }, 300_000);
 
-test("a graph that needs a call names its cell, and loads once the user allows it", async () => {
+test("a graph that needs a call names its cell, loads once that is allowed, and runs again after it has moved", async () => {
   editor.writeFile("python/planned.ipynb", notebookOf(["planned"]));
   await notebook.open("python/planned.ipynb");
   await editor.command("LangGraph: Run Graph");
@@ -108,7 +108,18 @@ test("a graph that needs a call names its cell, and loads once the user allows i
   await hasOn(CARET, 'plan = planner.invoke({"name": ""})');
   await editor.screenshot("notebook-needs-call");
   await screen.press("Make the Call and Load");
-  await screen.node(/^greet/).waitFor();
+  await screen.send({ name: "Mina" });
+  await screen.ended();
+
+  await screen.press("Stop");
+  await appears(screen.button("Run Again"));
+  await notebook.line("plan = planner").click();
+  await editor.command("Notebook: Insert Code Cell Above");
+  await hasOn(CARET, "");
+  await screen.press("Run Again");
+  await appears(editor.graph.getByRole("button", { name: "planned.ipynb, cell 3, line 1" }));
+  await screen.press("Make the Call and Load");
+  await appears(screen.node("greet, ran 1 time"));
 });
 
 test("the example is listed, offers its sample input, and is stepped into beside the diagram", async () => {
@@ -121,7 +132,7 @@ test("the example is listed, offers its sample input, and is stepped into beside
   await hasText(screen.box("Message"), "What is 6 times 7?");
   await hasFocus(screen.box("Message"));
   await screen.send({}, { straightThrough: false });
-  await screen.node("assistant, next").waitFor();
+  await appears(screen.node("assistant, next"));
   await screen.press("Into");
   await hasOn(STOP, 'conversation = state["messages"]');
   await shows(screen.status, "Paused in code");

@@ -1,7 +1,7 @@
 /** The README's six steps, as they are written: in both languages, by mouse and by keyboard alone. */
 import type { Locator } from "playwright-core";
 import { beforeAll, describe, expect, test } from "vitest";
-import { hasCount, hasFocus, hasText, isInView, shows } from "./support/checks";
+import { appears, hasCount, hasFocus, hasText, isInView, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -28,11 +28,11 @@ const mouse: Hands = {
     const { page } = editor;
     const explorer = page.getByRole("tree", { name: "Files Explorer" });
     if (!(await explorer.isVisible())) await page.locator('.activitybar a[aria-label^="Explorer"]').click();
-    await explorer.waitFor();
+    await appears(explorer);
     await explorer.hover();
     await page.getByRole("button", { name: "Collapse Folders in Explorer" }).click();
     for (const name of file.split("/")) await explorer.getByRole("treeitem", { name, exact: true }).click();
-    await page.locator(`.monaco-editor[data-uri$="${file}"]`).waitFor();
+    await appears(page.locator(`.monaco-editor[data-uri$="${file}"]`));
     await page.locator('.activitybar a[aria-label^="Manage"]').click();
     await page.getByRole("menuitem", { name: "Command Palette" }).click({ delay: 150 });
     await editor.typeInQuickInput("LangGraph: Run Graph");
@@ -60,7 +60,7 @@ const keyboard: Hands = {
     await editor.command("LangGraph: Run Graph");
   },
   async press(button) {
-    await screen.button(button).waitFor();
+    await appears(screen.button(button));
     if (button !== "Send") await editor.moveFocusTo(screen.button(button), "Shift+Tab");
     await enter();
   },
@@ -87,7 +87,7 @@ const keyboard: Hands = {
     await enter();
   },
   async openThread(id) {
-    await tree().getByRole("treeitem").first().waitFor();
+    await appears(tree().getByRole("treeitem").first());
     await editor.command("Focus on Graphs and Threads View");
     await hasFocus(tree());
     await editor.page.keyboard.press("Home");
@@ -111,24 +111,24 @@ describe.each([
     if (way === "keyboard") await editor.resize("small");
 
     await hands.runGraph(file);
-    await screen.node("model").waitFor();
+    await appears(screen.node("model"));
     await hasFocus(screen.box("Message"));
     await picture("1");
 
     await editor.page.keyboard.type(QUESTION);
     await hasText(screen.box("Message"), QUESTION);
     await hands.press("Send");
-    await screen.node("model, next").waitFor();
+    await appears(screen.node("model, next"));
     await shows(screen.messages, /^Human What is 6 times 7\?$/);
     await hasText(screen.box("Message"), "");
     await picture("2");
 
     await hands.press("Step");
-    await screen.node("tools, next").waitFor();
+    await appears(screen.node("tools, next"));
     await hands.breakBefore("model");
-    await screen.node(/^model.*has a breakpoint/).waitFor();
+    await appears(screen.node(/^model.*has a breakpoint/));
     await hands.press("Continue");
-    await screen.node(/^model, next, ran 1 time/).waitFor();
+    await appears(screen.node(/^model, next, ran 1 time/));
     await screen.hasMessages(3);
     await picture("3");
     await hands.press("Continue");
@@ -137,7 +137,7 @@ describe.each([
 
     await hands.rewind("step 1, model");
     await screen.hasMessages(2);
-    await screen.node("tools, next").waitFor();
+    await appears(screen.node("tools, next"));
     await hasCount(screen.rows, 5);
     await hands.press("Step");
     await hasCount(screen.rows, 6);
@@ -157,7 +157,7 @@ describe.each([
     const thread = (await screen.snapshot.getByRole("button").first().getAttribute("title"))!.split("\n")[0];
     await editor.command("Remove All Breakpoints");
     // The palette hands the focus back to the panel a moment later, which would close the next one.
-    await screen.node(/^model.*has a breakpoint/).waitFor({ state: "detached" });
+    await hasCount(screen.node(/^model.*has a breakpoint/), 0);
     await editor.restart();
     await hands.openThread(thread);
     await hasCount(screen.rows, 7);

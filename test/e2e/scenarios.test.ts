@@ -1,6 +1,6 @@
 /** The four examples, clicked through as a user would. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { areStacked, hasCount, hasFocus, hasText, shows } from "./support/checks";
+import { appears, areStacked, hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -14,12 +14,12 @@ test("a tool-calling chain shows replies, calls, authors and metadata", async ()
   await hasText(screen.box("Message"), "Multiply 2 and 3");
   await shows(screen.composer, "Sent with name: Mina");
   await screen.send({}, { straightThrough: false });
-  await screen.node("tool_calling_llm, next").waitFor();
+  await appears(screen.node("tool_calling_llm, next"));
   await screen.openTab("Messages");
   await shows(screen.messages, /Human Mina .*Multiply 2 and 3/);
 
   await screen.press("Step");
-  await screen.node("tool_calling_llm, ran 1 time").waitFor();
+  await appears(screen.node("tool_calling_llm, ran 1 time"));
   await shows(editor.state.getByRole("group", { name: "Call of multiply" }), /multiply call_\w+ a: 2 b: 3/);
   await screen.pressInState("More actions for message 2", "Show Metadata");
   const metadata = editor.state.getByRole("group", { name: "Metadata" });
@@ -105,14 +105,14 @@ describe.each([
 
     await editor.command("LangGraph: New Thread");
     await shows(screen.content, "no state yet");
-    const streamed = editor.state.getByRole("article", { name: "Reply from model" }).waitFor();
+    const streamed = appears(editor.state.getByRole("article", { name: "Reply from model" }));
     await screen.say("오늘의 AI 뉴스 알려줘.");
     await streamed;
     await editor.screenshot("streaming");
     await expect
       .poll(() => screen.messages.locator("header strong").allInnerTexts())
       .toEqual(["Human", "AI", "Tool", "AI"]);
-    await screen.node("model, ran 2 times").waitFor();
+    await appears(screen.node("model, ran 2 times"));
     await streams().click();
     await screen.openTab("Changes");
     await shows(editor.state.getByRole("group", { name: "Change of messages" }), "1 message added");
@@ -153,7 +153,7 @@ describe("retrieval with a budget and an approval", () => {
     await screen.decide("Approve");
     await screen.ended();
     await shows(values(), "step: 2", "Revenue grew by 25%");
-    await screen.node("retrieve, ran 2 times").waitFor();
+    await appears(screen.node("retrieve, ran 2 times"));
     await hasCount(
       editor.graph.locator('g.edgeLabel:not([data-state="idle"])', { hasText: /source missing|ready/ }),
       2,
@@ -169,7 +169,7 @@ describe("retrieval with a budget and an approval", () => {
     await screen.pressInState("Save");
     await shows(values(), "budget: 1");
     await screen.press("Continue");
-    await screen.node("stop, ran 1 time").waitFor();
+    await appears(screen.node("stop, ran 1 time"));
     await screen.ended();
 
     await screen.press("More actions for step 3, calculate");
@@ -180,7 +180,7 @@ describe("retrieval with a budget and an approval", () => {
     await screen.pressInState("Back to the state");
 
     await screen.rows.getByRole("button", { name: "Rewind to step 1, retrieve" }).first().click();
-    await screen.node("retrieve, next, ran 1 time").waitFor();
+    await appears(screen.node("retrieve, next, ran 1 time"));
     await screen.chooseOnNode(/^stop/, "Run This Node Next");
     await shows(editor.graph.getByRole("row", { selected: true }), "forced");
     await screen.press("Continue");
@@ -196,10 +196,7 @@ describe("retrieval with a budget and an approval", () => {
   test("reports a node that changes the state in place", async () => {
     await editor.runGraph("typescript/retrieval-in-place.ts");
     await screen.send({});
-    await screen.rows
-      .getByRole("img", { name: /retrieve.*ids/ })
-      .first()
-      .waitFor();
+    await appears(screen.rows.getByRole("img", { name: /retrieve.*ids/ }).first());
     await screen.openTab("Changes");
     await shows(screen.content.getByRole("status"), /retrieve.*ids/);
   });
@@ -226,7 +223,7 @@ test("a chat of plain objects is trimmed, plotted and edited like any other", as
     "see 1 of",
   );
   await screen.openTab("Usage");
-  await editor.state.getByRole("img", { name: /^Messages: 0 at step -?\d, 6 at step \d+, at most 8$/ }).waitFor();
+  await appears(editor.state.getByRole("img", { name: /^Messages: 0 at step -?\d, 6 at step \d+, at most 8$/ }));
   await shows(screen.content, "Tokens (estimate)", /agent 4 /);
 
   await screen.openTab("Messages");

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MARKUP, NAMES } from "./graphs/untrusted";
-import { hasCount, shows } from "./support/checks";
+import { appears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -15,11 +15,11 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   await screen.press("Add breakpoint on research/read");
   await graph.getByRole("tab", { name: "JSON" }).click();
   await screen.send({ "Input as JSON": '{ "fixed": false }' });
-  await screen.node("research/read, next, has a breakpoint").waitFor();
+  await appears(screen.node("research/read, next, has a breakpoint"));
   await shows(screen.snapshot, "Next read in research");
   await shows(graph.getByRole("row", { selected: true }), "research/search");
   await screen.press("Remove breakpoint on research/read");
-  await screen.node("research/read, next").waitFor();
+  await appears(screen.node("research/read, next"));
 
   await screen.press("Fold research");
   await hasCount(screen.node(/^research\/read/), 0);
@@ -40,7 +40,7 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   await screen.rewrite(graph.getByRole("textbox", { name: "Arguments" }), '{ "amount": 2 }');
   await screen.decide("Approve Edited Call");
 
-  await screen.node(/^check, failed/).waitFor();
+  await appears(screen.node(/^check, failed/));
   await shows(graph.getByRole("region", { name: "Error" }), "check threw", "Not fixed yet", /obstacles\.ts:\d+/);
   await state.getByRole("button", { name: /^log:/ }).click();
   await shows(screen.content, '"work 7"', '"told Lima"', '"paid 2"');
@@ -52,7 +52,7 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   await screen.chooseOnNode(/^end/, "End the Run Here");
   await shows(screen.snapshot, "Next none");
   await screen.chooseOnNode(/^check/, "Go to Source");
-  await editor.page.locator('.monaco-editor[data-uri$="obstacles.ts"]').waitFor();
+  await appears(editor.page.locator('.monaco-editor[data-uri$="obstacles.ts"]'));
   expect(await screen.node(/^check/).isVisible()).toBe(true);
 });
 
@@ -88,13 +88,13 @@ test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are
   await editor.graph.getByRole("row", { selected: true }).click();
   await editor.page.keyboard.press("Home");
   await editor.page.keyboard.press("ArrowDown");
-  await screen.node("node0, next").waitFor();
+  await appears(screen.node("node0, next"));
   await screen.hasMessages(1);
 });
 
 test("a data frame and a large array are tables, whose cells can be edited", async () => {
   const { state } = editor;
-  await editor.installPython();
+  editor.installPython();
   editor.writeFile("python/tables.py", readFileSync(new URL("graphs/tables.py", import.meta.url), "utf8"));
   await editor.runGraph("python/tables.py");
   await screen.send({});

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FIXTURES } from "../support/language";
-import { hasCount, shows } from "./support/checks";
+import { appears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -19,7 +19,7 @@ test("another picker only puts the box aside, and Escape cancels it", async () =
   expect(await editor.page.locator(".quick-input-box input").getAttribute("type")).toBe("password");
   await editor.screenshot("terminal-at-load");
   await keyboard.press("F1");
-  await editor.quickPickRow(/./).waitFor();
+  await appears(editor.quickPickRow(/./));
   await keyboard.press("Escape");
   await screen.notice("Terminal input").getByRole("button", { name: "Answer" }).click();
   await editor.answer("TERMINAL_KEY", "-4711");

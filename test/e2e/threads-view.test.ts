@@ -1,6 +1,6 @@
 /** The Graphs and Threads view, the Problems view and the palette's commands, in the real VS Code. */
 import { expect, test } from "vitest";
-import { hasCount, shows } from "./support/checks";
+import { appears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -44,9 +44,7 @@ export const notes = new StateGraph(MessagesAnnotation)
     .getByRole("button", { name: "Name Thread" })
     .click();
   await editor.answer("A name for thread", "-- [shopping](command:x)");
-  await treeRow(/walnuts/)
-    .getByText("-- [shopping](command:x)")
-    .waitFor();
+  await appears(treeRow(/walnuts/).getByText("-- [shopping](command:x)"));
   await editor.screenshot("threads");
 
   await editor.command("LangGraph: Export Thread");

@@ -6,6 +6,7 @@ import { expect, inject, onTestFinished, test } from "vitest";
 import { CodeServer } from "../../scripts/lib/code-server.mjs";
 import { root } from "../../scripts/lib/shell.mjs";
 import { startTestServer } from "../../scripts/lib/test-editor.mjs";
+import { appears } from "./support/checks";
 import { Editor } from "./support/editor";
 
 const GRAPH = `import { writeFileSync } from "node:fs";
@@ -22,7 +23,7 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   const { child, url } = await startTestServer(server, { settings });
   const editor = new Editor({ ...inject("editor"), url, workspace });
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === "fail") await editor.screenshot("failed-trust");
+    if (task.result?.state === "fail") await editor.screenshot("failed-trust", true);
     await editor.closeWindow();
     if (child.kill()) await once(child, "exit");
     rmSync(home, { recursive: true, maxRetries: 10 });
@@ -32,12 +33,12 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   await editor.connect();
 
   await editor.openFile("graph.ts");
-  await editor.page.locator(".codelens-decoration").getByText("Run Graph").waitFor();
+  await appears(editor.page.locator(".codelens-decoration").getByText("Run Graph"));
   await editor.command("LangGraph: Run Graph");
   await editor.choose("Cancel");
   await editor.page.locator(".monaco-editor .view-lines").click();
   await editor.page.keyboard.press("F5");
-  await editor.page.locator(".monaco-dialog-box").waitFor();
+  await appears(editor.page.locator(".monaco-dialog-box"));
   expect(existsSync(path.join(workspace, "ran"))).toBe(false);
 
   await editor.page
@@ -45,6 +46,6 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
     .getByRole("button", { name: /^Trust/ })
     .click();
   await editor.pick(/^LangGraph/);
-  await editor.graph.locator("svg g.node").first().waitFor();
+  await appears(editor.graph.locator("svg g.node").first());
   expect(existsSync(path.join(workspace, "ran"))).toBe(true);
 });

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { startModelServer, type ModelServer } from "../support/model-server";
-import { hasFocus, hasText, shows } from "./support/checks";
+import { appears, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Notebook, notebookOf } from "./support/notebooks";
 import { Screen } from "./support/screen";
@@ -21,7 +21,8 @@ let drawingServer: string;
 let drawings = 0;
 
 beforeAll(async () => {
-  await editor.installPython();
+  editor.installPython();
+  editor.installPython("fresh-python", "fresh");
   const server = createServer((_, response) => response.end(String(++drawings)));
   await once(server.listen(0, "127.0.0.1"), "listening");
   drawingServer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -33,8 +34,8 @@ beforeEach(async () => {
   return () => model.close();
 });
 
-async function load(name: string, heading: string) {
-  const file = `python/${name}-tutorial.ipynb`;
+async function load(name: string, heading: string, folder = "python") {
+  const file = `${folder}/${name}-tutorial.ipynb`;
   const servers = { MODEL_SERVER: model.url, DRAWING_SERVER: drawingServer };
   editor.writeFile(file, notebookOf(["setup", name, "ending"], servers));
   await notebook.open(file);
@@ -43,15 +44,15 @@ async function load(name: string, heading: string) {
   await editor.screenshot("notebook-picker");
   await editor.pick(heading);
   await editor.answer("OPENAI_API_KEY", KEY);
-  await screen.composer.waitFor();
+  await appears(screen.composer);
   await editor.screenshot(`notebook-${name}`);
   expect(model.requests).toEqual([]);
   expect(drawings).toBe(0);
-  expect(existsSync(path.join(editor.workspace, "python/shell-ran.txt"))).toBe(false);
+  expect(existsSync(path.join(editor.workspace, folder, "shell-ran.txt"))).toBe(false);
 }
 
-test("a tool-calling chain", async () => {
-  await load("chain", "A chain with a tool");
+test("a tool-calling chain, in a Python that has imported nothing yet", async () => {
+  await load("chain", "A chain with a tool", "fresh-python");
   await hasText(screen.box("Message"), "Hello!");
   await hasFocus(screen.box("Message"));
   await shows(screen.composer, "Sent with name: Mina");
@@ -87,7 +88,7 @@ test("retrieval with a budget and an approval", async () => {
   await screen.send({});
   await screen.decide("Approve");
   await screen.ended();
-  await screen.node("retrieve, ran 2 times").waitFor();
+  await appears(screen.node("retrieve, ran 2 times"));
   await screen.openTab("Fields");
   await shows(screen.content, "step: 2", "By 25%.");
 
@@ -95,7 +96,7 @@ test("retrieval with a budget and an approval", async () => {
   await screen.edit("budget", "1");
   await shows(screen.content, "budget: 1");
   await screen.press("Continue");
-  await screen.node("stop, ran 1 time").waitFor();
+  await appears(screen.node("stop, ran 1 time"));
   expect(model.requests).toHaveLength(1);
 });
 

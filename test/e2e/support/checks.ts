@@ -1,6 +1,24 @@
 /** Checks of what is on the screen. Each waits until it holds. */
 import type { Locator } from "playwright-core";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
+
+export const TIMEOUT_MS = Number(process.env.E2E_TIMEOUT_MS ?? 45_000);
+
+/** Playwright's own waits soon look only twice a second, which over all the tests adds up to most of a minute. */
+const OFTEN = { interval: 40, timeout: TIMEOUT_MS };
+
+export async function appears(locator: Locator) {
+  await vi.waitFor(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(true), OFTEN);
+}
+
+export async function disappears(locator: Locator) {
+  await vi.waitFor(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(false), OFTEN);
+}
+
+export async function click(locator: Locator) {
+  await appears(locator);
+  await locator.click();
+}
 
 /** Waits until the visible text of an element, with its white space collapsed, has each of the parts. */
 export async function shows(locator: Locator, ...parts: (string | RegExp)[]) {

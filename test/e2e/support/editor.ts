@@ -1,11 +1,12 @@
 /** A page object for the real VS Code that end-to-end tests share. It types where the focus is, and moves none. */
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
 import { root } from "../../../scripts/lib/shell.mjs";
-import { pythonInterpreter } from "../../../scripts/python-env.mjs";
-import { hasFocus, isFocused } from "./checks";
+import { SHORTCUTS } from "../../../scripts/lib/test-editor.mjs";
+import { appears, click, disappears, hasFocus, isFocused, TIMEOUT_MS } from "./checks";
+import type { PythonEnvironments } from "./python-environments";
 
 const THEMES = {
   dark: ["Dark Modern", "vs-dark"],
@@ -41,7 +42,7 @@ export class Editor {
   async connect(query?: Record<string, string>) {
     this.browser = await chromium.connectOverCDP(this.addresses.browserUrl, { timeout: 120_000 });
     const context = this.browser.contexts()[0];
-    context.setDefaultTimeout(Number(process.env.E2E_TIMEOUT_MS ?? 45_000));
+    context.setDefaultTimeout(TIMEOUT_MS);
     const open = context.pages().find((page) => page.url().startsWith(this.addresses.url));
     if (open && !query) await this.adopt(open);
     else await this.openWindow(query);
@@ -60,10 +61,10 @@ export class Editor {
   /** Reloads the window, which ends the extension host and starts a new one. */
   async restart() {
     const hasPanel = (await this.page.locator(GRAPH_FRAME).count()) > 0;
-    await Promise.all([this.page.waitForEvent("domcontentloaded"), this.command("Developer: Reload Window")]);
+    await Promise.all([this.page.waitForEvent("domcontentloaded"), this.shortcut("reloadWindow")]);
     await this.started();
     // The panel has the focus again, and VS Code passes no key on from a webview that is still loading.
-    if (hasPanel) await this.graph.getByRole("button", { name: "Run Again" }).waitFor();
+    if (hasPanel) await appears(this.graph.getByRole("button", { name: "Run Again" }));
   }
 
   private async openWindow(query: Record<string, string> = {}) {
@@ -75,13 +76,13 @@ export class Editor {
   }
 
   private async started() {
-    await this.page.locator('.activitybar a[aria-label^="LangGraph"]').waitFor({ timeout: 120_000 });
     // Until then the workbench takes no keys, and the palette lacks the extensions' commands.
     const isUp = () =>
       ["didStartWorkbench", "didLoadExtensions"].every(
         (mark) => performance.getEntriesByName(`code/${mark}`).length > 0,
       );
     await this.page.waitForFunction(isUp, undefined, { timeout: 120_000 });
+    await appears(this.page.locator('.activitybar a[aria-label^="LangGraph"]'));
   }
 
   private async adopt(page: Page) {
@@ -100,6 +101,11 @@ export class Editor {
     await this.accept(title);
   }
 
+  /** Much faster than the palette, for a command that is not what is being tested. */
+  async shortcut(name: keyof typeof SHORTCUTS) {
+    await this.page.keyboard.press(SHORTCUTS[name].key);
+  }
+
   async typeInQuickInput(text: string, prompt = "") {
     await hasFocus(this.page.locator(".quick-input-widget", { hasText: prompt }).locator(".quick-input-box input"));
     await this.page.keyboard.insertText(text);
@@ -109,10 +115,7 @@ export class Editor {
   private async accept(text: string) {
     const rows = this.page.locator(".quick-input-list .monaco-list-row");
     // The list is filtered a moment after the typing, and then marks what matches.
-    await rows
-      .filter({ hasText: text, has: this.page.locator(".highlight"), visible: true })
-      .first()
-      .waitFor();
+    await appears(rows.filter({ hasText: text, has: this.page.locator(".highlight"), visible: true }).first());
     await this.pressUntil("ArrowDown", rows.and(this.page.locator(".focused")).filter({ hasText: text }));
     await this.page.keyboard.press("Enter");
   }
@@ -141,7 +144,7 @@ export class Editor {
 
   /** Chooses from the open quick pick. */
   async pick(text: string | RegExp) {
-    await this.quickPickRow(text).click();
+    await click(this.quickPickRow(text));
   }
 
   /** Answers the input box whose title or prompt has `prompt`. */
@@ -156,7 +159,7 @@ export class Editor {
     const input = this.page.locator(".quick-input-widget", { hasText: title }).locator(".quick-input-box input");
     // The dialog writes its own path into the box once it has listed the folder.
     await expect.poll(() => input.inputValue()).toContain(this.workspace);
-    await this.quickPickRow("..").waitFor();
+    await appears(this.quickPickRow(".."));
     await hasFocus(input);
     await this.retype(file);
     // VS Code's own dialog ignores Enter while it looks the path up.
@@ -168,16 +171,16 @@ export class Editor {
   /** Clicks a button of a modal dialog or a notification. */
   async choose(button: string) {
     const places = this.page.locator(".monaco-dialog-box, .notification-toast");
-    await places.getByRole("button", { name: button, exact: true }).first().click();
+    await click(places.getByRole("button", { name: button, exact: true }).first());
   }
 
   /** Opens a workspace file in a text editor. */
   async openFile(file: string, line = 1) {
     await this.page.keyboard.press("ControlOrMeta+p");
     await this.typeInQuickInput(`${path.resolve(this.workspace, file)}:${line}`);
-    await this.quickPickRow(path.basename(file)).and(this.page.locator(":only-child")).waitFor();
+    await appears(this.quickPickRow(path.basename(file)).and(this.page.locator(":only-child")));
     await this.page.keyboard.press("Enter");
-    await this.page.locator(`.monaco-editor.focused[data-uri$="${path.basename(file)}"]`).waitFor();
+    await appears(this.page.locator(`.monaco-editor.focused[data-uri$="${path.basename(file)}"]`));
   }
 
   writeFile(file: string, text: string) {
@@ -191,10 +194,12 @@ export class Editor {
   }
 
   /** Gives the Python examples the virtual environment that their README asks for. */
-  async installPython() {
-    const environment = path.join(this.workspace, "python", ".venv");
-    if (!existsSync(environment))
-      symlinkSync(path.resolve(await pythonInterpreter(), "../.."), environment, "junction");
+  installPython(folder = "python", kind: keyof PythonEnvironments = "warm") {
+    const environment = path.join(this.workspace, folder, ".venv");
+    mkdirSync(path.dirname(environment), { recursive: true });
+    // An editor that was kept open has the link of an earlier run.
+    rmSync(environment, { force: true });
+    symlinkSync(inject("pythonEnvironments")[kind], environment, "junction");
   }
 
   /** Copies a file of test/e2e/graphs into the workspace, and runs it. */
@@ -203,13 +208,13 @@ export class Editor {
     await this.runGraph(file);
   }
 
-  /** Runs the graph of a workspace file through the palette, and waits until it has loaded. */
+  /** Runs the graph of a workspace file, and waits until it has loaded. */
   async runGraph(file: string, choice?: string | RegExp) {
     await this.openFile(file);
-    await this.command("LangGraph: Run Graph");
+    await this.shortcut("runGraph");
     if (choice) await this.pick(choice);
-    await this.graph.locator("svg g.node").first().waitFor();
-    await this.graph.getByRole("region", { name: "Composer" }).waitFor();
+    await appears(this.graph.locator("svg g.node").first());
+    await appears(this.graph.getByRole("region", { name: "Composer" }));
   }
 
   /** Stops debugging and closes every editor, for the next test. */
@@ -217,14 +222,13 @@ export class Editor {
     await this.resize("usual");
     await this.page.keyboard.press("Escape");
     // A notification covers the composer's Send button.
-    if ((await this.page.locator(".notification-toast").count()) > 0) await this.command("Clear All Notifications");
+    if ((await this.page.locator(".notification-toast").count()) > 0) await this.shortcut("clearNotifications");
     const toolbar = this.page.locator(".debug-toolbar");
     if (await toolbar.isVisible()) {
       await toolbar.locator(".codicon-debug-stop, .codicon-debug-disconnect").first().click();
-      await toolbar.waitFor({ state: "hidden" });
+      await disappears(toolbar);
     }
-    if ((await this.page.locator(".tabs-container .tab").count()) > 0)
-      await this.command("View: Close All Editor Groups");
+    if ((await this.page.locator(".tabs-container .tab").count()) > 0) await this.shortcut("closeEditors");
     const discard = this.page.locator(".monaco-dialog-box").getByRole("button", { name: "Don't Save" });
     await expect
       .poll(async () => {
@@ -240,11 +244,12 @@ export class Editor {
     await hasFocus(this.page.getByPlaceholder(/Select Color Theme/));
     await this.page.keyboard.insertText(name);
     await this.pick(name);
-    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+    await appears(this.page.locator(`.monaco-workbench.${className}`));
   }
 
-  /** Writes .scratch/screenshots/NAME.png. */
-  async screenshot(name: string) {
+  /** Writes .scratch/screenshots/NAME.png. No test reads one, so they are taken only on request. */
+  async screenshot(name: string, isWanted = Boolean(process.env.E2E_SCREENSHOTS)) {
+    if (!isWanted) return;
     await this.page.screenshot({ path: path.join(root, ".scratch", "screenshots", `${name}.png`) });
   }
 }
@@ -254,7 +259,7 @@ export function useEditor(): Editor {
   const editor = new Editor();
   beforeAll(() => editor.connect());
   afterEach(async ({ task }) => {
-    if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-")}`);
+    if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-")}`, true);
     await editor.reset();
   });
   afterAll(() => editor.disconnect());

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { TestProject } from "vitest/node";
 import { OPEN_EDITOR_FILE, startTestEditor } from "../../../scripts/lib/test-editor.mjs";
+import { startPythonEnvironments, type PythonEnvironments } from "./python-environments";
 
 export interface EditorAddresses {
   url: string;
@@ -13,13 +14,19 @@ export interface EditorAddresses {
 declare module "vitest" {
   interface ProvidedContext {
     editor: EditorAddresses;
+    pythonEnvironments: PythonEnvironments;
   }
 }
 
 export default async function setup(project: TestProject) {
-  if (existsSync(OPEN_EDITOR_FILE))
-    return project.provide("editor", JSON.parse(readFileSync(OPEN_EDITOR_FILE, "utf8")));
-  const { addresses, stop } = await startTestEditor();
-  project.provide("editor", addresses);
-  return stop;
+  const ends: (() => unknown)[] = [];
+  const environments = startPythonEnvironments((end) => ends.push(end));
+  if (existsSync(OPEN_EDITOR_FILE)) project.provide("editor", JSON.parse(readFileSync(OPEN_EDITOR_FILE, "utf8")));
+  else {
+    const { addresses, stop } = await startTestEditor();
+    project.provide("editor", addresses);
+    ends.push(stop);
+  }
+  project.provide("pythonEnvironments", await environments);
+  return async () => void (await Promise.all(ends.map(async (end) => end())));
 }

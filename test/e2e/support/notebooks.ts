@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator } from "playwright-core";
+import { appears } from "./checks";
 import type { Editor } from "./editor";
 
 /** Joins files of test/e2e/notebooks. Each Python block becomes a code cell, with `$NAME` taken from `values`. */
@@ -44,9 +45,9 @@ export class Notebook {
     const { page, workspace } = this.editor;
     await page.keyboard.press("ControlOrMeta+p");
     await this.editor.typeInQuickInput(path.resolve(workspace, file));
-    await this.editor.quickPickRow(path.basename(file)).and(page.locator(":only-child")).waitFor();
+    await appears(this.editor.quickPickRow(path.basename(file)).and(page.locator(":only-child")));
     await page.keyboard.press("Enter");
-    await this.root.locator(".view-line").or(page.locator(".monaco-editor-pane-placeholder")).first().waitFor();
+    await appears(this.root.locator(".view-line").or(page.locator(".monaco-editor-pane-placeholder")).first());
   }
 
   /** The text of the line that has a decoration, such as that of the caret or of a stop. */

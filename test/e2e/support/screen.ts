@@ -1,7 +1,7 @@
 /** A page object for the graph panel and the state view. It finds things by role and name, as a screen reader does. */
 import type { Locator } from "playwright-core";
 import { expect } from "vitest";
-import { areStacked, hasCount, hasFocus, hasText, isInView, shows } from "./checks";
+import { appears, areStacked, click, hasCount, hasFocus, hasText, isInView, shows } from "./checks";
 import type { Editor } from "./editor";
 
 export class Screen {
@@ -58,11 +58,12 @@ export class Screen {
   }
 
   async press(name: string) {
-    await this.button(name).click();
+    await click(this.button(name));
   }
 
   /** Presses a button that the run waits for, which must be in view without scrolling. */
   async decide(name: string) {
+    await appears(this.button(name).first());
     await isInView(this.button(name).first());
     await this.button(name).first().click();
   }
@@ -77,7 +78,7 @@ export class Screen {
   }
 
   async chooseOnNode(node: RegExp, item: string) {
-    await this.node(node).click();
+    await click(this.node(node));
     await this.editor.graph.getByRole("menuitem", { name: item }).click();
   }
 
@@ -87,7 +88,7 @@ export class Screen {
 
   /** Clicks into a box of the graph panel and types. Nothing that the box offered may be left. */
   async write(name: string, text: string) {
-    await this.box(name).click();
+    await click(this.box(name));
     await this.editor.page.keyboard.insertText(text);
     await hasText(this.box(name), text);
   }
@@ -117,7 +118,7 @@ export class Screen {
   async ended(before?: string) {
     await expect.poll(() => this.snapshot.innerText()).not.toBe(before);
     await shows(this.snapshot, "Next none");
-    await this.status.locator(".codicon-pass").waitFor();
+    await appears(this.status.locator(".codicon-pass"));
   }
 
   async edit(key: string, text: string) {
