@@ -225,7 +225,7 @@ export class Debugger {
   private readonly tell = (text: string): void => this.queue.emit(told(text));
 
   private surroundingsOf(launch: Launch, firstThreadId: string): Surroundings {
-    const { breakpoints, announcer, tell } = this;
+    const { breakpoints, announcer } = this;
     const { emit } = this.queue;
     const target = new Target(
       launch,
@@ -241,7 +241,7 @@ export class Debugger {
     const lines = new LineDebugging(target, {
       debuggers: () => breakpoints.lineDebuggers,
       attach: (body) => emit({ name: "langgraph/attach", body }),
-      tell,
+      tell: (text, isImportant) => emit(told(text, isImportant ? "important" : "console")),
     });
     return {
       target,

@@ -13,7 +13,8 @@ export interface StopEvent extends Pick<MadeStop, "reason" | "cause" | "breakpoi
 export type DebuggerEvents = EventBodies & {
   stopped: StopEvent;
   continued: Record<string, never>;
-  output: { category: OutputStream | "console"; text: string };
+  /** An editor shows what is `important` even while its console is closed. */
+  output: { category: OutputStream | "console" | "important"; text: string };
 };
 
 export type DebuggerEvent = {
@@ -23,6 +24,6 @@ export type DebuggerEvent = {
 export type Emit = (event: DebuggerEvent) => void;
 
 /** A line for the console. */
-export function told(text: string): DebuggerEvent {
-  return { name: "output", body: { category: "console", text: `${text}\n` } };
+export function told(text: string, category: "console" | "important" = "console"): DebuggerEvent {
+  return { name: "output", body: { category, text: `${text}\n` } };
 }

@@ -33,6 +33,7 @@ function started(cells: string[], describe: (load: Load) => Partial<GraphDescrip
       const shape = { nodes: [], edges: [], stateKeys: ["to"] } as unknown as GraphDescription["shape"];
       return { exportName: "graph", shape, hasCheckpointer: false, hasStore: false, warnings: [], ...describe(load) };
     });
+    connection.onRequest("listenForDebugger", () => new ResponseError(1, "It has no debugpy."));
     connection.listen();
     let kill!: () => void;
     const ended = new Promise<UserError>((end) => (crash = kill = () => end(new UserError("runner-ended", "Ended."))));
@@ -106,6 +107,18 @@ test.each([
   const { loads, launch } = started([IMPORT, COMPILE, COMPILE]);
   await expect(launch(name)).rejects.toThrow(message);
   expect(loads).toEqual([]);
+});
+
+test("a line debugger that cannot start is important news once, and not at each reload", async () => {
+  const { client, launch, edit } = started([COMPILE]);
+  const debuggers = [{ fileEndings: [".ipynb"], installed: true, hasBreakpoints: true }];
+  await launch();
+  await client.request("langgraph/lineDebuggers", { debuggers });
+  await expect.poll(() => client.output("important")).toContain("Line breakpoints are off");
+  await edit("a = 1", COMPILE);
+  await client.request("langgraph/lineDebuggers", { debuggers });
+  await expect.poll(() => client.output("console")).toContain("Line breakpoints are off");
+  expect(client.output("important").match(/are off/g)).toHaveLength(1);
 });
 
 test("the console says once what was left out, with no credential", async () => {

@@ -14,8 +14,8 @@ const typesOf = (schema: Schema): string[] => schema.anyOf?.flatMap(typesOf) ?? 
 
 test("launch.json's schema has the attributes, types and defaults that the adapter checks", () => {
   // VS Code declares noDebug for every debugger, and only the extension writes __cell.
-  const declared = launchAttributes.omit({ noDebug: true, __cell: true });
-  const checked = z.toJSONSchema(declared, { io: "input", unrepresentable: "any" });
+  const usersOwn = launchAttributes.omit({ noDebug: true, __cell: true });
+  const checked = z.toJSONSchema(usersOwn, { io: "input", unrepresentable: "any" });
   expect(Object.keys(declared.properties)).toEqual(Object.keys(checked.properties!));
   expect(declared.required).toEqual(checked.required);
   for (const [name, schema] of Object.entries(checked.properties as Record<string, Schema>)) {

@@ -193,7 +193,7 @@ export class GraphSession {
     if (message.event === "stopped" && this.isLive) this.presenter.stopped(message.body);
     if (message.event === "continued" && this.isLive) this.presenter.continued();
     if (message.event === "terminated") this.close();
-    if (message.event === "output" && this.cells) return { ...message, body: this.cells.takeOutput(message.body) };
+    if (message.event === "output") return { ...message, body: this.outputForEditor(message.body) };
     if (!message.event.startsWith("langgraph/")) return message;
     const event = { name: message.event, body: message.body } as AdapterEvent;
     this.observer.event(this, event);
@@ -201,6 +201,12 @@ export class GraphSession {
     if (event.name === "langgraph/prompt" && this.isLive) this.promptBox.ask(event.body);
     if (event.name === "langgraph/promptWithdrawn") this.promptBox.close();
     return undefined;
+  }
+
+  private outputForEditor(body: DebugProtocol.OutputEvent["body"]): DebugProtocol.OutputEvent["body"] {
+    // VS Code shows it as a notification.
+    if (body.category === "important") return { ...body, output: plain(body.output) };
+    return this.cells?.takeOutput(body) ?? body;
   }
 
   private showPrompt(): void {

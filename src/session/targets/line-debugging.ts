@@ -20,11 +20,12 @@ export interface LineDebuggingClient {
   /** Those that it can start. */
   debuggers(): LineDebugger[];
   attach(event: AttachEvent): void;
-  tell(text: string): void;
+  tell(text: string, isImportant: boolean): void;
 }
 
 export class LineDebugging {
   private attachment?: Attachment;
+  private hasFailed = false;
 
   constructor(
     private readonly target: Target,
@@ -41,7 +42,7 @@ export class LineDebugging {
     const state = this.attachment?.runner === runner ? this.attachment.state : undefined;
     // One that has failed is tried again only when the user asks for it, and not at every step.
     const isDue = state === undefined ? chosen?.hasBreakpoints || isSteppingIn : state === "detached" && isSteppingIn;
-    if (chosen && isDue) this.attach(runner, chosen);
+    if (chosen && isDue) this.attach(runner, chosen, isSteppingIn);
     const { attachment } = this;
     if (attachment?.runner !== runner) return false;
     await attachment.settled;
@@ -71,12 +72,16 @@ export class LineDebugging {
       .find(({ installed, fileEndings }) => installed && fileEndings.some((ending) => file.endsWith(ending)));
   }
 
-  private attach(runner: RunnerConnection, { debugpyPath }: LineDebugger): void {
+  private attach(runner: RunnerConnection, { debugpyPath }: LineDebugger, isSteppingIn: boolean): void {
     this.attachment?.settle();
     const id = (this.attachment?.id ?? 0) + 1;
     const giveUp = (cause: string): void => {
-      if (runner.isOpen) this.client.tell(`Line breakpoints are off: ${cause} The graph runs without them.`);
       this.settle(id, "detached");
+      if (!runner.isOpen) return;
+      // Each reload fails anew, which is no news.
+      const isImportant = isSteppingIn || !this.hasFailed;
+      this.hasFailed = true;
+      this.client.tell(`Line breakpoints are off: ${cause} The graph runs without them.`, isImportant);
     };
     const timer = setTimeout(() => giveUp("The line debugger did not attach."), ATTACH_TIMEOUT_MS).unref();
     let settle!: () => void;

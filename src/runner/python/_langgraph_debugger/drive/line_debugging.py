@@ -26,9 +26,7 @@ def listen_for_debugger(params: ListenForDebuggerParams) -> ListenForDebuggerRes
     if not importlib.util.find_spec("debugpy") and "debugpyPath" in params:
         sys.path.append(params["debugpyPath"])
     if not importlib.util.find_spec("debugpy"):
-        raise UserError(
-            f"Line breakpoints need debugpy, and {sys.executable} has none. Install the Python Debugger extension."
-        )
+        raise UserError(f"{sys.executable} has no debugpy. Install it there, or install the Python Debugger extension.")
     host, port = _listen()
     return {
         "configuration": {
