@@ -14,8 +14,9 @@ import { sessionErrors } from "./errors";
 import { told, type Emit } from "./events";
 import { checkedInput } from "./input";
 import { LaunchedTurn } from "./launched-turn";
-import { letBusyNodesEnd, type Planner, type Planning } from "./plan";
+import type { Planner, Planning } from "./plan";
 import { Prompts } from "./prompts";
+import { reloading } from "./reload";
 import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
 import type { MadeStop } from "./stop";
@@ -144,22 +145,13 @@ export class Debugger {
     return focus.command("anywhere", turn.restart(changed));
   }
 
-  /** Says whether it did. With `ifChanged`, a run goes on, and the status says that its code is old. */
-  reload({ ifChanged, allowCalls }: RequestArguments<"langgraph/reload">): Promise<boolean> {
-    const { focus, around } = this.configured;
-    return focus.command<boolean>(ifChanged ? "anywhere" : {}, async (planning) => {
-      const { target } = around;
-      const before = target.code.is;
-      const isUnasked = ifChanged && !allowCalls;
-      if (ifChanged && !(target.needsLoad() && this.mayReloadUnasked() && !(isUnasked && target.loadMakesCalls))) {
-        if (target.code.is !== before) this.announce();
-        return { do: "nothing", result: false };
-      }
-      await letBusyNodesEnd(planning);
-      if (!isUnasked) await target.load(undefined, allowCalls);
-      else if (!(await target.loadUnasked())) return { do: "nothing", result: false };
-      return { do: "reload", result: true };
-    });
+  /** Says whether it did. */
+  reload(args: RequestArguments<"langgraph/reload">): Promise<boolean> {
+    const { focus } = this.configured;
+    return focus.command(
+      args.ifChanged ? "anywhere" : {},
+      reloading(args, focus, () => this.announce()),
+    );
   }
 
   /** They stand in for the notebook's file, from the launch on. It loads nothing. */
@@ -266,12 +258,6 @@ export class Debugger {
   private begin(): Promise<void> {
     const { focus, turn } = this.session;
     return focus.command({}, turn.begin);
-  }
-
-  /** Not during a run, nor where that would lose some of a held run's work. */
-  private mayReloadUnasked(): boolean {
-    const { statelessNode, busyNodes } = this.focus.liveness;
-    return this.focus.stop !== undefined && statelessNode === undefined && busyNodes.length === 0;
   }
 
   private async closeOwned(): Promise<void> {

@@ -3,55 +3,20 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { isNotebook } from "../../project/graph-place";
-import { resolveProject, type Project } from "../../project/resolve";
+import type { Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { CodeState, Status, TurnSettings } from "../../protocol/client/views";
 import { messageOf, UserError } from "../../protocol/errors";
 import type { GraphDescription } from "../../protocol/graph";
-import { OutputFilter } from "../credentials/output-filter";
 import { Secrets } from "../credentials/secrets";
-import { sessionErrors } from "../errors";
-import { Prompts } from "../prompts";
-import { servedLoad } from "../served";
-import { Code } from "../terminal/answers";
-import { Reader, Terminal } from "../terminal/terminal";
 import { targetErrors } from "./errors";
 import { identityOf } from "./identity";
-import type { Link, OutputStream, OwnedRunner } from "./link";
+import type { Link } from "./link";
 import { newsOfLoad } from "./load-report";
-import { LoadedFiles } from "./loaded-files";
-import { NotebookSource, type LoadSource } from "./notebook-source";
-import { Redaction } from "./redaction";
-import { RunnerConnection } from "./runner-connection";
-import { Runs, type RunHandler } from "./runs";
-
-export type Output = (category: OutputStream | "console", text: string) => void;
-
-export interface TargetListener {
-  output: Output;
-  /** A load after the first has begun or ended. */
-  codeChanged(): void;
-  /** The thread that runs are for. */
-  threadId?(): string | undefined;
-  /** Without it, code that reads the terminal fails. */
-  prompts?: Prompts;
-}
-
-interface Loaded {
-  project: Project;
-  description: GraphDescription;
-  runner: RunnerConnection;
-  process: OwnedRunner;
-  files: LoadedFiles;
-  fingerprint: string;
-  /** The one that was asked for, in a notebook. */
-  cell?: number;
-  /** The one that a factory was given. */
-  threadId?: string;
-}
-
-const STOP_GRACE_MS = 2000;
-const SLOW_LOAD_SECONDS = 10;
+import { NotebookSource } from "./notebook-source";
+import type { RunnerConnection } from "./runner-connection";
+import { Runners, type Loaded, type TargetListener } from "./runners";
+import type { RunHandler } from "./runs";
 
 export class Target {
   readonly secrets = new Secrets();
@@ -60,23 +25,19 @@ export class Target {
   /** What was found changed at the last look. */
   private changed: string[] = [];
   private isLoading = false;
-  private isClosed = false;
   /** Those of a model, a tool or a graph, while loading. Only allowed ones count as needed. */
   private readonly calls: { areAllowed: boolean; areNeeded: boolean };
   private readonly oneLoadAtATime = pLimit(1);
-  private readonly processes = new Set<OwnedRunner>();
-  private readonly runs = new Runs();
-  private readonly terminal: Terminal;
+  private readonly runners: Runners;
 
   constructor(
     private launch: Launch,
-    private readonly link: Link,
+    link: Link,
     private readonly listener: TargetListener,
     private readonly notebooks = new NotebookSource(),
   ) {
     this.calls = { areAllowed: launch.allowCallsAtLoad, areNeeded: false };
-    const { prompts = new Prompts(() => {}) } = listener;
-    this.terminal = new Terminal(prompts, this.secrets, (text) => listener.output("console", `${text}\n`));
+    this.runners = new Runners(link, listener, this.secrets, notebooks);
   }
 
   get project(): Project {
@@ -114,7 +75,7 @@ export class Target {
 
   /** Unlike `runner`, it starts none. */
   get liveRunner(): RunnerConnection | undefined {
-    return !this.isClosed && this.loaded?.runner.isOpen ? this.loaded.runner : undefined;
+    return !this.runners.isClosed && this.loaded?.runner.isOpen ? this.loaded.runner : undefined;
   }
 
   /** Notes in `code` what has changed on disk. */
@@ -174,14 +135,11 @@ export class Target {
 
   /** The handler gets the runner's messages of that id, until the run is removed. */
   addRun(handler: RunHandler): { runId: number; remove(): void } {
-    const { runId, remove } = this.runs.add(handler);
-    const reader = this.terminal.addRun(runId);
-    return { runId, remove: () => (remove(), reader.end()) };
+    return this.runners.addRun(handler);
   }
 
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await Promise.all([...this.processes].map((process) => this.retire(process)));
+  close(): Promise<void> {
+    return this.runners.close();
   }
 
   /** Only a factory's graph depends on the settings. */
@@ -208,7 +166,11 @@ export class Target {
     if (old) this.lookAtDisk();
     if (old) this.listener.codeChanged();
     try {
-      this.loaded = await this.start(launch, isUnasked);
+      this.loaded = await this.runners.start(launch, {
+        isUnasked,
+        allowCalls: this.calls.areAllowed && !isUnasked,
+        lastName: old?.description.exportName,
+      });
     } catch (error) {
       // Other settings may fail on code that is sound.
       const isCodes = isDeepStrictEqual(launch, this.launch) || this.changed.length > 0;
@@ -230,74 +192,7 @@ export class Target {
     this.calls.areNeeded = Boolean(this.description.madeCalls?.length);
     for (const text of newsOfLoad(this.loaded, old, this.secrets)) this.listener.output("console", text);
     if (!old) return;
-    this.runs.tellReplaced();
-    void this.retire(old.process);
+    this.runners.replaced(old);
     this.listener.codeChanged();
-  }
-
-  private async start(launch: Launch, isUnasked: boolean): Promise<Loaded> {
-    const project = await resolveProject(launch);
-    if (this.isClosed) throw sessionErrors.closed();
-    const { exportName, notebook }: LoadSource = isNotebook(project.file)
-      ? this.notebooks.forLoad(project, launch.__cell)
-      : project;
-    const { secrets } = this;
-    secrets.addEnvironment(project);
-    const output = {
-      stdout: new OutputFilter(secrets.inOutput, (text) => this.listener.output("stdout", text)),
-      // Crashes and libraries' logs come on standard error.
-      stderr: new OutputFilter(secrets.possible, (text) => this.listener.output("stderr", text)),
-    };
-    const process = this.link(project, (stream, text) => output[stream].write(text));
-    void process.ended.then(() => Object.values(output).forEach((filter) => filter.end()));
-    this.processes.add(process);
-    const cells = notebook && { path: project.file, cells: notebook.cells };
-    const files = new LoadedFiles(cells);
-    const load = new Reader(isUnasked ? "unasked-load" : "load");
-    const runner: RunnerConnection = new RunnerConnection(process, new Redaction(secrets), {
-      ...this.runs.handlers(),
-      files: (news) => files.add(news),
-      prompt: this.terminal.serve({ project, code: new Code(cells), load, end: (error) => runner.fail(error) }),
-      broken: () => process.kill(),
-    });
-    const progress = this.reportSlowLoad(project.file);
-    try {
-      const { file, importPaths, cwd } = project;
-      const threadId = this.listener.threadId?.();
-      const description = await runner.request("load", {
-        file,
-        exportName: exportName ?? this.loaded?.description.exportName,
-        importPaths,
-        notebook,
-        allowCalls: this.calls.areAllowed && !isUnasked,
-        ...servedLoad(project, launch, threadId),
-      });
-      secrets.addSettings(description.sample ?? {});
-      // The code may have caught the refusal, and gone on without the answer.
-      if (load.postponed) throw load.postponed;
-      const fingerprint = files.fingerprint(cwd);
-      return { project, description, runner, process, files, threadId, fingerprint, cell: notebook?.cell };
-    } catch (error) {
-      await this.retire(process);
-      throw this.isClosed ? sessionErrors.closed() : (load.postponed ?? error);
-    } finally {
-      load.end();
-      clearInterval(progress);
-    }
-  }
-
-  private reportSlowLoad(file: string): NodeJS.Timeout {
-    let seconds = 0;
-    return setInterval(() => {
-      if (this.listener.prompts?.isWaiting) return;
-      const hint = seconds === 0 ? " Its top-level code may be waiting for something. Stop to cancel." : "";
-      seconds += SLOW_LOAD_SECONDS;
-      this.listener.output("console", `Still loading ${basename(file)} after ${seconds} s.${hint}\n`);
-    }, SLOW_LOAD_SECONDS * 1000);
-  }
-
-  private async retire(process: OwnedRunner): Promise<void> {
-    await process.stop(STOP_GRACE_MS);
-    this.processes.delete(process);
   }
 }
