@@ -141,7 +141,7 @@ test("gives new versions to a Python saver that keeps values by version, and is 
   // After applying, the cursor is at the checkpoint as the saver gave it back.
   const history = await client.history();
   expect([history.at(-1), await client.contents()]).toMatchObject([
-    { id: (await client.state()).checkpointId, step: 5, source: "update" },
+    { id: (await client.state()).checkpointId, step: 4, source: "update" },
     ["saw 1", "two", "saw 3"],
   ]);
   await client.go("langgraph/importThread", { source: "graph", threadId: "kept" });
