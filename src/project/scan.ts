@@ -4,14 +4,18 @@ import type { Expression, Spotted, Statement } from "./syntax";
 const USES_LANGGRAPH =
   /\b(?:from|import|require)\b[\s("']*(?:npm:)?(?:@langchain\/langgraph|langgraph|langchain|deepagents)/;
 const COMPILES_BUILDER = /\bStateGraph\(|(?:\b|_)(?:workflow|builder)\.compile\(/;
+const CALLS_GRAPH = /(?:graph|workflow|agent|app)\.a?(?:invoke|stream)\w*\(/i;
 
 /** Any other text is not worth parsing. */
 export function mayHaveGraphs(text: string): boolean {
-  return USES_LANGGRAPH.test(text) || COMPILES_BUILDER.test(text);
+  return USES_LANGGRAPH.test(text) || COMPILES_BUILDER.test(text) || CALLS_GRAPH.test(text);
 }
 
 const MAKES_BUILDER = /^(?:(?:State|Message)Graph|create_?(?:supervisor|swarm))$/i;
 const MAKES_GRAPH = /^(?:create_?(?:react_?|deep_?)?agent|entrypoint)$/i;
+/** But not the makers of LangChain's older agents, which are no graphs. */
+const SEEMS_FACTORY =
+  /^(?:build|create|make|get|compile)(?!_?(?:tool|openai|sql|pandas|csv|json|structured))\w*(?:graph|workflow|agent|app)$/i;
 const BUILDER_METHOD = /^(?:add|set|validate)/;
 const RUNS = /^a?(?:invoke|stream|batch)/;
 const BUILDER_NAME = /graph|builder|flow/i;
@@ -20,7 +24,14 @@ const COMPILE_OPTIONS =
   /^\(\s*(?:\{\s*\})?\s*\)$|checkpoint|saver|memory|store|interrupt|\b(?:name|cache|debug)\s*[=:]/i;
 
 /** `from` is what it was made of: a builder, another graph, or the function that returned it. With `heldIn`, it is an object that has the graph in that attribute. */
-type Made = { is: "graph" | "builder"; from: Value[]; hadArguments?: boolean; isRun?: boolean; heldIn?: string };
+type Made = {
+  is: "graph" | "builder";
+  from: Value[];
+  hadArguments?: boolean;
+  isRun?: boolean;
+  isGuess?: boolean;
+  heldIn?: string;
+};
 type Defined = { is: "function"; code: Expression & { is: "function" }; scope: Scope; outcome?: Outcome };
 type Value = Made | Defined | { is: "other" };
 
@@ -62,7 +73,9 @@ export function graphsAmong(statements: Statement[], isOffered: (factory: string
     ({ name, value }) => value.is === "graph" && !isOfFactory(value) && !globals.some((other) => other.name === name),
   );
 
-  const all = [...globals, ...locals].sort((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || a.line - b.line);
+  const all = [...globals, ...locals]
+    .filter(({ value }) => !isMade(value) || !value.isGuess || value.isRun)
+    .sort((a, b) => (a.cell ?? 0) - (b.cell ?? 0) || a.line - b.line);
   const used = new Set(all.flatMap(({ value }) => sourcesOf(value)));
   const kept = all.filter(({ value }) => value.is !== "builder" || !used.has(value));
   return kept
@@ -142,7 +155,7 @@ function follow(statements: Statement[], scope: Scope): Outcome {
     if (callee.is === "member") return methodResult(valueOf(callee.of), callee, text);
     // A tutorial's own `create_agent` need not make a graph.
     const own = callee.is === "name" ? lookUp(scope, callee.name) : valueOf(callee);
-    if (own?.is !== "function") return callee.is === "name" ? libraryResult(callee.name) : OTHER;
+    if (own?.is !== "function") return callee.is === "name" ? importedResult(callee.name) : OTHER;
     if (own.code.isClass) return instanceOf(own);
     outcome.called.push(own);
     const { result } = outcomeOf(own);
@@ -153,7 +166,7 @@ function follow(statements: Statement[], scope: Scope): Outcome {
 
   for (const statement of statements) {
     const value = valueOf(statement.value);
-    if (statement.does === "return" && isMade(value)) outcome.result ??= value;
+    if (statement.does === "return" && isMade(value) && !value.isGuess) outcome.result ??= value;
     if (statement.does !== "bind") continue;
     scope.names.set(statement.name, value);
     outcome.bound.push({ ...statement, value });
@@ -164,6 +177,12 @@ function follow(statements: Statement[], scope: Scope): Outcome {
 function instanceOf(defined: Defined): Value {
   const held = outcomeOf(defined).bound.findLast(({ name, value }) => name.startsWith("self.") && value.is === "graph");
   return held ? { is: "graph", from: [held.value], heldIn: held.name.slice("self.".length) } : OTHER;
+}
+
+/** Another file's function is known only by its name, so its result counts once the program runs it. */
+function importedResult(name: string): Value {
+  const known = libraryResult(name);
+  return known === OTHER && SEEMS_FACTORY.test(name) ? { is: "graph", from: [], isGuess: true } : known;
 }
 
 function libraryResult(name: string): Value {

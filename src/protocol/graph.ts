@@ -81,6 +81,7 @@ export const sampleCall = z.object({
   input: json.optional(),
   configurable: jsonObject.optional(),
   context: jsonObject.optional(),
+  recursionLimit: z.int().optional(),
 });
 export type SampleCall = z.infer<typeof sampleCall>;
 

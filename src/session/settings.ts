@@ -108,7 +108,10 @@ export class Settings {
   forRun(settings: TurnSettings, threadId: string): RunSettings {
     const { target, streamTokens, reuseModelReplies } = this;
     const served = servedRun(target.project, target.description.contextSchema, settings);
-    return { ...settings, ...served, threadId, streamTokens, reuseModelReplies };
+    // LangGraph's server would not run the script that has this limit.
+    const ofScript = target.project.graphId === undefined ? target.description.sample?.recursionLimit : undefined;
+    const recursionLimit = settings.recursionLimit ?? ofScript;
+    return { ...settings, ...served, recursionLimit, threadId, streamTokens, reuseModelReplies };
   }
 
   /** They hold for later turns too. Settings that LangGraph refuses begin none. */

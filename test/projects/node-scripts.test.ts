@@ -70,6 +70,15 @@ test("a graph that needs a call's result loads only when that call is allowed, a
   expect(client.output("console")).toContain("made the calls that the graph needs: persona.mts:3.");
 });
 
+test("a script runs with the recursion limit of its own call", async () => {
+  const source = `const graph = new StateGraph(MessagesAnnotation).addNode("a", () => ({})).addEdge("__start__", "a").addEdge("a", "a").compile();
+await graph.invoke({ messages: [] }, { recursionLimit: 3 });`;
+  const { client, launch } = await prepare({ files: { "a.mts": source } });
+  await launch();
+  await client.go("langgraph/send", { input: HI as Json, stopOnEntry: false });
+  expect((await client.state()).error?.message).toContain("Recursion limit of 3 reached");
+});
+
 test("embeddings count as a call in a script, and as set-up in a module", async () => {
   const source = `const index = { vectors: [], async addTexts(text) { this.vectors.push(await embed(text)); } };
     const embed = (input) => fetch(process.env.OPENAI_BASE_URL + "/embeddings", { method: "POST", body: input });

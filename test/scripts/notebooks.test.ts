@@ -32,7 +32,7 @@ describe("a Python notebook", () => {
     const traces = ["it's here", "bash-ran", "nested", "system-ran", "between"];
     expect(traces.filter((name) => existsSync(join(cwd, "book", name)))).toEqual([]);
     expect(await answer()).toBe("Second?2+!");
-    for (const told of ["%pip install", "No module named 'IPython'", "llm.ainvoke", "FileNotFoundError"]) {
+    for (const told of ["%pip install", "import Image, display  (only shows", "llm.ainvoke", "FileNotFoundError"]) {
       expect(client.output("console")).toContain(told);
     }
   });
@@ -120,6 +120,11 @@ bot = Bot()`,
       "a download",
       ["!curl -O mark.txt", "mark = open('mark.txt').read()"],
       /FileNotFoundError[^]*left out cell 2, line 1/,
+    ],
+    [
+      "a reply that it passes on",
+      ["reply = ChatOpenAI().invoke('hi')", "mark = reply.content"],
+      /needs `reply`.*cell 2/,
     ],
     ["a shell command's output", ["mark = !hostname"], /needs `mark`.*cell 2, line 1.*plain Python/],
     ["a cell that fails", ["mark = '!'", "\nmark = 1 / 0"], /failed at cell 3, line 2 of .*ZeroDivisionError/],

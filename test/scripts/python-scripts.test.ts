@@ -370,6 +370,11 @@ graph.invoke({"question": "Why?"})`);
     expect([atLoad.requests, await answer()]).toEqual([1, "Why?You said: a mark"]);
   });
 
+  test("runs with the recursion limit of its own call", async () => {
+    const code = `graph = build("!").add_edge("say", "say").compile()\ngraph.invoke({"question": ""}, {"recursion_limit": 3})`;
+    expect(await (await load("s.py", script(code))).answer()).toContain("Recursion limit of 3 reached");
+  });
+
   test("fails at a mistake before its graph, as a plain run does", async () => {
     const files = script(`1 / 0\ngraph = build("!").compile()\ngraph.invoke({})`);
     await expect(load("s.py", files)).rejects.toThrow(/failed at .*s\.py:15: ZeroDivisionError/);

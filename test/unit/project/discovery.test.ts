@@ -20,6 +20,7 @@ describe("TypeScript and JavaScript", () => {
     ["export default createAgent({ model });", ["default@1"]],
     ["const g = createAgent({});\nexport { g as agent, other };", ["agent@1"]],
     ["const g = w.compile();\nmodule.exports = { graph: g };", ["graph@1"]],
+    ["const app = buildGraph(model);\nawait app.invoke({});\nconst site = createApp();", ["app@1"]],
     ["exports.graph = w.compile();", ["graph@1"]],
     ["const g = w.compile();\nexport const limited = g.withConfig({});", ["g@1", "limited@2"]],
     ["export const flow = entrypoint('f', async () => {\n  return 1;\n});", ["flow@1"]],

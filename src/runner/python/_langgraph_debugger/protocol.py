@@ -196,6 +196,7 @@ class SampleCall(TypedDict):
     input: NotRequired[object]
     configurable: NotRequired[dict[str, object]]
     context: NotRequired[dict[str, object]]
+    recursionLimit: NotRequired[int]
 
 
 def sample_call(
@@ -203,6 +204,7 @@ def sample_call(
     input: object | None = None,
     configurable: dict[str, object] | None = None,
     context: dict[str, object] | None = None,
+    recursionLimit: int | None = None,
 ) -> SampleCall:
     built: SampleCall = {}
     if input is not None:
@@ -211,6 +213,8 @@ def sample_call(
         built["configurable"] = configurable
     if context is not None:
         built["context"] = context
+    if recursionLimit is not None:
+        built["recursionLimit"] = recursionLimit
     return built
 
 

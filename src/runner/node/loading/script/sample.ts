@@ -87,6 +87,7 @@ export function leftOutCall([graph, input, config]: PeekedCall): LeftOutCall {
     const given = input() ?? unknown();
     const sample = {
       input: jsonOf(given),
+      recursionLimit: recursionLimitOf(config),
       configurable: settingsOf(config, "configurable"),
       context: settingsOf(config, "context"),
     };
@@ -107,4 +108,9 @@ export function withMessageObjects(input: unknown, keys: string[], toMessage: (f
   return Object.fromEntries(
     Object.entries(input).map(([key, value]) => [key, keys.includes(key) ? converted(value) : value]),
   );
+}
+
+function recursionLimitOf(config: () => unknown): number | undefined {
+  const limit = attempt((): unknown => Reflect.get(Object(config()), "recursionLimit"));
+  return Number.isSafeInteger(limit) ? (limit as number) : undefined;
 }

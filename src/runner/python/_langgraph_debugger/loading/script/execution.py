@@ -5,6 +5,7 @@ import __future__
 import ast
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from types import CodeType
 from typing import Any, Protocol
@@ -204,7 +205,10 @@ class Execution:
         if not isinstance(node, ast.Import | ast.ImportFrom):
             self._failed_cells.add(statement.text.cell)
         cause = error.gap if isinstance(error, GapReached) else self._gap(node, "failed", error)
-        self._load.report.note(statement.text, node, cause.reason, summary_of(cause.error) if cause.error else None)
+        if isinstance(error, ModuleNotFoundError) and error.name == "IPython":
+            self._load.report.note(statement.text, node, "look")
+        else:
+            self._load.report.note(statement.text, node, cause.reason, summary_of(cause.error) if cause.error else None)
         if isinstance(error, NameError) and error.name in self.gaps:
             cause = self.gaps[error.name]
         # A cell that is there to show a refusal, or whose work is done since the last load, has changed nothing.
@@ -236,4 +240,4 @@ class Execution:
         changed = (
             usage.changes | usage.extends if is_needed else usage_of(node).changes - self._plan.at_end - self._taken
         )
-        self.gaps.update(dict.fromkeys(names | changed, gap))
+        self.gaps.update({name: gap if gap.name else replace(gap, name=name) for name in names | changed})

@@ -28,13 +28,15 @@ class Gap:
     code: str
     reason: LeftOutReason
     error: BaseException | None = None
+    # What that statement would have given, where others have only passed it on.
+    name: str = ""
 
 
 class GapReached(Exception):
     """The graph depends on a statement that was left out, or that failed."""
 
     def __init__(self, name: str, gap: Gap) -> None:
-        self.name = name
+        self.name = gap.name or name
         self.gap = gap
 
 

@@ -26,12 +26,15 @@ class Sample:
         self._input = given["input"]
         if self._input is None or isinstance(self._input, Command):
             raise ValueError("The call resumes a run.")
-        settings = _fields_of((given.get("config") or {}).get("configurable"))
+        config = given.get("config") or {}
+        limit = config.get("recursion_limit")
+        settings = _fields_of(config.get("configurable"))
         configurable = {key: value for key, value in settings.items() if key not in _OWN_SETTINGS}
         self.call: SampleCall = sample_call(
             input=_json_of(self._input) if is_offered else None,
             configurable=configurable or None,
             context=_fields_of(given.get("context")) or None,
+            recursionLimit=limit if isinstance(limit, int) else None,
         )
 
     def typed(self, graph_input: object) -> object:
