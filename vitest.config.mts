@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { editorCount } from "./scripts/lib/test-editor.mjs";
 
 const common = {
   testTimeout: 120_000,
@@ -58,8 +59,7 @@ export default defineConfig({
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
           globalSetup: "test/e2e/support/global-setup.ts",
-          // They share one editor.
-          fileParallelism: false,
+          maxWorkers: editorCount(),
           sequence: { groupOrder: 1 },
           ...common,
           expect: { poll: { ...common.expect.poll, interval: 40 } },
