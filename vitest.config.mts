@@ -1,6 +1,5 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
-import { editorCount } from "./scripts/lib/test-editor.mjs";
 
 const common = {
   testTimeout: 120_000,
@@ -59,7 +58,8 @@ export default defineConfig({
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
           globalSetup: "test/e2e/support/global-setup.ts",
-          maxWorkers: editorCount(),
+          // They share one editor.
+          fileParallelism: false,
           sequence: { groupOrder: 1 },
           ...common,
           expect: { poll: { ...common.expect.poll, interval: 40 } },

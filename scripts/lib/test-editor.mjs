@@ -1,7 +1,7 @@
-/** The editors of the end-to-end tests: code-server with the extension, and a headless Chromium to show it. */
+/** The editor that end-to-end tests share: code-server with the extension, and a headless Chromium to show it. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { CodeServer } from "./code-server.mjs";
@@ -11,11 +11,6 @@ import { packVsix } from "./vsix.mjs";
 
 /** While `npm run e2e:open` runs, this file has its addresses. */
 export const OPEN_EDITOR_FILE = path.join(root, ".scratch", "open-editor.json");
-
-/** A test mostly keeps one core busy, so two files run at once, each in an editor of its own. */
-export function editorCount() {
-  return existsSync(OPEN_EDITOR_FILE) ? 1 : 2;
-}
 
 const TEST_SETTINGS = {
   "git.enabled": false,
@@ -66,7 +61,8 @@ export function startTestServer(server, { settings = {}, flags = [] }) {
   const { OPENAI_API_KEY, ...env } = process.env;
   return server.start({
     flags: ["--auth", "none", ...(builtIn ? ["--builtin-extensions-dir", folder] : []), ...flags],
-    env,
+    // Each window starts an extension host, and each launch an adapter. From Node 22 on, they share what is compiled.
+    env: { ...env, NODE_COMPILE_CACHE: path.join(server.home, "compiled") },
   });
 }
 
@@ -101,37 +97,21 @@ function copyExamples() {
   return workspace;
 }
 
-async function startEditor(home, extensions) {
+/** With `linked`, the extension is the checkout itself and not a packed .vsix, so that a rebuild takes effect. */
+export async function startTestEditor({ linked = false } = {}) {
+  const home = mkdtempSync(path.join(os.tmpdir(), "langgraph-e2e-"));
+  const server = new CodeServer(home);
+  if (linked) symlinkSync(root, path.join(server.extensions, "langgraph-debugger"), "junction");
+  else server.install(await packVsix(path.join(home, "langgraph-debugger.vsix")));
+
   const workspace = copyExamples();
-  const { child, url } = await startTestServer(new CodeServer(home, extensions), {
-    flags: ["--disable-workspace-trust"],
-  });
+  const { child, url } = await startTestServer(server, { flags: ["--disable-workspace-trust"] });
   const browser = startChromium(path.join(home, "chromium"));
   const browserUrl = await printed(browser, /DevTools listening on (\S+)\s/);
 
   async function stop() {
     for (const program of [browser, child]) if (program.kill()) await once(program, "exit");
-    rmSync(path.dirname(workspace), { recursive: true, maxRetries: 10 });
+    for (const folder of [home, path.dirname(workspace)]) rmSync(folder, { recursive: true, maxRetries: 10 });
   }
-  return { addresses: { url, browserUrl, workspace, extensions }, stop };
-}
-
-/**
- * Each has its own settings, workspace and focus. With `linked`, the extension is the checkout itself and not a packed
- * .vsix, so that a rebuild takes effect.
- */
-export async function startTestEditors(count, { linked = false } = {}) {
-  const home = mkdtempSync(path.join(os.tmpdir(), "langgraph-e2e-"));
-  const installer = new CodeServer(home);
-  if (linked) symlinkSync(root, path.join(installer.extensions, "langgraph-debugger"), "junction");
-  else installer.install(await packVsix(path.join(home, "langgraph-debugger.vsix")));
-
-  const homes = Array.from({ length: count }, (_, index) => path.join(home, `editor-${index + 1}`));
-  const editors = await Promise.all(homes.map((own) => startEditor(own, installer.extensions)));
-
-  async function stop() {
-    await Promise.all(editors.map((editor) => editor.stop()));
-    rmSync(home, { recursive: true, maxRetries: 10 });
-  }
-  return { addresses: editors.map(({ addresses }) => addresses), stop };
+  return { addresses: { url, browserUrl, workspace, extensions: server.extensions }, stop };
 }

@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import path from "node:path";
 import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
-import { expect, test, vi } from "vitest";
+import { expect, inject, test, vi } from "vitest";
 import { hasDisplay, root } from "../../scripts/lib/shell.mjs";
-import { Editor, ownEditor } from "./support/editor";
+import { Editor } from "./support/editor";
 
 const SUITE_TIMEOUT_MS = 600_000;
 
@@ -20,7 +20,7 @@ function runOnDesktop() {
 }
 
 async function runInCodeServer() {
-  const remote = (file: string) => `vscode-remote://${new URL(ownEditor().url).host}${file}`;
+  const remote = (file: string) => `vscode-remote://${new URL(inject("editor").url).host}${file}`;
   const payload = Object.entries({ extensionDevelopmentPath: remote(root), extensionTestsPath: remote(suite) });
   const editor = new Editor();
   await editor.connect({ folder: workspace, payload: JSON.stringify(payload) });

@@ -2,12 +2,12 @@
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { CodeServer } from "../../scripts/lib/code-server.mjs";
 import { root } from "../../scripts/lib/shell.mjs";
 import { startTestServer } from "../../scripts/lib/test-editor.mjs";
 import { appears } from "./support/checks";
-import { Editor, ownEditor } from "./support/editor";
+import { Editor } from "./support/editor";
 
 const GRAPH = `import { writeFileSync } from "node:fs";
 import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
@@ -18,10 +18,10 @@ export const graph = new StateGraph(MessagesAnnotation).addNode("only", () => ({
 test("F5 with no launch.json runs the file's graph, but only once the workspace is trusted", async () => {
   const home = mkdtempSync(path.join(root, ".scratch", "trust-"));
   const workspace = mkdtempSync(path.join(home, "workspace-"));
-  const server = new CodeServer(home, ownEditor().extensions);
+  const server = new CodeServer(home, inject("editor").extensions);
   const settings = { "security.workspace.trust.startupPrompt": "never" };
   const { child, url } = await startTestServer(server, { settings });
-  const editor = new Editor({ ...ownEditor(), url, workspace });
+  const editor = new Editor({ ...inject("editor"), url, workspace });
   onTestFinished(async ({ task }) => {
     if (task.result?.state === "fail") await editor.screenshot("failed-trust", true);
     await editor.closeWindow();

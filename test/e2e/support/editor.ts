@@ -6,7 +6,6 @@ import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
 import { root } from "../../../scripts/lib/shell.mjs";
 import { SHORTCUTS } from "../../../scripts/lib/test-editor.mjs";
 import { appears, click, disappears, hasFocus, isFocused, TIMEOUT_MS } from "./checks";
-import type { EditorAddresses } from "./global-setup";
 import type { PythonEnvironments } from "./python-environments";
 
 const THEMES = {
@@ -18,16 +17,11 @@ const THEMES = {
 const GRAPH_FRAME = 'iframe.webview.ready:not([src*="purpose="])';
 const SIZES = { usual: { width: 1440, height: 900 }, small: { width: 1280, height: 720 } };
 
-/** The files that one worker runs share an editor. */
-export function ownEditor(): EditorAddresses {
-  return inject("editors")[Number(process.env.VITEST_POOL_ID) - 1]!;
-}
-
 export class Editor {
   page!: Page;
   private browser!: Browser;
 
-  constructor(private readonly addresses = ownEditor()) {}
+  constructor(private readonly addresses = inject("editor")) {}
 
   /** A scratch copy of examples/. */
   get workspace(): string {

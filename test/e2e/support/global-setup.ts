@@ -1,7 +1,7 @@
-/** Starts the editors once for all end-to-end tests, unless `npm run e2e:open` has one open. */
+/** Starts the shared editor once for all end-to-end tests, unless `npm run e2e:open` has one open. */
 import { existsSync, readFileSync } from "node:fs";
 import type { TestProject } from "vitest/node";
-import { editorCount, OPEN_EDITOR_FILE, startTestEditors } from "../../../scripts/lib/test-editor.mjs";
+import { OPEN_EDITOR_FILE, startTestEditor } from "../../../scripts/lib/test-editor.mjs";
 import { startPythonEnvironments, type PythonEnvironments } from "./python-environments";
 
 export interface EditorAddresses {
@@ -13,7 +13,7 @@ export interface EditorAddresses {
 
 declare module "vitest" {
   interface ProvidedContext {
-    editors: EditorAddresses[];
+    editor: EditorAddresses;
     pythonEnvironments: PythonEnvironments;
   }
 }
@@ -21,10 +21,10 @@ declare module "vitest" {
 export default async function setup(project: TestProject) {
   const ends: (() => unknown)[] = [];
   const environments = startPythonEnvironments((end) => ends.push(end));
-  if (existsSync(OPEN_EDITOR_FILE)) project.provide("editors", JSON.parse(readFileSync(OPEN_EDITOR_FILE, "utf8")));
+  if (existsSync(OPEN_EDITOR_FILE)) project.provide("editor", JSON.parse(readFileSync(OPEN_EDITOR_FILE, "utf8")));
   else {
-    const { addresses, stop } = await startTestEditors(editorCount());
-    project.provide("editors", addresses);
+    const { addresses, stop } = await startTestEditor();
+    project.provide("editor", addresses);
     ends.push(stop);
   }
   project.provide("pythonEnvironments", await environments);
