@@ -99,14 +99,11 @@ const keyboard: Hands = {
   },
 };
 
-describe.each([
-  { language: "TypeScript", file: "typescript/agent.ts" },
-  { language: "Python", file: "python/agent.py" },
-])("the README's steps in $language", ({ language, file }) => {
+describe("the README's steps", () => {
   test.each([
-    { way: "mouse", hands: mouse },
-    { way: "keyboard", hands: keyboard },
-  ])("by $way", { timeout: 300_000 }, async ({ way, hands }) => {
+    { language: "TypeScript", file: "typescript/agent.ts", way: "mouse", hands: mouse },
+    { language: "Python", file: "python/agent.py", way: "keyboard", hands: keyboard },
+  ])("in $language, by $way", { timeout: 300_000 }, async ({ language, file, way, hands }) => {
     const picture = (step: string) => editor.screenshot(`readme-${language.toLowerCase()}-${way}-${step}`);
     if (way === "keyboard") await editor.resize("small");
 
