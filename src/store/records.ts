@@ -70,6 +70,12 @@ export interface TaskRecord extends PendingTask {
   error?: GraphError;
   durationMs?: number;
   attempts?: number;
+  /** Of the attempts that failed and were retried, in order. */
+  earlierErrors?: GraphError[];
+  /** Where its `Command` sent the run. */
+  goto?: string[];
+  /** What the routers that follow it answered, before their path maps. */
+  routerAnswers?: string[];
   /** The subgraph calls of its earlier attempts. LangGraph numbers the calls' namespaces across attempts. */
   earlierCalls?: number;
   cached?: boolean;

@@ -180,6 +180,8 @@ export interface EventBodies {
   "langgraph/status": View.Status;
   /** A checkpoint is on disk. During a run the cursor follows it. */
   "langgraph/checkpoint": View.HistoryEntry;
+  /** A checkpoint that was announced has more to tell, such as a finding or the failure of its pending step. */
+  "langgraph/checkpointChanged": View.HistoryEntry;
   /** A task has started or ended. */
   "langgraph/task": Omit<View.TaskView, "input" | "result">;
   /** A piece of a model's reply. Pieces with one `callId` make one reply. */

@@ -3,6 +3,7 @@ import type { GraphError, SourceLocation } from "../graph";
 import type { Usage } from "../runner/events";
 import type { Json, JsonObject } from "../values";
 import type { Prompt } from "./prompts";
+import type { Story } from "./story";
 
 export type StopReason =
   "entry" | "step" | "function breakpoint" | "data breakpoint" | "pause" | "exception" | "interrupt" | "goto" | "end";
@@ -27,6 +28,8 @@ export interface Status {
   graph: { key: string; name: string; file: string; cwd: string };
   threadId: string;
   threadName?: string;
+  /** The start of the thread's first message, which names it until the user does. */
+  threadPreview?: string;
   /** `empty`: the thread has no checkpoint yet. */
   phase: "empty" | "running" | "stopped";
   reason?: StopReason;
@@ -79,6 +82,8 @@ export interface DiagramNode {
   source?: SourceLocation;
   /** It holds a subgraph, and is a Mermaid `subgraph` unless it is folded. */
   subgraph?: boolean;
+  /** It is a hook of a prebuilt agent's middleware. */
+  middleware?: boolean;
   /** A router leaves it and declares no targets. */
   openRouter?: boolean;
 }
@@ -125,6 +130,12 @@ export interface TaskView {
   error?: GraphError;
   durationMs?: number;
   attempts?: number;
+  /** Of the attempts that failed and were retried, in order. */
+  earlierErrors?: GraphError[];
+  /** Where its `Command` sent the run. */
+  goto?: string[];
+  /** What the routers that follow it answered, before their path maps. */
+  routerAnswers?: string[];
   cached?: boolean;
 }
 
@@ -203,7 +214,18 @@ export interface MessageRow {
 }
 
 export interface Finding {
-  kind: "mutation" | "lossy-value" | "refused-value" | "no-checkpointer" | "unpaired-tool-call";
+  kind:
+    | "mutation"
+    | "lossy-value"
+    | "refused-value"
+    | "no-checkpointer"
+    | "unpaired-tool-call"
+    | "unknown-key"
+    | "unknown-node"
+    | "conflicting-writes"
+    | "caught-error"
+    | "caught-interrupt"
+    | "goto-and-edge";
   message: string;
   checkpointId: string;
   node?: string;
@@ -239,6 +261,7 @@ export interface HistoryEntry {
   /** The user chose its pending nodes. */
   forced?: boolean;
   findings: Finding[];
+  story?: Story;
 }
 
 /** Long texts and lists in a change are cut, and `abbreviated` says so. */
