@@ -49,6 +49,16 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
   ],
   ["a missing import", { "g.cts": `\n\nimport "./tols";` }, "g.cts", `~/g.cts:3 imports "./tols", and no such file`],
   [
+    "a misspelt import through an alias",
+    {
+      "g.ts": `import "@lib/tols";`,
+      "lib/tools.ts": "",
+      "tsconfig.json": `{ "compilerOptions": { "paths": { "@lib/*": ["./lib/*"] } } }`,
+    },
+    "g.ts",
+    `~/g.ts:1 imports "@lib/tols", and no such file`,
+  ],
+  [
     "a name that a module does not export",
     { "g.mts": `type A = 1;\n\nimport { nope } from "node:fs";\nnope();` },
     "g.mts",

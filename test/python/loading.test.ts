@@ -1,6 +1,6 @@
 /** Real small Python projects: those that must load, and what is said of those that cannot. */
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
@@ -141,8 +141,8 @@ ${maker}`;
     [
       "a missing package",
       "g.py:graph",
-      "import absent_package",
-      /"absent_package" is missing at .*g\.py:7: it is not in .*python/,
+      "import sklearn",
+      /"scikit-learn" is missing at .*g\.py:7: "sklearn" is not in .*python.* install scikit-learn`/,
     ],
     [
       "a missing key",
@@ -152,6 +152,32 @@ ${maker}`;
     ],
   ])("%s is explained", async (_, graph, code, message) => {
     await expect(launch(graph, { "g.py": PRELUDE + code })).rejects.toThrow(message);
+  });
+
+  test("a misspelt import is told from a package that is missing", () => {
+    const cwd = bareFolder({ "tools.py": "", "app/nodes.py": "", "tavily_tools.py": "" });
+    const script = `
+import sys
+from _langgraph_debugger.loading.failures import explain
+for module in sys.argv[1:]:
+    try:
+        __import__(module)
+    except ImportError as error:
+        print(explain("g.py", error))`;
+    const modules = ["tols", "app.ndoes", "app.other", "langgraph.grph", "json.nope", "langgraph.checkpoint.redis", "tavily"];
+    const env = { ...process.env, PYTHONPATH: resolve("src/runner/python") };
+    const told = execFileSync(PYTHON_EXECUTABLE, ["-c", script, ...modules], { cwd, env, encoding: "utf8" });
+    expect(told.trim().split(/\r?\n/)).toEqual(
+      [
+        /^The project has no module "tols".* Did you mean "tools"\? Correct/,
+        /^The project has no module "app.ndoes".* Did you mean "app.nodes"\?/,
+        /^The project has no module "app.other", which is imported\. Correct/,
+        /^The installed package "langgraph" has no module .* Did you mean "langgraph.graph"\?/,
+        /^The installed package "json" has no module "json.nope"/,
+        /^The package "langgraph-checkpoint-redis" is missing/,
+        /^The package "tavily-python" is missing/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
   });
 
   test("an error at import links to the line that threw", async () => {

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
+import { errors } from "../errors";
 import { chooseInNotebook } from "../launch/choose-graph";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
@@ -20,18 +21,19 @@ async function withNode({ sessions }: Workbench, act: (path: string) => unknown)
   if (node) await act(node.path);
 }
 
-function tellPanel({ screen }: Workbench, message: ToWebview): void {
+function tellPanel({ screen, sessions }: Workbench, message: ToWebview): void {
+  if (!sessions.current?.isLive) throw errors.noSession();
   screen.panel.show();
   screen.graphPage.deliver(message);
 }
 
-/** A notebook's toolbar passes its editor, and the editor's title bar the file. */
-type Runnable = vscode.Uri | { graph?: FoundGraph; notebookEditor?: { notebookUri: vscode.Uri } };
+/** A notebook's toolbar passes its editor, the editor's title bar the file, and the walkthrough `orExample`. */
+type Runnable = { graph?: FoundGraph; notebookEditor?: { notebookUri: vscode.Uri }; orExample?: boolean };
 
-async function runGraph({ launcher }: Workbench, subject: Runnable = {}): Promise<void> {
-  const { graph, notebookEditor } =
+async function runGraph({ launcher }: Workbench, subject: vscode.Uri | Runnable = {}): Promise<void> {
+  const { graph, notebookEditor, orExample }: Runnable =
     subject instanceof vscode.Uri ? { notebookEditor: { notebookUri: subject } } : subject;
-  if (!notebookEditor) return launcher.runChosen(graph);
+  if (!notebookEditor) return launcher.runChosen(graph, orExample);
   const chosen = await chooseInNotebook(notebookEditor.notebookUri, graph);
   if (chosen) await launcher.runChosen(chosen);
 }

@@ -11,6 +11,7 @@ import { chooseGraph } from "./choose-graph";
 import { asListed, graphNamedBy } from "./graphs";
 import { openNotebook } from "../notebooks/cells";
 import { kernelInterpreter } from "../notebooks/kernel";
+import { inform } from "../notifications";
 import { pythonExtensionInterpreter } from "./python-extension";
 import type { Sessions } from "../debug/sessions";
 import { settings } from "../settings";
@@ -71,10 +72,12 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
   }
 
-  /** Without a graph, it asks for one. */
-  async runChosen(graph?: FoundGraph): Promise<void> {
-    const chosen = graph ?? (await this.choose());
-    if (chosen) await this.run(asListed(chosen));
+  /** Without a graph, it asks for one. Where there is none it offers the example, or with `orExample` runs that. */
+  async runChosen(graph?: FoundGraph, orExample = false): Promise<void> {
+    const chosen = graph ?? (await chooseGraph());
+    if (chosen) return this.run(asListed(chosen));
+    if (chosen === undefined) return;
+    if (orExample || (await inform(errors.noGraph().message, "Run the Example"))) await this.runExample();
   }
 
   async run(graph: FoundGraph | Promise<FoundGraph>, attributes: object = {}): Promise<void> {
@@ -126,7 +129,8 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     configuration: vscode.DebugConfiguration,
   ): Promise<vscode.DebugConfiguration | undefined> {
     if (configuration.graph !== undefined) return configuration;
-    const chosen = await this.choose();
+    const chosen = await chooseGraph();
+    if (chosen === null) throw errors.noGraph();
     const graph = chosen && (await asListed(chosen));
     return graph && { ...configurationFor(graph), ...configuration, cwd: graph.cwd };
   }
@@ -163,12 +167,6 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     if (!graph || !folder) return [{ type: DEBUG_TYPE, request: "launch", name: "Run Graph", graph: "${file}" }];
     const below = path.relative(folder.uri.fsPath, graph.cwd).split(path.sep);
     return [{ ...configurationFor(graph), cwd: path.posix.join("${workspaceFolder}", ...below) }];
-  }
-
-  private async choose(): Promise<FoundGraph | undefined> {
-    const chosen = await chooseGraph();
-    if (chosen === null) throw errors.noGraph();
-    return chosen;
   }
 
   private async stopCurrent(): Promise<void> {

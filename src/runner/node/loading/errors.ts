@@ -71,7 +71,7 @@ export const errors = {
   missingFile: (specifier: string, source: SourceLocation) =>
     new UserError(
       "missing-file",
-      `${at(source)} imports "${specifier}", and no such file exists. Correct the path, or "paths" in tsconfig.json.`,
+      `${at(source)} imports "${specifier}", and no such file exists. Correct the path, which begins with "./" for a file beside this one, or "paths" in tsconfig.json.`,
       source,
     ),
 

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { UserError } from "../../../protocol/errors";
 import type { SourceLocation } from "../../../protocol/graph";
 import { compile } from "./compile";
@@ -10,6 +10,8 @@ import { errors } from "./errors";
 import { loadedFiles, mapBack, originalLocation, sourceMapOf } from "./loaded-files";
 import { describeError, pathOf } from "./locations";
 import { isLibrary, isScript } from "./paths";
+import { manifestOf, sourceAt } from "./sources";
+import { aliasesFor } from "./tsconfig";
 
 /** What Node, or our hooks, put on an error. One from the hooks' thread has lost its class. */
 interface Details {
@@ -76,9 +78,19 @@ function failedImport(details: Details, message: string, source?: SourceLocation
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   const folders = createRequire(importer).resolve.paths(name) ?? [];
   const installed = folders.map((folder) => join(folder, name)).find((folder) => existsSync(folder));
-  return installed
-    ? errors.missingInPackage(specifier, realpathSync(installed), source)
-    : errors.missingPackage(name, importer, source);
+  if (installed) return errors.missingInPackage(specifier, realpathSync(installed), source);
+  if (source?.path === importer && meansOwnFile(specifier, name, importer)) return errors.missingFile(specifier, source);
+  return errors.missingPackage(name, importer, source);
+}
+
+/** As `tools` for `./tools`, or `src/tols` and `@lib/tols` under `baseUrl` and `paths`. */
+function meansOwnFile(specifier: string, name: string, importer: string): boolean {
+  const manifest = manifestOf(importer);
+  if (name in { ...manifest?.dependencies, ...manifest?.devDependencies }) return false;
+  const beside = sourceAt(join(dirname(importer), specifier));
+  if (beside && beside !== importer) return true;
+  const places = [...aliasesFor(specifier, importer), join(manifest?.folder ?? dirname(importer), specifier)];
+  return specifier.includes("/") && places.some((place) => !isLibrary(place) && existsSync(dirname(place)));
 }
 
 /** Each client has its own words for a missing key, and no code. All but Anthropic's name the variable. */

@@ -50,6 +50,8 @@ export interface Manifest {
   name?: string;
   version?: string;
   type?: string;
+  dependencies?: object;
+  devDependencies?: object;
 }
 
 /** The nearest package.json. */

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from ..errors import UserError, message_of, source_of, summary_of
 from ..protocol import NEWEST_PYTHON_LANGGRAPH, OLDEST_PYTHON_LANGGRAPH, SourceLocation
 from ..user_code import is_user_file, location
-from .installers import install_langgraph
+from .installers import install, install_langgraph, package_of
+from .missing_modules import diagnose
 
 _ANOTHER_PYTHON = (
     'choose another interpreter: set "runtimeExecutable" in the launch configuration, '
@@ -95,6 +96,23 @@ def store_used_by_factory(name: str) -> str:
     )
 
 
+def _missing_module(module: str, where: str, source: SourceLocation | None) -> str:
+    missing = diagnose(module, source["path"] if source else None)
+    hint = f' Did you mean "{missing.meant}"?' if missing.meant else ""
+    if missing.kind == "own":
+        return f'The project has no module "{module}", which is imported{where}.{hint} Correct the import and run again.'
+    if missing.kind == "part":
+        return (
+            f'The installed package "{module.partition(".")[0]}" has no module "{module}", which is imported{where}.'
+            f"{hint} Check the import against the version in {sys.executable}."
+        )
+    package = package_of(module)
+    return (
+        f'The package "{package}" is missing{where}: "{module}" is not in {sys.executable}, in the project or in '
+        f'"dependencies" of langgraph.json. Install it there with `{install(package)}`, or {_ANOTHER_PYTHON}.'
+    )
+
+
 def explain(file: str, error: BaseException) -> UserError:
     """For whatever the user's code raised while it was imported, or while its factory ran."""
     if isinstance(error, SyntaxError) and error.filename and error.lineno and is_user_file(error.filename):
@@ -104,11 +122,7 @@ def explain(file: str, error: BaseException) -> UserError:
     source = source_of(error)
     where = f" at {place_name(source)}" if source else ""
     if isinstance(error, ModuleNotFoundError) and error.name:
-        return UserError(
-            f'The package "{error.name}" is missing{where}: it is not in {sys.executable}, in the project or in '
-            f'"dependencies" of langgraph.json. Install it there, or {_ANOTHER_PYTHON}.',
-            source,
-        )
+        return UserError(_missing_module(error.name, where, source), source)
     if key := _missing_key(error):
         return UserError(
             f"{key} is not set, and the graph needs it to load{where}. Add it to the project's .env file, "

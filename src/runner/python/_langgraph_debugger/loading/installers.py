@@ -7,11 +7,35 @@ from pathlib import Path
 
 # A tool that keeps a lock file would undo whatever pip installs.
 _BY_LOCK_FILE = {"uv.lock": "uv add", "poetry.lock": "poetry add", "pdm.lock": "pdm add"}
+# The packages that agents often use, whose names on PyPI are not those that are imported.
+_BY_MODULE = {
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "docx": "python-docx",
+    "dotenv": "python-dotenv",
+    "faiss": "faiss-cpu",
+    "fitz": "pymupdf",
+    "IPython": "ipython",
+    "jwt": "pyjwt",
+    "PIL": "pillow",
+    "pptx": "python-pptx",
+    "sklearn": "scikit-learn",
+    "tavily": "tavily-python",
+    "yaml": "pyyaml",
+}
+
+
+def package_of(module: str) -> str:
+    return _BY_MODULE.get(module) or module.replace("_", "-").replace(".", "-")
 
 
 def install_langgraph(versions: str = "") -> str:
     """The requirement is in double quotes, which every shell understands."""
-    requirement = f'"langgraph{versions}"' if versions else "langgraph"
+    return install(f'"langgraph{versions}"' if versions else "langgraph")
+
+
+def install(requirement: str) -> str:
     folders = [Path.cwd(), *Path.cwd().parents]
     tools = (tool for folder in folders for lock, tool in _BY_LOCK_FILE.items() if (folder / lock).is_file())
     if tool := next(tools, None):
