@@ -2,7 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Status } from "../../src/protocol/client/views";
 import type { AdapterEvent, NodeBreakpoint, SessionState } from "../../src/protocol/webview/messages";
-import { onMessage } from "./host";
+import { failure, onMessage } from "./host";
 
 /** `undefined` until the extension has answered `ready`. */
 export const session = signal<SessionState>();
@@ -31,6 +31,7 @@ function receive(event: AdapterEvent): void {
 }
 
 function takeStatus(next: Status): void {
+  if (next.threadId !== status.value?.threadId) failure.value = undefined;
   session.value = { phase: "ready", status: next };
   cursorId.value = next.cursorId;
 }
@@ -55,5 +56,6 @@ onMessage((message) =>
     flush();
     if (message.session.phase === "ready") receive({ name: "langgraph/status", body: message.session.status });
     else session.value = message.session;
+    if (message.session.phase === "loading") failure.value = undefined;
   }),
 );

@@ -24,6 +24,8 @@ export const RESUMING_ACTIONS = ["continue", "next", "stepIn", "stepOut"];
 const MOVING_ACTIONS = [...RESUMING_ACTIONS, "stepBack", "reverseContinue", "restart"];
 /** Longer than a double click, and than the wait before a held key repeats. */
 const REPEAT_MS = 700;
+const NOTHING_TO_RUN = "The turn has finished. Send an input, or rewind to an earlier step.";
+const HINT_MS = 6000;
 
 export interface SessionObserver {
   /** `state` has changed. */
@@ -176,7 +178,9 @@ export class GraphSession {
     if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
     const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;
     this.resumedAt = performance.now();
-    const { awaitsApproval, stopId } = this.adapterStatus;
+    const { awaitsApproval, isAtEnd, stopId } = this.adapterStatus;
+    // They cannot be disabled either.
+    if (isAtEnd) vscode.window.setStatusBarMessage(NOTHING_TO_RUN, HINT_MS);
     return isRepeat && awaitsApproval ? undefined : { ...request, arguments: { stopId, ...request.arguments } };
   }
 

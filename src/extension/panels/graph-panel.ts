@@ -7,6 +7,10 @@ export const PANEL_TYPE = "langgraph.graph";
 
 const { executeCommand } = vscode.commands;
 
+function isPanelTab({ input }: vscode.Tab): boolean {
+  return input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
+}
+
 export class GraphPanel implements vscode.WebviewPanelSerializer {
   private panel?: vscode.WebviewPanel;
   private isLocked = false;
@@ -21,6 +25,7 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     if (this.panel) return this.panel.reveal();
     const options = { retainContextWhenHidden: true };
     this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, this.title, vscode.ViewColumn.Active, options));
+    this.leadTabsOnceOpen();
   }
 
   async deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
@@ -85,10 +90,21 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     return (isShared ? own : other)?.viewColumn ?? vscode.ViewColumn.Beside;
   }
 
+  /** VS Code's debug toolbar floats over the middle of the row of tabs. */
+  private leadTabsOnceOpen(): void {
+    const { tabGroups } = vscode.window;
+    const opening = tabGroups.onDidChangeTabs(() => {
+      const { activeTab, tabs } = tabGroups.activeTabGroup;
+      if (!activeTab || !isPanelTab(activeTab)) return;
+      opening.dispose();
+      const first = tabs.findIndex(({ isPinned }) => !isPinned);
+      if (tabs[first] !== activeTab) void executeCommand("moveActiveEditor", { to: "position", value: first + 1 });
+    });
+    this.panel?.onDidDispose(() => void opening.dispose());
+  }
+
   private group(): vscode.TabGroup | undefined {
-    return vscode.window.tabGroups.all.find(({ tabs }) =>
-      tabs.some(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE)),
-    );
+    return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isPanelTab));
   }
 
   private isAlone(): boolean {

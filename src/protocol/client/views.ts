@@ -41,6 +41,8 @@ export interface Status {
   cursorId?: string;
   /** Where the run last stood. Running from any other checkpoint starts a branch. */
   tipId?: string;
+  /** Nothing is left to run from the cursor, however it got there. */
+  isAtEnd: boolean;
   /** The graph's own `interruptBefore` or `interruptAfter` holds the cursor, and Continue approves. */
   awaitsApproval: boolean;
   /** At the recursion limit: the nodes of the cycle that spent it, in order. */

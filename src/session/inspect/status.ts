@@ -155,6 +155,7 @@ export function statusOf({
     description: stop ? describeStop(scene, stop) : "Running",
     cursorId: level?.checkpoint.id,
     tipId: tipOf(thread),
+    isAtEnd: !!stop && !liveness.isHeld && position.length === 1 && isAtEnd(position[0]!),
     awaitsApproval: !!stop && stop.reason !== "end" && !!level && awaitsApproval(level),
     cycle: stop && cycleOf(scene),
     notices,
