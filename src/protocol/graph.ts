@@ -44,6 +44,8 @@ const shapeNode = z.object({
 export type ShapeNode = z.infer<typeof shapeNode>;
 
 export const graphShape = z.object({
+  /** The name that the graph or agent was given, if any. */
+  name: z.string().optional(),
   /** `__start__` first and `__end__` last. */
   nodes: z.array(shapeNode),
   /** Only declared edges. `label` is the router's answer that takes the edge. */

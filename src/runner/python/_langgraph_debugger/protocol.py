@@ -168,6 +168,7 @@ def graph_shape_edge(*, source: str, target: str, conditional: bool, label: str 
 
 @final
 class GraphShape(TypedDict):
+    name: NotRequired[str]
     nodes: list[ShapeNode]
     edges: list[GraphShapeEdge]
     stateKeys: list[str]
@@ -177,6 +178,7 @@ class GraphShape(TypedDict):
 
 def graph_shape(
     *,
+    name: str | None = None,
     nodes: list[ShapeNode],
     edges: list[GraphShapeEdge],
     stateKeys: list[str],
@@ -184,6 +186,8 @@ def graph_shape(
     bareState: bool | None = None,
 ) -> GraphShape:
     built: GraphShape = {"nodes": nodes, "edges": edges, "stateKeys": stateKeys}
+    if name is not None:
+        built["name"] = name
     if joins is not None:
         built["joins"] = joins
     if bareState is not None:

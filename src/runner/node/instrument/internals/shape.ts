@@ -7,6 +7,8 @@ import type { Pregel } from "./types";
 
 type Edge = GraphShape["edges"][number];
 
+const DEFAULT_NAME = "LangGraph";
+
 const shapes = new WeakMap<object, GraphShape>();
 
 export function shapeOf(compiled: object): GraphShape {
@@ -44,7 +46,9 @@ function readShape(graph: Pregel): GraphShape {
   const saved = typeof keys === "string" && PREVIOUS in graph.channels ? [PREVIOUS] : [];
   const stateKeys = [keys, saved].flat().filter((key) => graph.channels[key]?.lc_graph_name !== "UntrackedValue");
   const joins = Object.keys(graph.channels).filter((channel) => channel.startsWith("join:"));
-  return { nodes, edges: [...edgesOf(graph)], joins, stateKeys, bareState: typeof keys === "string" || undefined };
+  const name = graph.name === DEFAULT_NAME ? undefined : graph.name;
+  const bareState = typeof keys === "string" || undefined;
+  return { name, nodes, edges: [...edgesOf(graph)], joins, stateKeys, bareState };
 }
 
 function* edgesOf({ builder, nodes }: Pregel): Generator<Edge> {

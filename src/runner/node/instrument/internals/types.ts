@@ -68,6 +68,7 @@ export interface Builder {
 }
 
 export interface Pregel {
+  name?: string;
   nodes: Record<string, PregelNode>;
   channels: Record<string, Channel | undefined>;
   builder?: Builder;

@@ -17,6 +17,7 @@ from .graphs import Graph, node_function, subgraph_of
 from .patching import Hook, replace
 from .tool_nodes import runs_tools
 
+_DEFAULT_NAME = "LangGraph"
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 
 _shapes: "WeakKeyDictionary[Graph, GraphShape]" = WeakKeyDictionary()
@@ -56,6 +57,7 @@ def shape_of(graph: Graph, around: tuple[Graph, ...] = ()) -> GraphShape:
         names = dict.fromkeys([START, *graph.nodes, END])
         keys = graph.stream_channels_asis
         _shapes[graph] = graph_shape(
+            name=None if graph.name == _DEFAULT_NAME else graph.name,
             nodes=[_node(graph, name, (*around, graph)) for name in names],
             edges=[*_edges(graph)],
             joins=[channel for channel in graph.channels if channel.startswith("join:")],
