@@ -10,6 +10,7 @@ import { LoadWithCalls, NEEDS_CALL } from "../../shared/load-with-calls";
 import { LongText } from "../../shared/long-text";
 import { TerminalPrompt } from "../../shared/terminal-prompt";
 import { Button } from "../../shared/toolkit";
+import "./attention.css";
 import { Questions } from "./questions";
 
 function continueButton(label: string, stopId: number): VNode {
