@@ -17,6 +17,7 @@ import { replaceSendKeys } from "./edit/send-inputs";
 import { undo } from "./edit/undo";
 import { usageReport } from "./inspect/calls";
 import { drawDiagram } from "./inspect/diagram";
+import { embeddedData } from "./inspect/embedded";
 import { evaluatorOf } from "./inspect/evaluate";
 import { inputFormOf } from "./inspect/input-form";
 import { messageRows } from "./inspect/messages";
@@ -98,6 +99,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/messages": ["query", (session, args) => messageRows(session.scene(args), args.key, args)],
   "langgraph/children": ["query", (session, args) => queries.children(session.scene(args), args)],
   "langgraph/value": ["query", (session, args) => ({ value: queries.value(session.scene(args), args) })],
+  "langgraph/embedded": ["query", (_, { id }) => ({ base64: embeddedData(id) })],
   "langgraph/table": ["query", (session, args) => queries.table(session.scene(args), args)],
   "langgraph/changes": ["query", (session, at) => queries.stepChanges(session.scene(at))],
   "langgraph/compare": ["query", (session, { from, to }) => queries.comparison(session.scene(from), session.scene(to))],

@@ -1,8 +1,11 @@
 /** Numbers, names and untrusted text as the screen writes them. */
+import { replaceBase64, replaceReferences } from "../../src/protocol/embedded";
 import { typedJsonText } from "../../src/protocol/typed-json";
 import type { Json } from "../../src/protocol/values";
 
 const CONTROL_PICTURES = 0x2400;
+/** Enough to know base64 when a line starts on it. */
+const LOOK_AHEAD = 2000;
 
 /** Shows control characters, such as a terminal's escape, as their symbols. */
 export function visible(text: string): string {
@@ -40,8 +43,11 @@ export function duration(ms: number): string {
 }
 
 export function oneLine(value: Json, limit = 200): string {
-  const text = typeof value === "string" ? value : typedJsonText(value);
-  return visible(text.slice(0, limit).replace(/\s+/g, " ")) + (text.length > limit ? "…" : "");
+  const whole = typeof value === "string" ? value : typedJsonText(value);
+  const start = replaceReferences(whole.slice(0, limit + LOOK_AHEAD), ({ head }) => `${head}…`);
+  const text = replaceBase64(start, (base64) => `${base64.slice(0, 16)}…`);
+  const isCut = text.length > limit || (whole.length > limit + LOOK_AHEAD && !text.endsWith("…"));
+  return visible(text.slice(0, limit).replace(/\s+/g, " ")) + (isCut ? "…" : "");
 }
 
 /** Generated ids are long, and those of checkpoints start alike. */

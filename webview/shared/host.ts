@@ -1,6 +1,7 @@
 /** The webview's only line to the extension: calls, pushed messages, and settings that outlive the page. */
 import { effect, signal, type Signal } from "@preact/signals";
 import { messageOf, UserError } from "../../src/protocol/errors";
+import type { SourceLocation } from "../../src/protocol/graph";
 import {
   MOVED_ON,
   type CallInput,
@@ -15,7 +16,11 @@ const waiting = new Map<number, { resolve(result: unknown): void; reject(error: 
 let lastId = 0;
 
 /** Why the user's last action failed, until it is dismissed or another is tried. */
-export const failure = signal<string>();
+export const failure = signal<{ message: string; source?: SourceLocation }>();
+
+export function showFailure(error: unknown): void {
+  failure.value = { message: messageOf(error), source: error instanceof UserError ? error.source : undefined };
+}
 
 /** Returns the function that stops listening. */
 export function onMessage(listener: (message: ToWebview) => void): () => void {
@@ -29,7 +34,7 @@ onMessage((message) => {
   const caller = waiting.get(message.id);
   waiting.delete(message.id);
   if (message.kind === "result") caller?.resolve(message.result);
-  else caller?.reject(new UserError(message.code, message.message));
+  else caller?.reject(new UserError(message.code, message.message, message.source));
 });
 
 export function announceReady(): void {
@@ -59,7 +64,7 @@ export async function act<Name extends CallName>(
   try {
     return await call(name, input);
   } catch (error) {
-    if (!isMovedOn(error)) failure.value = messageOf(error);
+    if (!isMovedOn(error)) showFailure(error);
     return undefined;
   }
 }

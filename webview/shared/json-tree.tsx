@@ -1,8 +1,10 @@
 /** Values as a tree that draws only what is unfolded. */
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { isTypedNumber, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json } from "../../src/protocol/values";
+import { Attachment } from "./attachments/attachment";
+import { mediaOf } from "./attachments/blocks";
 import { Icon, Paged } from "./controls";
 import { oneLine, visible } from "./format";
 import { LongText } from "./long-text";
@@ -67,6 +69,8 @@ export function JsonRow({ name, value }: { name: string | number; value: Json })
 }
 
 export function JsonTree({ value }: { value: Json }): VNode {
+  const media = useMemo(() => mediaOf(value), [value]);
+  if (media) return <Attachment media={media} />;
   if (typeof value === "string") return <LongText text={value} />;
   if (value === null || !unfolds(value)) return <code class="tree-value">{typedJsonText(value)}</code>;
   return <Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged>;

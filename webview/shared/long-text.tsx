@@ -1,7 +1,9 @@
-/** Text of any length: the start at once, and more on request. */
+/** Text of any length: the start at once, and more on request. Base64 in it shows as the file that it is. */
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { LinkButton } from "./controls";
+import { Attachment } from "./attachments/attachment";
+import { mediaIn } from "./attachments/blocks";
+import { LinkButton, Paged } from "./controls";
 import { counted, visible } from "./format";
 import { act } from "./host";
 import { renderMarkdown } from "./markdown";
@@ -16,7 +18,8 @@ interface LongTextProps {
   start?: number;
 }
 
-export function LongText({ text, markdown, start = 1500 }: LongTextProps): VNode {
+export function LongText({ text: whole, markdown, start = 1500 }: LongTextProps): VNode {
+  const { text, media } = useMemo(() => mediaIn(whole), [whole]);
   const [limit, setLimit] = useState(start);
   const shown = text.length > limit ? `${text.slice(0, limit)}…` : text;
   const formatted = markdown && shown.length <= MARKDOWN_LIMIT;
@@ -32,6 +35,7 @@ export function LongText({ text, markdown, start = 1500 }: LongTextProps): VNode
           Show more ({counted(text.length - limit, "character")} left)
         </LinkButton>
       )}
+      <Paged items={media}>{(found) => <Attachment media={found} />}</Paged>
     </>
   );
 }

@@ -103,7 +103,8 @@ function Failure(): VNode | null {
   return (
     <div class="toast">
       <Notice kind="error" onDismiss={() => (failure.value = undefined)}>
-        <LongText text={failure.value} start={600} />
+        <LongText text={failure.value.message} start={600} />
+        {failure.value.source && <SourceLink source={failure.value.source} />}
       </Notice>
     </div>
   );

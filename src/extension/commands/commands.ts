@@ -4,6 +4,7 @@ import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
 import { errors } from "../errors";
+import { attachImage } from "./attachment-commands";
 import { chooseInNotebook } from "../launch/choose-graph";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
@@ -44,6 +45,8 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   getStarted: ({ context }) => openWalkthrough(context),
   reopenThread: ({ launcher }) => launcher.reopen(),
   showGraph: ({ screen }) => screen.show(),
+  openState: ({ screen }) => screen.stateTab.show(),
+  attachImage,
   openGraphSource: async ({ screen }, { graph }: { graph: FoundGraph }) => {
     const source = { path: graph.file, cell: graph.cell, line: graph.spec === graph.name ? 1 : graph.line };
     await screen.panel.open(await placeOf(source));

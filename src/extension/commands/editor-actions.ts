@@ -4,6 +4,7 @@ import type { EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
 import { settings } from "../settings";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
+import { saveFile } from "./attachment-commands";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
 import { switchThread } from "./thread-commands";
 import type { Call } from "../panels/webview-host";
@@ -24,6 +25,8 @@ const handlers: Handlers = {
     return vscode.env.openExternal(vscode.Uri.parse(url));
   },
   "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
+  "editor/openFile": ({ jsonTabs }, { name, base64 }) => jsonTabs.view(name, Buffer.from(base64, "base64")),
+  "editor/saveFile": saveFile,
   "editor/toggleBreakpoint": (_, { path }) => toggleBreakpoint(path),
   "editor/editBreakpoint": (_, { path }) => editBreakpoint(path),
   "editor/exportDiagram": saveDiagram,

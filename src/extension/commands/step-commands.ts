@@ -32,8 +32,7 @@ export async function chooseComparison({ sessions }: Workbench, id?: string): Pr
 export async function compare(bench: Workbench, checkpointId?: string): Promise<void> {
   const comparison = await chooseComparison(bench, checkpointId);
   if (!comparison) return;
-  await bench.screen.showState();
-  bench.screen.statePage.deliver({ kind: "compare", comparison });
+  await bench.screen.showInState({ kind: "compare", comparison });
 }
 
 export async function route({ sessions }: Workbench): Promise<void> {
@@ -54,8 +53,7 @@ export async function runNode({ sessions, screen }: Workbench, given?: NodePath)
   const path = given ?? (await pickNode(session, "Choose the node to run on the cursor's state"))?.path;
   if (path === undefined) return;
   const result = await withProgress("Running the node", session.request("langgraph/runNode", { node: path }));
-  await screen.showState();
-  screen.statePage.deliver({ kind: "nodeResult", path, ...result });
+  await screen.showInState({ kind: "nodeResult", path, ...result });
 }
 
 export async function saveAsTest(bench: Workbench, given?: string): Promise<void> {

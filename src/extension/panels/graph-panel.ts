@@ -4,8 +4,15 @@ import { openPlace } from "../places";
 import type { WebviewHost } from "./webview-host";
 
 export const PANEL_TYPE = "langgraph.graph";
+export const STATE_TAB_TYPE = "langgraph.stateTab";
 
 const { executeCommand } = vscode.commands;
+
+function isOfType(tab: vscode.Tab | undefined, type: string): boolean {
+  return tab?.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(type);
+}
+
+const showsState = ({ activeTab }: vscode.TabGroup): boolean => isOfType(activeTab, STATE_TAB_TYPE);
 
 function isPanelTab({ input }: vscode.Tab): boolean {
   return input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
@@ -24,7 +31,8 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
   show(): void {
     if (this.panel) return this.panel.reveal();
     const options = { retainContextWhenHidden: true };
-    this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, this.title, vscode.ViewColumn.Active, options));
+    const column = showsState(vscode.window.tabGroups.activeTabGroup) ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, this.title, column, options));
     this.leadTabsOnceOpen();
   }
 
@@ -53,22 +61,22 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
     await vscode.window.showTextDocument(file, { viewColumn: await this.isolate(this.panel) });
   }
 
-  /** Whether a file that VS Code opens by itself would leave the diagram in view. */
+  /** Whether a file that VS Code opens by itself would leave the diagram and the state's tab in view. */
   hasRoomForSource(): boolean {
-    return !this.panel?.visible || (this.isLocked && this.isAlone() && vscode.window.tabGroups.all.length > 1);
+    if (vscode.window.tabGroups.all.some(showsState)) return false;
+    return !this.panel?.visible || this.isApart();
   }
 
-  /** The column beside the diagram, once that has a locked group of its own. */
+  /** The column beside the diagram, once that has a locked group of its own. It is not one that shows the state. */
   columnBeside(): vscode.ViewColumn | undefined {
-    if (!this.isVisible || !this.hasRoomForSource()) return undefined;
-    return vscode.window.tabGroups.all.find((group) => group !== this.group())?.viewColumn;
+    return this.groupsBeside().find((group) => !showsState(group))?.viewColumn;
   }
 
   /** The column in which text can open without covering the diagram. */
-  async makeRoom(): Promise<vscode.ViewColumn> {
-    if (!this.panel?.visible) return vscode.ViewColumn.Active;
+  async makeRoom({ evenIfCovered = false } = {}): Promise<vscode.ViewColumn> {
+    if (!this.panel || !(this.panel.visible || evenIfCovered)) return vscode.ViewColumn.Active;
     // Isolating focuses the page, which on a busy machine happens after the text has opened.
-    return this.columnBeside() ?? this.isolate(this.panel);
+    return this.columnBeside() ?? this.groupsBeside()[0]?.viewColumn ?? this.isolate(this.panel);
   }
 
   async open(place: vscode.Location): Promise<void> {

@@ -1,4 +1,4 @@
-/** JSON in editor tabs: a value of the state, which the user applies by saving it, and the two sides of a comparison. */
+/** The state in editor tabs: a value that the user applies by saving it, the two sides of a comparison, or an attachment. */
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../../protocol/errors";
 import { isTypedNumber, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
@@ -13,18 +13,22 @@ import type { Sessions } from "../debug/sessions";
 const EDIT_SCHEME = "langgraph-edit";
 const VIEW_SCHEME = "langgraph-state";
 
-interface Tab {
-  text: string;
-  savedAt: number;
-  /** The checkpoint that the text is of. */
+interface Place {
   checkpointId: string;
   path: ValuePath;
+}
+
+interface Tab {
+  content: Buffer;
+  savedAt: number;
+  /** Of an edit: the value that the text is of. */
+  of?: Place;
   /** The save under way is not the user's own. */
   isAutoSaving?: boolean;
 }
 
-const pretty = (value: Json): string => `${typedJsonText(value, 2)}\n`;
-const fileName = (label: string): string => `${label.replace(/[\\/\p{C}]/gu, "_")}.json`;
+const pretty = (value: Json): Buffer => Buffer.from(`${typedJsonText(value, 2)}\n`);
+const fileName = (label: string): string => label.replace(/[\\/\p{C}]/gu, "_");
 
 function parse(text: string): Json {
   try {
@@ -77,7 +81,7 @@ export class JsonTabs implements vscode.FileSystemProvider {
     if (!checkpointId) throw errors.emptyThread();
     const { value } = await session.request("langgraph/value", { checkpointId, path, spelled: true });
     const viewColumn = await this.panel.makeRoom();
-    const uri = this.add(EDIT_SCHEME, ["state", ...path].join("."), value, { checkpointId, path });
+    const uri = this.add(EDIT_SCHEME, ["state", ...path, "json"].join("."), pretty(value), { checkpointId, path });
     await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), EDIT_LANGUAGE);
     await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
   }
@@ -87,28 +91,35 @@ export class JsonTabs implements vscode.FileSystemProvider {
       (await this.sessions.ready.request("langgraph/state", { threadId, checkpointId })).values;
     const [before, after] = await Promise.all([read(from), read(to)]);
     const viewColumn = await this.panel.makeRoom();
-    const left = this.add(VIEW_SCHEME, from.label, before, { checkpointId: from.checkpointId, path: [] });
-    const right = this.add(VIEW_SCHEME, to.label, after, { checkpointId: to.checkpointId, path: [] });
+    const left = this.add(VIEW_SCHEME, `${from.label}.json`, pretty(before));
+    const right = this.add(VIEW_SCHEME, `${to.label}.json`, pretty(after));
     await vscode.commands.executeCommand("vscode.diff", left, right, `${from.label} ↔ ${to.label}`, { viewColumn });
   }
 
+  /** In the viewer that VS Code has for the name's extension. */
+  async view(name: string, content: Buffer): Promise<void> {
+    const viewColumn = await this.panel.makeRoom();
+    await vscode.commands.executeCommand("vscode.open", this.add(VIEW_SCHEME, name, content), { viewColumn });
+  }
+
   stat(uri: vscode.Uri): vscode.FileStat {
-    const { text, savedAt } = this.tabAt(uri);
-    return { type: vscode.FileType.File, ctime: 0, mtime: savedAt, size: Buffer.byteLength(text) };
+    const { content, savedAt } = this.tabAt(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime: savedAt, size: content.length };
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
-    return Buffer.from(this.tabAt(uri).text);
+    return this.tabAt(uri).content;
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const tab = this.tabAt(uri);
+    if (!tab.of) throw vscode.FileSystemError.NoPermissions(uri);
     // The tab's language turns auto save off, but the user can choose another.
     if (tab.isAutoSaving) throw errors.autoSaved();
     const text = new TextDecoder().decode(content);
-    const [before, after] = [parse(tab.text), parse(text)];
-    if (JSON.stringify(before) !== JSON.stringify(after)) await this.apply(tab, before, after);
-    Object.assign(tab, { text, savedAt: Date.now() });
+    const [before, after] = [parse(new TextDecoder().decode(tab.content)), parse(text)];
+    if (JSON.stringify(before) !== JSON.stringify(after)) await this.apply(tab.of, before, after);
+    Object.assign(tab, { content: Buffer.from(content), savedAt: Date.now() });
   }
 
   watch(): vscode.Disposable {
@@ -130,26 +141,28 @@ export class JsonTabs implements vscode.FileSystemProvider {
     throw vscode.FileSystemError.NoPermissions(uri);
   }
 
-  private async apply(tab: Tab, before: Json, after: Json): Promise<void> {
+  private async apply(place: Place, before: Json, after: Json): Promise<void> {
     const session = this.sessions.ready;
-    const { checkpointId, path } = tab;
+    const { checkpointId, path } = place;
     try {
       if (path.length > 0) await session.request("langgraph/setValue", { checkpointId, path, value: after });
       else await session.request("langgraph/edit", { checkpointId, values: changedKeys(before, after) });
     } catch (error) {
       throw error instanceof UserError && error.code === MOVED_ON ? errors.cursorMoved() : error;
     }
-    tab.checkpointId = (await session.request("langgraph/status", {})).cursorId ?? tab.checkpointId;
+    place.checkpointId = (await session.request("langgraph/status", {})).cursorId ?? checkpointId;
   }
 
-  private add(scheme: string, label: string, value: Json, of: Pick<Tab, "checkpointId" | "path">): vscode.Uri {
-    const uri = vscode.Uri.from({ scheme, path: `/${fileName(label)}`, query: `${Date.now()}-${this.opened++}` });
-    this.tabs.set(uri.toString(), { ...of, text: pretty(value), savedAt: Date.now() });
+  private add(scheme: string, label: string, content: Buffer, of?: Place): vscode.Uri {
+    // Not in the query, which the image viewer replaces with one of its own.
+    const authority = `${Date.now()}-${this.opened++}`;
+    const uri = vscode.Uri.from({ scheme, authority, path: `/${fileName(label)}` });
+    this.tabs.set(uri.toString(), { of, content, savedAt: Date.now() });
     return uri;
   }
 
   private tabAt(uri: vscode.Uri): Tab {
-    const tab = this.tabs.get(uri.toString());
+    const tab = this.tabs.get(uri.with({ query: "" }).toString());
     if (!tab) throw vscode.FileSystemError.FileNotFound(uri);
     return tab;
   }
@@ -158,7 +171,7 @@ export class JsonTabs implements vscode.FileSystemProvider {
     const shown = vscode.window.tabGroups.all.flatMap(({ tabs }) =>
       tabs.flatMap(({ input }) => {
         if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
-        return input instanceof vscode.TabInputText ? [input.uri] : [];
+        return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? [input.uri] : [];
       }),
     );
     const loaded = vscode.workspace.textDocuments.map(({ uri }) => uri);

@@ -2,7 +2,8 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { AdapterEvent, SessionState, ToWebview } from "../../protocol/webview/messages";
-import { GraphPanel, PANEL_TYPE } from "./graph-panel";
+import { GraphPanel, PANEL_TYPE, STATE_TAB_TYPE } from "./graph-panel";
+import { StateTab } from "./state-tab";
 import { WebviewHost, type PageServices } from "./webview-host";
 
 const STATE_VIEW = "langgraph.state";
@@ -10,8 +11,10 @@ const FRAME_MS = 16;
 
 export class Screen {
   readonly graphPage: WebviewHost;
-  readonly statePage: WebviewHost;
   readonly panel: GraphPanel;
+  readonly stateTab: StateTab;
+  private readonly statePage: WebviewHost;
+  private readonly stateTabPage: WebviewHost;
   private stateView?: vscode.WebviewView;
   private gathered: AdapterEvent[] = [];
 
@@ -19,6 +22,8 @@ export class Screen {
     this.graphPage = new WebviewHost("graph", services);
     this.statePage = new WebviewHost("state", services);
     this.panel = new GraphPanel(this.graphPage, services.extensionUri);
+    this.stateTabPage = new WebviewHost("state", services);
+    this.stateTab = new StateTab(this.stateTabPage, this.panel, services.extensionUri);
   }
 
   register(): vscode.Disposable[] {
@@ -30,6 +35,7 @@ export class Screen {
     const options = { webviewOptions: { retainContextWhenHidden: true } };
     return [
       vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, this.panel),
+      vscode.window.registerWebviewPanelSerializer(STATE_TAB_TYPE, this.stateTab),
       vscode.window.registerWebviewViewProvider(STATE_VIEW, { resolveWebviewView }, options),
     ];
   }
@@ -45,8 +51,15 @@ export class Screen {
 
   /** Leaves the focus where it is. */
   async showState(): Promise<void> {
+    if (this.stateTab.isVisible) return;
     if (this.stateView) this.stateView.show(true);
     else await vscode.commands.executeCommand(`${STATE_VIEW}.focus`, { preserveFocus: true });
+  }
+
+  /** In the state's editor tab if that is in view, else in the side bar. */
+  async showInState(message: ToWebview): Promise<void> {
+    await this.showState();
+    (this.stateTab.isVisible ? this.stateTabPage : this.statePage).deliver(message);
   }
 
   showSession(session: SessionState): void {
@@ -61,8 +74,7 @@ export class Screen {
   }
 
   post(message: ToWebview): void {
-    this.graphPage.post(message);
-    this.statePage.post(message);
+    for (const page of [this.graphPage, this.statePage, this.stateTabPage]) page.post(message);
   }
 
   private flush(): void {

@@ -60,8 +60,8 @@ export class WebviewHost {
     try {
       this.post({ kind: "result", id: message.id, result: await this.services.answer(message) });
     } catch (error) {
-      const code = error instanceof UserError ? error.code : "internal";
-      this.post({ kind: "failure", id: message.id, code, message: messageOf(error) });
+      const { code = "internal", source } = error instanceof UserError ? error : {};
+      this.post({ kind: "failure", id: message.id, code, message: messageOf(error), source });
     }
   }
 

@@ -13,6 +13,8 @@ const at = { checkpointId: z.string().optional() };
 const count = z.number().int().min(0);
 const page = { start: count.optional(), count: count.optional() };
 const valuePath = z.array(z.union([z.string(), count]));
+/** With it, each change also has its `differences`. */
+const detailed = { detailed: z.boolean().optional() };
 const checkpointOfThread = z.object({ ...at, threadId: threadId.optional() });
 /** With `preview`, nothing changes and the answer says what would go. */
 const removal = { key: z.string().optional(), preview: z.boolean().optional() };
@@ -36,9 +38,11 @@ export const requestArguments = {
   "langgraph/children": z.object({ ...at, path: valuePath, ...page }),
   /** With `spelled`, a number that JSON would change, such as Python's `1.0`, is a `TypedNumber`. */
   "langgraph/value": z.object({ ...at, path: valuePath, spelled: z.boolean().optional() }),
+  /** `id` is from a reference that stands for base64 in another answer. */
+  "langgraph/embedded": z.object({ id: z.string() }),
   "langgraph/table": z.object({ ...at, path: valuePath, rows: z.object(page), columns: z.object(page) }),
-  "langgraph/changes": z.object(at),
-  "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread }),
+  "langgraph/changes": z.object({ ...at, ...detailed }),
+  "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread, ...detailed }),
   "langgraph/origin": z.object({ ...at, key: z.string(), messageId: z.string().optional() }),
   /** With `pending`, the calls so far of the step that starts at the checkpoint. */
   "langgraph/calls": z.object({ ...at, pending: z.boolean().optional() }),
@@ -121,6 +125,7 @@ export interface ResponseBodies {
   "langgraph/messages": { total: number; rows: View.MessageRow[] };
   "langgraph/children": { total: number; rows: View.ValueRow[] };
   "langgraph/value": { value: Json };
+  "langgraph/embedded": { base64: string };
   "langgraph/table": View.TableView;
   /** What the step that made the checkpoint changed, and each of its tasks. */
   "langgraph/changes": { changes: View.KeyChange[]; tasks: View.TaskView[] };

@@ -158,11 +158,16 @@ export interface State {
   values: Json;
   /** With `key`, the length of that whole list. */
   total?: number;
+  /** The keys of `values` that the checkpoint does not hold, and so cannot restore. */
+  unsaved?: Record<string, Unsaved>;
   next: string[];
   tasks: TaskView[];
   interrupts: InterruptView[];
   error?: GraphError;
 }
+
+/** `untracked`: the value of an `UntrackedValue`. `default`: what the state's class gives a key that nothing has written. */
+export type Unsaved = "untracked" | "default";
 
 /** A value in a tree. `langgraph/children` lists what is below it. */
 export interface ValueRow {
@@ -174,9 +179,11 @@ export interface ValueRow {
   childCount: number;
   /** A list of messages. */
   conversation?: boolean;
-  /** An array, a series or a data frame, which `langgraph/table` shows. */
+  /** An array, a series, a data frame or a list of records, which `langgraph/table` shows. */
   table?: boolean;
   lossy?: boolean;
+  /** Of a state key that nodes get and no checkpoint holds. */
+  unsaved?: Unsaved;
 }
 
 /** The rows and columns that were asked for. A cell's `path` is for `langgraph/setValue`. */
@@ -184,7 +191,8 @@ export interface TableView {
   totalRows: number;
   totalColumns: number;
   columns: { name: string; type?: string }[];
-  rows: { label: string; cells: { text: string; path: ValuePath }[] }[];
+  /** `missing`: the row's record has no such field. */
+  rows: { label: string; cells: { text: string; path: ValuePath; missing?: boolean }[] }[];
 }
 
 /** `State` without the values, for a client that pages through them. */
@@ -266,8 +274,27 @@ export interface HistoryEntry {
   story?: Story;
 }
 
+/** One place at which two values differ. What was added has no `before`, and what was removed no `after`. */
+export interface Difference {
+  /** Below the key or the message. A removed item has the index that it had. */
+  path: ValuePath;
+  before?: Json;
+  after?: Json;
+}
+
+/** The first of `total`, found in the whole values. A number such as Python's `1.0` is a `TypedNumber`. */
+export interface Differences {
+  places: Difference[];
+  total: number;
+}
+
 /** Long texts and lists in a change are cut, and `abbreviated` says so. */
-export type KeyChange = { key: string; abbreviated?: boolean } & (
+export type KeyChange = {
+  key: string;
+  abbreviated?: boolean;
+  /** With `detailed`: those of a changed value, or of each changed message. */
+  differences?: Differences[];
+} & (
   | { kind: "added"; after: Json }
   | { kind: "removed"; before: Json }
   | { kind: "changed"; before: Json; after: Json }

@@ -3,6 +3,7 @@ import type { SourceLocation } from "../graph";
 import type { Prompt } from "../client/prompts";
 import type { EventBodies, EventName, MadeAt, RequestInput, RequestName, ResponseBodies } from "../client/requests";
 import type { NodePath, Status, ValuePath } from "../client/views";
+import type { EmbeddedFile } from "./attachments";
 
 /** The code of a command that was refused because the thread is no longer where it was made. */
 export const MOVED_ON = "moved-on";
@@ -22,6 +23,9 @@ export interface EditorActions {
   /** Only `http` and `https`. */
   "editor/openLink": { url: string };
   "editor/copy": { text: string };
+  /** Read-only, beside the panel. */
+  "editor/openFile": EmbeddedFile;
+  "editor/saveFile": EmbeddedFile;
   "editor/toggleBreakpoint": { path: NodePath };
   /** Asks for a condition and a hit count. */
   "editor/editBreakpoint": { path: NodePath };
@@ -81,13 +85,14 @@ export type AdapterEvent = { [Name in EventName]: { name: Name; body: EventBodie
 
 export type ToWebview =
   | { kind: "result"; id: number; result: unknown }
-  | { kind: "failure"; id: number; code: string; message: string }
+  | { kind: "failure"; id: number; code: string; message: string; source?: SourceLocation }
   | { kind: "session"; session: SessionState }
   /** In order, gathered over a frame or so. */
   | { kind: "events"; events: AdapterEvent[] }
   | { kind: "breakpoints"; breakpoints: NodeBreakpoint[] }
   /** To the graph panel. It answers `exportDiagram` with `editor/exportDiagram`. */
   | { kind: "focusComposer" }
+  | { kind: "attach"; files: EmbeddedFile[] }
   | { kind: "exportDiagram"; format: "mermaid" | "svg" }
   /** To the state view. */
   | { kind: "compare"; comparison: Comparison }

@@ -1,5 +1,6 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
 import type { ValuePath, ValueRow } from "../../protocol/client/views";
+import { base64OfEscapes, SHOWN_ITEMS, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
 import type { Hash, Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
@@ -17,6 +18,7 @@ import { isPacked } from "../../values/packed";
 import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
 import { conversationKeys, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
+import { withReferences } from "./embedded";
 import { firstLossy } from "./lossy";
 
 export interface Page {
@@ -30,8 +32,6 @@ export interface Child {
 }
 
 const PREVIEW_LENGTH = 200;
-const SHOWN_TEXT_LENGTH = 20_000;
-const SHOWN_ITEMS = 200;
 
 export function paged<Item>(items: Item[], { start = 0, count }: Page): Item[] {
   return items.slice(start, count === undefined ? undefined : start + count);
@@ -155,13 +155,14 @@ function sketch(values: Values, value: Value, room: number): string {
   return list ? `[${text}]` : `{${text}}`;
 }
 
-/** Cuts long texts and lists, for a view that shows many values at once. */
+/** Cuts long texts and lists, for a view that shows many values at once. Large base64 gives way to a reference. */
 export function abbreviated<Shown extends Json>(json: Shown): { value: Shown; abbreviated?: true } {
   let wasCut = false;
   function cut(value: Json): Json {
     if (typeof value === "string" && value.length > SHOWN_TEXT_LENGTH) {
       wasCut = true;
-      return `${value.slice(0, SHOWN_TEXT_LENGTH)}…`;
+      const text = withReferences(base64OfEscapes(value) ?? value);
+      return text.length > SHOWN_TEXT_LENGTH ? `${text.slice(0, SHOWN_TEXT_LENGTH)}…` : text;
     }
     if (!Array.isArray(value)) return isObject(value) ? mapValues(value, cut) : value;
     wasCut ||= value.length > SHOWN_ITEMS;

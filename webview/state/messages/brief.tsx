@@ -47,7 +47,7 @@ export function Brief({ message, change }: { message: Message; change?: "added" 
         <strong>{roleOf(message)}</strong>
         {message.name && <span class="muted clip">{oneLine(message.name)}</span>}
       </div>
-      <Content content={message.content} hasCalls={calls.length > 0} start={240} />
+      <Content content={message.content} message={message} hasCalls={calls.length > 0} start={240} />
       {calls.map((call) => (
         <div class="signature">
           {oneLine(call.name ?? "")}({argumentList(call.args ?? "")})

@@ -2,10 +2,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Message, MessageRow, ValuePath } from "../../../src/protocol/client/views";
+import { isCut } from "../../../src/protocol/embedded";
+import { withData } from "../../shared/attachments/data";
 import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
-import { act } from "../../shared/host";
-import { isObject, pretty } from "../../shared/json";
+import { act, showFailure } from "../../shared/host";
+import { isObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";
@@ -16,6 +18,7 @@ import { Part } from "../tasks";
 import { iconOf, roleOf, tokensOf } from "./brief";
 import { Content } from "./content";
 import type { MemoryTools } from "./memory-tools";
+import { textOf } from "./parts";
 import { showsRawText } from "./replies";
 import { ToolCall } from "./tool-call";
 
@@ -61,7 +64,8 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
   const contentPath = [...path, ...textPath(message)];
   const place = `${stateKey} ${message.id}`;
   const name = `message ${index + 1}`;
-  const text = typeof message.content === "string" ? message.content : pretty(message.content);
+  const text = [message.content].flat().flatMap((block) => textOf(block) ?? []).join("\n\n");
+  const isPartial = row.abbreviated && isCut(message);
   // Only a model writes Markdown. In anyone else's text, a star or a backslash is just that.
   const isReply = message.type === "ai";
   const actions = [
@@ -73,7 +77,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
     { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { checkpointId, path }) },
     { label: showMetadata ? "Hide Metadata" : "Show Metadata", run: () => setShowMetadata(!showMetadata) },
     { label: "Who Wrote This", run: () => setShowOrigin(true) },
-    !row.abbreviated && { label: "Copy Text", run: () => act("editor/copy", { text }) },
+    !isPartial && text !== "" && { label: "Copy Text", run: () => withData(text).then((whole) => act("editor/copy", { text: whole }), showFailure) },
   ];
   return (
     <article class="message" data-role={message.type} aria-label={`${roleOf(message)} ${name}`}>
@@ -114,6 +118,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
       {!isEditing(place) && (
         <Content
           content={message.content}
+          message={message}
           hasCalls={toolCalls.length > 0}
           markdown={isReply && !showsRawText.value}
           start={message.type === "tool" ? 300 : undefined}
@@ -130,7 +135,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
           />
         )}
       </Paged>
-      {row.abbreviated && (
+      {isPartial && (
         <p class="muted small">
           Too long to show whole.{" "}
           <LinkButton onClick={() => void act("editor/editJson", { checkpointId, path })}>Open in a tab</LinkButton>

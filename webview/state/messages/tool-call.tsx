@@ -2,10 +2,11 @@
 import type { VNode } from "preact";
 import type { ToolCallView, ValuePath } from "../../../src/protocol/client/views";
 import { Icon, ToolButton } from "../../shared/controls";
-import { oneLine, visible } from "../../shared/format";
+import { visible } from "../../shared/format";
 import { JsonTree } from "../../shared/json-tree";
 import { running } from "../../shared/session";
 import { Editor, isEditing, startEditingAt } from "../editing";
+import { contentLine } from "./parts";
 
 interface ToolCallProps {
   call: ToolCallView;
@@ -37,7 +38,7 @@ export function ToolCall({ call: { id, name, args, result }, checkpointId, path,
       <Editor place={place} label={`Arguments of ${name}`} />
       <div class="tool-result line muted small">
         <Icon name={result?.failed ? "error" : "arrow-small-right"} label={result?.failed ? "Failed" : "Result"} />
-        <span class="clip">{result ? oneLine(result.content) : "No result yet"}</span>
+        <span class="clip">{result ? contentLine(result.content) : "No result yet"}</span>
       </div>
     </div>
   );

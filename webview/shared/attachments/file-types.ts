@@ -1,0 +1,45 @@
+/** What kind of file some data is, and the words for it. */
+
+/** Each with its extension, and how its base64 starts. */
+const KNOWN: [mimeType: string, extension: string, signature?: RegExp][] = [
+  ["image/png", "png", /^iVBORw0KGg/],
+  ["image/jpeg", "jpg", /^[/_]9j[/_]/],
+  ["image/gif", "gif", /^R0lGOD/],
+  ["image/webp", "webp", /^UklGR.{6}XRUJQ/],
+  ["image/svg+xml", "svg", /^PHN2Zy/],
+  ["application/pdf", "pdf", /^JVBERi/],
+  ["audio/wav", "wav", /^UklGR.{6}XQVZF/],
+  ["audio/mpeg", "mp3", /^SUQz/],
+  ["audio/ogg", "ogg", /^T2dnU/],
+  ["video/mp4", "mp4"],
+  ["text/plain", "txt"],
+  ["text/markdown", "md"],
+  ["text/csv", "csv"],
+  ["application/json", "json"],
+];
+
+export function typeBySignature(base64: string): string | undefined {
+  return KNOWN.find(([, , signature]) => signature?.test(base64))?.[0];
+}
+
+/** `declared` may be a bare format, such as `wav`. */
+export function mimeTypeOf(declared: string | undefined, base64: string, name?: string): string | undefined {
+  if (declared && /^[\w.+-]+\/[\w.+-]+$/.test(declared)) return declared.toLowerCase();
+  const format = (declared || name?.split(".").at(-1))?.toLowerCase().replace("jpeg", "jpg");
+  return typeBySignature(base64) ?? KNOWN.find(([, extension]) => extension === format)?.[0];
+}
+
+/** VS Code chooses a viewer by the extension. */
+export function fileNameOf(name: string, mimeType = ""): string {
+  if (/\.\w{1,8}$/.test(name)) return name;
+  return `${name}.${KNOWN.find(([type]) => type === mimeType)?.[1] ?? /\/(\w{1,8})$/.exec(mimeType)?.[1] ?? "bin"}`;
+}
+
+export function canOpenInEditor(mimeType = ""): boolean {
+  return /^(image|audio|video|text)\/|json$|xml$/.test(mimeType);
+}
+
+export function sizeText(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 999_500 ? `${Math.round(bytes / 1000)} KB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
+}
