@@ -12,11 +12,8 @@ function isOfType(tab: vscode.Tab | undefined, type: string): boolean {
   return tab?.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(type);
 }
 
+const isPanelTab = (tab: vscode.Tab): boolean => isOfType(tab, PANEL_TYPE);
 const showsState = ({ activeTab }: vscode.TabGroup): boolean => isOfType(activeTab, STATE_TAB_TYPE);
-
-function isPanelTab({ input }: vscode.Tab): boolean {
-  return input instanceof vscode.TabInputWebview && input.viewType.endsWith(PANEL_TYPE);
-}
 
 export class GraphPanel implements vscode.WebviewPanelSerializer {
   private panel?: vscode.WebviewPanel;
@@ -113,6 +110,14 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
 
   private group(): vscode.TabGroup | undefined {
     return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isPanelTab));
+  }
+
+  private groupsBeside(): vscode.TabGroup[] {
+    return this.isVisible && this.isApart() ? vscode.window.tabGroups.all.filter((group) => group !== this.group()) : [];
+  }
+
+  private isApart(): boolean {
+    return this.isLocked && this.isAlone() && vscode.window.tabGroups.all.length > 1;
   }
 
   private isAlone(): boolean {
