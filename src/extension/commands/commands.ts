@@ -52,6 +52,7 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
     await screen.panel.open(await placeOf(source));
   },
   sendInput: (bench) => tellPanel(bench, { kind: "focusComposer" }),
+  searchInThread: (bench) => tellPanel(bench, { kind: "focusSearch" }),
   exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),
   exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),
   toggleNodeBreakpoint: (bench) => withNode(bench, toggleBreakpoint),

@@ -92,6 +92,7 @@ export type ToWebview =
   | { kind: "breakpoints"; breakpoints: NodeBreakpoint[] }
   /** To the graph panel. It answers `exportDiagram` with `editor/exportDiagram`. */
   | { kind: "focusComposer" }
+  | { kind: "focusSearch" }
   | { kind: "attach"; files: EmbeddedFile[] }
   | { kind: "exportDiagram"; format: "mermaid" | "svg" }
   /** To the state view. */

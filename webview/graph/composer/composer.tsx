@@ -20,7 +20,9 @@ import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, SettingsSummary, useRunSettings } from "./run-settings";
 import { StreamSwitch } from "./stream-switch";
-import { useWantedFocus } from "./use-wanted-focus";
+import { useWantedFocus, wishFor } from "../use-wanted-focus";
+
+const focusWish = wishFor("focusComposer");
 
 const LABELS: Record<Format, string> = { Text: "Message", Form: "Input", JSON: "Input as JSON" };
 const STILL_RUNNING = "The graph is running. Send this once it has stopped.";
@@ -73,7 +75,7 @@ function InputComposer({
   /** A form whose question has been sent would still give an input, an empty one. */
   const emptied = useRef<Draft>(null);
   const opening = useRef(draft);
-  useWantedFocus(editor);
+  useWantedFocus(focusWish, () => editor.current?.querySelector("vscode-text-area, select"));
   // A sample that has been mended is offered, unless something has been written.
   useLayoutEffect(() => {
     if (draft === opening.current) setDraft((opening.current = firstOffer()));
