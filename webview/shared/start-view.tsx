@@ -11,6 +11,7 @@ import { SourceLink } from "./error-details";
 import { Empty, Loading, Notice } from "./feedback";
 import { visible } from "./format";
 import { act, announceReady, failure } from "./host";
+import { keepKeyboardsPlace, leaveKeysToInputMethods } from "./keyboard";
 import { LoadWithCalls, NEEDS_CALL } from "./load-with-calls";
 import { LongText } from "./long-text";
 import { MenuHost } from "./menu";
@@ -119,6 +120,8 @@ export function startView(View: View): void {
     </>,
     document.getElementById("root")!,
   );
+  leaveKeysToInputMethods();
+  keepKeyboardsPlace();
   ignoreRepeats();
   announceReady();
 }

@@ -24,8 +24,7 @@ export function useSubmit(): { problem?: string; submit(work: () => unknown): vo
 /** Ctrl+Enter or Cmd+Enter submits, and so does Enter alone with `plainEnter`. Shift+Enter never does. */
 export function submitOnEnter(submit: () => void, plainEnter: boolean): (event: KeyboardEvent) => void {
   return (event) => {
-    // An input method ends a Korean or Japanese word with Enter too.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (event.key !== "Enter" || event.shiftKey) return;
     if (!plainEnter && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     if (!event.repeat) submit();

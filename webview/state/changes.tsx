@@ -29,7 +29,7 @@ function Findings({ checkpointId }: { checkpointId: string }): VNode {
 
 export function Changes({ checkpointId }: { checkpointId: string }): VNode {
   return (
-    <Loaded answer={useRequest("langgraph/changes", { checkpointId })} what="the changes">
+    <Loaded answer={useRequest("langgraph/changes", { checkpointId, detailed: true })} what="the changes">
       {({ changes, tasks }) => (
         <>
           <section aria-label="Changed by the last step">

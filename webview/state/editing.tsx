@@ -8,6 +8,7 @@ import { LinkButton } from "../shared/controls";
 import { Problem } from "../shared/feedback";
 import { act, call, isMovedOn } from "../shared/host";
 import { parseJson, pretty } from "../shared/json";
+import { reveal } from "../shared/revealed";
 import { running, status } from "../shared/session";
 import { Button, focusOnMount, focusWithinPage, TextInput } from "../shared/toolkit";
 import { submitOnEnter, useSubmit } from "../shared/use-submit";
@@ -63,7 +64,10 @@ function OpenEditor({ label }: EditorProps): VNode {
   const input = useRef<HTMLElement>(null);
   const { problem, submit } = useSubmit();
   useLayoutEffect(() => {
-    if (justOpened) focusOnMount(input.current);
+    if (justOpened) {
+      focusOnMount(input.current);
+      reveal(input.current!.parentElement);
+    }
     justOpened = false;
   }, []);
 

@@ -1,32 +1,36 @@
 /** The difference between two states, by key and by message. */
 import type { VNode } from "preact";
-import type { KeyChange, Message } from "../../src/protocol/client/views";
+import type { Differences, KeyChange, Message } from "../../src/protocol/client/views";
+import { isCut } from "../../src/protocol/embedded";
 import { Paged } from "../shared/controls";
 import { counted, visible } from "../shared/format";
+import { DifferenceList, Side } from "./differences";
 import { Brief, roleOf } from "./messages/brief";
-import { TextDiff } from "./text-diff";
 
-function EditedMessage({ before, after }: { before: Message; after: Message }): VNode {
-  const fields = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
-    (field) => JSON.stringify(before[field]) !== JSON.stringify(after[field]),
-  );
+function EditedMessage({ message, differences }: { message: Message; differences: Differences }): VNode {
   return (
     <div class="brief">
       <div class="line small">
-        <strong>{roleOf(after)}</strong> <span class="muted clip">changed: {visible(fields.join(", "))}</span>
+        <strong>{roleOf(message)}</strong> <span class="muted clip">changed</span>
       </div>
-      {fields.map((field) => (
-        <TextDiff key={field} before={before[field]} after={after[field]} />
-      ))}
+      <DifferenceList differences={differences} />
     </div>
   );
 }
 
 function summaryOf(change: KeyChange): string {
-  if (change.kind !== "messages") return change.kind;
+  const places = change.differences?.[0]?.total ?? 0;
+  if (change.kind !== "messages") return places > 1 ? `changed in ${counted(places, "place")}` : change.kind;
   const { added, removed, changed } = change;
   const counts = Object.entries({ added, removed, changed }).filter(([, list]) => list.length > 0);
   return counts.map(([verb, { length }]) => `${counted(length, "message")} ${verb}`).join(", ") || "reordered";
+}
+
+function isShownInPart(change: KeyChange): boolean {
+  if (!change.abbreviated) return false;
+  if (change.kind === "messages") return isCut(change.added) || isCut(change.removed);
+  if (change.kind !== "changed") return isCut(change.kind === "added" ? change.after : change.before);
+  return change.differences![0]!.places.some(({ before = null, after = null }) => isCut([before, after]));
 }
 
 function Change({ change }: { change: KeyChange }): VNode {
@@ -39,21 +43,20 @@ function Change({ change }: { change: KeyChange }): VNode {
       {change.kind === "messages" ? (
         <>
           <Paged items={change.removed}>{(message) => <Brief message={message} change="removed" />}</Paged>
-          <Paged items={change.changed}>{(edit) => <EditedMessage {...edit} />}</Paged>
+          <Paged items={change.changed}>{({ after }, at) => <EditedMessage message={after} differences={change.differences![at]!} />}</Paged>
           <Paged items={change.added}>{(message) => <Brief message={message} change="added" />}</Paged>
         </>
+      ) : change.kind === "changed" ? (
+        <DifferenceList differences={change.differences![0]!} />
       ) : (
-        <TextDiff
-          before={"before" in change ? change.before : undefined}
-          after={"after" in change ? change.after : undefined}
-        />
+        <Side value={change.kind === "added" ? change.after : change.before} change={change.kind} />
       )}
-      {change.abbreviated && <p class="muted small">Long values are cut here. The diff editor compares them whole.</p>}
+      {isShownInPart(change) && <p class="muted small">Long values are cut here. The diff editor compares them whole.</p>}
     </div>
   );
 }
 
-/** `none` is said when nothing differs. */
+/** `changes` are `detailed` ones. `none` is said when nothing differs. */
 export function KeyChanges({ changes, none }: { changes: KeyChange[]; none: string }): VNode {
   if (changes.length === 0) return <p class="muted">{none}</p>;
   return <Paged items={changes}>{(change) => <Change key={change.key} change={change} />}</Paged>;

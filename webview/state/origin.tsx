@@ -6,6 +6,7 @@ import { LinkButton } from "../shared/controls";
 import { Loaded, Notice } from "../shared/feedback";
 import { nodeList } from "../shared/format";
 import { act } from "../shared/host";
+import { Revealed } from "../shared/revealed";
 import { status } from "../shared/session";
 import { useRequest } from "../shared/use-request";
 
@@ -17,7 +18,7 @@ export function Origin({ of, close }: { of: RequestInput<"langgraph/origin">; cl
   return (
     <Loaded answer={useRequest("langgraph/origin", of)} what="its origin">
       {(origin) => (
-        <Notice kind="info" icon="history" onDismiss={close}>
+        <Revealed><Notice kind="info" icon="history" onDismiss={close}>
           <p>
             Written by <strong>{authorOf(origin)}</strong> at step {origin.step}.{" "}
             {origin.checkpointId !== of.checkpointId && (
@@ -30,7 +31,7 @@ export function Origin({ of, close }: { of: RequestInput<"langgraph/origin">; cl
               </LinkButton>
             )}
           </p>
-        </Notice>
+        </Notice></Revealed>
       )}
     </Loaded>
   );

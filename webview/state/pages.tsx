@@ -46,7 +46,7 @@ export function ComparisonPage({ comparison, close }: { comparison: Comparison; 
       <p class="line">
         <Icon name="diff-added" label="To" /> {visible(to.label)}
       </p>
-      <Loaded answer={useRequest("langgraph/compare", { from, to })} what="the comparison">
+      <Loaded answer={useRequest("langgraph/compare", { from, to, detailed: true })} what="the comparison">
         {({ changes }) => <KeyChanges changes={changes} none="The two states are the same." />}
       </Loaded>
     </Page>

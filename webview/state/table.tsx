@@ -1,17 +1,19 @@
-/** An array or a data frame as a table, a page at a time. A click on a cell edits it. */
+/** An array, a data frame or a list of records as a table, a page at a time. A click on a cell edits it. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ValuePath } from "../../src/protocol/client/views";
-import { ToolButton } from "../shared/controls";
+import { classes, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
 import { visible } from "../shared/format";
+import { call } from "../shared/host";
 import { running } from "../shared/session";
 import { useRequest } from "../shared/use-request";
-import { Editor, startEditingAt } from "./editing";
+import { Editor, startEditing, startEditingAt } from "./editing";
 import "./table.css";
 
 const ROWS = 20;
 const COLUMNS = 20;
+const NUMBER = /^-?(\d[\d.e+-]*|inf)$|^nan$/i;
 
 interface PagerProps {
   noun: string;
@@ -40,15 +42,23 @@ function Pager({ noun, start, size, total, go }: PagerProps): VNode | null {
   );
 }
 
-export function Table({ checkpointId, path }: { checkpointId: string; path: ValuePath }): VNode {
+interface TableProps {
+  checkpointId: string;
+  path: ValuePath;
+  readOnly?: boolean;
+}
+
+export function Table({ checkpointId, path, readOnly }: TableProps): VNode {
   const [row, setRow] = useState(0);
   const [column, setColumn] = useState(0);
   const [edited, setEdited] = useState(path);
   const asked = { checkpointId, path, rows: { start: row, count: ROWS }, columns: { start: column, count: COLUMNS } };
   const place = `cell ${JSON.stringify(path)}`;
-  const edit = (cell: ValuePath): void => {
+  const edit = (cell: ValuePath, text: string, missing = false): void => {
     setEdited(cell);
-    void startEditingAt(place, { checkpointId, path: cell });
+    const at = { checkpointId, path: cell };
+    if (!missing) void startEditingAt(place, at, text.startsWith('"'));
+    else startEditing({ place, checkpointId, save: (value) => call("langgraph/setValue", { ...at, value }) }, null);
   };
   return (
     <Loaded answer={useRequest("langgraph/table", asked)} what="the table">
@@ -71,10 +81,14 @@ export function Table({ checkpointId, path }: { checkpointId: string; path: Valu
                 {rows.map(({ label, cells }, at) => (
                   <tr key={at}>
                     <th scope="row">{visible(label)}</th>
-                    {cells.map(({ text, path: cell }, across) => (
-                      <td key={across}>
-                        <button title={`${text}\nClick to edit`} disabled={running.value} onClick={() => edit(cell)}>
-                          {visible(text)}
+                    {cells.map(({ text, path: cell, missing }, across) => (
+                      <td key={across} class={classes(NUMBER.test(text) && "number", missing && "muted")}>
+                        <button
+                          title={(missing ? "This row has no such field" : text) + (readOnly ? "" : "\nClick to edit")}
+                          disabled={running.value || readOnly}
+                          onClick={() => edit(cell, text, missing)}
+                        >
+                          {missing ? "–" : visible(text)}
                         </button>
                       </td>
                     ))}

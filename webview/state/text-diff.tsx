@@ -9,6 +9,7 @@ import { pretty } from "../shared/json";
 
 const LIMITS = { timeout: 100 };
 const CONTEXT_LINES = 2;
+const CONTEXT_CHARACTERS = 60;
 
 type Part = Pick<Change, "added" | "removed" | "value">;
 
@@ -23,6 +24,12 @@ function replaced(before: string, after: string): Part[] {
 function marked({ added, removed }: Part, text: string): VNode {
   const shown = visible(text);
   return added ? <ins>{shown}</ins> : removed ? <del>{shown}</del> : <span>{shown}</span>;
+}
+
+/** What is unchanged keeps only the ends that touch a change. */
+function shortened({ added, removed, value }: Part, isFirst: boolean, isLast: boolean): string {
+  if (added || removed || value.length < 4 * CONTEXT_CHARACTERS) return value;
+  return `${isFirst ? "" : value.slice(0, CONTEXT_CHARACTERS)} ⋯ ${isLast ? "" : value.slice(-CONTEXT_CHARACTERS)}`;
 }
 
 function linesOf(part: Part): VNode[] {
@@ -49,7 +56,8 @@ function lineDiff(before: string, after: string): VNode {
 function diffOf(before: Json | undefined, after: Json | undefined): VNode {
   if (typeof before === "string" && typeof after === "string") {
     const parts = diffWordsWithSpace(before, after, LIMITS) ?? replaced(before, after);
-    return <div class="diff verbatim">{parts.map((part) => marked(part, part.value))}</div>;
+    const shown = parts.map((part, at) => marked(part, shortened(part, at === 0, at === parts.length - 1)));
+    return <div class="diff verbatim">{shown}</div>;
   }
   const text = (value: Json | undefined): string => (value === undefined ? "" : `${pretty(value)}\n`);
   return lineDiff(text(before), text(after));

@@ -1,13 +1,15 @@
-/** An array, a series or a data frame as rows and columns. Only the cells in view are read. */
+/** An array, a series, a data frame or a list of records as rows and columns. Only the cells in view are read. */
 import type { TableView, ValuePath } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
 import type { Tagged, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { fieldsOf, isTagged } from "../../values/forms";
 import { memberAt, tableShape } from "../../values/tables";
+import { cellAt, columnPaths, recordsOf, type Records } from "./records";
 import { numbersIn, paged, pathText, previewOf, type Page } from "./tree";
 
 const CELL_LENGTH = 80;
+const FIELD_LENGTH = 300;
 
 interface Column {
   name: string;
@@ -25,7 +27,12 @@ export interface TablePage {
 
 export function tableOf(values: Values, value: Value, asked: TablePage): TableView {
   const shape = tableShape(value);
-  if (!shape) throw new UserError("not-a-table", `${pathText(asked.path)} is no array or table. Ask for its children.`);
+  const records = shape ? undefined : recordsOf(values, value);
+  if (records) return recordTable(values, records, columnPaths(value as object, records), asked);
+  if (!shape) {
+    const message = `${pathText(asked.path)} is no array, table or list of records. Ask for its children.`;
+    throw new UserError("not-a-table", message);
+  }
   const [totalRows = 0, totalColumns = 1] = shape;
   const columns = columnsOf(value as Tagged, shape, asked.columns);
   const text = (cell: Value): string => previewOf(values, cell, CELL_LENGTH);
@@ -43,6 +50,23 @@ export function tableOf(values: Values, value: Value, asked: TablePage): TableVi
     rows: numbersIn(totalRows, asked.rows).map((row) => ({
       label: labelOf(row),
       cells: columns.map(({ cell, path }) => ({ text: text(cell(row)), path: [...asked.path, ...path(row)] })),
+    })),
+  };
+}
+
+function recordTable(values: Values, records: Records, paths: ValuePath[], asked: TablePage): TableView {
+  const columns = paged(paths, asked.columns);
+  return {
+    totalRows: records.length,
+    totalColumns: paths.length,
+    columns: columns.map((path) => ({ name: path.join(".") || "(item)" })),
+    rows: numbersIn(records.length, asked.rows).map((row) => ({
+      label: String(row),
+      cells: columns.map((below) => {
+        const cell = cellAt(records.at(row), below);
+        const path = [...asked.path, row, ...below];
+        return cell === undefined ? { text: "", path, missing: true } : { text: previewOf(values, cell, FIELD_LENGTH), path };
+      }),
     })),
   };
 }

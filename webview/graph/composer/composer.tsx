@@ -3,19 +3,21 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
 import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
+import { withData } from "../../shared/attachments/data";
 import { LinkButton, ToolButton } from "../../shared/controls";
 import { SourceLink } from "../../shared/error-details";
 import { Notice, Problem } from "../../shared/feedback";
-import { oneLine, visible } from "../../shared/format";
+import { counted, oneLine, visible } from "../../shared/format";
 import { call, remembered } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";
 import { Button, Checkbox, focusWithinPage } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { useSubmit } from "../../shared/use-submit";
+import { AttachedList, useAttaching } from "./attachments";
 import "./composer.css";
 import { Consequences, pendingAt, SendAnyway } from "./consequences";
-import { afterSending, chatDraft, draftOf, firstDraft, valueOf, type Draft, type Extras, type Format } from "./draft";
+import { afterSending, chatDraft, draftOf, firstDraft, valueOf, withAttached, type Draft, type Extras, type Format, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, SettingsSummary, useRunSettings } from "./run-settings";
@@ -29,11 +31,20 @@ const STILL_RUNNING = "The graph is running. Send this once it has stopped.";
 /** A graph whose form cannot be read still takes JSON. */
 const NO_FORM: InputForm = { stateKeys: [], recentInputs: [] };
 
+/** For the items that the manifest adds to the context menu. */
+const MENU_CONTEXT = JSON.stringify({ webviewSection: "composer" });
+
 const straightThrough = remembered("straightThrough", false);
 
 function placeholderOf(format: Format, { stateKeys }: InputForm): string {
   if (format === "Text") return "Message (Enter sends, Shift+Enter starts a new line)";
   return stateKeys.length > 0 ? `{ ${stateKeys.map((key) => `${JSON.stringify(key)}: …`).join(", ")} }` : "Any JSON";
+}
+
+function labelOf(input: Json, subject: Subject): string {
+  const chat = chatDraft(input, subject);
+  const attached = chat?.attachments ? ` (${counted(chat.attachments.length, "attachment")})` : "";
+  return (oneLine(chat?.text ?? input, 80) + attached).trim();
 }
 
 function SentWith({ extras, leaveOut }: { extras: Extras; leaveOut(): void }): VNode {
@@ -86,12 +97,12 @@ function InputComposer({
       if (status.phase === "running") throw new Error(STILL_RUNNING);
       const input = draft === emptied.current ? undefined : valueOf(draft, subject);
       if (input === undefined) throw new Error("There is nothing to send. Write an input first.");
-      const turn = { input, stopOnEntry: !straightThrough.value, ...settings.read() };
+      const turn = { stopOnEntry: !straightThrough.value, ...settings.read() };
       const { stopId } = status;
       const pending = !isConfirmed && pendingAt(status, overview ?? (await call("langgraph/overview", {})));
       setQuestion(pending ? { pending, stopId } : undefined);
       if (pending) return;
-      await call("langgraph/send", { stopId, ...turn });
+      await call("langgraph/send", { stopId, ...turn, input: await withData(input) });
       setDraft((now) => {
         const next = afterSending(now, draft);
         if (now === draft && next !== now) emptied.current = next;
@@ -104,17 +115,25 @@ function InputComposer({
     work();
     focusWithinPage(editor.current?.querySelector("vscode-text-area, select"));
   };
+  const latest = useRef(draft);
+  latest.current = draft;
+  const attaching = useAttaching((read) =>
+    submit(async () => {
+      const blocks = await read();
+      setDraft(withAttached(latest.current, blocks, subject));
+    }),
+  );
   const cancel = (): void => setQuestion(undefined);
 
   const offer = (input: Json, prefix = ""): { label: string; run(): void } => ({
-    label: prefix + oneLine(chatDraft(input, subject)?.text ?? input, 80),
+    label: prefix + labelOf(input, subject),
     run: () => submit(() => setDraft(draftOf(input, subject))),
   });
   const offers = form.recentInputs.map((input) => offer(input));
   if (form.sampleInput !== undefined) offers.push(offer(form.sampleInput, "Sample: "));
 
   return (
-    <section class="composer column" aria-label="Composer" onKeyDown={({ key }) => key === "Escape" && cancel()}>
+    <section class="composer column" aria-label="Composer" data-vscode-context={form.chatKey && MENU_CONTEXT} {...attaching} onKeyDown={({ key }) => key === "Escape" && cancel()}>
       {form.sampleError && (
         <Notice kind="warning" label="Sample input" actions={<LinkButton onClick={readForm}>Read again</LinkButton>}>
           <p>
@@ -137,6 +156,12 @@ function InputComposer({
           />
         </div>
       </div>
+      {draft.format === "Text" && !!draft.attachments?.length && (
+        <AttachedList
+          blocks={draft.attachments}
+          remove={(index) => backToBox(() => setDraft({ ...draft, attachments: draft.attachments!.toSpliced(index, 1) }))()}
+        />
+      )}
       {question?.stopId === status.stopId && status.phase === "stopped" && (
         <SendAnyway pending={question.pending} send={backToBox(() => send(true))} cancel={backToBox(cancel)} />
       )}

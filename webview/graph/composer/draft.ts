@@ -1,5 +1,6 @@
 /** A value being written as chat text, as a form or as JSON, and the ways between the three. */
 import type { Json, JsonObject } from "../../../src/protocol/values";
+import { mediaOf } from "../../shared/attachments/blocks";
 import { isObject, parseJson, pretty } from "../../shared/json";
 import { fieldsOf, filledFields, holdsWords, valueOfField, valueOfFields, type Field } from "./form-fields";
 
@@ -10,7 +11,7 @@ export interface Extras {
 }
 
 export type Draft =
-  | { format: "Text"; text: string; extras?: Extras }
+  | { format: "Text"; text: string; extras?: Extras; attachments?: Json[] }
   | { format: "JSON"; text: string }
   | { format: "Form"; fields: Field[] };
 export type Format = Draft["format"];
@@ -23,7 +24,7 @@ export interface Subject {
   chatKey?: string;
 }
 
-const NO_TEXT: Draft = { format: "Text", text: "" };
+const NO_TEXT: Extract<Draft, { format: "Text" }> = { format: "Text", text: "" };
 
 /** LangGraph's reducer for messages also takes a text, or a role and a text. Any other gets them as they are. */
 function spelledOut(message: Json | undefined, { schema, chatKey }: Subject): Json | undefined {
@@ -31,6 +32,32 @@ function spelledOut(message: Json | undefined, { schema, chatKey }: Subject): Js
   if (!isObject(field) || field.langgraph_type !== "messages") return message;
   if (typeof message === "string") return { role: "user", content: message };
   return Array.isArray(message) && message.length === 2 ? { role: message[0]!, content: message[1]! } : message;
+}
+
+/** The one form that the clients of OpenAI, Anthropic and Gemini all take, in both languages. */
+export function imageBlock(url: string): Json {
+  return { type: "image_url", image_url: { url } };
+}
+
+/** Nothing for content that is more than a text and then attachments. */
+function partsOf(content: Json | undefined): { text: string; attachments?: Json[] } | undefined {
+  if (typeof content === "string") return { text: content };
+  if (!Array.isArray(content)) return undefined;
+  const { type, text, ...rest } = isObject(content[0]) ? content[0] : ({} as JsonObject);
+  const hasText = type === "text" && typeof text === "string" && Object.keys(rest).length === 0;
+  const attachments = content.slice(Number(hasText));
+  if (attachments.length === 0 || !attachments.every((block) => mediaOf(block, true))) return undefined;
+  return { text: hasText ? text : "", attachments };
+}
+
+/** Throws an error for the user if the draft is no message that could take them. */
+export function withAttached(draft: Draft, blocks: Json[], subject: Subject): Draft {
+  if (!subject.chatKey) throw new Error("An image goes with a message, and this graph's input has no list of messages.");
+  const value = draft.format === "Text" ? undefined : lenientValueOf(draft, subject);
+  const isEmpty = value === undefined || JSON.stringify(value) === "{}";
+  const chat = draft.format === "Text" ? draft : isEmpty ? NO_TEXT : chatDraft(value, subject);
+  if (!chat) throw new Error("An image goes with one message of yours. Choose Text, and attach it there.");
+  return { ...chat, attachments: [...(chat.attachments ?? []), ...blocks] };
 }
 
 /** An input with one user message as Text. Nothing for any other input. */
@@ -42,9 +69,10 @@ export function chatDraft(value: Json | undefined, subject: Subject): Extract<Dr
   if (!isObject(only) || others.length > 0) return undefined;
   // With its id, the new text would replace the message that was sent before.
   const { role, type, content, id, ...message } = only;
-  if (typeof content !== "string" || (role !== "user" && role !== "human" && type !== "human")) return undefined;
+  const parts = partsOf(content);
+  if (!parts || (role !== "user" && role !== "human" && type !== "human")) return undefined;
   const hasExtras = Object.keys({ ...message, ...keys }).length > 0;
-  return { format: "Text", text: content, ...(hasExtras && { extras: { message, keys } }) };
+  return { format: "Text", ...parts, ...(hasExtras && { extras: { message, keys } }) };
 }
 
 /** The simplest format that holds the whole value. */
@@ -66,9 +94,13 @@ export function firstDraft(example: Json | undefined, subject: Subject): Draft {
 /** `undefined` if nothing is written. Throws an error for the user if the draft cannot be read. */
 export function valueOf(draft: Draft, { name, chatKey = "messages" }: Subject): Json | undefined {
   if (draft.format === "Form") return valueOfFields(draft.fields);
-  if (!draft.text.trim()) return undefined;
-  if (draft.format === "JSON") return parseJson(draft.text, name);
-  return { [chatKey]: [{ role: "user", ...draft.extras?.message, content: draft.text }], ...draft.extras?.keys };
+  const hasText = draft.text.trim() !== "";
+  if (draft.format === "JSON") return hasText ? parseJson(draft.text, name) : undefined;
+  const { text, attachments = [] } = draft;
+  if (!hasText && attachments.length === 0) return undefined;
+  // Anthropic refuses an empty text block.
+  const content = attachments.length > 0 ? [...(hasText ? [{ type: "text", text }] : []), ...attachments] : text;
+  return { [chatKey]: [{ role: "user", ...draft.extras?.message, content }], ...draft.extras?.keys };
 }
 
 function readOrKeep(read: () => Json | undefined, text: string): Json | undefined {

@@ -23,8 +23,16 @@ const UNDRAWABLE = "It cannot be drawn. The data is damaged, or of a type that t
 
 const keyOf = (data: Embedded): string => ("id" in data ? data.id : data.base64);
 
+interface PictureProps {
+  data: Embedded;
+  mimeType?: string;
+  label: string;
+  /** There is no room for words. */
+  compact?: boolean;
+}
+
 /** In an `img`, an SVG runs no script and loads nothing. */
-export function Picture({ data, mimeType = "image/png", label }: { data: Embedded; mimeType?: string; label: string }): VNode {
+export function Picture({ data, mimeType = "image/png", label, compact }: PictureProps): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const [isWanted, setWanted] = useState(data.bytes <= DRAWN_UNASKED_BYTES);
   const [loaded, setLoaded] = useState<{ key: string; url?: string; fault?: string }>();
@@ -46,9 +54,9 @@ export function Picture({ data, mimeType = "image/png", label }: { data: Embedde
   const { url, fault } = loaded?.key === key ? loaded : {};
   return (
     <div class="picture" ref={frame} aria-busy={isWanted && !url && !fault}>
-      {!isWanted && <LinkButton onClick={() => setWanted(true)}>Draw this large image</LinkButton>}
+      {!isWanted && !compact && <LinkButton onClick={() => setWanted(true)}>Draw this large image</LinkButton>}
       {url && <img src={url} alt={label} onError={() => setLoaded({ key, fault: UNDRAWABLE })} />}
-      {fault && <p class="muted small">{fault}</p>}
+      {fault && (compact ? <Icon name="warning" label={fault} /> : <p class="muted small">{fault}</p>)}
     </div>
   );
 }

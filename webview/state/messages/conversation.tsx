@@ -4,7 +4,6 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Overview, ValueRow } from "../../../src/protocol/client/views";
 import { Empty, Loaded } from "../../shared/feedback";
 import { counted, visible } from "../../shared/format";
-import { focusWithinPage } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { useVirtualList } from "../../shared/use-virtual-list";
 import { useMemoryTools, type MemoryTools } from "./memory-tools";
@@ -60,13 +59,6 @@ function MessageList({
     else if (scrollTop < lastTop.current) following.current = false;
     lastTop.current = scrollTop;
   }
-
-  // A removed card takes the keyboard's place with it.
-  const shownTotal = useRef(total);
-  useLayoutEffect(() => {
-    if (total < shownTotal.current && document.activeElement === document.body) focusWithinPage(scroller.current);
-    shownTotal.current = total;
-  }, [total]);
 
   // The cards flow below each other, so that no height that is out of date can lay one over another.
   const drawn = items.map(({ index, size }) => {

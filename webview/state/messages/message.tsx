@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Message, MessageRow, ValuePath } from "../../../src/protocol/client/views";
 import { isCut } from "../../../src/protocol/embedded";
+import { MADE_UP_ID } from "../../../src/protocol/names";
 import { withData } from "../../shared/attachments/data";
 import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
@@ -10,6 +11,7 @@ import { act, showFailure } from "../../shared/host";
 import { isObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { MenuButton } from "../../shared/menu";
+import { Revealed } from "../../shared/revealed";
 import { running } from "../../shared/session";
 import { Checkbox } from "../../shared/toolkit";
 import { Editor, isEditing, startEditingAt } from "../editing";
@@ -47,9 +49,11 @@ function textPath({ content }: Message): ValuePath {
 function Metadata({ row: { message } }: { row: MessageRow }): VNode {
   const { type, content, tool_calls, response_metadata: response, usage_metadata: usage, ...others } = message;
   const rest = Object.entries(others).filter(([, value]) => !["{}", "[]", "null"].includes(JSON.stringify(value)));
+  const own = rest.filter(([key]) => key !== "id" || !message.id.startsWith(MADE_UP_ID));
   return (
     <div class="metadata" role="group" aria-label="Metadata">
-      <JsonTree value={Object.fromEntries(rest)} />
+      {own.length === rest.length || <p class="muted small">It has no id of its own.</p>}
+      {own.length > 0 && <JsonTree value={Object.fromEntries(own)} />}
       {isObject(response) && Object.keys(response).length > 0 && <Part title="Response" value={response} />}
       {isObject(usage) && <Part title="Usage, as reported" value={usage} />}
     </div>
@@ -141,7 +145,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
           <LinkButton onClick={() => void act("editor/editJson", { checkpointId, path })}>Open in a tab</LinkButton>
         </p>
       )}
-      {showMetadata && <Metadata row={row} />}
+      {showMetadata && <Revealed><Metadata row={row} /></Revealed>}
       {showOrigin && (
         <Origin of={{ checkpointId, key: stateKey, messageId: message.id }} close={() => setShowOrigin(false)} />
       )}
