@@ -16,6 +16,7 @@ import {
   type Child,
   type Page,
 } from "../session/inspect/tree";
+import { unsavedAt } from "../session/inspect/unsaved";
 import { perform } from "../session/operations";
 import { openInterrupts, type Level } from "../session/position";
 import type { Scene } from "../session/scene";
@@ -35,14 +36,19 @@ function variableOf({ session, variables }: Context, child: Child, parent?: Cont
   const { values } = session.focus.thread;
   const { key, preview, type, childCount } = rowOf(values, child, TEXT_LENGTH);
   const place = parent && "path" in parent ? { ...parent, path: [...parent.path, key] } : undefined;
+  const { kinds } = unsavedAt(session.focus.thread, place && levelOf(session.scene(), place.frameId));
+  const stateKey = String(place?.path[0]);
+  const unsaved = Object.hasOwn(kinds, stateKey) ? kinds[stateKey] : undefined;
+  const isWholeKey = place?.path.length === 1;
+  const isEditable = place?.frameId === 1 && !unsaved;
   return {
     name: String(key),
-    value: preview,
+    value: unsaved && isWholeKey ? `${preview} (${unsaved}, not restorable)` : preview,
     type,
     variablesReference: childCount > 0 ? variables.add(place ?? { children: childrenOf(values, child.read()) }) : 0,
     indexedVariables: isList(child.read()) ? childCount : undefined,
-    evaluateName: place && pathText(["state", ...place.path], "brackets"),
-    presentationHint: place?.frameId === 1 ? undefined : { attributes: ["readOnly"] },
+    evaluateName: place && !unsaved ? pathText(["state", ...place.path], "brackets") : undefined,
+    presentationHint: isEditable ? undefined : { attributes: ["readOnly"] },
   };
 }
 
@@ -51,9 +57,13 @@ function childrenIn({ session }: Context, container: Container, page: Page): { c
     return { children: paged(container.children, page), isList: typeof container.children[0]?.key === "number" };
   }
   const { values } = session.focus.thread;
-  const state = levelOf(session.scene(), container.frameId)?.checkpoint.state ?? {};
-  if (container.path.length === 0) return { children: paged(stateChildren(values, state), page), isList: false };
-  const value = valueAt(values, state, container.path);
+  const level = levelOf(session.scene(), container.frameId);
+  const state = level?.checkpoint.state ?? {};
+  const { fields } = unsavedAt(session.focus.thread, level);
+  if (container.path.length === 0) {
+    return { children: paged([...stateChildren(values, state), ...childrenOf(values, fields)], page), isList: false };
+  }
+  const value = valueAt(values, state, container.path, fields);
   return { children: childrenOf(values, value, page), isList: isList(value) };
 }
 

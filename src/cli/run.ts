@@ -44,7 +44,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     await perform(session, "configurationDone", {});
     await perform(session, "langgraph/send", { input, ...typed });
     await stopped;
-    const state = await perform(session, "langgraph/state", {});
+    const state = asReturned(await perform(session, "langgraph/state", {}));
     if (json) print(JSON.stringify(state));
     else printOutcome(state, session.status().description);
     if (state.error) {
@@ -55,6 +55,15 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     await session.close();
     standardInput.close();
   }
+}
+
+/** `invoke` leaves out the keys that have only their default. */
+function asReturned(state: State): State {
+  const { values, unsaved } = state;
+  if (!unsaved) return state;
+  const written = <Member>(all: Record<string, Member>): Record<string, Member> =>
+    Object.fromEntries(Object.entries(all).filter(([key]) => unsaved[key] !== "default"));
+  return { ...state, values: written(values as JsonObject), unsaved: written(unsaved) };
 }
 
 function printStep({ source, step, graphPath, nodes, summary, next }: HistoryEntry): void {

@@ -27,11 +27,17 @@ export const MAX_LISTED_ITEMS = 1000;
 /** Each look for a change in place reads the whole state, so a wider step is not told apart by node. */
 export const MAX_PROBED_TASKS = 32;
 
+/** As `MAX_VALUE_SIZE`, for an untracked value or a default. Those are written anew at each step, only to be shown. */
+export const MAX_UNSAVED_SIZE = 200_000;
+
+/** The one of `AGENT_BOOKKEEPING` that users want to see. */
+export const AGENT_ANSWER = "structuredResponse";
+
 /**
  * The untracked values in which LangChain's agents keep their counts, their route and their answer. A run from the past
  * needs them, so they are recorded. Any other may be untracked because it is a secret.
  */
-export const AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", "structuredResponse"];
+export const AGENT_BOOKKEEPING = ["run_model_call_count", "run_tool_call_count", "jumpTo", AGENT_ANSWER];
 
 /** The JSON-RPC code of a load that failed for want of a call that it left out. The host adds what to do about it. */
 export const NEEDS_CALL_CODE = 2;

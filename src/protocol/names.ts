@@ -6,6 +6,9 @@ export const END = "__end__";
 /** The channel with what an entrypoint saves for its next call. */
 export const PREVIOUS = "__previous__";
 
+/** Starts the ids that are made up for messages that have none, or share one. */
+export const MADE_UP_ID = "unnamed-";
+
 /** As a source, the graph's own checkpointer. Any other source is a checkpoints SQLite file. */
 export const GRAPH_SOURCE = "graph";
 /** Stands for a credential in a turn's settings. Sent back at the same place, it means that credential. */

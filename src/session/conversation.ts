@@ -1,6 +1,6 @@
 /** Reads a stored list as messages, whether they are LangChain's or plain objects, and pairs tool calls with results. */
 import type { Message } from "../protocol/client/views";
-import { PREVIOUS } from "../protocol/names";
+import { MADE_UP_ID, PREVIOUS } from "../protocol/names";
 import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
 import type { Values } from "../store/values";
 import { fieldsOf, isObject, isTagged } from "../values/forms";
@@ -14,9 +14,6 @@ const TYPES: Record<string, string> = {
   system: "system",
   developer: "system",
 };
-
-/** Starts the ids that are made up here for messages that have none, or share one. */
-export const MADE_UP_ID = "unnamed-";
 
 /** In `additional_kwargs`: Gemini's signatures, by call id. */
 export const GEMINI_SIGNATURES = "__gemini_function_call_thought_signatures__";

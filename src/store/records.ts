@@ -31,6 +31,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   halt?: HostParams<"gate">["halt"];
   /** The keys that had a value which it does not hold. */
   untracked?: string[];
+  /** An object with the defaults of the state's class, less their secrets. They are only shown. */
+  defaults?: Hash;
   /** It is in a subgraph that LangGraph cannot resume. */
   stateless?: boolean;
   forced?: boolean;

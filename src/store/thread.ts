@@ -1,5 +1,6 @@
 /** One thread's records, held in memory and written through to the store. */
-import type { Hash, Value } from "../protocol/values";
+import { LRUCache } from "lru-cache";
+import type { Fields, Hash, Value } from "../protocol/values";
 import { writeBlob, type BlobSink } from "../values/blobs";
 import { storeErrors } from "./errors";
 import { lockThread } from "./lock";
@@ -8,6 +9,8 @@ import { channelsIn, recordsIn, type RowAddress } from "./rows";
 import type { Store } from "./store";
 import { turnIdOf } from "./turns";
 import type { Values } from "./values";
+
+const UNTRACKED_CHARACTERS = 20_000_000;
 
 interface ThreadRow {
   key: number;
@@ -22,6 +25,11 @@ export class Thread {
   readonly turns = new Map<string, TurnRecord>();
   readonly calls = new Map<string, CallRecord>();
   readonly values: Values;
+  /** By the id that LangGraph knows a checkpoint under. They are never written, and the oldest make room. */
+  readonly untracked = new LRUCache<string, Fields>({
+    maxSize: UNTRACKED_CHARACTERS,
+    sizeCalculation: (fields) => JSON.stringify(fields).length,
+  });
   position: ThreadPosition = {};
   details: ThreadDetails = {};
   name?: string;

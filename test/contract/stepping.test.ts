@@ -112,7 +112,7 @@ describe.each(RUNNERS)("stepping in $name", (language) => {
     await client.go("next");
     await client.go("langgraph/edit", { values: { out: "edited" } });
     await client.go("next");
-    expect(await client.values()).toEqual({ out: "connection" });
+    expect(await client.values()).toEqual({ db: "connection", out: "connection" });
     expect(client.output("console")).toBe("");
     await client.go("stepBack");
     expect(client.output("console")).toMatch(/cannot restore all of \w+, so/);

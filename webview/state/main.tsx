@@ -87,7 +87,7 @@ function Inspector({ status, overview }: { status: Status; overview: Overview })
 }
 
 function StateView({ status }: { status: Status }): VNode {
-  const overview = useRequest("langgraph/overview", {}, revision.value);
+  const overview = useRequest("langgraph/overview", { spelled: true }, revision.value);
   const shown = page.value;
   const close = (): void => void (page.value = undefined);
   if (shown && "comparison" in shown) return <ComparisonPage comparison={shown.comparison} close={close} />;

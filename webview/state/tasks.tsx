@@ -27,7 +27,7 @@ function wholeInput(state: State, taskId: string): Json {
 }
 
 async function editInput({ id }: TaskView, checkpointId: string): Promise<void> {
-  const state = await act("langgraph/state", { checkpointId });
+  const state = await act("langgraph/state", { checkpointId, spelled: true });
   if (!state) return;
   const input = wholeInput(state, id);
   startEditing(

@@ -13,7 +13,9 @@ const at = { checkpointId: z.string().optional() };
 const count = z.number().int().min(0);
 const page = { start: count.optional(), count: count.optional() };
 const valuePath = z.array(z.union([z.string(), count]));
-/** With it, each change also has its `differences`. */
+/** With it, a number that JSON would change, such as Python's `1.0`, is a `TypedNumber`. */
+const spelled = { spelled: z.boolean().optional() };
+/** With it, each change also has its `differences`, and numbers are spelled there and in the tasks. */
 const detailed = { detailed: z.boolean().optional() };
 const checkpointOfThread = z.object({ ...at, threadId: threadId.optional() });
 /** With `preview`, nothing changes and the answer says what would go. */
@@ -32,12 +34,11 @@ export const requestArguments = {
   "langgraph/diagram": z.object({ folded: z.array(z.string()).optional() }),
   "langgraph/trace": z.object(at),
   "langgraph/history": z.object({ threadId: threadId.optional() }),
-  "langgraph/state": checkpointOfThread.extend({ key: z.string().optional(), ...page }),
-  "langgraph/overview": z.object(at),
+  "langgraph/state": checkpointOfThread.extend({ key: z.string().optional(), ...page, ...spelled }),
+  "langgraph/overview": z.object({ ...at, ...spelled }),
   "langgraph/messages": z.object({ ...at, key: z.string().optional(), ...page }),
   "langgraph/children": z.object({ ...at, path: valuePath, ...page }),
-  /** With `spelled`, a number that JSON would change, such as Python's `1.0`, is a `TypedNumber`. */
-  "langgraph/value": z.object({ ...at, path: valuePath, spelled: z.boolean().optional() }),
+  "langgraph/value": z.object({ ...at, path: valuePath, ...spelled }),
   /** `id` is from a reference that stands for base64 in another answer. */
   "langgraph/embedded": z.object({ id: z.string() }),
   "langgraph/table": z.object({ ...at, path: valuePath, rows: z.object(page), columns: z.object(page) }),

@@ -45,8 +45,10 @@ export const hostMethods = {
       tasks: z.array(gateTask),
       /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
       spent: z.number(),
-      /** The state keys that have a value which no checkpoint may hold. */
-      untracked: z.array(z.string()).optional(),
+      /** The state's values that no checkpoint may hold. They are only shown, and never stored. */
+      untracked: z.record(z.string(), value).optional(),
+      /** By state key, what the state's class gives a node where nothing has been written. */
+      defaults: z.record(z.string(), value).optional(),
       /** The values of `AGENT_BOOKKEEPING`, which `untracked` leaves out. */
       bookkeeping: z.record(z.string(), value).optional(),
       /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */

@@ -1,17 +1,32 @@
 /** Edits of the state's values. */
+import { isDeepStrictEqual } from "node:util";
 import type { ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
-import { isObject, mapValues } from "../../values/forms";
+import { isObject, mapValues, shown } from "../../values/forms";
 import { sessionErrors } from "../errors";
 import { shownKey } from "../inspect/state";
 import { pathText } from "../inspect/tree";
-import { checkpointOf, stateHashes, stateKeys } from "../scene";
+import { unsavedAt } from "../inspect/unsaved";
+import { checkpointOf, stateHashes, stateKeys, type Scene } from "../scene";
 import { editedFields } from "./conform";
 import type { Edit } from "./draft";
 
-export function replaceKeys(values: JsonObject): Edit {
+/** A client may send the whole of `langgraph/state` back. What was only shown there must not become state. */
+function withoutUnsaved({ thread, position }: Scene, given: JsonObject): JsonObject {
+  const { fields, kinds } = unsavedAt(thread, position.at(-1));
+  const written = Object.entries(given).filter(([key, value]) => {
+    if (!Object.hasOwn(fields, key)) return true;
+    if (isDeepStrictEqual(value, shown(fields[key]!, thread.values.read))) return false;
+    if (kinds[key] === "untracked") throw sessionErrors.untracked(key);
+    return true;
+  });
+  return Object.fromEntries(written);
+}
+
+export function replaceKeys(given: JsonObject): Edit {
   return async (scene, draft, ...rest) => {
+    const values = withoutUnsaved(scene, given);
     const keys = stateKeys(scene);
     const unknown = Object.keys(values).find((key) => !keys.includes(key));
     if (unknown !== undefined) throw sessionErrors.unknownKey(unknown, keys);
@@ -31,6 +46,7 @@ export function replaceKeys(values: JsonObject): Edit {
 export function replaceValue([key, ...below]: ValuePath, value: Json): Edit {
   return (scene, ...rest) => {
     const hash = stateHashes(scene)[String(key)];
+    if (unsavedAt(scene.thread, scene.position.at(-1)).kinds[String(key)] === "untracked") throw sessionErrors.untracked(String(key));
     const replaced = (json: Json | undefined, [step, ...deeper]: ValuePath): Json => {
       if (step === undefined) return value;
       if (Array.isArray(json) && Number(step) < json.length)

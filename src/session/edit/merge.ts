@@ -1,6 +1,7 @@
 /** Lays edited JSON over a stored value, so that whatever was not touched keeps its type and messages stay messages. */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { MADE_UP_ID } from "../../protocol/names";
 import { fitsDouble, isIntegerText, isTypedNumber, plainJson, type TypedNumber } from "../../protocol/typed-json";
 import type { Fields, Hash, Json, JsonObject, Tagged, Value } from "../../protocol/values";
 import { listItems, writeList } from "../../values/blobs";
@@ -9,7 +10,6 @@ import { literal } from "../../values/literals";
 import {
   entriesOf,
   isRealMessage,
-  MADE_UP_ID,
   messageType,
   providerOf,
   shownEntry,

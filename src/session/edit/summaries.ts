@@ -2,9 +2,10 @@
  * A deep agent keeps its whole conversation, and sends the model a summary and the messages from a stored index on. That
  * index follows an edit, or a removal would hide later messages from the model, even the next question.
  */
+import { MADE_UP_ID } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
 import { fieldsOf, mapValues } from "../../values/forms";
-import { entriesOf, MADE_UP_ID, type Entry } from "../conversation";
+import { entriesOf, type Entry } from "../conversation";
 import { checkpointOf, type Scene } from "../scene";
 import type { Change, Draft } from "./draft";
 import { withMembers } from "./members";

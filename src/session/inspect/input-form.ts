@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isPython } from "../../project/graph-place";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
+import { mapStrings, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
 import { UserError } from "../../protocol/errors";
 import { HIDDEN } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
@@ -14,6 +15,9 @@ import type { Secrets } from "../credentials/secrets";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
+import { withReferences } from "./embedded";
+
+const withoutLargeData = (text: string): string => (text.length > SHOWN_TEXT_LENGTH ? withReferences(text) : text);
 
 export function inputFormOf({ thread, position }: Scene, target: Target, settings: Settings): InputForm {
   const { inputSchema, contextSchema, shape } = target.description;
@@ -24,8 +28,8 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   const { sampleInput, sampleError } = sampleOf(target);
   const asTyped = {
-    recentInputs: thread.store.recentInputs(thread.graph),
-    sampleInput,
+    recentInputs: mapStrings(thread.store.recentInputs(thread.graph), withoutLargeData),
+    sampleInput: sampleInput && mapStrings(sampleInput, withoutLargeData),
     ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
   };
   const plain = plainJson(asTyped as JsonObject) as typeof asTyped;

@@ -3,14 +3,21 @@ import type { ResponseBodies } from "../../protocol/client/requests";
 import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
-import type { Json, JsonObject } from "../../protocol/values";
+import type { Json, JsonObject, Value } from "../../protocol/values";
 import { shown } from "../../values/forms";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { callsOf, callView } from "./calls";
 import { changesBetween, originOf } from "./changes";
+import { withDifferences } from "./differences";
 import { findingsAt, historyEntry, shortened, shownKey, shownState, taskView } from "./state";
 import { tableOf, type TablePage } from "./table";
 import { childCount, childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
+import { unsavedAt, unsavedRows } from "./unsaved";
+
+function shownAt(scene: Scene, path: ValuePath): Value {
+  const { thread, position } = scene;
+  return valueAt(thread.values, stateHashes(scene), path, unsavedAt(thread, position.at(-1)).fields);
+}
 
 export function children(
   scene: Scene,
@@ -18,10 +25,10 @@ export function children(
 ): ResponseBodies["langgraph/children"] {
   const { values } = scene.thread;
   if (path.length === 0) {
-    const rows = stateRows(values, stateHashes(scene));
+    const rows = [...stateRows(values, stateHashes(scene)), ...unsavedRows(scene.thread, scene.position.at(-1))];
     return { total: rows.length, rows: paged(rows, page) };
   }
-  const parent = valueAt(values, stateHashes(scene), path);
+  const parent = shownAt(scene, path);
   return {
     total: childCount(values, parent),
     rows: childrenOf(values, parent, page).map((child) => rowOf(values, child)),
@@ -30,7 +37,7 @@ export function children(
 
 export function table(scene: Scene, asked: TablePage): ResponseBodies["langgraph/table"] {
   const { values } = scene.thread;
-  return tableOf(values, valueAt(values, stateHashes(scene), asked.path), asked);
+  return tableOf(values, shownAt(scene, asked.path), asked);
 }
 
 /** A whole key and a whole message are as in `langgraph/state`, with their ids. */
@@ -39,25 +46,30 @@ export function value(scene: Scene, { path, spelled }: { path: ValuePath; spelle
   const state = stateHashes(scene);
   const [key, index] = path;
   if (key === undefined) return shownState(scene, spelled);
-  const found = valueAt(values, state, path);
+  const found = shownAt(scene, path);
+  if (!Object.hasOwn(state, key)) return shown(found, values.read, spelled);
   if (index === undefined) return shownKey(values, state[key]!, {}, spelled);
   if (path.length > 2 || !values.items(state[key])) return shown(found, values.read, spelled);
   return (shownKey(values, state[key]!, { start: Number(index), count: 1 }, spelled) as Json[])[0]!;
 }
 
-export function stepChanges(scene: Scene): ResponseBodies["langgraph/changes"] {
+export function stepChanges(scene: Scene, detailed = false): ResponseBodies["langgraph/changes"] {
   if (scene.position.length === 0) return { changes: [], tasks: [] };
   const { thread } = scene;
   const { parentId, state, via, graphPath } = checkpointOf(scene);
   const tasks = via === undefined ? [] : thread.execution(via).tasks.filter(({ name }) => name !== START);
+  const before = parentId === null ? {} : thread.checkpoint(parentId).state;
+  const changes = changesBetween(thread.values, before, state);
   return {
-    changes: changesBetween(thread.values, parentId === null ? {} : thread.checkpoint(parentId).state, state),
-    tasks: tasks.map((task) => shortened(taskView(scene, task, graphPath))),
+    changes: detailed ? withDifferences(thread.values, changes, before, state) : changes,
+    tasks: tasks.map((task) => shortened(taskView(scene, task, graphPath, detailed))),
   };
 }
 
-export function comparison(from: Scene, to: Scene): ResponseBodies["langgraph/compare"] {
-  return { changes: changesBetween(to.thread.values, stateHashes(from), stateHashes(to)) };
+export function comparison(from: Scene, to: Scene, detailed = false): ResponseBodies["langgraph/compare"] {
+  const [before, after] = [stateHashes(from), stateHashes(to)];
+  const changes = changesBetween(to.thread.values, before, after);
+  return { changes: detailed ? withDifferences(to.thread.values, changes, before, after) : changes };
 }
 
 export function origin(scene: Scene, of: { key: string; messageId?: string }): ResponseBodies["langgraph/origin"] {

@@ -4,13 +4,14 @@ import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
-import { shown } from "../../values/forms";
+import { mapValues, shown } from "../../values/forms";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../position";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { abbreviated, paged, stateChildren, stateRows, type Page } from "./tree";
+import { unsavedAt, unsavedRows } from "./unsaved";
 
 export function shownKey(values: Values, hash: Hash, page: Page = {}, spelled = false): Json {
   const messages = conversationItems(values, hash);
@@ -28,26 +29,31 @@ export function shownState(scene: Scene, spelled = false): Record<string, Json> 
   );
 }
 
-export function stateOf(scene: Scene, { key, ...page }: Page & { key?: string } = {}): State {
+export function stateOf(scene: Scene, { key, spelled, ...page }: Page & { key?: string; spelled?: boolean } = {}): State {
   const { values } = scene.thread;
+  const { fields, kinds } = unsavedAt(scene.thread, scene.position.at(-1));
+  const unsaved = mapValues(fields, (value) => shown(value, values.read, spelled));
+  const head = { ...headOf(scene, spelled), ...(Object.keys(kinds).length > 0 && { unsaved: kinds }) };
   if (key === undefined) {
     const shape = scene.shapes.at(scene.position.at(-1)?.checkpoint.graphPath ?? []);
-    const whole = shownState(scene);
-    return { ...headOf(scene), values: shape?.bareState ? (whole[shape.stateKeys[0]!] ?? {}) : whole };
+    const whole = { ...shownState(scene, spelled), ...unsaved };
+    return { ...head, values: shape?.bareState ? (whole[shape.stateKeys[0]!] ?? {}) : whole };
   }
+  if (Object.hasOwn(unsaved, key)) return { ...head, values: { [key]: unsaved[key]! } };
   const state = stateHashes(scene);
   const hash = Object.hasOwn(state, key) ? state[key] : undefined;
   if (hash === undefined && !stateKeys(scene).includes(key)) throw sessionErrors.unknownKey(key, stateKeys(scene));
-  const one = hash === undefined ? {} : { [key]: shownKey(values, hash, page) };
-  return { ...headOf(scene), values: one, total: values.items(hash)?.length };
+  const one = hash === undefined ? {} : { [key]: shownKey(values, hash, page, spelled) };
+  return { ...head, values: one, total: values.items(hash)?.length };
 }
 
-export function overviewOf(scene: Scene): Overview {
-  const head = headOf(scene);
-  return { ...head, tasks: head.tasks.map(shortened), keys: stateRows(scene.thread.values, stateHashes(scene)) };
+export function overviewOf(scene: Scene, spelled = false): Overview {
+  const head = headOf(scene, spelled);
+  const keys = [...stateRows(scene.thread.values, stateHashes(scene)), ...unsavedRows(scene.thread, scene.position.at(-1))];
+  return { ...head, tasks: head.tasks.map(shortened), keys };
 }
 
-function headOf(scene: Scene): Omit<State, "values"> {
+function headOf(scene: Scene, spelled = false): Omit<State, "values"> {
   const { thread, position } = scene;
   const threadId = thread.id;
   if (position.length === 0) {
@@ -70,7 +76,7 @@ function headOf(scene: Scene): Omit<State, "values"> {
     namespace,
     step,
     next: pendingAt(level).map(({ name }) => name),
-    tasks: tasksShown(scene, level).map((task) => taskView(scene, task, graphPath)),
+    tasks: tasksShown(scene, level).map((task) => taskView(scene, task, graphPath, spelled)),
     interrupts: openInterrupts(thread, position).map(({ outdated, ...asked }) => ({
       ...asked,
       outdated: outdated && true,
@@ -101,12 +107,13 @@ export function taskOutline(
   return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome };
 }
 
-export function taskView(scene: Scene, task: TaskRecord, graphPath: string[]): TaskView {
+export function taskView(scene: Scene, task: TaskRecord, graphPath: string[], spelled = false): TaskView {
   const { values } = scene.thread;
+  const show = (hash: Hash): Json => shown(values.read(hash), values.read, spelled);
   return {
     ...taskOutline(task, graphPath, scene.isRunning(task)),
-    input: task.input === undefined ? undefined : values.shown(task.input),
-    result: task.status === "done" ? resultOf(values, task.update ?? []) : undefined,
+    input: task.input === undefined ? undefined : show(task.input),
+    result: task.status === "done" ? resultOf(show, task.update ?? []) : undefined,
   };
 }
 
@@ -116,12 +123,12 @@ export function shortened({ input, result, ...task }: TaskView): TaskView {
 }
 
 /** A key that a task wrote more than once has a list of its writes. */
-function resultOf(values: Values, update: [string, Hash][]): Json {
+function resultOf(show: (hash: Hash) => Json, update: [string, Hash][]): Json {
   const returned = update.find(([key]) => ["__return__", "__end__", "__root__"].includes(key));
-  if (returned) return values.shown(returned[1]);
+  if (returned) return show(returned[1]);
   return Object.fromEntries(
     update.map(([key]) => {
-      const writes = update.filter(([other]) => other === key).map(([, hash]) => values.shown(hash));
+      const writes = update.filter(([other]) => other === key).map(([, hash]) => show(hash));
       return [key, writes.length === 1 ? writes[0]! : writes];
     }),
   );

@@ -1,7 +1,7 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
 import type { ValuePath, ValueRow } from "../../protocol/client/views";
 import { base64OfEscapes, SHOWN_ITEMS, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
-import type { Hash, Json, Value } from "../../protocol/values";
+import type { Fields, Hash, Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
 import {
@@ -20,6 +20,7 @@ import { conversationKeys, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
 import { withReferences } from "./embedded";
 import { firstLossy } from "./lossy";
+import { recordsOf } from "./records";
 
 export interface Page {
   start?: number;
@@ -74,8 +75,9 @@ export function childCount(values: Values, value: Value): number {
   return isList(content) ? lengthOf(content) : childrenOf(values, content).length;
 }
 
-export function valueAt(values: Values, state: Record<string, Hash>, path: ValuePath): Value {
-  let value: Value = mapValues(state, values.read);
+/** `unsaved` are the values that are shown beside the state. */
+export function valueAt(values: Values, state: Record<string, Hash>, path: ValuePath, unsaved: Fields = {}): Value {
+  let value: Value = { ...unsaved, ...mapValues(state, values.read) };
   for (const key of path) {
     const child: Child | undefined = childrenOf(
       values,
@@ -95,7 +97,7 @@ export function rowOf(values: Values, { key, read }: Child, previewLength = PREV
     preview: previewOf(values, value, typeof value === "string" ? previewLength : PREVIEW_LENGTH),
     type: typeOf(value),
     childCount: childCount(values, value),
-    table: tableShape(value) && true,
+    table: tableShape(value) || (recordsOf(values, value)?.length ?? 0) > 1 ? true : undefined,
     lossy: firstLossy(values, value) ? true : undefined,
   };
 }

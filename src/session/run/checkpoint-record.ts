@@ -5,6 +5,7 @@ import type { HostParams } from "../../protocol/runner/host-methods";
 import type { GateTask } from "../../protocol/runner/methods";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { plainObject } from "../../values/forms";
 import { findingsOf } from "../findings";
 import { callsOf } from "../inspect/calls";
 import { summaryOf } from "../inspect/changes";
@@ -34,10 +35,12 @@ export function recordOf(
   const tokens = (reused: boolean): number =>
     calls.reduce((sum, call) => sum + (Boolean(call.reused) === reused ? (call.usage?.total_tokens ?? 0) : 0), 0);
   const reusedReplies = calls.filter(({ reused }) => reused).length;
+  const parentId = loop.checkpointId ?? null;
+  const untracked = Object.keys(gate.untracked ?? {});
 
   const record = {
     id: checkpoint.id,
-    parentId: loop.checkpointId ?? null,
+    parentId,
     namespace,
     graphPath,
     outer: outer && {
@@ -53,7 +56,8 @@ export function recordOf(
     tasks: withInputs(thread, gate.tasks, checkpoint.channel_values[SENDS_CHANNEL]),
     via: via?.id,
     halt: gate.halt,
-    untracked: gate.untracked?.length ? gate.untracked : undefined,
+    untracked: untracked.length > 0 ? untracked : undefined,
+    defaults: gate.defaults && parentId !== null ? thread.addValue(plainObject(gate.defaults)) : undefined,
     stateless: stateless || (outer && thread.checkpoint(outer.execution.checkpointId).stateless),
     nodes: ran.map(({ name }) => name),
     summary: source === "input" ? "" : summaryOf(thread.values, before, state),

@@ -75,6 +75,7 @@ export class Recorder {
     if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
     execution.bookkeeping = gate.bookkeeping;
+    if (Object.keys(gate.untracked ?? {}).length > 0) thread.untracked.set(gate.checkpointId, gate.untracked);
     execution.startedAt ??= new Date().toISOString();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);

@@ -11,6 +11,7 @@ import { withoutCredentials } from "../calls/model-settings";
 import { hiddenInMetadata } from "../credentials/hide";
 import { mapTexts } from "../credentials/leaves";
 import type { Secrets } from "../credentials/secrets";
+import { withoutSecrets } from "../credentials/unsaved-values";
 
 const QUOTED_HASH = /(?<=")[\w-]{22}(?=")/g;
 const SHORTEST_TAIL = 8;
@@ -73,6 +74,11 @@ export class Redaction {
     const blobs: Blobs = {};
     if (views && this.withheld.size > 0) this.release(JSON.stringify(views), blobs);
     return Object.keys(blobs).length > 0 ? { runId, blobs, events: [] } : undefined;
+  }
+
+  gate(gate: HostParams<"gate">): HostParams<"gate"> {
+    const [untracked, defaults] = [gate.untracked, gate.defaults].map((fields) => fields && withoutSecrets(fields, this.secrets));
+    return { ...gate, untracked, defaults };
   }
 
   private event(event: RunnerEvent, blobs: Blobs): RunnerEvent {

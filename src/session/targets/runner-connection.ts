@@ -126,7 +126,7 @@ export class RunnerConnection {
       gate: (params) => {
         const due = this.redaction.dueBefore(params);
         if (due) listener.report(due);
-        return listener.gate(params);
+        return listener.gate(this.redaction.gate(params));
       },
     };
     const { prompt, ...ofRuns } = hostMethods;

@@ -49,7 +49,7 @@ export function checkReferences(thread: ThreadContent): void {
     demand(executionOf(id).checkpointId === id, `checkpoint ${id} has another's execution`);
     demand(via === undefined || depthOf(via) === graphPath.length, `checkpoint ${id} comes from another graph`);
     if (checkpoint.basis !== undefined) executionOf(checkpoint.basis);
-    checkValues(...Object.values(checkpoint.state), ...checkpoint.tasks.map(({ input }) => input));
+    checkValues(checkpoint.defaults, ...Object.values(checkpoint.state), ...checkpoint.tasks.map(({ input }) => input));
     earlier.set(id, checkpoint);
   }
   for (const { id, checkpointId, tasks, inner = {} } of thread.executions) {

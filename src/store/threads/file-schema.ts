@@ -32,6 +32,7 @@ const checkpoint = z.looseObject({
   via: id.optional(),
   halt: hostMethods.gate.params.shape.halt,
   untracked: names.optional(),
+  defaults: hash.optional(),
   stateless: flag,
   forced: flag,
   routed: flag,

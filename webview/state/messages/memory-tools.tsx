@@ -9,6 +9,7 @@ import { latestOnly } from "../../shared/latest-only";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";
 import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
+import { submitOnEnter } from "../../shared/use-submit";
 import { Brief } from "./brief";
 
 type Request = (preview: boolean) => Promise<Removal | undefined>;
@@ -19,6 +20,8 @@ interface Proposal {
   removal: Removal;
   /** Of a trim: the number as the user has typed it. */
   keep?: string;
+  /** The number that `removal` is for. */
+  previewed?: string;
 }
 
 export interface MemoryTools {
@@ -41,7 +44,7 @@ interface PreviewProps {
   close(): void;
 }
 
-function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }: PreviewProps): VNode {
+function Preview({ proposal: { reason, request, removal, keep, previewed }, onKeep, close }: PreviewProps): VNode {
   const {
     removed: { length },
     mends = [],
@@ -49,6 +52,10 @@ function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }
   } = removal;
   const isChange = length + mends.length > 0;
   const valid = keep === undefined || /^\d+$/.test(keep);
+  // Only what the preview shows may go, and that follows the typing a moment later.
+  const confirm = (): void => {
+    if (valid && isChange && keep === previewed) void request(false).then((done) => done && close());
+  };
   return (
     <div
       class="preview column"
@@ -59,7 +66,7 @@ function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }
       {keep !== undefined && (
         <div class="line keep">
           Keep the last{" "}
-          <TextInput label="Messages to keep" value={keep} offer={0} onInput={onKeep} elementRef={focusOnMount} />
+          <TextInput label="Messages to keep" value={keep} offer={0} onInput={onKeep} onKeyDown={submitOnEnter(confirm, true)} elementRef={focusOnMount} />
         </div>
       )}
       <p>{valid ? reason : "Enter a whole number."}</p>
@@ -73,7 +80,7 @@ function Preview({ proposal: { reason, request, removal, keep }, onKeep, close }
         {valid && isChange && (
           <Button
             elementRef={keep === undefined ? focusOnMount : undefined}
-            onClick={() => void request(false).then((done) => done && close())}
+            onClick={confirm}
           >
             {mends.length > 0 ? "Repair" : `Remove ${counted(length, "Message")}`}
           </Button>
@@ -100,7 +107,7 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
     latestOnly<Omit<Proposal, "removal">>(async (next, isStale) => {
       const removal = await next.request(true);
       if (removal && !isStale())
-        setProposal((now) => ({ ...next, removal, keep: next.keep && (now?.keep ?? next.keep) }));
+        setProposal((now) => ({ ...next, removal, previewed: next.keep, keep: next.keep && (now?.keep ?? next.keep) }));
     }),
   );
 

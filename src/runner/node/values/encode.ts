@@ -1,7 +1,7 @@
 /** Writes JavaScript values in the form of protocol/values.ts. Nothing makes it throw: what it cannot write is lossy. */
 import { EventEmitter } from "node:events";
 import { types } from "node:util";
-import { CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../../protocol/limits";
+import { CONTAINER_SIZE, MAX_UNSAVED_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../../protocol/limits";
 import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
 import { plainObject } from "../../../values/forms";
 import { Checks } from "./change-checks";
@@ -22,10 +22,18 @@ interface Encoding {
   room: { left: number };
   /** Stores a list's items apart. Without it, lists are written inline. */
   split?: (list: unknown[]) => ListNode;
+  onlyShown?: boolean;
 }
 
 export function encodeInline(value: unknown): Value {
   return encodeBlob(value, new Set()).encoded;
+}
+
+/** For a value that is never read back. Of an instance it gives only the class, as that may be a client. */
+export function encodeToShow(value: unknown): Value {
+  const room = { left: MAX_UNSAVED_SIZE };
+  const encoded = encode(value, { checks: new Checks(), ancestors: new Set(), instanceDepth: 0, room, onlyShown: true });
+  return room.left >= 0 ? encoded : named(TOO_LARGE);
 }
 
 export function encodeBlob(
@@ -188,6 +196,7 @@ function encodeInstance(value: object, encoding: Encoding): Tagged {
     encoding.checks.addMembers(value);
     return { $lg: "prompt", label, fields: { [content]: encode(members[content], encoding) } };
   }
+  if (encoding.onlyShown) return named(label);
   const isMachinery = members.lc_runnable === true || value instanceof EventEmitter || types.isPromise(value);
   if (isMachinery || encoding.instanceDepth >= MAX_INSTANCE_DEPTH) return opaque(value, label);
   return { $lg: "instance", label, fields: insideInstance(value, encoding), lossy: true, meta: handleOf(value) };
@@ -198,5 +207,9 @@ function insideInstance(value: object, encoding: Encoding): Fields {
 }
 
 function opaque(value: unknown, label: string): Tagged {
-  return { $lg: "opaque", label, value: `[${label}]`, lossy: true, meta: handleOf(value) };
+  return { ...named(label), meta: handleOf(value) };
+}
+
+function named(label: string): Tagged {
+  return { $lg: "opaque", label, value: `[${label}]`, lossy: true };
 }

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
+AGENT_ANSWER = "structuredResponse"
 AGENT_BOOKKEEPING = [
     "run_model_call_count",
     "run_tool_call_count",
@@ -32,6 +33,7 @@ LIST_WIDTH = 16
 MAX_LISTED_ITEMS = 1000
 MAX_PROBED_TASKS = 32
 MAX_SPLIT_LENGTH = 50000
+MAX_UNSAVED_SIZE = 200000
 MAX_VALUE_DEPTH = 200
 MAX_VALUE_SIZE = 64000000
 MODEL_PATHS = [
@@ -762,7 +764,8 @@ class GateParams(TypedDict):
     checkpointId: str
     tasks: list[GateTask]
     spent: float
-    untracked: NotRequired[list[str]]
+    untracked: NotRequired[dict[str, object]]
+    defaults: NotRequired[dict[str, object]]
     bookkeeping: NotRequired[dict[str, object]]
     timed: NotRequired[list[str]]
     stepTimed: NotRequired[bool]
@@ -778,7 +781,8 @@ def gate_params(
     checkpointId: str,
     tasks: list[GateTask],
     spent: float,
-    untracked: list[str] | None = None,
+    untracked: dict[str, object] | None = None,
+    defaults: dict[str, object] | None = None,
     bookkeeping: dict[str, object] | None = None,
     timed: list[str] | None = None,
     stepTimed: bool | None = None,
@@ -795,6 +799,8 @@ def gate_params(
     }
     if untracked is not None:
         built["untracked"] = untracked
+    if defaults is not None:
+        built["defaults"] = defaults
     if bookkeeping is not None:
         built["bookkeeping"] = bookkeeping
     if timed is not None:

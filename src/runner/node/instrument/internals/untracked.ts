@@ -4,7 +4,7 @@ import type { HostParams } from "../../../../protocol/runner/host-methods";
 import type { Fields } from "../../../../protocol/values";
 import { mapValues } from "../../../../values/forms";
 import { Decoder } from "../../values/decode";
-import { encodeInline } from "../../values/encode";
+import { encodeInline, encodeToShow } from "../../values/encode";
 import type { WatchedLoop } from "./watched-loop";
 
 export function untrackedAtGate({
@@ -14,7 +14,7 @@ export function untrackedAtGate({
   const held = Object.entries(run.places.at(namespace).untrackedValues!()).filter(([, value]) => value != null);
   const kept = held.filter(([key]) => AGENT_BOOKKEEPING.includes(key));
   return {
-    untracked: held.flatMap((entry) => (kept.includes(entry) ? [] : entry[0])),
+    untracked: mapValues(Object.fromEntries(held.filter((entry) => !kept.includes(entry))), encodeToShow),
     bookkeeping: kept.length > 0 ? mapValues(Object.fromEntries(kept), encodeInline) : undefined,
   };
 }

@@ -25,10 +25,12 @@ from ...protocol import (
     mutation_event,
     task_started_event,
 )
+from ...values.glance import glance_at
 from ...values.writer import write_inline
 from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
 from .channel_views import views_of
+from .defaults import defaults_of
 from .graphs import node_function
 from .lone_node import note_called_graph
 from .mutations import MutationWatch
@@ -58,6 +60,7 @@ class WatchedLoop(ABC):
         self._loop = loop
         self._saver = saver
         self._shape = shape_of(graph)
+        self._defaults = defaults_of(graph)
         self._is_step_timed = bool(graph.step_timeout)
         self._thread_id = str(loop.config["configurable"].get("thread_id"))
         self._namespace = namespace
@@ -254,10 +257,15 @@ class WatchedLoop(ABC):
             "timed": [task.id for task in tasks if _is_timed(task)],
             "stepTimed": self._is_step_timed,
             "views": views_of(loop.channels, self._shape["stateKeys"], self.link.hash),
-            "untracked": [
-                name for name, held in untracked.items() if held is not None and name not in AGENT_BOOKKEEPING
-            ],
+            "untracked": {
+                name: glance_at(held)
+                for name, held in untracked.items()
+                if held is not None and name not in AGENT_BOOKKEEPING
+            },
         }
+        unwritten = [name for name in self._defaults if name in loop.channels and not loop.channels[name].is_available()]
+        if unwritten:
+            gate["defaults"] = {name: self._defaults[name] for name in unwritten}
         if bookkeeping := {name: write_inline(untracked[name]) for name in AGENT_BOOKKEEPING if name in untracked}:
             gate["bookkeeping"] = dict(bookkeeping)
         return gate
