@@ -58,7 +58,7 @@ const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
 /** Python's `bytes` are shown with escapes, as in `\x89PNG`. Nothing for any other text. */
 export function base64OfEscapes(text: string): string | undefined {
-  if ((text.slice(0, 200).match(/\\x[\da-f]{2}/g)?.length ?? 0) < 8 || /[^ -~]/.test(text)) return undefined;
+  if ((text.slice(0, 2000).match(/\\x[\da-f]{2}/g)?.length ?? 0) < 8 || /[^ -~]/.test(text)) return undefined;
   return btoa(
     text.replace(/\\(?:x([\da-f]{2})|(.))/g, (_, code: string | undefined, letter: string) =>
       code ? String.fromCharCode(parseInt(code, 16)) : (ESCAPES[letter] ?? letter),

@@ -120,7 +120,10 @@ export const sessionErrors = {
   unknownKey: (key: string, keys: string[]) =>
     new UserError("unknown-key", `The state has no key "${key}". Its keys are: ${list(keys)}.`),
   untracked: (key: string) =>
-    new UserError("untracked", `"${key}" is an untracked value, which no checkpoint holds, so it cannot be edited. Change the node that writes it.`),
+    new UserError(
+      "untracked",
+      `"${key}" is an untracked value, which no checkpoint holds, so it cannot be edited. Change the node that writes it.`,
+    ),
   unknownPath: (path: string) => new UserError("unknown-path", `The state has no value at ${path}. Check the path.`),
   notASend: (taskId: string) =>
     new UserError(

@@ -102,7 +102,10 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/embedded": ["query", (_, { id }) => ({ base64: embeddedData(id) })],
   "langgraph/table": ["query", (session, args) => queries.table(session.scene(args), args)],
   "langgraph/changes": ["query", (session, args) => queries.stepChanges(session.scene(args), args.detailed)],
-  "langgraph/compare": ["query", (session, { from, to, detailed }) => queries.comparison(session.scene(from), session.scene(to), detailed)],
+  "langgraph/compare": [
+    "query",
+    (session, { from, to, detailed }) => queries.comparison(session.scene(from), session.scene(to), detailed),
+  ],
   "langgraph/origin": ["query", (session, args) => queries.origin(session.scene(args), args)],
   "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args.pending) })],
   "langgraph/findings": ["query", (session) => ({ findings: queries.findings(session.scene()) })],

@@ -15,7 +15,9 @@ const ONE_LINE = 160;
 const ONE_WORD = /^\S{0,40}$/;
 
 function pathText(path: ValuePath): string {
-  const parts = path.map((key) => (/^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(String(key)) ? `.${key}` : `[${JSON.stringify(key)}]`));
+  const parts = path.map((key) =>
+    /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(String(key)) ? `.${key}` : `[${JSON.stringify(key)}]`,
+  );
   return visible(parts.join("").replace(/^\./, ""));
 }
 
@@ -28,7 +30,13 @@ export function Side({ value, change }: { value: Json; change: "added" | "remove
     <div class={classes("side", change)}>
       <Icon name={change === "added" ? "add" : "remove"} label={change} />
       <div class="grow">
-        {media ? <Attachment media={media} /> : isWhole ? <span class="signature">{line}</span> : <JsonTree value={value} />}
+        {media ? (
+          <Attachment media={media} />
+        ) : isWhole ? (
+          <span class="signature">{line}</span>
+        ) : (
+          <JsonTree value={value} />
+        )}
       </div>
     </div>
   );

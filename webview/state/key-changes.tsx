@@ -43,7 +43,9 @@ function Change({ change }: { change: KeyChange }): VNode {
       {change.kind === "messages" ? (
         <>
           <Paged items={change.removed}>{(message) => <Brief message={message} change="removed" />}</Paged>
-          <Paged items={change.changed}>{({ after }, at) => <EditedMessage message={after} differences={change.differences![at]!} />}</Paged>
+          <Paged items={change.changed}>
+            {({ after }, at) => <EditedMessage message={after} differences={change.differences![at]!} />}
+          </Paged>
           <Paged items={change.added}>{(message) => <Brief message={message} change="added" />}</Paged>
         </>
       ) : change.kind === "changed" ? (
@@ -51,7 +53,9 @@ function Change({ change }: { change: KeyChange }): VNode {
       ) : (
         <Side value={change.kind === "added" ? change.after : change.before} change={change.kind} />
       )}
-      {isShownInPart(change) && <p class="muted small">Long values are cut here. The diff editor compares them whole.</p>}
+      {isShownInPart(change) && (
+        <p class="muted small">Long values are cut here. The diff editor compares them whole.</p>
+      )}
     </div>
   );
 }

@@ -18,20 +18,22 @@ export function Origin({ of, close }: { of: RequestInput<"langgraph/origin">; cl
   return (
     <Loaded answer={useRequest("langgraph/origin", of)} what="its origin">
       {(origin) => (
-        <Revealed><Notice kind="info" icon="history" onDismiss={close}>
-          <p>
-            Written by <strong>{authorOf(origin)}</strong> at step {origin.step}.{" "}
-            {origin.checkpointId !== of.checkpointId && (
-              <LinkButton
-                onClick={() =>
-                  void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId: origin.checkpointId })
-                }
-              >
-                Go there
-              </LinkButton>
-            )}
-          </p>
-        </Notice></Revealed>
+        <Revealed>
+          <Notice kind="info" icon="history" onDismiss={close}>
+            <p>
+              Written by <strong>{authorOf(origin)}</strong> at step {origin.step}.{" "}
+              {origin.checkpointId !== of.checkpointId && (
+                <LinkButton
+                  onClick={() =>
+                    void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId: origin.checkpointId })
+                  }
+                >
+                  Go there
+                </LinkButton>
+              )}
+            </p>
+          </Notice>
+        </Revealed>
       )}
     </Loaded>
   );

@@ -26,7 +26,8 @@ interface Place {
 
 const UNSAVED: Record<Unsaved, string> = {
   untracked: "An untracked value. No checkpoint holds it, so it is not restorable and cannot be edited.",
-  default: "The default of the state's class. No checkpoint holds it, so it is not restorable: nodes get the default in today's code.",
+  default:
+    "The default of the state's class. No checkpoint holds it, so it is not restorable: nodes get the default in today's code.",
 };
 
 /** `readOnly`: it is, or is part of, a value that no checkpoint holds. */
@@ -39,7 +40,13 @@ function Children({ checkpointId, path, readOnly }: RowPlace): VNode {
       {({ rows, total }) => (
         <>
           {rows.map((row) => (
-            <StateRow key={row.key} row={row} checkpointId={checkpointId} path={[...path, row.key]} readOnly={readOnly} />
+            <StateRow
+              key={row.key}
+              row={row}
+              checkpointId={checkpointId}
+              path={[...path, row.key]}
+              readOnly={readOnly}
+            />
           ))}
           <ShowMore left={total - rows.length} onClick={() => setCount(count * 2)} />
         </>
@@ -79,12 +86,14 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
         row.lossy && <Icon name="warning" label="A checkpoint cannot restore this value" />
       )}
       <span class="hover-actions">
-        {isEditable && <ToolButton
-          icon="edit"
-          label={`Edit ${name}`}
-          disabled={running.value}
-          onClick={() => void startEditingAt(place, { checkpointId, path }, isText)}
-        />}
+        {isEditable && (
+          <ToolButton
+            icon="edit"
+            label={`Edit ${name}`}
+            disabled={running.value}
+            onClick={() => void startEditingAt(place, { checkpointId, path }, isText)}
+          />
+        )}
         <MenuButton
           label={`More actions for ${name}`}
           items={[
@@ -108,7 +117,13 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
     </>
   );
   return (
-    <TreeRow name={row.key} preview={visible(row.preview).replace(BASE64, "$1…")} type={row.type} trailing={trailing} attached={attached}>
+    <TreeRow
+      name={row.key}
+      preview={visible(row.preview).replace(BASE64, "$1…")}
+      type={row.type}
+      trailing={trailing}
+      attached={attached}
+    >
       {row.table && !asTree ? (
         <Table {...below} />
       ) : row.childCount > 0 ? (

@@ -28,7 +28,9 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
   show(): void {
     if (this.panel) return this.panel.reveal();
     const options = { retainContextWhenHidden: true };
-    const column = showsState(vscode.window.tabGroups.activeTabGroup) ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
+    const column = showsState(vscode.window.tabGroups.activeTabGroup)
+      ? vscode.ViewColumn.Beside
+      : vscode.ViewColumn.Active;
     this.adopt(vscode.window.createWebviewPanel(PANEL_TYPE, this.title, column, options));
     this.leadTabsOnceOpen();
   }
@@ -113,7 +115,9 @@ export class GraphPanel implements vscode.WebviewPanelSerializer {
   }
 
   private groupsBeside(): vscode.TabGroup[] {
-    return this.isVisible && this.isApart() ? vscode.window.tabGroups.all.filter((group) => group !== this.group()) : [];
+    return this.isVisible && this.isApart()
+      ? vscode.window.tabGroups.all.filter((group) => group !== this.group())
+      : [];
   }
 
   private isApart(): boolean {

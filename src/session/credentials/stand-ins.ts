@@ -9,9 +9,12 @@ import { spellingsOf } from "./spellings";
 
 const STAND_IN = /\[hidden:[\da-f]{8}\]/g;
 /** The fields of the runner protocol that have the user's values, besides `blobs`. */
-const DATA = new Set(
-  [..."metadata parameters setup item items text result updates interrupts targets values sample".split(" "), "bookkeeping", "untracked", "defaults"],
-);
+const DATA = new Set([
+  ..."metadata parameters setup item items text result updates interrupts targets values sample".split(" "),
+  "bookkeeping",
+  "untracked",
+  "defaults",
+]);
 /** The fields that say what a value is. A secret that is a mere word may be there by chance. */
 const STRUCTURE = new Set("$lg type id label cells base64 refs meta role source".split(" "));
 

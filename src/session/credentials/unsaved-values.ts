@@ -18,7 +18,8 @@ export function withoutSecrets(fields: Fields, secrets: Secrets): Fields {
     if (Array.isArray(value)) return value.map((item) => visit(item, name, isInSecret));
     const kind = kindOf(name, value);
     const isSecret = kind === "credential" || (isInSecret && kind === "unknown");
-    if (typeof value !== "object") return isSecret ? HIDDEN : typeof value === "string" ? secrets.hideInError(value) : value;
+    if (typeof value !== "object")
+      return isSecret ? HIDDEN : typeof value === "string" ? secrets.hideInError(value) : value;
     const members = (): Fields => mapValues(fieldsOf(value) ?? {}, (member, key) => visit(member, key, isSecret));
     if (!isTagged(value)) return members();
     if (isPacked(value)) return isSecret ? HIDDEN : value;
@@ -27,7 +28,10 @@ export function withoutSecrets(fields: Fields, secrets: Secrets): Fields {
     if (tag.fields) return { ...tag, fields: members() };
     if (tag.$lg === "map" && Array.isArray(content)) {
       const entries = content as [Value, Value][];
-      return { ...tag, value: entries.map(([key, member]) => [visit(key, "", false), visit(member, String(key), isSecret)]) };
+      return {
+        ...tag,
+        value: entries.map(([key, member]) => [visit(key, "", false), visit(member, String(key), isSecret)]),
+      };
     }
     return content === undefined ? tag : { ...tag, value: visit(content, name, isInSecret) };
   }

@@ -46,7 +46,8 @@ export function replaceKeys(given: JsonObject): Edit {
 export function replaceValue([key, ...below]: ValuePath, value: Json): Edit {
   return (scene, ...rest) => {
     const hash = stateHashes(scene)[String(key)];
-    if (unsavedAt(scene.thread, scene.position.at(-1)).kinds[String(key)] === "untracked") throw sessionErrors.untracked(String(key));
+    if (unsavedAt(scene.thread, scene.position.at(-1)).kinds[String(key)] === "untracked")
+      throw sessionErrors.untracked(String(key));
     const replaced = (json: Json | undefined, [step, ...deeper]: ValuePath): Json => {
       if (step === undefined) return value;
       if (Array.isArray(json) && Number(step) < json.length)

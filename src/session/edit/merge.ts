@@ -7,15 +7,7 @@ import type { Fields, Hash, Json, JsonObject, Tagged, Value } from "../../protoc
 import { listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
 import { literal } from "../../values/literals";
-import {
-  entriesOf,
-  isRealMessage,
-  messageType,
-  providerOf,
-  shownEntry,
-  typeOfRole,
-  type Entry,
-} from "../conversation";
+import { entriesOf, isRealMessage, messageType, providerOf, shownEntry, typeOfRole, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import type { Draft } from "./draft";
 import { isEmptied, withCopiesFollowed } from "./replies/copies";

@@ -31,7 +31,10 @@ export function withDifferences(values: Values, changes: KeyChange[], before: St
       const entries = new Map(entriesOf(values, values.items(hash) ?? []).map((entry) => [entry.id, entry]));
       return (id: string): Json => ({ ...messageOf(values, entries.get(id)!), id: null });
     });
-    return { ...change, differences: change.changed.map((pair) => differencesOf(old!(pair.before.id), now!(pair.after.id))) };
+    return {
+      ...change,
+      differences: change.changed.map((pair) => differencesOf(old!(pair.before.id), now!(pair.after.id))),
+    };
   });
 }
 
@@ -143,6 +146,7 @@ function* betweenTexts(first: string, second: string, path: ValuePath): Generato
 
 function narrowed(before: string, after: string): { before: string; after: string } {
   const [start = 0, end = 0] = sharedEnds(before, after).map((shared) => Math.max(0, shared - CONTEXT));
-  const middle = (text: string): string => `${start ? "…" : ""}${text.slice(start, text.length - end)}${end ? "…" : ""}`;
+  const middle = (text: string): string =>
+    `${start ? "…" : ""}${text.slice(start, text.length - end)}${end ? "…" : ""}`;
   return { before: middle(before), after: middle(after) };
 }

@@ -29,7 +29,10 @@ export function shownState(scene: Scene, spelled = false): Record<string, Json> 
   );
 }
 
-export function stateOf(scene: Scene, { key, spelled, ...page }: Page & { key?: string; spelled?: boolean } = {}): State {
+export function stateOf(
+  scene: Scene,
+  { key, spelled, ...page }: Page & { key?: string; spelled?: boolean } = {},
+): State {
   const { values } = scene.thread;
   const { fields, kinds } = unsavedAt(scene.thread, scene.position.at(-1));
   const unsaved = mapValues(fields, (value) => shown(value, values.read, spelled));
@@ -49,7 +52,10 @@ export function stateOf(scene: Scene, { key, spelled, ...page }: Page & { key?: 
 
 export function overviewOf(scene: Scene, spelled = false): Overview {
   const head = headOf(scene, spelled);
-  const keys = [...stateRows(scene.thread.values, stateHashes(scene)), ...unsavedRows(scene.thread, scene.position.at(-1))];
+  const keys = [
+    ...stateRows(scene.thread.values, stateHashes(scene)),
+    ...unsavedRows(scene.thread, scene.position.at(-1)),
+  ];
   return { ...head, tasks: head.tasks.map(shortened), keys };
 }
 

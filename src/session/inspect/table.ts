@@ -65,7 +65,9 @@ function recordTable(values: Values, records: Records, paths: ValuePath[], asked
       cells: columns.map((below) => {
         const cell = cellAt(records.at(row), below);
         const path = [...asked.path, row, ...below];
-        return cell === undefined ? { text: "", path, missing: true } : { text: previewOf(values, cell, FIELD_LENGTH), path };
+        return cell === undefined
+          ? { text: "", path, missing: true }
+          : { text: previewOf(values, cell, FIELD_LENGTH), path };
       }),
     })),
   };

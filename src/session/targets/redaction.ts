@@ -77,7 +77,9 @@ export class Redaction {
   }
 
   gate(gate: HostParams<"gate">): HostParams<"gate"> {
-    const [untracked, defaults] = [gate.untracked, gate.defaults].map((fields) => fields && withoutSecrets(fields, this.secrets));
+    const [untracked, defaults] = [gate.untracked, gate.defaults].map(
+      (fields) => fields && withoutSecrets(fields, this.secrets),
+    );
     return { ...gate, untracked, defaults };
   }
 

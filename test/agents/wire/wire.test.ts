@@ -1,6 +1,8 @@
 /** What the panel shows is what goes on the wire, with each provider's real client. */
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import type { Json } from "../../../src/protocol/values";
+import { imageBlock } from "../../../webview/graph/composer/draft";
 import { scratchFolder, type Client } from "../../support/dap";
 import { IN_PROCESS } from "../../support/in-process";
 import { debug, type Language } from "../../support/language";
@@ -43,7 +45,7 @@ class Agents {
     await this.client.breakAt(...breakpoints);
   }
 
-  say(content: string, ...replies: Reply[]): Promise<string> {
+  say(content: Json, ...replies: Reply[]): Promise<string> {
     this.server.script(...replies);
     return this.client.go("langgraph/send", { input: { messages: [{ role: "user", content }] } });
   }
@@ -129,6 +131,22 @@ async function checkChainedResponses(agents: Agents) {
   expect.soft(await agents.sent()).toEqual(["user: Hey", "assistant: Done", "user: Bye"]);
 }
 
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==";
+const PIXEL_URL = `data:image/png;base64,${PIXEL}`;
+const IMAGES_AS_SENT: Record<string, string> = {
+  chat: `"image_url":{"url":"${PIXEL_URL}"}`,
+  responses: `"type":"input_image","image_url":"${PIXEL_URL}"`,
+  anthropic: `"source":{"type":"base64","media_type":"image/png","data":"${PIXEL}"}`,
+};
+
+async function checkAttachedImage(agents: Agents, client: string) {
+  await agents.begin({ client });
+  expect.soft(await agents.say([{ type: "text", text: "Look" }, imageBlock(PIXEL_URL)]), client).toBe("end");
+  const sent = JSON.stringify(agents.server.requests.at(-1)!.body);
+  if (client in IMAGES_AS_SENT) expect.soft(sent, client).toContain(IMAGES_AS_SENT[client]);
+  else expect.soft(sent, client).toMatch(new RegExp(`"inlineData":{[^}]*"data":"${PIXEL}"`));
+}
+
 test.for(LANGUAGES)("providers get each edit in $name", async ({ language, start, plain, forms }) => {
   const agents = await Agents.launch(language);
   const { client, server } = agents;
@@ -136,6 +154,7 @@ test.for(LANGUAGES)("providers get each edit in $name", async ({ language, start
   const advance = start(server.origin, database);
 
   for (const name of plain) {
+    await checkAttachedImage(agents, name);
     await checkEdits(agents, { client: name }, Object.keys(EDITS));
     await checkEdits(agents, { client: name, entry: "created" }, [
       "a reply's text",

@@ -33,7 +33,9 @@ function read(file: File): Promise<EmbeddedFile> {
 function blockOf({ name, base64 }: EmbeddedFile): Json {
   const mimeType = typeBySignature(base64);
   if (!mimeType || !/png|jpeg|gif|webp/.test(mimeType))
-    throw new Error(`${oneLine(name)} is no PNG, JPEG, GIF or WebP image, which is what models take. Convert it first.`);
+    throw new Error(
+      `${oneLine(name)} is no PNG, JPEG, GIF or WebP image, which is what models take. Convert it first.`,
+    );
   return imageBlock(`data:${mimeType};base64,${keep(base64)}`);
 }
 

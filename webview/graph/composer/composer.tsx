@@ -17,7 +17,18 @@ import { useSubmit } from "../../shared/use-submit";
 import { AttachedList, useAttaching } from "./attachments";
 import "./composer.css";
 import { Consequences, pendingAt, SendAnyway } from "./consequences";
-import { afterSending, chatDraft, draftOf, firstDraft, valueOf, withAttached, type Draft, type Extras, type Format, type Subject } from "./draft";
+import {
+  afterSending,
+  chatDraft,
+  draftOf,
+  firstDraft,
+  valueOf,
+  withAttached,
+  type Draft,
+  type Extras,
+  type Format,
+  type Subject,
+} from "./draft";
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, SettingsSummary, useRunSettings } from "./run-settings";
@@ -133,7 +144,13 @@ function InputComposer({
   if (form.sampleInput !== undefined) offers.push(offer(form.sampleInput, "Sample: "));
 
   return (
-    <section class="composer column" aria-label="Composer" data-vscode-context={form.chatKey && MENU_CONTEXT} {...attaching} onKeyDown={({ key }) => key === "Escape" && cancel()}>
+    <section
+      class="composer column"
+      aria-label="Composer"
+      data-vscode-context={form.chatKey && MENU_CONTEXT}
+      {...attaching}
+      onKeyDown={({ key }) => key === "Escape" && cancel()}
+    >
       {form.sampleError && (
         <Notice kind="warning" label="Sample input" actions={<LinkButton onClick={readForm}>Read again</LinkButton>}>
           <p>
@@ -159,7 +176,9 @@ function InputComposer({
       {draft.format === "Text" && !!draft.attachments?.length && (
         <AttachedList
           blocks={draft.attachments}
-          remove={(index) => backToBox(() => setDraft({ ...draft, attachments: draft.attachments!.toSpliced(index, 1) }))()}
+          remove={(index) =>
+            backToBox(() => setDraft({ ...draft, attachments: draft.attachments!.toSpliced(index, 1) }))()
+          }
         />
       )}
       {question?.stopId === status.stopId && status.phase === "stopped" && (

@@ -52,7 +52,8 @@ function partsOf(content: Json | undefined): { text: string; attachments?: Json[
 
 /** Throws an error for the user if the draft is no message that could take them. */
 export function withAttached(draft: Draft, blocks: Json[], subject: Subject): Draft {
-  if (!subject.chatKey) throw new Error("An image goes with a message, and this graph's input has no list of messages.");
+  if (!subject.chatKey)
+    throw new Error("An image goes with a message, and this graph's input has no list of messages.");
   const value = draft.format === "Text" ? undefined : lenientValueOf(draft, subject);
   const isEmpty = value === undefined || JSON.stringify(value) === "{}";
   const chat = draft.format === "Text" ? draft : isEmpty ? NO_TEXT : chatDraft(value, subject);

@@ -1,5 +1,11 @@
 /** Finds an image or a file in a content block, in whichever provider's or LangChain's form it is written. */
-import { base64OfEscapes, embedded, replaceBase64, replaceReferences, type Embedded } from "../../../src/protocol/embedded";
+import {
+  base64OfEscapes,
+  embedded,
+  replaceBase64,
+  replaceReferences,
+  type Embedded,
+} from "../../../src/protocol/embedded";
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { isObject } from "../json";
 import { mimeTypeOf, sizeText, typeBySignature } from "./file-types";
@@ -16,7 +22,10 @@ const TYPES =
   /^(input_|output_)?(image|audio|video|file|document|media|resource|text-plain|computer_screenshot)(_url|_link|_generation_call)?$|^\w+\/[\w.+-]+$/;
 /** Gemini's and Bedrock's blocks have no `type`. */
 const UNTYPED = ["inlineData", "inline_data", "fileData", "file_data", "image", "document", "video"];
-const WRAPPERS = [...UNTYPED, ..."image_url audio_url video_url input_audio file resource source metadata extras".split(" ")];
+const WRAPPERS = [
+  ...UNTYPED,
+  ..."image_url audio_url video_url input_audio file resource source metadata extras".split(" "),
+];
 const DATA = ["base64", "data", "file_data", "blob", "bytes", "result"];
 const URLS = ["url", "image_url", "audio_url", "video_url", "file_url", "fileUri", "file_uri", "uri"];
 const DATA_URL = /^data:([^,;]*)[^,]*?(;base64)?,/i;
@@ -82,7 +91,9 @@ export function mediaOf(block: Json | undefined, isBlock = false): Media | undef
   if (data !== undefined && !/^https?:/.test(data)) return described(ofBase64(data), hint, mimeType, name);
   const address = data ?? url ?? first("file_id", "fileId", "id");
   if (address) return described({ address }, hint, mimeType, name);
-  return layers.some(({ content }) => content) ? undefined : described({ fault: "It has no data." }, hint, mimeType, name);
+  return layers.some(({ content }) => content)
+    ? undefined
+    : described({ fault: "It has no data." }, hint, mimeType, name);
 }
 
 /** A text with its base64 in short, and the images and files among that. */

@@ -66,7 +66,14 @@ function Preview({ proposal: { reason, request, removal, keep, previewed }, onKe
       {keep !== undefined && (
         <div class="line keep">
           Keep the last{" "}
-          <TextInput label="Messages to keep" value={keep} offer={0} onInput={onKeep} onKeyDown={submitOnEnter(confirm, true)} elementRef={focusOnMount} />
+          <TextInput
+            label="Messages to keep"
+            value={keep}
+            offer={0}
+            onInput={onKeep}
+            onKeyDown={submitOnEnter(confirm, true)}
+            elementRef={focusOnMount}
+          />
         </div>
       )}
       <p>{valid ? reason : "Enter a whole number."}</p>
@@ -78,10 +85,7 @@ function Preview({ proposal: { reason, request, removal, keep, previewed }, onKe
       </div>
       <div class="buttons">
         {valid && isChange && (
-          <Button
-            elementRef={keep === undefined ? focusOnMount : undefined}
-            onClick={confirm}
-          >
+          <Button elementRef={keep === undefined ? focusOnMount : undefined} onClick={confirm}>
             {mends.length > 0 ? "Repair" : `Remove ${counted(length, "Message")}`}
           </Button>
         )}

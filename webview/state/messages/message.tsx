@@ -68,7 +68,10 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
   const contentPath = [...path, ...textPath(message)];
   const place = `${stateKey} ${message.id}`;
   const name = `message ${index + 1}`;
-  const text = [message.content].flat().flatMap((block) => textOf(block) ?? []).join("\n\n");
+  const text = [message.content]
+    .flat()
+    .flatMap((block) => textOf(block) ?? [])
+    .join("\n\n");
   const isPartial = row.abbreviated && isCut(message);
   // Only a model writes Markdown. In anyone else's text, a star or a backslash is just that.
   const isReply = message.type === "ai";
@@ -81,7 +84,11 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
     { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { checkpointId, path }) },
     { label: showMetadata ? "Hide Metadata" : "Show Metadata", run: () => setShowMetadata(!showMetadata) },
     { label: "Who Wrote This", run: () => setShowOrigin(true) },
-    !isPartial && text !== "" && { label: "Copy Text", run: () => withData(text).then((whole) => act("editor/copy", { text: whole }), showFailure) },
+    !isPartial &&
+      text !== "" && {
+        label: "Copy Text",
+        run: () => withData(text).then((whole) => act("editor/copy", { text: whole }), showFailure),
+      },
   ];
   return (
     <article class="message" data-role={message.type} aria-label={`${roleOf(message)} ${name}`}>
@@ -145,7 +152,11 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
           <LinkButton onClick={() => void act("editor/editJson", { checkpointId, path })}>Open in a tab</LinkButton>
         </p>
       )}
-      {showMetadata && <Revealed><Metadata row={row} /></Revealed>}
+      {showMetadata && (
+        <Revealed>
+          <Metadata row={row} />
+        </Revealed>
+      )}
       {showOrigin && (
         <Origin of={{ checkpointId, key: stateKey, messageId: message.id }} close={() => setShowOrigin(false)} />
       )}

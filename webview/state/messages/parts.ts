@@ -20,7 +20,9 @@ function wordsIn(value: Json | undefined): string {
 
 export function thoughtOf(block: JsonObject): string {
   const isThought = block.thought === true || /^(reasoning|thinking)/.test(String(block.type));
-  return isThought ? wordsIn(block.reasoning ?? block.thinking ?? block.reasoning_content ?? block.reasoningText ?? block) : "";
+  return isThought
+    ? wordsIn(block.reasoning ?? block.thinking ?? block.reasoning_content ?? block.reasoningText ?? block)
+    : "";
 }
 
 /** The content's blocks, between the reasoning and the attachments that are kept beside it. */
@@ -32,7 +34,9 @@ export function blocksOf(content: Json, message?: Message): Json[] {
     ...message,
     ...(isObject(message.additional_kwargs) && message.additional_kwargs),
   };
-  const thought = own.some((block) => isObject(block) && thoughtOf(block)) ? "" : wordsIn(reasoning_content ?? reasoning);
+  const thought = own.some((block) => isObject(block) && thoughtOf(block))
+    ? ""
+    : wordsIn(reasoning_content ?? reasoning);
   const spoken = isObject(audio) ? [{ ...audio, type: "audio" }, wordsIn(audio.transcript)].filter(Boolean) : [];
   const hasOwnMedia = own.some((block) => mediaOf(block, true));
   const beside = [images, hasOwnMedia ? [] : tool_outputs, message.artifact].flat().filter((block) => mediaOf(block));

@@ -1,7 +1,13 @@
 /** Writes JavaScript values in the form of protocol/values.ts. Nothing makes it throw: what it cannot write is lossy. */
 import { EventEmitter } from "node:events";
 import { types } from "node:util";
-import { CONTAINER_SIZE, MAX_UNSAVED_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE } from "../../../protocol/limits";
+import {
+  CONTAINER_SIZE,
+  MAX_UNSAVED_SIZE,
+  MAX_VALUE_DEPTH,
+  MAX_VALUE_SIZE,
+  SCALAR_SIZE,
+} from "../../../protocol/limits";
 import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
 import { plainObject } from "../../../values/forms";
 import { Checks } from "./change-checks";
@@ -32,7 +38,13 @@ export function encodeInline(value: unknown): Value {
 /** For a value that is never read back. Of an instance it gives only the class, as that may be a client. */
 export function encodeToShow(value: unknown): Value {
   const room = { left: MAX_UNSAVED_SIZE };
-  const encoded = encode(value, { checks: new Checks(), ancestors: new Set(), instanceDepth: 0, room, onlyShown: true });
+  const encoded = encode(value, {
+    checks: new Checks(),
+    ancestors: new Set(),
+    instanceDepth: 0,
+    room,
+    onlyShown: true,
+  });
   return room.left >= 0 ? encoded : named(TOO_LARGE);
 }
 
