@@ -275,18 +275,18 @@ export interface HistoryEntry {
 }
 
 /** One place at which two values differ. What was added has no `before`, and what was removed no `after`. */
-export interface Difference {
+export type Difference = {
   /** Below the key or the message. A removed item has the index that it had. */
   path: ValuePath;
   before?: Json;
   after?: Json;
-}
+};
 
 /** The first of `total`, found in the whole values. A number such as Python's `1.0` is a `TypedNumber`. */
-export interface Differences {
+export type Differences = {
   places: Difference[];
   total: number;
-}
+};
 
 /** Long texts and lists in a change are cut, and `abbreviated` says so. */
 export type KeyChange = {
