@@ -71,6 +71,11 @@ function defaultEnvFile({ cwd, file, config }: Place): string | undefined {
   return [...(config ? [dirname(config.path)] : []), ...inside, cwd].map((folder) => join(folder, ".env")).find(isFile);
 }
 
+/** Where a user should put a variable, relative to the project. */
+export function envFileOf({ envFiles, cwd }: Pick<Environment, "envFiles"> & { cwd: string }): string {
+  return relative(cwd, envFiles.at(-1) ?? join(cwd, ".env"));
+}
+
 /** On Windows `Path` and `PATH` are one variable. */
 function keyOf(env: NodeJS.ProcessEnv, name: string): string {
   if (process.platform !== "win32") return name;

@@ -1,11 +1,12 @@
 /** The turn that a launch's own `input` begins, and Restart, which begins it again. */
 import type { Launch } from "../protocol/client/launch";
 import type { TurnSettings } from "../protocol/client/views";
-import type { CheckpointRecord, TurnRecord } from "../store/records";
+import type { CheckpointRecord } from "../store/records";
 import { checkedInput } from "./input";
 import type { Planner } from "./plan";
 import { newTurn, resume } from "./run/plans";
 import { turnAt, type Scene } from "./scene";
+import type { SettingsRecord } from "./turn-settings/in-force";
 
 export class LaunchedTurn {
   /** Where the input went in. */
@@ -43,7 +44,7 @@ export class LaunchedTurn {
       return this.start.base;
     };
     return (planning) => {
-      const settingsAfter = (turn?: TurnRecord): TurnSettings =>
+      const settingsAfter = (turn?: SettingsRecord): TurnSettings =>
         hasOwnSettings ? { recursionLimit, configurable, context } : planning.settings.forTurnAfter(turn, {});
       return newTurn(input, stopOnEntry && !noDebug, settingsAfter, baseOf)(planning);
     };

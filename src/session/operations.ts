@@ -1,6 +1,7 @@
 /** Everything that can be asked of a `Debugger`, in one table. The front ends are views of it. */
 import * as z from "zod";
 import * as queries from "./inspect/queries";
+import { deleteSet, renameSet, setsFileOf } from "../project/setting-sets";
 import { launchAttributes } from "../protocol/client/launch";
 import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
 import type { Value } from "../protocol/values";
@@ -21,6 +22,8 @@ import { embeddedData } from "./inspect/embedded";
 import { evaluatorOf } from "./inspect/evaluate";
 import { inputFormOf } from "./inspect/input-form";
 import { messageRows } from "./inspect/messages";
+import { callOfMessage } from "./inspect/model-calls/of-message";
+import { callMessages, modelCallView } from "./inspect/model-calls/views";
 import { overviewOf, stateOf } from "./inspect/state";
 import { traceOf } from "./inspect/trace";
 import { listStore } from "./long-term-store";
@@ -29,7 +32,10 @@ import { saveAsTest } from "./replay/saved-test";
 import { freshAside } from "./run/aside";
 import { runNodeAlone } from "./run/lone-node";
 import { answer, answerAll, askAgain, newTurn, step } from "./run/plans";
-import { turnAt } from "./scene";
+import { changeSettings } from "./turn-settings/change";
+import { settingsAt } from "./turn-settings/in-force";
+import { keepSet, listSets } from "./turn-settings/sets";
+import { settingsView } from "./turn-settings/view";
 
 /**
  * A `query` reads, and runs none of the user's code. A `probe` runs some, and changes no thread. A `command` waits its
@@ -107,10 +113,21 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
     (session, { from, to, detailed }) => queries.comparison(session.scene(from), session.scene(to), detailed),
   ],
   "langgraph/origin": ["query", (session, args) => queries.origin(session.scene(args), args)],
-  "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args.pending) })],
+  "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args) })],
+  "langgraph/modelCall": [
+    "query",
+    (session, args) => modelCallView(session.scene(args), session.target.secrets, args.callId),
+  ],
+  "langgraph/callMessages": ["query", (session, args) => callMessages(session.scene().thread, args)],
+  "langgraph/callOfMessage": ["query", (session, args) => callOfMessage(session.scene(args), args)],
   "langgraph/findings": ["query", (session) => ({ findings: queries.findings(session.scene()) })],
   "langgraph/usage": ["query", (session) => usageReport(session.focus.thread, session.scene().position[0]?.checkpoint)],
   "langgraph/threads": ["query", ({ focus: { thread } }) => ({ threads: thread.store.threads(thread.graph) })],
+  "langgraph/settings": [
+    "query",
+    (session, args) => settingsView(session.scene(args), session.target, session.settings, args.spelled),
+  ],
+  "langgraph/settingSets": ["query", ({ target }, { spelled }) => listSets(target, spelled)],
   "langgraph/files": ["query", ({ target }) => ({ files: target.files })],
 
   "langgraph/store": ["probe", ({ focus, target }) => listStore(focus.thread, target)],
@@ -147,15 +164,23 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   ],
   "langgraph/configure": [
     "command",
-    (session, given) => {
-      session.settings.configure(given);
+    async (session, args) => {
+      const setSwitches = (): void => session.settings.configure(args);
+      if (args.configurable || args.context) return session.command(args, changeSettings(args, setSwitches));
+      setSwitches();
       session.announce();
     },
   ],
+  "langgraph/saveSettingSet": ["command", ({ target }, set) => keepSet(target, set)],
+  "langgraph/renameSettingSet": [
+    "command",
+    ({ target }, { name, to }) => renameSet(setsFileOf(target.project.cwd), name, to),
+  ],
+  "langgraph/deleteSettingSet": ["command", ({ target }, { name }) => deleteSet(setsFileOf(target.project.cwd), name)],
   "langgraph/credentials": [
     "command",
     (session, { values }) => {
-      session.settings.giveCredentials(turnAt(session.scene()), values);
+      session.settings.giveCredentials(settingsAt(session.scene()), values);
       session.announce();
     },
   ],

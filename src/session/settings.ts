@@ -1,19 +1,21 @@
 /** What a run is given: its turn's settings, with the credentials that only this process remembers. */
 import { isDeepStrictEqual } from "node:util";
 import type { Launch } from "../protocol/client/launch";
+import type { GivenSettings } from "../protocol/client/settings";
 import type { TurnSettings } from "../protocol/client/views";
 import type { GraphError } from "../protocol/graph";
 import type { RunSettings } from "../protocol/runner/methods";
 import type { Json, JsonObject } from "../protocol/values";
-import type { TurnRecord } from "../store/records";
-import { hidden, leavesIn, placesIn, revealed } from "./credentials/hide";
+import type { ChangedSettings } from "../store/records";
+import { hidden, hiddenNamesIn, leavesIn, placesIn, revealed } from "./credentials/hide";
 import type { Secrets } from "./credentials/secrets";
 import { sessionErrors } from "./errors";
 import { checkDepth } from "./input";
 import { servedRun } from "./served";
 import type { Target } from "./targets/target";
-
-type Given = Pick<TurnSettings, "configurable" | "context">;
+import { settingsErrors } from "./turn-settings/errors";
+import type { SettingsRecord } from "./turn-settings/in-force";
+import { sendable } from "./typed/numbers";
 
 /** Clients have no error in common for it. */
 const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permission|api.?key|password|\[hidden\]/i;
@@ -26,9 +28,9 @@ export class Settings {
   private launched!: TurnSettings;
   /** For a turn that is sent with none. */
   private usual!: TurnSettings;
-  /** By turn, then by name. */
+  /** By turn or edit, then by name. */
   private readonly credentials = new Map<string, Map<string, Json>>();
-  private readonly begunHere = new Set<string>();
+  private readonly givenHere = new Set<string>();
 
   constructor(
     launch: Launch,
@@ -70,35 +72,59 @@ export class Settings {
   }
 
   /** For a new turn after this one, to be shown. */
-  offeredAfter(turn: TurnRecord | undefined): Given {
+  offeredAfter(turn: SettingsRecord | undefined): GivenSettings {
     const { configurable, context } = hidden(this.likelyAfter(turn), this.secrets);
     return { configurable, context };
   }
 
   /** A hidden credential among the given settings is the one that was offered there. */
-  forTurnAfter(turn: TurnRecord | undefined, { configurable, context }: Given): TurnSettings {
-    const { usual } = this;
+  forTurnAfter(turn: SettingsRecord | undefined, { configurable, context }: GivenSettings): TurnSettings {
+    const usual = turn?.isOfChangedBranch ? { ...this.usual, ...this.likelyAfter(turn) } : this.usual;
     const given = { ...usual, configurable: configurable ?? usual.configurable, context: context ?? usual.context };
-    return whole(revealed(checkDepth(given as JsonObject), leavesIn(this.likelyAfter(turn))));
+    const found = revealed(checkDepth(given as JsonObject), leavesIn(this.likelyAfter(turn)));
+    const unknown = found.missing.filter((name) => !this.missingFor(turn).includes(name));
+    if (unknown.length > 0) throw settingsErrors.nothingHidden(unknown);
+    return whole(found);
+  }
+
+  /** For an edit. Its credentials may stay `missing` until a run needs them. */
+  changed(
+    turn: SettingsRecord | undefined,
+    given: GivenSettings,
+  ): { whole: TurnSettings; missing: string[]; record: ChangedSettings } {
+    const before = this.recall(turn).settings;
+    const { configurable = before.configurable, context = before.context } = given;
+    const typed = sendable(this.target, checkDepth({ ...before, configurable, context } as JsonObject));
+    const { settings, missing } = revealed(typed, leavesIn(before));
+    const stored = hidden(settings, this.secrets);
+    const [old, now] = [leavesIn(before), leavesIn(settings)];
+    const kept = hiddenNamesIn(stored).filter((name) => old.get(name) === now.get(name));
+    return { whole: settings, missing, record: { settings: stored, places: placesIn(settings), kept } };
+  }
+
+  /** Of a turn or an edit that this session made. */
+  remember(id: string, settings: TurnSettings): void {
+    this.givenHere.add(id);
+    this.credentials.set(id, leavesIn(settings));
   }
 
   /** Throws while a credential is missing. */
-  of(turn: TurnRecord | undefined): TurnSettings {
+  of(turn: SettingsRecord | undefined): TurnSettings {
     return whole(this.recall(turn));
   }
 
   /** With every credential hidden. */
-  recorded(turn: TurnRecord | undefined): TurnSettings {
+  recorded(turn: SettingsRecord | undefined): TurnSettings {
     return hidden(this.recall(turn).settings, this.secrets);
   }
 
-  missingFor(turn: TurnRecord | undefined): string[] {
+  missingFor(turn: SettingsRecord | undefined): string[] {
     return this.recall(turn).missing;
   }
 
   /** The launch has other settings than the turn goes on with. */
-  overrulesLaunch(turn: TurnRecord | undefined): boolean {
-    if (!turn?.settings || this.begunHere.has(turn.id)) return false;
+  overrulesLaunch(turn: SettingsRecord | undefined): boolean {
+    if (!turn?.settings || this.givenHere.has(turn.id)) return false;
     const [own, launched] = [this.recall(turn).settings, this.launched];
     return (["configurable", "context"] as const).some(
       (key) => launched[key] && !isDeepStrictEqual(launched[key], own[key]),
@@ -114,21 +140,20 @@ export class Settings {
     return { ...settings, ...served, recursionLimit, threadId, streamTokens, reuseModelReplies };
   }
 
-  /** They hold for later turns too. Settings that LangGraph refuses begin none. */
-  began(turnId: string, settings: TurnSettings): void {
-    this.usual = settings;
-    this.begunHere.add(turnId);
-    this.credentials.set(turnId, leavesIn(settings));
+  /** They hold for later turns too, but a changed branch keeps its own. Settings that LangGraph refuses begin none. */
+  began(turn: SettingsRecord, settings: TurnSettings): void {
+    if (!turn.isOfChangedBranch) this.usual = settings;
+    this.remember(turn.id, settings);
   }
 
   /** A credential that was typed in may have been mistyped, and can only be corrected by being asked for again. */
-  ended(turn: TurnRecord | undefined, error: GraphError | undefined): void {
-    const isTypedIn = turn && !this.begunHere.has(turn.id);
+  ended(turn: SettingsRecord | undefined, error: GraphError | undefined): void {
+    const isTypedIn = turn && !this.givenHere.has(turn.id);
     if (isTypedIn && error && ACCESS_DENIED.test(`${error.name} ${error.message}`)) this.credentials.delete(turn.id);
   }
 
-  giveCredentials(turn: TurnRecord | undefined, values: JsonObject): void {
-    const names = revealed(turn?.settings ?? {}, new Map()).missing;
+  giveCredentials(turn: SettingsRecord | undefined, values: JsonObject): void {
+    const names = hiddenNamesIn(turn?.settings ?? {});
     const unknown = Object.keys(values).find((name) => !names.includes(name));
     if (unknown !== undefined) throw sessionErrors.noSuchCredential(unknown, names);
     // What made it a credential, such as the environment that it came from, may be gone.
@@ -138,10 +163,13 @@ export class Settings {
   }
 
   /** A launch's recursion limit counts for every turn, as raising it is how a user gets past it. */
-  private recall(turn: TurnRecord | undefined): ReturnType<typeof revealed> {
+  private recall(turn: SettingsRecord | undefined): ReturnType<typeof revealed> {
     if (!turn?.settings) return { settings: this.usual, missing: [] };
     const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
+    const { names = [], from } = turn.kept ?? {};
+    const earlier = names.length > 0 ? [...leavesIn(this.recall(from).settings)] : [];
     const known = new Map([
+      ...earlier.filter(([name]) => names.includes(name)),
       ...(this.isLaunchFor(turn) ? leavesIn(this.launched) : []),
       ...(this.credentials.get(turn.id) ?? []),
     ]);
@@ -149,7 +177,7 @@ export class Settings {
   }
 
   /** A launch with another tenant or address has its credentials for that one. */
-  private isLaunchFor({ settings = {}, places = {} }: TurnRecord): boolean {
+  private isLaunchFor({ settings = {}, places = {} }: SettingsRecord): boolean {
     const own = leavesIn(settings);
     return (
       [...leavesIn(hidden(this.launched, this.secrets))].every(([name, leaf]) => own.get(name) === leaf) &&
@@ -158,13 +186,13 @@ export class Settings {
   }
 
   /** For a first turn, the script's own call of the graph fills in what the launch lacks. */
-  private likelyAfter(turn: TurnRecord | undefined): Given {
+  private likelyAfter(turn: SettingsRecord | undefined): GivenSettings {
     const own = this.recall(turn).settings;
     if (!turn) {
       const { sample } = this.target.description;
       return { configurable: own.configurable ?? sample?.configurable, context: own.context ?? sample?.context };
     }
-    if (!turn.settings || this.begunHere.has(turn.id)) return own;
+    if (!turn.settings || this.givenHere.has(turn.id)) return own;
     const { configurable = own.configurable, context = own.context } = this.launched;
     return { configurable, context };
   }

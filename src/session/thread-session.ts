@@ -19,6 +19,7 @@ import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import type { Settings } from "./settings";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
 import type { RunnerConnection } from "./targets/runner-connection";
+import { settingsAt, settingsOf } from "./turn-settings/in-force";
 
 interface Standing {
   /** Nothing on a thread with no checkpoint. */
@@ -206,7 +207,8 @@ export class ThreadSession {
       });
     return {
       checkpoint: (record) => {
-        if (beginsTurn(record)) this.around.settings.began(record.id, settings);
+        if (beginsTurn(record))
+          this.around.settings.began(settingsOf(this.thread, this.thread.execution(record.id))!, settings);
         this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
       },
       recorded: () => this.around.recorded(),
@@ -219,7 +221,7 @@ export class ThreadSession {
   private afterRun(end: RunEnd): void {
     const { cursor, stop } = this;
     if (end.how === "recorded") {
-      this.around.settings.ended(this.thread.turnOf(this.thread.position.headId), end.error);
+      this.around.settings.ended(settingsAt(sceneOf(this.thread, this.around.target.description.shape)), end.error);
       return this.enter(this.atHead("run"));
     }
     if (end.how === "failed") {

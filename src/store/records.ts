@@ -42,7 +42,14 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   basis?: string;
   /** Of an undo: the earlier checkpoint that it is like again. */
   restores?: string;
+  /** Of an edit of the turn's settings. */
+  changedSettings?: ChangedSettings;
   findings: Omit<Finding, "checkpointId">[];
+}
+
+export interface ChangedSettings extends Required<Pick<TurnRecord, "settings" | "places">> {
+  /** The names of the credentials that it left as they were. */
+  kept: string[];
 }
 
 export interface TaskRecord extends PendingTask {
@@ -95,6 +102,8 @@ export interface Execution {
   spent?: number;
   /** The untracked values that a prebuilt agent had as the step began. */
   bookkeeping?: Fields;
+  /** The edit whose settings it runs with, in place of its turn's. */
+  settingsId?: string;
   /** When the run first reached it. */
   startedAt?: string;
   /** Where each subgraph that it ran has got to, by namespace. */

@@ -10,6 +10,7 @@ import { status } from "../shared/session";
 import { useRequest } from "../shared/use-request";
 import { KeyChanges } from "./key-changes";
 import { Tasks } from "./tasks";
+import { SettingChanges } from "./turn-settings";
 
 function Findings({ checkpointId }: { checkpointId: string }): VNode {
   const findings = useRequest("langgraph/findings", {}, status.value?.tipId).body?.findings ?? [];
@@ -42,6 +43,7 @@ export function Changes({ checkpointId }: { checkpointId: string }): VNode {
               />
             </header>
             <Findings checkpointId={checkpointId} />
+            <SettingChanges checkpointId={checkpointId} />
             <KeyChanges changes={changes} none="The state did not change." />
           </section>
           {tasks.length > 0 && (

@@ -10,6 +10,7 @@ import { useRequest } from "../shared/use-request";
 import { Reply, repliesAfter } from "./messages/replies";
 import { StateRow } from "./state-tree";
 import { Tasks } from "./tasks";
+import { TurnSettings } from "./turn-settings";
 
 function Store(): VNode {
   return (
@@ -63,6 +64,7 @@ export function Fields({ overview, checkpointId }: { overview: Overview; checkpo
           ))}
         </section>
       )}
+      <TurnSettings checkpointId={checkpointId} />
       <section aria-label="Long-term store">
         <Disclosure class="flush" title={<h2>Long-term store</h2>}>
           <Store />

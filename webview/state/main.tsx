@@ -10,7 +10,9 @@ import { act, onMessage, remembered } from "../shared/host";
 import { revision } from "../shared/session";
 import { startView } from "../shared/start-view";
 import { useRequest } from "../shared/use-request";
-import { Calls } from "./calls";
+import { CallPage } from "./calls/call-page";
+import { Calls } from "./calls/calls";
+import { openedCall } from "./calls/opened";
 import { Changes } from "./changes";
 import { Fields } from "./fields";
 import { Conversations } from "./messages/conversation";
@@ -56,14 +58,17 @@ function Inspector({ status, overview }: { status: Status; overview: Overview })
   const graph = status.graph.key;
   const chosen = choice.value.graph === graph ? choice.value.tab : "Messages";
   const tab = tabs.includes(chosen) ? chosen : "Fields";
+  const select = (next: Tab): void => {
+    choice.value = { graph, tab: next };
+    openedCall.value = undefined;
+  };
   return (
     <>
       <Snapshot status={status} overview={overview} />
-      {overview.checkpointId !== null && (
-        <Tabs label="State" tabs={tabs} selected={tab} onSelect={(next) => (choice.value = { graph, tab: next })} />
-      )}
+      {overview.checkpointId !== null && <Tabs label="State" tabs={tabs} selected={tab} onSelect={select} />}
       <div class="tab-content" role="tabpanel" aria-label={tab}>
         <TabContent tab={tab} overview={overview} />
+        <CallPage />
       </div>
       {status.canUndo && status.phase === "stopped" && (
         <div class="undo">

@@ -16,7 +16,7 @@ interface PageProps {
   action?: VNode;
 }
 
-function Page({ title, close, children, action }: PageProps): VNode {
+export function Page({ title, close, children, action }: PageProps): VNode {
   return (
     <div class="scroller" onKeyDown={(event) => event.key === "Escape" && close()}>
       <section aria-label={title}>

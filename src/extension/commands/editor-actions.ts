@@ -5,6 +5,7 @@ import { errors } from "../errors";
 import { settings } from "../settings";
 import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
 import { saveFile } from "./attachment-commands";
+import { deleteSettingSet, renameSettingSet, saveSettingSet } from "./setting-set-commands";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
 import { switchThread } from "./thread-commands";
 import type { Call } from "../panels/webview-host";
@@ -34,6 +35,9 @@ const handlers: Handlers = {
     await sessions.ready.request("langgraph/configure", { streamTokens });
     await settings.rememberStreamTokens(streamTokens);
   },
+  "editor/saveSettingSet": saveSettingSet,
+  "editor/renameSettingSet": renameSettingSet,
+  "editor/deleteSettingSet": deleteSettingSet,
   "editor/showPrompt": ({ sessions }) => sessions.current?.promptBox.show(),
   "editor/cancelPrompt": ({ sessions }) => sessions.current?.promptBox.cancel(),
   "editor/pickThread": switchThread,

@@ -2,7 +2,9 @@
 import * as z from "zod";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
+import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
+import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
 import type { StoreItem } from "../runner/events";
 import type { SourceChange, SourceThread } from "./app-threads";
 import { json, jsonObject, type Json } from "../values";
@@ -45,8 +47,11 @@ export const requestArguments = {
   "langgraph/changes": z.object({ ...at, ...detailed }),
   "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread, ...detailed }),
   "langgraph/origin": z.object({ ...at, key: z.string(), messageId: z.string().optional() }),
-  /** With `pending`, the calls so far of the step that starts at the checkpoint. */
-  "langgraph/calls": z.object({ ...at, pending: z.boolean().optional() }),
+  /**
+   * With `pending`, the calls so far of the step that starts at the checkpoint. With `brief`, values are abbreviated,
+   * and what a model was sent is left to `langgraph/modelCall`.
+   */
+  "langgraph/calls": z.object({ ...at, pending: z.boolean().optional(), brief: z.boolean().optional() }),
   "langgraph/findings": none,
   "langgraph/usage": none,
   "langgraph/store": none,
@@ -93,7 +98,12 @@ export const requestArguments = {
   "langgraph/notebookCells": z.object({ path: z.string(), cells: z.array(z.string()).optional() }),
   /** Credentials for the settings that the status lists as `missingCredentials`, by those names. */
   "langgraph/credentials": z.object({ values: jsonObject }),
-  "langgraph/configure": z.object({ reuseModelReplies: z.boolean().optional(), streamTokens: z.boolean().optional() }),
+  /** With `configurable` or `context` it is an edit, which changes the turn's settings from the cursor on. */
+  "langgraph/configure": madeAt.extend({
+    reuseModelReplies: z.boolean().optional(),
+    streamTokens: z.boolean().optional(),
+    ...givenSettings.shape,
+  }),
   /** Without an id, a new thread. */
   "langgraph/openThread": madeAt.extend({ threadId: threadId.optional() }),
   /** Copies an application's thread, or what is new in it, and opens it. */
@@ -102,6 +112,8 @@ export const requestArguments = {
   "langgraph/applyToSource": madeAt.extend({ preview: z.boolean().optional() }),
   ...lineDebuggingArguments,
   ...promptArguments,
+  ...settingsArguments,
+  ...modelCallArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -115,7 +127,7 @@ export interface Removal {
   note?: string;
 }
 
-export interface ResponseBodies {
+export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/diagram": View.Diagram;

@@ -302,9 +302,12 @@ export type KeyChange = {
 );
 
 export interface Call {
+  id: string;
   kind: "model" | "tool";
   node: string;
   path: NodePath;
+  /** The name of the prebuilt agent that made a model call. */
+  agent?: string;
   name: string;
   input: Json;
   output: Json;

@@ -121,6 +121,8 @@ const callEvent = z.object({
   taskId: z.string(),
   callKind: z.enum(["model", "tool"]),
   name: z.string(),
+  /** The name of the prebuilt agent that makes a model call. */
+  agent: z.string().optional(),
   /** A model's messages, or a tool's arguments. */
   input: hash,
   /** A model's reply message, or a tool's result. */

@@ -183,6 +183,13 @@ export const runnerMethods = {
   },
 
   conform: conformMethod,
+  /** What the graph's context schema has against these settings. A path begins with `context` or `configurable`. */
+  checkContext: {
+    params: z.object({ settings: runSettings }),
+    result: z.object({
+      problems: z.array(z.object({ path: z.array(z.union([z.string(), z.number()])), message: z.string() })),
+    }),
+  },
 
   /** The source of a test file for the language's usual test runner. Without `file`, the runner suggests one. */
   writeTest: {

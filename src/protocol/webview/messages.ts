@@ -2,6 +2,7 @@
 import type { SourceLocation } from "../graph";
 import type { Prompt } from "../client/prompts";
 import type { EventBodies, EventName, MadeAt, RequestInput, RequestName, ResponseBodies } from "../client/requests";
+import type { GivenSettings } from "../client/settings";
 import type { NodePath, Status, ValuePath } from "../client/views";
 import type { EmbeddedFile } from "./attachments";
 
@@ -32,6 +33,10 @@ export interface EditorActions {
   "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
   /** For this session and the next ones. */
   "editor/streamReplies": { streamTokens: boolean };
+  /** These ask for a name, or for the set. */
+  "editor/saveSettingSet": GivenSettings;
+  "editor/renameSettingSet": Record<string, never>;
+  "editor/deleteSettingSet": Record<string, never>;
   /** These two are for the question of code that reads the terminal. */
   "editor/showPrompt": Record<string, never>;
   "editor/cancelPrompt": Record<string, never>;

@@ -55,6 +55,10 @@ export function leavesIn(settings: TurnSettings): Map<string, Json> {
   return leaves;
 }
 
+export function hiddenNamesIn(settings: TurnSettings): string[] {
+  return revealed(settings, new Map()).missing;
+}
+
 /** `missing` names what stays hidden. */
 export function revealed(
   settings: TurnSettings,

@@ -8,7 +8,9 @@ import { summaryOf } from "../inspect/changes";
 import { innermost, type Level } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
 import { stateHashes, stateKeys, type Scene } from "../scene";
+import { executionBefore } from "../turn-settings/in-force";
 import type { Change, Draft } from "./draft";
+import { undoable } from "./undo";
 
 export interface PlannedEdit {
   scene: Scene;
@@ -26,7 +28,7 @@ export async function commitEdit(
   const { shapes, position } = scene;
   const level = innermost(position);
   const { checkpoint, execution } = level;
-  const { channels, tasks = [], forced, routed, restores, summary } = change;
+  const { channels, tasks = [], forced, routed, restores, changedSettings, summary } = change;
   for (const [hash, text] of draft.blobs) thread.addBlob(hash, text);
   const state = stateAfter(scene, change);
   const { via, durationMs, tokens, reused, ...inherited } = checkpoint;
@@ -45,12 +47,15 @@ export async function commitEdit(
     routed,
     basis: execution?.id,
     restores,
+    changedSettings,
     nodes: [],
     summary: summary ?? summaryOf(thread.values, checkpoint.state, state),
   };
   const record: CheckpointRecord = { ...edited, findings: findingsOf(thread, shapes, edited) };
 
   const copy = { ...executionAfter(thread, level, change), id: record.id, checkpointId: record.id };
+  if (changedSettings) copy.settingsId = record.id;
+  else if (restores !== undefined) copy.settingsId = executionBefore(thread, undoable(thread, checkpoint)!).settingsId;
   const writers = new Map(
     tasks.flatMap(({ id, was }) =>
       was ? [[id, { executionId: was.execution.id, taskId: was.task.id }] as const] : [],

@@ -1,6 +1,6 @@
 /** The values that an edit would add. They can be read like stored ones, and reach the store only with the edit. */
 import type { Hash, Value } from "../../protocol/values";
-import type { Execution, PendingTask, TaskRecord } from "../../store/records";
+import type { ChangedSettings, Execution, PendingTask, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
 import { writeBlob, type BlobSink } from "../../values/blobs";
 import type { Scene } from "../scene";
@@ -42,6 +42,7 @@ export interface Change {
   /** The step has this one's error and approval again. */
   like?: Execution;
   restores?: string;
+  changedSettings?: ChangedSettings;
   summary?: string;
 }
 

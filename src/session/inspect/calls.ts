@@ -1,7 +1,7 @@
 /** Model and tool calls, and what they cost. */
 import type { Call, UsageReport } from "../../protocol/client/views";
 import type { Usage } from "../../protocol/runner/events";
-import type { Value } from "../../protocol/values";
+import type { Hash, Value } from "../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
@@ -9,6 +9,7 @@ import { fieldsOf, isListNode } from "../../values/forms";
 import { conversationKeys } from "../conversation";
 import { branchOf, wayInside } from "../position";
 import { pathOf } from "../shapes";
+import { abbreviated } from "./tree";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -19,14 +20,16 @@ export function callsOf(thread: Thread, execution: Execution): CallRecord[] {
   return ids.flatMap((id) => thread.calls.get(id) ?? []);
 }
 
-export function callView({ values }: Thread, call: CallRecord): Call {
-  const { callKind, path, name, input, output, parameters, usage, error, durationMs, reused } = call;
+export function callView({ values }: Thread, call: Omit<CallRecord, "input"> & { input?: Hash }): Call {
+  const { id, callKind, path, agent, name, input, output, parameters, usage, error, durationMs, reused } = call;
   return {
+    id,
     kind: callKind,
     node: path.at(-1)!,
     path: pathOf(path),
+    agent,
     name,
-    input: values.shown(input),
+    input: input === undefined ? null : values.shown(input),
     output: output === undefined ? null : values.shown(output),
     parameters: parameters === undefined ? undefined : values.shown(parameters),
     usage,
@@ -34,6 +37,14 @@ export function callView({ values }: Thread, call: CallRecord): Call {
     durationMs,
     reused,
   };
+}
+
+export function briefCallView(thread: Thread, call: CallRecord): Call {
+  const view = callView(
+    thread,
+    call.callKind === "model" ? { ...call, input: undefined, parameters: undefined } : call,
+  );
+  return { ...view, input: abbreviated(view.input).value, output: abbreviated(view.output).value };
 }
 
 export function usageReport(thread: Thread, root: CheckpointRecord | undefined): UsageReport {

@@ -1,6 +1,5 @@
 /** What a client needs to offer the next turn's input. */
 import { isDeepStrictEqual } from "node:util";
-import { isPython } from "../../project/graph-place";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
 import { mapStrings, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
@@ -9,18 +8,19 @@ import { HIDDEN } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
-import { defaultsOf } from "../../values/schemas";
 import { mapLeaves } from "../credentials/leaves";
 import type { Secrets } from "../credentials/secrets";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
+import { settingsAt } from "../turn-settings/in-force";
+import { contextFormOf } from "../turn-settings/view";
 import { withReferences } from "./embedded";
 
 const withoutLargeData = (text: string): string => (text.length > SHOWN_TEXT_LENGTH ? withReferences(text) : text);
 
 export function inputFormOf({ thread, position }: Scene, target: Target, settings: Settings): InputForm {
-  const { inputSchema, contextSchema, shape } = target.description;
+  const { inputSchema, shape } = target.description;
   const properties = isObject(inputSchema?.properties) ? inputSchema.properties : undefined;
   const inputKeys = properties ? Object.keys(properties) : shape.stateKeys;
   const isMarked = (key: string): boolean =>
@@ -30,13 +30,12 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   const asTyped = {
     recentInputs: mapStrings(thread.store.recentInputs(thread.graph), withoutLargeData),
     sampleInput: sampleInput && mapStrings(sampleInput, withoutLargeData),
-    ...settings.offeredAfter(thread.turnOf(position[0]?.checkpoint.id)),
+    ...settings.offeredAfter(settingsAt({ thread, position })),
   };
   const plain = plainJson(asTyped as JsonObject) as typeof asTyped;
   return {
     inputSchema,
-    contextSchema,
-    contextDefaults: contextSchema && !isPython(target.project.file) ? defaultsOf(contextSchema) : undefined,
+    ...contextFormOf(target),
     chatKey: inputKeys.find(isMarked) ?? named,
     stateKeys: shape.stateKeys,
     ...plain,

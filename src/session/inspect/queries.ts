@@ -6,7 +6,7 @@ import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import { shown } from "../../values/forms";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
-import { callsOf, callView } from "./calls";
+import { briefCallView, callsOf, callView } from "./calls";
 import { changesBetween, originOf } from "./changes";
 import { withDifferences } from "./differences";
 import { findingsAt, historyEntry, shortened, shownKey, shownState, taskView } from "./state";
@@ -76,10 +76,12 @@ export function origin(scene: Scene, of: { key: string; messageId?: string }): R
   return originOf(scene.thread, checkpointOf(scene), of.key, of.messageId);
 }
 
-export function calls({ thread, position }: Scene, pending = false): Call[] {
+export function calls({ thread, position }: Scene, { pending = false, brief = false }): Call[] {
   const level = position.at(-1);
   const id = pending ? level?.execution?.id : level?.checkpoint.via;
-  return id === undefined ? [] : callsOf(thread, thread.execution(id)).map((call) => callView(thread, call));
+  return id === undefined
+    ? []
+    : callsOf(thread, thread.execution(id)).map((call) => (brief ? briefCallView : callView)(thread, call));
 }
 
 export function findings({ thread }: Scene): Finding[] {

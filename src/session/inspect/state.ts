@@ -146,8 +146,22 @@ export function findingsAt(record: CheckpointRecord, execution?: Execution): Fin
 }
 
 export function historyEntry(record: CheckpointRecord, execution?: Execution): HistoryEntry {
-  const { seedId, routed, basis, restores, graphPath, outer, state, tasks, via, halt, stateless, findings, ...shared } =
-    record;
+  const {
+    seedId,
+    routed,
+    basis,
+    restores,
+    changedSettings,
+    graphPath,
+    outer,
+    state,
+    tasks,
+    via,
+    halt,
+    stateless,
+    findings,
+    ...shared
+  } = record;
   return {
     ...shared,
     outerId: outer?.checkpointId,

@@ -17,11 +17,12 @@ import {
   pendingAt,
 } from "../position";
 import { blockerAt } from "../run/code-changes";
-import { stateHashes, turnAt, type Scene } from "../scene";
+import { stateHashes, type Scene } from "../scene";
 import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
 import type { MadeStop, Stop } from "../stop";
 import type { Target } from "../targets/target";
+import { settingsAt } from "../turn-settings/in-force";
 import { lossyKeys } from "./lossy";
 import { errorAt } from "./state";
 import { cycleAt } from "./trace";
@@ -139,11 +140,11 @@ export function statusOf({
   const { thread, position } = scene;
   const { code } = target;
   const level = position.at(-1);
-  const turn = turnAt(scene);
+  const inForce = settingsAt(scene);
   const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
   const notices = [...codeNotices(code, stop, liveness), ...(stop ? noticesAt(scene, liveness) : [])];
-  if (wouldResume && settings.overrulesLaunch(turn)) {
-    notices.push("This turn keeps the configurable and context that it began with. The launch's are for a new turn.");
+  if (wouldResume && settings.overrulesLaunch(inForce)) {
+    notices.push("This turn keeps the configurable and context that it has. The launch's are for a new turn.");
   }
   return {
     graph: target.identity,
@@ -163,7 +164,7 @@ export function statusOf({
     canAskAgain: canAskAgain(thread, position),
     canAskRouter: !!stop && !!level && isRouteOutdated(scene),
     blocker: wouldResume ? blockerAt(scene)?.message : undefined,
-    missingCredentials: wouldResume ? settings.missingFor(turn) : [],
+    missingCredentials: wouldResume ? settings.missingFor(inForce) : [],
     code: code.is,
     reuseModelReplies: settings.reuseModelReplies,
     streamTokens: settings.streamTokens,

@@ -12,8 +12,9 @@ import { mapTexts } from "../credentials/leaves";
 import { wayInside } from "../position";
 import { probeErrors } from "../probe-errors";
 import type { Aside } from "../run/aside";
-import { checkpointOf, turnAt } from "../scene";
+import { checkpointOf } from "../scene";
 import { pathOf } from "../shapes";
+import { settingsOf } from "../turn-settings/in-force";
 import { environmentForTest, forLabels, withPlaceholders } from "./placeholders";
 import { repliesOf } from "./prompts";
 
@@ -22,12 +23,12 @@ export async function saveAsTest(
   { taskId, file }: RequestArguments<"langgraph/saveAsTest">,
 ): Promise<ResponseBodies["langgraph/saveAsTest"]> {
   const { thread, shapes } = scene;
-  const settings = all.forRun(all.recorded(turnAt(scene)), thread.id);
   const { project, secrets } = target;
   const { via, graphPath, step, createdAt } = checkpointOf(scene);
   if (shapes.at(graphPath)?.bareState) throw probeErrors.entrypoint("Save as Test");
   if (via === undefined) throw probeErrors.noStep();
   const execution = thread.execution(via);
+  const settings = all.forRun(all.recorded(settingsOf(thread, execution)), thread.id);
   const done = execution.tasks.filter(({ name, status, dynamic }) => name !== START && status === "done" && !dynamic);
   const tasks = done.filter(({ id }) => taskId === undefined || id === taskId);
   if (tasks.length === 0) throw taskId === undefined ? probeErrors.noStep() : probeErrors.unknownTask(taskId);

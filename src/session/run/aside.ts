@@ -4,10 +4,11 @@ import { Replies } from "../calls/replies";
 import { storeItemsFor } from "../long-term-store";
 import { freshRunnerBeside, type Planner } from "../plan";
 import { asSaved } from "../saved-forms";
-import { turnAt, type Scene } from "../scene";
+import type { Scene } from "../scene";
 import type { Settings } from "../settings";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
+import { settingsAt } from "../turn-settings/in-force";
 
 export interface Aside {
   runner: RunnerConnection;
@@ -18,7 +19,7 @@ export interface Aside {
 
 export const freshAside: Planner<Aside> = async (planning) => {
   const { target, settings, scene } = planning;
-  const runner = await freshRunnerBeside(planning, settings.of(turnAt(scene())));
+  const runner = await freshRunnerBeside(planning, settings.of(settingsAt(scene())));
   return { do: "nothing", result: { runner, scene: scene(), target, settings } };
 };
 
@@ -32,7 +33,7 @@ export async function callAside<Method extends "runNode" | "route">(
   const params: Omit<RunnerParams<"runNode">, "runId"> = {
     ...call,
     state,
-    settings: settings.forRun(settings.of(turnAt(scene)), thread.id),
+    settings: settings.forRun(settings.of(settingsAt(scene)), thread.id),
     storeItems: storeItemsFor(thread, target.description),
     blobs: thread.values.closure([...Object.values(state), ...(call.input ? [call.input] : [])]),
   };

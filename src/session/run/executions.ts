@@ -28,8 +28,8 @@ export function copyOf(thread: Thread, level: Level, id: string): Execution {
   const { checkpoint, execution } = level;
   const tasks = structuredClone(tasksAt(level));
   if (!execution) {
-    const { spent, bookkeeping } = thread.execution(checkpoint.id);
-    return { id, checkpointId: checkpoint.id, tasks, spent, bookkeeping };
+    const { spent, bookkeeping, settingsId } = thread.execution(checkpoint.id);
+    return { id, checkpointId: checkpoint.id, tasks, spent, bookkeeping, settingsId };
   }
   const { inner, mutations, sourceMark, ...rest } = structuredClone(execution);
   return { ...rest, ...(keepsResults(execution) && { inner, mutations }), id, tasks };

@@ -20,6 +20,8 @@ export interface RunPlan {
   base?: CheckpointRecord;
   /** What the record of a new turn says besides its input. */
   turn?: Omit<TurnRecord, "id" | "input" | "answers">;
+  /** As in `Execution`. */
+  settingsId?: string;
   resumed: Map<string, Execution>;
   /** The run follows an interrupt, and so has a recursion budget of its own, as a plain resume has. */
   ownBudget: boolean;

@@ -10,6 +10,7 @@ import { previewOfInput } from "../input";
 import { innermost, isWaitingForUser, openInterrupts } from "../position";
 import type { RunnerConnection } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
+import { executionAt } from "../turn-settings/in-force";
 import { prepareResumption, type Resume } from "./executions";
 import type { RunPlan } from "./origins";
 import type { Mode } from "./stepper";
@@ -58,6 +59,9 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const ownBudget = isWaitingForUser(thread, position);
   const answered = openInterrupts(thread, position).filter(({ id }) => Object.hasOwn(given, id));
   const { executions, answers, path, askedAnew } = await prepareResumption(thread, from, ownBudget);
+  // Settings that were changed inside one subgraph hold for the steps around it and beside it too.
+  const { settingsId } = executionAt(thread, innermost(position));
+  for (const resumed of executions.values()) resumed.settingsId = settingsId;
   thread.setPosition({ headId: checkpoint.id, tip: path });
   const turn = thread.turnOf(checkpoint.id);
   if (turn && answered.length > 0) {
@@ -67,7 +71,16 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const renewsBudget = !execution && (checkpoint.halt === "interruptBefore" || checkpoint.halt === "interruptAfter");
   const breaksStep = position.length > 1 && !ownBudget && !position[0]!.execution?.error;
   return {
-    plan: { resumed: executions, ownBudget, renewsBudget, breaksStep, askedAnew, hasCheckpointer, isServed },
+    plan: {
+      settingsId,
+      resumed: executions,
+      ownBudget,
+      renewsBudget,
+      breaksStep,
+      askedAnew,
+      hasCheckpointer,
+      isServed,
+    },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
     mayTakeOver: execution !== undefined && !ownBudget,
   };

@@ -1,12 +1,13 @@
 /** Plans that run the graph: a new turn, a step, an answer. */
 import type { TurnSettings } from "../../protocol/client/views";
 import type { Json, JsonObject } from "../../protocol/values";
-import type { CheckpointRecord, TurnRecord } from "../../store/records";
+import type { CheckpointRecord } from "../../store/records";
 import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
 import { freshRunnerBeside, letBusyNodesEnd, resumableScene, type Plan, type Planner, type Planning } from "../plan";
 import { canAskAgain, failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
-import { checkpointOf, turnAt, type Scene } from "../scene";
+import { checkpointOf, type Scene } from "../scene";
+import { settingsAt, type SettingsRecord } from "../turn-settings/in-force";
 import { withUntouchedArguments } from "../typed/answers";
 import { checkInputNumbers, sendable } from "../typed/numbers";
 import { blockerAt } from "./code-changes";
@@ -17,7 +18,7 @@ import type { StepKind } from "./stepper";
 export function newTurn(
   given: Json,
   stopOnEntry: boolean,
-  settingsAfter: (turn: TurnRecord | undefined) => TurnSettings,
+  settingsAfter: (before: SettingsRecord | undefined) => TurnSettings,
   baseOf = (scene: Scene): CheckpointRecord | undefined => scene.position[0]?.checkpoint,
 ): Planner {
   return async (planning) => {
@@ -25,7 +26,9 @@ export function newTurn(
     const input = checkedInput(target.description.shape, given);
     const scene = planning.claimedScene();
     const base = baseOf(scene);
-    const settings = sendable(target, settingsAfter(scene.thread.turnOf(base?.id)) as JsonObject);
+    // Where the cursor is inside the base's step, the settings may have been changed there.
+    const position = base === scene.position[0]?.checkpoint ? scene.position : base ? [{ checkpoint: base }] : [];
+    const settings = sendable(target, settingsAfter(settingsAt({ ...scene, position })) as JsonObject);
     const runner = await target.freshRunner(settings);
     await checkInputNumbers(target, input);
     const ignored = ignoredKeys(target.description, input);
@@ -103,7 +106,7 @@ export async function resume(
   { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
 ): Promise<Plan> {
   const chosen = resumableScene(planning, checkpointId);
-  const settings = planning.settings.of(turnAt(chosen));
+  const settings = planning.settings.of(settingsAt(chosen));
   if (chosen.position[0]?.execution || chosen.position.length > 1) await letBusyNodesEnd(planning);
   const runner = await planning.target.freshRunner(settings);
   const scene = planning.scene(checkpointId);

@@ -63,7 +63,7 @@ export class Recorder {
       record.findings.push(...this.production.findingsAt(loop, gate));
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
       Object.assign(loop, { written: undefined, checkpointId: record.id });
-      loop.execution = { id: record.id, checkpointId: record.id, tasks };
+      loop.execution = { id: record.id, checkpointId: record.id, tasks, settingsId: this.plan.settingsId };
       thread.addCheckpoint(record);
       thread.addExecution(loop.execution);
       const input = written.checkpoint.channel_values[START];

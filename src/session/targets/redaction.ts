@@ -22,7 +22,11 @@ export class Redaction {
   /** For each of those, the hash of its copy without the credential. */
   private readonly copies = new Map<Hash, Hash>();
 
-  constructor(readonly secrets: Secrets) {}
+  /** `explained` may add to an error what only the host knows. */
+  constructor(
+    readonly secrets: Secrets,
+    private readonly explained = (error: GraphError): GraphError => error,
+  ) {}
 
   text(text: string): string {
     return this.secrets.hideInError(text);
@@ -45,7 +49,11 @@ export class Redaction {
   }
 
   private error(error: GraphError): GraphError {
-    return { ...error, message: this.text(error.message), stack: error.stack && this.text(error.stack) };
+    return this.explained({
+      ...error,
+      message: this.text(error.message),
+      stack: error.stack && this.text(error.stack),
+    });
   }
 
   /** As its call's event will have it. */

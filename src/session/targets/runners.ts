@@ -4,6 +4,7 @@ import { isNotebook } from "../../project/graph-place";
 import { resolveProject, type Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { GraphDescription } from "../../protocol/graph";
+import { withMissingKey } from "../credentials/missing-key";
 import { OutputFilter } from "../credentials/output-filter";
 import type { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
@@ -104,7 +105,8 @@ export class Runners {
     const cells = notebook && { path: project.file, cells: notebook.cells };
     const files = new LoadedFiles(cells);
     const load = new Reader(isUnasked ? "unasked-load" : "load");
-    const runner: RunnerConnection = new RunnerConnection(process, new Redaction(secrets), {
+    const redaction = new Redaction(secrets, (error) => withMissingKey(error, project));
+    const runner: RunnerConnection = new RunnerConnection(process, redaction, {
       ...this.runs.handlers(),
       files: (news) => files.add(news),
       prompt: this.terminal.serve({ project, code: new Code(cells), load, end: (error) => runner.fail(error) }),

@@ -1,6 +1,6 @@
 /** Decides what a read of the terminal gets: a kept answer, the user's, or a refusal. */
 import { setMaxListeners } from "node:events";
-import { join, relative } from "node:path";
+import { envFileOf } from "../../project/environment";
 import type { Project } from "../../project/resolve";
 import type { Prompt } from "../../protocol/client/prompts";
 import type { UserError } from "../../protocol/errors";
@@ -159,10 +159,6 @@ export class Terminal {
     else if (!gone.aborted) for (const key of [[], [taskId], [same]]) cancels.add(...key);
     return text;
   }
-}
-
-function envFileOf({ envFiles, cwd }: Project): string {
-  return relative(cwd, envFiles.at(-1) ?? join(cwd, ".env"));
 }
 
 /** `AbortSignal.any` of Node 20 may be collected while its listener still waits. */

@@ -49,10 +49,16 @@ export function checkReferences(thread: ThreadContent): void {
     demand(executionOf(id).checkpointId === id, `checkpoint ${id} has another's execution`);
     demand(via === undefined || depthOf(via) === graphPath.length, `checkpoint ${id} comes from another graph`);
     if (checkpoint.basis !== undefined) executionOf(checkpoint.basis);
+    if (checkpoint.changedSettings) {
+      demand(parentId !== null, `checkpoint ${id} edits none`);
+      const { settingsId } = executionOf(checkpoint.basis ?? parentId);
+      demand(settingsId === undefined || earlier.has(settingsId), `checkpoint ${id} changes settings that are missing`);
+    }
     checkValues(checkpoint.defaults, ...Object.values(checkpoint.state), ...checkpoint.tasks.map(({ input }) => input));
     earlier.set(id, checkpoint);
   }
-  for (const { id, checkpointId, tasks, inner = {} } of thread.executions) {
+  for (const { id, checkpointId, tasks, inner = {}, settingsId } of thread.executions) {
+    if (settingsId !== undefined) demand(checkpointOf(settingsId).changedSettings, `execution ${id} has no settings`);
     demand(rowOf(id).namespace === checkpointOf(checkpointId).namespace, `execution ${id} has another's row`);
     for (const { executionId } of Object.values(inner)) {
       demand(depthOf(executionId) === depthOf(id) + 1, `execution ${executionId} is not inside ${id}`);

@@ -15,6 +15,13 @@ const figure = z.number().optional();
 // Records are loose, so that a field which a later version adds within this format is kept.
 const pendingTask = gateTask.extend({ input: hash.optional() }).loose();
 
+const settings = z.object({
+  recursionLimit: figure,
+  configurable: jsonObject.optional(),
+  context: jsonObject.optional(),
+});
+const places = z.record(z.string(), z.string());
+
 const checkpoint = z.looseObject({
   id,
   seedId: id.optional(),
@@ -38,6 +45,7 @@ const checkpoint = z.looseObject({
   routed: flag,
   basis: id.optional(),
   restores: id.optional(),
+  changedSettings: z.object({ settings, places, kept: names }).optional(),
   nodes: names,
   summary: z.string(),
   durationMs: figure,
@@ -82,6 +90,7 @@ const execution = z.looseObject({
   ),
   spent: figure,
   bookkeeping: wireTuple.shape.bookkeeping,
+  settingsId: id.optional(),
   inner: z.record(z.string(), z.object({ executionId: id, taskId: id })).optional(),
   findings: checkpoint.shape.findings.optional(),
   mutations: z.array(z.object({ key: z.string(), taskIds: names })).optional(),
@@ -95,6 +104,7 @@ const call = z.looseObject({
   id,
   path: names.min(1),
   callKind: z.enum(["model", "tool"]),
+  agent: z.string().optional(),
   name: z.string(),
   input: hash,
   output: hash.optional(),
@@ -113,10 +123,8 @@ const call = z.looseObject({
 const turn = z.looseObject({
   id,
   input: hash.optional(),
-  settings: z
-    .object({ recursionLimit: figure, configurable: jsonObject.optional(), context: jsonObject.optional() })
-    .optional(),
-  places: z.record(z.string(), z.string()).optional(),
+  settings: settings.optional(),
+  places: places.optional(),
   shape: hash.optional(),
   fingerprint: z.string().optional(),
   answers: z.array(z.object({ executionId: id, node: z.string(), value: json })),

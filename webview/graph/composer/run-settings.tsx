@@ -1,35 +1,53 @@
 /** The `context` and `configurable` that go with a turn. */
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { JsonObject } from "../../../src/protocol/values";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { GivenSettings } from "../../../src/protocol/client/settings";
 import type { InputForm } from "../../../src/protocol/client/views";
 import { LinkButton } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
 import { isObject } from "../../shared/json";
+import "./composer.css";
 import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
+import { SettingSets } from "./setting-sets";
 
-const SETTINGS = ["context", "configurable"] as const;
+export const SETTINGS = ["context", "configurable"] as const;
 type Setting = (typeof SETTINGS)[number];
 
+type SettingsForm = Pick<InputForm, Setting | "contextSchema" | "contextDefaults">;
+
 export interface RunSettings {
-  form: InputForm;
+  form: SettingsForm;
   /** Only those that the user has touched. The others show what the form offers. */
   drafts: Partial<Record<Setting, Draft>>;
   change(setting: Setting, draft: Draft): void;
+  /** Shows the parts that a named set has. */
+  fill(set: GivenSettings): void;
   /** The settings as they are shown. Throws an error for the user if one cannot be read. */
-  read(): Partial<Record<Setting, JsonObject>>;
+  read(): GivenSettings;
 }
 
-function subjectOf(setting: Setting, form: InputForm): Subject {
+function subjectOf(setting: Setting, form: SettingsForm): Subject {
   return { name: `"${setting}"`, schema: setting === "context" ? form.contextSchema : undefined };
 }
 
-export function useRunSettings(form: InputForm): RunSettings {
-  const [drafts, setDrafts] = useState<RunSettings["drafts"]>({});
-  function read(): Partial<Record<Setting, JsonObject>> {
-    const values: Partial<Record<Setting, JsonObject>> = {};
+function draftsOf(set: GivenSettings, form: SettingsForm): RunSettings["drafts"] {
+  const given = SETTINGS.filter((setting) => set[setting]);
+  return Object.fromEntries(given.map((setting) => [setting, draftOf(set[setting], subjectOf(setting, form))]));
+}
+
+export function useRunSettings(form: SettingsForm, chosen: GivenSettings = {}): RunSettings {
+  const [drafts, setDrafts] = useState(() => draftsOf(chosen, form));
+  const lastRead = useRef<RunSettings["drafts"]>(null);
+  // What has been sent gives way to the settings of the next place, which an edit may have changed.
+  useLayoutEffect(() => {
+    if (drafts === lastRead.current) setDrafts({});
+  }, [JSON.stringify([form.context, form.configurable])]);
+
+  function read(): GivenSettings {
+    lastRead.current = drafts;
+    const values: GivenSettings = {};
     for (const setting of SETTINGS) {
       const draft = drafts[setting];
       const value = draft ? (valueOf(draft, subjectOf(setting, form)) ?? {}) : form[setting];
@@ -43,7 +61,13 @@ export function useRunSettings(form: InputForm): RunSettings {
     if (isObject(contextSchema) && !contextSchema.required && context === undefined) values.context ??= {};
     return values;
   }
-  return { form, drafts, read, change: (setting, draft) => setDrafts({ ...drafts, [setting]: draft }) };
+  return {
+    form,
+    drafts,
+    read,
+    change: (setting, draft) => setDrafts({ ...drafts, [setting]: draft }),
+    fill: (set) => setDrafts((now) => ({ ...now, ...draftsOf(set, form) })),
+  };
 }
 
 /** Settings that the user did not write, such as those of a script's own call, do not go with a turn unseen. */
@@ -92,6 +116,7 @@ export function RunSettingsEditor({ settings, send }: { settings: RunSettings; s
           </div>
         );
       })}
+      <SettingSets read={settings.read} choose={settings.fill} />
     </div>
   );
 }

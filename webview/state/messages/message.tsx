@@ -14,6 +14,7 @@ import { MenuButton } from "../../shared/menu";
 import { Revealed } from "../../shared/revealed";
 import { running } from "../../shared/session";
 import { Checkbox } from "../../shared/toolkit";
+import { openCallOf } from "../calls/opened";
 import { Editor, isEditing, startEditingAt } from "../editing";
 import { Origin } from "../origin";
 import { Part } from "../tasks";
@@ -83,6 +84,10 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
     },
     { label: "Edit in a JSON Tab", disabled: running.value, run: () => act("editor/editJson", { checkpointId, path }) },
     { label: showMetadata ? "Hide Metadata" : "Show Metadata", run: () => setShowMetadata(!showMetadata) },
+    isReply && {
+      label: "What the Model Saw",
+      run: () => openCallOf({ checkpointId, key: stateKey, messageId: message.id }),
+    },
     { label: "Who Wrote This", run: () => setShowOrigin(true) },
     !isPartial &&
       text !== "" && {

@@ -10,6 +10,7 @@ import type {
   SecretTexts,
 } from "../../../protocol/runner/methods";
 import { Source } from "../app-threads/app-threads";
+import { checkContext } from "../instrument/internals/context";
 import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
 import { listStore } from "../instrument/long-term-store";
@@ -24,7 +25,7 @@ import { conform } from "../values/conform";
 import { evaluate } from "./evaluate";
 import { listenForDebugger } from "./line-debugger";
 import { route, runNode } from "./run-node";
-import { Runs } from "./runs";
+import { callOptions, Runs } from "./runs";
 import { writeTest } from "./saved-test/write";
 
 /** The caller makes the connection listen. */
@@ -76,6 +77,7 @@ export function serve(
     answer("runNode", (call) => asLoaded(call, () => runNode(connection, graph, scope, call)));
     answer("route", (call) => asLoaded(call, () => route(connection, graph, scope, call)));
     answer("conform", (edit) => conform(graph, libraries, edit));
+    answer("checkContext", ({ settings }) => checkContext(graph, callOptions(settings)));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
 

@@ -16,7 +16,7 @@ import { setupOf } from "./replies/setup";
 import { mayStream, streamedResult } from "./replies/streamed";
 
 type Metadata = Record<string, unknown> | undefined;
-type Start = Pick<CallEvent, "callKind" | "name" | "input" | "parameters">;
+type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters">;
 type OpenCall = Omit<CallEvent, "kind" | "durationMs"> & { startedAt: number };
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
@@ -143,6 +143,7 @@ class CallRecorder implements Interceptor {
     return {
       callKind: "model",
       name: String(metadata?.ls_model_name ?? parameters.model ?? className ?? "model"),
+      agent: typeof metadata?.lc_agent_name === "string" ? metadata.lc_agent_name : undefined,
       input: this.link.hash(input),
       parameters,
     };

@@ -515,6 +515,22 @@ def conform_result(*, values: dict[str, object] | None = None, problem: ConformP
 
 
 @final
+class CheckContextParams(TypedDict):
+    settings: RunSettings
+
+
+@final
+class CheckContextProblem(TypedDict):
+    path: list[str | float]
+    message: str
+
+
+@final
+class CheckContextResult(TypedDict):
+    problems: list[CheckContextProblem]
+
+
+@final
 class TestCaseReply(TypedDict):
     prompt: list[str]
     message: str
@@ -1222,6 +1238,7 @@ class CallEvent(TypedDict):
     taskId: str
     callKind: CallKind
     name: str
+    agent: NotRequired[str]
     input: str
     output: NotRequired[str]
     parameters: NotRequired[dict[str, object]]
@@ -1237,6 +1254,7 @@ def call_event(
     taskId: str,
     callKind: CallKind,
     name: str,
+    agent: str | None = None,
     input: str,
     output: str | None = None,
     parameters: dict[str, object] | None = None,
@@ -1254,6 +1272,8 @@ def call_event(
         "input": input,
         "durationMs": durationMs,
     }
+    if agent is not None:
+        built["agent"] = agent
     if output is not None:
         built["output"] = output
     if parameters is not None:
@@ -1349,6 +1369,7 @@ class RunnerMethods(TypedDict):
     runNode: Callable[[AsideCall], Future[RunNodeResult]]
     route: Callable[[AsideCall], Future[RouteResult]]
     conform: Callable[[ConformParams], Future[ConformResult]]
+    checkContext: Callable[[CheckContextParams], Future[CheckContextResult]]
     writeTest: Callable[[WriteTestParams], Future[WriteTestResult]]
     listenForDebugger: Callable[[ListenForDebuggerParams], Future[ListenForDebuggerResult]]
     listSource: Callable[[ListSourceParams], Future[ListSourceResult]]

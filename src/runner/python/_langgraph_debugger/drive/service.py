@@ -34,6 +34,7 @@ from ..protocol import (
 )
 from ..threads import start_own_thread
 from ..values.conform import conform
+from .context import check_context
 from .expressions import evaluate
 from .line_debugging import listen_for_debugger
 from .run import Call, NodeRun, Routing, Run
@@ -63,6 +64,7 @@ class Service:
             "configure": self._configure,
             "evaluate": _beside_the_graph(evaluate),
             "conform": _beside_the_graph(lambda params: conform(self._loaded.graph, params)),
+            "checkContext": _beside_the_graph(lambda params: check_context(self._loaded.graph, params)),
             "writeTest": _beside_the_graph(lambda params: write_test(self._loaded, params)),
             "listStore": self._list_store,
             "listenForDebugger": _beside_the_graph(listen_for_debugger),

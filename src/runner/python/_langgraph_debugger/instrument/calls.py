@@ -47,6 +47,7 @@ class _OpenCall:
     parameters: dict[str, object] | None
     is_shown: bool
     is_structured: bool
+    agent: str | None
     has_shown_text: bool = False
 
 
@@ -126,8 +127,10 @@ class CallRecorder(BaseCallbackHandler):
         if task_id := task_id_of(event.get("metadata")):
             is_shown = _UNSTREAMED_TAGS.isdisjoint(event.get("tags") or ())
             is_structured = "ls_structured_output_format" in (event.get("options") or {})
+            agent = (event.get("metadata") or {}).get("lc_agent_name") if kind == "model" else None
+            agent = agent if isinstance(agent, str) else None
             self._open[event["run_id"]] = _OpenCall(
-                time.perf_counter(), task_id, kind, name, given, parameters, is_shown, is_structured
+                time.perf_counter(), task_id, kind, name, given, parameters, is_shown, is_structured, agent
             )
 
     def _end(
@@ -139,6 +142,7 @@ class CallRecorder(BaseCallbackHandler):
                 taskId=call.task_id,
                 callKind=call.kind,
                 name=call.name,
+                agent=call.agent,
                 input=call.input,
                 output=output,
                 parameters=mark.parameters if mark else call.parameters,

@@ -1,0 +1,48 @@
+/** Which record has the settings that a step runs with: its turn's, or that of the edit which changed them. */
+import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import type { Level } from "../position";
+import type { Scene } from "../scene";
+
+export interface SettingsRecord extends Pick<TurnRecord, "id" | "settings" | "places"> {
+  /** Of an edit: the credentials that it left as they were, and the record that had them. */
+  kept?: { names: string[]; from: SettingsRecord | undefined };
+  /** An edit on its branch has changed the settings, in this turn or in one before it. */
+  isOfChangedBranch: boolean;
+}
+
+/** The go at the step that a run from there would take up. */
+export function executionAt(thread: Thread, { checkpoint, execution }: Level): Execution {
+  return execution ?? thread.execution(checkpoint.id);
+}
+
+/** The go at its parent's step that an edit was made on. */
+export function executionBefore(thread: Thread, edit: CheckpointRecord): Execution {
+  return thread.execution(edit.basis ?? edit.parentId!);
+}
+
+export function settingsAt({ thread, position }: Pick<Scene, "thread" | "position">): SettingsRecord | undefined {
+  const level = position.at(-1);
+  return level && settingsOf(thread, executionAt(thread, level));
+}
+
+export function settingsOf(thread: Thread, { settingsId, checkpointId }: Execution): SettingsRecord | undefined {
+  if (settingsId === undefined) {
+    const turn = thread.turnOf(checkpointId);
+    return turn && { ...turn, isOfChangedBranch: followsChange(thread, turn) };
+  }
+  const edit = thread.checkpoint(settingsId);
+  const { settings, places, kept } = edit.changedSettings!;
+  const from = settingsOf(thread, executionBefore(thread, edit));
+  return { id: edit.id, settings, places, kept: { names: kept, from }, isOfChangedBranch: true };
+}
+
+function followsChange(thread: Thread, newest: TurnRecord): boolean {
+  for (let turn: TurnRecord | undefined = newest; turn;) {
+    const { parentId }: CheckpointRecord = thread.checkpoint(turn.id);
+    if (parentId === null) break;
+    if (thread.execution(parentId).settingsId !== undefined) return true;
+    turn = thread.turnOf(parentId);
+  }
+  return false;
+}

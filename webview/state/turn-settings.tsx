@@ -1,0 +1,119 @@
+/** The `context` and `configurable` in force at the cursor, which can be changed from there on. */
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { GivenSettings, SettingsView } from "../../src/protocol/client/settings";
+import { RunSettingsEditor, SETTINGS, useRunSettings } from "../graph/composer/run-settings";
+import { SettingSets } from "../graph/composer/setting-sets";
+import { LinkButton, Paged, ToolButton } from "../shared/controls";
+import { Loaded, Problem } from "../shared/feedback";
+import { act, call, isMovedOn } from "../shared/host";
+import { JsonRow } from "../shared/json-tree";
+import { running, status } from "../shared/session";
+import { Button, focusOnMount, focusWithinPage } from "../shared/toolkit";
+import { useRequest } from "../shared/use-request";
+import { useSubmit } from "../shared/use-submit";
+import { KeyChanges } from "./key-changes";
+
+/** As they were when the editor opened. A save names that checkpoint, and is refused at any other. */
+interface Editing {
+  checkpointId: string;
+  view: SettingsView;
+  chosen?: GivenSettings;
+}
+
+function SettingsEditor({ checkpointId, view, chosen, close }: Editing & { close(): void }): VNode {
+  const settings = useRunSettings(view, chosen);
+  const { problem, submit } = useSubmit();
+  const element = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    element.current!.scrollIntoView({ block: "nearest" });
+    focusOnMount(element.current!.querySelector("vscode-text-area, select"));
+  }, []);
+  const save = (): void =>
+    submit(async () => {
+      await call("langgraph/configure", { checkpointId, configurable: {}, ...settings.read() }).catch(
+        (error: unknown) => {
+          throw isMovedOn(error) ? new Error("Nothing was saved, as another checkpoint is selected.") : error;
+        },
+      );
+      close();
+    });
+  return (
+    <div class="editor column" ref={element} onKeyDown={(event) => event.key === "Escape" && close()}>
+      <RunSettingsEditor settings={settings} send={save} />
+      <Problem>{problem}</Problem>
+      <div class="buttons">
+        <Button disabled={running.value} title="Save as a new checkpoint (Ctrl+Enter)" onClick={save}>
+          Save
+        </Button>
+        <Button secondary onClick={close}>
+          Cancel
+        </Button>
+        <span class="muted small">They hold from here on.</span>
+      </div>
+    </div>
+  );
+}
+
+function InForce({ view, checkpointId }: { view: SettingsView; checkpointId: string }): VNode {
+  const rows = SETTINGS.flatMap((part) =>
+    Object.entries(view[part] ?? {}).map(([name, value]) => ({ name: `${part}.${name}`, value })),
+  );
+  const { changedAt } = view;
+  const goThere = (): void =>
+    void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId: changedAt!.checkpointId });
+  return (
+    <>
+      {rows.length === 0 && <p class="muted">This turn has no context and no configurable.</p>}
+      <Paged items={rows}>{(row) => <JsonRow key={row.name} {...row} />}</Paged>
+      {changedAt && changedAt.checkpointId !== checkpointId && (
+        <p class="muted small note">
+          Changed by <LinkButton onClick={goThere}>an edit at step {changedAt.step}</LinkButton>.
+        </p>
+      )}
+    </>
+  );
+}
+
+export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode {
+  const answer = useRequest("langgraph/settings", { checkpointId, spelled: true }, status.value?.stopId);
+  const [editing, setEditing] = useState<Editing>();
+  const header = useRef<HTMLElement>(null);
+  const start = (chosen?: GivenSettings): void =>
+    setEditing(answer.body && { checkpointId: answer.input!.checkpointId!, view: answer.body, chosen });
+  const close = (): void => {
+    setEditing(undefined);
+    focusWithinPage(header.current?.querySelector("button"));
+  };
+  return (
+    <section aria-label="Settings">
+      <header class="line" ref={header}>
+        <h2 class="grow">Settings</h2>
+        <ToolButton
+          icon="edit"
+          label="Change the settings from here on"
+          disabled={running.value || editing !== undefined}
+          onClick={() => start()}
+        />
+      </header>
+      {editing ? (
+        <SettingsEditor {...editing} close={close} />
+      ) : (
+        <Loaded answer={answer} what="the settings">
+          {(view) => (
+            <>
+              <InForce view={view} checkpointId={checkpointId} />
+              <SettingSets read={() => ({ context: view.context, configurable: view.configurable })} choose={start} />
+            </>
+          )}
+        </Loaded>
+      )}
+    </section>
+  );
+}
+
+/** For the Changes tab. */
+export function SettingChanges({ checkpointId }: { checkpointId: string }): VNode | null {
+  const { changes = [] } = useRequest("langgraph/settings", { checkpointId, spelled: true }).body ?? {};
+  return changes.length > 0 ? <KeyChanges changes={changes} none="" /> : null;
+}
