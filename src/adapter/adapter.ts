@@ -30,7 +30,7 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsExceptionInfoRequest: true,
 };
 
-const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/task"];
+const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task"];
 const BATCH_MS = 16;
 
 const none = z.object({});

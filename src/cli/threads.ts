@@ -2,6 +2,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
+import { bindingOf } from "../project/bindings";
+import { isFile, readText } from "../project/files";
+import { fileTarget } from "../project/graph-place";
 import type { ThreadSummary } from "../protocol/client/views";
 import { explained } from "../store/errors";
 import { Store, STORE_FILE } from "../store/store";
@@ -92,7 +95,20 @@ async function list(options: Options): Promise<void> {
 async function importFile(file: string, options: Options): Promise<void> {
   const content = readThreadFile(file);
   const graph = options.graph ?? content.graph;
+  if (options.graph === undefined && !mayHaveGraph(resolve(options.cwd), graph)) {
+    if (options.json) print(JSON.stringify({ missingGraph: graph }));
+    throw threadErrors.graphMissing(file, graph);
+  }
   const thread = await withStore(options, (store) => importThread(store, { ...content, graph }, resolve(options.cwd)));
   const reason = thread.id === content.id ? "" : `, as ${content.id} is taken`;
   print(options.json ? JSON.stringify(thread) : `Imported as thread ${thread.id} of ${graph}${reason}.`);
+}
+
+/** It runs no code, and so errs towards yes. */
+function mayHaveGraph(cwd: string, key: string): boolean {
+  const place = fileTarget(cwd, key);
+  if (!place || !isFile(place.file)) return false;
+  const [name = ""] = bindingOf(place.exportName ?? "").name.split(".");
+  const text = readText(place.file);
+  return name === "default" || text.includes(name) || /\b(export|import) \*/.test(text);
 }

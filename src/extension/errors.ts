@@ -23,6 +23,12 @@ export const errors = {
   cellGone: (name: string) =>
     new UserError("no-graph", `The cell that bound "${name}" is gone. Undo that change, or choose Run Graph.`),
   noThreads: () => new UserError("no-threads", "No thread is stored yet. Run a graph and send it an input."),
+  noOtherThread: () => new UserError("no-threads", "This graph has no other thread. Start one with New Thread."),
+  threadOfOtherGraph: (graph: string) =>
+    new UserError(
+      "unknown-graph",
+      `The thread is of ${graph}, which this project lacks. Open the project that has it.`,
+    ),
   emptyThread: () => new UserError("empty-thread", "This thread has no checkpoint yet. Send it an input first."),
   noConversation: () =>
     new UserError("no-conversation", "The state at the cursor has no list of messages. Edit it as JSON instead."),

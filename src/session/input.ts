@@ -1,13 +1,17 @@
 /** Checks a turn's input before anything is written. */
+import { replaceBase64 } from "../protocol/embedded";
 import { messageOf } from "../protocol/errors";
 import type { GraphDescription, GraphShape } from "../protocol/graph";
 import { MAX_VALUE_DEPTH } from "../protocol/limits";
 import { isTypedNumber, parseTypedJson, typedJsonText } from "../protocol/typed-json";
 import type { Json } from "../protocol/values";
 import { isObject } from "../values/forms";
+import { typeOfRole } from "./conversation";
 import { sessionErrors } from "./errors";
+import { line } from "./inspect/story/wording";
 
 const PREVIEW_LENGTH = 80;
+const SEARCHED_LENGTH = 2000;
 
 export function parseInput(text: string, subject = "The input"): Json {
   try {
@@ -43,14 +47,22 @@ export function ignoredKeys({ shape, inputSchema }: GraphDescription, input: Jso
   return shape.bareState || !isObject(input) ? [] : Object.keys(input).filter((key) => !known.includes(key));
 }
 
-/** What names a thread in a list: the input's first text, if it has one. */
+/** What names a thread: the input's first human message, or else its first text. */
 export function previewOfInput(input: Json): string {
-  const firstText = (value: Json | undefined): string | undefined => {
-    if (typeof value !== "object" || value === null) return typeof value === "string" ? value : undefined;
-    if (isTypedNumber(value)) return undefined;
+  const members = (value: Json): Json[] =>
+    typeof value === "object" && value !== null && !isTypedNumber(value) ? Object.values(value) : [];
+  const firstText = (value: Json): string | undefined => {
+    if (typeof value === "string") return replaceBase64(value.slice(0, SEARCHED_LENGTH), () => "…").trim();
     if (isObject(value) && "content" in value) return firstText(value.content);
-    if (isObject(value) && typeof value.text === "string") return value.text;
-    return Object.values(value).map(firstText).find(Boolean);
+    if (isObject(value) && typeof value.text === "string") return firstText(value.text);
+    if (isObject(value) && /^(input_)?(image|audio|video|file)/.test(String(value.type))) return undefined;
+    return members(value).map(firstText).find(Boolean);
   };
-  return (firstText(input) ?? typedJsonText(input)).slice(0, PREVIEW_LENGTH).replace(/\s+/g, " ");
+  const firstSaid = (value: Json): string | undefined => {
+    const [role, content] = isObject(value) ? [value.role ?? value.type, value.content] : members(value);
+    if (typeOfRole(role) === "human" && content !== undefined) return firstText(content) || "(attachment)";
+    return members(value).map(firstSaid).find(Boolean);
+  };
+  const messages = isObject(input) ? (input.messages ?? null) : null;
+  return line(firstSaid(input) || firstText(messages) || firstText(input) || typedJsonText(input), PREVIEW_LENGTH);
 }

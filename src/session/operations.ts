@@ -24,6 +24,7 @@ import { inputFormOf } from "./inspect/input-form";
 import { messageRows } from "./inspect/messages";
 import { callOfMessage } from "./inspect/model-calls/of-message";
 import { callMessages, modelCallView } from "./inspect/model-calls/views";
+import { search } from "./inspect/search/search";
 import { overviewOf, stateOf } from "./inspect/state";
 import { traceOf } from "./inspect/trace";
 import { listStore } from "./long-term-store";
@@ -113,6 +114,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
     (session, { from, to, detailed }) => queries.comparison(session.scene(from), session.scene(to), detailed),
   ],
   "langgraph/origin": ["query", (session, args) => queries.origin(session.scene(args), args)],
+  "langgraph/search": ["query", (session, { text }) => search(session.scene().thread, text)],
   "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args) })],
   "langgraph/modelCall": [
     "query",

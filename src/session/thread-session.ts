@@ -7,7 +7,7 @@ import { beginsTurn } from "../store/turns";
 import { commitEdit } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
-import { historyEntry } from "./inspect/state";
+import { HistoryNews } from "./inspect/history";
 import type { Liveness } from "./liveness";
 import { storeItemsFor } from "./long-term-store";
 import type { Plan, Planner, Planning } from "./plan";
@@ -17,6 +17,7 @@ import { commitStart, type PlannedRun } from "./run/planned-run";
 import { Run, type RunContext, type RunEnd, type RunOwner } from "./run/run";
 import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import type { Settings } from "./settings";
+import { Shapes } from "./shapes";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
 import type { RunnerConnection } from "./targets/runner-connection";
 import { settingsAt, settingsOf } from "./turn-settings/in-force";
@@ -49,12 +50,14 @@ export class ThreadSession {
   /** The runner that last ran this thread, and so has its live objects. */
   private lastRunner?: RunnerConnection;
   private readonly mailbox = pLimit(1);
+  private readonly news: HistoryNews;
 
   constructor(
     readonly thread: Thread,
     private readonly around: Surroundings,
   ) {
     this.state = this.atHead("open");
+    this.news = new HistoryNews(thread, () => new Shapes(around.target.description.shape, thread.details), around.emit);
   }
 
   /** Nothing while the graph runs. */
@@ -158,7 +161,7 @@ export class ThreadSession {
       case "move":
         return this.stopAt(plan.to, plan.stop, "move");
       case "edit":
-        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(edited!) });
+        this.news.added(edited!);
         return this.stopAt(edited!.id, { reason: "goto" }, "edit");
       case "release":
         this.goOn(this.run!, cursor);
@@ -172,6 +175,7 @@ export class ThreadSession {
       }
       case "reopen":
         this.lastRunner = undefined;
+        this.news.noteUnannounced();
         return this.enter(this.atHead(plan.stop ? "edit" : "open", plan.stop));
       case "close":
         this.transition({ is: "closed" });
@@ -209,9 +213,8 @@ export class ThreadSession {
       checkpoint: (record) => {
         if (beginsTurn(record))
           this.around.settings.began(settingsOf(this.thread, this.thread.execution(record.id))!, settings);
-        this.around.emit({ name: "langgraph/checkpoint", body: historyEntry(record) });
+        this.news.added(record);
       },
-      recorded: () => this.around.recorded(),
       held: (cursor, stop) =>
         post(() => this.enter({ is: "held", run: run(), at: cursor, cursor, stop: this.made(stop, "run") })),
       ended: (end) => post(() => this.afterRun(end)),
@@ -271,6 +274,7 @@ export class ThreadSession {
     const { run } = this;
     if (this.state.is === "closed") return false;
     this.state = next;
+    if (next.is !== "closed") this.news.changed();
     if (run !== this.run) run?.giveUp();
     return true;
   }

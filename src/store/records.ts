@@ -19,6 +19,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   namespace: string;
   /** The subgraph nodes that enclose it. */
   graphPath: string[];
+  /** Of a subgraph's input: the name that the subgraph was given. */
+  graphName?: string;
   /** `spent` is that of each enclosing step, from the root's inwards. An approval on the way here has renewed them. */
   outer?: { checkpointId: string; taskId: string; earlierCalls?: number; spent?: number[] };
   step: number;

@@ -8,6 +8,7 @@ import type { Json } from "../protocol/values";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";
+import { Glimpses } from "./glimpses";
 import { sweepLocks } from "./lock";
 import { ensureSchema } from "./schema";
 import { Values } from "./values";
@@ -19,6 +20,7 @@ export class Store {
   readonly database: Database;
   readonly checkpoints: Checkpoints;
   readonly values: Values;
+  readonly glimpses: Glimpses;
   private readonly oneAtATime = pLimit(1);
 
   constructor(readonly folder: string) {
@@ -39,6 +41,7 @@ export class Store {
     }
     this.database = database;
     this.values = new Values(database);
+    this.glimpses = new Glimpses(database);
   }
 
   /** One transaction, after those asked for earlier. `work` may wait for the saver, and for nothing slower. */
@@ -59,13 +62,13 @@ export class Store {
   /** Newest first. */
   threads(graph?: string): ThreadSummary[] {
     return this.database
-      .prepare<Omit<ThreadSummary, "name"> & { name: string | null }>(
-        `SELECT graph, id, name, preview, updated_at AS updatedAt,
+      .prepare<Omit<ThreadSummary, "name" | "importedFrom"> & Record<"name" | "importedFrom", string | null>>(
+        `SELECT graph, id, name, preview, updated_at AS updatedAt, details ->> 'importedFrom' AS importedFrom,
            (SELECT count(*) FROM timeline WHERE thread = key) AS checkpoints
          FROM threads WHERE graph = coalesce(?, graph) AND checkpoints > 0 ORDER BY updated_at DESC`,
       )
       .all(graph)
-      .map((row) => ({ ...row, name: row.name ?? undefined }));
+      .map((row) => ({ ...row, name: row.name ?? undefined, importedFrom: row.importedFrom ?? undefined }));
   }
 
   recentInputs(graph: string): Json[] {

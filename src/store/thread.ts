@@ -15,6 +15,7 @@ const UNTRACKED_CHARACTERS = 20_000_000;
 interface ThreadRow {
   key: number;
   name: string | null;
+  preview: string;
   position: string;
   details: string;
 }
@@ -33,10 +34,13 @@ export class Thread {
   position: ThreadPosition = {};
   details: ThreadDetails = {};
   name?: string;
+  /** The start of its first message. */
+  preview = "";
   /** Its number in the store, which it gets with the first write. */
   key = 0;
   private readonly executions = new Map<string, Execution>();
-  private readonly lastExecutions = new Map<string, Execution>();
+  private readonly goes = new Map<string, Execution[]>();
+  private readonly changedSteps = new Set<string>();
   private readonly turnIds = new Map<string, string | undefined>();
   private readonly unsaved = new Set<Execution>();
   private unlock?: () => void;
@@ -131,12 +135,19 @@ export class Thread {
   }
 
   /** Oldest first. */
-  executionsOf(checkpointId: string): Execution[] {
-    return [...this.executions.values()].filter((each) => each.checkpointId === checkpointId);
+  executionsOf(checkpointId: string): readonly Execution[] {
+    return this.goes.get(checkpointId) ?? [];
   }
 
   lastExecutionOf(checkpointId: string): Execution {
-    return this.found(this.lastExecutions.get(checkpointId));
+    return this.found(this.executionsOf(checkpointId).at(-1));
+  }
+
+  /** The checkpoints whose executions have been saved since the last call. */
+  takeChangedSteps(): string[] {
+    const ids = [...this.changedSteps];
+    this.changedSteps.clear();
+    return ids;
   }
 
   /** Of an execution's row in the saver. */
@@ -187,6 +198,7 @@ export class Thread {
 
   /** Only the first one stays. */
   setPreview(preview: string): void {
+    this.preview ||= preview;
     this.sql("UPDATE threads SET preview = ? WHERE key = ? AND preview = ''", preview, this.key);
   }
 
@@ -200,7 +212,10 @@ export class Thread {
   }
 
   private saveExecutions(): void {
-    for (const execution of this.unsaved) this.putRecord("executions", execution);
+    for (const execution of this.unsaved) {
+      this.putRecord("executions", execution);
+      this.changedSteps.add(execution.checkpointId);
+    }
     this.unsaved.clear();
   }
 
@@ -226,7 +241,8 @@ export class Thread {
 
   private index(execution: Execution): void {
     this.executions.set(execution.id, execution);
-    this.lastExecutions.set(execution.checkpointId, execution);
+    const others = this.executionsOf(execution.checkpointId).filter(({ id }) => id !== execution.id);
+    this.goes.set(execution.checkpointId, [...others, execution]);
   }
 
   /** An execution that is as on disk stays the same object, because a held run goes on writing to it. */
@@ -235,14 +251,15 @@ export class Thread {
     const records = <Stored>(table: string): Stored[] => recordsIn(database, table, this.key);
     const known = new Map(this.executions);
     this.isWhole = false;
-    const { checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved } = this;
-    for (const held of [checkpoints, turns, turnIds, calls, executions, lastExecutions, unsaved]) held.clear();
+    const { checkpoints, turns, turnIds, calls, executions, goes, unsaved } = this;
+    for (const held of [checkpoints, turns, turnIds, calls, executions, goes, unsaved]) held.clear();
     // A savepoint makes the reads one snapshot, inside a transaction or outside.
     database.exec("SAVEPOINT reading");
     try {
       const row = this.row();
       this.key = row?.key ?? 0;
       this.name = row?.name ?? undefined;
+      this.preview = row?.preview ?? "";
       this.position = JSON.parse(row?.position ?? "{}") as ThreadPosition;
       this.details = JSON.parse(row?.details ?? "{}") as ThreadDetails;
       for (const record of records<CheckpointRecord>("timeline")) this.indexCheckpoint(record);

@@ -67,8 +67,8 @@ describe.each([
   async function openThread11() {
     await editor.runGraph(graph);
     await editor.graph.getByRole("button", { name: /^Thread / }).click();
-    await editor.pick("Thread with an id");
-    await editor.answer("The thread's id", "11");
+    await editor.typeInQuickInput("11");
+    await editor.pick(/New thread with this id|My name is Mina.* 11$/);
     await shows(screen.snapshot, "Thread 11");
   }
 

@@ -1,8 +1,8 @@
-/** Quick picks over a session's nodes, checkpoints, threads and messages. */
+/** Quick picks over a session's nodes, threads and messages. */
 import * as vscode from "vscode";
 import { END, START } from "../../protocol/names";
-import type { DiagramNode, HistoryEntry, Message, ThreadSummary } from "../../protocol/client/views";
-import type { Comparison } from "../../protocol/webview/messages";
+import { threadTitle } from "../../protocol/client/thread-title";
+import type { DiagramNode, Message, ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { plain } from "../notifications";
@@ -28,11 +28,6 @@ export function describeMessage({ type, content, tool_calls }: Message): string 
   return `${type}: ${text.slice(0, PREVIEW_CHARACTERS).replace(/\s+/g, " ")}`;
 }
 
-export function checkpointLabel({ step, nodes, source, graphPath }: HistoryEntry): string {
-  const madeBy = source === "update" ? "edit" : nodes.join(", ") || "input";
-  return `${graphPath ? `${graphPath} ` : ""}step ${step} · ${madeBy}`;
-}
-
 export async function pickNode(
   session: GraphSession,
   placeHolder: string,
@@ -47,38 +42,22 @@ export async function pickNode(
   return chosen?.node;
 }
 
-export function threadItem(thread: ThreadSummary): vscode.QuickPickItem & { threadId: string } {
-  return {
-    label: plain(thread.name ?? thread.id),
-    description: `${thread.checkpoints} checkpoints · ${ago(thread.updatedAt)}`,
-    detail: plain(thread.preview),
-    threadId: thread.id,
-  };
+/** What tells a thread from others of the same title. */
+export function threadFacts({ id, importedFrom, updatedAt, ...thread }: ThreadSummary): string[] {
+  const isNamed = threadTitle({ id, ...thread }) !== id;
+  return [ago(updatedAt), ...(isNamed ? [id] : []), ...(importedFrom ? ["imported"] : [])];
 }
 
-/** The newest first. With `otherThreads`, the last item leads to the checkpoints of another thread. */
-export async function pickCheckpoint(
-  session: GraphSession,
-  placeHolder: string,
-  { threadId = session.status.threadId, otherThreads = false } = {},
-): Promise<Comparison["from"] | undefined> {
-  const { checkpoints } = await session.request("langgraph/history", { threadId });
-  if (checkpoints.length === 0) throw errors.emptyThread();
-  const items: (vscode.QuickPickItem & { entry?: HistoryEntry })[] = checkpoints.toReversed().map((entry) => ({
-    label: plain(checkpointLabel(entry)),
-    description: plain(entry.summary) + (entry.id === session.status.cursorId ? " (cursor)" : ""),
-    entry,
-  }));
-  if (otherThreads) items.push({ label: "$(list-tree) Another thread…", alwaysShow: true });
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
-  if (!chosen) return undefined;
-  if (chosen.entry) {
-    const prefix = threadId === session.status.threadId ? "" : `thread ${threadId} `;
-    return { threadId, checkpointId: chosen.entry.id, label: prefix + checkpointLabel(chosen.entry) };
-  }
-  const { threads } = await session.request("langgraph/threads", {});
-  const thread = await vscode.window.showQuickPick(threads.map(threadItem), { placeHolder: "Choose the thread" });
-  return thread && pickCheckpoint(session, placeHolder, { threadId: thread.threadId, otherThreads });
+export function threadItem(thread: ThreadSummary): vscode.QuickPickItem & { threadId: string } {
+  const { id, name, preview, checkpoints } = thread;
+  return {
+    label: plain(threadTitle(thread)),
+    description: plain(
+      [`${checkpoints} checkpoint${checkpoints === 1 ? "" : "s"}`, ...threadFacts(thread)].join(" · "),
+    ),
+    detail: name === undefined ? undefined : plain(preview),
+    threadId: id,
+  };
 }
 
 /** The state key that holds the conversation. It asks only where there are several. */

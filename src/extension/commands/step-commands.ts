@@ -6,7 +6,8 @@ import type { NodePath } from "../../protocol/client/views";
 import type { Comparison, EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
 import { inform, withProgress } from "../notifications";
-import { checkpointLabel, pickCheckpoint, pickNode } from "./pickers";
+import { labelAmong, pickCheckpoint } from "./checkpoint-picker";
+import { pickNode } from "./pickers";
 import { askWhereToSave } from "./save-file";
 import type { Workbench } from "../workbench";
 
@@ -24,8 +25,8 @@ export async function chooseComparison({ sessions }: Workbench, id?: string): Pr
   const { checkpoints } = await session.request("langgraph/history", {});
   const entry = checkpoints.find((checkpoint) => checkpoint.id === (id ?? cursorId));
   if (!entry) throw errors.emptyThread();
-  const to = { threadId, checkpointId: entry.id, label: checkpointLabel(entry) };
-  const from = await pickCheckpoint(session, `Compare ${to.label} with`, { otherThreads: true });
+  const to = { threadId, checkpointId: entry.id, label: labelAmong(checkpoints, entry) };
+  const from = await pickCheckpoint(session, `Compare ${to.label} with`, { comparedTo: entry.id });
   return from && { from, to };
 }
 

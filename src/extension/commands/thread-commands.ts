@@ -1,18 +1,22 @@
 /** Opens, names, deletes, exports and imports threads, for the tree view and the palette alike. */
+import path from "node:path";
 import * as vscode from "vscode";
+import type { FoundGraph } from "../../project/discovery";
+import { threadTitle } from "../../protocol/client/thread-title";
+import type { ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
-import { graphOfKey } from "../launch/graphs";
+import { graphOfKey, whereIs } from "../launch/graphs";
 import { confirm, inform, plain } from "../notifications";
 import { threadItem } from "./pickers";
 import { askWhereToSave } from "./save-file";
-import type { ThreadAddress } from "../threads/thread-stores";
+import type { Store, ThreadAddress } from "../threads/thread-stores";
 import type { ThreadRow } from "../threads/threads-view";
 import type { Workbench } from "../workbench";
 
 const THREAD_FILE_ENDING = "langgraph-thread.json";
 
 async function pickStoredThread({ threadsView }: Workbench, placeHolder: string): Promise<ThreadRow | undefined> {
-  const rows = (await threadsView.graphRows()).flatMap(({ threads }) => threads);
+  const rows = await threadsView.storedThreads();
   if (rows.length === 0) throw errors.noThreads();
   const items = rows.map((row) => {
     const item = threadItem(row.thread);
@@ -22,24 +26,39 @@ async function pickStoredThread({ threadsView }: Workbench, placeHolder: string)
   return (await vscode.window.showQuickPick(items, options))?.row;
 }
 
-/** The open graph's threads, a new one, or one under an id of the user's choosing. */
+/** The open graph's threads, a new one, or one under the id that the user types. */
 export async function switchThread({ sessions, screen }: Workbench): Promise<void> {
   const session = sessions.ready;
-  const { threads } = await session.request("langgraph/threads", {});
-  const fresh = { label: "$(add) New thread", threadId: undefined };
-  const named = { label: "$(edit) Thread with an id…", threadId: undefined };
-  const options = { placeHolder: "Choose a thread", matchOnDetail: true };
-  const chosen = await vscode.window.showQuickPick([fresh, named, ...threads.map(threadItem)], options);
+  const chosen = await pickThreadOrId((await session.request("langgraph/threads", {})).threads);
   if (!chosen) return;
-  const threadId =
-    chosen === named
-      ? (
-          await vscode.window.showInputBox({ prompt: "The thread's id. It opens if it exists, else it is new." })
-        )?.trim()
-      : chosen.threadId;
-  if (chosen === named && !threadId) return;
-  await session.request("langgraph/openThread", { threadId });
+  await session.request("langgraph/openThread", { threadId: chosen.threadId });
   screen.graphPage.deliver({ kind: "focusComposer" });
+}
+
+function pickThreadOrId(threads: ThreadSummary[]): Promise<{ threadId?: string } | undefined> {
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { threadId?: string }>();
+  const stored = [{ label: "$(add) New thread" }, ...threads.map(threadItem)];
+  const placeholder = "Choose a thread, or type the id of a new one";
+  Object.assign(picker, { items: stored, placeholder, matchOnDescription: true, matchOnDetail: true });
+  picker.onDidChangeValue((typed) => {
+    const threadId = typed.trim();
+    const known = threads.find(({ id }) => id === threadId);
+    // An id is matched exactly, and would otherwise be lost among the titles that have its letters.
+    if (known) picker.items = [{ ...threadItem(known), alwaysShow: true }];
+    else if (threadId === "") picker.items = stored;
+    else picker.items = [...stored, { label: "$(add) New thread with this id", alwaysShow: true, threadId }];
+  });
+  return new Promise((resolve) => {
+    picker.onDidAccept(() => {
+      resolve(picker.selectedItems[0]);
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      resolve(undefined);
+      picker.dispose();
+    });
+    picker.show();
+  });
 }
 
 async function open(
@@ -65,6 +84,7 @@ export async function renameThread(bench: Workbench, given?: ThreadRow): Promise
   const name = await vscode.window.showInputBox({
     prompt: plain(`A name for thread ${thread.id}`),
     value: thread.name,
+    placeHolder: thread.preview,
   });
   if (name === undefined) return;
   await bench.stores.rename(thread, name.trim());
@@ -76,7 +96,7 @@ export async function deleteThread(bench: Workbench, given?: ThreadRow): Promise
   const thread = (given ?? (await pickStoredThread(bench, "Choose the thread to delete")))?.thread;
   if (!thread) return;
   const detail = `Its ${thread.checkpoints} checkpoints, on every branch, are deleted for good.`;
-  if (!(await confirm(`Delete thread "${thread.name ?? thread.id}"?`, detail, "Delete"))) return;
+  if (!(await confirm(`Delete thread "${threadTitle(thread)}"?`, detail, "Delete"))) return;
   // A thread that a session writes to cannot be deleted.
   if (bench.sessions.current?.isOn(thread)) await bench.sessions.ready.request("langgraph/openThread", {});
   await bench.stores.delete(thread);
@@ -103,12 +123,38 @@ export async function importThread(bench: Workbench): Promise<void> {
   const options = { placeHolder: "Choose the project that has the thread's graph" };
   const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
   if (!chosen) return;
-  const thread = await bench.stores.import(chosen.store, file.fsPath);
+  const thread = await importInto(bench, chosen.store, file.fsPath);
+  if (!thread) return;
   bench.threadsView.refreshThreads();
   // Opening it loads the graph that the file names, and only the user decides that code may run.
-  if (await inform(`Thread ${thread.id} of ${thread.graph} is imported.`, "Open")) {
+  if (await inform(`"${threadTitle(thread)}" is imported, as thread ${thread.id} of ${thread.graph}.`, "Open")) {
     await open(bench, { graph: graphOfKey(thread.graph, thread.store.cwd), thread });
   }
+}
+
+/** A file may be of a graph that has since been moved or renamed. */
+async function importInto(
+  { stores, threadsView }: Workbench,
+  store: Store,
+  file: string,
+): Promise<ThreadRow["thread"] | undefined> {
+  const imported = await stores.import(store, file);
+  if (!("missingGraph" in imported)) return imported;
+  const graphs = (await threadsView.graphs()).filter(({ cwd, exportName }) => exportName && isOf(store, cwd));
+  if (graphs.length === 0) throw errors.threadOfOtherGraph(imported.missingGraph);
+  const items = graphs.map((graph) => ({ label: plain(graph.name), description: plain(whereIs(graph)), graph }));
+  const placeHolder = `This project has no ${imported.missingGraph}. Choose the graph that the thread is for`;
+  const chosen = await vscode.window.showQuickPick(items, { placeHolder });
+  const given = chosen && (await stores.import(store, file, keyOfGraph(chosen.graph)));
+  return given && !("missingGraph" in given) ? given : undefined;
+}
+
+function isOf({ cwd }: Store, folder: string): boolean {
+  return path.relative(cwd, folder) === "";
+}
+
+function keyOfGraph({ cwd, file, exportName }: FoundGraph): string {
+  return `${path.relative(cwd, file).replaceAll(path.sep, "/")}:${exportName}`;
 }
 
 export async function searchThreads({ threadsView }: Workbench): Promise<void> {

@@ -202,6 +202,9 @@ export class GraphSession {
     const event = { name: message.event, body: message.body } as AdapterEvent;
     this.observer.event(this, event);
     if (event.name === "langgraph/status") this.takeStatus(event.body);
+    // No status says that the cursor has followed a run, and a stop in the code shows the last status again.
+    if (event.name === "langgraph/checkpoint" && this.adapterStatus?.phase === "running")
+      this.adapterStatus = { ...this.adapterStatus, cursorId: event.body.id, tipId: event.body.id };
     if (event.name === "langgraph/prompt" && this.isLive) this.promptBox.ask(event.body);
     if (event.name === "langgraph/promptWithdrawn") this.promptBox.close();
     return undefined;

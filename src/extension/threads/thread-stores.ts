@@ -20,6 +20,11 @@ export interface ThreadAddress {
   id: string;
 }
 
+interface MissingGraph {
+  missingGraph: string;
+}
+
+const REFUSED = 2;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 export function storeAt(cwd: string, storage: string): Store {
@@ -47,9 +52,11 @@ export class ThreadStores {
     await this.run(store, ["export"], [graph, id, file]);
   }
 
-  async import(store: Store, file: string): Promise<ThreadAddress> {
-    const { graph, id } = JSON.parse(await this.run(store, ["import", "--json"], [file])) as ThreadSummary;
-    return { store, graph, id };
+  /** Without `graph`, for the one that the file names, if the project has that. */
+  async import(store: Store, file: string, graph?: string): Promise<(ThreadAddress & ThreadSummary) | MissingGraph> {
+    const output = await this.run(store, ["import", "--json", ...(graph ? [`--graph=${graph}`] : [])], [file]);
+    const outcome = JSON.parse(output) as ThreadSummary | MissingGraph;
+    return "missingGraph" in outcome ? outcome : { ...outcome, store };
   }
 
   /** After `--`, a name that starts with a dash is no option. */
@@ -59,7 +66,9 @@ export class ThreadStores {
     try {
       return (await promisify(execFile)(process.execPath, args, options)).stdout;
     } catch (error) {
-      const { stderr, message } = error as Error & { stderr?: string };
+      const { stdout, stderr, message, code } = error as Error & { stdout?: string; stderr?: string; code?: unknown };
+      // A refusal that a client can act on is also told as JSON.
+      if (code === REFUSED && stdout) return stdout;
       throw errors.threadsCommand(stderr?.trim() || message);
     }
   }

@@ -4,9 +4,11 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import { messageOf } from "../../protocol/errors";
 import { DEFAULT_STORAGE } from "../../protocol/names";
+import { threadTitle } from "../../protocol/client/thread-title";
 import type { ThreadSummary } from "../../protocol/client/views";
 import type { SessionState } from "../../protocol/webview/messages";
 import { setContext } from "../context-keys";
+import { errors } from "../errors";
 import {
   graphOfKey,
   graphsOf,
@@ -16,7 +18,7 @@ import {
   whereIs,
   type GraphIndex,
 } from "../launch/graphs";
-import { ago } from "../commands/pickers";
+import { threadFacts } from "../commands/pickers";
 import type { Sessions } from "../debug/sessions";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
 
@@ -41,7 +43,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   private readonly listings = new Map<string, Promise<ThreadSummary[]>>();
   /** Those of this window's sessions, which a launch attribute may have put anywhere. */
   private readonly usedStores = new Map<string, Store>();
-  private shownTip = "";
+  private shownStop = "";
   private timer?: NodeJS.Timeout;
   search = "";
 
@@ -85,12 +87,30 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return [...new Map(stores.map((store) => [store.storage, store])).values()];
   }
 
-  async graphRows(): Promise<GraphRow[]> {
+  /** As they are on disk now, whatever the view's search. */
+  async storedThreads(): Promise<ThreadRow[]> {
+    const { rows, failures } = await this.rowsOf((store) => this.stores.list(store));
+    const threads = rows.flatMap((row) => row.threads);
+    if (threads.length === 0 && failures[0]) throw errors.threadsCommand(failures[0]);
+    return threads.sort((a, b) => b.thread.updatedAt.localeCompare(a.thread.updatedAt));
+  }
+
+  private async graphRows(): Promise<GraphRow[]> {
+    const { rows, failures } = await this.rowsOf((store) => this.listing(store));
+    const shown = this.search ? rows.filter(({ threads }) => threads.length > 0) : rows;
+    this.view.message = failures[0] ?? (this.search && shown.length === 0 ? "No thread matches." : undefined);
+    setContext("noGraphs", rows.length === 0);
+    return shown;
+  }
+
+  private async rowsOf(
+    list: (store: Store) => Promise<ThreadSummary[]>,
+  ): Promise<{ rows: GraphRow[]; failures: string[] }> {
     const graphs = await this.graphs();
     const rows = graphs.map((graph): GraphRow => ({ graph, threads: [] }));
     const failures: string[] = [];
     for (const store of await this.allStores()) {
-      const threads = await this.listing(store).catch((error) => void failures.push(messageOf(error)));
+      const threads = await list(store).catch((error) => void failures.push(messageOf(error)));
       for (const thread of threads ?? []) {
         const stored = graphOfKey(thread.graph, store.cwd);
         let row = rows.find(({ graph }) => path.relative(graph.cwd, store.cwd) === "" && isSameGraph(stored, graph));
@@ -98,10 +118,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
         row.threads.push({ graph: row.graph, thread: { ...thread, store } });
       }
     }
-    const shown = this.search ? rows.filter(({ threads }) => threads.length > 0) : rows;
-    this.view.message = failures[0] ?? (this.search && shown.length === 0 ? "No thread matches." : undefined);
-    setContext("noGraphs", rows.length === 0);
-    return shown;
+    return { rows, failures };
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
@@ -127,11 +144,13 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   }
 
   private threadItem(row: ThreadRow): vscode.TreeItem {
-    const { id, name, preview, checkpoints, updatedAt } = row.thread;
+    const { id, name, preview, checkpoints } = row.thread;
     const isOpen = this.sessions.current?.isOn(row.thread);
     return {
-      label: name ?? id,
-      description: [isOpen && "open", ago(updatedAt), preview].filter(Boolean).join(" · "),
+      label: threadTitle(row.thread),
+      description: [isOpen && "open", ...threadFacts(row.thread), name !== undefined && preview]
+        .filter(Boolean)
+        .join(" · "),
       tooltip: `Thread ${id}\n${checkpoints} checkpoints\n${preview}`,
       iconPath: new vscode.ThemeIcon(isOpen ? "debug-stackframe" : "comment-discussion"),
       contextValue: "thread",
@@ -145,7 +164,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return listing;
   }
 
-  private async graphs(): Promise<FoundGraph[]> {
+  async graphs(): Promise<FoundGraph[]> {
     return graphsOf(await (this.index ??= indexWorkspace()));
   }
 
@@ -155,9 +174,9 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
 
   private follow(state: SessionState): void {
     if (state.phase === "ready" && state.status.phase === "running") return;
-    const tip = state.phase === "ready" ? `${state.status.threadId} ${state.status.tipId}` : "";
-    if (tip === this.shownTip) return;
-    this.shownTip = tip;
+    const stop = state.phase === "ready" ? `${state.status.threadId} ${state.status.stopId}` : "";
+    if (stop === this.shownStop) return;
+    this.shownStop = stop;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.updateOpenGraph(), SETTLE_MS);
   }

@@ -8,7 +8,10 @@ import { givenSettings, settingsArguments, type SettingsBodies } from "./setting
 import type { StoreItem } from "../runner/events";
 import type { SourceChange, SourceThread } from "./app-threads";
 import { json, jsonObject, type Json } from "../values";
+import type { SearchResult } from "./story";
 import type * as View from "./views";
+
+const MAX_SEARCH_LENGTH = 5000;
 
 const none = z.object({});
 const at = { checkpointId: z.string().optional() };
@@ -46,7 +49,14 @@ export const requestArguments = {
   "langgraph/table": z.object({ ...at, path: valuePath, rows: z.object(page), columns: z.object(page) }),
   "langgraph/changes": z.object({ ...at, ...detailed }),
   "langgraph/compare": z.object({ from: checkpointOfThread, to: checkpointOfThread, ...detailed }),
-  "langgraph/origin": z.object({ ...at, key: z.string(), messageId: z.string().optional() }),
+  /** Of a key, of a message in it, or of what `path` leads to below it. */
+  "langgraph/origin": z.object({
+    ...at,
+    key: z.string(),
+    messageId: z.string().optional(),
+    path: valuePath.optional(),
+  }),
+  "langgraph/search": z.object({ text: z.string().max(MAX_SEARCH_LENGTH) }),
   /**
    * With `pending`, the calls so far of the step that starts at the checkpoint. With `brief`, values are abbreviated,
    * and what a model was sent is left to `langgraph/modelCall`.
@@ -143,8 +153,9 @@ export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
   /** What the step that made the checkpoint changed, and each of its tasks. */
   "langgraph/changes": { changes: View.KeyChange[]; tasks: View.TaskView[] };
   "langgraph/compare": { changes: View.KeyChange[] };
-  /** The checkpoint that first has the value as it is now. `nodes` is empty for an input or an edit. */
-  "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: string[] };
+  /** The last step that wrote the value, which may be in a subgraph. `nodes` are paths, and none for an input or an edit. */
+  "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: View.NodePath[] };
+  "langgraph/search": SearchResult;
   "langgraph/calls": { calls: View.Call[] };
   "langgraph/findings": { findings: View.Finding[] };
   "langgraph/usage": View.UsageReport;

@@ -14,6 +14,8 @@ export interface Happening {
   kind: HappeningKind;
   /** The task that did it. An input and an edit have none. */
   node?: string;
+  /** Of a task that a `Send` started: what tells its input from those of its namesakes. */
+  sentWith?: string;
   /** Such as `search("paris")` or `budget 5 → 4`. */
   text: string;
   /** Of a `tool`. */
@@ -27,13 +29,15 @@ export interface Happening {
 export interface Story {
   /** What the step that made the checkpoint did, or the edit. The most telling comes first. */
   happenings: Happening[];
+  /** How many happenings a very wide step has beyond these. */
+  more?: number;
   /** Of the root checkpoint that took its turn's input. */
   turnId?: string;
   /** Of a turn's first checkpoint: what the user sent. Of a subgraph's: what it was called with. */
   input?: string;
   /** Of a subgraph's first checkpoint: its graph's own name, where that says more than its node's. */
   graphName?: string;
-  /** It tells nothing: an input, `__start__`, or a middleware's hook that changed nothing. */
+  /** It tells nothing: an input, `__start__`, or a middleware's hook that changed nothing but a count. */
   bookkeeping?: boolean;
   /** The step that is pending here has failed or asked, and so made no checkpoint. */
   unfinished?: { nodes: string[]; happenings: Happening[] };

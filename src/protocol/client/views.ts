@@ -271,7 +271,7 @@ export interface HistoryEntry {
   /** The user chose its pending nodes. */
   forced?: boolean;
   findings: Finding[];
-  story?: Story;
+  story: Story;
 }
 
 /** One place at which two values differ. What was added has no `before`, and what was removed no `after`. */
@@ -335,8 +335,10 @@ export interface ThreadSummary {
   name?: string;
   updatedAt: string;
   checkpoints: number;
-  /** The start of its first input. */
+  /** The start of its first message, which names it until the user does. */
   preview: string;
+  /** As in `Status`. */
+  importedFrom?: string;
 }
 
 export interface InputForm {

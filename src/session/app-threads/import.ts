@@ -59,7 +59,10 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
     thread.addCheckpoint({ ...record, createdAt: checkpoint.ts });
     const input = checkpoint.channel_values[START];
     if (beginsTurn(record)) thread.putTurn({ id: record.id, input, answers: [] });
-    if (input !== undefined && !loop.outer) thread.setPreview(previewOfInput(thread.values.shown(input)));
+    // An application may have deleted the thread's early checkpoints, or begun it with an update.
+    const first = loop.outer || thread.preview ? undefined : (input ?? record.state.messages);
+    if (first !== undefined && thread.values.items(first)?.length !== 0)
+      thread.setPreview(previewOfInput(thread.values.shown(first)));
   }
 
   async function addExecution(step: Step, loop: Loop, named: Pick<Execution, "id" | "sourceMark">): Promise<Execution> {

@@ -1,19 +1,21 @@
-/** What differs between two states, by key and by message, and which step wrote it. */
-import { isDeepStrictEqual } from "node:util";
-import type { ResponseBodies } from "../../protocol/client/requests";
+/** What differs between two states, by key and by message. */
 import type { KeyChange } from "../../protocol/client/views";
-import { START } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
-import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
 import { areAlike } from "../../values/alike";
-import { conversationItems, entriesOf, messageOf, type Entry } from "../conversation";
-import { sessionErrors } from "../errors";
-import { branchOf } from "../position";
+import { hashOf } from "../../values/blobs";
+import { fieldsOf, isObject, shown } from "../../values/forms";
+import { grouped } from "../../values/grouped";
+import { conversationItems, entriesOf, messageOf, messageType, type Entry } from "../conversation";
+import { requestsIn } from "./story/wording";
 import { abbreviated } from "./tree";
 
 type State = CheckpointRecord["state"];
+type Matcher = typeof messageChanges;
+
+/** The members of a content block that a provider makes up anew for each reply. */
+const GENERATED = /^id$|_id$|signature|^encrypted|^extras$/i;
 
 /** Hashes can differ for one value: the host and a runner do not spell JSON alike. */
 export function sameValue(values: Values, first: Hash | undefined, second: Hash | undefined): boolean {
@@ -73,70 +75,65 @@ export function summaryOf(values: Values, before: State, after: State): string {
 }
 
 export function changesBetween(values: Values, before: State, after: State): KeyChange[] {
-  return changedKeys(values, before, after).map((key) => {
-    const [old, now] = [before[key], after[key]];
-    const lists = conversationsOf(values, old, now);
-    let change: KeyChange;
-    if (lists) {
-      const { added, removed, changed } = messageChanges(values, lists);
-      const show = (entry: Entry): ReturnType<typeof messageOf> => messageOf(values, entry);
-      const pairs = changed.map(([from, to]) => ({ before: show(from), after: show(to) }));
-      change = { key, kind: "messages", added: added.map(show), removed: removed.map(show), changed: pairs };
-    } else if (old === undefined) change = { key, kind: "added", after: values.shown(now!) };
-    else if (now === undefined) change = { key, kind: "removed", before: values.shown(old) };
-    else change = { key, kind: "changed", before: values.shown(old), after: values.shown(now) };
-    const cut = abbreviated(change);
-    return { ...cut.value, abbreviated: cut.abbreviated };
+  return changedKeys(values, before, after).map((key) =>
+    keyChange(values, key, before[key], after[key], messageChanges),
+  );
+}
+
+/** As `changesBetween`, for states that other runs made: there the same message has other ids and metadata. */
+export function differencesBetween(values: Values, from: State, to: State, isOneThread: boolean): KeyChange[] {
+  const match: Matcher = (_, lists) => {
+    const { added, removed, changed } = messageChanges(values, lists);
+    const meaning = ({ hash }: Entry): string => meaningOf(values, hash);
+    const rewritten = isOneThread ? changed : changed.filter(([old, now]) => meaning(old) !== meaning(now));
+    const unmatched = grouped(removed, meaning);
+    const news = added.filter((entry) => !unmatched.get(meaning(entry))?.shift());
+    const gone = new Set([...unmatched.values()].flat());
+    return { added: news, removed: removed.filter((entry) => gone.has(entry)), changed: rewritten };
+  };
+  return changedKeys(values, from, to).flatMap((key) => {
+    const change = keyChange(values, key, from[key], to[key], match);
+    if (change.kind !== "messages" || change.added.length + change.removed.length + change.changed.length > 0)
+      return change;
+    const [old, now] = conversationsOf(values, from[key], to[key])!;
+    const isInOrder = old.every(
+      (hash, at) => hash === now[at] || meaningOf(values, hash) === meaningOf(values, now[at]!),
+    );
+    return isInOrder ? [] : keyChange(values, key, from[key], to[key], messageChanges);
   });
 }
 
-export function originOf(
-  thread: Thread,
-  checkpoint: CheckpointRecord,
-  key: string,
-  messageId?: string,
-): ResponseBodies["langgraph/origin"] {
-  const { values } = thread;
-  const current = checkpoint.state[key];
-  if (current === undefined) throw sessionErrors.unknownKey(key, Object.keys(checkpoint.state));
-  const find = (list: Hash[] = []): Entry | undefined => entriesOf(values, list).find(({ id }) => id === messageId);
-  const message = messageId === undefined ? undefined : find(values.items(current));
-  if (messageId !== undefined && !message) throw sessionErrors.unknownMessage(messageId, key);
-  const holdsMessage = (list: Hash[] = []): boolean => sameValue(values, find(list)?.hash, message?.hash);
-  const holds = (hash?: Hash): boolean => {
-    if (!message) return sameValue(values, hash, current);
-    const items = values.items(hash) ?? [];
-    // A made-up id tells equal messages apart by their order, so there the hash alone is not enough.
-    return (message.id === message.fields.id && items.includes(message.hash)) || holdsMessage(items);
-  };
-
-  let origin = checkpoint;
-  for (const earlier of branchOf(thread, checkpoint)) {
-    if (!holds(earlier.state[key])) break;
-    origin = earlier;
-  }
-  const tasks = origin.via === undefined ? [] : thread.execution(origin.via).tasks;
-  const written = (task: (typeof tasks)[number]): Hash[] =>
-    (task.update ?? []).flatMap(([to, hash]) => (to === key ? hash : []));
-  const writers = tasks.filter((task) => written(task).length > 0);
-  const authors = writers.filter((task) =>
-    written(task).some(
-      (hash) => message && (values.items(hash) ?? [hash]).some((item) => saysTheSame(values, item, message)),
-    ),
-  );
-  // With no writer, a node changed it in place.
-  const names = [authors, writers, tasks].find((candidates) => candidates.length > 0)?.map(({ name }) => name) ?? [];
-  const source = names.includes(START) ? "input" : origin.source;
-  return {
-    checkpointId: origin.id,
-    step: origin.step,
-    source,
-    nodes: [...new Set(names)].filter((name) => name !== START),
-  };
+/** What a message says and asks for. */
+function meaningOf(values: Values, hash: Hash): string {
+  const value = values.read(hash);
+  const type = messageType(value);
+  if (type === undefined) return hash;
+  const fields = fieldsOf(value)!;
+  const { content = "", name = null, status } = fields;
+  const blocks = [shown(content, values.read)]
+    .flat()
+    .map((block) => (isObject(block) ? Object.entries(block).filter(([member]) => !GENERATED.test(member)) : block));
+  const calls = requestsIn(fields).map(({ name, args }) => [name, shown(args, values.read)]);
+  return hashOf(JSON.stringify([type, name, status === "error", blocks, calls]));
 }
 
-/** A reducer may give a message its id after the write, so only the content can be compared. */
-function saysTheSame(values: Values, item: Hash, message: Entry): boolean {
-  const [written] = entriesOf(values, [item]);
-  return isDeepStrictEqual(messageOf(values, written!).content, messageOf(values, message).content);
+function keyChange(
+  values: Values,
+  key: string,
+  old: Hash | undefined,
+  now: Hash | undefined,
+  match: Matcher,
+): KeyChange {
+  const lists = conversationsOf(values, old, now);
+  let change: KeyChange;
+  if (lists) {
+    const { added, removed, changed } = match(values, lists);
+    const show = (entry: Entry): ReturnType<typeof messageOf> => messageOf(values, entry);
+    const pairs = changed.map(([from, to]) => ({ before: show(from), after: show(to) }));
+    change = { key, kind: "messages", added: added.map(show), removed: removed.map(show), changed: pairs };
+  } else if (old === undefined) change = { key, kind: "added", after: values.shown(now!) };
+  else if (now === undefined) change = { key, kind: "removed", before: values.shown(old) };
+  else change = { key, kind: "changed", before: values.shown(old), after: values.shown(now) };
+  const cut = abbreviated(change);
+  return { ...cut.value, abbreviated: cut.abbreviated };
 }

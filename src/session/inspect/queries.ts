@@ -1,5 +1,5 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
-import type { ResponseBodies } from "../../protocol/client/requests";
+import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
 import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
@@ -7,9 +7,11 @@ import type { Json, JsonObject, Value } from "../../protocol/values";
 import { shown } from "../../values/forms";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { briefCallView, callsOf, callView } from "./calls";
-import { changesBetween, originOf } from "./changes";
+import { changesBetween, differencesBetween } from "./changes";
+import { historyEntry } from "./history";
+import { originOf } from "./origin";
 import { withDifferences } from "./differences";
-import { findingsAt, historyEntry, shortened, shownKey, shownState, taskView } from "./state";
+import { findingsAt, shortened, shownKey, shownState, taskView } from "./state";
 import { tableOf, type TablePage } from "./table";
 import { childCount, childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
 import { unsavedAt, unsavedRows } from "./unsaved";
@@ -68,12 +70,12 @@ export function stepChanges(scene: Scene, detailed = false): ResponseBodies["lan
 
 export function comparison(from: Scene, to: Scene, detailed = false): ResponseBodies["langgraph/compare"] {
   const [before, after] = [stateHashes(from), stateHashes(to)];
-  const changes = changesBetween(to.thread.values, before, after);
+  const changes = differencesBetween(to.thread.values, before, after, from.thread.id === to.thread.id);
   return { changes: detailed ? withDifferences(to.thread.values, changes, before, after) : changes };
 }
 
-export function origin(scene: Scene, of: { key: string; messageId?: string }): ResponseBodies["langgraph/origin"] {
-  return originOf(scene.thread, checkpointOf(scene), of.key, of.messageId);
+export function origin(scene: Scene, of: RequestArguments<"langgraph/origin">): ResponseBodies["langgraph/origin"] {
+  return originOf(scene.thread, checkpointOf(scene), of);
 }
 
 export function calls({ thread, position }: Scene, { pending = false, brief = false }): Call[] {
@@ -102,6 +104,6 @@ export function turns({ thread }: Scene): TurnView[] {
   }));
 }
 
-export function history({ thread }: Scene): HistoryEntry[] {
-  return [...thread.checkpoints.values()].map((record) => historyEntry(record, thread.lastExecutionOf(record.id)));
+export function history({ thread, shapes }: Scene): HistoryEntry[] {
+  return [...thread.checkpoints.values()].map((record) => historyEntry(thread, shapes, record));
 }

@@ -1,5 +1,5 @@
 /** The state at a position, with its pending tasks, as clients get it. */
-import type { Finding, HistoryEntry, Overview, State, TaskView } from "../../protocol/client/views";
+import type { Finding, Overview, State, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json } from "../../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
@@ -143,30 +143,4 @@ function resultOf(show: (hash: Hash) => Json, update: [string, Hash][]): Json {
 /** `execution`: the last go at its step, which has the findings that no checkpoint has taken over. */
 export function findingsAt(record: CheckpointRecord, execution?: Execution): Finding[] {
   return [...record.findings, ...(execution?.findings ?? [])].map((found) => ({ ...found, checkpointId: record.id }));
-}
-
-export function historyEntry(record: CheckpointRecord, execution?: Execution): HistoryEntry {
-  const {
-    seedId,
-    routed,
-    basis,
-    restores,
-    changedSettings,
-    graphPath,
-    outer,
-    state,
-    tasks,
-    via,
-    halt,
-    stateless,
-    findings,
-    ...shared
-  } = record;
-  return {
-    ...shared,
-    outerId: outer?.checkpointId,
-    graphPath: pathOf(graphPath),
-    next: tasks.map(({ name }) => name),
-    findings: findingsAt(record, execution),
-  };
 }

@@ -150,6 +150,7 @@ export function statusOf({
     graph: target.identity,
     threadId: thread.id,
     threadName: thread.name,
+    threadPreview: thread.preview || undefined,
     phase: !stop ? "running" : level ? "stopped" : "empty",
     reason: stop?.reason,
     cause: stop?.cause,

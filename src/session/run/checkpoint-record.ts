@@ -43,6 +43,7 @@ export function recordOf(
     parentId,
     namespace,
     graphPath,
+    graphName: outer && source === "input" ? shape.name : undefined,
     outer: outer && {
       checkpointId: outer.execution.checkpointId,
       taskId: outer.task.id,

@@ -15,6 +15,11 @@ export const threadErrors = {
       "not-a-thread-file",
       `${file} is not a thread file. Choose one that Export Thread wrote, or give an application's database as "importFrom".`,
     ),
+  graphMissing: (file: string, graph: string) =>
+    new UserError(
+      "unknown-graph",
+      `${file} is a thread of ${graph}, which this project lacks. Nothing was imported. Choose the project with --cwd, or name the graph that it is for with --graph.`,
+    ),
   newer: (file: string, version: number) =>
     new UserError(
       "thread-file-newer",

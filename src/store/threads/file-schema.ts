@@ -28,6 +28,7 @@ const checkpoint = z.looseObject({
   parentId: id.nullable(),
   namespace: z.string(),
   graphPath: names,
+  graphName: z.string().optional(),
   outer: z
     .object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: z.array(z.number()).optional() })
     .optional(),

@@ -1,6 +1,7 @@
 /** Takes a whole thread out of a store as a file, and puts one in. */
 import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { threadTitle } from "../../protocol/client/thread-title";
 import type { ThreadSummary } from "../../protocol/client/views";
 import { messageOf } from "../../protocol/errors";
 import type { Hash } from "../../protocol/values";
@@ -83,7 +84,7 @@ export function readThreadFile(file: string): ThreadContent {
   return parseThreadFile(file, text);
 }
 
-/** Where the id is taken, the thread gets the first free one of `id-2`, `id-3`… */
+/** Where the id is taken, the thread gets the first free one of `id-2`, `id-3`…, and that number in its name. */
 export async function importThread(store: Store, content: ThreadContent, folder: string): Promise<ThreadSummary> {
   const { graph } = content;
   for (let copy = 1; ; copy++) {
@@ -94,7 +95,8 @@ export async function importThread(store: Store, content: ThreadContent, folder:
       thread.claim();
       // Another process may have begun it since the look above.
       if (thread.key !== 0) continue;
-      await thread.write(() => fill(thread, withPaths(content, localTo(folder))));
+      const name = copy === 1 ? content.name : `${threadTitle(content)} (${copy})`;
+      await thread.write(() => fill(thread, withPaths({ ...content, name }, localTo(folder))));
       return store.threads(graph).find((summary) => summary.id === id)!;
     } finally {
       thread.release();
