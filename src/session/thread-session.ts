@@ -215,6 +215,10 @@ export class ThreadSession {
           this.around.settings.began(settingsOf(this.thread, this.thread.execution(record.id))!, settings);
         this.news.added(record);
       },
+      recorded: () => {
+        this.news.changed();
+        this.around.recorded();
+      },
       held: (cursor, stop) =>
         post(() => this.enter({ is: "held", run: run(), at: cursor, cursor, stop: this.made(stop, "run") })),
       ended: (end) => post(() => this.afterRun(end)),

@@ -8,7 +8,21 @@ import { findingsAt } from "./state";
 import { storyOf, unfinishedAt } from "./story/story";
 
 export function historyEntry(thread: Thread, shapes: Shapes, record: CheckpointRecord): HistoryEntry {
-  const { seedId, routed, basis, restores, changedSettings, graphName, outer, state, tasks, via, halt, stateless, ...shared } = record;
+  const {
+    seedId,
+    routed,
+    basis,
+    restores,
+    changedSettings,
+    graphName,
+    outer,
+    state,
+    tasks,
+    via,
+    halt,
+    stateless,
+    ...shared
+  } = record;
   return {
     ...shared,
     outerId: outer?.checkpointId,

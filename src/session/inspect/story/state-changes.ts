@@ -11,7 +11,18 @@ import { messageType } from "../../conversation";
 import { itemAuthors, memberAuthor, writesTo } from "./authors";
 import { listChange, type Item, type ListChange } from "./list-change";
 import { changesIn, storedChanges, storedItemsText } from "./value-changes";
-import { asMessage, counted, itemsOf, line, LINE_LENGTH, requestsIn, saidIn, textOf, valueText, type Said } from "./wording";
+import {
+  asMessage,
+  counted,
+  itemsOf,
+  line,
+  LINE_LENGTH,
+  requestsIn,
+  saidIn,
+  textOf,
+  valueText,
+  type Said,
+} from "./wording";
 
 type State = CheckpointRecord["state"];
 
