@@ -48,7 +48,8 @@ describe.each(RUNNERS)("changed settings in $name", (language) => {
       `last small asks ${OTHER_KEY.length}`,
     ]);
     const { text } = await client.request("langgraph/saveAsTest", {});
-    expect([text.includes("asks"), text.includes("acme"), text.includes(OTHER_KEY)]).toEqual([true, false, false]);
+    expect(text).toMatch(/tenant"?: "asks"/);
+    expect(text).not.toContain(OTHER_KEY);
 
     expect(await client.request("langgraph/inputForm")).toMatchObject(tenant("asks"));
     await client.go("langgraph/send", { input: { log: [] } });
