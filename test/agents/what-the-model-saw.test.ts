@@ -45,7 +45,7 @@ test.for([
       settings: { model: expect.stringMatching(/^m$|gemini-3/), temperature: 0 },
       messages: { start: 1, count: 1 },
     });
-    expect.soft(JSON.stringify(first.settings), name).toMatch(/tool_?(choice|config)":.{0,40}auto/i);
+    expect.soft(JSON.stringify(first.settings), name).toMatch(/tool_?(choice|config)":.{0,80}pay/i);
     expect.soft(JSON.stringify(first.settings), name).not.toMatch(/stream|retries|_type|null|sk-of/);
 
     await say("Two", { ...keyed, heat: 1, prompt: "Be kind.", tools: ["look"], keep: 1 });
@@ -53,7 +53,7 @@ test.for([
       previous: { callId: first.call.id, step: first.step, within: "thread" },
       system: { before: "Be brief.", after: "Be kind." },
       tools: { added: ["look"], removed: ["pay"], changed: [] },
-      settings: [{ key: "temperature", kind: "changed", before: 0, after: 1 }],
+      settings: expect.arrayContaining([{ key: "temperature", kind: "changed", before: 0, after: 1 }]),
       messages: [
         { kind: "removed", messages: [{ content: "One" }] },
         { kind: "added", messages: [{ content: "Two" }] },

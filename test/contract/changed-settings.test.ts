@@ -27,7 +27,7 @@ describe.each(RUNNERS)("changed settings in $name", (language) => {
     expect(await client.go("langgraph/configure", { context: large, ...tenant("breaks") })).toBe("goto");
     expect((await client.history()).at(-1)).toMatchObject({
       source: "update",
-      summary: 'configurable.tenant "acme" → "breaks", context.model "small" → "large"',
+      story: { happenings: [{ text: 'configurable.tenant "acme" → "breaks", context.model "small" → "large"' }] },
     });
     await client.breakAt();
     expect(await client.go("continue")).toBe("exception");

@@ -1,5 +1,7 @@
 /** Mending a conversation in the panel. */
-import { test } from "vitest";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
 import { hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
@@ -7,7 +9,7 @@ import { Screen } from "./support/screen";
 const editor = useEditor();
 const screen = new Screen(editor);
 
-test("a repair and a trim say what they do, and a reply in blocks is edited as text", async () => {
+test("a repair and a trim say what they do, a reply in blocks is edited as text, and named settings are used", async () => {
   await editor.runFixture("hasty.ts");
   await screen.say("Where is it?");
   await screen.openTab("Messages");
@@ -27,4 +29,16 @@ test("a repair and a trim say what they do, and a reply in blocks is edited as t
   await screen.pressInState("Memory Tools", "Keep the Last…");
   await screen.rewrite(editor.state.getByRole("textbox", { name: "Messages to keep" }), "3");
   await shows(preview, "This keeps 1 of the last 3", "Remove 3 Messages");
+
+  await screen.openTab("Fields");
+  await screen.pressInState("Change the settings from here on");
+  await screen.rewrite(editor.state.getByRole("textbox", { name: "context" }), '{"tone": "calm"}');
+  await screen.pressInState("Named Settings", "Save These Settings As…");
+  await editor.answer("A name for these settings", "Calm");
+  await expect.poll(() => existsSync(join(editor.workspace, "langgraph-debugger.settings.json"))).toBe(true);
+  await screen.pressInState("Cancel");
+  await screen.pressInState("Named Settings", 'Use "Calm"');
+  await screen.pressInState("Save");
+  await shows(screen.snapshot, "tone: calm");
+  await shows(screen.composer, "Runs with tone: calm");
 });

@@ -118,9 +118,12 @@ describe.each([
     await shows(editor.state.getByRole("group", { name: "Change of messages" }), "1 message added");
     await shows(editor.state.getByRole("group", { name: "Task model" }), "Update messages:");
     await screen.openTab("Calls");
-    await shows(screen.content, "Sent: 3 messages", "Reply");
+    await shows(screen.content, "2 new messages", "Sent: 3 messages", "Reply");
 
     await screen.openTab("Messages");
+    await screen.pressInState("More actions for message 2", "What the Model Saw");
+    await shows(editor.state.getByRole("region", { name: "What the model saw" }), "first call", "Sent: 1 message");
+    await editor.page.keyboard.press("Escape");
     await screen.say("What is 6 times 7, and what time is it?");
     await shows(editor.state.getByRole("group", { name: "Call of calculator" }), /b: 7 42/);
     await shows(editor.state.getByRole("group", { name: "Call of current_time" }), /\d{4}-\d\d-\d\d/);

@@ -19,6 +19,7 @@ import { Conversations } from "./messages/conversation";
 import { ComparisonPage, NodeResultPage } from "./pages";
 import { Snapshot } from "./snapshot";
 import "./state.css";
+import { SettingsLine } from "./turn-settings";
 import { Usage } from "./usage";
 
 const TABS = ["Messages", "Fields", "Changes", "Calls", "Usage"] as const;
@@ -64,7 +65,11 @@ function Inspector({ status, overview }: { status: Status; overview: Overview })
   };
   return (
     <>
-      <Snapshot status={status} overview={overview} />
+      <Snapshot status={status} overview={overview}>
+        {overview.checkpointId !== null && (
+          <SettingsLine checkpointId={overview.checkpointId} openFields={() => select("Fields")} />
+        )}
+      </Snapshot>
       {overview.checkpointId !== null && <Tabs label="State" tabs={tabs} selected={tab} onSelect={select} />}
       <div class="tab-content" role="tabpanel" aria-label={tab}>
         <TabContent tab={tab} overview={overview} />

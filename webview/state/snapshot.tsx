@@ -1,5 +1,5 @@
 /** Which snapshot the view shows: its thread, its checkpoint and the nodes that come next. */
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { Overview, Status } from "../../src/protocol/client/views";
 import { nodeList, shortId, visible } from "../shared/format";
 import { act } from "../shared/host";
@@ -25,7 +25,15 @@ function subgraphOf(namespace: string): string {
     .join("/");
 }
 
-export function Snapshot({ status, overview }: { status: Status; overview: Overview }): VNode {
+export function Snapshot({
+  status,
+  overview,
+  children,
+}: {
+  status: Status;
+  overview: Overview;
+  children?: ComponentChildren;
+}): VNode {
   const { threadId, checkpointId, step, next, namespace } = overview;
   const inThePast = status.phase === "stopped" && status.tipId !== undefined && status.tipId !== status.cursorId;
   return (
@@ -56,6 +64,7 @@ export function Snapshot({ status, overview }: { status: Status; overview: Overv
         </span>
         {namespace && <span class="muted clip">in {visible(subgraphOf(namespace))}</span>}
       </dd>
+      {children}
     </dl>
   );
 }

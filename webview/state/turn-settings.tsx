@@ -1,18 +1,23 @@
 /** The `context` and `configurable` in force at the cursor, which can be changed from there on. */
+import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { GivenSettings, SettingsView } from "../../src/protocol/client/settings";
 import { RunSettingsEditor, SETTINGS, useRunSettings } from "../graph/composer/run-settings";
 import { SettingSets } from "../graph/composer/setting-sets";
-import { LinkButton, Paged, ToolButton } from "../shared/controls";
+import { LinkButton, ToolButton } from "../shared/controls";
 import { Loaded, Problem } from "../shared/feedback";
+import { oneLine } from "../shared/format";
 import { act, call, isMovedOn } from "../shared/host";
-import { JsonRow } from "../shared/json-tree";
 import { running, status } from "../shared/session";
 import { Button, focusOnMount, focusWithinPage } from "../shared/toolkit";
 import { useRequest } from "../shared/use-request";
 import { useSubmit } from "../shared/use-submit";
 import { KeyChanges } from "./key-changes";
+import { Part } from "./tasks";
+
+/** The line above the tabs was clicked, and the section is to come into view. */
+const isWanted = signal(false);
 
 /** As they were when the editor opened. A save names that checkpoint, and is refused at any other. */
 interface Editing {
@@ -56,16 +61,16 @@ function SettingsEditor({ checkpointId, view, chosen, close }: Editing & { close
 }
 
 function InForce({ view, checkpointId }: { view: SettingsView; checkpointId: string }): VNode {
-  const rows = SETTINGS.flatMap((part) =>
-    Object.entries(view[part] ?? {}).map(([name, value]) => ({ name: `${part}.${name}`, value })),
-  );
+  const parts = SETTINGS.filter((part) => Object.keys(view[part] ?? {}).length > 0);
   const { changedAt } = view;
   const goThere = (): void =>
     void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId: changedAt!.checkpointId });
   return (
     <>
-      {rows.length === 0 && <p class="muted">This turn has no context and no configurable.</p>}
-      <Paged items={rows}>{(row) => <JsonRow key={row.name} {...row} />}</Paged>
+      {parts.length === 0 && <p class="muted">This turn has no context and no configurable.</p>}
+      {parts.map((part) => (
+        <Part key={part} title={part} value={view[part]!} />
+      ))}
       {changedAt && changedAt.checkpointId !== checkpointId && (
         <p class="muted small note">
           Changed by <LinkButton onClick={goThere}>an edit at step {changedAt.step}</LinkButton>.
@@ -79,6 +84,12 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
   const answer = useRequest("langgraph/settings", { checkpointId, spelled: true }, status.value?.stopId);
   const [editing, setEditing] = useState<Editing>();
   const header = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (!isWanted.value || !answer.body) return;
+    isWanted.value = false;
+    header.current!.parentElement!.scrollIntoView({ block: "nearest" });
+    focusWithinPage(header.current!.querySelector("button"));
+  }, [isWanted.value, answer.body]);
   const start = (chosen?: GivenSettings): void =>
     setEditing(answer.body && { checkpointId: answer.input!.checkpointId!, view: answer.body, chosen });
   const close = (): void => {
@@ -109,6 +120,28 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
         </Loaded>
       )}
     </section>
+  );
+}
+
+/** For the snapshot above the tabs. A turn without settings has no line. */
+export function SettingsLine({ checkpointId, openFields }: { checkpointId: string; openFields(): void }): VNode | null {
+  const { body } = useRequest("langgraph/settings", { checkpointId, spelled: true }, status.value?.stopId);
+  const entries = SETTINGS.flatMap((part) => Object.entries(body?.[part] ?? {}));
+  if (entries.length === 0) return null;
+  const text = oneLine(entries.map(([name, value]) => `${name}: ${oneLine(value, 40)}`).join(", "), 400);
+  const show = (): void => {
+    isWanted.value = true;
+    openFields();
+  };
+  return (
+    <>
+      <dt>Settings</dt>
+      <dd>
+        <button class="id clip" title={`${text}\nClick to see or change them`} onClick={show}>
+          {text}
+        </button>
+      </dd>
+    </>
   );
 }
 

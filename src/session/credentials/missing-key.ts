@@ -13,7 +13,7 @@ const UNNAMED: [RegExp, string][] = [
 const ABSENCE = /\b(missing|required|must be|not (be )?(set|found|find|defined|provided)|please set|no .{0,30}key)\b/i;
 const VARIABLE = /\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)*_(?:KEY|TOKEN|SECRET)\b/g;
 /** The last frame of Python's `os.environ[name]`. */
-const IN_ENVIRON = /File "(?:<frozen os>|.*[\\/]os\.py)", line \d+, in __getitem__\n(?: {4}.*\n)*KeyError: .*$/;
+const IN_ENVIRON = /File "(?:<frozen os>|.*[\\/]os\.py)", line \d+, in __getitem__\n(?: {4}.*\n)*KeyError: '(\w+)'/;
 
 export function withMissingKey(error: GraphError, project: Project): GraphError {
   const names = variablesIn(error);
@@ -26,7 +26,7 @@ export function withMissingKey(error: GraphError, project: Project): GraphError 
 }
 
 function variablesIn({ name, message, stack = "" }: GraphError): string[] {
-  if (name === "KeyError") return IN_ENVIRON.test(stack) ? (/^'(\w+)'$/.exec(message)?.slice(1) ?? []) : [];
+  if (name === "KeyError") return (IN_ENVIRON.exec(stack)?.slice(1) ?? []).filter((each) => message === `'${each}'`);
   const unnamed = UNNAMED.find(([pattern]) => pattern.test(message));
   if (unnamed) return [unnamed[1]];
   return ABSENCE.test(message) ? (message.match(VARIABLE) ?? []).filter((each) => kindOf(each) === "credential") : [];
