@@ -40,14 +40,13 @@ export default defineConfig({
         },
       },
       { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...warm } },
-      { test: { name: "processes", include: ["test/{faults,python}/**/*.test.ts"], ...common } },
       { test: { name: "properties", include: ["test/properties/**/*.test.ts"], exclude: needsNewest, ...common } },
       {
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
           exclude: [
-            "test/{unit,session,contract,projects,agents,faults,python,properties,e2e}/**",
+            "test/{unit,session,contract,projects,agents,properties,e2e}/**",
             "**/node_modules/**",
           ],
           ...warm,

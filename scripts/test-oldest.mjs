@@ -8,5 +8,5 @@ installPackages();
 await compileSqlite();
 node("scripts/build.mjs");
 
-const projects = ["contract", "integration", "processes", "properties", "loading"].map((name) => `--project=${name}`);
+const projects = ["contract", "integration", "properties", "loading"].map((name) => `--project=${name}`);
 node("node_modules/vitest/vitest.mjs", "run", ...projects, "-t", "Python|LangGraph\\.js", ...process.argv.slice(2));

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import type { HistoryEntry } from "../../src/protocol/client/views";
 import { countOf, SEED } from "../properties/settings";
 import { scratchFolder, type Debugger } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug, FRESH_LANGUAGES } from "../support/languages";
 import { expectEnded, processesOf } from "./processes";
 
 /** How many checkpoints pass before each kill. The run does not wait for it, so it falls anywhere in a step. */
@@ -27,7 +27,7 @@ async function expectWhole(client: Debugger, shown: string[]): Promise<void> {
   expect((await client.values()).log).toEqual([...Array(size).keys()]);
 }
 
-describe.each(LANGUAGES)("$name", (language) => {
+describe.each(FRESH_LANGUAGES)("$name", (language) => {
   test("the runner is killed", async () => {
     const client = await debug(language, "faults:counter", { size: ENDLESS }, { recursionLimit: ENDLESS });
     for (const moment of moments) {

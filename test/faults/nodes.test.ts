@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchFolder, type Debugger } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug, FRESH_LANGUAGES } from "../support/languages";
 import { expectEnded, processesOf } from "./processes";
 
 /** Stop allows two seconds. The rest is for a busy machine. */
@@ -14,7 +14,7 @@ async function startActing(client: Debugger, does: string): Promise<void> {
   await client.until(() => client.printed().includes(`acting ${does}`));
 }
 
-describe.each(LANGUAGES)("$name", (language) => {
+describe.each(FRESH_LANGUAGES)("$name", (language) => {
   test("a node that spins can be read beside, Stop ends it and one that lingers, and neither writes", async () => {
     const storage = scratchFolder();
     for (const does of ["spin", "linger"]) {
@@ -77,7 +77,7 @@ describe.each(LANGUAGES)("$name", (language) => {
 
 test("a task that fails during a stop in another is reported when the user goes on", async () => {
   const signal = join(scratchFolder(), "signal");
-  const client = await debug(LANGUAGES[0]!, "late-failure:graph", { signal });
+  const client = await debug(FRESH_LANGUAGES[0]!, "late-failure:graph", { signal });
   expect(await client.where("stepIn")).toBe("step inside < beside");
   writeFileSync(signal, "");
   await client.until(() => client.bodies("langgraph/task").some(({ status }) => status === "failed"));

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI, scratchFolder } from "../support/dap";
-import { FIXTURES, LANGUAGES } from "../support/languages";
+import { FIXTURES, FRESH_LANGUAGES } from "../support/languages";
 
 function run(graph: string, flags: string[], env: object = {}) {
   const args = [CLI, "run", graph, "--input", "{}", "--cwd", FIXTURES, "--storage", scratchFolder(), ...flags];
@@ -28,7 +28,7 @@ test("the cause is named, and the command ends", () => {
   }
 });
 
-test.each(LANGUAGES)(
+test.each(FRESH_LANGUAGES)(
   "$name runs with a temporary folder whose path is too long for a socket",
   ({ extension, launch }) => {
     const TMPDIR = join(scratchFolder(), "long".repeat(30));

@@ -6,6 +6,7 @@ import { parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { JsonObject } from "../../src/protocol/values";
 import { project } from "../projects/scratch";
 import type { Client } from "../support/dap";
+import { IN_PROCESS } from "../support/in-process";
 import { TYPESCRIPT } from "../support/language";
 import { debug } from "../support/languages";
 import { PYTHON } from "../support/python";
@@ -86,7 +87,7 @@ test("Python: an edit gets the declared types, and leaves the rest alone", async
 test.each(["zod4", "zod3", "stateSchema"])(
   "%s: an edit gets the declared types, and leaves the rest alone",
   async (name) => {
-    const client = await debug(TYPESCRIPT, `declared:${name}`, {});
+    const client = await debug(IN_PROCESS, `declared:${name}`, {});
     await client.go("next");
     await expectRefusals(client, [
       [`{"count": "one"}`, /^count does not fit its declared type: .*expected number.*Nothing was changed/i],
@@ -121,7 +122,7 @@ test.each(["zod4", "zod3", "stateSchema"])(
 
 test.each([
   ["Python", PYTHON, `{"point": {"x": "one"}}`, `{"point": {"x": 2}}`, "point", "Point(x=2.0, tags=[])"],
-  ["TypeScript", TYPESCRIPT, `{"when": 1}`, `{"when": "2026-01-02"}`, "when", "2026-01-02T00:00:00.000Z"],
+  ["TypeScript", IN_PROCESS, `{"when": 1}`, `{"when": "2026-01-02"}`, "when", "2026-01-02T00:00:00.000Z"],
 ])("%s: a subgraph's state and a Send's input have types of their own", async (_, language, wrong, right, key, got) => {
   const client = await debug(language, "declared:nested", { size: 1, addresses: [] });
   await client.go("stepIn");

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
-import type { Debugger } from "../support/dap";
-import { debug, LANGUAGES } from "../support/languages";
+import type { Client } from "../support/dap";
+import { debug } from "../support/languages";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 
-async function edgesOf(client: Debugger) {
+async function edgesOf(client: Client) {
   const { nodes, edges } = await client.request("langgraph/diagram");
   const path = (id: string) => nodes.find((node) => node.id === id)!.path;
   return edges
@@ -13,7 +14,7 @@ async function edgesOf(client: Debugger) {
     .sort();
 }
 
-describe.each(LANGUAGES)("drawing in $name", (language) => {
+describe.each(QUICK_LANGUAGES)("drawing in $name", (language) => {
   test("every name is its own node, and none is markup", async () => {
     const client = await debug(language, "traps:awkwardNames", {}, { stopOnEntry: false });
     const names = ["검색", "계산", "end", "a b", "a_b", 'say "hi" [x]', "<img src=x>"];

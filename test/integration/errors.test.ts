@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { debug, LANGUAGES } from "../support/languages";
+import { debug } from "../support/languages";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 
-describe.each(LANGUAGES)("errors in $name", (language) => {
+describe.each(QUICK_LANGUAGES)("errors in $name", (language) => {
   test("a node that throws stops at its line; Continue retries it alone, but after a rewind the whole step runs", async () => {
     const client = await debug(language, "flows:throws", { n: 0 }, { stopOnEntry: false });
     expect(client.first).toBe("exception");

@@ -3,10 +3,11 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLI } from "../support/dap";
-import { debug, FIXTURES, LANGUAGES } from "../support/languages";
+import { debug, FIXTURES } from "../support/languages";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 import { releasedStore, tablesOf } from "../support/released";
 
-describe.each(LANGUAGES)("a format 1 store in $name", (language) => {
+describe.each(QUICK_LANGUAGES)("a format 1 store in $name", (language) => {
   test("goes on from an edit at an interrupt inside a subgraph", async () => {
     const client = await debug(language, "flows:asksInParallel", undefined, {
       storage: releasedStore(),
@@ -28,7 +29,7 @@ describe.each(LANGUAGES)("a format 1 store in $name", (language) => {
 });
 
 test("a format 1 store keeps the types of its values", async () => {
-  const client = await debug(LANGUAGES[0]!, "values:restorable", undefined, {
+  const client = await debug(QUICK_LANGUAGES[0]!, "values:restorable", undefined, {
     storage: releasedStore(),
     threadId: "typed",
   });

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import type { Debugger } from "../support/dap";
 import { debug } from "../support/languages";
-import { PYTHON } from "../support/python";
+import { FRESH_PYTHON, PYTHON } from "../support/python";
 
 const straight = { stopOnEntry: false };
 const evaluate = async (client: Debugger, expression: string) =>
@@ -121,7 +121,7 @@ describe("kinds of graph in Python", () => {
   });
 
   test("the runner ends with its host, although a node spins without letting go of the interpreter", async () => {
-    const client = await debug(PYTHON, "python/kinds:spins", {});
+    const client = await debug(FRESH_PYTHON, "python/kinds:spins", {});
     await client.request("continue", { threadId: 1 });
     const runner = Number(await client.until(() => client.printed()[0]));
     expect(isRunning(runner)).toBe(true);

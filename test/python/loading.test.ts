@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
 import { startDebugger } from "../support/dap";
-import { PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 const PRELUDE = `from typing import TypedDict
 from langgraph.graph import START, StateGraph
@@ -151,7 +151,7 @@ ${maker}`;
       /SEARCH_URL is not set.*g\.py:7\. Add it to .*\.env/,
     ],
   ])("%s is explained", async (_, graph, code, message) => {
-    await expect(launch(graph, { "g.py": PRELUDE + code })).rejects.toThrow(message);
+    await expect(launch(graph, { "g.py": PRELUDE + code }, PYTHON.launch)).rejects.toThrow(message);
   });
 
   test("a misspelt import is told from a package that is missing", () => {
@@ -181,7 +181,7 @@ for module in sys.argv[1:]:
   });
 
   test("an error at import links to the line that threw", async () => {
-    const failure = launch("g.py:graph", { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" });
+    const failure = launch("g.py:graph", { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" }, PYTHON.launch);
     await expect(failure).rejects.toMatchObject({
       message: expect.stringMatching(/Loading g\.py failed at .*helper\.py:2: JSONDecodeError/),
       source: { path: expect.stringContaining("helper.py"), line: 2 },
@@ -190,7 +190,7 @@ for module in sys.argv[1:]:
 
   test("the model client's missing key is named", async () => {
     const files = { "g.py": "from langchain_openai import ChatOpenAI\nChatOpenAI()" };
-    await expect(launch("g.py:graph", files, { env: { OPENAI_API_KEY: null } })).rejects.toThrow(
+    await expect(launch("g.py:graph", files, { ...PYTHON.launch, env: { OPENAI_API_KEY: null } })).rejects.toThrow(
       /OPENAI_API_KEY is not set.*g\.py:2/,
     );
   });

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { startDebugger } from "../support/dap";
-import { attributesFor, debug, LANGUAGES } from "../support/languages";
+import { attributesFor, debug } from "../support/languages";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 import { callAt, fixture, startRunner } from "./runner";
 
@@ -10,7 +11,7 @@ function plainTurns(graph: string): unknown[][] {
   return JSON.parse(execFileSync(PYTHON_EXECUTABLE, [fixture(PYTHON, "own_data"), graph], { encoding: "utf8" }));
 }
 
-describe.each(LANGUAGES)("the user's own checkpointer and store in $name", (language) => {
+describe.each(QUICK_LANGUAGES)("the user's own checkpointer and store in $name", (language) => {
   test("a subgraph on a thread of its own is stepped into, and its checkpointer is not written", async () => {
     const client = await debug(language, "runner/own_data:graph", {});
     await client.request("langgraph/runNode", { node: "outer" });

@@ -36,7 +36,8 @@ export async function startRunner(language: Language, file: string): Promise<Run
   const address = process.platform === "win32" ? `\\\\.\\pipe\\${randomUUID()}` : join(scratchFolder(), "pipe");
   const servers = ["in", "out"].map((end) => createServer().listen(`${address}-${end}`));
   const script = join(ROOT, "dist/runner", language.extension === "py" ? "python/main.py" : "node.js");
-  const child = spawn(language.launch.runtimeExecutable ?? process.execPath, [script, address, String(process.pid)], {
+  const { runtimeExecutable = process.execPath, runtimeArgs = [] } = language.launch;
+  const child = spawn(runtimeExecutable, [...runtimeArgs, script, address, String(process.pid)], {
     cwd: dirname(file),
     stdio: ["ignore", "ignore", "inherit"],
     detached: process.platform !== "win32",

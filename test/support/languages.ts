@@ -1,7 +1,8 @@
 /** Both languages, with real runners. Fixtures are twins with the same export names. */
 import { TYPESCRIPT, type Language } from "./language";
-import { PYTHON } from "./python";
+import { FRESH_PYTHON, PYTHON } from "./python";
 
 export { attributesFor, debug, FIXTURES, type Language } from "./language";
 
 export const LANGUAGES: Language[] = [TYPESCRIPT, PYTHON];
+export const FRESH_LANGUAGES: Language[] = [TYPESCRIPT, FRESH_PYTHON];

@@ -22,3 +22,6 @@ export const PYTHON: Language = {
   append: (key) => `state["${key}"].append("X")`,
   text: (value) => (value ? "True" : "False"),
 };
+
+/** For a test of how the process itself starts or ends. */
+export const FRESH_PYTHON: Language = { ...PYTHON, launch: { runtimeExecutable: PYTHON_EXECUTABLE } };

@@ -2,12 +2,13 @@ import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { scratchFolder, type Debugger } from "../support/dap";
-import { debug, FIXTURES, LANGUAGES } from "../support/languages";
+import { scratchFolder, type Client } from "../support/dap";
+import { debug, FIXTURES } from "../support/languages";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 import { PYTHON } from "../support/python";
 import { rowsOf, startApplication } from "./application";
 
-const typescript = LANGUAGES[0]!;
+const typescript = QUICK_LANGUAGES[0]!;
 const says = (content: string) => ({ messages: [{ role: "user", content }] });
 
 /** Written by Python's official `SqliteSaver`. */
@@ -25,7 +26,7 @@ function change(file: string, work: (database: Sqlite.Database) => unknown): str
 }
 
 /** All that the timeline and the state show, without ids. */
-async function transcriptOf(client: Debugger) {
+async function transcriptOf(client: Client) {
   const rows = [];
   for (const { id, graphPath, step, source, next, nodes } of await client.history()) {
     const { values, tasks, interrupts } = await client.state(id);
@@ -37,7 +38,7 @@ async function transcriptOf(client: Debugger) {
   return rows;
 }
 
-describe.each(LANGUAGES)("importing a $name application's thread", (language) => {
+describe.each(QUICK_LANGUAGES)("importing a $name application's thread", (language) => {
   test("shows what a live run shows, writes nothing, and goes on without running anything twice", async () => {
     const { call, database } = await startApplication(language);
     await call({ graph: "busy", threadId: "t", input: { note: "outer" } });
