@@ -48,6 +48,8 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await editor.screenshot("notebook-error");
 
   // The node's cell becomes the third, and reads a name from the new one.
+  // VS Code learns late that a webview had the focus, and may then take the diagram's group for the active one.
+  await notebook.line(DIVISION).click();
   await editor.command("Notebook: Insert Code Cell Above");
   await hasOn(CARET, "");
   await keyboard.insertText("EXTRA = 1");

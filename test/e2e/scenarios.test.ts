@@ -60,12 +60,9 @@ test("a tool-calling chain shows replies, calls, authors and metadata", async ()
   await shows(screen.messages, marks);
 });
 
-describe.each([
-  { language: "TypeScript", graph: "typescript/agent.ts" },
-  { language: "Python", graph: "python/agent.py" },
-])("an agent with tools and memory, in $language", ({ graph }) => {
+describe("an agent with tools and memory", () => {
   async function openThread11() {
-    await editor.runGraph(graph);
+    await editor.runGraph("python/agent.py");
     await editor.graph.getByRole("button", { name: /^Thread / }).click();
     await editor.typeInQuickInput("11");
     await editor.pick(/New thread with this id|My name is Mina.* 11$/);

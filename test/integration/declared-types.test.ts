@@ -122,7 +122,7 @@ test.each(["zod4", "zod3", "stateSchema"])(
 
 test.each([
   ["Python", PYTHON, `{"point": {"x": "one"}}`, `{"point": {"x": 2}}`, "point", "Point(x=2.0, tags=[])"],
-  ["TypeScript", IN_PROCESS, `{"when": 1}`, `{"when": "2026-01-02"}`, "when", "2026-01-02T00:00:00.000Z"],
+  ["TypeScript", TYPESCRIPT, `{"when": 1}`, `{"when": "2026-01-02"}`, "when", "2026-01-02T00:00:00.000Z"],
 ])("%s: a subgraph's state and a Send's input have types of their own", async (_, language, wrong, right, key, got) => {
   const client = await debug(language, "declared:nested", { size: 1, addresses: [] });
   await client.go("stepIn");

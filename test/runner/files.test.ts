@@ -4,8 +4,8 @@ import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { filesNews } from "../../src/protocol/runner/host-methods";
 import { type Files, project, write } from "../projects/scratch";
-import { LANGUAGES, type Language } from "../support/languages";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { FRESH_LANGUAGES, type Language } from "../support/languages";
+import { FRESH_PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 import { type Runner, SETTINGS, startRunner } from "./runner";
 
 const DATA: Files = {
@@ -81,11 +81,11 @@ def graph():
 const KINDS: { name: string; language: Language; files: Files; settings: string[] }[] = [
   ...["commonjs", "module"].map((type) => ({
     name: `TypeScript as ${type}`,
-    language: LANGUAGES[0]!,
+    language: FRESH_LANGUAGES[0]!,
     files: { ...SCRIPTS, "package.json": { type } },
     settings: ["base.json", "package.json", "tsconfig.json"],
   })),
-  { name: "Python", language: PYTHON, files: MODULES, settings: [] },
+  { name: "Python", language: FRESH_PYTHON, files: MODULES, settings: [] },
 ];
 
 function run(runner: Runner) {
@@ -146,7 +146,7 @@ test("Python runs a module's source, not the bytecode of an earlier one with the
   execFileSync(PYTHON_EXECUTABLE, ["-m", "compileall", "-q", folder]);
   write(folder, { "broken.py": `raise ValueError("mended")` });
   setTime();
-  const runner = await startRunner(PYTHON, join(folder, "graph.py"));
+  const runner = await startRunner(FRESH_PYTHON, join(folder, "graph.py"));
   await runner.load("graph");
   expect((await run(runner)).error?.message).toBe("mended");
 });

@@ -55,6 +55,7 @@ export class CellDebugger implements vscode.DebugAdapter {
   }
 
   private receive(message: AdapterMessage): void {
+    if (isResponse(message) && message.command === "attach" && !message.success) return this.giveUp(message);
     if (isResponse(message)) this.unanswered.delete(message.request_seq);
     this.hasStarted ||= isResponse(message) && message.command === "attach";
     const { body } = message;
@@ -76,6 +77,13 @@ export class CellDebugger implements vscode.DebugAdapter {
     if (cell === undefined) return source;
     const uri = this.cells.counted("loaded")[cell - 1];
     return uri && cellSource(uri, this.cells.file, cell);
+  }
+
+  /** debugpy's own process outlives a runner that has ended while it attached, and reports that much later. */
+  private giveUp({ message }: DebugProtocol.Response): void {
+    const body = { category: "console", output: `The line debugger did not attach. ${message ?? ""}\n` };
+    this.sent.fire({ type: "event", seq: 0, event: "output", body });
+    this.socket.destroy();
   }
 
   private end(): void {
