@@ -164,7 +164,15 @@ for module in sys.argv[1:]:
         __import__(module)
     except ImportError as error:
         print(explain("g.py", error))`;
-    const modules = ["tols", "app.ndoes", "app.other", "langgraph.grph", "json.nope", "langgraph.checkpoint.redis", "tavily"];
+    const modules = [
+      "tols",
+      "app.ndoes",
+      "app.other",
+      "langgraph.grph",
+      "json.nope",
+      "langgraph.checkpoint.redis",
+      "tavily",
+    ];
     const env = { ...process.env, PYTHONPATH: resolve("src/runner/python") };
     const told = execFileSync(PYTHON_EXECUTABLE, ["-c", script, ...modules], { cwd, env, encoding: "utf8" });
     expect(told.trim().split(/\r?\n/)).toEqual(
@@ -181,7 +189,11 @@ for module in sys.argv[1:]:
   });
 
   test("an error at import links to the line that threw", async () => {
-    const failure = launch("g.py:graph", { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" }, PYTHON.launch);
+    const failure = launch(
+      "g.py:graph",
+      { "g.py": "import helper", "helper.py": "import json\njson.loads('{')" },
+      PYTHON.launch,
+    );
     await expect(failure).rejects.toMatchObject({
       message: expect.stringMatching(/Loading g\.py failed at .*helper\.py:2: JSONDecodeError/),
       source: { path: expect.stringContaining("helper.py"), line: 2 },
