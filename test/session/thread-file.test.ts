@@ -6,7 +6,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { UserError } from "../../src/protocol/errors";
 import { traceOf } from "../../src/session/inspect/trace";
 import { findings, stepChanges } from "../../src/session/inspect/queries";
-import { historyEntry, stateOf } from "../../src/session/inspect/state";
+import { historyEntry } from "../../src/session/inspect/history";
+import { stateOf } from "../../src/session/inspect/state";
 import { pastPosition, positionIn, wayBack } from "../../src/session/position";
 import { Shapes } from "../../src/session/shapes";
 import { Store } from "../../src/store/store";
@@ -51,7 +52,7 @@ async function storeAndLook(content: ReturnType<typeof parseThreadFile>) {
   const positions = [...thread.checkpoints.values()].map((checkpoint) => pastPosition(thread, checkpoint));
   return [...positions, positionIn(thread, thread.position.tip ?? [])].map((position) => {
     const scene = { thread, shapes, position, isRunning: () => false };
-    const way = [...wayBack(thread, position)].map(({ checkpoint }) => historyEntry(checkpoint));
+    const way = [...wayBack(thread, position)].map(({ checkpoint }) => historyEntry(thread, shapes, checkpoint));
     return { state: stateOf(scene), way, changes: stepChanges(scene), trace: traceOf(scene), found: findings(scene) };
   });
 }
