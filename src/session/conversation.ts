@@ -133,6 +133,11 @@ export function toolCallsOf({ tool_calls, invalid_tool_calls }: Fields): Fields[
   );
 }
 
+/** As LangChain keeps one whose arguments did not parse. */
+export function isInvalidCall({ type, args }: Fields): boolean {
+  return type === "invalid_tool_call" || typeof args === "string";
+}
+
 /** The indexes of the call and of its results. */
 export function membersOf({ index, calls }: Exchange): number[] {
   return [index, ...calls.flatMap(({ resultIndex }) => resultIndex ?? [])];

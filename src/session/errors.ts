@@ -106,6 +106,7 @@ export const sessionErrors = {
       "no-interrupt",
       "No interrupt is waiting for an answer at the cursor. Continue, and answer when it asks.",
     ),
+  noApproval: () => new UserError("no-approval", "No approval is waiting at the cursor. Continue, or step."),
   answered: () =>
     new UserError(
       "answered",

@@ -1,6 +1,10 @@
 /** What a thread has beyond its records: a run that is held, and a runner's live objects. */
 
+import type { Mode } from "./run/stepper";
+
 export interface Liveness {
+  /** How the last run was told to go. */
+  lastMode?: Mode;
   /** The run is held at the cursor, so going on needs no checkpoint. */
   isHeld: boolean;
   /** The runner that last ran the thread is still there, with its live objects. */

@@ -30,7 +30,7 @@ export function reverseContinue(breakpoints: Breakpoints): Planner {
   return async (planning) => {
     const scene = planning.scene();
     const { thread, position } = scene;
-    const evaluate = evaluatorOf(thread, () => planning.target.runner());
+    const evaluate = evaluatorOf(thread, planning);
     let earliest = checkpointOf(scene);
     const past = position.map(({ checkpoint }) => ({ checkpoint }));
     for (const { checkpoint } of [...wayBack(thread, past)].slice(1)) {

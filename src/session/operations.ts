@@ -32,7 +32,7 @@ import { reverseContinue, rewind, stepBack } from "./moves";
 import { saveAsTest } from "./replay/saved-test";
 import { freshAside } from "./run/aside";
 import { runNodeAlone } from "./run/lone-node";
-import { answer, answerAll, askAgain, newTurn, step } from "./run/plans";
+import { answer, answerAll, approve, askAgain, newTurn, step } from "./run/plans";
 import { changeSettings } from "./turn-settings/change";
 import { settingsAt } from "./turn-settings/in-force";
 import { keepSet, listSets } from "./turn-settings/sets";
@@ -150,7 +150,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
     "probe",
     (session, { expression, ...at }) => {
       const { thread, position } = session.scene(at);
-      return evaluatorOf(thread, () => session.target.runner())(expression, position.at(-1)?.checkpoint);
+      return evaluatorOf(thread, session)(expression, position.at(-1)?.checkpoint);
     },
   ],
 
@@ -200,9 +200,13 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
         newTurn(args.input, args.stopOnEntry ?? false, (turn) => session.settings.forTurnAfter(turn, args)),
       ),
   ],
-  "langgraph/resume": ["command", (session, args) => session.command(args, answer(args.value, args.interruptId))],
-  "langgraph/resumeAll": ["command", (session, args) => session.command(args, answerAll(args.answers))],
-  "langgraph/askAgain": ["command", (session, at) => session.command(at, askAgain)],
+  "langgraph/resume": [
+    "command",
+    (session, args) => session.command(args, answer(args.value, args.interruptId, args.keepPace)),
+  ],
+  "langgraph/resumeAll": ["command", (session, args) => session.command(args, answerAll(args.answers, args.keepPace))],
+  "langgraph/approve": ["command", (session, at) => session.command(at, approve)],
+  "langgraph/askAgain": ["command", (session, args) => session.command(args, askAgain(args.keepPace))],
 
   stepBack: ["command", (session, at) => session.command(at, stepBack)],
   reverseContinue: ["command", (session, at) => session.command(at, reverseContinue(session.breakpoints))],
@@ -223,7 +227,10 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/removeMessages": ["command", (session, args) => session.command(args, remove(withIds(args.ids), args))],
   "langgraph/trimMessages": ["command", (session, args) => session.command(args, remove(allButLast(args.keep), args))],
   "langgraph/clearMessages": ["command", (session, args) => session.command(args, remove(all, args))],
-  "langgraph/repairMessages": ["command", (session, args) => session.command(args, remove(repaired, args))],
+  "langgraph/repairMessages": [
+    "command",
+    (session, args) => session.command(args, remove(repaired(args.waiting), args)),
+  ],
   "langgraph/undo": ["command", (session, at) => session.command(at, edit(undo))],
   "langgraph/route": ["command", (session, args) => session.command(args, edit(route(args.next)))],
   "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],

@@ -30,6 +30,11 @@ export function checkpointOf({ position }: Scene): CheckpointRecord {
   return innermost(position).checkpoint;
 }
 
+/** In the graph around the position's subgraph. */
+export function outerScene(scene: Scene): Scene {
+  return { ...scene, position: scene.position.slice(0, -1) };
+}
+
 /** At a checkpoint, or where the thread opens. `underWay` are the executions of a step that is held or has begun. */
 export function sceneOf(
   thread: Thread,

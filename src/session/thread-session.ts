@@ -4,7 +4,7 @@ import type { MadeAt } from "../protocol/client/requests";
 import type { StopCause } from "../protocol/client/views";
 import type { Thread } from "../store/thread";
 import { beginsTurn } from "../store/turns";
-import { commitEdit } from "./edit/commit";
+import { commitEdits } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
 import { HistoryNews } from "./inspect/history";
@@ -15,8 +15,8 @@ import { innermost } from "./position";
 import { restingStop } from "./run/outcome";
 import { commitStart, type PlannedRun } from "./run/planned-run";
 import { Run, type RunContext, type RunEnd, type RunOwner } from "./run/run";
+import type { Mode } from "./run/stepper";
 import { sceneOf, statelessNodeOf, type Scene } from "./scene";
-import type { Settings } from "./settings";
 import { Shapes } from "./shapes";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
 import type { RunnerConnection } from "./targets/runner-connection";
@@ -36,7 +36,6 @@ type ThreadState =
   | { is: "closed" };
 
 export interface Surroundings extends Omit<RunContext, "thread"> {
-  settings: Settings;
   nextStopId(): number;
   knowsOfFailedLoad(): boolean;
   /** The status has changed. With a stop, the thread has just made it. */
@@ -49,6 +48,7 @@ export class ThreadSession {
   private state: ThreadState;
   /** The runner that last ran this thread, and so has its live objects. */
   private lastRunner?: RunnerConnection;
+  private lastMode?: Mode;
   private readonly mailbox = pLimit(1);
   private readonly news: HistoryNews;
 
@@ -66,12 +66,19 @@ export class ThreadSession {
   }
 
   get liveness(): Liveness {
-    const { lastRunner, state } = this;
+    const { lastRunner, lastMode, state } = this;
     const hasRunHere = lastRunner !== undefined && lastRunner === this.around.target.liveRunner;
-    if (state.is !== "held" || !state.run.heldAt(state.at)) return { hasRunHere, isHeld: false, busyNodes: [] };
+    if (state.is !== "held" || !state.run.heldAt(state.at))
+      return { lastMode, hasRunHere, isHeld: false, busyNodes: [] };
     const { run, at } = state;
     const statelessNode = statelessNodeOf(this.scene(at));
-    return { hasRunHere, isHeld: run.heldAt(this.cursor) !== undefined, statelessNode, busyNodes: run.busyNodes };
+    return {
+      lastMode,
+      hasRunHere,
+      isHeld: run.heldAt(this.cursor) !== undefined,
+      statelessNode,
+      busyNodes: run.busyNodes,
+    };
   }
 
   /** At the cursor, or at another checkpoint. */
@@ -153,7 +160,7 @@ export class ThreadSession {
     const { state, thread, cursor } = this;
     if (state.is === "closed") throw sessionErrors.closed();
     if (plan.do === "run") return this.startRun(plan.run, plan.commit);
-    const edited = plan.do === "edit" ? await thread.write(() => commitEdit(thread, plan.edit)) : undefined;
+    const edited = plan.do === "edit" ? await thread.write(() => commitEdits(thread, plan.edit)) : [];
     await plan.commit?.();
     switch (plan.do) {
       case "nothing":
@@ -161,8 +168,8 @@ export class ThreadSession {
       case "move":
         return this.stopAt(plan.to, plan.stop, "move");
       case "edit":
-        this.news.added(edited!);
-        return this.stopAt(edited!.id, { reason: "goto" }, "edit");
+        for (const record of edited) this.news.added(record);
+        return this.stopAt(edited.at(-1)!.id, { reason: "goto" }, "edit");
       case "release":
         this.goOn(this.run!, cursor);
         return this.run!.release(cursor, plan.mode);
@@ -277,6 +284,7 @@ export class ThreadSession {
   private transition(next: ThreadState): boolean {
     const { run } = this;
     if (this.state.is === "closed") return false;
+    if (this.state.is === "running") this.lastMode = this.state.run.mode;
     this.state = next;
     if (next.is !== "closed") this.news.changed();
     if (run !== this.run) run?.giveUp();

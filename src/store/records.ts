@@ -40,6 +40,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   forced?: boolean;
   /** Of an edit: its routers chose the pending nodes again. */
   routed?: boolean;
+  /** Of an edit in a subgraph: the checkpoint around it was edited with it. */
+  editsOuter?: boolean;
   /** Of an edit: the execution that was under way at its parent. */
   basis?: string;
   /** Of an undo: the earlier checkpoint that it is like again. */

@@ -61,7 +61,9 @@ describe.each(RUNNERS)("interrupts in $name", (language) => {
     expect(first.values).toEqual({ log: [language.text(true)] });
 
     await client.rewindTo("ask");
-    await expect(client.request("langgraph/resume", { value: 1 })).rejects.toThrow(/No interrupt/);
+    expect(await client.go("langgraph/resume", { value: 1 })).toBe("end");
+    expect(await client.values()).toEqual({ log: ["1"] });
+    await client.rewindTo("ask");
     expect(await client.go("continue")).toBe("interrupt");
     await client.go("langgraph/resume", { value: false });
     expect(await client.values()).toEqual({ log: [language.text(false)] });

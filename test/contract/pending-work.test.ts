@@ -163,6 +163,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     await setInCalls([0, "args", "amount"], 33);
     expect(await card()).toMatch(/"amount":33.*"amount":22/);
     expect(await card()).not.toMatch(/\b11\b|outdated/);
+    expect((await card()).match(/requires approval/g)).toHaveLength(2);
     await client.go("langgraph/undo");
     expect(await card()).toBe(asked);
     await setInCalls([1, "args", "amount"], 44);

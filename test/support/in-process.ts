@@ -25,10 +25,13 @@ const { log } = console;
 console.log = (...parts) => (standardOutput.getStore() ?? log)(parts.join(" "));
 
 async function load(params: RunnerParams<"load">, importer: Importer): Promise<LoadedGraph> {
-  const entry = { exports: await importer(params.file), locals: {} };
+  const exports = await importer(params.file);
+  const names = Object.fromEntries(Object.keys(exports).map((name) => [name, () => exports[name]]));
+  const entry = { exports, locals: {}, names };
   const { wrapper, ...picked } = await pickGraph(params.file, entry, params.exportName, params);
   return {
     ...picked,
+    names,
     script: {},
     prepareInput: async (input, getState) => (wrapper ? (await callOf(wrapper, input, getState)).input : input),
     langgraph,

@@ -42,6 +42,10 @@ async function repairStuckThread(
   expect((await client.request("langgraph/findings")).findings).toMatchObject([{ kind: "unpaired-tool-call" }]);
   expect((await client.request("langgraph/applyToSource", { preview: true })).isEmpty).toBe(true);
 
+  await client.go("langgraph/clearMessages", {});
+  await client.go("langgraph/undo");
+  expect((await client.request("langgraph/applyToSource", { preview: true })).isEmpty).toBe(true);
+
   await client.go("langgraph/repairMessages", {});
   expect(await client.request("langgraph/applyToSource", { preview: true })).toMatchObject({
     threadId: id,

@@ -1,15 +1,13 @@
 /** Imports a thread that the user's application has stored, and writes a repaired state back to it. */
 import * as vscode from "vscode";
 import { GRAPH_SOURCE } from "../../protocol/names";
-import type { Json } from "../../protocol/values";
-import type { KeyChange } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { confirm, inform, plain, withProgress } from "../notifications";
-import { ago, describeMessage } from "./pickers";
+import { describeChange } from "./descriptions";
+import { ago } from "./pickers";
 
 const LISTED_CHANGES = 14;
-const VALUE_CHARACTERS = 80;
 
 async function pickSource(session: GraphSession): Promise<string | undefined> {
   const own = { label: "The graph's own checkpointer", detail: "Whatever the graph is compiled with" };
@@ -38,23 +36,6 @@ export async function importApplicationThread(session: GraphSession): Promise<vo
   await withProgress("Importing the thread", session.request("langgraph/importThread", { source, threadId }));
 }
 
-function short(value: Json): string {
-  const text = JSON.stringify(value);
-  return text.length > VALUE_CHARACTERS ? `${text.slice(0, VALUE_CHARACTERS)}…` : text;
-}
-
-function describeChange(change: KeyChange): string[] {
-  const { key } = change;
-  if (change.kind === "added") return [`${key}: set to ${short(change.after)}`];
-  if (change.kind === "removed") return [`${key}: removed`];
-  if (change.kind === "changed") return [`${key}: ${short(change.before)} → ${short(change.after)}`];
-  return [
-    ...change.removed.map((message) => `${key}: remove ${describeMessage(message)}`),
-    ...change.changed.map(({ after }) => `${key}: change to ${describeMessage(after)}`),
-    ...change.added.map((message) => `${key}: add ${describeMessage(message)}`),
-  ];
-}
-
 export async function applyToSource(session: GraphSession): Promise<void> {
   const checkpointId = session.status.cursorId;
   const preview = session.request("langgraph/applyToSource", { checkpointId, preview: true });
@@ -65,6 +46,8 @@ export async function applyToSource(session: GraphSession): Promise<void> {
   if (all.length > lines.length) lines.push(`and ${all.length - lines.length} more changes`);
   const [before, after] = [next.before, next.after].map((nodes) => nodes.join(", ") || "none");
   if (before !== after) lines.push(`Next nodes: ${before} → ${after}`);
+  if (lines.length === 0)
+    lines.push("The values stay as they are. What changes is the pending step: its inputs, answers or results.");
   const place = source === GRAPH_SOURCE ? "the graph's own checkpointer" : source;
   const detail = [lines.join("\n"), ...notices, `It becomes the newest checkpoint in ${place}. The earlier ones stay.`];
   if (!(await confirm(`Apply this state to thread "${threadId}"?`, detail.join("\n\n"), "Apply"))) return;

@@ -1,21 +1,39 @@
 /** The palette's ways to shorten a conversation. Each shows what would go before anything does. */
 import * as vscode from "vscode";
-import type { Removal } from "../../protocol/client/requests";
+import type { Removal, RequestInput } from "../../protocol/client/requests";
+import { inParentsText } from "../../protocol/client/wording";
 import type { GraphSession } from "../debug/graph-session";
-import { confirm, inform, plain } from "../notifications";
-import { describeMessage, pickConversation } from "./pickers";
+import { inform, plain } from "../notifications";
+import { describeMessage } from "./descriptions";
+import { pickConversation } from "./pickers";
 
 const LISTED_MESSAGES = 8;
 
-async function removeAfterPreview(remove: (preview: boolean) => Promise<Removal>): Promise<void> {
-  const { removed, messages, mends = [], note } = await remove(true);
-  if (removed.length + mends.length === 0) return void inform(note ?? "There is no message to remove.");
+type Options = Pick<RequestInput<"langgraph/repairMessages">, "preview" | "withParents" | "waiting">;
+type Remove = (options: Options) => Promise<Removal>;
+
+async function removeAfterPreview(session: GraphSession, remove: Remove): Promise<void> {
+  const { stopId } = session.status;
+  const { removed, messages, mends = [], note, waiting, inParents } = await remove({ preview: true });
+  const isChange = removed.length + mends.length > 0;
+  if (!isChange && !waiting) return void inform(note ?? "There is no message to remove.");
   const lines = messages.slice(0, LISTED_MESSAGES).map(describeMessage);
   if (removed.length > lines.length) lines.push(`and ${removed.length - lines.length} more`);
   const removal = removed.length === 1 ? "Remove this message?" : `Remove these ${removed.length} messages?`;
   const question = removed.length === 0 ? "Repair the conversation?" : removal;
-  const detail = [...lines, ...mends, ...(note ? [note] : [])].join("\n");
-  if (await confirm(question, detail, mends.length > 0 ? "Repair" : "Remove")) await remove(false);
+  const detail = [...lines, ...mends, note, inParents && inParentsText(inParents, removed.length)].filter(Boolean);
+
+  const verb = mends.length > 0 || waiting ? "Repair" : "Remove";
+  const choices = new Map<string, () => Promise<unknown>>();
+  if (inParents) choices.set(`${verb} Everywhere`, () => remove({ withParents: true }));
+  if (isChange) choices.set(inParents ? "Only in the Subgraph" : verb, () => remove({}));
+  if (waiting) {
+    if (!isChange) choices.set("Run the Call", () => session.act(waiting.areNext ? "next" : "continue", { stopId }));
+    choices.set("Drop It", () => remove({ waiting: "drop", withParents: true }));
+    choices.set("Give It an Error Result", () => remove({ waiting: "fail", withParents: true }));
+  }
+  const options = { modal: true, detail: detail.join("\n") };
+  await choices.get((await vscode.window.showWarningMessage(question, options, ...choices.keys())) ?? "")?.();
 }
 
 export async function removeMessages(session: GraphSession): Promise<void> {
@@ -27,8 +45,8 @@ export async function removeMessages(session: GraphSession): Promise<void> {
   const chosen = await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder: "Choose what to remove" });
   if (!chosen) return;
   const ids = chosen.map(({ id }) => id);
-  await removeAfterPreview((preview) =>
-    session.request("langgraph/removeMessages", { ids, checkpointId, key, preview }),
+  await removeAfterPreview(session, (options) =>
+    session.request("langgraph/removeMessages", { ids, checkpointId, key, ...options }),
   );
 }
 
@@ -42,8 +60,8 @@ export async function trimMessages(session: GraphSession): Promise<void> {
   });
   if (answer === undefined) return;
   const keep = Number(answer);
-  await removeAfterPreview((preview) =>
-    session.request("langgraph/trimMessages", { keep, checkpointId, key, preview }),
+  await removeAfterPreview(session, (options) =>
+    session.request("langgraph/trimMessages", { keep, checkpointId, key, ...options }),
   );
 }
 
@@ -54,5 +72,5 @@ export async function applyToConversation(
   const checkpointId = session.status.cursorId;
   const key = await pickConversation(session);
   if (key !== undefined)
-    await removeAfterPreview((preview) => session.request(request, { checkpointId, key, preview }));
+    await removeAfterPreview(session, (options) => session.request(request, { checkpointId, key, ...options }));
 }

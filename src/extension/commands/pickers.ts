@@ -2,12 +2,11 @@
 import * as vscode from "vscode";
 import { END, START } from "../../protocol/names";
 import { threadTitle } from "../../protocol/client/thread-title";
-import type { DiagramNode, Message, ThreadSummary } from "../../protocol/client/views";
+import type { DiagramNode, ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { plain } from "../notifications";
 
-const PREVIEW_CHARACTERS = 100;
 const MINUTE = 60_000;
 const UNITS = [
   ["day", 24 * 60 * MINUTE],
@@ -20,12 +19,6 @@ export function ago(time: string): string {
   const unit = UNITS.find(([, length]) => elapsed >= length);
   if (!unit) return "just now";
   return new Intl.RelativeTimeFormat("en", { style: "short" }).format(-Math.floor(elapsed / unit[1]), unit[0]);
-}
-
-export function describeMessage({ type, content, tool_calls }: Message): string {
-  const shown = content === "" && tool_calls ? tool_calls : content;
-  const text = typeof shown === "string" ? shown : JSON.stringify(shown);
-  return `${type}: ${text.slice(0, PREVIEW_CHARACTERS).replace(/\s+/g, " ")}`;
 }
 
 export async function pickNode(

@@ -24,7 +24,14 @@ const spelled = { spelled: z.boolean().optional() };
 const detailed = { detailed: z.boolean().optional() };
 const checkpointOfThread = z.object({ ...at, threadId: threadId.optional() });
 /** With `preview`, nothing changes and the answer says what would go. */
-const removal = { key: z.string().optional(), preview: z.boolean().optional() };
+const removal = {
+  key: z.string().optional(),
+  preview: z.boolean().optional(),
+  /** Inside a subgraph: the same messages go from the graphs around it too. */
+  withParents: z.boolean().optional(),
+};
+/** With `keepPace` the run goes on as the status's `pace` says, and not as Continue. */
+const pace = { keepPace: z.boolean().optional() };
 
 /**
  * Where the user was when they gave a command: the status's `stopId`, the cursor's `checkpointId`, or both. Anywhere
@@ -82,7 +89,8 @@ export const requestArguments = {
   "langgraph/removeMessages": madeAt.extend({ ids: z.array(z.string()), ...removal }),
   "langgraph/trimMessages": madeAt.extend({ keep: count, ...removal }),
   "langgraph/clearMessages": madeAt.extend(removal),
-  "langgraph/repairMessages": madeAt.extend(removal),
+  /** `waiting` settles the last calls, which a pending node might still answer: they go, or get an error as their result. */
+  "langgraph/repairMessages": madeAt.extend({ ...removal, waiting: z.enum(["drop", "fail"]).optional() }),
   "langgraph/undo": madeAt,
   "langgraph/route": madeAt.extend({ next: z.array(z.string()).min(1) }),
   /** Lets the routers that chose the pending nodes choose again, on the edited state. */
@@ -94,11 +102,13 @@ export const requestArguments = {
     configurable: jsonObject.optional(),
     context: jsonObject.optional(),
   }),
-  "langgraph/resume": madeAt.extend({ value: json, interruptId: z.string().optional() }),
+  "langgraph/resume": madeAt.extend({ value: json, interruptId: z.string().optional(), ...pace }),
   /** Several answers at once, by interrupt id. */
-  "langgraph/resumeAll": madeAt.extend({ answers: jsonObject }),
+  "langgraph/resumeAll": madeAt.extend({ answers: jsonObject, ...pace }),
+  /** Passes the graph's own `interruptBefore` or `interruptAfter`, and goes on as the status's `pace` says. */
+  "langgraph/approve": madeAt,
   /** Runs the tasks that failed after an answer, or whose question is out of date, without the answers that they had. */
-  "langgraph/askAgain": madeAt,
+  "langgraph/askAgain": madeAt.extend(pace),
   /**
    * With `ifChanged`, only if a file of the graph has changed. During a run, or where a load may make calls, it then
    * only notes that in the status. `allowCalls` turns `allowCallsAtLoad` on for the rest of the session.
@@ -135,6 +145,10 @@ export interface Removal {
   mends?: string[];
   /** Why a trim keeps fewer, or a repair leaves a call. */
   note?: string;
+  /** Of a repair: the calls that it leaves, and whether their tools are the very next to run. */
+  waiting?: { tools: string[]; areNext: boolean };
+  /** How many of the removed messages the graphs around this subgraph hold too. */
+  inParents?: number;
 }
 
 export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
@@ -185,6 +199,7 @@ export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
   "langgraph/send": Done;
   "langgraph/resume": Done;
   "langgraph/resumeAll": Done;
+  "langgraph/approve": Done;
   "langgraph/askAgain": Done;
   "langgraph/reload": { reloaded: boolean };
   "langgraph/notebookCells": Done;

@@ -45,6 +45,8 @@ export interface Status {
   isAtEnd: boolean;
   /** The graph's own `interruptBefore` or `interruptAfter` holds the cursor, and Continue approves. */
   awaitsApproval: boolean;
+  /** How the user last had the run go on, which an answer or an approval can keep up. */
+  pace: "continue" | "next" | "stepIn" | "stepOut";
   /** At the recursion limit: the nodes of the cycle that spent it, in order. */
   cycle?: NodePath[];
   /** What the user should know before running from the cursor. */
@@ -163,6 +165,8 @@ export interface State {
   next: string[];
   tasks: TaskView[];
   interrupts: InterruptView[];
+  /** In the past: what this step asked when it ran, and was told. `langgraph/resume` answers anew, on a new branch. */
+  pastInterrupts?: (InterruptView & { answer?: Json })[];
   error?: GraphError;
 }
 
@@ -209,6 +213,10 @@ export interface ToolCallView {
   id: string;
   name: string;
   args: Json;
+  /** Where `args` is in its message. */
+  argsPath: ValuePath;
+  /** Why its arguments could not be read. They are then the model's raw text, and no tool can run it. */
+  error?: string;
   /** The message that answers it. */
   result?: { index: number; content: Json; failed: boolean };
 }

@@ -151,9 +151,14 @@ export const runnerMethods = {
   abort: { params: z.object({ runId: z.int() }), result: z.null() },
   /** Changes the switches of the runs that are under way, from their next model call on. */
   configure: { params: runSettings.pick({ streamTokens: true, reuseModelReplies: true }), result: z.null() },
-  /** Evaluates an expression in the graph's language on a copy of a state. `result` holds no `ListNode`. */
+  /**
+   * Evaluates an expression in the graph's language, among the names of the graph's module, on a copy of a state and
+   * with what else a node gets. What it writes to a store is thrown away. `result` holds no `ListNode`.
+   */
   evaluate: {
-    params: z.object({ expression: z.string(), state: z.record(z.string(), hash), blobs }),
+    params: asideCall
+      .pick({ state: true, settings: true, storeItems: true, blobs: true })
+      .extend({ expression: z.string() }),
     result: z.object({ result: value, truthy: z.boolean() }),
   },
   /**

@@ -1,7 +1,9 @@
 /** Says what Apply to Source would change. */
+import { isDeepStrictEqual } from "node:util";
 import type { SourceChange } from "../../protocol/client/app-threads";
 import type { CheckpointRecord } from "../../store/records";
 import { changesBetween } from "../inspect/changes";
+import { withDifferences } from "../inspect/differences";
 import { lossyKeys } from "../inspect/lossy";
 import { innermost, isFinished, openInterrupts, pendingAt, tasksAt, wayBack, type Level } from "../position";
 import type { Scene } from "../scene";
@@ -12,19 +14,34 @@ import type { SourceCopy } from "./thread-source";
 export function changeOf({ thread, position }: Scene, source: string, copy: SourceCopy): SourceChange {
   const inSource = (namespace: string): CheckpointRecord | undefined =>
     thread.checkpoints.get(newestIn(copy, namespace)?.checkpoint.id ?? "");
-  const changes = position.flatMap(({ checkpoint: { namespace, graphPath, state } }) =>
-    changesBetween(thread.values, inSource(namespace)?.state ?? {}, state).map((change) => ({
-      ...change,
-      key: pathOf(graphPath, change.key),
-    })),
-  );
+  const changes = position.flatMap(({ checkpoint: { namespace, graphPath, state } }) => {
+    const before = inSource(namespace)?.state ?? {};
+    const detailed = withDifferences(thread.values, changesBetween(thread.values, before, state), before, state);
+    return detailed.map((change) => ({ ...change, key: pathOf(graphPath, change.key) }));
+  });
   const names = (level: Level): string[] =>
     pendingAt(level).map(({ name }) => pathOf(level.checkpoint.graphPath, name));
   const { namespace } = innermost(position).checkpoint;
   const counterpart = inSource(namespace) ?? inSource("")!;
   const before = names({ checkpoint: counterpart, execution: thread.lastImportOf(counterpart.id) });
-  const isAsInSource = ({ checkpoint, execution }: Level): boolean =>
-    checkpoint === inSource(checkpoint.namespace) && execution === thread.lastImportOf(checkpoint.id);
+  // By content, as an edit may have been undone, or typed back.
+  const contentOf = (level: Level): unknown => [
+    thread.channelsOf(level.checkpoint),
+    tasksAt(level).map(({ name, status, update, interrupts, answered }) => [
+      name,
+      status,
+      update,
+      interrupts,
+      answered,
+    ]),
+  ];
+  const isAsInSource = (level: Level): boolean => {
+    const checkpoint = inSource(level.checkpoint.namespace);
+    return (
+      !!checkpoint &&
+      isDeepStrictEqual(contentOf(level), contentOf({ checkpoint, execution: thread.lastImportOf(checkpoint.id) }))
+    );
+  };
 
   const notices: string[] = [];
   const lossy = position.flatMap(({ checkpoint }) => lossyKeys(thread.values, checkpoint.state));

@@ -14,6 +14,7 @@ import { checkpointOf, type Scene } from "../scene";
 import { isSend } from "../sends";
 import { branchTo, isComplete, triggersIn, triggerValue } from "../triggers";
 import { within } from "../within";
+import { hasNewCall } from "./call-changes";
 import type { Edit } from "./draft";
 import { chosenTask, withDeferredReleased, withWork, workAt } from "./pending";
 import { nextText } from "./route";
@@ -41,9 +42,11 @@ export function isRouteOutdated(scene: Scene): boolean {
   while (chosenAt.seedId !== undefined && !chosenAt.forced && !chosenAt.routed) {
     chosenAt = thread.checkpoint(chosenAt.restores ?? chosenAt.parentId!);
   }
-  // Tidying a conversation that has ended is no wish to take it up again.
+  // Tidying a conversation that has ended is no wish to take it up again, but giving it a call to run is.
   const isTidied = (key: string): boolean =>
-    checkpoint.tasks.length === 0 && !!conversationItems(thread.values, chosenAt.state[key]);
+    checkpoint.tasks.length === 0 &&
+    !!conversationItems(thread.values, chosenAt.state[key]) &&
+    !hasNewCall(thread.values, chosenAt.state[key], checkpoint.state[key]);
   return !changedKeys(thread.values, chosenAt.state, checkpoint.state).every(isTidied) && routersOf(scene).length > 0;
 }
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Fields, Hash, Json } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { shown } from "../../values/forms";
-import { conversationItems, entriesOf, pair, toolCallsOf, type Entry } from "../conversation";
+import { conversationItems, entriesOf, isInvalidCall, pair, toolCallsOf, type Entry } from "../conversation";
 
 export interface CallChanges {
   /** Each call as it was, and as it is unless it was removed. `isDone`: it has a result. `isSettled`: the edit gave it that. */
@@ -41,6 +41,11 @@ export function awaitsTools(values: Values, state: State): boolean {
   });
 }
 
+/** The conversation now ends with a call that can run, and that it did not have. */
+export function hasNewCall(values: Values, before: Hash | undefined, after: Hash | undefined): boolean {
+  return changesIn(values, before, after).added.some((call) => !isInvalidCall(call));
+}
+
 export function agreeIn(values: Values, keys: string[], first: Fields, second: Fields): boolean {
   const shownOf = (call: Fields): Json[] => keys.map((key) => shown(call[key] ?? null, values.read));
   return isDeepStrictEqual(shownOf(first), shownOf(second));
@@ -61,7 +66,9 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
   // Providers repeat ids, and a user may change one.
   for (const keys of [["id", "name", "args", "function"], ["id"], ["name"]]) {
     for (const call of kept.filter(({ after }) => !after)) {
-      const index = left.findIndex((candidate) => agreeIn(values, keys, call.before, candidate));
+      const index = left.findIndex(
+        (candidate) => isAsReadable(call.before, candidate) && agreeIn(values, keys, call.before, candidate),
+      );
       if (index >= 0) call.after = left.splice(index, 1)[0];
     }
   }
@@ -72,6 +79,11 @@ function changesIn(values: Values, beforeHash: Hash | undefined, afterHash: Hash
     call.isSettled = call.isDone && !hadResult[index];
   });
   return { kept, added: left.filter((call) => !isDone(call)), isReplyGone: !is || isEarlier };
+}
+
+/** Nothing was sent for a call whose arguments did not parse, so once it is mended it is a new one. */
+function isAsReadable(first: Fields, second: Fields): boolean {
+  return isInvalidCall(first) === isInvalidCall(second);
 }
 
 /** Messages without ids can be equal. */

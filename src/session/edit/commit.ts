@@ -5,7 +5,7 @@ import type { CheckpointRecord, Execution, TaskRecord } from "../../store/record
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";
 import { summaryOf } from "../inspect/changes";
-import { innermost, type Level } from "../position";
+import { innermost, pastPosition, positionIn, type Level } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { executionBefore } from "../turn-settings/in-force";
@@ -18,13 +18,20 @@ export interface PlannedEdit {
   change: Change;
   /** The keys whose channels save something else than nodes get, in that form. */
   saved: Record<string, Hash>;
+  /** Of the change's `outer`. */
+  outer?: PlannedEdit;
 }
 
-/** Runs inside the thread's transaction. */
-export async function commitEdit(
-  thread: Thread,
-  { scene, draft, change, saved }: PlannedEdit,
-): Promise<CheckpointRecord> {
+/** Runs inside the thread's transaction. The outermost edit comes first, as each subgraph's has to stand inside it. */
+export async function commitEdits(thread: Thread, edit: PlannedEdit): Promise<CheckpointRecord[]> {
+  if (!edit.outer) return [await commitEdit(thread, edit)];
+  const records = await commitEdits(thread, edit.outer);
+  const level = innermost(edit.scene.position);
+  const around = level.execution ? positionIn(thread, thread.position.tip!) : pastPosition(thread, records.at(-1)!);
+  return [...records, await commitEdit(thread, { ...edit, scene: { ...edit.scene, position: [...around, level] } })];
+}
+
+async function commitEdit(thread: Thread, { scene, draft, change, saved }: PlannedEdit): Promise<CheckpointRecord> {
   const { shapes, position } = scene;
   const level = innermost(position);
   const { checkpoint, execution } = level;
@@ -45,6 +52,7 @@ export async function commitEdit(
     tasks: tasks.map(({ was, ...task }) => task),
     forced,
     routed,
+    editsOuter: change.outer && true,
     basis: execution?.id,
     restores,
     changedSettings,

@@ -44,6 +44,8 @@ export interface Change {
   restores?: string;
   changedSettings?: ChangedSettings;
   summary?: string;
+  /** What changes with it in the graph around this subgraph. */
+  outer?: Change;
 }
 
 /** Works out a change of the scene's checkpoint. It writes to the draft alone. */

@@ -1,7 +1,7 @@
 /** Keeps an open question true to an edit: a tool approval follows it, and any other question goes out of date. */
 import { isDeepStrictEqual } from "node:util";
 import type { KeyChange, Message } from "../../protocol/client/views";
-import type { Hash, Json, Value } from "../../protocol/values";
+import type { Fields, Hash, Json, Value } from "../../protocol/values";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
@@ -71,9 +71,10 @@ function followApprovals(values: Values, interrupts: Value, { kept }: CallChange
     requests++;
     const { before, after } = unasked.splice(index, 1)[0]!;
     if (!after || agreeIn(values, ["args"], before, after)) return request;
-    // Only the graph could word it for the new values.
     const { description, ...rest } = fields;
-    return plainObject({ ...rest, args: after.args ?? {} });
+    const args = after.args ?? {};
+    const [was, is] = [before.args ?? {}, args].map((each) => shown(each, values.read)) as [Json, Json];
+    return plainObject({ ...rest, args, ...(typeof description === "string" && described(description, was, is)) });
   }
   function visit(value: Value): Value {
     if (isListNode(value) || Array.isArray(value)) return childrenOf(values, value).map(({ read }) => visit(read()));
@@ -85,6 +86,15 @@ function followApprovals(values: Values, interrupts: Value, { kept }: CallChange
   }
   const value = visit(interrupts);
   return { value, requests };
+}
+
+/** Only the graph could reword a description that quotes a replaced value, so that one is set apart. */
+function described(description: string, before: Json, after: Json): Fields {
+  const [, own = description, tool] = /^(.*?)(\n\nTool: [^\n]*\nArgs: ).*$/s.exec(description) ?? [];
+  const lost = lostLeaves({ key: "args", kind: "changed", before, after });
+  if (lost.some((leaf) => quotes(leavesOf(own), leaf))) return { descriptionBeforeEdit: own };
+  // LangChain's own wording ends with the call.
+  return { description: tool === undefined ? own : own + tool + JSON.stringify(after, null, 2) };
 }
 
 function storedLike(draft: Draft, old: Hash, value: Value): Hash {

@@ -23,6 +23,13 @@ export function reconciled(scene: Scene, draft: Draft, given: Change): Change {
   return { ...followed, tasks };
 }
 
+/** For a graph around the edited subgraph. Its step is under way, so its tasks stay, and the caller's question is the subgraph's. */
+export function reconciledAround(scene: Scene, draft: Draft, given: Change, callerId: string): Change {
+  const tasks = given.tasks ?? plannedTasksAt(innermost(scene.position));
+  const change = reconciled(scene, draft, { ...(given.tasks ? given : withFreshReplies(scene, draft, given)), tasks });
+  return { ...change, tasks: change.tasks!.map((task, at) => (task.id === callerId ? tasks[at]! : task)) };
+}
+
 function withFreshReplies(scene: Scene, draft: Draft, change: Change): Change {
   const before = stateHashes(scene);
   const channels = mapValues(change.channels, (hash, key) => hash && withoutStaleResponseIds(draft, before[key], hash));

@@ -1,15 +1,24 @@
 /** Chooses the messages that a removal takes. A tool call and its results always go together. */
 import type { Removal } from "../../protocol/client/requests";
+import type { Hash } from "../../protocol/values";
 import { writeList } from "../../values/blobs";
-import { membersOf, messageOf, pair, type Entry } from "../conversation";
+import {
+  conversationItems,
+  conversationKeys,
+  entriesOf,
+  membersOf,
+  messageOf,
+  pair,
+  type Entry,
+} from "../conversation";
 import { sessionErrors } from "../errors";
 import { conversationOf } from "../inspect/messages";
 import { abbreviated } from "../inspect/tree";
 import { refusedPrefix } from "../pairing/opening";
-import type { Scene } from "../scene";
-import { Draft, type Edit } from "./draft";
+import { checkpointOf, outerScene, type Scene } from "../scene";
+import { Draft, type Change, type Edit } from "./draft";
 
-export interface Outcome extends Pick<Removal, "mends" | "note"> {
+export interface Outcome extends Pick<Removal, "mends" | "note" | "waiting"> {
   /** The conversation afterwards. A message whose id is not in it is removed. */
   kept: Entry[];
 }
@@ -64,6 +73,7 @@ export function planRemoval(
   scene: Scene,
   keyGiven: string | undefined,
   choose: Choice,
+  withParents = false,
 ): { removal: Removal; change: Edit } {
   const { values } = scene.thread;
   const { key, entries } = conversationOf(scene, keyGiven);
@@ -71,16 +81,48 @@ export function planRemoval(
   const { kept, ...words } = choose(entries, { key, scene, draft: mended });
   const keptIds = new Set(kept.map(({ id }) => id));
   const removed = entries.filter(({ id }) => !keptIds.has(id));
+  const ids = removed.map(({ id }) => id);
+  const around = removalAround(scene, mended, new Set(ids));
   return {
     removal: {
-      removed: removed.map(({ id }) => id),
+      removed: ids,
+      inParents: around?.found.size,
       messages: removed.map((entry) => abbreviated(messageOf(values, entry)).value),
       ...words,
     },
     change: (_scene, draft) => {
       for (const [hash, text] of mended.blobs) draft.addBlob(hash, text);
-      const hashes = kept.map(({ hash }) => hash);
-      return { channels: { [key]: draft.addValue(writeList(hashes, draft.addBlob)) } };
+      return { channels: { [key]: listOf(draft, kept) }, outer: withParents ? around?.change : undefined };
     },
   };
+}
+
+function listOf(draft: Draft, entries: Entry[]): Hash {
+  const hashes = entries.map(({ hash }) => hash);
+  return draft.addValue(writeList(hashes, draft.addBlob));
+}
+
+/** When a subgraph ends, its messages are added to those of the graph around it, which still has what it removed. */
+function removalAround(
+  inner: Scene,
+  draft: Draft,
+  ids: Set<string>,
+): { change: Change; found: Set<string> } | undefined {
+  if (inner.position.length < 2 || ids.size === 0) return undefined;
+  const scene = outerScene(inner);
+  const { values } = scene.thread;
+  const { graphPath, state } = checkpointOf(scene);
+  const isInTool = scene.shapes.node(graphPath, checkpointOf(inner).graphPath.at(-1)!)?.runsTools;
+  const further = removalAround(scene, draft, ids);
+  const found = new Set(further?.found);
+  const channels: Change["channels"] = {};
+  for (const key of conversationKeys(values, state)) {
+    const entries = entriesOf(values, conversationItems(values, state[key]) ?? []);
+    // The call that runs this subgraph is about to get its result.
+    const spared = isInTool ? (pair(entries).exchanges.at(-1)?.index ?? Infinity) : Infinity;
+    const going = [...entries.keys()].filter((index) => index < spared && ids.has(entries[index]!.id));
+    for (const index of going) found.add(entries[index]!.id);
+    if (going.length > 0) channels[key] = listOf(draft, without(entries, going));
+  }
+  return found.size > 0 ? { change: { channels, outer: further?.change }, found } : undefined;
 }

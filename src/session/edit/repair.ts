@@ -1,6 +1,4 @@
 /** Makes a conversation one that providers accept, and takes as little from it as will do. */
-import type { Value } from "../../protocol/values";
-import { fieldsOf } from "../../values/forms";
 import {
   conversationItems,
   entriesOf,
@@ -9,74 +7,27 @@ import {
   isLatest,
   membersOf,
   pair,
-  toolCallsOf,
   type Entry,
-  type Exchange,
 } from "../conversation";
 import { hasRefusedOpening, openingOf } from "../pairing/opening";
-import { areStranded } from "../pairing/waiting-calls";
-import { branchOf, innermost, pendingAt } from "../position";
-import { checkpointOf, type Scene } from "../scene";
-import type { Draft } from "./draft";
-import { withMembers } from "./members";
+import { branchOf } from "../position";
+import type { Scene } from "../scene";
 import { without, type Choice, type Outcome } from "./removal";
-import { withCopiesFollowed } from "./replies/copies";
+import { namesOf, refusedNodes, withWaitingSettled, type Settlement } from "./repair-waiting";
 
 type Context = Parameters<Choice>[1];
 
-export const repaired: Choice = (entries, context) =>
-  [withoutUnpaired, withWaitingSettled, withResultsAdjacent, withHumanFirst].reduce<Outcome>(
-    (outcome, step) => {
-      const { mends = [], ...next } = step(outcome.kept, context);
-      const all = [...(outcome.mends ?? []), ...mends];
-      return { ...outcome, ...next, ...(all.length > 0 && { mends: all }) };
-    },
-    { kept: entries },
-  );
-
-const namesOf = (calls: Exchange["calls"]): string => calls.map(({ name }) => name).join(", ");
-
-/** The latest calls are spared while a pending node may still answer them. */
-function withWaitingSettled(entries: Entry[], { key, scene, draft }: Context): Outcome {
-  const exchange = pair(entries).exchanges.at(-1);
-  if (!exchange || isAnswered(exchange) || !isLatest(exchange, entries)) return { kept: entries };
-  const pending = [...new Set(pendingAt(innermost(scene.position)).map(({ name }) => `"${name}"`))];
-  const waiting = exchange.calls.filter(({ resultIndex }) => resultIndex === undefined);
-  if (pending.length > 0 && !areStranded(scene.thread, scene.shapes, checkpointOf(scene), key, refusedNodes(scene))) {
-    const who = pending.join(" or ");
-    return { kept: entries, note: `The call of ${namesOf(waiting)} stays, as ${who} may yet lead to its result.` };
-  }
-  if (pending.length === 0 || waiting.length === exchange.calls.length) {
-    return { kept: without(entries, [exchange.index]) };
-  }
-  // The run goes on from the other results, as after a hand-off.
-  return {
-    kept: entries.with(exchange.index, withAnsweredCalls(draft, entries[exchange.index]!, exchange)),
-    mends: [`The call of ${namesOf(waiting)}, which has no result, leaves its message.`],
-  };
-}
-
-/** The nodes that have failed on a model's error. */
-function refusedNodes({ thread, position }: Scene): string[] {
-  const isRefusal = (id: string): boolean => {
-    const call = thread.calls.get(id);
-    return call?.callKind === "model" && call.error !== undefined;
-  };
-  return pendingAt(innermost(position))
-    .filter(({ status, calls = [] }) => status === "failed" && calls.some(isRefusal))
-    .map(({ name }) => name);
-}
-
-function withAnsweredCalls(draft: Draft, entry: Entry, { calls }: Exchange): Entry {
-  const answered = toolCallsOf(entry.fields).filter((_, order) => calls[order]!.resultIndex !== undefined);
-  const lists = ["tool_calls", "invalid_tool_calls"].flatMap((name): [string, Value][] => {
-    const list = entry.fields[name];
-    return Array.isArray(list) ? [[name, list.filter((call) => answered.includes(fieldsOf(call)!))]] : [];
-  });
-  const old = draft.values.read(entry.hash);
-  const message = withCopiesFollowed(draft.values, old, withMembers(old, Object.fromEntries(lists)));
-  return { ...entry, hash: draft.addValue(message), fields: fieldsOf(message)! };
-}
+export const repaired =
+  (waiting?: Settlement): Choice =>
+  (entries, context) =>
+    [withoutUnpaired, withWaitingSettled(waiting), withResultsAdjacent, withHumanFirst].reduce<Outcome>(
+      (outcome, step) => {
+        const { mends = [], ...next } = step(outcome.kept, context);
+        const all = [...(outcome.mends ?? []), ...mends];
+        return { ...outcome, ...next, ...(all.length > 0 && { mends: all }) };
+      },
+      { kept: entries },
+    );
 
 function withoutUnpaired(entries: Entry[]): Outcome {
   const { exchanges, orphans } = pair(entries);

@@ -3,8 +3,8 @@ import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { sessionErrors } from "../errors";
 import { innermost, isFinished } from "../position";
-import { checkpointOf } from "../scene";
-import type { Edit, PlannedTask } from "./draft";
+import { checkpointOf, outerScene, type Scene } from "../scene";
+import type { Change, PlannedTask } from "./draft";
 import { plannedTasksAt } from "./pending";
 import { isSameWork } from "./sent-conversations";
 
@@ -14,7 +14,7 @@ export function undoable(thread: Thread, checkpoint: CheckpointRecord): Checkpoi
   return checkpoint.seedId === undefined ? undefined : checkpoint;
 }
 
-export const undo: Edit = (scene) => {
+export function undo(scene: Scene): Change {
   const { thread } = scene;
   const checkpoint = checkpointOf(scene);
   const edit = undoable(thread, checkpoint);
@@ -30,8 +30,9 @@ export const undo: Edit = (scene) => {
     like,
     restores: restored.id,
     summary: `undo ${edit.summary}`,
+    outer: edit.editsOuter ? undo(outerScene(scene)) : undefined,
   };
-};
+}
 
 /** A task that the edit took away comes back with what it had done. One that stayed has what it has done by now. */
 function withProgress({ values }: Thread, restored: PlannedTask[], current: PlannedTask[]): PlannedTask[] {

@@ -2,14 +2,40 @@
 import type { RunnerResult } from "../../protocol/runner/methods";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { mapTexts } from "../credentials/leaves";
+import { storeItemsFor } from "../long-term-store";
+import type { Settings } from "../settings";
 import type { RunnerConnection } from "../targets/runner-connection";
+import type { Target } from "../targets/target";
+import { settingsOf, type SettingsRecord } from "../turn-settings/in-force";
 
 export type Evaluate = (expression: string, checkpoint?: CheckpointRecord) => Promise<RunnerResult<"evaluate">>;
 
-export function evaluatorOf({ values }: Thread, runner: () => RunnerConnection | Promise<RunnerConnection>): Evaluate {
+/** A condition is evaluated at every visit, and the store's items are sent only to one that can reach them. */
+const REACHES_STORE = /\b(?:store|runtime|config)\b/;
+
+/** Those of the step that is under way there, if one is. */
+function settingsFor(thread: Thread, { id }: CheckpointRecord): SettingsRecord | undefined {
+  const underWay = (thread.position.tip ?? []).map((each) => thread.execution(each));
+  return settingsOf(thread, underWay.find(({ checkpointId }) => checkpointId === id) ?? thread.execution(id));
+}
+
+export function evaluatorOf(
+  thread: Thread,
+  { target, settings }: { target: Target; settings: Settings },
+  runner: () => RunnerConnection | Promise<RunnerConnection> = () => target.runner(),
+): Evaluate {
   return async (expression, checkpoint) => {
     const state = checkpoint?.state ?? {};
-    const blobs = values.closure(Object.values(state));
-    return (await runner()).request("evaluate", { expression, state, blobs });
+    const connection = await runner();
+    const { result, truthy } = await connection.request("evaluate", {
+      expression,
+      state,
+      blobs: thread.values.closure(Object.values(state)),
+      settings: settings.forRun(settings.recorded(checkpoint && settingsFor(thread, checkpoint)), thread.id),
+      storeItems: REACHES_STORE.test(expression) ? storeItemsFor(thread, target.description) : undefined,
+    });
+    // A name of the module may hold a key.
+    return { result: mapTexts(result, target.secrets.hide), truthy };
   };
 }

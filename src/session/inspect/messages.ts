@@ -1,7 +1,8 @@
 /** A conversation as rows: each message with its tool calls and their results. */
 import type { ResponseBodies } from "../../protocol/client/requests";
 import type { MessageRow, ToolCallView } from "../../protocol/client/views";
-import type { Json, JsonObject } from "../../protocol/values";
+import type { Fields, Json, JsonObject } from "../../protocol/values";
+import type { Values } from "../../store/values";
 import { isObject, shown } from "../../values/forms";
 import {
   conversationItems,
@@ -15,6 +16,8 @@ import {
 import { sessionErrors } from "../errors";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { abbreviated, paged, type Page } from "./tree";
+
+const NOT_JSON = "Its arguments are not valid JSON.";
 
 /** The list under `key`, or the state's only list of messages. */
 export function conversationOf(scene: Scene, key: string | undefined): { key: string; entries: Entry[] } {
@@ -37,10 +40,10 @@ export function messageRows(scene: Scene, key: string | undefined, page: Page): 
   const rows = paged([...entries.entries()], page).map(([index, entry]): MessageRow => {
     const calls = exchanges.find((exchange) => exchange.index === index)?.calls ?? [];
     const toolCalls = calls.map(({ id, name, resultIndex }, order): ToolCallView => {
-      const args = argumentsOf(shown(toolCallsOf(entry.fields)[order]!, values.read) as JsonObject);
-      if (resultIndex === undefined) return { id, name, args };
+      const call = { id, name, ...argumentsOf(values, entry.fields, order) };
+      if (resultIndex === undefined) return call;
       const { content, status } = messageOf(values, entries[resultIndex]!);
-      return { id, name, args, result: { index: resultIndex, content, failed: status === "error" } };
+      return { ...call, result: { index: resultIndex, content, failed: status === "error" } };
     });
     const cut = abbreviated({ message: messageOf(values, entry), toolCalls: toolCalls as unknown as Json });
     return {
@@ -54,7 +57,30 @@ export function messageRows(scene: Scene, key: string | undefined, page: Page): 
   return { total: entries.length, rows };
 }
 
-/** A plain message may carry its calls as OpenAI writes them. */
-function argumentsOf(call: JsonObject): Json {
-  return call.args ?? (isObject(call.function) ? call.function.arguments : undefined) ?? {};
+function argumentsOf(
+  values: Values,
+  message: Fields,
+  order: number,
+): Pick<ToolCallView, "args" | "argsPath" | "error"> {
+  const call = shown(toolCallsOf(message)[order]!, values.read) as JsonObject;
+  const good = Array.isArray(message.tool_calls) ? message.tool_calls.length : 0;
+  if (order >= good) {
+    const error = typeof call.error === "string" && call.error !== "" ? call.error : NOT_JSON;
+    return { args: call.args ?? "", argsPath: ["invalid_tool_calls", order - good, "args"], error };
+  }
+  if ("args" in call || !isObject(call.function))
+    return { args: call.args ?? {}, argsPath: ["tool_calls", order, "args"] };
+  // A plain message may carry its calls as OpenAI writes them.
+  const args = call.function.arguments ?? {};
+  const error = typeof args === "string" && !isJson(args || "{}") ? NOT_JSON : undefined;
+  return { args, argsPath: ["tool_calls", order, "function", "arguments"], error };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -7,6 +7,7 @@ import type { Values } from "../../store/values";
 import { mapValues, shown } from "../../values/forms";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
 import { sessionErrors } from "../errors";
+import { pastInterruptsAt } from "../past-questions";
 import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../position";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { pathOf } from "../shapes";
@@ -87,6 +88,7 @@ function headOf(scene: Scene, spelled = false): Omit<State, "values"> {
       ...asked,
       outdated: outdated && true,
     })),
+    pastInterrupts: pastInterruptsAt(scene),
     error: errorAt(scene),
   };
 }

@@ -1,5 +1,6 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/client/views";
+import { START } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { isObject } from "../../values/forms";
@@ -7,16 +8,19 @@ import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
 import type { Liveness } from "../liveness";
+import { atPastQuestions } from "../past-questions";
 import {
   awaitsApproval,
   canAskAgain,
   failedOnAnswer,
   innermost,
   isAtEnd,
+  isWaitingForUser,
   openInterrupts,
   pendingAt,
 } from "../position";
 import { blockerAt } from "../run/code-changes";
+import { paceOf } from "../run/pace";
 import { stateHashes, type Scene } from "../scene";
 import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
@@ -51,6 +55,10 @@ function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
     return next ? `Approval needed before ${next}` : "Approval needed to end";
   if (changedKey !== undefined) return `Paused: ${changedKey} changed`;
   if (isAtEnd(level)) return graphPath.length > 0 ? `At the end of ${pathOf(graphPath)}` : "Finished";
+  if (pending.some(({ name }) => name === START)) {
+    const input = graphPath.length > 0 ? `the input of ${pathOf(graphPath)}` : "the input";
+    return level.execution ? `Paused at ${input}` : `In the past, at ${input}`;
+  }
   if (!next) return `Paused after ${named(level.checkpoint.tasks.map(({ name }) => name))}`;
   return level.execution ? `Paused before ${next}` : `In the past, before ${next}`;
 }
@@ -60,7 +68,9 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
   if (isHeld || position.length === 0) return [];
   const level = innermost(position);
   const { graphPath, source, parentId } = level.checkpoint;
-  const notices = graphPath
+  // After a question or an approval, a plain run does that too.
+  const isAsPlain = isWaitingForUser(thread, atPastQuestions(scene) ?? position);
+  const notices = (isAsPlain ? [] : graphPath)
     .map((_, depth) => graphPath.slice(0, depth + 1))
     .filter((path) => {
       const node = shapes.node(path.slice(0, -1), path.at(-1)!);
@@ -159,6 +169,7 @@ export function statusOf({
     tipId: tipOf(thread),
     isAtEnd: !!stop && !liveness.isHeld && position.length === 1 && isAtEnd(position[0]!),
     awaitsApproval: !!stop && stop.reason !== "end" && !!level && awaitsApproval(level),
+    pace: paceOf(liveness.lastMode),
     cycle: stop && cycleOf(scene),
     notices,
     canUndo: !!level && undoable(thread, level.checkpoint) !== undefined,

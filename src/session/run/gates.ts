@@ -6,10 +6,12 @@ import type { Breakpoints } from "../breakpoints";
 import { sessionErrors } from "../errors";
 import { evaluatorOf } from "../inspect/evaluate";
 import { positionIn, type Position } from "../position";
+import type { Settings } from "../settings";
 import { nodeOf } from "../shapes";
 import type { Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
+import type { Target } from "../targets/target";
 import type { Journal } from "./journal";
 import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { Recorder } from "./recorder";
@@ -19,6 +21,8 @@ import { NO_STOPS, prospectIn, type Prospect, type Timing } from "./timing";
 
 interface RunParts {
   thread: Thread;
+  target: Target;
+  settings: Settings;
   breakpoints: Breakpoints;
   lines: LineDebugging;
   runner: RunnerConnection;
@@ -155,7 +159,7 @@ export class Gates {
     return this.parts.breakpoints.stopAt(
       thread,
       position,
-      evaluatorOf(thread, () => this.parts.runner),
+      evaluatorOf(thread, this.parts, () => this.parts.runner),
     );
   }
 

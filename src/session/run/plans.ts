@@ -4,16 +4,18 @@ import type { Json, JsonObject } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
+import { atPastQuestions } from "../past-questions";
 import { freshRunnerBeside, letBusyNodesEnd, resumableScene, type Plan, type Planner, type Planning } from "../plan";
-import { canAskAgain, failedOnAnswer, isAtEnd, openInterrupts, returnedTo } from "../position";
-import { checkpointOf, type Scene } from "../scene";
+import { awaitsApproval, canAskAgain, failedOnAnswer, innermost, isAtEnd, openInterrupts, returnedTo, type Position } from "../position";
+import type { Scene } from "../scene";
 import { settingsAt, type SettingsRecord } from "../turn-settings/in-force";
 import { withUntouchedArguments } from "../typed/answers";
 import { checkInputNumbers, sendable } from "../typed/numbers";
 import { blockerAt } from "./code-changes";
 import type { Resume } from "./executions";
+import { modeAfter } from "./pace";
 import type { PlannedRun } from "./planned-run";
-import type { StepKind } from "./stepper";
+import type { Mode, StepKind } from "./stepper";
 
 export function newTurn(
   given: Json,
@@ -45,14 +47,29 @@ export function newTurn(
   };
 }
 
-export function step(kind: StepKind): Planner {
+/** `kept`: as the user was going. */
+type Pace = StepKind | "kept";
+
+function modeAt({ liveness }: Planning, pace: Pace, position: Position): Mode {
+  if (pace === "kept") return modeAfter(liveness().lastMode, position);
+  return { kind: pace, from: innermost(position).checkpoint.namespace };
+}
+
+export function step(pace: Pace): Planner {
   return async (planning) => {
-    const level = planning.scene().position.at(-1);
-    if (await mayRelease(planning)) return { do: "release", mode: { kind, from: level!.checkpoint.namespace } };
-    if (level && (level.checkpoint.outer || !isAtEnd(level))) return resume(planning, kind);
+    const { position } = planning.scene();
+    const level = position.at(-1);
+    if (await mayRelease(planning)) return { do: "release", mode: modeAt(planning, pace, position) };
+    if (level && (level.checkpoint.outer || !isAtEnd(level))) return resume(planning, pace);
     return { do: "move", to: level?.checkpoint.id, stop: { reason: "end" } };
   };
 }
+
+export const approve: Planner = (planning) => {
+  const level = planning.scene().position.at(-1);
+  if (!level || !awaitsApproval(level)) throw sessionErrors.noApproval();
+  return step("kept")(planning);
+};
 
 /**
  * A held run gives way to new code. It keeps the old only where the status has been saying so: the new does not load,
@@ -68,18 +85,24 @@ async function mayRelease(planning: Planning): Promise<boolean> {
 }
 
 /** Without an id, to the only open question. */
-export function answer(value: Json, interruptId: string | undefined): Planner {
+export function answer(value: Json, interruptId: string | undefined, keepPace?: boolean): Planner {
   return (planning) => {
-    const { thread, position } = planning.scene();
+    const { thread, position } = asking(planning.scene());
     const ids = openInterrupts(thread, position).map(({ id }) => id);
     if (interruptId === undefined && ids.length > 1) throw sessionErrors.severalInterrupts(ids);
-    return answerAll({ [interruptId ?? ids[0] ?? ""]: value })(planning);
+    return answerAll({ [interruptId ?? ids[0] ?? ""]: value }, keepPace)(planning);
   };
 }
 
-export function answerAll(answers: JsonObject): Planner {
+/** In the past, a step stands where it asked. */
+function asking(scene: Scene): Scene {
+  return { ...scene, position: atPastQuestions(scene) ?? scene.position };
+}
+
+export function answerAll(answers: JsonObject, keepPace?: boolean): Planner {
   return (planning) => {
-    const { thread, position } = planning.scene();
+    const scene = asking(planning.scene());
+    const { thread, position } = scene;
     const open = openInterrupts(thread, position);
     const ids = open.map(({ id }) => id);
     if (ids.length === 0) throw failedOnAnswer(position) ? sessionErrors.answered() : sessionErrors.noInterrupt();
@@ -87,37 +110,40 @@ export function answerAll(answers: JsonObject): Planner {
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
     const wrong = open.find(({ id, outdated }) => outdated === "wrong" && Object.hasOwn(answers, id));
     if (wrong) throw sessionErrors.outdatedQuestion(wrong.node);
-    return resume(planning, "continue", {
-      given: sendable(planning.target, withUntouchedArguments(planning.scene(), checkDepth(answers))),
+    return resume(planning, keepPace ? "kept" : "continue", {
+      given: sendable(planning.target, withUntouchedArguments(scene, checkDepth(answers))),
     });
   };
 }
 
-export const askAgain: Planner = (planning) => {
-  const { thread, position } = planning.scene();
-  if (!canAskAgain(thread, position)) throw sessionErrors.noFailedAnswer();
-  return resume(planning, "continue", { asksAgain: true });
-};
+export function askAgain(keepPace?: boolean): Planner {
+  return (planning) => {
+    const { thread, position } = planning.scene();
+    if (!canAskAgain(thread, position)) throw sessionErrors.noFailedAnswer();
+    return resume(planning, keepPace ? "kept" : "continue", { asksAgain: true });
+  };
+}
 
 /** From the cursor, or from another checkpoint. */
 export async function resume(
   planning: Planning,
-  kind: StepKind,
+  pace: Pace,
   { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
 ): Promise<Plan> {
-  const chosen = resumableScene(planning, checkpointId);
+  const takenUp = (scene: Scene): Scene => (Object.keys(given).length > 0 ? asking(scene) : scene);
+  const chosen = takenUp(resumableScene(planning, checkpointId));
   const settings = planning.settings.of(settingsAt(chosen));
   if (chosen.position[0]?.execution || chosen.position.length > 1) await letBusyNodesEnd(planning);
   const runner = await planning.target.freshRunner(settings);
-  const scene = planning.scene(checkpointId);
+  const scene = takenUp(planning.scene(checkpointId));
   const { position } = scene;
   const blocker = blockerAt(scene);
   if (blocker) throw blocker;
-  const checkpoint = checkpointOf(scene);
+  const mode = modeAt(planning, pace, position);
   const around = returnedTo(position)?.checkpoint;
   const run: PlannedRun = {
     runner,
-    mode: { kind: around && kind === "stepOut" ? "next" : kind, from: (around ?? checkpoint).namespace },
+    mode: around ? { kind: mode.kind === "stepOut" ? "next" : mode.kind, from: around.namespace } : mode,
     settings,
     from: { position, given, asksAgain },
   };

@@ -24,7 +24,7 @@ export function rewound(thread: Thread, position: Position): RewoundLevel[] {
     if (!inner) return level;
     const { checkpoint } = level;
     // A step that was run more than once has several. The one that the thread last stood on wins, then the newest.
-    const passing = executionsThrough(thread, checkpoint, inner);
+    const passing = executionsAround(thread, checkpoint, inner);
     const last = (passing.length > 1 && passing.find(isOnTip)) || passing.at(-1);
     const around = last && takenUp(thread, last, passing[0]!, inner);
     const tasks = checkpoint.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
@@ -34,8 +34,20 @@ export function rewound(thread: Thread, position: Position): RewoundLevel[] {
     execution.spent = spent[depth] ?? thread.execution(checkpoint.id).spent;
     // A question anywhere in the step has cost a plain run these, also one that is not asked again.
     execution.bookkeeping = (last ?? thread.execution(checkpoint.id)).bookkeeping;
-    return { checkpoint, execution, writers: around?.writers ?? new Map(tasks.map(({ id }) => [id, undefined])) };
+    const writers = around?.writers ?? new Map(tasks.map(({ id }) => [id, undefined]));
+    if (execution.checkpointId === checkpoint.id) return { checkpoint, execution, writers };
+    // The values are the edit's, and what the tasks had done is on record before it.
+    const earlier = execution.tasks.map(({ id }): [string, string] => [id, execution.id]);
+    const edited = { ...execution, id: checkpoint.id, checkpointId: checkpoint.id };
+    return { checkpoint, execution: edited, writers: new Map([...earlier, ...writers]) };
   });
+}
+
+/** A checkpoint that was edited in the past, together with its subgraph's, has had no go of its own. */
+function executionsAround(thread: Thread, outer: CheckpointRecord, inner: CheckpointRecord): Execution[] {
+  const passing = executionsThrough(thread, outer, inner);
+  if (passing.length > 0 || outer.seedId === undefined) return passing;
+  return executionsAround(thread, thread.checkpoint(outer.parentId!), inner);
 }
 
 /** The goes at a step in which its subgraph passed the checkpoint, oldest first. An edit that never ran has its parent's. */

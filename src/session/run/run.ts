@@ -8,6 +8,7 @@ import type { Breakpoints } from "../breakpoints";
 import { Replies, slotOf } from "../calls/replies";
 import type { Emit } from "../events";
 import { hasSubgraphs } from "../position";
+import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
@@ -29,6 +30,7 @@ import { Timing } from "./timing";
 export interface RunContext {
   thread: Thread;
   target: Target;
+  settings: Settings;
   breakpoints: Breakpoints;
   lines: LineDebugging;
   emit: Emit;
@@ -118,6 +120,10 @@ export class Run implements RunHandler {
       .catch((failure: unknown) => ({ error: debuggerError(failure) }))
       .then(({ error }) => end(error))
       .catch((failure: unknown) => this.fail(failure));
+  }
+
+  get mode(): Mode {
+    return this.stepper.mode;
   }
 
   /** Where it has got to since it was started or last released. */

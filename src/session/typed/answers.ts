@@ -12,6 +12,7 @@ export function withUntouchedArguments({ thread: { values }, position }: Scene, 
   return mapValues(answers, (answer, id) => {
     const question = fieldsOf(interrupts.findLast((each) => fieldsOf(each)?.id === id))?.value;
     const requests = fieldsOf(question)?.action_requests;
+    if (Array.isArray(answer)) return answer.map((response, at) => responded(response, itemsIn(question ?? null)[at]));
     if (!isObject(answer) || !Array.isArray(answer.decisions)) return decided(answer, question);
     const decisions = answer.decisions.map((decision, at) =>
       decided(decision, Array.isArray(requests) ? requests[at] : null),
@@ -30,6 +31,12 @@ function decided(decision: Json, request: Value | undefined): Json {
     return decision;
   const args = restored(decision.edited_action.args, fieldsOf(request)?.args);
   return { ...decision, edited_action: { ...decision.edited_action, args } };
+}
+
+/** Agent Inbox's response has the action again, edited or not. */
+function responded(response: Json, request: Value | undefined): Json {
+  if (!isObject(response) || !isObject(response.args)) return response;
+  return { ...response, args: restored(response.args, fieldsOf(request)?.action_request) };
 }
 
 function restored(given: Json, asked: Value | undefined): Json {

@@ -44,6 +44,7 @@ const checkpoint = z.looseObject({
   stateless: flag,
   forced: flag,
   routed: flag,
+  editsOuter: flag,
   basis: id.optional(),
   restores: id.optional(),
   changedSettings: z.object({ settings, places, kept: names }).optional(),

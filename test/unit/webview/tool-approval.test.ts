@@ -42,6 +42,26 @@ test("Python's requests are read and answered in snake case", () => {
   });
 });
 
-test.each([["Go ahead?"], [null], [{ actionRequests: [1], reviewConfigs: [] }]])("%j is a plain question", (value) => {
+test("Agent Inbox's requests are answered with a list, whether they come in one or not", () => {
+  const action = { action: "mail", args: { to: "Ana" } };
+  const request = { action_request: action, config: { allow_accept: true, allow_edit: false, allow_ignore: true } };
+  const single = readToolApproval({ ...request, description: "Send it?" });
+  expect(single.requests).toMatchObject([{ name: "mail", description: "Send it?", allowed: ["approve", "ignore"] }]);
+  expect(single.answer([{ type: "approve" }])).toEqual([{ type: "accept", args: action }]);
+  const decisions = [{ type: "edit", args: { to: "Bo" } }, { type: "respond", message: "No." }, { type: "ignore" }];
+  expect(readToolApproval([request, request, request]).answer(decisions)).toEqual([
+    { type: "edit", args: { action: "mail", args: { to: "Bo" } } },
+    { type: "response", args: "No." },
+    { type: "ignore", args: null },
+  ]);
+});
+
+test.each([
+  ["Go ahead?"],
+  [null],
+  [[]],
+  [{ action_request: { action: "a" }, config: {} }],
+  [{ actionRequests: [1], reviewConfigs: [] }],
+])("%j is a plain question", (value) => {
   expect(readToolApproval(value)).toBeUndefined();
 });

@@ -8,7 +8,7 @@ import type { Json } from "../../../src/protocol/values";
 import type { Decision } from "./tool-approval";
 
 export interface CallDraft {
-  kind: Exclude<Decision["type"], "approve">;
+  kind: Exclude<Decision["type"], "approve" | "ignore">;
   /** Nothing until the user types. */
   text?: string;
 }
@@ -18,6 +18,8 @@ export interface Work {
   text: string;
   /** It waits for the answers to the other questions. */
   answer?: Json;
+  /** The user writes the answer to a tool approval as JSON. */
+  isByHand?: boolean;
   /** Of a tool approval, by the index of the call. */
   decisions: Record<number, Decision | undefined>;
   drafts: Record<number, CallDraft | undefined>;

@@ -11,7 +11,8 @@ import { LongText } from "../../shared/long-text";
 import { TerminalPrompt } from "../../shared/terminal-prompt";
 import { Button } from "../../shared/toolkit";
 import "./attention.css";
-import { Questions } from "./questions";
+import { AFTERWARDS, Questions } from "./questions";
+import { Scroller } from "./scroller";
 
 function continueButton(label: string, stopId: number): VNode {
   return <Button onClick={() => void act("editor/debug", { action: "continue", stopId })}>{label}</Button>;
@@ -38,7 +39,7 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
         <Button
           secondary
           title="Retry, and give new answers"
-          onClick={() => void act("langgraph/askAgain", { stopId })}
+          onClick={() => void act("langgraph/askAgain", { stopId, keepPace: true })}
         >
           Ask Again
         </Button>
@@ -93,11 +94,12 @@ function Blocker({ blocker, stopId }: { blocker: string; stopId: number }): VNod
   );
 }
 
-function Approval({ overview: { next }, stopId }: { overview: Overview; stopId: number }): VNode {
+function Approval({ overview: { next }, status: { stopId, pace } }: { overview: Overview; status: Status }): VNode {
+  const approve = <Button onClick={() => void act("langgraph/approve", { stopId })}>Approve</Button>;
   return (
-    <Notice kind="info" icon="question" label="Approval" actions={continueButton("Approve", stopId)}>
+    <Notice kind="info" icon="question" label="Approval" actions={approve}>
       <strong>The graph asks for approval{next.length > 0 && ` before ${nodeList(next)}`}</strong>
-      <p class="muted">You can read and edit the state first.</p>
+      <p class="muted">You can read and edit the state first. {AFTERWARDS[pace]}</p>
     </Notice>
   );
 }
@@ -129,13 +131,13 @@ export function Attention({ status, overview }: { status: Status; overview?: Ove
   const { blocker, stopId } = status;
   const waiting = blocker ? undefined : overview;
   return (
-    <div class="attention">
+    <Scroller>
       {status.prompt && <TerminalPrompt prompt={status.prompt} />}
       {status.reloadError && !status.prompt && <ReloadError {...status.reloadError} />}
       {blocker && <Blocker blocker={blocker} stopId={stopId} />}
       {waiting && <Trouble status={status} overview={waiting} />}
-      {waiting && status.awaitsApproval && <Approval overview={waiting} stopId={stopId} />}
-      {waiting && waiting.interrupts.length > 0 && <Questions interrupts={waiting.interrupts} stopId={stopId} />}
+      {waiting && status.awaitsApproval && <Approval overview={waiting} status={status} />}
+      {waiting && <Questions overview={waiting} status={status} />}
       {waiting && status.canAskRouter && <RouterOffer overview={waiting} />}
       {status.notices.map((notice) => (
         <Notice key={notice} kind="warning">
@@ -143,6 +145,6 @@ export function Attention({ status, overview }: { status: Status; overview?: Ove
         </Notice>
       ))}
       {status.phase === "empty" && status.leftOut > 0 && <LeftOut count={status.leftOut} />}
-    </div>
+    </Scroller>
   );
 }

@@ -1,18 +1,30 @@
 /** The questions of `interrupt()`. Several are answered one by one, and sent together. */
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import type { InterruptView } from "../../../src/protocol/client/views";
-import { Icon, LinkButton, Paged, Tabs } from "../../shared/controls";
+import type { InterruptView, Overview, Status } from "../../../src/protocol/client/views";
+import { Icon, LinkButton, Paged, Tabs, ToolButton } from "../../shared/controls";
 import { Notice, Problem } from "../../shared/feedback";
-import { nodeLabel, oneLine, shortId } from "../../shared/format";
+import { nodeLabel, oneLine } from "../../shared/format";
 import { act, call } from "../../shared/host";
 import { parseJson } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { Button, TextInput } from "../../shared/toolkit";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
 import { changeWork, forgetWork, workOn } from "./answers";
+import { reveal } from "./scroller";
 import { readToolApproval } from "./tool-approval";
 import { ToolApprovalForm } from "./tool-approval-form";
+
+type Asked = NonNullable<Overview["pastInterrupts"]>[number];
+
+/** What follows a decision, where that is not plain Continue. */
+export const AFTERWARDS: Record<Status["pace"], string> = {
+  continue: "",
+  next: "The run then goes on as Step.",
+  stepIn: "The run then goes on as Into.",
+  stepOut: "The run then goes on as Out.",
+};
 
 const FORMATS = ["Text", "JSON"] as const;
 
@@ -21,25 +33,24 @@ function AnswerForm({ question, answer }: { question: InterruptView; answer(valu
   const { problem, submit } = useSubmit();
   const send = (): void => submit(() => answer(format === "Text" ? text : parseJson(text, "The answer")));
   return (
-    <div class="column">
-      <TextInput
-        label={`Answer to ${nodeLabel(question.node)}`}
-        placeholder={format === "Text" ? "Your answer" : 'Any JSON value, such as true or {"choice": 2}'}
-        rows={1}
-        code={format === "JSON"}
-        value={text}
-        onInput={(text) => changeWork(question, { text })}
-        onKeyDown={submitOnEnter(send, format === "Text")}
-      />
+    <div class="reply column">
       <Problem>{problem}</Problem>
-      <div class="line">
+      <div class="answer-line line">
+        <TextInput
+          label={`Answer to ${nodeLabel(question.node)}`}
+          placeholder={format === "Text" ? "Your answer" : 'JSON, such as true or {"choice": 2}'}
+          rows={1}
+          code={format === "JSON"}
+          value={text}
+          onInput={(text) => changeWork(question, { text })}
+          onKeyDown={submitOnEnter(send, format === "Text")}
+        />
         <Tabs
           label="Answer format"
           tabs={FORMATS}
           selected={format}
           onSelect={(format) => changeWork(question, { format })}
         />
-        <span class="grow" />
         <Button onClick={send}>Answer</Button>
       </div>
     </div>
@@ -48,7 +59,9 @@ function AnswerForm({ question, answer }: { question: InterruptView; answer(valu
 
 function Outdated({ question, stopId }: { question: InterruptView; stopId: number }): VNode {
   const node = nodeLabel(question.node);
-  const askAgain = <Button onClick={() => void act("langgraph/askAgain", { stopId })}>Ask Again</Button>;
+  const askAgain = (
+    <Button onClick={() => void act("langgraph/askAgain", { stopId, keepPace: true })}>Ask Again</Button>
+  );
   return (
     <Notice kind="warning" label={`Question from ${node}`} actions={askAgain}>
       <strong>The question from {node} is out of date</strong>
@@ -57,43 +70,71 @@ function Outdated({ question, stopId }: { question: InterruptView; stopId: numbe
   );
 }
 
-function Question({
-  question,
-  showsId,
-  answer,
-}: {
-  question: InterruptView;
-  showsId: boolean;
+interface QuestionProps {
+  question: Asked;
+  /** Shown beside the title. */
+  remark: string;
+  isPast: boolean;
   answer(value: Json): Promise<void>;
-}): VNode {
-  const { id, node, value } = question;
-  const approval = readToolApproval(value);
-  const { answer: given, isDropped } = workOn(question);
+}
+
+function Question({ question, remark, isPast, answer }: QuestionProps): VNode {
+  const { node, value } = question;
+  const { answer: given, decisions, isDropped, isByHand } = workOn(question);
+  const known = readToolApproval(value);
+  const approval = isByHand ? undefined : known;
+  const calls = approval?.requests.length ?? 0;
   const takeBack = (): void => changeWork(question, { answer: undefined });
+  const switchForm = (): void =>
+    changeWork(question, { isByHand: !isByHand, format: "JSON", answer: undefined, decisions: {} });
   return (
-    <Notice kind="info" icon="question" label={`Question from ${nodeLabel(node)}`}>
-      <p>
-        <strong>{approval ? "Review before the tools run" : `Question from ${nodeLabel(node)}`}</strong>{" "}
-        {showsId && <span class="muted small">{shortId(id)}</span>}
-      </p>
+    <Notice kind="info" icon={isPast ? "history" : "question"} label={`Question from ${nodeLabel(node)}`}>
+      <div class="question-title line" data-unanswered={given === undefined}>
+        <strong class="clip" title={nodeLabel(node)}>
+          {approval ? `Review ${calls > 1 ? "these calls" : "this call"}` : `Question from ${nodeLabel(node)}`}
+        </strong>
+        {calls > 1 && (
+          <span class="progress muted" role="status" title="The run goes on when all are decided.">
+            {Object.values(decisions).filter(Boolean).length} of {calls} decided.
+          </span>
+        )}
+        <span class="muted clip grow" title={remark}>
+          {remark}
+        </span>
+        {known && (
+          <ToolButton
+            icon={isByHand ? "checklist" : "json"}
+            label={isByHand ? "Decide with buttons" : "Write the answer as JSON"}
+            onClick={switchForm}
+          />
+        )}
+      </div>
+      {isPast && (
+        <p class="muted">
+          {question.answer === undefined
+            ? "It was asked here."
+            : known
+              ? "It was decided here."
+              : `You answered ${oneLine(JSON.stringify(question.answer), 80)}.`}{" "}
+          A new answer starts a branch.
+        </p>
+      )}
       {isDropped && (
         <p class="problem" role="status">
           <Icon name="warning" /> The values have changed since you decided. Decide again.
         </p>
       )}
+      {approval && <ToolApprovalForm question={question} approval={approval} answer={answer} />}
       {!approval && (
         <div>
           <JsonTree value={value} />
         </div>
       )}
-      {given !== undefined ? (
+      {!approval && given === undefined && <AnswerForm question={question} answer={answer} />}
+      {!approval && given !== undefined && (
         <p>
           Your answer: {oneLine(given)} <LinkButton onClick={takeBack}>Change</LinkButton>
         </p>
-      ) : approval ? (
-        <ToolApprovalForm question={question} approval={approval} answer={answer} />
-      ) : (
-        <AnswerForm question={question} answer={answer} />
       )}
     </Notice>
   );
@@ -104,15 +145,27 @@ function answersTo(questions: InterruptView[]): JsonObject {
   return Object.fromEntries(given.flatMap(([id, answer]) => (answer === undefined ? [] : [[id, answer]])));
 }
 
-export function Questions({ interrupts, stopId }: { interrupts: InterruptView[]; stopId: number }): VNode {
+export function Questions({
+  overview,
+  status: { stopId, pace },
+}: {
+  overview: Overview;
+  status: Status;
+}): VNode | null {
+  const interrupts: Asked[] = overview.pastInterrupts ?? overview.interrupts;
   const answers = answersTo(interrupts);
   const answered = Object.keys(answers).length;
   const { problem, submit } = useSubmit();
+  const cards = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (answered > 0) reveal(cards.current?.querySelector(".notice:has([data-unanswered=true])"));
+  }, [answered]);
+  if (interrupts.length === 0) return null;
 
   async function send(all: JsonObject): Promise<void> {
     const only = interrupts.length === 1 ? interrupts[0]!.id : undefined;
-    if (only) await call("langgraph/resume", { stopId, interruptId: only, value: all[only] ?? null });
-    else await call("langgraph/resumeAll", { stopId, answers: all });
+    if (only) await call("langgraph/resume", { stopId, interruptId: only, value: all[only] ?? null, keepPace: true });
+    else await call("langgraph/resumeAll", { stopId, answers: all, keepPace: true });
     forgetWork(Object.keys(all));
   }
 
@@ -123,7 +176,7 @@ export function Questions({ interrupts, stopId }: { interrupts: InterruptView[];
   }
 
   return (
-    <>
+    <div class="column" ref={cards}>
       {interrupts.length > 1 && (
         <p class="muted" role="status">
           {answered} of {interrupts.length} answered. The run goes on when all are.{" "}
@@ -132,19 +185,20 @@ export function Questions({ interrupts, stopId }: { interrupts: InterruptView[];
       )}
       <Problem>{problem}</Problem>
       <Paged items={interrupts}>
-        {(question) =>
+        {(question, index) =>
           question.outdated ? (
             <Outdated key={question.id} question={question} stopId={stopId} />
           ) : (
             <Question
               key={question.id}
               question={question}
-              showsId={interrupts.length > 1}
+              remark={interrupts.length > 1 ? `Question ${index + 1} of ${interrupts.length}` : AFTERWARDS[pace]}
+              isPast={overview.pastInterrupts !== undefined}
               answer={(value) => answer(question, value)}
             />
           )
         }
       </Paged>
-    </>
+    </div>
   );
 }

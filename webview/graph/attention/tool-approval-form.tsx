@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { InterruptView } from "../../../src/protocol/client/views";
 import type { Json } from "../../../src/protocol/values";
-import { Icon, LinkButton } from "../../shared/controls";
+import { Disclosure, Icon, LinkButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
 import { visible } from "../../shared/format";
 import { isMovedOn } from "../../shared/host";
@@ -13,74 +13,42 @@ import { LongText } from "../../shared/long-text";
 import { Button, focusOnMount, focusWithinPage, TextInput } from "../../shared/toolkit";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
 import { changeWork, workOn, type CallDraft } from "./answers";
+import { reveal } from "./scroller";
 import type { Decision, ToolApproval, ToolRequest } from "./tool-approval";
 
 const DRAFTS = {
   edit: { button: "Edit", field: "Arguments", confirm: "Approve Edited Call" },
   reject: { button: "Reject", field: "Reason for the model (optional)", confirm: "Reject Call" },
-  respond: { button: "Respond", field: "Result to give in place of the tool's", confirm: "Send Response" },
+  respond: { button: "Respond", field: "Your response, in place of the tool's", confirm: "Send Response" },
 } as const;
 type DraftKind = keyof typeof DRAFTS;
 
-const DECIDED = { approve: "Approved", edit: "Approved with edits", reject: "Rejected", respond: "Answered" };
+const DECIDED = {
+  approve: { icon: "check", text: "Approved" },
+  edit: { icon: "check", text: "Approved with edits" },
+  reject: { icon: "close", text: "Rejected" },
+  respond: { icon: "reply", text: "Answered" },
+  ignore: { icon: "close", text: "Ignored" },
+};
 
-/** Room for the line that sticks to the top. */
-const MARGIN_PX = 28;
-
-/** Its start, if not all of it fits. `scrollIntoView` would also shift the frames around the page. */
-function reveal(part: Element): void {
-  const scroller = part.closest(".attention")!;
-  const [box, frame] = [part.getBoundingClientRect(), scroller.getBoundingClientRect()];
-  const below = Math.max(0, box.bottom + MARGIN_PX / 2 - frame.bottom);
-  scroller.scrollTop += Math.min(below, box.top - MARGIN_PX - frame.top);
-}
-
-interface ChoicesProps {
+interface CallProps {
   request: ToolRequest;
+  decision: Decision | undefined;
   draft: CallDraft | undefined;
   setDraft(draft: CallDraft | undefined): void;
-  decide(decision: Decision): Promise<void>;
+  decide(decision: Decision | undefined): Promise<void>;
 }
 
-function Choices({ request, draft, setDraft, decide }: ChoicesProps): VNode {
+function DraftForm(props: CallProps & { draft: CallDraft; takesFocus: boolean }): VNode {
+  const { request, draft, setDraft, decide, takesFocus } = props;
   const { problem, submit } = useSubmit();
-  // A draft that comes back with its card takes no focus.
-  const isJustOpened = useRef(false);
-  const open = (kind: DraftKind): void => {
-    isJustOpened.current = true;
-    setDraft({ kind });
-  };
-  const approve = (): void =>
-    submit(() =>
-      decide({ type: "approve" }).catch((error: unknown) => {
-        if (!isMovedOn(error)) throw error;
-      }),
-    );
-
-  if (!draft) {
-    const offered = (Object.keys(DRAFTS) as DraftKind[]).filter((type) => request.allowed.includes(type));
-    return (
-      <>
-        <div class="buttons">
-          {request.allowed.includes("approve") && <Button onClick={approve}>Approve</Button>}
-          {offered.map((type) => (
-            <Button key={type} secondary onClick={() => open(type)}>
-              {DRAFTS[type].button}
-            </Button>
-          ))}
-        </div>
-        <Problem>{problem}</Problem>
-      </>
-    );
-  }
-
   const { kind, text = kind === "edit" ? pretty(request.args) : "" } = draft;
   const confirm = (): void =>
     submit(() =>
       decide(kind === "edit" ? { type: kind, args: parseObject(text, "The edit") } : { type: kind, message: text }),
     );
   return (
-    <div class="column">
+    <>
       <TextInput
         label={DRAFTS[kind].field}
         placeholder={DRAFTS[kind].field}
@@ -89,15 +57,86 @@ function Choices({ request, draft, setDraft, decide }: ChoicesProps): VNode {
         value={text}
         onInput={(text) => setDraft({ kind, text })}
         onKeyDown={submitOnEnter(confirm, kind !== "edit")}
-        elementRef={isJustOpened.current ? focusOnMount : undefined}
+        elementRef={takesFocus ? focusOnMount : undefined}
       />
-      <Problem>{problem}</Problem>
-      <div class="buttons">
-        <Button onClick={confirm}>{DRAFTS[kind].confirm}</Button>
-        <Button secondary onClick={() => setDraft(undefined)}>
-          Cancel
-        </Button>
+      <div class="reply column">
+        <Problem>{problem}</Problem>
+        <div class="buttons">
+          <Button onClick={confirm}>{DRAFTS[kind].confirm}</Button>
+          <Button secondary onClick={() => setDraft(undefined)}>
+            Cancel
+          </Button>
+        </div>
       </div>
+    </>
+  );
+}
+
+function Call(props: CallProps): VNode {
+  const { request, decision, draft, setDraft, decide } = props;
+  const { name, allowed, description, descriptionBeforeEdit } = request;
+  const { problem, submit } = useSubmit();
+  // A draft that comes back with its card takes no focus.
+  const isJustOpened = useRef(false);
+  const open = (kind: DraftKind): void => {
+    isJustOpened.current = true;
+    setDraft({ kind });
+  };
+  const decideAtOnce = (type: "approve" | "ignore") => (): void =>
+    submit(() =>
+      decide({ type }).catch((error: unknown) => {
+        if (!isMovedOn(error)) throw error;
+      }),
+    );
+  const offered = (Object.keys(DRAFTS) as DraftKind[]).filter((type) => allowed.includes(type));
+  return (
+    <div class="tool-request column" role="group" tabIndex={-1} aria-label={`Call of ${name}`} data-open={!decision}>
+      <div class="call-title line">
+        <strong class="clip" title={name}>
+          {visible(name)}
+        </strong>
+        {decision && (
+          <>
+            <Icon name={DECIDED[decision.type].icon} /> {DECIDED[decision.type].text}
+            <span>
+              <LinkButton onClick={() => void decide(undefined)}>Change</LinkButton>
+            </span>
+          </>
+        )}
+        {!decision && !draft && (
+          <div class="buttons">
+            {allowed.includes("approve") && <Button onClick={decideAtOnce("approve")}>Approve</Button>}
+            {offered.map((type) => (
+              <Button key={type} secondary onClick={() => open(type)}>
+                {DRAFTS[type].button}
+              </Button>
+            ))}
+            {allowed.includes("ignore") && (
+              <Button secondary onClick={decideAtOnce("ignore")}>
+                Ignore
+              </Button>
+            )}
+          </div>
+        )}
+      </div>
+      <Problem>{problem}</Problem>
+      {description && (
+        <div class="muted">
+          <LongText text={description} markdown={request.isMarkdown} start={400} />
+        </div>
+      )}
+      {descriptionBeforeEdit && (
+        <Disclosure title="Its description from before your edit" class="muted">
+          <LongText text={descriptionBeforeEdit} start={400} />
+        </Disclosure>
+      )}
+      {draft?.kind !== "edit" && (
+        <div class="arguments">
+          <JsonTree value={decision?.type === "edit" ? decision.args : request.args} />
+        </div>
+      )}
+      {decision && "message" in decision && decision.message && <LongText text={decision.message} start={200} />}
+      {!decision && draft && <DraftForm {...props} draft={draft} takesFocus={isJustOpened.current} />}
     </div>
   );
 }
@@ -110,60 +149,36 @@ export function ToolApprovalForm(props: {
 }): VNode {
   const { question, approval, answer } = props;
   const { decisions, drafts } = workOn(question);
-  const { length } = approval.requests;
-  const decided = approval.requests.filter((_, index) => decisions[index]).length;
   const calls = useRef<HTMLDivElement>(null);
-  // The next call to decide is in view, and before the first decision so is what the card says above it.
+  const decided = Object.values(decisions).filter(Boolean).length;
   useLayoutEffect(() => {
-    const buttons = calls.current!.querySelector(".buttons");
-    const card = decided === 0 ? calls.current!.closest(".notice") : undefined;
-    for (const part of [card, buttons?.closest(".tool-request"), buttons]) if (part) reveal(part);
+    if (decided > 0) reveal(calls.current!.querySelector("[data-open=true]"));
   }, [decided]);
 
   async function decide(index: number, decision: Decision | undefined): Promise<void> {
     const next = { ...decisions, [index]: decision };
     const all = approval.requests.map((_, at) => next[at]);
-    if (all.every((one) => one !== undefined)) return answer(approval.answer(all));
-    changeWork(question, { decisions: next, drafts: { ...drafts, [index]: undefined }, isDropped: false });
+    const isComplete = all.every((one) => one !== undefined);
+    if (isComplete) await answer(approval.answer(all));
+    // An answer that has gone out leaves nothing to keep.
+    if (isComplete && workOn(question).answer === undefined) return;
+    const work = { decisions: next, drafts: { ...drafts, [index]: undefined }, isDropped: false };
+    changeWork(question, isComplete ? work : { ...work, answer: undefined });
     // The button that had the focus goes, and Tab leads on from here to the next call.
-    focusWithinPage(calls.current?.querySelectorAll(".tool-request")[index]);
+    focusWithinPage(calls.current?.children[index]);
   }
 
   return (
     <div class="column" ref={calls}>
-      {length > 1 && (
-        <p class="progress muted" role="status">
-          {decided} of {length} decided. The run goes on when all are.
-        </p>
-      )}
-      {approval.requests.map((request, index) => {
-        const decision = decisions[index];
-        // The middleware's default description only repeats the name and the arguments.
-        const description = request.description?.split(`\n\nTool: ${request.name}\nArgs:`)[0];
-        return (
-          <div class="tool-request column" role="group" tabIndex={-1} aria-label={`Call of ${request.name}`}>
-            <div class="line">
-              <Icon name="tools" /> <strong>{visible(request.name)}</strong>
-            </div>
-            {description && <LongText text={description} start={400} />}
-            <div>
-              <JsonTree value={decision?.type === "edit" ? decision.args : request.args} />
-            </div>
-            {decision ? (
-              <p>
-                {DECIDED[decision.type]}. <LinkButton onClick={() => void decide(index, undefined)}>Change</LinkButton>
-              </p>
-            ) : (
-              <Choices
-                request={request}
-                draft={drafts[index]}
-                setDraft={(draft) => changeWork(question, { drafts: { ...drafts, [index]: draft } })}
-                decide={(made) => decide(index, made)}
-              />
-            )}
-          </div>
-        );
-      })}
+      {approval.requests.map((request, index) => (
+        <Call
+          request={request}
+          decision={decisions[index]}
+          draft={drafts[index]}
+          setDraft={(draft) => changeWork(question, { drafts: { ...drafts, [index]: draft } })}
+          decide={(made) => decide(index, made)}
+        />
+      ))}
     </div>
   );
 }

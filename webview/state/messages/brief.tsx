@@ -39,7 +39,7 @@ function argumentList(args: Json): string {
 }
 
 export function Brief({ message, change }: { message: Message; change?: "added" | "removed" }): VNode {
-  const calls = [message.tool_calls ?? []].flat().filter(isObject);
+  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isObject);
   return (
     <div class={classes("brief", change)}>
       <div class="line small">

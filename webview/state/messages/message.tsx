@@ -32,12 +32,6 @@ interface MessageProps {
   tools: MemoryTools;
 }
 
-/** A plain message may carry its calls as OpenAI writes them. */
-function argumentsPath({ tool_calls }: Message, index: number): ValuePath {
-  const call = [tool_calls].flat()[index];
-  return ["tool_calls", index, ...(isObject(call) && !("args" in call) ? ["function", "arguments"] : ["args"])];
-}
-
 /** Of content in blocks, the text is edited as text where there is just one. */
 function textPath({ content }: Message): ValuePath {
   const blocks = Array.isArray(content) ? content : [];
@@ -142,14 +136,7 @@ export function MessageCard({ row, stateKey, checkpointId, tools }: MessageProps
       )}
       <Editor place={place} label={`Text of ${name}`} />
       <Paged items={toolCalls}>
-        {(call, at) => (
-          <ToolCall
-            call={call}
-            checkpointId={checkpointId}
-            path={[...path, ...argumentsPath(message, at)]}
-            place={`${place} ${at}`}
-          />
-        )}
+        {(call, at) => <ToolCall call={call} checkpointId={checkpointId} path={path} place={`${place} ${at}`} />}
       </Paged>
       {isPartial && (
         <p class="muted small">

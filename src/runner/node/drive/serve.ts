@@ -66,7 +66,7 @@ export function serve(
     answer("run", (run) => asLoaded(run, () => runs.run(run)));
     answer("abort", ({ runId }) => (runs.abort(runId), null));
     answer("configure", (switches) => (runs.configure(switches), null));
-    answer("evaluate", (expression) => evaluate(libraries, expression));
+    answer("evaluate", (expression) => evaluate(loaded, scope, expression));
     answer("listenForDebugger", listenForDebugger);
     const source = new Source(loaded, libraries);
     answer("listSource", (query) => source.list(query));

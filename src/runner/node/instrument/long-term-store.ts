@@ -8,12 +8,19 @@ import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
 import { MAX_LISTED_ITEMS } from "../../../protocol/limits";
 
-export async function supplyStore({ langgraph }: Libraries, link: HostLink, items: StoreItem[]): Promise<BaseStore> {
+export async function storeWith({ langgraph }: Libraries, items: StoreItem[]): Promise<BaseStore> {
   const store = new langgraph.InMemoryStore();
+  await store.batch(
+    items.map(({ namespace, key, value }) => ({ namespace, key, value: value as Record<string, unknown> })),
+  );
+  return store;
+}
+
+export async function supplyStore(libraries: Libraries, link: HostLink, items: StoreItem[]): Promise<BaseStore> {
+  const store = await storeWith(libraries, items);
   const batch = store.batch.bind(store);
-  await batch(items.map(({ namespace, key, value }) => ({ namespace, key, value: value as Record<string, unknown> })));
   let isUsed = false;
-  store.batch = async <Operations extends readonly Operation[]>(
+  store.batch = async <Operations extends Operation[]>(
     operations: Operations,
   ): Promise<OperationResults<Operations>> => {
     if (!isUsed) link.report({ kind: "difference", what: "suppliedStore" });

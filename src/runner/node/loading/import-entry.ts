@@ -12,10 +12,14 @@ import { isLibrary, isSource } from "./paths";
 import { resolveSource, sourceAt } from "./sources";
 import type { Format } from "./transpiler";
 
+export type Getters = Record<string, () => unknown>;
+
 export interface Entry {
   exports: Record<string, unknown>;
   /** The file's top-level variables and functions, exported or not. */
   locals: Record<string, unknown>;
+  /** All that the file's top level can name, its classes and imports too, as it is when it is asked for. */
+  names: Getters;
   /** Those of either that return a graph, going by the source. */
   factories?: string[];
 }
@@ -47,7 +51,10 @@ export async function importEntry(entry: string, projectFormat: Format): Promise
     projectFormat === "module"
       ? ((await import(pathToFileURL(entry).href)) as Record<string, unknown>)
       : asNamespace(createRequire(__filename)(entry));
-  return { exports, locals: takeLocals() };
+  const { locals, others } = takeGetters();
+  // In CommonJS an exported variable is compiled into a property of `exports`.
+  const exported = Object.keys(exports).map((name): [string, () => unknown] => [name, () => exports[name]]);
+  return { exports, locals: valuesOf(locals), names: { ...others, ...locals, ...Object.fromEntries(exported) } };
 }
 
 function asNamespace(exports: unknown): Record<string, unknown> {
@@ -55,14 +62,14 @@ function asNamespace(exports: unknown): Record<string, unknown> {
   return isPlain ? (exports as Record<string, unknown>) : { default: exports };
 }
 
-function takeLocals(): Record<string, unknown> {
-  const getters = (Reflect.get(globalThis, Symbol.for(LOCALS)) ?? {}) as Record<string, () => unknown>;
+function takeGetters(): Record<"locals" | "others", Getters> {
+  const getters = Reflect.get(globalThis, Symbol.for(LOCALS)) as ReturnType<typeof takeGetters> | undefined;
   Reflect.deleteProperty(globalThis, Symbol.for(LOCALS));
-  return valuesOf(getters);
+  return getters ?? { locals: {}, others: {} };
 }
 
 /** Of the variables that have one. */
-export function valuesOf(getters: Record<string, () => unknown>): Record<string, unknown> {
+export function valuesOf(getters: Getters): Record<string, unknown> {
   const locals: Record<string, unknown> = {};
   for (const [name, get] of Object.entries(getters)) {
     try {

@@ -10,6 +10,7 @@ import { callOf, type StateReader } from "./agent-wrapper";
 import { errors } from "./errors";
 import { explain } from "./explain";
 import { beginImport, hookFiles } from "./file-hooks";
+import type { Getters } from "./import-entry";
 import { libraryNear, libraryOf } from "./library";
 import { mapStackTraces } from "./locations";
 import { type Graph, type Origin, pickGraph, standsFor } from "./pick";
@@ -22,6 +23,8 @@ export interface LoadedGraph {
   graph: Graph;
   exportName: string;
   origin: Origin;
+  /** Of the graph's file, for expressions. */
+  names: Getters;
   /** What loading did about the calls in the user's files. */
   script: Pick<GraphDescription, "sample" | "leftOut" | "madeCalls">;
   /** What the export's own `invoke` would hand to `graph`: `createAgent` adds its middleware's default state. */
@@ -49,9 +52,11 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     const near = await libraryNear(file, format);
     rememberSchemas(near?.langgraph);
     const loading = new Loading({ ...params, entry: file, format });
+    const importing = importWithoutCalls(loading, near);
     const picked = await loading.during(
-      importWithoutCalls(loading, near).then((entry) => pickGraph(params.file, entry, params.exportName, params)),
+      importing.then((entry) => pickGraph(params.file, entry, params.exportName, params)),
     );
+    const { names } = await importing;
     const { graph, exportName, origin, wrapper } = picked;
 
     const library = await libraryOf(graph, file);
@@ -68,7 +73,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       return origin.inContext(work);
     };
     const script = { sample, leftOut: loading.leftOut, madeCalls: loading.madeCalls };
-    return { graph, exportName, origin: { ...origin, inContext }, script, ...library, importCore, prepareInput };
+    return { graph, exportName, origin: { ...origin, inContext }, names, script, ...library, importCore, prepareInput };
   } catch (error) {
     throw explain(error, params.file);
   } finally {

@@ -1,4 +1,5 @@
 /** The code that Node runs for one of the user's files. Both of Node's loaders use it. */
+import type { Binding } from "./bindings";
 import { compile, readSource, sourceMapComment } from "./compile";
 import { errors } from "./errors";
 import { isPlainJavaScript } from "./paths";
@@ -26,14 +27,17 @@ export function moduleCode(
   format: Format,
   role: { isEntry: boolean; keepsCommonJsVariables?: boolean },
 ): LoadedFile & { code: string } {
-  const { code, mappings, names, syntaxError, guarded } = compile(file, format);
+  const { code, mappings, names, otherNames, syntaxError, guarded } = compile(file, format);
   if (syntaxError) throw errors.syntax(syntaxError.message, { path: file, ...syntaxError });
 
   const prologue = Object.entries(role.keepsCommonJsVariables ? COMMONJS_VARIABLES : {})
     .filter(([name]) => code.includes(name) && !new RegExp(`(?:const|let|var|function|as) ${name}\\b`).test(code))
     .map(([, definition]) => `${definition}\n`);
-  const getters = names.map((name) => `${JSON.stringify(name)}: () => ${name}`);
-  const locals = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = { ${getters.join(", ")} };` : "";
+  const getters = `{ locals: ${gettersOf(
+    names.map((name) => ({ name })),
+    format,
+  )}, others: ${gettersOf(otherNames, format)} }`;
+  const locals = role.isEntry ? `;globalThis[Symbol.for("${LOCALS}")] = ${getters};` : "";
   // An ES module may fail at a top-level `await`. In CommonJS, "use strict" has to come first.
   const handle = guarded && code.includes(HANDLE) ? handleOf(file, guarded.facts) : "";
   const [first, last] = format === "module" ? [locals, handle] : ["", locals + handle];
@@ -47,6 +51,17 @@ export function moduleCode(
   const shifted = ";".repeat(prologue.length) + mappings;
   const lines = [prologue.join("") + withoutShebang(code), last, sourceMapComment(file, shifted)];
   return { file, mappings: shifted, code: lines.join("\n") };
+}
+
+/** In CommonJS an import is compiled into a member of its module, and has no variable. */
+function gettersOf(bindings: Binding[], format: Format): string {
+  const valueOf = ({ name, imported }: Binding): string => {
+    if (!imported || format === "module") return name;
+    const module = `require(${JSON.stringify(imported.specifier)})`;
+    if (imported.member === "default") return `(${module}?.__esModule ? ${module}.default : ${module})`;
+    return imported.member === undefined ? module : `${module}[${JSON.stringify(imported.member)}]`;
+  };
+  return `{ ${bindings.map((binding) => `${JSON.stringify(binding.name)}: () => ${valueOf(binding)}`).join(", ")} }`;
 }
 
 /** A declaration, which is there from the file's first line on though it stands in the last. */

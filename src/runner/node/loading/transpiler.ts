@@ -1,5 +1,6 @@
 /** Compiles one file with TypeScript. It is a bundle of its own, loaded only for a file that is not in the cache. */
 import ts from "typescript";
+import { type Binding, namesOf, otherNamesOf } from "./bindings";
 import type { Facts } from "./script/facts";
 import { instrument, ownMappings } from "./survey/instrument";
 import { awaits } from "./survey/syntax";
@@ -27,6 +28,8 @@ export interface Transpiled {
   imports: { specifier: string; line: number; dynamic: boolean }[];
   /** Its top-level variables and functions. */
   names: string[];
+  /** What else its top level binds. */
+  otherNames: Binding[];
   /** `code` has guards around its statements. `asWritten` is plain JavaScript with only those added. */
   guarded?: { facts: Facts; asWritten?: { code: string; mappings: string } };
 }
@@ -74,6 +77,8 @@ function transpileText({ source, extension, format, options }: TranspileRequest)
   const file = parsed as ts.SourceFile;
   const code = output.outputText.replace(/\/\/# sourceMappingURL=\S*\s*$/, "");
   const problem = output.diagnostics?.find((diagnostic) => diagnostic.file);
+  const { needsEsm, imports } = survey(file, code);
+  const loaded = imports.map(({ specifier }) => specifier);
   return {
     code,
     mappings: (JSON.parse(output.sourceMapText ?? "{}") as { mappings?: string }).mappings ?? "",
@@ -82,8 +87,10 @@ function transpileText({ source, extension, format, options }: TranspileRequest)
       ...positionOf(file, problem.start ?? 0),
     },
     isModule: ts.isExternalModule(file),
-    ...survey(file, code),
+    needsEsm,
+    imports,
     names: file.statements.flatMap(namesOf),
+    otherNames: file.statements.flatMap((statement) => otherNamesOf(statement, loaded)),
   };
 }
 
@@ -110,11 +117,4 @@ function survey(file: ts.SourceFile, code: string): Pick<Transpiled, "needsEsm" 
   };
   visit(file, true);
   return { needsEsm, imports };
-}
-
-function namesOf(statement: ts.Statement): string[] {
-  const declared = ts.isVariableStatement(statement)
-    ? statement.declarationList.declarations.map(({ name }) => name)
-    : [ts.isFunctionDeclaration(statement) ? statement.name : undefined];
-  return declared.flatMap((name) => (name && ts.isIdentifier(name) ? [name.text] : []));
 }

@@ -417,9 +417,11 @@ class ConfigureParams(TypedDict):
 
 @final
 class EvaluateParams(TypedDict):
-    expression: str
     state: dict[str, str]
+    settings: RunSettings
+    storeItems: NotRequired[list[StoreItem]]
     blobs: dict[str, str]
+    expression: str
 
 
 @final

@@ -1,5 +1,6 @@
 /** The content blocks that repeat a reply's tool calls, each in its provider's form. Most clients send these, not the calls. */
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../../protocol/errors";
 import { parseTypedJson } from "../../../protocol/typed-json";
 import type { Fields, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
@@ -102,16 +103,16 @@ export function editsOfBlocks(calls: Fields[], before: Value[], after: Value[]):
     if (!was || !is) return {};
     return {
       ...(was.name !== is.name && { name: is.name ?? null }),
-      ...(!isDeepStrictEqual(was.args, is.args) && { args: parsed(is.args ?? {}) }),
+      ...(!isDeepStrictEqual(was.args, is.args) && { args: parsedArguments(is.args ?? {}) }),
     };
   });
 }
 
-function parsed(args: Value): Value {
+export function parsedArguments(args: Value): Value {
   try {
     return typeof args === "string" ? valueOfTyped(parseTypedJson(args)) : args;
-  } catch {
-    throw replyErrors.argumentsNotJson(args as string);
+  } catch (error) {
+    throw replyErrors.argumentsNotJson(messageOf(error));
   }
 }
 

@@ -8,6 +8,7 @@ import { isThought, listOf, omittingIn, partsOf, sealOf } from "./blocks";
 import { argumentsText, callsIn, editsOfBlocks, withCallBlocks } from "./call-blocks";
 import { replyErrors } from "./errors";
 import { withFirstCallSigned } from "./gemini";
+import { withMendedCalls } from "./mended-calls";
 import { asWrittenByHand, isFromResponses } from "./responses";
 
 /** In `additional_kwargs`. A client sends each only where it is there, so they can simply go. */
@@ -18,7 +19,7 @@ const COPIES_OF_TEXT = ["originalTextContentBlock", "parsed", "refusal", "audio"
 export function withCopiesFollowed(values: Values, old: Value | undefined, next: Value, usualProvider?: string): Value {
   if (messageType(next) !== "ai") return next;
   const was = partsOf(old);
-  let reply = withBlockEdits(was, partsOf(next));
+  let reply = withMendedCalls(was, withBlockEdits(was, partsOf(next)));
   // A new message may be a copy of another, with the blocks of calls that it no longer has.
   const before = old === undefined && reply.tool_calls ? callsIn(listOf(reply.content)) : toolCallsOf(was);
   const after = toolCallsOf(reply);

@@ -12,9 +12,19 @@ export const replyErrors = {
       "not-a-message",
       `${path} is only the provider's copy of the reply. Nothing was changed. Edit the message's content or tool_calls, and its copies follow.`,
     ),
-  argumentsNotJson: (text: string) =>
+  argumentsNotJson: (cause: string) =>
     new UserError(
       "not-a-message",
-      `A tool call's arguments must be JSON, and ${text} is not. Nothing was changed. Correct them, or use the pencil on the call.`,
+      `A tool call's arguments must be JSON, and these are not (${cause}). Nothing was changed. Correct them.`,
+    ),
+  argumentsNotObject: () =>
+    new UserError(
+      "not-a-message",
+      `A tool call's arguments must be an object. Nothing was changed. Write them as {"name": "value"}.`,
+    ),
+  namelessCall: () =>
+    new UserError(
+      "not-a-message",
+      "This call names no tool. Nothing was changed. Give it a name too, with Edit in a JSON Tab.",
     ),
 };

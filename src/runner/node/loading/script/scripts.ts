@@ -18,5 +18,6 @@ export async function importWithoutCalls(loading: Loading, library: Library | un
 
   const imported = await importEntry(entry, format);
   const variables = await entryRun?.innerVariables();
-  return variables ? { exports: {}, locals: valuesOf(variables) } : { ...imported, factories: entryRun?.factories };
+  if (!variables) return { ...imported, factories: entryRun?.factories };
+  return { exports: {}, locals: valuesOf(variables), names: { ...imported.names, ...variables } };
 }

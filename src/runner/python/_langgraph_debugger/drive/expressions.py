@@ -1,9 +1,21 @@
-"""Evaluates watches and conditions on a copy of the state."""
+"""Evaluates watches and conditions: on a copy of the state, with what a node gets and the graph's module's names."""
 
+import ast
+import asyncio
 import ctypes
+import inspect
 from concurrent.futures import Future, wait
 
+from langgraph.runtime import Runtime
+
 from ..errors import UserError, summary_of
+from ..instrument.internals.graphs import call_config, call_context
+from ..instrument.long_term_store import SuppliedStore
+from ..instrument.shadows.savers import shadow_remaining_savers
+from ..instrument.shadows.scope import Scope, within
+from ..instrument.shadows.stores import shadow_of, shadow_stores
+from ..link.host_link import HostLink
+from ..loading.load import LoadedGraph
 from ..main_thread import settle
 from ..protocol import EXPRESSION_TIME_LIMIT_MS, EvaluateParams, EvaluateResult
 from ..threads import start_own_thread
@@ -27,12 +39,18 @@ class _OutOfTime(BaseException):
     pass
 
 
-def evaluate(params: EvaluateParams) -> EvaluateResult:
+def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: EvaluateParams) -> EvaluateResult:
     reader = Reader(params["blobs"], "copied")
     state = _State({key: reader.read_blob(blob) for key, blob in params["state"].items()})
 
     def compute() -> EvaluateResult:
-        result = eval(compile(params["expression"].strip(), "<expression>", "eval"), {"state": state})
+        code = compile(params["expression"].strip(), "<expression>", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        shadow_remaining_savers()
+        shadow_stores()
+        with within(Scope(run_scope, stores={})):
+            result = eval(code, {**vars(loaded.module), **_given_to_nodes(loaded, link, params), "state": state})
+            if inspect.iscoroutine(result):
+                result = asyncio.run(result)
         return {
             "result": write_inline(dict(dict.items(state)) if result is state else result),
             "truthy": _truth(result),
@@ -46,6 +64,20 @@ def evaluate(params: EvaluateParams) -> EvaluateResult:
     if error := outcome.exception():
         raise UserError(summary_of(error))
     return outcome.result()
+
+
+def _given_to_nodes(loaded: LoadedGraph, link: HostLink, params: EvaluateParams) -> dict[str, object]:
+    graph, settings = loaded.graph, params["settings"]
+    config = call_config(graph, settings, [])
+    config.pop("callbacks", None)
+    try:
+        context = call_context(graph, settings)
+    except Exception:
+        # Its schema refuses it, which a run will say.
+        context = settings.get("context")
+    own = graph.store
+    store = SuppliedStore(loaded.store_supply, link, params.get("storeItems", [])) if own is None else shadow_of(own)
+    return {"config": config, "context": context, "store": store, "runtime": Runtime(context=context, store=store)}
 
 
 def _truth(value: object) -> bool:

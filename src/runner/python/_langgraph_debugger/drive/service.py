@@ -20,6 +20,8 @@ from ..protocol import (
     AbortParams,
     AsideCall,
     ConfigureParams,
+    EvaluateParams,
+    EvaluateResult,
     GraphDescription,
     ListStoreParams,
     ListStoreResult,
@@ -62,7 +64,7 @@ class Service:
             "route": self._route,
             "abort": self._abort,
             "configure": self._configure,
-            "evaluate": _beside_the_graph(evaluate),
+            "evaluate": _beside_the_graph(self._evaluate),
             "conform": _beside_the_graph(lambda params: conform(self._loaded.graph, params)),
             "checkContext": _beside_the_graph(lambda params: check_context(self._loaded.graph, params)),
             "writeTest": _beside_the_graph(lambda params: write_test(self._loaded, params)),
@@ -99,6 +101,9 @@ class Service:
     def _route(self, params: AsideCall) -> Future[RouteResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"])
         return self._start(Routing(self._loaded, params, link, self._scope))
+
+    def _evaluate(self, params: EvaluateParams) -> EvaluateResult:
+        return evaluate(self._loaded, SilentLink(self._channel, self._main_thread, 0), self._scope, params)
 
     def _start(self, run: Call[Result]) -> Future[Result]:
         self._runs[run.link.run_id] = run
