@@ -6,7 +6,9 @@ test("a change is told by its innermost values, and never as cut JSON", () => {
   const long = "word ".repeat(40);
   const before = { notes: long + "old", user: { name: "Ana", tags: ["a", "b"] }, same: long };
   const after = { notes: long + "new", user: { name: "Bo", tags: ["b"] }, same: long, extra: { text: long } };
-  expect(describeChange({ key: "doc", kind: "changed", before, after, differences: [differencesOf(before, after)] })).toEqual([
+  expect(
+    describeChange({ key: "doc", kind: "changed", before, after, differences: [differencesOf(before, after)] }),
+  ).toEqual([
     'doc.notes: "…word word word word old" → "…word word word word new"',
     'doc.user.name: "Ana" → "Bo"',
     'doc.user.tags[0]: remove "a"',

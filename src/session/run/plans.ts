@@ -6,7 +6,16 @@ import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
 import { atPastQuestions } from "../past-questions";
 import { freshRunnerBeside, letBusyNodesEnd, resumableScene, type Plan, type Planner, type Planning } from "../plan";
-import { awaitsApproval, canAskAgain, failedOnAnswer, innermost, isAtEnd, openInterrupts, returnedTo, type Position } from "../position";
+import {
+  awaitsApproval,
+  canAskAgain,
+  failedOnAnswer,
+  innermost,
+  isAtEnd,
+  openInterrupts,
+  returnedTo,
+  type Position,
+} from "../position";
 import type { Scene } from "../scene";
 import { settingsAt, type SettingsRecord } from "../turn-settings/in-force";
 import { withUntouchedArguments } from "../typed/answers";

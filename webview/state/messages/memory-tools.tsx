@@ -46,7 +46,12 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
     if (!removal) return;
     const more = removal.removed.length > ids.length;
     if (!more && !selection && !removal.inParents) await request({});
-    else setProposal({ reason: more ? PAIRED : ids.length > 1 ? "These messages will go." : "This message will go.", request, removal });
+    else
+      setProposal({
+        reason: more ? PAIRED : ids.length > 1 ? "These messages will go." : "This message will go.",
+        request,
+        removal,
+      });
   }
 
   function trim(keep: string): void {
@@ -98,6 +103,10 @@ export function useMemoryTools(key: string, checkpointId: string): MemoryTools {
         items={items}
       />
     ),
-    panel: proposal ? <Preview proposal={proposal} checkpointId={checkpointId} onKeep={trim} close={close} /> : selectionBar,
+    panel: proposal ? (
+      <Preview proposal={proposal} checkpointId={checkpointId} onKeep={trim} close={close} />
+    ) : (
+      selectionBar
+    ),
   };
 }

@@ -88,7 +88,14 @@ export function Preview(props: PreviewProps): VNode {
       {keep !== undefined && (
         <div class="line keep">
           Keep the last{" "}
-          <TextInput label="Messages to keep" value={keep} offer={0} onInput={onKeep} onKeyDown={submitOnEnter(choose(choices[0]), true)} elementRef={focusOnMount} />
+          <TextInput
+            label="Messages to keep"
+            value={keep}
+            offer={0}
+            onInput={onKeep}
+            onKeyDown={submitOnEnter(choose(choices[0]), true)}
+            elementRef={focusOnMount}
+          />
         </div>
       )}
       {(isChange || !waiting) && <p>{valid ? reason : "Enter a whole number."}</p>}
