@@ -70,8 +70,7 @@ export function JsonRow({ name, value }: { name: string | number; value: Json })
 
 export function JsonTree({ value }: { value: Json }): VNode {
   const media = useMemo(() => mediaOf(value), [value]);
-  if (media) return <Attachment media={media} />;
   if (typeof value === "string") return <LongText text={value} />;
   if (value === null || !unfolds(value)) return <code class="tree-value">{typedJsonText(value)}</code>;
-  return <Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged>;
+  return <>{media && <Attachment media={media} />}<Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged></>;
 }

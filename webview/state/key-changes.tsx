@@ -2,18 +2,24 @@
 import type { VNode } from "preact";
 import type { Differences, KeyChange, Message } from "../../src/protocol/client/views";
 import { isCut } from "../../src/protocol/embedded";
+import type { Json } from "../../src/protocol/values";
 import { Paged } from "../shared/controls";
 import { counted, visible } from "../shared/format";
 import { DifferenceList, Side } from "./differences";
 import { Brief, roleOf } from "./messages/brief";
 
-function EditedMessage({ message, differences }: { message: Message; differences: Differences }): VNode {
+/** A change that is not `detailed` has only its two sides. */
+function Edit({ before, after, differences }: { before: Json; after: Json; differences?: Differences }): VNode {
+  return <DifferenceList differences={differences ?? { places: [{ path: [], before, after }], total: 1 }} />;
+}
+
+function EditedMessage(edit: { before: Message; after: Message; differences?: Differences }): VNode {
   return (
     <div class="brief">
       <div class="line small">
-        <strong>{roleOf(message)}</strong> <span class="muted clip">changed</span>
+        <strong>{roleOf(edit.after)}</strong> <span class="muted clip">changed</span>
       </div>
-      <DifferenceList differences={differences} />
+      <Edit {...edit} />
     </div>
   );
 }
@@ -30,7 +36,7 @@ function isShownInPart(change: KeyChange): boolean {
   if (!change.abbreviated) return false;
   if (change.kind === "messages") return isCut(change.added) || isCut(change.removed);
   if (change.kind !== "changed") return isCut(change.kind === "added" ? change.after : change.before);
-  return change.differences![0]!.places.some(({ before = null, after = null }) => isCut([before, after]));
+  return change.differences?.[0]?.places.some(({ before = null, after = null }) => isCut([before, after])) ?? true;
 }
 
 function Change({ change }: { change: KeyChange }): VNode {
@@ -44,12 +50,12 @@ function Change({ change }: { change: KeyChange }): VNode {
         <>
           <Paged items={change.removed}>{(message) => <Brief message={message} change="removed" />}</Paged>
           <Paged items={change.changed}>
-            {({ after }, at) => <EditedMessage message={after} differences={change.differences![at]!} />}
+            {(edit, at) => <EditedMessage {...edit} differences={change.differences?.[at]} />}
           </Paged>
           <Paged items={change.added}>{(message) => <Brief message={message} change="added" />}</Paged>
         </>
       ) : change.kind === "changed" ? (
-        <DifferenceList differences={change.differences![0]!} />
+        <Edit before={change.before} after={change.after} differences={change.differences?.[0]} />
       ) : (
         <Side value={change.kind === "added" ? change.after : change.before} change={change.kind} />
       )}
@@ -60,7 +66,7 @@ function Change({ change }: { change: KeyChange }): VNode {
   );
 }
 
-/** `changes` are `detailed` ones. `none` is said when nothing differs. */
+/** `none` is said when nothing differs. */
 export function KeyChanges({ changes, none }: { changes: KeyChange[]; none: string }): VNode {
   if (changes.length === 0) return <p class="muted">{none}</p>;
   return <Paged items={changes}>{(change) => <Change key={change.key} change={change} />}</Paged>;

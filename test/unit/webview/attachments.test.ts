@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { referenceTo } from "../../../src/protocol/embedded";
-import { afterSending, draftOf, imageBlock, valueOf, withAttached } from "../../../webview/graph/composer/draft";
+import { afterSending, draftOf, firstDraft, imageBlock, valueOf, withAttached } from "../../../webview/graph/composer/draft";
 import { mediaIn, mediaOf } from "../../../webview/shared/attachments/blocks";
 
 const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -63,6 +63,7 @@ test("base64 in a text is shortened, and ordinary values are left alone", () => 
   expect(media).toMatchObject([{ kind: "image" }]);
   expect(mediaIn("x".repeat(5000)).text).toHaveLength(5000);
   expect(mediaOf({ type: "file", name: "notes.txt", url: remote })).toBeUndefined();
+  expect(mediaOf({ type: "document", format: "markdown", data: "Dear Sir" })).toBeUndefined();
   expect(mediaOf({ type: "text", text: "Hi" }, true)).toBeUndefined();
 });
 
@@ -72,6 +73,7 @@ test("an attachment goes after the text, comes back with a recent input, and lea
   const input = valueOf(draft, chat);
   expect(input).toEqual({ messages: [{ role: "user", content: [{ type: "text", text: "Look" }, imageBlock(url)] }] });
   expect(draftOf(input, chat)).toEqual(draft);
+  expect(firstDraft(input, chat)).toEqual({ format: "Text", text: "" });
   expect(afterSending(draft, draft)).toEqual({ format: "Text", text: "" });
   expect(valueOf(withAttached({ format: "JSON", text: "" }, [imageBlock(url)], chat), chat)).toEqual({
     messages: [{ role: "user", content: [imageBlock(url)] }],

@@ -89,7 +89,10 @@ export function draftOf(value: Json | undefined, subject: Subject): Draft {
 
 /** A chat opens in Text, ready for a question, also where the example needs another format. */
 export function firstDraft(example: Json | undefined, subject: Subject): Draft {
-  return subject.chatKey ? (chatDraft(example, subject) ?? NO_TEXT) : draftOf(example, subject);
+  if (!subject.chatKey) return draftOf(example, subject);
+  const chat = chatDraft(example, subject);
+  // Typing replaces the offered text, and the old image would go with the new question.
+  return chat && !chat.attachments ? chat : NO_TEXT;
 }
 
 /** `undefined` if nothing is written. Throws an error for the user if the draft cannot be read. */

@@ -85,7 +85,7 @@ export function mediaOf(block: Json | undefined, isBlock = false): Media | undef
   const dataUrl = DATA_URL.exec(given);
   if (dataUrl) return described(ofDataUrl(given, dataUrl), hint, dataUrl[1] || mimeType, name);
   // Outside a message, any record may have such a `type`.
-  if (!isBlock && !(data && mimeType)) return undefined;
+  if (!isBlock && !(data && (typeBySignature(data) ?? mimeType?.includes("/")))) return undefined;
   const text = layers.some((layer) => layer.type === "text") ? data : data === undefined ? first("text") : undefined;
   if (text !== undefined) return described(ofText(text), hint, mimeType ?? "text/plain", name);
   if (data !== undefined && !/^https?:/.test(data)) return described(ofBase64(data), hint, mimeType, name);
