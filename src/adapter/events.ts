@@ -1,7 +1,6 @@
 /** Turns a session's events into DAP's. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { Status, StopCause } from "../protocol/client/views";
-import { breakpointViews } from "../session/breakpoints";
 import type { Emit, StopEvent } from "../session/events";
 import { Shapes } from "../session/shapes";
 import type { Context } from "./handlers";
@@ -23,7 +22,7 @@ export function eventForwarder(context: Context, send: Send): Emit {
     if (diagramVersion === verifiedFor || !session.isLoaded) return;
     verifiedFor = diagramVersion;
     const shapes = new Shapes(session.target.description.shape, session.focus.thread.details);
-    for (const breakpoint of breakpointViews(session.breakpoints.all, shapes)) {
+    for (const breakpoint of session.breakpoints.views(shapes)) {
       send("breakpoint", { reason: "changed", breakpoint });
     }
   }

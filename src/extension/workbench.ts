@@ -7,7 +7,8 @@ import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { Example } from "./launch/example";
 import { JsonTabs } from "./panels/json-tabs";
 import { Launcher } from "./launch/launcher";
-import { nodeBreakpoints } from "./debug/node-breakpoints";
+import { offerFullPaths } from "./debug/full-paths";
+import { NodeBreakpoints } from "./debug/node-breakpoints";
 import { showFailure } from "./notifications";
 import { placeOf } from "./places";
 import { Screen } from "./panels/screen";
@@ -18,6 +19,7 @@ import { ThreadsView } from "./threads/threads-view";
 
 export class Workbench {
   readonly sessions: Sessions;
+  readonly breakpoints: NodeBreakpoints;
   readonly launcher: Launcher;
   readonly screen: Screen;
   readonly jsonTabs: JsonTabs;
@@ -31,10 +33,11 @@ export class Workbench {
   ) {
     this.screen = new Screen({
       extensionUri: context.extensionUri,
-      greeting: () => [{ kind: "session", session: this.sessionState() }, breakpointsMessage()],
+      greeting: () => [{ kind: "session", session: this.sessionState() }, this.breakpointsMessage()],
       answer,
     });
-    this.sessions = new Sessions(this.cli, this.screen.panel);
+    this.breakpoints = new NodeBreakpoints(context.workspaceState);
+    this.sessions = new Sessions(this.cli, this.screen.panel, this.breakpoints);
     this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context), this.screen.panel);
     this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
     this.stores = new ThreadStores(this.cli);
@@ -66,7 +69,11 @@ export class Workbench {
       ...this.threadsView.register(),
       vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, this.sessions),
       vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, this.launcher),
-      vscode.debug.onDidChangeBreakpoints(() => this.screen.post(breakpointsMessage())),
+      ...this.breakpoints.register(),
+      this.breakpoints.onDidChange(() => this.screen.post(this.breakpointsMessage())),
+      vscode.debug.onDidChangeBreakpoints((change) =>
+        this.attempt(() => offerFullPaths(this.sessions.current, this.breakpoints, change)),
+      ),
       this.sessions.onEvent((event) => this.screen.addEvent(event)),
       this.sessions.onDidChange((state) => this.follow(state)),
     ];
@@ -82,6 +89,11 @@ export class Workbench {
     return this.sessions.current?.state ?? (last ? { phase: "closed", graph: last.graph } : { phase: "none" });
   }
 
+  private breakpointsMessage(): ToWebview {
+    const state = this.sessionState();
+    return { kind: "breakpoints", breakpoints: state.phase === "ready" ? this.breakpoints.shownOn(state.status.graph) : [] };
+  }
+
   private follow(state: SessionState): void {
     const hasBegun = this.shownPhase !== "loading" && state.phase === "loading";
     const hasLoaded = this.shownPhase === "loading" && state.phase === "ready";
@@ -89,6 +101,7 @@ export class Workbench {
     this.shownPhase = state.phase;
     this.launcher.remember();
     this.screen.showSession(state);
+    this.screen.graphPage.post(this.breakpointsMessage());
     // Under F5, VS Code has just opened Run and Debug over the side bar.
     if (hasBegun) void this.screen.show();
     // A failure comes at any time, so it does not bring the panel over what the user has turned to.
@@ -97,8 +110,4 @@ export class Workbench {
       this.screen.graphPage.deliver({ kind: "focusComposer" });
     }
   }
-}
-
-function breakpointsMessage(): ToWebview {
-  return { kind: "breakpoints", breakpoints: nodeBreakpoints() };
 }

@@ -61,7 +61,7 @@ export class Announcer {
 
   private diagramVersion({ scene }: StatusSources): number {
     const { root, details } = scene.shapes;
-    const shape = JSON.stringify([root, details.subgraphs, details.edges]);
+    const shape = JSON.stringify([root, details.subgraphs, details.edges, details.called]);
     this.drawn = { version: this.drawn.version + (shape === this.drawn.shape ? 0 : 1), shape, details };
     return this.drawn.version;
   }

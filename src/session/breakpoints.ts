@@ -1,30 +1,25 @@
-/** Node and data breakpoints, and whether one holds at a checkpoint. */
+/** Node and data breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
+import { hitCountProblem, pathsEndingIn } from "../protocol/breakpoints";
 import type { LineDebugger } from "../protocol/client/line-debugging";
-import type { NodePath } from "../protocol/client/views";
+import type { NodePath, Status } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
 import { END, START } from "../protocol/names";
-import type { CheckpointRecord } from "../store/records";
 import type { Thread } from "../store/thread";
-import { sameValue } from "./inspect/changes";
+import { holdsAt, type Counted } from "./breakpoint-hits";
 import type { Evaluate } from "./inspect/evaluate";
-import { innermost, turnBack, type Level, type Position } from "./position";
-import { pathOf, type Shapes } from "./shapes";
+import type { Position } from "./position";
+import type { Shapes } from "./shapes";
 import type { Stop } from "./stop";
 
-export interface BreakpointRequest {
-  /** A node's path, or for a data breakpoint a state key behind its subgraph's path. */
-  path: NodePath;
-  condition?: string;
-  hitCondition?: string;
+type GraphName = Pick<Status["graph"], "key" | "cwd">;
+
+export interface BreakpointRequest extends Pick<Counted, "path" | "condition" | "hitCondition"> {
+  /** It holds only there. Without one, in any graph. */
+  graph?: GraphName;
 }
 
-export interface Breakpoint extends BreakpointRequest {
+export interface Breakpoint extends BreakpointRequest, Counted {
   id: number;
-  reason: "function breakpoint" | "data breakpoint";
-  /** Hits count from here. */
-  setAt: string;
-  /** What the condition gave, by checkpoint. */
-  verdicts: Map<string, boolean>;
 }
 
 export interface BreakpointView {
@@ -33,16 +28,9 @@ export interface BreakpointView {
   message?: string;
 }
 
-/** Nothing, for a text that is no count. */
-function hitTest(text: string): ((hits: number) => boolean) | undefined {
-  const [, operator = "==", digits] = /^\s*(===?|=|>=?|<=?|%)?\s*(\d+)\s*$/.exec(text) ?? [];
-  if (digits === undefined) return undefined;
-  const count = Number(digits);
-  if (operator === "%") return (hits) => hits % count === 0;
-  return (hits) => operator.includes(hits === count ? "=" : hits > count ? ">" : "<");
-}
-
 export class Breakpoints {
+  /** The graph that is debugged, once it has loaded. */
+  graph?: GraphName;
   private list: Breakpoint[] = [];
   private debuggers: LineDebugger[] = [];
   private areOff = false;
@@ -50,7 +38,7 @@ export class Breakpoints {
 
   /** Those that hold. */
   get all(): Breakpoint[] {
-    return this.areOff ? [] : this.list;
+    return this.areOff ? [] : this.list.filter((breakpoint) => !this.isForeign(breakpoint));
   }
 
   /** The client's debuggers for line breakpoints. */
@@ -67,18 +55,13 @@ export class Breakpoints {
     this.areOff = areOff;
   }
 
-  /** Clients send the whole list at each change. One that is still in it keeps its count. */
+  /** Clients send the whole list at each change. One that is still in it keeps its id. */
   replace(reason: Breakpoint["reason"], requests: BreakpointRequest[]): Breakpoint[] {
+    const textOf = ({ path, condition, hitCondition, graph }: BreakpointRequest): string =>
+      JSON.stringify([path, condition, hitCondition, graph?.key, graph?.cwd]);
     const fresh = requests.map((request) => {
-      const { path, condition, hitCondition } = request;
-      const kept = this.list.find(
-        (old) =>
-          old.reason === reason &&
-          old.path === path &&
-          old.condition === condition &&
-          old.hitCondition === hitCondition,
-      );
-      return kept ?? { ...request, reason, id: ++this.lastId, setAt: new Date().toISOString(), verdicts: new Map() };
+      const kept = this.list.find((old) => old.reason === reason && textOf(old) === textOf(request));
+      return kept ?? { ...request, reason, id: ++this.lastId, verdicts: new Map() };
     });
     this.list = [...this.list.filter((other) => other.reason !== reason), ...fresh];
     return fresh;
@@ -92,70 +75,42 @@ export class Breakpoints {
     return this.all.some(({ path }) => path.startsWith(`${node}/`));
   }
 
-  /** Hits are counted along the turn's branch, so they come out the same after a rewind. */
   async stopAt(thread: Thread, position: Position, evaluate: Evaluate): Promise<Stop | undefined> {
-    const { checkpoint } = innermost(position);
-    async function isHit(breakpoint: Breakpoint, at: CheckpointRecord): Promise<boolean> {
-      if (!isReached(thread, breakpoint, at)) return false;
-      const { condition, verdicts } = breakpoint;
-      if (!condition?.trim()) return true;
-      if (!verdicts.has(at.id)) verdicts.set(at.id, (await evaluate(condition, at)).truthy);
-      return verdicts.get(at.id)!;
-    }
-
     for (const breakpoint of this.all) {
-      const { id, reason, path, hitCondition, setAt } = breakpoint;
+      const { id, reason, path } = breakpoint;
       try {
-        if (!(await isHit(breakpoint, checkpoint))) continue;
+        if (!(await holdsAt(thread, breakpoint, position, evaluate))) continue;
       } catch (error) {
         const problem = `The condition of the breakpoint on ${path} failed: ${messageOf(error)}`;
         return { reason, breakpointIds: [id], problem };
-      }
-      if (hitCondition?.trim()) {
-        // Looking back to before it was set, all of the turn counts.
-        const since = checkpoint.createdAt < setAt ? "" : setAt;
-        let hits = 0;
-        for (const level of [...turnBack(thread, position)]) {
-          const earlier = level.checkpoint === checkpoint ? checkpoint : withHandlers(level);
-          if (earlier.createdAt >= since && (await isHit(breakpoint, earlier).catch(() => false))) hits++;
-        }
-        if (!hitTest(hitCondition)?.(hits)) continue;
       }
       return { reason, breakpointIds: [id], changedKey: reason === "data breakpoint" ? path : undefined };
     }
     return undefined;
   }
-}
 
-/** Whether each can hold, and if not, why. There are no `shapes` until the graph is loaded. */
-export function breakpointViews(breakpoints: Breakpoint[], shapes: Shapes | undefined): BreakpointView[] {
-  const paths = shapes?.paths().filter((path) => path !== START && path !== END);
-  function problemOf({ reason, path, hitCondition }: Breakpoint): string | undefined {
-    if (hitCondition?.trim() && !hitTest(hitCondition))
-      return `"${hitCondition}" is no hit count. Write 3, >= 3 or % 3.`;
+  /** Whether each can hold, and if not, why. There are no `shapes` until the graph is loaded. */
+  views(shapes: Shapes | undefined, breakpoints = this.areOff ? [] : this.list): BreakpointView[] {
+    const paths = shapes?.paths().filter((path) => path !== START && path !== END);
+    return breakpoints.map((breakpoint) => {
+      const message = hitCountProblem(breakpoint.hitCondition) ?? this.problemOf(breakpoint, paths);
+      return { id: breakpoint.id, verified: message === undefined, message };
+    });
+  }
+
+  private isForeign({ graph }: Breakpoint): boolean {
+    return !!graph && (graph.key !== this.graph?.key || graph.cwd !== this.graph.cwd);
+  }
+
+  private problemOf(breakpoint: Breakpoint, paths: NodePath[] | undefined): string | undefined {
+    const { reason, path, graph } = breakpoint;
     if (!paths) return "The graph is not loaded yet.";
+    if (this.isForeign(breakpoint)) return `It belongs to another graph, ${graph!.key}.`;
     if (reason === "data breakpoint" || paths.includes(path)) return undefined;
+    const meant = pathsEndingIn(path, paths);
+    if (meant.length > 0) return `The graph has no node "${path}". Write its full path: ${meant.join(" or ")}.`;
     const caller = paths.find((node) => path.startsWith(`${node}/`) && !paths.includes(`${node}/${START}`));
     if (caller !== undefined) return `It holds once "${caller}" calls a subgraph that has this node.`;
     return `The graph has no node "${path}". Inside a subgraph, write its path, as in research/tools.`;
   }
-  return breakpoints.map((breakpoint) => {
-    const message = problemOf(breakpoint);
-    return { id: breakpoint.id, verified: message === undefined, message };
-  });
-}
-
-/** An error handler is in no checkpoint's list, as it starts during the step. */
-function withHandlers({ checkpoint, execution }: Level): CheckpointRecord {
-  return { ...checkpoint, tasks: [...checkpoint.tasks, ...(execution?.tasks ?? []).filter(({ handles }) => handles)] };
-}
-
-function isReached(thread: Thread, { reason, path }: Breakpoint, checkpoint: CheckpointRecord): boolean {
-  const { graphPath, tasks, state, parentId, nodes } = checkpoint;
-  if (reason === "function breakpoint") return tasks.some(({ name }) => pathOf(graphPath, name) === path);
-  // Only what a node did counts as a change: an input and an edit are the user's own doing.
-  if (parentId === null || nodes.length === 0) return false;
-  const before = thread.checkpoint(parentId).state;
-  const key = Object.keys({ ...before, ...state }).find((name) => pathOf(graphPath, name) === path);
-  return key !== undefined && !sameValue(thread.values, before[key], state[key]);
 }

@@ -113,6 +113,7 @@ export class Debugger {
     this.breakpoints.turnOff(launch.noDebug);
     try {
       await target.load();
+      this.breakpoints.graph = target.identity;
       const store = (this.owned.store = new Store(resolve(target.project.cwd, launch.storage)));
       const id = launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf(target, importFrom));
       const thread = new Thread(store, target.identity.key, id);

@@ -7,7 +7,7 @@ import { madeAt, requestArguments, type ResponseBodies } from "../protocol/clien
 import type { Value } from "../protocol/values";
 import { applyToSource, importInto, sourceThreads } from "./app-threads/commands";
 import { checked } from "./arguments";
-import { breakpointViews, type Breakpoint, type BreakpointRequest, type BreakpointView } from "./breakpoints";
+import type { Breakpoint, BreakpointRequest, BreakpointView } from "./breakpoints";
 import type { Debugger } from "./debugger";
 import { replaceKeys, replaceValue } from "./edit/edits";
 import { askRouter, edit, remove } from "./edit/plans";
@@ -46,6 +46,7 @@ export type OperationKind = "query" | "probe" | "command" | "signal";
 
 const none = z.object({});
 const conditions = { condition: z.string().optional(), hitCondition: z.string().optional() };
+const owningGraph = z.object({ key: z.string(), cwd: z.string() }).optional();
 
 /** The protocol's custom requests, and those of DAP's own that are more than a view. */
 const schemas = {
@@ -61,7 +62,7 @@ const schemas = {
   stepBack: madeAt,
   reverseContinue: madeAt,
   pause: none,
-  setFunctionBreakpoints: z.object({ breakpoints: z.array(z.object({ name: z.string(), ...conditions })) }),
+  setFunctionBreakpoints: z.object({ breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })) }),
   setDataBreakpoints: z.object({ breakpoints: z.array(z.object({ dataId: z.string(), ...conditions })) }),
   evaluate: z.object({ expression: z.string(), checkpointId: z.string().optional() }),
 };
@@ -91,14 +92,14 @@ function setBreakpoints(
   requests: BreakpointRequest[],
 ): Results["setDataBreakpoints"] {
   const shapes = session.isLoaded ? session.scene().shapes : undefined;
-  return { breakpoints: breakpointViews(session.breakpoints.replace(reason, requests), shapes) };
+  return { breakpoints: session.breakpoints.views(shapes, session.breakpoints.replace(reason, requests)) };
 }
 
 const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/status": ["query", (session) => session.status()],
   "langgraph/inputForm": ["query", (session) => inputFormOf(session.scene(), session.target, session.settings)],
-  "langgraph/diagram": ["query", (session, { folded }) => drawDiagram(session.scene().shapes, folded)],
-  "langgraph/trace": ["query", (session, at) => traceOf(session.scene(at))],
+  "langgraph/diagram": ["query", (session, args) => drawDiagram(session.scene().shapes, args)],
+  "langgraph/trace": ["query", (session, args) => traceOf(session.scene(args), args.compact)],
   "langgraph/history": ["query", (session, at) => ({ checkpoints: queries.history(session.scene(at)) })],
   "langgraph/turns": ["query", (session, at) => ({ turns: queries.turns(session.scene(at)) })],
   "langgraph/state": ["query", (session, args) => stateOf(session.scene(args), args)],

@@ -1,8 +1,8 @@
 /** The pending `Send`s in a checkpoint's `__pregel_tasks` channel. */
-import type { Hash, ListNode, Tagged, Value } from "../protocol/values";
+import type { Fields, Hash, ListNode, Tagged, Value } from "../protocol/values";
 import type { Values } from "../store/values";
 import { listItems, writeBlob, writeList, type BlobSink } from "../values/blobs";
-import { isListNode, isTagged } from "../values/forms";
+import { fieldsOf, isListNode, isTagged } from "../values/forms";
 
 export const SENDS_CHANNEL = "__pregel_tasks";
 
@@ -17,6 +17,27 @@ export function sendsIn(values: Values, hash: Hash | undefined): Tagged[] {
     return Array.isArray(value) ? value.flatMap(flatten) : [value];
   };
   return hash === undefined ? [] : flatten(values.read(hash)).filter(isSend);
+}
+
+/** LangChain's agents send a tool node nothing but its call, and it reads the state as it runs. */
+export function isBareCall(values: Values, input: Hash | undefined): boolean {
+  const sent = input === undefined ? null : values.read(input);
+  const items = itemsOf(values, sent);
+  if (items) return items.length > 0 && items.every((call) => fieldsOf(call)?.type === "tool_call");
+  return Object.keys(fieldsOf(sent) ?? {}).join() === "lg_tool_call";
+}
+
+/** The one call in a `Send`'s input, in any of the prebuilt agents' forms. */
+export function sentToolCall(values: Values, input: Hash | undefined): Fields | undefined {
+  const sent = input === undefined ? null : values.read(input);
+  const items = itemsOf(values, sent);
+  if (items) return items.length === 1 ? fieldsOf(items[0]) : undefined;
+  return fieldsOf(fieldsOf(sent)?.lg_tool_call ?? fieldsOf(sent)?.tool_call);
+}
+
+function itemsOf(values: Values, value: Value): Value[] | undefined {
+  if (isListNode(value)) return listItems(value, values.read).map(values.read);
+  return Array.isArray(value) ? value : undefined;
 }
 
 /** The channel's value for other `Send`s, in the form of the one that it replaces. */

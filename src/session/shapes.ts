@@ -2,10 +2,24 @@
 import type { NodePath } from "../protocol/client/views";
 import type { GraphShape, ShapeNode } from "../protocol/graph";
 import { END } from "../protocol/names";
-import type { ThreadDetails } from "../store/records";
+import type { CheckpointRecord, ThreadDetails } from "../store/records";
 
 export function pathOf(graphPath: string[], ...names: string[]): NodePath {
   return [...graphPath, ...names].join("/");
+}
+
+/** A key tells a node from all others on the diagram. It is the node's path, with the label of each called graph. */
+export function keyIn(graphKey: string, name: string): string {
+  return graphKey === "" ? name : `${graphKey}/${name}`;
+}
+
+/** LangGraph allows no colon in a node's name. */
+export function boxKey(caller: string, label: string): string {
+  return label === "" ? caller : `${caller}:${label}`;
+}
+
+export function graphKeyOf({ box, graphPath }: CheckpointRecord): string {
+  return box ?? pathOf(graphPath);
 }
 
 export class Shapes {

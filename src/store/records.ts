@@ -21,6 +21,8 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   graphPath: string[];
   /** Of a subgraph's input: the name that the subgraph was given. */
   graphName?: string;
+  /** The key of its graph's box on the diagram, where that is not the path. */
+  box?: string;
   /** `spent` is that of each enclosing step, from the root's inwards. An approval on the way here has renewed them. */
   outer?: { checkpointId: string; taskId: string; earlierCalls?: number; spent?: number[] };
   step: number;
@@ -161,10 +163,21 @@ export interface ThreadPosition {
   tip?: string[];
 }
 
+/** One of the graphs that a node's code has called. */
+export interface CalledGraph {
+  /** The node's key on the diagram. */
+  caller: string;
+  /** Empty for the graph that the node declares, or else its first without a name. */
+  label: string;
+  shape: GraphShape;
+}
+
 /** What runs have shown of the graph beyond what it declares, and where the thread came from. */
 export interface ThreadDetails {
   /** Subgraphs that a node's function called, by that node's path. */
   subgraphs?: Record<NodePath, GraphShape>;
+  /** The same, each by itself. */
+  called?: CalledGraph[];
   /** `call`: the target is a task of the functional API. */
   edges?: { graphPath: NodePath; source: string; target: string; call?: boolean }[];
   importedFrom?: string;

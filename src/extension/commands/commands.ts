@@ -7,7 +7,7 @@ import { errors } from "../errors";
 import { attachImage } from "./attachment-commands";
 import { chooseInNotebook } from "../launch/choose-graph";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
-import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
+import { findNode } from "./find-node";
 import { pickNode } from "./pickers";
 import { placeOf } from "../places";
 import { cancelShown } from "../debug/prompts";
@@ -17,9 +17,10 @@ import * as threads from "./thread-commands";
 import { openWalkthrough } from "./walkthrough";
 import type { Workbench } from "../workbench";
 
-async function withNode({ sessions }: Workbench, act: (path: string) => unknown): Promise<void> {
+async function setBreakpoint({ sessions, breakpoints }: Workbench, how: "toggle" | "edit"): Promise<void> {
+  const { graph } = sessions.ready.status;
   const node = await pickNode(sessions.ready, "Choose the node to stop before");
-  if (node) await act(node.path);
+  if (node) await breakpoints[how](graph, node.path);
 }
 
 function tellPanel({ screen, sessions }: Workbench, message: ToWebview): void {
@@ -55,9 +56,10 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   searchInThread: (bench) => tellPanel(bench, { kind: "focusSearch" }),
   exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),
   exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),
-  toggleNodeBreakpoint: (bench) => withNode(bench, toggleBreakpoint),
-  editNodeBreakpoint: (bench) => withNode(bench, editBreakpoint),
+  toggleNodeBreakpoint: (bench) => setBreakpoint(bench, "toggle"),
+  editNodeBreakpoint: (bench) => setBreakpoint(bench, "edit"),
   cancelPrompt: cancelShown,
+  findNode,
   goToNode: step.goToNode,
   rewind: step.rewind,
   compare: (bench) => step.compare(bench),

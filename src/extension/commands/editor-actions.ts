@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
 import { settings } from "../settings";
-import { editBreakpoint, toggleBreakpoint } from "../debug/node-breakpoints";
+import { findNode } from "./find-node";
 import { saveFile } from "./attachment-commands";
 import { deleteSettingSet, renameSettingSet, saveSettingSet } from "./setting-set-commands";
 import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
@@ -28,8 +28,9 @@ const handlers: Handlers = {
   "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
   "editor/openFile": ({ jsonTabs }, { name, base64 }) => jsonTabs.view(name, Buffer.from(base64, "base64")),
   "editor/saveFile": saveFile,
-  "editor/toggleBreakpoint": (_, { path }) => toggleBreakpoint(path),
-  "editor/editBreakpoint": (_, { path }) => editBreakpoint(path),
+  "editor/toggleBreakpoint": ({ breakpoints, sessions }, { path }) => breakpoints.toggle(sessions.ready.status.graph, path),
+  "editor/editBreakpoint": ({ breakpoints, sessions }, { path }) => breakpoints.edit(sessions.ready.status.graph, path),
+  "editor/findNode": findNode,
   "editor/exportDiagram": saveDiagram,
   "editor/streamReplies": async ({ sessions }, { streamTokens }) => {
     await sessions.ready.request("langgraph/configure", { streamTokens });

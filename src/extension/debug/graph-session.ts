@@ -31,6 +31,8 @@ export interface SessionObserver {
   /** `state` has changed. */
   changed(session: GraphSession): void;
   event(session: GraphSession, event: AdapterEvent): void;
+  /** What it returns goes to the adapter in their place. */
+  sendingBreakpoints(sent: DebugProtocol.FunctionBreakpoint[]): DebugProtocol.FunctionBreakpoint[];
 }
 
 /** Where a child session holds the runner. */
@@ -174,6 +176,8 @@ export class GraphSession {
   private fromEditor(request: DebugProtocol.Request): DebugProtocol.Request | undefined {
     if (request.command === "initialize")
       return { ...request, arguments: { ...request.arguments, supportsPrompts: true } };
+    if (request.command === "setFunctionBreakpoints")
+      return { ...request, arguments: { breakpoints: this.observer.sendingBreakpoints(request.arguments.breakpoints) } };
     if (MOVING_ACTIONS.includes(request.command)) this.presenter.asked();
     if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
     const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;

@@ -5,6 +5,7 @@ import type { AdapterEvent, SessionState } from "../../protocol/webview/messages
 import { setContext } from "../context-keys";
 import { errors } from "../errors";
 import { GraphSession } from "./graph-session";
+import type { NodeBreakpoints } from "./node-breakpoints";
 import type { Layout } from "./stop-presenter";
 
 export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Disposable {
@@ -33,6 +34,7 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
   constructor(
     private readonly cli: string,
     private readonly layout: Layout,
+    private readonly breakpoints: NodeBreakpoints,
   ) {}
 
   /** The current session, once its graph has loaded. */
@@ -49,6 +51,7 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
     if (!vscode.workspace.isTrusted) throw errors.untrusted();
     const session = new GraphSession(debugSession, this.cli, this.layout, {
       changed: (changed) => changed === this.current && this.show(changed),
+      sendingBreakpoints: (sent) => this.breakpoints.withGraphs(sent),
       event: (from, event) => {
         if (event.name === "langgraph/attach") this.attaches.fire({ session: from, event: event.body });
         else if (from === this.current) this.events.fire(event);

@@ -43,8 +43,17 @@ export type MadeAt = z.infer<typeof madeAt>;
 export const requestArguments = {
   "langgraph/status": none,
   "langgraph/inputForm": none,
-  "langgraph/diagram": z.object({ folded: z.array(z.string()).optional() }),
-  "langgraph/trace": z.object(at),
+  /**
+   * `compact` is the panel's drawing: each graph that a node calls has its own box, and middleware is folded, but for
+   * the agents in `withHooks`. Both lists hold keys.
+   */
+  "langgraph/diagram": z.object({
+    folded: z.array(z.string()).optional(),
+    compact: z.boolean().optional(),
+    withHooks: z.array(z.string()).optional(),
+  }),
+  /** With `compact`, it has the keys of that diagram in place of paths. */
+  "langgraph/trace": z.object({ ...at, compact: z.boolean().optional() }),
   "langgraph/history": z.object({ threadId: threadId.optional() }),
   "langgraph/state": checkpointOfThread.extend({ key: z.string().optional(), ...page, ...spelled }),
   "langgraph/overview": z.object({ ...at, ...spelled }),

@@ -30,6 +30,8 @@ export interface EditorActions {
   "editor/toggleBreakpoint": { path: NodePath };
   /** Asks for a condition and a hit count. */
   "editor/editBreakpoint": { path: NodePath };
+  /** Asks for a node, then sends `showNode` to the graph panel. */
+  "editor/findNode": Record<string, never>;
   "editor/exportDiagram": { format: "mermaid" | "svg"; text: string };
   /** For this session and the next ones. */
   "editor/streamReplies": { streamTokens: boolean };
@@ -82,6 +84,7 @@ export type SessionState =
 
 export interface NodeBreakpoint {
   path: NodePath;
+  /** Not while all are deactivated, or if its hit count is none. */
   enabled: boolean;
   conditional: boolean;
 }
@@ -99,6 +102,7 @@ export type ToWebview =
   | { kind: "focusComposer" }
   | { kind: "focusSearch" }
   | { kind: "attach"; files: EmbeddedFile[] }
+  | { kind: "showNode"; key: string }
   | { kind: "exportDiagram"; format: "mermaid" | "svg" }
   /** To the state view. */
   | { kind: "compare"; comparison: Comparison }

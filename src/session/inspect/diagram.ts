@@ -1,97 +1,131 @@
-/** Writes the Mermaid text. Ids are generated and labels escaped, so every node name draws as it is. */
-import type { Diagram, DiagramEdge, NodePath } from "../../protocol/client/views";
-import type { GraphShape } from "../../protocol/graph";
+/** Writes the Mermaid text, and lists what is in it. Ids are generated, so that any name can be drawn. */
+import type { RequestArguments } from "../../protocol/client/requests";
+import type { Diagram, DiagramEdge, DiagramNode, FoldedNode } from "../../protocol/client/views";
+import type { ShapeNode } from "../../protocol/graph";
 import { END, START } from "../../protocol/names";
-import { edgesOf, pathOf, type Shapes } from "../shapes";
+import { hookOf } from "../middleware";
+import { keyIn, pathOf, type Shapes } from "../shapes";
+import { boxesOf, foldedInto, merged, modelWithHooks, partsOf, withHooksFolded, type Box } from "./diagram-parts";
+import { quoted } from "./mermaid-text";
 
-type Edge = GraphShape["edges"][number] & { observed?: boolean };
+type Options = RequestArguments<"langgraph/diagram">;
 
-const CONTROL_PICTURES = 0x2400;
-const REPLACEMENT_CHARACTER = 0xfffd;
+export function drawDiagram(shapes: Shapes, options: Options = {}): Diagram {
+  return new Drawer(shapes, options).draw();
+}
 
-export function drawDiagram(shapes: Shapes, folded: NodePath[] = []): Diagram {
-  const diagram: Diagram = { mermaid: "", nodes: [], edges: [] };
-  const nodeLines: string[] = [];
-  const edgeLines: string[] = [];
+class Drawer {
+  private readonly nodes: DiagramNode[] = [];
+  private readonly edges: DiagramEdge[] = [];
+  private readonly nodeLines: string[] = [];
+  private readonly edgeLines: string[] = [];
 
-  function drawGraph(graphPath: string[], shape: GraphShape): void {
-    const indent = "  ".repeat(graphPath.length + 1);
-    const observed = (shapes.details.edges ?? []).filter((edge) => edge.graphPath === pathOf(graphPath));
-    const calls = observed.filter(({ call }) => call).map(({ target }) => ({ name: target }));
+  constructor(
+    private readonly shapes: Shapes,
+    private readonly options: Options,
+  ) {}
+
+  draw(): Diagram {
+    this.drawGraph({ key: "", graphPath: [], shape: this.shapes.root });
+    const mermaid = ["flowchart TD", ...this.nodeLines, ...this.edgeLines, ""].join("\n");
+    return { mermaid, nodes: this.nodes, edges: this.edges };
+  }
+
+  private drawGraph(box: Box): void {
+    const { nodes, edges: all } = partsOf(this.shapes, box);
+    const model = this.options.compact ? modelWithHooks(nodes) : undefined;
+    const isFolded = model !== undefined && !this.options.withHooks?.includes(box.key);
+    const hooks = isFolded ? nodes.filter(({ name }) => hookOf(name)) : [];
     const ids = new Map<string, string>();
     const routers: string[] = [];
-    for (const { name, source, openRouter } of [...shape.nodes, ...calls] as GraphShape["nodes"]) {
-      if (ids.has(name)) continue;
-      const id = `n${diagram.nodes.length}`;
-      const path = pathOf(graphPath, name);
-      const inner = shapes.at([...graphPath, name]);
-      ids.set(name, id);
-      diagram.nodes.push({ id, name, path, source, openRouter, subgraph: inner && true });
-      if (inner && !folded.includes(path)) {
-        nodeLines.push(`${indent}subgraph ${id}["${escaped(name)}"]`);
-        drawGraph([...graphPath, name], inner);
-        nodeLines.push(`${indent}end`);
-      } else {
-        nodeLines.push(indent + box(id, name, inner !== undefined));
-      }
-      if (openRouter) {
-        routers.push(id);
-        nodeLines.push(`${indent}r${id}(("?"))`);
-        edgeLines.push(`  ${id} -.->|"undeclared targets"| r${id}`);
-      }
+    for (const node of nodes.filter((node) => !hooks.includes(node))) {
+      const drawn = this.drawNode(box, node);
+      const held = hooks.filter(({ name }) => foldedInto(model!, name) === node.name);
+      if (held.length > 0) drawn.hooks = held.flatMap((hook) => this.listed(box, hook));
+      if (node.name === model) drawn.hooksAre = isFolded ? "folded" : "drawn";
+      ids.set(node.name, drawn.id);
+      if (!node.openRouter) continue;
+      routers.push(drawn.id);
+      this.addLine(box, `r${drawn.id}(("?"))`);
+      this.edgeLines.push(`  ${drawn.id} -.->|"undeclared targets"| r${drawn.id}`);
     }
 
-    const taken = observed.map(({ source, target }) => ({ source, target, conditional: true, observed: true }));
-    const edges = merged([...edgesOf(shape), ...taken]);
+    const edges = merged(isFolded ? withHooksFolded(model, all) : all);
     for (const { source, target, ...rest } of edges) {
-      const ends = { source: ids.get(source), target: ids.get(target) };
-      if (ends.source === undefined || ends.target === undefined) continue;
-      const edge: DiagramEdge = { id: `e${diagram.edges.length}`, source: ends.source, target: ends.target, ...rest };
-      const label = edge.label === undefined ? "" : `|"${escaped(edge.label === END ? "end" : edge.label)}"|`;
-      diagram.edges.push(edge);
-      edgeLines.push(`  ${edge.source} ${edge.id}@${edge.conditional ? "-.->" : "-->"}${label} ${edge.target}`);
+      this.addEdge({ source: ids.get(source)!, target: ids.get(target)!, ...rest });
     }
 
     // Mermaid puts a node that no edge leads to at the top. An invisible link keeps it under the router instead.
     const reached = new Set([START, ...edges.map(({ target }) => target)]);
     for (const [name, id] of ids) {
-      if (routers[0] && routers[0] !== id && !reached.has(name)) edgeLines.push(`  r${routers[0]} ~~~ ${id}`);
+      if (routers[0] && routers[0] !== id && !reached.has(name)) this.edgeLines.push(`  r${routers[0]} ~~~ ${id}`);
     }
   }
 
-  drawGraph([], shapes.root);
-  diagram.mermaid = ["flowchart TD", ...nodeLines, ...edgeLines, ""].join("\n");
-  return diagram;
-}
-
-function box(id: string, name: string, isSubgraph: boolean): string {
-  if (name === START || name === END) return `${id}(["${name === START ? "start" : "end"}"])`;
-  return isSubgraph ? `${id}[["${escaped(name)}"]]` : `${id}("${escaped(name)}")`;
-}
-
-/** One edge for each pair of nodes, with all of the router's answers that take it. */
-function merged(edges: Edge[]): Edge[] {
-  const byEnds = new Map<string, Edge>();
-  for (const edge of edges) {
-    const ends = JSON.stringify([edge.source, edge.target]);
-    const first = byEnds.get(ends);
-    if (!first) byEnds.set(ends, { ...edge });
-    else if (first.label !== undefined && edge.label !== undefined && first.label !== edge.label) {
-      first.label += `, ${edge.label}`;
+  /** A node is the frame around its one subgraph. Several, and those that tools call, stand beside it. */
+  private drawNode(box: Box, node: ShapeNode): DiagramNode {
+    const { name, source, openRouter, runsTools } = node;
+    const inner = this.boxesOf(box, node);
+    const drawn = this.addNode({ ...this.described(box, node), graphKey: box.key, source, openRouter });
+    if (inner.length === 1 && !(runsTools && inner[0]!.name)) {
+      const own = inner[0]!.name;
+      this.drawBox(box, drawn, inner[0]!, own && own !== name ? `${name}: ${own}` : name);
+      return drawn;
     }
+    const isTerminal = name === START || name === END;
+    this.addLine(box, isTerminal ? `${drawn.id}(["${name.slice(2, -2)}"])` : `${drawn.id}(${quoted(name)})`);
+    for (const called of inner) {
+      const title = called.name ?? "subgraph";
+      const key = called.key === drawn.key ? `${drawn.key}:` : called.key;
+      const frame = this.addNode({ name: title, path: drawn.path, key, graphKey: box.key, called: true });
+      this.drawBox(box, frame, called, title);
+      this.addEdge({ source: drawn.id, target: frame.id, conditional: true, call: true });
+    }
+    return drawn;
   }
-  return [...byEnds.values()];
-}
 
-/** An underscore inside a word is safe, and keeps the text readable where it is pasted. */
-function escaped(text: string): string {
-  const plain = /[\p{L}\p{N} ]|(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])|(.)/gsu;
-  const entity = (special: string): string => `#${drawable(special.codePointAt(0)!)};`;
-  return text.replace(plain, (character, special?: string) => (special ? entity(special) : character)) || " ";
-}
+  private drawBox(around: Box, node: DiagramNode, inner: Box, title: string): void {
+    node.subgraph = true;
+    node.innerKey = inner.key;
+    if (this.options.folded?.includes(node.key)) {
+      node.contents = this.contentsOf(inner);
+      return this.addLine(around, `${node.id}[[${quoted(title)}]]`);
+    }
+    this.addLine(around, `subgraph ${node.id}[${quoted(title)}]`);
+    this.drawGraph(inner);
+    this.addLine(around, "end");
+  }
 
-/** Mermaid drops what XML forbids, so that two names could look alike. Such a character is drawn as a symbol. */
-function drawable(code: number): number {
-  if (code < 0x20) return CONTROL_PICTURES + code;
-  return /[\p{Cc}\p{Noncharacter_Code_Point}]/u.test(String.fromCodePoint(code)) ? REPLACEMENT_CHARACTER : code;
+  private boxesOf(box: Box, node: ShapeNode): Box[] {
+    return boxesOf(this.shapes, box, node, this.options.compact ?? false);
+  }
+
+  private described({ key, graphPath }: Box, { name }: ShapeNode): FoldedNode {
+    return { name, path: pathOf(graphPath, name), key: keyIn(key, name), middleware: hookOf(name) && true };
+  }
+
+  /** The node, and all that is inside it. */
+  private listed(box: Box, node: ShapeNode): FoldedNode[] {
+    return [this.described(box, node), ...this.boxesOf(box, node).flatMap((inner) => this.contentsOf(inner))];
+  }
+
+  private contentsOf(box: Box): FoldedNode[] {
+    return partsOf(this.shapes, box).nodes.flatMap((node) => this.listed(box, node));
+  }
+
+  private addNode(node: Omit<DiagramNode, "id">): DiagramNode {
+    this.nodes.push({ id: `n${this.nodes.length}`, ...node });
+    return this.nodes.at(-1)!;
+  }
+
+  private addEdge(edge: Omit<DiagramEdge, "id">): void {
+    const id = `e${this.edges.length}`;
+    const label = edge.label === undefined ? "" : `|${quoted(edge.label === END ? "end" : edge.label)}|`;
+    this.edges.push({ id, ...edge });
+    this.edgeLines.push(`  ${edge.source} ${id}@${edge.conditional ? "-.->" : "-->"}${label} ${edge.target}`);
+  }
+
+  private addLine({ graphPath }: Box, line: string): void {
+    this.nodeLines.push("  ".repeat(graphPath.length + 1) + line);
+  }
 }

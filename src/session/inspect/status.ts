@@ -1,9 +1,7 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { Status } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
-import type { Hash } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
-import { isObject } from "../../values/forms";
 import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
@@ -22,6 +20,7 @@ import {
 import { blockerAt } from "../run/code-changes";
 import { paceOf } from "../run/pace";
 import { stateHashes, type Scene } from "../scene";
+import { isBareCall } from "../sends";
 import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
 import type { MadeStop, Stop } from "../stop";
@@ -33,10 +32,12 @@ import { cycleAt } from "./trace";
 
 export function cycleOf(scene: Scene): Status["cycle"] {
   const checkpoint = scene.position.at(-1)?.checkpoint;
-  return checkpoint?.halt === "recursionLimit" ? cycleAt(scene.thread, checkpoint) : undefined;
+  if (checkpoint?.halt !== "recursionLimit") return undefined;
+  // An edit that chooses other nodes ends the error.
+  return checkpoint.source !== "update" || errorAt(scene) ? cycleAt(scene.thread, checkpoint) : undefined;
 }
 
-function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
+function describeStop(scene: Scene, { reason, changedKey, problem }: Stop): string {
   const { thread, position } = scene;
   const error = reason === "exception" ? errorAt(scene) : undefined;
   if (position.length === 0) return error ? `Failed: ${error.name}` : "Waiting for an input";
@@ -53,6 +54,7 @@ function describeStop(scene: Scene, { reason, changedKey }: Stop): string {
   if (askers) return `${askers} asks for an answer`;
   if (awaitsApproval(level) && reason !== "end")
     return next ? `Approval needed before ${next}` : "Approval needed to end";
+  if (problem) return `A breakpoint's condition threw${next && ` before ${next}`}`;
   if (changedKey !== undefined) return `Paused: ${changedKey} changed`;
   if (isAtEnd(level)) return graphPath.length > 0 ? `At the end of ${pathOf(graphPath)}` : "Finished";
   if (pending.some(({ name }) => name === START)) {
@@ -92,7 +94,7 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
     !!parent && JSON.stringify(parent[key]) !== JSON.stringify(level.checkpoint[key]);
   const sends = (differs("state") && !differs("tasks") ? pendingAt(level) : []).filter(
     ({ sendIndex, name, input }) =>
-      sendIndex !== undefined && !(shapes.node(graphPath, name)?.runsTools && isBareCall(thread, input)),
+      sendIndex !== undefined && !(shapes.node(graphPath, name)?.runsTools && isBareCall(thread.values, input)),
   );
   if (sends.length > 0) {
     const names = [...new Set(sends.map(({ name }) => name))].join(", ");
@@ -101,13 +103,6 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
     );
   }
   return notices;
-}
-
-/** LangChain's agents send a tool node nothing but its call, and it reads the state as it runs. */
-function isBareCall({ values }: Thread, input: Hash | undefined): boolean {
-  const sent = input === undefined ? undefined : values.shown(input);
-  if (Array.isArray(sent)) return sent.every((call) => isObject(call) && call.type === "tool_call");
-  return isObject(sent) && Object.keys(sent).join() === "lg_tool_call";
 }
 
 function tipOf(thread: Thread): string | undefined {
@@ -153,6 +148,7 @@ export function statusOf({
   const inForce = settingsAt(scene);
   const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
   const notices = [...codeNotices(code, stop, liveness), ...(stop ? noticesAt(scene, liveness) : [])];
+  if (stop?.problem) notices.unshift(stop.problem);
   if (wouldResume && settings.overrulesLaunch(inForce)) {
     notices.push("This turn keeps the configurable and context that it has. The launch's are for a new turn.");
   }

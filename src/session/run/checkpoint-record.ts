@@ -11,6 +11,7 @@ import { callsOf } from "../inspect/calls";
 import { summaryOf } from "../inspect/changes";
 import { SENDS_CHANNEL, sendsIn } from "../sends";
 import type { Shapes } from "../shapes";
+import { takeBox } from "./boxes";
 import { enclosingTasks, type Loop } from "./loop";
 
 export function recordOf(
@@ -44,6 +45,7 @@ export function recordOf(
     namespace,
     graphPath,
     graphName: outer && source === "input" ? shape.name : undefined,
+    box: takeBox(thread, loop),
     outer: outer && {
       checkpointId: outer.execution.checkpointId,
       taskId: outer.task.id,

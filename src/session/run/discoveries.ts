@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { END } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
+import type { TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { SENDS_CHANNEL, sendsIn } from "../sends";
 import { edgesOf, mergeShapes, nodeOf, pathOf, type Shapes } from "../shapes";
@@ -14,6 +15,11 @@ export function targetsOf(thread: Thread, writes: [string, Hash][]): string[] {
     return /^(branch:to|join):/.test(channel) ? channel.slice(channel.lastIndexOf(":") + 1) : [];
   });
   return [...new Set(targets)];
+}
+
+/** Where a finished task led. A `goto` to the end leaves no write, and does not stop the node's other edges. */
+export function waysOut({ targets = [], goto }: TaskRecord): string[] {
+  return targets.length === 0 || goto?.includes(END) ? [...targets, END] : targets;
 }
 
 export function noteSubgraph(thread: Thread, shapes: Shapes, { graphPath, shape }: Loop): void {
@@ -31,7 +37,7 @@ export function noteSubgraph(thread: Thread, shapes: Shapes, { graphPath, shape 
 export function noteEdges(thread: Thread, { loop, task }: LiveTask): void {
   if (!nodeOf(loop.shape, task.name)) return;
   const declared = edgesOf(loop.shape).filter(({ source }) => source === task.name);
-  for (const target of task.targets?.length ? task.targets : [END]) {
+  for (const target of waysOut(task)) {
     if (!declared.some((edge) => edge.target === target)) noteEdge(thread, loop, task.name, target);
   }
 }

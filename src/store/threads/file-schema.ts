@@ -29,6 +29,7 @@ const checkpoint = z.looseObject({
   namespace: z.string(),
   graphPath: names,
   graphName: z.string().optional(),
+  box: z.string().optional(),
   outer: z
     .object({ checkpointId: id, taskId: id, earlierCalls: figure, spent: z.array(z.number()).optional() })
     .optional(),
@@ -140,6 +141,7 @@ export const threadContent = z.object({
   position: z.object({ headId: id, tip: z.array(id).min(1).optional() }),
   details: z.object({
     subgraphs: z.record(z.string(), graphShape).optional(),
+    called: z.array(z.object({ caller: z.string(), label: z.string(), shape: graphShape })).optional(),
     edges: z.array(z.object({ graphPath: z.string(), source: z.string(), target: z.string(), call: flag })).optional(),
   }),
   turns: z.array(turn),

@@ -46,7 +46,7 @@ async function contentOf(store: Store, { graph, id }: ThreadName): Promise<Threa
     preview: summary.preview,
     position: { ...position, headId: position.headId! },
     // Not where it was imported from: a colleague's copy must not apply to that source.
-    details: { subgraphs: details.subgraphs, edges: details.edges },
+    details: { subgraphs: details.subgraphs, called: details.called, edges: details.edges },
     turns: records("turns"),
     checkpoints: records("timeline"),
     executions: records("executions"),

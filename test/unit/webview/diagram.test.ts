@@ -15,7 +15,7 @@ function chain(nodes, label) {
 
 /** The SVG, and the text drawn for each Mermaid id. */
 async function drawn(shape, folded) {
-  const diagram = drawDiagram(new Shapes(shape, {}), folded);
+  const diagram = drawDiagram(new Shapes(shape, {}), { folded });
   const { svg } = await renderSvg(diagram.mermaid);
   const groups = svg.matchAll(/data-id="(\w+)"(?:(?!<\/g>).)*?<text[^>]*>(.*?)<\/text>/gs);
   const texts = new Map([...groups].map(([, id, text]) => [id, text.replace(/&(\w+);/g, (_, name) => ENTITIES[name])]));

@@ -1,79 +1,114 @@
-/** Pan and zoom. Until the user moves the diagram, it keeps itself fitted to the pane. */
+/** Pan and zoom. It follows the run and fits itself to the pane, but gives way to the user. */
 import { select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from "d3-zoom";
-import type { Box } from "./drawing";
+import { isInView, scaleFor, scaleToFit, viewOf, type Box, type Size } from "./framing";
 
-const MARGIN = 28;
 const LARGEST_FIT = 1.2;
 /** A large graph opens at a size that can be read, not whole. */
 const READABLE = 0.75;
+/** How long after the user's own move a run leaves the view alone. */
+const GIVE_WAY_MS = 4000;
 
 export interface Camera {
   /** Takes the size of a new drawing. */
-  frame(size: { width: number; height: number }): void;
+  frame(size: Size): void;
+  /** Keeps the boxes in view, also when the pane changes its size, until the user moves the view. */
+  follow(boxes: Box[]): void;
+  /** The user has asked for a step, and wants to see where it leads. */
+  takeOver(): void;
+  /** Shows a box that the user asked for. With `readably`, it may zoom in. */
+  reveal(box: Box, readably?: boolean): void;
   fit(): void;
   zoomBy(factor: number): void;
   panBy(x: number, y: number): void;
-  /** Pans only if the box is out of view. */
-  reveal(box: Box): void;
   dispose(): void;
 }
 
-export function createCamera(viewport: HTMLElement, stage: HTMLElement): Camera {
+/** `onBoost` is told how much marks must be enlarged to stay readable. */
+export function createCamera(viewport: HTMLElement, stage: HTMLElement, onBoost: (boost: number) => void): Camera {
   const surface = select(viewport);
-  let size = { width: 1, height: 1 };
+  let drawing = { width: 1, height: 1 };
+  let subjects: Box[] = [];
+  /** Nothing once the user has chosen a scale. */
   let smallestFit: number | undefined = READABLE;
-  let subject: Box | undefined;
+  let isUsersView = false;
+  let isFollowing = true;
+  let movedAt = -Infinity;
+
+  function noteMove(): void {
+    isUsersView = true;
+    isFollowing = false;
+    movedAt = performance.now();
+  }
 
   const behaviour = zoom<HTMLElement, unknown>()
     .scaleExtent([0.005, 4])
     .clickDistance(4)
-    .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLElement, unknown>) => {
+    .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLElement, Event | null>) => {
       stage.style.transform = `translate(${x}px, ${y}px) scale(${k})`;
-      if (sourceEvent) smallestFit = undefined;
+      // In steps, as each change restyles every node.
+      onBoost(Math.max(1, 1.25 ** Math.round(Math.log(0.85 / k) / Math.log(1.25))));
+      if (sourceEvent) noteMove();
+      if (sourceEvent instanceof WheelEvent) smallestFit = undefined;
     });
   surface.call(behaviour).on("dblclick.zoom", null);
 
-  function reveal(box: Box): void {
-    subject = box;
-    const transform = zoomTransform(viewport);
-    const [left, top] = transform.apply([box.x, box.y]);
-    const [right, bottom] = transform.apply([box.x + box.width, box.y + box.height]);
-    if (left >= 0 && top >= 0 && right <= viewport.clientWidth && bottom <= viewport.clientHeight) return;
-    behaviour.translateTo(surface, box.x + box.width / 2, box.y + box.height / 2);
+  const pane = (): Size => ({ width: viewport.clientWidth, height: viewport.clientHeight });
+
+  function show(boxes: Box[], scale: number): void {
+    if (scaleToFit(drawing, pane()) <= 0) return;
+    const { x, y, k } = viewOf(boxes, scale, zoomTransform(viewport), drawing, pane());
+    behaviour.transform(surface, zoomIdentity.translate(x, y).scale(k));
   }
 
-  function refit(): void {
-    const { clientWidth, clientHeight } = viewport;
-    if (smallestFit === undefined || clientWidth <= 2 * MARGIN || clientHeight <= 2 * MARGIN) return;
-    const whole = Math.min((clientWidth - 2 * MARGIN) / size.width, (clientHeight - 2 * MARGIN) / size.height);
-    const scale = Math.max(smallestFit, Math.min(LARGEST_FIT, whole));
-    const left = (clientWidth - size.width * scale) / 2;
-    const top = Math.max(MARGIN, (clientHeight - size.height * scale) / 2);
-    behaviour.transform(surface, zoomIdentity.translate(Math.round(left), Math.round(top)).scale(scale));
-    if (subject) reveal(subject);
+  function showSubjects(): void {
+    isUsersView = false;
+    if (smallestFit === undefined) return show(subjects, zoomTransform(viewport).k);
+    const usual = Math.max(smallestFit, Math.min(LARGEST_FIT, scaleToFit(drawing, pane())));
+    show(subjects, scaleFor(subjects, usual, pane()));
   }
 
-  const resizes = new ResizeObserver(refit);
+  const canSee = (box: Box): boolean => isInView(box, zoomTransform(viewport), pane());
+  function keepInView(): void {
+    if (isFollowing && (!isUsersView || !subjects.every(canSee))) showSubjects();
+  }
+  const resizes = new ResizeObserver(keepInView);
   resizes.observe(viewport);
 
   return {
-    reveal,
-    frame(next) {
-      size = next;
-      subject = undefined;
-      refit();
+    frame(size) {
+      drawing = size;
+      subjects = [];
+      if (!isUsersView) showSubjects();
+    },
+    follow(boxes) {
+      subjects = boxes;
+      isFollowing ||= performance.now() - movedAt > GIVE_WAY_MS;
+      keepInView();
+    },
+    takeOver() {
+      movedAt = -Infinity;
+    },
+    reveal(box, readably) {
+      const { k } = zoomTransform(viewport);
+      const zoomsIn = readably && k < READABLE;
+      if (!zoomsIn && canSee(box)) return;
+      if (zoomsIn) smallestFit = READABLE;
+      noteMove();
+      show([box], zoomsIn ? READABLE : k);
     },
     fit() {
       smallestFit = 0;
-      refit();
+      isFollowing = true;
+      showSubjects();
     },
     zoomBy(factor) {
+      noteMove();
       smallestFit = undefined;
       behaviour.scaleBy(surface, factor);
     },
     panBy(x, y) {
-      smallestFit = undefined;
+      noteMove();
       const { k } = zoomTransform(viewport);
       behaviour.translateBy(surface, x / k, y / k);
     },

@@ -1,19 +1,23 @@
 /** The drawing under a camera, with the run painted on it. It works by pointer and by keyboard. */
 import type { ComponentChildren, VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { NodePath } from "../../../src/protocol/client/views";
 import { ToolButton } from "../../shared/controls";
-import { nodeLabel } from "../../shared/format";
 import { openMenu } from "../../shared/menu";
-import { breakpoints, revision, status } from "../../shared/session";
+import { revision } from "../../shared/session";
 import { useRequest } from "../../shared/use-request";
 import { createCamera, type Camera } from "./camera";
-import { paint, stateOf, visitsOf, type Drawing, type PlacedNode } from "./drawing";
-import { isTerminal, nodeActions, toggleBreakpoint } from "./node-actions";
-import { NodeOverlay } from "./node-overlay";
+import { handleOf, paint, type Drawing, type PlacedNode } from "./drawing";
+import { sought } from "./folding";
+import { countsWithRoom } from "./framing";
+import { marksOf, whereTheRunIs } from "./marks";
+import { findNode, foldOf, nodeActions, takesBreakpoint, toggleBreakpoint } from "./node-actions";
+import { nameOf, NodeOverlay } from "./node-overlay";
+import { useFollowing } from "./use-following";
 
 const ZOOM_STEP = 1.3;
 const PAN_STEP = 60;
+const FIND = { label: "Find Node…", run: findNode };
 const ARROWS: Record<string, [x: number, y: number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -34,34 +38,60 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   const stage = useRef<HTMLDivElement>(null);
   const picture = useRef<HTMLDivElement>(null);
   const camera = useRef<Camera>(null);
-  const [focusedPath, setFocusedPath] = useState<NodePath>();
-  const trace = useRequest("langgraph/trace", {}, revision.value).body;
-  const { nodes } = drawing;
-  const active = nodes.find((node) => !node.frame && !["idle", "visited"].includes(stateOf(node.path, trace)));
-  const tabStop = nodes.find((node) => node.path === focusedPath) ?? active ?? nodes[0];
+  /** The node that was folded or unfolded, which stays in view in the new drawing. */
+  const refolded = useRef<string>();
+  const [focusedKey, setFocusedKey] = useState<string>();
+  const [foundKey, setFoundKey] = useState<string>();
+  const [boost, setBoost] = useState(1);
+  const trace = useRequest("langgraph/trace", { compact: true }, revision.value).body;
+  const { nodes, diagram } = drawing;
+  const marks = useMemo(() => marksOf(diagram, trace), [diagram, trace]);
+  const atRun = whereTheRunIs(nodes, diagram, marks);
+  const withKey = (wanted: string | undefined): PlacedNode | undefined => nodes.find(({ key }) => key === wanted);
+  const tabStop = withKey(focusedKey) ?? atRun[0] ?? nodes[0];
+  const counts = nodes.map(({ id, box }) => ({ id, box, visits: marks.nodes.get(id)!.visits }));
+  const counted = new Set(countsWithRoom(counts, boost).map(({ id }) => id));
 
   useLayoutEffect(() => {
-    camera.current = createCamera(viewport.current!, stage.current!);
+    camera.current = createCamera(viewport.current!, stage.current!, setBoost);
     return camera.current.dispose;
   }, []);
   useLayoutEffect(() => {
     picture.current!.replaceChildren(drawing.svg);
     camera.current!.frame(drawing);
   }, [drawing]);
-  useLayoutEffect(() => paint(drawing, trace), [drawing, trace]);
-  useLayoutEffect(() => active && camera.current!.reveal(active.box), [active]);
+  useLayoutEffect(() => stage.current!.style.setProperty("--boost", String(boost)), [boost]);
+  useLayoutEffect(() => paint(drawing, marks), [drawing, marks]);
+  useFollowing(camera, drawing, marks, atRun);
+  useLayoutEffect(() => {
+    const node = withKey(refolded.current);
+    refolded.current = undefined;
+    if (node) camera.current!.reveal(handleOf(node));
+  }, [drawing]);
+  useLayoutEffect(() => {
+    const node = withKey(sought.value);
+    if (!node) return;
+    sought.value = undefined;
+    setFoundKey(node.key);
+    focus(node, true);
+  }, [drawing, sought.value]);
 
-  function onMenu(node: PlacedNode, anchor: HTMLElement): void {
-    const fold = node.subgraph && { label: node.frame ? "Fold" : "Unfold", run: () => onFold(node) };
-    const items = [...nodeActions(node, graphPath), fold];
-    if (items.some(Boolean)) openMenu(anchor, nodeLabel(node.path), items);
+  function fold(node: PlacedNode): void {
+    refolded.current = node.key;
+    onFold(node);
   }
 
-  function focus(node: PlacedNode | undefined): void {
+  function onMenu(node: PlacedNode, anchor: HTMLElement): void {
+    const label = foldOf(node)?.label;
+    const folding = label !== undefined && { label, run: () => fold(node) };
+    openMenu(anchor, nameOf(node), [...nodeActions(node, graphPath), folding, FIND]);
+  }
+
+  function focus(node: PlacedNode | undefined, readably = false): void {
     if (!node) return;
-    setFocusedPath(node.path);
-    camera.current!.reveal(node.frame ? { ...node.box, height: 0 } : node.box);
-    stage.current!.querySelector<HTMLElement>(`[data-node="${node.id}"]`)?.focus({ preventScroll: true });
+    setFocusedKey(node.key);
+    camera.current!.reveal(handleOf(node), readably);
+    if (document.hasFocus()) stage.current!.querySelector<HTMLElement>(`[data-node="${node.id}"]`)?.focus({ preventScroll: true });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -74,7 +104,8 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
     else if (event.key === "+" || event.key === "=") camera.current!.zoomBy(ZOOM_STEP);
     else if (event.key === "-") camera.current!.zoomBy(1 / ZOOM_STEP);
     else if (event.key === "0") camera.current!.fit();
-    else if (event.key === "F9" && node && !isTerminal(node)) toggleBreakpoint(node);
+    else if (event.key === "F9" && node && takesBreakpoint(node)) toggleBreakpoint(node);
+    else if (event.key === "/") findNode();
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -86,24 +117,25 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
         class="viewport"
         ref={viewport}
         role="group"
-        aria-label="Nodes. Arrow keys move between them."
+        aria-label="Nodes. Arrow keys move between them, and / finds one."
+        tabIndex={-1}
         onKeyDown={onKeyDown}
+        onPointerDown={() => setFoundKey(undefined)}
+        onClick={(event) => !(event.target as Element).closest("button") && viewport.current!.focus()}
         onKeyUp={(event) => event.key === "Tab" && focus(tabStop)}
       >
         <div class="stage" ref={stage}>
           <div ref={picture} />
           {nodes.map((node) => (
             <NodeOverlay
-              key={node.path}
+              key={node.key}
               node={node}
-              state={stateOf(node.path, trace)}
-              visits={visitsOf(node.path, trace)}
-              breakpoint={breakpoints.value.find(({ path }) => path === node.path)}
-              entered={node.frame && !!active?.path.startsWith(`${node.path}/`)}
-              inCycle={status.value?.cycle?.includes(node.path) ?? false}
+              mark={marks.nodes.get(node.id)!}
+              showsCount={counted.has(node.id)}
+              found={node.key === foundKey && node.key === focusedKey}
               tabStop={node === tabStop}
               onMenu={onMenu}
-              onFold={onFold}
+              onFold={fold}
             />
           ))}
         </div>

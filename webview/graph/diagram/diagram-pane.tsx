@@ -11,6 +11,7 @@ import { useRequest } from "../../shared/use-request";
 import { Canvas } from "./canvas";
 import "./diagram.css";
 import { draw, type Drawing } from "./drawing";
+import { useFolding, useUnfoldingToSought } from "./folding";
 import { renderSvg } from "./render-svg";
 
 async function exportDiagram({ mermaid }: Diagram, format: "mermaid" | "svg"): Promise<void> {
@@ -34,11 +35,10 @@ function useDrawing(diagram: Diagram | undefined): { drawing?: Drawing; problem?
 }
 
 export function DiagramPane({ status, graphPath }: { status: Status; graphPath?: NodePath }): VNode {
-  const [folded, setFolded] = useState<NodePath[]>([]);
-  const answer = useRequest("langgraph/diagram", { folded }, status.diagramVersion);
+  const [folding, toggleFold] = useFolding();
+  const answer = useRequest("langgraph/diagram", { ...folding, compact: true }, status.diagramVersion);
   const { drawing, problem } = useDrawing(answer.body);
-  const toggleFold = ({ path }: { path: NodePath }): void =>
-    setFolded(folded.includes(path) ? folded.filter((other) => other !== path) : [...folded, path]);
+  useUnfoldingToSought(answer.body, toggleFold);
 
   useEffect(
     () =>

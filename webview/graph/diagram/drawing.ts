@@ -1,13 +1,9 @@
 /** A diagram laid out once. From then on, a step changes only attributes of its shapes. */
-import type { Diagram, DiagramEdge, DiagramNode, NodePath, Trace } from "../../../src/protocol/client/views";
+import type { Diagram, DiagramEdge, DiagramNode } from "../../../src/protocol/client/views";
+import { fitLabels } from "./fit-labels";
+import type { Box } from "./framing";
+import type { Marks } from "./marks";
 import { renderSvg } from "./render-svg";
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 export interface PlacedNode extends DiagramNode {
   box: Box;
@@ -49,33 +45,20 @@ export async function draw(diagram: Diagram): Promise<Drawing> {
     )
     .sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x);
   const edges = diagram.edges.map((edge) => ({ ...edge, shapes: shapes.get(edge.id) ?? [] }));
+  fitLabels(svg);
   return { diagram, svg, width, height, nodes, edges };
 }
 
-export type NodeState = "failed" | "interrupted" | "running" | "pending" | "visited" | "idle";
-
-export function stateOf(path: NodePath, trace: Trace | undefined): NodeState {
-  const active = (["failed", "interrupted", "running", "pending"] as const).find((kind) =>
-    trace?.[kind].includes(path),
-  );
-  return active ?? (visitsOf(path, trace) > 0 ? "visited" : "idle");
-}
-
-export function visitsOf(path: NodePath, trace: Trace | undefined): number {
-  // A node may be called `constructor`.
-  return trace && Object.hasOwn(trace.visits, path) ? trace.visits[path]! : 0;
+/** The part of a node that stands for it: of a frame, the middle of its title. */
+export function handleOf({ box, frame }: PlacedNode): Box {
+  return frame ? { x: box.x + box.width / 2 - 40, y: box.y, width: 80, height: 28 } : box;
 }
 
 function mark(shape: Element, state: string): void {
   if (shape.getAttribute("data-state") !== state) shape.setAttribute("data-state", state);
 }
 
-export function paint({ nodes, edges }: Drawing, trace: Trace | undefined): void {
-  const ids = new Map(nodes.map((node) => [node.path, node.id]));
-  const taken = new Map(trace?.edges.map((edge) => [`${ids.get(edge.source)} ${ids.get(edge.target)}`, edge]));
-  for (const node of nodes) mark(node.shape, stateOf(node.path, trace));
-  for (const { source, target, shapes } of edges) {
-    const edge = taken.get(`${source} ${target}`);
-    for (const shape of shapes) mark(shape, !edge ? "idle" : edge.latest ? "latest" : "taken");
-  }
+export function paint({ nodes, edges }: Drawing, marks: Marks): void {
+  for (const { id, shape } of nodes) mark(shape, marks.nodes.get(id)!.state);
+  for (const { id, shapes } of edges) for (const shape of shapes) mark(shape, marks.edges.get(id)!);
 }

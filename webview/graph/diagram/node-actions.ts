@@ -9,6 +9,21 @@ export function isTerminal({ name }: DiagramNode): boolean {
   return name === START || name === END;
 }
 
+/** A graph that a node calls is no node itself. */
+export function takesBreakpoint(node: DiagramNode): boolean {
+  return !isTerminal(node) && !node.called;
+}
+
+export function findNode(): void {
+  void act("editor/findNode", {});
+}
+
+/** What its fold control does, if it has one. */
+export function foldOf({ subgraph, contents, hooksAre }: DiagramNode): { folds: boolean; label: string } | undefined {
+  if (subgraph) return { folds: !contents, label: contents ? "Unfold" : "Fold" };
+  return hooksAre && { folds: hooksAre === "drawn", label: `${hooksAre === "drawn" ? "Fold" : "Unfold"} Middleware` };
+}
+
 export function toggleBreakpoint({ path }: DiagramNode): void {
   void act("editor/toggleBreakpoint", { path });
 }
@@ -19,7 +34,7 @@ export function nodeActions(node: DiagramNode, graphPath: NodePath | undefined):
   const elsewhere = status.value?.phase !== "stopped" || path !== (graphPath ? `${graphPath}/${name}` : name);
   const checkpointId = status.value?.cursorId;
   const route = { disabled: elsewhere, run: () => act("langgraph/route", { checkpointId, next: [name] }) };
-  if (name === START) return [];
+  if (name === START || node.called) return [];
   if (name === END) return [{ label: "End the Run Here", ...route }];
   const hasBreakpoint = breakpoints.value.some((breakpoint) => breakpoint.path === path);
   return [

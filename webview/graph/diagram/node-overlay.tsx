@@ -2,9 +2,11 @@
 import type { VNode } from "preact";
 import type { NodeBreakpoint } from "../../../src/protocol/webview/messages";
 import { classes, Icon, ToolButton } from "../../shared/controls";
-import { counted, nodeLabel, number } from "../../shared/format";
-import type { NodeState, PlacedNode } from "./drawing";
-import { isTerminal, toggleBreakpoint } from "./node-actions";
+import { counted, nodeLabel, nodeList, number, visible } from "../../shared/format";
+import { breakpoints, status } from "../../shared/session";
+import type { PlacedNode } from "./drawing";
+import { foldedInto, type NodeMark, type NodeState } from "./marks";
+import { foldOf, isTerminal, takesBreakpoint, toggleBreakpoint } from "./node-actions";
 
 const STATES: Partial<Record<NodeState, { icon: string; words: string }>> = {
   pending: { icon: "debug-stackframe", words: "next" },
@@ -15,48 +17,57 @@ const STATES: Partial<Record<NodeState, { icon: string; words: string }>> = {
 
 export interface NodeOverlayProps {
   node: PlacedNode;
-  state: NodeState;
-  visits: number;
-  breakpoint?: NodeBreakpoint;
-  /** The run stands inside this subgraph, so an inner node carries the mark. */
-  entered: boolean;
-  /** It is in the cycle that spent the recursion limit. */
-  inCycle: boolean;
+  mark: NodeMark;
+  /** From afar, not every count has room. */
+  showsCount: boolean;
+  /** The user has just looked for it. */
+  found: boolean;
   /** It is the diagram's one stop for the Tab key. */
   tabStop: boolean;
   onMenu(node: PlacedNode, anchor: HTMLElement): void;
   onFold(node: PlacedNode): void;
 }
 
+export function nameOf({ called, name, key }: PlacedNode): string {
+  return called ? visible(name) : nodeLabel(key);
+}
+
 function breakpointIcon(breakpoint: NodeBreakpoint | undefined): string {
   return `debug-breakpoint${breakpoint?.conditional ? "-conditional" : ""}${breakpoint?.enabled === false ? "-disabled" : ""}`;
 }
 
-export function NodeOverlay(props: NodeOverlayProps): VNode {
-  const { node, state, visits, breakpoint, entered, inCycle, tabStop, onMenu, onFold } = props;
+export function NodeOverlay({ node, mark, showsCount, found, tabStop, onMenu, onFold }: NodeOverlayProps): VNode {
+  const { state, visits, hook, entered } = mark;
   const { x, y, width, height } = node.box;
-  const name = nodeLabel(node.path);
-  const terminal = isTerminal(node);
+  const name = nameOf(node);
   const shown = entered ? undefined : STATES[state];
-  const ran = visits > 0 && !terminal;
+  const ran = visits > 0 && !isTerminal(node);
+  const fold = foldOf(node);
+  const breakpoint = takesBreakpoint(node) ? breakpoints.value.find(({ path }) => path === node.path) : undefined;
+  const within = breakpoints.value.filter(({ path }) => foldedInto(node).some((folded) => folded.path === path));
+  const withinText = within.length > 0 && `has a breakpoint inside, on ${nodeList(within.map(({ path }) => path))}`;
+  const inCycle = !node.called && status.value?.cycle?.includes(node.path);
   const facts = [
     name,
-    shown?.words,
+    shown && (hook ? `${shown.words}: ${visible(hook.name)}` : shown.words),
     ran && `ran ${counted(visits, "time")}`,
-    breakpoint && "has a breakpoint",
+    breakpoint && (breakpoint.enabled ? "has a breakpoint" : "has a breakpoint that is off"),
+    withinText,
     inCycle && "in the cycle",
     node.openRouter && "router with undeclared targets",
   ];
+  const description = facts.filter(Boolean).join(", ");
   return (
     <div
-      class={classes("node-overlay", node.frame && "frame", inCycle && "in-cycle")}
+      class={classes("node-overlay", node.frame && "frame", inCycle && "in-cycle", found && "found")}
       data-state={state}
       style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` }}
     >
       <button
         class="node-button"
         data-node={node.id}
-        aria-label={facts.filter(Boolean).join(", ")}
+        aria-label={description}
+        title={description}
         aria-haspopup="menu"
         tabIndex={tabStop ? 0 : -1}
         onClick={(event) => onMenu(node, event.currentTarget)}
@@ -65,7 +76,7 @@ export function NodeOverlay(props: NodeOverlayProps): VNode {
           onMenu(node, event.currentTarget);
         }}
       />
-      {!terminal && (
+      {takesBreakpoint(node) && (
         <ToolButton
           class={classes("breakpoint", breakpoint && "set")}
           icon={breakpointIcon(breakpoint)}
@@ -74,22 +85,32 @@ export function NodeOverlay(props: NodeOverlayProps): VNode {
           onClick={() => toggleBreakpoint(node)}
         />
       )}
+      {withinText && (
+        <span class="breakpoint-inside" aria-hidden="true">
+          <Icon name={breakpointIcon(within.find(({ enabled }) => enabled) ?? within[0])} />
+        </span>
+      )}
       {shown && (
         <span class="node-state" aria-hidden="true">
           <Icon name={shown.icon} />
           {shown.words}
         </span>
       )}
-      {ran && (
+      {hook && (
+        <span class="node-hook" aria-hidden="true">
+          {visible(hook.name)}
+        </span>
+      )}
+      {ran && showsCount && (
         <span class="visits" aria-hidden="true">
           {inCycle && <Icon name="sync" />}×{number(visits)}
         </span>
       )}
-      {node.subgraph && (
+      {fold && (
         <ToolButton
           class="fold"
-          icon={node.frame ? "fold" : "unfold"}
-          label={`${node.frame ? "Fold" : "Unfold"} ${name}`}
+          icon={fold.folds ? "fold" : "unfold"}
+          label={`${fold.label} ${node.subgraph ? "" : "of "}${name}`}
           tabIndex={-1}
           onClick={() => onFold(node)}
         />
