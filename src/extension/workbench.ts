@@ -91,7 +91,10 @@ export class Workbench {
 
   private breakpointsMessage(): ToWebview {
     const state = this.sessionState();
-    return { kind: "breakpoints", breakpoints: state.phase === "ready" ? this.breakpoints.shownOn(state.status.graph) : [] };
+    return {
+      kind: "breakpoints",
+      breakpoints: state.phase === "ready" ? this.breakpoints.shownOn(state.status.graph) : [],
+    };
   }
 
   private follow(state: SessionState): void {

@@ -62,7 +62,9 @@ const schemas = {
   stepBack: madeAt,
   reverseContinue: madeAt,
   pause: none,
-  setFunctionBreakpoints: z.object({ breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })) }),
+  setFunctionBreakpoints: z.object({
+    breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })),
+  }),
   setDataBreakpoints: z.object({ breakpoints: z.array(z.object({ dataId: z.string(), ...conditions })) }),
   evaluate: z.object({ expression: z.string(), checkpointId: z.string().optional() }),
 };

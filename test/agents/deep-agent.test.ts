@@ -64,6 +64,12 @@ describe.each(LANGUAGES)("$name", (twin) => {
       { node: expect.stringMatching(/^tools\/HumanInTheLoop/) },
     ]);
 
+    const { nodes } = await client.request("langgraph/diagram", { compact: true });
+    expect(nodes.map(({ key }) => key.replace("model_request", "model")).sort()).toEqual([
+      ...["__end__", "__start__", "model", "tools", "tools:clerk"],
+      ...["__end__", "__start__", "model", "tools"].map((name) => `tools:clerk/${name}`),
+    ]);
+
     await client.go("langgraph/setValue", {
       path: ["messages", 3, "tool_calls", 0, "args", "to"],
       value: "bo@example.com",

@@ -45,6 +45,10 @@ describe.each(RUNNERS)("breakpoints in $name", (language) => {
     await client.breakAt({ name: "count", condition: "missing > 1" });
     expect(await client.go("continue")).toBe("function breakpoint");
     expect(client.output("stderr")).toMatch(/condition of the breakpoint on count failed: .*missing/);
+    expect(await client.request("langgraph/status")).toMatchObject({
+      description: "A breakpoint's condition threw before count",
+      notices: [expect.stringContaining("missing")],
+    });
 
     await client.breakAt();
     expect(await client.request("dataBreakpointInfo", { name: "nope" })).toMatchObject({ dataId: null });

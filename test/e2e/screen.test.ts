@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { MARKUP, NAMES } from "./graphs/untrusted";
-import { appears, hasCount, shows } from "./support/checks";
+import { appears, hasCount, hasFocus, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -18,7 +18,13 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   await appears(screen.node("research/read, next, has a breakpoint"));
   await shows(screen.snapshot, "Next read in research");
   await shows(graph.getByRole("row", { selected: true }), "research/search");
-  await screen.press("Remove breakpoint on research/read");
+  await screen.press("Fold research");
+  await appears(screen.node("research, next, has a breakpoint inside, on research/read"));
+  await editor.page.keyboard.press("/");
+  await editor.typeInQuickInput("read");
+  await editor.pick(/^read/);
+  await hasFocus(screen.node("research/read, next, has a breakpoint"));
+  await editor.page.keyboard.press("F9");
   await appears(screen.node("research/read, next"));
 
   await screen.press("Fold research");
@@ -51,6 +57,7 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
 
   await screen.chooseOnNode(/^end/, "End the Run Here");
   await shows(screen.snapshot, "Next none");
+  await hasCount(screen.notice("Recursion limit"), 0);
   await screen.chooseOnNode(/^check/, "Go to Source");
   await appears(editor.page.locator('.monaco-editor[data-uri$="obstacles.ts"]'));
   expect(await screen.node(/^check/).isVisible()).toBe(true);

@@ -28,7 +28,8 @@ const handlers: Handlers = {
   "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
   "editor/openFile": ({ jsonTabs }, { name, base64 }) => jsonTabs.view(name, Buffer.from(base64, "base64")),
   "editor/saveFile": saveFile,
-  "editor/toggleBreakpoint": ({ breakpoints, sessions }, { path }) => breakpoints.toggle(sessions.ready.status.graph, path),
+  "editor/toggleBreakpoint": ({ breakpoints, sessions }, { path }) =>
+    breakpoints.toggle(sessions.ready.status.graph, path),
   "editor/editBreakpoint": ({ breakpoints, sessions }, { path }) => breakpoints.edit(sessions.ready.status.graph, path),
   "editor/findNode": findNode,
   "editor/exportDiagram": saveDiagram,

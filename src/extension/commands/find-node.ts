@@ -15,10 +15,17 @@ export async function findNode({ sessions, screen }: Workbench): Promise<void> {
     .flatMap((node) => [node, ...(node.hooks ?? [])])
     .filter(({ name }) => name !== START && name !== END)
     .map(({ name, key }) => {
-      const facts = [key !== name && key, visits.has(key) && `×${visits.get(key)}`, trace.pending.includes(key) && "next"];
+      const facts = [
+        key !== name && key,
+        visits.has(key) && `×${visits.get(key)}`,
+        trace.pending.includes(key) && "next",
+      ];
       return { label: plain(name), description: plain(facts.filter(Boolean).join(" · ")), key };
     });
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Find a node by name", matchOnDescription: true });
+  const chosen = await vscode.window.showQuickPick(items, {
+    placeHolder: "Find a node by name",
+    matchOnDescription: true,
+  });
   if (!chosen) return;
   screen.panel.show();
   screen.graphPage.deliver({ kind: "showNode", key: chosen.key });

@@ -177,7 +177,10 @@ export class GraphSession {
     if (request.command === "initialize")
       return { ...request, arguments: { ...request.arguments, supportsPrompts: true } };
     if (request.command === "setFunctionBreakpoints")
-      return { ...request, arguments: { breakpoints: this.observer.sendingBreakpoints(request.arguments.breakpoints) } };
+      return {
+        ...request,
+        arguments: { breakpoints: this.observer.sendingBreakpoints(request.arguments.breakpoints) },
+      };
     if (MOVING_ACTIONS.includes(request.command)) this.presenter.asked();
     if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
     const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;

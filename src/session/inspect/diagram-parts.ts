@@ -53,7 +53,9 @@ export function boxesOf(shapes: Shapes, around: Box, { name, subgraph }: ShapeNo
 
 /** The model's node, if the nodes are those of an agent with middleware. */
 export function modelWithHooks(nodes: ShapeNode[]): string | undefined {
-  return nodes.some(({ name }) => hookOf(name)) ? nodes.find(({ name }) => MODEL_NODES.includes(name))?.name : undefined;
+  return nodes.some(({ name }) => hookOf(name))
+    ? nodes.find(({ name }) => MODEL_NODES.includes(name))?.name
+    : undefined;
 }
 
 /** The node that stands for this one while the hooks are folded. */

@@ -15,6 +15,7 @@ export function historyEntry(thread: Thread, shapes: Shapes, record: CheckpointR
     restores,
     changedSettings,
     graphName,
+    box,
     outer,
     state,
     tasks,

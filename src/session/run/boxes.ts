@@ -67,7 +67,9 @@ function toolRunBy(thread: Thread, { loop, execution, task }: LiveTask): string 
   const { values } = thread;
   const { state } = thread.checkpoint(execution.checkpointId);
   const sent = sentToolCall(values, task.input);
-  const lastMessages = conversationKeys(values, state).flatMap((key) => conversationItems(values, state[key])?.at(-1) ?? []);
+  const lastMessages = conversationKeys(values, state).flatMap(
+    (key) => conversationItems(values, state[key])?.at(-1) ?? [],
+  );
   const calls = sent ? [sent] : lastMessages.flatMap((hash) => toolCallsOf(fieldsOf(values.read(hash)) ?? {}));
   const [name, ...others] = new Set(calls.map((call) => call.name));
   return typeof name === "string" && others.length === 0 ? name : undefined;

@@ -73,7 +73,11 @@ export function withPaths(content: ThreadContent, change: PathChange): ThreadCon
   const { details, checkpoints, executions, calls } = content;
   return {
     ...content,
-    details: { ...details, subgraphs: details.subgraphs && mapValues(details.subgraphs, shape), called: details.called?.map((graph) => ({ ...graph, shape: shape(graph.shape) })) },
+    details: {
+      ...details,
+      subgraphs: details.subgraphs && mapValues(details.subgraphs, shape),
+      called: details.called?.map((graph) => ({ ...graph, shape: shape(graph.shape) })),
+    },
     checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(place) })),
     executions: executions.map((execution) =>
       failure({ ...execution, tasks: execution.tasks.map(failure), findings: execution.findings?.map(place) }),

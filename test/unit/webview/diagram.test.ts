@@ -25,6 +25,7 @@ async function drawn(shape, folded) {
 const AWKWARD = [
   ...["검색", "계산", "end", "a b", "a_b", 'say "hi" [x]', "<img src=x>", "subgraph", "click", "n0", "a-->b", "%% c"],
   ...["**b**", "_i_", "__init__", "`c`", "$$x$$", "fa:fa-user", "<br>", "&amp;", "#35;", "a\\nb", "a;b", "😀", "{x}"],
+  ...["Pii[e_mail].after_model", "tools.call-model/2", "a: b", "it's, no?", "a[b](c)", "www.a.com", "1. a", "a--b"],
 ];
 
 test.each(AWKWARD)("%s is drawn exactly so, as a node, a subgraph and a router's answer", async (name) => {
@@ -32,6 +33,11 @@ test.each(AWKWARD)("%s is drawn exactly so, as a node, a subgraph and a router's
   const labelled = [...nodes.filter((node) => node.name === name), ...edges.filter((edge) => edge.label)];
   expect(labelled.map(({ id }) => texts.get(id))).toEqual([name, name, name, name]);
   expect(new Set(svg.match(/(?<=<)\w+/g))).toEqual(new Set(["svg", "g", "rect", "path", "text"]));
+});
+
+test("the text keeps the punctuation of usual names", async () => {
+  const { mermaid } = await drawn(chain([{ name: "tools.call-model" }, { name: "Pii[email].after_model" }]));
+  expect(mermaid).not.toContain("#");
 });
 
 test("characters that XML forbids, or that a line cannot show, are drawn as symbols", async () => {

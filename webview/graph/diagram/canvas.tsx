@@ -39,7 +39,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   const picture = useRef<HTMLDivElement>(null);
   const camera = useRef<Camera>(null);
   /** The node that was folded or unfolded, which stays in view in the new drawing. */
-  const refolded = useRef<string>();
+  const refolded = useRef<string>(undefined);
   const [focusedKey, setFocusedKey] = useState<string>();
   const [foundKey, setFoundKey] = useState<string>();
   const [boost, setBoost] = useState(1);
@@ -91,7 +91,8 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
     if (!node) return;
     setFocusedKey(node.key);
     camera.current!.reveal(handleOf(node), readably);
-    if (document.hasFocus()) stage.current!.querySelector<HTMLElement>(`[data-node="${node.id}"]`)?.focus({ preventScroll: true });
+    if (document.hasFocus())
+      stage.current!.querySelector<HTMLElement>(`[data-node="${node.id}"]`)?.focus({ preventScroll: true });
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { countsWithRoom, isInView, scaleFor, viewOf } from "../../../webview/graph/diagram/framing";
+
+const PANE = { width: 500, height: 400 };
+const DRAWING = { width: 4000, height: 4000 };
+const FROM = { x: 0, y: 0, k: 0.75 };
+const at = (x: number, y: number) => ({ x, y, width: 100, height: 36 });
+
+function seen(boxes: ReturnType<typeof at>[]) {
+  const view = viewOf(boxes, scaleFor(boxes, FROM.k, PANE), FROM, DRAWING, PANE);
+  return { ...view, count: boxes.filter((box) => isInView(box, view, PANE)).length };
+}
+
+test("several next nodes come into view together, at a smaller scale if need be", () => {
+  expect(seen([2000, 2200, 2400, 2600].map((x) => at(x, 3000)))).toMatchObject({ count: 4 });
+});
+
+test("of more than can be read at once, as many show as fit", () => {
+  expect(seen(Array.from({ length: 20 }, (_, index) => at(index * 150, 900)))).toMatchObject({ count: 6, k: 0.5 });
+});
+
+test("the view moves only along the axis on which a node is out of it", () => {
+  expect(seen([at(100, 100)])).toEqual({ ...FROM, count: 1 });
+  expect(seen([at(100, 3950)])).toMatchObject({ x: 0, count: 1 });
+});
+
+test("from afar, the highest of counts that would cover each other is shown", () => {
+  const counts = [2, 9, 3, 1, 4].map((visits, index) => ({ visits, box: at(0, index * 70) }));
+  expect(countsWithRoom(counts, 1)).toEqual(counts);
+  expect(countsWithRoom(counts, 6).map(({ visits }) => visits)).toEqual([9, 4]);
+});
