@@ -34,7 +34,7 @@ export async function holdsAt(
     let hits = 0;
     for (const input of inputs) {
       const key = `${checkpoint.id} ${input}`;
-      if (!verdicts.has(key)) verdicts.set(key, (await evaluate(condition, checkpoint)).truthy);
+      if (!verdicts.has(key)) verdicts.set(key, (await evaluate(condition, checkpoint, input)).truthy);
       if (verdicts.get(key)) hits++;
     }
     return hits;

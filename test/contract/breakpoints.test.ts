@@ -25,6 +25,18 @@ describe.each(RUNNERS)("breakpoints in $name", (language) => {
     expect(client.printed()).toEqual(["m1", "d1", "d2", "last"]);
   });
 
+  test("each Send is a hit, and a condition gets its input as the state", async () => {
+    const client = await debug(language, "flows:sends", { n: 0 });
+    const stopWith = async (settings: object) => {
+      await client.breakAt({ name: "work", ...settings });
+      return client.newThread({ n: 0 }, false);
+    };
+    expect(await stopWith({ condition: "state.n == 2" })).toBe("function breakpoint");
+    expect(await stopWith({ condition: 'state["n"] == 0' })).toBe("end");
+    expect(await stopWith({ hitCondition: "2" })).toBe("function breakpoint");
+    expect(await stopWith({ condition: "state.n == 2", hitCondition: "2" })).toBe("end");
+  });
+
   test("conditions, hit counts and data breakpoints", async () => {
     const client = await debug(language, "flows:counter", { n: 0 });
     const n = async () => (await client.values()).n;

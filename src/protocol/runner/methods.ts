@@ -157,7 +157,7 @@ export const runnerMethods = {
    */
   evaluate: {
     params: asideCall
-      .pick({ state: true, settings: true, storeItems: true, blobs: true })
+      .pick({ state: true, input: true, settings: true, storeItems: true, blobs: true })
       .extend({ expression: z.string() }),
     result: z.object({ result: value, truthy: z.boolean() }),
   },

@@ -1,5 +1,6 @@
 /** Expressions over a checkpoint's state, for watches and conditions. */
 import type { RunnerResult } from "../../protocol/runner/methods";
+import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { mapTexts } from "../credentials/leaves";
@@ -9,7 +10,12 @@ import type { RunnerConnection } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { settingsOf, type SettingsRecord } from "../turn-settings/in-force";
 
-export type Evaluate = (expression: string, checkpoint?: CheckpointRecord) => Promise<RunnerResult<"evaluate">>;
+/** A `Send`'s `input` takes the place of the state. */
+export type Evaluate = (
+  expression: string,
+  checkpoint?: CheckpointRecord,
+  input?: Hash,
+) => Promise<RunnerResult<"evaluate">>;
 
 /** A condition is evaluated at every visit, and the store's items are sent only to one that can reach them. */
 const REACHES_STORE = /\b(?:store|runtime|config)\b/;
@@ -25,13 +31,14 @@ export function evaluatorOf(
   { target, settings }: { target: Target; settings: Settings },
   runner: () => RunnerConnection | Promise<RunnerConnection> = () => target.runner(),
 ): Evaluate {
-  return async (expression, checkpoint) => {
-    const state = checkpoint?.state ?? {};
+  return async (expression, checkpoint, input) => {
+    const state = (input === undefined && checkpoint?.state) || {};
     const connection = await runner();
     const { result, truthy } = await connection.request("evaluate", {
       expression,
       state,
-      blobs: thread.values.closure(Object.values(state)),
+      input,
+      blobs: thread.values.closure(input === undefined ? Object.values(state) : [input]),
       settings: settings.forRun(settings.recorded(checkpoint && settingsFor(thread, checkpoint)), thread.id),
       storeItems: REACHES_STORE.test(expression) ? storeItemsFor(thread, target.description) : undefined,
     });

@@ -5,6 +5,7 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import { UserError } from "../../../protocol/errors";
 import { EXPRESSION_TIME_LIMIT_MS } from "../../../protocol/limits";
 import type { RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
+import type { Hash } from "../../../protocol/values";
 import { mapValues } from "../../../values/forms";
 import { hookGraph } from "../instrument/internals/gate";
 import { storeWith } from "../instrument/long-term-store";
@@ -44,7 +45,8 @@ export async function evaluate(
 
 async function givenToNodes({ graph }: LoadedGraph, libraries: Libraries, params: Params): Promise<object> {
   const decoder = new Decoder(libraries, params.blobs, "copy");
-  const state = mapValues(params.state, (hash) => decoder.load(hash));
+  const load = (hash: Hash): unknown => decoder.load(hash);
+  const state = params.input === undefined ? mapValues(params.state, load) : load(params.input);
   const store = graph.store ?? (await storeWith(libraries, params.storeItems ?? []));
   const { configurable, metadata, tags, recursionLimit }: RunnableConfig = graph.config ?? {};
   const call: RunnableConfig = callOptions(params.settings);

@@ -418,6 +418,7 @@ class ConfigureParams(TypedDict):
 @final
 class EvaluateParams(TypedDict):
     state: dict[str, str]
+    input: NotRequired[str]
     settings: RunSettings
     storeItems: NotRequired[list[StoreItem]]
     blobs: dict[str, str]

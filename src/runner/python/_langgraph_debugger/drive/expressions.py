@@ -41,7 +41,10 @@ class _OutOfTime(BaseException):
 
 def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: EvaluateParams) -> EvaluateResult:
     reader = Reader(params["blobs"], "copied")
-    state = _State({key: reader.read_blob(blob) for key, blob in params["state"].items()})
+    given: object = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
+    if "input" in params:
+        given = reader.read_blob(params["input"])
+    state = _State(given) if type(given) is dict else given
 
     def compute() -> EvaluateResult:
         code = compile(params["expression"].strip(), "<expression>", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
@@ -52,7 +55,7 @@ def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: Eval
             if inspect.iscoroutine(result):
                 result = asyncio.run(result)
         return {
-            "result": write_inline(dict(dict.items(state)) if result is state else result),
+            "result": write_inline(dict(dict.items(result)) if isinstance(result, _State) else result),
             "truthy": _truth(result),
         }
 
