@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { GivenSettings, SettingsView } from "../../src/protocol/client/settings";
 import { RunSettingsEditor, SETTINGS, useRunSettings } from "../graph/composer/run-settings";
-import { SettingSets } from "../graph/composer/setting-sets";
+import { useSettingSets } from "../graph/composer/setting-sets";
 import { LinkButton, ToolButton } from "../shared/controls";
 import { Loaded, Problem } from "../shared/feedback";
 import { oneLine } from "../shared/format";
@@ -92,6 +92,8 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
   }, [isWanted.value, answer.body]);
   const start = (chosen?: GivenSettings): void =>
     setEditing(answer.body && { checkpointId: answer.input!.checkpointId!, view: answer.body, chosen });
+  const { context, configurable } = answer.body ?? {};
+  const sets = useSettingSets({ read: () => ({ context, configurable }), choose: start });
   const close = (): void => {
     setEditing(undefined);
     focusWithinPage(header.current?.querySelector("button"));
@@ -106,6 +108,7 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
           disabled={running.value || editing !== undefined}
           onClick={() => start()}
         />
+        {!editing && sets.button}
       </header>
       {editing ? (
         <SettingsEditor {...editing} close={close} />
@@ -113,8 +116,8 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
         <Loaded answer={answer} what="the settings">
           {(view) => (
             <>
+              {sets.problems}
               <InForce view={view} checkpointId={checkpointId} />
-              <SettingSets read={() => ({ context: view.context, configurable: view.configurable })} choose={start} />
             </>
           )}
         </Loaded>

@@ -10,7 +10,7 @@ import "./composer.css";
 import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
 import { FormatTabs } from "./format-tabs";
-import { SettingSets } from "./setting-sets";
+import { useSettingSets } from "./setting-sets";
 
 export const SETTINGS = ["context", "configurable"] as const;
 type Setting = (typeof SETTINGS)[number];
@@ -89,34 +89,38 @@ export function SettingsSummary({ settings, show }: { settings: RunSettings; sho
 
 export function RunSettingsEditor({ settings, send }: { settings: RunSettings; send(): void }): VNode {
   const { form, drafts, change } = settings;
+  const sets = useSettingSets({ read: settings.read, choose: settings.fill });
   return (
-    <div class="run-settings">
-      {SETTINGS.map((setting) => {
-        const subject = subjectOf(setting, form);
-        const draft = drafts[setting] ?? draftOf(form[setting], subject);
-        return (
-          <div key={setting} class="column">
-            <div class="line">
-              <strong class="small grow">{setting}</strong>
-              <FormatTabs
-                label={`Format of ${setting}`}
+    <>
+      {sets.problems}
+      <div class="run-settings">
+        {SETTINGS.map((setting) => {
+          const subject = subjectOf(setting, form);
+          const draft = drafts[setting] ?? draftOf(form[setting], subject);
+          return (
+            <div key={setting} class="column">
+              <div class="line">
+                <strong class="small grow">{setting}</strong>
+                <FormatTabs
+                  label={`Format of ${setting}`}
+                  draft={draft}
+                  subject={subject}
+                  example={form[setting]}
+                  onChange={(next) => change(setting, next)}
+                />
+                {setting === "context" && sets.button}
+              </div>
+              <DraftEditor
+                label={setting}
+                placeholder="{}"
                 draft={draft}
-                subject={subject}
-                example={form[setting]}
                 onChange={(next) => change(setting, next)}
+                submit={send}
               />
             </div>
-            <DraftEditor
-              label={setting}
-              placeholder="{}"
-              draft={draft}
-              onChange={(next) => change(setting, next)}
-              submit={send}
-            />
-          </div>
-        );
-      })}
-      <SettingSets read={settings.read} choose={settings.fill} />
-    </div>
+          );
+        })}
+      </div>
+    </>
   );
 }

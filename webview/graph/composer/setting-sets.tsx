@@ -1,7 +1,7 @@
 /** The menu of the project's named sets of settings. Their file is read each time it opens. */
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { GivenSettings, SettingSets as Sets } from "../../../src/protocol/client/settings";
+import type { GivenSettings, SettingSets } from "../../../src/protocol/client/settings";
 import { ToolButton } from "../../shared/controls";
 import { SourceLink } from "../../shared/error-details";
 import { Notice, Problem } from "../../shared/feedback";
@@ -9,18 +9,18 @@ import { oneLine, visible } from "../../shared/format";
 import { act, call } from "../../shared/host";
 import { openMenu } from "../../shared/menu";
 import { useSubmit } from "../../shared/use-submit";
-import "./setting-sets.css";
 
 const LABEL = "Named Settings";
 
-interface SettingSetsProps {
+interface SetsUse {
   /** The settings that would be saved. */
   read(): GivenSettings;
   choose(set: GivenSettings): void;
 }
 
-export function SettingSets({ read, choose }: SettingSetsProps): VNode {
-  const [ofFile, setOfFile] = useState<Sets["problem"]>();
+/** The button goes into a heading's line, and the problems below it. */
+export function useSettingSets({ read, choose }: SetsUse): { button: VNode; problems: VNode } {
+  const [ofFile, setOfFile] = useState<SettingSets["problem"]>();
   const { problem, submit } = useSubmit();
 
   const open = (anchor: HTMLElement): void =>
@@ -38,9 +38,8 @@ export function SettingSets({ read, choose }: SettingSetsProps): VNode {
       ]);
     });
 
-  return (
-    <div class="setting-sets column">
-      <ToolButton icon="bookmark" label={LABEL} text={LABEL} opensMenu onClick={open} />
+  const problems = (
+    <>
       <Problem>{problem}</Problem>
       {ofFile && (
         <Notice kind="warning" onDismiss={() => setOfFile(undefined)}>
@@ -50,6 +49,7 @@ export function SettingSets({ read, choose }: SettingSetsProps): VNode {
           </p>
         </Notice>
       )}
-    </div>
+    </>
   );
+  return { button: <ToolButton icon="bookmark" label={LABEL} opensMenu onClick={open} />, problems };
 }
