@@ -53,7 +53,7 @@ test("one gesture passes one gate, and a change holds only where it was made", a
   await screen.pressInState("Save");
   await shows(editor.state.getByRole("alert"), "Nothing was saved");
   await hasText(budget, "1");
-  await hasCount(screen.rows, 3);
+  await hasCount(screen.rows, 2);
   await editor.screenshot("edit-elsewhere");
   await screen.pressInState("Go back there");
   await shows(screen.snapshot, "Next first");

@@ -71,7 +71,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
     await page.keyboard.press("ArrowUp");
     await shows(variables, `visits = ${visits}`);
   }
-  await hasFocus(editor.graph.getByRole("grid"));
+  await hasFocus(editor.graph.getByRole("treegrid"));
 
   // A JSON tab applies when the user saves it, and stays in front.
   await editor.command("LangGraph: Edit State as JSON");
@@ -80,7 +80,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
   await page.keyboard.press("Backspace");
   await page.keyboard.type("4");
   await delay(PAUSE_MS);
-  await hasCount(screen.rows, 4);
+  await hasCount(screen.rows, 3);
   await page.keyboard.type("2");
   await editor.screenshot("json-tab");
   await page.keyboard.press("ControlOrMeta+s");
@@ -90,7 +90,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
   await page.locator(".codelens-decoration").getByText("Apply to the State").click();
   await shows(variables, "visits = 420");
   await shows(page.locator(".debug-watch"), "421");
-  await hasCount(screen.rows, 6);
+  await hasCount(screen.rows, 5);
   await hasCount(page.locator(".notification-toast"), 0);
 
   // A stop that VS Code's own toolbar has just asked for does go to its line.

@@ -70,7 +70,7 @@ const keyboard: Hands = {
     await editor.page.keyboard.press("F9");
   },
   async rewind(row) {
-    await editor.moveFocusTo(editor.graph.getByRole("grid"));
+    await editor.moveFocusTo(editor.graph.getByRole("treegrid"));
     await editor.pressUntil(
       "ArrowUp",
       editor.graph.getByRole("row", { selected: true }).getByLabel(`Rewind to ${row}`),
@@ -135,7 +135,7 @@ describe("the README's steps", () => {
     await hands.rewind("step 1, model");
     await screen.hasMessages(2);
     await appears(screen.node("tools, next"));
-    await hasCount(screen.rows, 5);
+    await hasCount(screen.rows, 4);
     await hands.press("Step");
     await hasCount(screen.rows, 6);
     await screen.hasMessages(3);

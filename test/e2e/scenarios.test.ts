@@ -148,7 +148,7 @@ describe("retrieval with a budget and an approval", () => {
     await screen.chooseOnNode(/^calculate/, "Run Node Alone");
     await shows(editor.state.getByRole("region", { name: "Node run alone" }), "Revenue grew by 25%");
     await screen.pressInState("Back to the state");
-    await hasCount(screen.rows, 4);
+    await hasCount(screen.rows, 3);
 
     await screen.decide("Approve");
     await screen.ended();
@@ -160,7 +160,7 @@ describe("retrieval with a budget and an approval", () => {
     );
 
     await screen.rows.last().click();
-    for (const key of ["Home", "ArrowDown"]) await editor.page.keyboard.press(key);
+    await editor.page.keyboard.press("Home");
     await shows(screen.snapshot, "step 0", "Next retrieve");
     await screen.edit("budget", "one");
     await shows(editor.state.getByRole("alert"), "not valid JSON");

@@ -94,7 +94,6 @@ test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are
   await shows(screen.messages.first(), /Line 1$/);
   await editor.graph.getByRole("row", { selected: true }).click();
   await editor.page.keyboard.press("Home");
-  await editor.page.keyboard.press("ArrowDown");
   await appears(screen.node("node0, next"));
   await screen.hasMessages(1);
 });

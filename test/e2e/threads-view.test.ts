@@ -60,7 +60,7 @@ export const notes = new StateGraph(MessagesAnnotation)
   await editor.pick(/notes.*\.langgraph-debugger/);
   await treeRow(/walnuts/).click();
   await shows(screen.messages, "Noted.");
-  await hasCount(screen.rows, 4);
+  await hasCount(screen.rows, 3);
   await editor.command("LangGraph: Clear Thread Search");
 });
 

@@ -6,6 +6,8 @@ import { Attention } from "./attention/attention";
 import { Composer } from "./composer/composer";
 import { DiagramPane } from "./diagram/diagram-pane";
 import "./panel.css";
+import { Splitter, timelineShare } from "./splitter";
+import { stepAt } from "./timeline/outline";
 import { Timeline } from "./timeline/timeline";
 import { useHistory } from "./timeline/use-history";
 import { Toolbar } from "./toolbar";
@@ -13,17 +15,18 @@ import { useStop } from "./use-stop";
 
 function GraphPanel({ status }: { status: Status }): VNode {
   const history = useHistory(status);
-  const cursor = history.entries?.findLast((entry) => entry.id === status.cursorId);
+  const cursor = history.outline && stepAt(history.outline, status.cursorId);
   const overview = useStop(status);
   return (
     <>
       <Toolbar status={status} cursor={cursor} />
-      <main class="panes">
+      <main class="panes" style={{ "--timeline-share": `${timelineShare.value}%` }}>
         <div class="graph-column">
-          <DiagramPane status={status} graphPath={cursor?.graphPath} />
+          <DiagramPane status={status} graphPath={cursor?.entry.graphPath} />
           <Attention status={status} overview={overview} />
         </div>
-        <Timeline history={history} />
+        <Splitter />
+        <Timeline key={status.threadId} history={history} />
       </main>
       <Composer status={status} overview={overview} />
     </>

@@ -1,33 +1,21 @@
 /** Stepping, the run's status, the thread, and the switch for recorded replies. */
 import type { VNode } from "preact";
-import type { HistoryEntry, Status, StopReason } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/views";
 import type { DebugAction } from "../../src/protocol/webview/messages";
-import { Icon, ToolButton } from "../shared/controls";
+import { ToolButton } from "../shared/controls";
 import { shortId, visible } from "../shared/format";
 import { act } from "../shared/host";
 import { Checkbox } from "../shared/toolkit";
+import { RunStatus } from "./run-status";
+import type { Item } from "./timeline/item";
 
-const STOP_ICONS: Partial<Record<StopReason, string>> = {
-  end: "pass",
-  exception: "error",
-  interrupt: "question",
-  goto: "history",
-};
-
-function statusIcon({ phase, reason, heldInCode, prompt }: Status): string {
-  if (prompt) return "question";
-  if (heldInCode) return "debug-pause";
-  if (phase === "running") return "loading codicon-modifier-spin";
-  if (phase === "empty") return "circle-large";
-  return (reason && STOP_ICONS[reason]) ?? "debug-pause";
-}
-
-export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEntry }): VNode {
+export function Toolbar({ status, cursor }: { status: Status; cursor?: Item }): VNode {
   const stopped = status.phase === "stopped";
-  const canRun = status.heldInCode || (stopped && status.reason !== "end");
+  const canRun = status.heldInCode || (stopped && !status.isAtEnd);
   const canPause = status.phase === "running" && !status.heldInCode;
-  const canGoBack = stopped && Boolean(cursor?.parentId ?? cursor?.outerId);
-  const thread = status.threadName === undefined ? shortId(status.threadId) : visible(status.threadName);
+  const canGoBack = stopped && Boolean(cursor?.entry.parentId ?? cursor?.entry.outerId);
+  const threadName = status.threadName ?? status.threadPreview;
+  const thread = threadName ? visible(threadName) : shortId(status.threadId);
   function control(action: DebugAction, icon: string, label: string, title: string, enabled: boolean): VNode {
     const madeAt = action === "pause" || action === "stop" ? {} : { stopId: status.stopId };
     const run = (): void => void act("editor/debug", { action, ...madeAt });
@@ -55,10 +43,7 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEn
         {control("pause", "debug-pause", "Pause", "Stop before the next step (F6)", canPause)}
         {control("stop", "debug-stop", "Stop", "End the debug session. The thread is kept. (Shift+F5)", true)}
       </div>
-      <div class="run-status line" role="status" aria-label="Run status" title={status.description}>
-        <Icon name={statusIcon(status)} />
-        <span class="clip">{visible(status.description)}</span>
-      </div>
+      <RunStatus status={status} cursor={cursor} />
       <div class="line">
         <Checkbox
           label="Reuse model replies"
@@ -72,8 +57,8 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: HistoryEn
         class="thread"
         icon="chevron-down"
         label={`Thread ${thread}`}
-        text={`Thread ${thread}`}
-        title="Open another thread, or start a new one"
+        text={threadName ? thread : `Thread ${thread}`}
+        title={`Thread ${thread}\nOpen another thread, or start a new one`}
         onClick={() => void act("editor/pickThread", {})}
       />
     </header>

@@ -1,111 +1,48 @@
-/** The thread's checkpoints as a branch tree. A click or an arrow key moves the cursor. */
-import { signal } from "@preact/signals";
+/** The thread as the story of its runs, with a box to search it. A click or an arrow key moves the cursor. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { HistoryEntry } from "../../../src/protocol/client/views";
 import { Empty, Loaded } from "../../shared/feedback";
-import { counted } from "../../shared/format";
-import { act } from "../../shared/host";
-import { latestOnly } from "../../shared/latest-only";
-import { cursorId, running, status } from "../../shared/session";
-import { useVirtualList } from "../../shared/use-virtual-list";
-import { ancestry, layOutBranches } from "./branch-layout";
-import { CheckpointRow } from "./checkpoint-row";
-import { ROW_HEIGHT } from "./rails";
+import { parseQuery } from "./filter";
+import { outlineOf } from "./outline";
+import { RowList } from "./row-list";
+import "./rows.css";
+import { SearchBox } from "./search-box";
+import { SearchSummary } from "./search-summary";
 import "./timeline.css";
 import type { History } from "./use-history";
+import { useRows } from "./use-rows";
+import { useSearch } from "./use-search";
+import { forgetView, pick, typed } from "./view";
 
-const PAGE_ROWS = 15;
+const NOTHING = outlineOf([]);
 
-/** Where the user has asked to go. The selection shows it at once, and the cursor catches up. */
-const wantedId = signal<string>();
-
-const moveCursor = latestOnly<string>(async (checkpointId, isStale) => {
-  const moved = await act("langgraph/rewind", { stopId: status.peek()?.stopId, checkpointId });
-  // A command's events follow its answer, and the next rewind must name the stop that this one has made.
-  if (moved) await act("langgraph/status", {});
-  if (!isStale()) wantedId.value = undefined;
-});
-
-function rewind(checkpointId: string): void {
-  if (running.value || checkpointId === (wantedId.value ?? cursorId.value)) return;
-  wantedId.value = checkpointId;
-  moveCursor(checkpointId);
-}
-
-function Checkpoints({ entries }: { entries: HistoryEntry[] }): VNode {
+export function Timeline({ history: { answer, outline = NOTHING } }: { history: History }): VNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const rows = useMemo(() => layOutBranches(entries), [entries]);
-  const list = useVirtualList(scroller, { count: rows.length, estimateSize: () => ROW_HEIGHT, overscan: 8 });
-  const selectedId = wantedId.value ?? cursorId.value;
-  const selected = useMemo(() => rows.findLastIndex((row) => row.entry.id === selectedId), [rows, selectedId]);
-  const branch = useMemo(() => ancestry(rows, selectedId), [rows, selectedId]);
-  useLayoutEffect(() => void (selected >= 0 && list.scrollToIndex(selected)), [selected, list.scrollRect?.height]);
+  const isEmpty = outline.items.length === 0;
+  const query = useMemo(() => parseQuery(typed.value), [typed.value]);
+  const search = useSearch(query?.text ?? "", outline);
+  const shown = useRows(outline, query, search.found);
+  useLayoutEffect(() => forgetView, []);
 
-  function scrub(event: KeyboardEvent): void {
-    const moves = {
-      ArrowUp: -1,
-      ArrowDown: 1,
-      PageUp: -PAGE_ROWS,
-      PageDown: PAGE_ROWS,
-      Home: -Infinity,
-      End: Infinity,
-    };
-    const move = (moves as Record<string, number>)[event.key];
-    if (!move) return;
-    event.preventDefault();
+  function toRows(): void {
+    const first = shown.rows.find(({ hits }) => hits);
+    if (first) pick(first.item);
     scroller.current?.focus();
-    rewind(rows[Math.max(0, Math.min(rows.length - 1, selected + move))]!.entry.id);
   }
 
   return (
-    <div
-      class="checkpoints"
-      ref={scroller}
-      role="grid"
-      aria-label="Checkpoints. Arrow keys rewind."
-      aria-rowcount={rows.length}
-      aria-activedescendant={`checkpoint-${selected}`}
-      tabIndex={0}
-      onKeyDown={scrub}
-    >
-      <div role="rowgroup" style={{ height: `${list.getTotalSize()}px` }}>
-        {list.getVirtualItems().map(({ index, start }) => {
-          const row = rows[index]!;
-          const { id } = row.entry;
-          return (
-            <CheckpointRow
-              key={id}
-              row={row}
-              index={index}
-              top={start}
-              selected={index === selected}
-              onBranch={branch.has(id)}
-              rewind={() => rewind(id)}
-            />
-          );
-        })}
-      </div>
-    </div>
-  );
-}
-
-export function Timeline({ history: { answer, entries = [] } }: { history: History }): VNode {
-  return (
     <section class="timeline" aria-label="Timeline">
       <header class="line">
-        <h2 class="grow">Timeline</h2>
-        {entries.length > 0 && <span class="muted small">{counted(entries.length, "checkpoint")}</span>}
+        <h2>Timeline</h2>
+        <SearchBox outline={outline} toRows={toRows} />
       </header>
-      <Loaded answer={answer} what="the timeline">
-        {() =>
-          entries.length > 0 ? (
-            <Checkpoints entries={entries} />
-          ) : (
-            <Empty>No checkpoints yet. Send an input below, and each step will appear here.</Empty>
-          )
-        }
-      </Loaded>
+      {isEmpty && (
+        <Loaded answer={answer} what="the timeline">
+          {() => <Empty>No checkpoints yet. Send an input below, and each step will appear here.</Empty>}
+        </Loaded>
+      )}
+      {query && !isEmpty && <SearchSummary query={query} search={search} rows={shown.rows} />}
+      {shown.rows.length > 0 && <RowList {...shown} scroller={scroller} searched={query?.text} />}
     </section>
   );
 }

@@ -3,11 +3,12 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { HistoryEntry, Status } from "../../../src/protocol/client/views";
 import { onEvent } from "../../shared/session";
 import { useRequest, type Answer } from "../../shared/use-request";
+import { outlineOf, type Outline } from "./outline";
 
 export interface History {
   answer: Answer<"langgraph/history">;
-  /** Oldest first. `undefined` until they have been read. */
-  entries?: HistoryEntry[];
+  /** `undefined` until the checkpoints have been read. */
+  outline?: Outline;
 }
 
 export function useHistory({ threadId, cursorId, phase }: Status): History {
@@ -19,21 +20,23 @@ export function useHistory({ threadId, cursorId, phase }: Status): History {
   useLayoutEffect(
     () =>
       onEvent(({ name, body }) => {
-        if (name !== "langgraph/checkpoint") return;
+        if (name !== "langgraph/checkpoint" && name !== "langgraph/checkpointChanged") return;
         announced.set(body.id, body);
         setAnnouncements((count) => count + 1);
       }),
     [announced],
   );
 
-  const entries = useMemo(
-    () => read && [...new Map([...read.map((entry) => [entry.id, entry] as const), ...announced]).values()],
-    [read, announcements],
-  );
+  const known = useMemo(() => read && new Map(read.map((entry) => [entry.id, entry])), [read]);
+  const outline = useMemo(() => {
+    if (!known) return undefined;
+    for (const entry of announced.values()) known.set(entry.id, entry);
+    return outlineOf([...known.values()]);
+  }, [known, announcements]);
 
   // Checkpoints can also come without an event, as when another window wrote them.
-  const missing = phase === "stopped" && entries?.every((entry) => entry.id !== cursorId);
+  const missing = phase === "stopped" && known && !known.has(cursorId!);
   useLayoutEffect(() => void (missing && answer.retry()), [missing, cursorId]);
 
-  return { answer, entries };
+  return { answer, outline };
 }

@@ -46,7 +46,7 @@ export function routeOf({ shape, record, hasJumped }: Routing, task: TaskRecord,
     choices.size > 1 ||
     repeated.length > targets.length ||
     !!task.goto?.length ||
-    (choices.size === 1 ? !targets.includes([...choices][0]!) : !targets.every(isPlain));
+    (choices.size === 1 ? !node.routerTargets || !targets.includes([...choices][0]!) : !targets.every(isPlain));
   if (!hadChoice && !isIgnored) return [];
   const isRoutine = hookOf(task.name)
     ? !hasJumped

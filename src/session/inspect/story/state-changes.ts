@@ -45,6 +45,7 @@ export interface StateChanges {
 
 const CHANGES_PER_KEY = 6;
 const DROPPED_NAMED = 3;
+const TIME_STAMP = /^(modified|updated)_?at$/i;
 const SUMMARY_KEY = /^_summarization_?event$/i;
 const CHORE_KEY = /^_(?!_)|^jump_?to$|^(thread|run)_?(model|tool)_?call_?count$|^hitl_/i;
 
@@ -116,6 +117,7 @@ function keyChanges(
   }
   const others: Told[] = [];
   for (const { path, text } of storedChanges(values, [name], before, after)) {
+    if (others.length > 0 && TIME_STAMP.test(String(path.at(-1)))) continue;
     if (others.length === CHANGES_PER_KEY)
       return only(...others, { kind: "value", text: line(`more of ${name} changed`) });
     others.push({ kind: "value", task: memberAuthor(values, path, writers, after), text });

@@ -114,11 +114,14 @@ function parsed(text: Value | undefined): Value {
   }
 }
 
-/** A lone argument needs no name. */
+/** A lone text needs no name. */
 export function callText(values: Values, name: string, args: Value): string {
   const named = fieldsOf(args);
   const given = named ? Object.values(named) : [args];
-  const text = named && given.length > 1 ? fieldsText(values, named) : given.map((arg) => valueText(values, arg, 100));
+  const text =
+    named && (given.length > 1 || typeof given[0] !== "string")
+      ? fieldsText(values, named)
+      : given.map((arg) => valueText(values, arg, 100));
   return line(`${name}(${String(text)})`);
 }
 
