@@ -29,6 +29,10 @@ export function eventForwarder(context: Context, send: Send): Emit {
 
   return ({ name, body }) => {
     if (name === "output") return output(body.category, body.text);
+    if (name === "finding") {
+      const place = body.source && placeOf(context, body.source);
+      return send("output", { category: "console", output: `Warning: ${body.message}\n`, ...place });
+    }
     if (name === "stopped") return send(name, stoppedBody(context, body, send));
     if (name === "continued") {
       context.variables.clear();

@@ -1,5 +1,7 @@
 /** `run`: one turn of a graph, to its first stop. */
-import type { HistoryEntry, State } from "../protocol/client/views";
+import { relative } from "node:path";
+import { distinctFindings, mistakeOf } from "../protocol/client/findings";
+import type { Finding, HistoryEntry, State } from "../protocol/client/views";
 import { END, START } from "../protocol/names";
 import { plainJson } from "../protocol/typed-json";
 import type { JsonObject } from "../protocol/values";
@@ -30,12 +32,14 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
   const launch = launchOf(graph, options, { threadId, storage, ...settings });
   let onStop: () => void;
   const stopped = new Promise<void>((resolve) => (onStop = resolve));
+  const mistakes = new Set<string>();
   const session = new Debugger(processLink, (event) => {
     const { name, body } = event;
     standardInput.follow(event);
     // Standard output is kept for the result, so that it can be piped.
     if (name === "output") warn(body.text);
     if (name === "langgraph/checkpoint" && !json) printStep(body);
+    if (name === "finding") mistakes.add(mistakeOf(body));
     if (name === "stopped" && body.cause === "run") onStop();
   });
   const standardInput = new StandardInput(session.prompts);
@@ -45,12 +49,18 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     await perform(session, "langgraph/send", { input, ...typed });
     await stopped;
     const state = asReturned(await perform(session, "langgraph/state", {}));
-    if (json) print(JSON.stringify(state));
+    // The thread has those of its earlier turns too.
+    const all = (await perform(session, "langgraph/findings", {})).findings;
+    const findings = distinctFindings(all.toReversed())
+      .filter((finding) => mistakes.has(mistakeOf(finding)))
+      .reverse();
+    if (json) print(JSON.stringify({ ...state, findings }));
     else printOutcome(state, session.status().description);
     if (state.error) {
       warn(`${state.error.stack ?? state.error.message}\nThread ${state.threadId} is as it was before the step.\n`);
       process.exitCode = 1;
     }
+    findings.forEach(warnOf);
   } finally {
     await session.close();
     standardInput.close();
@@ -71,6 +81,13 @@ function printStep({ source, step, graphPath, nodes, summary, next }: HistoryEnt
   const prefix = graphPath && `${graphPath}/`;
   const ran = nodes.map((name) => prefix + name).join(", ") || START;
   print(`${String(step).padStart(3)}  ${ran}: ${summary} → ${next.join(", ") || END}`);
+}
+
+/** As compilers write it, which terminals and editors make a link of. */
+function warnOf({ kind, message, source }: Finding): void {
+  const cell = source?.cell === undefined ? "" : `:cell ${source.cell}`;
+  const place = source ? `${relative(process.cwd(), source.path)}${cell}:${source.line}: ` : "";
+  warn(`${place}warning: ${message} [${kind}]\n`);
 }
 
 function printOutcome({ threadId, values, interrupts }: State, description: string): void {

@@ -18,6 +18,10 @@ export const graphError = z.object({
   stack: z.string().optional(),
   /** The innermost frame in the user's code. */
   source: sourceLocation.optional(),
+  /** It is not the node's error, but that of a router after it, which threw or gave an `answer` outside its `targets`. */
+  router: z
+    .object({ name: z.string().optional(), answer: z.string().optional(), targets: z.array(z.string()).optional() })
+    .optional(),
 });
 export type GraphError = z.infer<typeof graphError>;
 

@@ -1,5 +1,6 @@
 /** What a `Debugger` tells its front end. */
 import type { EventBodies } from "../protocol/client/requests";
+import type { Finding } from "../protocol/client/views";
 import type { GraphError } from "../protocol/graph";
 import type { MadeStop } from "./stop";
 import type { OutputStream } from "./targets/link";
@@ -13,6 +14,8 @@ export interface StopEvent extends Pick<MadeStop, "reason" | "cause" | "breakpoi
 export type DebuggerEvents = EventBodies & {
   stopped: StopEvent;
   continued: Record<string, never>;
+  /** A run has made this mistake for the first time. */
+  finding: Finding;
   /** An editor shows what is `important` even while its console is closed. */
   output: { category: OutputStream | "console" | "important"; text: string };
 };

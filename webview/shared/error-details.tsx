@@ -26,6 +26,9 @@ export function ErrorDetails({ error }: { error: GraphError }): VNode {
   return (
     <div class="error-details">
       <LongText text={`${error.name}: ${error.message}`} start={600} />
+      {error.router?.targets && (
+        <LongText text={`The router can answer ${error.router.targets.join(", ")}.`} start={300} />
+      )}
       {error.source && <SourceLink source={error.source} />}
       {error.stack && (
         <Disclosure title="Stack">

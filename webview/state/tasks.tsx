@@ -8,6 +8,7 @@ import { counted, duration, nodeLabel } from "../shared/format";
 import { act, call } from "../shared/host";
 import { isObject } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
+import { LongText } from "../shared/long-text";
 import { running } from "../shared/session";
 import { Editor, startEditing } from "./editing";
 
@@ -49,7 +50,7 @@ async function saveInput(at: { taskId: string; checkpointId: string }, input: Js
 }
 
 function Task({ task, editableAt }: { task: TaskView; editableAt?: string }): VNode {
-  const { input, result, error, durationMs, attempts = 1 } = task;
+  const { input, result, error, durationMs, attempts = 1, earlierErrors = [], goto, routerAnswers } = task;
   const name = nodeLabel(task.path);
   const facts = [
     task.cached ? "from the cache" : STATUSES[task.status].words,
@@ -74,7 +75,25 @@ function Task({ task, editableAt }: { task: TaskView; editableAt?: string }): VN
       {input !== undefined && <Part title="Input" value={input} />}
       {editableAt && <Editor place={task.id} label={`Input of ${name}`} />}
       {result !== undefined && <Part title="Update" value={result} />}
+      {goto && <Route title="Goto" names={goto} />}
+      {routerAnswers && <Route title="Router's answer" names={routerAnswers} />}
+      {earlierErrors.map((earlier, index) => (
+        <div key={index} class="part">
+          <div class="muted small">Attempt {index + 1} failed</div>
+          <ErrorDetails error={earlier} />
+        </div>
+      ))}
+      {error && earlierErrors.length > 0 && <div class="muted small">Attempt {attempts} failed</div>}
       {error && <ErrorDetails error={error} />}
+    </div>
+  );
+}
+
+function Route({ title, names }: { title: string; names: string[] }): VNode {
+  return (
+    <div class="part">
+      <div class="muted small">{title}</div>
+      <LongText text={names.join(", ")} />
     </div>
   );
 }

@@ -1,5 +1,6 @@
 /** Shows the thread's findings, and code that does not load, in the Problems view. */
 import * as vscode from "vscode";
+import { distinctFindings } from "../../protocol/client/findings";
 import type { SourceLocation } from "../../protocol/graph";
 import type { SessionState } from "../../protocol/webview/messages";
 import { placeOf } from "../places";
@@ -37,8 +38,8 @@ export class Problems {
       this.shown = "";
       return void this.publish(this.findings, []);
     }
-    const { phase, threadId, diagramVersion, cursorId } = state.status;
-    const subject = JSON.stringify([threadId, diagramVersion, cursorId]);
+    const { phase, threadId, diagramVersion, stopId } = state.status;
+    const subject = JSON.stringify([threadId, diagramVersion, stopId]);
     if (phase === "running" || subject === this.shown) return;
     this.shown = subject;
     // It fails only if the session has ended, which clears the findings.
@@ -51,9 +52,7 @@ export class Problems {
     if (session !== this.sessions.current) return;
     const top = { path: session.status.graph.file, line: 1 };
     const severity = vscode.DiagnosticSeverity.Warning;
-    // A node in a loop has the same finding at every visit.
-    const distinct = new Map(findings.map((finding) => [finding.message, finding])).values();
-    const problems = [...distinct].map(({ message, source = top, kind }) => ({
+    const problems = distinctFindings(findings).map(({ message, source = top, kind }) => ({
       message,
       source,
       code: kind,

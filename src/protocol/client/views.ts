@@ -267,6 +267,8 @@ export interface Finding {
   checkpointId: string;
   node?: string;
   key?: string;
+  /** The task that made the mistake. */
+  taskId?: string;
   /** Of a lossy or a refused value, as in `odd.add`. */
   path?: string;
   source?: SourceLocation;

@@ -1,6 +1,6 @@
 /** What a runner reports while a graph runs. Checkpoint and task ids are LangGraph's own. */
 import * as z from "zod";
-import { graphError, graphShape } from "../graph";
+import { graphError, graphShape, sourceLocation } from "../graph";
 import { hash, json, jsonObject } from "../values";
 
 const version = z.union([z.number(), z.string()]);
@@ -52,7 +52,7 @@ const loopEvent = z.object({
 });
 
 /** A subgraph's call is over. With no `halt` before it, it threw or its stream was left, and its node may go on. */
-const loopEndedEvent = z.object({ kind: z.literal("loopEnded"), namespace: z.string() });
+const loopEndedEvent = z.object({ kind: z.literal("loopEnded"), namespace: z.string(), error: graphError.optional() });
 
 /** A task that its gate did not list starts: a call of the functional API, or an error handler. */
 const taskStartedEvent = z.object({
@@ -67,8 +67,43 @@ const taskStartedEvent = z.object({
   handles: z.string().optional(),
 });
 
-/** A retry policy starts the task again. */
-const taskRetriedEvent = z.object({ kind: z.literal("taskRetried"), taskId: z.string() });
+/** A retry policy starts the task again, after this error. */
+const taskRetriedEvent = z.object({ kind: z.literal("taskRetried"), taskId: z.string(), error: graphError.optional() });
+
+/** A runnable with fallbacks goes on to its next one. */
+const fellBackEvent = z.object({ kind: z.literal("fellBack"), taskId: z.string() });
+
+const texts = z.array(z.string()).optional();
+
+export const faultyRouter = z.object({
+  name: z.string().optional(),
+  source: sourceLocation.optional(),
+  /** Its answers that lead to no node. */
+  strays: texts,
+  /** The keys of its path map. */
+  choices: texts,
+  /** The task's error came from it, or from its answer. */
+  hasFailed: z.boolean().optional(),
+});
+export type FaultyRouter = z.infer<typeof faultyRouter>;
+
+/** What a task's last attempt gave LangGraph, of which its writes do not tell. A `Send` counts as its node's name. */
+export const taskOutput = z.object({
+  goto: texts,
+  routerAnswers: texts,
+  faultyRouters: z.array(faultyRouter).optional(),
+  /** Left out are those that it only passed on, from its input or from a subgraph's result. */
+  unknownKeys: texts,
+  /** A `Command.PARENT` takes it out of its graph. */
+  leavesGraph: z.boolean().optional(),
+  /** It returned such a command from its subgraph. */
+  isHandedUp: z.boolean().optional(),
+  /** It called `interrupt()` once more than it has answers. */
+  hasUnanswered: z.boolean().optional(),
+  /** The node is no function of the user's. */
+  isPrebuilt: z.boolean().optional(),
+});
+export type TaskOutput = z.infer<typeof taskOutput>;
 
 /**
  * Follows the task's writes. `handled`: it failed and an error handler took over. `cancelled`: it ended because
@@ -82,6 +117,16 @@ const taskFinishedEvent = z.object({
   attempts: z.number(),
   cached: z.boolean().optional(),
   error: graphError.optional(),
+  output: taskOutput.optional(),
+});
+
+/** A key behind an `InvalidUpdateError`, with the task of each write. One that has a reducer got several `Overwrite`s. */
+const conflictEvent = z.object({
+  kind: z.literal("conflict"),
+  namespace: z.string(),
+  key: z.string(),
+  taskIds: z.array(z.string()),
+  hasReducer: z.boolean(),
 });
 
 /** State keys whose values changed in place during the namespace's step, and the tasks that may have done it, the likeliest first. */
@@ -166,7 +211,9 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   loopEndedEvent,
   taskStartedEvent,
   taskRetriedEvent,
+  fellBackEvent,
   taskFinishedEvent,
+  conflictEvent,
   mutationEvent,
   refusalEvent,
   callEvent,

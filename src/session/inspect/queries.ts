@@ -1,10 +1,13 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
+import { mistakeOf } from "../../protocol/client/findings";
 import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
 import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";
+import type { CheckpointRecord } from "../../store/records";
 import { shown } from "../../values/forms";
+import { unedited } from "../position";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { briefCallView, callsOf, callView } from "./calls";
 import { changesBetween, differencesBetween } from "./changes";
@@ -87,7 +90,18 @@ export function calls({ thread, position }: Scene, { pending = false, brief = fa
 }
 
 export function findings({ thread }: Scene): Finding[] {
-  return [...thread.checkpoints.values()].flatMap((record) => findingsAt(record, thread.lastExecutionOf(record.id)));
+  // An edit has a copy of the step that is under way, with its findings. The newest stands for them.
+  const listed = new Map<unknown, Finding>();
+  for (const record of thread.checkpoints.values()) {
+    const keyOf = (at: CheckpointRecord, finding: Finding): string =>
+      `${unedited(thread, at).id} ${mistakeOf(finding)}`;
+    findingsAt(record, thread.lastExecutionOf(record.id)).forEach((finding, index) => {
+      const isPending = index >= record.findings.length;
+      if (!isPending && record.via) listed.delete(keyOf(thread.checkpoint(record.parentId!), finding));
+      listed.set(isPending ? keyOf(record, finding) : finding, finding);
+    });
+  }
+  return [...listed.values()];
 }
 
 export function turns({ thread }: Scene): TurnView[] {

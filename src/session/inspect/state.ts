@@ -110,8 +110,9 @@ export function taskOutline(
   graphPath: string[],
   isRunning: boolean,
 ): Omit<TaskView, "input" | "result"> {
-  const { id, name, status, error, durationMs, attempts, cached } = task;
-  const outcome = status === "pending" ? {} : { error, durationMs, attempts, cached };
+  const { id, name, status, error, durationMs, attempts, earlierErrors, goto, routerAnswers, cached } = task;
+  const outcome =
+    status === "pending" ? {} : { error, durationMs, attempts, earlierErrors, goto, routerAnswers, cached };
   return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome };
 }
 

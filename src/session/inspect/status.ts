@@ -1,4 +1,5 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
+import { routerFailure } from "../../protocol/client/findings";
 import type { Status } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import type { Thread } from "../../store/thread";
@@ -50,6 +51,7 @@ function describeStop(scene: Scene, { reason, changedKey, problem }: Stop): stri
   const askers = [...new Set(openInterrupts(thread, position).map(({ node }) => node))].join(", ");
 
   if (error && halt === "recursionLimit") return "Recursion limit reached";
+  if (error?.router) return routerFailure(failed, error);
   if (error) return failed ? `${failed} threw ${error.name}` : `Failed: ${error.name}`;
   if (askers) return `${askers} asks for an answer`;
   if (awaitsApproval(level) && reason !== "end")

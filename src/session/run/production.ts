@@ -51,9 +51,11 @@ export class Production {
   }
 
   noteInterrupt({ loop, execution, task }: LiveTask): void {
-    // A node whose subgraph has stopped is interrupted too.
-    if (!this.lacksCheckpointer || Object.values(execution.inner ?? {}).some(({ taskId }) => taskId === task.id))
-      return;
+    // A node is interrupted too when its subgraph is, or a task that it has called.
+    const onlyPassesOn =
+      Object.values(execution.inner ?? {}).some(({ taskId }) => taskId === task.id) ||
+      execution.tasks.some(({ callerId, status }) => callerId === task.id && status === "interrupted");
+    if (!this.lacksCheckpointer || onlyPassesOn) return;
     const message = `"${task.name}" calls interrupt(), but the graph has no checkpointer, so in production the question can never be answered. ${ADD_CHECKPOINTER}`;
     this.addToStep(loop, execution, { kind: "no-checkpointer", message, ...by(loop, task.name) });
   }
@@ -64,9 +66,11 @@ export class Production {
     const ofValues = this.waiting.get(loop) ?? [];
     this.waiting.delete(loop);
     // A write's path is within the update, and so says less than the state's.
-    const ofStep = (execution?.findings ?? []).filter(({ key }) => !ofValues.some((other) => other.key === key));
-    if (execution?.findings) {
-      delete execution.findings;
+    const own = (execution?.findings ?? []).filter(({ taskId }) => taskId === undefined);
+    const ofStep = own.filter(({ key }) => !ofValues.some((other) => other.key === key));
+    if (execution && own.length > 0) {
+      const others = execution.findings!.filter((found) => !own.includes(found));
+      execution.findings = others.length > 0 ? others : undefined;
       this.thread.touch(execution);
     }
     const found = [...ofValues, ...ofStep];

@@ -10,8 +10,11 @@ import { beginsTurn } from "../../store/turns";
 import { hashOf } from "../../values/blobs";
 import { asValue } from "../calls/model-settings";
 import { slotOf } from "../calls/replies";
-import { digestOfSetup } from "../calls/sameness";
+import { digestOfSetup, Sameness } from "../calls/sameness";
+import type { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
+import { Mistakes } from "../mistakes/mistakes";
+import { oneLine } from "../mistakes/wording";
 import { interruptsOf, isFinished } from "../position";
 import { nodeOf, Shapes } from "../shapes";
 import { triggersIn } from "../triggers";
@@ -27,6 +30,7 @@ export class Recorder {
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
   private readonly production: Production;
+  private readonly mistakes: Mistakes;
   /** The tasks that no gate listed, and that no earlier run had got to. */
   readonly firstStarts = new WeakSet<TaskRecord>();
   /** The tasks whose new attempt has not yet called a subgraph. */
@@ -38,9 +42,11 @@ export class Recorder {
     private readonly thread: Thread,
     private readonly root: GraphShape,
     private readonly plan: RunPlan,
+    secrets: Secrets,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
     this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
+    this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, secrets));
   }
 
   async record({ blobs, events }: Report): Promise<void> {
@@ -60,6 +66,7 @@ export class Recorder {
       // It would become its own ancestor.
       if (thread.checkpoints.has(gate.checkpointId)) throw sessionErrors.runnerProtocol("a checkpoint came twice");
       const record = recordOf(thread, this.shapes(), loop, written, gate);
+      if (record.via) record.findings.push(...this.mistakes.takeFrom(loop.execution));
       record.findings.push(...this.production.findingsAt(loop, gate));
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
       Object.assign(loop, { written: undefined, checkpointId: record.id });
@@ -70,7 +77,10 @@ export class Recorder {
       if (beginsTurn(record)) thread.putTurn({ id: record.id, input, ...this.plan.turn, answers: [] });
     }
     const execution = loop.execution!;
-    if (!written) resumeTasks(execution, gate);
+    if (!written) {
+      resumeTasks(execution, gate);
+      this.mistakes.forgetUnfinished(execution);
+    }
     // After an interrupt, a plain resume starts from the first attempt again.
     if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
@@ -101,10 +111,11 @@ export class Recorder {
         return this.openLoop(event);
       case "loopEnded":
         this.loop(event.namespace).halted = true;
-        return;
+        return this.mistakes.noteLoopEnd(this.loop(event.namespace), event);
       case "checkpoint": {
         const loop = this.loop(event.namespace);
         loop.written = event;
+        this.mistakes.noteCheckpoint(loop, event);
         const parentId = loop.execution?.id ?? loop.checkpointId;
         return thread.store.checkpoints.write({ ...event, ...thread.address(event.namespace), parentId });
       }
@@ -113,7 +124,11 @@ export class Recorder {
       case "taskStarted":
         return this.startTask(event);
       case "taskRetried":
-        return void this.retried.add(event.taskId);
+        return this.retryTask(event);
+      case "fellBack":
+        return this.mistakes.noteFallback(event);
+      case "conflict":
+        return this.mistakes.noteConflict(event);
       case "taskFinished":
         return this.finishTask(event);
       case "mutation": {
@@ -191,11 +206,25 @@ export class Recorder {
     noteCall(this.thread, { loop, execution, task });
   }
 
-  private finishTask({ kind, taskId, durationMs, ...outcome }: EventOf<"taskFinished">): void {
+  private retryTask({ taskId, error }: EventOf<"taskRetried">): void {
+    this.retried.add(taskId);
+    const live = this.tasks.get(taskId);
+    if (!live) return;
+    if (error) live.task.earlierErrors = [...(live.task.earlierErrors ?? []), error];
+    this.mistakes.noteRetry(live);
+    this.thread.touch(live.execution);
+  }
+
+  private finishTask({ kind, taskId, durationMs, output = {}, ...outcome }: EventOf<"taskFinished">): void {
     const live = this.tasks.get(taskId);
     if (!live) return;
     const { task, execution } = live;
     Object.assign(task, outcome, { durationMs: Math.max(0, Math.round(durationMs - (this.heldMs.get(task) ?? 0))) });
+    // An earlier run's attempts are not among those that this one has counted.
+    task.earlierErrors = outcome.attempts > 1 ? task.earlierErrors?.slice(1 - outcome.attempts) : undefined;
+    task.goto = output.goto?.map((name) => oneLine(name));
+    task.routerAnswers = output.routerAnswers?.map((answer) => oneLine(answer));
+    this.mistakes.noteEnd(live, output);
     if (outcome.status !== "cancelled") delete task.answers;
     if (outcome.status === "done") noteEdges(this.thread, live);
     this.thread.touch(execution);
@@ -206,7 +235,8 @@ export class Recorder {
     this.thread.touch(root);
   }
 
-  private recordCall({ kind, taskId, parameters, request, ...call }: EventOf<"call">): void {
+  private recordCall(event: EventOf<"call">): void {
+    const { kind, taskId, parameters, request, ...call } = event;
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();
@@ -219,6 +249,7 @@ export class Recorder {
       request: request && { ...request, setup: digestOfSetup(request.setup), run: this.runId },
       slot: request && slotOf(this.thread, live),
     });
+    this.mistakes.noteCall(live, event);
     live.task.calls = [...(live.task.calls ?? []), id];
     this.thread.touch(live.execution);
   }

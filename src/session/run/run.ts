@@ -16,6 +16,7 @@ import type { RunnerConnection } from "../targets/runner-connection";
 import type { RunHandler } from "../targets/runs";
 import type { Target } from "../targets/target";
 import { Differences } from "./differences";
+import { FindingNews } from "./finding-news";
 import { Gates } from "./gates";
 import { Journal } from "./journal";
 import { busyTasks, pathTo, type Loop } from "./loop";
@@ -61,6 +62,7 @@ export class Run implements RunHandler {
   private readonly journal: Journal;
   private readonly replies: Replies;
   private readonly news: TaskNews;
+  private readonly findings: FindingNews;
   private readonly timing: Timing;
   private readonly gates: Gates;
   private readonly differences: Differences;
@@ -78,10 +80,11 @@ export class Run implements RunHandler {
     const { thread, target } = context;
     this.thread = thread;
     this.registration = target.addRun(this);
-    this.recorder = new Recorder(thread, target.description.shape, plan);
+    this.recorder = new Recorder(thread, target.description.shape, plan, target.secrets);
     this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread, target.secrets);
     this.news = new TaskNews(this.recorder.tasks, context.emit);
+    this.findings = new FindingNews([...plan.resumed.values()], context.emit);
     this.timing = new Timing(context.emit);
     if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
     this.differences = new Differences(context.target, context.emit);
@@ -223,11 +226,13 @@ export class Run implements RunHandler {
   private announceCheckpoint(record: CheckpointRecord): void {
     if (!this.stepper.isStopped) this.newestId = record.id;
     this.owner.checkpoint(record);
+    this.findings.tell(record.id, record.findings);
   }
 
   private announce(report: Report): void {
     this.differences.reported(report);
     this.news.reported(report);
+    this.findings.reported(report, this.recorder.tasks);
     for (const event of report.events) {
       const failed =
         event.kind === "taskFinished" && event.status === "failed" && this.recorder.tasks.get(event.taskId);

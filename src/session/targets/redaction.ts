@@ -3,7 +3,7 @@
  * run from a checkpoint would differ: its state, and the replies that it may be given again.
  */
 import type { GraphError } from "../../protocol/graph";
-import type { CallEvent, ModelRequest, RunnerEvent } from "../../protocol/runner/events";
+import type { CallEvent, ModelRequest, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
 import type { HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
@@ -98,6 +98,8 @@ export class Redaction {
         return { ...redacted, metadata: hiddenInMetadata(redacted.metadata, this.secrets) };
       case "call":
         return this.call(redacted);
+      case "taskFinished":
+        return { ...redacted, output: redacted.output && this.output(redacted.output) };
       case "refusal":
         return { ...redacted, reason: this.text(redacted.reason) };
       case "writes": {
@@ -110,6 +112,19 @@ export class Redaction {
       default:
         return redacted;
     }
+  }
+
+  /** A router may answer with any text of the state's. */
+  private output(output: TaskOutput): TaskOutput {
+    const clean = (texts?: string[]): string[] | undefined => texts?.map((text) => this.secrets.certain.replace(text));
+    const { goto, routerAnswers, unknownKeys, faultyRouters } = output;
+    return {
+      ...output,
+      goto: clean(goto),
+      routerAnswers: clean(routerAnswers),
+      unknownKeys: clean(unknownKeys),
+      faultyRouters: faultyRouters?.map((router) => ({ ...router, strays: clean(router.strays) })),
+    };
   }
 
   private call(call: CallEvent): CallEvent {

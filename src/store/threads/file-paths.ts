@@ -2,6 +2,7 @@
 import { join, posix, win32 } from "node:path";
 import type { GraphError, GraphShape, SourceLocation } from "../../protocol/graph";
 import { mapValues } from "../../values/forms";
+import type { TaskRecord } from "../records";
 import type { ThreadContent } from "./file-schema";
 
 /** Stands for the project's folder in the text of an error. */
@@ -10,7 +11,7 @@ const PROJECT = "<project>";
 export interface PathChange {
   /** Of a source location. Nothing for one that would only tell of this machine. */
   path(path: string): string | undefined;
-  /** In an error's message or stack. */
+  /** In an error's message or stack, or a finding that quotes one. */
   text(text: string): string;
 }
 
@@ -60,12 +61,14 @@ export function withPaths(content: ThreadContent, change: PathChange): ThreadCon
     const path = record.source && change.path(record.source.path);
     return record.source ? { ...record, source: path === undefined ? undefined : { ...record.source, path } } : record;
   };
-  const failure = <Failed extends { error?: GraphError }>(record: Failed): Failed => {
-    if (!record.error) return record;
-    const { message, stack } = record.error;
-    const texts = { message: change.text(message), stack: stack && change.text(stack) };
-    return { ...record, error: place({ ...record.error, ...texts }) };
-  };
+  const told = <Told extends { message: string; source?: SourceLocation }>(record: Told): Told =>
+    place({ ...record, message: change.text(record.message) });
+  const error = (thrown: GraphError): GraphError =>
+    told({ ...thrown, stack: thrown.stack && change.text(thrown.stack) });
+  const failure = <Failed extends { error?: GraphError }>(record: Failed): Failed =>
+    record.error ? { ...record, error: error(record.error) } : record;
+  const task = (record: TaskRecord): TaskRecord =>
+    failure({ ...record, earlierErrors: record.earlierErrors?.map(error) });
   const shape = (graph: GraphShape): GraphShape => ({
     ...graph,
     nodes: graph.nodes.map((node) => place(node.subgraph ? { ...node, subgraph: shape(node.subgraph) } : node)),
@@ -78,9 +81,9 @@ export function withPaths(content: ThreadContent, change: PathChange): ThreadCon
       subgraphs: details.subgraphs && mapValues(details.subgraphs, shape),
       called: details.called?.map((graph) => ({ ...graph, shape: shape(graph.shape) })),
     },
-    checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(place) })),
+    checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(told) })),
     executions: executions.map((execution) =>
-      failure({ ...execution, tasks: execution.tasks.map(failure), findings: execution.findings?.map(place) }),
+      failure({ ...execution, tasks: execution.tasks.map(task), findings: execution.findings?.map(told) }),
     ),
     calls: calls.map(failure),
   };

@@ -1,5 +1,6 @@
 /** What needs the user before the run can go on: approvals, questions, errors and notices. */
 import type { VNode } from "preact";
+import { routerFailure } from "../../../src/protocol/client/findings";
 import type { Overview, Status } from "../../../src/protocol/client/views";
 import { LinkButton } from "../../shared/controls";
 import { ErrorDetails, SourceLink } from "../../shared/error-details";
@@ -32,6 +33,7 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
   const failed = overview.tasks.filter((task) => task.status === "failed");
   const error = overview.error ?? failed[0]?.error;
   if (!error) return null;
+  const heading = failed.length > 0 ? `${nodeList(failed.map((task) => task.path))} threw` : "The run failed";
   const actions = overview.next.length > 0 && (
     <>
       {continueButton("Retry", stopId)}
@@ -48,7 +50,7 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
   );
   return (
     <Notice kind="error" label="Error" actions={actions}>
-      <strong>{failed.length > 0 ? `${nodeList(failed.map((task) => task.path))} threw` : "The run failed"}</strong>
+      <strong>{error.router ? visible(routerFailure(failed[0]?.path ?? "", error)) : heading}</strong>
       <ErrorDetails error={error} />
     </Notice>
   );

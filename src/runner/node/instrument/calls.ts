@@ -7,6 +7,7 @@ import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
+import { hookFallbacks } from "./internals/fallbacks";
 import { modelBases } from "./internals/model-copies";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
@@ -32,7 +33,9 @@ export async function recordingCalls<Result>(
 ): Promise<Result> {
   const models = await libraries.models();
   const recorder = new CallRecorder(libraries, models, link, settings);
-  return intercepting(await modelBases(models), recorder, () => work(recorder.handler));
+  const bases = await modelBases(models);
+  bases.forEach(hookFallbacks);
+  return intercepting(bases, recorder, () => work(recorder.handler));
 }
 
 class CallRecorder implements Interceptor {

@@ -370,11 +370,35 @@ class RunParams(TypedDict):
 
 
 @final
+class GraphErrorRouter(TypedDict):
+    name: NotRequired[str]
+    answer: NotRequired[str]
+    targets: NotRequired[list[str]]
+
+
+def graph_error_router(
+    *,
+    name: str | None = None,
+    answer: str | None = None,
+    targets: list[str] | None = None,
+) -> GraphErrorRouter:
+    built: GraphErrorRouter = {}
+    if name is not None:
+        built["name"] = name
+    if answer is not None:
+        built["answer"] = answer
+    if targets is not None:
+        built["targets"] = targets
+    return built
+
+
+@final
 class GraphError(TypedDict):
     name: str
     message: str
     stack: NotRequired[str]
     source: NotRequired[SourceLocation]
+    router: NotRequired[GraphErrorRouter]
 
 
 def graph_error(
@@ -383,12 +407,15 @@ def graph_error(
     message: str,
     stack: str | None = None,
     source: SourceLocation | None = None,
+    router: GraphErrorRouter | None = None,
 ) -> GraphError:
     built: GraphError = {"name": name, "message": message}
     if stack is not None:
         built["stack"] = stack
     if source is not None:
         built["source"] = source
+    if router is not None:
+        built["router"] = router
     return built
 
 
@@ -1097,10 +1124,14 @@ def loop_event(
 class LoopEndedEvent(TypedDict):
     kind: Literal["loopEnded"]
     namespace: str
+    error: NotRequired[GraphError]
 
 
-def loop_ended_event(*, namespace: str) -> LoopEndedEvent:
-    return {"kind": "loopEnded", "namespace": namespace}
+def loop_ended_event(*, namespace: str, error: GraphError | None = None) -> LoopEndedEvent:
+    built: LoopEndedEvent = {"kind": "loopEnded", "namespace": namespace}
+    if error is not None:
+        built["error"] = error
+    return built
 
 
 @final
@@ -1137,13 +1168,101 @@ def task_started_event(
 class TaskRetriedEvent(TypedDict):
     kind: Literal["taskRetried"]
     taskId: str
+    error: NotRequired[GraphError]
 
 
-def task_retried_event(*, taskId: str) -> TaskRetriedEvent:
-    return {"kind": "taskRetried", "taskId": taskId}
+def task_retried_event(*, taskId: str, error: GraphError | None = None) -> TaskRetriedEvent:
+    built: TaskRetriedEvent = {"kind": "taskRetried", "taskId": taskId}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
+class FellBackEvent(TypedDict):
+    kind: Literal["fellBack"]
+    taskId: str
+
+
+def fell_back_event(*, taskId: str) -> FellBackEvent:
+    return {"kind": "fellBack", "taskId": taskId}
 
 
 TaskFinishedStatus = Literal["done", "failed", "handled", "interrupted", "cancelled"]
+
+
+@final
+class FaultyRouter(TypedDict):
+    name: NotRequired[str]
+    source: NotRequired[SourceLocation]
+    strays: NotRequired[list[str]]
+    choices: NotRequired[list[str]]
+    hasFailed: NotRequired[bool]
+
+
+def faulty_router(
+    *,
+    name: str | None = None,
+    source: SourceLocation | None = None,
+    strays: list[str] | None = None,
+    choices: list[str] | None = None,
+    hasFailed: bool | None = None,
+) -> FaultyRouter:
+    built: FaultyRouter = {}
+    if name is not None:
+        built["name"] = name
+    if source is not None:
+        built["source"] = source
+    if strays is not None:
+        built["strays"] = strays
+    if choices is not None:
+        built["choices"] = choices
+    if hasFailed is not None:
+        built["hasFailed"] = hasFailed
+    return built
+
+
+@final
+class TaskOutput(TypedDict):
+    goto: NotRequired[list[str]]
+    routerAnswers: NotRequired[list[str]]
+    faultyRouters: NotRequired[list[FaultyRouter]]
+    unknownKeys: NotRequired[list[str]]
+    leavesGraph: NotRequired[bool]
+    isHandedUp: NotRequired[bool]
+    hasUnanswered: NotRequired[bool]
+    isPrebuilt: NotRequired[bool]
+
+
+def task_output(
+    *,
+    goto: list[str] | None = None,
+    routerAnswers: list[str] | None = None,
+    faultyRouters: list[FaultyRouter] | None = None,
+    unknownKeys: list[str] | None = None,
+    leavesGraph: bool | None = None,
+    isHandedUp: bool | None = None,
+    hasUnanswered: bool | None = None,
+    isPrebuilt: bool | None = None,
+) -> TaskOutput:
+    built: TaskOutput = {}
+    if goto is not None:
+        built["goto"] = goto
+    if routerAnswers is not None:
+        built["routerAnswers"] = routerAnswers
+    if faultyRouters is not None:
+        built["faultyRouters"] = faultyRouters
+    if unknownKeys is not None:
+        built["unknownKeys"] = unknownKeys
+    if leavesGraph is not None:
+        built["leavesGraph"] = leavesGraph
+    if isHandedUp is not None:
+        built["isHandedUp"] = isHandedUp
+    if hasUnanswered is not None:
+        built["hasUnanswered"] = hasUnanswered
+    if isPrebuilt is not None:
+        built["isPrebuilt"] = isPrebuilt
+    return built
 
 
 @final
@@ -1155,6 +1274,7 @@ class TaskFinishedEvent(TypedDict):
     attempts: float
     cached: NotRequired[bool]
     error: NotRequired[GraphError]
+    output: NotRequired[TaskOutput]
 
 
 def task_finished_event(
@@ -1165,6 +1285,7 @@ def task_finished_event(
     attempts: float,
     cached: bool | None = None,
     error: GraphError | None = None,
+    output: TaskOutput | None = None,
 ) -> TaskFinishedEvent:
     built: TaskFinishedEvent = {
         "kind": "taskFinished",
@@ -1177,7 +1298,22 @@ def task_finished_event(
         built["cached"] = cached
     if error is not None:
         built["error"] = error
+    if output is not None:
+        built["output"] = output
     return built
+
+
+@final
+class ConflictEvent(TypedDict):
+    kind: Literal["conflict"]
+    namespace: str
+    key: str
+    taskIds: list[str]
+    hasReducer: bool
+
+
+def conflict_event(*, namespace: str, key: str, taskIds: list[str], hasReducer: bool) -> ConflictEvent:
+    return {"kind": "conflict", "namespace": namespace, "key": key, "taskIds": taskIds, "hasReducer": hasReducer}
 
 
 @final
@@ -1334,7 +1470,9 @@ RunnerEvent = (
     | LoopEndedEvent
     | TaskStartedEvent
     | TaskRetriedEvent
+    | FellBackEvent
     | TaskFinishedEvent
+    | ConflictEvent
     | MutationEvent
     | RefusalEvent
     | CallEvent

@@ -3,12 +3,15 @@
  * comes before their timeouts and caches, and meets every subgraph, however that is called.
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
+import type { GraphError } from "../../../../protocol/graph";
 import type { HostParams, HostResult } from "../../../../protocol/runner/host-methods";
 import type { GateTask } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
+import { describeError } from "../../loading/locations";
 import { remember } from "../saver";
 import { currentScope, shadowDataOf } from "../shadows/scope";
 import { viewsOf } from "./channel-views";
+import { reportConflicts } from "./conflicts";
 import { noteCalledGraph } from "./lone-node";
 import { mendAnswersById } from "./old-versions";
 import { isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
@@ -63,9 +66,17 @@ export function hookGraph(graph: object): void {
     if (!run || !isUnderWay(caller)) return runLoop.call(this, params);
     const namespace = caller ? namespaceIn(caller) : ((loop.config.configurable?.checkpoint_ns ?? "") as string);
     watch({ run, graph: this, loop, runner, namespace, caller });
-    const running = runLoop
-      .call(this, params)
-      .finally(() => namespace && run.link.report({ kind: "loopEnded", namespace }));
+    runningTasks.getStore()?.output.noteSubgraph(this, loop);
+    const end = (error?: GraphError): void => {
+      if (namespace) run.link.report({ kind: "loopEnded", namespace, error });
+    };
+    const running = runLoop.call(this, params).then(
+      () => end(),
+      (error: Error) => {
+        end(namespace && !run.libraries.langgraph.isGraphBubbleUp(error) ? describeError(error) : undefined);
+        throw error;
+      },
+    );
     if (namespace && !caller && loop.checkpointer) run.stragglers?.add(running);
     return running;
   };
@@ -133,6 +144,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
   const tick = loop.tick.bind(loop);
   loop.tick = async (params) => {
     const goesOn = await tick(params).catch(async (error: unknown) => {
+      reportConflicts(watched, Object.values(loop.tasks), error);
       if (loop.status in HALTS) await gate(false);
       throw error;
     });

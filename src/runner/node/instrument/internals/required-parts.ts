@@ -1,5 +1,5 @@
 /** Checks that a copy of LangGraph has the private parts that the hooks rely on, without running it. */
-import type { Loop, Pregel, StepRunner } from "./types";
+import type { Loop, Pregel, Router, StepRunner } from "./types";
 
 /** A `recent` member is one that the oldest supported version lacks. */
 type Form = "field" | "method" | "recent";
@@ -31,6 +31,8 @@ const LOOP = {
 
 const RUNNER = { tick: "method", _commit: "method" } satisfies Forms<StepRunner>;
 
+const ROUTER = { path: "field", ends: "field", _route: "method" } satisfies Forms<Router>;
+
 const PREGEL = {
   _runLoop: "method",
   _prepareStateSnapshot: "method",
@@ -41,6 +43,7 @@ const CLASSES: [file: string, name: string, forms: Record<string, Form>][] = [
   ["pregel/index", "Pregel", PREGEL],
   ["pregel/loop", "PregelLoop", LOOP],
   ["pregel/runner", "PregelRunner", RUNNER],
+  ["graph/graph", "Branch", ROUTER],
 ];
 
 /** The gate is lost unless `_runLoop` is handed these, and takes each step through them. */

@@ -2,36 +2,49 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
+import { reportConflicts } from "./conflicts";
 import { isUnderWay, runningTasks } from "./separate-loop";
+import { OutputWatch } from "./task-output";
 import type { WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
 type Status = EventOf<"taskFinished">["status"];
 
+/** LangGraph leaves such an attempt behind, and its own error never passes through it. */
+const TIMED_OUT = { name: "NodeTimeoutError", message: "The attempt exceeded the node's timeout." };
+
 /** Returns what to call with each task that is about to run. */
 export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   const { graph, loop, runner, namespace, run } = watched;
-  const timings = new WeakMap<Task, { startedAt: number; attempts: number }>();
+  const timings = new WeakMap<Task, { startedAt: number; attempts: number; output: OutputWatch }>();
   let stepHasFailed = false;
 
   /** `before` is no part of the task's time. */
   function time(task: Task, before?: () => Promise<unknown>): void {
     if (timings.has(task)) return;
     const { proc } = task;
-    const timing = { startedAt: performance.now(), attempts: 0 };
+    const output = new OutputWatch(watched, task);
+    const timing = { startedAt: performance.now(), attempts: 0, output };
+    let attempt: { error?: unknown } = {};
     timings.set(task, timing);
-    const running = { watched, id: task.id, name: task.name, separateRuns: 0, isFinished: false };
+    const running = { watched, id: task.id, name: task.name, output, separateRuns: 0, isFinished: false };
     task.proc = {
       async invoke(input, config) {
         if (before && timing.attempts === 0) await before();
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
         else {
           run.retried.add(task.id);
-          run.link.report({ kind: "taskRetried", taskId: task.id });
+          const error = "error" in attempt ? describeError(attempt.error) : TIMED_OUT;
+          run.link.report({ kind: "taskRetried", taskId: task.id, error });
         }
+        const current: typeof attempt = (attempt = {});
+        output.startAttempt();
         running.isFinished = false;
         try {
           return await runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
+        } catch (error) {
+          current.error = error;
+          throw error;
         } finally {
           running.isFinished = true;
         }
@@ -63,10 +76,12 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
 
   const commit = runner._commit.bind(runner);
   runner._commit = (task, error) => {
+    // A router reads the state with its own node's writes, which may conflict among themselves.
+    reportConflicts(watched, [task], error);
     commit(task, error);
     const status = statusOf(task, error);
     stepHasFailed ||= status === "failed";
-    const { startedAt, attempts } = timings.get(task) ?? { startedAt: performance.now(), attempts: 1 };
+    const { startedAt = performance.now(), attempts = 1, output } = timings.get(task) ?? {};
     run.link.report({
       kind: "taskFinished",
       taskId: task.id,
@@ -74,6 +89,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
       durationMs: Math.round(performance.now() - startedAt),
       attempts,
       error: status === "failed" || status === "handled" ? describeError(error) : undefined,
+      output: output?.result(error),
     });
   };
 

@@ -1,10 +1,13 @@
 /** The private parts of LangGraph.js that this folder relies on, as they are from 0.4 on. No other code touches them. */
+import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Checkpoint } from "@langchain/langgraph";
 
 export interface Channel {
   lc_graph_name: string;
   /** The reducer. */
   operator?: unknown;
+  /** It refuses a second value in one step. */
+  guard?: boolean;
   isAvailable(): boolean;
   get(): unknown;
   checkpoint(): unknown;
@@ -20,7 +23,25 @@ export interface Task {
   /** `first` is the node itself, which its writers and routers follow. */
   proc: { first?: { func?: unknown }; invoke(input: unknown, config: unknown): Promise<unknown> };
   timeout?: unknown;
-  config?: { configurable?: { __pregel_scratchpad?: { resume: unknown[]; subgraphCounter: number } } };
+  config?: { configurable?: { __pregel_scratchpad?: Scratchpad } };
+}
+
+interface Scratchpad {
+  /** The answers to the task's interrupts. */
+  resume: unknown[];
+  /** The index of its last call of `interrupt()`. */
+  interruptCounter: number;
+  subgraphCounter: number;
+}
+
+export interface Invokable {
+  invoke(input: unknown, config?: RunnableConfig): Promise<unknown>;
+}
+
+export interface Router {
+  path: Invokable & { func?: unknown; bound?: { func?: unknown } };
+  ends?: Record<string, string>;
+  _route(input: unknown, config: RunnableConfig, ...rest: unknown[]): Promise<unknown>;
 }
 
 export interface Loop {
@@ -54,7 +75,9 @@ export interface StepRunner {
 
 export interface PregelNode {
   triggers: string[];
-  bound?: { func?: unknown };
+  bound?: { func?: unknown; lg_is_pregel?: boolean };
+  /** The first write's mapper turns what the node returns into the state's updates. */
+  writers?: { writes?: { channel?: string; mapper?: Invokable }[] }[];
   ends?: string[];
   errorHandlerNode?: string;
   isErrorHandler?: boolean;
@@ -63,7 +86,7 @@ export interface PregelNode {
 export interface Builder {
   edges: Iterable<[string, string]>;
   waitingEdges?: Iterable<[string[], string]>;
-  branches: Record<string, Record<string, { ends?: Record<string, string> }>>;
+  branches: Record<string, Record<string, Router>>;
   nodes: Record<string, { defer?: boolean } | undefined>;
 }
 
@@ -73,6 +96,7 @@ export interface Pregel {
   channels: Record<string, Channel | undefined>;
   builder?: Builder;
   streamChannelsAsIs: string | string[];
+  outputChannels: string | string[];
   interruptBefore?: string[] | "*";
   interruptAfter?: string[] | "*";
   stepTimeout?: number;

@@ -43,6 +43,7 @@ export interface RunningTask {
   watched: WatchedLoop;
   id: string;
   name: string;
+  output: { noteSubgraph(graph: Pregel, loop: Loop): void };
   separateRuns: number;
   isFinished: boolean;
 }

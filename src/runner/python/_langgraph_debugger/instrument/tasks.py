@@ -14,6 +14,7 @@ from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
 from ..protocol import TASK_GATE, TaskFinishedStatus, TaskGateParams, task_finished_event, task_retried_event
+from .internals.task_output import OutputWatch
 from .saver import HostSaver
 
 current_task: "ContextVar[TaskRecord | None]" = ContextVar("langgraph_debugger_task", default=None)
@@ -29,6 +30,9 @@ class TaskRecord:
         self.saver = saver
         self.attempts = 0
         self.error: BaseException | None = None
+        # The last one that a retry policy was asked about.
+        self.attempt_error: BaseException | None = None
+        self.output: OutputWatch | None = None
         self.is_untimed = False
         # For a task that no gate has listed: what it has to ask the host before it runs.
         self.gate: TaskGateParams | None = None
@@ -76,10 +80,14 @@ class TaskRecord:
     def namespace_for_separate_run(self) -> str:
         return f"{self._inner_namespace}:{next(self._separate_runs)}"
 
-    def start_attempt(self) -> None:
+    def start_attempt(self, config: object) -> None:
         self.attempts += 1
-        if self.attempts > 1:
-            self._link.report(task_retried_event(taskId=self.id))
+        if self.attempts == 1:
+            return
+        error = None if self.attempt_error is None else describe_error(self.attempt_error)
+        self._link.report(task_retried_event(taskId=self.id, error=error))
+        if self.output:
+            self.output.start_attempt(config)
 
     def finish(self, error: BaseException | None, *, cached: bool = False) -> None:
         if self._is_finished:
@@ -95,6 +103,7 @@ class TaskRecord:
             attempts=self.attempts,
             cached=cached or None,
             error=describe_error(error) if error is not None and status == "failed" else None,
+            output=self.output.result(error) if self.output else None,
         )
         self._link.report(finished)
 
@@ -106,17 +115,17 @@ class CountedAttempts:
         self._runnable = runnable
         self._record = record
 
-    def invoke(self, *arguments: Any) -> Any:
-        self._record.start_attempt()
-        return self._runnable.invoke(*arguments)
+    def invoke(self, given: Any, config: Any) -> Any:
+        self._record.start_attempt(config)
+        return self._runnable.invoke(given, config)
 
-    def ainvoke(self, *arguments: Any) -> Any:
-        self._record.start_attempt()
-        return self._runnable.ainvoke(*arguments)
+    def ainvoke(self, given: Any, config: Any) -> Any:
+        self._record.start_attempt(config)
+        return self._runnable.ainvoke(given, config)
 
-    def astream(self, *arguments: Any) -> AsyncIterator[Any]:
-        self._record.start_attempt()
-        return self._runnable.astream(*arguments)
+    def astream(self, given: Any, config: Any) -> AsyncIterator[Any]:
+        self._record.start_attempt(config)
+        return self._runnable.astream(given, config)
 
 
 def _status(error: BaseException | None) -> TaskFinishedStatus:

@@ -100,7 +100,9 @@ def _missing_module(module: str, where: str, source: SourceLocation | None) -> s
     missing = diagnose(module, source["path"] if source else None)
     hint = f' Did you mean "{missing.meant}"?' if missing.meant else ""
     if missing.kind == "own":
-        return f'The project has no module "{module}", which is imported{where}.{hint} Correct the import and run again.'
+        return (
+            f'The project has no module "{module}", which is imported{where}.{hint} Correct the import and run again.'
+        )
     if missing.kind == "part":
         return (
             f'The installed package "{module.partition(".")[0]}" has no module "{module}", which is imported{where}.'

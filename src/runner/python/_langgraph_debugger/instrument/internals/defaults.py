@@ -18,7 +18,9 @@ def defaults_of(graph: Any) -> dict[str, Json]:
     if not dataclasses.is_dataclass(schema):
         return {}
     return {
-        field.name: _shown(field.default, None if field.default_factory is dataclasses.MISSING else field.default_factory)
+        field.name: _shown(
+            field.default, None if field.default_factory is dataclasses.MISSING else field.default_factory
+        )
         for field in dataclasses.fields(schema)
         if field.default is not dataclasses.MISSING or field.default_factory is not dataclasses.MISSING
     }

@@ -7,10 +7,11 @@ import dataclasses
 import functools
 from typing import Any
 
-from langgraph.errors import GraphInterrupt
+from langgraph.errors import GraphInterrupt, InvalidUpdateError
 from langgraph.pregel import _loop, _runner
 
 from ..tasks import CountedAttempts, TaskRecord
+from .output_hooks import install_output_hooks
 from .patching import Hook, replace
 from .separate_loop import watch_of
 from .watched_loop import WatchedLoop, record_of
@@ -31,6 +32,7 @@ def _on_watched(owner: type, name: str, hook: Hook) -> None:
 
 
 def install_hooks() -> None:
+    install_output_hooks()
     replace(_loop.PregelLoop, "_first", _first)
     _on_watched(_loop.PregelLoop, "_put_checkpoint", _put_checkpoint)
     _on_watched(_loop.PregelLoop, "put_writes", _put_writes)
@@ -126,7 +128,11 @@ def _resume_error_handlers(watch: WatchedLoop, original: Hook) -> None:
 
 def _after_tick(watch: WatchedLoop, original: Hook) -> None:
     watch.end_step()
-    original()
+    try:
+        original()
+    except InvalidUpdateError:
+        watch.report_conflicts()
+        raise
 
 
 def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
@@ -137,7 +143,7 @@ def _exit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
         try:
             is_suppressed = original(*failure)
         finally:
-            watch.close()
+            watch.close(failure[1])
     return is_suppressed
 
 
@@ -149,12 +155,17 @@ async def _aexit(watch: WatchedLoop, original: Hook, *failure: Any) -> Any:
         try:
             is_suppressed = await original(*failure)
         finally:
-            watch.close()
+            watch.close(failure[1])
     return is_suppressed
 
 
+def _watch_of_runner(runner: Any) -> WatchedLoop | None:
+    watch: WatchedLoop | None = vars(runner.put_writes().__self__).get(_WATCH)
+    return watch
+
+
 def _run_step(original: Hook, runner: Any, tasks: Any, **options: Any) -> Any:
-    watch = vars(runner.put_writes().__self__).get(_WATCH)
+    watch = _watch_of_runner(runner)
     if watch and watch.is_untimed:
         options["timeout"] = None
     return original(runner, tasks, **options)
@@ -168,6 +179,9 @@ def _commit(original: Hook, runner: Any, task: Any, error: BaseException | None)
         if not error and not task.writes:
             task.writes.append(("__no_writes__", None))
         task.writes.append(("__resume__", answers))
+    # A router reads the state with its own node's writes, which may conflict among themselves.
+    if isinstance(error, InvalidUpdateError) and (watch := _watch_of_runner(runner)):
+        watch.report_conflicts([task])
     original(runner, task, error)
     if record:
         record.finish(error)

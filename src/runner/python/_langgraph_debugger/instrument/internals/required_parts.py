@@ -35,6 +35,9 @@ _FUNCTIONS = {
     f"{_RUNNER}PregelRunner.commit": _Form(3),
     f"{_RUNNER}run_with_retry": _Form(1, is_open=True),
     f"{_RUNNER}arun_with_retry": _Form(1, is_open=True, is_async=True),
+    "langgraph.pregel._retry:_should_retry_on": _Form(2),
+    "langgraph.pregel._write:_assemble_writes": _Form(1),
+    "langgraph.graph._branch:BranchSpec._finish": _Form(5),
 }
 
 # The oldest supported version lacks these.
@@ -48,7 +51,7 @@ _RECENT_FUNCTIONS = {
 # Fields, which only an instance has, and calls without which a hook would never be reached.
 _USED_BY_CLASS = {
     f"{_LOOP}SyncPregelLoop": "channels checkpoint checkpoint_id_saved checkpoint_metadata checkpoint_pending_writes "
-    "checkpointer checkpointer_put_writes config durability is_nested managed nodes status step stop tasks "
+    "checkpointer checkpointer_put_writes config durability is_nested managed nodes output_keys status step stop tasks "
     "_checkpointer_put_after_previous _migrate_checkpoint _first _put_checkpoint",
     f"{_RUNNER}PregelRunner": "put_writes commit run_with_retry arun_with_retry",
     "langgraph.pregel:Pregel": "tick atick after_tick match_cached_writes amatch_cached_writes",

@@ -91,7 +91,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
     stops = graph.interrupt_before_nodes
     return described | shape_node(
         name=name,
-        source=_definition(function) if function else _added_at.get(builder, {}).get(name) if builder else None,
+        source=definition_of(function) if function else _added_at.get(builder, {}).get(name) if builder else None,
         runsTools=runs_tools(name, node.bound) or None,
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
@@ -102,7 +102,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
     )
 
 
-def _definition(function: Callable[..., Any]) -> SourceLocation:
+def definition_of(function: Callable[..., Any]) -> SourceLocation:
     """A function's first line is that of its first decorator."""
     path, first = function.__code__.co_filename, function.__code__.co_firstlineno
     lines = [] if function.__code__.co_name == "<lambda>" else linecache.getlines(path)[first - 1 :]

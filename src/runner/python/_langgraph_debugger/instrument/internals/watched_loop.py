@@ -8,10 +8,11 @@ from typing import Any
 
 from langgraph._internal._typing import MISSING
 from langgraph.channels.untracked_value import UntrackedValue
+from langgraph.errors import GraphBubbleUp
 from langgraph.pregel._algo import prepare_next_tasks
 
 from ...drive.line_debugging import stop_on_entering
-from ...errors import Aborted, UserError
+from ...errors import Aborted, UserError, describe_error
 from ...link.host_link import OPEN_GATE
 from ...protocol import (
     AGENT_BOOKKEEPING,
@@ -30,11 +31,13 @@ from ...values.writer import write_inline
 from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
 from .channel_views import views_of
+from .conflicts import conflicts_among
 from .defaults import defaults_of
 from .graphs import node_function
 from .lone_node import note_called_graph
 from .mutations import MutationWatch
 from .shape import shape_of
+from .task_output import OutputWatch
 
 _HALTS: dict[str, GateHalt] = {
     "done": "end",
@@ -66,6 +69,8 @@ class WatchedLoop(ABC):
         self._namespace = namespace
         self._place = saver.places[self._namespace]
         self._outer_task = current_task.get()
+        if self._outer_task and self._outer_task.output:
+            self._outer_task.output.note_subgraph(loop)
         self._tasks: list[Any] = []
         self._mutations: MutationWatch | None = None
         self._recorded_id: str | None = None
@@ -178,6 +183,7 @@ class WatchedLoop(ABC):
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
         record = _records[id(task.writes)] = TaskRecord(self._saver, self._namespace, task.name, task.id)
+        record.output = OutputWatch(self._loop, task)
         return record
 
     def expect_gate(self, input_error: Exception | None = None) -> None:
@@ -263,7 +269,9 @@ class WatchedLoop(ABC):
                 if held is not None and name not in AGENT_BOOKKEEPING
             },
         }
-        unwritten = [name for name in self._defaults if name in loop.channels and not loop.channels[name].is_available()]
+        unwritten = [
+            name for name in self._defaults if name in loop.channels and not loop.channels[name].is_available()
+        ]
         if unwritten:
             gate["defaults"] = {name: self._defaults[name] for name in unwritten}
         if bookkeeping := {name: write_inline(untracked[name]) for name in AGENT_BOOKKEEPING if name in untracked}:
@@ -287,11 +295,19 @@ class WatchedLoop(ABC):
         )
         return gate_task(id=task.id, name=task.name, triggers=triggers, sendIndex=task.path[1] if is_send else None)
 
-    def close(self) -> None:
+    def report_conflicts(self, tasks: Iterable[Any] | None = None) -> None:
+        """Among the step's tasks, unless others are given."""
+        loop = self._loop
+        for conflict in conflicts_among(tasks or loop.tasks.values(), loop.channels, self._namespace):
+            self.link.report(conflict)
+
+    def close(self, error: BaseException | None) -> None:
         self.end_step()
         if self._namespace:
             self._saver.stragglers.remove(self._namespace)
-            self.link.report(loop_ended_event(namespace=self._namespace))
+            is_failure = isinstance(error, Exception) and not isinstance(error, GraphBubbleUp)
+            described = describe_error(error) if error is not None and is_failure else None
+            self.link.report(loop_ended_event(namespace=self._namespace, error=described))
 
     def end_step(self) -> None:
         """To be called after a step's tasks and before its reducers, which may change values in place by right."""

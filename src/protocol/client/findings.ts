@@ -1,0 +1,22 @@
+/** What the host and its clients both say of findings and of a router's failure. */
+import type { GraphError } from "../graph";
+import { START } from "../names";
+import type { Finding, NodePath } from "./views";
+
+/** Equal for the findings of a loop's visits. A caught error's text may differ each time, as by a request's id. */
+export function mistakeOf({ kind, message, node, source }: Omit<Finding, "checkpointId">): string {
+  return JSON.stringify([kind, kind === "caught-error" ? node : message, source?.path, source?.cell, source?.line]);
+}
+
+/** The first finding of each mistake. */
+export function distinctFindings(findings: Finding[]): Finding[] {
+  const seen = new Set<string>();
+  return findings.filter((finding) => !seen.has(mistakeOf(finding)) && seen.add(mistakeOf(finding)));
+}
+
+/** For an error that has a `router`. `path` is that of the node whose task it failed. */
+export function routerFailure(path: NodePath, { name, router = {} }: GraphError): string {
+  const place = path === "" || path.endsWith(START) ? "at the start" : `after ${path}`;
+  const outcome = router.answer === undefined ? `threw ${name}` : `answered "${router.answer}"`;
+  return `The router ${router.name ? `${router.name} ` : ""}${place} ${outcome}`;
+}

@@ -1,0 +1,98 @@
+/** Follows what throws within one attempt at a task, to tell what the task has swallowed from what it has dealt with. */
+import type { GraphError } from "../../protocol/graph";
+import type { Fields } from "../../protocol/values";
+import type { Values } from "../../store/values";
+import { fieldsOf } from "../../values/forms";
+import { messageType } from "../conversation";
+import type { LiveTask } from "../run/loop";
+import { lineIn } from "./lines";
+import { nameOf, oneLine, quoted, type Found } from "./wording";
+
+/** Something that a task has called. `input` is a digest. */
+export interface Callee {
+  kind: "model" | "tool" | "subgraph" | "task";
+  name?: string;
+  input?: string;
+}
+
+type Failure = Callee & { error: GraphError };
+
+const CATCH = /\b(except|catch|suppress|allSettled|return_exceptions)\b/;
+/** A stream that is left early, or a call that lost a race. */
+const GIVEN_UP = /^(GeneratorExit|CancelledError|\w*AbortError)$/;
+const LONGEST_ERROR = 200;
+
+export class Failures {
+  private open: Failure[] = [];
+  private readonly followedByReply = new WeakSet<Failure>();
+
+  failed(callee: Callee, error: GraphError): void {
+    if (GIVEN_UP.test(error.name) || /^Abort(ed|Error)?\b/.test(error.message)) return;
+    // What threw inside a tool and came out of it is the tool's failure.
+    const told = `${error.message}\n${error.stack}`;
+    if (callee.kind === "tool")
+      this.open = this.open.filter((inner) => inner.kind === "tool" || !told.includes(inner.error.message));
+    this.open.push({ ...callee, error });
+  }
+
+  /** A retry, or a fallback to another model, asks the same again. */
+  succeeded(callee: Callee): void {
+    this.open = this.open.filter((failure) => !isSameCall(failure, callee));
+    if (callee.kind === "model") for (const failure of this.open) this.followedByReply.add(failure);
+  }
+
+  fellBack(): void {
+    const last = this.open.at(-1);
+    if (last) this.open = this.open.filter((failure) => !isSameCall(failure, last));
+  }
+
+  /** For a task that has ended well. */
+  findings(values: Values, live: LiveTask, isPrebuilt: boolean): Found[] {
+    const results = this.open.some(({ kind }) => kind === "tool") ? toolResults(values, live) : [];
+    const swallowed = this.open.filter((failure) => {
+      // An agent's middleware may change the request before it tries again.
+      if (failure.kind === "model") return !(isPrebuilt && this.followedByReply.has(failure));
+      // The model is shown the error, and it is for the model to deal with it.
+      return failure.kind !== "tool" || !results.some((result) => isPrebuilt || tells(result, failure.error));
+    });
+    const [first] = swallowed;
+    if (!first) return [];
+    const { error } = first;
+    const more = swallowed.length > 1 ? ` (${swallowed.length} failures in all)` : "";
+    const message =
+      `${nameOf(live)} went on after ${calleeText(first)} threw ${oneLine(`${error.name}: ${error.message}`, LONGEST_ERROR).replace(/[.: ]+$/, "")}${more}. ` +
+      "The run goes on without that result. Fix the cause, or let the error through so that the run stops there.";
+    return [{ kind: "caught-error", node: live.task.name, message, source: lineIn(live, CATCH) ?? error.source }];
+  }
+}
+
+export function caughtInterrupt(live: LiveTask, asker: LiveTask): Found {
+  const whose = asker === live ? "its interrupt()" : `the interrupt() of ${nameOf(asker)}`;
+  const message =
+    `${nameOf(live)} caught ${whose} and went on, so the question was never asked. ` +
+    "interrupt() pauses by throwing. Move it out of the try block, or throw a GraphInterrupt again.";
+  return { kind: "caught-interrupt", node: live.task.name, message, source: lineIn(live, CATCH, /\binterrupt\(/) };
+}
+
+function isSameCall(first: Callee, second: Callee): boolean {
+  return (
+    first.kind === second.kind && first.input === second.input && (first.kind === "model" || first.name === second.name)
+  );
+}
+
+function calleeText({ kind, name }: Callee): string {
+  return name === undefined ? `a ${kind}` : `the ${kind} ${quoted(name)}`;
+}
+
+function toolResults(values: Values, { task }: LiveTask): Fields[] {
+  const written = (task.update ?? [])
+    .flatMap(([, hash]) => values.items(hash) ?? hash)
+    .map((hash) => values.read(hash));
+  return written.filter((value) => messageType(value) === "tool").flatMap<Fields>((value) => fieldsOf(value) ?? []);
+}
+
+/** Up to a character that `repr` or JSON would write in another way. */
+function tells({ status, content }: Fields, { name, message }: GraphError): boolean {
+  const start = /[^"'\\\n]+/.exec(message)?.[0].slice(0, 40) ?? name;
+  return status === "error" || JSON.stringify(content ?? "").includes(start);
+}
