@@ -4,6 +4,7 @@ import { GRAPH_SOURCE } from "../../protocol/names";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { confirm, inform, plain, withProgress } from "../notifications";
+import { ask, pick } from "../quick-input";
 import { describeChange } from "./descriptions";
 import { ago } from "./pickers";
 
@@ -12,7 +13,7 @@ const LISTED_CHANGES = 14;
 async function pickSource(session: GraphSession): Promise<string | undefined> {
   const own = { label: "The graph's own checkpointer", detail: "Whatever the graph is compiled with" };
   const file = { label: "A checkpoints SQLite file…", detail: "Written by LangGraph's SqliteSaver" };
-  const chosen = await vscode.window.showQuickPick([own, file], { placeHolder: "Where are the threads stored?" });
+  const chosen = await pick([own, file], { placeHolder: "Where are the threads stored?" });
   if (chosen !== file) return chosen && GRAPH_SOURCE;
   const defaultUri = vscode.Uri.file(session.status.graph.cwd);
   return (await vscode.window.showOpenDialog({ defaultUri, title: "Choose the checkpoints file" }))?.[0]?.fsPath;
@@ -30,8 +31,8 @@ export async function importApplicationThread(session: GraphSession): Promise<vo
     threadId: id,
   }));
   if (isPartial) items.push({ label: "$(edit) An older thread, by its id…", alwaysShow: true });
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose the thread to copy" });
-  const threadId = chosen && (chosen.threadId ?? (await vscode.window.showInputBox({ prompt: "The thread's id" })));
+  const chosen = await pick(items, { placeHolder: "Choose the thread to copy" });
+  const threadId = chosen && (chosen.threadId ?? (await ask({ prompt: "The thread's id" })));
   if (!threadId) return;
   await withProgress("Importing the thread", session.request("langgraph/importThread", { source, threadId }));
 }

@@ -6,6 +6,7 @@ import type { Comparison } from "../../protocol/webview/messages";
 import type { GraphSession } from "../debug/graph-session";
 import { errors } from "../errors";
 import { plain } from "../notifications";
+import { pick } from "../quick-input";
 import { threadItem } from "./pickers";
 
 type Item = vscode.QuickPickItem & { entry?: HistoryEntry };
@@ -71,7 +72,7 @@ export async function pickCheckpoint(
   );
   if (comparedTo !== undefined) items.push({ label: "$(list-tree) Another thread…", alwaysShow: true });
   const options = { placeHolder: plain(placeHolder), matchOnDescription: true, matchOnDetail: true };
-  const chosen = await vscode.window.showQuickPick(items, options);
+  const chosen = await pick(items, options);
   if (!chosen) return undefined;
   if (chosen.entry) {
     return { threadId, checkpointId: chosen.entry.id, label: prefix + labelAmong(checkpoints, chosen.entry) };
@@ -79,8 +80,7 @@ export async function pickCheckpoint(
   const { threads } = await session.request("langgraph/threads", {});
   const others = threads.filter(({ id }) => id !== threadId).map((thread) => ({ ...threadItem(thread), thread }));
   if (others.length === 0) throw errors.noOtherThread();
-  const { thread } =
-    (await vscode.window.showQuickPick(others, { placeHolder: "Choose the thread", matchOnDescription: true })) ?? {};
+  const { thread } = (await pick(others, { placeHolder: "Choose the thread", matchOnDescription: true })) ?? {};
   if (!thread) return undefined;
   const named = thread.id === session.status.threadId ? "" : `“${threadTitle(thread)}”, `;
   return pickCheckpoint(session, placeHolder, { threadId: thread.id, prefix: named, comparedTo });

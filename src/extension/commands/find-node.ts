@@ -1,7 +1,7 @@
 /** Find Node: lists every node, also those that are folded away, and shows the chosen one on the diagram. */
-import * as vscode from "vscode";
 import { END, START } from "../../protocol/names";
 import { plain } from "../notifications";
+import { pick } from "../quick-input";
 import type { Workbench } from "../workbench";
 
 export async function findNode({ sessions, screen }: Workbench): Promise<void> {
@@ -22,7 +22,7 @@ export async function findNode({ sessions, screen }: Workbench): Promise<void> {
       ];
       return { label: plain(name), description: plain(facts.filter(Boolean).join(" · ")), key };
     });
-  const chosen = await vscode.window.showQuickPick(items, {
+  const chosen = await pick(items, {
     placeHolder: "Find a node by name",
     matchOnDescription: true,
   });

@@ -4,6 +4,7 @@ import type { Removal, RequestInput } from "../../protocol/client/requests";
 import { inParentsText } from "../../protocol/client/wording";
 import type { GraphSession } from "../debug/graph-session";
 import { inform, plain } from "../notifications";
+import { ask, pickMany } from "../quick-input";
 import { describeMessage } from "./descriptions";
 import { pickConversation } from "./pickers";
 
@@ -42,7 +43,7 @@ export async function removeMessages(session: GraphSession): Promise<void> {
   if (key === undefined) return;
   const { rows } = await session.request("langgraph/messages", { checkpointId, key });
   const items = rows.map(({ message }) => ({ label: plain(describeMessage(message)), id: message.id }));
-  const chosen = await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder: "Choose what to remove" });
+  const chosen = await pickMany(items, { placeHolder: "Choose what to remove" });
   if (!chosen) return;
   const ids = chosen.map(({ id }) => id);
   await removeAfterPreview(session, (options) =>
@@ -54,7 +55,7 @@ export async function trimMessages(session: GraphSession): Promise<void> {
   const checkpointId = session.status.cursorId;
   const key = await pickConversation(session);
   if (key === undefined) return;
-  const answer = await vscode.window.showInputBox({
+  const answer = await ask({
     prompt: "How many of the last messages to keep. Leading system messages stay too.",
     validateInput: (text) => (/^\s*\d+\s*$/.test(text) ? undefined : "Enter a whole number."),
   });

@@ -6,6 +6,7 @@ import type { DiagramNode, ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { plain } from "../notifications";
+import { pick } from "../quick-input";
 
 const MINUTE = 60_000;
 const UNITS = [
@@ -28,7 +29,7 @@ export async function pickNode(
 ): Promise<DiagramNode | undefined> {
   const { nodes } = await session.request("langgraph/diagram", {});
   const items = nodes.filter((node) => node.name !== START && offered(node));
-  const chosen = await vscode.window.showQuickPick(
+  const chosen = await pick(
     items.map((node) => ({ label: plain(node.path), node })),
     { placeHolder },
   );
@@ -58,6 +59,5 @@ export async function pickConversation(session: GraphSession): Promise<string | 
   const { keys } = await session.request("langgraph/overview", {});
   const items = keys.filter((row) => row.conversation).map(({ key }) => ({ label: plain(`${key}`), key: `${key}` }));
   if (items.length === 0) throw errors.noConversation();
-  return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: "Choose the list" }))
-    ?.key;
+  return (items.length === 1 ? items[0] : await pick(items, { placeHolder: "Choose the list" }))?.key;
 }

@@ -1,11 +1,11 @@
 /** Names, renames and deletes the project's sets of settings. */
 import { basename } from "node:path";
-import * as vscode from "vscode";
 import type { GivenSettings, SettingSet } from "../../protocol/client/settings";
 import { UserError } from "../../protocol/errors";
 import { typedJsonText } from "../../protocol/typed-json";
 import type { JsonObject } from "../../protocol/values";
 import { confirm, inform, plain } from "../notifications";
+import { ask, pick } from "../quick-input";
 import type { Workbench } from "../workbench";
 
 export async function saveSettingSet({ sessions }: Workbench, settings: GivenSettings): Promise<void> {
@@ -43,11 +43,11 @@ async function pickSet({ sessions }: Workbench, placeHolder: string): Promise<Se
     const description = typedJsonText({ ...set.context, ...set.configurable } as JsonObject);
     return { set, label: plain(set.name), description: plain(description.slice(0, 200)) };
   });
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.set;
+  return (await pick(items, { placeHolder }))?.set;
 }
 
 async function askForName(prompt: string, value?: string): Promise<string | undefined> {
   const validateInput = (text: string): string | undefined =>
     text.trim() === "" ? "Enter a name, or press Escape." : undefined;
-  return (await vscode.window.showInputBox({ prompt: plain(prompt), value, validateInput }))?.trim();
+  return (await ask({ prompt: plain(prompt), value, validateInput }))?.trim();
 }

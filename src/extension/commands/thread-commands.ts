@@ -7,6 +7,7 @@ import type { ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import { graphOfKey, whereIs } from "../launch/graphs";
 import { confirm, inform, plain } from "../notifications";
+import { acceptedIn, ask, pick } from "../quick-input";
 import { threadItem } from "./pickers";
 import { askWhereToSave } from "./save-file";
 import type { Store, ThreadAddress } from "../threads/thread-stores";
@@ -23,7 +24,7 @@ async function pickStoredThread({ threadsView }: Workbench, placeHolder: string)
     return { ...item, description: `${plain(row.graph.name)} · ${item.description}`, row };
   });
   const options = { placeHolder, matchOnDescription: true, matchOnDetail: true };
-  return (await vscode.window.showQuickPick(items, options))?.row;
+  return (await pick(items, options))?.row;
 }
 
 /** The open graph's threads, a new one, or one under the id that the user types. */
@@ -48,17 +49,7 @@ function pickThreadOrId(threads: ThreadSummary[]): Promise<{ threadId?: string }
     else if (threadId === "") picker.items = stored;
     else picker.items = [...stored, { label: "$(add) New thread with this id", alwaysShow: true, threadId }];
   });
-  return new Promise((resolve) => {
-    picker.onDidAccept(() => {
-      resolve(picker.selectedItems[0]);
-      picker.hide();
-    });
-    picker.onDidHide(() => {
-      resolve(undefined);
-      picker.dispose();
-    });
-    picker.show();
-  });
+  return acceptedIn(picker);
 }
 
 async function open(
@@ -81,7 +72,7 @@ export async function openThread(bench: Workbench, given?: ThreadRow): Promise<v
 export async function renameThread(bench: Workbench, given?: ThreadRow): Promise<void> {
   const thread = (given ?? (await pickStoredThread(bench, "Choose the thread to name")))?.thread;
   if (!thread) return;
-  const name = await vscode.window.showInputBox({
+  const name = await ask({
     prompt: plain(`A name for thread ${thread.id}`),
     value: thread.name,
     placeHolder: thread.preview,
@@ -121,7 +112,7 @@ export async function importThread(bench: Workbench): Promise<void> {
   if (!file) return;
   const items = stores.map((store) => ({ label: plain(store.cwd), description: plain(store.storage), store }));
   const options = { placeHolder: "Choose the project that has the thread's graph" };
-  const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, options);
+  const chosen = items.length === 1 ? items[0] : await pick(items, options);
   if (!chosen) return;
   const thread = await importInto(bench, chosen.store, file.fsPath);
   if (!thread) return;
@@ -144,7 +135,7 @@ async function importInto(
   if (graphs.length === 0) throw errors.threadOfOtherGraph(imported.missingGraph);
   const items = graphs.map((graph) => ({ label: plain(graph.name), description: plain(whereIs(graph)), graph }));
   const placeHolder = `This project has no ${imported.missingGraph}. Choose the graph that the thread is for`;
-  const chosen = await vscode.window.showQuickPick(items, { placeHolder });
+  const chosen = await pick(items, { placeHolder });
   const given = chosen && (await stores.import(store, file, keyOfGraph(chosen.graph)));
   return given && !("missingGraph" in given) ? given : undefined;
 }
@@ -158,7 +149,7 @@ function keyOfGraph({ cwd, file, exportName }: FoundGraph): string {
 }
 
 export async function searchThreads({ threadsView }: Workbench): Promise<void> {
-  const text = await vscode.window.showInputBox({ prompt: "Search the threads for", value: threadsView.search });
+  const text = await ask({ prompt: "Search the threads for", value: threadsView.search });
   if (text === undefined) return;
   threadsView.searchFor(text);
   await vscode.commands.executeCommand("langgraph.threads.focus");

@@ -8,6 +8,7 @@ import { hitCountProblem } from "../../protocol/breakpoints";
 import type { NodePath, Status } from "../../protocol/client/views";
 import type { NodeBreakpoint } from "../../protocol/webview/messages";
 import { plain } from "../notifications";
+import { ask } from "../quick-input";
 
 type Graph = Pick<Status["graph"], "key" | "cwd">;
 
@@ -58,14 +59,14 @@ export class NodeBreakpoints {
   async edit(graph: Graph, path: NodePath): Promise<void> {
     const existing = this.of(graph, path);
     const title = `Breakpoint before ${path}`;
-    const condition = await vscode.window.showInputBox({
+    const condition = await ask({
       title,
       prompt:
         "Condition: an expression over state, in the graph's language. For a Send, state is its input. Leave it empty to always stop.",
       value: existing[0]?.condition,
     });
     if (condition === undefined) return;
-    const hits = await vscode.window.showInputBox({
+    const hits = await ask({
       title,
       prompt: "Hit count: the visit at which to stop, as the diagram counts them. Leave it empty to stop at each.",
       value: existing[0]?.hitCondition,

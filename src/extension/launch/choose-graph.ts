@@ -5,6 +5,7 @@ import { graphOfFile, type FoundGraph } from "../../project/discovery";
 import { codeCells, cellAt, headingAbove, notebookAt, openNotebook } from "../notebooks/cells";
 import { activeNotebookUri, graphsInOpenNotebook, mayHaveGraph, saveUntitled } from "../notebooks/graphs";
 import { plain } from "../notifications";
+import { pick } from "../quick-input";
 import { graphsInDocument, graphsOf, indexWorkspace, SOURCES, whereIs } from "./graphs";
 
 type Item = vscode.QuickPickItem & { graph: FoundGraph };
@@ -21,9 +22,9 @@ function itemOf(graph: FoundGraph): Item {
   return { label: graph.name, description: whereIs(graph), detail: headingOf(graph), graph };
 }
 
-async function pick(items: Item[]): Promise<FoundGraph | undefined> {
+async function pickGraph(items: Item[]): Promise<FoundGraph | undefined> {
   const options = { placeHolder: "Choose the graph to run", matchOnDescription: true, matchOnDetail: true };
-  return (await vscode.window.showQuickPick(items, options))?.graph;
+  return (await pick(items, options))?.graph;
 }
 
 /** An untitled notebook is saved first. `given` is a graph of it that was chosen before that. */
@@ -35,7 +36,7 @@ export async function chooseInNotebook(uri: vscode.Uri, given?: FoundGraph): Pro
   const same = all.filter(({ exportName }) => exportName === given?.exportName);
   const graphs = same.length > 0 ? same : all;
   // Loading finds a graph that reading has missed, or says what is wrong with the notebook.
-  return graphs.length > 1 ? pick(graphs.map(itemOf)) : (graphs[0] ?? graphOfFile(file));
+  return graphs.length > 1 ? pickGraph(graphs.map(itemOf)) : (graphs[0] ?? graphOfFile(file));
 }
 
 /** The active file's graph, else the workspace's only one, else the user's choice. `null` if there is none. */
@@ -59,5 +60,5 @@ export async function chooseGraph(): Promise<FoundGraph | null | undefined> {
     const own = graphOfFile(uri.fsPath);
     items.unshift({ label: `$(search) Load ${path.basename(own.file)} and look for a graph in it`, graph: own });
   }
-  return items.length === 0 ? null : pick(items);
+  return items.length === 0 ? null : pickGraph(items);
 }

@@ -1,4 +1,5 @@
 /** Fetches the diagram and lays it out, again only when the graph or the folding has changed. Exports it. */
+import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../src/protocol/errors";
@@ -14,7 +15,15 @@ import { draw, type Drawing } from "./drawing";
 import { useFolding, useUnfoldingToSought } from "./folding";
 import { renderSvg } from "./render-svg";
 
-async function exportDiagram({ mermaid }: Diagram, format: "mermaid" | "svg"): Promise<void> {
+type Format = "mermaid" | "svg";
+
+/** The command opens a closed panel, and so asks before there is a diagram. */
+const wantedExport = signal<Format>();
+onMessage((message) => {
+  if (message.kind === "exportDiagram") wantedExport.value = message.format;
+});
+
+async function exportDiagram({ mermaid }: Diagram, format: Format): Promise<void> {
   await act("editor/exportDiagram", { format, text: format === "svg" ? (await renderSvg(mermaid)).svg : mermaid });
 }
 
@@ -40,13 +49,11 @@ export function DiagramPane({ status, graphPath }: { status: Status; graphPath?:
   const { drawing, problem } = useDrawing(answer.body);
   useUnfoldingToSought(answer.body, toggleFold);
 
-  useEffect(
-    () =>
-      onMessage((message) => {
-        if (message.kind === "exportDiagram" && answer.body) void exportDiagram(answer.body, message.format);
-      }),
-    [answer.body],
-  );
+  useEffect(() => {
+    if (!wantedExport.value || !answer.body) return;
+    void exportDiagram(answer.body, wantedExport.value);
+    wantedExport.value = undefined;
+  }, [wantedExport.value, answer.body]);
 
   function content(diagram: Diagram): VNode {
     const asMermaid = { label: "Export as Mermaid…", run: () => exportDiagram(diagram, "mermaid") };
