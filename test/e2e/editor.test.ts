@@ -84,6 +84,7 @@ test("a line breakpoint in a .ts node is hit with its locals, beside the diagram
   await appears(editor.page.locator(".debug-top-stack-frame-line"));
   await appears(editor.page.locator(".editor-group-container.locked"));
   await shows(screen.status, "Paused in code");
+  await shows(editor.graph.getByRole("row", { selected: true }), "first");
   await variablesShow("Local", "doubled = 4");
   await editor.screenshot("line-breakpoint");
 

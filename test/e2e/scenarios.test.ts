@@ -177,10 +177,10 @@ describe("retrieval with a budget and an approval", () => {
     await editor.pick("stop");
     await shows(editor.state.getByRole("group", { name: "Change of answer" }), "Revenue grew", "null");
     await shows(editor.state.getByRole("group", { name: "Change of ids" }), "report-2024");
-    await screen.pressInState("Back to the state");
 
     await screen.rows.getByRole("button", { name: "Rewind to step 1, retrieve" }).first().click();
     await appears(screen.node("retrieve, next, ran 1 time"));
+    await shows(screen.snapshot, "step 1");
     await screen.chooseOnNode(/^stop/, "Run This Node Next");
     await shows(editor.graph.getByRole("row", { selected: true }), "forced");
     await screen.press("Continue");

@@ -1,5 +1,5 @@
 /** The state view in the side bar: the state at the cursor, and how it came about. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Overview, Status } from "../../src/protocol/client/views";
@@ -7,7 +7,7 @@ import type { Comparison, NodeResult } from "../../src/protocol/webview/messages
 import { LinkButton, Tabs } from "../shared/controls";
 import { Empty, Loaded, Notice } from "../shared/feedback";
 import { act, onMessage, remembered } from "../shared/host";
-import { revision } from "../shared/session";
+import { cursorId, revision, running, status } from "../shared/session";
 import { startView } from "../shared/start-view";
 import { useRequest } from "../shared/use-request";
 import { CallPage } from "./calls/call-page";
@@ -28,12 +28,13 @@ type Tab = (typeof TABS)[number];
 /** Another graph starts with its messages again. */
 const choice = remembered<{ graph?: string; tab: Tab }>("choice", { tab: "Messages" });
 
-/** A comparison or a lone node's result covers the tabs until it is closed. */
+/** A comparison or a lone node's result covers the tabs until it is closed, or there is another state to show. */
 const page = signal<{ comparison: Comparison } | NodeResult>();
 onMessage((message) => {
   if (message.kind === "compare" || message.kind === "nodeResult") page.value = message;
-  if (message.kind === "session" && message.session.phase !== "ready") page.value = undefined;
 });
+const shownPlace = computed(() => [status.value?.threadId, cursorId.value, running.value].join());
+shownPlace.subscribe(() => (page.value = undefined));
 
 function TabContent({ tab, overview }: { tab: Tab; overview: Overview }): VNode {
   const { checkpointId } = overview;

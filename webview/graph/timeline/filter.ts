@@ -77,7 +77,7 @@ function hitsByItem(outline: Outline, found: SearchResult | undefined): Map<Item
 function says(item: Item, text: string): boolean {
   return (
     (!item.quiet && item.nodes.some((node) => has(node, text))) ||
-    item.happenings.some((happening) => has(happening.text, text) || has(happening.result, text)) ||
+    item.happenings.some((told) => [told.text, told.result, told.sentWith].some((part) => has(part, text))) ||
     item.findings.some(({ message }) => has(message, text))
   );
 }

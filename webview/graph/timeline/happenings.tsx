@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { Happening, HappeningKind } from "../../../src/protocol/client/story";
 import type { Finding } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
-import { nodeLabel, visible } from "../../shared/format";
+import { nodeLabel, oneLine, visible } from "../../shared/format";
 import type { Hit } from "./folding";
 import { isError } from "./item";
 
@@ -16,6 +16,7 @@ const SIGNS: Partial<Record<HappeningKind, [icon: string, label: string]>> = {
   answer: ["reply", "Answer"],
 };
 
+const SENT_LENGTH = 40;
 const HIT_LABELS = { first: "first here", later: "also here", lost: "lost here" };
 
 /** With the searched text marked. */
@@ -41,13 +42,18 @@ interface LineProps {
 const By = ({ by }: LineProps): VNode | null => (by ? <span class="by">{nodeLabel(by)}: </span> : null);
 
 export function HappeningLine({ happening, by, searched }: LineProps & { happening: Happening }): VNode {
-  const { kind, text, result } = happening;
+  const { kind, text, result, sentWith } = happening;
   const [icon, label] = isError(happening) ? ["error", "Error"] : (SIGNS[kind] ?? []);
   return (
     <span class={classes("happening", `is-${kind}`, isError(happening) && "is-failed")}>
       {icon && <Icon name={icon} label={label} />}
       <span class="said">
         <By by={by} />
+        {sentWith && (
+          <span class="by" title={`Sent with ${visible(sentWith)}`}>
+            [{oneLine(sentWith, SENT_LENGTH)}]{" "}
+          </span>
+        )}
         <Marked text={kind === "route" ? text.replace(/^→ /, "") : text} part={searched} />
       </span>
       {result !== undefined && (

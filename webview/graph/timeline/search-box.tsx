@@ -50,7 +50,7 @@ export function SearchBox({ outline, toRows }: { outline: Outline; toRows(): voi
   useLayoutEffect(() => {
     const find = (event: KeyboardEvent): void => {
       const isFind = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey && event.code === "KeyF";
-      if (!isFind || event.defaultPrevented) return;
+      if (!isFind) return;
       event.preventDefault();
       box.current?.focus();
       box.current?.select();
