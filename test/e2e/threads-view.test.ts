@@ -24,6 +24,11 @@ export const notes = new StateGraph(MessagesAnnotation)
   await screen.say("Remember the walnuts");
   await screen.openTab("Messages");
 
+  const tabs = editor.page.locator(".tabs-container .tab");
+  // First in the row, it is clear of the floating debug toolbar.
+  await shows(tabs.first(), /notes$/);
+  await tabs.first().click({ button: "middle" });
+  await hasCount(tabs, 1);
   await editor.command("LangGraph: Export Diagram as Mermaid");
   expect(await editor.chooseFile("Export Diagram", "notes/notes.mmd")).toMatch(/^flowchart[^]*jot/);
   await editor.command("LangGraph: Keep Last Messages");

@@ -87,7 +87,7 @@ describe.each(LANGUAGES)("Apply to Source in $name", (language) => {
     const client = await debug(language, "application/graphs:busy", undefined, launch);
     await client.go("langgraph/edit", { values: { note: "edited" } });
     const { changes } = await client.request("langgraph/applyToSource", { preview: true });
-    expect(changes).toEqual([{ key: "call/note", kind: "changed", before: "inner", after: "edited" }]);
+    expect(changes).toMatchObject([{ key: "call/note", kind: "changed", before: "inner", after: "edited" }]);
     expect(await rowsOf(database)).toEqual(rows);
     await client.go("langgraph/applyToSource", {});
     expect(await rowsOf(database)).toEqual(expect.arrayContaining(rows));

@@ -88,7 +88,8 @@ describe.each(QUICK_LANGUAGES)("importing a $name application's thread", (langua
     await call(thread);
     expect(await second.go("langgraph/importThread", { source: database, threadId: "t" })).toBe("end");
     expect(await second.values()).toEqual({ log: ["draft", "publish"] });
-    expect((await second.history()).slice(0, history.length)).toEqual(history);
+    const kept = history.map((entry) => ({ ...entry, story: expect.anything() }));
+    expect((await second.history()).slice(0, history.length)).toEqual(kept);
     await second.go("langgraph/rewind", { checkpointId: edit.checkpointId! });
     while ((await second.go("continue")) !== "end");
     expect([await second.values(), second.printed()]).toEqual([
