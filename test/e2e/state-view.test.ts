@@ -50,6 +50,9 @@ test("a pasted image is sent and drawn, and the state opens beside the graph", a
   await screen.hasMessages(2);
   await hasFocus(state.getByRole("button", { name: "Remove message 1" }));
 
+  await screen.chooseOnNode(/^broken/, "Run Node Alone");
+  await appears(editor.graph.getByRole("button", { name: /^gallery\.ts:\d+/ }));
+
   await editor.command("LangGraph: Open State in Editor");
   const tabs = page.locator('iframe.webview.ready:not([src*="purpose="])');
   await hasCount(tabs.filter({ visible: true }), 2);

@@ -37,7 +37,12 @@ test("a summary shows what it dropped, against the agent's own call on this bran
   const { client, say } = await launch(async (messages, model) => {
     if (messages.length <= 300) return model.invoke([system, ...messages]);
     const summary = await model.invoke("Sum it up.");
-    return model.invoke([system, new HumanMessage(`So far: ${summary.text}`), ...messages.slice(-4)]);
+    const inTheirPlace = new HumanMessage({
+      content: `So far: ${summary.text}`,
+      id: messages[0]!.id,
+      additional_kwargs: { lc_source: "summarization" },
+    });
+    return model.invoke([system, inTheirPlace, ...messages.slice(-4)]);
   });
   const url = `data:image/png;base64,${randomBytes(300_000).toString("base64")}`;
   const notes = Array.from({ length: 299 }, (_, at) => `Note ${at}`);

@@ -72,5 +72,10 @@ export function JsonTree({ value }: { value: Json }): VNode {
   const media = useMemo(() => mediaOf(value), [value]);
   if (typeof value === "string") return <LongText text={value} />;
   if (value === null || !unfolds(value)) return <code class="tree-value">{typedJsonText(value)}</code>;
-  return <>{media && <Attachment media={media} />}<Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged></>;
+  return (
+    <>
+      {media && <Attachment media={media} />}
+      <Paged items={Object.entries(value)}>{([key, item]) => <JsonRow key={key} name={key} value={item} />}</Paged>
+    </>
+  );
 }

@@ -76,6 +76,8 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
   const name = path.join(".");
   const place = JSON.stringify(path);
   const isText = row.type === "string";
+  // Bytes, and objects that show as a text, are cut too.
+  const isLong = isText ? row.preview.length > SHORT_TEXT : row.preview.endsWith("…");
   const trailing = (
     <>
       {row.unsaved ? (
@@ -129,7 +131,7 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
       ) : row.childCount > 0 ? (
         <Children {...below} />
       ) : (
-        isText && row.preview.length > SHORT_TEXT && <WholeText checkpointId={checkpointId} path={path} />
+        isLong && <WholeText checkpointId={checkpointId} path={path} />
       )}
     </TreeRow>
   );

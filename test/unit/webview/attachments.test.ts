@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import { referenceTo } from "../../../src/protocol/embedded";
-import { afterSending, draftOf, firstDraft, imageBlock, valueOf, withAttached } from "../../../webview/graph/composer/draft";
+import {
+  afterSending,
+  draftOf,
+  firstDraft,
+  imageBlock,
+  valueOf,
+  withAttached,
+} from "../../../webview/graph/composer/draft";
 import { mediaIn, mediaOf } from "../../../webview/shared/attachments/blocks";
 
 const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -61,6 +68,7 @@ test("base64 in a text is shortened, and ordinary values are left alone", () => 
   const { text, media } = mediaIn(`See ${url} and ${"aB3".repeat(400)}.`);
   expect(text).toBe("See data:image/png;base64,iVBORw0K…[70 B] and aB3aB3aB…[900 B].");
   expect(media).toMatchObject([{ kind: "image" }]);
+  expect(mediaIn(escaped).media).toMatchObject([{ kind: "image", source: { data: { base64: data } } }]);
   expect(mediaIn("x".repeat(5000)).text).toHaveLength(5000);
   expect(mediaOf({ type: "file", name: "notes.txt", url: remote })).toBeUndefined();
   expect(mediaOf({ type: "document", format: "markdown", data: "Dear Sir" })).toBeUndefined();

@@ -37,6 +37,15 @@ describe("a form", () => {
     expect(fieldsOf({ properties, $defs }, {})).toMatchObject([{ choices: ['"plain"'] }, { kind: "untyped" }]);
   });
 
+  test("takes words or JSON in a field of no type, and refuses broken JSON", () => {
+    const [field] = fieldsOf({ properties: { topic: {} } }, {});
+    const read = (text: string) => valueOfFields([{ ...field!, text }]).topic;
+    for (const words of ["cats", "3 cats", '"Dune" in short', "[urgent] Call back", "{name}, hello", "'Tis done"])
+      expect(read(words)).toBe(words);
+    expect(["3", '"3"', '["a] b"]', '{"a": "b"}'].map(read)).toEqual([3, "3", ["a] b"], { a: "b" }]);
+    for (const broken of ['{"a": 1', "[1, 2]]", "['a']", "'a'"]) expect(() => read(broken)).toThrow('field "topic"');
+  });
+
   test("leaves out empty fields, so that the graph's defaults apply", () => {
     expect(valueOfFields(typed({ task: "7", strict: "false" }))).toEqual({ task: "7", strict: false });
   });

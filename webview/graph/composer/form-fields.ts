@@ -81,10 +81,13 @@ export function fieldsOf(schema: JsonObject | undefined, value: JsonObject): Fie
   );
 }
 
+/** As in `"Dune" in short`, `[urgent] Call back` or `'Tis done`. No JSON goes on after its first value. */
+const SENTENCE = /^(?:"[^"\\]*"|\[[^[\]"']*\]|\{[^{}"':]*\}).*\p{L}|^'.*[^']$/su;
+
 /** What starts like JSON, or like Python's constants, is a mistake if it cannot be read, and not words. */
 export function holdsWords({ kind, text }: Field): boolean {
   const isMeantAsJson = /^["'[{]|^(true|false|null|none)$/i.test(text.trim()) || NUMBER.test(text.trim());
-  return kind === "text" || (kind === "untyped" && !isMeantAsJson);
+  return kind === "text" || (kind === "untyped" && (!isMeantAsJson || SENTENCE.test(text.trim())));
 }
 
 export function valueOfField(field: Field): Json {

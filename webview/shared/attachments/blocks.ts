@@ -104,6 +104,8 @@ export function mediaIn(text: string): { text: string; media: Media[] } {
     if (declared !== undefined || typeBySignature(data.head)) media.push(described({ data }, "", declared));
     return `${data.head.slice(0, 8)}…[${sizeText(data.bytes)}]`;
   };
+  const bytes = base64OfEscapes(text);
+  if (bytes && typeBySignature(bytes)) return { text: shorten(embedded(bytes), ""), media };
   const short = replaceBase64(replaceReferences(text, shorten), (base64, before) => shorten(embedded(base64), before));
   return { text: short, media };
 }

@@ -80,7 +80,18 @@ function Seen({ view, checkpointId }: { view: ModelCallView; checkpointId: strin
       <Facts call={call} />
       <Difference difference={difference} checkpointId={checkpointId} />
       <Section name="System prompt" preview={oneLine(system)} isChanged={!!difference?.system}>
-        {difference?.system ? <TextDiff {...difference.system} /> : <LongText text={system} />}
+        {difference?.system ? (
+          <>
+            <TextDiff {...difference.system} />
+            {system && (
+              <Disclosure class="flush" title={<span class="muted small">The whole prompt</span>}>
+                <LongText text={system} />
+              </Disclosure>
+            )}
+          </>
+        ) : (
+          <LongText text={system} />
+        )}
       </Section>
       <Section
         name="Tools"

@@ -18,7 +18,9 @@ export function messageRuns(values: Values, sameness: Sameness, before: Prompt, 
   let shared = 0;
   while (shared < old.length && old[shared] === now[shared]) shared++;
   const nameOf = (item: Hash): string => {
-    const { tool_call_id, id } = fieldsOf(values.read(item)) ?? {};
+    const { tool_call_id, id, additional_kwargs } = fieldsOf(values.read(item)) ?? {};
+    // LangChain.js gives a summary the id of the first message that it replaces.
+    if (fieldsOf(additional_kwargs ?? null)?.lc_source === "summarization") return "the summary";
     return [tool_call_id, id].find((name) => typeof name === "string") ?? item;
   };
   const byName = (gone: Hash[], added: Hash[]): Span[] => aligned(gone, added, nameOf, "changed", replaced);

@@ -20,8 +20,8 @@ export interface Prompt {
 const SYSTEM_SETTINGS = ["instructions", "system", "systemInstruction", "system_instruction"];
 /** Settings that only hold others. */
 const GROUPS = ["generationConfig", "generation_config", "model_kwargs"];
-/** LangChain's notes on the client, and the tools, which are shown apart. */
-const NO_SETTINGS = ["_type", "model_name", "tools", "functions", ...SYSTEM_SETTINGS];
+/** What is shown apart. A client's notes to itself, which start with an underscore, are no settings either. */
+const NO_SETTINGS = ["model_name", "tools", "functions", ...SYSTEM_SETTINGS];
 
 /** A model that completes a text has one message. */
 export function itemsOf(values: Values, { input }: CallRecord): Hash[] {
@@ -38,7 +38,9 @@ export function promptOf(values: Values, call: CallRecord): Prompt {
     ...SYSTEM_SETTINGS.map((name) => parameters[name]),
     ...items.slice(0, leading).map((item) => values.shown(item)),
   ];
-  const own = Object.entries(parameters).filter(([name, value]) => !NO_SETTINGS.includes(name) && !isUnset(value));
+  const own = Object.entries(parameters).filter(
+    ([name, value]) => !name.startsWith("_") && !NO_SETTINGS.includes(name) && !isUnset(value),
+  );
   return {
     system: system.flatMap(textsOf).join("\n\n"),
     tools: [parameters.tools ?? [], parameters.functions ?? []].flat().flatMap(toolsOf),
