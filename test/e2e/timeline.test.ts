@@ -16,7 +16,7 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
   await editor.resize("small");
   await runTravelAgency(editor);
   await screen.send({ Message: "Four days in Portugal" });
-  await shows(screen.status, /Finished with 1 error/);
+  await shows(screen.status, /Finished with 1 finding/);
   await appears(screen.button("Thread Four days in Portugal"));
   await shows(selected, "writer", "boat from Faro");
   await isInView(selected);
@@ -26,7 +26,7 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
 
   await click(screen.status.getByRole("button"));
   await hasText(search, "@errors @findings ");
-  await shows(screen.rows.last(), "insure", "The insurer answered 503");
+  await shows(screen.rows.last(), "insure", "The insurer answered 503", "went on after");
   await hasCount(screen.rows, 3);
 
   await keyboard.press("ControlOrMeta+f");

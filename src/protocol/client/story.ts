@@ -41,6 +41,8 @@ export interface Story {
   bookkeeping?: boolean;
   /** The step that is pending here has failed or asked, and so made no checkpoint. */
   unfinished?: { nodes: string[]; happenings: Happening[] };
+  /** So many of the checkpoint's findings, the last, are of the step that is pending here. */
+  pendingFindings?: number;
 }
 
 export interface SearchHit {

@@ -205,7 +205,7 @@ test("the status counts what went wrong in the cursor's turn and branch", () => 
   line.from(line.at).add(["old"], { did: [threw] });
   line.call("agent").add(["tools"], { did: [threw] });
   line.add(["agent"], { findings: [finding] }).run("end");
-  expect(troublesUpTo(stepAt(line.outline, line.at!)!)).toEqual({ errors: 1, findings: 1, retries: 0 });
+  expect(troublesUpTo(stepAt(line.outline, line.at!)!)).toEqual({ errors: 1, findings: 1 });
 });
 
 describe("the search box", () => {

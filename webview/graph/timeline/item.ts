@@ -1,4 +1,5 @@
 /** The parts that the timeline's outline is made of, and what each adds up to. */
+import { distinctFindings } from "../../../src/protocol/client/findings";
 import type { Happening } from "../../../src/protocol/client/story";
 import type { Finding, HistoryEntry } from "../../../src/protocol/client/views";
 
@@ -53,6 +54,8 @@ export function ownTroubles({ happenings, findings }: Pick<Item, "happenings" | 
     if (happening.kind === "attempt") troubles.retries++;
     else if (isError(happening)) troubles.errors++;
   }
+  // The finding tells of the same errors.
+  if (findings.some(({ kind }) => kind === "caught-error")) troubles.errors = 0;
   return troubles;
 }
 
@@ -104,23 +107,22 @@ export function flatten(items: Item[], into: Item[] = []): Item[] {
   return into;
 }
 
-/** What went wrong in an item's turn, up to it and on its branch, without stopping the run. */
-export function troublesUpTo(last: Item): Troubles {
+/** What went wrong in an item's turn, up to it and on its branch, without stopping the run. A loop's mistake is one. */
+export function troublesUpTo(last: Item): Omit<Troubles, "retries"> {
   const passed = [last];
   for (let item = last; item.parent && item.kind !== "turn"; item = item.parent) {
     const siblings = item.parent.children;
     for (const earlier of siblings.slice(0, siblings.indexOf(item))) passed.push(earlier);
   }
-  const total = (items: Item[]): Troubles => {
-    const sum = { errors: 0, findings: 0, retries: 0 };
+  const findings: Finding[] = [];
+  const errorsIn = (items: Item[]): number => {
+    let errors = 0;
     for (const item of items) {
       if (item.kind === "branch" || item.kind === "unfinished") continue;
-      const [own, inner] = [ownTroubles(item), total(item.children)];
-      sum.errors += Math.max(own.errors, inner.errors);
-      sum.findings += own.findings + inner.findings;
-      sum.retries += own.retries + inner.retries;
+      findings.push(...item.findings);
+      errors += Math.max(ownTroubles(item).errors, errorsIn(item.children));
     }
-    return sum;
+    return errors;
   };
-  return total(passed);
+  return { errors: errorsIn(passed), findings: distinctFindings(findings).length };
 }

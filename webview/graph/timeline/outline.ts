@@ -79,28 +79,40 @@ function inside(nodes: string[], firsts: Link[]): Partial<Item> {
 
 const nodeOf = ({ graphPath }: HistoryEntry): string => graphPath.slice(graphPath.lastIndexOf("/") + 1);
 
-function stepOf({ entry, ran }: Link): Item {
-  const { nodes, findings, story } = entry;
+const isUnfinished = ({ entry, begun }: Link): boolean => begun.length > 0 || !!entry.story?.unfinished;
+
+/** Where the findings of the pending step begin, if that has a row of its own. */
+function pendingFrom(at: Link): number {
+  const { findings, story } = at.entry;
+  return findings.length - ((isUnfinished(at) && story?.pendingFindings) || 0);
+}
+
+function stepOf(at: Link): Item {
+  const { entry, ran } = at;
+  const { nodes, story } = entry;
+  const findings = entry.findings.slice(0, pendingFrom(at));
   const happenings = story?.happenings ?? [];
   const quiet = !!story?.bookkeeping && findings.length === 0 && ran.length === 0 && !happenings.some(isTrouble);
   return itemOf({ kind: "step", entry, nodes, happenings, findings, quiet, ...inside(nodes, ran) });
 }
 
-function unfinishedAt({ entry, begun }: Link): Item {
+function unfinishedAt(at: Link): Item {
+  const { entry, begun } = at;
+  const findings = entry.findings.slice(pendingFrom(at));
   const { nodes = entry.next, happenings = [] } = entry.story?.unfinished ?? {};
-  return itemOf({ kind: "unfinished", entry, nodes, happenings, ...inside(nodes, begun) });
+  return itemOf({ kind: "unfinished", entry, nodes, happenings, findings, ...inside(nodes, begun) });
 }
 
 /** The way on which the newest work was done. The others hang from it as branches. */
 function lineFrom(first: Link): Item[] {
   const items: Item[] = [];
   for (let at: Link | undefined = first; at;) {
-    const { entry, children, begun, newest }: Link = at;
+    const { children, begun, newest }: Link = at;
     items.push(stepOf(at));
     const goesOnInside = begun.some((call) => call.newest === newest);
     const next: Link | undefined = goesOnInside ? undefined : newestOf(children);
     for (const child of children) if (child !== next) items.push(branchOf(child));
-    if (begun.length > 0 || entry.story?.unfinished) items.push(unfinishedAt(at));
+    if (isUnfinished(at)) items.push(unfinishedAt(at));
     at = next;
   }
   return first.entry.namespace === "" ? inTurns(items) : foldLoops(items);

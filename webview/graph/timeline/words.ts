@@ -79,7 +79,7 @@ export function troubleIn({ children }: Item): Item | undefined {
   return child && (troubleIn(child) ?? (isTroubled(ownTroubles(child)) ? child : undefined));
 }
 
-export function troublesText({ errors, findings }: Troubles): string {
+export function troublesText({ errors, findings }: Omit<Troubles, "retries">): string {
   return [errors > 0 && counted(errors, "error"), findings > 0 && counted(findings, "finding")]
     .filter(Boolean)
     .join(", ");

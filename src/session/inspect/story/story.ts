@@ -21,7 +21,8 @@ export function storyOf(thread: Thread, shapes: Shapes, record: CheckpointRecord
     story = { happenings: [], ...told, turnId: thread.turnOf(record.id)?.id };
     if (told) known.set(record, story);
   }
-  return { ...story, unfinished: unfinishedAt(thread, record.id) };
+  const pendingFindings = thread.lastExecutionOf(record.id).findings?.length;
+  return { ...story, unfinished: unfinishedAt(thread, record.id), pendingFindings };
 }
 
 export function unfinishedAt(thread: Thread, checkpointId: string): Story["unfinished"] {
