@@ -21,6 +21,7 @@ interface Options {
   json?: boolean;
   search?: string;
   graph?: string;
+  checkGraph?: boolean;
 }
 
 export function addThreadCommands(program: Command): void {
@@ -52,6 +53,7 @@ export function addThreadCommands(program: Command): void {
   command("import", "add the thread in a file that `export` wrote")
     .argument("<file>", "the thread file")
     .option("--graph <graph>", "the graph that it belongs to here (default: the one that the file names)")
+    .option("--check-graph", "import nothing if the project lacks the graph that the file names")
     .option("--json", "print the imported thread as JSON")
     .action(importFile);
 }
@@ -95,13 +97,18 @@ async function list(options: Options): Promise<void> {
 async function importFile(file: string, options: Options): Promise<void> {
   const content = readThreadFile(file);
   const graph = options.graph ?? content.graph;
-  if (options.graph === undefined && !mayHaveGraph(resolve(options.cwd), graph)) {
+  const isMissing = options.graph === undefined && !mayHaveGraph(resolve(options.cwd), graph);
+  if (isMissing && options.checkGraph) {
     if (options.json) print(JSON.stringify({ missingGraph: graph }));
     throw threadErrors.graphMissing(file, graph);
   }
   const thread = await withStore(options, (store) => importThread(store, { ...content, graph }, resolve(options.cwd)));
   const reason = thread.id === content.id ? "" : `, as ${content.id} is taken`;
   print(options.json ? JSON.stringify(thread) : `Imported as thread ${thread.id} of ${graph}${reason}.`);
+  if (isMissing) {
+    const remedy = "To open the thread, import it again with the project's --cwd, or with its graph's --graph.";
+    process.stderr.write(`This project has no ${graph}. ${remedy}\n`);
+  }
 }
 
 /** It runs no code, and so errs towards yes. */

@@ -187,7 +187,8 @@ describe("retrieval with a budget and an approval", () => {
     await screen.ended();
     await shows(values(), /ids: \[ ?"report-2023" ?\]/, "budget: 3");
 
-    await screen.pressInState("More actions for ids", "Who Wrote This");
+    await values().getByRole("button", { name: /^ids:/ }).click();
+    await screen.pressInState("More actions for ids.0", "Who Wrote This");
     await shows(values(), "Written by retrieve at step 1");
     await screen.pressInState("Go there");
     await shows(screen.snapshot, "step 1");

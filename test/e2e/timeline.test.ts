@@ -10,7 +10,7 @@ const screen = new Screen(editor);
 
 test("a dropped fact, a swallowed error and a retry are found in a multi-agent run", async () => {
   const { graph } = editor;
-  const { keyboard } = editor.page;
+  const { keyboard, mouse } = editor.page;
   const [search, list] = [screen.box("Search in Thread"), graph.getByRole("treegrid")];
   const selected = graph.getByRole("row", { selected: true });
   await editor.resize("small");
@@ -23,6 +23,17 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
   await shows(screen.rows, /attempt 1: .*after 1 s/, /attempt 2: .*after 2 s/);
   await hasCount(screen.rows.filter({ hasText: "ComplianceAudit" }), 0);
   await editor.screenshot("timeline");
+
+  const splitter = graph.getByRole("separator", { name: "Width of the timeline" });
+  const widthOfRows = async () => (await list.boundingBox())!.width;
+  const [usual, { x, y }] = [await widthOfRows(), (await splitter.boundingBox())!];
+  await splitter.hover();
+  await mouse.down();
+  await mouse.move(x - 100, y + 100);
+  await mouse.up();
+  await expect.poll(widthOfRows).toBeCloseTo(usual + 100, -1);
+  await splitter.dblclick();
+  await expect.poll(widthOfRows).toBe(usual);
 
   await click(screen.status.getByRole("button"));
   await hasText(search, "@errors @findings ");

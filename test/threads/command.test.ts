@@ -128,6 +128,9 @@ test("a colleague opens an exported thread with its branches, subgraphs and ques
   expect((await run("import", file)).stdout).toBe(
     "Imported as thread t-2 of flows.ts:asksInParallel, as t is taken.\n",
   );
+  expect((await theirs.request("langgraph/threads", {})).threads).toContainEqual(
+    expect.objectContaining({ id: "t-2", name: expect.stringMatching(/ \(2\)$/) }),
+  );
   expect(await theirs.state()).toEqual(ended);
 });
 
@@ -150,4 +153,15 @@ test("an exported thread has its model and tool calls, and can be given to anoth
   expect((await run("import", "--graph=moved.ts:agent", file)).stdout).toBe(
     "Imported as thread t of moved.ts:agent.\n",
   );
+
+  const elsewhere = threadsIn(scratchFolder(), "store");
+  expect(await elsewhere.run("import", "--check-graph", "--json", file)).toMatchObject({
+    code: 2,
+    stdout: '{"missingGraph":"chats.ts:agent"}\n',
+  });
+  expect(await elsewhere.run("import", file)).toMatchObject({
+    code: 0,
+    stdout: "Imported as thread t of chats.ts:agent.\n",
+    stderr: expect.stringContaining("This project has no chats.ts:agent"),
+  });
 });

@@ -1,4 +1,4 @@
-/** Who wrote a key or a message, with a way to go there. */
+/** Who wrote a value or a message, with a way to go there. */
 import type { VNode } from "preact";
 import { START } from "../../src/protocol/names";
 import type { RequestInput, ResponseBodies } from "../../src/protocol/client/requests";

@@ -100,7 +100,7 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
           label={`More actions for ${name}`}
           items={[
             row.table && { label: asTree ? "Show as a Table" : "Show as a Tree", run: () => setAsTree(!asTree) },
-            path.length === 1 && !row.unsaved && { label: "Who Wrote This", run: () => setShowOrigin(true) },
+            !below.readOnly && { label: "Who Wrote This", run: () => setShowOrigin(true) },
             isEditable && {
               label: "Edit in a JSON Tab",
               disabled: running.value,
@@ -115,7 +115,7 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
   const attached = (
     <>
       <Editor place={place} label={`Value of ${name}`} />
-      {showOrigin && <Origin of={{ checkpointId, key: String(row.key) }} close={() => setShowOrigin(false)} />}
+      {showOrigin && <Origin of={{ checkpointId, key: String(path[0]), path: path.slice(1) }} close={() => setShowOrigin(false)} />}
     </>
   );
   return (

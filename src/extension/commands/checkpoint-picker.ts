@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import { threadTitle } from "../../protocol/client/thread-title";
 import type { HistoryEntry } from "../../protocol/client/views";
+import { START } from "../../protocol/names";
 import type { Comparison } from "../../protocol/webview/messages";
 import type { GraphSession } from "../debug/graph-session";
 import { errors } from "../errors";
@@ -56,7 +57,12 @@ function itemsOf(checkpoints: HistoryEntry[], cursorId: string | undefined): Ite
       entry,
     };
   });
-  return items.reverse();
+  return items.filter(({ entry }) => entry!.id === cursorId || hasRow(entry!)).reverse();
+}
+
+/** Of the bookkeeping, the timeline shows only where a turn is about to run its first node. */
+function hasRow({ story, namespace, nodes, next, findings }: HistoryEntry): boolean {
+  return !story.bookkeeping || findings.length > 0 || (namespace === "" && nodes.length === 0 && !next.includes(START));
 }
 
 export async function pickCheckpoint(

@@ -54,7 +54,7 @@ export class ThreadStores {
 
   /** Without `graph`, for the one that the file names, if the project has that. */
   async import(store: Store, file: string, graph?: string): Promise<(ThreadAddress & ThreadSummary) | MissingGraph> {
-    const output = await this.run(store, ["import", "--json", ...(graph ? [`--graph=${graph}`] : [])], [file]);
+    const output = await this.run(store, ["import", "--json", graph ? `--graph=${graph}` : "--check-graph"], [file]);
     const outcome = JSON.parse(output) as ThreadSummary | MissingGraph;
     return "missingGraph" in outcome ? outcome : { ...outcome, store };
   }

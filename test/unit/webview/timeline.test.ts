@@ -145,6 +145,13 @@ describe("the outline", () => {
     expect(line.outline.items[0].sums.errors).toBe(1);
   });
 
+  test("gives a failed step's findings to its own row", () => {
+    const conflict = { ...finding, kind: "conflicting-writes" } as const;
+    const story = { happenings: [], unfinished: { nodes: ["b"], happenings: [threw] }, pendingFindings: 1 };
+    const line = new Line().send("Hi").add(["a"], { story, findings: [finding, conflict] });
+    expect(line.rows().map(({ item }) => item.findings)).toEqual([[], [finding], [conflict]]);
+  });
+
   test("shows a checkpoint whose parent is missing, and a thread deeper than the call stack", () => {
     expect(picture(new Line().from("gone").run("a", "b").rows())).toEqual(["a", "b"]);
     const long = new Line().send("Hi");
@@ -204,8 +211,9 @@ test("the status counts what went wrong in the cursor's turn and branch", () => 
     .send("Hi");
   line.from(line.at).add(["old"], { did: [threw] });
   line.call("agent").add(["tools"], { did: [threw] });
-  line.add(["agent"], { findings: [finding] }).run("end");
-  expect(troublesUpTo(stepAt(line.outline, line.at!)!)).toEqual({ errors: 1, findings: 1 });
+  line.add(["agent"], { findings: [finding] }).add(["agent"], { findings: [finding] });
+  line.add(["careless"], { did: [threw], findings: [{ ...finding, kind: "caught-error" }] }).run("end");
+  expect(troublesUpTo(stepAt(line.outline, line.at!)!)).toEqual({ errors: 1, findings: 2 });
 });
 
 describe("the search box", () => {

@@ -11,6 +11,7 @@ import { briefly, gistOf, titleOf, troubleIn } from "./words";
 
 /** The state view has the rest. */
 const MOST_IN_FULL = 12;
+const TELLING_CHARACTERS = 12;
 
 /** A fold's worst, in the words of the step that it happened at. */
 function TroubleInside({ item }: { item: Item }): VNode | null {
@@ -38,7 +39,9 @@ export function RowStory({ row, isFull, searched }: { row: Row; isFull: boolean;
   const { item, hits = [] } = row;
   const all = happeningsOf(row, isFull);
   const withText = searched ? all.filter(({ text, result }) => has(`${text} ${result ?? ""}`, searched)) : [];
-  const brief = hits.length > 0 ? [] : withText.length > 0 ? briefly(withText) : briefly(all);
+  // A short value, such as a call's argument, says little without its line.
+  const areHitsTelling = hits.some(({ preview }) => preview.length > (searched?.length ?? 0) + TELLING_CHARACTERS);
+  const brief = areHitsTelling ? [] : briefly(withText.length > 0 || hits.length > 0 ? withText : all);
   const shown = isFull ? all.slice(0, MOST_IN_FULL) : brief;
   const findings = item.findings.slice(0, isFull ? MOST_IN_FULL : hits.length > 0 ? 0 : 1);
   const untold = item.kind === "step" ? (item.entry.story?.more ?? 0) : 0;
