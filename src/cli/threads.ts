@@ -13,7 +13,7 @@ import { deleteThread, renameThread, type ThreadName } from "../store/threads/ma
 import { searchThreads } from "../store/threads/search";
 import { exportThread, importThread, readThreadFile } from "../store/threads/transfer";
 import { withFolders } from "./launch-options";
-import { print } from "./terminal";
+import { print, warn } from "./terminal";
 
 interface Options {
   cwd: string;
@@ -107,7 +107,7 @@ async function importFile(file: string, options: Options): Promise<void> {
   print(options.json ? JSON.stringify(thread) : `Imported as thread ${thread.id} of ${graph}${reason}.`);
   if (isMissing) {
     const remedy = "To open the thread, import it again with the project's --cwd, or with its graph's --graph.";
-    process.stderr.write(`This project has no ${graph}. ${remedy}\n`);
+    warn(`This project has no ${graph}. ${remedy}\n`);
   }
 }
 

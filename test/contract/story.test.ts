@@ -37,7 +37,7 @@ describe.each(RUNNERS)("the story in $name", (language) => {
       'ask: lookup("CDG")',
       'byHand: lookup("CDG") = Roissy',
       `careless: ! search("atlantis") = ${lookup}: no such city`,
-      "flaky: → forget",
+      `flaky: → forget | ! attempt 1: ${isPython ? "ConnectionError" : "Error"}: busy`,
       'forget: dropped 2 messages: ai lookup("CDG") · tool Roissy',
       "confirm: question: Book it? | answer: yes | Booked for Roissy: yes",
     ]);

@@ -115,7 +115,9 @@ export function StateRow({ row, checkpointId, path, readOnly }: RowPlace & { row
   const attached = (
     <>
       <Editor place={place} label={`Value of ${name}`} />
-      {showOrigin && <Origin of={{ checkpointId, key: String(path[0]), path: path.slice(1) }} close={() => setShowOrigin(false)} />}
+      {showOrigin && (
+        <Origin of={{ checkpointId, key: String(path[0]), path: path.slice(1) }} close={() => setShowOrigin(false)} />
+      )}
     </>
   );
   return (
