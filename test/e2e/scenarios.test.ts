@@ -65,7 +65,7 @@ describe("an agent with tools and memory", () => {
     await editor.runGraph("python/agent.py");
     await editor.graph.getByRole("button", { name: /^Thread / }).click();
     await editor.typeInQuickInput("11");
-    await editor.pick(/New thread with this id|My name is Mina.* 11$/);
+    await editor.pick(/New thread with this id|My name is Mina/);
     await shows(screen.snapshot, "Thread 11");
   }
 

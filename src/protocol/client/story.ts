@@ -1,5 +1,4 @@
 /** What the steps of a thread did, in the words of a timeline row, and where a text came and went. */
-import type { NodePath } from "./views";
 
 /**
  * `message`: a node wrote one, such as the model's reply. `request`: a reply asks for a tool. `tool`: one ran.
@@ -47,8 +46,8 @@ export interface Story {
 
 export interface SearchHit {
   checkpointId: string;
-  /** `null` for an input or an edit. */
-  node: NodePath | null;
+  /** A path such as `research/tools`, or `null` for an input or an edit. */
+  node: string | null;
   /** The text with some of what is around it. */
   preview: string;
   /** Such as `messages[3]`, `call of search` or `error`. */
