@@ -90,7 +90,7 @@ test("typing stays where it is over a reload, an edit and a slow run's stop", as
   await page.locator(".codelens-decoration").getByText("Apply to the State").click();
   await shows(variables, "visits = 420");
   await shows(page.locator(".debug-watch"), "421");
-  await hasCount(screen.rows, 5);
+  await hasCount(screen.rows, 6);
   await hasCount(page.locator(".notification-toast"), 0);
 
   // A stop that VS Code's own toolbar has just asked for does go to its line.

@@ -17,7 +17,7 @@ test("a breakpoint, a subgraph, Sends, questions, an error and the recursion lim
   await screen.send({ "Input as JSON": '{ "fixed": false }' });
   await appears(screen.node("research/read, next, has a breakpoint"));
   await shows(screen.snapshot, "Next read in research");
-  await shows(graph.getByRole("row", { selected: true }), "research/search");
+  await shows(graph.getByRole("row", { selected: true, level: 3 }), "search");
   await screen.press("Fold research");
   await appears(screen.node("research, next, has a breakpoint inside, on research/read"));
   await editor.page.keyboard.press("/");
