@@ -21,6 +21,8 @@ export interface Environment {
   variables: Map<string, "file" | "launch">;
   /** The env files that were read. */
   envFiles: string[];
+  /** Where a user should put a variable for it to be read, in words. A workspace may have several `.env`, so with the whole path. */
+  envPlace: string;
 }
 
 export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
@@ -62,7 +64,7 @@ export function environmentOf(launch: Launch, place: Place, warnings: string[]):
   }
   // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
   delete env.ELECTRON_RUN_AS_NODE;
-  return { env, variables, envFiles };
+  return { env, variables, envFiles, envPlace: envPlaceOf(place, envFiles) };
 }
 
 /** The `.env` beside langgraph.json, else the nearest to the graph inside the project folder. */
@@ -71,9 +73,12 @@ function defaultEnvFile({ cwd, file, config }: Place): string | undefined {
   return [...(config ? [dirname(config.path)] : []), ...inside, cwd].map((folder) => join(folder, ".env")).find(isFile);
 }
 
-/** Where a user should put a variable, relative to the project. */
-export function envFileOf({ envFiles, cwd }: Pick<Environment, "envFiles"> & { cwd: string }): string {
-  return relative(cwd, envFiles.at(-1) ?? join(cwd, ".env"));
+function envPlaceOf({ cwd, config }: Place, envFiles: string[]): string {
+  const named = typeof config?.env === "string" ? absolute(dirname(config.path), config.env) : undefined;
+  const path = envFiles.at(-1) ?? named;
+  // Beside variables in langgraph.json itself, no `.env` is read.
+  if (path === undefined && Object.keys(config?.env ?? {}).length > 0) return 'an env file that you give as "envFile"';
+  return `the env file ${path ?? join(config ? dirname(config.path) : cwd, ".env")}`;
 }
 
 /** On Windows `Path` and `PATH` are one variable. */

@@ -31,6 +31,7 @@ export interface Project {
   /** Whether langgraph.json and the env files would now give another graph or environment. */
   hasChanged(): boolean;
   envFiles: string[];
+  envPlace: Environment["envPlace"];
 }
 
 type LocatedGraph = GraphPlace & { graphId?: string; config?: ProjectConfig };
@@ -90,6 +91,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     warnings,
     hasChanged,
     envFiles: located.envFiles,
+    envPlace: located.envPlace,
   };
 }
 

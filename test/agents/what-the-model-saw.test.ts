@@ -30,7 +30,9 @@ test.for([
   for (const [name, provider] of Object.entries(keys)) {
     await client.newThread();
     expect(await say("One", { ...usual, client: name })).toBe("exception");
-    const said = new RegExp(`^${provider}_API_KEY is not set\\. Add it to the env file \\.env, .* The error was: .`);
+    const said = new RegExp(
+      `^${provider}_API_KEY is not set\\. Add it to the env file .*fixtures.\\.env, .* The error was: .`,
+    );
     expect.soft((await client.state()).error?.message, name).toMatch(said);
 
     const keyed = { ...usual, client: name, api_key: API_KEY };

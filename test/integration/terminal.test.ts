@@ -114,6 +114,6 @@ test.runIf(process.platform !== "win32")(
 test("draw asks nothing", () => {
   expect(cli("sk-typed-4711\n", "draw", "terminal.ts:graph")).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/"TERMINAL_KEY:".*env file \.env/),
+    stderr: expect.stringMatching(/"TERMINAL_KEY:".*env file .*\.env/),
   });
 });

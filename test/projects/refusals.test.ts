@@ -69,7 +69,7 @@ const cases: [title: string, files: Files, graph: string, ...messages: string[]]
     "a missing key",
     { "g.ts": `import OpenAI from "openai";\n\nnew OpenAI();` },
     "g.ts",
-    "OPENAI_API_KEY is not set, and the graph needs it to load (~/g.ts:3). Add it to the project's .env file",
+    "OPENAI_API_KEY is not set, and the graph needs it to load (~/g.ts:3). Add it to the env file ~/.env",
   ],
   [
     "a line that throws",

@@ -89,7 +89,7 @@ test("a cleared result is a change, and a message leads to its own call among eq
 });
 
 test("an error that only mentions a key is left as it is", () => {
-  const project = { env: { SET_API_KEY: "x" }, envFiles: [], cwd: "." } as never;
+  const project = { env: { SET_API_KEY: "x" } } as never;
   for (const [name, message] of [
     ["Error", "401: check your OPENAI_API_KEY"],
     ["Error", "SET_API_KEY must be longer"],

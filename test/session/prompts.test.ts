@@ -196,7 +196,7 @@ test("code that asks again after every refusal is put to the user once, and then
 
 test("a client that cannot ask is told what to do instead", async () => {
   const atLoad = project(`await input("Name: ");`);
-  await expect(atLoad.client.launch(atLoad.attributes)).rejects.toThrow(/"Name:".*env file \.env/);
+  await expect(atLoad.client.launch(atLoad.attributes)).rejects.toThrow(/"Name:".*env file .*\.env/);
   const { client, attributes, send, error } = project(`return { a: () => input("Name: ") };`);
   await client.launch(attributes);
   await send();

@@ -1,6 +1,7 @@
 /** Tells that an error comes from a variable which is not set, and says where to set it. */
-import { envFileOf, getVariable } from "../../project/environment";
+import { getVariable } from "../../project/environment";
 import type { Project } from "../../project/resolve";
+import { UserError } from "../../protocol/errors";
 import type { GraphError } from "../../protocol/graph";
 import { kindOf } from "./rules";
 
@@ -18,11 +19,18 @@ const IN_ENVIRON = /File "(?:<frozen os>|.*[\\/]os\.py)", line \d+, in __getitem
 export function withMissingKey(error: GraphError, project: Project): GraphError {
   const names = variablesIn(error);
   if (names.length === 0 || names.some((name) => getVariable(project.env, name))) return error;
-  const remedy = `Add it to the env file ${envFileOf(project)}, or to "env" in the launch configuration`;
+  const remedy = `Add it to ${project.envPlace}, or to "env" in the launch configuration`;
   return {
     ...error,
     message: `${names[0]} is not set. ${remedy}, and run the step again. The error was: ${error.message}`,
   };
+}
+
+/** A runner tells of a key that is missing at load, but does not know which env file applies. */
+export function withEnvPlace(error: unknown, { envPlace }: Project): unknown {
+  if (!(error instanceof UserError)) return error;
+  const message = error.message.replace("the project's .env file", () => envPlace);
+  return message === error.message ? error : new UserError(error.code, message, error.source);
 }
 
 function variablesIn({ name, message, stack = "" }: GraphError): string[] {

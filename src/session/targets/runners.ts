@@ -4,7 +4,7 @@ import { isNotebook } from "../../project/graph-place";
 import { resolveProject, type Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { GraphDescription } from "../../protocol/graph";
-import { withMissingKey } from "../credentials/missing-key";
+import { withEnvPlace, withMissingKey } from "../credentials/missing-key";
 import { OutputFilter } from "../credentials/output-filter";
 import type { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
@@ -131,7 +131,7 @@ export class Runners {
       return { project, description, runner, process, files, threadId, fingerprint, cell: notebook?.cell };
     } catch (error) {
       await this.retire(process);
-      throw this.isClosed ? sessionErrors.closed() : (load.postponed ?? error);
+      throw this.isClosed ? sessionErrors.closed() : (load.postponed ?? withEnvPlace(error, project));
     } finally {
       load.end();
       clearInterval(progress);

@@ -8,7 +8,7 @@ export interface Unanswered {
   text: string;
   secret: boolean;
   isAtLoad: boolean;
-  envFile: string;
+  envPlace: string;
 }
 
 function reads({ text }: Unanswered): string {
@@ -17,9 +17,9 @@ function reads({ text }: Unanswered): string {
   return quoted ? `The code asks "${quoted}" on the terminal` : "The code reads the terminal";
 }
 
-function withoutTerminal({ secret, isAtLoad, envFile }: Unanswered): string {
+function withoutTerminal({ secret, isAtLoad, envPlace }: Unanswered): string {
   return secret || isAtLoad
-    ? `put the value into the env file ${envFile}, and have the code ask only when it is not set`
+    ? `put the value into ${envPlace}, and have the code ask only when it is not set`
     : "ask with interrupt(), which pauses the graph until it has the answer";
 }
 

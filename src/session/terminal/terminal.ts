@@ -1,6 +1,5 @@
 /** Decides what a read of the terminal gets: a kept answer, the user's, or a refusal. */
 import { setMaxListeners } from "node:events";
-import { envFileOf } from "../../project/environment";
 import type { Project } from "../../project/resolve";
 import type { Prompt } from "../../protocol/client/prompts";
 import type { UserError } from "../../protocol/errors";
@@ -110,7 +109,7 @@ export class Terminal {
     const worded = questionOf(read);
     const question = { ...worded, text: secrets.hide(secrets.inOutput.replace(worded.text)) };
     const isAtLoad = reader !== undefined && reader.kind !== "run";
-    const about: Unanswered = { ...question, isAtLoad, envFile: envFileOf(runner.project) };
+    const about: Unanswered = { ...question, isAtLoad, envPlace: runner.project.envPlace };
     if (!reader) return { refusal: refusals.outsideRun(about), isWithdrawn: read.runId !== undefined };
     if (!prompts.isSupported) return { refusal: refusals.cannotAsk(about) };
 

@@ -127,6 +127,17 @@ G=`;
     await expect(resolve(cwd, "g.ts", { envFile: "x.env" })).rejects.toThrow(`${join(cwd, "x.env")} does not exist`);
   });
 
+  it.each([
+    [{}, ".env"],
+    [{ "src/.env": "" }, "src/.env"],
+    [{ "src/langgraph.json": {} }, "src/.env"],
+    [{ "langgraph.json": { env: "missing.env" }, ".env": "" }, "missing.env"],
+    [{ "langgraph.json": { env: { A: "1" } }, ".env": "" }, undefined],
+  ])("says where a variable would be read in %j", async (files, file) => {
+    const cwd = bareFolder({ ...files, "src/g.ts": "" });
+    expect((await resolve(cwd, "src/g.ts")).envPlace).toContain(file ? join(cwd, file) : '"envFile"');
+  });
+
   it("names a file that is not UTF-8, and never a value", async () => {
     const wide = bareFolder({ ".env": Buffer.from("\uFEFFKEY=secret", "utf16le"), "g.ts": "" });
     await expect(resolve(wide, "g.ts")).rejects.toThrow("Save it as UTF-8");
