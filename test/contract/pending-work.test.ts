@@ -108,7 +108,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     await expect(client.request("langgraph/edit", { values: { messages } })).rejects.toThrow("in one edit");
   });
 
-  test("a review on the way to the tools goes with the call, and a router's own Sends follow it", async () => {
+  test("a review on the way to the tools goes with the call or its result, and a router's own Sends follow it", async () => {
     const reviewed = await agent(language, "reviewed");
     await reviewed.client.breakAt("review");
     await reviewed.calling(1);
@@ -116,6 +116,9 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     await reviewed.calling(2);
     await reviewed.removeLast();
     expect([await reviewed.client.go("continue"), reviewed.client.printed()]).toEqual(["end", ["paid 1"]]);
+    await reviewed.calling(3);
+    await reviewed.client.go("langgraph/repairMessages", { waiting: "fail" });
+    expect((await reviewed.client.state()).next).toEqual(["model"]);
 
     const { client, calling, calls, setInCalls, refused } = await agent(language, "spreading");
     await calling(3, 4);

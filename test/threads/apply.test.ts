@@ -64,12 +64,25 @@ async function repairStuckThread(
   await client.go("langgraph/clearMessages", {});
   await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(`Thread ${id} has moved on`);
   expect((await app.call({ graph, threadId })).values).toEqual(values);
+  return client;
 }
 
 describe.each(LANGUAGES)("Apply to Source in $name", (language) => {
-  test("repairs a stuck conversation in a SQLite file", async () => {
+  test("repairs a stuck conversation in a SQLite file, and one that died in its tool", async () => {
     const app = await startApplication(language);
-    await repairStuckThread(language, app, "chat", app.database);
+    const client = await repairStuckThread(language, app, "chat", app.database);
+
+    const thread = { graph: "chat", threadId: "died" };
+    await app.call({ ...thread, input: says("weather?") });
+    await client.go("langgraph/importThread", { source: app.database, threadId: "died" });
+    const { waiting } = await client.request("langgraph/repairMessages", { preview: true });
+    expect(waiting?.tools).toEqual(["get_weather"]);
+    await client.go("langgraph/repairMessages", { waiting: "fail" });
+    await client.go("langgraph/applyToSource", {});
+    expect(await app.call(thread)).toMatchObject({
+      values: { messages: ["weather?", "saw 1", expect.stringContaining("interrupted"), "saw 3"] },
+      next: [],
+    });
   });
 
   test("repairs a stuck conversation in PostgreSQL", async () => {

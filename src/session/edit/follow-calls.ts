@@ -4,9 +4,9 @@ import { END } from "../../protocol/names";
 import type { Hash } from "../../protocol/values";
 import { fieldsOf } from "../../values/forms";
 import { sessionErrors } from "../errors";
+import { toolRunnersAt, type ToolRunners } from "../pairing/tool-runners";
 import { isFinished, unedited } from "../position";
 import { checkpointOf, type Scene } from "../scene";
-import { nodeOf } from "../shapes";
 import { areAllRemoved, awaitsTools, callChanges, isNoneLeft, type CallChanges } from "./call-changes";
 import { stateAfter } from "./commit";
 import type { Change, Draft, PlannedTask } from "./draft";
@@ -22,7 +22,7 @@ const OVERRIDES = "hitl_edited_tool_calls";
 
 /** A call that was removed or answered by hand is not sent, and a node that was there for such calls is no longer pending. */
 export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): Change {
-  const { graphPath, state: before } = checkpointOf(scene);
+  const { state: before } = checkpointOf(scene);
   const state = stateAfter(scene, change);
   const calls = callChanges(draft.values, before, state);
   const areSame = calls.kept.every((call) => !call.isSettled && isDeepStrictEqual(call.before, call.after));
@@ -34,14 +34,14 @@ export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): C
     return { ...change, channels: { ...change.channels, ...channels }, tasks };
   }
 
-  const runsTools = (name: string): boolean => !!scene.shapes.node(graphPath, name)?.runsTools;
+  const { runsTools, toolsFrom } = toolRunnersAt(scene.thread, scene.shapes, checkpointOf(scene));
   // With a later message after the calls, what is pending is there for that one.
   const seed = unedited(scene.thread, checkpointOf(scene));
   const isForCalls = [seed.state, before].some((each) => awaitsTools(draft.values, each));
-  const isOnTheWay = (name: string): boolean => seed.nodes.length > 0 && leadsToTools(scene, name);
+  // As a node that reviews the calls is. Nothing could keep the tools from running after it.
+  const isOnTheWay = (name: string): boolean => seed.nodes.length > 0 && toolsFrom(name).length > 0;
   const isIdle = ({ name, was }: PlannedTask): boolean =>
-    (isForCalls && runsTools(name) && isNoneLeft(calls)) ||
-    (isForCalls && isOnTheWay(name) && areAllRemoved(calls)) ||
+    (isForCalls && (runsTools(name) || isOnTheWay(name)) && isNoneLeft(calls)) ||
     (calls.isReplyGone && AFTER_MODEL.test(name)) ||
     (!!was && !askingAfter(scene.thread, draft, was, { state }));
   const nodes = work.nodes.filter((task) => !isIdle(task));
@@ -50,23 +50,14 @@ export function withCallsFollowed(scene: Scene, draft: Draft, change: Change): C
   const runsAll = nodes.find(({ name }) => isForCalls && runsTools(name));
   if (runsAll && calls.kept.some(({ isSettled }) => isSettled)) throw sessionErrors.someCallsAnswered(runsAll.name);
   const sends = followConversations(scene, draft, followCalls(draft.values, work.sends, calls), state);
-  if (nodes.length + sends.length === 0 && !areAllRemoved(calls)) nodes.push(...afterTools(scene).map(chosenTask));
+  if (nodes.length + sends.length === 0 && !areAllRemoved(calls))
+    nodes.push(...afterTools(scene, toolsFrom).map(chosenTask));
   const { channels, tasks } = withWork(scene, draft, { nodes, sends });
   return withDeferredReleased(scene, draft, {
     ...change,
     channels: { ...change.channels, ...channels, ...withoutOverrides(draft, state, calls) },
     tasks,
   });
-}
-
-/** By plain edges, as from a node that reviews the calls. Nothing could keep the tools from running after it. */
-function leadsToTools(scene: Scene, name: string): boolean {
-  const shape = scene.shapes.at(checkpointOf(scene).graphPath);
-  const reached = new Set([name]);
-  for (const source of reached) {
-    for (const edge of shape?.edges ?? []) if (edge.source === source && !edge.conditional) reached.add(edge.target);
-  }
-  return [...reached].some((node) => nodeOf(shape, node)?.runsTools);
 }
 
 /** LangChain for Python keeps an approval's Edit beside the message, and runs that. The newer edit has to win. */
@@ -79,11 +70,12 @@ function withoutOverrides(draft: Draft, state: Record<string, Hash>, { kept }: C
     : { [OVERRIDES]: draft.addValue(Object.fromEntries(left)) };
 }
 
-/** Where the pending nodes lead, if that is not in doubt. The results that they were to give are there. */
-function afterTools(scene: Scene): string[] {
+/** Where the pending nodes lead once the tools have run, if that is not in doubt. Their results are there. */
+function afterTools(scene: Scene, toolsFrom: ToolRunners["toolsFrom"]): string[] {
   const { graphPath, tasks } = checkpointOf(scene);
+  const last = tasks.map(({ name }) => toolsFrom(name).at(-1) ?? name);
   const edges = (scene.shapes.at(graphPath)?.edges ?? []).filter(
-    ({ source, target }) => target !== END && tasks.some(({ name }) => name === source),
+    ({ source, target }) => target !== END && last.includes(source),
   );
   const targets = [...new Set(edges.map(({ target }) => target))];
   return targets.length === 1 || edges.every(({ conditional }) => !conditional) ? targets : [];

@@ -105,6 +105,13 @@ function targetsOf(graph: GraphShape, { name, openRouter }: ShapeNode): string[]
   return edgesOf(graph).flatMap(({ source, target }) => (source === name ? [target] : []));
 }
 
+/** The nodes that wrote a reply whose calls are waiting, in any conversation of the state. */
+export function authorsOfWaiting(thread: Thread, moment: Moment): string[] {
+  return Object.entries(moment.state).flatMap(([key, hash]) =>
+    waitingIn(thread.values, hash) ? writersOf(thread, moment, key).authors : [],
+  );
+}
+
 /** The nodes of the step that added the reply, and of the later ones that added its results. */
 function writersOf(thread: Thread, moment: Moment, key: string): { authors: string[]; answerers: string[] } {
   const resultsIn = ({ calls }: Waiting): number => calls.filter(({ resultIndex }) => resultIndex !== undefined).length;
