@@ -5,6 +5,7 @@ import asyncio
 import ctypes
 import inspect
 from concurrent.futures import Future, wait
+from typing import Any
 
 from langgraph.runtime import Runtime
 
@@ -74,7 +75,7 @@ def _given_to_nodes(loaded: LoadedGraph, link: HostLink, params: EvaluateParams)
     config = call_config(graph, settings, [])
     config.pop("callbacks", None)
     try:
-        context = call_context(graph, settings)
+        context: Any = call_context(graph, settings)
     except Exception:
         # Its schema refuses it, which a run will say.
         context = settings.get("context")
