@@ -1,12 +1,11 @@
 /** The panel's diagram and what a run marks on it, and how hits are counted against it. */
 import { tool } from "@langchain/core/tools";
-import { Annotation, Command, END, Send, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, END, Send, START, StateGraph } from "@langchain/langgraph";
 import { ChatOpenAI } from "@langchain/openai";
 import { createAgent, createMiddleware } from "langchain";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { marksOf, whereTheRunIs } from "../../webview/graph/diagram/marks";
-import type { Client } from "../support/dap";
+import { screenOf } from "../support/diagram";
 import { IN_PROCESS, startInProcess } from "../support/in-process";
 import { attributesFor, debug } from "../support/language";
 import { startModelServer } from "../support/model-server";
@@ -20,24 +19,6 @@ async function launch(graph: object, input: object = { n: 0 }) {
   const client = startInProcess(() => ({ graph }));
   await client.launch(attributesFor(IN_PROCESS, "chats:graph", { input }));
   return client;
-}
-
-async function screenOf(client: Client, folding = {}) {
-  const diagram = await client.request("langgraph/diagram", { compact: true, ...folding });
-  const marks = marksOf(diagram, await client.request("langgraph/trace", { compact: true }));
-  const keyOf = (id: string) => diagram.nodes.find((node) => node.id === id)!.key;
-  const edges = diagram.edges.map(({ id, source, target }) => ({
-    text: `${keyOf(source)} > ${keyOf(target)}`,
-    isLit: marks.edges.get(id) !== "idle",
-  }));
-  return {
-    mermaid: diagram.mermaid,
-    keys: diagram.nodes.map(({ key }) => key),
-    edges: edges.map(({ text }) => text).sort(),
-    lit: edges.flatMap(({ text, isLit }) => (isLit ? text : [])).sort(),
-    inView: whereTheRunIs(diagram.nodes, diagram, marks).map(({ key }) => key),
-    markOf: (key: string) => marks.nodes.get(diagram.nodes.find((node) => node.key === key)!.id)!,
-  };
 }
 
 describe("an agent with middleware, whose tools call agents", () => {
@@ -112,42 +93,14 @@ test("graphs with no name that one node calls are told apart by their nodes", as
   expect((await screenOf(client)).keys).toEqual(expect.arrayContaining(["outer/risky", "outer:subgraph 2/s1"]));
 });
 
-test("a forced route lights the edge that the run takes, and not the router's", async () => {
-  const client = await debug(IN_PROCESS, "flows:counter", { n: 0 });
-  await client.go("next");
-  await client.go("langgraph/route", { next: ["done"] });
-  expect((await screenOf(client)).lit).toEqual(["__start__ > count", "count > done"]);
-  await client.go("continue");
-  expect((await screenOf(client)).lit).toEqual(["__start__ > count", "count > done", "done > __end__"]);
-});
-
-test("a forced route ends the recursion error, and the run goes on", async () => {
-  const graph = row("spin")
-    .addEdge("spin", "spin")
-    .addNode("leave", nothing)
-    .addConditionalEdges("spin", () => [], ["leave"]);
-  const client = await launch(graph.compile().withConfig({ recursionLimit: 4 }));
-  await client.go("continue");
-  await client.go("langgraph/edit", { values: { n: 1 } });
-  expect((await client.request("langgraph/status")).cycle).toEqual(["spin"]);
-  await client.go("langgraph/route", { next: ["leave"] });
-  expect([(await client.request("langgraph/status")).cycle, (await client.state()).error]).toEqual([
-    undefined,
-    undefined,
-  ]);
-  expect(await client.go("continue")).toBe("end");
-});
-
-test.each([["c", ["a > b", "a > c"]]])("a goto to %s is lit beside the plain edge", async (goto, lit) => {
-  const graph = new StateGraph(Count)
-    .addNode("a", () => new Command({ goto }), { ends: ["c"] })
-    .addNode("b", nothing)
+test("the panel labels an edge only with an answer that is not its node's name", async () => {
+  const graph = row("a", "b")
     .addNode("c", nothing)
-    .addEdge(START, "a")
-    .addEdge("a", "b");
+    .addConditionalEdges("a", () => "c", { c: "c", enough: END });
   const client = await launch(graph.compile());
-  await client.go("next");
-  expect((await screenOf(client)).lit).toEqual(["__start__ > a", ...lit]);
+  const labels = async (compact: boolean) =>
+    (await client.request("langgraph/diagram", { compact })).edges.flatMap(({ label }) => label ?? []).sort();
+  expect([await labels(true), await labels(false)]).toEqual([["enough"], ["c", "enough"]]);
 });
 
 describe("a breakpoint", () => {

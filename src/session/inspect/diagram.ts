@@ -52,6 +52,8 @@ class Drawer {
 
     const edges = merged(isFolded ? withHooksFolded(model, all) : all);
     for (const { source, target, ...rest } of edges) {
+      // An answer that only repeats the node's name says nothing, and each label spreads the layout.
+      if (this.options.compact && rest.label === target) delete rest.label;
       this.addEdge({ source: ids.get(source)!, target: ids.get(target)!, ...rest });
     }
 

@@ -92,9 +92,7 @@ function Call(props: CallProps): VNode {
   return (
     <div class="tool-request column" role="group" tabIndex={-1} aria-label={`Call of ${name}`} data-open={!decision}>
       <div class="call-title line">
-        <strong class="clip" title={name}>
-          {visible(name)}
-        </strong>
+        <strong>{visible(name)}</strong>
         {decision && (
           <>
             <Icon name={DECIDED[decision.type].icon} /> {DECIDED[decision.type].text}

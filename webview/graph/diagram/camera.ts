@@ -1,7 +1,8 @@
 /** Pan and zoom. It follows the run and fits itself to the pane, but gives way to the user. */
+import { signal, type ReadonlySignal } from "@preact/signals";
 import { select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from "d3-zoom";
-import { isInView, scaleFor, scaleToFit, viewOf, type Box, type Size } from "./framing";
+import { isInView, scaleFor, scaleToFit, viewOf, type Box, type Size, type View } from "./framing";
 
 const LARGEST_FIT = 1.2;
 /** A large graph opens at a size that can be read, not whole. */
@@ -10,6 +11,8 @@ const READABLE = 0.75;
 const GIVE_WAY_MS = 4000;
 
 export interface Camera {
+  /** What it shows, which changes with each move. */
+  sight: ReadonlySignal<{ view: View; pane: Size }>;
   /** Takes the size of a new drawing. */
   frame(size: Size): void;
   /** Keeps the boxes in view, also when the pane changes its size, until the user moves the view. */
@@ -27,6 +30,8 @@ export interface Camera {
 /** `onBoost` is told how much marks must be enlarged to stay readable. */
 export function createCamera(viewport: HTMLElement, stage: HTMLElement, onBoost: (boost: number) => void): Camera {
   const surface = select(viewport);
+  const pane = (): Size => ({ width: viewport.clientWidth, height: viewport.clientHeight });
+  const sight = signal<{ view: View; pane: Size }>({ view: zoomIdentity, pane: pane() });
   let drawing = { width: 1, height: 1 };
   let subjects: Box[] = [];
   /** Nothing once the user has chosen a scale. */
@@ -46,14 +51,13 @@ export function createCamera(viewport: HTMLElement, stage: HTMLElement, onBoost:
     .clickDistance(4)
     .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLElement, Event | null>) => {
       stage.style.transform = `translate(${x}px, ${y}px) scale(${k})`;
+      sight.value = { ...sight.peek(), view: { x, y, k } };
       // In steps, as each change restyles every node.
       onBoost(Math.max(1, 1.25 ** Math.round(Math.log(0.85 / k) / Math.log(1.25))));
       if (sourceEvent) noteMove();
       if (sourceEvent instanceof WheelEvent) smallestFit = undefined;
     });
   surface.call(behaviour).on("dblclick.zoom", null);
-
-  const pane = (): Size => ({ width: viewport.clientWidth, height: viewport.clientHeight });
 
   function show(boxes: Box[], scale: number): void {
     if (scaleToFit(drawing, pane()) <= 0) return;
@@ -72,10 +76,14 @@ export function createCamera(viewport: HTMLElement, stage: HTMLElement, onBoost:
   function keepInView(): void {
     if (isFollowing && (!isUsersView || !subjects.every(canSee))) showSubjects();
   }
-  const resizes = new ResizeObserver(keepInView);
+  const resizes = new ResizeObserver(() => {
+    sight.value = { ...sight.peek(), pane: pane() };
+    keepInView();
+  });
   resizes.observe(viewport);
 
   return {
+    sight,
     frame(size) {
       drawing = size;
       subjects = [];

@@ -9,10 +9,11 @@ import { useRequest } from "../../shared/use-request";
 import { createCamera, type Camera } from "./camera";
 import { handleOf, paint, type Drawing, type PlacedNode } from "./drawing";
 import { sought } from "./folding";
-import { countsWithRoom } from "./framing";
-import { marksOf, whereTheRunIs } from "./marks";
+import { countsWithRoom, isAfar } from "./framing";
+import { isActive, marksOf, whereTheRunIs } from "./marks";
 import { findNode, foldOf, nodeActions, takesBreakpoint, toggleBreakpoint } from "./node-actions";
 import { nameOf, NodeOverlay } from "./node-overlay";
+import { OutOfView } from "./out-of-view";
 import { useFollowing } from "./use-following";
 
 const ZOOM_STEP = 1.3;
@@ -49,7 +50,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   const atRun = whereTheRunIs(nodes, diagram, marks);
   const withKey = (wanted: string | undefined): PlacedNode | undefined => nodes.find(({ key }) => key === wanted);
   const tabStop = withKey(focusedKey) ?? atRun[0] ?? nodes[0];
-  const counts = nodes.map(({ id, box }) => ({ id, box, visits: marks.nodes.get(id)!.visits }));
+  const counts = nodes.map(({ id, name, box }) => ({ id, name, box, visits: marks.nodes.get(id)!.visits }));
   const counted = new Set(countsWithRoom(counts, boost).map(({ id }) => id));
 
   useLayoutEffect(() => {
@@ -133,6 +134,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
               node={node}
               mark={marks.nodes.get(node.id)!}
               showsCount={counted.has(node.id)}
+              isAfar={isAfar(boost)}
               found={node.key === foundKey && node.key === focusedKey}
               tabStop={node === tabStop}
               onMenu={onMenu}
@@ -141,6 +143,13 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
           ))}
         </div>
       </div>
+      {camera.current && (
+        <OutOfView
+          nodes={atRun.filter(({ id }) => isActive(marks.nodes.get(id)!.state))}
+          sight={camera.current.sight}
+          onShow={(node) => focus(node, true)}
+        />
+      )}
       <div class="diagram-tools" role="group" aria-label="View">
         <ToolButton icon="zoom-in" label="Zoom In" onClick={() => camera.current!.zoomBy(ZOOM_STEP)} />
         <ToolButton icon="zoom-out" label="Zoom Out" onClick={() => camera.current!.zoomBy(1 / ZOOM_STEP)} />

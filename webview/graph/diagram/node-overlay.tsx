@@ -20,6 +20,7 @@ export interface NodeOverlayProps {
   mark: NodeMark;
   /** From afar, not every count has room. */
   showsCount: boolean;
+  isAfar: boolean;
   /** The user has just looked for it. */
   found: boolean;
   /** It is the diagram's one stop for the Tab key. */
@@ -36,7 +37,8 @@ function breakpointIcon(breakpoint: NodeBreakpoint | undefined): string {
   return `debug-breakpoint${breakpoint?.conditional ? "-conditional" : ""}${breakpoint?.enabled === false ? "-disabled" : ""}`;
 }
 
-export function NodeOverlay({ node, mark, showsCount, found, tabStop, onMenu, onFold }: NodeOverlayProps): VNode {
+export function NodeOverlay(props: NodeOverlayProps): VNode {
+  const { node, mark, showsCount, isAfar, found, tabStop, onMenu, onFold } = props;
   const { state, visits, hook, entered } = mark;
   const { x, y, width, height } = node.box;
   const name = nameOf(node);
@@ -56,6 +58,7 @@ export function NodeOverlay({ node, mark, showsCount, found, tabStop, onMenu, on
     inCycle && "in the cycle",
     node.openRouter && "router with undeclared targets",
   ];
+  const nameFromAfar = isAfar && <span class="clip">{nodeLabel(node.name)}</span>;
   const description = facts.filter(Boolean).join(", ");
   return (
     <div
@@ -93,7 +96,7 @@ export function NodeOverlay({ node, mark, showsCount, found, tabStop, onMenu, on
       {shown && (
         <span class="node-state" aria-hidden="true">
           <Icon name={shown.icon} />
-          {shown.words}
+          {nameFromAfar || shown.words}
         </span>
       )}
       {hook && (
@@ -103,6 +106,7 @@ export function NodeOverlay({ node, mark, showsCount, found, tabStop, onMenu, on
       )}
       {ran && showsCount && (
         <span class="visits" aria-hidden="true">
+          {!shown && nameFromAfar}
           {inCycle && <Icon name="sync" />}×{number(visits)}
         </span>
       )}
