@@ -43,8 +43,10 @@ describe.each(RUNNERS)("$name", (language) => {
       found("unknown-node", "commands", /"finnish".*Did you mean "finish"\?/, { source: at("finnish") }),
     ]);
     await check(client, "toolCommand", "end", [
-      found("unknown-key", "tools", /^The tool "misspell"/, { key: "resutl" }),
+      found("unknown-key", "tools", /^The tool "misspell"/, { key: "resutl", ...(language.extension === "py" && { source: at("resutl") }) }),
     ]);
+    await check(client, "inPlace", "end", [found("unknown-key", "inPlace", /"answr"/, { source: at("inPlace") })]);
+    await check(client, "bareMessage", "end", [found("unknown-key", "bareMessage", /under "messages"/)]);
     await check(client, "parent", "end", [
       found("unknown-key", "handUp", /"parent\/handUp".*parent graph/, { key: "draft2", source: at("handUp") }),
       found("unknown-node", "handUp", /"nowhere".*parent graph/, { source: at("handUp") }),
@@ -69,6 +71,8 @@ describe.each(RUNNERS)("$name", (language) => {
     await check(client, "swallowSubgraph", "end", [
       found("caught-error", "swallowSubgraph", /subgraph threw .*quota\./),
     ]);
+    await check(client, "toolInTool", "end", [found("caught-error", "tools", /"broken" threw/)]);
+    await check(client, "swallowLimit", "end", [found("caught-error", "swallowLimit", /Recursion limit of 2/)]);
     await check(client, "swallowInterrupt", "end", [
       found("caught-interrupt", "swallowInterrupt", /never asked/, { source: at("swallowInterrupt") }),
     ]);

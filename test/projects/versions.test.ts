@@ -46,6 +46,19 @@ export const awkward = new StateGraph(Log)
   .addEdge("work", "ask")
   .addEdge("ask", "after")
   .compile();
+
+export const mistaken = new StateGraph(Log)
+  .addNode("work", async () => {
+    try {
+      interrupt("May I?");
+    } catch {}
+    return { lgo: [] };
+  })
+  .addNode("left", () => ({ n: 1 }))
+  .addNode("right", () => ({ n: 2 }))
+  .addEdge(START, "work")
+  .addConditionalEdges("work", () => ["left", "right", "rihgt"])
+  .compile();
 `;
 
 /** Its calls are in a list of functions, where the text does not show them. */
@@ -121,6 +134,19 @@ it.each(["v0.4/graph.ts", "v1.0/graph.cts"])(
     expect((await client.values()).log).toEqual([1, 9, "a", "b", "after", "deferred"]);
   },
 );
+
+it("LangGraph.js 0.4 has the findings of the newest", async () => {
+  const client = startDebugger();
+  await client.launch({ cwd: root, graph: "v0.4/graph.ts:mistaken", input: {}, stopOnEntry: false });
+  const { findings } = await client.request("langgraph/findings");
+  expect(findings.map(({ kind, node }) => `${kind} ${node}`)).toEqual([
+    "unknown-key work",
+    "unknown-node work",
+    "caught-interrupt work",
+    "conflicting-writes left",
+    "conflicting-writes right",
+  ]);
+});
 
 it("a script on LangGraph.js 0.4 loads without its calls", async () => {
   const client = startDebugger();

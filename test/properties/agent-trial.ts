@@ -9,6 +9,7 @@ import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
 import type { Visit } from "./agent-programs";
 
 const MOST_STOPS = 1000;
+const MISTAKE = /^(unknown-|conflicting-|caught-|goto-)/;
 
 interface Action {
   name: string;
@@ -68,6 +69,9 @@ export class AgentTrial {
       mayRepeat,
     });
     if (!hasRaced && this.differences.length === 0) await this.runFromThePast();
+    const { findings } = await this.client.request("langgraph/findings");
+    for (const { kind, message } of findings)
+      if (MISTAKE.test(kind)) this.differences.push(`a correct program has the finding ${kind}: ${message}`);
   }
 
   close(): Promise<void> {

@@ -70,8 +70,8 @@ const taskStartedEvent = z.object({
 /** A retry policy starts the task again, after this error. */
 const taskRetriedEvent = z.object({ kind: z.literal("taskRetried"), taskId: z.string(), error: graphError.optional() });
 
-/** A runnable with fallbacks goes on to its next one. */
-const fellBackEvent = z.object({ kind: z.literal("fellBack"), taskId: z.string() });
+/** A runnable with retries or fallbacks begins a try. The tries of one call have one `series`. */
+const tryEvent = z.object({ kind: z.literal("try"), taskId: z.string(), series: z.string() });
 
 const texts = z.array(z.string()).optional();
 
@@ -211,7 +211,7 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   loopEndedEvent,
   taskStartedEvent,
   taskRetriedEvent,
-  fellBackEvent,
+  tryEvent,
   taskFinishedEvent,
   conflictEvent,
   mutationEvent,

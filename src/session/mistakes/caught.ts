@@ -5,6 +5,7 @@ import type { Values } from "../../store/values";
 import { fieldsOf } from "../../values/forms";
 import { messageType } from "../conversation";
 import type { LiveTask } from "../run/loop";
+import type { Author } from "./authors";
 import { lineIn } from "./lines";
 import { nameOf, oneLine, quoted, type Found } from "./wording";
 
@@ -18,6 +19,8 @@ export interface Callee {
 type Failure = Callee & { error: GraphError };
 
 const CATCH = /\b(except|catch|suppress|allSettled|return_exceptions)\b/;
+const INTERRUPT = /\binterrupt(<.*>)?\(/;
+const FAILURE_WORD = /error|exception|fail/i;
 /** A stream that is left early, or a call that lost a race. */
 const GIVEN_UP = /^(GeneratorExit|CancelledError|\w*AbortError)$/;
 const LONGEST_ERROR = 200;
@@ -25,6 +28,7 @@ const LONGEST_ERROR = 200;
 export class Failures {
   private open: Failure[] = [];
   private readonly followedByReply = new WeakSet<Failure>();
+  private readonly openBefore = new Map<string, Failure[]>();
 
   failed(callee: Callee, error: GraphError): void {
     if (GIVEN_UP.test(error.name) || /^Abort(ed|Error)?\b/.test(error.message)) return;
@@ -41,37 +45,44 @@ export class Failures {
     if (callee.kind === "model") for (const failure of this.open) this.followedByReply.add(failure);
   }
 
-  fellBack(): void {
-    const last = this.open.at(-1);
-    if (last) this.open = this.open.filter((failure) => !isSameCall(failure, last));
+  /** What has failed since the first try of the series is dealt with. */
+  beginTry(series: string): void {
+    const before = this.openBefore.get(series);
+    if (before) this.open = this.open.filter((failure) => before.includes(failure));
+    else this.openBefore.set(series, [...this.open]);
   }
 
   /** For a task that has ended well. */
-  findings(values: Values, live: LiveTask, isPrebuilt: boolean): Found[] {
+  findings(values: Values, { live, name, isPrebuilt }: Author): Found[] {
     const results = this.open.some(({ kind }) => kind === "tool") ? toolResults(values, live) : [];
     const swallowed = this.open.filter((failure) => {
       // An agent's middleware may change the request before it tries again.
       if (failure.kind === "model") return !(isPrebuilt && this.followedByReply.has(failure));
       // The model is shown the error, and it is for the model to deal with it.
-      return failure.kind !== "tool" || !results.some((result) => isPrebuilt || tells(result, failure.error));
+      const isAnswer = (result: Fields): boolean => isPrebuilt && (!result.name || result.name === failure.name);
+      return failure.kind !== "tool" || !results.some((result) => isAnswer(result) || tells(result, failure.error));
     });
     const [first] = swallowed;
     if (!first) return [];
     const { error } = first;
     const more = swallowed.length > 1 ? ` (${swallowed.length} failures in all)` : "";
+    const thrown = oneLine(`${error.name}: ${error.message}`, LONGEST_ERROR).replace(/[.: ]+$/, "");
     const message =
-      `${nameOf(live)} went on after ${calleeText(first)} threw ${oneLine(`${error.name}: ${error.message}`, LONGEST_ERROR).replace(/[.: ]+$/, "")}${more}. ` +
+      `${name} went on after ${calleeText(first)} threw ${thrown}${more}. ` +
       "The run goes on without that result. Fix the cause, or let the error through so that the run stops there.";
-    return [{ kind: "caught-error", node: live.task.name, message, source: lineIn(live, CATCH) ?? error.source }];
+    const source = isPrebuilt ? (error.source ?? lineIn(live)) : (lineIn(live, CATCH) ?? error.source);
+    return [{ kind: "caught-error", node: live.task.name, message, source }];
   }
 }
 
-export function caughtInterrupt(live: LiveTask, asker: LiveTask): Found {
+export function caughtInterrupt(author: Author, asker: LiveTask): Found {
+  const { live, name, isPrebuilt } = author;
   const whose = asker === live ? "its interrupt()" : `the interrupt() of ${nameOf(asker)}`;
   const message =
-    `${nameOf(live)} caught ${whose} and went on, so the question was never asked. ` +
+    `${name} caught ${whose} and went on, so the question was never asked. ` +
     "interrupt() pauses by throwing. Move it out of the try block, or throw a GraphInterrupt again.";
-  return { kind: "caught-interrupt", node: live.task.name, message, source: lineIn(live, CATCH, /\binterrupt\(/) };
+  const source = isPrebuilt ? author.lineOf(INTERRUPT) : lineIn(live, CATCH, INTERRUPT);
+  return { kind: "caught-interrupt", node: live.task.name, message, source };
 }
 
 function isSameCall(first: Callee, second: Callee): boolean {
@@ -91,8 +102,9 @@ function toolResults(values: Values, { task }: LiveTask): Fields[] {
   return written.filter((value) => messageType(value) === "tool").flatMap<Fields>((value) => fieldsOf(value) ?? []);
 }
 
-/** Up to a character that `repr` or JSON would write in another way. */
 function tells({ status, content }: Fields, { name, message }: GraphError): boolean {
+  // Up to a character that `repr` or JSON would write in another way.
   const start = /[^"'\\\n]+/.exec(message)?.[0].slice(0, 40) ?? name;
-  return status === "error" || JSON.stringify(content ?? "").includes(start);
+  const text = JSON.stringify(content ?? "");
+  return status === "error" || text.includes(start) || FAILURE_WORD.test(text.slice(0, 80));
 }

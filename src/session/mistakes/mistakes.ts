@@ -8,16 +8,17 @@ import type { Sameness } from "../calls/sameness";
 import { isFinished } from "../position";
 import type { LiveTask, Loop } from "../run/loop";
 import { nodeOf } from "../shapes";
+import { Authors, type Author } from "./authors";
 import { caughtInterrupt, Failures, type Callee } from "./caught";
 import { asRouters, gotoAndEdge, strayAnswers, unknownTargets } from "./routes";
 import { conflictingWrites, unknownKeys } from "./updates";
-import { nameOf, quoted, type Found } from "./wording";
+import type { Found } from "./wording";
 
 /** What has happened within the present attempt at a task. */
 interface Attempt {
   failures: Failures;
   /** The task further in whose `Command.PARENT` is on its way here. */
-  handedUpBy?: LiveTask;
+  handedUpBy?: Author;
   /** The task further in whose interrupt is. */
   asker?: LiveTask;
 }
@@ -26,12 +27,16 @@ export class Mistakes {
   private readonly attempts = new WeakMap<TaskRecord, Attempt>();
   /** Of the subgraphs' calls. */
   private readonly inputs = new WeakMap<Loop, string>();
+  private readonly authors: Authors;
 
   constructor(
     private readonly thread: Thread,
     private readonly tasks: ReadonlyMap<string, LiveTask>,
     private readonly sameness: Sameness,
-  ) {}
+    files: () => string[],
+  ) {
+    this.authors = new Authors(thread, files);
+  }
 
   noteCheckpoint(loop: Loop, { checkpoint }: EventOf<"checkpoint">): void {
     const input = checkpoint.channel_values[START];
@@ -50,9 +55,9 @@ export class Mistakes {
     this.noteOutcome(live, { kind: callKind, name, input: asked }, error);
   }
 
-  noteFallback({ taskId }: EventOf<"fellBack">): void {
+  noteTry({ taskId, series }: EventOf<"try">): void {
     const live = this.tasks.get(taskId);
-    if (live) this.attempts.get(live.task)?.failures.fellBack();
+    if (live) this.attemptAt(live).failures.beginTry(series);
   }
 
   noteRetry({ task }: LiveTask): void {
@@ -80,8 +85,10 @@ export class Mistakes {
     ]);
     if (task.status !== "done") return;
     const asker = output.hasUnanswered ? live : attempt?.asker;
-    if (asker) this.add(live, [caughtInterrupt(live, asker)]);
-    this.add(live, attempt?.failures.findings(this.thread.values, live, output.isPrebuilt ?? false) ?? []);
+    if (!asker && !attempt) return;
+    const author = this.authors.of(live, output.isPrebuilt);
+    if (asker) this.add(live, [caughtInterrupt(author, asker)]);
+    this.add(live, attempt?.failures.findings(this.thread.values, author) ?? []);
   }
 
   /** For the checkpoint that a step has made. */
@@ -101,30 +108,21 @@ export class Mistakes {
     const { loop, task } = live;
     const { goto = [], isHandedUp, isPrebuilt } = output;
     if (goto.length === 0 && !output.unknownKeys) return [];
-    const author = (isHandedUp && attempt?.handedUpBy) || live;
-    const who = this.toolOf(author) ?? nameOf(author);
+    const author = (isHandedUp && attempt?.handedUpBy) || this.authors.of(live, isPrebuilt);
     // LangChain's own agent has both where it asks its model again.
     const isUsers = !isPrebuilt || isHandedUp || nodeOf(loop.shape, task.name)?.runsTools;
     return [
-      ...unknownKeys(author, loop, output.unknownKeys ?? [], who),
-      ...unknownTargets(live, author, goto, who),
-      ...(goto.length > 0 && isUsers && task.status === "done" ? gotoAndEdge(live, author, goto, who) : []),
+      ...unknownKeys(author, loop, output.unknownKeys ?? []),
+      ...unknownTargets(live, author, goto),
+      ...(goto.length > 0 && isUsers && task.status === "done" ? gotoAndEdge(live, author, goto) : []),
     ];
   }
 
-  /** What a tool node returns is its tools' doing. */
-  private toolOf(live: LiveTask): string | undefined {
-    if (!nodeOf(live.loop.shape, live.task.name)?.runsTools) return undefined;
-    const calls = (live.task.calls ?? []).flatMap((id) => this.thread.calls.get(id) ?? []);
-    const [name, another] = new Set(calls.filter(({ callKind }) => callKind === "tool").map((call) => call.name));
-    return name === undefined || another !== undefined ? undefined : `The tool ${quoted(name)} in ${nameOf(live)}`;
-  }
-
-  private tellCaller(live: LiveTask, { leavesGraph, goto }: TaskOutput, attempt: Attempt | undefined): void {
+  private tellCaller(live: LiveTask, { leavesGraph, goto, isPrebuilt }: TaskOutput, attempt: Attempt | undefined): void {
     const { loop, task } = live;
     const caller = task.callerId === undefined ? loop.outer : this.tasks.get(task.callerId);
     if (!caller) return;
-    if (leavesGraph) this.attemptAt(caller).handedUpBy = (!goto && attempt?.handedUpBy) || live;
+    if (leavesGraph) this.attemptAt(caller).handedUpBy = (!goto && attempt?.handedUpBy) || this.authors.of(live, isPrebuilt);
     // A graph that runs apart gives its questions to the node as a result.
     if (task.status === "interrupted" && (task.callerId !== undefined || !loop.stateless))
       this.attemptAt(caller).asker = attempt?.asker ?? live;
@@ -144,7 +142,8 @@ export class Mistakes {
 
   /** The step has them until it makes a checkpoint. The tasks of many `Send`s make one mistake. */
   private add({ execution, task }: LiveTask, findings: Found[]): void {
-    for (const found of findings) {
+    for (const finding of findings) {
+      const found = { ...finding, source: finding.source ?? this.authors.addedAt(finding.node ?? task.name) };
       if (execution.findings?.some((other) => mistakeOf(other) === mistakeOf(found))) continue;
       execution.findings = [...(execution.findings ?? []), { taskId: task.id, ...found }];
       this.thread.touch(execution);

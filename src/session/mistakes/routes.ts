@@ -4,7 +4,8 @@ import { END, START } from "../../protocol/names";
 import type { FaultyRouter } from "../../protocol/runner/events";
 import type { LiveTask } from "../run/loop";
 import { nodeOf } from "../shapes";
-import { lineIn, mentionOf } from "./lines";
+import type { Author } from "./authors";
+import { mentionOf } from "./lines";
 import { didYouMean, listed, nameOf, oneLine, quoted, type Found } from "./wording";
 
 const GOTO = /\bgoto\b/;
@@ -21,22 +22,22 @@ function outcomeOf(hasFailed: boolean | undefined): string {
 }
 
 /** `author` returned the `goto`. It is `live` itself, or a node of the subgraph that `live` runs. */
-export function unknownTargets(live: LiveTask, author: LiveTask, goto: string[], who: string): Found[] {
+export function unknownTargets(live: LiveTask, author: Author, goto: string[]): Found[] {
   const { shape } = live.loop;
-  const graph = author === live ? "the graph" : "the parent graph";
+  const graph = author.live === live ? "the graph" : "the parent graph";
   const strays = goto.filter((name) => name === START || !nodeOf(shape, name));
   return strays.slice(0, MOST_STRAYS).map((name) => {
     const advice = didYouMean(name, targetsIn(shape)) ?? `Its nodes are ${listed(targetsIn(shape))}.`;
     return {
       kind: "unknown-node",
-      node: author.task.name,
-      message: `${who} sent the run to ${quoted(name)}, which is no node of ${graph}${outcomeOf(live.task.status !== "done")}. ${advice}`,
-      source: lineIn(author, mentionOf(name), GOTO),
+      node: author.live.task.name,
+      message: `${author.name} sent the run to ${quoted(name)}, which is no node of ${graph}${outcomeOf(live.task.status !== "done")}. ${advice}`,
+      source: author.lineOf(mentionOf(name), GOTO),
     };
   });
 }
 
-export function gotoAndEdge(live: LiveTask, author: LiveTask, goto: string[], who: string): Found[] {
+export function gotoAndEdge(live: LiveTask, author: Author, goto: string[]): Found[] {
   const { loop, task } = live;
   // A deferred node is there to follow whatever else has been started.
   const isMeantToFollow = (target: string): boolean => !!nodeOf(loop.shape, target)?.deferred && !goto.includes(END);
@@ -46,9 +47,9 @@ export function gotoAndEdge(live: LiveTask, author: LiveTask, goto: string[], wh
     .filter((target) => target !== END && !goto.includes(target) && !isMeantToFollow(target));
   if (others.length === 0) return [];
   const message =
-    `${who} returned a goto to ${listed(goto)}, but a goto does not replace the edge from ${nameOf(live)}, so the run goes on to ${listed(others)} as well. ` +
+    `${author.name} returned a goto to ${listed(goto)}, but a goto does not replace the edge from ${nameOf(live)}, so the run goes on to ${listed(others)} as well. ` +
     "Remove the edge, and return a goto on every path.";
-  return [{ kind: "goto-and-edge", node: task.name, message, source: lineIn(author, mentionOf(goto[0]!), GOTO) }];
+  return [{ kind: "goto-and-edge", node: task.name, message, source: author.lineOf(mentionOf(goto[0]!), GOTO) }];
 }
 
 export function strayAnswers(live: LiveTask, { name, source, strays = [], choices, hasFailed }: FaultyRouter): Found[] {

@@ -2,23 +2,29 @@
 import type { EventOf } from "../../protocol/runner/events";
 import type { LiveTask, Loop } from "../run/loop";
 import { nodeOf } from "../shapes";
+import type { Author } from "./authors";
 import { lineIn, mentionOf, RETURN } from "./lines";
 import { didYouMean, listed, nameOf, quoted, type Found } from "./wording";
 
-/** A node that returns something other than an update, such as a message, has any number of them. */
+/** A node that returns something other than an update, such as a response, has any number of them. */
 const MOST_KEYS = 8;
 
 /** `author` returned them, and they were meant for the state of `loop`. */
-export function unknownKeys(author: LiveTask, loop: Loop, keys: string[], who: string): Found[] {
-  const state = author.loop === loop ? "the state" : "the parent graph's state";
+export function unknownKeys(author: Author, loop: Loop, keys: string[]): Found[] {
+  const state = author.live.loop === loop ? "the state" : "the parent graph's state";
+  const { stateKeys } = loop.shape;
   return keys.slice(0, MOST_KEYS).map((key) => {
-    const advice = didYouMean(key, loop.shape.stateKeys) ?? "Add the key to the state's schema, or leave it out.";
+    const advice =
+      didYouMean(key, stateKeys) ??
+      (key === "content" && stateKeys.includes("messages")
+        ? 'If that is a message, return it in a list under "messages".'
+        : "Add the key to the state's schema, or leave it out.");
     return {
       kind: "unknown-key",
-      node: author.task.name,
+      node: author.live.task.name,
       key,
-      message: `${who} returned the key ${quoted(key)}, which ${state} lacks, so LangGraph dropped its value. ${advice}`,
-      source: lineIn(author, mentionOf(key), RETURN),
+      message: `${author.name} returned the key ${quoted(key)}, which ${state} lacks, so LangGraph dropped its value. ${advice}`,
+      source: author.lineOf(mentionOf(key), RETURN),
     };
   });
 }

@@ -1,5 +1,6 @@
 /** The pieces that the findings' messages share. */
 import leven from "leven";
+import { END } from "../../protocol/names";
 import type { CheckpointRecord } from "../../store/records";
 import type { LiveTask } from "../run/loop";
 import { pathOf } from "../shapes";
@@ -11,7 +12,8 @@ const MOST_LISTED = 12;
 
 export function oneLine(text: string, length = LONGEST_NAME): string {
   const line = text.slice(0, length * 4).replace(/\s+/g, " ");
-  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+  // An export could not tell the project's folder in half a path.
+  return line.length > length ? `${line.slice(0, length - 1).replace(/\S*[\\/]\S*$/, "")}…` : line;
 }
 
 /** As JSON, so that a stray line break or space in a model's answer shows. */
@@ -29,7 +31,7 @@ export function nameOf({ loop, task }: Pick<LiveTask, "loop" | "task">): string 
 }
 
 /** Letter case and punctuation are no difference, and a longer name may have more of its letters wrong. */
-export function nearName(name: string, names: string[]): string | undefined {
+function nearName(name: string, names: string[]): string | undefined {
   const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const wanted = bare(name.slice(0, LONGEST_NAME));
   const allowed = wanted.length < 3 ? 0 : wanted.length < 5 ? 1 : wanted.length < 12 ? 2 : 3;
@@ -45,5 +47,5 @@ export function nearName(name: string, names: string[]): string | undefined {
 
 export function didYouMean(name: string, names: string[]): string | undefined {
   const near = nearName(name, names);
-  return near === undefined ? undefined : `Did you mean ${quoted(near)}?`;
+  return near === undefined ? undefined : `Did you mean ${near === END ? "the constant END" : quoted(near)}?`;
 }

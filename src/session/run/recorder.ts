@@ -11,12 +11,12 @@ import { hashOf } from "../../values/blobs";
 import { asValue } from "../calls/model-settings";
 import { slotOf } from "../calls/replies";
 import { digestOfSetup, Sameness } from "../calls/sameness";
-import type { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
 import { Mistakes } from "../mistakes/mistakes";
 import { oneLine } from "../mistakes/wording";
 import { interruptsOf, isFinished } from "../position";
 import { nodeOf, Shapes } from "../shapes";
+import type { Target } from "../targets/target";
 import { triggersIn } from "../triggers";
 import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
@@ -42,11 +42,11 @@ export class Recorder {
     private readonly thread: Thread,
     private readonly root: GraphShape,
     private readonly plan: RunPlan,
-    secrets: Secrets,
+    target: Target,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
     this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
-    this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, secrets));
+    this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, target.secrets), () => target.files);
   }
 
   async record({ blobs, events }: Report): Promise<void> {
@@ -125,8 +125,8 @@ export class Recorder {
         return this.startTask(event);
       case "taskRetried":
         return this.retryTask(event);
-      case "fellBack":
-        return this.mistakes.noteFallback(event);
+      case "try":
+        return this.mistakes.noteTry(event);
       case "conflict":
         return this.mistakes.noteConflict(event);
       case "taskFinished":

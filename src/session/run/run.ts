@@ -80,7 +80,7 @@ export class Run implements RunHandler {
     const { thread, target } = context;
     this.thread = thread;
     this.registration = target.addRun(this);
-    this.recorder = new Recorder(thread, target.description.shape, plan, target.secrets);
+    this.recorder = new Recorder(thread, target.description.shape, plan, target);
     this.journal = new Journal(thread, (failure) => this.fail(failure));
     this.replies = new Replies(thread, target.secrets);
     this.news = new TaskNews(this.recorder.tasks, context.emit);

@@ -7,8 +7,8 @@ import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
-import { hookFallbacks } from "./internals/fallbacks";
 import { modelBases } from "./internals/model-copies";
+import { hookTries } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { asChunk, asResult, type Reply } from "./replies/replay";
@@ -34,7 +34,7 @@ export async function recordingCalls<Result>(
   const models = await libraries.models();
   const recorder = new CallRecorder(libraries, models, link, settings);
   const bases = await modelBases(models);
-  bases.forEach(hookFallbacks);
+  bases.forEach(hookTries);
   return intercepting(bases, recorder, () => work(recorder.handler));
 }
 

@@ -1179,13 +1179,14 @@ def task_retried_event(*, taskId: str, error: GraphError | None = None) -> TaskR
 
 
 @final
-class FellBackEvent(TypedDict):
-    kind: Literal["fellBack"]
+class TryEvent(TypedDict):
+    kind: Literal["try"]
     taskId: str
+    series: str
 
 
-def fell_back_event(*, taskId: str) -> FellBackEvent:
-    return {"kind": "fellBack", "taskId": taskId}
+def try_event(*, taskId: str, series: str) -> TryEvent:
+    return {"kind": "try", "taskId": taskId, "series": series}
 
 
 TaskFinishedStatus = Literal["done", "failed", "handled", "interrupted", "cancelled"]
@@ -1470,7 +1471,7 @@ RunnerEvent = (
     | LoopEndedEvent
     | TaskStartedEvent
     | TaskRetriedEvent
-    | FellBackEvent
+    | TryEvent
     | TaskFinishedEvent
     | ConflictEvent
     | MutationEvent

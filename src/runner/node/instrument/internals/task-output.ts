@@ -26,12 +26,15 @@ export class OutputWatch {
   private seen: TaskOutput = {};
   private readonly faultyRouters = new Map<Router, FaultyRouter>();
   private readonly subgraphs = new Map<Pregel["nodes"], [Pregel, Loop]>();
+  /** A node may add a key to its input, and return that. */
+  private readonly givenKeys: Set<string>;
 
   constructor(
     private readonly watched: WatchedLoop,
     private readonly task: Task,
   ) {
     const { graph } = watched;
+    this.givenKeys = new Set(Array.isArray(task.input) ? [] : Object.keys(Object(task.input) as object));
     const scratchpad = task.config?.configurable?.__pregel_scratchpad;
     if (scratchpad) watches.set(scratchpad, this);
     const entry = graph.nodes[task.name]?.writers?.[0]?.writes?.[0];
@@ -95,17 +98,19 @@ export class OutputWatch {
     if ("__root__" in channels) return [];
     const input = Object(this.task.input) as Record<string, unknown>;
     // Nothing is lost of what a Send gave the node, or of a key without a value.
+    const isGiven = (key: string, value: unknown): boolean => this.givenKeys.has(key) && value === input[key];
     const lost = entries.filter(
       ([key, value]) =>
-        !Object.hasOwn(channels, key) && !key.startsWith("__") && value !== undefined && value !== input[key],
+        !Object.hasOwn(channels, key) && !key.startsWith("__") && value !== undefined && !isGiven(key, value),
     );
     if (lost.length === 0) return [];
     const keys = new Set(entries.map(([key]) => key));
     const passedOn = [...this.subgraphs.values()].filter(([graph, loop]) => {
       const outputs = [graph.outputChannels].flat().filter((key) => loop.channels[key]?.isAvailable());
-      return outputs.filter((key) => keys.has(key)).length * 2 > outputs.length;
+      const returned = outputs.filter((key) => keys.has(key));
+      return returned.length * 2 > outputs.length && returned.some((key) => key in channels);
     });
-    // A subgraph's result that is passed on whole has that graph's private keys.
+    // A subgraph's result that is passed on whole has that graph's private keys beside the shared ones.
     return lost.map(([key]) => key).filter((key) => !passedOn.some(([, loop]) => key in loop.channels));
   }
 
@@ -185,7 +190,9 @@ function textOf(target: unknown): string {
 function entriesOf(part: unknown): [string, unknown][] {
   const update = isCommand(part) ? part.update : part;
   if (Array.isArray(update)) return update.filter((pair) => Array.isArray(pair) && typeof pair[0] === "string");
-  return typeof update === "object" && update ? Object.entries(update) : [];
+  if (typeof update !== "object" || !update) return [];
+  // One key stands for all of a message's.
+  return "_getType" in update ? [["content", update]] : Object.entries(update);
 }
 
 function some(texts: string[]): string[] | undefined {

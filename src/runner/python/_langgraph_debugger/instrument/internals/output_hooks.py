@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.runnables import RunnableWithFallbacks
+from langchain_core.runnables.retry import RunnableRetry
 from langgraph.graph._branch import BranchSpec
 from langgraph.pregel import _retry, _write
 
-from ...protocol import fell_back_event
+from ...protocol import try_event
 from ..tasks import current_task
 from .patching import Hook, replace
 
@@ -18,6 +20,7 @@ def install_output_hooks() -> None:
     replace(BranchSpec, "_finish", _finish)
     replace(_retry, "_should_retry_on", _should_retry_on)
     _hook_fallbacks()
+    _hook_retries()
 
 
 def _assemble_writes(original: Hook, writes: Any) -> Any:
@@ -41,14 +44,29 @@ def _should_retry_on(original: Hook, policy: Any, error: Exception) -> Any:
     return original(policy, error)
 
 
+def _report_try(series: object) -> None:
+    """The next try of `with_retry` or `with_fallbacks` need not make the same calls, or any."""
+    if record := current_task.get():
+        record.saver.link.report(try_event(taskId=record.id, series=str(series)))
+
+
 def _hook_fallbacks() -> None:
-    """The runnable that `with_fallbacks` goes on to need not be a call that would show."""
     original = vars(RunnableWithFallbacks)["runnables"].fget
 
     def runnables(self: Any) -> Iterator[Any]:
-        for at, runnable in enumerate(original(self)):
-            if at and (record := current_task.get()):
-                record.saver.link.report(fell_back_event(taskId=record.id))
+        series = uuid4()
+        for runnable in original(self):
+            _report_try(series)
             yield runnable
 
     RunnableWithFallbacks.runnables = property(runnables)  # type: ignore[assignment, method-assign]
+
+
+def _hook_retries() -> None:
+    original = RunnableRetry._patch_config
+
+    def patch_config(config: Any, run_manager: Any, retry_state: Any) -> Any:
+        _report_try(run_manager.run_id)
+        return original(config, run_manager, retry_state)
+
+    RunnableRetry._patch_config = staticmethod(patch_config)  # type: ignore[method-assign]

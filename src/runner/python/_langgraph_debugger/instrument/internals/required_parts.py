@@ -38,6 +38,7 @@ _FUNCTIONS = {
     "langgraph.pregel._retry:_should_retry_on": _Form(2),
     "langgraph.pregel._write:_assemble_writes": _Form(1),
     "langgraph.graph._branch:BranchSpec._finish": _Form(5),
+    "langchain_core.runnables.retry:RunnableRetry._patch_config": _Form(3),
 }
 
 # The oldest supported version lacks these.

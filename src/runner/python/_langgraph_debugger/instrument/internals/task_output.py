@@ -7,6 +7,7 @@ from enum import Enum
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from langchain_core.messages import BaseMessage
 from langgraph.constants import END, START
 from langgraph.errors import ParentCommand
 from langgraph.graph._branch import BranchSpec
@@ -28,6 +29,8 @@ class OutputWatch:
         # A call of the functional API is no node.
         self._node = None if task.path[-1] is True else loop.nodes.get(task.name)
         self._subgraphs: dict[int, Any] = {}
+        # A node may add a key to its input, and return that.
+        self._given = dict.copy(task.input) if isinstance(task.input, dict) else None
         self.start_attempt(task.config)
 
     def start_attempt(self, config: Any) -> None:
@@ -101,11 +104,13 @@ class OutputWatch:
         if not lost or "__root__" in loop.channels:
             return []
         # Nothing is lost of what a Send gave the node.
-        excused = {key for key, value in _entries(self._task.input).items() if entries.get(key) is value}
+        given = _entries(self._task.input) if self._given is None else self._given
+        excused = {key for key, value in given.items() if entries.get(key) is value}
         for inner in self._subgraphs.values():
             outputs = [key for key in _listed(inner.output_keys) if inner.channels[key].is_available()]
-            # A subgraph's result that is passed on whole has that graph's private keys.
-            if sum(key in entries for key in outputs) * 2 > len(outputs):
+            passed_on = [key for key in outputs if key in entries]
+            # A subgraph's result that is passed on whole has that graph's private keys beside the shared ones.
+            if len(passed_on) * 2 > len(outputs) and any(key in loop.channels for key in passed_on):
                 excused |= {*inner.channels, *inner.managed}
         for router in self._routers():
             # A router with no schema of its own also sees what its node returned.
@@ -139,6 +144,9 @@ def _listed(value: Any) -> Sequence[Any]:
 def _entries(part: Any) -> dict[Any, object]:
     if isinstance(part, Command):
         return dict(part._update_as_tuples())
+    # One key stands for all of a message's.
+    if isinstance(part, BaseMessage):
+        return {"content": part.content}
     if isinstance(part, BaseModel):
         return {key: value for key, value in vars(part).items() if key in part.model_fields_set}
     if dataclasses.is_dataclass(part):

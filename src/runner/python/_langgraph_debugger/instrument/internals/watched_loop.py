@@ -8,7 +8,7 @@ from typing import Any
 
 from langgraph._internal._typing import MISSING
 from langgraph.channels.untracked_value import UntrackedValue
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, GraphRecursionError
 from langgraph.pregel._algo import prepare_next_tasks
 
 from ...drive.line_debugging import stop_on_entering
@@ -305,6 +305,9 @@ class WatchedLoop(ABC):
         self.end_step()
         if self._namespace:
             self._saver.stragglers.remove(self._namespace)
+            # LangGraph raises this only once it has left the loop.
+            if error is None and self._loop.status == "out_of_steps":
+                error = GraphRecursionError(f"Recursion limit of {self._loop.config['recursion_limit']} reached")
             is_failure = isinstance(error, Exception) and not isinstance(error, GraphBubbleUp)
             described = describe_error(error) if error is not None and is_failure else None
             self.link.report(loop_ended_event(namespace=self._namespace, error=described))
