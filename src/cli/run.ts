@@ -54,7 +54,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     const findings = distinctFindings(all.toReversed())
       .filter((finding) => mistakes.has(mistakeOf(finding)))
       .reverse();
-    if (json) print(JSON.stringify({ ...state, findings }));
+    if (json) print(JSON.stringify(findings.length > 0 ? { ...state, findings } : state));
     else printOutcome(state, session.status().description);
     if (state.error) {
       warn(`${state.error.stack ?? state.error.message}\nThread ${state.threadId} is as it was before the step.\n`);

@@ -43,7 +43,10 @@ describe.each(RUNNERS)("$name", (language) => {
       found("unknown-node", "commands", /"finnish".*Did you mean "finish"\?/, { source: at("finnish") }),
     ]);
     await check(client, "toolCommand", "end", [
-      found("unknown-key", "tools", /^The tool "misspell"/, { key: "resutl", ...(language.extension === "py" && { source: at("resutl") }) }),
+      found("unknown-key", "tools", /^The tool "misspell"/, {
+        key: "resutl",
+        ...(language.extension === "py" && { source: at("resutl") }),
+      }),
     ]);
     await check(client, "inPlace", "end", [found("unknown-key", "inPlace", /"answr"/, { source: at("inPlace") })]);
     await check(client, "bareMessage", "end", [found("unknown-key", "bareMessage", /under "messages"/)]);

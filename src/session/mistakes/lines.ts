@@ -5,7 +5,11 @@ import type { SourceLocation } from "../../protocol/graph";
 import type { LiveTask } from "../run/loop";
 import { nodeOf } from "../shapes";
 
-const linesOf = untilChanged((path) => readText(path).split(/\r\n?|\n/).map((text, index) => ({ text, path, line: index + 1 })));
+const linesOf = untilChanged((path) =>
+  readText(path)
+    .split(/\r\n?|\n/)
+    .map((text, index) => ({ text, path, line: index + 1 })),
+);
 
 const SCRIPT = /\.(py|[cm]?[jt]sx?)$/;
 const COMMENT = /^\s*(#|\/\/|\/?\*)/;

@@ -118,11 +118,16 @@ export class Mistakes {
     ];
   }
 
-  private tellCaller(live: LiveTask, { leavesGraph, goto, isPrebuilt }: TaskOutput, attempt: Attempt | undefined): void {
+  private tellCaller(
+    live: LiveTask,
+    { leavesGraph, goto, isPrebuilt }: TaskOutput,
+    attempt: Attempt | undefined,
+  ): void {
     const { loop, task } = live;
     const caller = task.callerId === undefined ? loop.outer : this.tasks.get(task.callerId);
     if (!caller) return;
-    if (leavesGraph) this.attemptAt(caller).handedUpBy = (!goto && attempt?.handedUpBy) || this.authors.of(live, isPrebuilt);
+    if (leavesGraph)
+      this.attemptAt(caller).handedUpBy = (!goto && attempt?.handedUpBy) || this.authors.of(live, isPrebuilt);
     // A graph that runs apart gives its questions to the node as a result.
     if (task.status === "interrupted" && (task.callerId !== undefined || !loop.stateless))
       this.attemptAt(caller).asker = attempt?.asker ?? live;
