@@ -28,12 +28,14 @@ test("a pasted image is sent and drawn, and the state opens beside the graph", a
   await screen.ended();
   await screen.openTab("Messages");
   await shows(screen.messages, "Draw 원을", "image/png", "Reasoning", "[image] [bill.pdf]", "application/pdf · 8 B");
+  await shows(screen.messages.last(), "Remote, not loaded");
   const drawn = screen.messages.last().getByRole("img", { name: "Image" });
   await expect.poll(() => drawn.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(240);
   await hasCount(screen.composer.getByRole("listitem"), 0);
 
   await screen.pressInState("More actions for message 3", "Show Metadata");
   await isInView(state.getByRole("group", { name: "Metadata" }));
+  await hasCount(state.getByText("unnamed-"), 0);
   await screen.openTab("Changes");
   await shows(state.getByRole("group", { name: "Change of orders" }), "Item 300", '[399].ship.city "Paris" "Perth"');
 

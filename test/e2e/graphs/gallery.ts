@@ -6,6 +6,7 @@ import { z } from "zod";
 const drawing = `<svg xmlns="http://www.w3.org/2000/svg" width="240" height="90"><!-- ${"large ".repeat(5000)} -->
   <script>top.document.body.remove()</script><circle cx="45" cy="45" r="40" fill="teal"/></svg>`;
 const pdf = { type: "file", mimeType: "application/pdf", data: btoa("%PDF-1.4"), metadata: { filename: "bill.pdf" } };
+const remote = { type: "image_url", image_url: { url: "https://example.invalid/a.png" } };
 
 const State = new StateSchema({
   messages: MessagesValue,
@@ -23,7 +24,7 @@ export const graph = new StateGraph(State)
       }),
       new ToolMessage({
         tool_call_id: "a",
-        content: [{ type: "image", mimeType: "image/svg+xml", data: btoa(drawing) }, pdf],
+        content: [{ type: "image", mimeType: "image/svg+xml", data: btoa(drawing) }, pdf, remote],
       }),
     ],
     orders: Array.from({ length: 500 }, (_, id) => ({ id, item: `Item ${id}`, ship: { city: "Paris" } })),

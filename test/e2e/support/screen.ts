@@ -118,7 +118,7 @@ export class Screen {
   async ended(before?: string) {
     await expect.poll(() => this.snapshot.innerText()).not.toBe(before);
     await shows(this.snapshot, "Next none");
-    await appears(this.status.locator(".codicon-pass"));
+    await shows(this.status, "Finished");
   }
 
   async edit(key: string, text: string) {
