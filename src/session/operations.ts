@@ -125,7 +125,12 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   ],
   "langgraph/callMessages": ["query", (session, args) => callMessages(session.scene().thread, args)],
   "langgraph/callOfMessage": ["query", (session, args) => callOfMessage(session.scene(args), args)],
-  "langgraph/findings": ["query", (session) => ({ findings: queries.findings(session.scene()) })],
+  "langgraph/findings": [
+    "query",
+    (session, { onBranch }) => ({
+      findings: (onBranch ? queries.findingsOnBranch : queries.findings)(session.scene()),
+    }),
+  ],
   "langgraph/usage": ["query", (session) => usageReport(session.focus.thread, session.scene().position[0]?.checkpoint)],
   "langgraph/threads": ["query", ({ focus: { thread } }) => ({ threads: thread.store.threads(thread.graph) })],
   "langgraph/settings": [

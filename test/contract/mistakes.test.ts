@@ -74,6 +74,7 @@ describe.each(RUNNERS)("$name", (language) => {
     await check(client, "swallowSubgraph", "end", [
       found("caught-error", "swallowSubgraph", /subgraph threw .*quota\./),
     ]);
+    await check(client, "badArgument", "end", [found("caught-error", "badArgument", /"reserve" threw .*nights/)]);
     await check(client, "toolInTool", "end", [found("caught-error", "tools", /"broken" threw/)]);
     await check(client, "swallowLimit", "end", [found("caught-error", "swallowLimit", /Recursion limit of 2/)]);
     await check(client, "swallowInterrupt", "end", [
@@ -106,6 +107,13 @@ describe.each(RUNNERS)("$name", (language) => {
     expect(await findingsOf(client)).toMatchObject(wrong);
     expect(await client.go("continue")).toBe("exception");
     expect(await findingsOf(client)).toMatchObject(wrong);
+
+    await check(client, "deep", "end", [{ key: "darft" }]);
+    const onBranch = async () => (await client.request("langgraph/findings", { onBranch: true })).findings;
+    await client.rewindTo("deep");
+    expect(await onBranch()).toMatchObject([{ key: "darft" }]);
+    expect(await client.go("langgraph/send", { input: { case: "goto" }, stopOnEntry: false })).toBe("end");
+    expect([await onBranch(), await findingsOf(client)]).toMatchObject([[], [{ key: "darft" }]]);
 
     await check(client, "besideQuestion", "interrupt", [{ key: "reslut" }]);
     const { threadId } = await client.state();

@@ -1,4 +1,4 @@
-/** Shows the thread's findings, and code that does not load, in the Problems view. */
+/** Shows the branch's findings, and code that does not load, in the Problems view. */
 import * as vscode from "vscode";
 import { distinctFindings } from "../../protocol/client/findings";
 import type { SourceLocation } from "../../protocol/graph";
@@ -48,7 +48,7 @@ export class Problems {
 
   private async showFindings(): Promise<void> {
     const session = this.sessions.ready;
-    const { findings } = await session.request("langgraph/findings", {});
+    const { findings } = await session.request("langgraph/findings", { onBranch: true });
     if (session !== this.sessions.current) return;
     const top = { path: session.status.graph.file, line: 1 };
     const severity = vscode.DiagnosticSeverity.Warning;

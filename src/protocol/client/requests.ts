@@ -78,7 +78,8 @@ export const requestArguments = {
    * and what a model was sent is left to `langgraph/modelCall`.
    */
   "langgraph/calls": z.object({ ...at, pending: z.boolean().optional(), brief: z.boolean().optional() }),
-  "langgraph/findings": none,
+  /** With `onBranch`, only those on the way to the cursor and to the tip, so none that a later try has put right. */
+  "langgraph/findings": z.object({ onBranch: z.boolean().optional() }),
   "langgraph/usage": none,
   "langgraph/store": none,
   "langgraph/threads": none,

@@ -7,7 +7,7 @@ import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import { shown } from "../../values/forms";
-import { unedited } from "../position";
+import { positionIn, unedited, wayBack } from "../position";
 import { checkpointOf, stateHashes, type Scene } from "../scene";
 import { briefCallView, callsOf, callView } from "./calls";
 import { changesBetween, differencesBetween } from "./changes";
@@ -102,6 +102,16 @@ export function findings({ thread }: Scene): Finding[] {
     });
   }
   return [...listed.values()];
+}
+
+export function findingsOnBranch(scene: Scene): Finding[] {
+  const { thread, position } = scene;
+  const tip = positionIn(thread, thread.position.tip ?? []);
+  const way = [...wayBack(thread, position), ...wayBack(thread, tip)].map(({ checkpoint }) => checkpoint);
+  const passed = new Set(way.map(({ id }) => id));
+  // What an edited checkpoint's pending step did is replaced, but not what made the checkpoint.
+  const made = new Set(way.flatMap((checkpoint) => unedited(thread, checkpoint).findings.map(mistakeOf)));
+  return findings(scene).filter((finding) => passed.has(finding.checkpointId) || made.has(mistakeOf(finding)));
 }
 
 export function turns({ thread }: Scene): TurnView[] {

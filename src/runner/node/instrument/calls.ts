@@ -8,6 +8,7 @@ import { Decoder } from "../values/decode";
 import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
 import { modelBases } from "./internals/model-copies";
+import { hookRefusedArguments } from "./internals/refused-arguments";
 import { hookTries } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
@@ -35,6 +36,7 @@ export async function recordingCalls<Result>(
   const recorder = new CallRecorder(libraries, models, link, settings);
   const bases = await modelBases(models);
   bases.forEach(hookTries);
+  hookRefusedArguments(models.tools);
   return intercepting(bases, recorder, () => work(recorder.handler));
 }
 

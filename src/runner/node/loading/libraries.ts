@@ -15,6 +15,7 @@ export interface ModelLibraries {
   chat: typeof import("@langchain/core/language_models/chat_models");
   outputs: typeof import("@langchain/core/outputs");
   schemas: typeof import("@langchain/core/utils/json_schema");
+  tools: typeof import("@langchain/core/tools");
 }
 
 export async function librariesOf(loaded: Pick<LoadedGraph, "langgraph" | "importCore">): Promise<Libraries> {
@@ -30,6 +31,7 @@ export async function librariesOf(loaded: Pick<LoadedGraph, "langgraph" | "impor
         chat: await loaded.importCore("language_models/chat_models"),
         outputs: await loaded.importCore("outputs"),
         schemas: await loaded.importCore("utils/json_schema"),
+        tools: await loaded.importCore("tools"),
       }),
   };
 }
