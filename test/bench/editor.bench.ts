@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
+import { shows } from "../e2e/support/checks";
 import { useEditor } from "../e2e/support/editor";
 import { Screen } from "../e2e/support/screen";
 import { FIXTURES } from "../support/languages";
@@ -21,9 +22,12 @@ async function selectCheckpoint(steps: number): Promise<number> {
   await editor.graph.getByRole("tab", { name: "JSON" }).click();
   await screen.send({ "Input as JSON": JSON.stringify({ steps }) });
   await screen.ended();
+  // The cursor unfolds the loop.
+  await screen.press("Back");
+  await shows(screen.snapshot, `step ${steps - 1}`);
 
   const time = await median(11, async (round) => {
-    const step = steps - 1 - (round % 4);
+    const step = steps - 2 - (round % 4);
     const painted = editor.state.locator("body").evaluate(
       (body, last) =>
         new Promise<number>((resolve) => {

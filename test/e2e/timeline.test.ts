@@ -69,6 +69,11 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
   await shows(selected.and(graph.getByRole("row", { expanded: false })), "scout", "Faro");
 
   await screen.press("Filter Steps");
+  await graph.getByRole("menuitem", { name: "Unfold All" }).click();
+  await shows(selected, "ComplianceAuditMiddleware.after_model");
+  await isInView(selected);
+
+  await screen.press("Filter Steps");
   await graph.getByRole("menuitem", { name: "Calls of a Tool" }).click();
   await graph.getByRole("menuitem", { name: "reserve" }).click();
   await shows(results, "12 steps");

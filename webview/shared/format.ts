@@ -27,8 +27,11 @@ export function nodeList(paths: string[]): string {
   return [...counts].map(([path, times]) => nodeLabel(path) + (times > 1 ? ` ×${times}` : "")).join(", ");
 }
 
+/** `toLocaleString` makes one for each call, which shows in a long run. */
+const NUMBERS = new Intl.NumberFormat("en");
+
 export function number(value: number): string {
-  return value.toLocaleString("en");
+  return NUMBERS.format(value);
 }
 
 export function counted(amount: number, noun: string): string {

@@ -9,7 +9,7 @@ import { rowOf } from "./folding";
 import { ancestorsOf, type Item } from "./item";
 import { TimelineRow } from "./row";
 import type { Rows } from "./use-rows";
-import { pick, toggle, typed } from "./view";
+import { pick, refoldings, toggle, typed } from "./view";
 import { titleOf } from "./words";
 
 const USUAL_HEIGHT = 32;
@@ -80,7 +80,7 @@ export function RowList({ scroller, searched, ...shown }: RowListProps): VNode {
   useLayoutEffect(() => {
     const isLeftAlone = running.value && hasScrolled.current && active === selected;
     if (active >= 0 && !isLeftAlone) list.scrollToIndex(active);
-  }, [activeKey, activeKey === selectedKey, !typed.value, running.value, list.scrollRect?.height]);
+  }, [activeKey, activeKey === selectedKey, !typed.value, running.value, list.scrollRect?.height, refoldings.value]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const isForButton = event.target !== scroller.current && (event.key === "Enter" || event.key === " ");

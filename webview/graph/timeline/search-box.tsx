@@ -7,7 +7,7 @@ import { openMenu, type MenuItems } from "../../shared/menu";
 import { useWantedFocus, wishFor } from "../use-wanted-focus";
 import { filterFor, namesIn } from "./filter";
 import type { Outline } from "./outline";
-import { setOpen, showsBookkeeping, typed } from "./view";
+import { backToCursor, setOpen, showsBookkeeping, typed } from "./view";
 
 const FILTERS = "Filter Steps";
 const wish = wishFor("focusSearch");
@@ -29,6 +29,7 @@ function openFilters(anchor: HTMLElement, outline: Outline): void {
       outline.all.filter(({ kind, children }) => children.length > 0 && (isOpen || kind !== "turn")),
       isOpen,
     );
+    backToCursor();
   };
   openMenu(anchor, FILTERS, [
     { label: "Errors", run: () => add("@errors") },
@@ -37,7 +38,10 @@ function openFilters(anchor: HTMLElement, outline: Outline): void {
     names("tool", "Calls of a Tool"),
     {
       label: `${showsBookkeeping.value ? "Hide" : "Show"} Bookkeeping Steps`,
-      run: () => (showsBookkeeping.value = !showsBookkeeping.value),
+      run: () => {
+        showsBookkeeping.value = !showsBookkeeping.value;
+        backToCursor();
+      },
     },
     { label: "Unfold All", run: () => setAll(true) },
     { label: "Fold Subgraphs and Loops", run: () => setAll(false) },

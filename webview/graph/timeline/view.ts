@@ -13,6 +13,9 @@ export const choices = signal<ReadonlyMap<string, boolean>>(new Map());
 /** The row that was last clicked or reached by key. Two rows may lead to one checkpoint, and a fold to none. */
 export const pickedKey = signal<string>();
 
+/** Goes up when the whole list is folded in another way, after which the cursor's row is to be in view. */
+export const refoldings = signal(0);
+
 /** Where the user has asked to go. The selection shows it at once, and the cursor catches up. */
 const wantedId = signal<string>();
 export const selectedId = computed(() => wantedId.value ?? cursorId.value);
@@ -44,6 +47,13 @@ export function toggle(item: Item, isOpen: boolean): void {
   batch(() => {
     pickedKey.value = item.key;
     setOpen([item], !isOpen);
+  });
+}
+
+export function backToCursor(): void {
+  batch(() => {
+    pickedKey.value = undefined;
+    refoldings.value++;
   });
 }
 

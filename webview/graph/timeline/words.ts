@@ -7,6 +7,7 @@ import { flatten, isTrouble, isTroubled, ownTroubles, type Item, type Troubles }
 /** About a line. */
 const BRIEF_CHARACTERS = 44;
 const BRIEF_TROUBLES = 5;
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 
 function stepTitle({ entry: { source, forced }, nodes }: Item): string {
   if (source === "input") return "input";
@@ -87,5 +88,5 @@ export function troublesText({ errors, findings }: Omit<Troubles, "retries">): s
 
 /** Short enough for a row's margin. */
 export function tokensText(tokens: number): string {
-  return `${tokens.toLocaleString("en", { notation: "compact" })} tok`;
+  return `${COMPACT.format(tokens)} tok`;
 }
