@@ -34,6 +34,8 @@ const shapeNode = z.object({
   routerTargets: z.array(z.string()).optional(),
   /** It is there to deal with the last message's tool calls: a `ToolNode`, or a function that reads them. */
   runsTools: z.boolean().optional(),
+  /** It is a `ToolNode` itself, so a later node that reads the calls does not run them. */
+  isToolNode: z.boolean().optional(),
   deferred: z.boolean().optional(),
   interruptBefore: z.boolean().optional(),
   interruptAfter: z.boolean().optional(),

@@ -118,7 +118,7 @@ describe.each(RUNNERS)("pending work in $name", (language) => {
     expect([await reviewed.client.go("continue"), reviewed.client.printed()]).toEqual(["end", ["paid 1"]]);
     await reviewed.calling(3);
     await reviewed.client.go("langgraph/repairMessages", { waiting: "fail" });
-    expect((await reviewed.client.state()).next).toEqual(["model"]);
+    expect((await reviewed.client.state()).next).toEqual(["audit"]);
 
     const { client, calling, calls, setInCalls, refused } = await agent(language, "spreading");
     await calling(3, 4);

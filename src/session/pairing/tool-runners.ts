@@ -30,8 +30,11 @@ export function toolRunnersAt(thread: Thread, shapes: Shapes, checkpoint: Checkp
 
   function toolsFrom(name: string): string[] {
     const reached = new Set([name]);
-    // What comes after the model is for its next reply.
-    for (const source of reached) for (const to of targetsOf(source)) if (!authors.includes(to)) reached.add(to);
+    for (const source of reached) {
+      if (shapes.node(checkpoint.graphPath, source)?.isToolNode) continue;
+      // What comes after the model is for its next reply.
+      for (const to of targetsOf(source)) if (!authors.includes(to)) reached.add(to);
+    }
     return [...reached].filter(runsTools);
   }
   return { runsTools, toolsFrom };

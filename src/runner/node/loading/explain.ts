@@ -79,7 +79,8 @@ function failedImport(details: Details, message: string, source?: SourceLocation
   const folders = createRequire(importer).resolve.paths(name) ?? [];
   const installed = folders.map((folder) => join(folder, name)).find((folder) => existsSync(folder));
   if (installed) return errors.missingInPackage(specifier, realpathSync(installed), source);
-  if (source?.path === importer && meansOwnFile(specifier, name, importer)) return errors.missingFile(specifier, source);
+  if (source?.path === importer && meansOwnFile(specifier, name, importer))
+    return errors.missingFile(specifier, source);
   return errors.missingPackage(name, importer, source);
 }
 

@@ -107,6 +107,7 @@ class ShapeNode(TypedDict):
     openRouter: NotRequired[bool]
     routerTargets: NotRequired[list[str]]
     runsTools: NotRequired[bool]
+    isToolNode: NotRequired[bool]
     deferred: NotRequired[bool]
     interruptBefore: NotRequired[bool]
     interruptAfter: NotRequired[bool]
@@ -122,6 +123,7 @@ def shape_node(
     openRouter: bool | None = None,
     routerTargets: list[str] | None = None,
     runsTools: bool | None = None,
+    isToolNode: bool | None = None,
     deferred: bool | None = None,
     interruptBefore: bool | None = None,
     interruptAfter: bool | None = None,
@@ -138,6 +140,8 @@ def shape_node(
         built["routerTargets"] = routerTargets
     if runsTools is not None:
         built["runsTools"] = runsTools
+    if isToolNode is not None:
+        built["isToolNode"] = isToolNode
     if deferred is not None:
         built["deferred"] = deferred
     if interruptBefore is not None:

@@ -2,7 +2,7 @@
 import type { GraphShape, ShapeNode } from "../../../../protocol/graph";
 import { END, PREVIOUS, START } from "../../../../protocol/names";
 import { functionLocation } from "../../loading/locations";
-import { runsTools } from "./tool-nodes";
+import { isPlainToolNode, runsTools } from "./tool-nodes";
 import type { Pregel } from "./types";
 
 type Edge = GraphShape["edges"][number];
@@ -34,6 +34,7 @@ function readShape(graph: Pregel): GraphShape {
       openRouter: routers.some(({ ends }) => !ends) || undefined,
       routerTargets: routers.length > 0 ? routers.flatMap(({ ends = {} }) => Object.values(ends)) : undefined,
       runsTools: runsTools(name, node?.bound) || undefined,
+      isToolNode: isPlainToolNode(node?.bound) || undefined,
       deferred: graph.builder?.nodes[name]?.defer,
       interruptBefore: isAmong(graph.interruptBefore),
       interruptAfter: isAmong(graph.interruptAfter),

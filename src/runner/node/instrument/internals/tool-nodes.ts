@@ -12,6 +12,10 @@ export function runsTools(name: string, runnable: unknown): boolean {
   return partsOf(runnable).some((part) => isToolNode(part) || handlesCalls(part.func ?? part.constructor));
 }
 
+export function isPlainToolNode(runnable: unknown): boolean {
+  return partsOf(runnable).some(isToolNode);
+}
+
 /** The runnable, and those that it is a sequence or a wrapper of. */
 function partsOf(runnable: unknown): Record<string, unknown>[] {
   const part = Object(runnable) as Record<string, unknown>;

@@ -15,7 +15,7 @@ from ...protocol import GraphShape, GraphShapeEdge, ShapeNode, SourceLocation, g
 from ...user_code import calling_line, location
 from .graphs import Graph, node_function, subgraph_of
 from .patching import Hook, replace
-from .tool_nodes import runs_tools
+from .tool_nodes import is_tool_node, runs_tools
 
 _DEFAULT_NAME = "LangGraph"
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
@@ -93,6 +93,7 @@ def _node(graph: Graph, name: str, around: tuple[Graph, ...]) -> ShapeNode:
         name=name,
         source=definition_of(function) if function else _added_at.get(builder, {}).get(name) if builder else None,
         runsTools=runs_tools(name, node.bound) or None,
+        isToolNode=is_tool_node(node.bound) or None,
         deferred=(builder and builder.nodes[name].defer) or None,
         interruptBefore=stops == "*" or name in stops or None,
         interruptAfter=graph.interrupt_after_nodes == "*" or name in graph.interrupt_after_nodes or None,

@@ -18,10 +18,10 @@ _AGENT_HOOK = re.compile(r"\.(before|after)_(model|agent)$|^(pre|post)_model_hoo
 
 
 def runs_tools(name: str, runnable: Any) -> bool:
-    return not _AGENT_HOOK.search(name) and (_is_tool_node(runnable) or any(map(_handles_calls, parts_of(runnable))))
+    return not _AGENT_HOOK.search(name) and (is_tool_node(runnable) or any(map(_handles_calls, parts_of(runnable))))
 
 
-def _is_tool_node(value: Any) -> bool:
+def is_tool_node(value: Any) -> bool:
     """The class counts too. It goes by name, as importing it would slow the launch of a graph that has none."""
     parts = parts_of(value) if issubclass(type(value), Runnable) else [value]
     classes = (part if issubclass(type(part), type) else type(part) for part in parts)
@@ -32,13 +32,13 @@ def _handles_calls(part: Any) -> bool:
     given = own_function(part)
     function: Any = node_function(part) if given else getattr(type(part), "invoke", None)
     if not inspect.isfunction(function) or not is_user_file(function.__code__.co_filename):
-        return _is_tool_node(getattr(given, "__self__", None))
+        return is_tool_node(getattr(given, "__self__", None))
     words = {*_words(function.__code__)}
     if words & {"tool_calls", "ToolNode"}:
         return True
     reached = [*_variables(function, words), *_arguments(given or part)]
     members = [inspect.getattr_static(owner, word, None) for owner in reached for word in words]
-    return any(map(_is_tool_node, [*reached, *members]))
+    return any(map(is_tool_node, [*reached, *members]))
 
 
 def _words(code: CodeType) -> Iterator[str]:
