@@ -64,5 +64,6 @@ export function previewOfInput(input: Json): string {
     return members(value).map(firstSaid).find(Boolean);
   };
   const messages = isObject(input) ? (input.messages ?? null) : null;
-  return line(firstSaid(input) || firstText(messages) || firstText(input) || typedJsonText(input), PREVIEW_LENGTH);
+  const rest = isObject(input) && members(input).length === 0 ? "" : typedJsonText(input);
+  return line(firstSaid(input) || firstText(messages) || firstText(input) || rest, PREVIEW_LENGTH);
 }

@@ -18,6 +18,7 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
   await screen.send({ Message: "Four days in Portugal" });
   await shows(screen.status, /Finished with 1 finding/);
   await appears(screen.button("Thread Four days in Portugal"));
+  await appears(screen.node("insure, ran 1 time, has a finding"));
   await shows(selected, "writer", "boat from Faro");
   await isInView(selected);
   await shows(screen.rows, /attempt 1: .*after 1 s/, /attempt 2: .*after 2 s/);
@@ -39,6 +40,8 @@ test("a dropped fact, a swallowed error and a retry are found in a multi-agent r
   await hasText(search, "@errors @findings ");
   await shows(screen.rows.last(), "insure", "The insurer answered 503", "went on after");
   await hasCount(screen.rows, 3);
+  await click(screen.rows.last());
+  await isInView(screen.node(/^insure, just ran/));
 
   await keyboard.press("ControlOrMeta+f");
   await hasFocus(search);

@@ -129,6 +129,22 @@ test("of equal messages without ids, each has its own writer, also after a trim 
   ]);
 });
 
+test("a step that takes a text out of one key is found, although the input still has it", async () => {
+  const State = Annotation.Root({ asked: Annotation<string>, needs: Annotation<string[]> });
+  const intake = new StateGraph(State)
+    .addNode("tidy", ({ needs }) => ({ needs: needs.slice(0, 1) }))
+    .addEdge(START, "tidy")
+    .compile();
+  const graph = new StateGraph(State)
+    .addNode("list", ({ asked }) => ({ needs: asked.split(" ") }))
+    .addNode("intake", intake)
+    .addEdge(START, "list")
+    .addEdge("list", "intake")
+    .compile();
+  const client = await run(graph, { asked: "laptop mouse" });
+  expect(await found(client, "mouse")).toEqual(["null at asked", "removed by intake/tidy at needs[1]"]);
+});
+
 test("a thread is named by what the user first said", () => {
   const image = { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } };
   const inputs: Json[] = [
@@ -145,4 +161,5 @@ test("a thread is named by what the user first said", () => {
     { n: 1, topic: "Hi there" },
   ];
   expect(inputs.map(previewOfInput)).toEqual(inputs.map(() => "Hi there"));
+  expect(previewOfInput({})).toBe("");
 });

@@ -27,7 +27,11 @@ export function rowsOf(history: HistoryEntry[]): string[] {
 }
 
 export async function found(client: Client, text: string): Promise<string[]> {
-  const { matches, lost } = await client.request("langgraph/search", { text });
+  const { matches, lost, removed = [] } = await client.request("langgraph/search", { text });
   const line = ({ node, place }: SearchHit): string => `${node} at ${place}`;
-  return [...matches.map(line), ...lost.map((hit) => `lost by ${line(hit)}`)];
+  return [
+    ...matches.map(line),
+    ...removed.map((hit) => `removed by ${line(hit)}`),
+    ...lost.map((hit) => `lost by ${line(hit)}`),
+  ];
 }

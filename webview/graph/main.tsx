@@ -22,7 +22,7 @@ function GraphPanel({ status }: { status: Status }): VNode {
       <Toolbar status={status} cursor={cursor} />
       <main class="panes" style={{ "--timeline-share": `${timelineShare.value}%` }}>
         <div class="graph-column">
-          <DiagramPane status={status} graphPath={cursor?.entry.graphPath} />
+          <DiagramPane status={status} cursor={cursor} />
           <Attention status={status} overview={overview} />
         </div>
         <Splitter />

@@ -59,3 +59,8 @@ onMessage((message) =>
     if (message.session.phase === "loading") failure.value = undefined;
   }),
 );
+
+export const isInThePast = computed(() => {
+  const { phase, tipId, cursorId } = status.value ?? {};
+  return phase === "stopped" && tipId !== undefined && tipId !== cursorId;
+});

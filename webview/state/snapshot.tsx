@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Overview, Status } from "../../src/protocol/client/views";
 import { nodeList, shortId, visible } from "../shared/format";
 import { act } from "../shared/host";
+import { isInThePast } from "../shared/session";
 
 function Id({ id, name }: { id: string; name: string }): VNode {
   return (
@@ -35,7 +36,6 @@ export function Snapshot({
   children?: ComponentChildren;
 }): VNode {
   const { threadId, checkpointId, step, next, namespace } = overview;
-  const inThePast = status.phase === "stopped" && status.tipId !== undefined && status.tipId !== status.cursorId;
   return (
     <dl class="snapshot" aria-label="Snapshot">
       <dt>Thread</dt>
@@ -51,7 +51,7 @@ export function Snapshot({
       <dd>
         {checkpointId === null ? <span class="muted">none yet</span> : <Id id={checkpointId} name="checkpoint" />}
         {step !== null && <span class="muted">step {step}</span>}
-        {inThePast && (
+        {isInThePast.value && (
           <span class="muted" title="Running from here starts a new branch">
             · past
           </span>

@@ -60,4 +60,6 @@ export interface SearchResult {
   matches: SearchHit[];
   /** The steps after which the state no longer had it. */
   lost: SearchHit[];
+  /** The steps that took it out of one key while another kept it, as the user's message does. Absent if none did. */
+  removed?: SearchHit[];
 }

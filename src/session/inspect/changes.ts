@@ -6,7 +6,7 @@ import type { Values } from "../../store/values";
 import { areAlike } from "../../values/alike";
 import { hashOf } from "../../values/blobs";
 import { fieldsOf, isObject, shown } from "../../values/forms";
-import { grouped } from "../../values/grouped";
+import { grouped } from "../../protocol/grouped";
 import { conversationItems, entriesOf, messageOf, messageType, type Entry } from "../conversation";
 import { requestsIn } from "./story/wording";
 import { abbreviated } from "./tree";

@@ -80,7 +80,7 @@ function noticesAt(scene: Scene, { isHeld, hasRunHere }: Liveness): string[] {
       const node = shapes.node(path.slice(0, -1), path.at(-1)!);
       return !node?.subgraph || node.callsSubgraph;
     })
-    .map((path) => `"${pathOf(path)}" calls this subgraph from its function, so its code before the call runs again.`);
+    .map((path) => `If you run from here, the code of "${pathOf(path)}" before its call of this subgraph runs again.`);
 
   const goesOn = !isAtEnd(position[0]!);
   const untracked = position.flatMap(({ checkpoint }) => (goesOn && checkpoint.untracked) || []);

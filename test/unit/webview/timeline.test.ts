@@ -4,6 +4,7 @@ import type { HistoryEntry } from "../../../src/protocol/client/views";
 import { filteredRows, filterFor, namesIn, parseQuery } from "../../../webview/graph/timeline/filter";
 import { openAtFirst, rowOf, rowsOf, type Row } from "../../../webview/graph/timeline/folding";
 import { troublesUpTo } from "../../../webview/graph/timeline/item";
+import { oddCallsIn } from "../../../webview/graph/timeline/odd-calls";
 import { itemAt, outlineOf, stepAt } from "../../../webview/graph/timeline/outline";
 import { briefly, gistOf, titleOf, troubleIn } from "../../../webview/graph/timeline/words";
 
@@ -195,6 +196,18 @@ describe("folds", () => {
     expect(gistOf(loop)!.text).toBe("pay ×48");
     expect(troubleIn(loop)!.happenings[0].text).toBe("pay(20)");
     expect(rowOf(rows, troubleIn(loop))).toBe(2);
+  });
+
+  test("a fold shows the call that is unlike the rest, unless all differ", () => {
+    const oddOf = (argument: (round: number) => string) => {
+      const line = new Line().send("Hi");
+      for (let round = 0; round < 30; round++) {
+        line.add(["tools"], { did: [{ kind: "tool", text: `order(${round}, ${argument(round)})`, tool: "order" }] });
+      }
+      return oddCallsIn(line.rows()[2].item).map(({ text }) => text);
+    };
+    expect(oddOf((round) => (round === 17 ? "US" : "DE"))).toEqual(["order(17, US)"]);
+    expect(oddOf((round) => "x".repeat(round % 3))).toEqual([]);
   });
 
   test("a brief row leaves out neither the route nor a failure", () => {

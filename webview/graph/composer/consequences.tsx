@@ -5,6 +5,7 @@ import { START } from "../../../src/protocol/names";
 import { Icon } from "../../shared/controls";
 import { Notice } from "../../shared/feedback";
 import { nodeList } from "../../shared/format";
+import { isInThePast } from "../../shared/session";
 import { Button } from "../../shared/toolkit";
 
 /** What a new turn would leave undone, as the start of a sentence. */
@@ -16,11 +17,10 @@ export function pendingAt({ awaitsApproval }: Status, { next, interrupts }: Over
 }
 
 export function Consequences({ status, overview }: { status: Status; overview?: Overview }): VNode | null {
-  const isInThePast = status.phase === "stopped" && status.tipId !== undefined && status.tipId !== status.cursorId;
   // The line stays from stop to stop, or the diagram would change its size at each step.
   const isUnfinished = overview ? pendingAt(status, overview) : status.phase !== "empty" && status.reason !== "end";
-  if (!isInThePast && !isUnfinished) return null;
-  const hint = isInThePast
+  if (!isInThePast.value && !isUnfinished) return null;
+  const hint = isInThePast.value
     ? "This input starts a new turn on a new branch, as an earlier checkpoint is selected."
     : "This input is for a new turn. To change this one, edit the state.";
   return (

@@ -1,16 +1,16 @@
 /** The drawing under a camera, with the run painted on it. It works by pointer and by keyboard. */
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { NodePath } from "../../../src/protocol/client/views";
 import { ToolButton } from "../../shared/controls";
 import { openMenu } from "../../shared/menu";
-import { revision } from "../../shared/session";
+import { isInThePast, revision } from "../../shared/session";
 import { useRequest } from "../../shared/use-request";
+import { findingsOfNodes, type Item } from "../timeline/item";
 import { createCamera, type Camera } from "./camera";
 import { handleOf, paint, type Drawing, type PlacedNode } from "./drawing";
 import { sought } from "./folding";
 import { countsWithRoom, isAfar } from "./framing";
-import { isActive, marksOf, whereTheRunIs } from "./marks";
+import { isActive, marksOf, whereItCameFrom, whereTheRunIs } from "./marks";
 import { findNode, foldOf, nodeActions, takesBreakpoint, toggleBreakpoint } from "./node-actions";
 import { nameOf, NodeOverlay } from "./node-overlay";
 import { OutOfView } from "./out-of-view";
@@ -28,13 +28,13 @@ const ARROWS: Record<string, [x: number, y: number]> = {
 
 interface CanvasProps {
   drawing: Drawing;
-  graphPath?: NodePath;
+  cursor?: Item;
   onFold(node: PlacedNode): void;
   /** More buttons, beside those for zooming. */
   children: ComponentChildren;
 }
 
-export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): VNode {
+export function Canvas({ drawing, cursor, onFold, children }: CanvasProps): VNode {
   const viewport = useRef<HTMLDivElement>(null);
   const stage = useRef<HTMLDivElement>(null);
   const picture = useRef<HTMLDivElement>(null);
@@ -48,6 +48,9 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   const { nodes, diagram } = drawing;
   const marks = useMemo(() => marksOf(diagram, trace), [diagram, trace]);
   const atRun = whereTheRunIs(nodes, diagram, marks);
+  // Who picks an earlier step wants to see its node, more than the next.
+  const lookedAt = isInThePast.value ? whereItCameFrom(nodes, diagram, marks) : [];
+  const findings = useMemo(() => cursor && findingsOfNodes(cursor), [cursor]);
   const withKey = (wanted: string | undefined): PlacedNode | undefined => nodes.find(({ key }) => key === wanted);
   const tabStop = withKey(focusedKey) ?? atRun[0] ?? nodes[0];
   const counts = nodes.map(({ id, name, box }) => ({ id, name, box, visits: marks.nodes.get(id)!.visits }));
@@ -63,7 +66,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   }, [drawing]);
   useLayoutEffect(() => stage.current!.style.setProperty("--boost", String(boost)), [boost]);
   useLayoutEffect(() => paint(drawing, marks), [drawing, marks]);
-  useFollowing(camera, drawing, marks, atRun);
+  useFollowing(camera, drawing, marks, [...lookedAt, ...atRun]);
   useLayoutEffect(() => {
     const node = withKey(refolded.current);
     refolded.current = undefined;
@@ -85,7 +88,7 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
   function onMenu(node: PlacedNode, anchor: HTMLElement): void {
     const label = foldOf(node)?.label;
     const folding = label !== undefined && { label, run: () => fold(node) };
-    openMenu(anchor, nameOf(node), [...nodeActions(node, graphPath), folding, FIND]);
+    openMenu(anchor, nameOf(node), [...nodeActions(node, cursor?.entry.graphPath), folding, FIND]);
   }
 
   function focus(node: PlacedNode | undefined, readably = false): void {
@@ -133,6 +136,8 @@ export function Canvas({ drawing, graphPath, onFold, children }: CanvasProps): V
               key={node.key}
               node={node}
               mark={marks.nodes.get(node.id)!}
+              isLookedAt={lookedAt.includes(node)}
+              finding={node.called ? undefined : findings?.get(node.path)}
               showsCount={counted.has(node.id)}
               isAfar={isAfar(boost)}
               found={node.key === foundKey && node.key === focusedKey}

@@ -3,12 +3,13 @@ import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../src/protocol/errors";
-import type { Diagram, NodePath, Status } from "../../../src/protocol/client/views";
+import type { Diagram, Status } from "../../../src/protocol/client/views";
 import { Empty, Loaded, Loading, Notice } from "../../shared/feedback";
 import { act, onMessage } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";
 import { Button } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
+import type { Item } from "../timeline/item";
 import { Canvas } from "./canvas";
 import "./diagram.css";
 import { draw, type Drawing } from "./drawing";
@@ -43,7 +44,7 @@ function useDrawing(diagram: Diagram | undefined): { drawing?: Drawing; problem?
   return outcome;
 }
 
-export function DiagramPane({ status, graphPath }: { status: Status; graphPath?: NodePath }): VNode {
+export function DiagramPane({ status, cursor }: { status: Status; cursor?: Item }): VNode {
   const [folding, toggleFold] = useFolding();
   const answer = useRequest("langgraph/diagram", { ...folding, compact: true }, status.diagramVersion);
   const { drawing, problem } = useDrawing(answer.body);
@@ -72,7 +73,7 @@ export function DiagramPane({ status, graphPath }: { status: Status; graphPath?:
     }
     if (!drawing) return <Loading>Drawing the graph…</Loading>;
     return (
-      <Canvas drawing={drawing} graphPath={graphPath} onFold={toggleFold}>
+      <Canvas drawing={drawing} cursor={cursor} onFold={toggleFold}>
         <MenuButton icon="save" label="Export Diagram" items={[asMermaid, asSvg]} />
       </Canvas>
     );

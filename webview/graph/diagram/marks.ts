@@ -72,3 +72,9 @@ export function whereTheRunIs<Node extends DiagramNode>(nodes: Node[], { edges }
   const isOver = nodes.some(({ id }) => marks.nodes.get(id)!.state === "visited");
   return nodes.filter(({ id, key }) => (isOver ? reached.includes(id) : key === START));
 }
+
+/** The nodes of the step that led to the cursor. */
+export function whereItCameFrom<Node extends DiagramNode>(nodes: Node[], { edges }: Diagram, marks: Marks): Node[] {
+  const left = edges.filter(({ id, call }) => !call && marks.edges.get(id) === "latest").map(({ source }) => source);
+  return nodes.filter(({ id, name }) => name !== START && left.includes(id));
+}

@@ -4,6 +4,8 @@ import type { DiagramNode, NodePath } from "../../../src/protocol/client/views";
 import { act } from "../../shared/host";
 import type { MenuItems } from "../../shared/menu";
 import { breakpoints, status } from "../../shared/session";
+import { filterFor } from "../timeline/filter";
+import { typed } from "../timeline/view";
 
 export function isTerminal({ name }: DiagramNode): boolean {
   return name === START || name === END;
@@ -44,6 +46,7 @@ export function nodeActions(node: DiagramNode, graphPath: NodePath | undefined):
       run: () => act("editor/editBreakpoint", { path }),
     },
     { label: "Go to Source", disabled: !source, run: () => source && act("editor/openSource", source) },
+    { label: "Show Its Steps", run: () => (typed.value = filterFor("node", path)) },
     { label: "Run This Node Next", ...route },
     { label: "Run Node Alone", disabled: elsewhere, run: () => act("editor/runNode", { path }) },
   ];

@@ -1,5 +1,6 @@
 /** What lies over a node's shape: its button, state icon, visit count, breakpoint and fold control. */
 import type { VNode } from "preact";
+import type { Finding } from "../../../src/protocol/client/views";
 import type { NodeBreakpoint } from "../../../src/protocol/webview/messages";
 import { classes, Icon, ToolButton } from "../../shared/controls";
 import { counted, nodeLabel, nodeList, number, visible } from "../../shared/format";
@@ -15,9 +16,14 @@ const STATES: Partial<Record<NodeState, { icon: string; words: string }>> = {
   interrupted: { icon: "question", words: "waiting" },
 };
 
+const JUST_RAN = { icon: "history", words: "just ran" };
+
 export interface NodeOverlayProps {
   node: PlacedNode;
   mark: NodeMark;
+  /** It ran in the earlier step that the timeline has selected. */
+  isLookedAt: boolean;
+  finding?: Finding;
   /** From afar, not every count has room. */
   showsCount: boolean;
   isAfar: boolean;
@@ -38,11 +44,11 @@ function breakpointIcon(breakpoint: NodeBreakpoint | undefined): string {
 }
 
 export function NodeOverlay(props: NodeOverlayProps): VNode {
-  const { node, mark, showsCount, isAfar, found, tabStop, onMenu, onFold } = props;
+  const { node, mark, isLookedAt, finding, showsCount, isAfar, found, tabStop, onMenu, onFold } = props;
   const { state, visits, hook, entered } = mark;
   const { x, y, width, height } = node.box;
   const name = nameOf(node);
-  const shown = entered ? undefined : STATES[state];
+  const shown = entered ? undefined : (STATES[state] ?? (isLookedAt ? JUST_RAN : undefined));
   const ran = visits > 0 && !isTerminal(node);
   const fold = foldOf(node);
   const breakpoint = takesBreakpoint(node) ? breakpoints.value.find(({ path }) => path === node.path) : undefined;
@@ -55,6 +61,7 @@ export function NodeOverlay(props: NodeOverlayProps): VNode {
     ran && `ran ${counted(visits, "time")}`,
     breakpoint && (breakpoint.enabled ? "has a breakpoint" : "has a breakpoint that is off"),
     withinText,
+    finding && "has a finding",
     inCycle && "in the cycle",
     node.openRouter && "router with undeclared targets",
   ];
@@ -97,6 +104,11 @@ export function NodeOverlay(props: NodeOverlayProps): VNode {
         <span class="node-state" aria-hidden="true">
           <Icon name={shown.icon} />
           {nameFromAfar || shown.words}
+        </span>
+      )}
+      {finding && (
+        <span class="node-finding" aria-hidden="true" title={visible(finding.message)}>
+          <Icon name="warning" />
         </span>
       )}
       {hook && (

@@ -13,13 +13,13 @@ export interface Query {
   findings: boolean;
 }
 
-const FILTER = /(?<=^|\s)@(?:(errors|findings)|(node|tool):(?:"([^"]*)"|(\S*)))(?:\s+|$)/gi;
+const FILTER = /(?<=^|\s)@(?:(error|finding)s?|(node|tool):(?:"([^"]*)"|(\S*)))(?:\s+|$)/gi;
 
 /** `undefined` if it asks for nothing. */
 export function parseQuery(typed: string): Query | undefined {
   const query: Query = { text: "", nodes: [], tools: [], errors: false, findings: false };
   for (const [, trouble, kind, quoted, plain] of typed.matchAll(FILTER)) {
-    if (trouble) query[trouble.toLowerCase() as "errors" | "findings"] = true;
+    if (trouble) query[trouble.toLowerCase() === "error" ? "errors" : "findings"] = true;
     else query[kind!.toLowerCase() === "node" ? "nodes" : "tools"].push(quoted ?? plain!);
   }
   query.text = typed.replace(FILTER, "").trim();
@@ -64,6 +64,7 @@ function hitsByItem(outline: Outline, found: SearchResult | undefined): Map<Item
   const hits: Hit[] = [
     ...(found?.matches ?? []).map((hit, index): Hit => ({ ...hit, is: index === 0 ? "first" : "later" })),
     ...(found?.lost ?? []).map((hit): Hit => ({ ...hit, is: "lost" })),
+    ...(found?.removed ?? []).map((hit): Hit => ({ ...hit, is: "removed" })),
   ];
   const byItem = new Map<Item | undefined, Hit[]>();
   for (const hit of hits) {

@@ -4,7 +4,7 @@ import type { Item } from "./item";
 
 export interface Hit extends SearchHit {
   /** `first`: the oldest that has the text. */
-  is: "first" | "later" | "lost";
+  is: "first" | "later" | "lost" | "removed";
 }
 
 export interface Row {

@@ -17,7 +17,7 @@ const SIGNS: Partial<Record<HappeningKind, [icon: string, label: string]>> = {
 };
 
 const SENT_LENGTH = 40;
-const HIT_LABELS = { first: "first here", later: "also here", lost: "lost here" };
+const HIT_LABELS = { first: "first here", later: "also here", lost: "lost here", removed: "removed from" };
 
 /** With the searched text marked. */
 export function Marked({ text, part }: { text: string; part: string | undefined }): VNode {

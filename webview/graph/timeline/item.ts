@@ -1,7 +1,7 @@
 /** The parts that the timeline's outline is made of, and what each adds up to. */
 import { distinctFindings } from "../../../src/protocol/client/findings";
 import type { Happening } from "../../../src/protocol/client/story";
-import type { Finding, HistoryEntry } from "../../../src/protocol/client/views";
+import type { Finding, HistoryEntry, NodePath } from "../../../src/protocol/client/views";
 
 export interface Troubles {
   errors: number;
@@ -107,22 +107,44 @@ export function flatten(items: Item[], into: Item[] = []): Item[] {
   return into;
 }
 
-/** What went wrong in an item's turn, up to it and on its branch, without stopping the run. A loop's mistake is one. */
-export function troublesUpTo(last: Item): Omit<Troubles, "retries"> {
+/** The items of an item's turn, up to it and on its branch, without those inside them. */
+function passedOnWayTo(last: Item): Item[] {
   const passed = [last];
   for (let item = last; item.parent && item.kind !== "turn"; item = item.parent) {
     const siblings = item.parent.children;
     for (const earlier of siblings.slice(0, siblings.indexOf(item))) passed.push(earlier);
   }
-  const findings: Finding[] = [];
-  const errorsIn = (items: Item[]): number => {
-    let errors = 0;
-    for (const item of items) {
-      if (item.kind === "branch" || item.kind === "unfinished") continue;
-      findings.push(...item.findings);
-      errors += Math.max(ownTroubles(item).errors, errorsIn(item.children));
-    }
-    return errors;
-  };
+  return passed;
+}
+
+const hasRunOn = ({ kind }: Item): boolean => kind !== "branch" && kind !== "unfinished";
+
+function stepsWithFindings(items: Item[]): Item[] {
+  return items
+    .filter((item) => hasRunOn(item) && item.sums.findings > 0)
+    .flatMap((item) => [item, ...stepsWithFindings(item.children)]);
+}
+
+function errorsIn(items: Item[]): number {
+  return items
+    .filter(hasRunOn)
+    .reduce((sum, item) => sum + Math.max(ownTroubles(item).errors, errorsIn(item.children)), 0);
+}
+
+/** What went wrong in an item's turn, up to it and on its branch, without stopping the run. A loop's mistake is one. */
+export function troublesUpTo(last: Item): Omit<Troubles, "retries"> {
+  const passed = passedOnWayTo(last);
+  const findings = stepsWithFindings(passed).flatMap((item) => item.findings);
   return { errors: errorsIn(passed), findings: distinctFindings(findings).length };
+}
+
+/** One of those findings for each node that has any, by the node's path. */
+export function findingsOfNodes(last: Item): Map<NodePath, Finding> {
+  return new Map(
+    stepsWithFindings(passedOnWayTo(last)).flatMap(({ entry: { graphPath }, findings }) =>
+      findings.flatMap((finding) =>
+        finding.node ? [[graphPath ? `${graphPath}/${finding.node}` : finding.node, finding] as const] : [],
+      ),
+    ),
+  );
 }

@@ -7,6 +7,7 @@ import { has } from "./filter";
 import type { Row } from "./folding";
 import { FindingLine, HappeningLine, HitLine } from "./happenings";
 import { isError, isTrouble, isTroubled, ownTroubles, type Item } from "./item";
+import { oddCallsIn } from "./odd-calls";
 import { briefly, gistOf, titleOf, troubleIn } from "./words";
 
 /** The state view has the rest. */
@@ -67,9 +68,11 @@ export function RowStory({ row, isFull, searched }: { row: Row; isFull: boolean;
       ))}
       {more > 0 && (isFull || hits.length === 0) && (
         <span class="happening muted" title={counted(more, "more line")}>
-          {isFull ? `and ${number(more)} more, in Changes and Calls` : `+${number(more)}`}
+          {isFull ? `and ${number(more)} more, in Changes and Calls` : `${number(more)} more…`}
         </span>
       )}
+      {row.isOpen === false &&
+        oddCallsIn(item).map((happening) => <HappeningLine happening={happening} by="unlike the rest" />)}
       {row.isOpen === false && !isTroubled(ownTroubles(item)) && <TroubleInside item={item} />}
     </>
   );

@@ -49,6 +49,7 @@ export function SearchSummary({ query, search, rows }: { query: Query; search: S
     <div class="search-summary small" role="status" aria-label="Search results">
       <span class="muted">{isWaiting ? "Searching…" : `${counted(steps, "step")}.`} </span>
       <Culprit words="First in" rows={rows} is="first" />
+      <Culprit words="Removed from a key by" rows={rows} is="removed" />
       <Culprit words="Lost by" rows={rows} is="lost" />
       <Problem>{search.error && `The state could not be searched. ${visible(search.error)}`}</Problem>
     </div>

@@ -1,4 +1,4 @@
-/** What a model saw in one call. It leads with how that differs from the call before. */
+/** What a model saw in one call. It leads with the reply, and with what differs from the call before. */
 import type { ComponentChildren, VNode } from "preact";
 import type { CallDifference, ModelCallView } from "../../../src/protocol/client/model-calls";
 import { Disclosure, Icon, LinkButton } from "../../shared/controls";
@@ -78,6 +78,7 @@ function Seen({ view, checkpointId }: { view: ModelCallView; checkpointId: strin
   return (
     <>
       <Facts call={call} />
+      <Outcome call={call} />
       <Difference difference={difference} checkpointId={checkpointId} />
       <Section name="System prompt" preview={oneLine(system)} isChanged={!!difference?.system}>
         {difference?.system ? (
@@ -112,7 +113,6 @@ function Seen({ view, checkpointId }: { view: ModelCallView; checkpointId: strin
         <div class="muted small">Sent: {counted(messages.count, "message")}</div>
         <SentMessages view={view} />
       </div>
-      <Outcome call={call} />
     </>
   );
 }

@@ -4,7 +4,7 @@ import type { Hash } from "../../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution, TaskRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
 import { isListNode } from "../../../values/forms";
-import { grouped } from "../../../values/grouped";
+import { grouped } from "../../../protocol/grouped";
 import { itemsBetween } from "../../../values/list-ends";
 import { messageType } from "../../conversation";
 import { isFinished } from "../../position";

@@ -11,8 +11,8 @@ import { WriteSearch } from "./writes";
 export function search(thread: Thread, text: string): SearchResult {
   if (text.trim() === "") return { matches: [], lost: [] };
   const finder = new Finder(thread.values, text);
-  const [matches, lost] = [new Hits(finder), new Hits(finder)];
-  const writes = new WriteSearch(thread, new Finder(thread.values, text, true), finder, matches, lost);
+  const [matches, lost, removed] = [new Hits(finder), new Hits(finder), new Hits(finder)];
+  const writes = new WriteSearch(thread, new Finder(thread.values, text, true), finder, matches, lost, removed);
   const calls = new CallSearch(thread, finder, matches);
   const records = [...thread.checkpoints.values()];
   const outcomes = outcomesOf(thread, records);
@@ -31,7 +31,8 @@ export function search(thread: Thread, text: string): SearchResult {
     }
   }
   const ids = [...thread.checkpoints.keys()];
-  return { matches: matches.inOrderOf(ids), lost: lost.inOrderOf(ids) };
+  const removals = removed.inOrderOf(ids);
+  return { matches: matches.inOrderOf(ids), lost: lost.inOrderOf(ids), ...(removals[0] && { removed: removals }) };
 }
 
 /** The goes that a later checkpoint's row tells of: the one that made it, and those that failed or asked before. */

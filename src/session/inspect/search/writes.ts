@@ -2,7 +2,7 @@
 import { START } from "../../../protocol/names";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
-import { grouped } from "../../../values/grouped";
+import { grouped } from "../../../protocol/grouped";
 import { pathOf } from "../../shapes";
 import { writesTo } from "../story/authors";
 import { pathText } from "../tree";
@@ -12,9 +12,10 @@ import { nodeAt, type Hits, type Sighting } from "./hits";
 const MESSAGE_PART = /^(content|tool_calls|invalid_tool_calls|artifact|reasoning_content)$/;
 
 export class WriteSearch {
-  /** The calls of subgraphs in which a node wrote the text, and those in which one lost it. */
+  /** The calls of subgraphs in which a node wrote the text, lost it, or took it out of one key. */
   private readonly gainedIn = new Set<string>();
   private readonly lostIn = new Set<string>();
+  private readonly removedIn = new Set<string>();
 
   /** `inInputs` leaves out the names of members, which at the top of an input are the state's keys. */
   constructor(
@@ -23,11 +24,12 @@ export class WriteSearch {
     private readonly inInputs: Finder,
     private readonly matches: Hits,
     private readonly lost: Hits,
+    private readonly removed: Hits,
   ) {}
 
-  holder({ state }: CheckpointRecord): (Sighting & { key: string }) | undefined {
-    for (const [key, hash] of Object.entries(state)) {
-      const found = this.inState.first(hash);
+  holder({ state }: CheckpointRecord, keys = Object.keys(state)): Holder | undefined {
+    for (const key of keys) {
+      const found = this.inState.first(state[key]);
       if (!found) continue;
       const end = found.path.findIndex(
         (part, at) => MESSAGE_PART.test(String(part)) && typeof found.path[at - 1] === "number",
@@ -41,7 +43,8 @@ export class WriteSearch {
   visit(record: CheckpointRecord): void {
     const { thread } = this;
     const via = record.via === undefined ? undefined : thread.execution(record.via);
-    const had = record.parentId === null ? undefined : this.holder(thread.checkpoint(record.parentId));
+    const parent = record.parentId === null ? undefined : thread.checkpoint(record.parentId);
+    const had = parent && this.holder(parent);
     const has = this.holder(record);
     const subgraphs = grouped(Object.entries(via?.inner ?? {}), ([, { taskId }]) => taskId);
     const callsOf = (task: TaskRecord): SubgraphCall[] =>
@@ -51,6 +54,7 @@ export class WriteSearch {
       }));
     if (has && !had) this.noteGain(record, via, has, callsOf);
     if (had && !has) this.noteLoss(record, via, had, callsOf);
+    if (had && has) this.noteRemoval(record, parent, via, callsOf);
     if (has) return;
     for (const task of had ? [] : (via?.tasks ?? [])) {
       const { end } = callsOf(task).find(({ namespace, end }) => end && this.gainedIn.has(namespace)) ?? {};
@@ -85,12 +89,26 @@ export class WriteSearch {
     this.matches.add(record.id, pathOf(record.graphPath), { ...sighting, place: "input of the subgraph" });
   }
 
-  private noteLoss(
+  private noteRemoval(
     record: CheckpointRecord,
+    parent: CheckpointRecord,
     via: Execution | undefined,
-    had: Sighting & { key: string },
     callsOf: CallsOf,
   ): void {
+    const without = Object.keys(parent.state).filter((key) => !this.inState.first(record.state[key]));
+    const had = this.holder(parent, without);
+    if (!had) return;
+    this.removedIn.add(record.namespace);
+    const writers = (via?.tasks ?? []).filter((task) => writesTo(had.key, task).length > 0);
+    // A channel may empty itself, which is no node's doing.
+    for (const task of record.source === "update" ? [undefined] : writers) {
+      const isInside = ({ namespace }: SubgraphCall): boolean =>
+        this.removedIn.has(namespace) || this.lostIn.has(namespace);
+      if (!task || !callsOf(task).some(isInside)) this.removed.add(record.id, nodeAt(record, task), had);
+    }
+  }
+
+  private noteLoss(record: CheckpointRecord, via: Execution | undefined, had: Holder, callsOf: CallsOf): void {
     this.lostIn.add(record.namespace);
     const writers = (via?.tasks ?? []).filter((task) => writesTo(had.key, task).length > 0);
     for (const task of writers.length > 0 ? writers : suspectsIn(via)) {
@@ -122,6 +140,8 @@ export class WriteSearch {
     }
   }
 }
+
+type Holder = Sighting & { key: string };
 
 interface SubgraphCall {
   namespace: string;

@@ -5,7 +5,7 @@ import type { Hash, ListNode, Value } from "../../../protocol/values";
 import type { Glimpses } from "../../../store/glimpses";
 import type { CheckpointRecord, TaskRecord } from "../../../store/records";
 import { fieldsOf, isListNode } from "../../../values/forms";
-import { grouped } from "../../../values/grouped";
+import { grouped } from "../../../protocol/grouped";
 import { EMPTY_LIST } from "../../../values/list-ends";
 import { messageType } from "../../conversation";
 import { itemAuthors, memberAuthor, writesTo } from "./authors";

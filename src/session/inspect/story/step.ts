@@ -6,7 +6,7 @@ import type { CheckpointRecord, Execution, TaskRecord } from "../../../store/rec
 import type { Thread } from "../../../store/thread";
 import type { Values } from "../../../store/values";
 import { fieldsOf } from "../../../values/forms";
-import { grouped } from "../../../values/grouped";
+import { grouped } from "../../../protocol/grouped";
 import { hookOf } from "../../middleware";
 import { isFinished } from "../../position";
 import type { Shapes } from "../../shapes";
