@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { CodeServer } from "./code-server.mjs";
 import { printed, root } from "./shell.mjs";
-import { builtInExtensions, chromiumPath } from "./tools.mjs";
+import { builtInExtensions, cache, chromiumPath } from "./tools.mjs";
 import { packVsix } from "./vsix.mjs";
 
 /** While `npm run e2e:open` runs, this file has its addresses. */
@@ -62,7 +62,7 @@ export function startTestServer(server, { settings = {}, flags = [] }) {
   return server.start({
     flags: ["--auth", "none", ...(builtIn ? ["--builtin-extensions-dir", folder] : []), ...flags],
     // Each window starts an extension host, and each launch an adapter. From Node 22 on, they share what is compiled.
-    env: { ...env, NODE_COMPILE_CACHE: path.join(server.home, "compiled") },
+    env: { ...env, NODE_COMPILE_CACHE: path.join(cache, "compiled") },
   });
 }
 
