@@ -5,7 +5,7 @@ import type { SourceLocation } from "../protocol/graph";
 import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { Example } from "./launch/example";
-import { JsonTabs } from "./panels/json-tabs";
+import { ValueTabs } from "./panels/value-tabs";
 import { Launcher } from "./launch/launcher";
 import { offerFullPaths } from "./debug/full-paths";
 import { NodeBreakpoints } from "./debug/node-breakpoints";
@@ -22,7 +22,7 @@ export class Workbench {
   readonly breakpoints: NodeBreakpoints;
   readonly launcher: Launcher;
   readonly screen: Screen;
-  readonly jsonTabs: JsonTabs;
+  readonly valueTabs: ValueTabs;
   readonly stores: ThreadStores;
   readonly threadsView: ThreadsView;
   private shownPhase: SessionState["phase"] = "none";
@@ -39,7 +39,7 @@ export class Workbench {
     this.breakpoints = new NodeBreakpoints(context.workspaceState);
     this.sessions = new Sessions(this.cli, this.screen.panel, this.breakpoints);
     this.launcher = new Launcher(this.sessions, context.workspaceState, new Example(context), this.screen.panel);
-    this.jsonTabs = new JsonTabs(this.sessions, this.screen.panel);
+    this.valueTabs = new ValueTabs(this.sessions, this.screen.panel);
     this.stores = new ThreadStores(this.cli);
     this.threadsView = new ThreadsView(this.sessions, this.stores);
   }
@@ -65,7 +65,7 @@ export class Workbench {
     return [
       this.sessions,
       ...this.screen.register(),
-      ...this.jsonTabs.register(),
+      ...this.valueTabs.register(),
       ...this.threadsView.register(),
       vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, this.sessions),
       vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, this.launcher),

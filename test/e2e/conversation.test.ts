@@ -33,6 +33,8 @@ test("a repair and a trim say what they do, a reply in blocks is edited as text,
   await screen.openTab("Fields");
   await screen.pressInState("Change the settings from here on");
   await screen.rewrite(editor.state.getByRole("textbox", { name: "context" }), '{"tone": "calm"}');
+  // The draft outlasts a look at another tab.
+  for (const tab of ["Calls", "Fields"]) await screen.openTab(tab);
   await screen.pressInState("Named Settings", "Save These Settings As…");
   await editor.answer("A name for these settings", "Calm");
   await expect.poll(() => existsSync(join(editor.workspace, "langgraph-debugger.settings.json"))).toBe(true);

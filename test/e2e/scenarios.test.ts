@@ -87,7 +87,7 @@ describe("an agent with tools and memory", () => {
     expect(await streams().isChecked()).toBe(true);
     await screen.say("What is my name?");
     await shows(screen.content, "4 messages", "Your name is Mina.");
-    await shows(screen.snapshot, /Thread 11 Checkpoint …\w{8} step \d+ Next none/);
+    await shows(screen.snapshot, /Thread 11 .+ Checkpoint …\w{8} step \d+ Next none/);
 
     await editor.command("LangGraph: New Thread");
     await shows(screen.content, "no state yet");

@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message } from "vscode-jsonrpc/node";
 import type { AttachEvent } from "../../src/protocol/client/line-debugging";
 import { debug, FIXTURES } from "../support/languages";
-import { PYTHON } from "../support/python";
+import { FRESH_PYTHON } from "../support/python";
 
 const FILE = join(FIXTURES, "python/kinds.py");
 const lineOf = (text: string) => readFileSync(FILE, "utf8").split(text)[0]!.split("\n").length;
@@ -40,7 +40,7 @@ function connectToDebugpy(address: { host: string; port: number }) {
 
 describe("line debugging in Python", () => {
   test("debugpy stops at a node's first line and at a line breakpoint, and ends with the runner", async () => {
-    const client = await debug(PYTHON, "python/kinds:stepped_by_line", { n: 20 });
+    const client = await debug(FRESH_PYTHON, "python/kinds:stepped_by_line", { n: 20 });
     const debuggers = [{ fileEndings: [".py"], installed: true, hasBreakpoints: true }];
     await client.request("langgraph/lineDebuggers", { debuggers });
     const { attachId, configuration } = await client.until(() => client.bodies<AttachEvent>("langgraph/attach")[0]);

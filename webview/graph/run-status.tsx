@@ -34,7 +34,10 @@ export function RunStatus({ status, cursor }: { status: Status; cursor?: Item })
         {troubles && (
           <>
             {" with "}
-            <LinkButton title="Show them in the timeline" onClick={() => (typed.value = "@errors @findings ")}>
+            <LinkButton
+              title="Show the thread's errors and findings"
+              onClick={() => (typed.value = "@errors @findings ")}
+            >
               {troubles}
             </LinkButton>
           </>

@@ -1,11 +1,9 @@
 /** Reading and writing the JSON that users type. */
 import { messageOf } from "../../src/protocol/errors";
-import { isTypedNumber, parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
+import { isObject, parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../src/protocol/values";
 
-export function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !isTypedNumber(value);
-}
+export { isObject };
 
 export function pretty(value: Json): string {
   return typedJsonText(value, 2);

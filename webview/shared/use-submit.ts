@@ -2,23 +2,33 @@
 import { useRef, useState } from "preact/hooks";
 import { messageOf } from "../../src/protocol/errors";
 
-export function useSubmit(): { problem?: string; submit(work: () => unknown): void } {
+interface Submitter {
+  problem?: string;
+  /** Does nothing while other work is under way, as after a double click. */
+  submit(work: () => unknown): void;
+  /** Waits for such work. */
+  enqueue(work: () => unknown): void;
+}
+
+export function useSubmit(): Submitter {
   const [problem, setProblem] = useState<string>();
-  const busy = useRef(false);
+  const busy = useRef<Promise<void>>(undefined);
 
   async function attempt(work: () => unknown): Promise<void> {
-    busy.current = true;
     try {
       await work();
       setProblem(undefined);
     } catch (error) {
       setProblem(messageOf(error));
-    } finally {
-      busy.current = false;
     }
   }
 
-  return { problem, submit: (work) => void (busy.current || attempt(work)) };
+  function enqueue(work: () => unknown): void {
+    const done = (busy.current = busy.current?.then(() => attempt(work)) ?? attempt(work));
+    void done.then(() => busy.current === done && (busy.current = undefined));
+  }
+
+  return { problem, enqueue, submit: (work) => void (busy.current ?? enqueue(work)) };
 }
 
 /** Ctrl+Enter or Cmd+Enter submits, and so does Enter alone with `plainEnter`. Shift+Enter never does. */

@@ -36,11 +36,17 @@ export function Snapshot({
   children?: ComponentChildren;
 }): VNode {
   const { threadId, checkpointId, step, next, namespace } = overview;
+  const title = status.threadName ?? status.threadPreview;
   return (
     <dl class="snapshot" aria-label="Snapshot">
       <dt>Thread</dt>
       <dd>
         <Id id={threadId} name="thread" />
+        {title && (
+          <span class="muted clip grow" title={visible(title)}>
+            {visible(title)}
+          </span>
+        )}
         {status.importedFrom && (
           <span class="muted" title={`Imported from ${status.importedFrom}`}>
             imported

@@ -1,9 +1,15 @@
 /** The `context` and `configurable` in force at the cursor, which can be changed from there on. */
-import { signal } from "@preact/signals";
+import { computed, signal, type Signal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GivenSettings, SettingsView } from "../../src/protocol/client/settings";
-import { RunSettingsEditor, SETTINGS, useRunSettings } from "../graph/composer/run-settings";
+import {
+  draftsOf,
+  RunSettingsEditor,
+  SETTINGS,
+  useRunSettings,
+  type RunSettings,
+} from "../graph/composer/run-settings";
 import { useSettingSets } from "../graph/composer/setting-sets";
 import { LinkButton, ToolButton } from "../shared/controls";
 import { Loaded, Problem } from "../shared/feedback";
@@ -23,11 +29,15 @@ const isWanted = signal(false);
 interface Editing {
   checkpointId: string;
   view: SettingsView;
-  chosen?: GivenSettings;
+  drafts: Signal<RunSettings["drafts"]>;
 }
 
-function SettingsEditor({ checkpointId, view, chosen, close }: Editing & { close(): void }): VNode {
-  const settings = useRunSettings(view, chosen);
+/** It outlasts a look at another tab. */
+const opened = signal<Editing>();
+computed(() => status.value?.threadId).subscribe(() => (opened.value = undefined));
+
+function SettingsEditor({ checkpointId, view, drafts, close }: Editing & { close(): void }): VNode {
+  const settings = useRunSettings(view, drafts);
   const { problem, submit } = useSubmit();
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -82,7 +92,7 @@ function InForce({ view, checkpointId }: { view: SettingsView; checkpointId: str
 
 export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode {
   const answer = useRequest("langgraph/settings", { checkpointId, spelled: true }, status.value?.stopId);
-  const [editing, setEditing] = useState<Editing>();
+  const editing = opened.value;
   const header = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (!isWanted.value || !answer.body) return;
@@ -90,12 +100,14 @@ export function TurnSettings({ checkpointId }: { checkpointId: string }): VNode 
     header.current!.parentElement!.scrollIntoView({ block: "nearest" });
     focusWithinPage(header.current!.querySelector("button"));
   }, [isWanted.value, answer.body]);
-  const start = (chosen?: GivenSettings): void =>
-    setEditing(answer.body && { checkpointId: answer.input!.checkpointId!, view: answer.body, chosen });
+  const start = (chosen: GivenSettings = {}): void => {
+    const { body: view, input } = answer;
+    opened.value = view && { checkpointId: input!.checkpointId!, view, drafts: signal(draftsOf(chosen, view)) };
+  };
   const { context, configurable } = answer.body ?? {};
   const sets = useSettingSets({ read: () => ({ context, configurable }), choose: start });
   const close = (): void => {
-    setEditing(undefined);
+    opened.value = undefined;
     focusWithinPage(header.current?.querySelector("button"));
   };
   return (

@@ -8,6 +8,7 @@ import type { GraphSession } from "../debug/graph-session";
 import { errors } from "../errors";
 import { plain } from "../notifications";
 import { pick } from "../quick-input";
+import { branchNumbers } from "./branch-numbers";
 import { threadItem } from "./pickers";
 
 type Item = vscode.QuickPickItem & { entry?: HistoryEntry };
@@ -24,19 +25,6 @@ function checkpointLabel({ step, nodes, source, graphPath }: HistoryEntry): stri
   const madeBy =
     source === "update" ? "edit" : source === "input" ? "input" : [...new Set(nodes)].join(", ") || "start";
   return `${graphPath ? `${graphPath} ` : ""}step ${step} · ${madeBy}`;
-}
-
-/** The first child of a checkpoint stays on its branch, and each later one begins another. */
-function branchNumbers(checkpoints: HistoryEntry[]): Map<string, number> {
-  const numbers = new Map<string, number>();
-  const continued = new Set<string>();
-  let count = 1;
-  for (const { id, parentId, outerId, namespace } of checkpoints) {
-    const fork = parentId ?? `${outerId} ${namespace}`;
-    numbers.set(id, continued.has(fork) ? ++count : (numbers.get(parentId ?? outerId ?? "") ?? 1));
-    continued.add(fork);
-  }
-  return numbers;
 }
 
 /** The newest first, each with what tells it from its namesakes: its branch, and what its turn or subgraph was given. */

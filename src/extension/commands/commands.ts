@@ -65,12 +65,12 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   compare: (bench) => step.compare(bench),
   openDiff: async (bench) => {
     const comparison = await step.chooseComparison(bench);
-    if (comparison) await bench.jsonTabs.diff(comparison);
+    if (comparison) await bench.valueTabs.diff(comparison);
   },
   route: step.route,
   runNode: (bench) => step.runNode(bench),
   saveAsTest: (bench) => step.saveAsTest(bench),
-  editState: ({ jsonTabs }) => jsonTabs.edit([]),
+  editState: ({ valueTabs }) => valueTabs.edit([]),
   removeMessages: ({ sessions }) => removeMessages(sessions.ready),
   trimMessages: ({ sessions }) => trimMessages(sessions.ready),
   clearMessages: ({ sessions }) => applyToConversation(sessions.ready, "langgraph/clearMessages"),

@@ -1,15 +1,12 @@
 /** Messages and changes as single lines, for dialogs and quick picks. */
 import type { Difference, KeyChange, Message } from "../../protocol/client/views";
-import { isTypedNumber, typedJsonText } from "../../protocol/typed-json";
+import { isObject, isTypedNumber, typedJsonText } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 
 const LINE_CHARACTERS = 100;
 const VALUE_CHARACTERS = 60;
 /** Of two long texts that differ late, this much of what they share is shown. */
 const LEAD_CHARACTERS = 20;
-
-const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === "object" && json !== null && !Array.isArray(json);
 
 function cut(text: string, length: number): string {
   return text.slice(0, length).replace(/\s+/g, " ") + (text.length > length ? "…" : "");

@@ -26,7 +26,7 @@ const handlers: Handlers = {
     return vscode.env.openExternal(vscode.Uri.parse(url));
   },
   "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
-  "editor/openFile": ({ jsonTabs }, { name, base64 }) => jsonTabs.view(name, Buffer.from(base64, "base64")),
+  "editor/openFile": ({ valueTabs }, { name, base64 }) => valueTabs.view(name, Buffer.from(base64, "base64")),
   "editor/saveFile": saveFile,
   "editor/toggleBreakpoint": ({ breakpoints, sessions }, { path }) =>
     breakpoints.toggle(sessions.ready.status.graph, path),
@@ -43,9 +43,9 @@ const handlers: Handlers = {
   "editor/showPrompt": ({ sessions }) => sessions.current?.promptBox.show(),
   "editor/cancelPrompt": ({ sessions }) => sessions.current?.promptBox.cancel(),
   "editor/pickThread": switchThread,
-  "editor/editJson": ({ jsonTabs }, { path, checkpointId }) => jsonTabs.edit(path, checkpointId),
+  "editor/editJson": ({ valueTabs }, { path, checkpointId }) => valueTabs.edit(path, checkpointId),
   "editor/compareWith": (bench, { checkpointId }) => compare(bench, checkpointId),
-  "editor/openDiff": ({ jsonTabs }, comparison) => jsonTabs.diff(comparison),
+  "editor/openDiff": ({ valueTabs }, comparison) => valueTabs.diff(comparison),
   "editor/runNode": (bench, { path }) => runNode(bench, path),
   "editor/saveAsTest": (bench, { checkpointId }) => saveAsTest(bench, checkpointId),
 };

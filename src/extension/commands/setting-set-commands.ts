@@ -8,8 +8,10 @@ import { confirm, inform, plain } from "../notifications";
 import { ask, pick } from "../quick-input";
 import type { Workbench } from "../workbench";
 
-export async function saveSettingSet({ sessions }: Workbench, settings: GivenSettings): Promise<void> {
+export async function saveSettingSet({ sessions }: Workbench, given: GivenSettings): Promise<void> {
   const session = sessions.ready;
+  // A part that a set lacks stays as it is when the set is used, so an empty one is written too.
+  const settings = { context: given.context ?? {}, configurable: given.configurable ?? {} };
   const name = await askForName("A name for these settings. They are kept in the project, without credentials.");
   if (name === undefined) return;
   const save = (replace: boolean): Promise<{ file: string; hidden: string[] }> =>

@@ -9,6 +9,7 @@ import {
   withAttached,
 } from "../../../webview/graph/composer/draft";
 import { mediaIn, mediaOf } from "../../../webview/shared/attachments/blocks";
+import { fileNameOf } from "../../../webview/shared/attachments/file-types";
 
 const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const url = `data:image/png;base64,${data}`;
@@ -64,9 +65,24 @@ test.each([
   expect(mediaOf(block as never, true)).toMatchObject(media);
 });
 
-test("base64 in a text is shortened, and ordinary values are left alone", () => {
+test("a file's name ends as its type asks", () => {
+  const files = [
+    ["Report v1.2", "application/pdf"],
+    ["photo.exe", "image/png"],
+    ["a.JPEG", "image/jpeg"],
+    ["a.py", "text/plain"],
+  ];
+  expect(files.map(([name, type]) => fileNameOf(name, type))).toEqual([
+    "Report v1.2.pdf",
+    "photo.exe.png",
+    "a.JPEG",
+    "a.py",
+  ]);
+});
+
+test("a file in a text is shortened, and other base64 and ordinary values are left alone", () => {
   const { text, media } = mediaIn(`See ${url} and ${"aB3".repeat(400)}.`);
-  expect(text).toBe("See data:image/png;base64,iVBORw0K…[70 B] and aB3aB3aB…[900 B].");
+  expect(text).toBe(`See data:image/png;base64,iVBORw0K…[70 B] and ${"aB3".repeat(400)}.`);
   expect(media).toMatchObject([{ kind: "image" }]);
   expect(mediaIn(escaped).media).toMatchObject([{ kind: "image", source: { data: { base64: data } } }]);
   expect(mediaIn("x".repeat(5000)).text).toHaveLength(5000);

@@ -1,4 +1,5 @@
 /** Writes and sends the input of the next turn. */
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Json } from "../../../src/protocol/values";
@@ -90,8 +91,8 @@ function InputComposer({
   const [turns, setTurns] = useState(0);
   const [question, setQuestion] = useState<{ pending: string; stopId: number }>();
   const [showSettings, setShowSettings] = useState(form.contextSchema !== undefined);
-  const settings = useRunSettings(form);
-  const { problem: refusal, submit } = useSubmit();
+  const settings = useRunSettings(form, useSignal({}));
+  const { problem: refusal, submit, enqueue } = useSubmit();
   const problem = refusal === STILL_RUNNING && status.phase !== "running" ? undefined : refusal;
   const editor = useRef<HTMLDivElement>(null);
   /** A form whose question has been sent would still give an input, an empty one. */
@@ -129,9 +130,9 @@ function InputComposer({
   const latest = useRef(draft);
   latest.current = draft;
   const attaching = useAttaching((read) =>
-    submit(async () => {
+    enqueue(async () => {
       const blocks = await read();
-      setDraft(withAttached(latest.current, blocks, subject));
+      setDraft((latest.current = withAttached(latest.current, blocks, subject)));
     }),
   );
   const cancel = (): void => setQuestion(undefined);

@@ -1,6 +1,7 @@
 /** The `context` and `configurable` that go with a turn. */
+import type { Signal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GivenSettings } from "../../../src/protocol/client/settings";
 import type { InputForm } from "../../../src/protocol/client/views";
 import { LinkButton } from "../../shared/controls";
@@ -32,17 +33,17 @@ function subjectOf(setting: Setting, form: SettingsForm): Subject {
   return { name: `"${setting}"`, schema: setting === "context" ? form.contextSchema : undefined };
 }
 
-function draftsOf(set: GivenSettings, form: SettingsForm): RunSettings["drafts"] {
+export function draftsOf(set: GivenSettings, form: SettingsForm): RunSettings["drafts"] {
   const given = SETTINGS.filter((setting) => set[setting]);
   return Object.fromEntries(given.map((setting) => [setting, draftOf(set[setting], subjectOf(setting, form))]));
 }
 
-export function useRunSettings(form: SettingsForm, chosen: GivenSettings = {}): RunSettings {
-  const [drafts, setDrafts] = useState(() => draftsOf(chosen, form));
+export function useRunSettings(form: SettingsForm, kept: Signal<RunSettings["drafts"]>): RunSettings {
+  const drafts = kept.value;
   const lastRead = useRef<RunSettings["drafts"]>(null);
   // What has been sent gives way to the settings of the next place, which an edit may have changed.
   useLayoutEffect(() => {
-    if (drafts === lastRead.current) setDrafts({});
+    if (drafts === lastRead.current) kept.value = {};
   }, [JSON.stringify([form.context, form.configurable])]);
 
   function read(): GivenSettings {
@@ -65,8 +66,8 @@ export function useRunSettings(form: SettingsForm, chosen: GivenSettings = {}): 
     form,
     drafts,
     read,
-    change: (setting, draft) => setDrafts({ ...drafts, [setting]: draft }),
-    fill: (set) => setDrafts((now) => ({ ...now, ...draftsOf(set, form) })),
+    change: (setting, draft) => (kept.value = { ...kept.peek(), [setting]: draft }),
+    fill: (set) => (kept.value = { ...kept.peek(), ...draftsOf(set, form) }),
   };
 }
 

@@ -18,7 +18,8 @@ function nothingFor({ text, nodes, tools, errors, findings }: Query): string {
 
 function Culprit({ words, rows, is }: { words: string; rows: Row[]; is: Hit["is"] }): VNode | null {
   const isIt = (hit: Hit): boolean => hit.is === is;
-  const row = rows.find(({ hits }) => hits?.some(isIt));
+  const all = rows.filter(({ hits }) => hits?.some(isIt));
+  const row = all.find(({ isAside }) => !isAside) ?? all[0];
   if (!row) return null;
   const { node } = row.hits!.find(isIt)!;
   const name = node === null ? (row.item.entry.source === "update" ? "an edit" : "the input") : nodeLabel(node);
@@ -28,7 +29,7 @@ function Culprit({ words, rows, is }: { words: string; rows: Row[]; is: Hit["is"
       <LinkButton title={`Go to ${titleOf(row.item)}`} onClick={() => pick(row.item)}>
         {name}
       </LinkButton>
-      .{" "}
+      {row.isAside && ", on an earlier branch"}.{" "}
     </span>
   );
 }

@@ -1,7 +1,8 @@
 /** The thread as the story of its runs, with a box to search it. A click or an arrow key moves the cursor. */
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Empty, Loaded } from "../../shared/feedback";
+import { focusWithinPage } from "../../shared/toolkit";
 import { parseQuery } from "./filter";
 import { outlineOf } from "./outline";
 import { RowList } from "./row-list";
@@ -24,17 +25,24 @@ export function Timeline({ history: { answer, outline = NOTHING } }: { history: 
   const shown = useRows(outline, query, search.found);
   useLayoutEffect(() => forgetView, []);
 
-  function toRows(): void {
+  // Enter may come before the results.
+  const [entered, setEntered] = useState<string>();
+  const isSearching = !!query?.text && !search.found && !search.error;
+  useLayoutEffect(() => {
+    const isCurrent = entered === typed.value;
+    if (isCurrent && isSearching) return;
+    setEntered(undefined);
+    if (!isCurrent) return;
     const first = shown.rows.find(({ hits }) => hits);
     if (first) pick(first.item);
-    scroller.current?.focus();
-  }
+    focusWithinPage(scroller.current);
+  }, [entered, isSearching, typed.value]);
 
   return (
     <section class="timeline" aria-label="Timeline">
       <header class="line">
         <h2>Timeline</h2>
-        <SearchBox outline={outline} toRows={toRows} />
+        <SearchBox outline={outline} toRows={() => setEntered(typed.value)} />
       </header>
       {isEmpty && (
         <Loaded answer={answer} what="the timeline">

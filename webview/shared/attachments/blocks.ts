@@ -96,16 +96,21 @@ export function mediaOf(block: Json | undefined, isBlock = false): Media | undef
     : described({ fault: "It has no data." }, hint, mimeType, name);
 }
 
-/** A text with its base64 in short, and the images and files among that. */
+/** A text with the images and files in it in short. Other base64 stays, unless the adapter has left it out. */
 export function mediaIn(text: string): { text: string; media: Media[] } {
   const media: Media[] = [];
-  const shorten = (data: Embedded, before: string): string => {
+  const shorten = (data: Embedded, before: string, whole?: string): string => {
     const declared = /data:([\w.+/-]*)[^,\s]*;base64,$/.exec(before)?.[1];
-    if (declared !== undefined || typeBySignature(data.head)) media.push(described({ data }, "", declared));
+    // It may be a command that the user is asked to approve.
+    if (whole && declared === undefined && !typeBySignature(data.head)) return whole;
+    media.push(described({ data }, "", declared));
     return `${data.head.slice(0, 8)}…[${sizeText(data.bytes)}]`;
   };
   const bytes = base64OfEscapes(text);
   if (bytes && typeBySignature(bytes)) return { text: shorten(embedded(bytes), ""), media };
-  const short = replaceBase64(replaceReferences(text, shorten), (base64, before) => shorten(embedded(base64), before));
+  const short = replaceBase64(
+    replaceReferences(text, (data, before) => shorten(data, before)),
+    (base64, before) => shorten(embedded(base64), before, base64),
+  );
   return { text: short, media };
 }

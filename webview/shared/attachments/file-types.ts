@@ -31,8 +31,11 @@ export function mimeTypeOf(declared: string | undefined, base64: string, name?: 
 
 /** VS Code chooses a viewer by the extension. */
 export function fileNameOf(name: string, mimeType = ""): string {
-  if (/\.\w{1,8}$/.test(name)) return name;
-  return `${name}.${KNOWN.find(([type]) => type === mimeType)?.[1] ?? /\/(\w{1,8})$/.exec(mimeType)?.[1] ?? "bin"}`;
+  const ending = /\.([a-z]\w{0,7})$/i.exec(name)?.[1]?.toLowerCase().replace("jpeg", "jpg");
+  const known = KNOWN.find(([type]) => type === mimeType)?.[1];
+  // Source code is often sent as plain text.
+  if (ending && (!known || ending === known || mimeType === "text/plain")) return name;
+  return `${name}.${known ?? /\/(\w{1,8})$/.exec(mimeType)?.[1] ?? "bin"}`;
 }
 
 export function canOpenInEditor(mimeType = ""): boolean {

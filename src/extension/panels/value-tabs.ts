@@ -1,7 +1,7 @@
 /** The state in editor tabs: a value that the user applies by saving it, the two sides of a comparison, or an attachment. */
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../../protocol/errors";
-import { isTypedNumber, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
+import { isObject, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
 import type { Json } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/client/views";
 import { MOVED_ON, type Comparison } from "../../protocol/webview/messages";
@@ -38,10 +38,6 @@ function parse(text: string): Json {
   }
 }
 
-function isObject(value: Json): value is Record<string, Json> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !isTypedNumber(value);
-}
-
 /** Only these are sent, so that the keys the user did not touch keep their live objects. */
 function changedKeys(before: Json, after: Json): Record<string, Json> {
   if (!isObject(before) || !isObject(after)) throw errors.stateNotObject();
@@ -53,7 +49,7 @@ function changedKeys(before: Json, after: Json): Record<string, Json> {
 }
 
 /** A file system, because a write that it refuses leaves the tab dirty with the user's draft. */
-export class JsonTabs implements vscode.FileSystemProvider {
+export class ValueTabs implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   private readonly tabs = new Map<string, Tab>();
   private opened = 0;
