@@ -19,6 +19,8 @@ import { sendable } from "./typed/numbers";
 
 /** Clients have no error in common for it. */
 const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permission|api.?key|password|\[hidden\]/i;
+/** The name of a setting that says where to connect, also without a URL. */
+const ADDRESS = /host|url|endpoint|server|domain|address|proxy/i;
 
 export class Settings {
   private readonly secrets: Secrets;
@@ -167,13 +169,20 @@ export class Settings {
     if (!turn?.settings) return { settings: this.usual, missing: [] };
     const recursionLimit = this.launched.recursionLimit ?? turn.settings.recursionLimit;
     const { names = [], from } = turn.kept ?? {};
-    const earlier = names.length > 0 ? [...leavesIn(this.recall(from).settings)] : [];
+    const earlier = names.length > 0 && this.mayKeep(turn, from) ? [...leavesIn(this.recall(from).settings)] : [];
     const known = new Map([
       ...earlier.filter(([name]) => names.includes(name)),
       ...(this.isLaunchFor(turn) ? leavesIn(this.launched) : []),
       ...(this.credentials.get(turn.id) ?? []),
     ]);
     return revealed({ ...turn.settings, recursionLimit }, known);
+  }
+
+  /** An edit from another session may be someone else's, and must not take this session's credentials elsewhere. */
+  private mayKeep(edit: SettingsRecord, from: SettingsRecord | undefined): boolean {
+    if (this.givenHere.has(edit.id)) return true;
+    const before = from?.settings ? from : { settings: hidden(this.usual, this.secrets), places: placesIn(this.usual) };
+    return isDeepStrictEqual(addressesOf(edit), addressesOf(before));
   }
 
   /** A launch with another tenant or address has its credentials for that one. */
@@ -196,6 +205,12 @@ export class Settings {
     const { configurable = own.configurable, context = own.context } = this.launched;
     return { configurable, context };
   }
+}
+
+/** The `places` of a file count only for the URLs that it hides. */
+function addressesOf({ settings = {}, places }: Pick<SettingsRecord, "settings" | "places">): JsonObject {
+  const named = [...leavesIn(settings)].filter(([name]) => ADDRESS.test(name));
+  return { ...places, ...placesIn(settings), ...Object.fromEntries(named) };
 }
 
 function whole({ settings, missing }: ReturnType<typeof revealed>): TurnSettings {

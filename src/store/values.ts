@@ -76,7 +76,7 @@ export class Values {
       .run(thread, hash);
   }
 
-  private text(hash: Hash): string {
+  protected text(hash: Hash): string {
     const unstored = this.over?.blobs.get(hash);
     if (unstored !== undefined) return unstored;
     const row = this.database.prepare<{ text: string }>("SELECT text FROM blobs WHERE hash = ?").get(hash);

@@ -38,6 +38,10 @@ test("arrays and tables are shown, edited and restored as they were, and no chan
   expect((await client.request("langgraph/overview")).keys).toContainEqual(
     expect.objectContaining({ table: true, preview: expect.stringMatching(/^ndarray 10000 × 100 float64 \[\[0.0, /) }),
   );
+  const { story } = (await client.history()).find(({ nodes }) => nodes.includes("make"))!;
+  expect(story.happenings.map(({ text }) => text)).toEqual(
+    expect.arrayContaining(["vectors = ndarray 100 × 384 float32", "frame = DataFrame 5000 × 4", "scan = (8 bytes)"]),
+  );
   const { findings } = await client.request("langgraph/findings");
   expect(findings.map(({ kind, key }) => `${kind} ${key}`).sort()).toEqual([
     "lossy-value masked",

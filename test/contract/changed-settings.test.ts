@@ -22,6 +22,13 @@ describe.each(RUNNERS)("changed settings in $name", (language) => {
     await expect(client.request("langgraph/configure", refused)).rejects.toThrow(/refuses context\.model: .*large/);
     expect([await client.history(), await client.request("langgraph/status")]).toEqual(before);
 
+    if (language.extension === "py") {
+      const value = async (expression: string) => (await client.request("evaluate", { expression })).result;
+      // Only an expression that names the context builds its class.
+      expect(await value("len(contexts)")).toBe(await value("len(contexts)"));
+      expect(await value("(lambda: context.model)()")).toBe('"small"');
+    }
+
     await client.breakAt("sub/two");
     await client.go("continue");
     expect(await client.go("langgraph/configure", { context: large, ...tenant("breaks") })).toBe("goto");

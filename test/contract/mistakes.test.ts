@@ -74,6 +74,10 @@ describe.each(RUNNERS)("$name", (language) => {
     await check(client, "swallowSubgraph", "end", [
       found("caught-error", "swallowSubgraph", /subgraph threw .*quota\./),
     ]);
+    await check(client, "besideFallback", "end", [
+      found("caught-error", "besideFallback", /"broken" threw .*order\. /),
+    ]);
+    await check(client, "likeTarget", "end", [found("unknown-key", "likeTarget", /"finish"/)]);
     await check(client, "badArgument", "end", [found("caught-error", "badArgument", /"reserve" threw .*nights/)]);
     await check(client, "toolInTool", "end", [found("caught-error", "tools", /"broken" threw/)]);
     await check(client, "swallowLimit", "end", [found("caught-error", "swallowLimit", /Recursion limit of 2/)]);
@@ -130,6 +134,9 @@ describe.each(RUNNERS)("$name", (language) => {
     const client = await debug(language, "mistakes:cases");
     for (const name of ["privateKeys", "passedOn", "echo", "recovered", "toolError", "handsOver", "goto", "sameEdge"])
       await check(client, name, "end", []);
+    await check(client, "gotoMany", "end", []);
+    await check(client, "counting", "end", []);
+    expect(await client.values()).toMatchObject({ n: 1 });
     await check(client, "rethrows", "exception", []);
     await check(client, "answered", "interrupt", []);
     expect([await client.go("langgraph/resume", { value: "yes" }), await findingsOf(client)]).toEqual(["end", []]);

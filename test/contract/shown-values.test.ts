@@ -20,12 +20,12 @@ describe.each(RUNNERS)("in $name", (language) => {
     const { values, unsaved } = await client.state();
     const scratch = { note: "only-in-memory", api_key: "[hidden]", url: "postgres://me:[hidden]@db/x" };
     expect(values).toMatchObject({ scratch, client: "[Shop]", password: "[hidden]" });
-    const untracked = { scratch: "untracked", client: "untracked", password: "untracked" };
+    const untracked = { scratch: "untracked", client: "untracked", password: "untracked", lazy: "untracked" };
     const defaults = { saw: "default", budget: "default", request: "default", access_token: "default" };
     expect(unsaved).toEqual(inject("isPython") ? { ...untracked, ...defaults } : untracked);
 
     const { keys } = await client.request("langgraph/overview", {});
-    expect(keys.find(({ key }) => key === "scratch")).toMatchObject({ unsaved: "untracked", childCount: 3 });
+    expect(keys.find(({ key }) => key === "scratch")).toMatchObject({ unsaved: "untracked", childCount: 4 });
     expect(keys.filter(({ table }) => table).map(({ key }) => key)).toEqual(["rows", "documents"]);
     expect(await client.request("langgraph/value", { path: ["scratch", "note"] })).toEqual({ value: scratch.note });
     const [scope] = (await client.request("scopes", { frameId: 1 })).scopes as DebugProtocol.Scope[];
@@ -57,7 +57,9 @@ describe.each(RUNNERS)("in $name", (language) => {
     await client.go("next");
     expect(await client.values()).toMatchObject({ saw: "the same", documents: [] });
     expect(allTextIn(storage)).toContain("the same");
-    expect(allTextIn(storage)).not.toMatch(/only-in-memory|by-its-name|in-a-url1|in-the-client|top-level|in-a-default/);
+    expect(allTextIn(storage)).not.toMatch(
+      /only-in-memory|by-its-name|in-a-url1|in-a-key1|in-the-client|top-level|in-a-default/,
+    );
 
     if (!inject("isPython")) return;
     expect(await client.values()).toMatchObject({ budget: 3, request: "[made by fresh_id for each node]" });

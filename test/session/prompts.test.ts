@@ -32,13 +32,14 @@ function project(code: string, cwd = scratchFolder()) {
   const seen: unknown[] = [];
   const client = startInProcess(async (filename) => {
     const body = compileFunction(readFileSync(filename, "utf8"), ["input", "seen"], { filename });
-    const { parallel, ...nodes }: Nodes = await body(inputFor(filename), seen);
+    const { parallel, router, ...nodes }: Nodes = await body(inputFor(filename), seen);
     const graph = new StateGraph(State) as unknown as StateGraph<typeof State.spec, never, never, string>;
     let last: string = START;
     for (const [name, node] of Object.entries(nodes)) {
       graph.addNode(name, async ({ log }: typeof State.State) => ({ log: [await node(log)] })).addEdge(last, name);
       if (!parallel) last = name;
     }
+    if (router) graph.addConditionalEdges(last, ({ log }: typeof State.State) => router(log) as string);
     return { graph: graph.compile() };
   });
   const asked = new Asked(client);
@@ -133,6 +134,26 @@ test.each(["sk-typed/9+7\\31", "swordfish", "4711", "type"])(
     expect(asked.count).toBe(2);
   },
 );
+
+test("a secret that a router answers is neither in its task nor in the finding", async () => {
+  const { client, attributes, launch, send } = project(
+    `return { a: () => input("Password: "), router: (log) => log[0] };`,
+  );
+  await launch();
+  await send("swordfish");
+  expect((await client.request("langgraph/findings")).findings[0]!.message).toMatch(/answered "\[hidden:\w+\]"/);
+  expect(everythingKept(client, attributes.storage)).not.toContain("swordfish");
+});
+
+test("a secret that is a node's name by chance leaves the route to it alone", async () => {
+  const { client, launch, send } = project(
+    `return { a: () => input("Password: "), admin() {}, router: (log) => (log.length < 3 ? "admin" : "__end__") };`,
+  );
+  await launch();
+  await send("admin");
+  expect((await client.request("langgraph/findings")).findings).toEqual([]);
+  expect((await client.history()).flatMap(({ nodes }) => nodes)).toEqual(["a", "admin", "admin"]);
+});
 
 test("a later session says that the state lacks a secret", async () => {
   const code = `return { a: () => input("Password: "), b() { throw new Error("no"); } };`;

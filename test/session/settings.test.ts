@@ -2,7 +2,7 @@
 import { Annotation, START, StateGraph, type LangGraphRunnableConfig } from "@langchain/langgraph";
 import { expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
-import { scratchFolder } from "../support/dap";
+import { scratchFolder, type Client } from "../support/dap";
 import { IN_PROCESS, startInProcess } from "../support/in-process";
 import { attributesFor } from "../support/language";
 
@@ -47,6 +47,22 @@ test("a URL that is hidden for its password is not taken from a launch in which 
       .missingCredentials;
   expect(await missingWith("postgres://mina:changed2changed@one/x")).toEqual([]);
   expect(await missingWith("postgres://mina:hunter2hunter2@two/x")).toEqual(["configurable.db"]);
+});
+
+test("an edit from an earlier session keeps the launch's credential only at the same address", async () => {
+  const began = { base_url: "https://one.test/v1", host: "one.test", model: "small", api_key: STAGING.api_key };
+  const missingAfter = async (change: object) => {
+    const place = { storage: scratchFolder(), threadId: 1, configurable: began };
+    const missingIn = async (client: Client) => (await client.request("langgraph/status")).missingCredentials;
+    const first = await launch({ ...place, input: {} });
+    await first.go("langgraph/configure", { configurable: { ...began, api_key: "[hidden]", ...change } });
+    expect(await missingIn(first)).toEqual([]);
+    await first.close();
+    return missingIn(await launch(place));
+  };
+  expect(await missingAfter({ model: "large" })).toEqual([]);
+  expect(await missingAfter({ base_url: "https://two.test/v1" })).toEqual(["configurable.api_key"]);
+  expect(await missingAfter({ host: "two.test" })).toEqual(["configurable.api_key"]);
 });
 
 test("a credential that was mistyped is asked for again", async () => {

@@ -35,6 +35,7 @@ test("a change is told down to what differs", async () => {
     [`${long}Rome`, `${long}Paris`, 'value "…d word word Rome" → "…d word word Paris"'],
     [long, `${long}more`, 'value + "more"'],
     ["a".repeat(200_000), `${"a".repeat(200_000)}b`, "value changed"],
+    [{}, { a: "a".repeat(200_000), b: 1 }, `${'value = {"a": "'.padEnd(160, "a")}…`],
   ];
   const client = await run(setting, { set: 0 });
   for (const [before, after, text] of cases) {
@@ -42,6 +43,18 @@ test("a change is told down to what differs", async () => {
     const { happenings } = (await client.history()).at(-1)!.story;
     expect(told(happenings.filter((each) => each.text.includes("value")))).toBe(text);
   }
+});
+
+test("bytes are told by their size, and bookkeeping is not told", async () => {
+  const graph = new StateGraph(Annotation.Root({ scan: Annotation<object>, pii_input_fingerprints: Annotation<Json> }))
+    .addNode("read", () => ({ scan: { icon: Buffer.alloc(4), page: Buffer.alloc(200_000) } }))
+    .addNode("PIIMiddleware[email].before_model", () => ({ pii_input_fingerprints: { email: "a" } }))
+    .addEdge(START, "read")
+    .addEdge("read", "PIIMiddleware[email].before_model")
+    .compile();
+  const [, ...rows] = rowsOf(await (await run(graph, {})).history());
+  expect(rows[0]).toBe('read: scan = {"icon": (4 bytes), "page": (200000 bytes) …}');
+  expect(rows).toHaveLength(1);
 });
 
 test("a wide step is cut short, a failed one is told where it is pending, and its retry recalls it", async () => {

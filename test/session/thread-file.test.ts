@@ -131,6 +131,12 @@ test.each(["callerId", "handles"])("tasks that go in a circle by %s are refused"
   expect(() => parseThreadFile("t.json", threadFileText(thread))).toThrow("task a has started itself");
 });
 
+test("a checkpoint that is an edit of its own step is refused", () => {
+  const thread = structuredClone(original);
+  thread.checkpoints[1].basis = thread.checkpoints[1].id;
+  expect(() => parseThreadFile("t.json", threadFileText(thread))).toThrow("edits no earlier step");
+});
+
 test.each([
   ["a list with a wrong length", '{"$lg":"list","length":9,"height":0,"refs":[]}', "a list has a wrong length"],
   ["a list whose items are missing", '{"$lg":"list","length":1,"height":0,"refs":["x"]}', "value x is missing"],

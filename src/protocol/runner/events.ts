@@ -51,8 +51,16 @@ const loopEvent = z.object({
   stateless: z.boolean().optional(),
 });
 
+/** Of a failure: the `series` of the tries that it happened in. Left out where that is not known. */
+const within = z.array(z.string()).optional();
+
 /** A subgraph's call is over. With no `halt` before it, it threw or its stream was left, and its node may go on. */
-const loopEndedEvent = z.object({ kind: z.literal("loopEnded"), namespace: z.string(), error: graphError.optional() });
+const loopEndedEvent = z.object({
+  kind: z.literal("loopEnded"),
+  namespace: z.string(),
+  error: graphError.optional(),
+  within,
+});
 
 /** A task that its gate did not list starts: a call of the functional API, or an error handler. */
 const taskStartedEvent = z.object({
@@ -177,6 +185,7 @@ const callEvent = z.object({
   /** As the provider reported it. */
   usage: usage.optional(),
   error: graphError.optional(),
+  within,
   durationMs: z.number(),
   /** Left out where the reply cannot stand for the whole result. */
   request: modelRequest.optional(),

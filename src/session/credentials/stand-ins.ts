@@ -3,6 +3,7 @@
  * runner gets the secret back for that, so a run from a checkpoint goes as the first did.
  */
 import { randomBytes } from "node:crypto";
+import type { Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { spellingsOf } from "./spellings";
@@ -11,12 +12,15 @@ const STAND_IN = /\[hidden:[\da-f]{8}\]/g;
 /** The fields of the runner protocol that have the user's values, besides `blobs`. */
 const DATA = new Set([
   ..."metadata parameters setup item items text result updates interrupts targets values sample".split(" "),
-  "bookkeeping",
-  "untracked",
-  "defaults",
+  ..."bookkeeping untracked defaults unknownKeys".split(" "),
 ]);
+/** These have the names of nodes, or whatever the user's code gave in place of one. So has a `BRANCH` channel's name. */
+const ROUTES = new Set(["goto", "routerAnswers", "strays", "choices"]);
+const BRANCH = "branch:to:";
 /** The fields that say what a value is. A secret that is a mere word may be there by chance. */
 const STRUCTURE = new Set("$lg type id label cells base64 refs meta role source".split(" "));
+
+type Within = "protocol" | "route" | "data" | "structure";
 
 interface Secret {
   standIn: string;
@@ -31,6 +35,8 @@ export class StandIns {
   /** For each blob with a secret at any depth, the hash of its copy. */
   private readonly copies = new Map<Hash, Hash>();
   private readonly strangers = new Set<string>();
+  /** A secret that is a node's name by chance must not change where the run is seen to go. */
+  private readonly nodes = new Set<string>();
   /** Called once for each stand-in from another session that a runner gets. */
   onStranger?: (standIn: string) => void;
 
@@ -43,6 +49,11 @@ export class StandIns {
       this.spellings.set(standIn, spelling);
     }
     this.secrets = new Map([...this.secrets].sort(([a], [b]) => b.length - a.length));
+  }
+
+  noteNodes({ events }: Report): void {
+    for (const event of events)
+      if (event.kind === "loop") for (const { name } of event.shape.nodes) this.nodes.add(name);
   }
 
   fromRunner<Message>(message: Message): Message {
@@ -88,9 +99,8 @@ export class StandIns {
   }
 
   /** The very same value if nothing in it has to change. */
-  private hide(value: unknown, within: "protocol" | "data" | "structure"): unknown {
-    if (typeof value === "string")
-      return this.copies.get(value) ?? (within === "protocol" ? value : this.hideIn(value, within === "data"));
+  private hide(value: unknown, within: Within): unknown {
+    if (typeof value === "string") return this.copies.get(value) ?? this.hideText(value, within);
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) {
       const items = value.map((item) => this.hide(item, within));
@@ -99,12 +109,19 @@ export class StandIns {
     let isChanged = false;
     const entries = Object.entries(value).map(([key, member]) => {
       const isStructure = within === "data" && STRUCTURE.has(key) && (key !== "type" || typeof member === "string");
-      const inner = within === "protocol" && DATA.has(key) ? "data" : isStructure ? "structure" : within;
+      const field = DATA.has(key) ? "data" : ROUTES.has(key) ? "route" : within;
+      const inner = within === "protocol" ? field : isStructure ? "structure" : within;
       const entry = [within === "protocol" ? key : this.hideIn(key, false), this.hide(member, inner)];
       isChanged ||= entry[0] !== key || entry[1] !== member;
       return entry;
     });
     return isChanged ? Object.fromEntries(entries) : value;
+  }
+
+  private hideText(text: string, within: Within): string {
+    if (within === "route") return this.nodes.has(text) ? text : this.hideIn(text, true);
+    if (within !== "protocol") return this.hideIn(text, within === "data");
+    return text.startsWith(BRANCH) ? BRANCH + this.hideText(text.slice(BRANCH.length), "route") : text;
   }
 
   private hideIn(text: string, withWords: boolean): string {

@@ -20,7 +20,11 @@ export function withoutSecrets(fields: Fields, secrets: Secrets): Fields {
     const isSecret = kind === "credential" || (isInSecret && kind === "unknown");
     if (typeof value !== "object")
       return isSecret ? HIDDEN : typeof value === "string" ? secrets.hideInError(value) : value;
-    const members = (): Fields => mapValues(fieldsOf(value) ?? {}, (member, key) => visit(member, key, isSecret));
+    const members = (): Fields =>
+      withKeys(
+        mapValues(fieldsOf(value) ?? {}, (member, key) => visit(member, key, isSecret)),
+        secrets.hideInError,
+      );
     if (!isTagged(value)) return members();
     if (isPacked(value)) return isSecret ? HIDDEN : value;
     const { meta, value: content, ...tag } = value as Tagged;
@@ -36,4 +40,14 @@ export function withoutSecrets(fields: Fields, secrets: Secrets): Fields {
     return content === undefined ? tag : { ...tag, value: visit(content, name, isInSecret) };
   }
   return mapValues(fields, (value, key) => visit(value, key, false));
+}
+
+/** Keys that become alike are told apart by a mark. */
+function withKeys(fields: Fields, rename: (key: string) => string): Fields {
+  const renamed = new Map<string, Value>();
+  for (const [key, member] of Object.entries(fields)) {
+    const name = rename(key);
+    renamed.set(renamed.has(name) ? `${name} (${renamed.size + 1})` : name, member);
+  }
+  return Object.fromEntries(renamed);
 }

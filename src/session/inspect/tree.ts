@@ -15,6 +15,7 @@ import {
   spellingOf,
 } from "../../values/forms";
 import { isPacked } from "../../values/packed";
+import { isBinary, sizeText, SUMMARY } from "../../values/sizes";
 import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
 import { conversationKeys, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
@@ -125,34 +126,37 @@ function typeOf(value: Value): string {
 }
 
 /** Plain data that fits is valid JSON, so that it can be edited where it stands. */
-export function previewOf(values: Values, value: Value, room: number): string {
-  const text = sketch(values, value, room);
+/** With `sizesBytes`, binary data is told by its size. */
+export function previewOf(values: Values, value: Value, room: number, sizesBytes = false): string {
+  const text = sketch(values, value, room, sizesBytes);
   return text.length > room ? `${text.slice(0, room)}…` : text;
 }
 
-function sketch(values: Values, value: Value, room: number): string {
+function sketch(values: Values, value: Value, room: number, sizesBytes: boolean): string {
+  const inner = (part: Value, left: number): string => sketch(values, part, left, sizesBytes);
   if (typeof value === "string") return JSON.stringify(value.slice(0, Math.max(room, 0) + 1));
   if (typeof value !== "object" || value === null) return String(value);
   if (isAbsent(value)) return "undefined";
   if (isRealMessage(value)) {
     const { type, content = "", tool_calls } = fieldsOf(value)!;
     const calls = Array.isArray(tool_calls) ? tool_calls.map((call) => ` ${String(fieldsOf(call)?.name)}()`) : [];
-    return `${String(type)}: ${sketch(values, content, room)}${calls.join("")}`;
+    return `${String(type)}: ${inner(content, room)}${calls.join("")}`;
   }
   const spelling = spellingOf(value);
   if (spelling) return spelling;
-  const shape = shapeOf(value);
-  if (shape?.length && isTagged(value) && value.label) {
-    const size = [value.label, shape.join(" × "), value.cells].filter(Boolean).join(" ");
-    return value.fields ? size : `${size} ${sketch(values, contentOf(value), room - size.length)}`;
+  if (isTagged(value) && value.$lg === SUMMARY) return String(value.value);
+  if (sizesBytes && isBinary(value)) return sizeText(value) ?? "bytes";
+  const size = shapeOf(value) && sizeText(value);
+  if (size && isTagged(value)) {
+    return value.fields ? size : `${size} ${inner(contentOf(value), room - size.length)}`;
   }
-  if (isTagged(value) && !value.fields && !isPacked(value)) return sketch(values, value.value ?? null, room);
+  if (isTagged(value) && !value.fields && !isPacked(value)) return inner(value.value ?? null, room);
   const list = isList(value);
   let text = "";
   for (const { key, read } of childrenOf(values, value, { count: Math.max(room, 0) + 1 })) {
     if (text.length > room) break;
     text += `${text && ", "}${list ? "" : `${JSON.stringify(key)}: `}`;
-    text += sketch(values, read(), room - text.length - 1);
+    text += inner(read(), room - text.length - 1);
   }
   return list ? `[${text}]` : `{${text}}`;
 }

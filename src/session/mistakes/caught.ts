@@ -14,6 +14,8 @@ export interface Callee {
   kind: "model" | "tool" | "subgraph" | "task";
   name?: string;
   input?: string;
+  /** The series of the tries that it was called in, if that is known. */
+  within?: string[];
 }
 
 type Failure = Callee & { error: GraphError };
@@ -45,10 +47,13 @@ export class Failures {
     if (callee.kind === "model") for (const failure of this.open) this.followedByReply.add(failure);
   }
 
-  /** What has failed since the first try of the series is dealt with. */
+  /** What has failed in the series is dealt with. Where it is not known, that is all since its first try. */
   beginTry(series: string): void {
     const before = this.openBefore.get(series);
-    if (before) this.open = this.open.filter((failure) => before.includes(failure));
+    if (before)
+      this.open = this.open.filter((failure) =>
+        failure.within ? !failure.within.includes(series) : before.includes(failure),
+      );
     else this.openBefore.set(series, [...this.open]);
   }
 

@@ -43,16 +43,16 @@ export class Mistakes {
     if (loop.outer && input !== undefined) this.inputs.set(loop, input);
   }
 
-  noteLoopEnd(loop: Loop, { error }: EventOf<"loopEnded">): void {
-    const callee = { kind: "subgraph", name: loop.shape.name, input: this.inputs.get(loop) } as const;
+  noteLoopEnd(loop: Loop, { error, within }: EventOf<"loopEnded">): void {
+    const callee = { kind: "subgraph", name: loop.shape.name, input: this.inputs.get(loop), within } as const;
     if (loop.outer) this.noteOutcome(loop.outer, callee, error);
   }
 
-  noteCall(live: LiveTask, { callKind, name, input, output, error }: EventOf<"call">): void {
+  noteCall(live: LiveTask, { callKind, name, input, output, error, within }: EventOf<"call">): void {
     if (!error && !(output && this.attempts.has(live.task))) return;
     // A prompt's messages are made anew for each try.
     const asked = callKind === "model" ? this.sameness.ofMessages(input) : input;
-    this.noteOutcome(live, { kind: callKind, name, input: asked }, error);
+    this.noteOutcome(live, { kind: callKind, name, input: asked, within }, error);
   }
 
   noteTry({ taskId, series }: EventOf<"try">): void {

@@ -236,7 +236,7 @@ export class Recorder {
   }
 
   private recordCall(event: EventOf<"call">): void {
-    const { kind, taskId, parameters, request, ...call } = event;
+    const { kind, taskId, within, parameters, request, ...call } = event;
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();

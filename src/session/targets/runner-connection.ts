@@ -116,9 +116,11 @@ export class RunnerConnection {
     reader.onError((error) => {
       if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
     });
-    connection.onNotification("report", (params: unknown) =>
-      listener.report(this.redaction.report(standIns.fromRunner(this.checked(report, params)))),
-    );
+    connection.onNotification("report", (params: unknown) => {
+      const reported = this.checked(report, params);
+      standIns.noteNodes(reported);
+      listener.report(this.redaction.report(standIns.fromRunner(reported)));
+    });
     connection.onNotification("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
     const handlers: HostHandlers = {
       ...listener,

@@ -37,12 +37,19 @@ export function settingsOf(thread: Thread, { settingsId, checkpointId }: Executi
   return { id: edit.id, settings, places, kept: { names: kept, from }, isOfChangedBranch: true };
 }
 
+/** By a turn's first checkpoint. What came before that never changes. */
+const followingChange = new WeakMap<CheckpointRecord, boolean>();
+
 function followsChange(thread: Thread, newest: TurnRecord): boolean {
-  for (let turn: TurnRecord | undefined = newest; turn;) {
-    const { parentId }: CheckpointRecord = thread.checkpoint(turn.id);
-    if (parentId === null) break;
-    if (thread.execution(parentId).settingsId !== undefined) return true;
-    turn = thread.turnOf(parentId);
+  const walked: CheckpointRecord[] = [];
+  let follows: boolean | undefined;
+  for (let turn: TurnRecord | undefined = newest; turn && follows === undefined;) {
+    const first: CheckpointRecord = thread.checkpoint(turn.id);
+    walked.push(first);
+    if (first.parentId === null) break;
+    follows = thread.execution(first.parentId).settingsId !== undefined || followingChange.get(first);
+    turn = thread.turnOf(first.parentId);
   }
-  return false;
+  for (const first of walked) followingChange.set(first, follows ?? false);
+  return follows ?? false;
 }

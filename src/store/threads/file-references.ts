@@ -48,7 +48,8 @@ export function checkReferences(thread: ThreadContent): void {
     demand(outerDepth === graphPath.length - 1, `checkpoint ${id} is in a step that is missing`);
     demand(executionOf(id).checkpointId === id, `checkpoint ${id} has another's execution`);
     demand(via === undefined || depthOf(via) === graphPath.length, `checkpoint ${id} comes from another graph`);
-    if (checkpoint.basis !== undefined) executionOf(checkpoint.basis);
+    if (checkpoint.basis !== undefined)
+      demand(earlier.has(executionOf(checkpoint.basis).checkpointId), `checkpoint ${id} edits no earlier step`);
     if (checkpoint.changedSettings) {
       demand(parentId !== null, `checkpoint ${id} edits none`);
       const { settingsId } = executionOf(checkpoint.basis ?? parentId);

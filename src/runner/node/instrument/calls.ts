@@ -9,7 +9,7 @@ import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
 import { modelBases } from "./internals/model-copies";
 import { hookRefusedArguments } from "./internals/refused-arguments";
-import { hookTries } from "./internals/tries";
+import { hookTries, seriesAround } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { asChunk, asResult, type Reply } from "./replies/replay";
@@ -176,7 +176,8 @@ class CallRecorder implements Interceptor {
     if (!started) return;
     for (const calls of [this.open, this.shown, this.unheard]) calls.delete(callId);
     const { startedAt, ...call } = started;
-    this.link.report({ kind: "call", ...call, ...outcome, durationMs: Math.round(performance.now() - startedAt) });
+    const durationMs = Math.round(performance.now() - startedAt);
+    this.link.report({ kind: "call", ...call, ...outcome, within: outcome.error && seriesAround(), durationMs });
   }
 }
 

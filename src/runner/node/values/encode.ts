@@ -11,6 +11,7 @@ import {
 import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
 import { plainObject } from "../../../values/forms";
 import { Checks } from "./change-checks";
+import { GETTER, heldEntries, isProxied } from "./held";
 import { handleOf } from "./live-values";
 import { isSecret } from "./secret-texts";
 
@@ -20,7 +21,7 @@ const TOO_LARGE = "too large";
 
 interface Encoding {
   /** Gets a check for each object that was read. */
-  checks: Checks;
+  checks?: Checks;
   /** The objects that enclose the one being written. */
   ancestors: Set<object>;
   instanceDepth: number;
@@ -28,6 +29,7 @@ interface Encoding {
   room: { left: number };
   /** Stores a list's items apart. Without it, lists are written inline. */
   split?: (list: unknown[]) => ListNode;
+  /** No getter and no proxy is asked, as the graph itself may never read them. */
   onlyShown?: boolean;
 }
 
@@ -38,13 +40,7 @@ export function encodeInline(value: unknown): Value {
 /** For a value that is never read back. Of an instance it gives only the class, as that may be a client. */
 export function encodeToShow(value: unknown): Value {
   const room = { left: MAX_UNSAVED_SIZE };
-  const encoded = encode(value, {
-    checks: new Checks(),
-    ancestors: new Set(),
-    instanceDepth: 0,
-    room,
-    onlyShown: true,
-  });
+  const encoded = encode(value, { ancestors: new Set(), instanceDepth: 0, room, onlyShown: true });
   return room.left >= 0 ? encoded : named(TOO_LARGE);
 }
 
@@ -70,6 +66,8 @@ function encode(value: unknown, encoding: Encoding): Value {
   // What is too large by itself goes alone, and the message around it stays.
   if (size > MAX_VALUE_SIZE) return opaque(value, TOO_LARGE);
   if ((encoding.room.left -= size) < 0) return null;
+  if (encoding.onlyShown && value === GETTER) return named("Getter");
+  if (encoding.onlyShown && isProxied(value)) return named("Proxy");
   switch (typeof value) {
     case "boolean":
       return value;
@@ -103,7 +101,7 @@ function encode(value: unknown, encoding: Encoding): Value {
 
 function encodeObject(value: object, encoding: Encoding): Value {
   if (Array.isArray(value)) {
-    encoding.checks.addItems(value);
+    encoding.checks?.addItems(value);
     if (encoding.split && isMessage(value[0])) return encoding.split(value);
     return Array.from(value, (item) => encode(item, encoding));
   }
@@ -116,8 +114,12 @@ function encodeObject(value: object, encoding: Encoding): Value {
 }
 
 function encodeMembers(value: object, encoding: Encoding): Fields {
-  encoding.checks.addMembers(value);
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, encode(member, encoding)]));
+  encoding.checks?.addMembers(value);
+  return Object.fromEntries(entriesOf(value, encoding).map(([key, member]) => [key, encode(member, encoding)]));
+}
+
+function entriesOf(value: object, { onlyShown }: Encoding): [string, unknown][] {
+  return onlyShown ? heldEntries(value) : Object.entries(value);
 }
 
 interface LiveMessage {
@@ -130,9 +132,9 @@ function isMessage(value: unknown): value is LiveMessage {
 }
 
 function encodeMessage(message: LiveMessage, encoding: Encoding): Tagged {
-  encoding.checks.addMessage(message);
+  encoding.checks?.addMessage(message);
   const fields: Fields = { type: message._getType() };
-  for (const [key, member] of Object.entries(message)) {
+  for (const [key, member] of entriesOf(message, encoding)) {
     if (member !== undefined && !key.startsWith("lc_")) fields[key] = encode(member, encoding);
   }
   return "concat" in message ? { $lg: "message", fields, meta: "chunk" } : { $lg: "message", fields };
@@ -141,20 +143,20 @@ function encodeMessage(message: LiveMessage, encoding: Encoding): Tagged {
 function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
   const { checks } = encoding;
   if (types.isDate(value)) {
-    checks.addReading(() => [value.getTime()]);
+    checks?.addReading(() => [value.getTime()]);
     return { $lg: "date", label: "Date", value: value.toJSON() };
   }
   if (types.isSet(value)) {
-    checks.addReading(() => [...value]);
+    checks?.addReading(() => [...value]);
     return { $lg: "set", label: "Set", value: [...value].map((item) => encode(item, encoding)) };
   }
   if (types.isMap(value)) {
-    checks.addReading(() => [...value].flat());
+    checks?.addReading(() => [...value].flat());
     return { $lg: "map", label: "Map", value: [...value].map((entry) => entry.map((part) => encode(part, encoding))) };
   }
   if (types.isTypedArray(value)) {
     const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-    checks.addBytes(bytes);
+    checks?.addBytes(bytes);
     if (types.isUint8Array(value)) {
       return { $lg: "bytes", label: Buffer.isBuffer(value) ? "Buffer" : "Uint8Array", value: bytes.toString("base64") };
     }
@@ -164,24 +166,24 @@ function encodeBuiltIn(value: object, encoding: Encoding): Tagged | undefined {
     const bytes = types.isDataView(value)
       ? Buffer.from(value.buffer, value.byteOffset, value.byteLength)
       : Buffer.from(value);
-    checks.addBytes(bytes);
+    checks?.addBytes(bytes);
     return { $lg: "bytes", label: value[Symbol.toStringTag], value: bytes.toString("base64") };
   }
   if (types.isRegExp(value)) {
     // A pattern with the flag g goes on from its last match.
-    checks.addReading(() => [value.lastIndex]);
+    checks?.addReading(() => [value.lastIndex]);
     return { $lg: "regexp", label: "RegExp", value: String(value), meta: value.lastIndex || undefined };
   }
   if (value instanceof URL || value instanceof URLSearchParams) {
     const text = String(value);
-    checks.addReading(() => [String(value)]);
+    checks?.addReading(() => [String(value)]);
     if (encoding.instanceDepth > 0 && isSecret(text)) return opaque(value, "hidden");
     return value instanceof URL
       ? { $lg: "url", label: "URL", value: text }
       : { $lg: "query", label: "URLSearchParams", value: text };
   }
   if (types.isNativeError(value)) {
-    checks.addReading(() => [value.name, value.message, value.cause]);
+    checks?.addReading(() => [value.name, value.message, value.cause]);
     const cause = "cause" in value ? insideInstance({ cause: value.cause }, encoding) : {};
     const fields = { name: value.name, message: value.message, ...cause, ...insideInstance(value, encoding) };
     return { $lg: "error", label: value.name, fields, meta: handleOf(value) };
@@ -197,7 +199,7 @@ function encodeInstance(value: object, encoding: Encoding): Tagged {
     return { $lg: "send", label: "Send", fields };
   }
   if ("__overwrite__" in value) {
-    encoding.checks.addMembers(value);
+    encoding.checks?.addMembers(value);
     return { $lg: "overwrite", label: "Overwrite", value: encode(value.__overwrite__, encoding) };
   }
   if (label === "Document" && "pageContent" in value) {
@@ -205,7 +207,7 @@ function encodeInstance(value: object, encoding: Encoding): Tagged {
   }
   if (members.lc_serializable === true && (label === "ChatPromptValue" || label === "StringPromptValue")) {
     const content = label === "ChatPromptValue" ? "messages" : "value";
-    encoding.checks.addMembers(value);
+    encoding.checks?.addMembers(value);
     return { $lg: "prompt", label, fields: { [content]: encode(members[content], encoding) } };
   }
   if (encoding.onlyShown) return named(label);

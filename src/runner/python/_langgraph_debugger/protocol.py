@@ -1129,12 +1129,20 @@ class LoopEndedEvent(TypedDict):
     kind: Literal["loopEnded"]
     namespace: str
     error: NotRequired[GraphError]
+    within: NotRequired[list[str]]
 
 
-def loop_ended_event(*, namespace: str, error: GraphError | None = None) -> LoopEndedEvent:
+def loop_ended_event(
+    *,
+    namespace: str,
+    error: GraphError | None = None,
+    within: list[str] | None = None,
+) -> LoopEndedEvent:
     built: LoopEndedEvent = {"kind": "loopEnded", "namespace": namespace}
     if error is not None:
         built["error"] = error
+    if within is not None:
+        built["within"] = within
     return built
 
 
@@ -1388,6 +1396,7 @@ class CallEvent(TypedDict):
     parameters: NotRequired[dict[str, object]]
     usage: NotRequired[Usage]
     error: NotRequired[GraphError]
+    within: NotRequired[list[str]]
     durationMs: float
     request: NotRequired[ModelRequest]
     reused: NotRequired[bool]
@@ -1404,6 +1413,7 @@ def call_event(
     parameters: dict[str, object] | None = None,
     usage: Usage | None = None,
     error: GraphError | None = None,
+    within: list[str] | None = None,
     durationMs: float,
     request: ModelRequest | None = None,
     reused: bool | None = None,
@@ -1426,6 +1436,8 @@ def call_event(
         built["usage"] = usage
     if error is not None:
         built["error"] = error
+    if within is not None:
+        built["within"] = within
     if request is not None:
         built["request"] = request
     if reused is not None:

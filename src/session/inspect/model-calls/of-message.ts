@@ -1,9 +1,10 @@
 /** Finds the model call that made a message. */
 import { isDeepStrictEqual } from "node:util";
 import type { ModelCallBodies } from "../../../protocol/client/model-calls";
-import type { Json, Value } from "../../../protocol/values";
+import type { Json, ListNode, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
-import { fieldsOf, shown } from "../../../values/forms";
+import { fieldsOf, isListNode, shown } from "../../../values/forms";
+import { EMPTY_LIST, itemsBetween, sharedLength } from "../../../values/list-ends";
 import { entriesOf, toolCallsOf } from "../../conversation";
 import { sessionErrors } from "../../errors";
 import { branchOf, pastPosition } from "../../position";
@@ -25,10 +26,16 @@ export function callOfMessage(
 
   // Equal messages without ids differ only in which of them this is.
   const twins = items.slice(0, entries.indexOf(message)).filter((item) => item === message.hash).length;
-  let first = cursor;
+  const copiesIn = (list: ListNode, start: number): number =>
+    itemsBetween(list, values.read, start).filter((item) => item === message.hash).length;
+  let [first, later, copies] = [cursor, EMPTY_LIST, 0];
   for (const earlier of branchOf(thread, cursor)) {
-    if ((values.items(earlier.state[key]) ?? []).filter((item) => item === message.hash).length <= twins) break;
-    first = earlier;
+    const held = earlier.state[key] === undefined ? null : values.read(earlier.state[key]);
+    const list = isListNode(held) ? held : EMPTY_LIST;
+    const shared = sharedLength(list, later, values.read);
+    copies += copiesIn(list, shared) - copiesIn(later, shared);
+    if (copies <= twins) break;
+    [first, later] = [earlier, list];
   }
 
   // The reply may have had no id yet, or a node may have copied it into a message of its own.

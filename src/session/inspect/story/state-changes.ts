@@ -47,7 +47,7 @@ const CHANGES_PER_KEY = 6;
 const DROPPED_NAMED = 3;
 const TIME_STAMP = /^(modified|updated)_?at$/i;
 const SUMMARY_KEY = /^_summarization_?event$/i;
-const CHORE_KEY = /^_(?!_)|^jump_?to$|^(thread|run)_?(model|tool)_?call_?count$|^hitl_/i;
+const CHORE_KEY = /^_(?!_)|^jump_?to$|^(thread|run)_?(model|tool)_?call_?count$|^hitl_|^pii_input_fingerprints$/i;
 
 export function isChoreKey(key: string): boolean {
   return CHORE_KEY.test(key);

@@ -5,6 +5,7 @@ import type { Glimpses } from "../../../store/glimpses";
 import { areAlike } from "../../../values/alike";
 import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { EMPTY_LIST } from "../../../values/list-ends";
+import { isBinary } from "../../../values/sizes";
 import { shapeOf } from "../../../values/tables";
 import { pathText } from "../tree";
 import { listChange, type Item } from "./list-change";
@@ -32,8 +33,10 @@ export function storedItemsText(values: Glimpses, sign: "+" | "−", path: Value
 export function* storedChanges(values: Glimpses, path: ValuePath, before?: Hash, after?: Hash): Generator<ValueChange> {
   const [old, now] = [before, after].map((hash) => (hash === undefined ? undefined : values.read(hash)));
   const isCut = before !== undefined && after !== undefined && (values.isCut(before) || values.isCut(after));
-  if (isCut && !isEmpty(old!) && !isEmpty(now!)) yield { path, text: line(`${pathText(path)} changed`) };
-  else yield* changesIn(values, path, old, now);
+  // What was cut off can be neither compared nor counted.
+  if (!isCut || isAbsent(now!)) yield* changesIn(values, path, old, now);
+  else if (isEmpty(old!)) yield* changesIn(values, path, undefined, now);
+  else yield { path, text: line(`${pathText(path)} ${isEmpty(now!) ? `= ${valueText(values, now!)}` : "changed"}`) };
 }
 
 export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, after?: Value): Generator<ValueChange> {
@@ -66,7 +69,8 @@ export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, af
     return;
   }
   if (areAlike(values.read, old, now)) return;
-  if (typeof a === "string" && typeof b === "string") return yield told(textChange(values, a, b));
+  const areTexts = typeof a === "string" && typeof b === "string" && !isBinary(old) && !isBinary(now);
+  if (areTexts) return yield told(textChange(values, a, b));
   const [from, to] = [valueText(values, old), valueText(values, now)];
   yield told(from === to ? "changed" : `${from} → ${to}`);
 }

@@ -4,6 +4,7 @@ import type { Fields, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
 import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { itemsBetween } from "../../../values/list-ends";
+import { isBinary } from "../../../values/sizes";
 import { messageType, toolCallsOf, typeOfRole } from "../../conversation";
 import { previewOf } from "../tree";
 
@@ -46,7 +47,7 @@ export function isEmpty(value: Value): boolean {
 
 export function valueText(values: Values, value: Value, room = VALUE_LENGTH): string {
   const few = isListNode(value) ? itemsOf(values, value, 0, room / 2)! : value;
-  return previewOf(values, few, room);
+  return previewOf(values, few, room, true);
 }
 
 /** A text without its quotes, and a message as what it says. */
@@ -54,7 +55,7 @@ export function plainText(values: Values, value: Value): string {
   const message = messageType(value) ? asMessage(value) : undefined;
   if (message) return saidIn(values, message.fields);
   const content = contentOf(value);
-  return typeof content === "string" ? line(content) : valueText(values, value, LINE_LENGTH);
+  return typeof content === "string" && !isBinary(value) ? line(content) : valueText(values, value, LINE_LENGTH);
 }
 
 export interface Said {

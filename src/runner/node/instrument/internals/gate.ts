@@ -18,6 +18,7 @@ import { isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separ
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
+import { seriesAround } from "./tries";
 import type { Channel, Pregel, Task } from "./types";
 import { restoreUntracked, untrackedAtGate } from "./untracked";
 import type { GatedRun, WatchedLoop } from "./watched-loop";
@@ -68,7 +69,7 @@ export function hookGraph(graph: object): void {
     watch({ run, graph: this, loop, runner, namespace, caller });
     runningTasks.getStore()?.output.noteSubgraph(this, loop);
     const end = (error?: GraphError): void => {
-      if (namespace) run.link.report({ kind: "loopEnded", namespace, error });
+      if (namespace) run.link.report({ kind: "loopEnded", namespace, error, within: error && seriesAround() });
     };
     const running = runLoop.call(this, params).then(
       () => end(),

@@ -2,6 +2,7 @@
 import type { ModelLibraries } from "../../loading/libraries";
 import { describeError } from "../../loading/locations";
 import { runningTasks } from "./separate-loop";
+import { seriesAround } from "./tries";
 
 interface Tool {
   name: string;
@@ -26,7 +27,7 @@ export function hookRefusedArguments({ StructuredTool, ToolInputParsingException
         reported.add(error);
         const { link } = task.watched.run;
         const refused = { name: this.name, input: link.hash(given), error: describeError(error), durationMs: 0 };
-        link.report({ kind: "call", callKind: "tool", taskId: task.id, ...refused });
+        link.report({ kind: "call", callKind: "tool", taskId: task.id, within: seriesAround(), ...refused });
       }
       throw error;
     });

@@ -3,6 +3,7 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import { END, START } from "../../../../protocol/names";
 import type { FaultyRouter, TaskOutput } from "../../../../protocol/runner/events";
 import { functionLocation } from "../../loading/locations";
+import { GETTER, hasPlainKeys, heldAt, heldEntries, isProxied } from "../../values/held";
 import type { Invokable, Loop, Pregel, Router, Task } from "./types";
 import type { WatchedLoop } from "./watched-loop";
 
@@ -34,7 +35,7 @@ export class OutputWatch {
     private readonly task: Task,
   ) {
     const { graph } = watched;
-    this.givenKeys = new Set(Array.isArray(task.input) ? [] : Object.keys(Object(task.input) as object));
+    this.givenKeys = new Set(hasPlainKeys(task.input) ? Object.getOwnPropertyNames(task.input) : []);
     const scratchpad = task.config?.configurable?.__pregel_scratchpad;
     if (scratchpad) watches.set(scratchpad, this);
     const entry = graph.nodes[task.name]?.writers?.[0]?.writes?.[0];
@@ -53,7 +54,8 @@ export class OutputWatch {
   }
 
   noteReturn(value: unknown): void {
-    const parts = [value].flat();
+    if (isProxied(value)) return;
+    const parts = [value].flat().filter((part) => !isProxied(part));
     const commands = parts.filter(isCommand);
     const targets = isSend(value) ? [value] : commands.flatMap(({ goto }) => goto ?? []);
     const isSubgraph = Boolean(this.watched.graph.nodes[this.task.name]?.bound?.lg_is_pregel);
@@ -95,10 +97,11 @@ export class OutputWatch {
 
   private unknownKeys(entries: [string, unknown][]): string[] {
     const { channels } = this.watched.loop;
-    if ("__root__" in channels) return [];
-    const input = Object(this.task.input) as Record<string, unknown>;
+    const { input } = this.task;
+    if ("__root__" in channels || isProxied(input)) return [];
     // Nothing is lost of what a Send gave the node, or of a key without a value.
-    const isGiven = (key: string, value: unknown): boolean => this.givenKeys.has(key) && value === input[key];
+    const isGiven = (key: string, value: unknown): boolean =>
+      this.givenKeys.has(key) && [value, GETTER].includes(heldAt(input as object, key));
     const lost = entries.filter(
       ([key, value]) =>
         !Object.hasOwn(channels, key) && !key.startsWith("__") && value !== undefined && !isGiven(key, value),
@@ -189,10 +192,11 @@ function textOf(target: unknown): string {
 
 function entriesOf(part: unknown): [string, unknown][] {
   const update = isCommand(part) ? part.update : part;
-  if (Array.isArray(update)) return update.filter((pair) => Array.isArray(pair) && typeof pair[0] === "string");
-  if (typeof update !== "object" || !update) return [];
+  if (!isProxied(update) && Array.isArray(update))
+    return update.filter((pair) => Array.isArray(pair) && typeof pair[0] === "string");
+  if (!hasPlainKeys(update)) return [];
   // One key stands for all of a message's.
-  return "_getType" in update ? [["content", update]] : Object.entries(update);
+  return "_getType" in update ? [["content", update]] : heldEntries(update);
 }
 
 function some(texts: string[]): string[] | undefined {

@@ -1,4 +1,5 @@
 /** Reports each try of `withRetry` and `withFallbacks`. The next one need not make the same calls, or any. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Runnable } from "@langchain/core/runnables";
 import { runningTasks } from "./separate-loop";
@@ -12,6 +13,12 @@ interface WithRetry {
 }
 
 const hooked = new WeakSet<object>();
+const entered = new AsyncLocalStorage<string[]>();
+
+/** The series whose tries the calling code is in. */
+export function seriesAround(): string[] {
+  return entered.getStore() ?? [];
+}
 
 /** `base` is any prototype from the copy of LangChain in question. */
 export function hookTries(base: Runnable): void {
@@ -44,5 +51,8 @@ function hookRetries(prototype: WithRetry): void {
 
 function reportTry(series: string): void {
   const task = runningTasks.getStore();
-  task?.watched.run.link.report({ kind: "try", taskId: task.id, series });
+  if (!task) return;
+  // LangChain has awaited something by now, so this does not reach the caller's other work.
+  entered.enterWith([...new Set([...seriesAround(), series])]);
+  task.watched.run.link.report({ kind: "try", taskId: task.id, series });
 }

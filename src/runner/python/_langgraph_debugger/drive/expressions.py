@@ -5,6 +5,7 @@ import asyncio
 import ctypes
 import inspect
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import Any
 
 from langgraph.runtime import Runtime
@@ -48,11 +49,14 @@ def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: Eval
     state = _State(given) if type(given) is dict else given
 
     def compute() -> EvaluateResult:
-        code = compile(params["expression"].strip(), "<expression>", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        tree = ast.parse(params["expression"].strip(), "<expression>", "eval")
+        code = compile(tree, "<expression>", "eval", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         shadow_remaining_savers()
         shadow_stores()
         with within(Scope(run_scope, stores={})):
-            result = eval(code, {**vars(loaded.module), **_given_to_nodes(loaded, link, params), "state": state})
+            at_hand = _given_to_nodes(loaded, link, params, names)
+            result = eval(code, {**vars(loaded.module), **at_hand, "state": state})
             if inspect.iscoroutine(result):
                 result = asyncio.run(result)
         return {
@@ -70,15 +74,16 @@ def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: Eval
     return outcome.result()
 
 
-def _given_to_nodes(loaded: LoadedGraph, link: HostLink, params: EvaluateParams) -> dict[str, object]:
+def _given_to_nodes(loaded: LoadedGraph, link: HostLink, params: EvaluateParams, names: set[str]) -> dict[str, object]:
     graph, settings = loaded.graph, params["settings"]
     config = call_config(graph, settings, [])
     config.pop("callbacks", None)
-    try:
-        context: Any = call_context(graph, settings)
-    except Exception:
-        # Its schema refuses it, which a run will say.
-        context = settings.get("context")
+    context: Any = settings.get("context")
+    # Its class is the user's code, which may open a connection.
+    if names & {"context", "runtime"}:
+        # If its schema refuses it, a run will say so.
+        with suppress(Exception):
+            context = call_context(graph, settings)
     own = graph.store
     store = SuppliedStore(loaded.store_supply, link, params.get("storeItems", [])) if own is None else shadow_of(own)
     return {"config": config, "context": context, "store": store, "runtime": Runtime(context=context, store=store)}

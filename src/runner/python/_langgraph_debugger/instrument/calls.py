@@ -21,6 +21,7 @@ from ..link.wire import JsonObject
 from ..protocol import CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
+from .tries import series_around
 
 _UNSTREAMED_TAGS = {"nostream", "langsmith:nostream"}
 
@@ -148,6 +149,7 @@ class CallRecorder(BaseCallbackHandler):
                 parameters=mark.parameters if mark else call.parameters,
                 usage=usage,
                 error=error,
+                within=series_around() if error else None,
                 durationMs=milliseconds_since(call.started),
                 request=mark.request if mark else None,
                 reused=True if mark and mark.is_reused else None,

@@ -1,21 +1,26 @@
 """Writes a value that is only shown, and never read back."""
 
 import dataclasses
+import inspect
+import sys
 from array import array
 from collections import deque
+from datetime import date, time, timedelta
 from enum import Enum
+from types import NoneType
 from typing import Any
 
 from langchain_core.runnables import Runnable
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject
-from ..protocol import MAX_UNSAVED_SIZE
-from .arrays import is_instance
-from .scalars import write_scalar
+from ..protocol import CONTAINER_SIZE, MAX_UNSAVED_SIZE
+from .references import class_tag
+from .scalars import TEXT_TYPES
 from .writer import Writer
 
-_DATA = (BaseModel, Enum, tuple, list, set, frozenset, deque, array)
+_SCALARS = (NoneType, int, float, date, time, Enum, *TEXT_TYPES)
+_CONTAINERS = (dict, tuple, list, set, frozenset, deque, array)
 
 
 def only_named(label: str) -> JsonObject:
@@ -34,8 +39,28 @@ class _Glance(Writer):
         written = self.write(value)
         return written if self._room >= 0 else only_named("too large")
 
-    def _instance(self, value: Any) -> Json:
-        is_data = isinstance(value, _DATA) or dataclasses.is_dataclass(value) or is_instance(value, "numpy", "generic")
-        if is_data and not isinstance(value, Runnable | type):
-            return super()._instance(value)
-        return write_scalar(value) or only_named(type(value).__name__)
+    def write(self, value: Any) -> Json:
+        cls = type(value)
+        keys = {*map(type, dict.keys(value))} if issubclass(cls, dict) else ()
+        if self._room < 0 or all(map(_is_data, (cls, *keys))):
+            return super().write(value)
+        self.charge(CONTAINER_SIZE)
+        return only_named(cls.__name__)
+
+    def _model(self, model: BaseModel) -> JsonObject:
+        """Without its private attributes, which is where it would keep a client."""
+        return {**class_tag("model", type(model)), "fields": self._fields(self._model_fields(model))}
+
+
+def _is_data(cls: type) -> bool:
+    """Its values can be read without running the user's code. `isinstance` would wake a lazy proxy."""
+    if cls in (bytes, bytearray, timedelta) or issubclass(cls, _SCALARS):
+        return True
+    if issubclass(cls, Runnable) or inspect.isfunction(cls.__getattribute__):
+        return False
+    if issubclass(cls, _CONTAINERS):
+        return not any(inspect.isfunction(getattr(cls, name, None)) for name in ("__iter__", "items"))
+    if dataclasses.is_dataclass(cls):
+        declared = (inspect.getattr_static(cls, field.name, None) for field in dataclasses.fields(cls))
+        return all(inspect.ismemberdescriptor(each) or not inspect.isdatadescriptor(each) for each in declared)
+    return issubclass(cls, (BaseModel, getattr(sys.modules.get("numpy"), "generic", BaseModel)))

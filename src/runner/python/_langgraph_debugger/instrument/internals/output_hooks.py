@@ -10,8 +10,8 @@ from langchain_core.runnables.retry import RunnableRetry
 from langgraph.graph._branch import BranchSpec
 from langgraph.pregel import _retry, _write
 
-from ...protocol import try_event
 from ..tasks import current_task
+from ..tries import begin_try, leave_series
 from .patching import Hook, replace
 
 
@@ -44,20 +44,17 @@ def _should_retry_on(original: Hook, policy: Any, error: Exception) -> Any:
     return original(policy, error)
 
 
-def _report_try(series: object) -> None:
-    """The next try of `with_retry` or `with_fallbacks` need not make the same calls, or any."""
-    if record := current_task.get():
-        record.saver.link.report(try_event(taskId=record.id, series=str(series)))
-
-
 def _hook_fallbacks() -> None:
     original = vars(RunnableWithFallbacks)["runnables"].fget
 
     def runnables(self: Any) -> Iterator[Any]:
-        series = uuid4()
-        for runnable in original(self):
-            _report_try(series)
-            yield runnable
+        series = str(uuid4())
+        try:
+            for runnable in original(self):
+                begin_try(series)
+                yield runnable
+        finally:
+            leave_series(series)
 
     RunnableWithFallbacks.runnables = property(runnables)  # type: ignore[assignment, method-assign]
 
@@ -66,7 +63,7 @@ def _hook_retries() -> None:
     original = RunnableRetry._patch_config
 
     def patch_config(config: Any, run_manager: Any, retry_state: Any) -> Any:
-        _report_try(run_manager.run_id)
+        begin_try(str(run_manager.run_id))
         return original(config, run_manager, retry_state)
 
     RunnableRetry._patch_config = staticmethod(patch_config)  # type: ignore[method-assign]

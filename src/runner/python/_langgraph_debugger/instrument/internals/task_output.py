@@ -1,7 +1,9 @@
 """Sees what a node returns and what its routers answer, before LangGraph drops the parts that it does not know."""
 
 import dataclasses
+import inspect
 import traceback
+from collections import deque
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
@@ -19,6 +21,9 @@ from ...protocol import FaultyRouter, TaskOutput, faulty_router, task_output
 from .graphs import node_function
 from .shape import definition_of
 
+# Going through one neither uses it up nor runs the user's code.
+_COLLECTIONS: Any = (list, tuple, set, frozenset, deque, dict, type({}.keys()), type({}.values()))
+
 _are_prebuilt: "WeakKeyDictionary[Any, bool]" = WeakKeyDictionary()
 
 
@@ -30,7 +35,7 @@ class OutputWatch:
         self._node = None if task.path[-1] is True else loop.nodes.get(task.name)
         self._subgraphs: dict[int, Any] = {}
         # A node may add a key to its input, and return that.
-        self._given = dict.copy(task.input) if isinstance(task.input, dict) else None
+        self._given = _entries(task.input) if issubclass(type(task.input), dict) else None
         self.start_attempt(task.config)
 
     def start_attempt(self, config: Any) -> None:
@@ -52,7 +57,7 @@ class OutputWatch:
     def _note_return(self, value: object) -> None:
         parts = _listed(value)
         commands = [part for part in parts if isinstance(part, Command)]
-        targets = [value] if isinstance(value, Send) else [to for command in commands for to in _listed(command.goto)]
+        targets = [value] if isinstance(value, Send) else [to for command in commands for to in _targets(command.goto)]
         updates = parts if commands else [] if isinstance(self._node and self._node.bound, PregelProtocol) else [value]
         self._seen |= task_output(
             goto=_some(map(_name_of, targets)),
@@ -115,7 +120,8 @@ class OutputWatch:
         for router in self._routers():
             # A router with no schema of its own also sees what its node returned.
             if router.input_schema is None and (function := node_function(router.path)):
-                excused |= {constant for constant in function.__code__.co_consts if isinstance(constant, str)}
+                texts = {constant for constant in function.__code__.co_consts if isinstance(constant, str)}
+                excused |= texts - {*loop.nodes, *(router.ends or ())}
         return [_label_of(key) for key in lost if key not in excused and not _label_of(key).startswith("__")]
 
     def _routers(self) -> list[Any]:
@@ -141,17 +147,33 @@ def _listed(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _targets(goto: Any) -> list[Any]:
+    if isinstance(goto, _COLLECTIONS):
+        return [*goto]
+    # A generator's are for LangGraph alone.
+    return [] if isinstance(goto, Iterable) and not isinstance(goto, str) else [goto]
+
+
 def _entries(part: Any) -> dict[Any, object]:
+    if issubclass(type(part), dict):
+        return dict(dict.items(part))
     if isinstance(part, Command):
-        return dict(part._update_as_tuples())
+        is_held = isinstance(part.update, dict) or dataclasses.is_dataclass(part.update)
+        return _entries(part.update) if is_held else dict(part._update_as_tuples())
     # One key stands for all of a message's.
     if isinstance(part, BaseMessage):
         return {"content": part.content}
     if isinstance(part, BaseModel):
         return {key: value for key, value in vars(part).items() if key in part.model_fields_set}
     if dataclasses.is_dataclass(part):
-        return {field.name: getattr(part, field.name, None) for field in dataclasses.fields(part)}
-    return part if isinstance(part, dict) else {}
+        return {field.name: _held(part, field.name) for field in dataclasses.fields(part)}
+    return {}
+
+
+def _held(part: object, name: str) -> object:
+    """A property stands for its own value, as reading that is for LangGraph."""
+    found = inspect.getattr_static(part, name, None)
+    return getattr(part, name, None) if inspect.ismemberdescriptor(found) else found
 
 
 def _name_of(target: object) -> str:

@@ -30,6 +30,7 @@ from ...values.glance import glance_at
 from ...values.writer import write_inline
 from ..saver import HostSaver, Place, config_of, error_of
 from ..tasks import TaskRecord, current_task
+from ..tries import series_around
 from .channel_views import views_of
 from .conflicts import conflicts_among
 from .defaults import defaults_of
@@ -310,7 +311,8 @@ class WatchedLoop(ABC):
                 error = GraphRecursionError(f"Recursion limit of {self._loop.config['recursion_limit']} reached")
             is_failure = isinstance(error, Exception) and not isinstance(error, GraphBubbleUp)
             described = describe_error(error) if error is not None and is_failure else None
-            self.link.report(loop_ended_event(namespace=self._namespace, error=described))
+            within = series_around() if described else None
+            self.link.report(loop_ended_event(namespace=self._namespace, error=described, within=within))
 
     def end_step(self) -> None:
         """To be called after a step's tasks and before its reducers, which may change values in place by right."""
