@@ -4,6 +4,7 @@ import type { Launch } from "../protocol/client/launch";
 import type { GivenSettings } from "../protocol/client/settings";
 import type { TurnSettings } from "../protocol/client/views";
 import type { GraphError } from "../protocol/graph";
+import { HIDDEN } from "../protocol/names";
 import type { RunSettings } from "../protocol/runner/methods";
 import type { Json, JsonObject } from "../protocol/values";
 import type { ChangedSettings } from "../store/records";
@@ -185,10 +186,11 @@ export class Settings {
     return isDeepStrictEqual(addressesOf(edit), addressesOf(before));
   }
 
-  /** A launch with another tenant or address has its credentials for that one. */
+  /** A launch with another tenant or address, or with none, has its credentials for that one. */
   private isLaunchFor({ settings = {}, places = {} }: SettingsRecord): boolean {
-    const own = leavesIn(settings);
+    const [own, launched] = [leavesIn(settings), leavesIn(this.launched)];
     return (
+      Object.keys(addressesOf({ settings })).every((name) => launched.has(name) || own.get(name) === HIDDEN) &&
       [...leavesIn(hidden(this.launched, this.secrets))].every(([name, leaf]) => own.get(name) === leaf) &&
       Object.entries(placesIn(this.launched)).every(([name, place]) => places[name] === place)
     );

@@ -33,7 +33,12 @@ async function reopened(configurable?: Record<string, string>, began: Record<str
 }
 
 test("a launch gives its credential to a turn with its own settings, and to no other", async () => {
-  expect(await (await reopened({ api_key: STAGING.api_key })).go("continue")).toBe("end");
+  const { api_key } = STAGING;
+  const missingAfter = async (began: Record<string, string>) =>
+    (await (await reopened({ api_key }, began)).request("langgraph/status")).missingCredentials;
+  expect(await missingAfter({ api_key, model: "small" })).toEqual([]);
+  expect(await missingAfter(STAGING)).toEqual(["configurable.api_key"]);
+  expect(await (await reopened(STAGING)).go("continue")).toBe("end");
   const client = await reopened({ url: "production", api_key: "production-key" });
   await expect(client.request("continue")).rejects.toMatchObject({ code: "needs-credentials" });
   expect(await client.go("restart", { arguments: { graph: "same", configurable: STAGING, stopOnEntry: false } })).toBe(
