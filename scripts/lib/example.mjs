@@ -22,7 +22,9 @@ const PACKAGES = {
   zod: ["."],
 };
 /** The runner checks the classes in these at load. */
-const PRIVATE_FILES = ["index", "loop", "runner"].map((name) => `@langchain/langgraph/dist/pregel/${name}`);
+const PRIVATE_FILES = ["pregel/index", "pregel/loop", "pregel/runner", "graph/graph"].map(
+  (name) => `@langchain/langgraph/dist/${name}`,
+);
 
 async function writeJson(file, value) {
   await mkdir(path.dirname(file), { recursive: true });

@@ -79,6 +79,13 @@ export function Canvas({ drawing, cursor, onFold, children }: CanvasProps): VNod
     setFoundKey(node.key);
     focus(node, true);
   }, [drawing, sought.value]);
+  // VS Code may give the page the focus only after it has said which node.
+  useLayoutEffect(() => {
+    if (foundKey === undefined || document.hasFocus()) return;
+    const take = (): void => focus(withKey(foundKey));
+    window.addEventListener("focus", take, { once: true });
+    return () => window.removeEventListener("focus", take);
+  }, [foundKey]);
 
   function fold(node: PlacedNode): void {
     refolded.current = node.key;
