@@ -17,6 +17,8 @@ const PACKAGES = {
     "./callbacks/manager",
     "./language_models/chat_models",
     "./outputs",
+    "./runnables",
+    "./tools",
     "./utils/json_schema",
   ],
   zod: ["."],
