@@ -61,7 +61,7 @@ export default defineConfig({
           fileParallelism: false,
           sequence: { groupOrder: 1 },
           ...common,
-          expect: { poll: { ...common.expect.poll, interval: 40 } },
+          expect: { poll: { ...common.expect.poll, interval: 70 } },
         },
       },
     ],

@@ -17,7 +17,6 @@ const PACKAGES = {
     "./callbacks/manager",
     "./language_models/chat_models",
     "./outputs",
-    "./runnables",
     "./tools",
     "./utils/json_schema",
   ],

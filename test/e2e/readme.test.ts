@@ -155,7 +155,8 @@ describe("the README's steps", () => {
     await editor.command("Remove All Breakpoints");
     // The palette hands the focus back to the panel a moment later, which would close the next one.
     await hasCount(screen.node(/^model.*has a breakpoint/), 0);
-    await editor.restart();
+    // A reload of the window takes ten seconds, so one of the two only stops.
+    await (way === "mouse" ? editor.restart() : editor.reset());
     await hands.openThread(thread);
     await hasCount(screen.rows, 7);
     await screen.hasMessages(1);

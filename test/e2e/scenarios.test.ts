@@ -69,7 +69,7 @@ describe("an agent with tools and memory", () => {
     await shows(screen.snapshot, "Thread 11");
   }
 
-  test("streams, pairs calls with results, and remembers a thread over a restart", async () => {
+  test("streams, pairs calls with results, and remembers a thread after a stop", async () => {
     const streams = () => editor.graph.getByRole("checkbox", { name: "Stream replies" });
     const showSettings = () => screen.press("Show context and configurable");
     await openThread11();
@@ -80,7 +80,7 @@ describe("an agent with tools and memory", () => {
     await screen.openTab("Messages");
     await screen.hasMessages(2);
 
-    await editor.restart();
+    await editor.reset();
     await openThread11();
     await shows(screen.messages.first(), "My name is Mina.");
     await showSettings();

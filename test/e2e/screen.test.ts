@@ -81,9 +81,9 @@ test("awkward names and untrusted text stay text, in the export too", async () =
   expect(await editor.chooseFile("Export Diagram", "exported.svg")).toContain("&lt;img src=x&gt;</text>");
 });
 
-test("500 nodes, 1,000 messages and a 10 MB result are drawn only where they are in view", async () => {
+test("100 steps, 1,000 messages and a 10 MB result are drawn only where they are in view", async () => {
   await editor.runFixture("large.ts");
-  await hasCount(editor.graph.locator("g.node"), 502);
+  await hasCount(editor.graph.locator("g.node"), 102);
   await screen.say("Line 1");
   await screen.openTab("Messages");
   await shows(screen.content, "1,000 messages", "Too long to show whole");

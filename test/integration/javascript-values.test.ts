@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../support/dap";
+import { IN_PROCESS } from "../support/in-process";
 import { debug, LANGUAGES } from "../support/languages";
 import { startModelServer } from "../support/model-server";
 
@@ -68,7 +69,7 @@ test("an instance stays itself when its neighbour is edited, and its key stays o
 });
 
 test("a change in place names its node among parallel ones", async () => {
-  const client = await debug(typescript, "values:mutatesInParallel", { a: [], b: [] }, { stopOnEntry: false });
+  const client = await debug(IN_PROCESS, "values:mutatesInParallel", { a: [], b: [] }, { stopOnEntry: false });
   expect((await client.request("langgraph/findings")).findings).toMatchObject([
     { key: "a", node: "early", message: expect.stringMatching(/^"early" changed/) },
     { key: "b", node: "late" },
@@ -80,7 +81,8 @@ test.each(["approvingAgent", "reactAgent"])("the prebuilt %s has no findings", a
   onTestFinished(() => server.close());
   server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] }, "Done.");
   const input = { messages: [{ role: "user", content: "2 times 3?" }] };
-  const client = await debug(typescript, `values:${graph}`, input, { env: server.env, stopOnEntry: false });
+  for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
+  const client = await debug(IN_PROCESS, `values:${graph}`, input, { stopOnEntry: false });
   const isEdited = graph === "approvingAgent";
   if (isEdited) {
     const decisions = [{ type: "edit", editedAction: { name: "multiply", args: { a: 2, b: 5 } } }];
@@ -93,6 +95,6 @@ test.each(["approvingAgent", "reactAgent"])("the prebuilt %s has no findings", a
 });
 
 test("a checkpoint has what another key's reducer did to a message", async () => {
-  const client = await debug(typescript, "values:sharedMessage", {}, { stopOnEntry: false });
+  const client = await debug(IN_PROCESS, "values:sharedMessage", {}, { stopOnEntry: false });
   expect((await client.messages()).map(({ name }) => name)).toEqual(["superseded", undefined]);
 });

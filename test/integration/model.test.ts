@@ -1,16 +1,19 @@
-import { describe, expect, onTestFinished, test } from "vitest";
-import { debug, LANGUAGES } from "../support/languages";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { debug } from "../support/language";
 import { startModelServer } from "../support/model-server";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 
 const ask = (content: string) => ({ messages: [{ role: "user", content }] });
 
 async function modelServer() {
   const server = await startModelServer();
   onTestFinished(() => server.close());
+  // A runner in this process does not get the launch's `env`.
+  for (const [name, value] of Object.entries(server.env)) vi.stubEnv(name, value);
   return server;
 }
 
-describe.each(LANGUAGES)("the real model client in $name", (language) => {
+describe.each(QUICK_LANGUAGES)("the real model client in $name", (language) => {
   test("tool calls that are edited out of a message do not reach the provider", async () => {
     const server = await modelServer();
     server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] });

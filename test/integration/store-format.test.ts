@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { Store } from "../../src/store/store";
 import { CLI } from "../support/dap";
 import { debug, FIXTURES } from "../support/languages";
 import { QUICK_LANGUAGES } from "../support/quick-languages";
@@ -39,7 +40,7 @@ test("a format 1 store keeps the types of its values", async () => {
   expect(((await client.values()).out as string[]).slice(0, -2)).toEqual(classes.split(" "));
 });
 
-test("a migration that is killed after any statement leaves a store that opens whole", () => {
+test("a migration that is killed after any statement leaves a store that opens whole", async () => {
   const list = (storage: string, KILL_AFTER = "") => {
     const flags = ["--require", join(FIXTURES, "kill-after-statement.cjs")];
     return spawnSync(process.execPath, [...flags, CLI, "threads", "list", "--storage", storage], {
@@ -56,7 +57,7 @@ test("a migration that is killed after any statement leaves a store that opens w
     const found = tablesOf(storage);
     left.add("turns" in found);
     expect(found).toEqual(formats["turns" in found ? 1 : 0]);
-    expect(list(storage).status).toBe(0);
+    await new Store(storage).close();
     expect(tablesOf(storage)).toEqual(formats[1]);
   }
   expect(left).toEqual(new Set([false, true]));

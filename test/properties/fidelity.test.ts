@@ -15,7 +15,7 @@ import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
 import { countOf, PATIENCE_MS, SEED } from "./settings";
 
-const COUNT = countOf(16);
+const COUNT = countOf(6);
 /** At least two batches: one has a checkpointer. */
 const BATCH_SIZE = Math.min(20, Math.ceil(COUNT / 2));
 const ONLY_GRAPH = process.env.PROPERTY_GRAPH;

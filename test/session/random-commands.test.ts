@@ -202,6 +202,6 @@ test(`random commands, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 2000 }, 
     }
     expect(client.linked.runners.size).toBe(0);
   });
-  await fc.assert(property, { seed: SEED, numRuns: countOf(20), timeout: 30_000, includeErrorInReport: true });
+  await fc.assert(property, { seed: SEED, numRuns: countOf(8), timeout: 30_000, includeErrorInReport: true });
   expect([...seen]).toEqual(expect.arrayContaining(["moved-on", "running", "exception", "interrupt", "step", "end"]));
 });

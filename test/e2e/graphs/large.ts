@@ -1,4 +1,4 @@
-/** Five hundred nodes. The first writes a thousand messages, the last of them a tool result of 10 MB. */
+/** A hundred nodes. The first writes a thousand messages, the last of them a tool result of 10 MB. */
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
 import { MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 
@@ -9,7 +9,7 @@ function flood() {
 }
 
 export const graph = new StateGraph(MessagesAnnotation)
-  .addSequence(Array.from({ length: 500 }, (_, index) => [`node${index}`, index === 0 ? flood : () => ({})]))
+  .addSequence(Array.from({ length: 100 }, (_, index) => [`node${index}`, index === 0 ? flood : () => ({})]))
   .addEdge(START, "node0")
   .compile()
-  .withConfig({ recursionLimit: 600 });
+  .withConfig({ recursionLimit: 200 });

@@ -5,7 +5,7 @@ import { expect, vi } from "vitest";
 export const TIMEOUT_MS = Number(process.env.E2E_TIMEOUT_MS ?? 45_000);
 
 /** Playwright's own waits soon look only twice a second, which over all the tests adds up to most of a minute. */
-const OFTEN = { interval: 40, timeout: TIMEOUT_MS };
+const OFTEN = { interval: 70, timeout: TIMEOUT_MS };
 
 export async function appears(locator: Locator) {
   await vi.waitFor(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(true), OFTEN);
