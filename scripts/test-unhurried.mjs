@@ -4,5 +4,5 @@ import { node, npm } from "./lib/shell.mjs";
 npm(["run", "lint"]);
 npm(["run", "types"]);
 node("scripts/lint-python.mjs");
-const projects = ["unit", "loading", "properties"].map((name) => `--project=${name}`);
+const projects = ["unit", "session", "loading", "properties"].map((name) => `--project=${name}`);
 node("node_modules/vitest/vitest.mjs", "run", ...projects, "--maxWorkers=1");

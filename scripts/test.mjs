@@ -13,7 +13,7 @@ await Promise.all([tools, sqlite]);
 
 if (process.argv.length > 2) node(...vitest, ...process.argv.slice(2));
 else {
-  node(...projects("session", "contract", "integration", "agents"));
+  node(...projects("contract", "integration", "agents"));
   // End-to-end tests go one at a time and leave a core idle. Work that no clock governs takes what is left.
   const beside = nodeInBackground(["scripts/test-unhurried.mjs"], { isPolite: true });
   node(...projects("e2e"));

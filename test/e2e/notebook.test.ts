@@ -56,16 +56,19 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await notebook.line("total = 84").click();
   await keyboard.press("End");
   await keyboard.insertText(" + EXTRA");
+  // For a moment after typing, the cell may take the focus back from a webview.
+  const loaded = editor.page.locator(".statusbar-item", { hasText: "The graph's new code is loaded" });
+  await appears(loaded);
   await screen.edit("n", "5");
   await shows(screen.content, "n: 5");
   await error.getByRole("button", { name: "counter.ipynb, cell 2, line 3" }).click();
   await hasOn(CARET, DIVISION);
+  // VS Code unfolds the scope and the thread by itself only if the view was open before the stop.
+  const variables = editor.page.getByRole("tree", { name: "Debug Variables" });
+  await editor.command("View: Show Run and Debug");
+  await appears(variables);
   await screen.press("Continue");
   await hasOn(STOP, DIVISION);
-  const variables = editor.page.getByRole("tree", { name: "Debug Variables" });
-  const locals = variables.getByRole("treeitem", { name: /Locals/ });
-  // VS Code expands a scope by itself only if the view was open before the stop.
-  if ((await locals.getAttribute("aria-expanded")) === "false") await locals.click();
   await shows(variables, /total\W+85/);
   await shows(editor.page.locator(".debug-call-stack"), "counter.ipynb, cell 3");
   await editor.screenshot("notebook-breakpoint");
@@ -93,7 +96,7 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await hasOn(CARET, "def share(state)");
   await keyboard.press("End");
   await keyboard.insertText(":");
-  await appears(editor.page.locator(".statusbar-item", { hasText: "The graph's new code is loaded" }));
+  await appears(loaded);
   await appears(screen.node("share, ran 1 time"));
   await hasOn(CARET, "def share(state):");
   await editor.command("View: Toggle Panel Visibility");
