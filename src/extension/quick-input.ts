@@ -1,32 +1,50 @@
 /**
- * Lists and input boxes that stay open. When one closes, VS Code gives the focus back to a webview a moment later,
- * which would close the one that has opened meanwhile.
+ * Lists and input boxes that keep the keyboard. When one closes, as the palette does, VS Code gives the focus back to
+ * a webview a moment later, and so takes it from the one that has opened meanwhile.
  */
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 
-/** How long after opening a list the loss of focus is not yet taken as the user's leaving it. */
+/** That moment, on a machine that is not busy. */
+const HANDOVER_MS = 120;
+/** How long after opening the loss of focus is not yet taken as the user's doing. */
 const SETTLING_MS = 1000;
 
 type ListOptions = Pick<vscode.QuickPickOptions, "placeHolder" | "matchOnDescription" | "matchOnDetail">;
 
+async function keepingFocus<Answer>(open: () => Thenable<Answer>, onSettled?: () => void): Promise<Answer> {
+  await delay(HANDOVER_MS);
+  const taking = setInterval(() => void vscode.commands.executeCommand("workbench.action.focusQuickOpen"), HANDOVER_MS);
+  const settling = setTimeout(() => {
+    clearInterval(taking);
+    onSettled?.();
+  }, SETTLING_MS);
+  try {
+    return await open();
+  } finally {
+    clearInterval(taking);
+    clearTimeout(settling);
+  }
+}
+
 /** Shows the list, and gives what the user accepts in it. */
 export function acceptedIn<Item extends vscode.QuickPickItem>(list: vscode.QuickPick<Item>): Promise<Item | undefined> {
   list.ignoreFocusOut = true;
-  const settling = setTimeout(() => (list.ignoreFocusOut = false), SETTLING_MS);
-  return new Promise((resolve) => {
-    list.onDidAccept(() => {
-      const [item] = list.selectedItems;
-      if (!item) return;
-      resolve(item);
-      list.hide();
+  const open = (): Promise<Item | undefined> =>
+    new Promise((resolve) => {
+      list.onDidAccept(() => {
+        const [item] = list.selectedItems;
+        if (!item) return;
+        resolve(item);
+        list.hide();
+      });
+      list.onDidHide(() => {
+        resolve(undefined);
+        list.dispose();
+      });
+      list.show();
     });
-    list.onDidHide(() => {
-      clearTimeout(settling);
-      resolve(undefined);
-      list.dispose();
-    });
-    list.show();
-  });
+  return keepingFocus(open, () => (list.ignoreFocusOut = false));
 }
 
 export function pick<Item extends vscode.QuickPickItem>(
@@ -38,13 +56,15 @@ export function pick<Item extends vscode.QuickPickItem>(
 }
 
 /** Like `ask`, it stays until it is answered or cancelled, so that a stray click loses nothing. */
-export async function pickMany<Item extends vscode.QuickPickItem>(
+export function pickMany<Item extends vscode.QuickPickItem>(
   items: Item[],
   options: ListOptions,
 ): Promise<Item[] | undefined> {
-  return vscode.window.showQuickPick(items, { ...options, canPickMany: true, ignoreFocusOut: true });
+  return keepingFocus(() =>
+    vscode.window.showQuickPick(items, { ...options, canPickMany: true, ignoreFocusOut: true }),
+  );
 }
 
-export async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
-  return vscode.window.showInputBox({ ...options, ignoreFocusOut: true });
+export function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return keepingFocus(() => vscode.window.showInputBox({ ...options, ignoreFocusOut: true }));
 }
