@@ -33,6 +33,7 @@ export const SHORTCUTS = {
   closeEditors: { key: "Control+Alt+Shift+F2", command: "workbench.action.closeAllGroups" },
   clearNotifications: { key: "Control+Alt+Shift+F3", command: "notifications.clearAll" },
   reloadWindow: { key: "Control+Alt+Shift+F4", command: "workbench.action.reloadWindow" },
+  focusEditor: { key: "Control+Alt+Shift+F6", command: "workbench.action.focusActiveEditorGroup" },
 };
 
 /** The others, TypeScript's language server above all, take seconds from each window. */

@@ -31,8 +31,15 @@ const mouse: Hands = {
     await appears(explorer);
     await explorer.hover();
     await page.getByRole("button", { name: "Collapse Folders in Explorer" }).click();
-    for (const name of file.split("/")) await explorer.getByRole("treeitem", { name, exact: true }).click();
-    await appears(page.locator(`.monaco-editor[data-uri$="${file}"]`));
+    const [folder, row] = file.split("/").map((name) => explorer.getByRole("treeitem", { name, exact: true }));
+    // The Explorer collapses once it has read its folders, which may be after the click.
+    const opened = page.locator(`.monaco-editor[data-uri$="${file}"]`);
+    const open = async () => {
+      if ((await folder.getAttribute("aria-expanded")) === "false") await folder.click();
+      else if (await row.isVisible()) await row.click();
+      return opened.isVisible();
+    };
+    await expect.poll(open, { interval: 400 }).toBe(true);
     await page.locator('.activitybar a[aria-label^="Manage"]').click();
     await page.getByRole("menuitem", { name: "Command Palette" }).click({ delay: 150 });
     await editor.typeInQuickInput("LangGraph: Run Graph");

@@ -1,6 +1,7 @@
 /** A page object for the real VS Code that end-to-end tests share. It types where the focus is, and moves none. */
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
 import { root } from "../../../scripts/lib/shell.mjs";
@@ -15,11 +16,14 @@ const THEMES = {
 } as const;
 
 const GRAPH_FRAME = 'iframe.webview.ready:not([src*="purpose="])';
+/** So long after a quick input has closed, VS Code may still give the focus to a webview, which would close the next. */
+const HANDOVER_MS = 300;
 const SIZES = { usual: { width: 1440, height: 900 }, small: { width: 1280, height: 720 } };
 
 export class Editor {
   page!: Page;
   private browser!: Browser;
+  private handover?: Promise<void>;
 
   constructor(private readonly addresses = inject("editor")) {}
 
@@ -96,9 +100,11 @@ export class Editor {
 
   /** Runs a command by its title in the palette, such as "LangGraph: Run Graph". */
   async command(title: string) {
+    await this.handover;
     await this.page.keyboard.press("F1");
     await this.typeInQuickInput(title);
     await this.accept(title);
+    this.handover = delay(HANDOVER_MS);
   }
 
   /** Much faster than the palette, for a command that is not what is being tested. */
@@ -145,12 +151,14 @@ export class Editor {
   /** Chooses from the open quick pick. */
   async pick(text: string | RegExp) {
     await click(this.quickPickRow(text));
+    this.handover = delay(HANDOVER_MS);
   }
 
   /** Answers the input box whose title or prompt has `prompt`. */
   async answer(prompt: string, text: string) {
     await this.typeInQuickInput(text, prompt);
     await this.page.keyboard.press("Enter");
+    this.handover = delay(HANDOVER_MS);
   }
 
   /** Answers a save or open dialog, which in a browser is a quick input. Resolves with the file's text. */
@@ -176,11 +184,18 @@ export class Editor {
 
   /** Opens a workspace file in a text editor. */
   async openFile(file: string, line = 1) {
+    await this.handover;
+    const followsWebview = await this.page.evaluate(() => document.activeElement?.tagName === "IFRAME");
     await this.page.keyboard.press("ControlOrMeta+p");
     await this.typeInQuickInput(`${path.resolve(this.workspace, file)}:${line}`);
     await appears(this.quickPickRow(path.basename(file)).and(this.page.locator(":only-child")));
     await this.page.keyboard.press("Enter");
-    await appears(this.page.locator(`.monaco-editor.focused[data-uri$="${path.basename(file)}"]`));
+    const text = this.page.locator(`.monaco-editor[data-uri$="${path.basename(file)}"]:visible`);
+    await appears(text.first());
+    if (followsWebview) await delay(HANDOVER_MS);
+    const focused = text.and(this.page.locator(".focused"));
+    if (!(await focused.isVisible())) await this.shortcut("focusEditor");
+    await appears(focused);
   }
 
   writeFile(file: string, text: string) {
