@@ -172,6 +172,7 @@ export class Editor {
     await this.retype(file);
     // VS Code's own dialog ignores Enter while it looks the path up.
     await expect.poll(async () => (await input.isVisible()) && (await input.press("Enter"), true)).toBe(false);
+    this.handover = delay(HANDOVER_MS);
     await expect.poll(() => existsSync(file) && readFileSync(file).length > 0).toBe(true);
     return readFileSync(file, "utf8");
   }
@@ -180,6 +181,7 @@ export class Editor {
   async choose(button: string) {
     const places = this.page.locator(".monaco-dialog-box, .notification-toast");
     await click(places.getByRole("button", { name: button, exact: true }).first());
+    this.handover = delay(HANDOVER_MS);
   }
 
   /** Opens a workspace file in a text editor. */
