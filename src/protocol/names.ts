@@ -13,3 +13,8 @@ export const MADE_UP_ID = "unnamed-";
 export const GRAPH_SOURCE = "graph";
 /** Stands for a credential in a turn's settings. Sent back at the same place, it means that credential. */
 export const HIDDEN = "[hidden]";
+
+/** The path of a node in the graph at `graphPath`, which is "" for the root. */
+export function pathIn(graphPath: string | undefined, name: string): string {
+  return graphPath ? `${graphPath}/${name}` : name;
+}

@@ -1,7 +1,7 @@
 /** Commands about one step or checkpoint of the open thread. */
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { END } from "../../protocol/names";
+import { END, pathIn } from "../../protocol/names";
 import type { NodePath } from "../../protocol/client/views";
 import type { Comparison, EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
@@ -44,7 +44,7 @@ export async function route({ sessions }: Workbench): Promise<void> {
   const node = await pickNode(
     session,
     `Choose the next node, or ${END} to end the run`,
-    ({ name, path }) => path === (graphPath ? `${graphPath}/${name}` : name),
+    ({ name, path }) => path === pathIn(graphPath, name),
   );
   if (node) await session.request("langgraph/route", { checkpointId, next: [node.name] });
 }

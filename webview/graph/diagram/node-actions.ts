@@ -1,5 +1,5 @@
 /** What the menu of a node on the diagram offers. */
-import { END, START } from "../../../src/protocol/names";
+import { END, pathIn, START } from "../../../src/protocol/names";
 import type { DiagramNode, NodePath } from "../../../src/protocol/client/views";
 import { act } from "../../shared/host";
 import type { MenuItems } from "../../shared/menu";
@@ -33,7 +33,7 @@ export function toggleBreakpoint({ path }: DiagramNode): void {
 /** `graphPath` is the subgraph that the cursor is in, "" at the root. Only its own nodes can run next. */
 export function nodeActions(node: DiagramNode, graphPath: NodePath | undefined): MenuItems {
   const { name, path, source } = node;
-  const elsewhere = status.value?.phase !== "stopped" || path !== (graphPath ? `${graphPath}/${name}` : name);
+  const elsewhere = status.value?.phase !== "stopped" || path !== pathIn(graphPath, name);
   const checkpointId = status.value?.cursorId;
   const route = { disabled: elsewhere, run: () => act("langgraph/route", { checkpointId, next: [name] }) };
   if (name === START || node.called) return [];

@@ -1,5 +1,6 @@
 /** What is typed into the timeline's box, and the rows that it leaves. */
 import type { SearchHit, SearchResult } from "../../../src/protocol/client/story";
+import { pathIn } from "../../../src/protocol/names";
 import type { Hit, Row } from "./folding";
 import { ancestorsOf, isTrouble, type Item } from "./item";
 import { pendingAt, stepAt, type Outline } from "./outline";
@@ -30,7 +31,7 @@ export const filterFor = (kind: "node" | "tool", name: string): string =>
   `@${kind}:${/\s/.test(name) ? `"${name}"` : name}`;
 
 export const pathsOf = ({ entry: { graphPath }, nodes }: Item): string[] =>
-  nodes.map((node) => (graphPath ? `${graphPath}/${node}` : node));
+  nodes.map((node) => pathIn(graphPath, node));
 
 export const toolsOf = ({ happenings }: Item): string[] => happenings.flatMap(({ tool }) => tool ?? []);
 

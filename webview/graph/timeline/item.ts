@@ -2,6 +2,7 @@
 import { distinctFindings } from "../../../src/protocol/client/findings";
 import type { Happening } from "../../../src/protocol/client/story";
 import type { Finding, HistoryEntry, NodePath } from "../../../src/protocol/client/views";
+import { pathIn } from "../../../src/protocol/names";
 
 export interface Troubles {
   errors: number;
@@ -142,9 +143,7 @@ export function troublesUpTo(last: Item): Omit<Troubles, "retries"> {
 export function findingsOfNodes(last: Item): Map<NodePath, Finding> {
   return new Map(
     stepsWithFindings(passedOnWayTo(last)).flatMap(({ entry: { graphPath }, findings }) =>
-      findings.flatMap((finding) =>
-        finding.node ? [[graphPath ? `${graphPath}/${finding.node}` : finding.node, finding] as const] : [],
-      ),
+      findings.flatMap((finding) => (finding.node ? [[pathIn(graphPath, finding.node), finding] as const] : [])),
     ),
   );
 }

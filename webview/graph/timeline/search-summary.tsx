@@ -36,7 +36,7 @@ function Culprit({ words, rows, is }: { words: string; rows: Row[]; is: Hit["is"
 
 export function SearchSummary({ query, search, rows }: { query: Query; search: Search; rows: Row[] }): VNode {
   const steps = rows.filter(({ hits }) => hits).length;
-  const isWaiting = !!query.text && !search.found && !search.error;
+  const { isWaiting } = search;
   if (steps === 0 && isWaiting) return <Loading>Searching…</Loading>;
   if (steps === 0 && !search.error) {
     return (

@@ -27,16 +27,15 @@ export function Timeline({ history: { answer, outline = NOTHING } }: { history: 
 
   // Enter may come before the results.
   const [entered, setEntered] = useState<string>();
-  const isSearching = !!query?.text && !search.found && !search.error;
   useLayoutEffect(() => {
     const isCurrent = entered === typed.value;
-    if (isCurrent && isSearching) return;
+    if (isCurrent && search.isWaiting) return;
     setEntered(undefined);
     if (!isCurrent) return;
     const first = shown.rows.find(({ hits }) => hits);
     if (first) pick(first.item);
     focusWithinPage(scroller.current);
-  }, [entered, isSearching, typed.value]);
+  }, [entered, search.isWaiting, typed.value]);
 
   return (
     <section class="timeline" aria-label="Timeline">

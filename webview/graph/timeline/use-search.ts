@@ -9,6 +9,7 @@ export interface Search {
   /** `undefined` until the answer for this text has come. */
   found?: SearchResult;
   error?: string;
+  isWaiting: boolean;
 }
 
 export function useSearch(text: string, version: unknown): Search {
@@ -18,5 +19,7 @@ export function useSearch(text: string, version: unknown): Search {
     return () => clearTimeout(timer);
   }, [text]);
   const { body, input, error } = useRequest("langgraph/search", settled ? { text: settled } : undefined, version);
-  return text ? { found: input?.text === text ? body : undefined, error } : {};
+  if (!text) return { isWaiting: false };
+  const found = input?.text === text ? body : undefined;
+  return { found, error, isWaiting: !found && !error };
 }
