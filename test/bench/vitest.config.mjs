@@ -7,9 +7,11 @@ const patient = {
   expect: { poll: { timeout: 60_000 } },
 };
 
-// The editor starts only for its own measure, so that it takes no time from the others.
-export default defineConfig({
-  test: process.env.BENCH_EDITOR
-    ? { include: ["test/bench/editor.bench.ts"], globalSetup: "test/e2e/support/global-setup.ts", ...patient }
-    : { include: ["test/bench/adapter.bench.ts"], ...patient },
-});
+const kinds = {
+  alone: { include: ["test/bench/alone.bench.ts"] },
+  adapter: { include: ["test/bench/adapter.bench.ts"] },
+  // The editor starts only for its own measure, so that it takes no time from the others.
+  editor: { include: ["test/bench/editor.bench.ts"], globalSetup: "test/e2e/support/global-setup.ts" },
+};
+
+export default defineConfig({ test: { ...kinds[process.env.BENCH_KIND], ...patient } });
