@@ -22,7 +22,8 @@ await compileSqlite();
 if (!values["no-build"]) node("scripts/build.mjs");
 
 const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config=test/bench/vitest.config.mjs", "--reporter=dot"];
-const names = positionals.length > 0 ? [`--testNamePattern=^(${positionals.join("|")})\\b`] : [];
+// A measure's name begins with its part, or has that in brackets.
+const names = positionals.length > 0 ? [`--testNamePattern=(^|\\()(${positionals.join("|")})\\b`] : [];
 const BENCH_OPTIONS = JSON.stringify({ ...values, store: values.store && resolve(values.store) });
 const measure = (BENCH_KIND) =>
   run(process.execPath, [...vitest, ...names], { env: { ...process.env, BENCH_KIND, BENCH_OPTIONS } });

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { test } from "vitest";
 import { debuggedRun } from "./debugged";
-import { languages, options, rounds } from "./options";
+import { languages, options, rounds, sizeOf } from "./options";
 import { plainRun } from "./plain";
 import type { Use } from "./processes";
 import { SHAPES } from "./shapes";
@@ -12,8 +12,8 @@ const row = table("run", "process", "wall time", "processor time", "peak memory"
 const cells = ({ cpu, memory, written }: Use) => [`${whole(cpu)} ms`, mb(memory), mb(written)];
 
 for (const shape of SHAPES) {
-  test.for(languages)(`${shape.name} in $name`, async (language) => {
-    const size = options.size ?? shape.size;
+  test.for(languages)(`${shape.name} in $name (shapes)`, async (language) => {
+    const size = sizeOf(shape);
     const title = `${shape.name} ${size}, ${language.name}`;
     for (let round = 1; round <= rounds(1); round++) {
       const plain = await plainRun(language, shape, size);

@@ -6,8 +6,12 @@ import { shows } from "../e2e/support/checks";
 import { useEditor } from "../e2e/support/editor";
 import { Screen } from "../e2e/support/screen";
 import { FIXTURES } from "../support/languages";
-import { median, report, STEPS } from "./measure";
+import { median } from "./measure";
+import { rounds, sizeOf } from "./options";
+import { LONG_CHAT } from "./shapes";
+import { atMost, ms, table, times, whole } from "./table";
 
+const addRow = table("measure", "long thread", "short thread", "ratio (target)");
 const editor = useEditor();
 const screen = new Screen(editor);
 
@@ -26,7 +30,7 @@ async function selectCheckpoint(steps: number): Promise<number> {
   await screen.press("Back");
   await shows(screen.snapshot, `step ${steps - 1}`);
 
-  const time = await median(11, async (round) => {
+  const time = await median(rounds(11), async (round) => {
     const step = steps - 2 - (round % 4);
     const painted = editor.state.locator("body").evaluate(
       (body, last) =>
@@ -45,7 +49,8 @@ async function selectCheckpoint(steps: number): Promise<number> {
   return time;
 }
 
-test("selecting a checkpoint", async () => {
-  const short = await selectCheckpoint(10);
-  report("click to paint at 1,000 messages", "ms", await selectCheckpoint(STEPS), "at 10", short, 2);
+test("paint", async () => {
+  const steps = sizeOf(LONG_CHAT);
+  const [short, long] = [await selectCheckpoint(10), await selectCheckpoint(steps)];
+  addRow(`click to paint at ${whole(steps)} messages, and at 10`, ms(long), ms(short), atMost(times, long / short, 2));
 });

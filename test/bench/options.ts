@@ -1,6 +1,7 @@
 /** What the command line chose. scripts/bench.mjs lists the options. */
 import * as z from "zod";
 import { LANGUAGES } from "../support/languages";
+import type { Shape } from "./shapes";
 
 const count = z.coerce.number().int().positive();
 
@@ -14,5 +15,7 @@ export const options = z
   .parse(JSON.parse(process.env.BENCH_OPTIONS ?? "{}"));
 
 export const languages = LANGUAGES.filter(({ extension }) => (options.language ?? extension) === extension);
+
+export const sizeOf = (shape: Shape): number => options.size ?? shape.size;
 
 export const rounds = (usual: number): number => options.rounds ?? usual;

@@ -20,7 +20,7 @@ export function peakMemory(pids: number[]): number {
 }
 
 /** In ms, in user code and in the kernel. */
-export function processorTime(pids: number[]): number {
+function processorTime(pids: number[]): number {
   return sumOf(pids, (pid) => {
     const [user, kernel] = read(pid, "stat").split(") ").at(-1)!.split(" ").slice(11, 13);
     return (Number(user) + Number(kernel)) * TICK_MS;
@@ -28,7 +28,7 @@ export function processorTime(pids: number[]): number {
 }
 
 /** In MB, to files and pipes. */
-export function written(pids: number[]): number {
+function written(pids: number[]): number {
   return sumOf(pids, (pid) => Number(/wchar:\s*(\d+)/.exec(read(pid, "io"))![1]) / 1e6);
 }
 
