@@ -40,13 +40,16 @@ export default defineConfig({
         },
       },
       { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...warm } },
+      // These two are not part of `npm test`: see scripts/test-platform.mjs.
+      { test: { name: "platform", include: ["test/platform/*.test.ts"], ...common } },
+      { test: { name: "desktop", include: ["test/e2e/api.test.ts"], sequence: { groupOrder: 2 }, ...common } },
       { test: { name: "properties", include: ["test/properties/**/*.test.ts"], exclude: needsNewest, ...common } },
       {
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
           exclude: [
-            "test/{unit,session,contract,projects,agents,properties,e2e}/**",
+            "test/{unit,session,contract,projects,agents,properties,platform,e2e}/**",
             "**/node_modules/**",
           ],
           ...warm,

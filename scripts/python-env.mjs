@@ -35,6 +35,8 @@ function checkBase(stack) {
 
 /** The path of a Python that has these packages. The first call on a machine installs them. */
 export function pythonInterpreter(stack = chosenStack) {
+  // Under Wine, the environment is made from outside.
+  if (process.env.TEST_PYTHON) return process.env.TEST_PYTHON;
   const requirements = requirementsOf(stack);
   const fingerprint = createHash("sha256").update(base).update(readFileSync(requirements)).digest("hex").slice(0, 8);
   const folder = join(homedir(), ".cache", "langgraph-debugger", `python-${stack}-${fingerprint}`);

@@ -42,12 +42,15 @@ export function chromiumPath() {
     findOnPath("chromium", "chromium-browser", "google-chrome");
   if (found) return found;
   if (!findOnPath("apt-get")) throw new Error("No Chromium or Chrome was found. Install one, or set CHROMIUM to it.");
+  aptInstall(["chromium-headless-shell", "fonts-dejavu-core", "fonts-noto-cjk"]);
+  return HEADLESS_SHELL;
+}
+
+export function aptInstall(packages) {
   const [apt, ...before] = process.getuid() === 0 ? ["apt-get"] : ["sudo", "apt-get"];
   const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
   run(apt, [...before, "update", "-qq"], { env });
-  const packages = ["chromium-headless-shell", "fonts-dejavu-core", "fonts-noto-cjk"];
   run(apt, [...before, "install", "-y", "-qq", "--no-install-recommends", ...packages], { env });
-  return HEADLESS_SHELL;
 }
 
 /** The folder of PostgreSQL's programs. */

@@ -15,7 +15,10 @@ const IN_FLAGS: [string | RegExp, string][] = [
   ['the path in "graph", and "cwd"', "the path, and --cwd"],
 ];
 
+export function withFlags(text: string): string {
+  return IN_FLAGS.reduce((worded, [attribute, flag]) => worded.replace(attribute, flag), text);
+}
+
 export function inFlags(error: unknown): string {
-  if (!(error instanceof UserError)) return messageOf(error);
-  return IN_FLAGS.reduce((message, [attribute, flag]) => message.replace(attribute, flag), error.message);
+  return error instanceof UserError ? withFlags(error.message) : messageOf(error);
 }

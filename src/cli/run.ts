@@ -8,6 +8,7 @@ import type { JsonObject } from "../protocol/values";
 import { Debugger } from "../session/debugger";
 import { perform } from "../session/operations";
 import { processLink } from "../session/targets/runner-process";
+import { withFlags } from "./flag-wording";
 import { jsonFlags } from "./json-flags";
 import { launchOf, type LoadOptions } from "./launch-options";
 import { StandardInput } from "./prompts";
@@ -37,7 +38,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     const { name, body } = event;
     standardInput.follow(event);
     // Standard output is kept for the result, so that it can be piped.
-    if (name === "output") warn(body.text);
+    if (name === "output") warn(body.category === "console" ? withFlags(body.text) : body.text);
     if (name === "langgraph/checkpoint" && !json) printStep(body);
     if (name === "finding") mistakes.add(mistakeOf(body));
     if (name === "stopped" && body.cause === "run") onStop();

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 
 const values = {
+  inProject: false,
   ready: false,
   imported: false,
   asking: false,

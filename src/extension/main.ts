@@ -1,6 +1,7 @@
 /** The extension's entry point. Activation only registers: it reads no file and starts no process. */
 import type * as vscode from "vscode";
 import { registerCodeLens } from "./launch/code-lens";
+import { watchProject } from "./launch/in-project";
 import { registerCommands } from "./commands/commands";
 import { answerCall } from "./commands/editor-actions";
 import { LineSessions } from "./debug/line-sessions";
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...bench.register(),
     ...registerCommands(bench),
     registerCodeLens(),
+    ...watchProject(),
     ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
     reloadOnSave(bench.sessions),

@@ -6,7 +6,7 @@ import { DEBUG_TYPE } from "../protocol/names";
 import type { SessionState, ToWebview } from "../protocol/webview/messages";
 import { Example } from "./launch/example";
 import { ValueTabs } from "./panels/value-tabs";
-import { Launcher } from "./launch/launcher";
+import { Launcher, OFFERED_TYPE } from "./launch/launcher";
 import { offerFullPaths } from "./debug/full-paths";
 import { NodeBreakpoints } from "./debug/node-breakpoints";
 import { showFailure } from "./notifications";
@@ -68,7 +68,7 @@ export class Workbench {
       ...this.valueTabs.register(),
       ...this.threadsView.register(),
       vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, this.sessions),
-      vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, this.launcher),
+      ...[DEBUG_TYPE, OFFERED_TYPE].map((type) => vscode.debug.registerDebugConfigurationProvider(type, this.launcher)),
       ...this.breakpoints.register(),
       this.breakpoints.onDidChange(() => this.screen.post(this.breakpointsMessage())),
       vscode.debug.onDidChangeBreakpoints((change) =>

@@ -79,10 +79,10 @@ export const errors = {
       `"runtimeExecutable" is ${executable}, but there is no such program, or it may not be run. Give its full path, or remove the attribute to use the project's own.`,
     ),
 
-  noNode: () =>
+  unfitRuntime: (runtime: string, found: string, needed: string) =>
     new UserError(
-      "no-runtime",
-      `Node.js was not found on PATH or in the login shell. Install Node.js 20 or later, or set "runtimeExecutable" to its path.`,
+      "unfit-runtime",
+      `${runtime} is ${found}, and this graph needs ${needed} or later. Install that, or set "runtimeExecutable" to its path.`,
     ),
 
   noPython: (cwd: string) =>

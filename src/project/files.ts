@@ -1,6 +1,6 @@
 /** Looking around in a project's folders. */
-import { readFileSync, statSync, type BigIntStats } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { readFileSync, realpathSync, statSync, type BigIntStats } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { errors } from "./errors";
 
 export function isFile(path: string): boolean {
@@ -25,6 +25,12 @@ export function foldersUp(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...foldersUp(parent)];
 }
 
+/** The folder itself counts. On Windows, no relative path leads to another drive. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
 export function nearestFile(folder: string, ...names: string[]): string | undefined {
   return foldersUp(folder)
     .flatMap((each) => names.map((name) => join(each, name)))
@@ -33,7 +39,21 @@ export function nearestFile(folder: string, ...names: string[]): string | undefi
 
 /** Paths written on Windows work everywhere. VS Code writes `c:` where Node writes `C:`, which loads a library twice. */
 export function absolute(base: string, path: string): string {
-  return resolve(base, path.replaceAll("\\", "/")).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  return asOnDisk(resolve(base, path.replaceAll("\\", "/")).replace(/^[a-z]:/, (drive) => drive.toUpperCase()));
+}
+
+/** Windows and macOS find a file in any case, but each spelling would be another module and another graph. */
+function asOnDisk(path: string): string {
+  if (process.platform === "linux") return path;
+  try {
+    const real = realpathSync.native(path);
+    if (real.toLowerCase() === path.toLowerCase()) return real;
+    // A link on the way stays as it was named.
+    const name = basename(real).toLowerCase() === basename(path).toLowerCase() ? basename(real) : basename(path);
+    return dirname(path) === path ? path : join(asOnDisk(dirname(path)), name);
+  } catch {
+    return path;
+  }
 }
 
 export function readText(path: string): string {

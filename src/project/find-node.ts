@@ -1,31 +1,28 @@
-/** Finds the project's Node: the version that it pins, else PATH, else the login shell. */
-import { execFile } from "node:child_process";
+/** Finds the project's Node: the version that it pins, else PATH, else the login shell, else our own. */
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isFile } from "./files";
-import { onPath } from "./programs";
-import { installedNode, pinnedVersion, satisfies } from "./version-managers";
+import { installedOnWindows, pinnedVersion, satisfies, type Pin } from "./node-pins";
+import { ask, onPath, type Program } from "./programs";
 
-const PROBE_TIMEOUT_MS = 10_000;
+export async function findNode(file: string, env: NodeJS.ProcessEnv, warnings: string[]): Promise<Program> {
+  // A version manager's shim goes by the folder that it is started in.
+  const cwd = dirname(file);
+  const pin = pinnedVersion(cwd, warnings);
+  const first = onPath("node", env).find((candidate) => !belongsToEditor(candidate));
+  const usual = first === undefined ? undefined : { executable: first, origin: "the first on PATH" };
+  if (!pin) return usual ?? (await fromLoginShell(cwd, env)) ?? lastResort(env);
 
-export async function findNode(file: string, env: NodeJS.ProcessEnv, warnings: string[]): Promise<string | undefined> {
-  const folder = dirname(file);
-  const pin = pinnedVersion(folder, warnings);
-  const pinned = pin && installedNode(pin, env);
-  if (pinned) return pinned;
-
-  const candidates = onPath("node", env);
-  const node =
-    candidates.find((candidate) => !belongsToEditor(candidate)) ??
-    (await fromLoginShell(folder, env)) ??
-    candidates[0] ??
-    (process.versions.electron ? undefined : process.execPath);
-  if (pin && node) {
-    const version = (await outputOf(node, ["--version"], folder, env)).trim();
-    if (!satisfies(version, pin)) {
-      warnings.push(`${pin.path} asks for Node ${pin.version}, which is not installed. Using ${node} ${version}.`);
-    }
-  }
+  const versionOf = async ({ executable }: Program): Promise<string> =>
+    (await ask(executable, ["--version"], { cwd, env: { ...env, ELECTRON_RUN_AS_NODE: "1" } })).stdout.trim();
+  const pinned = ({ executable }: Program): Program => ({ executable, origin: `the version in ${pin.path}` });
+  if (usual && satisfies(await versionOf(usual), pin)) return pinned(usual);
+  const managed = process.platform === "win32" ? installedOnWindows(pin, env) : await fromLoginShell(cwd, env, pin);
+  if (managed && satisfies(await versionOf(managed), pin)) return pinned(managed);
+  const node = usual ?? managed ?? lastResort(env);
+  warnings.push(
+    `${pin.path} asks for Node ${pin.version}, which was not found. Using ${node.executable} ${await versionOf(node)}. Install that version, or set "runtimeExecutable" to it.`,
+  );
   return node;
 }
 
@@ -35,19 +32,27 @@ function belongsToEditor(node: string): boolean {
   return entries.some((entry) => isFile(join(dirname(realpathSync(node)), entry)));
 }
 
-/** An editor started from a desktop icon lacks the PATH that the shell's profile sets up. */
-async function fromLoginShell(folder: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  if (process.platform === "win32" || !env.SHELL) return undefined;
-  // Node is asked itself, since a lazy nvm makes `node` a shell function. The marks set it off from greetings.
-  const output = await outputOf(env.SHELL, ["-ilc", `node -p '"<node>" + process.execPath + "</node>"'`], folder, env);
-  const node = /<node>(.+)<\/node>/.exec(output)?.[1];
-  return node && isFile(node) ? node : undefined;
+function lastResort(env: NodeJS.ProcessEnv): Program {
+  const origin = "the debugger's own, as neither PATH nor the login shell has another Node";
+  return { executable: onPath("node", env)[0] ?? process.execPath, origin };
 }
 
-/** What a program prints, however it ends. Why it cannot start is said when the runner cannot either. */
-function outputOf(program: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<string> {
-  return new Promise<string>((resolve) => {
-    const options = { cwd, env, timeout: PROBE_TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true } as const;
-    execFile(program, args, options, (_error, stdout) => resolve(stdout)).stdin?.end();
-  }).catch(() => "");
+/** A profile may take seconds, which no reload should wait for again. */
+const shellsAnswers = new Map<string, string>();
+
+/** An editor started from a desktop icon lacks the PATH that the shell's profile sets up, and its version manager. */
+async function fromLoginShell(cwd: string, env: NodeJS.ProcessEnv, pin?: Pin): Promise<Program | undefined> {
+  if (process.platform === "win32" || !env.SHELL) return undefined;
+  const script = [
+    // The other managers follow the folder by themselves.
+    ...(pin ? ["nvm", "fnm"] : []).map((name) => `type ${name} >/dev/null 2>&1 && ${name} use ${pin?.version}`),
+    // Node is asked itself, since a lazy nvm makes `node` a shell function. The marks set it off from greetings.
+    `node -p '"<node>" + process.execPath + "</node>"'`,
+  ].join("; ");
+  const key = `${cwd} ${script}`;
+  const output = shellsAnswers.get(key) ?? (await ask(env.SHELL, ["-ilc", script], { cwd, env })).stdout;
+  const executable = /<node>(.+)<\/node>/.exec(output)?.[1];
+  if (!executable || !isFile(executable)) return void shellsAnswers.delete(key);
+  shellsAnswers.set(key, output);
+  return { executable, origin: "the login shell's" };
 }

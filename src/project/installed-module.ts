@@ -1,8 +1,7 @@
 /** Asks the project's Python where a module of an installed package is. */
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { errors } from "./errors";
 import { isPython } from "./graph-place";
+import { ask, nameOf, type Program } from "./programs";
 
 /** `find_spec` would import the parent packages, which may build the graph or run it. */
 const FIND_MODULE = `
@@ -19,16 +18,15 @@ print("\\n" + json.dumps(spec and spec.origin))
 
 export async function installedModule(
   module: string,
-  python: { executable: string; args: string[] },
+  python: Program & { args: string[] },
   options: { cwd: string; env: NodeJS.ProcessEnv },
 ): Promise<string> {
-  const args = [...python.args, "-c", FIND_MODULE, module];
-  const file = await promisify(execFile)(python.executable, args, { ...options, windowsHide: true }).then(
-    ({ stdout }) => JSON.parse(stdout.trim().split("\n").at(-1)!) as string | null,
-    (error: { stderr?: string; message: string }) => {
-      throw errors.moduleNotSought(module, python.executable, error.stderr?.trim() || error.message);
-    },
-  );
-  if (!file || !isPython(file)) throw errors.noModule(module, python.executable);
+  // As input, since no argument of a batch file can have a line break.
+  const question = { ...options, input: FIND_MODULE };
+  const { stdout, stderr, failure } = await ask(python.executable, [...python.args, "-", module], question);
+  const answer = /^(?:".*"|null)$/.exec(stdout.trim().split("\n").at(-1)!)?.[0];
+  if (!answer) throw errors.moduleNotSought(module, nameOf(python), stderr.trim() || (failure ?? "it gave no answer"));
+  const file = JSON.parse(answer) as string | null;
+  if (!file || !isPython(file)) throw errors.noModule(module, nameOf(python));
   return file;
 }

@@ -1,5 +1,5 @@
 /** From a launch configuration to all that is needed to start a runner. */
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import type { Launch } from "../protocol/client/launch";
 import type { JsonObject } from "../protocol/values";
 import { CONFIG_NAME, parseConfig, type ProjectConfig } from "./config";
@@ -9,7 +9,7 @@ import { absolute, isFile, isFolder, nearestFile, readText } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
 import { installedModule } from "./installed-module";
-import { addToPath, onPath } from "./programs";
+import { addToPath, onPath, type Program } from "./programs";
 import { fileTarget, importPathsOf, isPython, listedTarget, placeIn, type GraphPlace } from "./graph-place";
 
 /** Paths are absolute. */
@@ -25,8 +25,9 @@ export interface Project {
   /** The runner's whole environment. It holds secrets: never log, store or show it. */
   env: NodeJS.ProcessEnv;
   variables: Environment["variables"];
+  overruled: Environment["overruled"];
   /** `script` is relative to dist/runner. */
-  runtime: { executable: string; args: string[]; script: string };
+  runtime: Program & { args: string[]; script: string };
   warnings: string[];
   /** Whether langgraph.json and the env files would now give another graph or environment. */
   hasChanged(): boolean;
@@ -69,15 +70,18 @@ export async function resolveProject(launch: Launch): Promise<Project> {
   };
 
   const python = isPython(file);
-  const executable = launch.runtimeExecutable
-    ? chosenRuntime(launch.runtimeExecutable, cwd, env)
+  const program = launch.runtimeExecutable
+    ? { executable: chosenRuntime(launch.runtimeExecutable, cwd, env) }
     : python
-      ? findPython(file, cwd, env)
+      ? findPython(file, cwd, env, launch.__editorsPython)
       : await findNode(file, env, warnings);
-  if (!executable) throw python ? errors.noPython(cwd) : errors.noNode();
-  addToPath(executable, env);
+  if (!program) throw errors.noPython(cwd);
+  // Without it, the desktop editor's executable opens another editor.
+  if (process.versions.electron && relative(program.executable, process.execPath) === "")
+    env.ELECTRON_RUN_AS_NODE = "1";
+  else addToPath(program.executable, env);
 
-  const runtime = { executable, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
+  const runtime = { ...program, args: launch.runtimeArgs ?? [], script: python ? "python/main.py" : "node.js" };
   return {
     cwd,
     file: located.installedModule ? await installedModule(located.installedModule, runtime, { cwd, env }) : file,
@@ -87,6 +91,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     importPaths,
     env,
     variables,
+    overruled: located.overruled,
     runtime,
     warnings,
     hasChanged,

@@ -1,5 +1,6 @@
 /** Runs api/suite.ts inside VS Code's extension host, and reports each of its cases as a test. */
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { runTests } from "@vscode/test-electron";
 import { build } from "esbuild";
@@ -9,14 +10,21 @@ import { Editor } from "./support/editor";
 
 const SUITE_TIMEOUT_MS = 600_000;
 
+mkdirSync(path.join(root, ".scratch"), { recursive: true });
 const scratch = mkdtempSync(path.join(root, ".scratch", "api-"));
 const workspace = mkdtempSync(path.join(scratch, "workspace-"));
 const suite = path.join(scratch, "suite.cjs");
 const resultFile = path.join(scratch, "results.json");
 
-function runOnDesktop() {
-  const launchArgs = [workspace, "--disable-extensions", `--user-data-dir=${path.join(scratch, "profile")}`];
-  return runTests({ extensionDevelopmentPath: root, extensionTestsPath: suite, launchArgs });
+async function runOnDesktop() {
+  // VS Code opens a socket in it, whose path has to be short.
+  const profile = mkdtempSync(path.join(tmpdir(), "lgd-"));
+  const launchArgs = [workspace, "--disable-extensions", `--user-data-dir=${profile}`];
+  try {
+    await runTests({ extensionDevelopmentPath: root, extensionTestsPath: suite, launchArgs });
+  } finally {
+    rmSync(profile, { recursive: true, maxRetries: 10 });
+  }
 }
 
 async function runInCodeServer() {

@@ -1,7 +1,7 @@
 /** A runtime that cannot start says why at once, and an odd machine is no reason not to. */
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI, scratchFolder } from "../support/dap";
 import { FIXTURES, FRESH_LANGUAGES } from "../support/languages";
@@ -17,10 +17,13 @@ test("the cause is named, and the command ends", () => {
     writeFileSync(join(folder, name), text, { mode: 0o755 }),
     join(folder, name)
   );
+  const oldNode = file("old", '#!/bin/sh\n[ "$1" = --version ] && echo v16.20.2\n');
   const failures: [string[], object, RegExp][] = [
     [["--env-file", file(".env", `CERTIFICATES=${"x".repeat(2_000_000)}`)], {}, /longest variable is CERTIFICATES/],
     [["--runtime", file("node.bat", "@echo off\r\nnode.exe %*\r\n")], {}, /node\.bat .*--runtime/],
     [["--runtime", file("shim", "#!/no/such/shell\n")], {}, /Cannot start .*shim/],
+    [["--runtime", oldNode], {}, /old is Node 16\.20\.2, and this graph needs Node 20\.6 or later.*--runtime/],
+    [[], { PATH: dirname(file("node", "#!/bin/sh\nexit 3\n")) }, /node \(the first on PATH\) exited with code 3/],
     [[], { TMPDIR: "/no/such/folder" }, /Set TMPDIR/],
   ];
   for (const [flags, env, message] of failures) {

@@ -46,6 +46,8 @@ describe("line debugging in Python", () => {
     const { attachId, configuration } = await client.until(() => client.bodies<AttachEvent>("langgraph/attach")[0]);
     const address = configuration.connect as { host: string; port: number };
     expect(address.host).toBe("127.0.0.1");
+    // Unless it is told not to, the editor's Python debugger shows the output a second time.
+    expect(configuration.redirectOutput).toBe(false);
 
     const debugpy = connectToDebugpy(address);
     await debugpy.request("initialize", { adapterID: "debugpy", pathFormat: "path", linesStartAt1: true });

@@ -13,8 +13,8 @@ type Schema = { type?: string | string[]; anyOf?: Schema[]; default?: unknown };
 const typesOf = (schema: Schema): string[] => schema.anyOf?.flatMap(typesOf) ?? [schema.type ?? []].flat();
 
 test("launch.json's schema has the attributes, types and defaults that the adapter checks", () => {
-  // VS Code declares noDebug for every debugger, and only the extension writes __cell.
-  const usersOwn = launchAttributes.omit({ noDebug: true, __cell: true });
+  // VS Code declares noDebug for every debugger, and only the extension writes the other two.
+  const usersOwn = launchAttributes.omit({ noDebug: true, __cell: true, __editorsPython: true });
   const checked = z.toJSONSchema(usersOwn, { io: "input", unrepresentable: "any" });
   expect(Object.keys(declared.properties)).toEqual(Object.keys(checked.properties!));
   expect(declared.required).toEqual(checked.required);

@@ -10,7 +10,7 @@ const pinIn = (file: string) =>
   /(?:^langgraph==|"@langchain\/langgraph": ")([^"\s]+)/m.exec(readFileSync(join(REPOSITORY, file), "utf8"))?.[1];
 
 test("the tested versions are the pinned ones", () => {
-  expect({ ...versions }).toEqual({
+  expect({ ...versions }).toMatchObject({
     OLDEST_JAVASCRIPT_LANGGRAPH: pinIn("test/projects/pnpm-workspace/v0.4/package.json"),
     NEWEST_JAVASCRIPT_LANGGRAPH: pinIn("package.json"),
     OLDEST_PYTHON_LANGGRAPH: pinIn("test/environments/oldest.txt"),

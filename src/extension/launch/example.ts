@@ -3,7 +3,6 @@ import { cp, readFile } from "node:fs/promises";
 import path from "node:path";
 import type * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
-import { AS_NODE } from "../debug/adapter-relay";
 import { graphOfKey } from "./graphs";
 
 export class Example {
@@ -24,6 +23,6 @@ export class Example {
 
   /** The launch attributes that a graph in `cwd` needs because it is the example. */
   attributesFor(cwd: string): object {
-    return path.relative(cwd, this.folder) === "" ? { runtimeExecutable: process.execPath, env: AS_NODE } : {};
+    return path.relative(cwd, this.folder) === "" ? { runtimeExecutable: process.execPath } : {};
   }
 }

@@ -12,9 +12,12 @@ import { asListed, graphNamedBy } from "./graphs";
 import { openNotebook } from "../notebooks/cells";
 import { kernelInterpreter } from "../notebooks/kernel";
 import { inform } from "../notifications";
-import { pythonExtensionInterpreter } from "./python-extension";
+import { activeInterpreter } from "./python-extension";
 import type { Sessions } from "../debug/sessions";
 import { settings } from "../settings";
+
+/** The type that F5 offers without a launch.json. Unlike `DEBUG_TYPE`, it is switched off outside LangGraph projects. */
+export const OFFERED_TYPE = "langgraph-offered";
 
 const LAST_LAUNCH = "lastLaunch";
 
@@ -36,11 +39,11 @@ function folderOf(file: string): vscode.WorkspaceFolder | undefined {
   return vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file));
 }
 
-/** The Python that the user has chosen in the editor. Nothing for a graph in another language. */
-async function interpreterFor(place: GraphPlace | undefined, cwd: string): Promise<string | undefined> {
-  if (!place || !(place.installedModule || isPython(place.file))) return undefined;
+/** The Python that the editor has for a graph. Nothing for a graph in another language. */
+async function pythonFor(place: GraphPlace | undefined, cwd: string): Promise<{ kernel?: string; active?: string }> {
+  if (!place || !(place.installedModule || isPython(place.file))) return {};
   const kernel = isNotebook(place.file) ? await kernelInterpreter(vscode.Uri.file(place.file)) : undefined;
-  return kernel ?? pythonExtensionInterpreter(cwd);
+  return kernel ? { kernel } : { active: await activeInterpreter(cwd) };
 }
 
 /** What VS Code does before any launch, but for notebooks, whose cells run unsaved. */
@@ -132,7 +135,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const chosen = await chooseGraph();
     if (chosen === null) throw errors.noGraph();
     const graph = chosen && (await asListed(chosen));
-    return graph && { ...configurationFor(graph), ...configuration, cwd: graph.cwd };
+    return graph && { ...configurationFor(graph), ...configuration, type: DEBUG_TYPE, cwd: graph.cwd };
   }
 
   async resolveDebugConfigurationWithSubstitutedVariables(
@@ -147,16 +150,18 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     // Its cells have URIs only once the editor has read it.
     if (notebook) await openNotebook(notebook);
     const { name, cell } = bindingOf(place?.exportName ?? "");
+    const python = configuration.runtimeExecutable === undefined ? await pythonFor(place, cwd) : {};
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",
       streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
-      runtimeExecutable: configuration.runtimeExecutable ?? (await interpreterFor(place, cwd)),
+      runtimeExecutable: python.kernel,
       ...this.example.attributesFor(cwd),
       ...configuration,
       cwd,
       __notebook: notebook && { file: notebook, name, cell: configuration.__cell ?? cell },
+      __editorsPython: python.active,
       __isEditorsRuntime: configuration.runtimeExecutable === undefined,
     };
   }

@@ -1,25 +1,25 @@
-/** Asks the Python extension, where it is installed, which interpreter the user has chosen. */
+/** Asks the Python extension, where it is installed, which interpreter is active. */
+import { PythonExtension } from "@vscode/python-extension";
 import * as vscode from "vscode";
 
-/** The part of @vscode/python-extension's API that is used. */
-interface PythonApi {
-  environments: {
-    getActiveEnvironmentPath(resource: vscode.Uri): { path: string };
-    resolveEnvironment(environment: { path: string }): Promise<{ executable: { uri?: vscode.Uri } } | undefined>;
-  };
-}
+type Environments = PythonExtension["environments"];
 
-async function pythonApi(): Promise<PythonApi | undefined> {
-  return vscode.extensions.getExtension<PythonApi>("ms-python.python")?.activate();
+/** Nothing where that extension is missing or does not start: a graph runs without it. */
+async function interpreter(pathIn: (environments: Environments) => string): Promise<string | undefined> {
+  try {
+    const { environments } = await PythonExtension.api();
+    return (await environments.resolveEnvironment(pathIn(environments)))?.executable.uri?.fsPath;
+  } catch {
+    return undefined;
+  }
 }
 
 /** An environment's path may be its folder rather than its interpreter. */
-export async function interpreterOf(environment: { path: string }): Promise<string | undefined> {
-  return (await (await pythonApi())?.environments.resolveEnvironment(environment))?.executable.uri?.fsPath;
+export function interpreterOf(environment: { path: string }): Promise<string | undefined> {
+  return interpreter(() => environment.path);
 }
 
-/** Nothing where the extension has no choice to offer. */
-export async function pythonExtensionInterpreter(cwd: string): Promise<string | undefined> {
-  const active = (await pythonApi())?.environments.getActiveEnvironmentPath(vscode.Uri.file(cwd));
-  return active && interpreterOf(active);
+/** The user's choice, or else one that the extension has picked. It does not say which. */
+export function activeInterpreter(cwd: string): Promise<string | undefined> {
+  return interpreter((environments) => environments.getActiveEnvironmentPath(vscode.Uri.file(cwd)).path);
 }

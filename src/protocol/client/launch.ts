@@ -27,6 +27,8 @@ export const launchAttributes = z.object({
   allowCallsAtLoad: z.boolean().default(false),
   /** The cell that a notebook's `name@N` has moved to since an earlier session, whose threads are kept under `N`. */
   __cell: z.number().int().min(1).optional(),
+  /** The interpreter that the editor has active. Unlike `runtimeExecutable`, it may give way to the project's own. */
+  __editorsPython: z.string().optional(),
   /** VS Code's Run Without Debugging: no breakpoint holds. */
   noDebug: z.boolean().default(false),
 });

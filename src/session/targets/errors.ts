@@ -34,7 +34,7 @@ export const targetErrors = {
   cannotStart: (executable: string, cause: string) =>
     new UserError(
       "runtime-missing",
-      `Cannot start ${executable} (${cause}). Check that it is a program that runs, or ${ANOTHER}.`,
+      `Cannot start ${executable}: ${cause}. Check that it is a program that runs, or ${ANOTHER}.`,
     ),
   environmentTooLarge: (executable: string, name: string, length: number) =>
     new UserError(

@@ -1,5 +1,5 @@
 /** A runner as a child process, with its private pipes. */
-import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { execFile, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -7,16 +7,18 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import spawn from "cross-spawn";
+import { LAST_OUTPUT_MS, nameOf } from "../../project/programs";
 import type { Project } from "../../project/resolve";
+import { unfitRuntime } from "../../project/runtime-version";
 import { messageOf, type UserError } from "../../protocol/errors";
+import { treeKill } from "../../protocol/runner/process-tree";
 import { targetErrors } from "./errors";
 import type { Link, OwnedRunner, Pipes } from "./link";
 
 /** Runners lie beside the bundle that this file is built into. */
 const RUNNERS = join(__dirname, "runner");
 const ERROR_OUTPUT_KEPT = 2000;
-/** A process's last output can arrive after its exit. Its own children may hold the pipes open for ever. */
-const LAST_OUTPUT_MS = 200;
 /** A socket's whole path has at most 103 bytes on macOS, and a longer one is cut without a word. */
 const LONGEST_SOCKET_FOLDER = 80;
 
@@ -29,6 +31,7 @@ class RunnerProcess implements OwnedRunner {
   private readonly sockets: Socket[] = [];
   private errorOutput = "";
   private pipeFailure?: UserError;
+  private isStopping = false;
   private hasEnded = false;
 
   constructor(...[project, output]: Parameters<Link>) {
@@ -71,6 +74,7 @@ class RunnerProcess implements OwnedRunner {
 
   /** Closing the pipes asks the runner to end. */
   async stop(graceMs: number): Promise<void> {
+    this.isStopping = true;
     for (const socket of this.sockets) socket.end();
     const timer = setTimeout(() => this.kill(), this.sockets.length > 0 ? graceMs : 0);
     await this.ended;
@@ -82,7 +86,7 @@ class RunnerProcess implements OwnedRunner {
     const { pid, exitCode } = this.child;
     if (pid === undefined || this.hasEnded) return;
     if (process.platform === "win32") {
-      if (exitCode === null) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true }, () => {});
+      if (exitCode === null) execFile(...treeKill(pid), { windowsHide: true }, () => this.child.kill());
       return;
     }
     try {
@@ -107,7 +111,8 @@ class RunnerProcess implements OwnedRunner {
       const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
       const output = this.errorOutput.trim();
       if (this.sockets.length > 0) return targetErrors.ended(how, output);
-      return this.pipeFailure ?? targetErrors.neverConnected(project.runtime.executable, how, output);
+      const cause = this.pipeFailure ?? (this.isStopping ? undefined : await unfitRuntime(project));
+      return cause ?? targetErrors.neverConnected(nameOf(project.runtime), how, output);
     } catch (error) {
       return spawnFailure(project, error);
     }
@@ -136,7 +141,7 @@ function spawnRunner({ runtime, cwd, env }: Project, address: string): ChildProc
 
 function spawnFailure({ runtime, env }: Project, error: unknown): UserError {
   if ((error as NodeJS.ErrnoException).code !== "E2BIG")
-    return targetErrors.cannotStart(runtime.executable, messageOf(error));
+    return targetErrors.cannotStart(nameOf(runtime), messageOf(error));
   const lengths = Object.entries(env).map(([name, value = ""]) => [name, value.length] as const);
   const [name, length] = lengths.sort((a, b) => b[1] - a[1])[0] ?? ["", 0];
   return targetErrors.environmentTooLarge(runtime.executable, name, length);

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { graphsInConfig } from "../../../src/project/discovery";
 import { resolveProject } from "../../../src/project/resolve";
 import { readSample, samplePathOf } from "../../../src/project/sample-input";
-import { pinnedVersion } from "../../../src/project/version-managers";
+import { pinnedVersion } from "../../../src/project/node-pins";
 import { launchAttributes } from "../../../src/protocol/client/launch";
 import { bareFolder } from "../../projects/scratch";
 

@@ -68,8 +68,8 @@ describe("the graph", () => {
 });
 
 describe("the environment", () => {
-  it("layers langgraph.json's env, envFile and env over the editor's", async () => {
-    for (const name of ["A", "B", "C", "D", "E", "ELECTRON_RUN_AS_NODE"]) vi.stubEnv(name, "editor");
+  it("lays envFile and env over the editor's and the project's", async () => {
+    for (const name of ["A", "C", "D", "E", "ELECTRON_RUN_AS_NODE"]) vi.stubEnv(name, "editor");
     const cwd = bareFolder({
       "langgraph.json": { env: "config/dev.env" },
       "config/dev.env": "B=config\nC=config\nD=config",
@@ -81,6 +81,22 @@ describe("the environment", () => {
     expect([env.A, env.B, env.C, env.D]).toEqual(["editor", "config", "file", "4"]);
     expect(Object.keys(env)).not.toContain("E");
     expect(Object.keys(env)).not.toContain("ELECTRON_RUN_AS_NODE");
+  });
+
+  it.each([
+    ["g.ts", {}, "shell"],
+    ["g.py", {}, "shell"],
+    ["g.ts", { env: ".env" }, "shell"],
+    ["g.ts", { env: { WHO: "project" } }, "shell"],
+    ["g.py", { env: ".env" }, "project"],
+    ["g.py", { env: { WHO: "project" } }, "project"],
+  ])("of %s with the langgraph.json %j takes a variable that both set from the %s", async (graph, config, winner) => {
+    vi.stubEnv("WHO", "shell");
+    const cwd = bareFolder({ "langgraph.json": config, ".env": "WHO=project", [graph]: "" });
+    const { env, warnings, overruled } = await resolve(cwd, graph);
+    expect(env.WHO).toBe(winner);
+    expect(overruled).toEqual(winner === "shell" ? { WHO: "project" } : {});
+    expect(warnings).toEqual(winner === "shell" ? [expect.stringMatching(/wins over .* for WHO\./)] : []);
   });
 
   it.each([

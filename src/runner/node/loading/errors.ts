@@ -5,6 +5,7 @@ import type { SourceLocation } from "../../../protocol/graph";
 import {
   NEWEST_JAVASCRIPT_LANGGRAPH as NEWEST,
   OLDEST_JAVASCRIPT_LANGGRAPH as OLDEST,
+  OLDEST_RUNTIMES,
 } from "../../../protocol/versions";
 import { packageManagerOf } from "./package-manager";
 
@@ -34,7 +35,7 @@ export const errors = {
   oldNode: () =>
     new UserError(
       "old-node",
-      `${process.execPath} is Node ${process.version}, and the debugger needs 20.6 or later. Set "runtimeExecutable" to a newer one.`,
+      `${process.execPath} is Node ${process.version}, and the debugger needs ${OLDEST_RUNTIMES.Node} or later. Set "runtimeExecutable" to a newer one.`,
     ),
 
   oldLangGraph: (version: string, folder: string, importer: string) =>

@@ -19,6 +19,7 @@ NOTEBOOK_MARK = "__notebook__"
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
+@cache
 def is_runner_file(path: str) -> bool:
     return Path(path).resolve().is_relative_to(RUNNER_FOLDER)
 

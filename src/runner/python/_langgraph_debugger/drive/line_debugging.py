@@ -34,6 +34,8 @@ def listen_for_debugger(params: ListenForDebuggerParams) -> ListenForDebuggerRes
             "request": "attach",
             "connect": {"host": host, "port": port},
             "subProcess": False,
+            # The host shows the output already, and with credentials hidden.
+            "redirectOutput": False,
             "rules": [{"path": str(RUNNER_FOLDER / "**"), "include": False}],
         }
     }

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from ..main_thread import MainThread
 from ..threads import start_own_thread
+from . import windows_job
 from .channel import Channel
 from .requests import Requests
 from .terminal import Output, install_terminal
@@ -51,9 +52,10 @@ def _start_watchdog(host_pid: int) -> None:
     """Ends the runner and all that it started, once it or the host is gone.
 
     It is a process because a node that spins inside one C call, such as a regular expression, stops every thread.
-    Windows has no process groups, and there the closed pipe ends the runner.
+    Windows cannot fork, and there the closed pipe ends the runner.
     """
     if sys.platform == "win32":
+        windows_job.end_children_with_runner()
         return
     runner = os.getpid()
     runner_gone, runner_alive = os.pipe()

@@ -1,11 +1,11 @@
-/** Finds the Node that a project pins among those that version managers have installed. It runs no manager. */
+/** The version of Node that a project asks its version manager for. */
 import { readdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { messageOf } from "../protocol/errors";
 import { checkedJsonText } from "../protocol/json-syntax";
 import { foldersUp, isFile, isFolder, readText } from "./files";
+import type { Program } from "./programs";
 
 export interface Pin {
   /** Such as `22` or `22.11.0`. */
@@ -32,7 +32,8 @@ export function pinnedVersion(start: string, warnings: string[]): Pin | undefine
       const path = join(folder, name);
       try {
         const version = isFile(path) && read(readText(path), path);
-        if (typeof version === "string") return { version, path };
+        // It goes into a shell's command.
+        if (typeof version === "string" && /^[\d.]+$/.test(version)) return { version, path };
       } catch (error) {
         // It may lie far above the project, so it stops nothing.
         warnings.push(`${messageOf(error)} Until then, it does not choose the Node version.`);
@@ -46,36 +47,14 @@ export function satisfies(version: string, pin: Pin): boolean {
   return `${version.replace(/^v/, "")}.`.startsWith(`${pin.version}.`);
 }
 
-/** The newest installed Node that matches the pin. */
-export function installedNode(pin: Pin, env: NodeJS.ProcessEnv): string | undefined {
-  const bare = (name: string): string => name.replace(/^v/, "");
-  return versionFolders(env)
-    .flatMap((folder) => readdirSync(folder).map((name) => ({ folder, name })))
+/** Windows has no login shell to ask, so this is the newest match in the folders of nvm-windows and fnm. */
+export function installedOnWindows(pin: Pin, env: NodeJS.ProcessEnv): Program | undefined {
+  const fnm = env.FNM_DIR ?? (env.APPDATA && join(env.APPDATA, "fnm"));
+  const executable = [env.NVM_HOME, fnm && join(fnm, "node-versions")]
+    .flatMap((folder) => (folder && isFolder(folder) ? readdirSync(folder).map((name) => ({ folder, name })) : []))
     .filter(({ name }) => satisfies(name, pin))
-    .sort((a, b) => bare(b.name).localeCompare(bare(a.name), "en", { numeric: true }))
-    .flatMap(({ folder, name }) =>
-      ["bin/node", "node.exe", "installation/bin/node", "installation/node.exe"].map((path) =>
-        join(folder, name, path),
-      ),
-    )
+    .sort((a, b) => b.name.localeCompare(a.name, "en", { numeric: true }))
+    .flatMap(({ folder, name }) => ["node.exe", "installation/node.exe"].map((path) => join(folder, name, path)))
     .find(isFile);
-}
-
-/** The folders in which nvm, fnm, Volta, asdf, mise and nodenv keep one folder for each version. */
-function versionFolders(env: NodeJS.ProcessEnv): string[] {
-  const home = homedir();
-  const data = env.XDG_DATA_HOME ?? env.LOCALAPPDATA ?? join(home, ".local/share");
-  const settings = env.APPDATA ?? join(home, "Library/Application Support");
-  const managers: [versions: string, ...roots: (string | undefined)[]][] = [
-    ["versions/node", env.NVM_DIR, join(home, ".nvm")],
-    [".", env.NVM_HOME],
-    ["node-versions", env.FNM_DIR, join(data, "fnm"), join(settings, "fnm"), join(home, ".fnm")],
-    ["tools/image/node", env.VOLTA_HOME, join(home, ".volta"), join(data, "Volta")],
-    ["installs/nodejs", env.ASDF_DATA_DIR, join(home, ".asdf")],
-    ["installs/node", env.MISE_DATA_DIR, join(data, "mise")],
-    ["versions", env.NODENV_ROOT, join(home, ".nodenv")],
-  ];
-  return managers
-    .flatMap(([versions, ...roots]) => roots.flatMap((root) => (root ? [join(root, versions)] : [])))
-    .filter(isFolder);
+  return executable === undefined ? undefined : { executable };
 }
