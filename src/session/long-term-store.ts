@@ -7,7 +7,7 @@ import type { Target } from "./targets/target";
 
 /** Nothing for a graph with a store of its own. */
 export function storeItemsFor(thread: Thread, { hasStore }: GraphDescription): StoreItem[] | undefined {
-  return hasStore ? undefined : thread.store.storeItems(thread.graph);
+  return hasStore ? undefined : thread.store.graphData.storeItems(thread.graph);
 }
 
 export async function listStore(thread: Thread, target: Target): Promise<ResponseBodies["langgraph/store"]> {

@@ -271,7 +271,9 @@ export class ThreadSession {
   }
 
   private enter(state: ThreadState & Standing): void {
-    if (this.transition(state)) this.around.announce(state.stop);
+    if (!this.transition(state)) return;
+    if (state.stop.cause === "run") this.thread.store.tidy(state.is === "held");
+    this.around.announce(state.stop);
   }
 
   private goOn(run: Run, from: string | undefined): void {

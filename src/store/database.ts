@@ -48,12 +48,14 @@ export class Database {
   private readonly connection: Connection;
   private readonly explain: (error: unknown) => unknown;
   private readonly statements = new Map<string, Statement<unknown>>();
+  private readonly busyTimeoutMs: number;
 
   constructor(
     readonly file: string,
     { readOnly = false, busyTimeoutMs = 10_000, explain = (error) => error }: OpenOptions = {},
   ) {
     this.explain = explain;
+    this.busyTimeoutMs = busyTimeoutMs;
     this.connection = connect(file, readOnly);
     this.pragma(`busy_timeout = ${busyTimeoutMs}`);
   }
@@ -64,6 +66,16 @@ export class Database {
 
   pragma(setting: string): void {
     this.exec(`PRAGMA ${setting}`);
+  }
+
+  /** For work that can be left if another process is in the way. */
+  withoutWaiting(work: () => void): void {
+    this.pragma("busy_timeout = 0");
+    try {
+      work();
+    } finally {
+      this.pragma(`busy_timeout = ${this.busyTimeoutMs}`);
+    }
   }
 
   prepare<Row>(sql: string): Statement<Row> {

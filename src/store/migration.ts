@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../protocol/errors";
 import { START } from "../protocol/names";
+import type { WireCheckpoint } from "../protocol/runner/events";
 import type { Hash } from "../protocol/values";
 import type { Database } from "./database";
 import type { CheckpointRecord, Execution, TurnRecord } from "./records";
-import { channelsIn, recordsIn } from "./rows";
+import { recordsIn, timelineIn } from "./rows";
 import { turnIdOf } from "./turns";
 
 interface Format1Thread {
@@ -83,9 +84,16 @@ export function migrateStore(database: Database): void {
 function migratedRows(database: Database, key: number): ReturnType<typeof migrateThread> {
   try {
     return migrateThread({
-      checkpoints: recordsIn(database, "timeline", key),
-      executions: recordsIn(database, "executions", key),
-      inputAt: (checkpointId) => channelsIn(database, { threadId: String(key), namespace: "", checkpointId })[START],
+      checkpoints: timelineIn(database, key),
+      executions: recordsIn<Execution>(database, "executions", key).map(([, execution]) => execution),
+      inputAt: (checkpointId) => {
+        const row = database
+          .prepare<{ checkpoint: Uint8Array }>(
+            "SELECT checkpoint FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = '' AND checkpoint_id = ?",
+          )
+          .get(String(key), checkpointId);
+        return row && (JSON.parse(Buffer.from(row.checkpoint).toString()) as WireCheckpoint).channel_values[START];
+      },
     });
   } catch (error) {
     // One damaged thread must not shut the user out of the others. Opening it names the damage.

@@ -1,4 +1,4 @@
-/** The store's tables, but for `checkpoints` and `writes`, which are `SqliteSaver`'s. docs/store.md describes them. */
+/** The store's tables. `checkpoints` and `writes` are `SqliteSaver`'s. docs/store.md describes them. */
 import type { Database } from "./database";
 import { storeErrors } from "./errors";
 import { migrateStore } from "./migration";
@@ -9,7 +9,7 @@ export const FORMAT_VERSION = 2;
 export const APPLICATION_ID = 0x4c474442;
 
 /** The tables whose `thread` column ties their rows to a thread. */
-export const THREAD_TABLES = ["turns", "timeline", "executions", "calls", "thread_blobs", "inputs"];
+export const THREAD_TABLES = ["turns", "timeline", "executions", "amendments", "calls", "thread_blobs", "inputs"];
 
 const FORMAT_1_TABLES = `
 CREATE TABLE threads (
@@ -44,6 +44,17 @@ const FORMAT_2_TABLES = `
   CREATE TABLE turns (
     seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (thread, id)
   );
+  CREATE TABLE amendments (seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL);
+  CREATE INDEX amendments_of_execution ON amendments (thread, id);
+`;
+
+/** As `SqliteSaver` would make it, but without a rowid: its key is most of a row, and an index would repeat it. */
+const WRITES_TABLE = `
+  CREATE TABLE IF NOT EXISTS writes (
+    thread_id TEXT NOT NULL, checkpoint_ns TEXT NOT NULL DEFAULT '', checkpoint_id TEXT NOT NULL, task_id TEXT NOT NULL,
+    idx INTEGER NOT NULL, channel TEXT NOT NULL, type TEXT, value BLOB,
+    PRIMARY KEY (thread_id, checkpoint_ns, checkpoint_id, task_id, idx)
+  ) WITHOUT ROWID;
 `;
 
 /** Zero for a blank file. Only reads, so that a file that is refused stays as it was. */
@@ -69,7 +80,7 @@ export function ensureSchema(database: Database): void {
   // Another process may have been quicker.
   const format = formatOf(database);
   if (format < 1) database.exec(FORMAT_1_TABLES);
-  if (format < 2) database.exec(FORMAT_2_TABLES);
+  if (format < 2) database.exec(FORMAT_2_TABLES + WRITES_TABLE);
   if (format === 1) migrateStore(database);
   database.pragma(`user_version = ${FORMAT_VERSION}`);
   database.exec("COMMIT");

@@ -1,27 +1,29 @@
-/** The store's folder and file: opening it, transactions, and what belongs to a graph rather than to one thread. */
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
+/** The store's folder and file: opening it, transactions and its log. */
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { ThreadSummary } from "../protocol/client/views";
-import type { StoreItem } from "../protocol/runner/events";
-import type { Json } from "../protocol/values";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";
 import { Glimpses } from "./glimpses";
+import { GraphData } from "./graph-data";
 import { sweepLocks } from "./lock";
 import { ensureSchema } from "./schema";
 import { Values } from "./values";
 
 export const STORE_FILE = "store.sqlite";
-const RECENT_INPUTS = 10;
+const SMALL_LOG_BYTES = 512 * 1024;
+const LOG_PAGES = 500;
 
 export class Store {
   readonly database: Database;
   readonly checkpoints: Checkpoints;
   readonly values: Values;
   readonly glimpses: Glimpses;
+  readonly graphData: GraphData;
   private readonly oneAtATime = pLimit(1);
+  private isWriting = false;
 
   constructor(readonly folder: string) {
     const file = join(folder, STORE_FILE);
@@ -33,6 +35,9 @@ export class Store {
       this.checkpoints = new Checkpoints(database);
       // With a write-ahead log, this survives the death of any process. A power cut may lose the last steps.
       database.pragma("synchronous = NORMAL");
+      // The log is written back at this size, and one that a large value has stretched shrinks again.
+      database.pragma(`wal_autocheckpoint = ${LOG_PAGES}`);
+      database.pragma(`journal_size_limit = ${2 * LOG_PAGES * 4096}`);
       // A page that is split would keep copies of its rows, which deleting their thread cannot reach.
       database.pragma("secure_delete = FAST");
     } catch (error) {
@@ -42,11 +47,13 @@ export class Store {
     this.database = database;
     this.values = new Values(database);
     this.glimpses = new Glimpses(database);
+    this.graphData = new GraphData(database, this.values);
   }
 
   /** One transaction, after those asked for earlier. `work` may wait for the saver, and for nothing slower. */
   write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     return this.oneAtATime(async () => {
+      this.isWriting = true;
       try {
         this.database.prepare("BEGIN IMMEDIATE").run();
         const result = await work();
@@ -54,7 +61,10 @@ export class Store {
         return result;
       } catch (error) {
         this.rollBack();
+        this.checkpoints.forgetRecent();
         throw error;
+      } finally {
+        this.isWriting = false;
       }
     });
   }
@@ -71,50 +81,28 @@ export class Store {
       .map((row) => ({ ...row, name: row.name ?? undefined, importedFrom: row.importedFrom ?? undefined }));
   }
 
-  recentInputs(graph: string): Json[] {
-    return this.database
-      .prepare<{ input: string }>("SELECT input FROM inputs WHERE graph = ? ORDER BY seq DESC")
-      .all(graph)
-      .map(({ input }) => JSON.parse(input) as Json);
-  }
-
-  addInput(graph: string, thread: number, input: Json): void {
-    const text = JSON.stringify(input);
-    this.database.prepare("DELETE FROM inputs WHERE graph = ? AND input = ?").run(graph, text);
-    this.database.prepare("INSERT INTO inputs (graph, thread, input) VALUES (?, ?, ?)").run(graph, thread, text);
-    this.database
-      .prepare(
-        "DELETE FROM inputs WHERE seq IN (SELECT seq FROM inputs WHERE graph = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)",
-      )
-      .run(graph, RECENT_INPUTS);
-  }
-
-  /** The long-term store that the debugger supplies to a graph that has none. */
-  storeItems(graph: string): StoreItem[] {
-    return this.database
-      .prepare<Record<keyof StoreItem, string>>(
-        "SELECT namespace, key, value, updated_at AS updatedAt FROM store_items WHERE graph = ? ORDER BY rowid",
-      )
-      .all(graph)
-      .map((row) => ({
-        ...row,
-        namespace: JSON.parse(row.namespace) as string[],
-        value: JSON.parse(row.value) as Json,
-      }));
-  }
-
-  putStoreItem(graph: string, { namespace, key, value }: StoreItem): void {
-    const address = [graph, JSON.stringify(namespace), key];
-    if (value === null) {
-      this.database.prepare("DELETE FROM store_items WHERE graph = ? AND namespace = ? AND key = ?").run(...address);
-      return;
+  /**
+   * For when a run stands still, or has ended. It gives back the space of the write-ahead log, which holds pages that the
+   * store's file gets too. That waits for the disk, so between two steps a small log is left alone.
+   */
+  tidy(isBetweenSteps: boolean): void {
+    if (this.isWriting) return;
+    const { database, graphData } = this;
+    const logSize = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
+    if (logSize <= (isBetweenSteps ? SMALL_LOG_BYTES : 0)) return;
+    try {
+      database.withoutWaiting(() => {
+        if (graphData.needsSweep) {
+          database.exec("BEGIN IMMEDIATE");
+          graphData.sweep();
+          database.exec("COMMIT");
+        }
+        database.pragma("wal_checkpoint(TRUNCATE)");
+      });
+    } catch {
+      // Another process is at work, or the disk is full. Nothing is lost, and the next time will do.
+      this.rollBack();
     }
-    this.database
-      .prepare(
-        `INSERT INTO store_items VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
-      )
-      .run(...address, JSON.stringify(value), new Date().toISOString());
   }
 
   close(): Promise<void> {

@@ -1,13 +1,19 @@
 /** One thread's records, held in memory and written through to the store. */
+import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import type { Fields, Hash, Value } from "../protocol/values";
 import { writeBlob, type BlobSink } from "../values/blobs";
+import { Calls, type PackedCall } from "./calls";
+import type { RowAddress } from "./checkpoints";
 import { storeErrors } from "./errors";
+import { ExecutionRows, type Part } from "./executions";
 import { lockThread } from "./lock";
 import type { CallRecord, CheckpointRecord, Execution, ThreadDetails, ThreadPosition, TurnRecord } from "./records";
-import { channelsIn, recordsIn, type RowAddress } from "./rows";
+import { recordsIn, timelineIn } from "./rows";
 import type { Store } from "./store";
+import { Timeline, type PackedCheckpoint } from "./timeline";
 import { turnIdOf } from "./turns";
+import { userDataIn, withTurnData } from "./user-data";
 import type { Values } from "./values";
 
 const UNTRACKED_CHARACTERS = 20_000_000;
@@ -21,10 +27,16 @@ interface ThreadRow {
 }
 
 export class Thread {
+  private readonly userData = userDataIn(
+    (value) => this.addValue(value),
+    (hash) => this.values.shown(hash),
+  );
+  private readonly timeline = new Timeline(this.userData);
+  private readonly callRows = new Calls();
   /** Oldest first. */
-  readonly checkpoints = new Map<string, CheckpointRecord>();
+  readonly checkpoints: ReadonlyMap<string, CheckpointRecord> = this.timeline.records;
   readonly turns = new Map<string, TurnRecord>();
-  readonly calls = new Map<string, CallRecord>();
+  readonly calls: ReadonlyMap<string, CallRecord> = this.callRows.records;
   readonly values: Values;
   /** By the id that LangGraph knows a checkpoint under. They are never written, and the oldest make room. */
   readonly untracked = new LRUCache<string, Fields>({
@@ -42,7 +54,9 @@ export class Thread {
   private readonly goes = new Map<string, Execution[]>();
   private readonly changedSteps = new Set<string>();
   private readonly turnIds = new Map<string, string | undefined>();
-  private readonly unsaved = new Set<Execution>();
+  private readonly executionRows: ExecutionRows;
+  /** Each is written once, at the end of its transaction. */
+  private readonly unsaved = new Set<"position" | "details">();
   private unlock?: () => void;
   private loadedVersion?: number;
   /** False after a load that failed half way. */
@@ -54,6 +68,7 @@ export class Thread {
     readonly id: string,
   ) {
     this.values = store.values;
+    this.executionRows = new ExecutionRows(store.database, this.checkpoints, this.userData);
     this.refresh();
   }
 
@@ -95,7 +110,7 @@ export class Thread {
       return await this.store.write(async () => {
         this.key ||= this.insertRow();
         const result = await work();
-        this.saveExecutions();
+        this.save();
         return result;
       });
     } catch (error) {
@@ -112,9 +127,9 @@ export class Thread {
     return this.turns.get(this.turnIds.get(checkpointId ?? "") ?? "");
   }
 
-  /** Every channel of a checkpoint, LangGraph's own too. */
+  /** Every channel of a checkpoint, LangGraph's own too. What it returns is shared: do not change it. */
   channelsOf({ id, namespace }: CheckpointRecord): Record<string, Hash> {
-    return channelsIn(this.store.database, this.address(namespace, id));
+    return this.store.checkpoints.channelsAt(this.address(namespace, id));
   }
 
   checkpoint(id: string): CheckpointRecord {
@@ -132,6 +147,11 @@ export class Thread {
   /** The step as the source had it at the last import. */
   lastImportOf(checkpointId: string): Execution | undefined {
     return this.executionsOf(checkpointId).findLast(({ sourceMark }) => sourceMark);
+  }
+
+  /** Oldest first. */
+  allExecutions(): Execution[] {
+    return [...this.executions.values()];
   }
 
   /** Oldest first. */
@@ -160,13 +180,19 @@ export class Thread {
   readonly addValue = (value: Value): Hash => writeBlob(value, this.addBlob);
 
   addCheckpoint(record: CheckpointRecord): void {
-    this.sql("INSERT INTO timeline (thread, record) VALUES (?, ?)", this.key, JSON.stringify(record));
-    this.indexCheckpoint(record);
+    const text = JSON.stringify(this.timeline.pack(record));
+    this.sql("INSERT INTO timeline (thread, record) VALUES (?, ?)", this.key, text);
+    this.noteTurn(record);
   }
 
   /** Adds the turn, or replaces its record. */
   putTurn(turn: TurnRecord): void {
-    this.putRecord("turns", turn);
+    this.sql(
+      "INSERT INTO turns (thread, id, record) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+      this.key,
+      turn.id,
+      JSON.stringify(withTurnData(turn, this.userData.keep)),
+    );
     this.turns.set(turn.id, turn);
   }
 
@@ -175,25 +201,24 @@ export class Thread {
     this.touch(execution);
   }
 
-  /** Marks an execution that was changed in memory, for the transaction to save. */
-  touch(execution: Execution): void {
-    this.unsaved.add(execution);
+  /** Marks an execution that was changed in memory, for the transaction to save. With `part`, nothing else in it was. */
+  touch(execution: Execution, part?: Part): void {
+    this.executionRows.touch(execution, part);
   }
 
   addCall(call: CallRecord): void {
-    this.sql("INSERT INTO calls (thread, id, record) VALUES (?, ?, ?)", this.key, call.id, JSON.stringify(call));
-    this.calls.set(call.id, call);
+    const text = JSON.stringify(this.callRows.pack(call));
+    this.sql("INSERT INTO calls (thread, id, record) VALUES (?, ?, ?)", this.key, call.id, text);
   }
 
   setPosition(position: ThreadPosition): void {
     this.position = position;
-    const now = new Date().toISOString();
-    this.sql("UPDATE threads SET position = ?, updated_at = ? WHERE key = ?", JSON.stringify(position), now, this.key);
+    this.unsaved.add("position");
   }
 
   setDetails(details: ThreadDetails): void {
     this.details = { ...this.details, ...details };
-    this.sql("UPDATE threads SET details = ? WHERE key = ?", JSON.stringify(this.details), this.key);
+    this.unsaved.add("details");
   }
 
   /** Only the first one stays. */
@@ -211,25 +236,18 @@ export class Thread {
     return this.sql("INSERT INTO threads (graph, id, updated_at) VALUES (?, ?, ?)", this.graph, this.id, now);
   }
 
-  private saveExecutions(): void {
-    for (const execution of this.unsaved) {
-      this.putRecord("executions", execution);
-      this.changedSteps.add(execution.checkpointId);
+  private save(): void {
+    const { key, unsaved, position, details } = this;
+    for (const { checkpointId } of this.executionRows.save(key)) this.changedSteps.add(checkpointId);
+    if (unsaved.delete("position")) {
+      const now = new Date().toISOString();
+      this.sql("UPDATE threads SET position = ?, updated_at = ? WHERE key = ?", JSON.stringify(position), now, key);
     }
-    this.unsaved.clear();
+    if (unsaved.delete("details"))
+      this.sql("UPDATE threads SET details = ? WHERE key = ?", JSON.stringify(details), key);
   }
 
-  private putRecord(table: string, record: { id: string }): void {
-    this.sql(
-      `INSERT INTO ${table} (thread, id, record) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record`,
-      this.key,
-      record.id,
-      JSON.stringify(record),
-    );
-  }
-
-  private indexCheckpoint(record: CheckpointRecord): void {
-    this.checkpoints.set(record.id, record);
+  private noteTurn(record: CheckpointRecord): void {
     this.turnIds.set(record.id, turnIdOf(record, this.turnIds));
   }
 
@@ -248,11 +266,11 @@ export class Thread {
   /** An execution that is as on disk stays the same object, because a held run goes on writing to it. */
   private load(): void {
     const { database } = this.store;
-    const records = <Stored>(table: string): Stored[] => recordsIn(database, table, this.key);
     const known = new Map(this.executions);
     this.isWhole = false;
-    const { checkpoints, turns, turnIds, calls, executions, goes, unsaved } = this;
-    for (const held of [checkpoints, turns, turnIds, calls, executions, goes, unsaved]) held.clear();
+    const { timeline, turns, turnIds, callRows, executions, goes, unsaved } = this;
+    for (const held of [timeline, turns, turnIds, callRows, executions, goes, unsaved, this.executionRows])
+      held.clear();
     // A savepoint makes the reads one snapshot, inside a transaction or outside.
     database.exec("SAVEPOINT reading");
     try {
@@ -262,13 +280,14 @@ export class Thread {
       this.preview = row?.preview ?? "";
       this.position = JSON.parse(row?.position ?? "{}") as ThreadPosition;
       this.details = JSON.parse(row?.details ?? "{}") as ThreadDetails;
-      for (const record of records<CheckpointRecord>("timeline")) this.indexCheckpoint(record);
-      for (const turn of records<TurnRecord>("turns")) this.turns.set(turn.id, turn);
-      for (const stored of records<Execution>("executions")) {
+      for (const packed of timelineIn<PackedCheckpoint>(database, this.key)) this.noteTurn(timeline.unpack(packed));
+      for (const [id, turn] of recordsIn<TurnRecord>(database, "turns", this.key))
+        turns.set(id, withTurnData(turn, this.userData.restore));
+      for (const stored of this.executionRows.load(this.key)) {
         const kept = known.get(stored.id);
-        this.index(kept && JSON.stringify(kept) === JSON.stringify(stored) ? kept : stored);
+        this.index(kept && isDeepStrictEqual(asStored(kept), asStored(stored)) ? kept : stored);
       }
-      for (const call of records<CallRecord>("calls")) this.calls.set(call.id, call);
+      for (const [id, packed] of recordsIn<PackedCall>(database, "calls", this.key)) callRows.unpack(id, packed);
       this.isWhole = true;
     } catch (error) {
       throw error instanceof SyntaxError ? storeErrors.damaged(database.file, error.message) : error;
@@ -281,4 +300,9 @@ export class Thread {
     if (record === undefined) throw storeErrors.damaged(this.store.database.file, "a checkpoint is missing");
     return record;
   }
+}
+
+/** Without its members that are `undefined`. */
+function asStored(execution: Execution): unknown {
+  return JSON.parse(JSON.stringify(execution));
 }

@@ -30,6 +30,12 @@ export function plainObject(fields: Fields): Value {
   return Object.hasOwn(fields, "$lg") ? { $lg: "object", fields } : fields;
 }
 
+/** Plain JSON, of which `shown` gives the same back. */
+export function asValue(json: Json): Value {
+  if (Array.isArray(json)) return json.map(asValue);
+  return isObject(json) ? plainObject(mapValues(json, asValue)) : json;
+}
+
 export function isAbsent(value: Value): boolean {
   return isTagged(value) && value.$lg === "undefined";
 }

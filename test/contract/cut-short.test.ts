@@ -3,6 +3,8 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import type { Json } from "../../src/protocol/values";
+import { Store } from "../../src/store/store";
+import { Thread } from "../../src/store/thread";
 import { scratchFolder } from "../support/dap";
 import { debug } from "../support/language";
 import { RUNNERS } from "./runners";
@@ -12,8 +14,10 @@ function cutShort(storage: string, dropped: number): void {
   const database = new Sqlite(join(storage, "store.sqlite"));
   for (const table of ["timeline", "executions"])
     database.exec(`DELETE FROM ${table} WHERE seq IN (SELECT seq FROM ${table} ORDER BY seq DESC LIMIT ${dropped})`);
-  const newest = database.prepare("SELECT record FROM timeline ORDER BY seq DESC").pluck().get() as string;
-  const { id, outer } = JSON.parse(newest);
+  const { graph } = database.prepare("SELECT graph FROM threads").get() as { graph: string };
+  const store = new Store(storage);
+  const { id, outer } = [...new Thread(store, graph, "1").checkpoints.values()].at(-1)!;
+  void store.close();
   const position = { headId: id, tip: outer ? [outer.checkpointId, id] : [id] };
   database.prepare("UPDATE threads SET position = ?").run(JSON.stringify(position));
   database.close();

@@ -1,13 +1,28 @@
 /** Format 1 becomes format 2 with nothing lost. The fixtures are the first release's: never write them again. */
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { Store } from "../../src/store/store";
+import { Thread } from "../../src/store/thread";
 import { importThread, readThreadFile } from "../../src/store/threads/transfer";
 import { scratchFolder } from "../support/dap";
 import { IN_PROCESS } from "../support/in-process";
 import { debug, FIXTURES } from "../support/language";
 import { releasedStore, tablesOf } from "../support/released";
+
+/** Writes one thread's records as format 1 had them, and damages the others. */
+async function asFormat1(storage: string, graph: string, threadId: string): Promise<void> {
+  const store = new Store(storage);
+  const thread = new Thread(store, graph, threadId);
+  const { database } = store;
+  database.exec("DROP TABLE turns; DROP TABLE amendments; PRAGMA user_version = 1");
+  database.prepare("DELETE FROM timeline WHERE thread = ?").run(thread.key);
+  database.exec("UPDATE timeline SET record = '{'");
+  for (const { restores, basis, ...record } of thread.checkpoints.values())
+    database.prepare("INSERT INTO timeline (thread, record) VALUES (?, ?)").run(thread.key, JSON.stringify(record));
+  for (const execution of thread.allExecutions())
+    database.prepare("UPDATE executions SET record = ? WHERE id = ?").run(JSON.stringify(execution), execution.id);
+  await store.close();
+}
 
 test("every row of the released store is kept, and each input begins a turn", async () => {
   const storage = releasedStore();
@@ -17,7 +32,7 @@ test("every row of the released store is kept, and each input begins a turn", as
     { answers: [{ node: "plain", value: "yes" }] },
   ]);
   await client.close();
-  const { turns, ...after } = tablesOf(storage);
+  const { turns, amendments, ...after } = tablesOf(storage);
   expect(after).toEqual(before);
   const inputs = before
     .timeline!.map(({ record }) => JSON.parse(String(record)))
@@ -55,12 +70,7 @@ test("answers and undos are worked out as format 2 records them, and a damaged t
   await first.newThread({});
   await first.close();
 
-  new Sqlite(join(place.storage, "store.sqlite"))
-    .exec(
-      "DROP TABLE turns; PRAGMA user_version = 1; UPDATE timeline SET record = json_remove(record, '$.restores', '$.basis')",
-    )
-    .exec("UPDATE timeline SET record = '{' WHERE thread = 2")
-    .close();
+  await asFormat1(place.storage, "flows.ts:asksInParallel", "t");
   const client = await debug(IN_PROCESS, "flows:asksInParallel", undefined, place);
   expect(turns[0]!.answers).toHaveLength(3);
   expect((await client.request("langgraph/turns")).turns).toEqual(

@@ -1,6 +1,6 @@
 /** Which of a model's settings may be kept, and which bear on its reply. */
-import type { Json, JsonObject, Value } from "../../protocol/values";
-import { isObject, mapValues, plainObject } from "../../values/forms";
+import type { Json, JsonObject } from "../../protocol/values";
+import { isObject } from "../../values/forms";
 import { kindOf, snakeCase } from "../credentials/rules";
 import type { Secrets } from "../credentials/secrets";
 
@@ -19,11 +19,6 @@ export function withoutTransport(settings: Json): Json {
     (name) => !TRANSPORT.test(snakeCase(name)),
     (text) => text,
   );
-}
-
-export function asValue(json: Json): Value {
-  if (Array.isArray(json)) return json.map(asValue);
-  return isObject(json) ? plainObject(mapValues(json, asValue)) : json;
 }
 
 function filtered(json: Json, keeps: (name: string, value: Json) => boolean, text: (text: string) => string): Json {

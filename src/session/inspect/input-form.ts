@@ -28,7 +28,7 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   const { sampleInput, sampleError } = sampleOf(target);
   const asTyped = {
-    recentInputs: mapStrings(thread.store.recentInputs(thread.graph), withoutLargeData),
+    recentInputs: mapStrings(thread.store.graphData.recentInputs(thread.graph), withoutLargeData),
     sampleInput: sampleInput && mapStrings(sampleInput, withoutLargeData),
     ...settings.offeredAfter(settingsAt({ thread, position })),
   };

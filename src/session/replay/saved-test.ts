@@ -37,7 +37,9 @@ export async function saveAsTest(
 
   // The store keeps no history. What was written since the step began is left out, as most of that is new.
   const { startedAt = createdAt } = execution;
-  const storeItems = thread.store.storeItems(thread.graph).filter(({ updatedAt = "" }) => updatedAt <= startedAt);
+  const storeItems = thread.store.graphData
+    .storeItems(thread.graph)
+    .filter(({ updatedAt = "" }) => updatedAt <= startedAt);
   const { state } = thread.checkpoint(execution.checkpointId);
   const inputs = [...Object.values(state), ...tasks.flatMap(({ input }) => input ?? [])];
   const occasion = {

@@ -1,6 +1,6 @@
 /** The thread's rows as a plain checkpointer would have them. */
-import { isDeepStrictEqual } from "node:util";
 import type { HostParams, WireTuple } from "../../protocol/runner/host-methods";
+import { matches } from "../../store/checkpoints";
 import type { Thread } from "../../store/thread";
 import { unedited, type Level } from "../position";
 
@@ -27,8 +27,7 @@ export async function historyRows(thread: Thread, levels: Level[], query: Query)
     if (rows.length >= limit) break;
     if (before !== undefined && unedited(thread, level.checkpoint).id >= before) continue;
     const row = await rowAt(thread, level);
-    const matches = Object.entries(filter).every(([key, value]) => isDeepStrictEqual(row.metadata[key], value));
-    if (matches) rows.push({ ...row, threadId });
+    if (matches(row, filter)) rows.push({ ...row, threadId });
   }
   return rows;
 }

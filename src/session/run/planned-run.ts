@@ -43,7 +43,7 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
   const isServed = target.project.graphId !== undefined;
   if ("input" in from) {
     const { input, base } = from;
-    thread.store.addInput(thread.graph, thread.key, input);
+    thread.store.graphData.addInput(thread.graph, thread.key, input);
     thread.setPreview(previewOfInput(input));
     const turn = {
       settings: hidden(settings, target.secrets),

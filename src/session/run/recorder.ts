@@ -8,7 +8,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";
 import { hashOf } from "../../values/blobs";
-import { asValue } from "../calls/model-settings";
+import { asValue } from "../../values/forms";
 import { slotOf } from "../calls/replies";
 import { digestOfSetup, Sameness } from "../calls/sameness";
 import { sessionErrors } from "../errors";
@@ -93,8 +93,8 @@ export class Recorder {
 
     if (loop.outer) {
       const { execution: outer, task } = loop.outer;
-      outer.inner = { ...outer.inner, [loop.namespace]: { executionId: execution.id, taskId: task.id } };
-      thread.touch(outer);
+      (outer.inner ??= {})[loop.namespace] = { executionId: execution.id, taskId: task.id };
+      thread.touch(outer, { namespace: loop.namespace });
     }
     return written ? "new" : "resumed";
   }
@@ -141,7 +141,7 @@ export class Recorder {
       case "call":
         return this.recordCall(event);
       case "storePut":
-        return thread.store.putStoreItem(thread.graph, event.item);
+        return thread.store.graphData.putStoreItem(thread.graph, event.item);
       case "difference":
       case "token":
         return;
@@ -152,8 +152,10 @@ export class Recorder {
     const outer = outerTaskId === undefined ? undefined : this.tasks.get(outerTaskId);
     if (!outer && namespace !== "") throw sessionErrors.runnerProtocol(`no task runs ${namespace}`);
     const graphPath = outer ? [...outer.loop.graphPath, outer.task.name] : [];
-    if (outer && this.retried.delete(outer.task.id))
+    if (outer && this.retried.delete(outer.task.id)) {
       outer.task.earlierCalls = Number(/\|(\d+)$/.exec(namespace)?.[1] ?? 0);
+      this.thread.touch(outer.execution, { task: outer.task });
+    }
     const origin = this.origins.take(namespace);
     if (origin?.execution && !this.shapes().declared(graphPath)) this.checkCalledSubgraph(origin, shape);
     const loop = { namespace, graphPath, shape, outer, stateless };
@@ -187,13 +189,15 @@ export class Recorder {
     task.interrupts = writes.findLast(([key]) => key === "__interrupt__")?.[1];
     // Every stop here reads them, so they must not be saved if that fails.
     interruptsOf(this.thread, task);
-    this.thread.touch(execution);
+    this.thread.touch(execution, { task });
   }
 
   private startTask({ kind, namespace, taskId, ...started }: EventOf<"taskStarted">): void {
     const loop = this.loop(namespace);
     const execution = loop.execution!;
-    let task = execution.tasks.find(({ id }) => id === taskId);
+    // The gate has listed those that the step had already.
+    const known = this.tasks.get(taskId);
+    let task = known?.execution === execution ? known.task : undefined;
     if (!task) {
       const startedAt = new Date().toISOString();
       task = { ...started, id: taskId, triggers: [], status: "pending", dynamic: true, startedAt };
@@ -202,7 +206,7 @@ export class Recorder {
     }
     task.status = "pending";
     this.tasks.set(taskId, { loop, execution, task });
-    this.thread.touch(execution);
+    this.thread.touch(execution, { task });
     noteCall(this.thread, { loop, execution, task });
   }
 
@@ -212,7 +216,7 @@ export class Recorder {
     if (!live) return;
     if (error) live.task.earlierErrors = [...(live.task.earlierErrors ?? []), error];
     this.mistakes.noteRetry(live);
-    this.thread.touch(live.execution);
+    this.thread.touch(live.execution, { task: live.task });
   }
 
   private finishTask({ kind, taskId, durationMs, output = {}, ...outcome }: EventOf<"taskFinished">): void {
@@ -227,10 +231,11 @@ export class Recorder {
     this.mistakes.noteEnd(live, output);
     if (outcome.status !== "cancelled") delete task.answers;
     if (outcome.status === "done") noteEdges(this.thread, live);
-    this.thread.touch(execution);
+    this.thread.touch(execution, { task });
     if (outcome.status !== "interrupted") return;
     this.production.noteInterrupt(live);
     const root = this.loop("").execution!;
+    if (root.withholdsQuestions) return;
     root.withholdsQuestions = true;
     this.thread.touch(root);
   }
@@ -250,8 +255,8 @@ export class Recorder {
       slot: request && slotOf(this.thread, live),
     });
     this.mistakes.noteCall(live, event);
-    live.task.calls = [...(live.task.calls ?? []), id];
-    this.thread.touch(live.execution);
+    (live.task.calls ??= []).push(id);
+    this.thread.touch(live.execution, { task: live.task, callId: id });
   }
 
   private loop(namespace: string): Loop {

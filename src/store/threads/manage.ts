@@ -1,5 +1,6 @@
 /** Names and deletes stored threads. */
 import { UserError } from "../../protocol/errors";
+import { ownerOfInputs } from "../graph-data";
 import { lockThread } from "../lock";
 import { THREAD_TABLES } from "../schema";
 import type { Store } from "../store";
@@ -39,9 +40,11 @@ export async function deleteThread(store: Store, thread: ThreadName): Promise<vo
       database
         .prepare(
           `DELETE FROM blobs WHERE key IN (
-             SELECT blob FROM thread_blobs WHERE thread = ? EXCEPT SELECT blob FROM thread_blobs WHERE thread != ?)`,
+             SELECT blob FROM thread_blobs WHERE thread IN (?, ?)
+             EXCEPT SELECT blob FROM thread_blobs WHERE thread NOT IN (?, ?))`,
         )
-        .run(key, key);
+        .run(key, ownerOfInputs(key), key, ownerOfInputs(key));
+      database.prepare("DELETE FROM thread_blobs WHERE thread = ?").run(ownerOfInputs(key));
       for (const table of THREAD_TABLES) database.prepare(`DELETE FROM ${table} WHERE thread = ?`).run(key);
       for (const table of ["checkpoints", "writes"]) {
         database.prepare(`DELETE FROM ${table} WHERE thread_id = ?`).run(String(key));

@@ -5,7 +5,6 @@ import { threadTitle } from "../../protocol/client/thread-title";
 import type { ThreadSummary } from "../../protocol/client/views";
 import { messageOf } from "../../protocol/errors";
 import type { Hash } from "../../protocol/values";
-import { recordsIn } from "../rows";
 import type { Store } from "../store";
 import { Thread } from "../thread";
 import { threadErrors } from "./errors";
@@ -31,8 +30,8 @@ async function contentOf(store: Store, { graph, id }: ThreadName): Promise<Threa
   const summary = store.threads(graph).find((thread) => thread.id === id);
   if (!summary) throw threadErrors.unknown(graph, id);
   const key = keyOf(store, summary);
-  const { position, details } = new Thread(store, graph, id);
-  const records = <Stored>(table: string): Stored[] => recordsIn(database, table, key);
+  const thread = new Thread(store, graph, id);
+  const { position, details } = thread;
   const rows = await store.checkpoints.readAll({ threadId: String(key) });
   const blobs = database
     .prepare<{ hash: string; text: string }>(
@@ -47,10 +46,10 @@ async function contentOf(store: Store, { graph, id }: ThreadName): Promise<Threa
     position: { ...position, headId: position.headId! },
     // Not where it was imported from: a colleague's copy must not apply to that source.
     details: { subgraphs: details.subgraphs, called: details.called, edges: details.edges },
-    turns: records("turns"),
-    checkpoints: records("timeline"),
-    executions: records("executions"),
-    calls: records("calls"),
+    turns: [...thread.turns.values()],
+    checkpoints: [...thread.checkpoints.values()],
+    executions: thread.allExecutions(),
+    calls: [...thread.calls.values()],
     rows: rows.reverse().map(({ threadId, ...row }) => row),
     blobs: Object.fromEntries(blobs.map(({ hash, text }) => [hash, text])),
   };
