@@ -1,8 +1,9 @@
 /** Installs the programs that the tests need, where they are missing. */
 import { node } from "./lib/shell.mjs";
-import { chromiumPath, codeServerCommand, postgresFolder } from "./lib/tools.mjs";
+import { chromiumPath, codeServerCommand, helixFolder, postgresFolder } from "./lib/tools.mjs";
 
 node("scripts/python-env.mjs");
 codeServerCommand();
 postgresFolder();
+helixFolder();
 chromiumPath();

@@ -6,6 +6,14 @@ import { findOnPath, run } from "./shell.mjs";
 
 export const cache = path.join(os.homedir(), ".cache", "langgraph-debugger");
 
+export const findConda = () => findOnPath("micromamba", "mamba", "conda");
+
+function fromCondaForge(prefix, packages) {
+  const conda = findConda();
+  if (!conda) throw new Error(`${packages[0]} comes from conda-forge. Put micromamba on PATH and try again.`);
+  run(conda, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages]);
+}
+
 /** The program and first arguments that start code-server. */
 export function codeServerCommand() {
   const prefix = path.join(cache, "code-server");
@@ -14,9 +22,7 @@ export function codeServerCommand() {
   if (own.every((file) => existsSync(file))) return own;
   const installed = findOnPath("code-server");
   if (installed) return [installed];
-  const conda = findOnPath("micromamba", "mamba", "conda");
-  if (!conda) throw new Error("code-server is not on PATH. Install it, or install micromamba, which can fetch it.");
-  run(conda, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "code-server"]);
+  fromCondaForge(prefix, ["code-server"]);
   return own;
 }
 
@@ -59,8 +65,14 @@ export function postgresFolder() {
   const prefix = path.join(process.getuid?.() === 0 ? "/var/cache/langgraph-debugger" : cache, "postgres");
   const folder = path.join(prefix, process.platform === "win32" ? "Library/bin" : "bin");
   if (["initdb", "initdb.exe"].some((name) => existsSync(path.join(folder, name)))) return folder;
-  const conda = findOnPath("micromamba", "mamba", "conda");
-  if (!conda) throw new Error("The tests install PostgreSQL with micromamba. Put it on PATH and try again.");
-  run(conda, ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "postgresql"]);
+  fromCondaForge(prefix, ["postgresql"]);
+  return folder;
+}
+
+/** The folder of Helix's `hx`, and of a `tmux` to run it in. */
+export function helixFolder() {
+  const prefix = path.join(cache, "helix");
+  const folder = path.join(prefix, "bin");
+  if (!existsSync(path.join(folder, "hx"))) fromCondaForge(prefix, ["helix=25.07", "tmux"]);
   return folder;
 }

@@ -1,4 +1,5 @@
 /** The debug adapter: DAP's view of the session's operations. It emits `ended` once all is said. */
+import { createHash } from "node:crypto";
 import { PassThrough, type Readable, type Writable } from "node:stream";
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
@@ -9,6 +10,7 @@ import { Debugger } from "../session/debugger";
 import { isOperation, perform } from "../session/operations";
 import type { Link } from "../session/targets/link";
 import { breakpointHandlers } from "./breakpoints";
+import { needsEachStopTwice, needsStopAgain, takesEmptyBody, withEmptyObjects } from "./client-habits";
 import { adapterErrors } from "./errors";
 import { eventForwarder } from "./events";
 import { readFrames } from "./frames";
@@ -28,6 +30,7 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsDataBreakpoints: true,
   supportsSetVariable: true,
   supportsExceptionInfoRequest: true,
+  supportsClipboardContext: true,
 };
 
 const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task"];
@@ -35,6 +38,7 @@ const BATCH_MS = 16;
 
 const none = z.object({});
 const clientTraits = z.object({
+  clientID: z.string().optional(),
   linesStartAt1: z.boolean().optional(),
   columnsStartAt1: z.boolean().optional(),
   pathFormat: z.string().optional(),
@@ -48,6 +52,8 @@ export class Adapter extends DebugSession implements Context {
   private closing?: Promise<void>;
   private output!: Writable;
   private batch?: NodeJS.Timeout;
+  /** While the graph stands still: the body of the event that said so. */
+  private lastStop?: object;
 
   private readonly handlers: Handlers = {
     initialize: handler(clientTraits, (_context, client) => {
@@ -96,20 +102,23 @@ export class Adapter extends DebugSession implements Context {
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const response: DebugProtocol.Response = new Response(request);
+    const { lastStop } = this;
     void this.answer(request)
       .then(
-        (body) => Object.assign(response, { body: body ?? {} }),
-        (error: unknown) => {
-          const { code = "internal", source, names } = error instanceof UserError ? error : ({} as Partial<UserError>);
-          return Object.assign(response, { success: false, message: messageOf(error), body: { code, source, names } });
-        },
+        (body) => Object.assign(response, { body: body ?? (takesEmptyBody(this) ? {} : undefined) }),
+        (error: unknown) => Object.assign(response, failureOf(request, error)),
       )
-      .then((whole) => this.sendResponse(whole));
+      .then((whole) => {
+        this.sendResponse(whole);
+        if (lastStop && lastStop === this.lastStop && needsStopAgain(this, whole))
+          this.sendEvent(new Event("stopped", lastStop));
+      });
   }
 
-  private async answer({ command, arguments: args }: DebugProtocol.Request): Promise<unknown> {
+  private async answer({ command, arguments: given }: DebugProtocol.Request): Promise<unknown> {
+    const args = withEmptyObjects(this, command, given);
     if (Object.hasOwn(this.handlers, command)) return this.handlers[command]!(this, command, args);
-    if (isOperation(command)) return perform(this.session, command, args);
+    if (isOperation(command)) return perform(this.session, command, args as never);
     throw adapterErrors.unknownRequest(command);
   }
 
@@ -120,12 +129,15 @@ export class Adapter extends DebugSession implements Context {
 
   /** A fast run's progress leaves in batches, as each write wakes the client. */
   override sendEvent(event: DebugProtocol.Event): void {
+    if (event.event === "stopped") this.lastStop = event.body;
+    if (event.event === "continued") this.lastStop = undefined;
     const mayWait = PROGRESS_EVENTS.includes(event.event);
     if (mayWait && !this.batch) {
       this.output.cork();
       this.batch = setTimeout(() => this.flush(), BATCH_MS);
     }
     super.sendEvent(event);
+    if (event.event === "stopped" && needsEachStopTwice(this)) super.sendEvent(event);
     if (!mayWait) this.flush();
   }
 
@@ -139,4 +151,13 @@ export class Adapter extends DebugSession implements Context {
     this.closing ??= this.session.close().then(() => this.sendEvent(new Event("terminated")));
     return this.closing;
   }
+}
+
+/** `error` is DAP's own form of the message. A watch that fails is nothing to interrupt the user with. */
+function failureOf({ command }: DebugProtocol.Request, cause: unknown): Partial<DebugProtocol.Response> {
+  const { code = "internal", source, names } = cause instanceof UserError ? cause : ({} as Partial<UserError>);
+  const message = messageOf(cause);
+  const id = createHash("sha256").update(code).digest().readUIntBE(0, 3);
+  const error: DebugProtocol.Message = { id, format: message, showUser: command !== "evaluate" };
+  return { success: false, message, body: { code, source, names, error } };
 }

@@ -1,8 +1,23 @@
-/** The breakpoint requests that set nothing in the session. */
+/** The breakpoint requests that take more than passing on to the session. */
+import { fileURLToPath } from "node:url";
 import * as z from "zod";
+import type { BreakpointView } from "../session/breakpoints";
+import { perform } from "../session/operations";
 import { pathOf } from "../session/shapes";
-import { handler, type Handlers } from "./handlers";
+import { handler, type Context, type Handlers } from "./handlers";
 import { levelOf } from "./variables";
+
+const lineBreakpoints = z.object({
+  source: z.object({ path: z.string().default("") }).prefault({}),
+  breakpoints: z.array(z.looseObject({ line: z.number() })).default([]),
+});
+
+/** What the session's lines, which count from 1, are ahead of the client's. */
+const lead = ({ client }: Context): number => (client.linesStartAt1 === false ? 1 : 0);
+
+export function withLine(context: Context, view: BreakpointView): BreakpointView {
+  return view.line === undefined ? view : { ...view, line: view.line - lead(context) };
+}
 
 export const breakpointHandlers: Handlers = {
   dataBreakpointInfo: handler(
@@ -24,12 +39,12 @@ export const breakpointHandlers: Handlers = {
     },
   ),
 
-  // Editors send every session all of their breakpoints.
-  setBreakpoints: handler(z.object({ breakpoints: z.array(z.unknown()).default([]) }), (_context, { breakpoints }) => ({
-    breakpoints: breakpoints.map(() => ({
-      verified: false,
-      message: "It is bound once the language's debugger attaches.",
-    })),
-  })),
+  setBreakpoints: handler(lineBreakpoints, async (context, { source: { path }, breakpoints }) => {
+    const set = await perform(context.session, "setBreakpoints", {
+      file: path.startsWith("file:") ? fileURLToPath(path) : path,
+      breakpoints: breakpoints.map((breakpoint) => ({ ...breakpoint, line: breakpoint.line + lead(context) })),
+    });
+    return { breakpoints: set.breakpoints.map((view) => withLine(context, view)) };
+  }),
   setExceptionBreakpoints: handler(z.object({}), () => ({})),
 };

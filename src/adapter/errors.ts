@@ -9,5 +9,7 @@ export const adapterErrors = {
     new UserError("read-only-variable", "Only the state at the cursor can be edited. Change it under State."),
   valueNotJson: (cause: string) =>
     new UserError("value-not-json", `The value is not JSON (${cause}). Put a text in double quotes, as in "hello".`),
+  commandNeedsValue: (name: string) =>
+    new UserError("command-needs-value", `Write the value after /${name}, as in /${name} {"key": "value"}.`),
   noError: () => new UserError("no-error", "Nothing has failed at the cursor."),
 };

@@ -2,7 +2,8 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { Status, StopCause } from "../protocol/client/views";
 import type { Emit, StopEvent } from "../session/events";
-import { Shapes } from "../session/shapes";
+import { withLine } from "./breakpoints";
+import { questionAt } from "./console-commands";
 import type { Context } from "./handlers";
 import { limited } from "./output";
 import { placeOf, THREAD_ID } from "./stack";
@@ -21,9 +22,8 @@ export function eventForwarder(context: Context, send: Send): Emit {
     const { session } = context;
     if (diagramVersion === verifiedFor || !session.isLoaded) return;
     verifiedFor = diagramVersion;
-    const shapes = new Shapes(session.target.description.shape, session.focus.thread.details);
-    for (const breakpoint of session.breakpoints.views(shapes)) {
-      send("breakpoint", { reason: "changed", breakpoint });
+    for (const view of session.breakpoints.views()) {
+      send("breakpoint", { reason: "changed", breakpoint: withLine(context, view) });
     }
   }
 
@@ -55,11 +55,14 @@ function stoppedBody(
     const output = `${description}\n${error.stack ?? error.message}\n${advice}\n`;
     send("output", { category: "stderr", output, ...(error.source && placeOf(context, error.source)) });
   }
+  // A client that takes prompts has a place of its own for questions.
+  const question = reason === "interrupt" && !context.client.supportsPrompts ? questionAt(context.session) : undefined;
+  if (question) send("output", { category: "console", output: `${question}\n` });
   return {
     reason,
     cause,
     description,
-    text: problem ?? failure?.error.message,
+    text: problem ?? failure?.error.message ?? question,
     threadId: THREAD_ID,
     allThreadsStopped: true,
     preserveFocusHint: !AWAITED.includes(cause),

@@ -8,7 +8,7 @@ import type { Variables } from "./variable-references";
 export interface Context {
   readonly session: Debugger;
   readonly variables: Variables;
-  readonly client: Partial<DebugProtocol.InitializeRequestArguments>;
+  readonly client: Partial<DebugProtocol.InitializeRequestArguments> & { supportsPrompts?: boolean };
 }
 
 export type Handler = (context: Context, command: string, args: unknown) => unknown;

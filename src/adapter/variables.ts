@@ -20,12 +20,16 @@ import { unsavedAt } from "../session/inspect/unsaved";
 import { perform } from "../session/operations";
 import { openInterrupts, type Level } from "../session/position";
 import type { Scene } from "../session/scene";
+import { runConsoleCommand } from "./console-commands";
 import { adapterErrors } from "./errors";
 import { handler, type Context, type Handlers } from "./handlers";
 import type { Container } from "./variable-references";
+import { wholeValue } from "./whole-values";
 
 /** Long enough to edit a prompt where it stands. */
 const TEXT_LENGTH = 10_000;
+/** The contexts in which editors evaluate for Copy Value. */
+const COPYING = ["clipboard", "variables"];
 
 /** Frames count from 1, the innermost. */
 export function levelOf({ position }: Scene, frameId = 1): Level | undefined {
@@ -41,13 +45,16 @@ function variableOf({ session, variables }: Context, child: Child, parent?: Cont
   const unsaved = Object.hasOwn(kinds, stateKey) ? kinds[stateKey] : undefined;
   const isWholeKey = place?.path.length === 1;
   const isEditable = place?.frameId === 1 && !unsaved;
+  const evaluateName = place && !unsaved ? pathText(["state", ...place.path], "brackets") : undefined;
+  const text = unsaved && isWholeKey ? `${preview} (${unsaved}, not restorable)` : preview;
+  const isAllOfIt = childCount === 0 && text === preview && !preview.endsWith("…");
   return {
     name: String(key),
-    value: unsaved && isWholeKey ? `${preview} (${unsaved}, not restorable)` : preview,
+    value: !parent || evaluateName || isAllOfIt ? text : variables.keepAs(text, child),
     type,
     variablesReference: childCount > 0 ? variables.add(place ?? { children: childrenOf(values, child.read()) }) : 0,
     indexedVariables: isList(child.read()) ? childCount : undefined,
-    evaluateName: place && !unsaved ? pathText(["state", ...place.path], "brackets") : undefined,
+    evaluateName,
     presentationHint: isEditable ? undefined : { attributes: ["readOnly"] },
   };
 }
@@ -99,6 +106,7 @@ function parseValue(text: string): Json {
 }
 
 const frame = { frameId: z.number().optional() };
+const evaluation = z.object({ ...frame, expression: z.string(), context: z.string().default("repl") });
 const reference = { variablesReference: z.number() };
 
 export const variableHandlers: Handlers = {
@@ -139,12 +147,14 @@ export const variableHandlers: Handlers = {
     },
   ),
 
-  evaluate: handler(z.object({ ...frame, expression: z.string() }), async (context, { expression, frameId }) => {
+  evaluate: handler(evaluation, async (context, { expression, frameId, context: use }) => {
     const { session } = context;
-    const { result } = await perform(session, "evaluate", {
-      expression,
-      checkpointId: levelOf(session.scene(), frameId)?.checkpoint.id,
-    });
+    const said = use === "repl" ? await runConsoleCommand(session, expression) : undefined;
+    if (said !== undefined) return { result: said, variablesReference: 0 };
+    const checkpointId = levelOf(session.scene(), frameId)?.checkpoint.id;
+    if (COPYING.includes(use))
+      return { result: await wholeValue(context, expression, checkpointId), variablesReference: 0 };
+    const { result } = await perform(session, "evaluate", { expression, checkpointId });
     const { value, type, variablesReference, indexedVariables } = variableOf(context, { key: "", read: () => result });
     return { result: value, type, variablesReference, indexedVariables };
   }),

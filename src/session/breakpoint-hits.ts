@@ -11,7 +11,8 @@ import { isBareCall } from "./sends";
 import { pathOf } from "./shapes";
 
 export interface Counted {
-  reason: "function breakpoint" | "data breakpoint";
+  /** A plain `breakpoint` is on a line of the node's function. */
+  reason: "breakpoint" | "function breakpoint" | "data breakpoint";
   /** A node's path, or for a data breakpoint a state key behind its subgraph's path. */
   path: string;
   condition?: string;
@@ -75,7 +76,7 @@ function withHandlers({ checkpoint, execution }: Level): CheckpointRecord {
 /** One item for each time that it is reached: the input that the node gets, or nothing where that is the state. */
 function arrivalsAt(thread: Thread, { reason, path }: Counted, checkpoint: CheckpointRecord): (Hash | undefined)[] {
   const { graphPath, tasks, state, parentId, nodes } = checkpoint;
-  if (reason === "function breakpoint") {
+  if (reason !== "data breakpoint") {
     return tasks
       .filter(({ name }) => pathOf(graphPath, name) === path)
       .map(({ input }) => (isBareCall(thread.values, input) || carriesState(thread, input) ? undefined : input));

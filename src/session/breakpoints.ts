@@ -1,12 +1,13 @@
-/** Node and data breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
+/** Node, data and line breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
 import { hitCountProblem, pathsEndingIn } from "../protocol/breakpoints";
-import type { LineDebugger } from "../protocol/client/line-debugging";
+import { lineDebuggerFor, type LineDebugger } from "../protocol/client/line-debugging";
 import type { NodePath, Status } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
 import { END, START } from "../protocol/names";
 import type { Thread } from "../store/thread";
 import { holdsAt, type Counted } from "./breakpoint-hits";
 import type { Evaluate } from "./inspect/evaluate";
+import { nodesAtLine } from "./line-breakpoints";
 import type { Position } from "./position";
 import type { Shapes } from "./shapes";
 import type { Stop } from "./stop";
@@ -22,23 +23,51 @@ export interface Breakpoint extends BreakpointRequest, Counted {
   id: number;
 }
 
+export interface LineRequest extends Pick<Counted, "condition" | "hitCondition"> {
+  line: number;
+  logMessage?: string;
+}
+
+interface LineBreakpoint extends LineRequest {
+  id: number;
+  file: string;
+  /** What it stands for, as of these shapes. */
+  bound?: { shapes: Shapes; breakpoints: Breakpoint[] };
+}
+
+/** The graph that is debugged. */
+interface Debugged {
+  graph: GraphName;
+  file: string;
+  shapes: Shapes;
+}
+
+/** The path of a line breakpoint that is in no known node. A subgraph that a node calls may yet bring one. */
+const UNPLACED = "";
+const NOT_LOADED = "The graph is not loaded yet.";
+
 export interface BreakpointView {
   id: number;
+  line?: number;
   verified: boolean;
   message?: string;
 }
 
 export class Breakpoints {
-  /** The graph that is debugged, once it has loaded. */
-  graph?: GraphName;
   private list: Breakpoint[] = [];
+  private lines: LineBreakpoint[] = [];
   private debuggers: LineDebugger[] = [];
   private areOff = false;
   private lastId = 0;
 
+  /** `debugged` gives nothing until the graph has loaded. */
+  constructor(private readonly debugged: () => Debugged | undefined) {}
+
   /** Those that hold. */
   get all(): Breakpoint[] {
-    return this.areOff ? [] : this.list.filter((breakpoint) => !this.isForeign(breakpoint));
+    if (this.areOff) return [];
+    const own = this.list.filter((breakpoint) => !this.isForeign(breakpoint));
+    return [...own, ...this.lines.flatMap((line) => this.atNodes(line))];
   }
 
   /** The client's debuggers for line breakpoints. */
@@ -67,12 +96,23 @@ export class Breakpoints {
     return fresh;
   }
 
+  replaceLines(file: string, requests: LineRequest[]): LineBreakpoint[] {
+    const textOf = ({ line, condition, hitCondition, logMessage }: LineRequest): string =>
+      JSON.stringify([line, condition, hitCondition, logMessage]);
+    const fresh = requests.map((request) => {
+      const kept = this.lines.find((old) => old.file === file && textOf(old) === textOf(request));
+      return kept ?? { ...request, file, id: ++this.lastId };
+    });
+    this.lines = [...this.lines.filter((other) => other.file !== file), ...fresh];
+    return fresh;
+  }
+
   anyAt(node: NodePath): boolean {
     return this.all.some(({ path }) => path === node);
   }
 
   anyInside(node: NodePath): boolean {
-    return this.all.some(({ path }) => path.startsWith(`${node}/`));
+    return this.all.some(({ path }) => path === UNPLACED || path.startsWith(`${node}/`));
   }
 
   async stopAt(thread: Thread, position: Position, evaluate: Evaluate): Promise<Stop | undefined> {
@@ -89,22 +129,62 @@ export class Breakpoints {
     return undefined;
   }
 
-  /** Whether each can hold, and if not, why. There are no `shapes` until the graph is loaded. */
-  views(shapes: Shapes | undefined, breakpoints = this.areOff ? [] : this.list): BreakpointView[] {
-    const paths = shapes?.paths().filter((path) => path !== START && path !== END);
+  /** Whether each can hold, and if not, why. */
+  views(
+    breakpoints: (Breakpoint | LineBreakpoint)[] = this.areOff ? [] : [...this.list, ...this.lines],
+  ): BreakpointView[] {
+    const paths = this.debugged()
+      ?.shapes.paths()
+      .filter((path) => path !== START && path !== END);
     return breakpoints.map((breakpoint) => {
+      if ("line" in breakpoint) return { id: breakpoint.id, line: breakpoint.line, ...this.verdictOn(breakpoint) };
       const message = hitCountProblem(breakpoint.hitCondition) ?? this.problemOf(breakpoint, paths);
       return { id: breakpoint.id, verified: message === undefined, message };
     });
   }
 
+  /** Nothing where the language's own debugger has it. Editors send every session all of their breakpoints. */
+  private atNodes(breakpoint: LineBreakpoint): Breakpoint[] {
+    const debugged = this.debugged();
+    const { id, file, line, condition, hitCondition, logMessage, bound } = breakpoint;
+    if (!debugged || logMessage || lineDebuggerFor(debugged.file, this.debuggers)) return [];
+    const { shapes } = debugged;
+    if (bound?.shapes.root === shapes.root && bound.shapes.details === shapes.details) return bound.breakpoints;
+    const nodes = nodesAtLine(shapes, file, line);
+    const breakpoints = (nodes.length > 0 ? nodes : [UNPLACED]).map((path): Breakpoint => ({
+      id,
+      reason: "breakpoint",
+      path,
+      condition,
+      hitCondition,
+      verdicts: new Map(),
+    }));
+    breakpoint.bound = { shapes, breakpoints };
+    return breakpoints;
+  }
+
+  private verdictOn(breakpoint: LineBreakpoint): Pick<BreakpointView, "verified" | "message"> {
+    const refused = (message: string): Pick<BreakpointView, "verified" | "message"> => ({ verified: false, message });
+    const debugged = this.debugged();
+    if (!debugged) return refused(NOT_LOADED);
+    if (lineDebuggerFor(debugged.file, this.debuggers))
+      return refused("It is bound once the language's debugger attaches.");
+    if (breakpoint.logMessage) return refused("A logpoint needs the language's own debugger.");
+    const nodes = this.atNodes(breakpoint).map(({ path }) => path);
+    if (nodes.includes(UNPLACED))
+      return refused("Without the language's own debugger, only a line in a node's function can stop the run.");
+    const problem = hitCountProblem(breakpoint.hitCondition);
+    return problem ? refused(problem) : { verified: true, message: `It stops before ${nodes.join(", ")}.` };
+  }
+
   private isForeign({ graph }: Breakpoint): boolean {
-    return !!graph && (graph.key !== this.graph?.key || graph.cwd !== this.graph.cwd);
+    const own = graph && this.debugged()?.graph;
+    return !!graph && (graph.key !== own?.key || graph.cwd !== own.cwd);
   }
 
   private problemOf(breakpoint: Breakpoint, paths: NodePath[] | undefined): string | undefined {
     const { reason, path, graph } = breakpoint;
-    if (!paths) return "The graph is not loaded yet.";
+    if (!paths) return NOT_LOADED;
     if (this.isForeign(breakpoint)) return `It belongs to another graph, ${graph!.key}.`;
     if (reason === "data breakpoint" || paths.includes(path)) return undefined;
     const meant = pathsEndingIn(path, paths);

@@ -19,6 +19,7 @@ import { Prompts } from "./prompts";
 import { reloading } from "./reload";
 import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
+import { Shapes } from "./shapes";
 import type { MadeStop } from "./stop";
 import { LineDebugging } from "./targets/line-debugging";
 import type { Link } from "./targets/link";
@@ -34,7 +35,14 @@ interface Launched {
 }
 
 export class Debugger {
-  readonly breakpoints = new Breakpoints();
+  readonly breakpoints = new Breakpoints(
+    () =>
+      this.launched && {
+        graph: this.target.identity,
+        file: this.target.project.file,
+        shapes: new Shapes(this.target.description.shape, this.focus.thread.details),
+      },
+  );
   readonly prompts: Prompts;
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
@@ -113,7 +121,6 @@ export class Debugger {
     this.breakpoints.turnOff(launch.noDebug);
     try {
       await target.load();
-      this.breakpoints.graph = target.identity;
       const store = (this.owned.store = new Store(resolve(target.project.cwd, launch.storage)));
       const id = launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf(target, importFrom));
       const thread = new Thread(store, target.identity.key, id);

@@ -62,6 +62,10 @@ const schemas = {
   stepBack: madeAt,
   reverseContinue: madeAt,
   pause: none,
+  setBreakpoints: z.object({
+    file: z.string(),
+    breakpoints: z.array(z.object({ line: z.number(), logMessage: z.string().optional(), ...conditions })),
+  }),
   setFunctionBreakpoints: z.object({
     breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })),
   }),
@@ -70,6 +74,7 @@ const schemas = {
 };
 
 interface Results extends ResponseBodies {
+  setBreakpoints: { breakpoints: BreakpointView[] };
   setFunctionBreakpoints: { breakpoints: BreakpointView[] };
   setDataBreakpoints: { breakpoints: BreakpointView[] };
   evaluate: { result: Value };
@@ -93,8 +98,7 @@ function setBreakpoints(
   reason: Breakpoint["reason"],
   requests: BreakpointRequest[],
 ): Results["setDataBreakpoints"] {
-  const shapes = session.isLoaded ? session.scene().shapes : undefined;
-  return { breakpoints: session.breakpoints.views(shapes, session.breakpoints.replace(reason, requests)) };
+  return { breakpoints: session.breakpoints.views(session.breakpoints.replace(reason, requests)) };
 }
 
 const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
@@ -246,6 +250,12 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   pause: ["signal", (session) => session.pause()],
   "langgraph/reply": ["signal", ({ prompts }, { id, text }) => prompts.reply(id, text ?? undefined)],
   "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
+  setBreakpoints: [
+    "signal",
+    ({ breakpoints }, args) => ({
+      breakpoints: breakpoints.views(breakpoints.replaceLines(args.file, args.breakpoints)),
+    }),
+  ],
   setFunctionBreakpoints: [
     "signal",
     (session, { breakpoints }) =>

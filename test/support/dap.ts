@@ -68,8 +68,12 @@ export class Client {
   }
 
   /** `before` runs ahead of `configurationDone`, where editors set breakpoints. */
-  async launch(attributes: LaunchAttributes, before?: (client: Client) => Promise<unknown>): Promise<Stopped> {
-    await this.request("initialize", { adapterID: "langgraph" });
+  async launch(
+    attributes: LaunchAttributes,
+    before?: (client: Client) => Promise<unknown>,
+    clientID?: string,
+  ): Promise<Stopped> {
+    await this.request("initialize", { adapterID: "langgraph", clientID });
     await this.until(() => this.bodies("initialized")[0]);
     await before?.(this);
     await Promise.all([this.request("launch", attributes), this.request("configurationDone")]);

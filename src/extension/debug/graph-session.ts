@@ -197,8 +197,8 @@ export class GraphSession {
         return this.launched(message);
       if (message.command === "stackTrace" && message.success) return this.framesForEditor(message);
       if (message.command === "disconnect") this.close();
-      // VS Code shows a failure as a notification, and it may quote a node's name.
-      return message.message ? { ...message, message: plain(message.message) } : message;
+      // VS Code shows a failure as a notification, and it may quote a node's name. `body.error` would show it again.
+      return message.message ? { ...message, message: plain(message.message), body: undefined } : message;
     }
     if (message.event === "initialized") this.offerLineDebuggers();
     if (message.event === "stopped" && this.isLive) this.presenter.stopped(message.body);

@@ -122,7 +122,7 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
     const key = `${TOLD_MISSING}.${wanted.extensionId}`;
     if (globalState.get(key)) return;
     void globalState.update(key, true);
-    const text = `Line breakpoints need the ${wanted.name} extension. Everything else works without it.`;
+    const text = `Line breakpoints need the ${wanted.name} extension. Without it, one in a node stops before that node.`;
     if (await inform(text, "Show Extension"))
       await vscode.commands.executeCommand("extension.open", wanted.extensionId);
   }

@@ -19,6 +19,12 @@ const lineDebugger = z.object({
 });
 export type LineDebugger = z.infer<typeof lineDebugger>;
 
+export function lineDebuggerFor(graphFile: string, debuggers: LineDebugger[]): LineDebugger | undefined {
+  return debuggers.find(
+    ({ installed, fileEndings }) => installed && fileEndings.some((ending) => graphFile.endsWith(ending)),
+  );
+}
+
 export const lineDebuggingArguments = {
   "langgraph/lineDebuggers": z.object({ debuggers: z.array(lineDebugger) }),
   /** After `continued` the graph runs on too, and after `stepped` it stops once the node has ended. */

@@ -6,7 +6,16 @@ import type { Prompt } from "./prompts";
 import type { Story } from "./story";
 
 export type StopReason =
-  "entry" | "step" | "function breakpoint" | "data breakpoint" | "pause" | "exception" | "interrupt" | "goto" | "end";
+  | "entry"
+  | "step"
+  | "breakpoint"
+  | "function breakpoint"
+  | "data breakpoint"
+  | "pause"
+  | "exception"
+  | "interrupt"
+  | "goto"
+  | "end";
 
 /**
  * What led to a stop: the launch or another thread was opened, a run got there, the cursor was moved, the state was

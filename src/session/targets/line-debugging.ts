@@ -1,5 +1,5 @@
 /** Decides when the runner needs a line debugger, asks the client to attach one, and holds steps until it has. */
-import type { AttachEvent, LineDebugger } from "../../protocol/client/line-debugging";
+import { lineDebuggerFor, type AttachEvent, type LineDebugger } from "../../protocol/client/line-debugging";
 import { messageOf } from "../../protocol/errors";
 import type { RunnerConnection } from "./runner-connection";
 import type { Target } from "./target";
@@ -66,10 +66,7 @@ export class LineDebugging {
   }
 
   private chosen(): LineDebugger | undefined {
-    const { file } = this.target.project;
-    return this.client
-      .debuggers()
-      .find(({ installed, fileEndings }) => installed && fileEndings.some((ending) => file.endsWith(ending)));
+    return lineDebuggerFor(this.target.project.file, this.client.debuggers());
   }
 
   private attach(runner: RunnerConnection, { debugpyPath }: LineDebugger, isSteppingIn: boolean): void {

@@ -1,0 +1,48 @@
+/** What the panel's boxes do, for an editor that has only a debug console. */
+import type { InterruptView } from "../protocol/client/views";
+import { parseTypedJson, typedJsonText } from "../protocol/typed-json";
+import type { Json } from "../protocol/values";
+import type { Debugger } from "../session/debugger";
+import { overviewOf } from "../session/inspect/state";
+import { abbreviated } from "../session/inspect/tree";
+import { parseInput } from "../session/input";
+import { perform } from "../session/operations";
+import { adapterErrors } from "./errors";
+
+/** Neither language has an expression that begins so. nvim-dap keeps the commands with a dot for itself. */
+const COMMAND = /^\s*\/(answer|send)(?:\s+(.*?))?\s*$/s;
+
+/** Resolves with what to show, or with nothing for a text that is no command. */
+export async function runConsoleCommand(session: Debugger, text: string): Promise<string | undefined> {
+  const [, name, given] = COMMAND.exec(text) ?? [];
+  if (name === undefined) return undefined;
+  if (!given) throw adapterErrors.commandNeedsValue(name);
+  if (name === "send") {
+    await perform(session, "langgraph/send", { input: parseInput(given) });
+    return "Sent.";
+  }
+  const value = answerOf(given);
+  // Of several questions, it is for the one that `questionAt` has shown.
+  const [first, second] = interruptsOf(session);
+  await perform(session, "langgraph/resume", { value, interruptId: second && first?.id });
+  return "Answered.";
+}
+
+/** The question that waits, and how to answer it. */
+export function questionAt(session: Debugger): string | undefined {
+  const [asked] = interruptsOf(session);
+  return asked && `${asked.node} asks: ${typedJsonText(abbreviated(asked.value).value)}. Reply with /answer VALUE`;
+}
+
+function interruptsOf(session: Debugger): InterruptView[] {
+  return overviewOf(session.scene(), true).interrupts;
+}
+
+/** Words need no quotes, but JSON with a slip in it is not taken for words. */
+function answerOf(text: string): Json {
+  try {
+    return parseTypedJson(text);
+  } catch {
+    return /^[{["]/.test(text) ? parseInput(text, "The answer") : text;
+  }
+}
