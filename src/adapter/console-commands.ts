@@ -4,7 +4,7 @@ import { parseTypedJson, typedJsonText } from "../protocol/typed-json";
 import type { Json } from "../protocol/values";
 import type { Debugger } from "../session/debugger";
 import { overviewOf } from "../session/inspect/state";
-import { abbreviated } from "../session/inspect/tree";
+import { abbreviated } from "../session/inspect/abbreviation";
 import { parseInput } from "../session/input";
 import { perform } from "../session/operations";
 import { adapterErrors } from "./errors";

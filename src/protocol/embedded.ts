@@ -4,6 +4,8 @@ import type { Json } from "./values";
 /** A view of many values cuts a longer text, and a longer list. */
 export const SHOWN_TEXT_LENGTH = 20_000;
 export const SHOWN_ITEMS = 200;
+/** The last item, or the last key, where a view has no room for the rest. */
+export const MORE = "…";
 
 /** Enough for a file's signature. */
 const HEAD = 16;
@@ -16,14 +18,19 @@ const REFERENCE = new RegExp(`([\\w+/-]{${HEAD}})…\\[(\\d+) bytes #([\\w-]+)\\
 /** Either the data is at hand, or `langgraph/embedded` has it under `id`. */
 export type Embedded = { head: string; bytes: number } & ({ base64: string } | { id: string });
 
-export function embedded(base64: string): Embedded {
-  const padding = base64.endsWith("==") ? 2 : Number(base64.endsWith("="));
-  return { head: base64.slice(0, HEAD), bytes: Math.floor(((base64.length - padding) * 3) / 4), base64 };
+/** Of base64 that is so long, and has this end. */
+export function bytesIn(length: number, end: string): number {
+  const padding = end.endsWith("==") ? 2 : Number(end.endsWith("="));
+  return Math.floor(((length - padding) * 3) / 4);
 }
 
-export function referenceTo(base64: string, id: string): string {
-  const { head, bytes } = embedded(base64);
-  return `${head}…[${bytes} bytes #${id}]`;
+export function embedded(base64: string): Embedded {
+  return { head: base64.slice(0, HEAD), bytes: bytesIn(base64.length, base64), base64 };
+}
+
+/** With `bytes`, the start of the data is enough. */
+export function referenceTo(base64: string, id: string, bytes = bytesIn(base64.length, base64)): string {
+  return `${base64.slice(0, HEAD)}…[${bytes} bytes #${id}]`;
 }
 
 /** `before` is the end of the text that leads up to it, which may be the start of a data URL. */
@@ -75,7 +82,7 @@ export function mapStrings<Shown extends Json>(json: Shown, map: (text: string) 
 
 /** Of an abbreviated value: whether it has lost more than the base64 that references stand for. */
 export function isCut(json: Json): boolean {
-  if (typeof json === "string") return json.length > SHOWN_TEXT_LENGTH;
+  if (typeof json === "string") return json.length > SHOWN_TEXT_LENGTH || json === MORE;
   if (typeof json !== "object" || json === null) return false;
   return (Array.isArray(json) && json.length >= SHOWN_ITEMS) || Object.values(json).some(isCut);
 }

@@ -6,15 +6,46 @@ export const LIST_WIDTH = 16;
 export const MAX_VALUE_DEPTH = 200;
 
 /**
- * A larger blob is replaced by a lossy tag, far below any runtime's longest text. A text counts its characters, a
- * number or the like `SCALAR_SIZE`, and a list or an object `CONTAINER_SIZE` besides its members.
+ * A larger text or value is replaced by a lossy tag, far below any runtime's longest text. A text counts its characters, a
+ * number or the like `SCALAR_SIZE`, and a list or an object `CONTAINER_SIZE` besides its members. Towards the value around
+ * it, a text that is stored in pieces counts only one in `LONG_TEXT_DISCOUNT`.
  */
 export const MAX_VALUE_SIZE = 64_000_000;
 export const SCALAR_SIZE = 8;
 export const CONTAINER_SIZE = 64;
 
-/** A longer list is one blob, as a row for each item would take seconds to write. */
-export const MAX_SPLIT_LENGTH = 50_000;
+export const LONG_TEXT_DISCOUNT = 16;
+
+/** Of the values in one answer to a client, which must fit in the longest text that Node has. */
+export const MAX_ANSWER_SIZE = 400_000_000;
+
+/** The labels of the lossy tags for what is past these limits. */
+export const TOO_LARGE = "too large";
+export const TOO_DEEP = "nested too deeply";
+
+/** A longer list is no `ListNode` unless it has messages, as a row for each small item costs many times its size. */
+export const MAX_LISTED = 1000;
+
+/** A longer text is stored apart, so that a write, a state and a prompt share it. */
+export const LONG_TEXT = 512;
+/** A longer one is cut into pieces of at most `TEXT_PIECE`. */
+export const UNCUT_TEXT = 4000;
+export const TEXT_PIECE = 1000;
+/** A text this long, or one with no spaces, such as an image, has larger pieces but for its end, where it may grow. */
+export const BULK_TEXT = 1_000_000;
+export const BULK_PIECE = 32_000;
+/** Where a text is best cut. The last keeps the stand-in for a secret whole. */
+export const TEXT_SEPARATORS = ["\n", " ", ",", "["];
+
+/** A list or an object of more than two such groups is stored group by group. */
+export const GROUP_WIDTH = 16;
+export const NUMBER_GROUP_WIDTH = 128;
+/** In a group, or in a blob that is longer than `LONG_BLOB`, a member whose JSON is longer is stored apart. */
+export const LONG_MEMBER = 100;
+export const LONG_BLOB = 2048;
+
+/** A runner forgets what it has written and not seen again, once it has written so many characters more. */
+export const REMEMBERED_SIZE = 8_000_000;
 
 /** How long a runner's events may wait, so that a step is one message. */
 export const REPORT_DELAY_MS = 5;

@@ -52,6 +52,8 @@ export interface Tagged {
   cells?: string;
   /** A new process could not build this value again from what is written here. */
   lossy?: true;
+  /** Of one that is `TOO_LARGE`: its size, where that was counted to the end. */
+  size?: number;
   /** For the runner that wrote it. */
   meta?: Json;
 }
@@ -69,8 +71,21 @@ export interface Packed extends Tagged {
 }
 
 /**
- * A list whose items are blobs of their own, so that lists share them. Runners split every list that is a
- * whole channel value, write or call input, and a list at any depth whose first item is a message.
+ * In a blob's text, it stands for a long text, a wide list or object, or a large member. Reading a blob puts that back,
+ * so no `Value` has one. At height 0 `refs` are blobs of this `type`, to be joined; above, they are `Pieces` one level lower.
+ */
+export type Pieces = {
+  $lg: "pieces";
+  type: "text" | "list" | "object";
+  /** About as many characters as it has in JSON. */
+  size: number;
+  height: number;
+  refs: Hash[];
+};
+
+/**
+ * A list whose items have hashes of their own, by which they are followed from step to step. Runners write one for a list
+ * that is a whole channel value, write or call input, within `MAX_LISTED`, and for a list of messages at any depth.
  *
  * At height 0 `refs` are the items; above, they are `ListNode` blobs one level lower. Each level is cut from
  * the left into groups of `LIST_WIDTH`, so an append writes one new node per level.

@@ -52,7 +52,7 @@ export function providerOf({ response_metadata, additional_kwargs }: Fields): st
 /** The items, if the value is a list of messages. Its ends decide, so that a long list is not read for it. */
 export function conversationItems(values: Values, hash: Hash | undefined): Hash[] | undefined {
   const items = values.items(hash);
-  const isMessage = (item: Hash | undefined): boolean => item !== undefined && !!messageType(values.read(item));
+  const isMessage = (item: Hash | undefined): boolean => item !== undefined && !!messageType(values.brief.read(item));
   return items && (isMessage(items[0]) || isMessage(items.at(-1))) ? items : undefined;
 }
 

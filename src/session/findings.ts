@@ -5,13 +5,16 @@ import type { CheckpointRecord, Execution } from "../store/records";
 import type { Thread } from "../store/thread";
 import type { Values } from "../store/values";
 import { changedKeys } from "./inspect/changes";
-import { firstLossy } from "./inspect/lossy";
+import { firstLossyIn, lossMessage } from "./inspect/lossy";
 import { pathText } from "./inspect/tree";
 import { newProblems } from "./pairing/findings";
 import type { Moment } from "./pairing/waiting-calls";
 import type { Shapes } from "./shapes";
 
 type Found = CheckpointRecord["findings"][number];
+
+const LONGEST_PATH = 12;
+const SHORTENED_PATH = 3;
 
 /** `via` is the execution that made the checkpoint. */
 export function findingsOf(thread: Thread, shapes: Shapes, moment: Moment, via?: Execution): Found[] {
@@ -42,9 +45,9 @@ export function findingsOf(thread: Thread, shapes: Shapes, moment: Moment, via?:
 
 /** One finding for a key, when it first holds such a value. */
 function newlyLossy(values: Values, key: string, before?: Hash, after?: Hash): Found[] {
-  const lossy = after === undefined ? undefined : firstLossy(values, values.read(after));
-  if (!lossy || (before !== undefined && firstLossy(values, values.read(before)))) return [];
-  const path = pathText([key, ...lossy.path]);
-  const message = `A checkpoint cannot restore ${path} (${lossy.label}), so it is lost after a restart. Keep plain data in the state.`;
-  return [{ kind: "lossy-value", path, message }];
+  const lossy = after === undefined ? undefined : firstLossyIn(values, after);
+  if (!lossy || (before !== undefined && firstLossyIn(values, before))) return [];
+  const isDeep = lossy.path.length > LONGEST_PATH;
+  const path = pathText([key, ...lossy.path.slice(0, isDeep ? SHORTENED_PATH : undefined)]);
+  return [{ kind: "lossy-value", path, message: lossMessage(isDeep ? `${path}…` : path, lossy.tag) }];
 }

@@ -6,7 +6,6 @@ import type { ThreadSummary } from "../protocol/client/views";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";
-import { Glimpses } from "./glimpses";
 import { GraphData } from "./graph-data";
 import { sweepLocks } from "./lock";
 import { ensureSchema } from "./schema";
@@ -20,7 +19,6 @@ export class Store {
   readonly database: Database;
   readonly checkpoints: Checkpoints;
   readonly values: Values;
-  readonly glimpses: Glimpses;
   readonly graphData: GraphData;
   private readonly oneAtATime = pLimit(1);
   private isWriting = false;
@@ -46,7 +44,6 @@ export class Store {
     }
     this.database = database;
     this.values = new Values(database);
-    this.glimpses = new Glimpses(database);
     this.graphData = new GraphData(database, this.values);
   }
 

@@ -1,42 +1,81 @@
 /** Values by hash. Each is stored once, whichever checkpoints and threads use it. */
 import { LRUCache } from "lru-cache";
-import type { Blobs, Hash, Json, Value } from "../protocol/values";
+import { GROUP_WIDTH } from "../protocol/limits";
+import type { Blobs, Hash, Json, Pieces, Value } from "../protocol/values";
 import { hashOf, listItems } from "../values/blobs";
-import { fieldsOf, isListNode, shown } from "../values/forms";
+import { isListNode, shown } from "../values/forms";
+import { PREVIEWED_LENGTH, standInFor, START_LENGTH } from "../values/long-texts";
+import { joined, keyOf, parseBlob, refsIn } from "../values/pieces";
+import { isEncoded } from "../values/sizes";
+import { blobText, columnOf } from "./blob-rows";
 import type { Database } from "./database";
 import { storeErrors } from "./errors";
 
-const CACHED_CHARACTERS = 48_000_000;
+const CACHED_SIZE = 24_000_000;
+const CACHED_BRIEF_SIZE = 12_000_000;
+/** About what an entry, or a member that it has from another, takes in memory. */
+const SLOT_SIZE = 100;
 const CACHED_LISTS = 16;
 
+/** By a blob's hash, or by the key of pieces that were joined. */
+type Cache = LRUCache<string, { value: Value }>;
+
 export class Values {
-  private readonly parsed: LRUCache<Hash, { value: Value }>;
   private readonly flattened = new LRUCache<object, Hash[]>({ max: CACHED_LISTS });
 
-  /** `over`: blobs that are not yet stored, and the values that they are laid over. */
+  private briefValues?: Values;
+
+  /** `unstored` are blobs beside the store's. A brief reader has the `whole` one. */
   constructor(
     private readonly database: Database,
-    private readonly over?: { blobs: Map<Hash, string>; base: Values },
-  ) {
-    this.parsed = over?.base.parsed ?? new LRUCache({ maxSize: CACHED_CHARACTERS });
-  }
+    private readonly unstored?: Map<Hash, string>,
+    private readonly cache: Cache = new LRUCache({ maxSize: CACHED_SIZE }),
+    private readonly whole?: Values,
+  ) {}
 
   /** Also reads these blobs, which may still be added to. */
   with(blobs: Map<Hash, string>): Values {
-    return new Values(this.database, { blobs, base: this });
+    return new Values(this.database, blobs, this.cache);
   }
 
-  /** What it returns is shared: do not change it. */
+  /** For previews: in these values a long text has a stand-in, of which `longTextIn` tells. */
+  get brief(): Values {
+    if (this.whole) return this;
+    return (this.briefValues ??= new Values(
+      this.database,
+      this.unstored,
+      new LRUCache({ maxSize: CACHED_BRIEF_SIZE }),
+      this,
+    ));
+  }
+
+  /** What it returns is shared: do not change it. A member that is stored apart is read when it is first used. */
   readonly read = (hash: Hash): Value => {
-    let entry = this.parsed.get(hash);
-    if (!entry) {
-      const text = this.text(hash);
-      if (hashOf(text) !== hash) throw storeErrors.damaged(this.database.file, "a value has changed");
-      entry = { value: JSON.parse(text) as Value };
-      this.parsed.set(hash, entry, { size: text.length });
-    }
-    return entry.value;
+    const entry = this.cache.get(hash);
+    if (entry) return entry.value;
+    const text = this.checkedText(hash);
+    const value = parseBlob(text, (pieces, holder) => this.member(pieces, holder));
+    return this.kept(hash, value, typeof value === "string" ? value.length : text.length);
   };
+
+  /** A blob's own JSON, with `Pieces` in it. */
+  outline(hash: Hash): Json {
+    const entry = this.cache.get(`${hash} outline`);
+    if (entry) return entry.value as Json;
+    const text = this.checkedText(hash);
+    return this.kept(`${hash} outline`, JSON.parse(text) as Json, text.length) as Json;
+  }
+
+  /** The blobs that are joined, in order. */
+  private *leaves({ height, refs }: Pieces): Generator<Hash> {
+    if (height === 0) yield* refs;
+    else for (const ref of refs) yield* this.leaves(this.outline(ref) as Pieces);
+  }
+
+  /** Whole, also in brief values. */
+  join(pieces: Pieces): Value {
+    return (this.whole ?? this).joinedHere(pieces);
+  }
 
   shown(hash: Hash): Json {
     return shown(this.read(hash), this.read);
@@ -44,7 +83,7 @@ export class Values {
 
   /** The items of a list that is stored apart. They are shared too. */
   items(hash: Hash | undefined): Hash[] | undefined {
-    const value = hash === undefined ? undefined : this.read(hash);
+    const value = hash === undefined ? undefined : this.outline(hash);
     if (!isListNode(value)) return undefined;
     let items = this.flattened.get(value);
     if (!items) this.flattened.set(value, (items = listItems(value, this.read)));
@@ -55,32 +94,69 @@ export class Values {
   closure(hashes: Iterable<Hash>): Blobs {
     const blobs: Blobs = {};
     const include = (hash: Hash): void => {
-      if (hash in blobs) return;
-      blobs[hash] = this.text(hash);
-      if (blobs[hash].includes('"refs"')) visit(this.read(hash));
+      if (!(hash in blobs)) refsIn((blobs[hash] = this.checkedText(hash))).forEach(include);
     };
-    const visit = (value: Value | undefined): void => {
-      if (isListNode(value)) value.refs.forEach(include);
-      else if (typeof value === "object" && value !== null) {
-        (Object.values(fieldsOf(value) ?? value) as Value[]).forEach(visit);
-      }
+    for (const hash of hashes) include(hash);
+    return blobs;
+  }
+
+  /** As `closure`, with the pieces put back, for a reader that looks through the texts. */
+  wholeBlobs(hashes: Iterable<Hash>): Blobs {
+    const blobs: Blobs = {};
+    const include = (hash: Hash): void => {
+      if (!(hash in blobs)) refsIn((blobs[hash] = JSON.stringify(this.read(hash)))).forEach(include);
     };
     for (const hash of hashes) include(hash);
     return blobs;
   }
 
   add(thread: number, hash: Hash, text: string): void {
-    this.database.prepare("INSERT OR IGNORE INTO blobs (hash, text) VALUES (?, ?)").run(hash, text);
+    this.database.prepare("INSERT OR IGNORE INTO blobs (hash, text) VALUES (?, ?)").run(hash, columnOf(text));
     this.database
       .prepare("INSERT OR IGNORE INTO thread_blobs SELECT ?, key FROM blobs WHERE hash = ?")
       .run(thread, hash);
   }
 
-  protected text(hash: Hash): string {
-    const unstored = this.over?.blobs.get(hash);
+  private member(pieces: Pieces, holder?: Value): Value {
+    if (!this.whole) return this.join(pieces);
+    if (pieces.type !== "text" || pieces.size <= PREVIEWED_LENGTH) return this.joinedHere(pieces);
+    if (isEncoded(holder)) return this.whole.join(pieces);
+    const key = `${keyOf(pieces)} brief`;
+    return this.cache.get(key)?.value ?? this.kept(key, this.standIn(pieces), START_LENGTH);
+  }
+
+  private standIn(pieces: Pieces): string {
+    const textOf = (hash: Hash): string => JSON.parse(this.checkedText(hash)) as string;
+    let start = "";
+    for (const leaf of this.leaves(pieces)) if ((start += textOf(leaf)).length >= START_LENGTH) break;
+    let last = pieces;
+    while (last.height > 0) last = this.outline(last.refs.at(-1)!) as Pieces;
+    return standInFor({ start, pieces, end: last.refs.slice(-2).map(textOf).join("") });
+  }
+
+  private joinedHere(pieces: Pieces): Value {
+    const { type, refs, size } = pieces;
+    if (refs.length === 1) return this.read(refs[0]!);
+    const entry = this.cache.get(keyOf(pieces));
+    if (entry) return entry.value;
+    // The levels of a text are kept, since a growing one then shares them. A container's would be copied level by level.
+    const parts = (type === "text" ? refs : [...this.leaves(pieces)]).map(this.read);
+    const taken = type === "text" ? size : parts.length * GROUP_WIDTH * SLOT_SIZE;
+    return this.kept(keyOf(pieces), joined(type, parts), taken);
+  }
+
+  private kept(key: string, value: Value, size: number): Value {
+    this.cache.set(key, { value }, { size: SLOT_SIZE + size });
+    return value;
+  }
+
+  private checkedText(hash: Hash): string {
+    const unstored = this.unstored?.get(hash);
     if (unstored !== undefined) return unstored;
-    const row = this.database.prepare<{ text: string }>("SELECT text FROM blobs WHERE hash = ?").get(hash);
+    const row = this.database.prepare<{ text: string | Uint8Array }>("SELECT text FROM blobs WHERE hash = ?").get(hash);
     if (!row) throw storeErrors.damaged(this.database.file, "a value is missing");
-    return row.text;
+    const text = blobText(row.text);
+    if (hashOf(text) !== hash) throw storeErrors.damaged(this.database.file, "a value has changed");
+    return text;
   }
 }

@@ -1,9 +1,10 @@
 /** Whether two values are the same, although the host and a runner may have written them differently. */
 import { isDeepStrictEqual } from "node:util";
-import type { Hash, Json, Value } from "../protocol/values";
+import type { Fields, Hash, Json, ListNode, Value } from "../protocol/values";
 import { listItems } from "./blobs";
-import { contentOf, fieldsOf, isAbsent, isListNode, isTagged, shown, spellingOf } from "./forms";
+import { contentOf, fieldsOf, isListNode, isTagged, presentKeys, shown, spellingOf } from "./forms";
 import { isPacked } from "./packed";
+import { sharePieces } from "./pieces";
 
 type Read = (hash: Hash) => Value;
 
@@ -22,8 +23,34 @@ export function areAlike(read: Read, first: Value, second: Value): boolean {
   if (isTagged(first) && isTagged(second) && (a !== first || b !== second)) {
     return areAlike(read, first.value ?? null, second.value ?? null);
   }
-  const [ours, theirs] = [membersOf(read, first), membersOf(read, second)];
-  return ours.length === theirs.length && ours.every((member, at) => areAlike(read, member, theirs[at]!));
+  if (isListNode(first) || isListNode(second)) return areListsAlike(read, first, second);
+  const [ours, theirs] = [first, second].map((value) => fieldsOf(value) ?? (Array.isArray(value) ? value : {})) as [
+    Fields,
+    Fields,
+  ];
+  if (Array.isArray(ours) && ours.length !== theirs.length) return false;
+  const [keys, otherKeys] = [ours, theirs].map((members) =>
+    Array.isArray(members) ? Object.keys(members) : presentKeys(members),
+  ) as [string[], string[]];
+  return (
+    keys.length === otherKeys.length &&
+    keys.every(
+      (key, at) =>
+        key === otherKeys[at] && (sharePieces(ours, theirs, key) || areAlike(read, ours[key]!, theirs[key]!)),
+    )
+  );
+}
+
+function areListsAlike(read: Read, first: Value, second: Value): boolean {
+  const [ours, theirs] = [first, second] as [ListNode | Value[], ListNode | Value[]];
+  if (ours.length !== theirs.length) return false;
+  const [hashes, otherHashes] = [ours, theirs].map((list) => (isListNode(list) ? listItems(list, read) : undefined));
+  const itemAt = (list: ListNode | Value[], stored: Hash[] | undefined, at: number): Value =>
+    stored ? read(stored[at]!) : (list as Value[])[at]!;
+  return (hashes ?? otherHashes)!.every(
+    (_, at) =>
+      hashes?.[at] === otherHashes?.[at] || areAlike(read, itemAt(ours, hashes, at), itemAt(theirs, otherHashes, at)),
+  );
 }
 
 function areSameNumbers(first: Value, second: Value): boolean {
@@ -43,11 +70,4 @@ function filled(read: Read, message: Value): Json {
 function typeOf(value: Value): string {
   if (isTagged(value) && value.$lg !== "object") return `${value.$lg} ${value.label} ${value.cells}`;
   return Array.isArray(value) || isListNode(value) ? "list" : "object";
-}
-
-/** Of an object: its keys and values in turn. */
-function membersOf(read: Read, value: Value): Value[] {
-  if (Array.isArray(value)) return value;
-  if (isListNode(value)) return listItems(value, read).map(read);
-  return Object.entries(fieldsOf(value) ?? {}).flatMap(([key, field]) => (isAbsent(field) ? [] : [key, field]));
 }

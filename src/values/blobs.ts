@@ -1,7 +1,8 @@
 /** Writes values as content-addressed blobs, and lists as trees of them. */
 import { createHash } from "node:crypto";
-import { LIST_WIDTH } from "../protocol/limits";
+import { LIST_WIDTH, MAX_LISTED, NUMBER_GROUP_WIDTH } from "../protocol/limits";
 import type { Hash, ListNode, Value } from "../protocol/values";
+import { Splitter } from "./splitter";
 
 export type BlobSink = (hash: Hash, text: string) => void;
 
@@ -9,11 +10,25 @@ export function hashOf(text: string): Hash {
   return createHash("sha256").update(text).digest("base64url").slice(0, 22);
 }
 
-export function writeBlob(value: Value, sink: BlobSink): Hash {
-  const text = JSON.stringify(value);
+export function writeText(text: string, sink: BlobSink): Hash {
   const hash = hashOf(text);
   sink(hash, text);
   return hash;
+}
+
+/** Its pieces go to the sink before it. */
+export function writeBlob(value: Value, sink: BlobSink): Hash {
+  return new Splitter((text) => writeText(text, sink)).write(value);
+}
+
+/** Whether a list that is a whole value is written as a `ListNode`. */
+export function isListed(items: readonly unknown[]): boolean {
+  const [first] = items;
+  if (typeof first === "number") return items.length <= 2 * NUMBER_GROUP_WIDTH;
+  if (items.length <= MAX_LISTED) return true;
+  return (
+    typeof first === "object" && first !== null && ("content" in first || ("$lg" in first && first.$lg === "message"))
+  );
 }
 
 /** List nodes that a sink already has, by their first ref. A list that grows then hashes only its last ones again. */

@@ -2,6 +2,7 @@
 import type { Fields, Hash, Json, JsonObject, ListNode, Tagged, Value } from "../protocol/values";
 import { listItems } from "./blobs";
 import { isPacked, unpacked } from "./packed";
+import { piecesAt } from "./pieces";
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -38,6 +39,11 @@ export function asValue(json: Json): Value {
 
 export function isAbsent(value: Value): boolean {
   return isTagged(value) && value.$lg === "undefined";
+}
+
+/** The keys of the members that are not `undefined`. This reads none that is stored apart. */
+export function presentKeys(fields: Fields): string[] {
+  return Object.keys(fields).filter((key) => piecesAt(fields, key) ?? !isAbsent(fields[key]!));
 }
 
 export function mapValues<From, To>(

@@ -1,6 +1,6 @@
 /** Values with their lists in place, which is how an edit works on them, and the way back to blobs. */
 import type { Hash, Value } from "../protocol/values";
-import { listItems, writeBlob, writeList, type BlobSink } from "./blobs";
+import { isListed, listItems, writeBlob, writeList, type BlobSink } from "./blobs";
 import { fieldsOf, isListNode, isTagged, mapValues } from "./forms";
 
 /** One level down. `key` is missing for the `value` of a tag, which is shown in the tag's own place. */
@@ -28,7 +28,7 @@ export function split(value: Value, sink: BlobSink, known: KnownItems, isWhole =
   const inside = (member: Value, key?: string | number): Value =>
     key === undefined ? mapMembers(member, inside) : split(member, sink, known);
   const first = Array.isArray(value) ? value[0] : undefined;
-  if (!Array.isArray(value) || !(isWhole || (isTagged(first) && first.$lg === "message"))) {
+  if (!Array.isArray(value) || !((isWhole && isListed(value)) || (isTagged(first) && first.$lg === "message"))) {
     return mapMembers(value, inside);
   }
   return writeList(

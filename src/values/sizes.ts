@@ -1,10 +1,9 @@
 /** Says how large a value is whose content tells a reader nothing. */
+import { bytesIn } from "../protocol/embedded";
 import type { Tagged, Value } from "../protocol/values";
 import { isTagged } from "./forms";
+import { fullLength } from "./long-texts";
 import { shapeOf } from "./tables";
-
-/** The tag of a text that a preview has in place of a value. */
-export const SUMMARY = "summary";
 
 /** Bytes, unless they are Python's and read as text. */
 export function isBinary(value: Value): value is Tagged & { value: string } {
@@ -18,17 +17,22 @@ export function sizeText(value: Value): string | undefined {
   const shape = shapeOf(value);
   if (shape?.length) return [value.label, shape.join(" × "), value.cells].filter(Boolean).join(" ");
   if (!isBytes(value) || typeof value.value !== "string") return undefined;
-  const count = isEscaped(value) ? unescapedLength(value.value) : Buffer.byteLength(value.value, "base64");
+  const count = isEscaped(value) ? unescapedLength(value.value) : bytesIn(fullLength(value.value), value.value);
   return `(${count} ${count === 1 ? "byte" : "bytes"})`;
 }
 
-function isBytes(value: Value): value is Tagged {
+/** Its text is of no use unless it is whole. */
+export function isEncoded(value: Value | undefined): boolean {
+  return isTagged(value) && (value.$lg === "packed" || (isBytes(value) && isEscaped(value)));
+}
+
+function isBytes(value: Value): value is Tagged & { $lg: "bytes" | "bytearray" } {
   return isTagged(value) && (value.$lg === "bytes" || value.$lg === "bytearray");
 }
 
-/** Python's are written with escapes, and JavaScript's as base64. */
-function isEscaped({ $lg, label }: Tagged): boolean {
-  return label === $lg;
+/** JavaScript's are written as base64. Python's have escapes, unless their `meta` says otherwise. */
+function isEscaped({ $lg, label, meta }: Tagged): boolean {
+  return label === $lg && !meta;
 }
 
 function unescapedLength(text: string): number {

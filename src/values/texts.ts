@@ -2,6 +2,7 @@
 import { replaceBase64 } from "../protocol/embedded";
 import type { Fields, ListNode, Value } from "../protocol/values";
 import { contentOf, fieldsOf, isListNode, isTagged, spellingOf } from "./forms";
+import { keyOf, piecesAt } from "./pieces";
 
 export type Path = (string | number)[];
 
@@ -16,6 +17,8 @@ export interface Contents {
   texts: Text[];
   /** Their items are blobs of their own. */
   lists: { path: Path; list: ListNode }[];
+  /** The members that are stored apart, which many values share. */
+  parts: { path: Path; key: string; read(): Contents }[];
 }
 
 const ROLES = ["human", "user", "ai", "assistant", "tool", "system", "developer"];
@@ -27,8 +30,19 @@ const MACHINERY =
 /** These hold the user's own data again. */
 const ARGUMENTS = ["args", "input"];
 
-export function contentsOf(whole: Value): Contents {
-  const contents: Contents = { texts: [], lists: [] };
+export function contentsOf(whole: Value, isInMessage = false): Contents {
+  const contents: Contents = { texts: [], lists: [], parts: [] };
+
+  function visitMember(holder: object, key: string | number, path: Path, inMessage: boolean): void {
+    const pieces = piecesAt(holder, key);
+    const member = (): Value | undefined => (holder as Fields)[key];
+    if (!pieces) return visit(member(), [...path, key], inMessage);
+    contents.parts.push({
+      path: [...path, key],
+      key: `${keyOf(pieces)} ${inMessage}`,
+      read: () => contentsOf(member()!, inMessage),
+    });
+  }
 
   function visit(value: Value | undefined, path: Path, inMessage: boolean): void {
     if (value === undefined || value === null || typeof value === "boolean") return;
@@ -39,28 +53,30 @@ export function contentsOf(whole: Value): Contents {
     if (isListNode(value)) return void contents.lists.push({ path, list: value });
     if (Array.isArray(value)) {
       const isPair = value.length === 2 && ROLES.includes(value[0] as string) && typeof value[1] !== "number";
-      return value.forEach((item, at) => (isPair && at === 0) || visit(item, [...path, at], inMessage));
+      for (let at = Number(isPair); at < value.length; at++) visitMember(value, at, path, inMessage);
+      return;
     }
     const fields = fieldsOf(value);
     if (!fields)
       return isTagged(value) && !BINARY_TAGS.includes(value.$lg) ? visit(value.value, path, inMessage) : undefined;
     if (isMessage(value, fields)) {
-      for (const part of MESSAGE_PARTS) visit(fields[part], [...path, part], part !== "artifact");
+      for (const part of MESSAGE_PARTS) visitMember(fields, part, path, part !== "artifact");
       return visit(fieldsOf(fields.additional_kwargs)?.reasoning_content, [...path, "reasoning_content"], true);
     }
-    for (const [key, field] of Object.entries(fields)) {
-      if (
-        inMessage &&
-        (MACHINERY.test(key) || (key === "data" && typeof contentOf(field) === "string" && fields.type !== "text"))
-      )
+    for (const key of Object.keys(fields)) {
+      if (inMessage && (MACHINERY.test(key) || (key === "data" && fields.type !== "text" && isText(fields, key))))
         continue;
       if (!inMessage && !isTagged(value)) contents.texts.push({ path: [...path, key], text: key, isKey: true });
-      visit(field, [...path, key], inMessage && !ARGUMENTS.includes(key));
+      visitMember(fields, key, path, inMessage && !ARGUMENTS.includes(key));
     }
   }
 
-  visit(whole, [], false);
+  visit(whole, [], isInMessage);
   return contents;
+}
+
+function isText(fields: Fields, key: string): boolean {
+  return piecesAt(fields, key)?.type === "text" || typeof contentOf(fields[key]!) === "string";
 }
 
 function isMessage(value: Value, fields: Fields): boolean {

@@ -26,9 +26,9 @@ test("a large image travels as a reference, and a change is found past what a vi
   const client = await run(graph, { messages: [{ role: "user", content }], rows });
 
   const messages = JSON.stringify(await client.request("langgraph/messages", {}));
-  const [reference, id] = /…\[300000 bytes #([\w-]+)\]/.exec(messages)!;
+  const [, id] = /…\[300000 bytes #([\w-]+)\]/.exec(messages)!;
   expect(messages.length).toBeLessThan(1000);
-  expect(JSON.stringify((await client.request("langgraph/inputForm")).recentInputs)).toContain(reference);
+  expect(JSON.stringify((await client.request("langgraph/inputForm")).recentInputs)).toContain("…[300000 bytes #");
   expect(await client.request("langgraph/embedded", { id })).toEqual({ base64 });
   await expect(client.request("langgraph/embedded", { id: "other" })).rejects.toThrow("no longer at hand");
 

@@ -34,8 +34,8 @@ test("a change is told down to what differs", async () => {
     [{ steps: ["a"] }, { steps: ["a", "b"], "/x.md": 1 }, '+1 value.steps: "b" | value["/x.md"] = 1'],
     [`${long}Rome`, `${long}Paris`, 'value "…d word word Rome" → "…d word word Paris"'],
     [long, `${long}more`, 'value + "more"'],
-    ["a".repeat(200_000), `${"a".repeat(200_000)}b`, "value changed"],
-    [{}, { a: "a".repeat(200_000), b: 1 }, `${'value = {"a": "'.padEnd(160, "a")}…`],
+    ["a".repeat(200_000), `${"a".repeat(200_000)}b`, "value 200,000 → 200,001 characters"],
+    [{}, { a: "a".repeat(200_000) }, `${'value.a = "'.padEnd(160, "a")}…`],
   ];
   const client = await run(setting, { set: 0 });
   for (const [before, after, text] of cases) {
@@ -53,7 +53,7 @@ test("bytes are told by their size, and bookkeeping is not told", async () => {
     .addEdge("read", "PIIMiddleware[email].before_model")
     .compile();
   const [, ...rows] = rowsOf(await (await run(graph, {})).history());
-  expect(rows[0]).toBe('read: scan = {"icon": (4 bytes), "page": (200000 bytes) …}');
+  expect(rows[0]).toBe('read: scan = {"icon": (4 bytes), "page": (200000 bytes)}');
   expect(rows).toHaveLength(1);
 });
 

@@ -39,6 +39,8 @@ export const secretTexts = z.object({
   values: z.array(z.string()),
   prefixes: z.array(z.string()),
   parts: z.array(z.string()),
+  /** A long text is never cut inside one of these, as the host looks for them piece by piece. */
+  uncut: z.array(z.string()),
   /** The names of those that the host has judged, as the process got them. */
   variables: z.array(z.string()),
   /** Any other value in the environment, set by a launcher or the graph's code, is one of `values` from this length on. */

@@ -109,6 +109,7 @@ export class Secrets {
     return {
       values,
       parts: this.certain.texts,
+      uncut: this.inOutput.texts,
       prefixes: ["Bearer "],
       variables: this.variableNames,
       shortestVariable: SHORTEST_IN_OBJECTS,

@@ -55,7 +55,7 @@ export function replaceValue([key, ...below]: ValuePath, value: Json): Edit {
       if (isObject(json)) return { ...json, [step]: replaced(json[step], deeper) };
       throw sessionErrors.unknownPath(pathText([key!, ...below]));
     };
-    const current = hash === undefined ? undefined : shownKey(scene.thread.values, hash);
+    const current = hash === undefined ? undefined : shownKey(scene.thread.values, String(key), hash);
     return replaceKeys({ [String(key)]: replaced(current, below) })(scene, ...rest);
   };
 }

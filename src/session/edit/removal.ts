@@ -13,7 +13,7 @@ import {
 } from "../conversation";
 import { sessionErrors } from "../errors";
 import { conversationOf } from "../inspect/messages";
-import { abbreviated } from "../inspect/tree";
+import { abbreviated } from "../inspect/abbreviation";
 import { refusedPrefix } from "../pairing/opening";
 import { checkpointOf, outerScene, type Scene } from "../scene";
 import { Draft, type Change, type Edit } from "./draft";
@@ -87,7 +87,7 @@ export function planRemoval(
     removal: {
       removed: ids,
       inParents: around?.found.size,
-      messages: removed.map((entry) => abbreviated(messageOf(values, entry)).value),
+      messages: removed.map((entry) => abbreviated(messageOf(values.brief, entry), values).value),
       ...words,
     },
     change: (_scene, draft) => {

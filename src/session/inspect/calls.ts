@@ -1,15 +1,16 @@
 /** Model and tool calls, and what they cost. */
 import type { Call, UsageReport } from "../../protocol/client/views";
 import type { Usage } from "../../protocol/runner/events";
-import type { Hash, Value } from "../../protocol/values";
+import type { Hash, Json, Value } from "../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
 import { fieldsOf, isListNode } from "../../values/forms";
+import { fullLength, longTextIn } from "../../values/long-texts";
 import { conversationKeys } from "../conversation";
 import { branchOf, wayInside } from "../position";
 import { pathOf } from "../shapes";
-import { abbreviated } from "./tree";
+import { abbreviatedValue } from "./abbreviation";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -20,7 +21,7 @@ export function callsOf(thread: Thread, execution: Execution): CallRecord[] {
   return ids.flatMap((id) => thread.calls.get(id) ?? []);
 }
 
-export function callView({ values }: Thread, call: Omit<CallRecord, "input"> & { input?: Hash }): Call {
+export function callView({ values }: Thread, call: CallRecord, show = (hash: Hash): Json => values.shown(hash)): Call {
   const { id, callKind, path, agent, name, input, output, parameters, usage, error, durationMs, reused } = call;
   return {
     id,
@@ -29,8 +30,8 @@ export function callView({ values }: Thread, call: Omit<CallRecord, "input"> & {
     path: pathOf(path),
     agent,
     name,
-    input: input === undefined ? null : values.shown(input),
-    output: output === undefined ? null : values.shown(output),
+    input: show(input),
+    output: output === undefined ? null : show(output),
     parameters: parameters === undefined ? undefined : values.shown(parameters),
     usage,
     error,
@@ -39,12 +40,12 @@ export function callView({ values }: Thread, call: Omit<CallRecord, "input"> & {
   };
 }
 
+/** Without a model's prompt and parameters. */
 export function briefCallView(thread: Thread, call: CallRecord): Call {
-  const view = callView(
-    thread,
-    call.callKind === "model" ? { ...call, input: undefined, parameters: undefined } : call,
+  const isModel = call.callKind === "model";
+  return callView(thread, isModel ? { ...call, parameters: undefined } : call, (hash) =>
+    isModel && hash === call.input && hash !== call.output ? null : abbreviatedValue(thread.values, hash),
   );
-  return { ...view, input: abbreviated(view.input).value, output: abbreviated(view.output).value };
 }
 
 export function usageReport(thread: Thread, root: CheckpointRecord | undefined): UsageReport {
@@ -69,7 +70,7 @@ function totalOf(calls: CallRecord[]): Usage {
 }
 
 function historySizes(thread: Thread, newest: CheckpointRecord): UsageReport["history"] {
-  const { values } = thread;
+  const values = thread.values.brief;
   const branch = [...branchOf(thread, newest)];
   const latest = branch.find(({ state }) => conversationKeys(values, state).length > 0);
   if (!latest) return [];
@@ -86,18 +87,21 @@ function historySizes(thread: Thread, newest: CheckpointRecord): UsageReport["hi
 const counted = new WeakMap<object, number>();
 
 function charactersOf(values: Values, value: Value | undefined): number {
-  if (typeof value !== "object" || value === null) return String(value ?? "").length;
+  if (typeof value !== "object" || value === null) return fullLength(String(value ?? ""));
   let count = counted.get(value);
   if (count === undefined) {
     const { content = "", tool_calls = [] } = fieldsOf(value) ?? {};
     count = isListNode(value)
       ? value.refs.reduce((sum, ref) => sum + charactersOf(values, values.read(ref)), 0)
-      : [content, tool_calls].flat().reduce<number>((sum, part) => sum + textOf(part).length, 0);
+      : [content, tool_calls].flat().reduce<number>((sum, part) => sum + lengthOf(part), 0);
     counted.set(value, count);
   }
   return count;
 }
 
-function textOf(part: Value): string {
-  return typeof part === "string" ? part : JSON.stringify(part);
+function lengthOf(part: Value): number {
+  const text = typeof part === "string" ? part : fieldsOf(part)?.text;
+  return typeof text === "string" && longTextIn(text)
+    ? fullLength(text)
+    : (typeof part === "string" ? part : JSON.stringify(part)).length;
 }

@@ -8,8 +8,8 @@ import { hashOf } from "../../values/blobs";
 import { fieldsOf, isObject, shown } from "../../values/forms";
 import { grouped } from "../../protocol/grouped";
 import { conversationItems, entriesOf, messageOf, messageType, type Entry } from "../conversation";
+import { abbreviated, startOf } from "./abbreviation";
 import { requestsIn } from "./story/wording";
-import { abbreviated } from "./tree";
 
 type State = CheckpointRecord["state"];
 type Matcher = typeof messageChanges;
@@ -128,12 +128,12 @@ function keyChange(
   let change: KeyChange;
   if (lists) {
     const { added, removed, changed } = match(values, lists);
-    const show = (entry: Entry): ReturnType<typeof messageOf> => messageOf(values, entry);
+    const show = (entry: Entry): ReturnType<typeof messageOf> => messageOf(values.brief, entry);
     const pairs = changed.map(([from, to]) => ({ before: show(from), after: show(to) }));
     change = { key, kind: "messages", added: added.map(show), removed: removed.map(show), changed: pairs };
-  } else if (old === undefined) change = { key, kind: "added", after: values.shown(now!) };
-  else if (now === undefined) change = { key, kind: "removed", before: values.shown(old) };
-  else change = { key, kind: "changed", before: values.shown(old), after: values.shown(now) };
-  const cut = abbreviated(change);
+  } else if (old === undefined) change = { key, kind: "added", after: startOf(values, now!) };
+  else if (now === undefined) change = { key, kind: "removed", before: startOf(values, old) };
+  else change = { key, kind: "changed", before: startOf(values, old), after: startOf(values, now) };
+  const cut = abbreviated(change, values);
   return { ...cut.value, abbreviated: cut.abbreviated };
 }

@@ -7,8 +7,9 @@ import type { Hash, Json, JsonObject } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { isObject, shown } from "../../values/forms";
 import { entriesOf, messageOf } from "../conversation";
+import { abbreviated } from "./abbreviation";
 import { withReferences } from "./embedded";
-import { abbreviated } from "./tree";
+import { unshared } from "./unshared";
 
 const MOST_PLACES = 200;
 const LIMITS = { timeout: 200 };
@@ -23,8 +24,8 @@ export function withDifferences(values: Values, changes: KeyChange[], before: St
   return changes.map((change) => {
     const sides = [before[change.key], after[change.key]];
     if (change.kind === "changed") {
-      const [old, now] = sides.map((hash) => shown(values.read(hash!), values.read, true));
-      return { ...change, differences: [differencesOf(old!, now!)] };
+      const [old, now] = unshared(values, values.read(sides[0]!), values.read(sides[1]!));
+      return { ...change, differences: [differencesOf(shown(old, values.read, true), shown(now, values.read, true))] };
     }
     if (change.kind !== "messages" || change.changed.length === 0) return change;
     const [old, now] = sides.map((hash) => {

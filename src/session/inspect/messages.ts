@@ -15,7 +15,8 @@ import {
 } from "../conversation";
 import { sessionErrors } from "../errors";
 import { stateHashes, stateKeys, type Scene } from "../scene";
-import { abbreviated, paged, type Page } from "./tree";
+import { abbreviated } from "./abbreviation";
+import { paged, type Page } from "./tree";
 
 const NOT_JSON = "Its arguments are not valid JSON.";
 
@@ -34,7 +35,7 @@ export function conversationOf(scene: Scene, key: string | undefined): { key: st
 }
 
 export function messageRows(scene: Scene, key: string | undefined, page: Page): ResponseBodies["langgraph/messages"] {
-  const { values } = scene.thread;
+  const values = scene.thread.values.brief;
   const { entries } = conversationOf(scene, key);
   const { exchanges } = pair(entries);
   const rows = paged([...entries.entries()], page).map(([index, entry]): MessageRow => {
@@ -45,7 +46,7 @@ export function messageRows(scene: Scene, key: string | undefined, page: Page): 
       const { content, status } = messageOf(values, entries[resultIndex]!);
       return { ...call, result: { index: resultIndex, content, failed: status === "error" } };
     });
-    const cut = abbreviated({ message: messageOf(values, entry), toolCalls: toolCalls as unknown as Json });
+    const cut = abbreviated({ message: messageOf(values, entry), toolCalls: toolCalls as unknown as Json }, values);
     return {
       index,
       message: cut.value.message,

@@ -13,27 +13,28 @@ import { briefCallView, callsOf, callView } from "./calls";
 import { changesBetween, differencesBetween } from "./changes";
 import { historyEntry } from "./history";
 import { originOf } from "./origin";
+import { refuseOversize } from "./oversize";
 import { withDifferences } from "./differences";
-import { findingsAt, shortened, shownKey, shownState, taskView } from "./state";
+import { briefTaskViews, findingsAt, shownKey, shownState } from "./state";
 import { tableOf, type TablePage } from "./table";
 import { childCount, childrenOf, paged, rowOf, stateRows, valueAt, type Page } from "./tree";
 import { unsavedAt, unsavedRows } from "./unsaved";
 
-function shownAt(scene: Scene, path: ValuePath): Value {
+function shownAt(scene: Scene, path: ValuePath, values = scene.thread.values): Value {
   const { thread, position } = scene;
-  return valueAt(thread.values, stateHashes(scene), path, unsavedAt(thread, position.at(-1)).fields);
+  return valueAt(values, stateHashes(scene), path, unsavedAt(thread, position.at(-1)).fields);
 }
 
 export function children(
   scene: Scene,
   { path, ...page }: Page & { path: ValuePath },
 ): ResponseBodies["langgraph/children"] {
-  const { values } = scene.thread;
+  const values = scene.thread.values.brief;
   if (path.length === 0) {
     const rows = [...stateRows(values, stateHashes(scene)), ...unsavedRows(scene.thread, scene.position.at(-1))];
     return { total: rows.length, rows: paged(rows, page) };
   }
-  const parent = shownAt(scene, path);
+  const parent = shownAt(scene, path, values);
   return {
     total: childCount(values, parent),
     rows: childrenOf(values, parent, page).map((child) => rowOf(values, child)),
@@ -53,9 +54,9 @@ export function value(scene: Scene, { path, spelled }: { path: ValuePath; spelle
   if (key === undefined) return shownState(scene, spelled);
   const found = shownAt(scene, path);
   if (!Object.hasOwn(state, key)) return shown(found, values.read, spelled);
-  if (index === undefined) return shownKey(values, state[key]!, {}, spelled);
+  if (index === undefined) return shownKey(values, String(key), state[key]!, {}, spelled);
   if (path.length > 2 || !values.items(state[key])) return shown(found, values.read, spelled);
-  return (shownKey(values, state[key]!, { start: Number(index), count: 1 }, spelled) as Json[])[0]!;
+  return (shownKey(values, String(key), state[key]!, { start: Number(index), count: 1 }, spelled) as Json[])[0]!;
 }
 
 export function stepChanges(scene: Scene, detailed = false): ResponseBodies["langgraph/changes"] {
@@ -67,7 +68,7 @@ export function stepChanges(scene: Scene, detailed = false): ResponseBodies["lan
   const changes = changesBetween(thread.values, before, state);
   return {
     changes: detailed ? withDifferences(thread.values, changes, before, state) : changes,
-    tasks: tasks.map((task) => shortened(taskView(scene, task, graphPath, detailed))),
+    tasks: briefTaskViews(scene, tasks, graphPath, detailed),
   };
 }
 
@@ -84,9 +85,13 @@ export function origin(scene: Scene, of: RequestArguments<"langgraph/origin">): 
 export function calls({ thread, position }: Scene, { pending = false, brief = false }): Call[] {
   const level = position.at(-1);
   const id = pending ? level?.execution?.id : level?.checkpoint.via;
-  return id === undefined
-    ? []
-    : callsOf(thread, thread.execution(id)).map((call) => (brief ? briefCallView : callView)(thread, call));
+  const made = id === undefined ? [] : callsOf(thread, thread.execution(id));
+  if (brief) return made.map((call) => briefCallView(thread, call));
+  refuseOversize(
+    thread.values,
+    made.map(({ name, input, output }) => [`The call of ${name}`, [input, output ?? []].flat()]),
+  );
+  return made.map((call) => callView(thread, call));
 }
 
 export function findings({ thread }: Scene): Finding[] {

@@ -1,34 +1,51 @@
 /** The state at a position, with its pending tasks, as clients get it. */
 import type { Finding, Overview, State, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
-import type { Hash, Json } from "../../protocol/values";
+import type { Hash, Json, Value } from "../../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
-import { mapValues, shown } from "../../values/forms";
+import { isListNode, mapValues, shown } from "../../values/forms";
 import { conversationItems, entriesOf, shownEntry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { pastInterruptsAt } from "../past-questions";
 import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../position";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { pathOf } from "../shapes";
-import { abbreviated, paged, stateChildren, stateRows, type Page } from "./tree";
+import { abbreviatedValue, SHOWN_SIZE } from "./abbreviation";
+import { isOversize, refuseOversize } from "./oversize";
+import { paged, stateChildren, stateRows, type Page } from "./tree";
 import { unsavedAt, unsavedRows } from "./unsaved";
 
-export function shownKey(values: Values, hash: Hash, page: Page = {}, spelled = false): Json {
+export function shownKey(values: Values, key: string, hash: Hash, page: Page = {}, spelled = false): Json {
+  const items = values.items(hash);
+  const show = (value: Value): Json => shown(value, values.read, spelled);
+  if (items || page.count === undefined || lengthAt(values, hash) === undefined) {
+    refuseOversize(values, [[`"${key}"`, items ? paged(items, page) : [hash]]]);
+  }
   const messages = conversationItems(values, hash);
   if (messages) return paged(entriesOf(values, messages), page).map((entry) => shownEntry(values, entry));
-  const show = (item: Hash): Json => shown(values.read(item), values.read, spelled);
-  const items = values.items(hash);
-  return items ? paged(items, page).map(show) : show(hash);
+  if (items) return paged(items, page).map((item) => show(values.read(item)));
+  const whole = values.read(hash);
+  return show(Array.isArray(whole) ? paged(whole, page) : whole);
 }
 
 export function shownState(scene: Scene, spelled = false): Record<string, Json> {
   const { values } = scene.thread;
   const state = stateHashes(scene);
+  refuseOversize(values, partsOf(state));
   return Object.fromEntries(
-    stateChildren(values, state).map(({ key }) => [key, shownKey(values, state[key]!, {}, spelled)]),
+    stateChildren(values, state).map(({ key }) => [key, shownKey(values, String(key), state[key]!, {}, spelled)]),
   );
 }
+
+/** Nothing for what is no list. */
+function lengthAt({ brief }: Values, hash: Hash | undefined): number | undefined {
+  const value = hash === undefined ? undefined : brief.read(hash);
+  return Array.isArray(value) || isListNode(value) ? value.length : undefined;
+}
+
+const partsOf = (state: Record<string, Hash>): [string, Hash[]][] =>
+  Object.entries(state).map(([key, hash]) => [`"${key}"`, [hash]]);
 
 export function stateOf(
   scene: Scene,
@@ -37,7 +54,15 @@ export function stateOf(
   const { values } = scene.thread;
   const { fields, kinds } = unsavedAt(scene.thread, scene.position.at(-1));
   const unsaved = mapValues(fields, (value) => shown(value, values.read, spelled));
-  const head = { ...headOf(scene, spelled), ...(Object.keys(kinds).length > 0 && { unsaved: kinds }) };
+  const tasks = tasksOf(scene);
+  const sent = tasks.map(({ name, input, update = [] }): [string, Hash[]] => [
+    `The task "${name}"`,
+    [input ?? [], update.map(([, hash]) => hash)].flat(),
+  ]);
+  // Who asks for one key of a large state has no use for all that the tasks have.
+  const isBrief = key !== undefined && isOversize(values, sent);
+  if (key === undefined) refuseOversize(values, [...partsOf(stateHashes(scene)), ...sent]);
+  const head = { ...headOf(scene, spelled, isBrief), ...(Object.keys(kinds).length > 0 && { unsaved: kinds }) };
   if (key === undefined) {
     const shape = scene.shapes.at(scene.position.at(-1)?.checkpoint.graphPath ?? []);
     const whole = { ...shownState(scene, spelled), ...unsaved };
@@ -47,20 +72,24 @@ export function stateOf(
   const state = stateHashes(scene);
   const hash = Object.hasOwn(state, key) ? state[key] : undefined;
   if (hash === undefined && !stateKeys(scene).includes(key)) throw sessionErrors.unknownKey(key, stateKeys(scene));
-  const one = hash === undefined ? {} : { [key]: shownKey(values, hash, page, spelled) };
-  return { ...head, values: one, total: values.items(hash)?.length };
+  const one = hash === undefined ? {} : { [key]: shownKey(values, key, hash, page, spelled) };
+  return { ...head, values: one, total: lengthAt(values, hash) };
 }
 
 export function overviewOf(scene: Scene, spelled = false): Overview {
-  const head = headOf(scene, spelled);
+  const head = headOf(scene, spelled, true);
   const keys = [
     ...stateRows(scene.thread.values, stateHashes(scene)),
     ...unsavedRows(scene.thread, scene.position.at(-1)),
   ];
-  return { ...head, tasks: head.tasks.map(shortened), keys };
+  return { ...head, keys };
 }
 
-function headOf(scene: Scene, spelled = false): Omit<State, "values"> {
+function tasksOf(scene: Scene): TaskRecord[] {
+  return scene.position.length === 0 ? [] : tasksShown(scene, innermost(scene.position));
+}
+
+function headOf(scene: Scene, spelled = false, isBrief = false): Omit<State, "values"> {
   const { thread, position } = scene;
   const threadId = thread.id;
   if (position.length === 0) {
@@ -83,7 +112,7 @@ function headOf(scene: Scene, spelled = false): Omit<State, "values"> {
     namespace,
     step,
     next: pendingAt(level).map(({ name }) => name),
-    tasks: tasksShown(scene, level).map((task) => taskView(scene, task, graphPath, spelled)),
+    tasks: (isBrief ? briefTaskViews : taskViews)(scene, tasksOf(scene), graphPath, spelled),
     interrupts: openInterrupts(thread, position).map(({ outdated, ...asked }) => ({
       ...asked,
       outdated: outdated && true,
@@ -116,19 +145,25 @@ export function taskOutline(
   return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome };
 }
 
-export function taskView(scene: Scene, task: TaskRecord, graphPath: string[], spelled = false): TaskView {
+function taskViews(scene: Scene, tasks: TaskRecord[], graphPath: string[], spelled: boolean): TaskView[] {
   const { values } = scene.thread;
-  const show = (hash: Hash): Json => shown(values.read(hash), values.read, spelled);
+  return tasks.map((task) =>
+    taskView(scene, task, graphPath, (hash) => shown(values.read(hash), values.read, spelled)),
+  );
+}
+
+/** The more tasks there are, the less of each is shown. */
+export function briefTaskViews(scene: Scene, tasks: TaskRecord[], graphPath: string[], spelled: boolean): TaskView[] {
+  const show = (hash: Hash): Json => abbreviatedValue(scene.thread.values, hash, spelled, SHOWN_SIZE / tasks.length);
+  return tasks.map((task) => taskView(scene, task, graphPath, show));
+}
+
+function taskView(scene: Scene, task: TaskRecord, graphPath: string[], show: (hash: Hash) => Json): TaskView {
   return {
     ...taskOutline(task, graphPath, scene.isRunning(task)),
     input: task.input === undefined ? undefined : show(task.input),
     result: task.status === "done" ? resultOf(show, task.update ?? []) : undefined,
   };
-}
-
-export function shortened({ input, result, ...task }: TaskView): TaskView {
-  const cut = (json?: Json): Json | undefined => (json === undefined ? undefined : abbreviated(json).value);
-  return { ...task, input: cut(input), result: cut(result) };
 }
 
 /** A key that a task wrote more than once has a list of its writes. */

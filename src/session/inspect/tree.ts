@@ -1,25 +1,14 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
 import type { ValuePath, ValueRow } from "../../protocol/client/views";
-import { base64OfEscapes, SHOWN_ITEMS, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
-import type { Fields, Hash, Json, Value } from "../../protocol/values";
+import type { Fields, Hash, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
-import {
-  contentOf,
-  fieldsOf,
-  isAbsent,
-  isListNode,
-  isObject,
-  isTagged,
-  mapValues,
-  spellingOf,
-} from "../../values/forms";
+import { contentOf, fieldsOf, isAbsent, isListNode, isTagged, presentKeys, spellingOf } from "../../values/forms";
 import { isPacked } from "../../values/packed";
-import { isBinary, sizeText, SUMMARY } from "../../values/sizes";
+import { isBinary, sizeText } from "../../values/sizes";
 import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
 import { conversationKeys, isRealMessage } from "../conversation";
 import { sessionErrors } from "../errors";
-import { withReferences } from "./embedded";
 import { firstLossy } from "./lossy";
 import { recordsOf } from "./records";
 
@@ -55,15 +44,15 @@ export function pathText(path: ValuePath, style?: "brackets"): string {
 
 export function stateChildren(values: Values, state: Record<string, Hash>): Child[] {
   return Object.entries(state)
-    .map(([key, hash]) => ({ key, read: () => values.read(hash) }))
-    .filter(({ read }) => !isAbsent(read()));
+    .filter(([, hash]) => !isAbsent(values.outline(hash)))
+    .map(([key, hash]) => ({ key, read: () => values.read(hash) }));
 }
 
 export function childrenOf(values: Values, value: Value, page: Page = {}): Child[] {
   const content = contentOf(value);
   if (!isList(content)) {
-    const present = Object.entries(fieldsOf(content) ?? {}).filter(([, field]) => !isAbsent(field));
-    return paged(present, page).map(([key, field]) => ({ key, read: () => field }));
+    const fields = fieldsOf(content) ?? {};
+    return paged(presentKeys(fields), page).map((key) => ({ key, read: () => fields[key]! }));
   }
   const stored = isListNode(content) ? listItems(content, values.read) : undefined;
   const read = (key: number): Value => (stored ? values.read(stored[key]!) : memberAt(content, key));
@@ -78,7 +67,8 @@ export function childCount(values: Values, value: Value): number {
 
 /** `unsaved` are the values that are shown beside the state. */
 export function valueAt(values: Values, state: Record<string, Hash>, path: ValuePath, unsaved: Fields = {}): Value {
-  let value: Value = { ...unsaved, ...mapValues(state, values.read) };
+  const asked = Object.entries(state).filter(([key]) => path.length === 0 || key === String(path[0]));
+  let value: Value = { ...unsaved, ...Object.fromEntries(asked.map(([key, hash]) => [key, values.read(hash)])) };
   for (const key of path) {
     const child: Child | undefined = childrenOf(
       values,
@@ -103,7 +93,7 @@ export function rowOf(values: Values, { key, read }: Child, previewLength = PREV
   };
 }
 
-export function stateRows(values: Values, state: Record<string, Hash>): ValueRow[] {
+export function stateRows({ brief: values }: Values, state: Record<string, Hash>): ValueRow[] {
   const conversations = conversationKeys(values, state);
   // An empty list has only its name to go by.
   const isConversation = (key: string | number): boolean =>
@@ -125,8 +115,7 @@ function typeOf(value: Value): string {
   return isList(value) ? "list" : typeof value;
 }
 
-/** Plain data that fits is valid JSON, so that it can be edited where it stands. */
-/** With `sizesBytes`, binary data is told by its size. */
+/** Plain data that fits is valid JSON, so that it can be edited where it stands. With `sizesBytes`, binary data is told by its size. */
 export function previewOf(values: Values, value: Value, room: number, sizesBytes = false): string {
   const text = sketch(values, value, room, sizesBytes);
   return text.length > room ? `${text.slice(0, room)}…` : text;
@@ -144,7 +133,6 @@ function sketch(values: Values, value: Value, room: number, sizesBytes: boolean)
   }
   const spelling = spellingOf(value);
   if (spelling) return spelling;
-  if (isTagged(value) && value.$lg === SUMMARY) return String(value.value);
   if (sizesBytes && isBinary(value)) return sizeText(value) ?? "bytes";
   const size = shapeOf(value) && sizeText(value);
   if (size && isTagged(value)) {
@@ -159,21 +147,4 @@ function sketch(values: Values, value: Value, room: number, sizesBytes: boolean)
     text += inner(read(), room - text.length - 1);
   }
   return list ? `[${text}]` : `{${text}}`;
-}
-
-/** Cuts long texts and lists, for a view that shows many values at once. Large base64 gives way to a reference. */
-export function abbreviated<Shown extends Json>(json: Shown): { value: Shown; abbreviated?: true } {
-  let wasCut = false;
-  function cut(value: Json): Json {
-    if (typeof value === "string" && value.length > SHOWN_TEXT_LENGTH) {
-      wasCut = true;
-      const text = withReferences(base64OfEscapes(value) ?? value);
-      return text.length > SHOWN_TEXT_LENGTH ? `${text.slice(0, SHOWN_TEXT_LENGTH)}…` : text;
-    }
-    if (!Array.isArray(value)) return isObject(value) ? mapValues(value, cut) : value;
-    wasCut ||= value.length > SHOWN_ITEMS;
-    return value.slice(0, SHOWN_ITEMS).map(cut);
-  }
-  const value = cut(json) as Shown;
-  return wasCut ? { value, abbreviated: true } : { value };
 }

@@ -44,7 +44,7 @@ export async function saveAsTest(
   const inputs = [...Object.values(state), ...tasks.flatMap(({ input }) => input ?? [])];
   const occasion = {
     times: [startedAt, createdAt].map((time) => new Date(time)),
-    given: JSON.stringify([thread.values.closure(inputs), settings, storeItems]),
+    given: JSON.stringify([thread.values.wholeBlobs(inputs), settings, storeItems]),
   };
   const labelsReplaced = (text: string): string => forLabels(text, project.env, secrets);
   const promptText = (text: string): string => withMarks(labelsReplaced(secrets.certain.replace(text)), occasion);
@@ -71,7 +71,7 @@ export async function saveAsTest(
     storeItems: target.description.hasStore ? [] : without(storeItems),
     env: await environmentForTest(project, target.files, secrets),
     varying: VARYING,
-    blobs: mapValues(thread.values.closure(cases.flatMap(hashesIn)), (text) =>
+    blobs: mapValues(thread.values.wholeBlobs(cases.flatMap(hashesIn)), (text) =>
       secrets.certain.occurIn(text) ? JSON.stringify(without(JSON.parse(text))) : text,
     ),
   });

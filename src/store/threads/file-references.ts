@@ -1,9 +1,10 @@
 /** Checks that a thread file's parts fit together: every id and hash leads somewhere, and nothing goes in a circle. */
 import * as z from "zod";
 import { MAX_VALUE_DEPTH } from "../../protocol/limits";
-import { hash, jsonObject, type Blobs, type Hash, type Value } from "../../protocol/values";
+import { hash, jsonObject, type Blobs, type Hash, type Pieces, type Value } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { isListNode, isTagged } from "../../values/forms";
+import { isPieces } from "../../values/pieces";
 import type { CheckpointRecord, TaskRecord } from "../records";
 import { beginsTurn } from "../turns";
 import type { ThreadContent } from "./file-schema";
@@ -12,6 +13,12 @@ import type { ThreadContent } from "./file-schema";
 const MAX_JSON_DEPTH = 4 * MAX_VALUE_DEPTH;
 
 const listNode = z.object({ length: z.int().min(0), height: z.int().min(0), refs: z.array(hash) });
+const pieces = z.object({
+  type: z.enum(["text", "list", "object"]),
+  size: z.number().min(0),
+  height: z.int().min(0),
+  refs: z.array(hash).min(1),
+});
 const tagged = z.object({ fields: jsonObject.optional(), label: z.string().optional() });
 
 function demand(holds: unknown, problem: string): asserts holds {
@@ -129,6 +136,7 @@ function valueChecker(blobs: Blobs): (hash: Hash) => Checked {
 
   function depthOf(value: Value): number {
     if (typeof value !== "object" || value === null) return 0;
+    if (isPieces(value)) return depthOfPieces(value);
     demand(!isTagged(value) || tagged.safeParse(value).success, "a value has a broken tag");
     if (!isListNode(value)) return below((Object.values(value) as Value[]).map(depthOf));
 
@@ -138,6 +146,21 @@ function valueChecker(blobs: Blobs): (hash: Hash) => Checked {
       value.height === 0 ? 1 : isListNode(member) && member.height === value.height - 1 ? member.length : NaN;
     demand(members.reduce((sum, member) => sum + lengthOf(member), 0) === value.length, "a list has a wrong length");
     return below(members.map(({ depth }) => depth));
+  }
+
+  /** They are no level of the value. */
+  function depthOfPieces(node: Pieces): number {
+    demand(pieces.safeParse(node).success, "a value's pieces are broken");
+    const members = node.refs.map(checkBlob);
+    const fits = ({ value }: Checked): boolean =>
+      isPieces(value)
+        ? value.type === node.type && value.height === node.height - 1
+        : node.height === 0 &&
+          value !== null &&
+          typeof value === (node.type === "text" ? "string" : "object") &&
+          Array.isArray(value) === (node.type === "list");
+    demand(members.every(fits), "a value's pieces do not fit together");
+    return below(members.map(({ depth }) => depth)) - 1;
   }
 
   return checkBlob;

@@ -1,45 +1,33 @@
 /** Finds threads by their id, their name or the text of their values, in any case. */
 import type { ThreadSummary } from "../../protocol/client/views";
-import type { Value } from "../../protocol/values";
-import { contentsOf, folded, patternFor } from "../../values/texts";
+import { UserError } from "../../protocol/errors";
+import type { Hash } from "../../protocol/values";
+import { Finder } from "../finder";
 import type { Store } from "../store";
-import { findKey } from "./manage";
-
-const BLOBS_AT_A_TIME = 500;
+import { Thread } from "../thread";
 
 export function searchThreads(store: Store, text: string): ThreadSummary[] {
-  const sought = patternFor(text);
-  const holders = threadsHolding(store, text);
-  return store
-    .threads()
-    .filter(
-      (thread) =>
-        [thread.id, thread.name ?? ""].some((label) => sought.test(folded(label))) ||
-        holders.has(findKey(store, thread) ?? 0),
-    );
+  const finder = new Finder(store.values, text);
+  const holds = ({ graph, id }: ThreadSummary): boolean => {
+    try {
+      for (const hash of valuesOf(new Thread(store, graph, id))) if (finder.first(hash)) return true;
+    } catch (error) {
+      // One damaged thread must not hide the others. Opening it names the damage.
+      if (!(error instanceof UserError)) throw error;
+    }
+    return false;
+  };
+  return store.threads().filter((thread) => finder.has(thread.id) || finder.has(thread.name ?? "") || holds(thread));
 }
 
-/** SQLite's own `LIKE` knows the cases of ASCII alone, and would match hashes and keys. A model's settings and tools are no values. */
-function threadsHolding({ database }: Store, sought: string): Set<number> {
-  const pattern = patternFor(sought);
-  // Most blobs lack even this, and need no parsing.
-  const word = /[\p{L}\p{N}]+/u.exec(folded(sought))?.[0] ?? "";
-  const holds = (blob: string): boolean =>
-    folded(blob).includes(word) &&
-    contentsOf(JSON.parse(blob) as Value).texts.some(({ text, isKey }) => !isKey && pattern.test(folded(text)));
-  const page = database.prepare<{ key: number; text: string }>(
-    `SELECT key, text FROM blobs WHERE key > ? ORDER BY key LIMIT ${BLOBS_AT_A_TIME}`,
-  );
-  const found: number[] = [];
-  for (let rows = page.all(0); rows.length > 0; rows = page.all(rows.at(-1)!.key)) {
-    found.push(...rows.filter(({ text }) => holds(text)).map(({ key }) => key));
+/** A model's settings and tools are no values. */
+function* valuesOf(thread: Thread): Generator<Hash | undefined> {
+  for (const { input } of thread.turns.values()) yield input;
+  for (const { id, state } of thread.checkpoints.values()) {
+    yield* Object.values(state);
+    for (const { input, interrupts, update = [] } of thread.executionsOf(id).flatMap(({ tasks }) => tasks)) {
+      yield* [input, interrupts, ...update.map(([, hash]) => hash)];
+    }
   }
-  const holders = database
-    .prepare<{ thread: number }>(
-      `SELECT DISTINCT thread FROM thread_blobs WHERE blob IN (
-         SELECT value FROM json_each(?)
-         EXCEPT SELECT key FROM blobs WHERE hash IN (SELECT record ->> 'parameters' FROM calls))`,
-    )
-    .all(JSON.stringify(found));
-  return new Set(holders.map(({ thread }) => thread));
+  for (const { input, output } of thread.calls.values()) yield* [input, output];
 }

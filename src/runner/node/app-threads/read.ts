@@ -84,6 +84,7 @@ export class ThreadReader {
         views: viewsOf(channels, shape.stateKeys, (value) => snapshots.take(value).hash),
         shape: shapes.indexOf(shape),
       });
+      snapshots.forgetUnused();
       if (deltaKeys.length === 0) continue;
       const deltas = pendingWrites.filter(([, channel]) => deltaKeys.includes(channel));
       this.ancestors.set(id, {

@@ -114,7 +114,10 @@ export function createSaver(
     async putWrites(config: RunnableConfig, writes: [string, unknown][], taskId: string): Promise<void> {
       const { checkpointId, ...address } = addressOf(config);
       if (checkpointId === undefined) throw new Error("Writes need a checkpoint_id in config.configurable.");
-      const taken = writes.map(([channel, value]): [string, Snapshot] => [channel, link.snapshots.take(value)]);
+      const taken = writes.map(([channel, value]): [string, Snapshot] => [
+        channel,
+        link.snapshots.takeWrite(channel, value),
+      ]);
       const hashed = taken.map(([channel, { hash }]): [string, string] => [channel, hash]);
       link.report({ kind: "writes", ...address, checkpointId, taskId, writes: hashed });
       await refusals.check(address.namespace, taken, taskId);
@@ -127,6 +130,7 @@ export function createSaver(
 
 export function remember(link: HostLink, place: Place, values: Record<string, unknown>): void {
   place.snapshots = mapValues(values, (value, channel) => link.snapshots.take(value, place.snapshots[channel]));
+  link.snapshots.forgetUnused();
 }
 
 /** A checkpointer drops what is undefined. LangChain's summary prompts quote a `function_call` that is there, even so. */

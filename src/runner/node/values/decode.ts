@@ -4,6 +4,7 @@ import type { Blobs, Hash, Tagged, Value } from "../../../protocol/values";
 import { areAlike } from "../../../values/alike";
 import { listItems } from "../../../values/blobs";
 import { fieldsOf, isListNode, isTagged, mapValues } from "../../../values/forms";
+import { readerOf } from "../../../values/pieces";
 import { encodeInline } from "./encode";
 import type { Libraries } from "../loading/libraries";
 import { liveValue } from "./live-values";
@@ -31,11 +32,11 @@ export class Decoder {
     return this.decode(this.read(hash));
   }
 
-  private readonly read = (hash: Hash): Value => {
+  private readonly read = readerOf((hash) => {
     const text = this.blobs[hash];
     if (text === undefined) throw new Error(`The host sent no value for ${hash}.`);
-    return JSON.parse(text) as Value;
-  };
+    return text;
+  });
 
   decode(value: Value): unknown {
     if (Array.isArray(value)) return value.map((item) => this.decode(item));

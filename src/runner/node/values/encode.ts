@@ -3,13 +3,18 @@ import { EventEmitter } from "node:events";
 import { types } from "node:util";
 import {
   CONTAINER_SIZE,
+  LONG_TEXT,
+  LONG_TEXT_DISCOUNT,
   MAX_UNSAVED_SIZE,
   MAX_VALUE_DEPTH,
   MAX_VALUE_SIZE,
   SCALAR_SIZE,
+  TOO_DEEP,
+  TOO_LARGE,
 } from "../../../protocol/limits";
 import type { Fields, ListNode, Tagged, Value } from "../../../protocol/values";
 import { plainObject } from "../../../values/forms";
+import { groupsOf, Wide, type Group } from "../../../values/splitter";
 import { Checks } from "./change-checks";
 import { GETTER, heldEntries, isProxied } from "./held";
 import { handleOf } from "./live-values";
@@ -17,7 +22,13 @@ import { isSecret } from "./secret-texts";
 
 /** Instances inside instances are soon the insides of a client or a connection, which nobody wants to read. */
 const MAX_INSTANCE_DEPTH = 3;
-const TOO_LARGE = "too large";
+
+/** Has the parts of a value that are written, and remembered, by themselves. */
+export interface Parts {
+  list(messages: unknown[]): ListNode;
+  /** Of a wide list, or with `keys` of a wide object. `size` is what it counts towards the limit. */
+  group(members: unknown[], keys?: string[]): Group & { size: number };
+}
 
 interface Encoding {
   /** Gets a check for each object that was read. */
@@ -27,8 +38,8 @@ interface Encoding {
   instanceDepth: number;
   /** How much more the blob may take. */
   room: { left: number };
-  /** Stores a list's items apart. Without it, lists are written inline. */
-  split?: (list: unknown[]) => ListNode;
+  /** Without it, all is written inline. */
+  parts?: Parts;
   /** No getter and no proxy is asked, as the graph itself may never read them. */
   onlyShown?: boolean;
 }
@@ -44,15 +55,39 @@ export function encodeToShow(value: unknown): Value {
   return room.left >= 0 ? encoded : named(TOO_LARGE);
 }
 
-export function encodeBlob(
-  value: unknown,
-  ancestors: Set<object>,
-  split?: Encoding["split"],
-): { encoded: Value; checks: Checks } {
+export function encodeBlob(value: unknown, ancestors: Set<object>, parts?: Parts): { encoded: Value; checks: Checks } {
   const checks = new Checks();
   const room = { left: MAX_VALUE_SIZE };
-  const encoded = encode(value, { checks, ancestors, split, instanceDepth: 0, room });
+  const encoded = encode(value, { checks, ancestors, parts, instanceDepth: 0, room });
   return room.left >= 0 ? { encoded, checks } : { encoded: opaque(value, TOO_LARGE), checks: new Checks() };
+}
+
+/** The members of a group, which are as deep as the container that they are in. */
+export function encodeGroup(
+  members: unknown[],
+  ancestors: Set<object>,
+  parts: Parts,
+): { encoded: Value[]; checks: Checks; size: number } {
+  const encoding = { checks: new Checks(), ancestors, parts, instanceDepth: 0, room: { left: MAX_VALUE_SIZE } };
+  const encoded = Array.from(members, (member) => encode(member, encoding));
+  return { encoded, checks: encoding.checks, size: MAX_VALUE_SIZE - encoding.room.left };
+}
+
+/** Nothing for a container that is not wide. Only the splitter may be given the result. */
+function encodeWide(value: object, { parts, room, instanceDepth }: Encoding): Value | undefined {
+  if (!parts || instanceDepth > 0) return undefined;
+  const isList = Array.isArray(value);
+  const cut = groupsOf<unknown>(isList ? value : Object.keys(value));
+  if (!cut) return undefined;
+  const groups: Group[] = [];
+  for (const members of cut) {
+    if (room.left < 0) break;
+    const keys = isList ? undefined : (members as string[]);
+    const group = parts.group(keys?.map((key) => (value as Fields)[key]) ?? members, keys);
+    room.left -= group.size;
+    groups.push(group);
+  }
+  return new Wide(isList ? "list" : "object", groups) as unknown as Value;
 }
 
 function sizeOf(value: unknown): number {
@@ -64,8 +99,8 @@ function sizeOf(value: unknown): number {
 function encode(value: unknown, encoding: Encoding): Value {
   const size = sizeOf(value);
   // What is too large by itself goes alone, and the message around it stays.
-  if (size > MAX_VALUE_SIZE) return opaque(value, TOO_LARGE);
-  if ((encoding.room.left -= size) < 0) return null;
+  if (size > MAX_VALUE_SIZE) return { ...opaque(value, TOO_LARGE), size };
+  if ((encoding.room.left -= encoding.parts && size > LONG_TEXT ? size / LONG_TEXT_DISCOUNT : size) < 0) return null;
   if (encoding.onlyShown && value === GETTER) return named("Getter");
   if (encoding.onlyShown && isProxied(value)) return named("Proxy");
   switch (typeof value) {
@@ -87,7 +122,7 @@ function encode(value: unknown, encoding: Encoding): Value {
   }
   if (typeof value !== "object" || value === null) return null;
   if (encoding.ancestors.has(value)) return opaque(value, "Circular");
-  if (encoding.ancestors.size >= MAX_VALUE_DEPTH) return opaque(value, "nested too deeply");
+  if (encoding.ancestors.size >= MAX_VALUE_DEPTH) return opaque(value, TOO_DEEP);
   encoding.ancestors.add(value);
   try {
     return encodeObject(value, encoding);
@@ -102,12 +137,14 @@ function encode(value: unknown, encoding: Encoding): Value {
 function encodeObject(value: object, encoding: Encoding): Value {
   if (Array.isArray(value)) {
     encoding.checks?.addItems(value);
-    if (encoding.split && isMessage(value[0])) return encoding.split(value);
-    return Array.from(value, (item) => encode(item, encoding));
+    if (encoding.parts && isMessage(value[0])) return encoding.parts.list(value);
+    return encodeWide(value, encoding) ?? Array.from(value, (item) => encode(item, encoding));
   }
   const prototype: unknown = Object.getPrototypeOf(value);
   if (prototype === null || Object.getPrototypeOf(prototype) === null) {
-    return plainObject(encodeMembers(value, encoding));
+    const wide = Object.hasOwn(value, "$lg") ? undefined : encodeWide(value, encoding);
+    if (wide) encoding.checks?.addMembers(value);
+    return wide ?? plainObject(encodeMembers(value, encoding));
   }
   if (isMessage(value)) return encodeMessage(value, encoding);
   return encodeBuiltIn(value, encoding) ?? encodeInstance(value, encoding);

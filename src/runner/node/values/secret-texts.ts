@@ -23,3 +23,7 @@ function wholeTextsOf({ values, prefixes, variables, shortestVariable }: SecretT
   );
   return new Set([...values, ...others].flatMap((value) => ["", ...prefixes].map((prefix) => prefix + value)));
 }
+
+export function uncutTexts(): readonly string[] {
+  return told?.uncut ?? [];
+}

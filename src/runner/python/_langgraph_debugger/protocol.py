@@ -21,6 +21,8 @@ AGENT_BOOKKEEPING = [
     "jumpTo",
     "structuredResponse",
 ]
+BULK_PIECE = 32000
+BULK_TEXT = 1000000
 CONTAINER_SIZE = 64
 EMBEDDINGS_PATHS = [
     "/embed",
@@ -29,10 +31,16 @@ EMBEDDINGS_PATHS = [
     ":batchEmbedContents",
 ]
 EXPRESSION_TIME_LIMIT_MS = 2000
+GROUP_WIDTH = 16
 LIST_WIDTH = 16
+LONG_BLOB = 2048
+LONG_MEMBER = 100
+LONG_TEXT = 512
+LONG_TEXT_DISCOUNT = 16
+MAX_ANSWER_SIZE = 400000000
+MAX_LISTED = 1000
 MAX_LISTED_ITEMS = 1000
 MAX_PROBED_TASKS = 32
-MAX_SPLIT_LENGTH = 50000
 MAX_UNSAVED_SIZE = 200000
 MAX_VALUE_DEPTH = 200
 MAX_VALUE_SIZE = 64000000
@@ -46,9 +54,21 @@ MODEL_PATHS = [
     ":(stream)?([gG]enerateContent|[rR]awPredict)",
 ]
 NEEDS_CALL_CODE = 2
+NUMBER_GROUP_WIDTH = 128
 PRINTED_TAIL_LENGTH = 2000
+REMEMBERED_SIZE = 8000000
 REPORT_DELAY_MS = 5
 SCALAR_SIZE = 8
+TEXT_PIECE = 1000
+TEXT_SEPARATORS = [
+    "\n",
+    " ",
+    ",",
+    "[",
+]
+TOO_DEEP = "nested too deeply"
+TOO_LARGE = "too large"
+UNCUT_TEXT = 4000
 NEWEST_PYTHON_LANGGRAPH = "1.3.6"
 OLDEST_PYTHON_LANGGRAPH = "0.6.0"
 
@@ -1030,6 +1050,7 @@ class SecretTexts(TypedDict):
     values: list[str]
     prefixes: list[str]
     parts: list[str]
+    uncut: list[str]
     variables: list[str]
     shortestVariable: int
 

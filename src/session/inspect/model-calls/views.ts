@@ -11,8 +11,9 @@ import { entriesOf, messageOf } from "../../conversation";
 import type { Secrets } from "../../credentials/secrets";
 import type { Scene } from "../../scene";
 import { memberChanges } from "../../turn-settings/view";
+import { abbreviated } from "../abbreviation";
 import { briefCallView } from "../calls";
-import { abbreviated, paged, type Page } from "../tree";
+import { paged, type Page } from "../tree";
 import { messageRuns } from "./message-runs";
 import { callsBack, previousCall, type PlacedCall } from "./previous";
 import { itemsOf, promptOf, type Prompt } from "./prompt";
@@ -65,7 +66,7 @@ export function callMessages(
 }
 
 function shownMessages(values: Values, items: Hash[]): Message[] {
-  return entriesOf(values, items).map((entry) => abbreviated(messageOf(values, entry)).value);
+  return entriesOf(values, items).map((entry) => abbreviated(messageOf(values.brief, entry), values).value);
 }
 
 function shownSystem({ system }: Prompt): string {

@@ -9,7 +9,7 @@ import { itemsBetween } from "../../../values/list-ends";
 import { messageType } from "../../conversation";
 import { isFinished } from "../../position";
 import { writesTo } from "../story/authors";
-import type { Finder, Found } from "./finder";
+import type { Finder, Found } from "../../../store/finder";
 import { nodeAt, type Hits, type Sighting } from "./hits";
 
 /** System messages lead a prompt. */

@@ -3,7 +3,7 @@ import type { SearchHit } from "../../../protocol/client/story";
 import { START } from "../../../protocol/names";
 import type { CheckpointRecord, PendingTask } from "../../../store/records";
 import { pathOf } from "../../shapes";
-import type { Finder } from "./finder";
+import type { Finder } from "../../../store/finder";
 
 export interface Sighting {
   /** All of the text that has it. */

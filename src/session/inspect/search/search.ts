@@ -4,7 +4,7 @@ import type { CheckpointRecord, Execution } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
 import { earlierGoes } from "../story/setbacks";
 import { CallSearch } from "./calls";
-import { Finder } from "./finder";
+import { Finder } from "../../../store/finder";
 import { Hits } from "./hits";
 import { WriteSearch } from "./writes";
 

@@ -6,7 +6,7 @@ import { grouped } from "../../../protocol/grouped";
 import { pathOf } from "../../shapes";
 import { writesTo } from "../story/authors";
 import { pathText } from "../tree";
-import type { Finder } from "./finder";
+import type { Finder } from "../../../store/finder";
 import { nodeAt, type Hits, type Sighting } from "./hits";
 
 const MESSAGE_PART = /^(content|tool_calls|invalid_tool_calls|artifact|reasoning_content)$/;

@@ -2,7 +2,7 @@
 import type { Happening } from "../../../protocol/client/story";
 import { END, PREVIOUS } from "../../../protocol/names";
 import type { Hash, ListNode, Value } from "../../../protocol/values";
-import type { Glimpses } from "../../../store/glimpses";
+import type { Values } from "../../../store/values";
 import type { CheckpointRecord, TaskRecord } from "../../../store/records";
 import { fieldsOf, isListNode } from "../../../values/forms";
 import { grouped } from "../../../protocol/grouped";
@@ -53,7 +53,7 @@ export function isChoreKey(key: string): boolean {
   return CHORE_KEY.test(key);
 }
 
-export function stateChanges(values: Glimpses, before: State, after: State, tasks: TaskRecord[]): StateChanges {
+export function stateChanges(values: Values, before: State, after: State, tasks: TaskRecord[]): StateChanges {
   const changes: StateChanges = { messages: [], others: [] };
   for (const key of Object.keys({ ...after, ...before })) {
     const [old, now] = [before[key], after[key]];
@@ -69,7 +69,7 @@ export function stateChanges(values: Glimpses, before: State, after: State, task
 }
 
 /** An entrypoint saves what it returns, unless it says otherwise. Only a conversation is told as saved. */
-function repeatedKey(values: Glimpses, state: State): string | undefined {
+function repeatedKey(values: Values, state: State): string | undefined {
   const saved = state[PREVIOUS];
   if (saved === undefined || saved !== state[END]) return undefined;
   const [last = null] = itemsOf(values, values.read(saved), -1, 1) ?? [];
@@ -77,7 +77,7 @@ function repeatedKey(values: Glimpses, state: State): string | undefined {
 }
 
 function keyChanges(
-  values: Glimpses,
+  values: Values,
   key: string,
   before: Hash | undefined,
   after: Hash | undefined,
@@ -126,7 +126,7 @@ function keyChanges(
 }
 
 function conversationChanges(
-  values: Glimpses,
+  values: Values,
   key: string,
   list: ListNode,
   { added, removed }: ListChange,
@@ -163,7 +163,7 @@ function conversationChanges(
 }
 
 /** Nothing, where only its id or its metadata changed. */
-function rewording(values: Glimpses, key: string, before: Said, after: Said & Item): string[] {
+function rewording(values: Values, key: string, before: Said, after: Said & Item): string[] {
   const told = ({ fields }: Said): Value => ({
     content: textOf(values, fields),
     tool_calls: requestsIn(fields).map(({ name, args }) => ({ name, args })),

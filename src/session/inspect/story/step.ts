@@ -48,7 +48,7 @@ export interface StepStory {
 
 /** `via` is nothing for an edit. */
 export function stepStory(thread: Thread, shapes: Shapes, record: CheckpointRecord, via?: Execution): StepStory {
-  const values = thread.store.glimpses;
+  const values = thread.values.brief;
   const tasks = via?.tasks ?? [];
   const before = record.parentId === null ? {} : thread.checkpoint(record.parentId).state;
   const changes = stateChanges(values, before, record.state, tasks);
@@ -92,7 +92,7 @@ export function unfinishedStory(
   const isHeldUp = ({ status }: TaskRecord): boolean => status === "failed" || status === "interrupted";
   // An entrypoint may go on after one of its calls has failed.
   if (!error && !tasks.some((task) => isHeldUp(task) && (!task.dynamic || task.handles))) return undefined;
-  const values = thread.store.glimpses;
+  const values = thread.values.brief;
   const tell = taskTeller(thread, execution);
   const held = tasks.filter(isHeldUp);
   const told: Ranked[] = held.flatMap((task) =>
@@ -105,7 +105,7 @@ export function unfinishedStory(
 
 /** Tells what a task did beside changing the state's other keys. */
 function taskTeller(thread: Thread, execution: Execution): (task: TaskRecord, messages: NewMessage[]) => Ranked[] {
-  const values = thread.store.glimpses;
+  const values = thread.values.brief;
   const earlierRecords = grouped(
     earlierGoes(thread, execution).flatMap(({ tasks }) => tasks),
     ({ id }) => id,

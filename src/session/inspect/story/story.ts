@@ -56,7 +56,7 @@ function editOf(thread: Thread, record: CheckpointRecord, changedState: boolean)
 }
 
 function beginningOf(thread: Thread, record: CheckpointRecord): Pick<Story, "input" | "graphName"> {
-  const values = thread.store.glimpses;
+  const values = thread.values.brief;
   const hash = record.outer ? thread.channelsOf(record)[START] : thread.turns.get(record.id)?.input;
   const input = hash === undefined ? undefined : inputText(values, values.read(hash));
   if (!record.outer) return { input };

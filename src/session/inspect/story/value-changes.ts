@@ -1,12 +1,16 @@
 /** How a value changed, down to the member that did: `budget 5 → 4`, `plan.city "Rome" → "Paris"`, `+2 notes: …`. */
 import type { ValuePath } from "../../../protocol/client/views";
 import type { Hash, Value } from "../../../protocol/values";
-import type { Glimpses } from "../../../store/glimpses";
+import type { Values } from "../../../store/values";
 import { areAlike } from "../../../values/alike";
+import { listItems } from "../../../values/blobs";
 import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { EMPTY_LIST } from "../../../values/list-ends";
+import { fullLength, longTextIn } from "../../../values/long-texts";
+import { sharePieces } from "../../../values/pieces";
 import { isBinary } from "../../../values/sizes";
 import { shapeOf } from "../../../values/tables";
+import { sharedStart } from "../../../values/text-cuts";
 import { pathText } from "../tree";
 import { listChange, type Item } from "./list-change";
 import { isEmpty, line, LINE_LENGTH, VALUE_LENGTH, valueText } from "./wording";
@@ -19,27 +23,23 @@ export interface ValueChange {
 const ITEMS_NAMED = 5;
 const SHARED_CONTEXT = 12;
 
-function itemsText(values: Glimpses, sign: "+" | "−", path: ValuePath, count: number, first: Value[]): string {
+function itemsText(values: Values, sign: "+" | "−", path: ValuePath, count: number, first: Value[]): string {
   const room = count === 1 ? LINE_LENGTH : VALUE_LENGTH;
   const named = first.map((item) => valueText(values, item, room));
   return line(`${sign}${count} ${pathText(path)}: ${named.join(", ")}${count > named.length ? ", …" : ""}`);
 }
 
-export function storedItemsText(values: Glimpses, sign: "+" | "−", path: ValuePath, items: Item[]): string {
+export function storedItemsText(values: Values, sign: "+" | "−", path: ValuePath, items: Item[]): string {
   const first = items.slice(0, ITEMS_NAMED).map(({ hash }) => values.read(hash));
   return itemsText(values, sign, path, items.length, first);
 }
 
-export function* storedChanges(values: Glimpses, path: ValuePath, before?: Hash, after?: Hash): Generator<ValueChange> {
+export function* storedChanges(values: Values, path: ValuePath, before?: Hash, after?: Hash): Generator<ValueChange> {
   const [old, now] = [before, after].map((hash) => (hash === undefined ? undefined : values.read(hash)));
-  const isCut = before !== undefined && after !== undefined && (values.isCut(before) || values.isCut(after));
-  // What was cut off can be neither compared nor counted.
-  if (!isCut || isAbsent(now!)) yield* changesIn(values, path, old, now);
-  else if (isEmpty(old!)) yield* changesIn(values, path, undefined, now);
-  else yield { path, text: line(`${pathText(path)} ${isEmpty(now!) ? `= ${valueText(values, now!)}` : "changed"}`) };
+  yield* changesIn(values, path, old, now);
 }
 
-export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, after?: Value): Generator<ValueChange> {
+export function* changesIn(values: Values, path: ValuePath, before?: Value, after?: Value): Generator<ValueChange> {
   const [old, now] = [before, after].map((value) => (value === undefined || isAbsent(value) ? undefined : value));
   const told = (text: string): ValueChange => ({ path, text: line(`${pathText(path)} ${text}`) });
   if (old === now || (old === undefined && isEmpty(now!))) return;
@@ -57,7 +57,10 @@ export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, af
     return;
   }
   if (old === undefined) return yield told(`= ${valueText(values, now, LINE_LENGTH)}`);
-  const [a, b] = [contentOf(old), contentOf(now)];
+  // A long list is no longer stored by its items.
+  const [a, b] = [contentOf(old), contentOf(now)].map((value, at, both) =>
+    isListNode(value) && Array.isArray(both[1 - at]) ? listItems(value, values.read).map(values.read) : value,
+  );
   const isTable = shapeOf(old) ?? shapeOf(now);
   if (!isTable && Array.isArray(a) && Array.isArray(b)) return yield* inlineChanges(values, path, a, b);
   const [oldFields, newFields] = [fieldsOf(old), fieldsOf(now)];
@@ -65,7 +68,10 @@ export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, af
     const keys = new Set([...Object.keys(newFields), ...Object.keys(oldFields)]);
     const at = (fields: typeof oldFields, key: string): Value | undefined =>
       Object.hasOwn(fields, key) ? fields[key] : undefined;
-    for (const key of keys) yield* changesIn(values, [...path, key], at(oldFields, key), at(newFields, key));
+    for (const key of keys) {
+      if (!sharePieces(oldFields, newFields, key))
+        yield* changesIn(values, [...path, key], at(oldFields, key), at(newFields, key));
+    }
     return;
   }
   if (areAlike(values.read, old, now)) return;
@@ -75,30 +81,43 @@ export function* changesIn(values: Glimpses, path: ValuePath, before?: Value, af
   yield told(from === to ? "changed" : `${from} → ${to}`);
 }
 
-function* inlineChanges(values: Glimpses, path: ValuePath, before: Value[], after: Value[]): Generator<ValueChange> {
+function* inlineChanges(values: Values, path: ValuePath, before: Value[], after: Value[]): Generator<ValueChange> {
   if (before.length === after.length) {
-    for (const [index, item] of after.entries()) yield* changesIn(values, [...path, index], before[index], item);
+    for (const index of after.keys()) {
+      if (!sharePieces(before, after, index)) yield* changesIn(values, [...path, index], before[index], after[index]);
+    }
     return;
   }
   const isGrown = after.length > before.length;
   const [shorter, longer] = isGrown ? [before, after] : [after, before];
   let kept = 0;
-  const others = longer.filter((item) => {
-    const isKept = kept < shorter.length && areAlike(values.read, item, shorter[kept]!);
+  const others = [...longer.keys()].filter((at) => {
+    const isKept =
+      kept < shorter.length &&
+      (sharePieces(longer, shorter, at, kept) || areAlike(values.read, longer[at]!, shorter[kept]!));
     kept += Number(isKept);
     return !isKept;
   });
   const text =
     kept === shorter.length
-      ? itemsText(values, isGrown ? "+" : "−", path, others.length, others.slice(0, ITEMS_NAMED))
+      ? itemsText(
+          values,
+          isGrown ? "+" : "−",
+          path,
+          others.length,
+          others.slice(0, ITEMS_NAMED).map((at) => longer[at]!),
+        )
       : line(`${pathText(path)} ${valueText(values, before)} → ${valueText(values, after)}`);
   yield { path, text };
 }
 
 /** Long texts that start alike are shown from where they part. */
-function textChange(values: Glimpses, before: string, after: string): string {
-  let shared = 0;
-  while (shared < before.length && before[shared] === after[shared]) shared++;
+function textChange(values: Values, before: string, after: string): string {
+  const shared = sharedStart(before, after);
+  if (shared >= VALUE_LENGTH / 2 && (longTextIn(before) ?? longTextIn(after))) {
+    const [from, to] = [before, after].map((text) => fullLength(text).toLocaleString("en"));
+    return from === to ? "changed" : `${from} → ${to} characters`;
+  }
   if (shared < VALUE_LENGTH / 2) return `${valueText(values, before)} → ${valueText(values, after)}`;
   if (shared === before.length) return `+ ${valueText(values, after.slice(shared), LINE_LENGTH)}`;
   const rest = (text: string): string => valueText(values, `…${text.slice(shared - SHARED_CONTEXT)}`);

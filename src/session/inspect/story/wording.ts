@@ -2,7 +2,7 @@
 import type { GraphError } from "../../../protocol/graph";
 import type { Fields, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
-import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
+import { contentOf, fieldsOf, isAbsent, isListNode, presentKeys } from "../../../values/forms";
 import { itemsBetween } from "../../../values/list-ends";
 import { isBinary } from "../../../values/sizes";
 import { messageType, toolCallsOf, typeOfRole } from "../../conversation";
@@ -127,9 +127,8 @@ export function callText(values: Values, name: string, args: Value): string {
 }
 
 export function fieldsText(values: Values, fields: Fields): string {
-  const present = Object.entries(fields).filter(([, field]) => !isAbsent(field));
-  return present
+  return presentKeys(fields)
     .slice(0, LINE_LENGTH / 4)
-    .map(([key, field]) => `${key}: ${valueText(values, field)}`)
+    .map((key) => `${key}: ${valueText(values, fields[key]!)}`)
     .join(", ");
 }

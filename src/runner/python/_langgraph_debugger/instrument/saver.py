@@ -133,13 +133,16 @@ class HostSaver(BaseCheckpointSaver[int]):
         self._refusals.check_checkpoint(address.namespace, place.snapshots)
         if not address.namespace:
             self.root_id = checkpoint["id"]
-            self.link.snapshots.forget_unused()
+        self.link.snapshots.forget_unused()
         return config_of(address.thread_id, address.namespace, checkpoint["id"])
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        taken = [(channel, self.link.snapshots.take(written_form(channel, value))) for channel, value in writes]
+        taken = [
+            (channel, self.link.snapshots.take_write(channel, written_form(channel, value)))
+            for channel, value in writes
+        ]
         address = _address(config)
         written = writes_event(
             threadId=address.thread_id,

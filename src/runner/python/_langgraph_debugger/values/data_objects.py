@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..link.wire import JsonObject
+from ..protocol import TOO_LARGE
 from .arrays import Parts, is_instance, same_arrays, write_array, write_array_scalar
 from .tables import same_tables, write_cell, write_column, write_index, write_table
 from .watch import Watch
@@ -41,15 +42,17 @@ def _changeable(value: Any, parts: Parts, watch: Watch, room: int) -> JsonObject
     watch.check(lambda: _same(value, copied))
     cls = type(value)
     # Base64 takes four characters for three bytes.
-    is_too_large = _size(value) * 4 // 3 > room
+    size = _size(value) * 4 // 3
+    is_too_large = size > room
     is_subclass = not cls.__module__.startswith(("numpy", "pandas")) or (is_array and cls.__name__ != "ndarray")
     if not is_too_large and not is_subclass:
         with suppress(TypeError):
             return write_array(copied, parts) if is_array else write_table(copied, parts)
-    label = "too large" if is_too_large else cls.__name__
+    label = TOO_LARGE if is_too_large else cls.__name__
     shape = " x ".join(map(str, value.shape))
     meta = {"handle": _keep(copied), "text": f"<{cls.__name__} of {shape}>"}
-    return {"$lg": "kept", "label": label, "value": meta["text"], "lossy": True, "meta": meta}
+    tag = {"$lg": "kept", "label": label, "value": meta["text"], "lossy": True, "meta": meta}
+    return {**tag, "size": size} if is_too_large else tag
 
 
 def _size(value: Any) -> int:

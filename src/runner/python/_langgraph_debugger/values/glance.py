@@ -14,7 +14,7 @@ from langchain_core.runnables import Runnable
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject
-from ..protocol import CONTAINER_SIZE, MAX_UNSAVED_SIZE
+from ..protocol import CONTAINER_SIZE, MAX_UNSAVED_SIZE, TOO_LARGE
 from .references import class_tag
 from .scalars import TEXT_TYPES
 from .writer import Writer
@@ -37,7 +37,7 @@ class _Glance(Writer):
     def whole(self, value: object) -> Json:
         self._room = MAX_UNSAVED_SIZE
         written = self.write(value)
-        return written if self._room >= 0 else only_named("too large")
+        return written if self._room >= 0 else only_named(TOO_LARGE)
 
     def write(self, value: Any) -> Json:
         cls = type(value)

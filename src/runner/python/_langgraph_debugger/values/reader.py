@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import json
 import sys
 from array import array
 from collections import defaultdict, deque
@@ -20,6 +19,7 @@ from pydantic import BaseModel
 from ..link.wire import Json, JsonObject, present
 from .arrays import ARRAY_READERS, read_packed
 from .data_objects import read_kept
+from .pieces import load_blob
 from .references import Unrestored, find_class, is_description, is_plain_class, live_object
 from .scalars import SCALAR_READERS
 from .tables import TABLE_READERS
@@ -35,7 +35,7 @@ class Reader:
         self._live_objects = live_objects
 
     def read_blob(self, blob_hash: str) -> Any:
-        return self.read(json.loads(self._blobs[blob_hash]))
+        return self.read(load_blob(self._blobs, blob_hash))
 
     def read(self, value: Json) -> Any:
         if isinstance(value, list):

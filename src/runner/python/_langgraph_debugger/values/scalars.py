@@ -3,7 +3,9 @@
 import ipaddress
 import math
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -16,9 +18,11 @@ from pydantic import AnyUrl
 
 from ..link.wire import Json, JsonObject, present
 from .references import class_tag, find_class
+from .secret_texts import uncut_texts
 from .typed_numbers import read_literal
 
 LARGEST_EXACT_INTEGER = 2**53 - 1
+_LONGEST_ESCAPED = 16_000
 
 _ADDRESS_TYPES = (ipaddress.IPv4Address, ipaddress.IPv6Address, ipaddress.IPv4Network, ipaddress.IPv6Network)
 
@@ -50,7 +54,10 @@ def write_scalar(value: object) -> JsonObject | None:
         parts = {"days": value.days, "seconds": value.seconds, "microseconds": value.microseconds}
         return {"$lg": "timedelta", "label": "timedelta", "fields": parts}
     if isinstance(value, bytes | bytearray) and cls in (bytes, bytearray):
-        return {"$lg": cls.__name__, "label": cls.__name__, "value": _escaped(value)}
+        tag = {"$lg": cls.__name__, "label": cls.__name__}
+        if _is_bulk_data(value):
+            return {**tag, "value": b64encode(value).decode(), "meta": {"base64": True}}
+        return {**tag, "value": _escaped(value)}
     if isinstance(value, TEXT_TYPES):
         return {**class_tag("text", cls), "value": str.__str__(value) if isinstance(value, str) else str(value)}
     if isinstance(value, int | float):
@@ -100,6 +107,21 @@ def _escaped(data: bytes | bytearray) -> str:
     return data.decode("latin-1").encode("unicode_escape").decode("ascii")
 
 
+def _is_bulk_data(data: bytes | bytearray) -> bool:
+    """Escapes would make it three times as large. They show a secret in it, though, which the host must find."""
+    if len(data) <= _LONGEST_ESCAPED or len(_escaped(data[:_LONGEST_ESCAPED])) < 2 * _LONGEST_ESCAPED:
+        return False
+    return not any(secret.encode(errors="replace") in data for secret in uncut_texts())
+
+
+def _read_data(text: str, meta: JsonObject) -> bytes:
+    if meta.get("base64"):
+        # An edit may have put plain text there.
+        with suppress(ValueError):
+            return b64decode(text, validate=True)
+    return _read_bytes(text)
+
+
 def _read_bytes(text: str) -> bytes:
     return text.encode().decode("unicode_escape").encode("latin-1")
 
@@ -114,8 +136,8 @@ SCALAR_READERS: dict[str, Callable[[Any, JsonObject], object]] = {
     "zone": lambda content, _: ZoneInfo(content),
     "offset": _read_offset,
     "timedelta": lambda content, _: timedelta(**content),
-    "bytes": lambda content, _: _read_bytes(content),
-    "bytearray": lambda content, _: bytearray(_read_bytes(content)),
+    "bytes": _read_data,
+    "bytearray": lambda content, meta: bytearray(_read_data(content, meta)),
     "text": lambda content, meta: find_class(meta, *TEXT_TYPES)(str(content)),
     "number": lambda content, meta: find_class(meta, int, float)(content),
 }

@@ -19,6 +19,10 @@ def is_secret(text: str) -> bool:
     return _told is not None and (text in _whole_texts() or any(part in text for part in _told["parts"]))
 
 
+def uncut_texts() -> list[str]:
+    return [] if _told is None else _told["uncut"]
+
+
 @functools.cache
 def _whole_texts() -> frozenset[str]:
     if _told is None:

@@ -5,14 +5,18 @@ from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from langchain_core.messages import BaseMessage
 
 from ..link.wire import Json, JsonObject, json_bytes
-from ..protocol import LIST_WIDTH, MAX_SPLIT_LENGTH
+from ..protocol import LIST_WIDTH, MAX_LISTED, NUMBER_GROUP_WIDTH, SCALAR_SIZE
+from .pieces import Splitter
+from .recent import Recent
 from .watch import Watch
-from .writer import Writer
+from .writer import WatchedGroup, Writer, write_inline
+
+_WATCH_SIZE = 1000
 
 
 @dataclass(slots=True)
@@ -44,8 +48,8 @@ class Snapshots:
     def __init__(self, sink: Callable[[str, bytes], None]) -> None:
         self._sink = sink
         # Blobs by the `id` of their value, which they keep alive, and groups by those of their items.
-        self._recent: dict[object, Any] = {}
-        self._older: dict[object, Any] = {}
+        self._recent = Recent()
+        self._splitter = Splitter(self._store_text, self._recent)
 
     def take(self, value: object) -> Snapshot:
         if not _is_split(value):
@@ -55,9 +59,28 @@ class Snapshots:
         groups = self._groups(items, {id(value)})
         return Snapshot(value, self._store(self._list_node(groups, len(items))), items, groups)
 
+    def take_write(self, channel: str, value: object) -> Snapshot:
+        """An error is one blob, in whose whole text the host looks for credentials."""
+        if channel != "__error__":
+            return self.take(value)
+        blob = _Blob(value, self._store(write_inline(value)), Watch(), lacked_id=False)
+        return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
+
     def forget_unused(self) -> None:
-        """Lets go of the values that nobody has asked for since the call before this one."""
-        self._older, self._recent = self._recent, {}
+        """To be called after each checkpoint."""
+        self._recent.forget_unused()
+
+    def messages(self, items: list[object], around: set[int]) -> JsonObject:
+        return self._list_node(self._groups(items, around), len(items))
+
+    def group(self, members: list[object], keys: list[str] | None, around: set[int]) -> WatchedGroup:
+        identities = "wide", *map(id, members), *(keys or ())
+        group: WatchedGroup | None = self._recent.get(identities)
+        if group is None or not group.watch.is_current():
+            writer = Writer(self, around)
+            group = writer.write_group(members, keys)
+            self._recent.set(identities, group, _held_by(writer))
+        return group
 
     def changed_in_place(self, snapshot: Snapshot, written: Collection[int]) -> bool:
         """`written` has the `id` of each value that the step's tasks wrote to the same key."""
@@ -84,14 +107,14 @@ class Snapshots:
 
     def _blob(self, value: object, around: set[int]) -> _Blob:
         identity = id(value)
-        blob: _Blob | None = self._recent.get(identity) or self._older.get(identity)
+        blob: _Blob | None = self._recent.get(identity)
         if blob is None or not blob.watch.is_current():
-            writer = Writer(lambda items, around: self._list_node(self._groups(items, around), len(items)), around)
+            writer = Writer(self, around)
             lacked_id = isinstance(value, BaseMessage) and value.id is None
-            blob = _Blob(value, self._store(writer.write_blob(value)), writer.watch, lacked_id)
+            blob = _Blob(value, self._splitter.write(writer.write_blob(value)), writer.watch, lacked_id)
             # Where a list holds itself, this is only the mark of the cycle.
             writer.watch.is_blind |= identity in around
-        self._recent[identity] = blob
+            self._recent.set(identity, blob, _held_by(writer))
         return blob
 
     def _groups(self, items: list[object], around: set[int]) -> list[_Group]:
@@ -99,11 +122,11 @@ class Snapshots:
 
     def _group(self, items: list[object], around: set[int]) -> _Group:
         identities = tuple(map(id, items))
-        group: _Group | None = self._recent.get(identities) or self._older.get(identities)
+        group: _Group | None = self._recent.get(identities)
         if group is None or not group.watch.is_current():
             blobs = [self._blob(item, around) for item in items]
             group = _Group(blobs, Watch(blob.watch for blob in blobs))
-        self._recent[identities] = group
+            self._recent.set(identities, group, len(items) * _WATCH_SIZE)
         return group
 
     def _list_node(self, groups: list[_Group], length: int) -> JsonObject:
@@ -122,14 +145,26 @@ class Snapshots:
         return group.hash
 
     def _store(self, value: Json) -> str:
-        text = json_bytes(value)
+        return self._store_text(json_bytes(value))
+
+    def _store_text(self, text: bytes) -> str:
         blob_hash = urlsafe_b64encode(sha256(text).digest())[:22].decode()
         self._sink(blob_hash, text)
         return blob_hash
 
 
 def _is_split(value: object) -> TypeGuard[list[object]]:
-    return type(value) is list and len(value) <= MAX_SPLIT_LENGTH
+    if type(value) is not list:
+        return False
+    first = value[0] if value else None
+    if type(first) in (int, float):
+        return len(value) <= 2 * NUMBER_GROUP_WIDTH
+    return len(value) <= MAX_LISTED or isinstance(first, BaseMessage) or (type(first) is dict and "content" in first)
+
+
+def _held_by(writer: Writer) -> int:
+    """About how much memory the note of its value takes. Groups and long texts have notes of their own."""
+    return _WATCH_SIZE + writer.size - writer.grouped_size + writer.watch.member_count * SCALAR_SIZE
 
 
 def _node(length: int, height: int, refs: list[str]) -> JsonObject:

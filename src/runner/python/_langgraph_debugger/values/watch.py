@@ -47,6 +47,10 @@ class Watch:
         self._attributes += part._attributes
         self._checks += part._checks
 
+    @property
+    def member_count(self) -> int:
+        return len(self._members)
+
     def items(self, container: Collection[_Member]) -> list[_Member]:
         """Gives a copy, which another thread cannot change while it is written."""
         copied = [*container]

@@ -3,10 +3,10 @@
 import dataclasses
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable
@@ -15,9 +15,19 @@ from langgraph.types import Send
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject, json_bytes, present
-from ..protocol import CONTAINER_SIZE, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, SCALAR_SIZE
+from ..protocol import (
+    CONTAINER_SIZE,
+    LONG_TEXT,
+    LONG_TEXT_DISCOUNT,
+    MAX_VALUE_DEPTH,
+    MAX_VALUE_SIZE,
+    SCALAR_SIZE,
+    TOO_DEEP,
+    TOO_LARGE,
+)
 from .arrays import is_instance
 from .data_objects import write_data_object
+from .pieces import Group, Wide, groups_of
 from .references import Unrestored, class_tag, is_plain_class, opaque, slots_of
 from .scalars import write_float, write_int, write_scalar, write_setting
 from .secret_texts import is_secret
@@ -34,14 +44,30 @@ MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
 }
 DEFAULT_FACTORIES: dict[str, type] = {cls.__name__: cls for cls in (list, dict, set, int, float, str)}
 
-# Writes a list as a `ListNode`. It takes the ids of the values around the list, so that a cycle ends.
-SplitList = Callable[[list[object], set[int]], JsonObject]
+
+class WatchedGroup(NamedTuple):
+    # It keeps them alive, as it is known by their ids.
+    members: list[object]
+    written: Group
+    watch: Watch
+    size: int
+
+
+class Apart(Protocol):
+    """Writes and remembers parts of a value. `around` has the ids of the values around them, to end a cycle."""
+
+    def messages(self, items: list[object], around: set[int]) -> JsonObject: ...
+
+    def group(self, members: list[object], keys: list[str] | None, around: set[int]) -> WatchedGroup: ...
 
 
 class Writer:
-    def __init__(self, split: SplitList | None = None, around: set[int] | None = None) -> None:
+    def __init__(self, apart: Apart | None = None, around: set[int] | None = None) -> None:
+        """With `apart`, only a splitter may be given what it writes."""
         self.watch = Watch()
-        self._split = split
+        # What its groups count towards `size`.
+        self.grouped_size = 0
+        self._apart = apart
         self._around = set() if around is None else around
         self._room = MAX_VALUE_SIZE
         self._instance_depth = 0
@@ -51,7 +77,16 @@ class Writer:
         if self._room >= 0:
             return written
         self.watch = Watch()
-        return opaque(value, "too large")
+        return opaque(value, TOO_LARGE)
+
+    def write_group(self, members: list[object], keys: list[str] | None) -> WatchedGroup:
+        items = self._items(members)
+        content = items if keys is None else dict(zip(keys, items, strict=True))
+        return WatchedGroup(members, Group(content), self.watch, self.size)
+
+    @property
+    def size(self) -> int:
+        return MAX_VALUE_SIZE - self._room
 
     def charge(self, size: int) -> None:
         self._room -= size
@@ -61,8 +96,8 @@ class Writer:
         size = len(value) if cls is str or cls is bytes else SCALAR_SIZE if cls in _SCALARS else CONTAINER_SIZE
         # What is too large by itself goes alone, and the message around it stays.
         if size > MAX_VALUE_SIZE:
-            return opaque(value, "too large")
-        self._room -= size
+            return {**opaque(value, TOO_LARGE), "size": size}
+        self._room -= size // LONG_TEXT_DISCOUNT if size > LONG_TEXT and self._apart else size
         if self._room < 0:
             return None
         if self._instance_depth and cls is str and is_secret(value):
@@ -73,7 +108,7 @@ class Writer:
         if identity in self._around:
             return opaque(value)
         if len(self._around) + 1 >= MAX_VALUE_DEPTH:
-            return opaque(value, "nested too deeply")
+            return opaque(value, TOO_DEEP)
         self._around.add(identity)
         try:
             if cls is int:
@@ -96,10 +131,26 @@ class Writer:
 
     def _list(self, value: list[object]) -> Json:
         items = self.watch.items(value)
-        if self._split and items and isinstance(items[0], BaseMessage):
+        if self._apart and items and isinstance(items[0], BaseMessage):
             self.watch.is_blind = True
-            return self._split(items, self._around)
-        return self._items(items)
+            return self._apart.messages(items, self._around)
+        return self._wide(items) or self._items(items)
+
+    def _wide(self, members: list[Any], by_key: Mapping[Any, object] | None = None) -> Json:
+        """`None` unless there are many `members`, which are a list's items, or the keys of `by_key`."""
+        if not self._apart or self._instance_depth or not (cut := groups_of(members)):
+            return None
+        groups = []
+        for part in cut:
+            if self._room < 0:
+                break
+            values, keys = (part, None) if by_key is None else ([*map(by_key.__getitem__, part)], part)
+            group = self._apart.group(values, keys, self._around)
+            self._room -= group.size
+            self.grouped_size += group.size
+            self.watch.check(group.watch.is_current)
+            groups.append(group.written)
+        return Wide("list" if by_key is None else "object", groups)
 
     def _dict(self, value: dict[object, object]) -> Json:
         cls = type(value)
@@ -107,12 +158,13 @@ class Writer:
         meta: JsonObject = {}
         # JavaScript moves keys that are numbers to the front.
         if all(type(key) is str and not key.isdigit() for key in entries):
-            fields = self._fields(cast(dict[str, object], entries))
+            fields = self._wide([*entries], entries) or self._fields(cast(dict[str, object], entries))
             if cls is dict:
-                return {"$lg": "object", "fields": fields} if "$lg" in fields else fields
+                return {"$lg": "object", "fields": fields} if "$lg" in entries else fields
         else:
             keys = _key_labels(entries)
-            fields = self._fields({label: entries[key] for label, key in keys.items()})
+            labelled = {label: entries[key] for label, key in keys.items()}
+            fields = self._wide([*labelled], labelled) or self._fields(labelled)
             meta["keys"] = [[label, write_inline(key)] for label, key in keys.items()]
         if isinstance(value, defaultdict) and (factory := value.default_factory):
             if factory not in DEFAULT_FACTORIES.values():
@@ -157,11 +209,11 @@ class Writer:
 
     def _data_object(self, value: object) -> JsonObject | None:
         # Its labels are in `meta`, where the host follows no references.
-        split, self._split = self._split, None
+        apart, self._apart = self._apart, None
         try:
             return write_data_object(value, self, self.watch, self._room)
         finally:
-            self._split = split
+            self._apart = apart
 
     def _collection(self, value: Any) -> JsonObject:
         meta = present(maxlen=value.maxlen) if isinstance(value, deque) else None

@@ -1,9 +1,9 @@
 /** Finds a text in stored values. Each blob is looked at once, however many checkpoints share it. */
 import { LRUCache } from "lru-cache";
-import type { Hash, ListNode } from "../../../protocol/values";
-import { LIST_WIDTH } from "../../../protocol/limits";
-import type { Values } from "../../../store/values";
-import { contentsOf, folded, patternFor, type Contents, type Path } from "../../../values/texts";
+import type { Hash, ListNode } from "../protocol/values";
+import { LIST_WIDTH } from "../protocol/limits";
+import type { Values } from "./values";
+import { contentsOf, folded, patternFor, type Contents, type Path } from "../values/texts";
 
 export interface Found {
   path: Path;
@@ -11,20 +11,27 @@ export interface Found {
   text: string;
 }
 
+/** A blob, or a member that is stored apart. */
+type Source = Pick<Contents["parts"][number], "key" | "read">;
+
 const CACHED_CHARACTERS = 32_000_000;
 const ENTRY_CHARACTERS = 100;
 const BEFORE = 30;
 const PREVIEW_LENGTH = 120;
 
 /** It outlives a search, so that the next letter typed reads no image again. */
-const known = new LRUCache<Hash, Contents>({
-  maxSize: CACHED_CHARACTERS,
-  sizeCalculation: ({ texts }) =>
-    texts.reduce((sum, { text }) => sum + text.length + ENTRY_CHARACTERS, 4 * ENTRY_CHARACTERS),
-});
+const caches = new WeakMap<Values, LRUCache<string, Contents>>();
+
+const newCache = (): LRUCache<string, Contents> =>
+  new LRUCache({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ texts, parts }) =>
+      texts.reduce((sum, { text }) => sum + text.length + ENTRY_CHARACTERS, (4 + 2 * parts.length) * ENTRY_CHARACTERS),
+  });
 
 export class Finder {
   private readonly pattern: RegExp;
+  private readonly known: LRUCache<string, Contents>;
   private readonly firsts = new Map<Hash, Found | undefined>();
 
   /** With `withKeys`, the names of members count too, as the paths of an agent's files are. */
@@ -34,6 +41,7 @@ export class Finder {
     private readonly withKeys = false,
   ) {
     this.pattern = patternFor(sought);
+    caches.set(values, (this.known = caches.get(values) ?? newCache()));
   }
 
   has(text: string): boolean {
@@ -41,19 +49,17 @@ export class Finder {
   }
 
   first(hash: Hash | undefined): Found | undefined {
-    if (hash === undefined) return undefined;
-    if (!this.firsts.has(hash)) {
-      const [found] = this.within(hash, (item) => [this.first(item) ?? []].flat());
-      this.firsts.set(hash, found);
-    }
-    return this.firsts.get(hash);
+    return hash === undefined ? undefined : this.firstIn(this.blob(hash));
   }
 
   /** All that it finds, but for the blobs in `seen`, to which it adds. */
   unseen(hash: Hash, seen: Set<Hash>): Found[] {
-    if (seen.has(hash) || !this.first(hash)) return [];
-    seen.add(hash);
-    return [...this.within(hash, (item) => this.unseen(item, seen))];
+    const inSource = (source: Source): Found[] => {
+      if (seen.has(source.key) || !this.firstIn(source)) return [];
+      seen.add(source.key);
+      return [...this.within(source, inSource)];
+    };
+    return inSource(this.blob(hash));
   }
 
   /** The match with some of what is around it, on one line. */
@@ -77,14 +83,30 @@ export class Finder {
     return `${start > 0 ? "…" : ""}${part}${end < text.length ? "…" : ""}`;
   }
 
-  private *within(hash: Hash, inItem: (item: Hash) => Found[]): Generator<Found> {
-    let contents = known.get(hash);
-    if (!contents) known.set(hash, (contents = contentsOf(this.values.read(hash))));
+  private blob(hash: Hash): Source {
+    return { key: hash, read: () => contentsOf(this.values.read(hash)) };
+  }
+
+  private firstIn(source: Source): Found | undefined {
+    if (!this.firsts.has(source.key)) {
+      const [found] = this.within(source, (inner) => [this.firstIn(inner) ?? []].flat());
+      this.firsts.set(source.key, found);
+    }
+    return this.firsts.get(source.key);
+  }
+
+  private *within({ key, read }: Source, inSource: (inner: Source) => Found[]): Generator<Found> {
+    let contents = this.known.get(key);
+    if (!contents) this.known.set(key, (contents = read()));
     for (const { path, text, isKey } of contents.texts) {
       if ((this.withKeys || !isKey) && this.has(text)) yield { path, text };
     }
+    for (const part of contents.parts) {
+      for (const found of inSource(part)) yield { ...found, path: [...part.path, ...found.path] };
+    }
     for (const { path, list } of contents.lists) {
-      for (const [at, ref] of list.refs.entries()) for (const found of inItem(ref)) yield placed(path, list, at, found);
+      for (const [at, ref] of list.refs.entries())
+        for (const found of inSource(this.blob(ref))) yield placed(path, list, at, found);
     }
   }
 }
