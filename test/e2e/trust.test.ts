@@ -15,7 +15,7 @@ writeFileSync("ran", "");
 export const graph = new StateGraph(MessagesAnnotation).addNode("only", () => ({})).addEdge("__start__", "only").compile();
 `;
 
-test("F5 with no launch.json runs the file's graph, but only once the workspace is trusted", async () => {
+test("F5 with no launch.json runs the file's graph once the workspace is trusted, and leaves other files alone", async () => {
   const home = mkdtempSync(path.join(root, ".scratch", "trust-"));
   const workspace = mkdtempSync(path.join(home, "workspace-"));
   const server = new CodeServer(home, inject("editor").extensions);
@@ -30,6 +30,7 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   });
   writeFileSync(path.join(workspace, "package.json"), "{}");
   writeFileSync(path.join(workspace, "graph.ts"), GRAPH);
+  writeFileSync(path.join(workspace, "plain.js"), "");
   await editor.connect();
 
   await editor.openFile("graph.ts");
@@ -48,4 +49,11 @@ test("F5 with no launch.json runs the file's graph, but only once the workspace 
   await editor.pick(/^LangGraph/);
   await appears(editor.graph.locator("svg g.node").first());
   expect(existsSync(path.join(workspace, "ran"))).toBe(true);
+
+  await editor.command("Debug: Stop");
+  await editor.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await editor.openFile("plain.js");
+  await editor.page.keyboard.press("F5");
+  await appears(editor.quickPickRow(/^Node\.js/));
+  expect(await editor.quickPickRow(/LangGraph/).count()).toBe(0);
 });

@@ -15,7 +15,8 @@ const withSmallDrive = (path: string) => path.replace(/^[A-Z]:/, (drive) => driv
 describe.each(LANGUAGES)("$name", (language) => {
   test("the command line runs a graph through a version manager's shim, and exports and imports its thread", () => {
     const { cwd, file, shim } = projectIn(language);
-    const command = (...args: string[]) => spawnSync(process.execPath, [CLI, ...args], { cwd, encoding: "utf8" });
+    const command = (...args: string[]) =>
+      spawnSync(process.execPath, [withSmallDrive(CLI), ...args], { cwd, encoding: "utf8" });
     const run = (graph: string, text: string, thread: string) =>
       command("run", graph, "--input", JSON.stringify(asking(text)), "--thread", thread, "--runtime", shim, "--json");
 
@@ -34,7 +35,7 @@ describe.each(LANGUAGES)("$name", (language) => {
     expect(command("threads", "export", key, "하나", "스레드.json")).toMatchObject({ status: 0 });
     expect(readFileSync(join(cwd, "스레드.json"), "utf8")).not.toContain("프로젝트");
     expect(command("threads", "import", "스레드.json")).toMatchObject({ status: 0 });
-    const threads: { graph: string }[] = JSON.parse(command("threads", "list", "--json").stdout);
+    const { threads }: { threads: { graph: string }[] } = JSON.parse(command("threads", "list", "--json").stdout);
     expect(threads.map(({ graph }) => graph)).toEqual(Array(3).fill(key));
   });
 

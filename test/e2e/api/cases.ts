@@ -112,6 +112,12 @@ export const cases: Record<string, () => Promise<void>> = {
     await selectedFrame(/__end__/);
   },
 
+  async "the example runs on the editor's own Node"() {
+    await executeCommand("langgraph.runExample");
+    await stopped("entry");
+    assert.equal([...sessions][0].configuration.runtimeExecutable, process.execPath);
+  },
+
   async "a file that does not load is a problem at its line"() {
     const uri = await writeFile("broken.ts", `${COUNTER}throw new Error("no luck");\n`);
     assert.equal(await launch("broken.ts"), false);
