@@ -1,23 +1,25 @@
 /** `threads`: lists, names, deletes, exports and imports stored threads. It loads no graph. */
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { bindingOf } from "../project/bindings";
 import { isFile, readText } from "../project/files";
 import { fileTarget } from "../project/graph-place";
+import { storeBytes } from "../project/store-size";
+import { bytesText } from "../protocol/bytes";
 import type { ThreadSummary } from "../protocol/client/views";
-import { explained } from "../store/errors";
-import { Store, STORE_FILE } from "../store/store";
+import type { Store } from "../store/store";
+import { bytesOf, clearDiscarded } from "../store/threads/deletion";
 import { threadErrors } from "../store/threads/errors";
-import { deleteThread, renameThread, type ThreadName } from "../store/threads/manage";
+import { renameThread, type ThreadName } from "../store/threads/manage";
 import { searchThreads } from "../store/threads/search";
 import { exportThread, importThread, readThreadFile } from "../store/threads/transfer";
+import { deleteChosen, parseAge } from "./delete-threads";
 import { withFolders } from "./launch-options";
+import { folderOf, hasStore, withStore, type StoreOptions } from "./stores";
 import { print, warn } from "./terminal";
 
-interface Options {
-  cwd: string;
-  storage: string;
+interface Options extends StoreOptions {
+  sizes?: boolean;
   json?: boolean;
   search?: string;
   graph?: string;
@@ -35,6 +37,7 @@ export function addThreadCommands(program: Command): void {
 
   command("list", "list the threads, newest first")
     .option("--search <text>", "only those with this text in their id, name or values")
+    .option("--sizes", "add about how much deleting each would free")
     .option("--json", "print JSON")
     .action(list);
   onThread("rename", "name a thread")
@@ -42,9 +45,15 @@ export function addThreadCommands(program: Command): void {
     .action((graph: string, id: string, name: string, options: Options) =>
       withThread(options, { graph, id }, (store, thread) => renameThread(store, thread, name)),
     );
-  onThread("delete", "delete a thread with all its branches, and free its space").action(
-    (graph: string, id: string, options: Options) => withThread(options, { graph, id }, deleteThread),
-  );
+  command("delete", "delete threads with all their branches, and free their space")
+    .argument("[graph]", "the graph as `threads list` names it")
+    .argument("[ids...]", "the ids of its threads")
+    .option("--older-than <age>", "those, of the graph or of all, unchanged for so long: 12h, 30d or 4w", parseAge)
+    .option("--listed", "those in the JSON of `threads list --json`, on standard input")
+    .option("--dry-run", "only say how many, and how much that would free")
+    .option("--yes", "do not ask, with --older-than")
+    .option("--json", "print JSON")
+    .action(deleteChosen);
   onThread("export", "write a thread to one file")
     .argument("<file>", "the file to write")
     .action((graph: string, id: string, file: string, options: Options) =>
@@ -58,21 +67,6 @@ export function addThreadCommands(program: Command): void {
     .action(importFile);
 }
 
-function hasStore({ cwd, storage }: Options): boolean {
-  return existsSync(join(resolve(cwd, storage), STORE_FILE));
-}
-
-async function withStore<Result>(options: Options, work: (store: Store) => Result | Promise<Result>): Promise<Result> {
-  const store = new Store(resolve(options.cwd, options.storage));
-  try {
-    return await work(store);
-  } catch (error) {
-    throw explained(error, store.database.file);
-  } finally {
-    await store.close();
-  }
-}
-
 async function withThread(
   options: Options,
   thread: ThreadName,
@@ -82,16 +76,27 @@ async function withThread(
   await withStore(options, (store) => work(store, thread));
 }
 
+type Listed = ThreadSummary & { bytes?: number };
+
+async function listed(store: Store, { search, sizes }: Options): Promise<Listed[]> {
+  // A store that cannot be written just now is listed all the same.
+  await clearDiscarded(store).catch(() => undefined);
+  const threads = search ? searchThreads(store, search) : store.threads();
+  return sizes ? threads.map((thread) => ({ ...thread, bytes: bytesOf(store, [thread]) })) : threads;
+}
+
 async function list(options: Options): Promise<void> {
-  const { search, json } = options;
-  const find = (store: Store): ThreadSummary[] => (search ? searchThreads(store, search) : store.threads());
-  const threads = hasStore(options) ? await withStore(options, find) : [];
-  if (json) return print(JSON.stringify({ threads }));
-  if (threads.length === 0) return print(search ? "No thread has that text." : "No threads are stored here.");
-  for (const { graph, id, updatedAt, checkpoints, name, preview } of threads) {
-    const cells = [graph, id, updatedAt, `${checkpoints} checkpoints`, name ?? preview];
+  const threads = hasStore(options) ? await withStore(options, (store) => listed(store, options)) : [];
+  const total = storeBytes(folderOf(options));
+  if (options.json) return print(JSON.stringify({ threads, ...(total > 0 && { bytes: total }) }));
+  if (threads.length === 0) return print(options.search ? "No thread has that text." : "No threads are stored here.");
+  for (const { graph, id, updatedAt, checkpoints, name, preview, bytes } of threads) {
+    const size = bytes === undefined ? [] : [bytesText(bytes)];
+    const cells = [graph, id, updatedAt, `${checkpoints} checkpoints`, ...size, name ?? preview];
     print(cells.map((cell) => cell.replace(/\s/g, " ")).join("\t"));
   }
+  // A script that reads the rows gets nothing else.
+  warn(`The store takes ${bytesText(total)}.\n`);
 }
 
 async function importFile(file: string, options: Options): Promise<void> {

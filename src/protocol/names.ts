@@ -1,6 +1,7 @@
 /** Fixed names. They stand apart from the schemas, so that the extension and the webviews need not load zod. */
 export const DEBUG_TYPE = "langgraph";
 export const DEFAULT_STORAGE = ".langgraph-debugger";
+export const STORE_FILE = "store.sqlite";
 export const START = "__start__";
 export const END = "__end__";
 /** The channel with what an entrypoint saves for its next call. */

@@ -83,12 +83,12 @@ export class GraphData {
     return this.database.prepare("SELECT 1 FROM thread_blobs WHERE thread = ? LIMIT 1").get(RELEASED) !== undefined;
   }
 
-  /** Deletes the values that only replaced items had. It reads all of `thread_blobs`, so it is not done for each. */
+  /** Deletes the values that only replaced items had. */
   sweep(): void {
     this.database
       .prepare(
-        `DELETE FROM blobs WHERE key IN (
-           SELECT blob FROM thread_blobs WHERE thread = ? EXCEPT SELECT blob FROM thread_blobs WHERE thread != ?)`,
+        `DELETE FROM blobs WHERE key IN (SELECT blob FROM thread_blobs WHERE thread = ?)
+         AND NOT EXISTS (SELECT 1 FROM thread_blobs WHERE blob = key AND thread != ?)`,
       )
       .run(RELEASED, RELEASED);
     this.database.prepare("DELETE FROM thread_blobs WHERE thread = ?").run(RELEASED);

@@ -8,8 +8,11 @@ export const FORMAT_VERSION = 2;
 /** "LGDB" */
 export const APPLICATION_ID = 0x4c474442;
 
-/** The tables whose `thread` column ties their rows to a thread. */
-export const THREAD_TABLES = ["turns", "timeline", "executions", "amendments", "calls", "thread_blobs", "inputs"];
+/** The tables that have a `record` of a `thread` in each row. */
+export const RECORD_TABLES = ["turns", "timeline", "executions", "amendments", "calls"];
+
+/** The graph of a thread that is being imported or deleted. It is not listed. */
+export const NO_GRAPH = "";
 
 const FORMAT_1_TABLES = `
 CREATE TABLE threads (
@@ -46,6 +49,7 @@ const FORMAT_2_TABLES = `
   );
   CREATE TABLE amendments (seq INTEGER PRIMARY KEY, thread INTEGER NOT NULL, id TEXT NOT NULL, record TEXT NOT NULL);
   CREATE INDEX amendments_of_execution ON amendments (thread, id);
+  CREATE INDEX threads_of_blob ON thread_blobs (blob);
 `;
 
 /** As `SqliteSaver` would make it, but without a rowid: its key is most of a row, and an index would repeat it. */

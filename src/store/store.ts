@@ -3,15 +3,15 @@ import { closeSync, existsSync, mkdirSync, openSync, readdirSync, statSync, writ
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { ThreadSummary } from "../protocol/client/views";
+import { STORE_FILE } from "../protocol/names";
 import { Checkpoints } from "./checkpoints";
 import { Database } from "./database";
 import { explained } from "./errors";
 import { GraphData } from "./graph-data";
 import { sweepLocks } from "./lock";
-import { ensureSchema } from "./schema";
+import { ensureSchema, NO_GRAPH } from "./schema";
 import { Values } from "./values";
 
-export const STORE_FILE = "store.sqlite";
 const SMALL_LOG_BYTES = 512 * 1024;
 const LOG_PAGES = 500;
 
@@ -72,9 +72,9 @@ export class Store {
       .prepare<Omit<ThreadSummary, "name" | "importedFrom"> & Record<"name" | "importedFrom", string | null>>(
         `SELECT graph, id, name, preview, updated_at AS updatedAt, details ->> 'importedFrom' AS importedFrom,
            (SELECT count(*) FROM timeline WHERE thread = key) AS checkpoints
-         FROM threads WHERE graph = coalesce(?, graph) AND checkpoints > 0 ORDER BY updated_at DESC`,
+         FROM threads WHERE graph = coalesce(?, graph) AND graph != ? AND checkpoints > 0 ORDER BY updated_at DESC`,
       )
-      .all(graph)
+      .all(graph, NO_GRAPH)
       .map((row) => ({ ...row, name: row.name ?? undefined, importedFrom: row.importedFrom ?? undefined }));
   }
 

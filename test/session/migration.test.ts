@@ -14,7 +14,7 @@ async function asFormat1(storage: string, graph: string, threadId: string): Prom
   const store = new Store(storage);
   const thread = new Thread(store, graph, threadId);
   const { database } = store;
-  database.exec("DROP TABLE turns; DROP TABLE amendments; PRAGMA user_version = 1");
+  database.exec("DROP TABLE turns; DROP TABLE amendments; DROP INDEX threads_of_blob; PRAGMA user_version = 1");
   database.prepare("DELETE FROM timeline WHERE thread = ?").run(thread.key);
   database.exec("UPDATE timeline SET record = '{'");
   for (const { restores, basis, ...record } of thread.checkpoints.values())

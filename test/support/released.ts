@@ -15,7 +15,7 @@ export function releasedStore(): string {
 export function tablesOf(storage: string): Record<string, Record<string, unknown>[]> {
   const database = new Sqlite(join(storage, "store.sqlite"));
   const names = database.prepare<[], string>("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
-  const tables = names.map((name) => [name, database.prepare(`SELECT * FROM ${name}`).all()]);
+  const tables = names.map((name) => [name, database.prepare(`SELECT * FROM ${name} ORDER BY 1, 2`).all()]);
   database.close();
   return Object.fromEntries(tables);
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { command } from "../projects/command";
 import { ROOT, scratchFolder, type Debugger } from "../support/dap";
@@ -77,14 +78,27 @@ test("threads are searched and named while a session is open, and deleting one f
     [],
     [],
   ]);
-  expect((await run("list")).stdout).toMatch(/^chats.ts:plain\tkept\t.*\t3 checkpoints\t--Weekly \\u001b\[31mreport\n/);
+  expect(await run("list")).toMatchObject({
+    stdout: expect.stringMatching(/^chats.ts:plain\tkept\t.*\t3 checkpoints\t--Weekly \\u001b\[31mreport\n/),
+    stderr: expect.stringMatching(/^The store takes \S+ [KM]B\.\n$/),
+  });
   expect((await client.request("langgraph/threads")).threads[0]!.name).toContain("Weekly");
 
-  expect(await run("delete", graph, "kept")).toMatchObject({ code: 2, stderr: expect.stringContaining("is in use") });
+  const refusals = [[graph, "kept"], [graph, "large", "typo"], [graph], ["--older-than=0h"]];
+  expect(await Promise.all(refusals.map((choice) => run("delete", ...choice)))).toMatchObject(
+    [/is in use/, /No thread typo/, /Say which/, /delete 2 threads.* 6 checkpoints .* about \S+ [KM]B.*add --yes/].map(
+      (reason) => ({ code: 2, stderr: expect.stringMatching(reason) }),
+    ),
+  );
+  const database = new Sqlite(join(storage, "store.sqlite"));
+  database.exec("UPDATE threads SET updated_at = strftime('%FT%TZ', 'now', '-15 days') WHERE id = 'large'").close();
   const files = ["store.sqlite", "store.sqlite-wal"].map((name) => join(storage, name));
   const size = () => files.reduce((sum, file) => sum + (existsSync(file) ? statSync(file).size : 0), 0);
-  expect(size()).toBeGreaterThan(1_000_000);
-  expect(await run("delete", graph, "large")).toMatchObject({ code: 0 });
+  expect(size()).toBeGreaterThan(700_000);
+  expect(await run("delete", "--older-than=2w", "--yes")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Deleted 1 thread, and freed \S+ [KM]B\.\n$/),
+  });
   expect(size()).toBeLessThan(200_000);
   expect(readFileSync(files[0]!).includes(secret.slice(0, 40))).toBe(false);
   expect(await ids()).toEqual(["kept"]);

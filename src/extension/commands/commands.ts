@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
+import { deleteOldThreads, deleteThread } from "./delete-threads";
 import { errors } from "../errors";
 import { attachImage } from "./attachment-commands";
 import { chooseInNotebook } from "../launch/choose-graph";
@@ -40,7 +41,7 @@ async function runGraph({ launcher }: Workbench, subject: vscode.Uri | Runnable 
   if (chosen) await launcher.runChosen(chosen);
 }
 
-const commands: Record<string, (bench: Workbench, subject: never) => unknown> = {
+const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unknown> = {
   runGraph,
   runExample: ({ launcher }) => launcher.runExample(),
   getStarted: ({ context }) => openWalkthrough(context),
@@ -86,7 +87,8 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
   switchThread: threads.switchThread,
   openThread: threads.openThread,
   renameThread: threads.renameThread,
-  deleteThread: threads.deleteThread,
+  deleteThread,
+  deleteOldThreads,
   exportThread: threads.exportThread,
   importThread: threads.importThread,
   importApplicationThread: ({ sessions }) => importApplicationThread(sessions.ready),
@@ -98,8 +100,8 @@ const commands: Record<string, (bench: Workbench, subject: never) => unknown> = 
 
 export function registerCommands(bench: Workbench): vscode.Disposable[] {
   return Object.entries(commands).map(([name, command]) =>
-    vscode.commands.registerCommand(`langgraph.${name}`, (subject) =>
-      bench.attempt(() => command(bench, subject as never)),
+    vscode.commands.registerCommand(`langgraph.${name}`, (...subjects) =>
+      bench.attempt(() => command(bench, ...(subjects as never[]))),
     ),
   );
 }

@@ -1,4 +1,4 @@
-/** Opens, names, deletes, exports and imports threads, for the tree view and the palette alike. */
+/** Opens, names, exports and imports threads, for the tree view and the palette alike. */
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
@@ -6,7 +6,7 @@ import { threadTitle } from "../../protocol/client/thread-title";
 import type { ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import { graphOfKey, whereIs } from "../launch/graphs";
-import { confirm, inform, plain } from "../notifications";
+import { inform, plain, withProgress } from "../notifications";
 import { acceptedIn, ask, pick } from "../quick-input";
 import { threadItem } from "./pickers";
 import { askWhereToSave } from "./save-file";
@@ -15,16 +15,21 @@ import type { ThreadRow } from "../threads/threads-view";
 import type { Workbench } from "../workbench";
 
 const THREAD_FILE_ENDING = "langgraph-thread.json";
+const IMPORTING = "Importing the thread";
 
-async function pickStoredThread({ threadsView }: Workbench, placeHolder: string): Promise<ThreadRow | undefined> {
+export function storedThreadItem(row: ThreadRow): vscode.QuickPickItem & { row: ThreadRow } {
+  const item = threadItem(row.thread);
+  return { ...item, description: `${plain(row.graph.name)} · ${item.description}`, row };
+}
+
+export async function pickStoredThread(
+  { threadsView }: Workbench,
+  placeHolder: string,
+): Promise<ThreadRow | undefined> {
   const rows = await threadsView.storedThreads();
   if (rows.length === 0) throw errors.noThreads();
-  const items = rows.map((row) => {
-    const item = threadItem(row.thread);
-    return { ...item, description: `${plain(row.graph.name)} · ${item.description}`, row };
-  });
   const options = { placeHolder, matchOnDescription: true, matchOnDetail: true };
-  return (await pick(items, options))?.row;
+  return (await pick(rows.map(storedThreadItem), options))?.row;
 }
 
 /** The open graph's threads, a new one, or one under the id that the user types. */
@@ -83,17 +88,6 @@ export async function renameThread(bench: Workbench, given?: ThreadRow): Promise
   await bench.sessions.current?.refreshStatus();
 }
 
-export async function deleteThread(bench: Workbench, given?: ThreadRow): Promise<void> {
-  const thread = (given ?? (await pickStoredThread(bench, "Choose the thread to delete")))?.thread;
-  if (!thread) return;
-  const detail = `Its ${thread.checkpoints} checkpoints, on every branch, are deleted for good.`;
-  if (!(await confirm(`Delete thread "${threadTitle(thread)}"?`, detail, "Delete"))) return;
-  // A thread that a session writes to cannot be deleted.
-  if (bench.sessions.current?.isOn(thread)) await bench.sessions.ready.request("langgraph/openThread", {});
-  await bench.stores.delete(thread);
-  bench.threadsView.refreshThreads();
-}
-
 export async function exportThread(bench: Workbench, given?: ThreadRow): Promise<void> {
   const row = given ?? (await pickStoredThread(bench, "Choose the thread to export"));
   if (!row) return;
@@ -101,7 +95,7 @@ export async function exportThread(bench: Workbench, given?: ThreadRow): Promise
   const name = `${graph.name}-${thread.name ?? thread.id}.${THREAD_FILE_ENDING}`;
   const target = await askWhereToSave(thread.store.cwd, name, "Export Thread");
   if (!target) return;
-  await bench.stores.export(thread, target.fsPath);
+  await withProgress("Exporting the thread", bench.stores.export(thread, target.fsPath));
   void inform(`The thread is in ${vscode.workspace.asRelativePath(target)}, with all of its messages and branches.`);
 }
 
@@ -129,14 +123,14 @@ async function importInto(
   store: Store,
   file: string,
 ): Promise<ThreadRow["thread"] | undefined> {
-  const imported = await stores.import(store, file);
+  const imported = await withProgress(IMPORTING, stores.import(store, file));
   if (!("missingGraph" in imported)) return imported;
   const graphs = (await threadsView.graphs()).filter(({ cwd, exportName }) => exportName && isOf(store, cwd));
   if (graphs.length === 0) throw errors.threadOfOtherGraph(imported.missingGraph);
   const items = graphs.map((graph) => ({ label: plain(graph.name), description: plain(whereIs(graph)), graph }));
   const placeHolder = `This project has no ${imported.missingGraph}. Choose the graph that the thread is for`;
   const chosen = await pick(items, { placeHolder });
-  const given = chosen && (await stores.import(store, file, keyOfGraph(chosen.graph)));
+  const given = chosen && (await withProgress(IMPORTING, stores.import(store, file, keyOfGraph(chosen.graph))));
   return given && !("missingGraph" in given) ? given : undefined;
 }
 

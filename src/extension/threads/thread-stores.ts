@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { absolute } from "../../project/files";
+import type { Deletion } from "../../protocol/client/deletion";
 import type { ThreadSummary } from "../../protocol/client/views";
 import { AS_NODE } from "../debug/adapter-relay";
 import { errors } from "../errors";
@@ -44,8 +45,20 @@ export class ThreadStores {
     await this.run(store, ["rename"], [graph, id, name]);
   }
 
-  async delete({ store, graph, id }: ThreadAddress): Promise<void> {
-    await this.run(store, ["delete"], [graph, id]);
+  /** They may be of several stores. */
+  async delete(threads: ThreadAddress[], { dryRun = false } = {}): Promise<Deletion> {
+    const all: Deletion = { threads: [], bytes: 0, inUse: [] };
+    for (const store of new Map(threads.map(({ store }) => [store.storage, store])).values()) {
+      const own = threads.filter((thread) => thread.store.storage === store.storage);
+      // A command line is too short for thousands of ids.
+      const listing = JSON.stringify({ threads: own.map(({ graph, id }) => ({ graph, id })) });
+      const command = ["delete", "--listed", "--json", ...(dryRun ? ["--dry-run"] : [])];
+      const part = JSON.parse(await this.run(store, command, [], listing)) as Deletion;
+      all.threads = all.threads.concat(part.threads);
+      all.inUse.push(...part.inUse);
+      all.bytes += part.bytes;
+    }
+    return all;
   }
 
   async export({ store, graph, id }: ThreadAddress, file: string): Promise<void> {
@@ -60,11 +73,14 @@ export class ThreadStores {
   }
 
   /** After `--`, a name that starts with a dash is no option. */
-  private async run({ cwd, storage }: Store, command: string[], operands: string[] = []): Promise<string> {
+  private async run({ cwd, storage }: Store, command: string[], operands: string[] = [], input = ""): Promise<string> {
     const args = [this.cli, "threads", ...command, `--cwd=${cwd}`, `--storage=${storage}`, "--", ...operands];
     const options = { env: { ...process.env, ...AS_NODE }, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
     try {
-      return (await promisify(execFile)(process.execPath, args, options)).stdout;
+      const running = promisify(execFile)(process.execPath, args, options);
+      // If it ends before it has read this, its own failure says why.
+      running.child.stdin?.on("error", () => {}).end(input);
+      return (await running).stdout;
     } catch (error) {
       const { stdout, stderr, message, code } = error as Error & { stdout?: string; stderr?: string; code?: unknown };
       // A refusal that a client can act on is also told as JSON.

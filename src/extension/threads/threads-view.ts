@@ -2,6 +2,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
+import { storeBytes } from "../../project/store-size";
+import { bytesText } from "../../protocol/bytes";
+import { counted } from "../../protocol/client/deletion";
 import { messageOf } from "../../protocol/errors";
 import { DEFAULT_STORAGE } from "../../protocol/names";
 import { threadTitle } from "../../protocol/client/thread-title";
@@ -38,7 +41,7 @@ type Row = GraphRow | ThreadRow;
 export class ThreadsView implements vscode.TreeDataProvider<Row> {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changes.event;
-  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, showCollapseAll: false });
+  private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, canSelectMany: true });
   private index?: Promise<GraphIndex>;
   private readonly listings = new Map<string, Promise<ThreadSummary[]>>();
   /** Those of this window's sessions, which a launch attribute may have put anywhere. */
@@ -76,7 +79,6 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
 
   searchFor(text: string): void {
     this.search = text.trim();
-    this.view.description = this.search && `“${this.search}”`;
     setContext("searching", this.search !== "");
     this.refreshThreads();
   }
@@ -99,6 +101,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     const { rows, failures } = await this.rowsOf((store) => this.listing(store));
     const shown = this.search ? rows.filter(({ threads }) => threads.length > 0) : rows;
     this.view.message = failures[0] ?? (this.search && shown.length === 0 ? "No thread matches." : undefined);
+    const bytes = (await this.allStores()).reduce((sum, { storage }) => sum + storeBytes(storage), 0);
+    this.view.description = this.search ? `“${this.search}”` : bytes > 0 ? `${bytesText(bytes)} on disk` : undefined;
     setContext("noGraphs", rows.length === 0);
     return shown;
   }
@@ -130,6 +134,15 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return "threads" in row ? this.graphItem(row) : this.threadItem(row);
   }
 
+  /** A thread's size takes reading its rows, so it is found only for a tooltip that is about to show. */
+  async resolveTreeItem(item: vscode.TreeItem, row: Row): Promise<vscode.TreeItem> {
+    if ("threads" in row) return item;
+    const { id, checkpoints, preview } = row.thread;
+    const plan = await this.stores.delete([row.thread], { dryRun: true }).catch(() => undefined);
+    const size = plan ? `, about ${bytesText(plan.bytes)}` : "";
+    return { ...item, tooltip: `Thread ${id}\n${counted(checkpoints, "checkpoint")}${size}\n${preview}` };
+  }
+
   private graphItem({ graph, threads }: GraphRow): vscode.TreeItem {
     const { None, Expanded } = vscode.TreeItemCollapsibleState;
     return {
@@ -144,14 +157,13 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   }
 
   private threadItem(row: ThreadRow): vscode.TreeItem {
-    const { id, name, preview, checkpoints } = row.thread;
+    const { name, preview } = row.thread;
     const isOpen = this.sessions.current?.isOn(row.thread);
     return {
       label: threadTitle(row.thread),
       description: [isOpen && "open", ...threadFacts(row.thread), name !== undefined && preview]
         .filter(Boolean)
         .join(" · "),
-      tooltip: `Thread ${id}\n${checkpoints} checkpoints\n${preview}`,
       iconPath: new vscode.ThemeIcon(isOpen ? "debug-stackframe" : "comment-discussion"),
       contextValue: "thread",
       command: { title: "Open Thread", command: "langgraph.openThread", arguments: [row] },

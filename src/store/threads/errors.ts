@@ -4,8 +4,6 @@ import { UserError } from "../../protocol/errors";
 export const threadErrors = {
   unknown: (graph: string, id: string) =>
     new UserError("unknown-thread", `No thread ${id} of ${graph} is stored here. "threads list" shows those that are.`),
-  inUse: (id: string) =>
-    new UserError("thread-in-use", `Thread ${id} is in use by a debug session. Stop that session, then delete it.`),
   unreadable: (file: string, cause: string) =>
     new UserError("thread-file-unreadable", `Cannot read ${file} (${cause}). Check the path.`),
   unwritable: (file: string, cause: string) =>

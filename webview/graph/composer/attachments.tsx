@@ -2,12 +2,13 @@
 import { signal } from "@preact/signals";
 import type { HTMLAttributes, VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { bytesText } from "../../../src/protocol/bytes";
 import type { Json } from "../../../src/protocol/values";
 import { checkAttachedSize, type EmbeddedFile } from "../../../src/protocol/webview/attachments";
 import { Picture } from "../../shared/attachments/attachment";
 import { mediaOf } from "../../shared/attachments/blocks";
 import { keep } from "../../shared/attachments/data";
-import { sizeText, typeBySignature } from "../../shared/attachments/file-types";
+import { typeBySignature } from "../../shared/attachments/file-types";
 import { ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
 import { onMessage } from "../../shared/host";
@@ -80,7 +81,7 @@ export function AttachedList({ blocks, remove }: { blocks: Json[]; remove(index:
           <div class="line small" role="listitem">
             {data && kind === "image" && <Picture data={data} mimeType={mimeType} label={label} compact />}
             <span class="clip">{label}</span>
-            <span class="muted">{data ? sizeText(data.bytes) : "not loaded"}</span>
+            <span class="muted">{data ? bytesText(data.bytes) : "not loaded"}</span>
             <ToolButton icon="close" label={`Remove ${label}`} onClick={() => remove(index)} />
           </div>
         );

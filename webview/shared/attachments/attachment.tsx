@@ -1,6 +1,7 @@
 /** An image or a file of a message. Only data that the message itself holds is drawn, and nothing remote is loaded. */
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { bytesText } from "../../../src/protocol/bytes";
 import type { Embedded } from "../../../src/protocol/embedded";
 import { messageOf } from "../../../src/protocol/errors";
 import { Icon, LinkButton, ToolButton } from "../controls";
@@ -9,7 +10,7 @@ import { act, showFailure } from "../host";
 import "./attachment.css";
 import type { Media } from "./blocks";
 import { base64Of } from "./data";
-import { canOpenInEditor, fileNameOf, sizeText } from "./file-types";
+import { canOpenInEditor, fileNameOf } from "./file-types";
 
 const KINDS = {
   image: { noun: "Image", icon: "file-media" },
@@ -92,7 +93,7 @@ export function Attachment({ media }: { media: Media }): VNode {
   const { kind, name, mimeType, source } = media;
   const label = oneLine(name ?? KINDS[kind].noun);
   const data = "data" in source ? source.data : undefined;
-  const facts = [mimeType, data && sizeText(data.bytes)].filter(Boolean).join(" · ");
+  const facts = [mimeType, data && bytesText(data.bytes)].filter(Boolean).join(" · ");
   return (
     <figure class="attachment" aria-label={label}>
       {data && kind === "image" && <Picture data={data} mimeType={mimeType} label={label} />}

@@ -6,9 +6,10 @@ import {
   replaceReferences,
   type Embedded,
 } from "../../../src/protocol/embedded";
+import { bytesText } from "../../../src/protocol/bytes";
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { isObject } from "../json";
-import { mimeTypeOf, sizeText, typeBySignature } from "./file-types";
+import { mimeTypeOf, typeBySignature } from "./file-types";
 
 export interface Media {
   kind: "image" | "audio" | "video" | "file";
@@ -104,7 +105,7 @@ export function mediaIn(text: string): { text: string; media: Media[] } {
     // It may be a command that the user is asked to approve.
     if (whole && declared === undefined && !typeBySignature(data.head)) return whole;
     media.push(described({ data }, "", declared));
-    return `${data.head.slice(0, 8)}…[${sizeText(data.bytes)}]`;
+    return `${data.head.slice(0, 8)}…[${bytesText(data.bytes)}]`;
   };
   const bytes = base64OfEscapes(text);
   if (bytes && typeBySignature(bytes)) return { text: shorten(embedded(bytes), ""), media };

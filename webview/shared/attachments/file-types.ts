@@ -41,8 +41,3 @@ export function fileNameOf(name: string, mimeType = ""): string {
 export function canOpenInEditor(mimeType = ""): boolean {
   return /^(image|audio|video|text)\/|json$|xml$/.test(mimeType);
 }
-
-export function sizeText(bytes: number): string {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 999_500 ? `${Math.round(bytes / 1000)} KB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
-}

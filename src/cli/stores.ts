@@ -1,0 +1,33 @@
+/** Opens the store that `--cwd` and `--storage` name, for the `threads` commands. */
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { STORE_FILE } from "../protocol/names";
+import { explained } from "../store/errors";
+import { Store } from "../store/store";
+
+export interface StoreOptions {
+  cwd: string;
+  storage: string;
+}
+
+export function folderOf({ cwd, storage }: StoreOptions): string {
+  return resolve(cwd, storage);
+}
+
+export function hasStore(options: StoreOptions): boolean {
+  return existsSync(join(folderOf(options), STORE_FILE));
+}
+
+export async function withStore<Result>(
+  options: StoreOptions,
+  work: (store: Store) => Result | Promise<Result>,
+): Promise<Result> {
+  const store = new Store(folderOf(options));
+  try {
+    return await work(store);
+  } catch (error) {
+    throw explained(error, store.database.file);
+  } finally {
+    await store.close();
+  }
+}
