@@ -5,9 +5,11 @@ import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
 import { madeAt } from "../protocol/client/requests";
+import type { Status } from "../protocol/client/views";
 import { messageOf, UserError } from "../protocol/errors";
 import { Debugger } from "../session/debugger";
 import { isOperation, perform } from "../session/operations";
+import type { Facts } from "../session/protocol-log";
 import type { Link } from "../session/targets/link";
 import { breakpointHandlers } from "./breakpoints";
 import { needsEachStopTwice, needsStopAgain, takesEmptyBody, withEmptyObjects } from "./client-habits";
@@ -103,7 +105,7 @@ export class Adapter extends DebugSession implements Context {
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const response: DebugProtocol.Response = new Response(request);
     const { lastStop } = this;
-    void this.answer(request)
+    void this.logged(request)
       .then(
         (body) => Object.assign(response, { body: body ?? (takesEmptyBody(this) ? {} : undefined) }),
         (error: unknown) => Object.assign(response, failureOf(request, error)),
@@ -113,6 +115,16 @@ export class Adapter extends DebugSession implements Context {
         if (lastStop && lastStop === this.lastStop && needsStopAgain(this, whole))
           this.sendEvent(new Event("stopped", lastStop));
       });
+  }
+
+  private logged(request: DebugProtocol.Request): Promise<unknown> {
+    const { command, seq } = request;
+    const name = Object.hasOwn(this.handlers, command) || isOperation(command) ? command : "(unknown)";
+    const facts = { id: Number(seq) };
+    this.session.log.note("client > adapter", name, facts);
+    const answer = this.answer(request);
+    this.session.log.noteAnswer("adapter > client", name, facts, answer);
+    return answer;
   }
 
   private async answer({ command, arguments: given }: DebugProtocol.Request): Promise<unknown> {
@@ -131,6 +143,7 @@ export class Adapter extends DebugSession implements Context {
   override sendEvent(event: DebugProtocol.Event): void {
     if (event.event === "stopped") this.lastStop = event.body;
     if (event.event === "continued") this.lastStop = undefined;
+    this.session.log.note("adapter > client", `event ${event.event}`, factsOf(event));
     const mayWait = PROGRESS_EVENTS.includes(event.event);
     if (mayWait && !this.batch) {
       this.output.cork();
@@ -151,6 +164,13 @@ export class Adapter extends DebugSession implements Context {
     this.closing ??= this.session.close().then(() => this.sendEvent(new Event("terminated")));
     return this.closing;
   }
+}
+
+/** What the log may say of one of our events. */
+function factsOf({ event, body }: DebugProtocol.Event): Facts {
+  if (event !== "stopped" && event !== "langgraph/status") return {};
+  const { phase, code, reason, cause, stopId } = body as Partial<Status>;
+  return { phase, code, reason, cause, stopId };
 }
 
 /** `error` is DAP's own form of the message. A watch that fails is nothing to interrupt the user with. */

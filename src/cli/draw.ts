@@ -1,5 +1,6 @@
 /** `draw`: prints a graph's Mermaid text. It opens no store. */
 import { drawDiagram } from "../session/inspect/diagram";
+import { ProtocolLog } from "../session/protocol-log";
 import { Shapes } from "../session/shapes";
 import { processLink } from "../session/targets/runner-process";
 import { Target } from "../session/targets/target";
@@ -7,7 +8,10 @@ import { launchOf, type LoadOptions } from "./launch-options";
 import { print, warn } from "./terminal";
 
 export async function draw(graph: string, options: LoadOptions): Promise<void> {
-  const target = new Target(launchOf(graph, options), processLink, {
+  const launch = launchOf(graph, options);
+  const log = new ProtocolLog();
+  const target = new Target(launch, processLink, {
+    log: log.open(launch.trace) ? log : undefined,
     output: (_category, text) => warn(text),
     codeChanged() {},
   });

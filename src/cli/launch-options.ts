@@ -1,4 +1,5 @@
 /** The flags that stand for launch attributes. */
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { launchAttributes, type Launch, type LaunchAttributes } from "../protocol/client/launch";
 import { DEFAULT_STORAGE } from "../protocol/names";
@@ -9,6 +10,7 @@ export interface LoadOptions {
   envFile?: string;
   runtime?: string;
   allowCallsAtLoad?: boolean;
+  trace?: string;
 }
 
 /** Every command takes these, so that a script can pass the same to each. */
@@ -18,8 +20,12 @@ export function withFolders(command: Command): Command {
     .option("--storage <folder>", "the store's folder", DEFAULT_STORAGE);
 }
 
+export function withTrace(command: Command): Command {
+  return command.option("--trace <file>", "add a log of the protocol, with no values, to this file");
+}
+
 export function withLoadOptions(command: Command): Command {
-  return withFolders(command)
+  return withTrace(withFolders(command))
     .argument(
       "<graph>",
       "file.ts:export, file.py:name, file.ipynb:name[@cell], a file with one graph, or an id in langgraph.json",
@@ -31,7 +37,7 @@ export function withLoadOptions(command: Command): Command {
 
 export function launchOf(
   graph: string,
-  { cwd, envFile, runtime, allowCallsAtLoad }: LoadOptions,
+  { cwd, envFile, runtime, allowCallsAtLoad, trace }: LoadOptions,
   rest: Partial<Record<keyof LaunchAttributes, unknown>> = {},
 ): Launch {
   return checked("the command", launchAttributes, {
@@ -40,6 +46,7 @@ export function launchOf(
     envFile,
     runtimeExecutable: runtime,
     allowCallsAtLoad,
+    trace: trace && resolve(trace),
     ...rest,
   });
 }

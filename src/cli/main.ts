@@ -6,7 +6,7 @@ import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
 import { inFlags } from "./flag-wording";
 import { graphs } from "./graphs";
-import { withFolders, withLoadOptions } from "./launch-options";
+import { withFolders, withLoadOptions, withTrace } from "./launch-options";
 import { run } from "./run";
 import { warn } from "./terminal";
 import { addThreadCommands } from "./threads";
@@ -23,11 +23,11 @@ const program = new Command("langgraph-debugger")
   .version(version)
   .exitOverride();
 
-program
-  .command("dap")
+withTrace(program.command("dap"))
   .description("speak the Debug Adapter Protocol on standard input and output")
-  .action(() => {
+  .action(({ trace }: { trace?: string }) => {
     const adapter = new Adapter(processLink);
+    if (trace) adapter.session.log.open(trace);
     adapter.on("ended", () => process.exit(0));
     adapter.start(process.stdin, process.stdout);
     process.stdin.on("end", () => adapter.shutdown());

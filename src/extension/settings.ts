@@ -19,6 +19,9 @@ export const settings = {
     const isInWorkspace = section().inspect("streamTokens")?.workspaceValue !== undefined;
     await section().update("streamTokens", isOn, isInWorkspace ? Workspace : Global);
   },
+  get trace(): boolean {
+    return section().get("trace", false);
+  },
   get reuseModelReplies(): boolean {
     return section().get("reuseModelReplies", false);
   },

@@ -16,6 +16,7 @@ import { checkedInput } from "./input";
 import { LaunchedTurn } from "./launched-turn";
 import type { Planner, Planning } from "./plan";
 import { Prompts } from "./prompts";
+import { ProtocolLog } from "./protocol-log";
 import { reloading } from "./reload";
 import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
@@ -44,6 +45,7 @@ export class Debugger {
       },
   );
   readonly prompts: Prompts;
+  readonly log = new ProtocolLog();
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
   private readonly notebooks = new NotebookSource();
@@ -114,6 +116,8 @@ export class Debugger {
     if (this.closing) throw sessionErrors.closed();
     if (this.launched) throw sessionErrors.launchedTwice();
     const { importFrom, input } = launch;
+    const logFile = this.log.open(launch.trace, launch.cwd);
+    if (logFile) this.queue.emit(told(`The trace is in ${logFile}`, launch.trace === true ? "important" : "console"));
     const firstId = launch.threadId ?? newThreadId();
     const around = this.surroundingsOf(launch, firstId);
     const { target } = around;
@@ -234,6 +238,7 @@ export class Debugger {
         output: (category, text) => emit({ name: "output", body: { category, text } }),
         codeChanged: () => this.announce(),
         prompts: this.prompts,
+        log: this.log.isOpen ? this.log : undefined,
         threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
       },
       this.notebooks,

@@ -7,6 +7,8 @@ const list = (names: string[]): string => names.join(", ") || "none";
 export const sessionErrors = {
   runnerProtocol: (cause: string) =>
     new UserError("runner-protocol", `The graph's process sent a damaged message (${cause}). Run again to restart it.`),
+  noTrace: (cause: string) =>
+    new UserError("no-trace", `The trace cannot be written (${cause}). Name a file in a folder that exists.`),
   running: () => new UserError("running", "The graph is running. Pause it first."),
   movedOn: () =>
     new UserError(

@@ -156,6 +156,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       internalConsoleOptions: "neverOpen",
       streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
+      trace: settings.trace,
       runtimeExecutable: python.kernel,
       ...this.example.attributesFor(cwd),
       ...configuration,

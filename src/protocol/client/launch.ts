@@ -25,6 +25,8 @@ export const launchAttributes = z.object({
   streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
   allowCallsAtLoad: z.boolean().default(false),
+  /** Writes a log of the protocol, to this file or to a temporary one. */
+  trace: z.union([z.boolean(), z.string().min(1)]).default(false),
   /** The cell that a notebook's `name@N` has moved to since an earlier session, whose threads are kept under `N`. */
   __cell: z.number().int().min(1).optional(),
   /** The interpreter that the editor has active. Unlike `runtimeExecutable`, it may give way to the project's own. */

@@ -1,6 +1,6 @@
 /** A target's runners: starts each, loads the code in it, hands its messages to the runs, and ends it. */
 import { basename } from "node:path";
-import { isNotebook } from "../../project/graph-place";
+import { isNotebook, isPython } from "../../project/graph-place";
 import { resolveProject, type Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { GraphDescription } from "../../protocol/graph";
@@ -9,14 +9,16 @@ import { OutputFilter } from "../credentials/output-filter";
 import type { Secrets } from "../credentials/secrets";
 import { sessionErrors } from "../errors";
 import { Prompts } from "../prompts";
+import type { ProtocolLog } from "../protocol-log";
 import { servedLoad } from "../served";
 import { Code } from "../terminal/answers";
 import { Reader, Terminal } from "../terminal/terminal";
 import type { Link, OutputStream, OwnedRunner } from "./link";
 import { LoadedFiles } from "./loaded-files";
+import { LoggedConnection } from "./logged-connection";
 import type { NotebookSource, LoadSource } from "./notebook-source";
 import { Redaction } from "./redaction";
-import { RunnerConnection } from "./runner-connection";
+import { RunnerConnection, type RunnerListener } from "./runner-connection";
 import { Runs, type RunHandler } from "./runs";
 
 export type Output = (category: OutputStream | "console", text: string) => void;
@@ -29,6 +31,8 @@ export interface TargetListener {
   threadId?(): string | undefined;
   /** Without it, code that reads the terminal fails. */
   prompts?: Prompts;
+  /** Only where a trace is written. */
+  log?: ProtocolLog;
 }
 
 export interface Loaded {
@@ -59,6 +63,7 @@ export class Runners {
   private readonly processes = new Set<OwnedRunner>();
   private readonly runs = new Runs();
   private readonly terminal: Terminal;
+  private started = 0;
 
   constructor(
     private readonly link: Link,
@@ -106,7 +111,7 @@ export class Runners {
     const files = new LoadedFiles(cells);
     const load = new Reader(isUnasked ? "unasked-load" : "load");
     const redaction = new Redaction(secrets, (error) => withMissingKey(error, project));
-    const runner: RunnerConnection = new RunnerConnection(process, redaction, {
+    const runner: RunnerConnection = this.connect(project, process, redaction, {
       ...this.runs.handlers(),
       files: (news) => files.add(news),
       prompt: this.terminal.serve({ project, code: new Code(cells), load, end: (error) => runner.fail(error) }),
@@ -136,6 +141,23 @@ export class Runners {
       load.end();
       clearInterval(progress);
     }
+  }
+
+  private connect(
+    { file }: Project,
+    process: OwnedRunner,
+    redaction: Redaction,
+    listener: RunnerListener,
+  ): RunnerConnection {
+    const { log } = this.listener;
+    if (!log) return new RunnerConnection(process, redaction, listener);
+    const runner = ++this.started;
+    log.note("adapter > runner", "started", {
+      runner,
+      language: isPython(file) ? "python" : "node",
+      notebook: isNotebook(file),
+    });
+    return new LoggedConnection(process, redaction, listener, log, runner);
   }
 
   private reportSlowLoad(file: string): NodeJS.Timeout {
