@@ -15,7 +15,7 @@ import { breakpointHandlers } from "./breakpoints";
 import { needsEachStopTwice, needsStopAgain, takesEmptyBody, withEmptyObjects } from "./client-habits";
 import { adapterErrors } from "./errors";
 import { eventForwarder } from "./events";
-import { readFrames } from "./frames";
+import { readMessages } from "./frames";
 import { handler, type Context, type Handlers } from "./handlers";
 import { stackHandlers } from "./stack";
 import { Variables } from "./variable-references";
@@ -90,7 +90,7 @@ export class Adapter extends DebugSession implements Context {
     this.output = output;
     // The base class only writes.
     super.start(new PassThrough(), output);
-    readFrames(
+    readMessages(
       input,
       (message) => this.handleMessage(message),
       () => this.shutdown(),

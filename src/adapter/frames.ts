@@ -1,6 +1,7 @@
 /** Reads a client's messages. A plain `JSON.parse` would turn the `1.0` in a typed value into `1`. */
 import type { Readable } from "node:stream";
 import type { DebugProtocol } from "@vscode/debugprotocol";
+import { readFrames } from "../protocol/frames";
 import { parseTypedJson } from "../protocol/typed-json";
 
 /** The argument of each request that goes to the graph. */
@@ -12,8 +13,6 @@ const TYPED_ARGUMENTS = new Map([
   ["langgraph/edit", "values"],
   ["langgraph/setValue", "value"],
 ]);
-
-const HEADER_END = "\r\n\r\n";
 
 type Request = Partial<Pick<DebugProtocol.Request, "command">> & { arguments?: Record<string, unknown> };
 
@@ -30,26 +29,17 @@ function parseMessage(text: string): DebugProtocol.ProtocolMessage {
  * Each message is handed on at once, so none is overtaken by the stream's end, as with vscode-jsonrpc's reader.
  * `onEnd` is called when the stream closes, or a message is damaged.
  */
-export function readFrames(
+export function readMessages(
   input: Readable,
   onMessage: (message: DebugProtocol.ProtocolMessage) => void,
   onEnd: () => void,
 ): void {
-  let unread = Buffer.alloc(0);
   input.on("close", onEnd).on("error", onEnd);
-  input.on("data", (chunk: Buffer) => {
-    unread = Buffer.concat([unread, chunk]);
-    for (let end = unread.indexOf(HEADER_END); end >= 0; end = unread.indexOf(HEADER_END)) {
-      const length = Number(/^Content-Length: *(\d+)/im.exec(unread.toString("utf8", 0, end))?.[1] ?? 0);
-      const start = end + HEADER_END.length;
-      if (unread.length < start + length) return;
-      const text = unread.toString("utf8", start, start + length);
-      unread = unread.subarray(start + length);
-      try {
-        if (text) onMessage(parseMessage(text));
-      } catch {
-        onEnd();
-      }
+  readFrames(input, (body) => {
+    try {
+      if (body.length > 0) onMessage(parseMessage(body.toString()));
+    } catch {
+      onEnd();
     }
   });
 }

@@ -198,9 +198,15 @@ export class Debugger {
   }
 
   /** At once, and again after any command that is on its way to start a run. */
-  pause(): void {
-    this.configured.focus.pause();
-    if (this.queue.isBusy) void this.inTurn(() => this.launched?.focus.pause());
+  async pause(): Promise<void> {
+    const paused = this.configured.focus.pause();
+    if (this.queue.isBusy) void this.inTurn(() => void this.launched?.focus.pause());
+    await paused;
+  }
+
+  /** Resolves when a run that is under way goes by the present breakpoints. */
+  async updateHolds(): Promise<void> {
+    await this.launched?.focus.updateHolds();
   }
 
   announce(stop?: MadeStop): void {

@@ -93,12 +93,14 @@ type Work<Name extends OperationName> = (
   args: z.output<(typeof schemas)[Name]>,
 ) => OperationResult<Name> | Promise<OperationResult<Name>>;
 
-function setBreakpoints(
+async function setBreakpoints(
   session: Debugger,
   reason: Breakpoint["reason"],
   requests: BreakpointRequest[],
-): Results["setDataBreakpoints"] {
-  return { breakpoints: session.breakpoints.views(session.breakpoints.replace(reason, requests)) };
+): Promise<Results["setDataBreakpoints"]> {
+  const breakpoints = session.breakpoints.views(session.breakpoints.replace(reason, requests));
+  await session.updateHolds();
+  return { breakpoints };
 }
 
 const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
@@ -252,9 +254,11 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
   setBreakpoints: [
     "signal",
-    ({ breakpoints }, args) => ({
-      breakpoints: breakpoints.views(breakpoints.replaceLines(args.file, args.breakpoints)),
-    }),
+    async (session, args) => {
+      const breakpoints = session.breakpoints.views(session.breakpoints.replaceLines(args.file, args.breakpoints));
+      await session.updateHolds();
+      return { breakpoints };
+    },
   ],
   setFunctionBreakpoints: [
     "signal",
@@ -279,6 +283,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
     (session, { debuggers }) => {
       session.breakpoints.offerLineDebuggers(debuggers);
       if (session.isLoaded) session.lines.anticipate();
+      return session.updateHolds();
     },
   ],
   "langgraph/lineSession": [
@@ -286,6 +291,7 @@ const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
     ({ lines, focus }, { attachId, state }) => {
       if (state === "attached" || state === "detached") lines.settle(attachId, state);
       else if (lines.isCurrent(attachId)) focus.followLineDebugger(state);
+      void focus.updateHolds();
     },
   ],
 };

@@ -98,6 +98,7 @@ export class ThreadSession {
       const wasClaimed = thread.isClaimed;
       try {
         this.checkPlace(madeAt);
+        await this.run?.flush();
         const plan: Plan & { result?: Result } = await planner(this.planning());
         await this.carryOut(plan);
         return plan.result as Result;
@@ -108,19 +109,27 @@ export class ThreadSession {
     });
   }
 
-  /** This and the next do not queue, or a command that waits for the runner would hold them up. */
-  pause(): void {
+  /** This and the next two do not queue, or a command that waits for the runner would hold them up. */
+  async pause(): Promise<void> {
     if (this.state.is === "running") this.state.run.pause();
+    await this.updateHolds();
   }
 
   followLineDebugger(move: "continued" | "stepped"): void {
     if (this.state.is === "running") this.state.run.followLineDebugger(move);
   }
 
+  /** To be called when the breakpoints or the line debugger have changed. It resolves when the run goes by them. */
+  async updateHolds(): Promise<void> {
+    await this.run?.updateHolds();
+  }
+
   /** Takes hold at once, and resolves when the work in the mailbox has noticed. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    const written = this.run?.close();
     this.transition({ is: "closed" });
-    return this.mailbox(() => this.thread.release());
+    await written;
+    await this.mailbox(() => this.thread.release());
   }
 
   private get run(): Run | undefined {

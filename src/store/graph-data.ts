@@ -7,6 +7,7 @@ import type { StoreItem } from "../protocol/runner/events";
 import type { Json } from "../protocol/values";
 import { writeBlob } from "../values/blobs";
 import { asValue } from "../values/forms";
+import { timestamp } from "./clock";
 import type { Database } from "./database";
 import type { Values } from "./values";
 
@@ -76,7 +77,7 @@ export class GraphData {
         `INSERT INTO store_items VALUES (?, ?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
       )
-      .run(...address, this.columnOf(value, owner), new Date().toISOString());
+      .run(...address, this.columnOf(value, owner), timestamp());
   }
 
   get needsSweep(): boolean {

@@ -2,7 +2,7 @@
 import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "../protocol/client/views";
 import type { GraphError, GraphShape } from "../protocol/graph";
 import type { CallEvent } from "../protocol/runner/events";
-import type { HostParams } from "../protocol/runner/host-methods";
+import type { Gate } from "../protocol/runner/host-methods";
 import type { GateTask } from "../protocol/runner/methods";
 import type { Fields, Hash, Json, JsonObject } from "../protocol/values";
 
@@ -32,7 +32,7 @@ export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary"
   tasks: PendingTask[];
   /** The execution of its parent that made it. An input and an edit have none. */
   via?: string;
-  halt?: HostParams<"gate">["halt"];
+  halt?: Gate["halt"];
   /** The keys that had a value which it does not hold. */
   untracked?: string[];
   /** An object with the defaults of the state's class, less their secrets. They are only shown. */

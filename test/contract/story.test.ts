@@ -21,7 +21,9 @@ describe.each(RUNNERS)("the story in $name", (language) => {
   test("tells each step, and finds a text and a value's writer", async () => {
     const input = { ...says("Plan my trip"), budget: 5, plan: { city: "Rome", days: 2 } };
     const client = await debug(language, "stories:trip", input, await onModel("Go by night."));
-    const changed = () => client.bodies<HistoryEntry>("langgraph/checkpointChanged").at(-1)!.story.unfinished;
+    const asking = client.bodies<HistoryEntry>("langgraph/checkpoint").at(-1)!;
+    const changes = () => client.bodies<HistoryEntry>("langgraph/checkpointChanged");
+    const changed = () => (changes().findLast(({ id }) => id === asking.id) ?? asking).story.unfinished;
     expect([changed()!.nodes, told(changed()!.happenings)]).toEqual([["confirm"], "question: Book it?"]);
     expect(await found(client, "book it")).toEqual(["confirm at question"]);
     await client.go("langgraph/resume", { value: "yes" });

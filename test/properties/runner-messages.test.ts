@@ -34,14 +34,15 @@ function messagesOf(damage: Damage = (sound) => sound): unknown[] {
     method: "report",
     params: { runId: "$RUN", blobs, events },
   });
-  const gate = (checkpointId: string, rest: object) => ({
-    id: "$ID",
-    method: "gate",
-    params: { runId: "$RUN", namespace: "", checkpointId, spent: 0, ...rest },
+  const gate = (checkpointId: string, rest: object) => ({ namespace: "", checkpointId, spent: 0, ...rest });
+  const passing = ({ method, params }: ReturnType<typeof report>, gate: object) => ({
+    method,
+    params: { ...params, gate },
   });
+  const holding = (gate: object) => ({ id: "$ID", method: "gate", params: { runId: "$RUN", gate } });
   return [
     report({}, { kind: "loop", namespace: "", shape }, saved("first", 0, {})),
-    gate("first", { tasks: [{ id: "task", name: "a", triggers: ["branch:to:a"] }] }),
+    holding(gate("first", { tasks: [{ id: "task", name: "a", triggers: ["branch:to:a"] }] })),
     report(
       { [item]: itemText, [list]: listText },
       { kind: "call", taskId: "task", callKind: "model", name: "m", input: list, output: item, durationMs: 1 },
@@ -49,7 +50,7 @@ function messagesOf(damage: Damage = (sound) => sound): unknown[] {
       { kind: "taskFinished", taskId: "task", status: "done", durationMs: 1, attempts: 1 },
       saved("second", 1, { log: list }),
     ),
-    gate("second", { tasks: [], halt: "end" }),
+    passing(report({}), gate("second", { tasks: [], halt: "end" })),
     { id: "$REQUEST", result: {} },
   ].map((message) => ({ jsonrpc: "2.0", ...message }));
 }

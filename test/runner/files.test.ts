@@ -6,7 +6,7 @@ import { filesNews } from "../../src/protocol/runner/host-methods";
 import { type Files, project, write } from "../projects/scratch";
 import { FRESH_LANGUAGES, type Language } from "../support/languages";
 import { FRESH_PYTHON, PYTHON_EXECUTABLE } from "../support/python";
-import { type Runner, SETTINGS, startRunner } from "./runner";
+import { type Runner, HELD, SETTINGS, startRunner } from "./runner";
 
 const DATA: Files = {
   "prompt.txt": "Be brief.",
@@ -89,7 +89,13 @@ const KINDS: { name: string; language: Language; files: Files; settings: string[
 ];
 
 function run(runner: Runner) {
-  return runner.request("run", { runId: 1, settings: SETTINGS, start: { kind: "input", input: {} }, takesOver: false });
+  return runner.request("run", {
+    runId: 1,
+    settings: SETTINGS,
+    start: { kind: "input", input: {} },
+    takesOver: false,
+    ...HELD,
+  });
 }
 
 /** What was told since the last call. The stamps are checked on the way, but for those of files that have changed. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { Value } from "../../src/protocol/values";
 import { LANGUAGES } from "../support/languages";
-import { callAt, fixture, SETTINGS, startRunner } from "./runner";
+import { callAt, fixture, HELD, SETTINGS, startRunner } from "./runner";
 
 function replyWith(...ids: string[]): Record<string, Value> {
   const tool_calls = ids.map((id) => ({ id, name: "weather", args: {}, type: "tool_call" }));
@@ -54,7 +54,7 @@ describe.each(LANGUAGES)("routing alone in $name", (language) => {
     let routed: unknown;
     runner.atGate = async () => (routed ??= await runner.request("route", callAt("__start__", {})));
     const start = { kind: "input", input: { n: 1 } } as const;
-    expect(await runner.request("run", { runId: 1, settings: SETTINGS, start, takesOver: false })).toEqual({});
+    expect(await runner.request("run", { runId: 1, settings: SETTINGS, start, takesOver: false, ...HELD })).toEqual({});
     expect(routed).toEqual({ targets: ["__end__"] });
   });
 });

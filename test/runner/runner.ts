@@ -1,4 +1,4 @@
-/** A real runner process, spoken to at its own contract. Its host keeps no checkpoints and holds only where told. */
+/** A real runner process, spoken to at its own contract. Its host keeps no checkpoints and answers each gate when told. */
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -6,6 +6,7 @@ import { createServer, type Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
+import type { Gate, HostParams } from "../../src/protocol/runner/host-methods";
 import { runnerMethods } from "../../src/protocol/runner/methods";
 import type * as Wire from "../../src/protocol/runner/methods";
 import type { Blobs, Value } from "../../src/protocol/values";
@@ -16,11 +17,15 @@ import { FIXTURES, type Language } from "../support/languages";
 
 export const SETTINGS: Wire.RunSettings = { threadId: "t", streamTokens: false, reuseModelReplies: false };
 
+/** With these, a run asks at every gate. */
+export const HELD = { holds: { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] }, resumes: [] };
+
 export interface Runner {
+  fromRunner: Socket;
   /** The runner's notifications and questions, in order. */
   heard: { method: string; params: unknown }[];
   /** A gate is answered when this has settled. */
-  atGate(gate: Wire.HostParams<"gate">): unknown;
+  atGate(gate: Gate): unknown;
   load(exportName?: string): Promise<Wire.RunnerResult<"load">>;
   request<Method extends Wire.RunnerMethod>(
     method: Method,
@@ -53,6 +58,7 @@ export async function startRunner(language: Language, file: string): Promise<Run
 
   const connection = createMessageConnection(new StreamMessageReader(fromRunner), new StreamMessageWriter(toRunner));
   const runner: Runner = {
+    fromRunner,
     heard: [],
     atGate: () => {},
     load: (exportName) => runner.request("load", { file, exportName, importPaths: [] }),
@@ -63,7 +69,7 @@ export async function startRunner(language: Language, file: string): Promise<Run
   connection.onRequest(async (method, params) => {
     runner.heard.push({ method, params });
     if (method !== "gate") return { blobs: {} };
-    await runner.atGate(params as Wire.HostParams<"gate">);
+    await runner.atGate((params as HostParams<"gate">).gate);
     return { untimed: [] };
   });
   connection.listen();

@@ -11,6 +11,7 @@ import { specTest } from "@langchain/langgraph-checkpoint-validation";
 import * as vitest from "vitest";
 import { createMessageConnection } from "vscode-jsonrpc/node";
 import { hostMethods, report, type WireTuple } from "../../src/protocol/runner/host-methods";
+import { Peer } from "../../src/protocol/runner/peer";
 import { HostLink } from "../../src/runner/node/link/host-link";
 import { createSaver, Places } from "../../src/runner/node/instrument/saver";
 import { hashesOf } from "../../src/store/checkpoints";
@@ -66,9 +67,7 @@ specTest({
     const store = new Store(folder);
     const [toHost, toRunner] = [new PassThrough(), new PassThrough()];
     serve(store, toHost, toRunner);
-    const connection = createMessageConnection(toRunner, toHost);
-    connection.listen();
-    const link = new HostLink(connection, 1);
+    const link = new HostLink(new Peer(toRunner, toHost), 1);
     const saver = createSaver({ langgraph, messages, documents, callbacks }, link, new Places(), new Places());
     cleanUps.set(saver, async () => {
       // Any request waits for the writes before it.

@@ -2,13 +2,13 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { PassThrough } from "node:stream";
+import { PassThrough, Writable } from "node:stream";
 import * as langgraph from "@langchain/langgraph";
 import { onTestFinished } from "vitest";
-import { createMessageConnection } from "vscode-jsonrpc/node";
 import { Adapter } from "../../src/adapter/adapter";
 import { UserError } from "../../src/protocol/errors";
 import type { RunnerParams } from "../../src/protocol/runner/methods";
+import { Peer } from "../../src/protocol/runner/peer";
 import { serve } from "../../src/runner/node/drive/serve";
 import { callOf } from "../../src/runner/node/loading/agent-wrapper";
 import type { LoadedGraph } from "../../src/runner/node/loading/load";
@@ -85,23 +85,19 @@ export class InProcess extends LinkedClient {
 
 function startRunner(importer: Importer, print: (text: string) => void): OwnedRunner {
   const [toRunner, fromRunner] = [new PassThrough(), new PassThrough()];
-  // Its own end of the pipe stays open, so that a node which outlives it writes into nothing, as after a kill.
-  const written = new PassThrough();
   let isAlive = true;
-  written.on("data", (chunk) => isAlive && fromRunner.write(chunk));
-  const connection = createMessageConnection(toRunner, written);
-  const onRequest = (method: string, handler: (params: unknown) => unknown) =>
-    connection.onRequest(method, (params) => standardOutput.run((text) => isAlive && print(text), handler, params));
-  const sendRequest = (method: string, params: unknown) =>
-    isAlive ? connection.sendRequest(method, params) : new Promise(() => {});
-  const sendNotification = async (method: string, params: unknown) =>
-    isAlive && connection.sendNotification(method, params);
-  serve({ ...connection, onRequest, sendRequest, sendNotification } as typeof connection, async (params) => {
+  // A node that outlives it gets no further than its next gate, as after a kill.
+  const written = new Writable({ write: (chunk, _encoding, done) => isAlive && (fromRunner.write(chunk), done()) });
+  const connection = new (class extends Peer {
+    override on(...[method, handler]: Parameters<Peer["on"]>): void {
+      super.on(method, (...given) => standardOutput.run((text) => isAlive && print(text), handler, ...given));
+    }
+  })(toRunner, written);
+  serve(connection, async (params) => {
     const { mtimeNs, size } = statSync(params.file, { bigint: true });
-    await sendNotification("files", { read: [{ path: params.file, stamp: `${mtimeNs}:${size}` }], written: [] });
+    connection.notify("files", { read: [{ path: params.file, stamp: `${mtimeNs}:${size}` }], written: [] });
     return load(params, importer);
   });
-  connection.listen();
 
   let end!: (why: UserError) => void;
   const ended = new Promise<UserError>((resolve) => (end = resolve));

@@ -30,38 +30,42 @@ export const wireTuple = z.object({
 });
 export type WireTuple = z.infer<typeof wireTuple>;
 
+/**
+ * There is one at every checkpoint that a loop writes or resumes from, after the checkpoint's event and before any of its
+ * tasks starts or is looked up in a cache.
+ */
+const gate = z.object({
+  namespace: z.string(),
+  checkpointId: z.string(),
+  /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
+  tasks: z.array(gateTask),
+  /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
+  spent: z.number(),
+  /** The state's values that no checkpoint may hold. They are only shown, and never stored. */
+  untracked: z.record(z.string(), value).optional(),
+  /** By state key, what the state's class gives a node where nothing has been written. */
+  defaults: z.record(z.string(), value).optional(),
+  /** The values of `AGENT_BOOKKEEPING`, which `untracked` leaves out. */
+  bookkeeping: z.record(z.string(), value).optional(),
+  /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
+  timed: z.array(z.string()).optional(),
+  stepTimed: z.boolean().optional(),
+  views,
+  /** The loop goes no further. */
+  halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
+});
+export type Gate = z.infer<typeof gate>;
+
+/** There is one after its `taskStarted`, before an error handler runs, or a call of the functional API that has a timeout. */
+const taskGate = z.object({ taskId: z.string(), timed: z.boolean() });
+export type TaskGate = z.infer<typeof taskGate>;
+
 /** Requests from the runner to the host. The runner sends its waiting events before each. */
 export const hostMethods = {
-  /**
-   * Asked once at every checkpoint that a loop writes or resumes from, after the checkpoint's event and before
-   * any of its tasks starts or is looked up in a cache. The host answers when the step may run.
-   */
+  /** Asked where the run's holds say so. The host answers when the step may run. */
   gate: {
-    params: z.object({
-      runId: z.int(),
-      namespace: z.string(),
-      checkpointId: z.string(),
-      /** All of the step's tasks in LangGraph's order, also where the loop halts, and finished ones on a resume. */
-      tasks: z.array(gateTask),
-      /** Steps of the recursion limit that are used up: the limit less the steps that may still run. */
-      spent: z.number(),
-      /** The state's values that no checkpoint may hold. They are only shown, and never stored. */
-      untracked: z.record(z.string(), value).optional(),
-      /** By state key, what the state's class gives a node where nothing has been written. */
-      defaults: z.record(z.string(), value).optional(),
-      /** The values of `AGENT_BOOKKEEPING`, which `untracked` leaves out. */
-      bookkeeping: z.record(z.string(), value).optional(),
-      /** The ids of the tasks that have a timeout, and whether the step as a whole has one. */
-      timed: z.array(z.string()).optional(),
-      stepTimed: z.boolean().optional(),
-      views,
-      /** The loop goes no further. */
-      halt: z.enum(["end", "interruptBefore", "interruptAfter", "recursionLimit"]).optional(),
-      /** The runner has not waited for the answer. */
-      passed: z.boolean().optional(),
-    }),
+    params: z.object({ runId: z.int(), gate }),
     /**
-     * `passFor`: until so many milliseconds after it asked, the runner may pass the root's gates that do not halt.
      * `untimed`: tasks to run without their timeout, as a stop may come inside them. `stepUntimed`: so is the step.
      * `earlierCalls`: by task id, the subgraph calls to count as made, so that a task goes on with its last attempt.
      * `enter`: a task at whose first line the attached line debugger is to stop.
@@ -71,15 +75,11 @@ export const hostMethods = {
       stepUntimed: z.boolean().optional(),
       earlierCalls: z.record(z.string(), z.int()).optional(),
       enter: z.string().optional(),
-      passFor: z.number().optional(),
     }),
   },
-  /**
-   * Asked after its `taskStarted`, before an error handler runs, or a call of the functional API that has a timeout.
-   * The host answers when it may, and whether without that timeout.
-   */
+  /** Asked likewise. The host answers when the task may run, and whether without its timeout. */
   taskGate: {
-    params: z.object({ runId: z.int(), taskId: z.string(), timed: z.boolean() }),
+    params: z.object({ runId: z.int(), gate: taskGate }),
     result: z.object({ untimed: z.boolean() }),
   },
   /** The saver's `getTuple`. `blobs` has all that the tuple refers to, at any depth. */
@@ -135,10 +135,17 @@ export const hostMethods = {
 } as const;
 
 /**
- * The notification `report`. Events wait at most a few milliseconds, so that a step is one message and one
- * transaction. `blobs` has what they refer to, less what this run has already sent or received.
+ * The notification `report`. Events wait at most a few milliseconds, so that a step is one message.
+ * `blobs` has what they refer to, less what this run has already sent or received.
  */
-export const report = z.object({ runId: z.int(), blobs, events: z.array(runnerEvent) });
+export const report = z.object({
+  runId: z.int(),
+  blobs,
+  events: z.array(runnerEvent),
+  /** After the events, the run has come to this and does not hold. It goes on once the report has left its process. */
+  gate: gate.optional(),
+  taskGate: taskGate.optional(),
+});
 export type Report = z.infer<typeof report>;
 
 /**

@@ -91,6 +91,25 @@ export const gateTask = z.object({
 });
 export type GateTask = z.infer<typeof gateTask>;
 
+/**
+ * The gates at which a run waits for the host. It also does where a loop resumes, and at the task gates of that step.
+ * A path is a node's name or a state key, behind the name of each task around its loop and a slash.
+ */
+const holds = z.object({
+  everywhere: z.boolean(),
+  /** At every gate of these loops. */
+  namespaces: z.array(z.string()),
+  /** Before a task with one of these paths. */
+  nodes: z.array(z.string()),
+  /** Where the value at one of these paths is not that of the loop's last gate. */
+  keys: z.array(z.string()),
+  /** Before whatever has a timeout, in a loop whose paths have one of these before the name. */
+  timeouts: z.array(z.string()),
+  /** At the first gate of each subgraph, and before any timeout: the host may find a breakpoint's node there. */
+  subgraphs: z.boolean().optional(),
+});
+export type Holds = z.infer<typeof holds>;
+
 /** What nodes get of each key whose channel may save something else. `null` if they get nothing. */
 export const views = z.record(z.string(), z.union([hash, z.null()])).optional();
 
@@ -143,12 +162,17 @@ export const runnerMethods = {
       ]),
       /** It takes over from the last run, so values that no checkpoint holds (`UntrackedValue`) carry over. */
       takesOver: z.boolean(),
+      holds,
+      /** The namespaces that it resumes. Any other with a task's id in it has no checkpoint until this run writes one. */
+      resumes: z.array(z.string()),
       /** What the supplied long-term store holds. Left out for a graph with a store of its own. */
       storeItems: z.array(storeItem).optional(),
     }),
     /** An interrupt is no error. */
     result: z.object({ error: graphError.optional() }),
   },
+  /** Replaces a run's holds. The answer follows the report of each gate that was passed under the old ones. */
+  hold: { params: z.object({ runId: z.int(), holds }), result: z.null() },
   /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
   abort: { params: z.object({ runId: z.int() }), result: z.null() },
   /** Changes the switches of the runs that are under way, from their next model call on. */

@@ -1,10 +1,10 @@
 /** The Node runner's process: the user's own Node, with their own LangGraph. */
 import { connect } from "node:net";
-import { createMessageConnection, StreamMessageReader } from "vscode-jsonrpc/node";
+import { Peer } from "../../protocol/runner/peer";
 import { serve } from "./drive/serve";
-import { NewsWriter } from "./link/news-writer";
 import { installTerminal } from "./link/standard-input";
 import { exitWithChildren, watchHost } from "./link/watchdog";
+import { takeNews } from "./loading/dependencies";
 import { loadGraph } from "./loading/load";
 
 const IDLE_NEWS_MS = 200;
@@ -15,12 +15,16 @@ const incoming = connect(`${address}-in`).on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
 // A write to a host that has gone would otherwise crash the runner and leave its children behind.
 for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", exitWithChildren);
-const writer = new NewsWriter(outgoing);
-const connection = createMessageConnection(new StreamMessageReader(incoming), writer);
+const connection = new Peer(incoming, outgoing, { beforeSend: sendNews });
+
+/** It goes ahead of any message that follows a file's use. */
+function sendNews(): void {
+  const news = takeNews();
+  if (news) connection.notify("files", news);
+}
 
 installTerminal();
 serve(connection, loadGraph);
-connection.listen();
 // A timer of the graph's may write a file while no message is due.
-setInterval(() => void writer.writeNews(), IDLE_NEWS_MS).unref();
+setInterval(sendNews, IDLE_NEWS_MS).unref();
 watchHost(Number(hostPid));

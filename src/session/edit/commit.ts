@@ -1,6 +1,7 @@
 /** Writes an edit: a new checkpoint, past all reducers and routers. */
 import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { Hash } from "../../protocol/values";
+import { timestamp } from "../../store/clock";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";
@@ -47,7 +48,7 @@ async function commitEdit(thread: Thread, { scene, draft, change, saved }: Plann
     parentId: checkpoint.id,
     outer: outer && { ...outer, checkpointId: position.at(-2)!.checkpoint.id },
     source: "update",
-    createdAt: new Date().toISOString(),
+    createdAt: timestamp(),
     state,
     tasks: tasks.map(({ was, ...task }) => task),
     forced,

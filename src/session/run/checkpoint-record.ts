@@ -1,8 +1,9 @@
 /** Makes the timeline's record of a checkpoint that LangGraph has written. */
 import { START } from "../../protocol/names";
 import type { EventOf } from "../../protocol/runner/events";
-import type { HostParams } from "../../protocol/runner/host-methods";
+import type { Gate } from "../../protocol/runner/host-methods";
 import type { GateTask } from "../../protocol/runner/methods";
+import { timestamp } from "../../store/clock";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { plainObject } from "../../values/forms";
@@ -19,7 +20,7 @@ export function recordOf(
   shapes: Shapes,
   loop: Loop,
   { checkpoint, metadata }: EventOf<"checkpoint">,
-  gate: HostParams<"gate">,
+  gate: Gate,
 ): CheckpointRecord {
   const { namespace, graphPath, shape, outer, stateless } = loop;
   const source = String(metadata.source);
@@ -54,7 +55,7 @@ export function recordOf(
     },
     step: Number(metadata.step),
     source,
-    createdAt: new Date().toISOString(),
+    createdAt: timestamp(),
     state,
     tasks: withInputs(thread, gate.tasks, checkpoint.channel_values[SENDS_CHANNEL]),
     via: via?.id,

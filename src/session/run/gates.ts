@@ -1,5 +1,5 @@
-/** Answers a run's gates: it records the arrival, finds the stop that is due, and lets the tasks start. */
-import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
+/** Records a run's arrival at each gate. Where the runner holds, it finds the stop that is due, and lets the tasks start. */
+import type { Gate, HostResult, TaskGate } from "../../protocol/runner/host-methods";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
@@ -45,29 +45,58 @@ interface Arrival {
   needsApproval: boolean;
 }
 
-/** In a long run that nothing would stop, the runner goes on while its steps are written, by at most this much. */
-const RUN_AHEAD_MS = 20;
-const LONG_RUN_GATES = 30;
-
 export class Gates {
   private hasLineDebugger = false;
-  /** In a row, at which no step or breakpoint could have stopped the run. */
-  private openGates = 0;
 
   constructor(
     private readonly parts: RunParts,
     private readonly run: GatedRun,
   ) {}
 
-  async beforeStep(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const answer = params.passed ? this.notePassage(params) : await this.holdAtGate(params);
-    const { breakpoints, lines } = this.parts;
-    const mayStop = this.parts.stepper.mode.kind !== "continue" || breakpoints.all.length > 0 || lines.isWanted;
-    this.openGates = mayStop ? 0 : this.openGates + 1;
-    return this.openGates > LONG_RUN_GATES ? { ...answer, passFor: RUN_AHEAD_MS } : answer;
+  /** To be called in a transaction. It gives what announces the step, once that is on disk. */
+  notePassed(gate: Gate): () => void {
+    const loop = this.arrive(gate)?.loop;
+    if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
+    // Later steps may be written before this one is announced.
+    const checkpoint = this.parts.thread.checkpoint(loop.checkpointId!);
+    if (gate.halt) loop.halted = true;
+    else this.parts.timing.startStep(loop, gate, NO_STOPS);
+    const announceTasks = gate.halt ? undefined : this.parts.news.start(loop);
+    return () => {
+      this.run.announceCheckpoint(checkpoint);
+      announceTasks?.();
+    };
   }
 
-  async beforeTask({ taskId, timed }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
+  /** Likewise. */
+  notePassedTask({ taskId, timed }: TaskGate): (() => void) | undefined {
+    const live = this.parts.recorder.tasks.get(taskId);
+    if (live && timed) this.parts.timing.startTimedTask(live.loop, live.task, NO_STOPS);
+    return live?.task.handles ? this.parts.news.begin(live) : undefined;
+  }
+
+  async holdBeforeStep(gate: Gate): Promise<HostResult<"gate">> {
+    const arrival = await this.parts.journal.write(() => this.arrive(gate));
+    if (!arrival) return { untimed: [] };
+    const { loop, isNew, needsApproval } = arrival;
+    if (isNew) this.run.announceCheckpoint(this.parts.thread.checkpoint(loop.checkpointId!));
+
+    if (this.parts.timing.allowsStopIn(loop)) {
+      const stop = needsApproval
+        ? ({ reason: "interrupt" } as const)
+        : isNew
+          ? await this.stopAt(loop, gate)
+          : undefined;
+      if (stop || !gate.halt) await this.hold(loop, stop, enclosingTasks(loop));
+    }
+    this.checkNotOver();
+    if (!gate.halt) return this.startTasks(loop, gate);
+    loop.halted = true;
+    this.parts.stepper.review();
+    return { untimed: [] };
+  }
+
+  async holdBeforeTask({ taskId, timed }: TaskGate): Promise<HostResult<"taskGate">> {
     const live = await this.parts.journal.write(() => this.parts.recorder.tasks.get(taskId));
     if (!live) return { untimed: false };
     if (live.task.handles) await this.holdAtHandler(live);
@@ -86,7 +115,7 @@ export class Gates {
       if (stop) await this.hold(loop, stop, [...enclosingTasks(loop), live]);
     }
     this.checkNotOver();
-    this.parts.news.begin(live);
+    this.parts.news.begin(live)();
   }
 
   private async hold(loop: Loop, stop: Stop | undefined, around: LiveTask[]): Promise<void> {
@@ -96,48 +125,11 @@ export class Gates {
     this.parts.recorder.discount(around, performance.now() - since);
   }
 
-  private notePassage(params: HostParams<"gate">): HostResult<"gate"> {
-    this.parts.journal.add(() => {
-      const loop = this.arrive(params)?.loop;
-      if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
-      // Later steps may be written before this one is announced.
-      const checkpoint = this.parts.thread.checkpoint(loop.checkpointId!);
-      this.parts.timing.startStep(loop, params, NO_STOPS);
-      const announceTasks = this.parts.news.start(loop);
-      return () => {
-        this.run.announceCheckpoint(checkpoint);
-        announceTasks();
-      };
-    });
-    return { untimed: [] };
-  }
-
-  private async holdAtGate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    const arrival = await this.parts.journal.write(() => this.arrive(params));
-    if (!arrival) return { untimed: [] };
-    const { loop, isNew, needsApproval } = arrival;
-    if (isNew) this.run.announceCheckpoint(this.parts.thread.checkpoint(loop.checkpointId!));
-
-    if (this.parts.timing.allowsStopIn(loop)) {
-      const stop = needsApproval
-        ? ({ reason: "interrupt" } as const)
-        : isNew
-          ? await this.stopAt(loop, params)
-          : undefined;
-      if (stop || !params.halt) await this.hold(loop, stop, enclosingTasks(loop));
-    }
-    this.checkNotOver();
-    if (!params.halt) return this.startTasks(loop, params);
-    loop.halted = true;
-    this.parts.stepper.review();
-    return { untimed: [] };
-  }
-
-  private arrive(params: HostParams<"gate">): Arrival | undefined {
-    const loop = this.parts.recorder.loops.get(params.namespace);
+  private arrive(gate: Gate): Arrival | undefined {
+    const loop = this.parts.recorder.loops.get(gate.namespace);
     // A subgraph that is called with no input ends without a checkpoint.
     if (!loop || !(loop.written ?? loop.execution)) return undefined;
-    const isNew = this.parts.recorder.reachGate(loop, params) === "new";
+    const isNew = this.parts.recorder.reachGate(loop, gate) === "new";
     if (isNew && !this.parts.stepper.isStopped) this.run.moveTip(pathTo(loop));
     // LangGraph takes any resume for an approval, so after a rewind the asking is ours to do.
     const execution = loop.execution!;
@@ -147,7 +139,7 @@ export class Gates {
     return { loop, isNew, needsApproval };
   }
 
-  private async stopAt(loop: Loop, { halt }: HostParams<"gate">): Promise<Stop | undefined> {
+  private async stopAt(loop: Loop, { halt }: Gate): Promise<Stop | undefined> {
     if (halt && halt !== "end") return undefined;
     const stepStop = (): Stop | undefined => (halt ? undefined : this.parts.stepper.stepStop(loop));
     if (this.parts.stepper.mode.kind === "entry") return stepStop();
@@ -163,7 +155,7 @@ export class Gates {
     );
   }
 
-  private async startTasks(loop: Loop, gate: HostParams<"gate">): Promise<HostResult<"gate">> {
+  private async startTasks(loop: Loop, gate: Gate): Promise<HostResult<"gate">> {
     const tasks = dueTasks(loop);
     const { kind, from } = this.parts.stepper.mode;
     const first = tasks[0] && nodeOf(loop.shape, tasks[0].name);

@@ -5,13 +5,16 @@ import type { Thread } from "../../store/thread";
 /** It writes, and gives what to do once that is on disk. */
 export type Entry = () => Promise<() => void> | (() => void);
 
+/** The least time between two transactions that nobody waits for. */
 const GATHER_MS = 12;
 
 export class Journal {
   private readonly inOrder = pLimit(1);
   private readonly waiting: Entry[] = [];
   private timer?: NodeJS.Timeout;
+  private writtenAt = -Infinity;
   private isClosed = false;
+  private keepsQueued = false;
 
   constructor(
     private readonly thread: Thread,
@@ -20,7 +23,12 @@ export class Journal {
 
   add(entry: Entry): void {
     this.waiting.push(entry);
-    this.timer ??= setTimeout(() => this.write(() => {}).catch(this.onLost), GATHER_MS);
+    this.timer ??= setTimeout(() => void this.flush(), Math.max(0, this.writtenAt + GATHER_MS - performance.now()));
+  }
+
+  /** Resolves when the entries so far are on disk, or lost. */
+  flush(): Promise<void> {
+    return this.waiting.length > 0 ? this.write(() => {}).catch(this.onLost) : this.inOrder(() => {});
   }
 
   /** After the entries that wait. */
@@ -29,7 +37,7 @@ export class Journal {
     clearTimeout(this.timer);
     this.timer = undefined;
     return this.inOrder(async () => {
-      if (this.isClosed) throw new Error("The run was given up.");
+      if (this.isClosed && !this.keepsQueued) throw new Error("The run was given up.");
       try {
         const sequels: (() => void)[] = [];
         const result = await this.thread.write(async () => {
@@ -37,6 +45,7 @@ export class Journal {
           return work();
         });
         if (!this.isClosed) for (const sequel of sequels) sequel();
+        this.writtenAt = performance.now();
         return result;
       } catch (failure) {
         if (entries.length > 0) this.onLost(failure);
@@ -48,5 +57,13 @@ export class Journal {
   /** What is not yet written is dropped. */
   close(): void {
     this.isClosed = true;
+  }
+
+  /** What is not yet written still will be, though it is not announced. */
+  async closeAfterWriting(): Promise<void> {
+    const written = this.flush();
+    this.isClosed = this.keepsQueued = true;
+    await written;
+    this.keepsQueued = false;
   }
 }

@@ -1,7 +1,7 @@
 /** Finds what goes well with the debugger's checkpointer, and would fail with the graph's own or with none. */
 import { START } from "../../protocol/names";
 import type { EventOf } from "../../protocol/runner/events";
-import type { HostParams } from "../../protocol/runner/host-methods";
+import type { Gate } from "../../protocol/runner/host-methods";
 import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { pathText } from "../inspect/tree";
@@ -61,7 +61,7 @@ export class Production {
   }
 
   /** For the checkpoint that the loop has reached. It takes over those of the step that made it. */
-  findingsAt(loop: Loop, { halt, tasks }: HostParams<"gate">): Found[] {
+  findingsAt(loop: Loop, { halt, tasks }: Gate): Found[] {
     const { execution } = loop;
     const ofValues = this.waiting.get(loop) ?? [];
     this.waiting.delete(loop);

@@ -3,7 +3,8 @@ import { randomUUID } from "node:crypto";
 import type { GraphShape } from "../../protocol/graph";
 import { START } from "../../protocol/names";
 import type { EventOf, RunnerEvent } from "../../protocol/runner/events";
-import type { HostParams, Report } from "../../protocol/runner/host-methods";
+import type { Gate, Report } from "../../protocol/runner/host-methods";
+import { timestamp } from "../../store/clock";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";
@@ -59,7 +60,7 @@ export class Recorder {
   }
 
   /** Says whether the checkpoint is new, or the one that the loop resumes from. */
-  reachGate(loop: Loop, gate: HostParams<"gate">): "new" | "resumed" {
+  reachGate(loop: Loop, gate: Gate): "new" | "resumed" {
     const { thread } = this;
     const written = loop.written?.checkpoint.id === gate.checkpointId ? loop.written : undefined;
     if (written) {
@@ -86,7 +87,7 @@ export class Recorder {
     execution.spent = gate.spent;
     execution.bookkeeping = gate.bookkeeping;
     if (Object.keys(gate.untracked ?? {}).length > 0) thread.untracked.set(gate.checkpointId, gate.untracked);
-    execution.startedAt ??= new Date().toISOString();
+    execution.startedAt ??= timestamp();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);
     for (const task of execution.tasks) this.tasks.set(task.id, { loop, execution, task });
@@ -199,7 +200,7 @@ export class Recorder {
     const known = this.tasks.get(taskId);
     let task = known?.execution === execution ? known.task : undefined;
     if (!task) {
-      const startedAt = new Date().toISOString();
+      const startedAt = timestamp();
       task = { ...started, id: taskId, triggers: [], status: "pending", dynamic: true, startedAt };
       execution.tasks.push(task);
       this.firstStarts.add(task);
@@ -271,7 +272,7 @@ export class Recorder {
 }
 
 /** LangGraph's list is the true one: a task that the user chose as the next has had no real id until now. */
-function resumeTasks(execution: Execution, gate: HostParams<"gate">): void {
+function resumeTasks(execution: Execution, gate: Gate): void {
   const gone = execution.tasks.find(
     (task) => !task.dynamic && !isFinished(task) && !gate.tasks.some(({ name }) => name === task.name),
   );

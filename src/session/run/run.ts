@@ -9,7 +9,7 @@ import { Replies, slotOf } from "../calls/replies";
 import type { Emit } from "../events";
 import { hasSubgraphs } from "../position";
 import type { Settings } from "../settings";
-import { pathOf } from "../shapes";
+import { pathOf, Shapes } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { RunnerConnection } from "../targets/runner-connection";
@@ -18,6 +18,7 @@ import type { Target } from "../targets/target";
 import { Differences } from "./differences";
 import { FindingNews } from "./finding-news";
 import { Gates } from "./gates";
+import { HoldNews, holdsFor } from "./holds";
 import { Journal } from "./journal";
 import { busyTasks, pathTo, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
@@ -65,6 +66,7 @@ export class Run implements RunHandler {
   private readonly findings: FindingNews;
   private readonly timing: Timing;
   private readonly gates: Gates;
+  private readonly holds: HoldNews;
   private readonly differences: Differences;
   private isOver = false;
   /** The newest checkpoint that it wrote while no stop was shown. */
@@ -90,6 +92,12 @@ export class Run implements RunHandler {
     this.differences = new Differences(context.target, context.emit);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
     const { recorder, journal, stepper, news, timing } = this;
+    const { breakpoints, lines } = context;
+    const { shape } = target.description;
+    this.holds = new HoldNews(
+      () => holdsFor(stepper, breakpoints.all, new Shapes(shape, thread.details), lines.isWantedIn(runner)),
+      (holds) => runner.request("hold", { runId: this.registration.runId, holds }),
+    );
     this.gates = new Gates(
       { ...context, runner, recorder, journal, stepper, news, timing },
       {
@@ -100,7 +108,7 @@ export class Run implements RunHandler {
     );
   }
 
-  start(params: Omit<RunnerParams<"run">, "runId">): void {
+  start(params: Omit<RunnerParams<"run">, "runId" | "holds" | "resumes">): void {
     this.timing.noteAskedAnew(this.plan.askedAnew ?? []);
     const resumedRoot = this.plan.resumed.get("");
     const resumed = [...this.plan.resumed.values()];
@@ -116,8 +124,9 @@ export class Run implements RunHandler {
       if (error && !this.isOver) this.timing.noteCutShort([...this.recorder.loops.values()]);
       this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded", error });
     };
+    const orders = { holds: this.holds.first(), resumes: [...this.plan.resumed.keys()] };
     this.runner
-      .request("run", { ...params, runId: this.registration.runId })
+      .request("run", { ...params, ...orders, runId: this.registration.runId })
       // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
       .then((result) => this.stepper.released().then(() => result))
       .catch((failure: unknown) => ({ error: debuggerError(failure) }))
@@ -152,10 +161,29 @@ export class Run implements RunHandler {
   release(checkpointId: string | undefined, mode: Mode): void {
     this.newestId = undefined;
     this.stepper.release(this.stepper.heldAt(checkpointId)!, mode);
+    void this.holds.update();
   }
 
   pause(): void {
     this.stepper.pause();
+  }
+
+  /** After a pause or a change of breakpoints. Once it resolves, each step that began without them has been announced. */
+  async updateHolds(): Promise<void> {
+    if (!this.isOver) await this.holds.update();
+    await this.flush();
+  }
+
+  /** Writes the steps that have been reported. */
+  flush(): Promise<void> {
+    return this.journal.flush();
+  }
+
+  /** As `giveUp`, but the steps that have been reported are kept. */
+  async close(): Promise<void> {
+    const written = this.isOver ? undefined : this.journal.closeAfterWriting();
+    this.giveUp();
+    await written;
   }
 
   /** After a line debugger's Continue the graph runs on too, and after its step it stops once the node has ended. */
@@ -188,7 +216,17 @@ export class Run implements RunHandler {
   report(report: Report): void {
     this.journal.add(async () => {
       await this.recorder.record(report);
-      return () => this.announce(report);
+      const announceTasks = this.news.reported(report);
+      const { gate, taskGate } = report;
+      const announceStart = gate ? this.gates.notePassed(gate) : taskGate && this.gates.notePassedTask(taskGate);
+      return () => {
+        this.differences.reported(report);
+        announceTasks();
+        this.announceFaults(report);
+        announceStart?.();
+        this.owner.recorded();
+        this.stepper.review();
+      };
     });
   }
 
@@ -207,20 +245,25 @@ export class Run implements RunHandler {
     });
   }
 
-  gate(params: HostParams<"gate">): Promise<HostResult<"gate">> {
-    return this.orFail(this.gates.beforeStep(params));
+  gate({ gate }: HostParams<"gate">): Promise<HostResult<"gate">> {
+    return this.answered(this.gates.holdBeforeStep(gate));
   }
 
-  taskGate(params: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
-    return this.orFail(this.gates.beforeTask(params));
+  taskGate({ gate }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
+    return this.answered(this.gates.holdBeforeTask(gate));
   }
 
   /** A failure is told to the user directly: inside a subgraph, the graph's own code could catch it. */
-  private orFail<Answer>(answer: Promise<Answer>): Promise<Answer> {
-    return answer.catch((failure: unknown) => {
+  private async answered<Answer>(waiting: Promise<Answer>): Promise<Answer> {
+    try {
+      const answer = await waiting;
+      // A resumed run may be back in the loop that it steps from, and a line debugger may have come or gone.
+      void this.holds.update();
+      return answer;
+    } catch (failure) {
       this.fail(failure);
       throw failure;
-    });
+    }
   }
 
   private announceCheckpoint(record: CheckpointRecord): void {
@@ -229,22 +272,20 @@ export class Run implements RunHandler {
     this.findings.tell(record.id, record.findings);
   }
 
-  private announce(report: Report): void {
-    this.differences.reported(report);
-    this.news.reported(report);
+  private announceFaults(report: Report): void {
     this.findings.reported(report, this.recorder.tasks);
     for (const event of report.events) {
       const failed =
         event.kind === "taskFinished" && event.status === "failed" && this.recorder.tasks.get(event.taskId);
       if (failed) this.timing.noteFailure(failed);
     }
-    this.owner.recorded();
-    this.stepper.review();
   }
 
   private show(loop: Loop, stop: Stop): void {
-    this.journal
-      .write(() => this.moveTip(pathTo(loop)))
+    // The subgraphs beside it come to a stand first.
+    this.holds
+      .update()
+      .then(() => this.journal.write(() => this.moveTip(pathTo(loop))))
       .then(() => this.owner.held(loop.checkpointId!, stop))
       .catch((failure: unknown) => this.fail(failure));
   }

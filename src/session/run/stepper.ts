@@ -41,6 +41,15 @@ export class Stepper {
     return this.held.find(({ loop }) => loop.checkpointId === checkpointId)?.loop;
   }
 
+  /** The loops at whose gates `stepStop` may give a stop, or the run stands still. Nothing if that is any. */
+  namespacesToHold(): string[] | undefined {
+    const { kind, from } = this.mode;
+    if (kind === "continue" && !this.shown) return [];
+    const origin = this.loops.get(from);
+    if (this.shown || !origin || (kind !== "next" && kind !== "stepOut")) return undefined;
+    return [...enclosingTasks(origin).map(({ loop }) => loop.namespace), ...(kind === "next" ? [from] : [])];
+  }
+
   /** The stop that the user's last command asks for at this gate. */
   stepStop(loop: Loop): Stop | undefined {
     const { kind, from } = this.mode;

@@ -2,7 +2,7 @@
 import { START } from "../../protocol/names";
 import type { Report } from "../../protocol/runner/host-methods";
 import type { TaskRecord } from "../../store/records";
-import type { Emit } from "../events";
+import type { DebuggerEvent, Emit } from "../events";
 import { taskOutline } from "../inspect/state";
 import { pathOf } from "../shapes";
 import { dueTasks, isActive, type LiveTask, type Loop } from "./loop";
@@ -29,12 +29,15 @@ export class TaskNews {
   }
 
   /** For an error handler, which may first wait at a stop. */
-  begin({ loop, task }: LiveTask): void {
+  begin({ loop, task }: LiveTask): () => void {
     this.started.add(task);
-    this.emit({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, true) });
+    const body = taskOutline(task, loop.graphPath, true);
+    return () => this.emit({ name: "langgraph/task", body });
   }
 
-  reported({ events }: Report): void {
+  /** To be called as the report is recorded. It too returns what says so. */
+  reported({ events }: Report): () => void {
+    const news: DebuggerEvent[] = [];
     for (const event of events) {
       const live = "taskId" in event && event.taskId ? this.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
@@ -42,12 +45,13 @@ export class TaskNews {
       if (event.kind === "taskStarted" && task.handles) continue;
       if (event.kind === "taskStarted") this.started.add(task);
       if (event.kind === "taskStarted" || event.kind === "taskFinished") {
-        this.emit({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, task.status === "pending") });
+        news.push({ name: "langgraph/task", body: taskOutline(task, loop.graphPath, task.status === "pending") });
       } else if (event.kind === "token") {
         const { taskId, callId, text } = event;
         const body = { taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) };
-        this.emit({ name: "langgraph/token", body });
+        news.push({ name: "langgraph/token", body });
       }
     }
+    return () => news.forEach((event) => this.emit(event));
   }
 }

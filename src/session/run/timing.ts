@@ -1,5 +1,5 @@
 /** What a stop does to time: it lifts timeouts, and changes how parallel tasks overlap. The user is told of both. */
-import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
+import type { Gate, HostResult } from "../../protocol/runner/host-methods";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
@@ -71,11 +71,7 @@ export class Timing {
     return !this.timed.has(execution) && this.allowsStopIn(loop);
   }
 
-  startStep(
-    loop: Loop,
-    gate: HostParams<"gate">,
-    prospect: Prospect,
-  ): Pick<HostResult<"gate">, "untimed" | "stepUntimed"> {
+  startStep(loop: Loop, gate: Gate, prospect: Prospect): Pick<HostResult<"gate">, "untimed" | "stepUntimed"> {
     const tasks = dueTasks(loop);
     const untimed = tasks.filter((task) => gate.timed?.includes(task.id) && this.startTimedTask(loop, task, prospect));
     const stopped = tasks.find((task) => prospect.inside(task) || prospect.atHandlerOf(task));

@@ -32,8 +32,10 @@ export class LineDebugging {
     private readonly client: LineDebuggingClient,
   ) {}
 
-  get isWanted(): boolean {
-    return this.attachment !== undefined || this.chosen()?.hasBreakpoints === true;
+  /** One is in the runner, or on its way there. */
+  isWantedIn(runner: RunnerConnection): boolean {
+    if (this.attachment?.runner === runner) return this.attachment.state !== "detached";
+    return this.chosen()?.hasBreakpoints === true;
   }
 
   /** Resolves once the step may start, with whether a line debugger may stop inside it. */

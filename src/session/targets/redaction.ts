@@ -4,7 +4,7 @@
  */
 import type { GraphError } from "../../protocol/graph";
 import type { CallEvent, ModelRequest, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
-import type { HostParams, Report } from "../../protocol/runner/host-methods";
+import type { Gate, HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
 import { withoutCredentials } from "../calls/model-settings";
@@ -67,24 +67,24 @@ export class Redaction {
     };
   }
 
-  report({ runId, blobs, events }: Report): Report {
+  report({ blobs, events, gate, ...rest }: Report): Report {
     // A list comes after its items.
     for (const [hash, text] of Object.entries(blobs)) {
       if (this.secrets.certain.occurIn(text) || this.withheldIn(text).length > 0) this.withhold(hash, text, blobs);
     }
     const redacted = events.map((event) => this.event(event, blobs));
-    if (this.withheld.size > 0) this.release(JSON.stringify(redacted), blobs);
-    return { runId, blobs, events: redacted };
+    if (this.withheld.size > 0) this.release(JSON.stringify([redacted, gate?.views]), blobs);
+    return { ...rest, blobs, events: redacted, gate: gate && this.gate(gate) };
   }
 
   /** A gate refers to state too. This has the blobs of it that were withheld. */
-  dueBefore({ runId, views }: HostParams<"gate">): Report | undefined {
+  dueBefore({ runId, gate: { views } }: HostParams<"gate">): Report | undefined {
     const blobs: Blobs = {};
     if (views && this.withheld.size > 0) this.release(JSON.stringify(views), blobs);
     return Object.keys(blobs).length > 0 ? { runId, blobs, events: [] } : undefined;
   }
 
-  gate(gate: HostParams<"gate">): HostParams<"gate"> {
+  gate(gate: Gate): Gate {
     const [untracked, defaults] = [gate.untracked, gate.defaults].map(
       (fields) => fields && withoutSecrets(fields, this.secrets),
     );

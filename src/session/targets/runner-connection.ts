@@ -1,14 +1,7 @@
 /** The runner protocol on a pair of pipes. It checks every message, and knows nothing of processes. */
 import { setImmediate as nextTurn } from "node:timers/promises";
-import {
-  createMessageConnection,
-  ResponseError,
-  StreamMessageReader,
-  type CancellationToken,
-  type MessageConnection,
-} from "vscode-jsonrpc/node";
 import * as z from "zod";
-import { UserError } from "../../protocol/errors";
+import { messageOf, UserError } from "../../protocol/errors";
 import { sourceLocation } from "../../protocol/graph";
 import { NEEDS_CALL_CODE } from "../../protocol/limits";
 import {
@@ -22,7 +15,7 @@ import {
   type Report,
 } from "../../protocol/runner/host-methods";
 import { runnerMethods, type RunnerMethod, type RunnerParams, type RunnerResult } from "../../protocol/runner/methods";
-import { PipeWriter } from "../../protocol/runner/pipe-writer";
+import { Peer, RpcError } from "../../protocol/runner/peer";
 import { sessionErrors } from "../errors";
 import { targetErrors } from "./errors";
 import type { OwnedRunner, Pipes } from "./link";
@@ -40,14 +33,14 @@ export interface RunnerListener extends HostHandlers {
   broken(): void;
 }
 
-/** The JSON-RPC library takes a few turns of the event loop over each message. */
+/** Turns of the event loop in which nothing is read, after which a pipe counts as empty. */
 const QUIET_TURNS = 10;
 /** What these are given ends up in a file or a database. */
 const WRITING: RunnerMethod[] = ["writeTest", "writeSource"];
 
 export class RunnerConnection {
   private failure?: UserError;
-  private readonly connection: Promise<MessageConnection>;
+  private readonly connection: Promise<Peer>;
   private readonly waiting = new Set<(error: UserError) => void>();
   private pipes?: Pipes;
   private hasEnded = false;
@@ -79,14 +72,14 @@ export class RunnerConnection {
       const { standIns } = this.redaction.secrets;
       const told = this.withSecrets(method, WRITING.includes(method) ? params : standIns.toRunner(params));
       this.connection
-        .then((connection) => connection.sendRequest(method, told))
+        .then((connection) => connection.request(method, told))
         .then((result) => this.checked(runnerMethods[method].result, result) as object | null)
         .then((result) => resolve(this.redaction.result(standIns.fromRunner(result)) as RunnerResult<Method>))
         .then(
           () => this.waiting.delete(reject),
           (error: unknown) => {
-            // The codes below zero are the library's own, for a broken pipe: the runner's end will say why.
-            if (!(error instanceof ResponseError) || error.code < 0) return this.listener.broken();
+            // The codes below zero are JSON-RPC's own: the runner's end will say why.
+            if (!(error instanceof RpcError) || error.code < 0) return this.listener.broken();
             this.waiting.delete(reject);
             const [message, source] = [this.redaction.text(error.message), sourceLocation.safeParse(error.data).data];
             const needsCall = error.code === NEEDS_CALL_CODE;
@@ -105,51 +98,43 @@ export class RunnerConnection {
     return { ...params, secrets: secrets.forRunner() };
   }
 
-  private connect(pipes: Pipes): MessageConnection {
+  private connect(pipes: Pipes): Peer {
     const { listener } = this;
     const { standIns } = this.redaction.secrets;
     this.pipes = pipes;
-    const reader = new StreamMessageReader(pipes.fromRunner);
-    // Its timer for half a message would outlive the runner.
-    reader.partialMessageTimeout = 0;
-    const connection = createMessageConnection(reader, new PipeWriter(pipes.toRunner));
-    reader.onError((error) => {
-      if (!("syscall" in error)) this.fail(sessionErrors.runnerProtocol(error.message));
+    const connection = new Peer(pipes.fromRunner, pipes.toRunner, {
+      onDamage: (error) => this.fail(sessionErrors.runnerProtocol(messageOf(error))),
     });
-    connection.onNotification("report", (params: unknown) => {
+    pipes.fromRunner.on("data", () => (this.quietTurns = 0));
+    connection.on("report", (params: unknown) => {
       const reported = this.checked(report, params);
       standIns.noteNodes(reported);
       listener.report(this.redaction.report(standIns.fromRunner(reported)));
     });
-    connection.onNotification("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
+    connection.on("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
     const handlers: HostHandlers = {
       ...listener,
       findReply: (params) => listener.findReply(this.redaction.modelCall(params)),
       gate: (params) => {
         const due = this.redaction.dueBefore(params);
         if (due) listener.report(due);
-        return listener.gate(this.redaction.gate(params));
+        return listener.gate({ ...params, gate: this.redaction.gate(params.gate) });
       },
     };
     const { prompt, ...ofRuns } = hostMethods;
     for (const method of Object.keys(ofRuns) as (keyof typeof ofRuns)[]) {
       const handler = handlers[method] as (params: unknown) => Promise<unknown>;
-      connection.onRequest(method, async (params: unknown) =>
+      connection.on(method, async (params: unknown) =>
         standIns.toRunner(await handler(standIns.fromRunner(this.checked(ofRuns[method].params, params)))),
       );
     }
-    connection.onRequest("prompt", (params: unknown, token: CancellationToken) => {
-      const cancellation = new AbortController();
-      if (token.isCancellationRequested) cancellation.abort();
-      token.onCancellationRequested(() => cancellation.abort());
-      return listener.prompt(this.checked(prompt.params, params), cancellation.signal);
-    });
-    connection.listen();
+    connection.on("prompt", (params: unknown, cancelled) =>
+      listener.prompt(this.checked(prompt.params, params), cancelled()),
+    );
     return connection;
   }
 
   private checked<Schema extends z.ZodType>(schema: Schema, message: unknown): z.infer<Schema> {
-    this.quietTurns = 0;
     const result = schema.safeParse(message);
     if (result.success) return result.data;
     const error = sessionErrors.runnerProtocol(z.prettifyError(result.error).replace(/\s+/g, " "));

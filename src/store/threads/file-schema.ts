@@ -39,7 +39,7 @@ const checkpoint = z.looseObject({
   state: z.record(z.string(), hash),
   tasks: z.array(pendingTask),
   via: id.optional(),
-  halt: hostMethods.gate.params.shape.halt,
+  halt: hostMethods.gate.params.shape.gate.shape.halt,
   untracked: names.optional(),
   defaults: hash.optional(),
   stateless: flag,

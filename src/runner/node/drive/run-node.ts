@@ -1,8 +1,8 @@
 /** Runs one node, or the routers that leave it, on a copy of a state, and says what came of it. */
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { Command } from "@langchain/langgraph";
-import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { RunnerParams, RunnerResult } from "../../../protocol/runner/methods";
+import type { Peer } from "../../../protocol/runner/peer";
 import { mapValues } from "../../../values/forms";
 import { recordingCalls } from "../instrument/calls";
 import { Decoder } from "../values/decode";
@@ -26,7 +26,7 @@ class SilentLink extends HostLink {
 }
 
 export async function runNode(
-  connection: MessageConnection,
+  connection: Peer,
   graph: Graph,
   runScope: Scope,
   params: RunnerParams<"runNode">,
@@ -39,7 +39,7 @@ export async function runNode(
 }
 
 export async function route(
-  connection: MessageConnection,
+  connection: Peer,
   graph: Graph,
   runScope: Scope,
   params: RunnerParams<"route">,
@@ -53,7 +53,7 @@ export async function route(
 
 /** `work` gets the input and the config that the node would. */
 async function callAlone<Result>(
-  connection: MessageConnection,
+  connection: Peer,
   graph: Graph,
   runScope: Scope,
   { runId, path, state, input, settings, storeItems, blobs }: RunnerParams<"runNode" | "route">,

@@ -1,7 +1,7 @@
 /** Runs the loaded graph: one plain `invoke` of a copy that has the host's saver. */
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
-import type { MessageConnection } from "vscode-jsonrpc/node";
 import type { RunnerParams, RunnerResult, RunSettings } from "../../../protocol/runner/methods";
+import type { Peer } from "../../../protocol/runner/peer";
 import { recordingCalls } from "../instrument/calls";
 import { HostLink } from "../link/host-link";
 import { copyOf } from "../instrument/internals/old-versions";
@@ -19,13 +19,13 @@ export class Runs {
   private lastPlaces = new Places();
 
   constructor(
-    private readonly connection: MessageConnection,
+    private readonly connection: Peer,
     private readonly loaded: Pick<LoadedGraph, "graph" | "prepareInput">,
     private readonly scope: Scope,
   ) {}
 
   async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
-    const link = new HostLink(this.connection, params.runId);
+    const link = new HostLink(this.connection, params.runId, params);
     this.live.set(params.runId, { link, settings: params.settings });
     try {
       await recordingCalls(this.scope.libraries, link, params.settings, (handler) =>
@@ -38,6 +38,10 @@ export class Runs {
       link.flush();
       this.live.delete(params.runId);
     }
+  }
+
+  hold({ runId, holds }: RunnerParams<"hold">): void {
+    this.live.get(runId)?.link.hold(holds);
   }
 
   abort(runId: number): void {

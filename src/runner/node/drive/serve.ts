@@ -1,5 +1,4 @@
 /** Answers the host's requests. It knows nothing of the process, so it can be served over any connection. */
-import { type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import { messageOf, UserError } from "../../../protocol/errors";
 import { NEEDS_CALL_CODE } from "../../../protocol/limits";
 import type {
@@ -9,6 +8,7 @@ import type {
   RunSettings,
   SecretTexts,
 } from "../../../protocol/runner/methods";
+import { RpcError, type Peer } from "../../../protocol/runner/peer";
 import { Source } from "../app-threads/app-threads";
 import { checkContext } from "../instrument/internals/context";
 import { runningTasks } from "../instrument/internals/separate-loop";
@@ -28,23 +28,19 @@ import { route, runNode } from "./run-node";
 import { callOptions, Runs } from "./runs";
 import { writeTest } from "./saved-test/write";
 
-/** The caller makes the connection listen. */
-export function serve(
-  connection: MessageConnection,
-  load: (params: RunnerParams<"load">) => Promise<LoadedGraph>,
-): void {
+export function serve(connection: Peer, load: (params: RunnerParams<"load">) => Promise<LoadedGraph>): void {
   function answer<Method extends RunnerMethod>(
     method: Method,
     handler: (params: RunnerParams<Method>) => RunnerResult<Method> | Promise<RunnerResult<Method>>,
   ): void {
-    connection.onRequest(method, async (params: RunnerParams<Method> & { secrets?: SecretTexts }) => {
+    connection.on(method, async (params: RunnerParams<Method> & { secrets?: SecretTexts }) => {
       if (params.secrets) setSecretTexts(params.secrets);
       try {
         // Over a connection within one process, a request may inherit the context of a run.
         return await within(undefined, () => runningTasks.run(undefined, handler, params));
       } catch (error) {
         const { code, source } = error instanceof UserError ? error : {};
-        return new ResponseError(code === NEEDS_CALL ? NEEDS_CALL_CODE : 1, messageOf(error), source);
+        throw new RpcError(code === NEEDS_CALL ? NEEDS_CALL_CODE : 1, messageOf(error), source);
       }
     });
   }
@@ -64,6 +60,7 @@ export function serve(
     }
 
     answer("run", (run) => asLoaded(run, () => runs.run(run)));
+    answer("hold", (holds) => (runs.hold(holds), null));
     answer("abort", ({ runId }) => (runs.abort(runId), null));
     answer("configure", (switches) => (runs.configure(switches), null));
     answer("evaluate", (expression) => evaluate(loaded, scope, expression));

@@ -76,6 +76,7 @@ export function createSaver(
     async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
       if (config.configurable?.thread_id === undefined) return undefined;
       const address = addressOf(config);
+      if (address.checkpointId === undefined && link.isNew(address.namespace)) return undefined;
       const { tuple, blobs } = await link.ask("getCheckpoint", address);
       if (address.checkpointId !== undefined) return tuple && decodeTuple(tuple, blobs);
       const place = places.at(address.namespace);

@@ -1,12 +1,21 @@
 /** One run's line to the host: it gathers events into reports, and sends no blob twice. */
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { MessageConnection } from "vscode-jsonrpc/node";
-import type { HostMethod, HostParams, HostResult, Report } from "../../../protocol/runner/host-methods";
+import type { Gate, HostMethod, HostParams, HostResult, Report, TaskGate } from "../../../protocol/runner/host-methods";
+import type { Holds, RunnerParams } from "../../../protocol/runner/methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
+import { HoldList } from "./holds";
 import { asReader } from "./terminal";
 import { REPORT_DELAY_MS } from "../../../protocol/limits";
+import type { Peer } from "../../../protocol/runner/peer";
+
+type Orders = Pick<RunnerParams<"run">, "holds" | "resumes">;
+
+/** For a call beside a run, which meets no gate. */
+const NO_ORDERS: Orders = {
+  holds: { everywhere: false, namespaces: [], nodes: [], keys: [], timeouts: [] },
+  resumes: [],
+};
 
 export class HostLink {
   readonly snapshots = new Snapshots((hash, text) => {
@@ -19,12 +28,17 @@ export class HostLink {
   private blobs: Blobs = {};
   private events: RunnerEvent[] = [];
   private timer?: NodeJS.Timeout;
-  private passUntil = 0;
+  private readonly holdList: HoldList;
+  private readonly resumes: Set<string>;
 
   constructor(
-    private readonly connection: MessageConnection,
+    private readonly connection: Peer,
     private readonly runId: number,
-  ) {}
+    { holds, resumes } = NO_ORDERS,
+  ) {
+    this.holdList = new HoldList(holds);
+    this.resumes = new Set(resumes);
+  }
 
   get signal(): AbortSignal {
     return this.aborter.signal;
@@ -32,6 +46,15 @@ export class HostLink {
 
   abort(): void {
     this.aborter.abort();
+  }
+
+  hold(holds: Holds): void {
+    this.holdList.holds = holds;
+  }
+
+  /** A subgraph's call that begins in this run has no checkpoint yet, so it need not wait for the host to say so. */
+  isNew(namespace: string): boolean {
+    return namespace.includes(":") && !this.resumes.has(namespace) && !this.holdList.hasSeen(namespace);
   }
 
   /** What `work` reads from the terminal, it reads as that task of this run. */
@@ -45,34 +68,25 @@ export class HostLink {
 
   report(event: RunnerEvent): void {
     if (this.signal.aborted) return;
+    this.holdList.note(event);
     this.events.push(event);
     this.timer ??= setTimeout(() => this.flush(), REPORT_DELAY_MS);
   }
 
   flush(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
     // A question may refer to blobs that no event does yet.
-    if (this.signal.aborted || (this.events.length === 0 && Object.keys(this.blobs).length === 0)) return;
-    const report: Report = { runId: this.runId, blobs: this.blobs, events: this.events };
-    this.blobs = {};
-    this.events = [];
-    void this.connection.sendNotification("report", report);
+    if (this.events.length > 0 || Object.keys(this.blobs).length > 0) this.send({});
   }
 
-  async gate(params: Omit<HostParams<"gate">, "runId">): Promise<HostResult<"gate">> {
-    const askedAt = performance.now();
-    const passed = askedAt < this.passUntil && params.namespace === "" && !params.halt;
-    const answer = this.ask("gate", { ...params, passed }).then((result) => {
-      this.passUntil = askedAt + (result.passFor ?? 0);
-      return result;
-    });
-    if (!passed) return answer;
-    answer.catch(() => (this.passUntil = 0));
-    // The question has to leave before a node can block this thread.
-    await nextTurn();
-    this.signal.throwIfAborted();
-    return { untimed: [] };
+  /** Nothing where the run does not hold. */
+  async gate(gate: Gate): Promise<HostResult<"gate"> | void> {
+    await this.connection.caughtUp();
+    return this.holdList.holdsAt(gate) ? this.ask("gate", { gate }) : this.pass({ gate });
+  }
+
+  async taskGate(gate: TaskGate): Promise<HostResult<"taskGate"> | void> {
+    await this.connection.caughtUp();
+    return this.holdList.holdsAtTask(gate) ? this.ask("taskGate", { gate }) : this.pass({ taskGate: gate });
   }
 
   async ask<Method extends Exclude<HostMethod, "prompt">>(
@@ -81,9 +95,25 @@ export class HostLink {
   ): Promise<HostResult<Method>> {
     this.signal.throwIfAborted();
     this.flush();
-    const result = await this.connection.sendRequest<HostResult<Method>>(method, { runId: this.runId, ...params });
+    const result = await this.connection.request<HostResult<Method>>(method, { runId: this.runId, ...params });
     this.signal.throwIfAborted();
     if ("blobs" in result) for (const hash in result.blobs) this.known.add(hash);
     return result;
+  }
+
+  /** The next node may end the process, so the report has to leave first. A full pipe slows the run to the host's pace. */
+  private async pass(passed: Pick<Report, "gate" | "taskGate">): Promise<void> {
+    this.signal.throwIfAborted();
+    await new Promise<void>((resolve) => this.send(passed, () => resolve()));
+    this.signal.throwIfAborted();
+  }
+
+  private send(passed: Pick<Report, "gate" | "taskGate">, onLeft?: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const report: Report = { runId: this.runId, blobs: this.blobs, events: this.events, ...passed };
+    this.blobs = {};
+    this.events = [];
+    if (!this.signal.aborted) this.connection.notify("report", report, onLeft);
   }
 }

@@ -1,10 +1,10 @@
 /** Stands in for the terminal: what user code reads from it, the host asks the user. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { CancellationTokenSource, type MessageConnection } from "vscode-jsonrpc/node";
 import { UserError } from "../../../protocol/errors";
 import type { SourceLocation } from "../../../protocol/graph";
 import { PRINTED_TAIL_LENGTH } from "../../../protocol/limits";
 import type { HostParams, HostResult } from "../../../protocol/runner/host-methods";
+import type { Peer } from "../../../protocol/runner/peer";
 import { userFrames } from "../loading/locations";
 import { setSecretTexts } from "../values/secret-texts";
 import { Stalls } from "./stalls";
@@ -19,7 +19,7 @@ export interface TerminalGuard {
 
 /** A load, an attempt at a task, or a call beside the run. */
 interface Reader {
-  connection: MessageConnection;
+  connection: Peer;
   runId?: number;
   taskId?: string;
 }
@@ -96,7 +96,7 @@ export function listenerSite(): ReadSite {
   const awaited = (): ReadSite | undefined => {
     const newest = [...underWay].at(-1);
     // A task also waits while the host holds its subgraph.
-    const isWaiting = newest && stalls!.isStalled && !newest.connection.hasPendingResponse();
+    const isWaiting = newest && stalls!.isStalled && !newest.connection.awaitsAnswer;
     return isWaiting ? siteOf(newest, callers) : undefined;
   };
   return { ...siteOf(reader, callers), awaited };
@@ -111,11 +111,7 @@ function siteOf({ connection, fail, ended, ...ids }: Current, callers: SourceLoc
     async read(text, signal) {
       const question: HostParams<"prompt"> = { text, printed, masked: false, callers, ...ids };
       printed = "";
-      const cancellation = new CancellationTokenSource();
-      const cancel = (): void => cancellation.cancel();
-      signal?.addEventListener("abort", cancel);
-      const answer = await connection.sendRequest<HostResult<"prompt">>("prompt", question, cancellation.token);
-      signal?.removeEventListener("abort", cancel);
+      const answer = await connection.request<HostResult<"prompt">>("prompt", question, signal);
       if (answer.isWithdrawn || signal?.aborted) return undefined;
       if (answer.text === undefined) {
         const error = new Unanswered(answer.refusal!, callers[0]);

@@ -370,6 +370,16 @@ RunStart = RunStartInput | RunStartContinue | RunStartResume
 
 
 @final
+class Holds(TypedDict):
+    everywhere: bool
+    namespaces: list[str]
+    nodes: list[str]
+    keys: list[str]
+    timeouts: list[str]
+    subgraphs: NotRequired[bool]
+
+
+@final
 class StoreItem(TypedDict):
     namespace: list[str]
     key: str
@@ -390,6 +400,8 @@ class RunParams(TypedDict):
     settings: RunSettings
     start: RunStart
     takesOver: bool
+    holds: Holds
+    resumes: list[str]
     storeItems: NotRequired[list[StoreItem]]
 
 
@@ -453,6 +465,12 @@ def run_result(*, error: GraphError | None = None) -> RunResult:
     if error is not None:
         built["error"] = error
     return built
+
+
+@final
+class HoldParams(TypedDict):
+    runId: int
+    holds: Holds
 
 
 @final
@@ -828,8 +846,7 @@ GateHalt = Literal["end", "interruptBefore", "interruptAfter", "recursionLimit"]
 
 
 @final
-class GateParams(TypedDict):
-    runId: int
+class Gate(TypedDict):
     namespace: str
     checkpointId: str
     tasks: list[GateTask]
@@ -841,12 +858,10 @@ class GateParams(TypedDict):
     stepTimed: NotRequired[bool]
     views: NotRequired[dict[str, str | None]]
     halt: NotRequired[GateHalt]
-    passed: NotRequired[bool]
 
 
-def gate_params(
+def gate(
     *,
-    runId: int,
     namespace: str,
     checkpointId: str,
     tasks: list[GateTask],
@@ -858,15 +873,8 @@ def gate_params(
     stepTimed: bool | None = None,
     views: dict[str, str | None] | None = None,
     halt: GateHalt | None = None,
-    passed: bool | None = None,
-) -> GateParams:
-    built: GateParams = {
-        "runId": runId,
-        "namespace": namespace,
-        "checkpointId": checkpointId,
-        "tasks": tasks,
-        "spent": spent,
-    }
+) -> Gate:
+    built: Gate = {"namespace": namespace, "checkpointId": checkpointId, "tasks": tasks, "spent": spent}
     if untracked is not None:
         built["untracked"] = untracked
     if defaults is not None:
@@ -881,9 +889,13 @@ def gate_params(
         built["views"] = views
     if halt is not None:
         built["halt"] = halt
-    if passed is not None:
-        built["passed"] = passed
     return built
+
+
+@final
+class GateParams(TypedDict):
+    runId: int
+    gate: Gate
 
 
 @final
@@ -892,14 +904,18 @@ class GateResult(TypedDict):
     stepUntimed: NotRequired[bool]
     earlierCalls: NotRequired[dict[str, int]]
     enter: NotRequired[str]
-    passFor: NotRequired[float]
+
+
+@final
+class TaskGate(TypedDict):
+    taskId: str
+    timed: bool
 
 
 @final
 class TaskGateParams(TypedDict):
     runId: int
-    taskId: str
-    timed: bool
+    gate: TaskGate
 
 
 @final
@@ -1525,6 +1541,24 @@ class Report(TypedDict):
     runId: int
     blobs: dict[str, str]
     events: list[RunnerEvent]
+    gate: NotRequired[Gate]
+    taskGate: NotRequired[TaskGate]
+
+
+def report(
+    *,
+    runId: int,
+    blobs: dict[str, str],
+    events: list[RunnerEvent],
+    gate: Gate | None = None,
+    taskGate: TaskGate | None = None,
+) -> Report:
+    built: Report = {"runId": runId, "blobs": blobs, "events": events}
+    if gate is not None:
+        built["gate"] = gate
+    if taskGate is not None:
+        built["taskGate"] = taskGate
+    return built
 
 
 @final
@@ -1542,6 +1576,7 @@ class FilesNews(TypedDict):
 class RunnerMethods(TypedDict):
     load: Callable[[LoadParams], Future[GraphDescription]]
     run: Callable[[RunParams], Future[RunResult]]
+    hold: Callable[[HoldParams], Future[None]]
     abort: Callable[[AbortParams], Future[None]]
     configure: Callable[[ConfigureParams], Future[None]]
     evaluate: Callable[[EvaluateParams], Future[EvaluateResult]]

@@ -4,7 +4,7 @@
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { GraphError } from "../../../../protocol/graph";
-import type { HostParams, HostResult } from "../../../../protocol/runner/host-methods";
+import type { Gate } from "../../../../protocol/runner/host-methods";
 import type { GateTask } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
 import { describeError } from "../../loading/locations";
@@ -23,7 +23,7 @@ import type { Channel, Pregel, Task } from "./types";
 import { restoreUntracked, untrackedAtGate } from "./untracked";
 import type { GatedRun, WatchedLoop } from "./watched-loop";
 
-const HALTS: Record<string, HostParams<"gate">["halt"]> = {
+const HALTS: Record<string, Gate["halt"]> = {
   interrupt_before: "interruptBefore",
   interrupt_after: "interruptAfter",
   out_of_steps: "recursionLimit",
@@ -129,11 +129,11 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
         halt,
       })
       // What a task has left running outlives the run.
-      .catch((error: unknown): HostResult<"gate"> => {
+      .catch((error: unknown) => {
         if (isUnderWay(caller)) throw error;
-        return { untimed: [] };
       });
-    isStepUntimed = answer.stepUntimed ?? false;
+    isStepUntimed = Boolean(answer && answer.stepUntimed);
+    if (!answer) return;
     for (const task of Object.values(loop.tasks)) {
       if (answer.untimed.includes(task.id)) task.timeout = undefined;
       const scratchpad = task.config?.configurable?.__pregel_scratchpad;
@@ -195,7 +195,7 @@ function valuesOf(channels: Record<string, Channel>, kind: string): () => Record
     Object.fromEntries(chosen.flatMap(([key, channel]) => (channel.isAvailable() ? [[key, channel.get()]] : [])));
 }
 
-async function pendingTasks(watched: WatchedLoop, halt: HostParams<"gate">["halt"]): Promise<GateTask[]> {
+async function pendingTasks(watched: WatchedLoop, halt: Gate["halt"]): Promise<GateTask[]> {
   const { graph, loop } = watched;
   const isPrepared = halt !== "interruptAfter" && halt !== "recursionLimit";
   const tasks = isPrepared ? Object.values(loop.tasks) : await unpreparedTasks(watched);

@@ -58,7 +58,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
 
   async function passGate(task: Task): Promise<void> {
     const answer = await run.link
-      .ask("taskGate", { taskId: task.id, timed: Boolean(task.timeout) })
+      .taskGate({ taskId: task.id, timed: Boolean(task.timeout) })
       .catch((error: unknown) => {
         // What a task has left running outlives the run.
         if (isUnderWay(watched.caller)) throw error;

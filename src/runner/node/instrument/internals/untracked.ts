@@ -1,16 +1,13 @@
 /** A loop's `UntrackedValue` channels, which are in no checkpoint. */
 import { AGENT_BOOKKEEPING } from "../../../../protocol/limits";
-import type { HostParams } from "../../../../protocol/runner/host-methods";
+import type { Gate } from "../../../../protocol/runner/host-methods";
 import type { Fields } from "../../../../protocol/values";
 import { mapValues } from "../../../../values/forms";
 import { Decoder } from "../../values/decode";
 import { encodeInline, encodeToShow } from "../../values/encode";
 import type { WatchedLoop } from "./watched-loop";
 
-export function untrackedAtGate({
-  run,
-  namespace,
-}: WatchedLoop): Pick<HostParams<"gate">, "untracked" | "bookkeeping"> {
+export function untrackedAtGate({ run, namespace }: WatchedLoop): Pick<Gate, "untracked" | "bookkeeping"> {
   const held = Object.entries(run.places.at(namespace).untrackedValues!()).filter(([, value]) => value != null);
   const kept = held.filter(([key]) => AGENT_BOOKKEEPING.includes(key));
   return {

@@ -23,6 +23,7 @@ from ..protocol import (
     EvaluateParams,
     EvaluateResult,
     GraphDescription,
+    HoldParams,
     ListStoreParams,
     ListStoreResult,
     LoadParams,
@@ -62,6 +63,7 @@ class Service:
             "run": self._run,
             "runNode": self._run_node,
             "route": self._route,
+            "hold": self._hold,
             "abort": self._abort,
             "configure": self._configure,
             "evaluate": _beside_the_graph(self._evaluate),
@@ -90,7 +92,7 @@ class Service:
         return self._as_the_graph_runs(calling_within(None)(call), awaited)
 
     def _run(self, params: RunParams) -> Future[RunResult]:
-        link = HostLink(self._channel, self._main_thread, params["runId"])
+        link = HostLink(self._channel, self._main_thread, params["runId"], params["holds"], params["resumes"])
         self._last_run = Run(self._loaded, params, link, self._last_run, self._scope)
         return self._start(self._last_run)
 
@@ -111,6 +113,11 @@ class Service:
         outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
         outcome.add_done_callback(lambda _: self._runs.pop(run.link.run_id))
         return outcome
+
+    def _hold(self, params: HoldParams) -> Future[None]:
+        if run := self._runs.get(params["runId"]):
+            run.link.hold(params["holds"])
+        return _done()
 
     def _abort(self, params: AbortParams) -> Future[None]:
         if run := self._runs.get(params["runId"]):

@@ -70,10 +70,18 @@ class HostSaver(BaseCheckpointSaver[int]):
         self.stragglers = Stragglers()
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        if self._is_new(config):
+            return None
         return self._loaded(config, self.link.ask_briefly(GET_CHECKPOINT, self._question(config)))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        if self._is_new(config):
+            return None
         return self._loaded(config, await self.link.aask(GET_CHECKPOINT, self._question(config)))
+
+    def _is_new(self, config: RunnableConfig) -> bool:
+        address = _address(config)
+        return not address.checkpoint_id and self.link.is_new(address.namespace)
 
     def _question(self, config: RunnableConfig) -> GetCheckpointParams:
         thread_id, namespace, checkpoint_id = _address(config)

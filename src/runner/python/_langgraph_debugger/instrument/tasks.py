@@ -13,7 +13,7 @@ from langchain_core.runnables import Runnable
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
-from ..protocol import TASK_GATE, TaskFinishedStatus, TaskGateParams, task_finished_event, task_retried_event
+from ..protocol import TaskFinishedStatus, TaskGate, task_finished_event, task_retried_event
 from .internals.task_output import OutputWatch
 from .saver import HostSaver
 
@@ -34,8 +34,8 @@ class TaskRecord:
         self.attempt_error: BaseException | None = None
         self.output: OutputWatch | None = None
         self.is_untimed = False
-        # For a task that no gate has listed: what it has to ask the host before it runs.
-        self.gate: TaskGateParams | None = None
+        # For a task that no gate has listed: its own, if it has one.
+        self.gate: TaskGate | None = None
         # An error handler takes over if it fails.
         self.has_handler = False
         # The keys for which a subgraph that it runs has named the node that changed them in place.
@@ -52,11 +52,11 @@ class TaskRecord:
 
     def pass_gate(self) -> None:
         if self.gate:
-            self.is_untimed = self._link.wait_for(TASK_GATE, self.gate)["untimed"]
+            self.is_untimed = self._link.task_gate(self.gate)["untimed"]
 
     async def apass_gate(self) -> None:
         if self.gate:
-            self.is_untimed = (await self._link.await_for(TASK_GATE, self.gate))["untimed"]
+            self.is_untimed = (await self._link.atask_gate(self.gate))["untimed"]
 
     @contextmanager
     def running(self) -> Iterator[None]:

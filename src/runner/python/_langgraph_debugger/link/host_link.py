@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -13,28 +14,38 @@ from ..protocol import (
     GATE,
     REPORT,
     REPORT_DELAY_MS,
+    TASK_GATE,
     FindReplyResult,
+    Gate,
     GateParams,
     GateResult,
     GetCheckpointResult,
+    Holds,
     HostMethod,
     ListCheckpointsResult,
     Params,
     Report,
     Result,
     RunnerEvent,
+    TaskGate,
+    TaskGateParams,
+    TaskGateResult,
 )
 from ..threads import start_own_thread
 from ..values.snapshots import Snapshots
 from .channel import Channel
+from .holds import HoldList
 
 OPEN_GATE: GateResult = {"untimed": []}
+_OPEN_TASK_GATE: TaskGateResult = {"untimed": False}
 
 _Answer = TypeVar("_Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
 
 
 class HostLink:
-    def __init__(self, channel: Channel, main_thread: MainThread, run_id: int) -> None:
+    def __init__(
+        self, channel: Channel, main_thread: MainThread, run_id: int, holds: Holds, resumes: Iterable[str]
+    ) -> None:
         self.run_id = run_id
         self.snapshots = Snapshots(self._add_blob)
         self._channel = channel
@@ -46,7 +57,8 @@ class HostLink:
         self._has_events = threading.Event()
         self._questions: set[Future[Any]] = set()
         self.is_over = False
-        self._pass_until = 0.0
+        self._hold_list = HoldList(holds)
+        self._resumes = {*resumes}
         self._flusher: threading.Thread | None = None
 
     def hash(self, value: object) -> str:
@@ -55,9 +67,20 @@ class HostLink:
     def report(self, event: RunnerEvent) -> None:
         with self._lock:
             if not self.is_over:
+                self._hold_list.note(event)
                 self._events.append(event)
                 self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)
+
+    def hold(self, holds: Holds) -> None:
+        self._hold_list.holds = holds
+        # A gate that has gone by the old ones is reported before this is answered.
+        with self._lock:
+            pass
+
+    def is_new(self, namespace: str) -> bool:
+        """A subgraph's call that begins in this run has no checkpoint yet, so the host need not be asked."""
+        return ":" in namespace and namespace not in self._resumes and not self._hold_list.has_seen(namespace)
 
     def ask_briefly(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
         """For what the host answers at once. No other job starts meanwhile."""
@@ -66,20 +89,17 @@ class HostLink:
     async def aask(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
         return self._received(await asyncio.wrap_future(self._question(method, params)))
 
-    def gate(self, gate: GateParams) -> GateResult:
-        question = self._gate_question(gate)
-        return self._unless_over(self._main_thread.wait(question) if question else OPEN_GATE)
+    def gate(self, gate: Gate) -> GateResult:
+        return self._awaited(self._arrive(gate), OPEN_GATE)
 
-    async def agate(self, gate: GateParams) -> GateResult:
-        question = self._gate_question(gate)
-        return self._unless_over(await asyncio.wrap_future(question) if question else OPEN_GATE)
+    async def agate(self, gate: Gate) -> GateResult:
+        return await self._aawaited(self._arrive(gate), OPEN_GATE)
 
-    def wait_for(self, method: HostMethod[Params, Result], params: Params) -> Result:
-        """For what may wait on the user."""
-        return self._unless_over(self._main_thread.wait(self._question(method, params)))
+    def task_gate(self, gate: TaskGate) -> TaskGateResult:
+        return self._awaited(self._arrive_at_task(gate), _OPEN_TASK_GATE)
 
-    async def await_for(self, method: HostMethod[Params, Result], params: Params) -> Result:
-        return self._unless_over(await asyncio.wrap_future(self._question(method, params)))
+    async def atask_gate(self, gate: TaskGate) -> TaskGateResult:
+        return await self._aawaited(self._arrive_at_task(gate), _OPEN_TASK_GATE)
 
     def close(self) -> None:
         with self._lock:
@@ -94,19 +114,26 @@ class HostLink:
             with suppress(InvalidStateError):
                 question.set_exception(Aborted())
 
-    def _gate_question(self, gate: GateParams) -> Future[GateResult] | None:
-        """Nothing where the host has allowed the run to pass without its answer."""
-        asked_at = time.perf_counter()
-        passed = asked_at < self._pass_until and gate["namespace"] == "" and "halt" not in gate
+    def _arrive(self, gate: Gate) -> Future[GateResult] | None:
+        """Nothing where the run does not hold."""
+        with self._lock:
+            if self._hold_list.holds_at(gate):
+                return self._question(GATE, GateParams(runId=self.run_id, gate=gate))
+            self._send({**self._take_report(), "gate": gate})
+            return None
 
-        def renew(answer: Future[GateResult]) -> None:
-            has_failed = answer.cancelled() or answer.exception()
-            self._pass_until = asked_at + (0 if has_failed else answer.result().get("passFor", 0) / 1000)
+    def _arrive_at_task(self, gate: TaskGate) -> Future[TaskGateResult] | None:
+        with self._lock:
+            if self._hold_list.holds_at_task(gate):
+                return self._question(TASK_GATE, TaskGateParams(runId=self.run_id, gate=gate))
+            self._send({**self._take_report(), "taskGate": gate})
+            return None
 
-        asked: GateParams = {**gate, "passed": passed}
-        question = self._question(GATE, asked)
-        question.add_done_callback(renew)
-        return None if passed else question
+    def _awaited(self, question: Future[Result] | None, passed: Result) -> Result:
+        return self._unless_over(self._main_thread.wait(question) if question else passed)
+
+    async def _aawaited(self, question: Future[Result] | None, passed: Result) -> Result:
+        return self._unless_over(await asyncio.wrap_future(question) if question else passed)
 
     def _question(self, method: HostMethod[Params, Result], params: Params) -> Future[Result]:
         with self._lock:
@@ -138,11 +165,19 @@ class HostLink:
     def _flush(self, *, is_followed: bool = False) -> None:
         with self._lock:
             # A question may refer to blobs that no event does yet.
-            if (self._events or self._blobs) and not self.is_over:
-                self._has_events.clear()
-                report: Report = {"runId": self.run_id, "blobs": self._blobs, "events": self._events}
-                self._channel.notify(REPORT, report, flush=not is_followed)
-                self._blobs, self._events = {}, []
+            if self._events or self._blobs:
+                self._send(self._take_report(), is_followed=is_followed)
+
+    def _take_report(self) -> Report:
+        self._has_events.clear()
+        report: Report = {"runId": self.run_id, "blobs": self._blobs, "events": self._events}
+        self._blobs, self._events = {}, []
+        return report
+
+    def _send(self, report: Report, *, is_followed: bool = False) -> None:
+        """It has left the process when this returns. A full pipe slows the run to the host's pace."""
+        if not self.is_over:
+            self._channel.notify(REPORT, report, flush=not is_followed)
 
     def _flush_in_time(self) -> None:
         while not self.is_over and self._has_events.wait():
@@ -152,6 +187,10 @@ class HostLink:
 
 class SilentLink(HostLink):
     """For a node that runs alone: it may ask, and reports nothing."""
+
+    def __init__(self, channel: Channel, main_thread: MainThread, run_id: int) -> None:
+        holds = Holds(everywhere=False, namespaces=[], nodes=[], keys=[], timeouts=[])
+        super().__init__(channel, main_thread, run_id, holds, [])
 
     def report(self, event: RunnerEvent) -> None:
         pass

@@ -16,8 +16,8 @@ from ...errors import Aborted, UserError, describe_error
 from ...link.host_link import OPEN_GATE
 from ...protocol import (
     AGENT_BOOKKEEPING,
+    Gate,
     GateHalt,
-    GateParams,
     GateResult,
     GateTask,
     gate_task,
@@ -158,7 +158,7 @@ class WatchedLoop(ABC):
         """For a task that no gate has listed."""
         record, is_timed = self._follow(task), _is_timed(task)
         if (is_timed or "handles" in origin) and not self.is_abandoned():
-            record.gate = {"runId": self.link.run_id, "taskId": task.id, "timed": is_timed}
+            record.gate = {"taskId": task.id, "timed": is_timed}
         self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, **origin))
 
     def resume_handlers(self, add_handlers: Callable[[], None]) -> None:
@@ -191,13 +191,13 @@ class WatchedLoop(ABC):
         self._gate_is_due = True
         self._input_error = input_error
 
-    def ask(self, gate: GateParams) -> GateResult:
+    def ask(self, gate: Gate) -> GateResult:
         with self._unless_abandoned():
             if not self.is_abandoned():
                 return self.link.gate(gate)
         return OPEN_GATE
 
-    async def aask(self, gate: GateParams) -> GateResult:
+    async def aask(self, gate: Gate) -> GateResult:
         if not self._namespace:
             self._saver.stragglers.forget()
         elif self._loop.checkpointer and not self.is_abandoned():
@@ -216,11 +216,11 @@ class WatchedLoop(ABC):
             if not self.is_abandoned():
                 raise
 
-    def due_gate(self) -> GateParams | None:
+    def due_gate(self) -> Gate | None:
         is_due, self._gate_is_due = self._gate_is_due, False
         return self._gate(are_tasks_prepared=self._input_error is None) if is_due else None
 
-    def last_gate(self) -> GateParams | None:
+    def last_gate(self) -> Gate | None:
         """For a loop that is ending. There is none if a task or a reducer ended it."""
         status = self._loop.status
         if status not in _HALTS:
@@ -249,13 +249,12 @@ class WatchedLoop(ABC):
             if task.id == answer.get("enter"):
                 stop_on_entering(node_function(node.bound), record)
 
-    def _gate(self, *, are_tasks_prepared: bool) -> GateParams:
+    def _gate(self, *, are_tasks_prepared: bool) -> Gate:
         loop = self._loop
         tasks = self._listed((loop.tasks if are_tasks_prepared else self._unprepared_tasks()).values())
         listed = [*map(self._gate_task, tasks)]
         untracked = {name: channel.get() for name, channel in self._place.untracked.items() if channel.is_available()}
-        gate: GateParams = {
-            "runId": self.link.run_id,
+        gate: Gate = {
             "namespace": self._namespace,
             "checkpointId": self._checkpoint_id(),
             # LangGraph orders a live step by name, and a resumed one as the nodes were added.
