@@ -1,4 +1,4 @@
-/** Checks that the command works outside the checkout, installed from `npm pack` and from a git URL of HEAD. */
+/** Checks that the command works outside the checkout, installed as the manual says: from the clone, and from a git URL of HEAD. */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -19,13 +19,17 @@ const { devDependencies } = JSON.parse(readFileSync(path.join(root, "package.jso
 const libraries = ["@langchain/langgraph", "@langchain/core"].map((name) => `${name}@${devDependencies[name]}`);
 const scratch = mkdtempSync(path.join(os.tmpdir(), "langgraph-install-"));
 
-function check(name, source) {
-  const cwd = path.join(scratch, name);
-  mkdirSync(cwd);
-  writeFileSync(path.join(cwd, "package.json"), "{}");
-  writeFileSync(path.join(cwd, "graph.ts"), GRAPH);
-  npm(["install", "--no-audit", "--no-fund", source, ...libraries], { cwd });
-  const bin = path.join(cwd, "node_modules", ".bin", "langgraph-debugger");
+const cwd = path.join(scratch, "project");
+const quiet = ["--no-audit", "--no-fund"];
+
+function check(name, packing) {
+  const prefix = path.join(scratch, name);
+  mkdirSync(prefix);
+  npm(["pack", "--loglevel=warn", "--pack-destination", prefix, ...packing]);
+  npm(["install", "--global", "--prefix", prefix, ...quiet, path.join(prefix, readdirSync(prefix)[0])], {
+    cwd: prefix,
+  });
+  const bin = path.join(prefix, process.platform === "win32" ? "" : "bin", "langgraph-debugger");
   const command = (...args) => execFileSync(bin, args, { ...NPM_OPTIONS, cwd, encoding: "utf8" });
   assert.match(command("draw", "graph.ts"), /double/);
   assert.deepEqual(JSON.parse(command("run", "graph.ts", "--input", '{"n":21}', "--json")).values, { n: 42 });
@@ -33,9 +37,12 @@ function check(name, source) {
 }
 
 try {
-  npm(["pack", "--pack-destination", scratch]);
-  check("pack", path.join(scratch, readdirSync(scratch)[0]));
-  check("git", `git+${pathToFileURL(root).href.replace(/\/$/, "")}`);
+  mkdirSync(cwd);
+  writeFileSync(path.join(cwd, "package.json"), "{}");
+  writeFileSync(path.join(cwd, "graph.ts"), GRAPH);
+  npm(["install", ...quiet, ...libraries], { cwd });
+  check("clone", []);
+  check("git", ["--allow-git=all", `git+${pathToFileURL(root).href.replace(/\/$/, "")}`]);
 } finally {
   rmSync(scratch, { recursive: true });
 }

@@ -33,6 +33,15 @@ function checkBase(stack) {
   attempt([base, "-c", "import venv, ensurepip"], `${base} has no venv, which Debian calls python3-venv. ${advice}`);
 }
 
+/** Why the environment cannot be made, if it cannot. */
+export function pythonProblem() {
+  try {
+    checkBase(chosenStack);
+  } catch (error) {
+    return error.message.split("\n")[0];
+  }
+}
+
 /** The path of a Python that has these packages. The first call on a machine installs them. */
 export function pythonInterpreter(stack = chosenStack) {
   // Under Wine, the environment is made from outside.

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import path from "node:path";
 import { CodeServer } from "./lib/code-server.mjs";
 import { compileSqlite, installPackages } from "./lib/packages.mjs";
+import { checkForStart } from "./lib/requirements.mjs";
 import { findOnPath, hasDisplay, node, root, run } from "./lib/shell.mjs";
 import { codeServerCommand } from "./lib/tools.mjs";
 import { packVsix } from "./lib/vsix.mjs";
@@ -48,6 +49,7 @@ async function serve() {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill());
 }
 
+checkForStart({ servesEditor: !hasDisplay() });
 installPackages();
 // The agent example is compiled with its own SqliteSaver.
 const sqlite = compileSqlite();

@@ -1,10 +1,12 @@
 /** Installs what is missing, builds, and runs lint, types and every test. With arguments, only Vitest runs, on those. */
 import { compileSqlite, installPackages } from "./lib/packages.mjs";
+import { checkForTests } from "./lib/requirements.mjs";
 import { node, nodeInBackground } from "./lib/shell.mjs";
 
 const vitest = ["node_modules/vitest/vitest.mjs", "run"];
 const projects = (...names) => [...vitest, ...names.map((name) => `--project=${name}`)];
 
+checkForTests();
 const tools = nodeInBackground(["scripts/install-tools.mjs"]);
 installPackages();
 const sqlite = compileSqlite();

@@ -16,7 +16,16 @@ function isInstalled([folder, { version, optional }]) {
 export function installPackages() {
   if (Object.entries(readJson("package-lock.json").packages).every(isInstalled)) return;
   // Under `npm install --global`, npm hands that flag on to the scripts that it runs.
-  npm(["install", "--global=false", "--include=dev", "--ignore-scripts", "--no-save", "--no-audit", "--no-fund"]);
+  npm([
+    "install",
+    "--global=false",
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-save",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+  ]);
 }
 
 /** Where it cannot be downloaded, it compiles for minutes, so callers do other work meanwhile. */

@@ -6,6 +6,31 @@ import { findOnPath, run } from "./shell.mjs";
 
 export const cache = path.join(os.homedir(), ".cache", "langgraph-debugger");
 
+const CODE_SERVER = path.join(cache, "code-server");
+const HELIX = path.join(cache, "helix");
+// PostgreSQL refuses to run as root, and no other user may read root's home.
+const POSTGRES = path.join(process.getuid?.() === 0 ? "/var/cache/langgraph-debugger" : cache, "postgres");
+
+function findCodeServer() {
+  // The package's wrapper script takes `node` from PATH, which may be older than code-server needs.
+  const own = [path.join(CODE_SERVER, "bin", "node"), path.join(CODE_SERVER, "share/code-server/out/node/entry.js")];
+  if (own.every((file) => existsSync(file))) return own;
+  const installed = findOnPath("code-server");
+  return installed && [installed];
+}
+
+function folderWith(prefix, program) {
+  const [folder, file] = process.platform === "win32" ? ["Library/bin", `${program}.exe`] : ["bin", program];
+  return existsSync(path.join(prefix, folder, file)) ? path.join(prefix, folder) : undefined;
+}
+
+/** Each gives nothing while it is not installed. */
+export const CONDA_TOOLS = {
+  "code-server": findCodeServer,
+  PostgreSQL: () => folderWith(POSTGRES, "initdb"),
+  Helix: () => folderWith(HELIX, "hx"),
+};
+
 export const findConda = () => findOnPath("micromamba", "mamba", "conda");
 
 function fromCondaForge(prefix, packages) {
@@ -16,14 +41,8 @@ function fromCondaForge(prefix, packages) {
 
 /** The program and first arguments that start code-server. */
 export function codeServerCommand() {
-  const prefix = path.join(cache, "code-server");
-  // The package's wrapper script takes `node` from PATH, which may be older than code-server needs.
-  const own = [path.join(prefix, "bin", "node"), path.join(prefix, "share/code-server/out/node/entry.js")];
-  if (own.every((file) => existsSync(file))) return own;
-  const installed = findOnPath("code-server");
-  if (installed) return [installed];
-  fromCondaForge(prefix, ["code-server"]);
-  return own;
+  if (!findCodeServer()) fromCondaForge(CODE_SERVER, ["code-server"]);
+  return findCodeServer();
 }
 
 /** The folder of code-server's built-in extensions, if it is the one that was installed here. */
@@ -41,11 +60,16 @@ const INSTALLED_CHROMES = [
   "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
 ];
 
-export function chromiumPath() {
-  const found =
+export function findChromium() {
+  return (
     process.env.CHROMIUM ??
     INSTALLED_CHROMES.find((file) => existsSync(file)) ??
-    findOnPath("chromium", "chromium-browser", "google-chrome");
+    findOnPath("chromium", "chromium-browser", "google-chrome")
+  );
+}
+
+export function chromiumPath() {
+  const found = findChromium();
   if (found) return found;
   if (!findOnPath("apt-get")) throw new Error("No Chromium or Chrome was found. Install one, or set CHROMIUM to it.");
   aptInstall(["chromium-headless-shell", "fonts-dejavu-core", "fonts-noto-cjk"]);
@@ -61,18 +85,12 @@ export function aptInstall(packages) {
 
 /** The folder of PostgreSQL's programs. */
 export function postgresFolder() {
-  // PostgreSQL refuses to run as root, and no other user may read root's home.
-  const prefix = path.join(process.getuid?.() === 0 ? "/var/cache/langgraph-debugger" : cache, "postgres");
-  const folder = path.join(prefix, process.platform === "win32" ? "Library/bin" : "bin");
-  if (["initdb", "initdb.exe"].some((name) => existsSync(path.join(folder, name)))) return folder;
-  fromCondaForge(prefix, ["postgresql"]);
-  return folder;
+  if (!CONDA_TOOLS.PostgreSQL()) fromCondaForge(POSTGRES, ["postgresql"]);
+  return CONDA_TOOLS.PostgreSQL();
 }
 
 /** The folder of Helix's `hx`, and of a `tmux` to run it in. */
 export function helixFolder() {
-  const prefix = path.join(cache, "helix");
-  const folder = path.join(prefix, "bin");
-  if (!existsSync(path.join(folder, "hx"))) fromCondaForge(prefix, ["helix=25.07", "tmux"]);
-  return folder;
+  if (!CONDA_TOOLS.Helix()) fromCondaForge(HELIX, ["helix=25.07", "tmux"]);
+  return CONDA_TOOLS.Helix();
 }
