@@ -111,7 +111,7 @@ export class Adapter extends DebugSession implements Context {
         (error: unknown) => Object.assign(response, failureOf(request, error)),
       )
       .then((whole) => {
-        this.sendResponse(whole);
+        this.respond(request, whole);
         if (lastStop && lastStop === this.lastStop && needsStopAgain(this, whole))
           this.sendEvent(new Event("stopped", lastStop));
       });
@@ -125,6 +125,16 @@ export class Adapter extends DebugSession implements Context {
     const answer = this.answer(request);
     this.session.log.noteAnswer("adapter > client", name, facts, answer);
     return answer;
+  }
+
+  private respond(request: DebugProtocol.Request, response: DebugProtocol.Response): void {
+    try {
+      this.sendResponse(response);
+    } catch (error) {
+      // Its JSON would be longer than any text can be.
+      if (!(error instanceof RangeError)) throw error;
+      this.sendResponse(Object.assign(new Response(request), failureOf(request, adapterErrors.answerTooLarge())));
+    }
   }
 
   private async answer({ command, arguments: given }: DebugProtocol.Request): Promise<unknown> {

@@ -38,7 +38,7 @@ export function levelOf({ position }: Scene, frameId = 1): Level | undefined {
 
 function variableOf({ session, variables }: Context, child: Child, parent?: Container): DebugProtocol.Variable {
   const { values } = session.focus.thread;
-  const { key, preview, type, childCount } = rowOf(values, child, TEXT_LENGTH);
+  const { key, preview, type, childCount } = rowOf(values.brief, child, TEXT_LENGTH);
   const place = parent && "path" in parent ? { ...parent, path: [...parent.path, key] } : undefined;
   const { kinds } = unsavedAt(session.focus.thread, place && levelOf(session.scene(), place.frameId));
   const stateKey = String(place?.path[0]);
@@ -63,7 +63,7 @@ function childrenIn({ session }: Context, container: Container, page: Page): { c
   if ("children" in container) {
     return { children: paged(container.children, page), isList: typeof container.children[0]?.key === "number" };
   }
-  const { values } = session.focus.thread;
+  const values = session.focus.thread.values.brief;
   const level = levelOf(session.scene(), container.frameId);
   const state = level?.checkpoint.state ?? {};
   const { fields } = unsavedAt(session.focus.thread, level);

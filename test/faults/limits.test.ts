@@ -27,6 +27,10 @@ test.for(LANGUAGES)("$name: a value of any size reaches the next node, also afte
     expect((await client.request("langgraph/value", { path: ["log"] })).value).toEqual(log);
     const { findings } = await client.request("langgraph/findings");
     expect(findings).toMatchObject(isKept ? [] : [{ kind: "lossy-value", key: "result", node: "act" }]);
+    if (!isKept)
+      expect(findings[0]!.message).toMatch(
+        /^result\S{0,20} (has 65 MB, more than the 64 MB|is nested more than 200|is larger than the 64 MB)/,
+      );
     expect(JSON.stringify(await client.request("langgraph/overview")).length).toBeLessThan(10_000);
   }
 

@@ -2,8 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
-import type { Json, JsonObject } from "../../protocol/values";
+import type { Hash, Json, JsonObject, ListNode } from "../../protocol/values";
+import { factsOf } from "../../store/value-facts";
+import { writeList } from "../../values/blobs";
 import { isObject, mapValues, shown } from "../../values/forms";
+import { conversationItems, entriesOf, isRealMessage, shownEntry, type Entry } from "../conversation";
 import { sessionErrors } from "../errors";
 import { shownKey } from "../inspect/state";
 import { pathText } from "../inspect/tree";
@@ -11,6 +14,9 @@ import { unsavedAt } from "../inspect/unsaved";
 import { checkpointOf, stateHashes, stateKeys, type Scene } from "../scene";
 import { editedFields } from "./conform";
 import type { Edit } from "./draft";
+
+/** The schema's validators see the keys that an edit leaves alone too, but for larger ones and conversations. */
+const LARGEST_BYSTANDER = 4_000_000;
 
 /** A client may send the whole of `langgraph/state` back. What was only shown there must not become state. */
 function withoutUnsaved({ thread, position }: Scene, given: JsonObject): JsonObject {
@@ -31,7 +37,9 @@ export function replaceKeys(given: JsonObject): Edit {
     const unknown = Object.keys(values).find((key) => !keys.includes(key));
     if (unknown !== undefined) throw sessionErrors.unknownKey(unknown, keys);
     const hashes = stateHashes(scene);
-    const stored = mapValues(hashes, draft.values.read);
+    const isNeeded = ([key, hash]: [string, Hash]): boolean =>
+      Object.hasOwn(values, key) || factsOf(draft.values, hash).size <= LARGEST_BYSTANDER;
+    const stored = mapValues(Object.fromEntries(Object.entries(hashes).filter(isNeeded)), draft.values.read);
     const { graphPath, tasks } = checkpointOf(scene);
     // A node's function may call several subgraphs, and a pending node tells which one this is.
     const nodes = [...tasks, ...(scene.shapes.at(graphPath)?.nodes ?? [])].map(({ name }) => name);
@@ -55,7 +63,36 @@ export function replaceValue([key, ...below]: ValuePath, value: Json): Edit {
       if (isObject(json)) return { ...json, [step]: replaced(json[step], deeper) };
       throw sessionErrors.unknownPath(pathText([key!, ...below]));
     };
+    const entries = entriesOf(scene.thread.values, conversationItems(scene.thread.values, hash) ?? []);
+    const entry = entries[Number(below[0])];
+    const isWithinMessage = below.length > 1 ? below[1] !== "id" : isObject(value) && value.id === entry?.id;
+    if (
+      entry &&
+      isWithinMessage &&
+      entry.fields.id === entry.id &&
+      isRealMessage(scene.thread.values.read(entry.hash))
+    ) {
+      const message = replaced(shownEntry(scene.thread.values, entry), below.slice(1));
+      return replaceMessage(String(key), entries, entry, message)(scene, ...rest);
+    }
     const current = hash === undefined ? undefined : shownKey(scene.thread.values, String(key), hash);
     return replaceKeys({ [String(key)]: replaced(current, below) })(scene, ...rest);
+  };
+}
+
+/** It reads no other message, as those may have many images. */
+function replaceMessage(key: string, entries: Entry[], entry: Entry, message: Json): Edit {
+  return async (scene, draft, ...rest) => {
+    const stored = { [key]: writeList([entry.hash], draft.addBlob) };
+    const path = [...checkpointOf(scene).graphPath, START];
+    const edited = await editedFields(
+      { path, of: "state", stored, typed: { [key]: [message] } },
+      scene,
+      draft,
+      ...rest,
+    );
+    const items = entries.flatMap((each) => (each === entry ? (edited[key] as ListNode).refs : each.hash));
+    const isSame = edited[key] === stored[key];
+    return { channels: { [key]: isSame ? stateHashes(scene)[key] : draft.addValue(writeList(items, draft.addBlob)) } };
   };
 }

@@ -20,6 +20,16 @@ export type Evaluate = (
 /** A condition is evaluated at every visit, and the store's items are sent only to one that can reach them. */
 const REACHES_STORE = /\b(?:store|runtime|config)\b/;
 
+/** Each use of `state`, with the key that it names if it is `state.key`, `state["key"]` or `state.get("key"`. */
+const USE_OF_STATE = /\bstate\b(?:(?:\[|\.get\()(["'])(\w+)\1(?=[\]),])|\??\.([\p{L}\p{N}_$]+))?/gu;
+
+/** Likewise a key of the state, which may be large. */
+function reachedBy(expression: string, state: Record<string, Hash>): Record<string, Hash> {
+  const keys = [...expression.matchAll(USE_OF_STATE)].map(([, , quoted, dotted]) => quoted ?? dotted ?? "");
+  if (!keys.every((key) => Object.hasOwn(state, key)) || Object.hasOwn(state, "")) return state;
+  return Object.fromEntries(keys.map((key) => [key, state[key]!]));
+}
+
 /** Those of the step that is under way there, if one is. */
 function settingsFor(thread: Thread, { id }: CheckpointRecord): SettingsRecord | undefined {
   const underWay = (thread.position.tip ?? []).map((each) => thread.execution(each));
@@ -32,7 +42,7 @@ export function evaluatorOf(
   runner: () => RunnerConnection | Promise<RunnerConnection> = () => target.runner(),
 ): Evaluate {
   return async (expression, checkpoint, input) => {
-    const state = (input === undefined && checkpoint?.state) || {};
+    const state = reachedBy(expression, (input === undefined && checkpoint?.state) || {});
     const connection = await runner();
     const { result, truthy } = await connection.request("evaluate", {
       expression,
