@@ -10,6 +10,7 @@ import type { ThreadSummary } from "../protocol/client/views";
 import type { Store } from "../store/store";
 import { bytesOf, clearDiscarded } from "../store/threads/deletion";
 import { threadErrors } from "../store/threads/errors";
+import type { ThreadFile } from "../store/threads/file-reader";
 import { renameThread, type ThreadName } from "../store/threads/manage";
 import { searchThreads } from "../store/threads/search";
 import { exportThread, importThread, readThreadFile } from "../store/threads/transfer";
@@ -54,11 +55,7 @@ export function addThreadCommands(program: Command): void {
     .option("--yes", "do not ask, with --older-than")
     .option("--json", "print JSON")
     .action(deleteChosen);
-  onThread("export", "write a thread to one file")
-    .argument("<file>", "the file to write")
-    .action((graph: string, id: string, file: string, options: Options) =>
-      withThread(options, { graph, id }, (store, thread) => exportThread(store, thread, resolve(options.cwd), file)),
-    );
+  onThread("export", "write a thread to one file").argument("<file>", "the file to write").action(exportFile);
   command("import", "add the thread in a file that `export` wrote")
     .argument("<file>", "the thread file")
     .option("--graph <graph>", "the graph that it belongs to here (default: the one that the file names)")
@@ -99,10 +96,23 @@ async function list(options: Options): Promise<void> {
   warn(`The store takes ${bytesText(total)}.\n`);
 }
 
+async function exportFile(graph: string, id: string, file: string, options: Options): Promise<void> {
+  // So that Ctrl+C leaves no draft of the file.
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  await withThread(options, { graph, id }, (store, thread) =>
+    exportThread(store, thread, resolve(options.cwd), file, stop.signal),
+  );
+}
+
 async function importFile(file: string, options: Options): Promise<void> {
   const content = readThreadFile(file);
-  const graph = options.graph ?? content.graph;
-  const isMissing = options.graph === undefined && !mayHaveGraph(resolve(options.cwd), graph);
+  await importContent(file, content, options).finally(() => content.blobs.close());
+}
+
+async function importContent(file: string, content: ThreadFile, options: Options): Promise<void> {
+  const graph = options.graph || content.graph;
+  const isMissing = !options.graph && !mayHaveGraph(resolve(options.cwd), graph);
   if (isMissing && options.checkGraph) {
     if (options.json) print(JSON.stringify({ missingGraph: graph }));
     throw threadErrors.graphMissing(file, graph);

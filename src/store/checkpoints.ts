@@ -31,6 +31,7 @@ interface Base extends Content {
 /** The patches after a whole row take at most this many times its size, which bounds the work of a read. */
 const PATCHES_PER_WHOLE = 5;
 const CACHED_CHARACTERS = 2_000_000;
+const RECENT_ROWS = 64;
 
 /** The saver passes on only a checkpoint's own fields, so this version says that the others are patches. */
 const PATCH_VERSION = Infinity;
@@ -77,6 +78,32 @@ export class Checkpoints extends SqliteSaver {
       if (matches(tuple, filter) && tuples.push(tuple) === limit) break;
     }
     return tuples;
+  }
+
+  /** Oldest first, and one at a time. Each shares parts with those before it: do not change them. */
+  *rowsOf(threadId: string): Generator<Omit<WireTuple, "threadId">> {
+    const rows = this.database.prepare<{ namespace: string; checkpointId: string; parentId: string | null }>(
+      `SELECT checkpoint_ns AS namespace, checkpoint_id AS checkpointId, parent_checkpoint_id AS parentId
+       FROM checkpoints WHERE thread_id = ? ORDER BY checkpoint_id`,
+    );
+    const writes = this.database.prepare<Record<"task" | "channel" | "value", string>>(
+      `SELECT task_id AS task, channel, CAST(value AS TEXT) AS value FROM writes
+       WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ? ORDER BY task_id, idx`,
+    );
+    const recent = new LRUCache<string, Base>({ max: RECENT_ROWS });
+    for (const { parentId, ...place } of rows.all(threadId)) {
+      const content = this.contentAt({ threadId, ...place }, recent)!;
+      recent.set(keyOf({ threadId, ...place }), content);
+      yield {
+        namespace: place.namespace,
+        parentId: parentId ?? undefined,
+        checkpoint: content.checkpoint,
+        metadata: content.metadata,
+        pendingWrites: writes
+          .all(threadId, place.namespace, place.checkpointId)
+          .map(({ task, channel, value }) => [task, channel, JSON.parse(value) as Hash]),
+      };
+    }
   }
 
   /** Every channel of a row, LangGraph's own too. The saver itself can only be awaited. */
@@ -141,24 +168,31 @@ export class Checkpoints extends SqliteSaver {
     };
   }
 
-  /** From the nearest whole row before it, and the patches since. It shares nothing with an earlier answer. */
-  private contentAt({ threadId, namespace, checkpointId }: RowAddress): Base | undefined {
+  /** From the nearest whole row before it, or a `known` one, and the patches since. It shares nothing with any other answer. */
+  private contentAt(
+    { threadId, namespace, checkpointId }: RowAddress,
+    known?: LRUCache<string, Base>,
+  ): Base | undefined {
     const select = this.database.prepare<Record<"checkpoint" | "metadata", string> & { parent: string | null }>(
       `SELECT CAST(checkpoint AS TEXT) AS checkpoint, CAST(metadata AS TEXT) AS metadata, parent_checkpoint_id AS parent
        FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id = ?`,
     );
     const patches = new Map<string, Patch>();
     let taken = 0;
+    const after = ({ size, room, ...content }: Base): Base => ({
+      ...patched(content, ...[...patches.values()].reverse()),
+      size: size + taken,
+      room: room - taken,
+    });
     for (let id = checkpointId ?? null, row; id !== null && !patches.has(id); id = row.parent) {
+      const base = known?.get(keyOf({ threadId, namespace, checkpointId: id }));
+      if (base) return after(base);
       row = select.get(threadId, namespace, id);
       if (!row) break;
       const checkpoint = JSON.parse(row.checkpoint) as WireCheckpoint | StoredPatch;
       const metadata = JSON.parse(row.metadata) as JsonObject;
       const size = row.checkpoint.length + row.metadata.length;
-      if (!Array.isArray(checkpoint)) {
-        const content = patched({ checkpoint, metadata }, ...[...patches.values()].reverse());
-        return { ...content, size: size + taken, room: PATCHES_PER_WHOLE * size - taken };
-      }
+      if (!Array.isArray(checkpoint)) return after({ checkpoint, metadata, size, room: PATCHES_PER_WHOLE * size });
       const [ts, channel_values, channel_versions, versions_seen] = checkpoint;
       patches.set(id, {
         checkpoint: { id, ts, channel_values, channel_versions, versions_seen },

@@ -15,11 +15,16 @@ export interface UserData {
 }
 
 export function userDataIn(add: (value: Value) => Hash, shown: (hash: Hash) => Json): UserData {
-  return {
-    keep: (json) =>
-      isMark(json) || JSON.stringify(json).length > LONGEST_INLINE ? { [MARK]: add(asValue(json)) } : json,
-    restore: (json) => (isMark(json) ? shown(json[MARK]) : json),
-  };
+  return { keep: keeperOf(add), restore: restorerOf(shown) };
+}
+
+export function keeperOf(add: (value: Value) => Hash): Convert {
+  return (json) =>
+    isMark(json) || JSON.stringify(json).length > LONGEST_INLINE ? { [MARK]: add(asValue(json)) } : json;
+}
+
+export function restorerOf(shown: (hash: Hash) => Json): Convert {
+  return (json) => (isMark(json) ? shown(json[MARK]) : json);
 }
 
 function isMark(json: Json): json is { [MARK]: Hash } {

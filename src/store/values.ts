@@ -150,7 +150,7 @@ export class Values {
     return value;
   }
 
-  private checkedText(hash: Hash): string {
+  checkedText(hash: Hash): string {
     const unstored = this.unstored?.get(hash);
     if (unstored !== undefined) return unstored;
     const row = this.database.prepare<{ text: string | Uint8Array }>("SELECT text FROM blobs WHERE hash = ?").get(hash);

@@ -6,8 +6,10 @@ import { Splitter } from "./splitter";
 
 export type BlobSink = (hash: Hash, text: string) => void;
 
+export const HASH_LENGTH = 22;
+
 export function hashOf(text: string): Hash {
-  return createHash("sha256").update(text).digest("base64url").slice(0, 22);
+  return createHash("sha256").update(text).digest("base64url").slice(0, HASH_LENGTH);
 }
 
 export function writeText(text: string, sink: BlobSink): Hash {

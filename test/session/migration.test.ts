@@ -49,7 +49,7 @@ test("the released thread file goes on, with the launch's settings", async () =>
   const client = await debug(IN_PROCESS, "flows:asksInParallel", undefined, { storage, threadId });
   expect([(await client.request("langgraph/turns")).turns.length, (await client.history()).length]).toEqual([
     1,
-    content.checkpoints.length,
+    [...content.checkpoints].length,
   ]);
   const answers = Object.fromEntries((await client.state()).interrupts.map(({ id }) => [id, 1]));
   expect(await client.go("langgraph/resumeAll", { answers })).toBe("end");

@@ -12,15 +12,18 @@ import { pastPosition, positionIn, wayBack } from "../../src/session/position";
 import { Shapes } from "../../src/session/shapes";
 import { Store } from "../../src/store/store";
 import { Thread } from "../../src/store/thread";
-import { parseThreadFile, threadFileText } from "../../src/store/threads/file-format";
+import { Checksum, FORMAT, LISTS, TEXTS } from "../../src/store/threads/file-format";
 import { portableFrom } from "../../src/store/threads/file-paths";
+import { parseThreadFile, type ThreadFile } from "../../src/store/threads/file-reader";
 import { importThread } from "../../src/store/threads/transfer";
 import { hashOf } from "../../src/values/blobs";
+import { withKeys } from "../support/json";
 import { FIXTURES } from "../support/language";
 
 /** Written by format 1, which every later version must read. */
 const text = readFileSync(join(FIXTURES, "application/format-1.langgraph-thread.json"), "utf8");
-const original = JSON.parse(JSON.stringify(parseThreadFile("t.json", text)));
+const parse = (file: string) => parseThreadFile("t.json", [Buffer.from(file)]);
+const original = plain(parse(text));
 const runs = { numRuns: Number(process.env.THREAD_FILE_RUNS ?? 400), seed: Number(process.env.THREAD_FILE_SEED ?? 1) };
 
 const folder = mkdtempSync(join(tmpdir(), "lgd-test-"));
@@ -31,10 +34,26 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
+function plain({ checkpoints, rows, blobs, ...rest }: ThreadFile) {
+  const texts = Object.fromEntries(blobs.hashes().map((hash) => [hash, blobs.text(hash)]));
+  return JSON.parse(JSON.stringify({ ...rest, checkpoints: [...checkpoints], rows: [...rows], blobs: texts }));
+}
+
+/** Gives any content a right checksum, which the writer would not. */
+function threadFileText(content: Record<string, unknown>): string {
+  const thread = { ...content };
+  for (const member of ["position", "details"]) thread[member] = JSON.stringify(content[member]);
+  for (const member of LISTS) thread[member] = [content[member] ?? []].flat().map((record) => JSON.stringify(record));
+  const checksum = new Checksum();
+  for (const member of [...TEXTS, ...LISTS])
+    for (const line of [thread[member] ?? []].flat()) checksum.addLine(member, String(line));
+  return JSON.stringify({ format: FORMAT, version: 2, thread, checksum: checksum.end() });
+}
+
 /** Nothing if the reader refuses it as it should. */
 function read(damaged: string) {
   try {
-    return parseThreadFile("t.json", damaged);
+    return parse(damaged);
   } catch (error) {
     expect(error).toBeInstanceOf(UserError);
     expect((error as Error).message).toMatch(/^t\.json (is damaged|is not a thread file|was written by a newer)/);
@@ -45,7 +64,7 @@ function read(damaged: string) {
 let copies = 0;
 
 /** Stores it, and looks at every checkpoint as the views do. */
-async function storeAndLook(content: ReturnType<typeof parseThreadFile>) {
+async function storeAndLook(content: ThreadFile) {
   const { graph, id } = await importThread(store, { ...content, id: `copy ${copies++}` }, folder);
   const thread = new Thread(store, graph, id);
   const shapes = new Shapes({ nodes: [], edges: [], stateKeys: ["log", "n"] }, thread.details);
@@ -74,7 +93,10 @@ test("an error's place and stack point into the folder that it is imported to", 
   const { thread } = JSON.parse(text);
   const source = { path: "C:\\work\\src\\graph.ts", line: 3 };
   thread.executions[0].error = { name: "Error", message: "no", stack: "at C:\\work\\src\\graph.ts:3", source };
-  const content = read(threadFileText({ ...thread, folder: "C:\\work" }).replace('"version":2', '"version":1'))!;
+  thread.folder = "C:\\work";
+  const content = parse(
+    JSON.stringify({ format: FORMAT, version: 1, checksum: hashOf(JSON.stringify(thread)), thread }),
+  );
   const { graph, id } = await importThread(store, { ...content, id: "failed" }, folder);
   expect(new Thread(store, graph, id).execution(content.executions[0]!.id).error).toMatchObject({
     stack: expect.stringContaining(`at ${folder}`),
@@ -83,20 +105,29 @@ test("an error's place and stack point into the folder that it is imported to", 
 });
 
 test("a newer file and one that is cut short are refused as such", () => {
-  expect(() => parseThreadFile("t.json", text.replace('"version":1', '"version":3'))).toThrow(
+  expect(() => parse(text.replace('"version":1', '"version":3'))).toThrow(
     "t.json was written by a newer version of the debugger (format 3). Update the debugger.",
   );
-  expect(() => parseThreadFile("t.json", text.slice(0, -100))).toThrow("t.json is damaged (it is cut short");
+  expect(() => parse(text.slice(0, -100))).toThrow("t.json is damaged (it is cut short");
 });
 
-test("text that is changed anywhere is refused, or reads as before", () => {
-  const intact = read(text);
+test.each([
+  [1, text],
+  [2, threadFileText(original)],
+])("text of format %i that is changed anywhere is refused, or reads as before", (_format, whole) => {
   fc.assert(
-    fc.property(fc.nat(text.length), fc.nat(40), fc.string({ unit: "binary", maxLength: 3 }), (at, lost, added) => {
-      expect(read(text.slice(0, at) + added + text.slice(at + lost)) ?? intact).toEqual(intact);
+    fc.property(fc.nat(whole.length), fc.nat(40), fc.string({ unit: "binary", maxLength: 3 }), (at, lost, added) => {
+      const content = read(whole.slice(0, at) + added + whole.slice(at + lost));
+      expect(content ? plain(content) : original).toEqual(original);
     }),
-    runs,
+    { ...runs, numRuns: runs.numRuns / 2 },
   );
+});
+
+test("a file of format 1 whose keys were sorted reads as before, and a changed value in it is found", () => {
+  const sorted = withKeys(text, (keys) => keys.sort());
+  expect(plain(parse(sorted))).toEqual(original);
+  expect(() => parse(sorted.replace('\\"deep\\"', '\\"deap\\"'))).toThrow(/value \S+ was changed/);
 });
 
 test("wrong content under a right checksum is refused, or can be stored and looked at", async () => {
@@ -128,23 +159,30 @@ test.each(["callerId", "handles"])("tasks that go in a circle by %s are refused"
   const thread = structuredClone(original);
   const started = (id: string, by: string) => ({ id, name: id, triggers: [], status: "done" as const, [link]: by });
   thread.executions[0]!.tasks.push(started("a", "b"), started("b", "a"));
-  expect(() => parseThreadFile("t.json", threadFileText(thread))).toThrow("task a has started itself");
+  expect(() => parse(threadFileText(thread))).toThrow("task a has started itself");
 });
 
 test("a checkpoint that is an edit of its own step is refused", () => {
   const thread = structuredClone(original);
   thread.checkpoints[1].basis = thread.checkpoints[1].id;
-  expect(() => parseThreadFile("t.json", threadFileText(thread))).toThrow("edits no earlier step");
+  expect(() => parse(threadFileText(thread))).toThrow("edits no earlier step");
 });
+
+const pieces = (type: string, size: number, ...refs: string[]) =>
+  JSON.stringify({ $lg: "pieces", type, size, height: 0, refs });
+const textRefs = Object.keys(original.blobs).filter((hash) => original.blobs[hash].startsWith('"'));
 
 test.each([
   ["a list with a wrong length", '{"$lg":"list","length":9,"height":0,"refs":[]}', "a list has a wrong length"],
   ["a list whose items are missing", '{"$lg":"list","length":1,"height":0,"refs":["x"]}', "value x is missing"],
   ["a tag whose fields are a text", '{"$lg":"message","fields":"x"}', "a value has a broken tag"],
+  ["pieces of another type", pieces("list", 9, ...textRefs), "do not fit together"],
+  ["pieces that are larger than they say", pieces("text", 1, ...textRefs), "larger than it says"],
+  ["pieces that are missing", pieces("text", 9, "x"), "value x is missing"],
   ["nesting without end", "[".repeat(1000) + "]".repeat(1000), "is nested too deeply"],
 ])("%s is refused, although its hash is right", (_name, blob, cause) => {
   const file = threadFileText({ ...original, blobs: { ...original.blobs, [hashOf(blob)]: blob } });
-  expect(() => parseThreadFile("t.json", file)).toThrow(cause);
+  expect(() => parse(file)).toThrow(cause);
 });
 
 test("an export keeps no path of the machine, however it is spelled", () => {

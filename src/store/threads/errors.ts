@@ -8,6 +8,11 @@ export const threadErrors = {
     new UserError("thread-file-unreadable", `Cannot read ${file} (${cause}). Check the path.`),
   unwritable: (file: string, cause: string) =>
     new UserError("thread-file-unwritable", `Cannot write ${file} (${cause}). Choose another place.`),
+  noRoom: (cause: string) =>
+    new UserError(
+      "thread-file-no-room",
+      `The thread file cannot be unpacked (${cause}). Free as much space as it takes in the temporary folder.`,
+    ),
   notAThreadFile: (file: string) =>
     new UserError(
       "not-a-thread-file",

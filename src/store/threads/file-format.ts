@@ -1,57 +1,44 @@
-/** How a thread file is sealed and read. */
-import * as z from "zod";
-// `z.core` would bundle all of Zod, with its translations.
-import { toDotPath } from "zod/v4/core";
-import { messageOf } from "../../protocol/errors";
-import { START } from "../../protocol/names";
-import { hashOf } from "../../values/blobs";
-import { isObject } from "../../values/forms";
-import { migrateThread } from "../migration";
-import { FORMAT_VERSION } from "../schema";
-import { threadErrors } from "./errors";
-import { portableFrom, withPaths } from "./file-paths";
-import { checkReferences } from "./file-references";
-import { format1Content, threadContent, type ThreadContent } from "./file-schema";
+/** What a thread file's writer and its reader share. docs/threads.md describes the format. */
+import { createHash } from "node:crypto";
+import type { Hash, Json } from "../../protocol/values";
+import { HASH_LENGTH } from "../../values/blobs";
+import type { CheckpointRecord, Execution, TurnRecord } from "../records";
+import { withSettings, withTaskData, withTurnData } from "../user-data";
 
-const FORMAT = "langgraph-debugger-thread";
+export const FORMAT = "langgraph-debugger-thread";
 
-export function threadFileText(thread: object): string {
-  const checksum = hashOf(JSON.stringify(thread));
-  return `${JSON.stringify({ format: FORMAT, version: FORMAT_VERSION, checksum, thread })}\n`;
-}
+/** The members of `thread` that the checksum is of, in its order. Each blob has its own hash. */
+export const TEXTS = ["graph", "id", "name", "preview", "position", "details"] as const;
+export const LISTS = ["turns", "checkpoints", "executions", "calls", "rows"] as const;
 
-/** Either all of it can be stored and opened, or this throws a `UserError`. */
-export function parseThreadFile(file: string, text: string): ThreadContent {
-  const sealed = parseJson(file, text);
-  if (!isObject(sealed) || sealed.format !== FORMAT) throw threadErrors.notAThreadFile(file);
-  if (typeof sealed.version === "number" && sealed.version > FORMAT_VERSION)
-    throw threadErrors.newer(file, sealed.version);
-  try {
-    if (sealed.version !== 1 && sealed.version !== FORMAT_VERSION) throw new Error("its version is missing");
-    if (sealed.checksum !== hashOf(JSON.stringify(sealed.thread ?? null))) throw new Error("its checksum is wrong");
-    const thread =
-      sealed.version === 1 ? migrated(format1Content.parse(sealed.thread)) : threadContent.parse(sealed.thread);
-    checkReferences(thread);
-    return thread;
-  } catch (error) {
-    const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
-    throw threadErrors.damaged(file, issue ? `${toDotPath(issue.path)}: ${issue.message}` : messageOf(error));
+/** The hash of a text that comes in parts. */
+export class Checksum {
+  private readonly hash = createHash("sha256");
+
+  add(part: string): void {
+    this.hash.update(part);
+  }
+
+  /** Of format 2: a line with the member's name and one of its texts. */
+  addLine(member: string, text: string): void {
+    this.add(`${member} ${text}\n`);
+  }
+
+  end(): Hash {
+    return this.hash.digest("base64url").slice(0, HASH_LENGTH);
   }
 }
 
-function migrated({ folder, ...thread }: z.infer<typeof format1Content>): ThreadContent {
-  const rows = new Map(thread.rows.map(({ checkpoint }) => [checkpoint.id, checkpoint.channel_values]));
-  const { turns, undos } = migrateThread({ ...thread, inputAt: (id) => rows.get(id)?.[START] });
-  const checkpoints = thread.checkpoints.map((record) => undos.find(({ id }) => id === record.id) ?? record);
-  return withPaths({ ...thread, checkpoints, turns }, portableFrom([folder]));
-}
-
-function parseJson(file: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw text.includes(FORMAT)
-      ? threadErrors.damaged(file, "it is cut short, or no longer JSON")
-      : threadErrors.notAThreadFile(file);
-  }
+/** As in the store, a large answer or setting is among the blobs, however many records have it. */
+export function userDataBy(convert: (json: Json) => Json): {
+  turn: (turn: TurnRecord) => TurnRecord;
+  checkpoint: (record: CheckpointRecord) => CheckpointRecord;
+  execution: (execution: Execution) => Execution;
+} {
+  return {
+    turn: (turn) => withTurnData(turn, convert),
+    checkpoint: (record) =>
+      record.changedSettings ? { ...record, changedSettings: withSettings(record.changedSettings, convert) } : record,
+    execution: (execution) => ({ ...execution, tasks: execution.tasks.map((task) => withTaskData(task, convert)) }),
+  };
 }

@@ -3,6 +3,7 @@ import { join, posix, win32 } from "node:path";
 import type { GraphError, GraphShape, SourceLocation } from "../../protocol/graph";
 import { mapValues } from "../../values/forms";
 import type { TaskRecord } from "../records";
+import { lazily } from "./file-lists";
 import type { ThreadContent } from "./file-schema";
 
 /** Stands for the project's folder in the text of an error. */
@@ -81,7 +82,7 @@ export function withPaths(content: ThreadContent, change: PathChange): ThreadCon
       subgraphs: details.subgraphs && mapValues(details.subgraphs, shape),
       called: details.called?.map((graph) => ({ ...graph, shape: shape(graph.shape) })),
     },
-    checkpoints: checkpoints.map((record) => ({ ...record, findings: record.findings.map(told) })),
+    checkpoints: lazily(checkpoints, (record) => ({ ...record, findings: record.findings.map(told) })),
     executions: executions.map((execution) =>
       failure({ ...execution, tasks: execution.tasks.map(task), findings: execution.findings?.map(told) }),
     ),

@@ -1,29 +1,10 @@
 /** Checks that a thread file's parts fit together: every id and hash leads somewhere, and nothing goes in a circle. */
-import * as z from "zod";
-import { MAX_VALUE_DEPTH } from "../../protocol/limits";
-import { hash, jsonObject, type Blobs, type Hash, type Pieces, type Value } from "../../protocol/values";
-import { hashOf } from "../../values/blobs";
-import { isListNode, isTagged } from "../../values/forms";
-import { isPieces } from "../../values/pieces";
+import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord, TaskRecord } from "../records";
 import { beginsTurn } from "../turns";
 import type { ThreadContent } from "./file-schema";
-
-/** A level of a value is up to three of JSON: a tag, its list and a pair in that. */
-const MAX_JSON_DEPTH = 4 * MAX_VALUE_DEPTH;
-
-const listNode = z.object({ length: z.int().min(0), height: z.int().min(0), refs: z.array(hash) });
-const pieces = z.object({
-  type: z.enum(["text", "list", "object"]),
-  size: z.number().min(0),
-  height: z.int().min(0),
-  refs: z.array(hash).min(1),
-});
-const tagged = z.object({ fields: jsonObject.optional(), label: z.string().optional() });
-
-function demand(holds: unknown, problem: string): asserts holds {
-  if (!holds) throw new Error(problem);
-}
+import { demand, valueChecker } from "./file-values";
+import type { Spool } from "./spool";
 
 function byId<Item>(items: Item[], kind: string, idOf: (item: Item) => string): (id: string) => Item {
   const index = new Map(items.map((item) => [idOf(item), item]));
@@ -34,19 +15,29 @@ function byId<Item>(items: Item[], kind: string, idOf: (item: Item) => string): 
   };
 }
 
-export function checkReferences(thread: ThreadContent): void {
-  const checkValue = valueChecker(thread.blobs);
+export function checkReferences(thread: ThreadContent, blobs: Spool): void {
+  const checkValue = valueChecker(blobs);
   const checkValues = (...hashes: (Hash | undefined)[]): void => {
     for (const each of hashes) if (each !== undefined) checkValue(each);
   };
-  const checkpointOf = byId(thread.checkpoints, "checkpoint", ({ id }) => id);
+  // A state and a row name every key, so neither is kept.
+  const checkpoints = Array.from(thread.checkpoints, (checkpoint): CheckpointRecord => {
+    Object.values(checkpoint.state).forEach(checkValue);
+    return { ...checkpoint, state: {} };
+  });
+  const rows = Array.from(thread.rows, ({ namespace, checkpoint, pendingWrites }) => {
+    Object.values(checkpoint.channel_values).forEach(checkValue);
+    for (const [, , value] of pendingWrites) checkValue(value);
+    return { id: checkpoint.id, namespace };
+  });
+  const checkpointOf = byId(checkpoints, "checkpoint", ({ id }) => id);
   const executionOf = byId(thread.executions, "execution", ({ id }) => id);
   const callOf = byId(thread.calls, "call", ({ id }) => id);
-  const rowOf = byId(thread.rows, "row", ({ checkpoint }) => checkpoint.id);
+  const rowOf = byId(rows, "row", ({ id }) => id);
   const depthOf = (executionId: string): number => checkpointOf(executionOf(executionId).checkpointId).graphPath.length;
 
   const earlier = new Map<string, CheckpointRecord>();
-  for (const checkpoint of thread.checkpoints) {
+  for (const checkpoint of checkpoints) {
     const { id, parentId, seedId, restores, outer, via, graphPath, namespace } = checkpoint;
     for (const before of [parentId ?? undefined, seedId, restores].filter((other) => other !== undefined)) {
       demand(earlier.get(before)?.namespace === namespace, `checkpoint ${id} follows one that is missing`);
@@ -62,7 +53,7 @@ export function checkReferences(thread: ThreadContent): void {
       const { settingsId } = executionOf(checkpoint.basis ?? parentId);
       demand(settingsId === undefined || earlier.has(settingsId), `checkpoint ${id} changes settings that are missing`);
     }
-    checkValues(checkpoint.defaults, ...Object.values(checkpoint.state), ...checkpoint.tasks.map(({ input }) => input));
+    checkValues(checkpoint.defaults, ...checkpoint.tasks.map(({ input }) => input));
     earlier.set(id, checkpoint);
   }
   for (const { id, checkpointId, tasks, inner = {}, settingsId } of thread.executions) {
@@ -88,11 +79,7 @@ export function checkReferences(thread: ThreadContent): void {
     checkValues(input, output, parameters, request?.messages);
     if (executionId !== undefined) executionOf(executionId);
   }
-  for (const { checkpoint, pendingWrites } of thread.rows) {
-    checkValues(...Object.values(checkpoint.channel_values));
-    for (const [, , value] of pendingWrites) checkValue(value);
-  }
-  for (const each of Object.keys(thread.blobs)) checkValue(each);
+  blobs.hashes().forEach(checkValue);
 
   const { headId, tip = [] } = thread.position;
   checkpointOf(headId);
@@ -111,61 +98,4 @@ function checkStarters(tasks: TaskRecord[]): void {
       way.add(id);
     }
   }
-}
-
-interface Checked {
-  value: Value;
-  depth: number;
-}
-
-/** Each blob is checked once. As its hash is of its text, none can hold itself. */
-function valueChecker(blobs: Blobs): (hash: Hash) => Checked {
-  const checked = new Map<Hash, Checked>();
-
-  function checkBlob(blob: Hash): Checked {
-    if (!checked.has(blob)) {
-      demand(Object.hasOwn(blobs, blob), `value ${blob} is missing`);
-      demand(hashOf(blobs[blob]!) === blob, `value ${blob} was changed`);
-      const value = JSON.parse(blobs[blob]!) as Value;
-      const depth = depthOf(value);
-      demand(depth <= MAX_JSON_DEPTH, `value ${blob} is nested too deeply`);
-      checked.set(blob, { value, depth });
-    }
-    return checked.get(blob)!;
-  }
-
-  function depthOf(value: Value): number {
-    if (typeof value !== "object" || value === null) return 0;
-    if (isPieces(value)) return depthOfPieces(value);
-    demand(!isTagged(value) || tagged.safeParse(value).success, "a value has a broken tag");
-    if (!isListNode(value)) return below((Object.values(value) as Value[]).map(depthOf));
-
-    demand(listNode.safeParse(value).success, "a list is broken");
-    const members = value.refs.map(checkBlob);
-    const lengthOf = ({ value: member }: Checked): number =>
-      value.height === 0 ? 1 : isListNode(member) && member.height === value.height - 1 ? member.length : NaN;
-    demand(members.reduce((sum, member) => sum + lengthOf(member), 0) === value.length, "a list has a wrong length");
-    return below(members.map(({ depth }) => depth));
-  }
-
-  /** They are no level of the value. */
-  function depthOfPieces(node: Pieces): number {
-    demand(pieces.safeParse(node).success, "a value's pieces are broken");
-    const members = node.refs.map(checkBlob);
-    const fits = ({ value }: Checked): boolean =>
-      isPieces(value)
-        ? value.type === node.type && value.height === node.height - 1
-        : node.height === 0 &&
-          value !== null &&
-          typeof value === (node.type === "text" ? "string" : "object") &&
-          Array.isArray(value) === (node.type === "list");
-    demand(members.every(fits), "a value's pieces do not fit together");
-    return below(members.map(({ depth }) => depth)) - 1;
-  }
-
-  return checkBlob;
-}
-
-function below(depths: number[]): number {
-  return 1 + depths.reduce((deepest, depth) => Math.max(deepest, depth), 0);
 }

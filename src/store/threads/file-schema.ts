@@ -4,7 +4,7 @@ import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { usage } from "../../protocol/runner/events";
 import { hostMethods, wireTuple } from "../../protocol/runner/host-methods";
 import { gateTask } from "../../protocol/runner/methods";
-import { blobs, hash, json, jsonObject } from "../../protocol/values";
+import { hash, json, jsonObject } from "../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
 
 const id = z.string().min(1);
@@ -149,7 +149,11 @@ const turn = z.looseObject({
   answers: z.array(z.object({ executionId: id, node: z.string(), value: json })),
 }) satisfies z.ZodType<TurnRecord>;
 
-export const threadContent = z.object({
+const row = wireTuple.pick({ namespace: true, parentId: true, checkpoint: true, metadata: true, pendingWrites: true });
+
+export const records = { turn, checkpoint, execution, call, row };
+
+export const threadHead = z.object({
   graph: id,
   id,
   name: z.string().optional(),
@@ -160,24 +164,39 @@ export const threadContent = z.object({
     called: z.array(z.object({ caller: z.string(), label: z.string(), shape: graphShape })).optional(),
     edges: z.array(z.object({ graphPath: z.string(), source: z.string(), target: z.string(), call: flag })).optional(),
   }),
-  turns: z.array(turn),
+});
+
+/** Checkpoints and rows name every key of the state, so they are put together one by one, at each iteration. */
+export interface ThreadContent extends z.infer<typeof threadHead> {
+  turns: TurnRecord[];
+  checkpoints: Iterable<CheckpointRecord>;
+  executions: Execution[];
+  calls: CallRecord[];
+  rows: Iterable<z.infer<typeof row>>;
+}
+
+/** The parser has taken out each one that is a text. */
+const blobs = z.record(z.string(), z.never("is no text"));
+const texts = z.array(z.string());
+
+/** `thread` as it is written, with a JSON text for each record. */
+export const writtenThread = threadHead.extend({
+  position: z.string(),
+  details: z.string(),
+  turns: texts,
+  checkpoints: texts,
+  executions: texts,
+  calls: texts,
+  rows: texts,
+  blobs,
+});
+
+/** Its paths are absolute, and `folder` is the project's. */
+export const format1Content = threadHead.extend({
+  folder: z.string(),
   checkpoints: z.array(checkpoint),
   executions: z.array(execution),
   calls: z.array(call),
-  rows: z.array(
-    wireTuple.pick({ namespace: true, parentId: true, checkpoint: true, metadata: true, pendingWrites: true }),
-  ),
+  rows: z.array(row),
   blobs,
 });
-export interface ThreadContent extends Omit<
-  z.infer<typeof threadContent>,
-  "turns" | "checkpoints" | "executions" | "calls"
-> {
-  turns: TurnRecord[];
-  checkpoints: CheckpointRecord[];
-  executions: Execution[];
-  calls: CallRecord[];
-}
-
-/** Its paths are absolute, and `folder` is the project's. */
-export const format1Content = threadContent.omit({ turns: true }).extend({ folder: z.string() });

@@ -1,48 +1,55 @@
-/** Takes a whole thread out of a store as a file, and puts one in. */
-import { readFileSync, realpathSync, writeFileSync } from "node:fs";
+/** Takes a whole thread out of a store as a file, and puts one in. Neither holds the thread's values in memory. */
+import { randomUUID } from "node:crypto";
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { threadTitle } from "../../protocol/client/thread-title";
 import type { ThreadSummary } from "../../protocol/client/views";
-import { messageOf } from "../../protocol/errors";
 import type { Hash } from "../../protocol/values";
+import { lockThread } from "../lock";
+import { NO_GRAPH } from "../schema";
 import type { Store } from "../store";
 import { Thread } from "../thread";
+import { clearDiscarded, IMPORTING } from "./deletion";
+import { chunksOf, writeWhole } from "./disk";
 import { threadErrors } from "./errors";
-import { parseThreadFile, threadFileText } from "./file-format";
+import { lazily } from "./file-lists";
 import { localTo, portableFrom, withPaths } from "./file-paths";
+import { parseThreadFile, type ThreadFile } from "./file-reader";
 import type { ThreadContent } from "./file-schema";
-import { findKey, keyOf, type ThreadName } from "./manage";
+import { threadFileParts } from "./file-writer";
+import { findKey, type ThreadName } from "./manage";
+import { writeInSlices } from "./slices";
 
-export async function exportThread(store: Store, name: ThreadName, folder: string, file: string): Promise<void> {
+export async function exportThread(
+  store: Store,
+  { graph, id }: ThreadName,
+  folder: string,
+  file: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { database, values } = store;
   // One transaction, as a session may be writing to the thread.
-  store.database.exec("BEGIN");
-  const content = await contentOf(store, name).finally(() => store.database.exec("COMMIT"));
-  const portable = withPaths(withoutErrorWrites(content), portableFrom([folder, realpathSync(folder)], homedir()));
+  database.exec("BEGIN");
   try {
-    writeFileSync(file, threadFileText(portable));
-  } catch (error) {
-    throw threadErrors.unwritable(file, messageOf(error));
+    const thread = new Thread(store, graph, id);
+    if (thread.checkpoints.size === 0) throw threadErrors.unknown(graph, id);
+    const content = withPaths(contentOf(thread), portableFrom([folder, realpathSync(folder)], homedir()));
+    const owned = database.prepare("SELECT 1 FROM blobs JOIN thread_blobs ON blob = key WHERE hash = ? AND thread = ?");
+    const textOf = (hash: Hash): string | undefined =>
+      owned.get(hash, thread.key) ? values.checkedText(hash) : undefined;
+    await writeWhole(file, threadFileParts(content, textOf), signal);
+  } finally {
+    database.exec("COMMIT");
   }
 }
 
-async function contentOf(store: Store, { graph, id }: ThreadName): Promise<ThreadContent> {
-  const { database } = store;
-  const summary = store.threads(graph).find((thread) => thread.id === id);
-  if (!summary) throw threadErrors.unknown(graph, id);
-  const key = keyOf(store, summary);
-  const thread = new Thread(store, graph, id);
-  const { position, details } = thread;
-  const rows = await store.checkpoints.readAll({ threadId: String(key) });
-  const blobs = database
-    .prepare<{ hash: string; text: string }>(
-      "SELECT hash, text FROM thread_blobs JOIN blobs ON key = blob WHERE thread = ?",
-    )
-    .all(key);
+function contentOf(thread: Thread): ThreadContent {
+  const { graph, id, name, preview, position, details } = thread;
   return {
     graph,
     id,
-    name: summary.name,
-    preview: summary.preview,
+    name,
+    preview,
     position: { ...position, headId: position.headId! },
     // Not where it was imported from: a colleague's copy must not apply to that source.
     details: { subgraphs: details.subgraphs, called: details.called, edges: details.edges },
@@ -50,69 +57,56 @@ async function contentOf(store: Store, { graph, id }: ThreadName): Promise<Threa
     checkpoints: [...thread.checkpoints.values()],
     executions: thread.allExecutions(),
     calls: [...thread.calls.values()],
-    rows: rows.reverse().map(({ threadId, ...row }) => row),
-    blobs: Object.fromEntries(blobs.map(({ hash, text }) => [hash, text])),
+    // LangGraph's own copy of an error may quote paths, and no run reads it. The task's record has the error.
+    rows: lazily(thread.store.checkpoints.rowsOf(String(thread.key)), ({ pendingWrites, ...row }) => ({
+      ...row,
+      pendingWrites: pendingWrites.filter(([, channel]) => channel !== "__error__"),
+    })),
   };
 }
 
-/** LangGraph's own copy of an error may quote paths, and no run reads it. The task's record has the error. */
-function withoutErrorWrites(content: ThreadContent): ThreadContent {
-  const isError = ([, channel]: [string, string, Hash]): boolean => channel === "__error__";
-  const errors = content.rows.flatMap(({ pendingWrites }) => pendingWrites.filter(isError).map(([, , hash]) => hash));
-  if (errors.length === 0) return content;
-  const rows = content.rows.map((row) => ({
-    ...row,
-    pendingWrites: row.pendingWrites.filter((write) => !isError(write)),
-  }));
-  const references = [JSON.stringify({ ...content, rows, blobs: {} }), ...Object.values(content.blobs)];
-  const unused = new Set([...new Set(errors)].filter((hash) => !references.some((text) => text.includes(hash))));
-  return {
-    ...content,
-    rows,
-    blobs: Object.fromEntries(Object.entries(content.blobs).filter(([hash]) => !unused.has(hash))),
-  };
+export function readThreadFile(file: string): ThreadFile {
+  return parseThreadFile(file, chunksOf(file));
 }
 
-export function readThreadFile(file: string): ThreadContent {
-  let text: string;
+/** It is written as a thread of no graph, in as many transactions as it takes, and is listed only once it is whole. */
+export async function importThread(store: Store, file: ThreadFile, folder: string): Promise<ThreadSummary> {
+  const draft = new Thread(store, NO_GRAPH, IMPORTING + randomUUID());
   try {
-    text = new TextDecoder().decode(readFileSync(file));
-  } catch (error) {
-    throw threadErrors.unreadable(file, messageOf(error));
-  }
-  return parseThreadFile(file, text);
-}
-
-/** Where the id is taken, the thread gets the first free one of `id-2`, `id-3`…, and that number in its name. */
-export async function importThread(store: Store, content: ThreadContent, folder: string): Promise<ThreadSummary> {
-  const { graph } = content;
-  for (let copy = 1; ; copy++) {
-    const id = copy === 1 ? content.id : `${content.id}-${copy}`;
-    if (findKey(store, { graph, id }) !== undefined) continue;
-    const thread = new Thread(store, graph, id);
-    try {
-      thread.claim();
-      // Another process may have begun it since the look above.
-      if (thread.key !== 0) continue;
-      const name = copy === 1 ? content.name : `${threadTitle(content)} (${copy})`;
-      await thread.write(() => fill(thread, withPaths({ ...content, name }, localTo(folder))));
-      return store.threads(graph).find((summary) => summary.id === id)!;
-    } finally {
-      thread.release();
-    }
+    await writeInSlices(draft, filling(draft, file, folder));
+    const id = await publish(draft, file);
+    return store.threads(file.graph).find((summary) => summary.id === id)!;
+  } finally {
+    draft.release();
+    // What stopped the import, such as a full disk, may stop this too. A later command then does it.
+    await clearDiscarded(store).catch(() => undefined);
   }
 }
 
-async function fill(thread: Thread, content: ThreadContent): Promise<void> {
-  const { store } = thread;
-  for (const [hash, text] of Object.entries(content.blobs)) thread.addBlob(hash, text);
-  for (const turn of content.turns) thread.putTurn(turn);
-  for (const checkpoint of content.checkpoints) thread.addCheckpoint(checkpoint);
-  for (const execution of content.executions) thread.addExecution(execution);
-  for (const call of content.calls) thread.addCall(call);
-  for (const row of content.rows) await store.checkpoints.writeWhole({ ...row, threadId: String(thread.key) });
+async function* filling(thread: Thread, { blobs, ...portable }: ThreadFile, folder: string): AsyncGenerator<void> {
+  const content = withPaths(portable, localTo(folder));
+  for (const hash of blobs.hashes()) yield thread.addBlob(hash, blobs.text(hash)!);
+  for (const turn of content.turns) yield thread.putTurn(turn);
+  for (const checkpoint of content.checkpoints) yield thread.addCheckpoint(checkpoint);
+  for (const execution of content.executions) yield thread.addExecution(execution);
+  for (const call of content.calls) yield thread.addCall(call);
+  for (const row of content.rows) yield thread.store.checkpoints.writeWhole({ ...row, threadId: String(thread.key) });
   thread.setDetails(content.details);
   thread.setPreview(content.preview);
   thread.setPosition(content.position);
-  store.database.prepare("UPDATE threads SET name = ? WHERE key = ?").run(content.name, thread.key);
+}
+
+/** Where the id is taken, the thread gets the first free one of `id-2`, `id-3`…, and that number in its name. */
+async function publish({ store, key }: Thread, content: ThreadContent): Promise<string> {
+  const { graph } = content;
+  const update = store.database.prepare("UPDATE threads SET graph = ?, id = ?, name = ? WHERE key = ?");
+  for (let copy = 1; ; copy++) {
+    const id = copy === 1 ? content.id : `${content.id}-${copy}`;
+    const isFree = (): boolean => findKey(store, { graph, id }) === undefined;
+    if (!isFree()) continue;
+    const name = copy === 1 ? content.name : `${threadTitle(content)} (${copy})`;
+    const unlock = lockThread(store.folder, graph, id);
+    // Another process may have begun it since the look above.
+    if (await store.write(() => isFree() && update.run(graph, id, name, key)).finally(unlock)) return id;
+  }
 }
