@@ -21,6 +21,7 @@ import { drawDiagram } from "./inspect/diagram";
 import { embeddedData } from "./inspect/embedded";
 import { evaluatorOf } from "./inspect/evaluate";
 import { inputFormOf } from "./inspect/input-form";
+import { recentInput } from "./inspect/recent-inputs";
 import { messageRows } from "./inspect/messages";
 import { callOfMessage } from "./inspect/model-calls/of-message";
 import { callMessages, modelCallView } from "./inspect/model-calls/views";
@@ -105,6 +106,7 @@ async function setBreakpoints(
 
 const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/status": ["query", (session) => session.status()],
+  "langgraph/recentInput": ["query", (session, { id }) => ({ input: recentInput(session.scene().thread, id) })],
   "langgraph/inputForm": ["query", (session) => inputFormOf(session.scene(), session.target, session.settings)],
   "langgraph/diagram": ["query", (session, args) => drawDiagram(session.scene().shapes, args)],
   "langgraph/trace": ["query", (session, args) => traceOf(session.scene(args), args.compact)],

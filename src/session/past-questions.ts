@@ -2,7 +2,7 @@
 import type { State } from "../protocol/client/views";
 import type { Execution, TaskRecord } from "../store/records";
 import type { Thread } from "../store/thread";
-import { innerExecutions, innermost, interruptsOf, openInterrupts, type Position } from "./position";
+import { innerByTask, innermost, interruptsOf, openInterrupts, type Position } from "./position";
 import type { Scene } from "./scene";
 
 /** The position with its step as that stood at its first questions. Nothing at the tip, or where none was asked. */
@@ -16,10 +16,11 @@ export function atPastQuestions({ thread, position }: Scene): Position | undefin
 function isAtFirstQuestions(thread: Thread, execution: Execution): boolean {
   const { tasks, withholdsQuestions, error } = execution;
   if (withholdsQuestions || error || tasks.some(({ answered, outdated }) => answered ?? outdated)) return false;
+  const innerOf = innerByTask(thread, execution);
   // A subgraph's question belongs to its own checkpoint.
   const asksItself = ({ id, status }: TaskRecord): boolean =>
     status === "interrupted" &&
-    innerExecutions(thread, execution, id).every((inner) => inner.tasks.every((task) => task.status !== "interrupted"));
+    innerOf(id).every((inner) => inner.tasks.every((task) => task.status !== "interrupted"));
   return tasks.some((task) => asksItself(task) && interruptsOf(thread, task).length > 0);
 }
 
@@ -29,13 +30,14 @@ export function pastInterruptsAt(scene: Scene): State["pastInterrupts"] {
   if (!position) return undefined;
   const { checkpoint, execution } = innermost(position);
   const everyGo = thread.executionsOf(checkpoint.id).flatMap(({ tasks }) => tasks);
-  return openInterrupts(thread, position).map(({ id, value, node }) => {
-    const asker = execution!.tasks.find((task) => interruptsOf(thread, task).some((asked) => asked.id === id));
-    return {
-      id,
-      value,
-      node,
-      answer: everyGo.findLast((task) => task.id === asker?.id && task.answered)?.answered![0],
-    };
-  });
+  const firstAnswers = new Map(everyGo.flatMap(({ id, answered }) => (answered ? [[id, answered[0]]] : [])));
+  const askers = new Map(
+    execution!.tasks.toReversed().flatMap((task) => interruptsOf(thread, task).map(({ id }) => [id, task.id])),
+  );
+  return openInterrupts(thread, position).map(({ id, value, node }) => ({
+    id,
+    value,
+    node,
+    answer: firstAnswers.get(askers.get(id) ?? ""),
+  }));
 }

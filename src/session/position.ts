@@ -1,5 +1,6 @@
 /** Where a checkpoint stands: inside which subgraphs, and at the end of which way through the thread. */
 import type { InterruptView } from "../protocol/client/views";
+import { grouped } from "../protocol/grouped";
 import type { Json } from "../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../store/records";
 import type { Thread } from "../store/thread";
@@ -68,6 +69,12 @@ export function innerExecutions(thread: Thread, { inner = {} }: Execution, taskI
     .map(({ executionId }) => thread.execution(executionId));
 }
 
+/** As `innerExecutions`, for asking about many tasks of one step. */
+export function innerByTask(thread: Thread, { inner = {} }: Execution): (taskId: string) => Execution[] {
+  const byTask = grouped(Object.values(inner), ({ taskId }) => taskId);
+  return (taskId) => (byTask.get(taskId) ?? []).map(({ executionId }) => thread.execution(executionId));
+}
+
 export function hasSubgraphs({ inner = {} }: Execution): boolean {
   return Object.keys(inner).length > 0;
 }
@@ -103,6 +110,7 @@ export function openInterrupts(thread: Thread, position: Position): OpenInterrup
 /** One that came up from a subgraph is there twice, the inner one last. */
 function interruptsIn(thread: Thread, execution: Execution): OpenInterrupt[] {
   const { graphPath } = thread.checkpoint(execution.checkpointId);
+  const innerOf = innerByTask(thread, execution);
   return execution.tasks
     .filter(({ status }) => status === "interrupted")
     .flatMap((task) => [
@@ -111,7 +119,7 @@ function interruptsIn(thread: Thread, execution: Execution): OpenInterrupt[] {
         node: pathOf(graphPath, task.name),
         outdated: task.outdated,
       })),
-      ...innerExecutions(thread, execution, task.id).flatMap((inner) => interruptsIn(thread, inner)),
+      ...innerOf(task.id).flatMap((inner) => interruptsIn(thread, inner)),
     ]);
 }
 

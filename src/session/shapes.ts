@@ -1,6 +1,7 @@
 /** The graph's structure as a thread knows it: what the code declares, and what the thread's runs have shown. */
 import type { NodePath } from "../protocol/client/views";
 import type { GraphShape, ShapeNode } from "../protocol/graph";
+import { grouped } from "../protocol/grouped";
 import { END } from "../protocol/names";
 import type { CheckpointRecord, ThreadDetails } from "../store/records";
 
@@ -62,8 +63,39 @@ export class Shapes {
   }
 }
 
+interface Index {
+  nodes: Map<string, ShapeNode>;
+  edges: Map<string, GraphShape["edges"]>;
+  stateKeys: Set<string>;
+}
+
+/** Every step asks about its own nodes and keys, and a graph may have hundreds. */
+const indexes = new WeakMap<GraphShape, Index>();
+
+function indexOf(shape: GraphShape): Index {
+  let index = indexes.get(shape);
+  if (!index) {
+    index = {
+      nodes: new Map(shape.nodes.map((node) => [node.name, node])),
+      edges: grouped(edgesOf(shape), ({ source }) => source),
+      stateKeys: new Set(shape.stateKeys),
+    };
+    indexes.set(shape, index);
+  }
+  return index;
+}
+
 export function nodeOf(shape: GraphShape | undefined, name: string): ShapeNode | undefined {
-  return shape?.nodes.find((node) => node.name === name);
+  return shape && indexOf(shape).nodes.get(name);
+}
+
+export function isStateKey(shape: GraphShape, key: string): boolean {
+  return indexOf(shape).stateKeys.has(key);
+}
+
+/** Those of `edgesOf` that leave the node. */
+export function edgesFrom(shape: GraphShape, source: string): GraphShape["edges"] {
+  return indexOf(shape).edges.get(source) ?? [];
 }
 
 /** The declared edges, and one to the end from each node that has no other way out. */

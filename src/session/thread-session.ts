@@ -297,7 +297,7 @@ export class ThreadSession {
     if (this.state.is === "closed") return false;
     if (this.state.is === "running") this.lastMode = this.state.run.mode;
     this.state = next;
-    if (next.is !== "closed") this.news.changed();
+    if (next.is !== "closed") this.news.settled();
     if (run !== this.run) run?.giveUp();
     return true;
   }

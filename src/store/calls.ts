@@ -6,8 +6,8 @@ import type { CallRecord } from "./records";
 export type PackedCall = CallRecord | (Patch & Pick<CallRecord, "callKind">);
 
 export class Calls {
-  /** Oldest first. */
   readonly records = new Map<string, CallRecord>();
+  readonly inOrder: CallRecord[] = [];
   private readonly last = new Map<CallRecord["callKind"], CallRecord>();
 
   /** Adds the record, and gives what to store beside its id. */
@@ -26,11 +26,13 @@ export class Calls {
 
   clear(): void {
     this.records.clear();
+    this.inOrder.length = 0;
     this.last.clear();
   }
 
   private add(call: CallRecord): CallRecord {
     this.records.set(call.id, call);
+    this.inOrder.push(call);
     this.last.set(call.callKind, call);
     return call;
   }

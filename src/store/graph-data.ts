@@ -5,7 +5,7 @@
 import { createHash } from "node:crypto";
 import type { StoreItem } from "../protocol/runner/events";
 import type { Json } from "../protocol/values";
-import { writeBlob } from "../values/blobs";
+import { hashOf, writeBlob } from "../values/blobs";
 import { asValue } from "../values/forms";
 import { timestamp } from "./clock";
 import type { Database } from "./database";
@@ -37,11 +37,11 @@ export class GraphData {
   ) {}
 
   /** Newest first. */
-  recentInputs(graph: string): Json[] {
+  recentInputs(graph: string): { id: string; read(): Json }[] {
     return this.database
       .prepare<{ input: string }>("SELECT input FROM inputs WHERE graph = ? ORDER BY seq DESC")
       .all(graph)
-      .map(({ input }) => this.jsonIn(input));
+      .map(({ input }) => ({ id: hashOf(input), read: () => this.jsonIn(input) }));
   }
 
   addInput(graph: string, thread: number, input: Json): void {

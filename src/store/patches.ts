@@ -15,7 +15,13 @@ export function patchOf(base: object, next: object): Patch {
 }
 
 function changesIn(base: Members, next: Members): Patch | undefined {
-  const oldKeys = Object.keys(base);
+  const [oldKeys, keys] = [Object.keys(base), Object.keys(next)];
+  let at = 0;
+  while (at < keys.length && keys[at] === oldKeys[at] && base[keys[at]!] === next[keys[at]!]) at++;
+  return at === keys.length && at === oldKeys.length ? undefined : changesFrom(base, next, oldKeys, keys);
+}
+
+function changesFrom(base: Members, next: Members, oldKeys: string[], keys: string[]): Patch | undefined {
   let patch: Patch | undefined;
   let at = 0;
   let index = 0;
@@ -29,10 +35,10 @@ function changesIn(base: Members, next: Members): Patch | undefined {
       else if (!patch || !Object.hasOwn(patch, old)) return;
     }
   };
-  for (const key of Object.keys(next)) {
+  for (const key of keys) {
     const value = next[key];
     if (value === undefined) continue;
-    skipTo(key);
+    if (oldKeys[at] !== key || base[key] === undefined) skipTo(key);
     if (oldKeys[at] === key) {
       at++;
       const change = base[key] === value ? undefined : changeOf(base[key], value);

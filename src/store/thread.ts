@@ -163,6 +163,11 @@ export class Thread {
     return this.found(this.executionsOf(checkpointId).at(-1));
   }
 
+  /** All but the oldest `start`. */
+  callsFrom(start: number): CallRecord[] {
+    return this.callRows.inOrder.slice(start);
+  }
+
   /** The checkpoints whose executions have been saved since the last call. */
   takeChangedSteps(): string[] {
     const ids = [...this.changedSteps];

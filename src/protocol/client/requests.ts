@@ -43,6 +43,7 @@ export type MadeAt = z.infer<typeof madeAt>;
 export const requestArguments = {
   "langgraph/status": none,
   "langgraph/inputForm": none,
+  "langgraph/recentInput": z.object({ id: z.string() }),
   /**
    * `compact` is the panel's drawing: each graph that a node calls has its own box, and middleware is folded, but for
    * the agents in `withHooks`. Both lists hold keys.
@@ -164,6 +165,7 @@ export interface Removal {
 export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
+  "langgraph/recentInput": { input: Json };
   "langgraph/diagram": View.Diagram;
   "langgraph/trace": View.Trace;
   "langgraph/history": { checkpoints: View.HistoryEntry[] };

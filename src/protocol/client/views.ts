@@ -389,6 +389,11 @@ export interface InputForm {
   stateKeys: string[];
   /** The graph's last inputs on any thread, newest first. */
   recentInputs: Json[];
+  /**
+   * By index, those of them that are abbreviated: `langgraph/recentInput` gives each by its `id`. One that `isCut` has
+   * lost more than the base64 that references stand for, and is not fit to be sent.
+   */
+  abbreviatedInputs?: Record<number, { id: string; isCut: boolean }>;
   /** From a `<name>.input.json` file beside the graph's source, else from the first call that loading left out. */
   sampleInput?: Json;
   /** That file is damaged, so there is no sample. */

@@ -58,9 +58,10 @@ export function markOfStep({ saved, hasRun, inner }: Step): string {
 
 export function tasksOf(thread: Thread, { saved, hasRun }: Step, pending: Omit<TaskRecord, "status">[]): TaskRecord[] {
   const byTask = writesByTask(saved.pendingWrites);
+  const listed = new Set(pending.map(({ id }) => id));
   // The source does not keep the names of the functional API's calls.
   const calls = [...byTask]
-    .filter(([id]) => id !== NO_TASK && !pending.some((task) => task.id === id))
+    .filter(([id]) => id !== NO_TASK && !listed.has(id))
     .filter(([, writes]) => writes.some(([channel]) => channel === "__return__" || channel === "__resume__"))
     .map(([id]) => ({ id, name: "task", triggers: [], dynamic: true }));
 

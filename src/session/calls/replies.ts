@@ -5,13 +5,14 @@ import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Secrets } from "../credentials/secrets";
 import { enclosingTasks, type LiveTask } from "../run/loop";
+import { placeIn } from "../task-index";
 import { digestOfSetup, Sameness } from "./sameness";
 
 /** Names a task alike on every branch, which its id does not. */
 export function slotOf(thread: Thread, live: LiveTask): string {
   const parts = [...enclosingTasks(live.loop), live].map(({ execution, task }) => {
-    const namesakes = execution.tasks.filter(({ name }) => name === task.name);
-    return `${thread.checkpoint(execution.checkpointId).step}:${task.name}:${namesakes.indexOf(task)}`;
+    const place = placeIn(execution.tasks, task.id)?.amongNamesakes;
+    return `${thread.checkpoint(execution.checkpointId).step}:${task.name}:${place}`;
   });
   return parts.join("|");
 }
@@ -23,6 +24,9 @@ export class Replies {
   private readonly asked = new Map<string, number>();
   private readonly unstored = new Map<string, string>();
   private readonly sameness: Sameness;
+  /** The ids of the thread's model calls that have a reply, by their messages. */
+  private readonly byMessages = new Map<string, string[]>();
+  private indexed = 0;
 
   constructor(
     private readonly thread: Thread,
@@ -62,14 +66,21 @@ export class Replies {
 
   private identicalTo(asked: Record<"messages" | "parameters" | "setup", string>): CallRecord[] {
     const { sameness, thread } = this;
-    const alike = [...thread.calls.values()].filter(
-      ({ request, replyKey, input, parameters, output }) =>
-        output !== undefined &&
-        parameters !== undefined &&
-        (request ? request.setup === asked.setup : replyKey !== undefined) &&
-        sameness.ofMessages(request?.messages ?? input) === asked.messages &&
-        sameness.ofParameters(thread.values.shown(parameters)) === asked.parameters,
-    );
+    for (const { id, request, replyKey, input, output } of thread.callsFrom(this.indexed)) {
+      this.indexed++;
+      if (output === undefined || (!request && replyKey === undefined)) continue;
+      const messages = sameness.ofMessages(request?.messages ?? input);
+      if (!this.byMessages.has(messages)) this.byMessages.set(messages, []);
+      this.byMessages.get(messages)!.push(id);
+    }
+    const alike = (this.byMessages.get(asked.messages) ?? [])
+      .flatMap((id) => thread.calls.get(id) ?? [])
+      .filter(
+        ({ request, parameters }) =>
+          parameters !== undefined &&
+          (!request || request.setup === asked.setup) &&
+          sameness.ofParameters(thread.values.shown(parameters)) === asked.parameters,
+      );
     // Format 1 kept no setup. Where its keys differ, the calls went to different models, and which is unknown.
     const keys = new Set(alike.flatMap(({ replyKey }) => replyKey ?? []));
     return keys.size > 1 ? alike.filter(({ request }) => request) : alike;

@@ -34,9 +34,13 @@ export function historyEntry(thread: Thread, shapes: Shapes, record: CheckpointR
   };
 }
 
+/** A step of more tasks is told of again only when the run stands still, and not as each of them fails or asks. */
+const WIDE_STEP = 32;
+
 export class HistoryNews {
   /** By checkpoint, the part of its entry that can change, as a client last had it. */
   private readonly told = new Map<string, string>();
+  private readonly postponed = new Set<string>();
 
   constructor(
     private readonly thread: Thread,
@@ -47,26 +51,40 @@ export class HistoryNews {
   }
 
   added(record: CheckpointRecord): void {
-    this.changed();
+    this.changed(record.parentId);
     this.told.set(record.id, this.changeable(record.id));
     this.emit({ name: "langgraph/checkpoint", body: historyEntry(this.thread, this.shapes(), record) });
   }
 
-  /** To be called when something has been written. */
-  changed(): void {
-    const { thread, told } = this;
+  /** To be called when something has been written. The step at `endedAt` is over. */
+  changed(endedAt: string | null = null): void {
+    const { thread, postponed } = this;
     for (const id of thread.takeChangedSteps()) {
-      const record = thread.checkpoints.get(id);
-      const now = record && told.has(id) ? this.changeable(id) : undefined;
-      if (now === undefined || now === told.get(id)) continue;
-      told.set(id, now);
-      this.emit({ name: "langgraph/checkpointChanged", body: historyEntry(thread, this.shapes(), record!) });
+      if ((thread.executionsOf(id).at(-1)?.tasks.length ?? 0) > WIDE_STEP) postponed.add(id);
+      else this.tellChange(id);
     }
+    if (endedAt !== null && postponed.delete(endedAt)) this.tellChange(endedAt);
+  }
+
+  /** To be called when a run starts or stands still. */
+  settled(): void {
+    this.changed();
+    for (const id of this.postponed) this.tellChange(id);
+    this.postponed.clear();
   }
 
   /** For the checkpoints that a client has from `langgraph/history` alone. */
   noteUnannounced(): void {
     for (const id of this.thread.checkpoints.keys()) if (!this.told.has(id)) this.told.set(id, this.changeable(id));
+  }
+
+  private tellChange(id: string): void {
+    const { thread, told } = this;
+    const record = thread.checkpoints.get(id);
+    const now = record && told.has(id) ? this.changeable(id) : undefined;
+    if (now === undefined || now === told.get(id)) return;
+    told.set(id, now);
+    this.emit({ name: "langgraph/checkpointChanged", body: historyEntry(thread, this.shapes(), record!) });
   }
 
   private changeable(id: string): string {

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readSample, samplePathOf } from "../../project/sample-input";
 import type { InputForm } from "../../protocol/client/views";
-import { mapStrings, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
 import { UserError } from "../../protocol/errors";
 import { HIDDEN } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
@@ -15,9 +14,7 @@ import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
 import { settingsAt } from "../turn-settings/in-force";
 import { contextFormOf } from "../turn-settings/view";
-import { withReferences } from "./embedded";
-
-const withoutLargeData = (text: string): string => (text.length > SHOWN_TEXT_LENGTH ? withReferences(text) : text);
+import { recentInputsOf, withoutLargeData } from "./recent-inputs";
 
 export function inputFormOf({ thread, position }: Scene, target: Target, settings: Settings): InputForm {
   const { inputSchema, shape } = target.description;
@@ -27,9 +24,10 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
     isObject(properties?.[key]) && properties[key].langgraph_type === "messages";
   const named = inputKeys.length === 1 && inputKeys[0] === "messages" ? "messages" : undefined;
   const { sampleInput, sampleError } = sampleOf(target);
+  const { recentInputs, abbreviatedInputs } = recentInputsOf(thread);
   const asTyped = {
-    recentInputs: mapStrings(thread.store.graphData.recentInputs(thread.graph), withoutLargeData),
-    sampleInput: sampleInput && mapStrings(sampleInput, withoutLargeData),
+    recentInputs,
+    sampleInput: sampleInput && withoutLargeData(sampleInput),
     ...settings.offeredAfter(settingsAt({ thread, position })),
   };
   const plain = plainJson(asTyped as JsonObject) as typeof asTyped;
@@ -39,6 +37,7 @@ export function inputFormOf({ thread, position }: Scene, target: Target, setting
     chatKey: inputKeys.find(isMarked) ?? named,
     stateKeys: shape.stateKeys,
     ...plain,
+    abbreviatedInputs,
     sampleError,
     asTyped: isDeepStrictEqual(plain, asTyped) ? undefined : asTyped,
   };

@@ -7,7 +7,7 @@ import { branchOf, innermost, isFinished, pendingAt, turnBack, unedited, wayInsi
 import { waysOut } from "../run/discoveries";
 import { rewound } from "../run/rewinding";
 import type { Scene } from "../scene";
-import { edgesOf, graphKeyOf, keyIn, pathOf } from "../shapes";
+import { edgesFrom, graphKeyOf, keyIn, pathOf } from "../shapes";
 import { tasksShown } from "./state";
 
 type PlaceOf = (checkpoint: CheckpointRecord, name: string) => string;
@@ -65,7 +65,7 @@ function afterEdit({ thread, shapes }: Scene, edit: CheckpointRecord, source: st
   const nextAt = ({ tasks }: CheckpointRecord): string[] => (tasks.length > 0 ? tasks.map(({ name }) => name) : [END]);
   const [before, after] = [nextAt(unedited(thread, edit)), nextAt(edit)];
   const shape = shapes.at(edit.graphPath);
-  const declared = shape ? edgesOf(shape).flatMap((edge) => (edge.source === source ? edge.target : [])) : [];
+  const declared = shape ? edgesFrom(shape, source).map(({ target }) => target) : [];
   const kept = chosen.filter((target) => after.includes(target) || !before.includes(target));
   const added = after.filter((target) => !before.includes(target) && declared.includes(target));
   return [...new Set([...kept, ...added])];

@@ -6,7 +6,7 @@ import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
 import { conversationItems, entriesOf, isAnswered, messageType, pair, type Exchange } from "../conversation";
-import { edgesOf, nodeOf, type Shapes } from "../shapes";
+import { edgesFrom, nodeOf, type Shapes } from "../shapes";
 
 /** A checkpoint, also one that is not stored yet. */
 export type Moment = Pick<CheckpointRecord, "parentId" | "graphPath" | "state" | "tasks" | "nodes" | "restores">;
@@ -102,7 +102,7 @@ export function areStranded(
 
 function targetsOf(graph: GraphShape, { name, openRouter }: ShapeNode): string[] {
   if (openRouter) return graph.nodes.map((node) => node.name).filter((target) => target !== START);
-  return edgesOf(graph).flatMap(({ source, target }) => (source === name ? [target] : []));
+  return edgesFrom(graph, name).map(({ target }) => target);
 }
 
 /** The nodes that wrote a reply whose calls are waiting, in any conversation of the state. */

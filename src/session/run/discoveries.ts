@@ -5,7 +5,7 @@ import type { Hash } from "../../protocol/values";
 import type { TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { SENDS_CHANNEL, sendsIn } from "../sends";
-import { edgesOf, mergeShapes, nodeOf, pathOf, type Shapes } from "../shapes";
+import { edgesFrom, mergeShapes, nodeOf, pathOf, type Shapes } from "../shapes";
 import type { LiveTask, Loop } from "./loop";
 
 /** The nodes that a task's writes make pending, by the names of LangGraph's own channels. */
@@ -36,7 +36,7 @@ export function noteSubgraph(thread: Thread, shapes: Shapes, { graphPath, shape 
 
 export function noteEdges(thread: Thread, { loop, task }: LiveTask): void {
   if (!nodeOf(loop.shape, task.name)) return;
-  const declared = edgesOf(loop.shape).filter(({ source }) => source === task.name);
+  const declared = edgesFrom(loop.shape, task.name);
   for (const target of waysOut(task)) {
     if (!declared.some((edge) => edge.target === target)) noteEdge(thread, loop, task.name, target);
   }
@@ -44,7 +44,11 @@ export function noteEdges(thread: Thread, { loop, task }: LiveTask): void {
 
 /** A call of the functional API is drawn below the node that was running. */
 export function noteCall(thread: Thread, { loop, execution, task }: LiveTask): void {
-  const callers = execution.tasks.filter(({ dynamic, status }) => !dynamic && status === "pending");
+  const callers: TaskRecord[] = [];
+  // The step's own tasks come first, and thousands of calls may follow them.
+  for (const other of execution.tasks) {
+    if (other.dynamic || (other.status === "pending" && callers.push(other) > 1)) break;
+  }
   if (callers.length === 1 && !nodeOf(loop.shape, task.name)) noteEdge(thread, loop, callers[0]!.name, task.name, true);
 }
 

@@ -5,10 +5,11 @@ import type { WireTuple } from "../../protocol/runner/host-methods";
 import type { Hash, JsonObject } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { writesByTask } from "../../values/writes";
 import {
   awaitsApproval,
   hasSubgraphs,
-  innerExecutions,
+  innerByTask,
   interruptsOf,
   isFinished,
   keepsResults,
@@ -60,12 +61,13 @@ export async function saveCopy(
   change?.(source.checkpoint);
   await checkpoints.write({ ...source, parentId: sourceId, checkpoint: { ...source.checkpoint, id: copy.id } });
 
+  const writesIn = new Map<string, Map<string, [string, Hash][]>>();
   for (const task of copy.tasks) {
     const writer = writerOf(task);
     if (!writer) continue;
-    const writes = (await rowOf(writer.executionId)).pendingWrites
-      .filter(([taskId, channel]) => taskId === writer.taskId && isKept(task, channel))
-      .map(([, channel, hash]): [string, Hash] => [channel, hash]);
+    const { executionId, taskId } = writer;
+    if (!writesIn.has(executionId)) writesIn.set(executionId, writesByTask((await rowOf(executionId)).pendingWrites));
+    const writes = (writesIn.get(executionId)!.get(taskId) ?? []).filter(([channel]) => isKept(task, channel));
     if (writes.length > 0) await checkpoints.addWrites(thread.address(namespace, copy.id), task.id, writes);
   }
   thread.addExecution(copy);
@@ -105,13 +107,15 @@ export async function prepareResumption(
 
   async function resume(level: RewoundLevel, deeper?: RewoundLevel[]): Promise<Execution> {
     const copy = copyOf(thread, level, newId());
-    const forgetful = copy.tasks.filter(({ status, outdated }) => asksAgain && (status === "failed" || outdated));
+    const forgetful = new Set(
+      copy.tasks.filter(({ status, outdated }) => asksAgain && (status === "failed" || outdated)),
+    );
     for (const task of forgetful) delete task.answered;
     const ownId = level.execution && keepsResults(level.execution) ? level.execution.id : undefined;
     await saveCopy(thread, level, copy, {
       writerOf(task) {
         const executionId = level.writers?.has(task.id) ? level.writers.get(task.id) : ownId;
-        return executionId === undefined || forgetful.includes(task) ? undefined : { executionId, taskId: task.id };
+        return executionId === undefined || forgetful.has(task) ? undefined : { executionId, taskId: task.id };
       },
     });
     // To rewind into one subgraph is not to approve what waits in another.
@@ -122,8 +126,9 @@ export async function prepareResumption(
 
     const [next, ...rest] = deeper ?? [];
     const inner = { ...copy.inner };
+    const innerOf = innerByTask(thread, copy);
     for (const task of copy.tasks.filter((candidate) => !isFinished(candidate))) {
-      if (!followsInterrupt && task.status === "interrupted" && innerExecutions(thread, copy, task.id).length === 0)
+      if (!followsInterrupt && task.status === "interrupted" && innerOf(task.id).length === 0)
         resumption.askedAnew.push(pathOf(level.checkpoint.graphPath, task.name));
       for (const { id } of interruptsOf(thread, task)) {
         if (!Object.hasOwn(given, id)) continue;
@@ -138,7 +143,7 @@ export async function prepareResumption(
     // After an interrupt, older Python runs a subgraph's finished tasks again. Their own subgraphs must be found finished.
     const mayRunAgain = level.checkpoint.outer !== undefined && followsInterrupt;
     for (const task of copy.tasks.filter((candidate) => mayRunAgain || !isFinished(candidate))) {
-      for (const execution of innerExecutions(thread, copy, task.id)) {
+      for (const execution of innerOf(task.id)) {
         const checkpoint = thread.checkpoint(execution.checkpointId);
         // A subgraph that remembers has one namespace, which a later call would take this for.
         if (isFinished(task) && (checkpoint.stateless || !checkpoint.namespace.includes(task.id))) continue;

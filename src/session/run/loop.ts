@@ -50,9 +50,10 @@ export function dueTasks({ execution }: Loop): TaskRecord[] {
 /** The tasks that wait for no subgraph. One that has called a task of the functional API may be waiting for that one's. */
 export function busyTasks(loops: Loop[]): Omit<LiveTask, "execution">[] {
   const active = loops.filter(isActive);
+  const callers = new Set(active.map(({ outer }) => outer?.task));
+  const awaitingCalls = new Set(active.flatMap(({ outer }) => (outer?.task.dynamic ? outer.loop : [])));
   return active.flatMap((loop) => {
-    const callers = active.flatMap(({ outer }) => (outer?.loop === loop ? outer.task : []));
-    const tasks = callers.some(({ dynamic }) => dynamic) ? [] : (loop.execution?.tasks ?? []);
-    return tasks.filter((task) => !callers.includes(task)).map((task) => ({ loop, task }));
+    const tasks = awaitingCalls.has(loop) ? [] : (loop.execution?.tasks ?? []);
+    return tasks.filter((task) => !callers.has(task)).map((task) => ({ loop, task }));
   });
 }

@@ -4,7 +4,7 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import {
   awaitsApproval,
-  innerExecutions,
+  innerByTask,
   innermost,
   interruptsOf,
   isAtEnd,
@@ -19,8 +19,9 @@ export function recordOutcome(thread: Thread, execution: Execution, error: Graph
   delete execution.withholdsQuestions;
   thread.touch(execution);
   const culprits = execution.tasks.filter(({ status }) => status === (error ? "failed" : "interrupted"));
+  const innerOf = innerByTask(thread, execution);
   for (const task of culprits) {
-    const inner = causeInside(thread, execution, task);
+    const inner = causeInside(thread, innerOf(task.id), task);
     if (inner) return [execution.id, ...recordOutcome(thread, inner, task.error)];
   }
   // The task's own record has the stack as it was thrown.
@@ -38,8 +39,7 @@ export function forgetAnswers(thread: Thread, resumed: Execution[]): void {
 }
 
 /** Of subgraphs that a task calls side by side, the one that ended it need not be the last. */
-function causeInside(thread: Thread, execution: Execution, task: TaskRecord): Execution | undefined {
-  const called = innerExecutions(thread, execution, task.id);
+function causeInside(thread: Thread, called: Execution[], task: TaskRecord): Execution | undefined {
   const causes = called.filter((inner) => isCause(thread, inner, task.error));
   if (task.error) return causes.at(-1);
   const questionsOf = (asker: TaskRecord): string[] => interruptsOf(thread, asker).map(({ id }) => id);

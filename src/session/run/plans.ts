@@ -115,7 +115,8 @@ export function answerAll(answers: JsonObject, keepPace?: boolean): Planner {
     const open = openInterrupts(thread, position);
     const ids = open.map(({ id }) => id);
     if (ids.length === 0) throw failedOnAnswer(position) ? sessionErrors.answered() : sessionErrors.noInterrupt();
-    const unknown = Object.keys(answers).find((id) => !ids.includes(id));
+    const known = new Set(ids);
+    const unknown = Object.keys(answers).find((id) => !known.has(id));
     if (unknown !== undefined) throw sessionErrors.unknownInterrupt(unknown, ids);
     const wrong = open.find(({ id, outdated }) => outdated === "wrong" && Object.hasOwn(answers, id));
     if (wrong) throw sessionErrors.outdatedQuestion(wrong.node);

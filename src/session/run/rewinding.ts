@@ -86,8 +86,9 @@ function takenUp(
     return callers.has(starter.id) ? !handles && startedAt < endedAt : stands(starter);
   }
   const tasks = last.tasks.filter(stands);
+  const standing = new Set(tasks.map(({ id }) => id));
   const inner = calls.filter(([, call], at) => {
-    if (!callers.has(call.taskId)) return tasks.some(({ id }) => id === call.taskId);
+    if (!callers.has(call.taskId)) return standing.has(call.taskId);
     return at <= place || startOf(thread, checkpointAt(thread, call)) < endedAt;
   });
 

@@ -9,8 +9,9 @@ export function withUntouchedArguments({ thread: { values }, position }: Scene, 
   const interrupts = position
     .flatMap(({ execution }) => execution?.tasks ?? [])
     .flatMap(({ interrupts: hash }) => (hash === undefined ? [] : itemsIn(inlined(values.read(hash), values.read))));
+  const questions = new Map(interrupts.map((each) => [fieldsOf(each)?.id, fieldsOf(each)?.value]));
   return mapValues(answers, (answer, id) => {
-    const question = fieldsOf(interrupts.findLast((each) => fieldsOf(each)?.id === id))?.value;
+    const question = questions.get(id);
     const requests = fieldsOf(question)?.action_requests;
     if (Array.isArray(answer)) return answer.map((response, at) => responded(response, itemsIn(question ?? null)[at]));
     if (!isObject(answer) || !Array.isArray(answer.decisions)) return decided(answer, question);

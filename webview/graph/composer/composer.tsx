@@ -84,7 +84,7 @@ function InputComposer({
   overview,
 }: ComposerProps & { form: InputForm; readForm(): void }): VNode {
   const subject = { name: "The input", schema: form.inputSchema, chatKey: form.chatKey };
-  const example = form.recentInputs[0] ?? form.sampleInput;
+  const example = form.abbreviatedInputs?.[0]?.isCut ? undefined : (form.recentInputs[0] ?? form.sampleInput);
   // A graph that has never run shows its sample, also one that is more than a question.
   const firstOffer = (): Draft => (form.recentInputs.length > 0 ? firstDraft : draftOf)(example, subject);
   const [draft, setDraft] = useState(firstOffer);
@@ -137,11 +137,14 @@ function InputComposer({
   );
   const cancel = (): void => setQuestion(undefined);
 
-  const offer = (input: Json, prefix = ""): { label: string; run(): void } => ({
+  const offer = (input: Json, prefix = "", id?: string): { label: string; run(): void } => ({
     label: prefix + labelOf(input, subject),
-    run: () => submit(() => setDraft(draftOf(input, subject))),
+    run: () =>
+      submit(async () =>
+        setDraft(draftOf(id === undefined ? input : (await call("langgraph/recentInput", { id })).input, subject)),
+      ),
   });
-  const offers = form.recentInputs.map((input) => offer(input));
+  const offers = form.recentInputs.map((input, index) => offer(input, "", form.abbreviatedInputs?.[index]?.id));
   if (form.sampleInput !== undefined) offers.push(offer(form.sampleInput, "Sample: "));
 
   return (

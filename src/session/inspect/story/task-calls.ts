@@ -1,11 +1,13 @@
 /** What one task said and called: its messages, and its recorded calls, each told once. */
-import type { Value } from "../../../protocol/values";
+import { grouped } from "../../../protocol/grouped";
+import type { ListNode, Value } from "../../../protocol/values";
 import type { CallRecord, Execution, TaskRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
 import type { Values } from "../../../store/values";
 import { fieldsOf } from "../../../values/forms";
 import { itemsBetween } from "../../../values/list-ends";
 import { isFinished } from "../../position";
+import { taskIn } from "../../task-index";
 import type { NewMessage, Told } from "./state-changes";
 import { asMessage, callText, errorText, itemsOf, line, plainText, requestsIn, textOf, type Request } from "./wording";
 
@@ -18,7 +20,7 @@ const INJECTED = ["state", "store", "config", "runtime", "tool_call_id"];
 export function callsBy(thread: Thread, execution: Execution, task: TaskRecord): CallRecord[] {
   const stands = ({ executionId = execution.id }: CallRecord): boolean => {
     if (executionId === execution.id) return true;
-    const then = thread.findExecution(executionId)?.tasks.find(({ id }) => id === task.id);
+    const then = taskIn(thread.findExecution(executionId)?.tasks ?? [], task.id);
     return !then || isFinished(then) || then.status === task.status;
   };
   return (task.calls ?? []).flatMap((id) => thread.calls.get(id) ?? []).filter(stands);
@@ -35,8 +37,9 @@ export function messagesAndCalls(
   const toolCalls = calls.filter(({ callKind }) => callKind === "tool");
   const recorded = new Map<NewMessage, CallRecord>();
   const unanswered = new Set(toolCalls);
-  for (const result of toolCalls.length > 0 ? results : []) {
-    const call = callBehind(values, result, [...unanswered]);
+  const callBehind = results.length > 0 && toolCalls.length > 0 ? callFinder(values, unanswered) : undefined;
+  for (const result of results) {
+    const call = callBehind?.(result);
     if (call && unanswered.delete(call)) recorded.set(result, call);
   }
   // The subgraph's own rows have the rest.
@@ -100,39 +103,54 @@ function outputOf(values: Values, output: Value): Value {
   return (messages === undefined ? undefined : itemsOf(values, messages, -1, 1)?.[0]) ?? output;
 }
 
-function argumentsOf(given: Value, request: Request | undefined): Value {
+function argumentsOf(given: Value, request: Pick<Request, "args"> | undefined): Value {
   const [fields, asked] = [fieldsOf(given), fieldsOf(request?.args)];
   if (!fields || !asked) return given;
   return Object.fromEntries(Object.entries(fields).filter(([key]) => key in asked || !INJECTED.includes(key)));
 }
 
+/** The calls of the reply before the item that was last asked about. Its next result, of maybe a thousand, has the same. */
+const lastAsked = new WeakMap<ListNode, { index: number; requests?: Map<Request["id"], Request[]> }>();
+
 function requestOf(values: Values, { list, index, fields }: NewMessage): Request | undefined {
+  const last = lastAsked.get(list);
+  const requests = last && [0, 1].includes(index - last.index) ? last.requests : requestsBefore(values, list, index);
+  lastAsked.set(list, { index, requests });
+  // The id of a large result is past the part of it that is read.
+  const isAlone = fields.tool_call_id === undefined && requests?.size === 1;
+  return (isAlone ? [...requests.values()][0] : requests?.get(fields.tool_call_id))?.[0];
+}
+
+function requestsBefore(values: Values, list: ListNode, index: number): Map<Request["id"], Request[]> | undefined {
   for (const distance of LOOK_BACK) {
     for (const hash of itemsBetween(list, values.read, index - distance, index).toReversed()) {
       const earlier = asMessage(values.read(hash));
-      if (earlier?.type !== "ai") continue;
-      const requests = requestsIn(earlier.fields);
-      // The id of a large result is past the part of it that is read.
-      const isAlone = fields.tool_call_id === undefined && requests.length === 1;
-      return isAlone ? requests[0] : requests.find(({ id }) => id === fields.tool_call_id);
+      if (earlier?.type === "ai") return grouped(requestsIn(earlier.fields), ({ id }) => id);
     }
   }
   return undefined;
 }
 
-/** Of a tool that was retried, the last call. */
-function callBehind(values: Values, result: NewMessage, calls: CallRecord[]): CallRecord | undefined {
-  const id = result.fields.tool_call_id;
-  const answers = ({ output }: CallRecord): boolean =>
-    output === result.hash ||
-    (output !== undefined && id !== undefined && fieldsOf(values.read(output))?.tool_call_id === id);
-  const byId = calls.findLast(answers);
-  if (byId) return byId;
-  const request = requestOf(values, result);
-  const name = request?.name ?? result.fields.name;
-  const namesakes = name == null ? calls : calls.filter((call) => call.name === name);
-  const asked = request && callText(values, request.name, request.args);
-  const isAsAsked = ({ name, input }: CallRecord): boolean =>
-    callText(values, name, argumentsOf(values.read(input), request)) === asked;
-  return namesakes.findLast(isAsAsked) ?? namesakes[0];
+/** Finds a result's call among those that are still `unanswered`. Of a tool that was retried, that is the last. */
+function callFinder(values: Values, unanswered: Set<CallRecord>): (result: NewMessage) => CallRecord | undefined {
+  const calls = [...unanswered];
+  const byOutput = grouped(calls, ({ output }) => output);
+  const byId = grouped(calls, ({ output }) => output && fieldsOf(values.read(output))?.tool_call_id);
+  let byText: Map<string, CallRecord[]> | undefined;
+  const lastOf = (found: CallRecord[] | undefined): CallRecord | undefined =>
+    found?.findLast((call) => unanswered.has(call));
+  const toldAs = (name: string, args: Value): string => callText(values, name, argumentsOf(args, { args: {} }));
+
+  return (result) => {
+    const id = result.fields.tool_call_id;
+    const own = lastOf(id === undefined ? undefined : byId.get(id)) ?? lastOf(byOutput.get(result.hash));
+    if (own) return own;
+    const request = requestOf(values, result);
+    byText ??= grouped(calls, ({ name, input }) => toldAs(name, values.read(input)));
+    const asAsked = request && lastOf(byText.get(toldAs(request.name, request.args)));
+    if (asAsked) return asAsked;
+    const name = request?.name ?? result.fields.name;
+    for (const call of unanswered) if (name == null || call.name === name) return call;
+    return undefined;
+  };
 }
