@@ -281,7 +281,7 @@ export class ThreadSession {
 
   private enter(state: ThreadState & Standing): void {
     if (!this.transition(state)) return;
-    if (state.stop.cause === "run") this.thread.store.tidy(state.is === "held");
+    if (state.stop.cause === "run") this.thread.store.emptyLog(state.is === "held");
     this.around.announce(state.stop);
   }
 

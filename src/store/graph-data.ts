@@ -9,6 +9,7 @@ import { hashOf, writeBlob } from "../values/blobs";
 import { asValue } from "../values/forms";
 import { timestamp } from "./clock";
 import type { Database } from "./database";
+import { REMOVE_UNUSED_BLOB } from "./schema";
 import type { Values } from "./values";
 
 const RECENT_INPUTS = 10;
@@ -16,9 +17,6 @@ const LONGEST_INLINE = 2000;
 
 /** Before a hash, in a column that otherwise has JSON. */
 const STORED_APART = "#";
-
-/** Has the values that an item had, until `sweep`. */
-const RELEASED = 0;
 
 /** An input is not part of its thread's file: the graph may have dropped some of it, or kept it secret. */
 export function ownerOfInputs(thread: number): number {
@@ -67,33 +65,20 @@ export class GraphData {
   putStoreItem(graph: string, { namespace, key, value }: StoreItem): void {
     const address = [graph, JSON.stringify(namespace), key];
     const owner = ownerOfItem(address);
-    this.database.prepare("UPDATE OR REPLACE thread_blobs SET thread = ? WHERE thread = ?").run(RELEASED, owner);
+    const released = this.database
+      .prepare<{ blob: number }>("DELETE FROM thread_blobs WHERE thread = ? RETURNING blob")
+      .all(owner);
     if (value === null) {
       this.database.prepare("DELETE FROM store_items WHERE graph = ? AND namespace = ? AND key = ?").run(...address);
-      return;
+    } else {
+      this.database
+        .prepare(
+          `INSERT INTO store_items VALUES (?, ?, ?, ?, ?)
+           ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
+        )
+        .run(...address, this.columnOf(value, owner), timestamp());
     }
-    this.database
-      .prepare(
-        `INSERT INTO store_items VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
-      )
-      .run(...address, this.columnOf(value, owner), timestamp());
-  }
-
-  get needsSweep(): boolean {
-    return this.database.prepare("SELECT 1 FROM thread_blobs WHERE thread = ? LIMIT 1").get(RELEASED) !== undefined;
-  }
-
-  /** Deletes the values that only replaced items had. */
-  sweep(): void {
-    this.database
-      .prepare(
-        `DELETE FROM blobs WHERE key IN (SELECT blob FROM thread_blobs WHERE thread = ?)
-         AND NOT EXISTS (SELECT 1 FROM thread_blobs WHERE blob = key AND thread != ?)`,
-      )
-      .run(RELEASED, RELEASED);
-    this.database.prepare("DELETE FROM thread_blobs WHERE thread = ?").run(RELEASED);
-    this.database.pragma("incremental_vacuum");
+    for (const { blob } of released) this.database.prepare(REMOVE_UNUSED_BLOB).run(blob);
   }
 
   private columnOf(json: Json, owner: number): string {

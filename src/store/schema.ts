@@ -14,6 +14,10 @@ export const RECORD_TABLES = ["turns", "timeline", "executions", "amendments", "
 /** The graph of a thread that is being imported or deleted. It is not listed. */
 export const NO_GRAPH = "";
 
+/** By its key, once an owner has let go of it. */
+export const REMOVE_UNUSED_BLOB =
+  "DELETE FROM blobs WHERE key = ? AND NOT EXISTS (SELECT 1 FROM thread_blobs WHERE blob = key)";
+
 const FORMAT_1_TABLES = `
 CREATE TABLE threads (
   key INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -82,23 +82,15 @@ export class Store {
    * For when a run stands still, or has ended. It gives back the space of the write-ahead log, which holds pages that the
    * store's file gets too. That waits for the disk, so between two steps a small log is left alone.
    */
-  tidy(isBetweenSteps: boolean): void {
+  emptyLog(isBetweenSteps: boolean): void {
     if (this.isWriting) return;
-    const { database, graphData } = this;
+    const { database } = this;
     const logSize = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
     if (logSize <= (isBetweenSteps ? SMALL_LOG_BYTES : 0)) return;
     try {
-      database.withoutWaiting(() => {
-        if (graphData.needsSweep) {
-          database.exec("BEGIN IMMEDIATE");
-          graphData.sweep();
-          database.exec("COMMIT");
-        }
-        database.pragma("wal_checkpoint(TRUNCATE)");
-      });
+      database.withoutWaiting(() => database.pragma("wal_checkpoint(TRUNCATE)"));
     } catch {
-      // Another process is at work, or the disk is full. Nothing is lost, and the next time will do.
-      this.rollBack();
+      // The disk is full, say. The log still has every step.
     }
   }
 

@@ -11,7 +11,7 @@ import type { Json } from "../../src/protocol/values";
 import type { Execution } from "../../src/store/records";
 import { Store } from "../../src/store/store";
 import { Thread } from "../../src/store/thread";
-import { deleteThread } from "../../src/store/threads/manage";
+import { deleteThreads } from "../../src/store/threads/deletion";
 import { scratchFolder } from "../support/dap";
 import { IN_PROCESS, startInProcess } from "../support/in-process";
 import { debug } from "../support/language";
@@ -104,7 +104,9 @@ test("a client is told once of a wide step whose tasks ask one after the other",
     .addConditionalEdges(START, () => items.map((item) => new Send("ask", { item })), ["ask"])
     .compile();
   const client = await open(graph, {}, { storage: scratchFolder() });
-  expect(client.bodies<HistoryEntry>("langgraph/checkpointChanged").map(({ story }) => story.unfinished?.nodes.length)).toEqual([40]);
+  expect(
+    client.bodies<HistoryEntry>("langgraph/checkpointChanged").map(({ story }) => story.unfinished?.nodes.length),
+  ).toEqual([40]);
 });
 
 test("an image that is sent, given as an answer and put in the long-term store is stored once", async () => {
@@ -133,11 +135,10 @@ test("an image that is sent, given as an answer and put in the long-term store i
 
   const store = new Store(storage);
   onTestFinished(() => store.close());
-  await deleteThread(store, { graph: GRAPH, id: "t" });
+  await deleteThreads(store, store.threads());
   const [item] = store.graphData.storeItems(GRAPH);
   expect(item!.value).toEqual({ image });
   await store.write(() => store.graphData.putStoreItem(GRAPH, { ...item!, value: null }));
-  store.tidy(false);
   expect(sumOf(storage, "SELECT count(*) FROM blobs")).toBe(0);
 });
 

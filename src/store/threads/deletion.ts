@@ -7,7 +7,7 @@ import type { ThreadSummary } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
 import { ownerOfInputs } from "../graph-data";
 import { lockThread } from "../lock";
-import { NO_GRAPH, RECORD_TABLES } from "../schema";
+import { NO_GRAPH, RECORD_TABLES, REMOVE_UNUSED_BLOB } from "../schema";
 import type { Store } from "../store";
 import { findKey, type ThreadName } from "./manage";
 import { writeInSlices } from "./slices";
@@ -76,9 +76,7 @@ function* removal({ database }: Store, keys: number[]): Generator<void> {
     `DELETE FROM thread_blobs WHERE thread = ? AND blob IN (
        SELECT blob FROM thread_blobs WHERE thread = ? ORDER BY blob DESC LIMIT ${BLOBS_AT_A_TIME}) RETURNING blob`,
   );
-  const removeUnused = database.prepare(
-    "DELETE FROM blobs WHERE key = ? AND NOT EXISTS (SELECT 1 FROM thread_blobs WHERE blob = key)",
-  );
+  const removeUnused = database.prepare(REMOVE_UNUSED_BLOB);
   for (const key of keys.sort((a, b) => b - a)) {
     for (const table of RECORD_TABLES) database.prepare(`DELETE FROM ${table} WHERE thread = ?`).run(key);
     for (const table of Object.keys(SAVER_TABLES))
