@@ -16,6 +16,10 @@ export const CONTAINER_SIZE = 64;
 
 export const LONG_TEXT_DISCOUNT = 16;
 
+/** A message's blobs go ahead of it in batches of this size, each as the notification `BLOBS_AHEAD`. */
+export const BLOB_BATCH_SIZE = 4_000_000;
+export const BLOBS_AHEAD = "$/blobs";
+
 /** Of the values in one answer to a client, which must fit in the longest text that Node has. */
 export const MAX_ANSWER_SIZE = 400_000_000;
 

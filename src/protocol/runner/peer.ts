@@ -5,6 +5,8 @@
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../errors";
 import { readFrames } from "../frames";
+import { BLOB_BATCH_SIZE, BLOBS_AHEAD } from "../limits";
+import type { Blobs } from "../values";
 
 const CANCEL = "$/cancelRequest";
 const UNKNOWN_METHOD = -32601;
@@ -43,6 +45,8 @@ export class Peer {
   private readonly handlers = new Map<string, Handler<never>>();
   private readonly awaited = new Map<number, { resolve(result: unknown): void; reject(error: RpcError): void }>();
   private readonly cancellable = new Map<number | undefined, AbortController>();
+  /** Of the next message. */
+  private blobsAhead: Blobs[] = [];
   private lastId = 0;
   private nextLook?: Promise<void>;
 
@@ -99,6 +103,11 @@ export class Peer {
   }
 
   private receive({ id, method, params, result, error }: Message): void {
+    if (method === BLOBS_AHEAD) return void this.blobsAhead.push(params as Blobs);
+    if (this.blobsAhead.length > 0) {
+      const holder = (params ?? result) as { blobs: Blobs };
+      for (const batch of this.blobsAhead.splice(0)) Object.assign(holder.blobs, batch);
+    }
     if (method === undefined) {
       const asker = this.awaited.get(id!);
       this.awaited.delete(id!);
@@ -124,15 +133,42 @@ export class Peer {
     this.cancellable.delete(id);
   }
 
-  /** All messages of one tick leave in one system call. */
   private send(message: Message, onLeft?: () => void): void {
-    const { output } = this;
-    const body = JSON.stringify({ jsonrpc: "2.0", ...message });
+    const field = message.method === undefined ? "result" : "params";
+    const { blobs } = (message[field] ?? {}) as { blobs?: Blobs };
+    const batches = blobs ? batchesOf(blobs) : [];
+    const last = batches.length > 1 ? { ...message, [field]: { ...(message[field] as object), blobs: {} } } : message;
+    const body = JSON.stringify({ jsonrpc: "2.0", ...last });
     this.options.beforeSend?.();
+    for (const batch of last === message ? [] : batches) {
+      this.write(JSON.stringify({ jsonrpc: "2.0", method: BLOBS_AHEAD, params: batch }));
+    }
+    this.write(body, onLeft);
+  }
+
+  /** All messages of one tick leave in one system call. */
+  private write(body: string, onLeft?: () => void): void {
+    const { output } = this;
     if (!output.writableCorked) {
       output.cork();
       process.nextTick(() => output.uncork());
     }
-    output.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`, onLeft);
+    // As bytes, it waits for the pipe outside the heap.
+    output.write(Buffer.from(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`), onLeft);
   }
+}
+
+/** Together they could be longer than any text can be. */
+function batchesOf(blobs: Blobs): Blobs[] {
+  const batches: Blobs[] = [];
+  let size = Infinity;
+  for (const [hash, text] of Object.entries(blobs)) {
+    if (size > BLOB_BATCH_SIZE) {
+      batches.push({});
+      size = 0;
+    }
+    batches.at(-1)![hash] = text;
+    size += text.length;
+  }
+  return batches;
 }

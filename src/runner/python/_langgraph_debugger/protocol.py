@@ -21,6 +21,8 @@ AGENT_BOOKKEEPING = [
     "jumpTo",
     "structuredResponse",
 ]
+BLOBS_AHEAD = "$/blobs"
+BLOB_BATCH_SIZE = 4000000
 BULK_PIECE = 32000
 BULK_TEXT = 1000000
 CONTAINER_SIZE = 64

@@ -5,13 +5,13 @@ import json
 import socket
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import BinaryIO, TypedDict, cast
 
 from ..errors import UserError, summary_of
-from ..protocol import HostMethod, Notification, Params, Result, SourceLocation
+from ..protocol import BLOB_BATCH_SIZE, BLOBS_AHEAD, HostMethod, Notification, Params, Result, SourceLocation
 from ..values.typed_numbers import revive_number
 from .wire import json_bytes
 
@@ -61,7 +61,13 @@ class Channel:
 
     def listen(self, handler: Handler) -> None:
         """Returns when the host has closed the pipe."""
+        blobs_ahead: dict[str, str] = {}
         while (message := self._receive()) is not None:
+            if message.get("method") == BLOBS_AHEAD:
+                blobs_ahead.update(cast(dict[str, str], message["params"]))
+                continue
+            if blobs_ahead:
+                _content_of(message)["blobs"], blobs_ahead = blobs_ahead, {}
             if "method" not in message:
                 self._settle(message)
             elif "id" in message:
@@ -104,9 +110,36 @@ class Channel:
         return None
 
     def _send(self, message: _Message, *, flush: bool = True) -> None:
+        content = _content_of(message)
+        blobs = cast(dict[str, str], content.get("blobs", {}))
+        batches: Iterable[dict[str, str]] = ()
+        if sum(map(len, blobs.values())) > BLOB_BATCH_SIZE:
+            batches, content["blobs"] = _batches_of(blobs), {}
         body = json_bytes({"jsonrpc": "2.0", **message})
         # With the host gone, `listen` returns and the process ends.
         with self._writing, suppress(OSError):
-            self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            for batch in batches:
+                self._write(json_bytes({"jsonrpc": "2.0", "method": BLOBS_AHEAD, "params": batch}))
+            self._write(body)
             if flush:
                 self._outgoing.flush()
+
+    def _write(self, body: bytes) -> None:
+        self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+
+def _content_of(message: _Message) -> dict[str, object]:
+    content = message.get("params") or message.get("result")
+    return content if isinstance(content, dict) else {}
+
+
+def _batches_of(blobs: dict[str, str]) -> Iterator[dict[str, str]]:
+    """Together they could be longer than any text of the host's can be."""
+    batch: dict[str, str] = {}
+    size = 0
+    for blob_hash, text in blobs.items():
+        batch[blob_hash] = text
+        if (size := size + len(text)) > BLOB_BATCH_SIZE:
+            yield batch
+            batch, size = {}, 0
+    yield batch
