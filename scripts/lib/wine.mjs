@@ -28,8 +28,8 @@ const env = {
   ...process.env,
   WINEPREFIX: inHome("prefix"),
   WINEDEBUG: "-all",
-  // Or Wine offers to download .NET and a browser.
-  WINEDLLOVERRIDES: "mscoree=;mshtml=",
+  // Or Wine offers to download .NET and a browser, and holds a crashed process for its debugger.
+  WINEDLLOVERRIDES: "mscoree=;mshtml=;winedbg.exe=",
   // Wine reads the names of files in the locale's encoding.
   LC_ALL: "C.UTF-8",
   WINEPATH: forWindows(path.dirname(NODE)),
@@ -53,6 +53,8 @@ function installPython() {
   run("micromamba", ["create", "-y", "-q", "-p", inHome("python"), ...from, `python=${PYTHON_VERSION}`]);
   // Conda has put pip there, and Wine would take that folder for `Lib`.
   rmSync(inHome("python/lib"), { recursive: true, force: true });
+  // `platform` does without it, and Wine 8 lacks a function that it calls.
+  rmSync(inHome("python/DLLs/_wmi.pyd"));
   run("wine", [inHome("python/python.exe"), "-m", "venv", "--without-pip", forWindows(inHome("venv"))], {
     env,
     stdio: "pipe",

@@ -19,8 +19,18 @@ export async function jsonFlags<Name extends string>(
   for (const name of names) {
     const given = options[name];
     if (given?.startsWith("@")) values[name] = readJsonFile(resolve(given.slice(1)));
-    else if (given !== undefined)
-      values[name] = parseInput(given === "-" ? await text(process.stdin) : given, `--${name}`);
+    else if (given === "-") values[name] = parseInput(await text(process.stdin), `--${name}`);
+    else if (given !== undefined) values[name] = parseArgument(given, `--${name}`);
   }
   return values;
+}
+
+/** Windows PowerShell and cmd take the double quotes out of an argument that is in single ones. */
+function parseArgument(given: string, flag: string): Json {
+  try {
+    return parseInput(given, flag);
+  } catch (error) {
+    if (process.platform !== "win32" || given.includes('"') || !(error instanceof UserError)) throw error;
+    throw new UserError(error.code, `${error.message} The shell may have removed its quotes: use ${flag} "@FILE".`);
+  }
 }

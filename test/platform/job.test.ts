@@ -12,6 +12,13 @@ const asking = (content: string) => ({ messages: [{ role: "user", content }] });
 /** As VS Code writes it. */
 const withSmallDrive = (path: string) => path.replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
 
+test("JSON that has lost its quotes to the shell is refused, on Windows with the way round that", () => {
+  const { status, stderr } = spawnSync(process.execPath, [CLI, "run", "agent", "--input", "{n:1}"], {
+    encoding: "utf8",
+  });
+  expect([status, stderr.includes('use --input "@FILE"')]).toEqual([2, process.platform === "win32"]);
+});
+
 describe.each(LANGUAGES)("$name", (language) => {
   test("the command line runs a graph through a version manager's shim, and exports and imports its thread", () => {
     const { cwd, file, shim } = projectIn(language);

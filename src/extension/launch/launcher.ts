@@ -40,10 +40,10 @@ function folderOf(file: string): vscode.WorkspaceFolder | undefined {
 }
 
 /** The Python that the editor has for a graph. Nothing for a graph in another language. */
-async function pythonFor(place: GraphPlace | undefined, cwd: string): Promise<{ kernel?: string; active?: string }> {
+async function pythonFor(place: GraphPlace | undefined): Promise<{ kernel?: string; active?: string }> {
   if (!place || !(place.installedModule || isPython(place.file))) return {};
   const kernel = isNotebook(place.file) ? await kernelInterpreter(vscode.Uri.file(place.file)) : undefined;
-  return kernel ? { kernel } : { active: await activeInterpreter(cwd) };
+  return kernel ? { kernel } : { active: await activeInterpreter(place.file) };
 }
 
 /** What VS Code does before any launch, but for notebooks, whose cells run unsaved. */
@@ -150,7 +150,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     // Its cells have URIs only once the editor has read it.
     if (notebook) await openNotebook(notebook);
     const { name, cell } = bindingOf(place?.exportName ?? "");
-    const python = configuration.runtimeExecutable === undefined ? await pythonFor(place, cwd) : {};
+    const python = configuration.runtimeExecutable === undefined ? await pythonFor(place) : {};
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",

@@ -20,6 +20,6 @@ export function interpreterOf(environment: { path: string }): Promise<string | u
 }
 
 /** The user's choice, or else one that the extension has picked. It does not say which. */
-export function activeInterpreter(cwd: string): Promise<string | undefined> {
-  return interpreter((environments) => environments.getActiveEnvironmentPath(vscode.Uri.file(cwd)).path);
+export function activeInterpreter(file: string): Promise<string | undefined> {
+  return interpreter((environments) => environments.getActiveEnvironmentPath(vscode.Uri.file(file)).path);
 }

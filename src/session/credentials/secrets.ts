@@ -70,16 +70,17 @@ export class Secrets {
 
   private variableNames: string[] = [];
 
-  addEnvironment({ env, variables, file }: Pick<Project, "env" | "variables" | "file">): void {
+  addEnvironment({ env, variables, overruled, file }: Pick<Project, "env" | "variables" | "overruled" | "file">): void {
     this.variableNames = Object.keys(env);
-    for (const [name, value = ""] of Object.entries(env)) {
+    for (const [name, value = ""] of [...Object.entries(env), ...Object.entries(overruled)]) {
       // Links to the graph's source would break.
       if (file.includes(value)) continue;
       const kind = kindOfVariable(name, value);
       const parts = credentialsOf(parsed(value) ?? value);
       const label = `\${${name}}`;
       if (kind === "credential" || parts.length > 0) this.add(value, label);
-      else if (kind === "unknown" && variables.get(name) === "file") this.add(value, label, false);
+      else if (kind === "unknown" && (variables.get(name) === "file" || overruled[name] === value))
+        this.add(value, label, false);
       for (const part of parts) this.addPart(part);
     }
   }

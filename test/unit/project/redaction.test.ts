@@ -12,7 +12,12 @@ import { hashOf } from "../../../src/values/blobs";
 function secretsOf(fromFile: Record<string, string>, inherited: Record<string, string> = {}): Secrets {
   const secrets = new Secrets();
   const variables = new Map(Object.keys(fromFile).map((name) => [name, "file" as const]));
-  secrets.addEnvironment({ env: { ...inherited, ...fromFile }, variables, file: "/home/mina/shop/graph.ts" });
+  secrets.addEnvironment({
+    env: { ...inherited, ...fromFile },
+    variables,
+    overruled: {},
+    file: "/home/mina/shop/graph.ts",
+  });
   return secrets;
 }
 
