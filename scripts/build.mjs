@@ -6,17 +6,31 @@ import { buildExample } from "./lib/example.mjs";
 
 const forNode = { bundle: true, platform: "node", target: "node20", format: "cjs", logLevel: "warning" };
 
+const versionOf = async (bundle) =>
+  JSON.stringify(
+    createHash("sha256")
+      .update(await readFile(bundle))
+      .digest("hex"),
+  );
+
 const parts = {
-  cli: () =>
-    build({
+  async cli() {
+    await build({
       ...forNode,
       entryPoints: ["src/cli/main.ts"],
-      outfile: "dist/cli.js",
-      banner: { js: "#!/usr/bin/env node" },
+      outfile: "dist/host.js",
       mainFields: ["module", "main"],
       minifyWhitespace: true,
       alias: { "better-sqlite3": "./src/store/left-out.ts", "@langchain/core/load": "./src/store/left-out.ts" },
-    }),
+    });
+    await build({
+      ...forNode,
+      entryPoints: ["src/cli/start.ts"],
+      outfile: "dist/cli.js",
+      banner: { js: "#!/usr/bin/env node" },
+      define: { HOST_VERSION: await versionOf("dist/host.js") },
+    });
+  },
   async runner() {
     // TypeScript is plain JavaScript, so one package serves every platform.
     await build({
@@ -25,13 +39,12 @@ const parts = {
       outfile: "dist/runner/transpiler.js",
       minify: true,
     });
-    const version = createHash("sha256").update(await readFile("dist/runner/transpiler.js"));
     await build({
       ...forNode,
       entryPoints: { node: "src/runner/node/main.ts", "esm-hooks": "src/runner/node/loading/esm-hooks.ts" },
       outdir: "dist/runner",
       mainFields: ["module", "main"],
-      define: { TRANSPILER_VERSION: JSON.stringify(version.digest("hex")) },
+      define: { TRANSPILER_VERSION: await versionOf("dist/runner/transpiler.js") },
     });
   },
   extension: () =>

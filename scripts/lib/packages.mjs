@@ -28,11 +28,23 @@ export function installPackages() {
   ]);
 }
 
+/** node-gyp would download Node's headers, though most installations of Node have them. */
+function withOwnHeaders() {
+  const prefix = path.resolve(process.execPath, "../..");
+  const hasThem = existsSync(path.join(prefix, "include/node/common.gypi"));
+  return hasThem ? { npm_config_nodedir: prefix, ...process.env } : process.env;
+}
+
 /** Where it cannot be downloaded, it compiles for minutes, so callers do other work meanwhile. */
 export async function compileSqlite() {
   if (spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))()"], { cwd: root }).status === 0) return;
   console.log("Building better-sqlite3, which may take a few minutes.");
-  const child = spawn("npm", ["rebuild", "better-sqlite3"], { ...NPM_OPTIONS, cwd: root, stdio: "inherit" });
+  const child = spawn("npm", ["rebuild", "better-sqlite3"], {
+    ...NPM_OPTIONS,
+    cwd: root,
+    stdio: "inherit",
+    env: withOwnHeaders(),
+  });
   const [code] = await once(child, "exit");
   if (code !== 0) throw new Error("better-sqlite3 did not build. It needs Python 3, make and a C++ compiler.");
 }

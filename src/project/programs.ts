@@ -10,7 +10,12 @@ import { isFolder } from "./files";
 
 const PATIENCE_MS = 30_000;
 /** A process's last output can arrive after its exit. Its own children may hold the pipes open for ever. */
-export const LAST_OUTPUT_MS = 200;
+const LAST_OUTPUT_MS = 200;
+
+/** The timer does not keep a command that has finished from ending. */
+export async function lastOutput(closed: Promise<unknown>): Promise<void> {
+  await Promise.race([closed, delay(LAST_OUTPUT_MS, undefined, { ref: false })]);
+}
 
 /** A Node or Python. */
 export interface Program {
@@ -60,7 +65,7 @@ export async function ask(
     child.stdin?.on("error", () => {}).end(input);
     const closed = new Promise((resolve) => child.once("close", resolve));
     const [code, signal] = await once(child, "exit").finally(() => clearTimeout(timer));
-    await Promise.race([closed, delay(LAST_OUTPUT_MS)]);
+    await lastOutput(closed);
     for (const name of streams) child[name]?.destroy();
     return code === 0 ? answer : { ...answer, failure: `it ended with ${signal ?? `code ${code}`}` };
   } catch (error) {

@@ -4,6 +4,7 @@ import { Peer } from "../../protocol/runner/peer";
 import { serve } from "./drive/serve";
 import { installTerminal } from "./link/standard-input";
 import { exitWithChildren, watchHost } from "./link/watchdog";
+import { keepCompiledCode } from "./loading/code-cache";
 import { takeNews } from "./loading/dependencies";
 import { loadGraph } from "./loading/load";
 
@@ -11,7 +12,7 @@ const IDLE_NEWS_MS = 200;
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
 const [address, hostPid] = process.argv.splice(2);
-const incoming = connect(`${address}-in`).on("close", exitWithChildren);
+const incoming = connect(`${address}-in`).on("close", keepCompiledCode()).on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
 // A write to a host that has gone would otherwise crash the runner and leave its children behind.
 for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", exitWithChildren);

@@ -1,19 +1,16 @@
 /** The user's files as JavaScript. The cache is keyed by a file's text and options, so it cannot be stale. */
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
 import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { CACHE, remember } from "../../../protocol/runner/disk-cache";
 import type * as Transpiler from "./transpiler";
 import type { Format, Transpiled, TranspileRequest } from "./transpiler";
 import { compilerOptionsFor } from "./tsconfig";
 
 /** Set by the build: a hash of the transpiler's bundle. */
 declare const TRANSPILER_VERSION: string;
-
-const CACHE = join(homedir(), ".cache", "langgraph-debugger", "compiled");
-const CACHE_LIFETIME_MS = 14 * 24 * 60 * 60 * 1000;
 
 export function readSource(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
@@ -33,26 +30,8 @@ export function compile(file: string, format: Format): Transpiled {
   } catch {
     const { transpile } = createRequire(__filename)("./transpiler.js") as typeof Transpiler;
     const transpiled = transpile(request);
-    remember(entry, transpiled);
+    remember(entry, JSON.stringify(transpiled));
     return transpiled;
-  }
-}
-
-let isPruned = false;
-
-function remember(entry: string, transpiled: Transpiled): void {
-  try {
-    mkdirSync(CACHE, { recursive: true, mode: 0o700 });
-    const draft = join(CACHE, randomUUID());
-    writeFileSync(draft, JSON.stringify(transpiled));
-    renameSync(draft, entry);
-    if (isPruned) return;
-    isPruned = true;
-    for (const path of readdirSync(CACHE).map((name) => join(CACHE, name))) {
-      if (statSync(path).mtimeMs < Date.now() - CACHE_LIFETIME_MS) rmSync(path);
-    }
-  } catch {
-    // A full or read-only disk only makes the next launch slower.
   }
 }
 

@@ -78,11 +78,11 @@ async function loadModule(...[url, context, next]: Parameters<LoadHook>): Promis
     return facade(file, names, "exports?.__esModule ? exports.default : exports");
   }
   if (!isEntry && declared && runsAsWritten(file, "", "module") && !needsGuards(file, readSource(file), "module")) {
-    report({ file });
+    report({ file, code: readSource(file) });
     return next(url, context);
   }
   const { code, mappings } = moduleCode(file, "module", { isEntry, keepsCommonJsVariables: !declared });
-  report({ file, mappings });
+  report({ file, mappings, code });
   return { format: "module", source: code, shortCircuit: true };
 }
 

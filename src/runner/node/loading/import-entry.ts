@@ -90,7 +90,7 @@ function hookRequire(entry: string, hookImport: () => void): void {
     const source = readSource(file);
     if (/\bimport\s*\(/.test(source)) hookImport();
     if (file !== entry && runsAsWritten(file, source, "commonjs") && !needsGuards(file, source, "commonjs")) {
-      addLoadedFile({ file });
+      addLoadedFile({ file, code: source });
       return (module as CompilingModule)._compile(source, file);
     }
     const loaded = moduleCode(file, "commonjs", { isEntry: file === entry });

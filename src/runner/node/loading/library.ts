@@ -19,7 +19,11 @@ export interface Library {
   importPackage<T>(specifier: string): Promise<T>;
 }
 
-const isBefore = (version: string, other: string): boolean => version.localeCompare(other, "en", { numeric: true }) < 0;
+/** `localeCompare` would cost each launch the start of ICU. */
+function isBefore(version: string, other: string): boolean {
+  const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(10, "0"));
+  return padded(version) < padded(other);
+}
 
 /** `importer` is a file of the project that has this copy. */
 async function open(fileInPackage: string, format: Format, importer: string): Promise<Library> {
@@ -47,7 +51,8 @@ export async function libraryNear(file: string, format: Format): Promise<Library
 }
 
 /** The copy that built the graph, which may belong to another package of the repository. */
-export async function libraryOf(graph: object, file: string): Promise<Library | undefined> {
+export async function libraryOf(graph: object, file: string, near?: Library): Promise<Library | undefined> {
+  if (near && graph instanceof near.langgraph.CompiledStateGraph) return near;
   for (let type = graph.constructor; type; type = Object.getPrototypeOf(type)) {
     const path = runningLocation(type)?.path;
     if (path && manifestOf(path)?.name === LANGGRAPH)

@@ -59,7 +59,7 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
     const { names } = await importing;
     const { graph, exportName, origin, wrapper } = picked;
 
-    const library = await libraryOf(graph, file);
+    const library = await libraryOf(graph, file, near);
     if (!library) throw errors.bundledLangGraph(params.file);
     const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
     const { sample, messageKeys = [] } = loading.calls.find((call) => standsFor(picked, call.graph)) ?? {};

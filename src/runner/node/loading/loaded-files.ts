@@ -9,8 +9,8 @@ export type Place = Required<Omit<SourceLocation, "cell">>;
 const files = new Map<string, LoadedFile & { map?: SourceMap }>();
 let reports: MessagePort | undefined;
 
-export function addLoadedFile({ file, mappings }: LoadedFile): void {
-  files.set(file, { file, mappings });
+export function addLoadedFile({ file, mappings, code }: LoadedFile): void {
+  files.set(file, { file, mappings, code });
 }
 
 /** A port on which the ES module hooks report their files. */
@@ -27,6 +27,18 @@ function receiveReports(): void {
 export function loadedFiles(): string[] {
   receiveReports();
   return [...files.keys()];
+}
+
+/** The one file whose running code has this text around that place, which counts from 0. */
+export function fileWith(text: string, line: number, column: number): string | undefined {
+  receiveReports();
+  const found = [...files.values()].filter(({ code = "" }) => {
+    if (!code.includes(text)) return false;
+    const offset = code.split("\n", line).reduce((sum, above) => sum + above.length + 1, column);
+    const start = code.lastIndexOf(text, offset);
+    return start >= 0 && offset < start + text.length;
+  });
+  return found.length === 1 ? found[0]!.file : undefined;
 }
 
 /** From a place in the code that runs to the place in the file that the user wrote. */

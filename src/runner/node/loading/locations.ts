@@ -4,7 +4,7 @@ import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
-import { originalLocation, type Place } from "./loaded-files";
+import { fileWith, originalLocation, type Place } from "./loaded-files";
 import { isLibrary } from "./paths";
 
 const SUBJECT = "langgraph-debugger.subject";
@@ -23,8 +23,12 @@ export function runningLocation(fn: unknown): Place | undefined {
     });
     const place = placeOf(session, objectId);
     if (!place) return undefined;
+    const own = scriptUrls.has(place.scriptId)
+      ? undefined
+      : fileWith(Function.prototype.toString.call(fn), place.lineNumber, place.columnNumber);
+    if (own) scriptUrls.set(place.scriptId, own);
     if (!scriptUrls.has(place.scriptId)) {
-      // Enabling the debugger lists every script. It is off again before any of the user's code runs.
+      // Enabling the debugger lists every script, which takes a tenth of a second. It is off again before any of the user's code runs.
       session.on("Debugger.scriptParsed", ({ params }) => scriptUrls.set(params.scriptId, params.url));
       session.post("Debugger.enable");
     }

@@ -10,6 +10,8 @@ import type { Format } from "./transpiler";
 export interface LoadedFile {
   file: string;
   mappings?: string;
+  /** As it runs. */
+  code?: string;
 }
 
 /** The key on `globalThis` under which the graph's file leaves a getter for each of its top-level names. */

@@ -24,7 +24,9 @@ function readShape(graph: Pregel): GraphShape {
   const nodes = [...new Set([START, ...Object.keys(graph.nodes), END])].map((name): ShapeNode => {
     const node = graph.nodes[name];
     const subgraph = subgraphs.get(name);
-    const func = node?.bound?.func;
+    const isToolNode = isPlainToolNode(node?.bound);
+    // Finding that a function is a library's is slow.
+    const func = isToolNode ? undefined : node?.bound?.func;
     const routers = Object.values(graph.builder?.branches[name] ?? {});
     const isAmong = (stops: string[] | "*" = []): true | undefined =>
       (stops === "*" ? name !== START : stops.includes(name)) || undefined;
@@ -34,7 +36,7 @@ function readShape(graph: Pregel): GraphShape {
       openRouter: routers.some(({ ends }) => !ends) || undefined,
       routerTargets: routers.length > 0 ? routers.flatMap(({ ends = {} }) => Object.values(ends)) : undefined,
       runsTools: runsTools(name, node?.bound) || undefined,
-      isToolNode: isPlainToolNode(node?.bound) || undefined,
+      isToolNode: isToolNode || undefined,
       deferred: graph.builder?.nodes[name]?.defer,
       interruptBefore: isAmong(graph.interruptBefore),
       interruptAfter: isAmong(graph.interruptAfter),

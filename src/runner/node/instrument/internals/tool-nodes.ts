@@ -1,4 +1,5 @@
 /** Tells the nodes that are there to carry out the last message's tool calls. */
+import { START } from "../../../../protocol/names";
 import { closureOf } from "../../loading/closures";
 import { functionLocation } from "../../loading/locations";
 
@@ -8,7 +9,7 @@ const COMMENT = /\/\*[\s\S]*?\*\/|(?<=^|\s)\/\/.*/g;
 const INVOKED = /([\w$]+(?:\.[\w$]+)*)\s*\.(?:invoke|stream|batch|with[A-Z]\w*)\(/g;
 
 export function runsTools(name: string, runnable: unknown): boolean {
-  if (AGENT_HOOK.test(name)) return false;
+  if (name === START || AGENT_HOOK.test(name)) return false;
   return partsOf(runnable).some((part) => isToolNode(part) || handlesCalls(part.func ?? part.constructor));
 }
 
