@@ -63,6 +63,12 @@ function contentOf({ version, checksum, thread }: JsonObject, blobs: Spool): Thr
   return fromFormat1(thread);
 }
 
+/** Not the schema's copy, whose keys have another order: the thread would then export as another file. */
+function checked<Item>(schema: z.ZodType<Item>, item: unknown): Item {
+  schema.parse(item);
+  return item as Item;
+}
+
 function fromFormat2(thread: JsonObject, expected: unknown, blobs: Spool): ThreadContent {
   const written = writtenThread.parse(thread);
   const checksum = new Checksum();
@@ -79,18 +85,16 @@ function fromFormat2(thread: JsonObject, expected: unknown, blobs: Spool): Threa
   ): Iterable<Item> {
     return lazily({ [Symbol.iterator]: () => unpacked(written[member]) }, (item, index) => {
       try {
-        const record = restore(item as Item);
-        // Not the schema's copy, whose keys have another order: the thread would then export as another file.
-        schema.parse(record);
-        return record;
+        return checked(schema, restore(item as Item));
       } catch (error) {
         throw error instanceof UserError ? error : new Error(causeOf(error, [member, index]));
       }
     });
   }
+  const { graph, id, name, preview } = written;
   const [position, details] = [written.position, written.details].map((text) => JSON.parse(text) as unknown);
   return {
-    ...threadHead.parse({ ...written, position, details }),
+    ...checked(threadHead, { graph, id, name, preview, position, details }),
     turns: [...listOf("turns", records.turn, restored.turn)],
     checkpoints: listOf("checkpoints", records.checkpoint, restored.checkpoint),
     executions: [...listOf("executions", records.execution, restored.execution)],

@@ -51,8 +51,7 @@ function contentOf(thread: Thread): ThreadContent {
     name,
     preview,
     position: { ...position, headId: position.headId! },
-    // Not where it was imported from: a colleague's copy must not apply to that source.
-    details: { subgraphs: details.subgraphs, called: details.called, edges: details.edges },
+    details: sharedOf(details),
     turns: [...thread.turns.values()],
     checkpoints: [...thread.checkpoints.values()],
     executions: thread.allExecutions(),
@@ -63,6 +62,11 @@ function contentOf(thread: Thread): ThreadContent {
       pendingWrites: pendingWrites.filter(([, channel]) => channel !== "__error__"),
     })),
   };
+}
+
+/** Not where it was imported from: a colleague's copy must not apply to that source. */
+function sharedOf({ subgraphs, called, edges }: ThreadContent["details"]): ThreadContent["details"] {
+  return { subgraphs, called, edges };
 }
 
 export function readThreadFile(file: string): ThreadFile {
@@ -91,7 +95,7 @@ async function* filling(thread: Thread, { blobs, ...portable }: ThreadFile, fold
   for (const execution of content.executions) yield thread.addExecution(execution);
   for (const call of content.calls) yield thread.addCall(call);
   for (const row of content.rows) yield thread.store.checkpoints.writeWhole({ ...row, threadId: String(thread.key) });
-  thread.setDetails(content.details);
+  thread.setDetails(sharedOf(content.details));
   thread.setPreview(content.preview);
   thread.setPosition(content.position);
 }
