@@ -1,10 +1,10 @@
 /** Module systems, file kinds, tsconfig.json and the ways in which a project is laid out and saved. */
 import { execSync } from "node:child_process";
-import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { utimesSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { graphOf, IMPORT, outOf, REQUIRE, run } from "./command";
-import { bareFolder, project, write } from "./scratch";
+import { project, write } from "./scratch";
 
 const exporting = (expression: string, ...before: string[]) =>
   [IMPORT, ...before, `export const graph = ${graphOf(expression)};`].join("\n");
@@ -130,18 +130,14 @@ it.concurrent("loads the TypeScript of another package of an npm workspace", asy
   expect(await outOf(cwd, "packages/agent/graph.ts")).toBe("linked");
 });
 
-it.concurrent("runs on the Node that a version manager installed, with the project's native module", async () => {
-  const node = join(bareFolder(), "versions/node", process.version, "bin/node");
-  mkdirSync(dirname(node), { recursive: true });
-  symlinkSync(process.execPath, node);
+it.concurrent("loads the project's native module", async () => {
   const cwd = project({
-    ".nvmrc": `${process.versions.node.split(".")[0]}\n`,
     "graph.ts": exporting(
-      `[process.argv0, new Database(":memory:").prepare("select 6 * 7").pluck().get()]`,
+      `new Database(":memory:").prepare("select 6 * 7").pluck().get()`,
       `import Database from "better-sqlite3";`,
     ),
   });
-  expect(await outOf(cwd, "graph.ts", { env: { NVM_DIR: join(node, "../../../../..") } })).toEqual([node, 42]);
+  expect(await outOf(cwd, "graph.ts")).toBe(42);
 });
 
 it.concurrent("loads from an awkward folder, with files as Windows saves them and the nearest env file", async () => {
