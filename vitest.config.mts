@@ -41,7 +41,7 @@ export default defineConfig({
       },
       { test: { name: "agents", include: ["test/agents/**/*.test.ts"], ...warm } },
       // These two are not part of `npm test`: see scripts/test-platform.mjs.
-      { test: { name: "platform", include: ["test/platform/*.test.ts"], ...common } },
+      { test: { name: "platform", include: ["test/platform/*.test.ts"], ...common, testTimeout: 400_000 } },
       { test: { name: "desktop", include: ["test/e2e/api.test.ts"], sequence: { groupOrder: 2 }, ...common } },
       { test: { name: "properties", include: ["test/properties/**/*.test.ts"], exclude: needsNewest, ...common } },
       {

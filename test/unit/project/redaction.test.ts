@@ -22,6 +22,13 @@ function secretsOf(fromFile: Record<string, string>, inherited: Record<string, s
 }
 
 describe("in an error", () => {
+  it("an env file's key is hidden although the shell's has won, as the code may load that file itself", () => {
+    const secrets = new Secrets();
+    const [env, overruled] = [{ SHOP_KEY: "shells-secret" }, { SHOP_KEY: "files-secret" }];
+    secrets.addEnvironment({ env, overruled, variables: new Map(), file: "/shop/graph.ts" });
+    expect(secrets.hideInError("Bad files-secret.")).toBe("Bad ${SHOP_KEY}.");
+  });
+
   it.each([
     ["OPENAI_API_KEY", "sk-a+b(c).d"],
     ["SHOP_KEY", "very-secret"],
