@@ -28,7 +28,7 @@ export const TOO_LARGE = "too large";
 export const TOO_DEEP = "nested too deeply";
 
 /** A longer list is no `ListNode` unless it has messages, as a row for each small item costs many times its size. */
-export const MAX_LISTED = 1000;
+export const LONGEST_ITEMISED_LIST = 1000;
 
 /** A longer text is stored apart, so that a write, a state and a prompt share it. */
 export const LONG_TEXT = 512;

@@ -85,7 +85,7 @@ export type Pieces = {
 
 /**
  * A list whose items have hashes of their own, by which they are followed from step to step. Runners write one for a list
- * that is a whole channel value, write or call input, within `MAX_LISTED`, and for a list of messages at any depth.
+ * that is a whole channel value, write or call input, within `LONGEST_ITEMISED_LIST`, and for a list of messages at any depth.
  *
  * At height 0 `refs` are the items; above, they are `ListNode` blobs one level lower. Each level is cut from
  * the left into groups of `LIST_WIDTH`, so an append writes one new node per level.

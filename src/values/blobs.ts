@@ -1,6 +1,6 @@
 /** Writes values as content-addressed blobs, and lists as trees of them. */
 import { createHash } from "node:crypto";
-import { LIST_WIDTH, MAX_LISTED, NUMBER_GROUP_WIDTH } from "../protocol/limits";
+import { LIST_WIDTH, LONGEST_ITEMISED_LIST, NUMBER_GROUP_WIDTH } from "../protocol/limits";
 import type { Hash, ListNode, Value } from "../protocol/values";
 import { Splitter } from "./splitter";
 
@@ -27,7 +27,7 @@ export function writeBlob(value: Value, sink: BlobSink): Hash {
 export function isListed(items: readonly unknown[]): boolean {
   const [first] = items;
   if (typeof first === "number") return items.length <= 2 * NUMBER_GROUP_WIDTH;
-  if (items.length <= MAX_LISTED) return true;
+  if (items.length <= LONGEST_ITEMISED_LIST) return true;
   return (
     typeof first === "object" && first !== null && ("content" in first || ("$lg" in first && first.$lg === "message"))
   );

@@ -1,4 +1,4 @@
-/** Writes a value as blobs, so that two values share all but the pieces in which they differ. Python's splitter.py does the same. */
+/** Writes a value as blobs, so that two values share all but the pieces in which they differ. Python's pieces.py does the same. */
 import {
   BULK_PIECE,
   GROUP_WIDTH,

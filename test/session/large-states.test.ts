@@ -52,6 +52,13 @@ test("previews, a rewind, a watch, edits and a removal read no whole image", asy
   expect((await client.request("langgraph/embedded", { id })).base64 === base64(1, 2_000_000)).toBe(true);
 });
 
+test("an edit in a long list keeps the types of its items", async () => {
+  const client = await run({ files: Array.from({ length: 1001 }, (_, id) => ({ id, at: new Date(id) })) });
+  await client.go("langgraph/setValue", { path: ["files", 7, "id"], value: -1 });
+  const expression = "[state.files[7].id, state.files.every(({ at }) => at instanceof Date)]";
+  expect((await client.request("evaluate", { expression })).result).toBe("[-1, true]");
+});
+
 test("a state that no answer can hold is refused by key, size and limit, and its parts can be had", async () => {
   const image = imageOf(0);
   const client = await run({ files: Array.from({ length: 280 }, () => image) });

@@ -1,10 +1,11 @@
 /** Lays edited JSON over a stored value, so that whatever was not touched keeps its type and messages stay messages. */
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { grouped } from "../../protocol/grouped";
 import { MADE_UP_ID } from "../../protocol/names";
 import { fitsDouble, isIntegerText, isTypedNumber, plainJson, type TypedNumber } from "../../protocol/typed-json";
 import type { Fields, Hash, Json, JsonObject, Tagged, Value } from "../../protocol/values";
-import { listItems, writeList } from "../../values/blobs";
+import { isListed, listItems, writeList } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, plainObject, shown } from "../../values/forms";
 import { literal } from "../../values/literals";
 import { entriesOf, isRealMessage, messageType, providerOf, shownEntry, typeOfRole, type Entry } from "../conversation";
@@ -14,9 +15,10 @@ import { isEmptied, withCopiesFollowed } from "./replies/copies";
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
-/** For a whole key, where a list is always stored apart. */
+/** For a whole key, where a list is stored by its items unless it is long. */
 export function mergeWhole(draft: Draft, old: Value | undefined, next: Json): Value {
-  const startsList = Array.isArray(next) && !isListNode(old) && !isTagged(old);
+  const startsList =
+    Array.isArray(next) && !isListNode(old) && !isTagged(old) && !(Array.isArray(old) && !isListed(old));
   return merge(draft, startsList ? writeList([], draft.addBlob) : old, next);
 }
 
@@ -105,13 +107,13 @@ export function match(before: Json[], typed: Json[]): (number | undefined)[] {
   const idOf = (item: Json): string | undefined =>
     isObject(item) && item.id != null ? JSON.stringify(item.id) : undefined;
   for (const keyOf of [(item: Json): string => JSON.stringify(item), idOf]) {
-    const free = new Map<string | undefined, number[]>();
-    before.forEach((item, index) => {
-      const key = taken.has(index) ? undefined : keyOf(item);
-      if (key !== undefined) free.set(key, [...(free.get(key) ?? []), index]);
-    });
+    // The first is last, so that taking it costs nothing.
+    const free = grouped([...before.keys()].filter((index) => !taken.has(index)).reverse(), (index) =>
+      keyOf(before[index]!),
+    );
+    free.delete(undefined);
     next.forEach((item, index) => {
-      matches[index] ??= free.get(keyOf(item))?.shift();
+      matches[index] ??= free.get(keyOf(item))?.pop();
       if (matches[index] !== undefined) taken.add(matches[index]);
     });
   }

@@ -9,6 +9,7 @@ import type { Thread } from "../../store/thread";
 import { mapValues } from "../../values/forms";
 import { VARYING, withMarks } from "../calls/varying";
 import { mapTexts } from "../credentials/leaves";
+import { refuseOversize } from "../inspect/oversize";
 import { wayInside } from "../position";
 import { probeErrors } from "../probe-errors";
 import type { Aside } from "../run/aside";
@@ -42,6 +43,7 @@ export async function saveAsTest(
     .filter(({ updatedAt = "" }) => updatedAt <= startedAt);
   const { state } = thread.checkpoint(execution.checkpointId);
   const inputs = [...Object.values(state), ...tasks.flatMap(({ input }) => input ?? [])];
+  refuseOversize(thread.values, [["The step's input", inputs]]);
   const occasion = {
     times: [startedAt, createdAt].map((time) => new Date(time)),
     given: JSON.stringify([thread.values.wholeBlobs(inputs), settings, storeItems]),

@@ -24,6 +24,11 @@ export const targetErrors = {
       "no-graph",
       `The cell that bound "${name}", last seen as cell ${cell} of ${file}, is gone or no longer binds it. Undo that change, or run another graph. ${choices(graphs)}`,
     ),
+  tooLarge: () =>
+    new UserError(
+      "too-large",
+      "The value is too large to hand to the graph's process at once. Use a smaller part of it.",
+    ),
   needsCall: (cause: string, source: SourceLocation | undefined) =>
     new UserError("needs-call", `${cause}\nTo have that call made at each load, ${ALLOW_CALLS}.`, source),
   lookNeedsCall: () =>

@@ -78,6 +78,10 @@ export class RunnerConnection {
         .then(
           () => this.waiting.delete(reject),
           (error: unknown) => {
+            if (error instanceof RangeError) {
+              this.waiting.delete(reject);
+              return reject(targetErrors.tooLarge());
+            }
             // The codes below zero are JSON-RPC's own: the runner's end will say why.
             if (!(error instanceof RpcError) || error.code < 0) return this.listener.broken();
             this.waiting.delete(reject);

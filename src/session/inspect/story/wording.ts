@@ -4,6 +4,7 @@ import type { Fields, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
 import { contentOf, fieldsOf, isAbsent, isListNode, presentKeys } from "../../../values/forms";
 import { itemsBetween } from "../../../values/list-ends";
+import { longTextIn } from "../../../values/long-texts";
 import { isBinary } from "../../../values/sizes";
 import { messageType, toolCallsOf, typeOfRole } from "../../conversation";
 import { previewOf } from "../tree";
@@ -12,7 +13,7 @@ export const LINE_LENGTH = 160;
 export const VALUE_LENGTH = 60;
 
 export function line(text: string, room = LINE_LENGTH): string {
-  const start = text
+  const start = (longTextIn(text)?.start ?? text)
     .trimStart()
     .slice(0, room * 4)
     .replace(/\s+/g, " ")

@@ -73,5 +73,9 @@ function wrapFunction(task: Task, around: (call: () => unknown) => unknown): voi
 /** Changing a message and returning it is how LangChain's own middleware edits one, and the write records it. */
 function onlyReturnedItemsChanged(list: Snapshot, key: string, tasks: Task[]): boolean {
   const written = new Set(tasks.flatMap(({ writes }) => writes.flatMap(([to, value]) => (to === key ? value : []))));
-  return isCurrent({ ...list, items: list.items.filter(({ source }) => !written.has(source)) }, true);
+  const items = list.items.filter(({ source }) => !written.has(source));
+  // The items of a long list are only watched group by group.
+  const isReturned = (source: unknown): boolean => typeof source === "object" && written.has(source);
+  const groups = list.groups?.filter(({ sources }) => !Array.isArray(list.source) || !sources.some(isReturned));
+  return isCurrent({ ...list, items, groups }, true);
 }

@@ -40,6 +40,7 @@ def _changeable(value: Any, parts: Parts, watch: Watch, room: int) -> JsonObject
     is_array = is_instance(value, "numpy", "ndarray")
     copied = value.copy(order="K") if is_array else value.copy()
     watch.check(lambda: _same(value, copied))
+    watch.copied_size += _size(value)
     cls = type(value)
     # Base64 takes four characters for three bytes.
     size = _size(value) * 4 // 3

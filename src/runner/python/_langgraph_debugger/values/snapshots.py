@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from langchain_core.messages import BaseMessage
 
 from ..link.wire import Json, JsonObject, json_bytes
-from ..protocol import LIST_WIDTH, MAX_LISTED, NUMBER_GROUP_WIDTH, SCALAR_SIZE
+from ..protocol import LIST_WIDTH, LONGEST_ITEMISED_LIST, NUMBER_GROUP_WIDTH
 from .pieces import Splitter
 from .recent import Recent
 from .watch import Watch
@@ -159,12 +159,16 @@ def _is_split(value: object) -> TypeGuard[list[object]]:
     first = value[0] if value else None
     if type(first) in (int, float):
         return len(value) <= 2 * NUMBER_GROUP_WIDTH
-    return len(value) <= MAX_LISTED or isinstance(first, BaseMessage) or (type(first) is dict and "content" in first)
+    return (
+        len(value) <= LONGEST_ITEMISED_LIST
+        or isinstance(first, BaseMessage)
+        or (type(first) is dict and "content" in first)
+    )
 
 
 def _held_by(writer: Writer) -> int:
     """About how much memory the note of its value takes. Groups and long texts have notes of their own."""
-    return _WATCH_SIZE + writer.size - writer.grouped_size + writer.watch.member_count * SCALAR_SIZE
+    return _WATCH_SIZE + writer.size - writer.grouped_size + writer.watch.size
 
 
 def _node(length: int, height: int, refs: list[str]) -> JsonObject:

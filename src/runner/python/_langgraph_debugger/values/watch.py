@@ -18,6 +18,8 @@ class Watch:
     def __init__(self, parts: "Iterable[Watch]" = ()) -> None:
         # It covers something that it cannot compare, and so never vouches for anything.
         self.is_blind = False
+        # The bytes of the copies that its checks keep.
+        self.copied_size = 0
         self._containers: list[Collection[object]] = []
         self._lengths: list[int] = []
         self._members: list[object] = []
@@ -48,8 +50,9 @@ class Watch:
         self._checks += part._checks
 
     @property
-    def member_count(self) -> int:
-        return len(self._members)
+    def size(self) -> int:
+        """About how much memory it takes."""
+        return 8 * len(self._members) + self.copied_size
 
     def items(self, container: Collection[_Member]) -> list[_Member]:
         """Gives a copy, which another thread cannot change while it is written."""

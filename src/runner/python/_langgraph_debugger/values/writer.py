@@ -3,10 +3,10 @@
 import dataclasses
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from types import SimpleNamespace
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.runnables import Runnable
@@ -33,6 +33,8 @@ from .scalars import write_float, write_int, write_scalar, write_setting
 from .secret_texts import is_secret
 from .typed_numbers import TypedFloat
 from .watch import Watch
+
+_Written = TypeVar("_Written")
 
 _SCALARS = (int, float, bool, type(None))
 
@@ -208,10 +210,13 @@ class Writer:
         return opaque(value)
 
     def _data_object(self, value: object) -> JsonObject | None:
-        # Its labels are in `meta`, where the host follows no references.
+        # Its labels are in `meta`, where the host follows no list's references.
+        return self._inline(lambda: write_data_object(value, self, self.watch, self._room))
+
+    def _inline(self, write: Callable[[], _Written]) -> _Written:
         apart, self._apart = self._apart, None
         try:
-            return write_data_object(value, self, self.watch, self._room)
+            return write()
         finally:
             self._apart = apart
 
@@ -222,9 +227,11 @@ class Writer:
             # Its numbers are new objects each time that they are read.
             held = value.tobytes()
             self.watch.check(lambda: value.tobytes() == held)
-        items = self._items(value if isinstance(value, tuple | array) else self.watch.items(value))
+        members = value if isinstance(value, tuple | array) else self.watch.items(value)
         if isinstance(value, set | frozenset):
-            items.sort(key=json_bytes)
+            items = sorted(self._inline(lambda: self._items(members)), key=json_bytes)
+        else:
+            items = self._items(members)
         return {**class_tag("collection", type(value), meta), "value": items}
 
     def _model_fields(self, model: BaseModel) -> dict[str, object]:
