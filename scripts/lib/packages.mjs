@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { NPM_OPTIONS, npm, root } from "./shell.mjs";
 
 const readJson = (...parts) => JSON.parse(readFileSync(path.join(root, ...parts), "utf8"));
@@ -39,12 +40,15 @@ function withOwnHeaders() {
 export async function compileSqlite() {
   if (spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))()"], { cwd: root }).status === 0) return;
   console.log("Building better-sqlite3, which may take a few minutes.");
-  const child = spawn("npm", ["rebuild", "better-sqlite3"], {
+  // npm 12 rebuilds only what `allowScripts` lists, and that entry would also compile it for each install from a git URL.
+  const cwd = path.join(root, "node_modules", "better-sqlite3");
+  const child = spawn("npm", ["run", "--silent", "install"], {
     ...NPM_OPTIONS,
-    cwd: root,
-    stdio: "inherit",
+    cwd,
+    stdio: ["ignore", "ignore", "pipe"],
     env: withOwnHeaders(),
   });
-  const [code] = await once(child, "exit");
-  if (code !== 0) throw new Error("better-sqlite3 did not build. It needs Python 3, make and a C++ compiler.");
+  const [output, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+  if (code !== 0)
+    throw new Error(`${output}\nbetter-sqlite3 did not build. It needs Python 3, make and a C++ compiler.`);
 }
