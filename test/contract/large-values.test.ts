@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { STORE_FILE } from "../../src/protocol/names";
 import { Database } from "../../src/store/database";
-import { STORE_FILE } from "../../src/store/store";
 import { base64, text } from "../fixtures/shapes/content";
 import { scratchFolder } from "../support/dap";
 import { debug } from "../support/language";

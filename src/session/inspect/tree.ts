@@ -23,6 +23,7 @@ export interface Child {
 }
 
 const PREVIEW_LENGTH = 200;
+const SKETCHED_CELLS = 1000;
 
 export function paged<Item>(items: Item[], { start = 0, count }: Page): Item[] {
   return items.slice(start, count === undefined ? undefined : start + count);
@@ -115,7 +116,7 @@ function typeOf(value: Value): string {
   return isList(value) ? "list" : typeof value;
 }
 
-/** Plain data that fits is valid JSON, so that it can be edited where it stands. With `sizesBytes`, binary data is told by its size. */
+/** Plain data that fits is valid JSON, so that it can be edited where it stands. With `sizesBytes`, binary data and large arrays are told by their size. */
 export function previewOf(values: Values, value: Value, room: number, sizesBytes = false): string {
   const text = sketch(values, value, room, sizesBytes);
   return text.length > room ? `${text.slice(0, room)}…` : text;
@@ -136,7 +137,8 @@ function sketch(values: Values, value: Value, room: number, sizesBytes: boolean)
   if (sizesBytes && isBinary(value)) return sizeText(value) ?? "bytes";
   const size = shapeOf(value) && sizeText(value);
   if (size && isTagged(value)) {
-    return value.fields ? size : `${size} ${inner(contentOf(value), room - size.length)}`;
+    const isLarge = sizesBytes && shapeOf(value)!.reduce((cells, length) => cells * length, 1) > SKETCHED_CELLS;
+    return value.fields || isLarge ? size : `${size} ${inner(contentOf(value), room - size.length)}`;
   }
   if (isTagged(value) && !value.fields && !isPacked(value)) return inner(value.value ?? null, room);
   const list = isList(value);
