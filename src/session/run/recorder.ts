@@ -196,9 +196,10 @@ export class Recorder {
   private startTask({ kind, namespace, taskId, ...started }: EventOf<"taskStarted">): void {
     const loop = this.loop(namespace);
     const execution = loop.execution!;
-    // The gate has listed those that the step had already.
+    // The gate has listed those that the step had already, but a resumed loop starts its error handlers before that.
     const known = this.tasks.get(taskId);
     let task = known?.execution === execution ? known.task : undefined;
+    if (started.handles) task ??= execution.tasks.find(({ id }) => id === taskId);
     if (!task) {
       const startedAt = timestamp();
       task = { ...started, id: taskId, triggers: [], status: "pending", dynamic: true, startedAt };
