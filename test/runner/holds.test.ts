@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
+import type { Report } from "../../src/protocol/runner/host-methods";
 import type { Holds } from "../../src/protocol/runner/methods";
 import type { Json } from "../../src/protocol/values";
 import { scratchFolder } from "../support/dap";
@@ -18,7 +19,7 @@ function run(runner: Runner, input: Json, given: Partial<Holds> = {}) {
 }
 
 describe.each(LANGUAGES)("$name", (language) => {
-  test("asks the host only at its holds, in a subgraph too", async () => {
+  test("asks the host only at its holds, in a subgraph too, and sends no version twice", async () => {
     const runner = await startRunner(language, fixture(language, "holds"));
     await runner.load("nested");
     async function heldAt(holds: Partial<Holds>): Promise<string[]> {
@@ -30,6 +31,9 @@ describe.each(LANGUAGES)("$name", (language) => {
     expect(await heldAt({})).toEqual([]);
     const questions = runner.heard.filter(({ method }) => method !== "report" && method !== "files");
     expect(questions).toMatchObject([{ method: "getCheckpoint", params: { namespace: "" } }]);
+    const events = runner.heard.flatMap(({ method, params }) => (method === "report" ? (params as Report).events : []));
+    const last = events.findLast((event) => event.kind === "checkpoint")!;
+    expect([last.amends, Object.keys(last.checkpoint.versions_seen)]).toEqual([true, ["last"]]);
     expect(await heldAt({ nodes: ["inner/last", "first"] })).toEqual(["first", "inner/last"]);
     expect(await heldAt({ keys: ["inner/n"] })).toEqual(["inner/last"]);
     expect(await heldAt({ subgraphs: true })).toEqual(["inner/__start__"]);

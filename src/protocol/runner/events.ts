@@ -28,6 +28,8 @@ const checkpointEvent = z.object({
   ...place,
   parentId: z.string().optional(),
   checkpoint: wireCheckpoint,
+  /** Its `channel_versions` and `versions_seen` have only the keys that differ from the loop's last such event. */
+  amends: z.boolean().optional(),
   metadata: jsonObject,
 });
 

@@ -1,6 +1,6 @@
 /** The graph, or one call of a subgraph, as it runs. */
 import type { GraphShape } from "../../protocol/graph";
-import type { EventOf } from "../../protocol/runner/events";
+import type { EventOf, WireCheckpoint } from "../../protocol/runner/events";
 import type { Execution, TaskRecord } from "../../store/records";
 
 /** A task, with the step and the loop that it is part of. */
@@ -22,6 +22,8 @@ export interface Loop {
   execution?: Execution;
   /** A checkpoint that is saved, and gets its record at the gate. */
   written?: EventOf<"checkpoint">;
+  /** The last that it saved. */
+  saved?: WireCheckpoint;
   halted?: boolean;
 }
 
@@ -37,6 +39,14 @@ export function pathTo(loop: Loop): string[] {
 /** A loop is within itself. */
 export function isWithin(loop: Loop, namespace: string): boolean {
   return loop.namespace === namespace || (loop.outer !== undefined && isWithin(loop.outer.loop, namespace));
+}
+
+/** With the versions that the runner has left out. */
+export function completed({ saved }: Loop, { amends, ...event }: EventOf<"checkpoint">): EventOf<"checkpoint"> {
+  if (!amends || !saved) return event;
+  const channel_versions = { ...saved.channel_versions, ...event.checkpoint.channel_versions };
+  const versions_seen = { ...saved.versions_seen, ...event.checkpoint.versions_seen };
+  return { ...event, checkpoint: { ...event.checkpoint, channel_versions, versions_seen } };
 }
 
 export function isActive(loop: Loop): boolean {

@@ -22,7 +22,7 @@ import { triggersIn } from "../triggers";
 import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
-import { dueTasks, type LiveTask, type Loop } from "./loop";
+import { completed, dueTasks, type LiveTask, type Loop } from "./loop";
 import { Origins, type Origin, type RunPlan } from "./origins";
 import { Production } from "./production";
 
@@ -115,10 +115,11 @@ export class Recorder {
         return this.mistakes.noteLoopEnd(this.loop(event.namespace), event);
       case "checkpoint": {
         const loop = this.loop(event.namespace);
-        loop.written = event;
-        this.mistakes.noteCheckpoint(loop, event);
+        const whole = (loop.written = completed(loop, event));
+        loop.saved = whole.checkpoint;
+        this.mistakes.noteCheckpoint(loop, whole);
         const parentId = loop.execution?.id ?? loop.checkpointId;
-        return thread.store.checkpoints.write({ ...event, ...thread.address(event.namespace), parentId });
+        return thread.store.checkpoints.write({ ...whole, ...thread.address(event.namespace), parentId });
       }
       case "writes":
         return this.recordWrites(event);

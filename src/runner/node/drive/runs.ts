@@ -27,15 +27,19 @@ export class Runs {
   async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
     const link = new HostLink(this.connection, params.runId, params);
     this.live.set(params.runId, { link, settings: params.settings });
+    const earlier = this.lastPlaces;
+    const places = (this.lastPlaces = new Places());
     try {
       await recordingCalls(this.scope.libraries, link, params.settings, (handler) =>
-        this.invoke(link, handler, params),
+        this.invoke(link, handler, params, places, earlier),
       );
       return {};
     } catch (error) {
       return { error: describeError(error) };
     } finally {
-      link.flush();
+      link.close();
+      // A socket or a timer that a node has left behind still refers to the run, as each run does to the one before.
+      earlier.clear();
       this.live.delete(params.runId);
     }
   }
@@ -56,10 +60,10 @@ export class Runs {
     link: HostLink,
     handler: BaseCallbackHandler,
     { settings, start, takesOver, storeItems }: RunnerParams<"run">,
+    places: Places,
+    earlier: Places,
   ): Promise<void> {
     const { libraries } = this.scope;
-    const earlier = this.lastPlaces;
-    const places = (this.lastPlaces = new Places());
     const saver = unshadowed(createSaver(libraries, link, places, earlier, this.loaded.graph.checkpointer));
     const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
 

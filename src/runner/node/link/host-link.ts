@@ -6,6 +6,7 @@ import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
 import { HoldList } from "./holds";
 import { asReader } from "./terminal";
+import { SentVersions } from "./versions";
 import { REPORT_DELAY_MS } from "../../../protocol/limits";
 import type { Peer } from "../../../protocol/runner/peer";
 
@@ -18,16 +19,13 @@ const NO_ORDERS: Orders = {
 };
 
 export class HostLink {
-  readonly snapshots = new Snapshots((hash, text) => {
-    if (this.known.has(hash)) return;
-    this.known.add(hash);
-    this.blobs[hash] = text;
-  });
+  snapshots = this.newSnapshots();
   private readonly known = new Set<Hash>();
   private readonly aborter = new AbortController();
   private blobs: Blobs = {};
   private events: RunnerEvent[] = [];
   private timer?: NodeJS.Timeout;
+  private readonly versions = new SentVersions();
   private readonly holdList: HoldList;
   private readonly resumes: Set<string>;
 
@@ -46,6 +44,13 @@ export class HostLink {
 
   abort(): void {
     this.aborter.abort();
+  }
+
+  /** The next run may take over this one's values, but needs none of its notes. */
+  close(): void {
+    this.flush();
+    this.snapshots = this.newSnapshots();
+    this.known.clear();
   }
 
   hold(holds: Holds): void {
@@ -69,7 +74,7 @@ export class HostLink {
   report(event: RunnerEvent): void {
     if (this.signal.aborted) return;
     this.holdList.note(event);
-    this.events.push(event);
+    this.events.push(this.versions.shortened(event));
     this.timer ??= setTimeout(() => this.flush(), REPORT_DELAY_MS);
   }
 
@@ -99,6 +104,14 @@ export class HostLink {
     this.signal.throwIfAborted();
     if ("blobs" in result) for (const hash in result.blobs) this.known.add(hash);
     return result;
+  }
+
+  private newSnapshots(): Snapshots {
+    return new Snapshots((hash, text) => {
+      if (this.known.has(hash)) return;
+      this.known.add(hash);
+      this.blobs[hash] = text;
+    });
   }
 
   /** The next node may end the process, so the report has to leave first. A full pipe slows the run to the host's pace. */

@@ -4,10 +4,9 @@ import asyncio
 import contextvars
 import queue
 import threading
-import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from .threads import start_own_thread
 
@@ -24,6 +23,25 @@ def settle(outcome: Future[T], work: Callable[[], T]) -> None:
         outcome.set_exception(error)
     else:
         outcome.set_result(result)
+
+
+class _Claim:
+    """Lets a job run once, on the main thread or in its place."""
+
+    def __init__(self) -> None:
+        self._free = threading.Lock()
+        self._taken = threading.Event()
+
+    def take(self) -> bool:
+        self._taken.set()
+        return self._free.acquire(blocking=False)
+
+    def unless_taken(self, job: Callable[[], object]) -> None:
+        def stand_in() -> None:
+            if not self._taken.wait(_PATIENCE_SECONDS):
+                threading.Thread(target=job, daemon=True).start()
+
+        start_own_thread(stand_in)
 
 
 class MainThread:
@@ -74,33 +92,33 @@ class MainThread:
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         outcome: Future[T] = Future()
-        claim = threading.Lock()
+        claim = _Claim()
 
         def job() -> None:
-            if claim.acquire(blocking=False):
+            if claim.take():
                 # A job may start inside a held run, whose config it must not inherit.
                 self.context.copy().run(settle, outcome, work)
 
         if self._loop is None:
             self._jobs.put(job)
-            self._unless_claimed(claim, job)
+            claim.unless_taken(job)
         else:
             threading.Thread(target=job, daemon=True).start()
         return outcome
 
     def submit_async(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
         outcome: Future[T] = Future()
-        claim = threading.Lock()
+        claim = _Claim()
 
         async def job() -> None:
-            if claim.acquire(blocking=False):
+            if claim.take():
                 try:
                     outcome.set_result(await work())
                 except BaseException as error:
                     outcome.set_exception(error)
 
         self.context.copy().run(asyncio.run_coroutine_threadsafe, job(), self.event_loop())
-        self._unless_claimed(claim, lambda: self.context.copy().run(asyncio.run, job()))
+        claim.unless_taken(lambda: self.context.copy().run(asyncio.run, job()))
         return outcome
 
     def wait(self, answer: Future[T]) -> T:
@@ -110,12 +128,3 @@ class MainThread:
             while not answer.done():
                 self._jobs.get()()
         return answer.result()
-
-    @staticmethod
-    def _unless_claimed(claim: Any, job: Callable[[], object]) -> None:
-        def stand_in() -> None:
-            time.sleep(_PATIENCE_SECONDS)
-            if not claim.locked():
-                threading.Thread(target=job, daemon=True).start()
-
-        start_own_thread(stand_in)

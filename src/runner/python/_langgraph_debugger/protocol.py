@@ -1088,6 +1088,7 @@ class CheckpointEvent(TypedDict):
     namespace: str
     parentId: NotRequired[str]
     checkpoint: WireCheckpoint
+    amends: NotRequired[bool]
     metadata: dict[str, object]
 
 
@@ -1097,6 +1098,7 @@ def checkpoint_event(
     namespace: str,
     parentId: str | None = None,
     checkpoint: WireCheckpoint,
+    amends: bool | None = None,
     metadata: dict[str, object],
 ) -> CheckpointEvent:
     built: CheckpointEvent = {
@@ -1108,6 +1110,8 @@ def checkpoint_event(
     }
     if parentId is not None:
         built["parentId"] = parentId
+    if amends is not None:
+        built["amends"] = amends
     return built
 
 

@@ -1,5 +1,6 @@
 """One call of the graph, or of one of its nodes: a plain `invoke` of a copy."""
 
+import gc
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,7 +71,7 @@ class Call(ABC, Generic[Result]):
     def invoke(self) -> Result:
         with self._running() as recorder:
             self._graph.invoke(self._input, **self._arguments(recorder))
-        return self._result()
+        return self._finish()
 
     async def ainvoke(self) -> Result:
         with self._running() as recorder:
@@ -78,7 +79,7 @@ class Call(ABC, Generic[Result]):
             saver = self._graph.checkpointer
             if isinstance(saver, HostSaver) and isinstance(output, dict) and "__interrupt__" in output:
                 await saver.stragglers.ended(self.link)
-        return self._result()
+        return self._finish()
 
     def _arguments(self, recorder: CallRecorder) -> dict[str, Any]:
         settings = self.settings
@@ -87,6 +88,13 @@ class Call(ABC, Generic[Result]):
             config["run_id"] = UUID(server["runId"])
             config["metadata"] = {**config.get("metadata", {}), **server["metadata"]}
         return {"config": config, "context": call_context(self._graph, settings)}
+
+    def _finish(self) -> Result:
+        result = self._result()
+        self._error = self._input = None
+        # A loop and a traceback are full of cycles, and Python collects by the number of objects, whatever their size.
+        gc.collect()
+        return result
 
     @abstractmethod
     def _result(self) -> Result:
@@ -132,6 +140,7 @@ class Run(Call[RunResult]):
         super().__init__(loaded, params, link, loaded.graph.copy({"checkpointer": self._saver}), graph_input, scope)
 
     def _result(self) -> RunResult:
+        self._saver.earlier = self._saver.taken_over = {}
         return run_result(error=self._described_error())
 
 

@@ -51,6 +51,8 @@ class Place:
     loaded: WireTuple | None = None
     # What its tasks raised to their error handlers, by task id.
     errors: dict[str, BaseException] = field(default_factory=dict)
+    # Since the last look for changes in place, only reducers that change no message have run.
+    is_vouched_for: bool = False
     untracked: Mapping[str, BaseChannel[Any, Any, Any]] = field(default_factory=dict)
 
 
@@ -116,8 +118,10 @@ class HostSaver(BaseCheckpointSaver[int]):
         self._remember(self.places[namespace], checkpoint)
 
     def _remember(self, place: Place, checkpoint: Checkpoint) -> None:
+        vouched, place.is_vouched_for = place.snapshots if place.is_vouched_for else {}, False
         place.snapshots = {
-            name: self.link.snapshots.take(value) for name, value in checkpoint["channel_values"].items()
+            name: self.link.snapshots.take(value, vouched.get(name))
+            for name, value in checkpoint["channel_values"].items()
         }
 
     def put(

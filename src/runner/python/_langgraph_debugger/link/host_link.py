@@ -35,6 +35,7 @@ from ..threads import start_own_thread
 from ..values.snapshots import Snapshots
 from .channel import Channel
 from .holds import HoldList
+from .versions import SentVersions
 
 OPEN_GATE: GateResult = {"untimed": []}
 _OPEN_TASK_GATE: TaskGateResult = {"untimed": False}
@@ -54,10 +55,12 @@ class HostLink:
         self._known: set[str] = set()
         self._blobs: dict[str, str] = {}
         self._events: list[RunnerEvent] = []
+        self._report_count = 0
         self._has_events = threading.Event()
         self._questions: set[Future[Any]] = set()
         self.is_over = False
         self._hold_list = HoldList(holds)
+        self._versions = SentVersions()
         self._resumes = {*resumes}
         self._flusher: threading.Thread | None = None
 
@@ -68,8 +71,9 @@ class HostLink:
         with self._lock:
             if not self.is_over:
                 self._hold_list.note(event)
-                self._events.append(event)
-                self._has_events.set()
+                self._events.append(self._versions.shortened(event))
+                if not self._has_events.is_set():
+                    self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)
 
     def hold(self, holds: Holds) -> None:
@@ -105,6 +109,9 @@ class HostLink:
         with self._lock:
             self._flush()
             self.abort()
+            # The next run may take over this one's values, but needs none of its notes.
+            self.snapshots = Snapshots(self._add_blob)
+            self._known, self._blobs, self._events = set(), {}, []
 
     def abort(self) -> None:
         # Without the lock: a thread that holds it may be waiting for the pipe that the caller reads.
@@ -169,7 +176,7 @@ class HostLink:
                 self._send(self._take_report(), is_followed=is_followed)
 
     def _take_report(self) -> Report:
-        self._has_events.clear()
+        self._report_count += 1
         report: Report = {"runId": self.run_id, "blobs": self._blobs, "events": self._events}
         self._blobs, self._events = {}, []
         return report
@@ -181,8 +188,13 @@ class HostLink:
 
     def _flush_in_time(self) -> None:
         while not self.is_over and self._has_events.wait():
+            count = self._report_count
             time.sleep(REPORT_DELAY_MS / 1000)
-            self._flush()
+            # While gates come more often than that, they do the sending.
+            if count == self._report_count:
+                with self._lock:
+                    self._has_events.clear()
+                    self._flush()
 
 
 class SilentLink(HostLink):

@@ -43,6 +43,8 @@ class Requests:
 
             with Dependencies(self._channel).loading():
                 loaded = self._main_thread.context.run(load_graph, params, self._main_thread)
+            # Each run ends with a collection, which is quick only if it need not look at the modules.
+            gc.freeze()
             self._handlers = Service(loaded, self._channel, self._main_thread).handlers(self._load)
             return loaded.describe()
 

@@ -34,6 +34,8 @@ class _Group:
     blobs: list[_Blob]
     watch: Watch
     hash: str | None = None
+    # Its key among the recent ones, if it is full, and each item is a message with an id.
+    settled: tuple[int, ...] | None = None
 
 
 class Snapshot(NamedTuple):
@@ -42,6 +44,8 @@ class Snapshot(NamedTuple):
     # A list's items, or any other value as a whole.
     items: list[object]
     groups: list[_Group]
+    # Its first groups, as far as the last look for a change in place has found them settled and as they were.
+    checked: list[_Group]
 
 
 class Snapshots:
@@ -51,20 +55,31 @@ class Snapshots:
         self._recent = Recent()
         self._splitter = Splitter(self._store_text, self._recent)
 
-    def take(self, value: object) -> Snapshot:
+    def take(self, value: object, vouched: Snapshot | None = None) -> Snapshot:
+        """`vouched` has just been checked, and nothing since can have changed a message that has an id."""
         if not _is_split(value):
             blob = self._blob(value, set())
-            return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
+            return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)], [])
         items = value.copy()
-        groups = self._groups(items, {id(value)})
-        return Snapshot(value, self._store(self._list_node(groups, len(items))), items, groups)
+        groups = self._kept_groups(items, vouched) if vouched else []
+        groups += self._groups(items[len(groups) * LIST_WIDTH :], {id(value)})
+        return Snapshot(value, self._store(self._list_node(groups, len(items))), items, groups, [])
+
+    def _kept_groups(self, items: list[object], vouched: Snapshot) -> list[_Group]:
+        length = len(vouched.checked) * LIST_WIDTH
+        if len(items) < length or not all(map(operator.is_, items[:length], vouched.items)):
+            return []
+        for group in vouched.checked:
+            # It is still in use.
+            self._recent.get(group.settled)
+        return vouched.checked.copy()
 
     def take_write(self, channel: str, value: object) -> Snapshot:
         """An error is one blob, in whose whole text the host looks for credentials."""
         if channel != "__error__":
             return self.take(value)
         blob = _Blob(value, self._store(write_inline(value)), Watch(), lacked_id=False)
-        return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)])
+        return Snapshot(value, blob.hash, [value], [_Group([blob], blob.watch)], [])
 
     def forget_unused(self) -> None:
         """To be called after each checkpoint."""
@@ -85,12 +100,19 @@ class Snapshots:
     def changed_in_place(self, snapshot: Snapshot, written: Collection[int]) -> bool:
         """`written` has the `id` of each value that the step's tasks wrote to the same key."""
         items = snapshot.value if _is_split(snapshot.value) else [snapshot.value]
+        snapshot.checked.clear()
         if len(items) != len(snapshot.items):
             return True
         are_same_objects = all(map(operator.is_, items, snapshot.items))
+        start = 0
+        for group in snapshot.groups if are_same_objects else ():
+            if not (group.settled and group.watch.is_current()):
+                break
+            start += 1
+        snapshot.checked[:] = snapshot.groups[:start]
         return any(
             self._differs(item, blob, written)
-            for at, group in enumerate(snapshot.groups)
+            for at, group in enumerate(snapshot.groups[start:], start)
             if not (are_same_objects and group.watch.is_current())
             for item, blob in zip(items[at * LIST_WIDTH : (at + 1) * LIST_WIDTH], group.blobs, strict=False)
         )
@@ -126,6 +148,8 @@ class Snapshots:
         if group is None or not group.watch.is_current():
             blobs = [self._blob(item, around) for item in items]
             group = _Group(blobs, Watch(blob.watch for blob in blobs))
+            if len(items) == LIST_WIDTH and all(isinstance(item, BaseMessage) and item.id for item in items):
+                group.settled = identities
             self._recent.set(identities, group, len(items) * _WATCH_SIZE)
         return group
 

@@ -102,11 +102,14 @@ class Watch:
                 not self.is_blind
                 and not any(self._empties)
                 and self._messages == self._copies
-                and all(map(is_, map(getitem, self._owners, self._names), self._attributes))
-                and [*map(len, self._containers)] == self._lengths
-                and all(map(is_, chain.from_iterable(self._containers), self._members))
+                and (not self._owners or all(map(is_, map(getitem, self._owners, self._names), self._attributes)))
+                and (not self._containers or self._have_same_members())
                 and (not self._checks or all(holds() for holds in self._checks))
             )
         except Exception:
             # Another thread is changing it, or an attribute has become an array, which cannot be compared.
             return False
+
+    def _have_same_members(self) -> bool:
+        are_as_long = [*map(len, self._containers)] == self._lengths
+        return are_as_long and all(map(is_, chain.from_iterable(self._containers), self._members))

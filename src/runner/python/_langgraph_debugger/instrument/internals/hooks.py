@@ -5,6 +5,7 @@ A loop that does not belong to a run, such as that of a background thread's own 
 
 import dataclasses
 import functools
+from types import MethodType
 from typing import Any
 
 from langgraph.errors import GraphInterrupt, InvalidUpdateError
@@ -22,13 +23,16 @@ _WATCH = "_langgraph_debugger"
 def _on_watched(owner: type, name: str, hook: Hook) -> None:
     """For a method of a loop. The hook gets the watch, and the original as a bound method."""
 
-    def dispatch(original: Hook, loop: Any, *arguments: Any, **options: Any) -> Any:
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def hooked(loop: Any, *arguments: Any, **options: Any) -> Any:
         watch = vars(loop).get(_WATCH)
         if watch is None:
             return original(loop, *arguments, **options)
-        return hook(watch, functools.partial(original, loop), *arguments, **options)
+        return hook(watch, MethodType(original, loop), *arguments, **options)
 
-    replace(owner, name, dispatch)
+    setattr(owner, name, hooked)
 
 
 def install_hooks() -> None:
@@ -128,6 +132,7 @@ def _resume_error_handlers(watch: WatchedLoop, original: Hook) -> None:
 
 def _after_tick(watch: WatchedLoop, original: Hook) -> None:
     watch.end_step()
+    watch.vouch()
     try:
         original()
     except InvalidUpdateError:

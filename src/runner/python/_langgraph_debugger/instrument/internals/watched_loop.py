@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from langgraph._internal._typing import MISSING
+from langgraph.channels import LastValue
 from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.errors import GraphBubbleUp, GraphRecursionError
+from langgraph.graph import add_messages
 from langgraph.pregel._algo import prepare_next_tasks
 
 from ...drive.line_debugging import stop_on_entering
@@ -313,6 +315,12 @@ class WatchedLoop(ABC):
             within = series_around() if described else None
             self.link.report(loop_ended_event(namespace=self._namespace, error=described, within=within))
 
+    def vouch(self) -> None:
+        """To be called after `end_step`. It spares the checkpoint a second look at a long conversation."""
+        loop, keys = self._loop, self._shape["stateKeys"]
+        written = {key for task in loop.tasks.values() for key, _ in task.writes if key in keys}
+        self._place.is_vouched_for = all(_is_harmless(loop.channels[key]) for key in written)
+
     def end_step(self) -> None:
         """To be called after a step's tasks and before its reducers, which may change values in place by right."""
         tasks, self._tasks = self._tasks, []
@@ -327,6 +335,10 @@ class WatchedLoop(ABC):
                 self._outer_task.mutations_inside.add(key)
             if all(key not in record.mutations_inside for record in records):
                 self.link.report(mutation_event(namespace=self._namespace, key=key, taskIds=task_ids))
+
+
+def _is_harmless(channel: object) -> bool:
+    return type(channel) is LastValue or getattr(channel, "operator", None) is add_messages
 
 
 def _is_timed(task: Any) -> bool:
