@@ -1,11 +1,11 @@
 /** Values by hash. Each is stored once, whichever checkpoints and threads use it. */
 import { LRUCache } from "lru-cache";
 import { GROUP_WIDTH } from "../protocol/limits";
-import type { Blobs, Hash, Json, Pieces, Value } from "../protocol/values";
-import { hashOf, listItems } from "../values/blobs";
+import type { Blobs, Hash, Json, ListNode, Pieces, Value } from "../protocol/values";
+import { hashOf } from "../values/blobs";
 import { isListNode, shown } from "../values/forms";
 import { PREVIEWED_LENGTH, standInFor, START_LENGTH } from "../values/long-texts";
-import { joined, keyOf, parseBlob, refsIn } from "../values/pieces";
+import { hasPieces, joined, keyOf, parseBlob, refsIn } from "../values/pieces";
 import { isEncoded } from "../values/sizes";
 import { blobText, columnOf } from "./blob-rows";
 import type { Database } from "./database";
@@ -15,13 +15,21 @@ const CACHED_SIZE = 24_000_000;
 const CACHED_BRIEF_SIZE = 12_000_000;
 /** About what an entry, or a member that it has from another, takes in memory. */
 const SLOT_SIZE = 100;
-const CACHED_LISTS = 16;
+const CACHED_ITEMS = 200_000;
+/** A step's record and story read the small blobs that it has just brought. */
+const FRESH_BLOBS = 1000;
+const FRESH_SIZE = 4000;
 
-/** By a blob's hash, or by the key of pieces that were joined. */
-type Cache = LRUCache<string, { value: Value }>;
+/** By a blob's hash, or by the key of pieces that were joined. A blob with no pieces `isPlain`, and one copy serves all readers. */
+type Cache = LRUCache<string, { value: Value; isPlain?: boolean }>;
 
 export class Values {
-  private readonly flattened = new LRUCache<object, Hash[]>({ max: CACHED_LISTS });
+  private readonly flattened = new LRUCache<object, Hash[]>({
+    max: 64,
+    maxSize: CACHED_ITEMS,
+    sizeCalculation: ({ length }) => Math.min(length + 1, CACHED_ITEMS / 8),
+  });
+  private readonly fresh = new LRUCache<Hash, string>({ max: FRESH_BLOBS });
 
   private briefValues?: Values;
 
@@ -51,18 +59,20 @@ export class Values {
 
   /** What it returns is shared: do not change it. A member that is stored apart is read when it is first used. */
   readonly read = (hash: Hash): Value => {
-    const entry = this.cache.get(hash);
+    const entry = this.cache.get(hash) ?? this.whole?.plain(hash);
     if (entry) return entry.value;
     const text = this.checkedText(hash);
+    if (!hasPieces(text)) return this.keptPlain(hash, text);
     const value = parseBlob(text, (pieces, holder) => this.member(pieces, holder));
     return this.kept(hash, value, typeof value === "string" ? value.length : text.length);
   };
 
   /** A blob's own JSON, with `Pieces` in it. */
   outline(hash: Hash): Json {
-    const entry = this.cache.get(`${hash} outline`);
+    const entry = (this.whole ?? this).plain(hash) ?? this.cache.get(`${hash} outline`);
     if (entry) return entry.value as Json;
     const text = this.checkedText(hash);
+    if (!hasPieces(text)) return this.keptPlain(hash, text) as Json;
     return this.kept(`${hash} outline`, JSON.parse(text) as Json, text.length) as Json;
   }
 
@@ -84,9 +94,17 @@ export class Values {
   /** The items of a list that is stored apart. They are shared too. */
   items(hash: Hash | undefined): Hash[] | undefined {
     const value = hash === undefined ? undefined : this.outline(hash);
-    if (!isListNode(value)) return undefined;
-    let items = this.flattened.get(value);
-    if (!items) this.flattened.set(value, (items = listItems(value, this.read)));
+    return isListNode(value) ? this.itemsOf(value) : undefined;
+  }
+
+  /** A list that has grown shares its first nodes with the one before. */
+  private itemsOf(list: ListNode): Hash[] {
+    if (list.height === 0) return list.refs;
+    let items = this.flattened.get(list);
+    if (!items) {
+      items = ([] as Hash[]).concat(...list.refs.map((ref) => this.itemsOf(this.read(ref) as ListNode)));
+      this.flattened.set(list, items);
+    }
     return items;
   }
 
@@ -111,6 +129,7 @@ export class Values {
   }
 
   add(thread: number, hash: Hash, text: string): void {
+    if (text.length <= FRESH_SIZE) this.fresh.set(hash, text);
     this.database.prepare("INSERT OR IGNORE INTO blobs (hash, text) VALUES (?, ?)").run(hash, columnOf(text));
     this.database
       .prepare("INSERT OR IGNORE INTO thread_blobs SELECT ?, key FROM blobs WHERE hash = ?")
@@ -145,14 +164,25 @@ export class Values {
     return this.kept(keyOf(pieces), joined(type, parts), taken);
   }
 
+  private plain(hash: Hash): { value: Value } | undefined {
+    const entry = this.cache.get(hash);
+    return entry?.isPlain ? entry : undefined;
+  }
+
+  private keptPlain(hash: Hash, text: string): Value {
+    const value = JSON.parse(text) as Value;
+    (this.whole ?? this).cache.set(hash, { value, isPlain: true }, { size: SLOT_SIZE + text.length });
+    return value;
+  }
+
   private kept(key: string, value: Value, size: number): Value {
     this.cache.set(key, { value }, { size: SLOT_SIZE + size });
     return value;
   }
 
   checkedText(hash: Hash): string {
-    const unstored = this.unstored?.get(hash);
-    if (unstored !== undefined) return unstored;
+    const known = this.unstored?.get(hash) ?? (this.whole ?? this).fresh.peek(hash);
+    if (known !== undefined) return known;
     const row = this.database.prepare<{ text: string | Uint8Array }>("SELECT text FROM blobs WHERE hash = ?").get(hash);
     if (!row) throw storeErrors.damaged(this.database.file, "a value is missing");
     const text = blobText(row.text);

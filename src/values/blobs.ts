@@ -1,5 +1,5 @@
 /** Writes values as content-addressed blobs, and lists as trees of them. */
-import { createHash } from "node:crypto";
+import * as crypto from "node:crypto";
 import { LIST_WIDTH, LONGEST_ITEMISED_LIST, NUMBER_GROUP_WIDTH } from "../protocol/limits";
 import type { Hash, ListNode, Value } from "../protocol/values";
 import { Splitter } from "./splitter";
@@ -8,8 +8,13 @@ export type BlobSink = (hash: Hash, text: string) => void;
 
 export const HASH_LENGTH = 22;
 
+/** The call in one go is twice as quick for a short text, and came with Node 20.12. */
+const sha256 = (crypto as Partial<typeof crypto>).hash
+  ? (text: string) => crypto.hash("sha256", text, "base64url")
+  : (text: string) => crypto.createHash("sha256").update(text).digest("base64url");
+
 export function hashOf(text: string): Hash {
-  return createHash("sha256").update(text).digest("base64url").slice(0, HASH_LENGTH);
+  return sha256(text).slice(0, HASH_LENGTH);
 }
 
 export function writeText(text: string, sink: BlobSink): Hash {
@@ -43,10 +48,14 @@ export function writeList(items: Hash[], sink: BlobSink, written: WrittenNodes =
   for (let span = LIST_WIDTH; refs.length > LIST_WIDTH; span *= LIST_WIDTH, height++) {
     const level: Hash[] = [];
     for (let group = 0; group * LIST_WIDTH < refs.length; group++) {
-      const length = Math.min(span, items.length - group * span);
-      const members = refs.slice(group * LIST_WIDTH, (group + 1) * LIST_WIDTH);
-      let node = written.get(members[0]!);
-      if (node?.refs.length !== members.length || node.refs.some((ref, index) => ref !== members[index])) {
+      const start = group * LIST_WIDTH;
+      const count = Math.min(LIST_WIDTH, refs.length - start);
+      let node = written.get(refs[start]!);
+      let same = 0;
+      while (same < count && node?.refs[same] === refs[start + same]) same++;
+      if (node?.refs.length !== count || same < count) {
+        const length = Math.min(span, items.length - group * span);
+        const members = refs.slice(start, start + count);
         node = { refs: members, hash: writeBlob({ $lg: "list", length, height, refs: members }, sink) };
         written.set(members[0]!, node);
       }

@@ -35,13 +35,18 @@ export function refsIn(text: string): Hash[] {
   return text.includes('"refs"') ? linksIn(JSON.parse(text) as Json).flatMap(({ refs }) => refs) : [];
 }
 
+/** False only for a blob's text that surely has none. */
+export function hasPieces(text: string): boolean {
+  return text.includes('"pieces"');
+}
+
 type Join = (pieces: Pieces, holder?: Value) => Value;
 
 /** The value of a blob's text. Each member that is stored apart is a getter, which asks `join` for it. */
 export function parseBlob(text: string, join: Join): Value {
   const json = JSON.parse(text) as Json;
   if (isPieces(json)) return join(json);
-  if (text.includes('"pieces"')) defer(json, join);
+  if (hasPieces(text)) defer(json, join);
   return json;
 }
 

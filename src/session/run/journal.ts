@@ -6,7 +6,7 @@ import type { Thread } from "../../store/thread";
 export type Entry = () => Promise<() => void> | (() => void);
 
 /** The least time between two transactions that nobody waits for. */
-const GATHER_MS = 12;
+const GATHER_MS = 25;
 
 export class Journal {
   private readonly inOrder = pLimit(1);

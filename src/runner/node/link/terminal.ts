@@ -40,6 +40,9 @@ export interface ReadSite {
 
 type Current = Reader & { callId: string; fail(error: unknown): void; ended: AbortSignal };
 
+/** Without a reason, each abort would make an error with a stack. */
+const ENDED = "ended";
+
 let guard: TerminalGuard | undefined;
 const readers = new AsyncLocalStorage<Current>();
 const underWay = new Set<Current>();
@@ -66,7 +69,7 @@ export function guardTerminal(given: TerminalGuard): void {
 export function asReader<Result>(reader: Reader, work: () => Result | PromiseLike<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const life = new AbortController();
-    const end = (): void => (underWay.delete(current), life.abort());
+    const end = (): void => (underWay.delete(current), life.abort(ENDED));
     const fail = (error: unknown): void => (life.signal.aborted ? console.error(error) : (end(), reject(error)));
     const current = { ...reader, callId: String(++lastCallId), fail, ended: life.signal };
     if (reader.runId === undefined) loader = current;

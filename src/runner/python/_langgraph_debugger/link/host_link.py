@@ -71,7 +71,8 @@ class HostLink:
         with self._lock:
             if not self.is_over:
                 self._hold_list.note(event)
-                self._events.append(self._versions.shortened(event))
+                self._versions.shorten(event)
+                self._events.append(event)
                 if not self._has_events.is_set():
                     self._has_events.set()
                 self._flusher = self._flusher or start_own_thread(self._flush_in_time)

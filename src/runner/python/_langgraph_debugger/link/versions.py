@@ -12,7 +12,7 @@ class SentVersions:
     def __init__(self) -> None:
         self._loops: dict[str, WireCheckpoint | None] = {}
 
-    def shortened(self, event: RunnerEvent) -> RunnerEvent:
+    def shorten(self, event: RunnerEvent) -> None:
         if event["kind"] == "loop":
             self._loops[event["namespace"]] = None
         elif event["kind"] == "loopEnded":
@@ -24,8 +24,7 @@ class SentVersions:
             seen = sent and _news_in(now["versions_seen"], sent["versions_seen"])
             if versions is not None and seen is not None:
                 news: WireCheckpoint = {**now, "channel_versions": versions, "versions_seen": seen}
-                return {**event, "checkpoint": news, "amends": True}
-        return event
+                event["checkpoint"], event["amends"] = news, True
 
 
 def _news_in(now: Mapping[str, _Member], sent: Mapping[str, _Member]) -> dict[str, _Member] | None:
