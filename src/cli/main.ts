@@ -1,4 +1,5 @@
 /** The `langgraph-debugger` command. */
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { Adapter } from "../adapter/adapter";
@@ -26,6 +27,8 @@ const program = new Command("langgraph-debugger")
 withTrace(program.command("dap"))
   .description("speak the Debug Adapter Protocol on standard input and output")
   .action(({ trace }: { trace?: string }) => {
+    // A step leaves only short-lived garbage, for which V8 would grow the heap by 40 MB.
+    setFlagsFromString("--optimize-for-size --semi-space-growth-factor=1");
     const adapter = new Adapter(processLink);
     if (trace) adapter.session.log.open(trace);
     adapter.on("ended", () => process.exit(0));
