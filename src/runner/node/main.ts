@@ -13,7 +13,10 @@ const IDLE_NEWS_MS = 200;
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
 const [address, hostPid] = process.argv.splice(2);
-const incoming = connect(`${address}-in`).on("close", () => saveMemory(false)).on("close", keepCompiledCode()).on("close", exitWithChildren);
+const incoming = connect(`${address}-in`)
+  .on("close", () => saveMemory(false))
+  .on("close", keepCompiledCode())
+  .on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
 // A write to a host that has gone would otherwise crash the runner and leave its children behind.
 for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", exitWithChildren);
