@@ -1,5 +1,6 @@
 /** Reads a stored list as messages, whether they are LangChain's or plain objects, and pairs tool calls with results. */
 import type { Message } from "../protocol/client/views";
+import { grouped } from "../protocol/grouped";
 import { MADE_UP_ID, PREVIOUS } from "../protocol/names";
 import type { Fields, Hash, Json, JsonObject, Value } from "../protocol/values";
 import type { Values } from "../store/values";
@@ -109,16 +110,17 @@ export interface Pairing {
 /** A result belongs to the nearest AI message before it, by call id and then by order: providers reuse ids. */
 export function pair(entries: Entry[]): Pairing {
   const pairing: Pairing = { exchanges: [], orphans: [] };
-  let calls: Exchange["calls"] = [];
+  let open = new Map<string, Exchange["calls"]>();
   entries.forEach(({ type, fields }, index) => {
     if (type === "ai") {
-      calls = toolCallsOf(fields).map((call) => ({
+      const calls: Exchange["calls"] = toolCallsOf(fields).map((call) => ({
         id: textOf(call.id),
         name: textOf(call.name ?? fieldsOf(call.function)?.name),
       }));
+      open = grouped(calls, ({ id }) => id);
       if (calls.length > 0) pairing.exchanges.push({ index, calls });
     } else if (type === "tool") {
-      const call = calls.find(({ id, resultIndex }) => resultIndex === undefined && id === textOf(fields.tool_call_id));
+      const call = open.get(textOf(fields.tool_call_id))?.shift();
       if (call) call.resultIndex = index;
       else pairing.orphans.push(index);
     }
@@ -145,9 +147,9 @@ export function membersOf({ index, calls }: Exchange): number[] {
 
 /** The indexes of the other messages that stand between a call and its last result. */
 export function intrudersIn(exchange: Exchange): number[] {
-  const members = membersOf(exchange);
+  const members = new Set(membersOf(exchange));
   const span = Array.from({ length: Math.max(...members) - exchange.index }, (_, offset) => exchange.index + offset);
-  return span.filter((index) => !members.includes(index));
+  return span.filter((index) => !members.has(index));
 }
 
 export function isAnswered({ calls }: Exchange): boolean {

@@ -8,8 +8,9 @@ import { changedKeys } from "./inspect/changes";
 import { firstLossyIn, lossMessage } from "./inspect/lossy";
 import { pathText } from "./inspect/tree";
 import { newProblems } from "./pairing/findings";
-import type { Moment } from "./pairing/waiting-calls";
+import { waitingIn, type Moment } from "./pairing/waiting-calls";
 import type { Shapes } from "./shapes";
+import { taskIn } from "./task-index";
 
 type Found = CheckpointRecord["findings"][number];
 
@@ -23,16 +24,18 @@ export function findingsOf(thread: Thread, shapes: Shapes, moment: Moment, via?:
   const before = parentId === null ? {} : thread.checkpoint(parentId).state;
   const tasks = via?.tasks ?? [];
   const found: Found[] = (via?.mutations ?? []).map(({ key, taskIds }) => {
-    const names = [...new Set(taskIds.flatMap((taskId) => tasks.find(({ id }) => id === taskId)?.name ?? []))];
+    const names = [...new Set(taskIds.flatMap((taskId) => taskIn(tasks, taskId)?.name ?? []))];
     const who = names.map((name) => `"${name}"`).join(" or ");
     const message = `${who} changed "${key}" in place, which no write records. Return a new value instead.`;
     return { kind: "mutation", key, node: names[0], message };
   });
-  const changed = changedKeys(values, before, after);
+  const changed = new Set(changedKeys(values, before, after));
   for (const key of Object.keys(after)) {
+    // A step can also go past the tools, and leave the calls of an unchanged conversation behind.
+    if (before[key] === after[key] && !waitingIn(values, after[key])) continue;
     const node = tasks.find(({ update }) => update?.some(([written]) => written === key))?.name;
     const news = [
-      ...(changed.includes(key) ? newlyLossy(values, key, before[key], after[key]) : []),
+      ...(changed.has(key) ? newlyLossy(values, key, before[key], after[key]) : []),
       ...newProblems(thread, shapes, moment, key).map((message): Found => ({ kind: "unpaired-tool-call", message })),
     ];
     found.push(...news.map((finding) => ({ ...finding, key, node: node === START ? undefined : node })));

@@ -1,4 +1,5 @@
 /** Writes an edit: a new checkpoint, past all reducers and routers. */
+import { grouped } from "../../protocol/grouped";
 import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { Hash } from "../../protocol/values";
 import { timestamp } from "../../store/clock";
@@ -9,6 +10,7 @@ import { summaryOf } from "../inspect/changes";
 import { innermost, pastPosition, positionIn, type Level } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
 import { stateHashes, stateKeys, type Scene } from "../scene";
+import { taskIn } from "../task-index";
 import { executionBefore } from "../turn-settings/in-force";
 import type { Change, Draft } from "./draft";
 import { undoable } from "./undo";
@@ -91,14 +93,18 @@ function executionAfter(thread: Thread, level: Level, { tasks = [], forced, like
   }));
   const isSameStep =
     !forced && tasks.length === before.length && tasks.every(({ id }, index) => id === before[index]!.id);
+  const sources = [...new Set(tasks.flatMap(({ was }) => was?.execution ?? []))];
+  const innerOf = new Map(
+    sources.map((source) => [source, grouped(Object.entries(source.inner ?? {}), ([, { taskId }]) => taskId)]),
+  );
   const inner = tasks.flatMap(({ id, was }) =>
-    Object.entries(was?.execution.inner ?? {})
-      .filter(([, { taskId }]) => taskId === was!.task.id)
-      .map(([namespace, entry]) => [namespace, { ...entry, taskId: id }] as const),
+    ((was && innerOf.get(was.execution)!.get(was.task.id)) ?? []).map(
+      ([namespace, entry]) => [namespace, { ...entry, taskId: id }] as const,
+    ),
   );
   if (isSameStep) {
     const started = copy.tasks.filter(({ dynamic }) => dynamic);
-    const theirs = Object.entries(copy.inner ?? {}).filter(([, { taskId }]) => started.some(({ id }) => id === taskId));
+    const theirs = Object.entries(copy.inner ?? {}).filter(([, { taskId }]) => taskIn(started, taskId));
     return { ...copy, tasks: [...records, ...started], inner: Object.fromEntries([...inner, ...theirs]) };
   }
 

@@ -9,6 +9,7 @@ import { fieldsOf, isObject, shown } from "../../values/forms";
 import { grouped } from "../../protocol/grouped";
 import { conversationItems, entriesOf, messageOf, messageType, type Entry } from "../conversation";
 import { abbreviated, startOf } from "./abbreviation";
+import { keysThatDiffer } from "../state-keys";
 import { requestsIn } from "./story/wording";
 
 type State = CheckpointRecord["state"];
@@ -27,7 +28,7 @@ export function sameValue(values: Values, first: Hash | undefined, second: Hash 
 }
 
 export function changedKeys(values: Values, before: State, after: State): string[] {
-  return Object.keys({ ...before, ...after }).filter((key) => !sameValue(values, before[key], after[key]));
+  return keysThatDiffer(before, after).filter((key) => !sameValue(values, before[key], after[key]));
 }
 
 export function sharedPrefix(first: Hash[], second: Hash[]): number {

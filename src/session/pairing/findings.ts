@@ -6,16 +6,15 @@ import { conversationItems, entriesOf, intrudersIn, isLatest, messageType, pair 
 import { sharedPrefix } from "../inspect/changes";
 import type { Shapes } from "../shapes";
 import { hasRefusedOpening, openingOf } from "./opening";
-import { areStranded, waitingIn, type Moment } from "./waiting-calls";
+import { areStranded, type Moment } from "./waiting-calls";
 
 const REMEDY = "repair the conversation.";
 
-/** A sentence for each problem. The key may be unchanged, as a step can also go past the tools. */
+/** A sentence for each problem. */
 export function newProblems(thread: Thread, shapes: Shapes, moment: Moment, key: string): string[] {
   const { values } = thread;
   const parent = moment.parentId === null ? undefined : thread.checkpoint(moment.parentId);
   const [before, after] = [parent?.state[key], moment.state[key]];
-  if (before === after && !waitingIn(values, after)) return [];
   const items = conversationItems(values, after);
   if (!items) return [];
   const earlier = values.items(before) ?? [];

@@ -1,8 +1,10 @@
 /** Makes the timeline's record of a checkpoint that LangGraph has written. */
+import type { GraphShape } from "../../protocol/graph";
 import { START } from "../../protocol/names";
 import type { EventOf } from "../../protocol/runner/events";
 import type { Gate } from "../../protocol/runner/host-methods";
 import type { GateTask } from "../../protocol/runner/methods";
+import type { Hash } from "../../protocol/values";
 import { timestamp } from "../../store/clock";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
@@ -11,7 +13,7 @@ import { findingsOf } from "../findings";
 import { callsOf } from "../inspect/calls";
 import { summaryOf } from "../inspect/changes";
 import { SENDS_CHANNEL, sendsIn } from "../sends";
-import type { Shapes } from "../shapes";
+import { isStateKey, type Shapes } from "../shapes";
 import { takeBox } from "./boxes";
 import { enclosingTasks, type Loop } from "./loop";
 
@@ -26,12 +28,7 @@ export function recordOf(
   const source = String(metadata.source);
   const via = source === "loop" ? loop.execution : undefined;
   const before = loop.checkpointId === undefined ? {} : thread.checkpoint(loop.checkpointId).state;
-  const state = Object.fromEntries(
-    Object.entries(checkpoint.channel_values).flatMap(([key, saved]) => {
-      const given = gate.views && Object.hasOwn(gate.views, key) ? gate.views[key] : saved;
-      return given && shape.stateKeys.includes(key) ? [[key, given]] : [];
-    }),
-  );
+  const state = stateOf(shape, checkpoint.channel_values, gate.views);
   const ran = (via?.tasks ?? []).filter(({ name, dynamic }) => name !== START && !dynamic);
   const calls = via ? callsOf(thread, via) : [];
   const tokens = (reused: boolean): number =>
@@ -70,6 +67,15 @@ export function recordOf(
     reused: reusedReplies > 0 ? { replies: reusedReplies, tokens: tokens(true) } : undefined,
   };
   return { ...record, findings: findingsOf(thread, shapes, record, via) };
+}
+
+function stateOf(shape: GraphShape, channels: Record<string, Hash>, views: Gate["views"] = {}): Record<string, Hash> {
+  const entries: [string, Hash][] = [];
+  for (const key of Object.keys(channels)) {
+    const given = Object.hasOwn(views, key) ? views[key] : channels[key];
+    if (given && isStateKey(shape, key)) entries.push([key, given]);
+  }
+  return Object.fromEntries(entries);
 }
 
 function withInputs(thread: Thread, tasks: GateTask[], sendsHash: string | undefined): PendingTask[] {

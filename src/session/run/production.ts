@@ -7,6 +7,7 @@ import type { Thread } from "../../store/thread";
 import { pathText } from "../inspect/tree";
 import { branchOf } from "../position";
 import { nodeOf } from "../shapes";
+import { taskIn } from "../task-index";
 import { enclosingTasks, type LiveTask, type Loop } from "./loop";
 
 type Found = CheckpointRecord["findings"][number];
@@ -28,6 +29,8 @@ const ADD_CHECKPOINTER =
 export class Production {
   /** What the checkpoint that a loop has written gets once it has its record. */
   private readonly waiting = new WeakMap<Loop, Found[]>();
+  /** The ids of the tasks that are interrupted too when their subgraph is, or a task that they have called. */
+  private readonly passingOn = new Set<string>();
 
   /** `lacksCheckpointer`: the graph has none, and is not in a langgraph.json, whose server would give it one. */
   constructor(
@@ -39,7 +42,9 @@ export class Production {
     // Nothing is saved of a subgraph that is compiled with `checkpointer: false`.
     if (loop.stateless || enclosingTasks(loop).some((outer) => outer.loop.stateless)) return;
     const tasks = loop.execution?.tasks ?? [];
-    const writer = tasks.find(({ id, update }) => (taskId ? id === taskId : update?.some(([key]) => key === channel)));
+    const writer = taskId
+      ? taskIn(tasks, taskId)
+      : tasks.find(({ update }) => update?.some(([key]) => key === channel));
     const below = channel === "__interrupt__" && typeof path[0] === "number" ? path.slice(1) : path;
     const place = pathText([NAMES[channel] ?? channel, ...below]);
     const message =
@@ -50,12 +55,13 @@ export class Production {
     else if (writer) this.addToStep(loop, loop.execution!, found);
   }
 
+  noteLoop({ outer }: Loop): void {
+    if (outer) this.passingOn.add(outer.task.id);
+  }
+
   noteInterrupt({ loop, execution, task }: LiveTask): void {
-    // A node is interrupted too when its subgraph is, or a task that it has called.
-    const onlyPassesOn =
-      Object.values(execution.inner ?? {}).some(({ taskId }) => taskId === task.id) ||
-      execution.tasks.some(({ callerId, status }) => callerId === task.id && status === "interrupted");
-    if (!this.lacksCheckpointer || onlyPassesOn) return;
+    if (task.callerId !== undefined) this.passingOn.add(task.callerId);
+    if (!this.lacksCheckpointer || this.passingOn.has(task.id)) return;
     const message = `"${task.name}" calls interrupt(), but the graph has no checkpointer, so in production the question can never be answered. ${ADD_CHECKPOINTER}`;
     this.addToStep(loop, execution, { kind: "no-checkpointer", message, ...by(loop, task.name) });
   }

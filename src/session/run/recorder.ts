@@ -16,8 +16,9 @@ import { sessionErrors } from "../errors";
 import { Mistakes } from "../mistakes/mistakes";
 import { oneLine } from "../mistakes/wording";
 import { interruptsOf, isFinished } from "../position";
-import { nodeOf, Shapes } from "../shapes";
+import { isStateKey, nodeOf, Shapes } from "../shapes";
 import type { Target } from "../targets/target";
+import { taskIn } from "../task-index";
 import { triggersIn } from "../triggers";
 import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
@@ -163,6 +164,7 @@ export class Recorder {
     const loop = { namespace, graphPath, shape, outer, stateless };
     this.loops.set(namespace, { ...loop, checkpointId: origin?.checkpoint.id, execution: origin?.execution });
     noteSubgraph(this.thread, this.shapes(), loop);
+    this.production.noteLoop(loop);
   }
 
   /** It was resumed as the thread last saw it, since only now is its code known. */
@@ -186,7 +188,7 @@ export class Recorder {
     // After an interrupt, LangGraph runs an error handler again although it had finished.
     if (task.handles && task.update?.length) this.thread.store.checkpoints.forgetWrites(address, taskId);
     await this.thread.store.checkpoints.addWrites(address, taskId, writes);
-    task.update = writes.filter(([key]) => key === "__return__" || loop.shape.stateKeys.includes(key));
+    task.update = writes.filter(([key]) => key === "__return__" || isStateKey(loop.shape, key));
     task.targets = targetsOf(this.thread, writes);
     task.interrupts = writes.findLast(([key]) => key === "__interrupt__")?.[1];
     // Every stop here reads them, so they must not be saved if that fails.
@@ -197,10 +199,7 @@ export class Recorder {
   private startTask({ kind, namespace, taskId, ...started }: EventOf<"taskStarted">): void {
     const loop = this.loop(namespace);
     const execution = loop.execution!;
-    // The gate has listed those that the step had already, but a resumed loop starts its error handlers before that.
-    const known = this.tasks.get(taskId);
-    let task = known?.execution === execution ? known.task : undefined;
-    if (started.handles) task ??= execution.tasks.find(({ id }) => id === taskId);
+    let task = taskIn(execution.tasks, taskId);
     if (!task) {
       const startedAt = timestamp();
       task = { ...started, id: taskId, triggers: [], status: "pending", dynamic: true, startedAt };

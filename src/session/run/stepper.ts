@@ -1,6 +1,8 @@
 /** Decides at which gates a run stops, holds them, and shows the stops of parallel subgraphs one at a time. */
+import { grouped } from "../../protocol/grouped";
 import { START } from "../../protocol/names";
 import type { Stop } from "../stop";
+import { placeIn } from "../task-index";
 import { enclosingTasks, isActive, isWithin, type Loop } from "./loop";
 
 export type StepKind = "continue" | "entry" | "pause" | "next" | "stepIn" | "stepOut";
@@ -82,8 +84,8 @@ export class Stepper {
     this.shown = undefined;
     const isForgotten = ({ reason }: Stop): boolean =>
       reason === "pause" || (mode.kind === "continue" && reason === "step");
-    const opened = this.held.filter((held) => held.loop === loop || !held.stop || isForgotten(held.stop));
-    this.held = this.held.filter((held) => !opened.includes(held));
+    const opened = new Set(this.held.filter((held) => held.loop === loop || !held.stop || isForgotten(held.stop)));
+    this.held = this.held.filter((held) => !opened.has(held));
     for (const { open } of opened) open();
     this.onRelease?.();
     setImmediate(() => this.review());
@@ -107,9 +109,9 @@ export class Stepper {
     // A step ends in the loop that it began in, however long that takes, unless that loop ends.
     const stepped = this.mode.kind === "continue" ? undefined : this.loops.get(this.mode.from);
     const focus = stepped && isActive(stepped) ? stepped.namespace : "";
-    const due = this.held.filter(({ loop, stop }) => stop && isWithin(loop, focus)).sort(inTaskOrder);
-    const [first] = due;
-    if (!first) return;
+    const due = this.held.filter(({ loop, stop }) => stop && isWithin(loop, focus));
+    if (due.length === 0) return;
+    const first = due.reduce((earliest, held) => (inTaskOrder(held, earliest) < 0 ? held : earliest));
     if (hasWaited || first.loop === stepped || this.standsStill(this.loops.get(focus)!)) {
       clearTimeout(this.gathering);
       this.gathering = undefined;
@@ -123,20 +125,21 @@ export class Stepper {
     }
   }
 
-  private standsStill(loop: Loop): boolean {
-    if (this.held.some((held) => held.loop === loop)) return true;
-    const inner = [...this.loops.values()].filter((other) => other.outer?.loop === loop && isActive(other));
-    const running = loop.execution?.tasks.filter(({ status }) => status === "pending") ?? [];
-    return (
-      running.length > 0 &&
-      running.every((task) => inner.some((other) => other.outer!.task === task && this.standsStill(other)))
-    );
+  private standsStill(focus: Loop): boolean {
+    const held = new Set(this.held.map(({ loop }) => loop));
+    const byCaller = grouped([...this.loops.values()].filter(isActive), ({ outer }) => outer?.task);
+    const isStill = (loop: Loop): boolean => {
+      if (held.has(loop)) return true;
+      const running = loop.execution?.tasks.filter(({ status }) => status === "pending") ?? [];
+      return running.length > 0 && running.every((task) => byCaller.get(task)?.some(isStill));
+    };
+    return isStill(focus);
   }
 }
 
 function inTaskOrder(first: Held, second: Held): number {
   const [a, b] = [first, second].map(({ loop }) =>
-    enclosingTasks(loop).map(({ execution, task }) => execution.tasks.indexOf(task)),
+    enclosingTasks(loop).map(({ execution, task }) => placeIn(execution.tasks, task.id)?.inStep),
   ) as [number[], number[]];
   const level = a.findIndex((index, depth) => index !== b[depth]);
   return level < 0 ? a.length - b.length : a[level]! - (b[level] ?? -1);

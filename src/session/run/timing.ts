@@ -4,8 +4,9 @@ import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { told, type Emit } from "../events";
-import { innerExecutions } from "../position";
+import { innerByTask, innerExecutions } from "../position";
 import { nodeOf, pathOf } from "../shapes";
+import { taskIn } from "../task-index";
 import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
 import type { Mode } from "./stepper";
 
@@ -33,16 +34,15 @@ export function prospectIn(
     });
   }
   // After a rewind, an approval that LangGraph would pass is a stop of ours.
-  function asksAgain(outer: Execution, taskId?: string): boolean {
-    return innerExecutions(thread, outer, taskId).some(
-      (inner) =>
-        (!inner.approvalAsked && thread.checkpoint(inner.checkpointId).halt === "interruptBefore") || asksAgain(inner),
-    );
+  function asksAgain(inner: Execution): boolean {
+    const awaitsApproval = !inner.approvalAsked && thread.checkpoint(inner.checkpointId).halt === "interruptBefore";
+    return awaitsApproval || innerExecutions(thread, inner).some(asksAgain);
   }
+  let innerOf: ReturnType<typeof innerByTask> | undefined;
   return {
     inside: ({ id, name, dynamic }) =>
       hasLineDebugger ||
-      asksAgain(execution!, id) ||
+      (innerOf ??= innerByTask(thread, execution!))(id).some(asksAgain) ||
       mode.kind === "stepIn" ||
       mode.from.includes(id) ||
       breakpoints.anyInside(pathOf(graphPath, name)) ||
@@ -73,7 +73,8 @@ export class Timing {
 
   startStep(loop: Loop, gate: Gate, prospect: Prospect): Pick<HostResult<"gate">, "untimed" | "stepUntimed"> {
     const tasks = dueTasks(loop);
-    const untimed = tasks.filter((task) => gate.timed?.includes(task.id) && this.startTimedTask(loop, task, prospect));
+    const timed = new Set(gate.timed);
+    const untimed = tasks.filter((task) => timed.has(task.id) && this.startTimedTask(loop, task, prospect));
     const stopped = tasks.find((task) => prospect.inside(task) || prospect.atHandlerOf(task));
     const stepUntimed = gate.stepTimed && stopped !== undefined && this.allowsStopIn(loop);
     if (stepUntimed) this.tellLifted(loop, stopped);
@@ -95,8 +96,9 @@ export class Timing {
   }
 
   noteFailure({ loop, execution, task }: LiveTask): void {
+    if (task.dynamic || !this.disturbed.has(execution)) return;
     const others = execution.tasks.filter((other) => other !== task && !other.dynamic);
-    if (task.dynamic || others.length === 0 || !this.disturbed.delete(execution)) return;
+    if (others.length === 0 || !this.disturbed.delete(execution)) return;
     const names = [...new Set(others.map(({ name }) => pathOf(loop.graphPath, name)))].join(", ");
     this.emit(
       told(
@@ -128,7 +130,7 @@ export class Timing {
   }
 
   private isTimed({ loop, execution, task }: LiveTask): boolean {
-    const caller = execution.tasks.find(({ id }) => id === task.callerId);
+    const caller = taskIn(execution.tasks, task.callerId);
     return (
       this.timed.has(execution) || this.timed.has(task) || (!!caller && this.isTimed({ loop, execution, task: caller }))
     );

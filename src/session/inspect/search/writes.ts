@@ -4,6 +4,7 @@ import type { CheckpointRecord, Execution, TaskRecord } from "../../../store/rec
 import type { Thread } from "../../../store/thread";
 import { grouped } from "../../../protocol/grouped";
 import { pathOf } from "../../shapes";
+import { taskIn } from "../../task-index";
 import { writesTo } from "../story/authors";
 import { pathText } from "../tree";
 import type { Finder } from "../../../store/finder";
@@ -84,7 +85,7 @@ export class WriteSearch {
   /** It is the calling node's own work, unless that had it from its state or its `Send`. */
   private noteHandedIn(record: CheckpointRecord, sighting: Sighting): void {
     const outer = this.thread.checkpoint(record.outer!.checkpointId);
-    const caller = outer.tasks.find(({ id }) => id === record.outer!.taskId);
+    const caller = taskIn(outer.tasks, record.outer!.taskId);
     if (this.holder(outer) || this.inInputs.first(caller?.input)) return;
     this.matches.add(record.id, pathOf(record.graphPath), { ...sighting, place: "input of the subgraph" });
   }

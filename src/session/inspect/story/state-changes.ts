@@ -8,6 +8,7 @@ import { fieldsOf, isListNode } from "../../../values/forms";
 import { grouped } from "../../../protocol/grouped";
 import { EMPTY_LIST } from "../../../values/list-ends";
 import { messageType } from "../../conversation";
+import { keysThatDiffer } from "../../state-keys";
 import { itemAuthors, memberAuthor, writesTo } from "./authors";
 import { listChange, type Item, type ListChange } from "./list-change";
 import { changesIn, storedChanges, storedItemsText } from "./value-changes";
@@ -55,9 +56,9 @@ export function isChoreKey(key: string): boolean {
 
 export function stateChanges(values: Values, before: State, after: State, tasks: TaskRecord[]): StateChanges {
   const changes: StateChanges = { messages: [], others: [] };
-  for (const key of Object.keys({ ...after, ...before })) {
+  for (const key of keysThatDiffer(after, before)) {
     const [old, now] = [before[key], after[key]];
-    if (old === now || key === repeatedKey(values, after)) continue;
+    if (key === repeatedKey(values, after)) continue;
     const writers = tasks.filter((task) => writesTo(key, task).length > 0);
     // A channel that holds a value for one step has let go of it.
     if (now === undefined && tasks.length > 0 && writers.length === 0) continue;

@@ -6,6 +6,7 @@ import type { CheckpointRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
 import { fieldsOf } from "../../../values/forms";
 import type { Shapes } from "../../shapes";
+import { taskIn } from "../../task-index";
 import { inputText, sentCall, sentText } from "./inputs";
 import { routeText } from "./routes";
 import { stepStory, unfinishedStory } from "./step";
@@ -61,7 +62,7 @@ function beginningOf(thread: Thread, record: CheckpointRecord): Pick<Story, "inp
   const input = hash === undefined ? undefined : inputText(values, values.read(hash));
   if (!record.outer) return { input };
   const { tasks } = thread.checkpoint(record.outer.checkpointId);
-  const caller = tasks.find(({ id }) => id === record.outer!.taskId);
+  const caller = taskIn(tasks, record.outer.taskId);
   const call = caller && sentCall(values, caller);
   // A deep agent has one tool for all of its sub-agents.
   const { subagent_type } = fieldsOf(call?.args) ?? {};
