@@ -29,7 +29,7 @@ interface Base extends Content {
 }
 
 /** The patches after a whole row take at most this many times its size, which bounds the work of a read. */
-const PATCHES_PER_WHOLE = 5;
+const PATCHES_PER_WHOLE = 10;
 const CACHED_CHARACTERS = 2_000_000;
 const RECENT_ROWS = 64;
 

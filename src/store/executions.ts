@@ -115,12 +115,14 @@ export class ExecutionRows {
 
   private unpacked(id: string, patch: Patch): Execution {
     const { checkpointId = id } = patch;
-    const execution = patched(this.baseOf(id, String(checkpointId)), patch) as Execution;
+    const execution = patched(this.baseOf(id, String(checkpointId)), patch);
     execution.tasks = execution.tasks.map((task) => withTaskData(task, this.userData.restore));
     return execution;
   }
 
-  private baseOf(id: string, checkpointId: string): object {
-    return { id, checkpointId: id, tasks: this.checkpoints.get(checkpointId)?.tasks ?? [] };
+  /** Most tasks are done at their first attempt. */
+  private baseOf(id: string, checkpointId: string): Execution {
+    const tasks = this.checkpoints.get(checkpointId)?.tasks ?? [];
+    return { id, checkpointId: id, tasks: tasks.map((task) => ({ ...task, status: "done", attempts: 1 })) };
   }
 }

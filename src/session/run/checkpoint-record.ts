@@ -9,6 +9,7 @@ import { timestamp } from "../../store/clock";
 import type { CheckpointRecord, PendingTask } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { plainObject } from "../../values/forms";
+import { writeMember } from "../../values/members";
 import { findingsOf } from "../findings";
 import { callsOf } from "../inspect/calls";
 import { summaryOf } from "../inspect/changes";
@@ -81,7 +82,7 @@ function stateOf(shape: GraphShape, channels: Record<string, Hash>, views: Gate[
 function withInputs(thread: Thread, tasks: GateTask[], sendsHash: string | undefined): PendingTask[] {
   const sends = sendsIn(thread.values, sendsHash);
   return tasks.map((task) => {
-    const args = task.sendIndex === undefined ? undefined : sends[task.sendIndex]?.fields?.args;
-    return args === undefined ? task : { ...task, input: thread.addValue(args) };
+    const fields = task.sendIndex === undefined ? undefined : sends[task.sendIndex]?.fields;
+    return fields && "args" in fields ? { ...task, input: writeMember(fields, "args", thread.addBlob) } : task;
   });
 }
