@@ -19,7 +19,7 @@ test("the tested versions are the pinned ones", () => {
 });
 
 test("the docs give them", () => {
-  const docs = readFileSync(join(REPOSITORY, "docs/projects.md"), "utf8").replace(/ +/g, " ");
+  const docs = readFileSync(join(REPOSITORY, "docs/open-a-graph.md"), "utf8").replace(/ +/g, " ");
   expect(docs).toContain(
     `| JavaScript | ${versions.OLDEST_JAVASCRIPT_LANGGRAPH} | ${versions.NEWEST_JAVASCRIPT_LANGGRAPH} |`,
   );

@@ -1,4 +1,4 @@
-/** What a thread file's writer and its reader share. docs/threads.md describes the format. */
+/** What a thread file's writer and its reader share. docs/thread-file.md describes the format. */
 import { createHash } from "node:crypto";
 import type { Hash, Json } from "../../protocol/values";
 import { HASH_LENGTH } from "../../values/blobs";

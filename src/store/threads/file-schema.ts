@@ -1,4 +1,4 @@
-/** What a thread file holds. docs/threads.md describes it. */
+/** What a thread file holds. docs/thread-file.md describes it. */
 import * as z from "zod";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { usage } from "../../protocol/runner/events";
