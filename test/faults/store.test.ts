@@ -34,13 +34,15 @@ test("on a full disk the step fails with the cause, and the thread goes on once 
   const thread = { storage: scratchFolder(), threadId: 1 };
   // No file may grow past 2,000 blocks, which are at most 2 MB.
   const client = startDebugger(["sh", "-c", 'ulimit -f 2000 && exec "$@"', "sh"]);
-  await client.launch(attributesFor(language, "faults:misbehaves", { ...thread, input: { does: "text", size: 5e6 } }));
+  await client.launch(
+    attributesFor(language, "faults:misbehaves", { ...thread, input: { does: "numbers", size: 1e6 } }),
+  );
   expect(await client.go("continue")).toBe("exception");
   expect(await client.state()).toMatchObject({
     next: ["act"],
     error: { message: expect.stringMatching(/Free some space/) },
   });
-  const tooLarge = { values: { result: "x".repeat(5e6) } };
+  const tooLarge = { values: { result: Array.from({ length: 1e6 }, (_, at) => -at).join() } };
   await expect(client.request("langgraph/edit", tooLarge)).rejects.toThrow(/Cannot write to .*store\.sqlite/);
 
   await client.go("langgraph/edit", { values: { size: 5 } });
@@ -49,7 +51,7 @@ test("on a full disk the step fails with the cause, and the thread goes on once 
   await client.close();
   const reopened = await debug(language, "faults:misbehaves", undefined, thread);
   expect(await reopened.history()).toEqual(history);
-  expect((await reopened.values()).result).toBe("xxxxx");
+  expect((await reopened.values()).result).toEqual([0, 1, 2, 3, 4]);
 });
 
 test("a store that cannot be used is refused with the remedy, and left as it is", async () => {
