@@ -78,7 +78,7 @@ test("an export that fails leaves the old file, and an import that fails leaves 
   const folder = scratchFolder();
   const file = await exported(store, join(folder, "t.json"));
   const before = readFileSync(file, "utf8");
-  await expect(exported(store, file, AbortSignal.abort())).rejects.toThrow("aborted");
+  await expect(exported(store, file, AbortSignal.abort())).rejects.toThrow("was stopped");
   store.database.exec("UPDATE blobs SET text = '0' WHERE key = (SELECT max(key) FROM blobs)");
   await expect(exported(store, file)).rejects.toThrow("a value has changed");
   await expect(exported(store, join(folder, "no", "t.json"))).rejects.toThrow(/Cannot write .*t\.json \(ENOENT[^']*$/);

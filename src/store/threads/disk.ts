@@ -37,6 +37,7 @@ export async function writeWhole(file: string, parts: Iterable<string>, signal?:
     fs.renameSync(draft, target);
   } catch (error) {
     if (draft) fs.rmSync(draft, { force: true, maxRetries: 3 });
+    if (signal?.aborted) throw threadErrors.stopped(file);
     if (!(error instanceof Error && "syscall" in error)) throw error;
     throw threadErrors.unwritable(file, error.message.replace(/, \w+ '.*$/, ""));
   }

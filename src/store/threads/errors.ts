@@ -8,6 +8,7 @@ export const threadErrors = {
     new UserError("thread-file-unreadable", `Cannot read ${file} (${cause}). Check the path.`),
   unwritable: (file: string, cause: string) =>
     new UserError("thread-file-unwritable", `Cannot write ${file} (${cause}). Choose another place.`),
+  stopped: (file: string) => new UserError("export-stopped", `The export was stopped, and ${file} was not written.`),
   noRoom: (cause: string) =>
     new UserError(
       "thread-file-no-room",
