@@ -66,7 +66,21 @@ export const notes = new StateGraph(MessagesAnnotation)
   await treeRow(/walnuts/).click();
   await shows(screen.messages, "Noted.");
   await hasCount(screen.rows, 3);
+
+  await editor.command("LangGraph: New Thread");
+  await screen.say("More walnuts");
+  await hasCount(treeRow(/walnuts/), 2);
+  // The row that was opened is still selected.
+  await treeRow(/More walnuts/).click({ modifiers: ["ControlOrMeta"] });
+  await treeRow(/shopping/)
+    .getByRole("button", { name: "Delete Thread" })
+    .click();
+  await shows(editor.page.locator(".monaco-dialog-box"), /Delete 2 threads\?.*7 checkpoints.*frees about \d+ KB/s);
+  await editor.screenshot("delete-threads");
+  await editor.choose("Delete");
+  await hasCount(treeRow(/./), 0);
   await editor.command("LangGraph: Clear Thread Search");
+  await shows(editor.page.locator(".pane-header", { hasText: "Graphs and Threads" }), /\d [KM]B on disk/);
 });
 
 test("a save lists the graphs of that file, and reads no other", async () => {
