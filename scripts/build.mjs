@@ -2,9 +2,8 @@
 import { createHash } from "node:crypto";
 import { cp, readFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { FOR_NODE, HOST_BUNDLE } from "./lib/bundles.mjs";
 import { buildExample } from "./lib/example.mjs";
-
-const forNode = { bundle: true, platform: "node", target: "node20", format: "cjs", logLevel: "warning" };
 
 const versionOf = async (bundle) =>
   JSON.stringify(
@@ -15,16 +14,9 @@ const versionOf = async (bundle) =>
 
 const parts = {
   async cli() {
+    await build({ ...HOST_BUNDLE, entryPoints: ["src/cli/host.ts"], outfile: "dist/host.js" });
     await build({
-      ...forNode,
-      entryPoints: ["src/cli/main.ts"],
-      outfile: "dist/host.js",
-      mainFields: ["module", "main"],
-      minifyWhitespace: true,
-      alias: { "better-sqlite3": "./src/store/left-out.ts", "@langchain/core/load": "./src/store/left-out.ts" },
-    });
-    await build({
-      ...forNode,
+      ...FOR_NODE,
       entryPoints: ["src/cli/start.ts"],
       outfile: "dist/cli.js",
       banner: { js: "#!/usr/bin/env node" },
@@ -34,13 +26,13 @@ const parts = {
   async runner() {
     // TypeScript is plain JavaScript, so one package serves every platform.
     await build({
-      ...forNode,
+      ...FOR_NODE,
       entryPoints: ["src/runner/node/loading/transpiler.ts"],
       outfile: "dist/runner/transpiler.js",
       minify: true,
     });
     await build({
-      ...forNode,
+      ...FOR_NODE,
       entryPoints: { node: "src/runner/node/main.ts", "esm-hooks": "src/runner/node/loading/esm-hooks.ts" },
       outdir: "dist/runner",
       mainFields: ["module", "main"],
@@ -49,7 +41,7 @@ const parts = {
   },
   extension: () =>
     build({
-      ...forNode,
+      ...FOR_NODE,
       entryPoints: ["src/extension/main.ts"],
       outfile: "dist/extension.js",
       external: ["vscode"],

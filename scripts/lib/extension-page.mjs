@@ -15,13 +15,13 @@ const read = (file) => readFileSync(path.join(root, file), "utf8").replaceAll("\
 const targetOf = (file, link) => (link ? path.posix.join(path.posix.dirname(file), link) : file);
 
 /** As GitHub makes it. */
-const slugOf = (heading) =>
+export const slugOf = (heading) =>
   heading
     .toLowerCase()
     .replace(/[^\p{L}\p{N} _-]/gu, "")
     .replaceAll(" ", "-");
 
-const idOf = (file, slug) => [path.basename(file, ".md"), slug].filter(Boolean).join("--");
+const idOf = (file, slug) => [file.replace(/\.md$/, "").replaceAll("/", "-"), slug].filter(Boolean).join("--");
 
 function outsideCode(text, change) {
   return text

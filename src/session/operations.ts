@@ -50,7 +50,7 @@ const conditions = { condition: z.string().optional(), hitCondition: z.string().
 const owningGraph = z.object({ key: z.string(), cwd: z.string() }).optional();
 
 /** The protocol's custom requests, and those of DAP's own that are more than a view. */
-const schemas = {
+export const schemas = {
   ...requestArguments,
   launch: launchAttributes,
   configurationDone: none,
@@ -104,7 +104,7 @@ async function setBreakpoints(
   return { breakpoints };
 }
 
-const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
+export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] } = {
   "langgraph/status": ["query", (session) => session.status()],
   "langgraph/recentInput": ["query", (session, { id }) => ({ input: recentInput(session.scene().thread, id) })],
   "langgraph/inputForm": ["query", (session) => inputFormOf(session.scene(), session.target, session.settings)],

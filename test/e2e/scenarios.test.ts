@@ -1,6 +1,6 @@
-/** The four examples, clicked through as a user would. */
+/** The examples, clicked through as a user would. The chat is in walkthrough.test.ts. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { appears, areStacked, hasCount, hasFocus, hasText, shows } from "./support/checks";
+import { appears, hasCount, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -201,50 +201,4 @@ describe("retrieval with a budget and an approval", () => {
     await screen.openTab("Changes");
     await shows(screen.content.getByRole("status"), /retrieve.*ids/);
   });
-});
-
-test("a chat of plain objects is trimmed, plotted and edited like any other", async () => {
-  await editor.runGraph("typescript/chat.ts");
-  for (const [turn, count] of [2, 4, 6, 6].entries()) {
-    const before = await screen.snapshot.innerText();
-    await screen.send({ input: `Question ${turn + 1}` });
-    await screen.ended(before);
-    await hasText(screen.box("input"), "");
-    await hasFocus(screen.box("input"));
-    await areStacked(screen.messages);
-    await screen.openTab("Messages");
-    await shows(screen.content, `${count} messages`, `Question ${turn + 1}`);
-  }
-
-  await screen.openTab("Changes");
-  await shows(
-    editor.state.getByRole("group", { name: "Change of messages" }),
-    "2 messages removed",
-    "Question 1",
-    "see 1 of",
-  );
-  await screen.openTab("Usage");
-  await appears(editor.state.getByRole("img", { name: /^Messages: 0 at step -?\d, 6 at step \d+, at most 8$/ }));
-  await shows(screen.content, "Tokens (estimate)", /agent 4 /);
-
-  await screen.openTab("Messages");
-  await screen.pressInState("Remove message 5");
-  await shows(screen.content, "5 messages");
-  await screen.pressInState("More actions for message 5", "Edit Text");
-  await screen.rewrite(editor.state.getByRole("textbox", { name: "Text of message 5" }), "A **better** answer");
-  await screen.pressInState("Save");
-  await shows(screen.messages.last().locator("p strong"), "better");
-  await screen.pressInState("Memory Tools", "Keep the Last…");
-  await hasFocus(editor.state.getByRole("textbox", { name: "Messages to keep" }));
-  await editor.page.keyboard.type("1");
-  await screen.pressInState("Remove 4 Messages");
-  await screen.hasMessages(1);
-
-  // The next question is begun while the last one leaves the box.
-  const next = "And what comes after that?";
-  await screen.write("input", "Question 5");
-  await editor.page.keyboard.press("Enter");
-  await editor.page.keyboard.type(next, { delay: 10 });
-  await screen.hasMessages(3);
-  await hasText(screen.box("input"), next);
 });

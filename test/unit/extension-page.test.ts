@@ -12,5 +12,5 @@ test("every link of the extension's page leads to the web or to a place in the p
     const links = all(html, /(?:href|src)="(.*?)"/g);
     expect(links.filter((link) => !link.startsWith("https://") && !places.includes(link))).toEqual([]);
   }
-  expect(extensionPage()).toContain("[Debugging](#debugging)");
+  expect(extensionPage()).toContain("](#docs-walkthrough)");
 });

@@ -1,13 +1,12 @@
-/** The manifest and the editor's manual cannot drift from the code. */
-import { existsSync, readFileSync } from "node:fs";
+/** The manifest cannot drift from the code. */
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import manifest from "../../package.json";
 import { launchAttributes } from "../../src/protocol/client/launch";
 
-const { commands, configuration, debuggers, walkthroughs } = manifest.contributes;
+const { commands, debuggers, walkthroughs } = manifest.contributes;
 const declared = debuggers[0].configurationAttributes.launch;
-const manual = readFileSync("docs/editor.md", "utf8");
 
 type Schema = { type?: string | string[]; anyOf?: Schema[]; default?: unknown };
 const typesOf = (schema: Schema): string[] => schema.anyOf?.flatMap(typesOf) ?? [schema.type ?? []].flat();
@@ -24,15 +23,6 @@ test("launch.json's schema has the attributes, types and defaults that the adapt
     const unstated = accepts("text") ? [] : ["object"];
     expect(typesOf(attribute), name).toEqual(typesOf(schema).length > 0 ? typesOf(schema) : unstated);
     if ("default" in schema) expect(attribute.default, name).toEqual(schema.default);
-  }
-});
-
-test("the manual names every command, setting and launch attribute", () => {
-  const hidden = manifest.contributes.menus.commandPalette.filter(({ when }) => when === "false");
-  const titles = commands.filter(({ command }) => !hidden.some((item) => item.command === command));
-  for (const { title } of titles) expect(manual).toContain(title.replace("…", ""));
-  for (const name of Object.keys({ ...configuration.properties, ...declared.properties })) {
-    expect(manual).toContain(`\`${name}\``);
   }
 });
 

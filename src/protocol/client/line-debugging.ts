@@ -27,7 +27,6 @@ export function lineDebuggerFor(graphFile: string, debuggers: LineDebugger[]): L
 
 export const lineDebuggingArguments = {
   "langgraph/lineDebuggers": z.object({ debuggers: z.array(lineDebugger) }),
-  /** After `continued` the graph runs on too, and after `stepped` it stops once the node has ended. */
   "langgraph/lineSession": z.object({
     attachId: z.number(),
     state: z.enum(["attached", "detached", "continued", "stepped"]),

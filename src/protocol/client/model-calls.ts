@@ -7,7 +7,6 @@ const at = { checkpointId: z.string().optional() };
 const count = z.number().int().min(0).optional();
 
 export const modelCallArguments = {
-  /** `callId` is the `id` of a model call on the way to the checkpoint. */
   "langgraph/modelCall": z.object({ ...at, callId: z.string() }),
   "langgraph/callMessages": z.object({ callId: z.string(), start: count, count }),
   "langgraph/callOfMessage": z.object({ ...at, key: z.string(), messageId: z.string() }),
@@ -70,9 +69,5 @@ export interface ModelCallView {
 export interface ModelCallBodies {
   "langgraph/modelCall": ModelCallView;
   "langgraph/callMessages": { total: number; messages: Message[] };
-  /**
-   * The call whose reply the message is. Where no reply is like it, the last model call of the step that wrote it,
-   * and `isExact` is false. No `callId` if that step made none.
-   */
   "langgraph/callOfMessage": { callId?: string; isExact: boolean };
 }

@@ -12,6 +12,5 @@ export interface Prompt {
 }
 
 export const promptArguments = {
-  /** Without `text`, it cancels. */
   "langgraph/reply": z.object({ id: z.number(), text: z.string().nullish() }),
 } as const;

@@ -11,10 +11,8 @@ export type GivenSettings = z.infer<typeof givenSettings>;
 const name = z.string().trim().min(1).max(100);
 
 export const settingsArguments = {
-  /** With `spelled`, as in `langgraph/value`. */
   "langgraph/settings": z.object({ checkpointId: z.string().optional(), spelled: z.boolean().optional() }),
   "langgraph/settingSets": z.object({ spelled: z.boolean().optional() }),
-  /** A name that is taken is refused, unless with `replace`. */
   "langgraph/saveSettingSet": givenSettings.extend({ name, replace: z.boolean().optional() }),
   "langgraph/renameSettingSet": z.object({ name: z.string(), to: name }),
   "langgraph/deleteSettingSet": z.object({ name: z.string() }),
@@ -48,7 +46,6 @@ export interface SettingSets {
 export interface SettingsBodies {
   "langgraph/settings": SettingsView;
   "langgraph/settingSets": SettingSets;
-  /** `hidden` names the credentials that were left out. */
   "langgraph/saveSettingSet": { file: string; hidden: string[] };
   "langgraph/renameSettingSet": Record<string, never>;
   "langgraph/deleteSettingSet": Record<string, never>;

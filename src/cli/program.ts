@@ -1,25 +1,16 @@
-/** The `langgraph-debugger` command. */
+/** The commands and flags of `langgraph-debugger`. */
 import { setFlagsFromString } from "node:v8";
-import { Command, CommanderError } from "commander";
+import { Command } from "commander";
 import { version } from "../../package.json";
 import { Adapter } from "../adapter/adapter";
 import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
-import { inFlags } from "./flag-wording";
 import { graphs } from "./graphs";
 import { withFolders, withLoadOptions, withTrace } from "./launch-options";
 import { run } from "./run";
-import { warn } from "./terminal";
 import { addThreadCommands } from "./threads";
 
-const COULD_NOT_START = 2;
-
-// Node 22 would warn at each start that its SQLite is experimental.
-process.removeAllListeners("warning");
-// A reader that has seen enough, such as `head`, closes the pipe.
-process.stdout.on("error", () => {});
-
-const program = new Command("langgraph-debugger")
+export const program = new Command("langgraph-debugger")
   .description("Run, draw and debug LangGraph graphs.")
   .version(version)
   .exitOverride();
@@ -55,8 +46,3 @@ withFolders(program.command("graphs"))
   .action(graphs);
 
 addThreadCommands(program);
-
-program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) warn(`${inFlags(error)}\n`);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_START;
-});

@@ -1,0 +1,284 @@
+/**
+ * What each operation, argument and event means, for `scripts/reference.mjs`. The compiler demands a text for each.
+ * The adapter does not import this file, so it costs a launch nothing.
+ */
+import type { EventName } from "../protocol/client/requests";
+import type { OperationInput, OperationName } from "./operations";
+
+/** Arguments that mean the same wherever they come. An operation may give one a text of its own. */
+export const sharedArguments = {
+  checkpointId:
+    "In a request that reads, the checkpoint to read. The default is the cursor. In any other, [where you believe the cursor is](../protocol.md#when-a-request-fails).",
+  stopId: "The status's `stopId` [at which the user asked for this](../protocol.md#when-a-request-fails).",
+  threadId: "A thread of this graph. The default is the open one.",
+  start: "The index at which a page begins, from 0.",
+  count: "The most items that the page may have.",
+  path: "A state key, followed by the keys and indexes below it.",
+  key: "The state key of a list of messages. It is needed only where the state has several.",
+  spelled: "Write a number that JSON would change, such as Python's `1.0`, [in its typed form](../protocol.md#values).",
+  detailed: "Also list each place at which a value differs. Numbers are then written as with `spelled`.",
+  preview: "Change nothing, and only answer what would happen.",
+  withParents: "Inside a subgraph, remove the same messages from the graphs around it too.",
+  keepPace: "Go on as the status's `pace` says, instead of continuing.",
+};
+
+type Texts<Name extends string> = { [Field in Name]: string };
+type ArgumentOf<Name extends OperationName> = string extends keyof OperationInput<Name>
+  ? never
+  : keyof OperationInput<Name> & string;
+type Shared = keyof typeof sharedArguments;
+
+/** What it does, and the arguments that are its own. */
+type Description<Name extends OperationName> = [Exclude<ArgumentOf<Name>, Shared>] extends [never]
+  ? [does: string, fields?: Partial<Texts<ArgumentOf<Name>>>]
+  : [does: string, fields: Texts<Exclude<ArgumentOf<Name>, Shared>> & Partial<Texts<ArgumentOf<Name>>>];
+
+const SOURCE = 'A checkpoints SQLite file, or `"graph"` for the graph\'s own checkpointer.';
+const CALL = "The `id` of a model call.";
+
+/** The manifest describes the arguments of `launch`, and DAP those of its own requests. */
+export const operationDescriptions: {
+  [Name in OperationName]: Name extends `langgraph/${string}` ? Description<Name> : [does: string];
+} = {
+  launch: ["Loads the graph, and answers once it has loaded. It takes the [launch attributes](launch.md)."],
+  configurationDone: ["Starts the launch's input. With no input, it stops at once where the thread last stood."],
+  restart: ["Reloads the code, and runs the launch's input, or else the turn's, on a branch from before that input."],
+  continue: [
+    "Runs to the next stop. It retries a node that threw, approves an `interruptBefore`, and asks an `interrupt()` again.",
+  ],
+  next: ["Runs the pending step, with its subgraphs whole."],
+  stepIn: ["Stops at a subgraph's first node. With a line debugger, it stops at a plain node's first line."],
+  stepOut: ["Runs to the end of the subgraph."],
+  stepBack: ["Moves the cursor to the previous checkpoint."],
+  reverseContinue: ["Moves the cursor back to the last checkpoint at which a breakpoint holds."],
+  pause: ["Stops before the next step."],
+  setBreakpoints: ["With no line debugger, a breakpoint in a node's function stops before that node."],
+  setFunctionBreakpoints: ["Stops before a node, named as `tools`, or as `research/tools` in a subgraph."],
+  setDataBreakpoints: ["Stops once a node has changed a top-level key of the state."],
+  evaluate: [
+    "Evaluates an expression in the graph's language, with a copy of the state as `state`. The `clipboard` context gives the whole value as JSON.",
+  ],
+
+  "langgraph/status": ["Gives the session's graph, thread and cursor, and says why the run has stopped."],
+  "langgraph/state": [
+    "Gives the state at a checkpoint, with its pending tasks and open questions.",
+    { key: "Give only a page of this list." },
+  ],
+  "langgraph/history": ["Lists a thread's checkpoints on every branch, oldest first."],
+  "langgraph/turns": ["Lists a thread's turns on every branch, oldest first."],
+  "langgraph/diagram": [
+    "Gives the graph as Mermaid text, and as nodes and edges.",
+    {
+      folded: "The subgraphs to draw as one node, by path, or by key with `compact`.",
+      compact: "Draw as the panel does. Each graph that a node calls has its own box, and middleware is folded.",
+      withHooks: "With `compact`, the `graphKey` of each agent whose middleware is to be drawn.",
+    },
+  ],
+  "langgraph/trace": [
+    "Gives the way from the turn's input to a checkpoint, with visit counts and the edges taken.",
+    { compact: "Name nodes by their keys in the compact diagram, instead of their paths." },
+  ],
+  "langgraph/overview": ["Gives what `langgraph/state` does, with a preview of each key in place of the values."],
+  "langgraph/messages": ["Gives a page of a conversation, with each tool call beside its result."],
+  "langgraph/children": ["Gives a page of the members of a value."],
+  "langgraph/value": ["Gives one value whole."],
+  "langgraph/table": [
+    "Gives part of an array, a data frame or a list of records.",
+    { rows: "The page of rows.", columns: "The page of columns." },
+  ],
+  "langgraph/embedded": [
+    "Gives the base64 that [a reference](../protocol.md#values) in another response stands for.",
+    { id: "The id in that reference." },
+  ],
+  "langgraph/changes": ["Says what the step that made a checkpoint changed, and gives each of its tasks."],
+  "langgraph/compare": [
+    "Says what differs between two checkpoints, by key and by message.",
+    { from: "The checkpoint that counts as before.", to: "The checkpoint that counts as after." },
+  ],
+  "langgraph/origin": [
+    "Finds the last step that wrote a value, also in a subgraph. `nodes` is empty for an input or an edit.",
+    { key: "The state key.", messageId: "Ask about this message in it.", path: "Ask about this place below the key." },
+  ],
+  "langgraph/search": [
+    "Finds the steps at which a text came into the thread, and those that lost it.",
+    { text: "The text, in any letter case." },
+  ],
+  "langgraph/calls": [
+    "Lists the model and tool calls of the step that made a checkpoint.",
+    {
+      pending: "List the calls so far of the step that starts at the checkpoint instead.",
+      brief: "Abbreviate values, and leave out what a model was sent.",
+    },
+  ],
+  "langgraph/modelCall": [
+    "Says what a model saw in one call, and how that differs from its call before.",
+    { callId: "The `id` of a model call on the way to the checkpoint." },
+  ],
+  "langgraph/callMessages": ["Gives a page of the messages that a model was sent.", { callId: CALL }],
+  "langgraph/callOfMessage": [
+    "Finds the call whose reply a message is. Failing that, it gives the last model call of the step that wrote the message, and `isExact` is false.",
+    { key: "The state key of the list.", messageId: "The message's id." },
+  ],
+  "langgraph/findings": [
+    "Lists the thread's [findings](../findings.md).",
+    { onBranch: "List only those on the way to the cursor, or to where the run last stood." },
+  ],
+  "langgraph/usage": ["Gives the tokens that the thread has used, in all and by node."],
+  "langgraph/threads": ["Lists the graph's stored threads."],
+  "langgraph/files": ["Lists the files whose change calls for a reload."],
+  "langgraph/inputForm": ["Gives the schemas of the input and the context, recent inputs and a sample input."],
+  "langgraph/recentInput": [
+    "Gives a recent input whole, as it was typed.",
+    { id: "An id from the input form's `abbreviatedInputs`." },
+  ],
+  "langgraph/settings": ["Gives the `configurable` and `context` that are in force at a checkpoint."],
+  "langgraph/settingSets": ["Lists the project's named sets of settings."],
+
+  "langgraph/store": [
+    "Lists the long-term store. `supplied` means that the graph has none, and this is the debugger's.",
+  ],
+  "langgraph/sourceThreads": [
+    "Lists an application's own threads, newest first. With `isPartial`, older ones are missing and are imported by id.",
+    { source: SOURCE },
+  ],
+  "langgraph/runNode": [
+    "Runs one node on a copy of the cursor's state, and gives its update. It fails if the node throws or interrupts.",
+    { node: "The node's path.", taskId: "Which of its pending `Send`s gives the input. The default is the first." },
+  ],
+  "langgraph/saveAsTest": [
+    "Gives the text of a test for the step that made a checkpoint. It writes no file.",
+    { taskId: "Test only this task.", file: "Where you will save the test, so that its imports fit." },
+  ],
+
+  "langgraph/send": [
+    "Starts a new turn from the cursor.",
+    {
+      input: "The graph's input.",
+      stopOnEntry: "Stop before the first node. The default is `false`.",
+      configurable: "Replaces the launch's from this turn on.",
+      context: "Replaces the launch's from this turn on.",
+    },
+  ],
+  "langgraph/resume": [
+    "Answers an `interrupt()` and continues. At an earlier checkpoint it answers one of `pastInterrupts` anew, on a branch.",
+    { value: "The answer.", interruptId: "Which question it answers, where several are open." },
+  ],
+  "langgraph/resumeAll": ["Answers several questions and continues.", { answers: "The answers, by interrupt id." }],
+  "langgraph/approve": ["Passes an `interruptBefore` or `interruptAfter`, and goes on at the status's `pace`."],
+  "langgraph/askAgain": [
+    "Runs a node again without its answers, if it failed after one or its question is out of date.",
+  ],
+  "langgraph/rewind": ["Moves the cursor, and runs nothing.", { checkpointId: "Where to go." }],
+  "langgraph/edit": [
+    "Replaces keys of the state.",
+    { values: "The new values, by key.", taskId: "Edit the input of this pending `Send` instead." },
+  ],
+  "langgraph/setValue": ["Replaces one value at any depth.", { value: "The new value." }],
+  "langgraph/removeMessages": [
+    "Removes messages, with the tool calls and results that have to go with them.",
+    { ids: "The messages' ids." },
+  ],
+  "langgraph/trimMessages": [
+    "Keeps the leading system messages and the last few others.",
+    { keep: "The most others to keep." },
+  ],
+  "langgraph/clearMessages": ["Removes all messages."],
+  "langgraph/repairMessages": [
+    "Mends what providers refuse, such as a tool call with no result.",
+    { waiting: "Remove the last calls, which a pending node may still answer, or give them an error as their result." },
+  ],
+  "langgraph/undo": ["Takes back the newest edit that still stands, by another edit."],
+  "langgraph/route": ["Replaces the pending nodes.", { next: 'The nodes to run next, or `["__end__"]` for none.' }],
+  "langgraph/askRouter": ["Lets the routers that chose the pending nodes choose again. It runs them, and no node."],
+  "langgraph/reload": [
+    "Loads the code again and keeps the cursor. It stops with `goto` only if it did load.",
+    {
+      ifChanged:
+        "Load only if a file has changed. During a run, or where loading may make calls, that is only noted in the status.",
+      allowCalls: "Turn `allowCallsAtLoad` on for the rest of the session.",
+    },
+  ],
+  "langgraph/configure": [
+    "Sets the session's switches, also during a run, or [edits the turn's settings](../protocol.md#a-turns-settings).",
+    {
+      reuseModelReplies: "As the launch attribute.",
+      streamTokens: "As the launch attribute.",
+      configurable: "Replaces the turn's whole `configurable` from the cursor on.",
+      context: "Replaces the turn's whole `context` from the cursor on.",
+    },
+  ],
+  "langgraph/credentials": [
+    "Gives the cursor's turn its credentials again.",
+    { values: "The credentials, by their names in the status's `missingCredentials`, such as `configurable.api_key`." },
+  ],
+  "langgraph/saveSettingSet": [
+    "Writes a named set of settings to the project's file. `hidden` names the credentials that it left out.",
+    {
+      name: "The set's name.",
+      configurable: "Its `configurable`.",
+      context: "Its `context`.",
+      replace: "Replace a set of that name, which is otherwise refused.",
+    },
+  ],
+  "langgraph/renameSettingSet": [
+    "Renames a set, and keeps the file's comments.",
+    { name: "Its present name.", to: "Its new name." },
+  ],
+  "langgraph/deleteSettingSet": ["Deletes a set, and keeps the file's comments.", { name: "The set's name." }],
+  "langgraph/openThread": ["Switches to another thread.", { threadId: "The thread. The default is a new one." }],
+  "langgraph/importThread": [
+    "Copies an application's thread, or what is new in it, and opens it.",
+    { source: SOURCE, threadId: "The thread's id there." },
+  ],
+  "langgraph/applyToSource": ["Appends the cursor's state to the application's thread that was imported."],
+
+  "langgraph/reply": [
+    "Answers a `langgraph/prompt` event.",
+    { id: "The prompt's id.", text: "The answer. Leave it out to cancel." },
+  ],
+  "langgraph/notebookCells": [
+    "Gives a notebook's unsaved code cells, which then stand in for its file. It may come before `launch`, and loads nothing.",
+    { path: "The notebook's file.", cells: "The text of each code cell. Leave it out to go back to the file." },
+  ],
+  "langgraph/lineDebuggers": [
+    "Lists the [line debuggers](../protocol.md#line-debugging) that the client can start. Send it before `configurationDone`, and when they change.",
+    {
+      debuggers:
+        "Each serves the graphs whose files have one of its `fileEndings`. With `hasBreakpoints` it is needed from the start, and not only for `stepIn`. `debugpyPath` is the folder of a debugpy to use where the user has none.",
+    },
+  ],
+  "langgraph/lineSession": [
+    "Says what has become of a line debugger's session.",
+    {
+      attachId: "The id from `langgraph/attach`.",
+      state: "After `continued` the graph runs on too. After `stepped` it stops once the node has ended.",
+    },
+  ],
+};
+
+export const eventDescriptions: Texts<EventName> = {
+  "langgraph/status": "The status has changed. It is not sent when only the cursor moves during a run.",
+  "langgraph/checkpoint": "A checkpoint is on disk. During a run the cursor follows it.",
+  "langgraph/checkpointChanged":
+    "There is more to tell of a checkpoint, such as a finding, or that its pending step has failed, asked or gone on.",
+  "langgraph/task": "A task has started or ended.",
+  "langgraph/token":
+    "A piece of a model's reply has arrived, or all of one that was not streamed. Pieces with one `callId` make one reply.",
+  "langgraph/attach": "A line debugger is needed. Only a client that has listed one gets this.",
+  "langgraph/prompt": "The user's code reads the terminal, and waits for `langgraph/reply`.",
+  "langgraph/promptWithdrawn": "Nothing waits for that prompt's answer any more.",
+};
+
+/** The codes that a client can do more with than show the message. */
+export const errorDescriptions = {
+  "bad-arguments": "The arguments do not fit the request.",
+  running: "The request changes something, and has to wait until the run has stopped.",
+  "moved-on": "The session is no longer at the `stopId` or `checkpointId` that the request named.",
+  "against-schema": "The graph's schema refuses the value or the context.",
+  "inexact-number": "JavaScript would round a number in the request.",
+  "outdated-question": "The question quotes a value that an edit has replaced. Send `langgraph/askAgain`.",
+  "needs-credentials": "The turn's settings had the credentials in `names`. Send `langgraph/credentials`.",
+  "needs-call": "The graph needs the result of a call that loading left out. Reload with `allowCalls`.",
+  "needs-answer": "A reload with only `ifChanged` would have to ask the user. The next run or plain reload asks.",
+  "unknown-prompt": "The prompt that a reply names is not open.",
+};
