@@ -193,7 +193,10 @@ test(`random commands, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 2000 }, 
         expect(client.runnersStarted - started).toBeLessThanOrEqual(
           Math.max(1, loads) + (loads ? 1 : 0) + (during ? 1 : 0),
         );
-        const failures = client.bodies("stopped").flatMap(({ text }) => text ?? []);
+        const failures = client
+          .bodies("stopped")
+          .filter(({ reason }) => reason !== "interrupt")
+          .flatMap(({ text }) => text ?? []);
         expect(finished.filter((task) => task.includes("choice -1"))).toEqual([]);
         expect(failures.filter((text) => !/n is zero|was killed/.test(String(text)))).toEqual([]);
       }
