@@ -33,7 +33,14 @@ function exitIfAny(command, problems) {
   process.exit(1);
 }
 
+/** It is no problem where SQLite's ready-made build can be downloaded. */
+function warnOfCompiler() {
+  if (process.getBuiltinModule?.("node:sqlite") || (findOnPath("make") && findOnPath("c++"))) return;
+  console.warn("This machine has no make or no C++ compiler, so better-sqlite3 will have to be downloaded ready-made.");
+}
+
 export function checkForTests() {
+  warnOfCompiler();
   exitIfAny("npm test", [
     systemProblem(),
     nodeProblem(),

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { CACHE, remember } from "../protocol/runner/disk-cache";
+import { recall, remember } from "../protocol/runner/disk-cache";
 
 /** Set by the build: a hash of the bundle. */
 declare const HOST_VERSION: string;
@@ -11,17 +11,9 @@ declare const HOST_VERSION: string;
 const filename = join(__dirname, "host.js");
 // The cache holds the functions that its first use has run, and these two run far more than the others.
 const use = ["dap", "run"].find((name) => name === process.argv[2]) ?? "other";
-const entry = join(CACHE, [HOST_VERSION, process.version, process.versions.v8, process.arch, use].join("-"));
+const entry = [HOST_VERSION, process.version, process.versions.v8, process.arch, use].join("-");
 
-function readCache(): Buffer | undefined {
-  try {
-    return readFileSync(entry);
-  } catch {
-    return undefined;
-  }
-}
-
-const cachedData = readCache();
+const cachedData = recall(entry);
 const code = `(function (require, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
 const script = new Script(code, { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) process.once("exit", () => remember(entry, script.createCachedData()));

@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isFile } from "./files";
-import { installedOnWindows, pinnedVersion, satisfies, type Pin } from "./node-pins";
+import { installedNode, pinnedVersion, satisfies, type Pin } from "./node-pins";
 import { ask, onPath, type Program } from "./programs";
 
 export async function findNode(file: string, env: NodeJS.ProcessEnv, warnings: string[]): Promise<Program> {
@@ -17,8 +17,10 @@ export async function findNode(file: string, env: NodeJS.ProcessEnv, warnings: s
     (await ask(executable, ["--version"], { cwd, env: { ...env, ELECTRON_RUN_AS_NODE: "1" } })).stdout.trim();
   const pinned = ({ executable }: Program): Program => ({ executable, origin: `the version in ${pin.path}` });
   if (usual && satisfies(await versionOf(usual), pin)) return pinned(usual);
-  const managed = process.platform === "win32" ? installedOnWindows(pin, env) : await fromLoginShell(cwd, env, pin);
+  const managed = await fromLoginShell(cwd, env, pin);
   if (managed && satisfies(await versionOf(managed), pin)) return pinned(managed);
+  const installed = installedNode(pin, env);
+  if (installed) return pinned(installed);
   const node = usual ?? managed ?? lastResort(env);
   warnings.push(
     `${pin.path} asks for Node ${pin.version}, which was not found. Using ${node.executable} ${await versionOf(node)}. Install that version, or set "runtimeExecutable" to it.`,

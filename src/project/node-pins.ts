@@ -1,5 +1,6 @@
 /** The version of Node that a project asks its version manager for. */
 import { readdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { messageOf } from "../protocol/errors";
@@ -47,14 +48,31 @@ export function satisfies(version: string, pin: Pin): boolean {
   return `${version.replace(/^v/, "")}.`.startsWith(`${pin.version}.`);
 }
 
-/** Windows has no login shell to ask, so this is the newest match in the folders of nvm-windows and fnm. */
-export function installedOnWindows(pin: Pin, env: NodeJS.ProcessEnv): Program | undefined {
-  const fnm = env.FNM_DIR ?? (env.APPDATA && join(env.APPDATA, "fnm"));
-  const executable = [env.NVM_HOME, fnm && join(fnm, "node-versions")]
-    .flatMap((folder) => (folder && isFolder(folder) ? readdirSync(folder).map((name) => ({ folder, name })) : []))
-    .filter(({ name }) => satisfies(name, pin))
-    .sort((a, b) => b.name.localeCompare(a.name, "en", { numeric: true }))
-    .flatMap(({ folder, name }) => ["node.exe", "installation/node.exe"].map((path) => join(folder, name, path)))
+/**
+ * The newest match in the version managers' folders, for where no shell gives it: Windows has no login shell, and most
+ * managers follow only their own kind of pin.
+ */
+export function installedNode(pin: Pin, env: NodeJS.ProcessEnv): Program | undefined {
+  const home = env.HOME ?? homedir();
+  const data = env.XDG_DATA_HOME ?? env.LOCALAPPDATA ?? join(home, ".local/share");
+  const settings = env.APPDATA ?? join(home, "Library/Application Support");
+  const managers: [versions: string, ...roots: (string | undefined)[]][] = [
+    ["versions/node", env.NVM_DIR, join(home, ".nvm")],
+    [".", env.NVM_HOME],
+    ["node-versions", env.FNM_DIR, join(data, "fnm"), join(settings, "fnm")],
+    ["tools/image/node", env.VOLTA_HOME, join(home, ".volta"), join(data, "Volta")],
+    ["installs/nodejs", env.ASDF_DATA_DIR, join(home, ".asdf")],
+    ["installs/node", env.MISE_DATA_DIR, join(data, "mise")],
+    ["versions", env.NODENV_ROOT, join(home, ".nodenv")],
+  ];
+  const programs = ["bin/node", "node.exe", "installation/bin/node", "installation/node.exe"];
+  const executable = managers
+    .flatMap(([versions, ...roots]) => roots.flatMap((root) => (root ? join(root, versions) : [])))
+    .filter(isFolder)
+    .flatMap((folder) => readdirSync(folder).map((name) => ({ folder, name, version: name.replace(/^v/, "") })))
+    .filter(({ version }) => satisfies(version, pin))
+    .sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }))
+    .flatMap(({ folder, name }) => programs.map((program) => join(folder, name, program)))
     .find(isFile);
   return executable === undefined ? undefined : { executable };
 }

@@ -59,12 +59,24 @@ export async function ask(
     // Away from our terminal, which an interactive shell would take over.
     const detached = process.platform !== "win32";
     const child = spawn(program, args, { cwd, env, detached, windowsHide: true });
-    const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
+    // A profile may have started others, which are in its group.
+    const end = (): void => {
+      try {
+        process.kill(detached ? -child.pid! : child.pid!, "SIGKILL");
+      } catch {
+        // It has just ended.
+      }
+    };
+    const timer = setTimeout(end, PATIENCE_MS);
+    process.once("exit", end);
     const streams = ["stdout", "stderr"] as const;
     for (const name of streams) child[name]?.setEncoding("utf8").on("data", (text: string) => (answer[name] += text));
     child.stdin?.on("error", () => {}).end(input);
     const closed = new Promise((resolve) => child.once("close", resolve));
-    const [code, signal] = await once(child, "exit").finally(() => clearTimeout(timer));
+    const [code, signal] = await once(child, "exit").finally(() => {
+      clearTimeout(timer);
+      process.off("exit", end);
+    });
     await lastOutput(closed);
     for (const name of streams) child[name]?.destroy();
     return code === 0 ? answer : { ...answer, failure: `it ended with ${signal ?? `code ${code}`}` };

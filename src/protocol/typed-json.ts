@@ -7,7 +7,7 @@ export type TypedNumber = { $lgNumber: string };
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
-export function isObject(json: Json | undefined): json is JsonObject {
+export function isObject(json: unknown): json is JsonObject {
   return typeof json === "object" && json !== null && !Array.isArray(json) && !isTypedNumber(json);
 }
 

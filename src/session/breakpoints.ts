@@ -112,7 +112,7 @@ export class Breakpoints {
   }
 
   anyInside(node: NodePath): boolean {
-    return this.all.some(({ path }) => path === UNPLACED || path.startsWith(`${node}/`));
+    return this.all.some(({ path }) => path.startsWith(`${node}/`));
   }
 
   async stopAt(thread: Thread, position: Position, evaluate: Evaluate): Promise<Stop | undefined> {

@@ -69,8 +69,8 @@ export class Database {
   }
 
   /** For work that can be left if another process is in the way. */
-  withoutWaiting(work: () => void): void {
-    this.pragma("busy_timeout = 0");
+  waitingAtMost(milliseconds: number, work: () => void): void {
+    this.pragma(`busy_timeout = ${milliseconds}`);
     try {
       work();
     } finally {

@@ -4,7 +4,7 @@
  */
 import { createHash } from "node:crypto";
 import type { StoreItem } from "../protocol/runner/events";
-import type { Json } from "../protocol/values";
+import type { Hash, Json } from "../protocol/values";
 import { hashOf, writeBlob } from "../values/blobs";
 import { asValue } from "../values/forms";
 import { timestamp } from "./clock";
@@ -18,15 +18,12 @@ const LONGEST_INLINE = 2000;
 /** Before a hash, in a column that otherwise has JSON. */
 const STORED_APART = "#";
 
-/** An input is not part of its thread's file: the graph may have dropped some of it, or kept it secret. */
-export function ownerOfInputs(thread: number): number {
-  return -thread;
+/** Of an item by its address, and of an input by its column. An input is no part of its thread, which may have dropped some of it. */
+function ownerOf(names: string[]): number {
+  return -1 - createHash("sha256").update(JSON.stringify(names)).digest().readUIntBE(0, 6);
 }
 
-/** Below those of all inputs. */
-function ownerOfItem(address: string[]): number {
-  return -(2 ** 48) - createHash("sha256").update(JSON.stringify(address)).digest().readUIntBE(0, 6);
-}
+type InputRow = Record<"graph" | "input", string>;
 
 export class GraphData {
   constructor(
@@ -43,14 +40,20 @@ export class GraphData {
   }
 
   addInput(graph: string, thread: number, input: Json): void {
-    const text = this.columnOf(input, ownerOfInputs(thread));
-    this.database.prepare("DELETE FROM inputs WHERE graph = ? AND input = ?").run(graph, text);
-    this.database.prepare("INSERT INTO inputs (graph, thread, input) VALUES (?, ?, ?)").run(graph, thread, text);
-    this.database
-      .prepare(
-        "DELETE FROM inputs WHERE seq IN (SELECT seq FROM inputs WHERE graph = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)",
-      )
-      .run(graph, RECENT_INPUTS);
+    const column = this.columnOf(input, (text) => ownerOf([graph, text]));
+    this.database.prepare("DELETE FROM inputs WHERE graph = ? AND input = ?").run(graph, column);
+    this.database.prepare("INSERT INTO inputs (graph, thread, input) VALUES (?, ?, ?)").run(graph, thread, column);
+    const older = `seq IN (SELECT seq FROM inputs WHERE graph = ? ORDER BY seq DESC LIMIT -1 OFFSET ${RECENT_INPUTS})`;
+    this.removeInputs(older, graph);
+  }
+
+  removeInputsOf(thread: number | undefined): void {
+    this.removeInputs("thread = ?", thread);
+  }
+
+  ownersOfInputs(thread: number): number[] {
+    const rows = this.database.prepare<InputRow>("SELECT graph, input FROM inputs WHERE thread = ?").all(thread);
+    return rows.map(({ graph, input }) => ownerOf([graph, input]));
   }
 
   storeItems(graph: string): StoreItem[] {
@@ -64,10 +67,8 @@ export class GraphData {
 
   putStoreItem(graph: string, { namespace, key, value }: StoreItem): void {
     const address = [graph, JSON.stringify(namespace), key];
-    const owner = ownerOfItem(address);
-    const released = this.database
-      .prepare<{ blob: number }>("DELETE FROM thread_blobs WHERE thread = ? RETURNING blob")
-      .all(owner);
+    const owner = ownerOf(address);
+    const released = this.release(owner);
     if (value === null) {
       this.database.prepare("DELETE FROM store_items WHERE graph = ? AND namespace = ? AND key = ?").run(...address);
     } else {
@@ -76,15 +77,38 @@ export class GraphData {
           `INSERT INTO store_items VALUES (?, ?, ?, ?, ?)
            ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
         )
-        .run(...address, this.columnOf(value, owner), timestamp());
+        .run(
+          ...address,
+          this.columnOf(value, () => owner),
+          timestamp(),
+        );
     }
+    this.removeUnused(released);
+  }
+
+  private removeInputs(condition: string, parameter: string | number | undefined): void {
+    const removal = this.database.prepare<InputRow>(`DELETE FROM inputs WHERE ${condition} RETURNING graph, input`);
+    for (const { graph, input } of removal.all(parameter)) this.removeUnused(this.release(ownerOf([graph, input])));
+  }
+
+  private release(owner: number): { blob: number }[] {
+    return this.database
+      .prepare<{ blob: number }>("DELETE FROM thread_blobs WHERE thread = ? RETURNING blob")
+      .all(owner);
+  }
+
+  private removeUnused(released: { blob: number }[]): void {
     for (const { blob } of released) this.database.prepare(REMOVE_UNUSED_BLOB).run(blob);
   }
 
-  private columnOf(json: Json, owner: number): string {
+  private columnOf(json: Json, ownerFor: (column: string) => number): string {
     const text = JSON.stringify(json);
     if (text.length <= LONGEST_INLINE) return text;
-    return STORED_APART + writeBlob(asValue(json), (hash, blob) => this.values.add(owner, hash, blob));
+    const blobs = new Map<Hash, string>();
+    const column = STORED_APART + writeBlob(asValue(json), (hash, blob) => blobs.set(hash, blob));
+    const owner = ownerFor(column);
+    for (const [hash, blob] of blobs) this.values.add(owner, hash, blob);
+    return column;
   }
 
   private jsonIn(column: string): Json {

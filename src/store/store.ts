@@ -47,12 +47,17 @@ export class Store {
     this.graphData = new GraphData(database, this.values);
   }
 
-  /** One transaction, after those asked for earlier. `work` may wait for the saver, and for nothing slower. */
-  write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  /**
+   * One transaction, after those asked for earlier. `work` may wait for the saver, and for nothing slower.
+   * `beforeWaiting` is called if another process is writing, as the wait for that blocks this one.
+   */
+  write<Result>(work: () => Result | Promise<Result>, beforeWaiting?: () => Promise<void>): Promise<Result> {
     return this.oneAtATime(async () => {
       this.isWriting = true;
       try {
-        this.database.prepare("BEGIN IMMEDIATE").run();
+        const hasBegun = beforeWaiting && this.beginAtOnce();
+        if (hasBegun === false) await beforeWaiting!();
+        if (!hasBegun) this.database.prepare("BEGIN IMMEDIATE").run();
         const result = await work();
         this.database.prepare("COMMIT").run();
         return result;
@@ -88,7 +93,7 @@ export class Store {
     const logSize = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
     if (logSize <= (isBetweenSteps ? SMALL_LOG_BYTES : 0)) return;
     try {
-      database.withoutWaiting(() => database.pragma("wal_checkpoint(TRUNCATE)"));
+      database.waitingAtMost(0, () => database.pragma("wal_checkpoint(TRUNCATE)"));
     } catch {
       // The disk is full, say. The log still has every step.
     }
@@ -99,6 +104,16 @@ export class Store {
       this.database.close();
       sweepLocks(this.folder);
     });
+  }
+
+  private beginAtOnce(): boolean {
+    try {
+      this.database.waitingAtMost(0, () => this.database.prepare("BEGIN IMMEDIATE").run());
+      return true;
+    } catch {
+      // If it is not just busy, the next try names the cause.
+      return false;
+    }
   }
 
   private rollBack(): void {

@@ -104,7 +104,7 @@ export class Thread {
   }
 
   /** One transaction, for the methods below that change something. If it fails, memory goes back with the disk. */
-  async write<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  async write<Result>(work: () => Result | Promise<Result>, beforeWaiting?: () => Promise<void>): Promise<Result> {
     this.claim();
     try {
       return await this.store.write(async () => {
@@ -112,7 +112,7 @@ export class Thread {
         const result = await work();
         this.save();
         return result;
-      });
+      }, beforeWaiting);
     } catch (error) {
       try {
         this.load();

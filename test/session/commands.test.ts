@@ -9,6 +9,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Debugger } from "../../src/session/debugger";
 import { perform } from "../../src/session/operations";
 import { Database } from "../../src/store/database";
+import { HostLink } from "../../src/runner/node/link/host-link";
 import { Store } from "../../src/store/store";
 import { renameThread } from "../../src/store/threads/manage";
 import { scratchFolder, type Client } from "../support/dap";
@@ -192,6 +193,22 @@ test("a rename shows in the status of the session that writes the thread, and no
   for (const left of ["0".repeat(32), "the-users.lock"]) writeFileSync(join(storage, "locks", left), "");
   await client.close();
   expect(readdirSync(join(storage, "locks"))).toEqual(["the-users.lock"]);
+});
+
+test("while another process has the store, the run is held before the wait begins, and then goes on", async () => {
+  const storage = scratchFolder();
+  const client = await debug(IN_PROCESS, "shapes/graphs:growingText", { size: 20 }, { storage });
+  await client.request("continue", {});
+  const holder = new Sqlite(join(storage, "store.sqlite")).exec("BEGIN IMMEDIATE");
+  const hold = vi.spyOn(HostLink.prototype, "hold").mockImplementation(function (this: HostLink, holds) {
+    hold.mockRestore();
+    this.hold(holds);
+    if (holds.everywhere) holder.close();
+  });
+  onTestFinished(() => void vi.restoreAllMocks());
+  expect((await client.stopped()).reason).toBe("end");
+  expect(holder.open).toBe(false);
+  expect((await client.values()).count).toBe(20);
 });
 
 test("a store that another process holds is called busy", async () => {

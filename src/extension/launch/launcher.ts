@@ -106,7 +106,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const { state, debugSession, cells } = this.sessions.current ?? {};
     const __cell = (await cells?.binding?.find()) ?? last.__cell;
     const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
-    const { input, importFrom, runtimeExecutable, allowCallsAtLoad, ...kept } = used;
+    const { input, importFrom, runtimeExecutable, allowCallsAtLoad, trace, ...kept } = used;
     // Leave to make calls ends with the session that it was given in.
     const allowsCalls = saved?.allowCallsAtLoad || (state?.phase !== "closed" && this.sessions.current?.allowsCalls);
     // The user may have chosen another interpreter or kernel since, as the cure for a failure.
@@ -118,6 +118,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
       ...kept,
       ...runtime,
       allowCallsAtLoad: allowsCalls,
+      trace: saved?.trace,
       ...unused,
       ...last,
       __cell,
@@ -151,18 +152,22 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     if (notebook) await openNotebook(notebook);
     const { name, cell } = bindingOf(place?.exportName ?? "");
     const python = configuration.runtimeExecutable === undefined ? await pythonFor(place) : {};
+    // One that has changed since the last try is the user's choice, even over the project's environment.
+    const isPythonChosen =
+      configuration.__isPythonChosen || (configuration.__editorsPython ?? python.active) !== python.active;
     return {
       // The Debug Console would take a third of the diagram's height.
       internalConsoleOptions: "neverOpen",
       streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
-      trace: settings.trace,
-      runtimeExecutable: python.kernel,
+      runtimeExecutable: python.kernel ?? (isPythonChosen ? python.active : undefined),
       ...this.example.attributesFor(cwd),
       ...configuration,
       cwd,
+      trace: configuration.trace || settings.trace,
       __notebook: notebook && { file: notebook, name, cell: configuration.__cell ?? cell },
       __editorsPython: python.active,
+      __isPythonChosen: isPythonChosen,
       __isEditorsRuntime: configuration.runtimeExecutable === undefined,
     };
   }

@@ -8,9 +8,9 @@ import type { Stepper } from "./stepper";
 /** A node that blocks the runner's thread delays the answer. The runner then hears before its next gate. */
 const ANSWER_MS = 500;
 
-export function holdsFor(stepper: Stepper, breakpoints: Breakpoint[], shapes: Shapes, hasLineDebugger: boolean): Holds {
+export function holdsFor(stepper: Stepper, breakpoints: Breakpoint[], shapes: Shapes, isEverywhere: boolean): Holds {
   const namespaces = stepper.namespacesToHold();
-  if (!namespaces || hasLineDebugger) return { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] };
+  if (!namespaces || isEverywhere) return { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] };
   const pathsOf = (...kinds: Breakpoint["reason"][]): string[] =>
     breakpoints.flatMap(({ reason, path }) => (kinds.includes(reason) ? path : []));
   return {

@@ -15,11 +15,19 @@ export class Journal {
   private writtenAt = -Infinity;
   private isClosed = false;
   private keepsQueued = false;
+  private isWaiting = false;
 
+  /** `onHeldUp` is called when `isHeldUp` becomes true, and the wait for the store begins once it has resolved. */
   constructor(
     private readonly thread: Thread,
     private readonly onLost: (failure: unknown) => void,
+    private readonly onHeldUp: () => Promise<void>,
   ) {}
+
+  /** Another process has the store. The run must not get ahead meanwhile, as its steps may never be written. */
+  get isHeldUp(): boolean {
+    return this.isWaiting;
+  }
 
   add(entry: Entry): void {
     this.waiting.push(entry);
@@ -40,10 +48,17 @@ export class Journal {
       if (this.isClosed && !this.keepsQueued) throw new Error("The run was given up.");
       try {
         const sequels: (() => void)[] = [];
-        const result = await this.thread.write(async () => {
-          for (const entry of entries) sequels.push(await entry());
-          return work();
-        });
+        const result = await this.thread.write(
+          async () => {
+            this.isWaiting = false;
+            for (const entry of entries) sequels.push(await entry());
+            return work();
+          },
+          () => {
+            this.isWaiting = true;
+            return this.onHeldUp();
+          },
+        );
         if (!this.isClosed) for (const sequel of sequels) sequel();
         this.writtenAt = performance.now();
         return result;

@@ -83,7 +83,11 @@ export class Run implements RunHandler {
     this.thread = thread;
     this.registration = target.addRun(this);
     this.recorder = new Recorder(thread, target.description.shape, plan, target);
-    this.journal = new Journal(thread, (failure) => this.fail(failure));
+    this.journal = new Journal(
+      thread,
+      (failure) => this.fail(failure),
+      () => this.holds.update(),
+    );
     this.replies = new Replies(thread, target.secrets);
     this.news = new TaskNews(this.recorder.tasks, context.emit);
     this.findings = new FindingNews([...plan.resumed.values()], context.emit);
@@ -95,7 +99,13 @@ export class Run implements RunHandler {
     const { breakpoints, lines } = context;
     const { shape } = target.description;
     this.holds = new HoldNews(
-      () => holdsFor(stepper, breakpoints.all, new Shapes(shape, thread.details), lines.isWantedIn(runner)),
+      () =>
+        holdsFor(
+          stepper,
+          breakpoints.all,
+          new Shapes(shape, thread.details),
+          lines.isWantedIn(runner) || journal.isHeldUp,
+        ),
       (holds) => runner.request("hold", { runId: this.registration.runId, holds }),
     );
     this.gates = new Gates(

@@ -5,7 +5,6 @@
 import type { Deletion } from "../../protocol/client/deletion";
 import type { ThreadSummary } from "../../protocol/client/views";
 import { UserError } from "../../protocol/errors";
-import { ownerOfInputs } from "../graph-data";
 import { lockThread } from "../lock";
 import { NO_GRAPH, RECORD_TABLES, REMOVE_UNUSED_BLOB } from "../schema";
 import type { Store } from "../store";
@@ -13,6 +12,7 @@ import { findKey, type ThreadName } from "./manage";
 import { writeInSlices } from "./slices";
 
 const BLOBS_AT_A_TIME = 200;
+const READER_PATIENCE_MS = 500;
 /** About what a row takes beside its text: its keys, here and in the indexes. */
 const ROW_BYTES = 90;
 const SAVER_TABLES = {
@@ -26,9 +26,15 @@ export const IMPORTING = "importing ";
 /** Gives the threads that went, and those that a session has. */
 export async function deleteThreads(store: Store, threads: ThreadSummary[]): Promise<Omit<Deletion, "bytes">> {
   const outcome: Omit<Deletion, "bytes"> = { threads: [], inUse: [] };
+  eraseWhatIsDeleted(store);
   for (const thread of threads) outcome[(await discard(store, thread)) ? "threads" : "inUse"].push(thread);
   await clearDiscarded(store);
   return outcome;
+}
+
+/** Otherwise the text would stay readable in the pages that other threads keep. */
+function eraseWhatIsDeleted({ database }: Store): void {
+  database.pragma("secure_delete = ON");
 }
 
 /** False if it is in use. */
@@ -44,7 +50,7 @@ async function discard(store: Store, thread: ThreadName): Promise<boolean> {
   await store
     .write(() => {
       const key = findKey(store, thread);
-      database.prepare("DELETE FROM inputs WHERE thread = ?").run(key);
+      store.graphData.removeInputsOf(key);
       database.prepare("UPDATE threads SET graph = ?, id = key WHERE key = ?").run(NO_GRAPH, key);
     })
     .finally(unlock);
@@ -63,11 +69,10 @@ export async function clearDiscarded(store: Store): Promise<void> {
       keys.push(key);
   }
   if (keys.length === 0) return;
-  // Without it, the text would stay readable in the pages that other threads keep.
-  database.pragma("secure_delete = ON");
+  eraseWhatIsDeleted(store);
   await writeInSlices(store, removal(store, keys));
-  // The file shrinks when the log is written back.
-  database.pragma("wal_checkpoint(TRUNCATE)");
+  // The file shrinks when the log is written back. To wait long for a reader would hold up every writer.
+  database.waitingAtMost(READER_PATIENCE_MS, () => database.pragma("wal_checkpoint(TRUNCATE)"));
 }
 
 /** The newest go first: they are at the file's end, where no other page has to move into their place. */
@@ -81,11 +86,9 @@ function* removal({ database }: Store, keys: number[]): Generator<void> {
     for (const table of RECORD_TABLES) database.prepare(`DELETE FROM ${table} WHERE thread = ?`).run(key);
     for (const table of Object.keys(SAVER_TABLES))
       database.prepare(`DELETE FROM ${table} WHERE thread_id = ?`).run(String(key));
-    for (const owner of [key, ownerOfInputs(key)]) {
-      for (let released; (released = release.all(owner, owner)).length > 0;) {
-        for (const { blob } of released) removeUnused.run(blob);
-        yield database.pragma("incremental_vacuum");
-      }
+    for (let released; (released = release.all(key, key)).length > 0;) {
+      for (const { blob } of released) removeUnused.run(blob);
+      yield database.pragma("incremental_vacuum");
     }
     database.prepare("DELETE FROM threads WHERE key = ?").run(key);
     yield database.pragma("incremental_vacuum");
@@ -100,7 +103,7 @@ export function bytesOf(store: Store, threads: ThreadName[]): number {
     store.database
       .prepare<{ bytes: number }>(`SELECT total(${size} + ${ROW_BYTES}) AS bytes FROM ${rows}`)
       .get(...lists.map((list) => JSON.stringify(list)))!.bytes;
-  const owners = [...keys, ...keys.map(ownerOfInputs)];
+  const owners = [...keys, ...keys.flatMap((key) => store.graphData.ownersOfInputs(key))];
   const ownBlobs = `blobs WHERE key IN (SELECT blob FROM thread_blobs WHERE thread IN ${listed})
     AND NOT EXISTS (SELECT 1 FROM thread_blobs WHERE blob = key AND thread NOT IN ${listed})`;
   return [

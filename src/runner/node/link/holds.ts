@@ -47,11 +47,12 @@ export class HoldList {
   holdsAt({ namespace, checkpointId, tasks, views, timed, stepTimed }: Gate): boolean {
     const loop = this.loops.get(namespace);
     if (!loop) return true;
-    const { written, state: before, prefix } = loop;
+    const { written, state: before, prefix, isResumed: wasResumed } = loop;
     const state = { ...written?.channel_values, ...views };
     Object.assign(loop, { state, written: undefined, isResumed: written?.id !== checkpointId });
     for (const { id, name } of tasks) this.tasks.set(id, { loop, name });
-    const hasChanged = (key: string): boolean => state[key] !== before?.[key];
+    // The values of a checkpoint that was resumed are not known here.
+    const hasChanged = (key: string): boolean => wasResumed || state[key] !== before?.[key];
     return (
       (!before && namespace !== "" && this.holds.subgraphs) ||
       this.holdsIn(loop, tasks, Boolean(timed?.length || stepTimed)) ||
@@ -65,10 +66,8 @@ export class HoldList {
   }
 
   private holdsIn({ namespace, prefix, isResumed }: KnownLoop, tasks: { name: string }[], isTimed: boolean): boolean {
-    const { everywhere, namespaces, nodes, timeouts, subgraphs } = this.holds;
+    const { everywhere, namespaces, nodes, timeouts } = this.holds;
     if (everywhere || isResumed || prefix === undefined || namespaces.includes(namespace)) return true;
-    return (
-      (isTimed && (subgraphs || timeouts.includes(prefix))) || tasks.some(({ name }) => nodes.includes(prefix + name))
-    );
+    return (isTimed && timeouts.includes(prefix)) || tasks.some(({ name }) => nodes.includes(prefix + name));
   }
 }

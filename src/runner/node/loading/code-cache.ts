@@ -1,6 +1,6 @@
 /** From Node 22 on, V8's code for the packages is kept between launches, which takes a third off importing LangGraph. */
 import Module from "node:module";
-import { CACHE } from "../../../protocol/runner/disk-cache";
+import { cacheFolder } from "../../../protocol/runner/disk-cache";
 
 const { enableCompileCache, flushCompileCache } = Module as {
   enableCompileCache?(folder: string): void;
@@ -9,6 +9,7 @@ const { enableCompileCache, flushCompileCache } = Module as {
 
 /** Gives the function that writes it. Node would do so at the very end, which a runner never reaches. */
 export function keepCompiledCode(): () => void {
-  enableCompileCache?.(CACHE);
+  const folder = cacheFolder();
+  if (folder) enableCompileCache?.(folder);
   return () => flushCompileCache?.();
 }

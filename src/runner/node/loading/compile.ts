@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CACHE, remember } from "../../../protocol/runner/disk-cache";
+import { recall, remember } from "../../../protocol/runner/disk-cache";
 import type * as Transpiler from "./transpiler";
 import type { Format, Transpiled, TranspileRequest } from "./transpiler";
 import { compilerOptionsFor } from "./tsconfig";
@@ -24,15 +24,12 @@ export function compile(file: string, format: Format): Transpiled {
     options: compilerOptionsFor(file),
   };
   const key = createHash("sha256").update(TRANSPILER_VERSION).update(JSON.stringify(request)).digest("hex");
-  const entry = join(CACHE, `${key}.json`);
-  try {
-    return JSON.parse(readFileSync(entry, "utf8")) as Transpiled;
-  } catch {
-    const { transpile } = createRequire(__filename)("./transpiler.js") as typeof Transpiler;
-    const transpiled = transpile(request);
-    remember(entry, JSON.stringify(transpiled));
-    return transpiled;
-  }
+  const known = recall(key);
+  if (known) return JSON.parse(known.toString()) as Transpiled;
+  const { transpile } = createRequire(__filename)("./transpiler.js") as typeof Transpiler;
+  const transpiled = transpile(request);
+  remember(key, Buffer.from(JSON.stringify(transpiled)));
+  return transpiled;
 }
 
 /** The comment by which a line debugger binds breakpoints in the file. */

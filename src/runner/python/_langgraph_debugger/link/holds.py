@@ -49,6 +49,8 @@ class HoldList:
             return True
         written, loop.written, before = loop.written, None, loop.state
         loop.state = {**(written["channel_values"] if written else {}), **gate.get("views", {})}
+        # The values of a checkpoint that was resumed are not known here.
+        was_resumed = loop.is_resumed
         loop.is_resumed = written is None or written["id"] != gate["checkpointId"]
         for task in gate["tasks"]:
             self._tasks[task["id"]] = loop, task["name"]
@@ -59,7 +61,7 @@ class HoldList:
             return True
         prefix = loop.prefix or ""
         keys = [path.removeprefix(prefix) for path in self.holds["keys"] if path.startswith(prefix)]
-        return any(loop.state.get(key) != (before or {}).get(key) for key in keys)
+        return any(was_resumed or loop.state.get(key) != (before or {}).get(key) for key in keys)
 
     def holds_at_task(self, gate: TaskGate) -> bool:
         loop, name = self._tasks.get(gate["taskId"], (None, ""))
@@ -69,6 +71,6 @@ class HoldList:
         holds, prefix = self.holds, loop.prefix
         if holds["everywhere"] or loop.is_resumed or prefix is None or loop.namespace in holds["namespaces"]:
             return True
-        if is_timed and (holds.get("subgraphs") or prefix in holds["timeouts"]):
+        if is_timed and prefix in holds["timeouts"]:
             return True
         return any(prefix + name in holds["nodes"] for name in names)
