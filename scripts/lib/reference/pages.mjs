@@ -25,7 +25,11 @@ async function loadSources() {
   const outfile = path.join(folder, "sources.cjs");
   try {
     await build({ ...HOST_BUNDLE, stdin: { contents: SOURCES, resolveDir: path.join(root, "src") }, outfile });
-    return createRequire(import.meta.url)(outfile);
+    const sources = createRequire(import.meta.url)(outfile);
+    const text = readFileSync(outfile, "utf8");
+    const gone = Object.keys(sources.errorDescriptions).filter((code) => !text.includes(`UserError("${code}"`));
+    if (gone.length > 0) throw new Error(`No error has the described code ${gone.join(", ")}.`);
+    return sources;
   } finally {
     rmSync(folder, { recursive: true });
   }

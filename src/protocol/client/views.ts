@@ -394,7 +394,7 @@ export interface InputForm {
    * lost more than the base64 that references stand for, and is not fit to be sent.
    */
   abbreviatedInputs?: Record<number, { id: string; isCut: boolean }>;
-  /** From a `<name>.input.json` file beside the graph's source, else from the first call that loading left out. */
+  /** From a `<name>.input.json` file beside the graph's source, else from the first call that loading left out, without its credentials. */
   sampleInput?: Json;
   /** That file is damaged, so there is no sample. */
   sampleError?: { message: string; source: SourceLocation };
