@@ -5,7 +5,7 @@ import type { Blobs, Hash, Json, ListNode, Pieces, Value } from "../protocol/val
 import { hashOf } from "../values/blobs";
 import { isListNode, shown } from "../values/forms";
 import { PREVIEWED_LENGTH, standInFor, START_LENGTH } from "../values/long-texts";
-import { hasPieces, joined, keyOf, parseBlob, refsIn } from "../values/pieces";
+import { hasPieces, isPieces, joined, keyOf, parseBlob, refsIn } from "../values/pieces";
 import { isEncoded } from "../values/sizes";
 import { blobText, columnOf } from "./blob-rows";
 import type { Database } from "./database";
@@ -85,6 +85,19 @@ export class Values {
   /** Whole, also in brief values. */
   join(pieces: Pieces): Value {
     return (this.whole ?? this).joinedHere(pieces);
+  }
+
+  /** For a comparison. Two wide objects lack the groups of members that both begin with, so it costs what has changed. */
+  readPair(first: Hash, second: Hash): [Value, Value] {
+    const [old, now] = [first, second].map((hash) => {
+      const outline = this.outline(hash);
+      return isPieces(outline) && outline.type === "object" ? [...this.leaves(outline)] : undefined;
+    });
+    if (!old || !now) return [this.read(first), this.read(second)];
+    let shared = 0;
+    while (shared < old.length && old[shared] === now[shared]) shared++;
+    const rest = (groups: Hash[]): Value => joined("object", groups.slice(shared).map(this.read));
+    return [rest(old), rest(now)];
   }
 
   shown(hash: Hash): Json {

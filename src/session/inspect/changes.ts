@@ -24,7 +24,7 @@ export function sameValue(values: Values, first: Hash | undefined, second: Hash 
   if (first === undefined || second === undefined) return false;
   const [a, b] = [values.items(first), values.items(second)];
   if (a && b) return a.length === b.length && a.every((item, index) => sameValue(values, item, b[index]));
-  return areAlike(values.read, values.read(first), values.read(second));
+  return areAlike(values.read, ...values.readPair(first, second));
 }
 
 export function changedKeys(values: Values, before: State, after: State): string[] {

@@ -84,17 +84,18 @@ function keyChanges(
   after: Hash | undefined,
   writers: TaskRecord[],
 ): StateChanges {
-  const [old, now] = [before, after].map((hash) => (hash === undefined ? EMPTY_LIST : values.read(hash))) as [
+  const [old, now] = [before, after].map((hash) => (hash === undefined ? EMPTY_LIST : values.outline(hash))) as [
     Value,
     Value,
   ];
+  const whole = (): Value => (after === undefined ? EMPTY_LIST : values.read(after));
   const only = (...others: Told[]): StateChanges => ({ messages: [], others });
   if (key === END) {
     return after === undefined
       ? only()
-      : only({ kind: "value", task: writers[0], text: line(`returned ${valueText(values, now, LINE_LENGTH)}`) });
+      : only({ kind: "value", task: writers[0], text: line(`returned ${valueText(values, whole(), LINE_LENGTH)}`) });
   }
-  const { cutoff_index, cutoffIndex = cutoff_index } = (SUMMARY_KEY.test(key) && fieldsOf(now)) || {};
+  const { cutoff_index, cutoffIndex = cutoff_index } = (SUMMARY_KEY.test(key) && fieldsOf(whole())) || {};
   if (typeof cutoffIndex === "number") {
     const text = `the model gets a summary in place of ${counted(cutoffIndex, "message")}`;
     return only({ kind: "dropped", task: writers[0], text, isChore: false });

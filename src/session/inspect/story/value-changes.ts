@@ -35,7 +35,10 @@ export function storedItemsText(values: Values, sign: "+" | "−", path: ValuePa
 }
 
 export function* storedChanges(values: Values, path: ValuePath, before?: Hash, after?: Hash): Generator<ValueChange> {
-  const [old, now] = [before, after].map((hash) => (hash === undefined ? undefined : values.read(hash)));
+  const [old, now] =
+    before !== undefined && after !== undefined
+      ? values.readPair(before, after)
+      : [before, after].map((hash) => (hash === undefined ? undefined : values.read(hash)));
   yield* changesIn(values, path, old, now);
 }
 
