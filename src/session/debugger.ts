@@ -54,6 +54,8 @@ export class Debugger {
   private owned: { target?: Target; store?: Store } = {};
   private isConfigured = false;
   private closing?: Promise<void>;
+  /** Resolves once the queries that wait for the store have begun. */
+  private lastLook?: Promise<void>;
 
   constructor(
     private readonly link: Link,
@@ -218,7 +220,18 @@ export class Debugger {
 
   /** It does not wait its turn, so that it ends a load that hangs. */
   close(): Promise<void> {
-    return (this.closing ??= this.closeOwned());
+    return (this.closing ??= this.lastLook?.then(() => this.closeOwned()) ?? this.closeOwned());
+  }
+
+  /** A query sees every step that the runner has reported, also one that was waiting for its transaction. */
+  look<Result>(query: () => Result | Promise<Result>): Result | Promise<Result> {
+    const written = this.launched?.focus.catchUp();
+    if (!written) return query();
+    const answer = written.then(query);
+    const look = (this.lastLook = written.then(() => {
+      if (this.lastLook === look) this.lastLook = undefined;
+    }));
+    return answer;
   }
 
   private get session(): Launched {

@@ -310,5 +310,6 @@ export async function perform<Name extends OperationName>(
 ): Promise<OperationResult<Name>> {
   const [kind, work] = operations[name];
   const given = checked(name, schemas[name], args) as z.output<(typeof schemas)[Name]>;
+  if (kind === "query") return session.look(() => work(session, given));
   return kind === "command" ? session.inTurn(() => work(session, given)) : work(session, given);
 }

@@ -124,6 +124,11 @@ export class ThreadSession {
     await this.run?.updateHolds();
   }
 
+  /** Nothing, unless steps have been reported and not yet written. */
+  catchUp(): Promise<void> | undefined {
+    return this.run?.hasUnwritten ? this.run.flush() : undefined;
+  }
+
   /** Takes hold at once, and resolves when the work in the mailbox has noticed. */
   async close(): Promise<void> {
     const written = this.run?.close();

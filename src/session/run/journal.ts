@@ -15,7 +15,7 @@ export class Journal {
   private writtenAt = -Infinity;
   private isClosed = false;
   private keepsQueued = false;
-  private isWaiting = false;
+  private waitsForStore = false;
 
   /** `onHeldUp` is called when `isHeldUp` becomes true, and the wait for the store begins once it has resolved. */
   constructor(
@@ -26,7 +26,11 @@ export class Journal {
 
   /** Another process has the store. The run must not get ahead meanwhile, as its steps may never be written. */
   get isHeldUp(): boolean {
-    return this.isWaiting;
+    return this.waitsForStore;
+  }
+
+  get hasWaiting(): boolean {
+    return this.waiting.length > 0;
   }
 
   add(entry: Entry): void {
@@ -36,7 +40,7 @@ export class Journal {
 
   /** Resolves when the entries so far are on disk, or lost. */
   flush(): Promise<void> {
-    return this.waiting.length > 0 ? this.write(() => {}).catch(this.onLost) : this.inOrder(() => {});
+    return this.hasWaiting ? this.write(() => {}).catch(this.onLost) : this.inOrder(() => {});
   }
 
   /** After the entries that wait. */
@@ -50,12 +54,12 @@ export class Journal {
         const sequels: (() => void)[] = [];
         const result = await this.thread.write(
           async () => {
-            this.isWaiting = false;
+            this.waitsForStore = false;
             for (const entry of entries) sequels.push(await entry());
             return work();
           },
           () => {
-            this.isWaiting = true;
+            this.waitsForStore = true;
             return this.onHeldUp();
           },
         );

@@ -184,6 +184,10 @@ export class Run implements RunHandler {
     await this.flush();
   }
 
+  get hasUnwritten(): boolean {
+    return this.journal.hasWaiting;
+  }
+
   /** Writes the steps that have been reported. */
   flush(): Promise<void> {
     return this.journal.flush();
