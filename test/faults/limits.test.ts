@@ -4,15 +4,19 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { MAX_VALUE_DEPTH, MAX_VALUE_SIZE } from "../../src/protocol/limits";
 import type { Json } from "../../src/protocol/values";
-import { CLI, scratchFolder } from "../support/dap";
+import { CLI, scratchFolder, startDebugger } from "../support/dap";
 import { debug, FIXTURES, LANGUAGES } from "../support/languages";
+
+const HEAP_MB = 300;
+const REFUSAL_MS = 5000;
 
 const nested = (depth: number): Json => (depth === 0 ? "core" : [nested(depth - 1)]);
 
 test.for(LANGUAGES)("$name: a value of any size reaches the next node, also after an edit", async (language) => {
-  const client = await debug(language, "faults:misbehaves");
+  const start = () => startDebugger(["env", `NODE_OPTIONS=--max-old-space-size=${HEAP_MB}`]);
+  const client = await debug({ ...language, start }, "faults:misbehaves");
   const cases = [
-    { does: "text", size: 10_000_000, log: [10_000_000, 0], isKept: true },
+    { does: "text", size: 5_000_000, log: [5_000_000, 0], isKept: true },
     { does: "numbers", size: 60_000, log: [60_000, 1], isKept: true },
     { does: "nest", size: MAX_VALUE_DEPTH - 10, log: [1, MAX_VALUE_DEPTH - 10], isKept: true },
     { does: "text", size: MAX_VALUE_SIZE + 1, log: [MAX_VALUE_SIZE + 1, 0], isKept: false },
@@ -33,6 +37,11 @@ test.for(LANGUAGES)("$name: a value of any size reaches the next node, also afte
       );
     expect(JSON.stringify(await client.request("langgraph/overview")).length).toBeLessThan(10_000);
   }
+
+  await client.newThread({ does: "texts", size: 60 }, false);
+  const asked = performance.now();
+  await expect(client.state()).rejects.toThrow(/"result" has 601 MB\. At most 400 MB/);
+  expect(performance.now() - asked).toBeLessThan(REFUSAL_MS);
 
   const history = await client.history();
   const result = nested(MAX_VALUE_DEPTH + 1);
