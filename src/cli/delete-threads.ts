@@ -58,7 +58,7 @@ export async function deleteChosen(graph: string | undefined, ids: string[], opt
   if (options.json) print(JSON.stringify(deletion));
   else if (threads.length === 0 && inUse.length === 0) print("No thread was deleted.");
   else if (options.dryRun) print(`This would delete ${which}. ${lossText(deletion)}`);
-  else if (threads.length > 0) print(`Deleted ${which}, and freed ${bytesText(bytes)}.`);
+  else if (threads.length > 0) print(`Deleted ${which}${bytes > 0 ? `, and freed ${bytesText(bytes)}` : ""}.`);
   if (inUse.length > 0) throw new UserError("thread-in-use", inUseText(inUse));
 }
 

@@ -35,7 +35,7 @@ export const LONG_TEXT = 512;
 /** A longer one is cut into pieces of at most `TEXT_PIECE`. */
 export const UNCUT_TEXT = 4000;
 export const TEXT_PIECE = 1000;
-/** A text this long, or one with no spaces, such as an image, has larger pieces but for its end, where it may grow. */
+/** A text this long, or one with no spaces or commas, such as an image, has larger pieces but for its end, where it may grow. */
 export const BULK_TEXT = 1_000_000;
 export const BULK_PIECE = 32_000;
 /** Where a text is best cut. The last keeps the stand-in for a secret whole. */

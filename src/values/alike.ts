@@ -1,5 +1,6 @@
 /** Whether two values are the same, although the host and a runner may have written them differently. */
 import { isDeepStrictEqual } from "node:util";
+import { GROUP_WIDTH } from "../protocol/limits";
 import type { Fields, Hash, Json, ListNode, Value } from "../protocol/values";
 import { listItems } from "./blobs";
 import { contentOf, fieldsOf, isListNode, isTagged, presentKeys, shown, spellingOf } from "./forms";
@@ -18,6 +19,7 @@ export function areAlike(read: Read, first: Value, second: Value): boolean {
   if (typeof first !== "object" || typeof second !== "object" || first === null || second === null) return false;
   if (isMessage(first) || isMessage(second)) return isDeepStrictEqual(filled(read, first), filled(read, second));
   if (typeOf(first) !== typeOf(second)) return false;
+  if (isUnordered(first)) return isDeepStrictEqual(sortedMembers(a), sortedMembers(b));
   if (isPacked(a) && isPacked(b)) return isDeepStrictEqual(a, b);
   if (isPacked(a) || isPacked(b)) return isDeepStrictEqual(shown(a, read), shown(b, read));
   if (isTagged(first) && isTagged(second) && (a !== first || b !== second)) {
@@ -58,6 +60,18 @@ function areSameNumbers(first: Value, second: Value): boolean {
   const isFloat = (value: Value): boolean => isTagged(value) && value.$lg === "float";
   return isFloat(first) && isFloat(second) ? Object.is(Number(a), Number(b)) : a === b;
 }
+
+/** A large set of Python's. Each run may write its members in another order. */
+export function isUnordered(value: Value): boolean {
+  const isSet = isTagged(value) && value.$lg === "collection" && (value.label === "set" || value.label === "frozenset");
+  return isSet && Array.isArray(value.value) && value.value.length > 2 * GROUP_WIDTH;
+}
+
+const sortedMembers = (set: Value): string[] =>
+  [set]
+    .flat()
+    .map((member) => JSON.stringify(member))
+    .sort();
 
 const isMessage = (value: Value): boolean => isTagged(value) && value.$lg === "message";
 

@@ -5,7 +5,7 @@ import { BULK_TEXT, TEXT_SEPARATORS } from "../protocol/limits";
 const SAMPLE = [256, 4352];
 
 export function isBulk(text: string): boolean {
-  return text.length > BULK_TEXT || !/[ \n]/.test(text.slice(...SAMPLE));
+  return text.length > BULK_TEXT || !/[ \n,]/.test(text.slice(...SAMPLE));
 }
 
 /** The end of the piece that begins at `start`. It is at most `width` long, unless that would cut one of `secrets`. */

@@ -1,12 +1,14 @@
-/** Python's runner cuts a value as the host does, so an edit shares the pieces that it leaves alone. */
+/** Python's runner cuts a value as the host does, so an edit shares the pieces that it leaves alone. Its sets share theirs too. */
 import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/values/blobs";
 import { Splitter } from "../../src/values/splitter";
 import { base64, text } from "../fixtures/shapes/content";
-import { ROOT } from "../support/dap";
-import { PYTHON_EXECUTABLE } from "../support/python";
+import { ROOT, scratchFolder } from "../support/dap";
+import { debug } from "../support/language";
+import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 const PROGRAM = `
 import base64, hashlib, json, sys
@@ -34,4 +36,14 @@ test("texts, lists and objects get the same hashes in both languages, and no sec
     input: JSON.stringify([secret, values]),
   });
   expect(JSON.parse(String(printed))).toEqual(values.map((value) => new Splitter(hashOf, () => [secret]).write(value)));
+});
+
+test("a set that grows costs what is new, and is no change in a run that orders it otherwise", async () => {
+  const storage = scratchFolder();
+  const client = await debug(PYTHON, "shapes/large:crawler", {}, { storage, recursionLimit: 99, stopOnEntry: false });
+  await client.go("langgraph/send", { input: {} });
+  expect((await client.history()).slice(-2).map(({ summary }) => summary)).toEqual(["no change", "count"]);
+  expect((await client.values()).pages).toHaveLength(1600);
+  await client.close();
+  expect(statSync(join(storage, "store.sqlite")).size).toBeLessThan(600_000);
 });

@@ -56,6 +56,8 @@ test("what a killed deletion or import has left is not listed, and goes unless t
   await client.newThread(says(2), false);
   await client.close();
   const store = opened(storage);
+  // As the first transaction of a deletion leaves the one thread, and an import the other.
+  store.graphData.removeInputsOf(1);
   store.database.prepare("UPDATE threads SET graph = ?, id = iif(id = '1', key, ?)").run(NO_GRAPH, IMPORTING);
   expect(store.threads()).toEqual([]);
 

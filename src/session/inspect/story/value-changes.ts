@@ -2,7 +2,7 @@
 import type { ValuePath } from "../../../protocol/client/views";
 import type { Hash, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
-import { areAlike } from "../../../values/alike";
+import { areAlike, isUnordered } from "../../../values/alike";
 import { listItems } from "../../../values/blobs";
 import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { EMPTY_LIST } from "../../../values/list-ends";
@@ -60,6 +60,7 @@ export function* changesIn(values: Values, path: ValuePath, before?: Value, afte
     return;
   }
   if (old === undefined) return yield told(`= ${valueText(values, now, LINE_LENGTH)}`);
+  if (isUnordered(old) && areAlike(values.read, old, now)) return;
   // A long list is no longer stored by its items.
   const [a, b] = [contentOf(old), contentOf(now)].map((value, at, both) =>
     isListNode(value) && Array.isArray(both[1 - at]) ? listItems(value, values.read).map(values.read) : value,

@@ -1,5 +1,6 @@
 """Turns live values into blobs, and writes again only what has changed since it last saw them."""
 
+import itertools
 import operator
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Collection
@@ -53,6 +54,7 @@ class Snapshots:
         self._sink = sink
         # Blobs by the `id` of their value, which they keep alive, and groups by those of their items.
         self._recent = Recent()
+        self._arrivals = itertools.count()
         self._splitter = Splitter(self._store_text, self._recent)
 
     def take(self, value: object, vouched: Snapshot | None = None) -> Snapshot:
@@ -87,6 +89,14 @@ class Snapshots:
 
     def messages(self, items: list[object], around: set[int]) -> JsonObject:
         return self._list_node(self._groups(items, around), len(items))
+
+    def arrival_of(self, member: Json) -> int:
+        """Orders a large set so that it grows at its end. In a sorted one, a new member shifts all the others."""
+        key = "member", json_bytes(member)
+        arrival: int | None = self._recent.get(key)
+        if arrival is None:
+            self._recent.set(key, arrival := next(self._arrivals), len(key[1]))
+        return arrival
 
     def group(self, members: list[object], keys: list[str] | None, around: set[int]) -> WatchedGroup:
         identities = "wide", *map(id, members), *(keys or ())

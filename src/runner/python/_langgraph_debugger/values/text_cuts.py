@@ -9,7 +9,7 @@ _SAMPLE = slice(256, 4352)
 
 
 def is_bulk(text: str) -> bool:
-    return len(text) > BULK_TEXT or not (" " in text[_SAMPLE] or "\n" in text[_SAMPLE])
+    return len(text) > BULK_TEXT or not any(map(text[_SAMPLE].__contains__, " \n,"))
 
 
 def piece_end(text: str, start: int, width: int, secrets: Sequence[str]) -> int:

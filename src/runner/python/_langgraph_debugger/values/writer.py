@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from ..link.wire import Json, JsonObject, json_bytes, present
 from ..protocol import (
     CONTAINER_SIZE,
+    GROUP_WIDTH,
     LONG_TEXT,
     LONG_TEXT_DISCOUNT,
     MAX_VALUE_DEPTH,
@@ -61,6 +62,8 @@ class Apart(Protocol):
     def messages(self, items: list[object], around: set[int]) -> JsonObject: ...
 
     def group(self, members: list[object], keys: list[str] | None, around: set[int]) -> WatchedGroup: ...
+
+    def arrival_of(self, member: Json) -> int: ...
 
 
 class Writer:
@@ -230,6 +233,8 @@ class Writer:
         members = value if isinstance(value, tuple | array) else self.watch.items(value)
         if isinstance(value, set | frozenset):
             items = sorted(self._inline(lambda: self._items(members)), key=json_bytes)
+            if self._apart and len(items) > 2 * GROUP_WIDTH:
+                items.sort(key=self._apart.arrival_of)
         else:
             items = self._items(members)
         return {**class_tag("collection", type(value), meta), "value": items}
