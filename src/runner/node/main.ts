@@ -1,6 +1,5 @@
 /** The Node runner's process: the user's own Node, with their own LangGraph. */
 import { connect } from "node:net";
-import { setFlagsFromString } from "node:v8";
 import { Peer } from "../../protocol/runner/peer";
 import { serve } from "./drive/serve";
 import { installTerminal } from "./link/standard-input";
@@ -13,10 +12,7 @@ const IDLE_NEWS_MS = 200;
 
 // Taken out, so that a script that reads its own arguments finds none of ours.
 const [address, hostPid] = process.argv.splice(2);
-const incoming = connect(`${address}-in`)
-  .on("close", () => saveMemory(false))
-  .on("close", keepCompiledCode())
-  .on("close", exitWithChildren);
+const incoming = connect(`${address}-in`).on("close", keepCompiledCode()).on("close", exitWithChildren);
 const outgoing = connect(`${address}-out`);
 // A write to a host that has gone would otherwise crash the runner and leave its children behind.
 for (const pipe of [outgoing, process.stdout, process.stderr]) pipe.on("error", exitWithChildren);
@@ -28,13 +24,8 @@ function sendNews(): void {
   if (news) connection.notify("files", news);
 }
 
-/** It makes V8 collect garbage sooner. Compiled code is valid only under the same flags, so it is loaded and kept without. */
-function saveMemory(isOn: boolean): void {
-  setFlagsFromString(isOn ? "--optimize-for-size" : "--no-optimize-for-size");
-}
-
 installTerminal();
-serve(connection, (params) => loadGraph(params).finally(() => saveMemory(true)));
+serve(connection, loadGraph);
 // A timer of the graph's may write a file while no message is due.
 setInterval(sendNews, IDLE_NEWS_MS).unref();
 watchHost(Number(hostPid));

@@ -296,9 +296,9 @@ export class Run implements RunHandler {
   }
 
   private show(loop: Loop, stop: Stop): void {
-    // The subgraphs beside it come to a stand first.
-    this.holds
-      .update()
+    // The subgraphs beside it come to a stand first. With none, a step is spared the two messages.
+    const standing = this.recorder.loops.size > 1 ? this.holds.update() : Promise.resolve();
+    standing
       .then(() => this.journal.write(() => this.moveTip(pathTo(loop))))
       .then(() => this.owner.held(loop.checkpointId!, stop))
       .catch((failure: unknown) => this.fail(failure));
