@@ -3,8 +3,8 @@ import type { ValuePath } from "../protocol/client/views";
 import { typedJsonText } from "../protocol/typed-json";
 import type { Json, Value } from "../protocol/values";
 import { UserError } from "../protocol/errors";
+import { asTyped } from "../session/inspect/tree";
 import { perform } from "../session/operations";
-import { shown } from "../values/forms";
 import type { Context } from "./handlers";
 
 const STATE_PATH = /^state((?:\[(?:0|[1-9]\d*|"(?:[^"\\]|\\.)*")\])+)$/;
@@ -13,7 +13,7 @@ const KEY = /\[(\d+|"(?:[^"\\]|\\.)*")\]/g;
 /** As JSON, which Set Value takes back. */
 export async function wholeValue(context: Context, expression: string, checkpointId?: string): Promise<string> {
   const { session, variables } = context;
-  const asJson = (value: Value): Json => shown(value, session.focus.thread.values.read, true);
+  const asJson = (value: Value): Json => asTyped(session.focus.thread.values, value);
   const unnamed = variables.shownAs(expression);
   if (unnamed) return typedJsonText(asJson(unnamed.read()), 2);
   const stored = await inState(context, expression, checkpointId);

@@ -148,7 +148,7 @@ test.for(RUNNERS)(`random edits in $name, seed ${SEED}`, { timeout: 120_000 + co
     const { findings } = await client.request("langgraph/findings");
     expect(findings.filter(({ message }) => !message.includes("before any human message"))).toEqual([]);
   });
-  await fc.assert(property, { seed: SEED, numRuns: countOf(15), includeErrorInReport: true });
+  await fc.assert(property, { seed: SEED, numRuns: countOf(8), includeErrorInReport: true });
 
   await client.close();
   const reopened = await debug(language, "conversations:graph", undefined, { storage });

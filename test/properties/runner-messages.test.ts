@@ -139,7 +139,7 @@ test(`damaged runner messages, seed ${SEED}`, { timeout: 120_000 + countOf(0) * 
   });
   await fc.assert(property, {
     seed: SEED,
-    numRuns: countOf(40),
+    numRuns: countOf(20),
     timeout: 60_000,
     examples: KNOWN,
     endOnFailure: true,

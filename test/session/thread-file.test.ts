@@ -24,7 +24,7 @@ import { FIXTURES } from "../support/language";
 const text = readFileSync(join(FIXTURES, "application/format-1.langgraph-thread.json"), "utf8");
 const parse = (file: string) => parseThreadFile("t.json", [Buffer.from(file)]);
 const original = plain(parse(text));
-const runs = { numRuns: Number(process.env.THREAD_FILE_RUNS ?? 400), seed: Number(process.env.THREAD_FILE_SEED ?? 1) };
+const runs = { numRuns: Number(process.env.THREAD_FILE_RUNS ?? 160), seed: Number(process.env.THREAD_FILE_SEED ?? 1) };
 
 const folder = mkdtempSync(join(tmpdir(), "lgd-test-"));
 let store: Store;

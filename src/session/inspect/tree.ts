@@ -1,9 +1,18 @@
 /** A stored value as a tree of rows, read no further than what is shown. */
 import type { ValuePath, ValueRow } from "../../protocol/client/views";
-import type { Fields, Hash, Value } from "../../protocol/values";
+import type { Fields, Hash, Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
-import { contentOf, fieldsOf, isAbsent, isListNode, isTagged, presentKeys, spellingOf } from "../../values/forms";
+import {
+  contentOf,
+  fieldsOf,
+  isAbsent,
+  isListNode,
+  isTagged,
+  presentKeys,
+  shown,
+  spellingOf,
+} from "../../values/forms";
 import { isPacked } from "../../values/packed";
 import { isBinary, sizeText } from "../../values/sizes";
 import { lengthOf, memberAt, shapeOf, tableShape } from "../../values/tables";
@@ -103,6 +112,11 @@ export function stateRows({ brief: values }: Values, state: Record<string, Hash>
     ...rowOf(values, child),
     conversation: isConversation(child.key) || undefined,
   }));
+}
+
+/** All of it, with its numbers spelled as an edit takes them. */
+export function asTyped(values: Values, value: Value): Json {
+  return shown(value, values.read, true);
 }
 
 export function isList(value: Value): boolean {

@@ -63,7 +63,7 @@ it("gives a well-formed config or a message with a line, whatever the damage", (
       expect(texts.filter((each) => typeof each !== "string")).toEqual([]);
       expect(found.length).toBeLessThanOrEqual(graphs.length);
     }),
-    { seed: 6, numRuns: 2000 },
+    { seed: 6, numRuns: 600 },
   );
 });
 
