@@ -13,6 +13,7 @@ const SCHEMA_FILES = [
   "runner/conform",
   "runner/methods",
   "runner/host-methods",
+  "runner/application",
 ];
 
 const HEAD = `"""The runner protocol. Do not edit: \`node scripts/python-protocol.mjs\` writes this file from src/protocol.
@@ -50,15 +51,19 @@ export async function protocolSource() {
   const schemas = Object.assign({}, ...modules);
   const types = new PythonTypes(schemas);
 
-  const handlers = Object.entries(schemas.runnerMethods).map(([name, { params, result }]) => {
-    const given = types.received(params, `${pascalCase(name)}Params`);
-    return `    ${name}: Callable[[${given}], Future[${types.sent(result, `${pascalCase(name)}Result`)}]]`;
+  const handlers = ["runnerMethods", "applicationMethods"].map((table) => {
+    const fields = Object.entries(schemas[table]).map(([name, { params, result }]) => {
+      const given = types.received(params, `${pascalCase(name)}Params`);
+      return `    ${name}: Callable[[${given}], Future[${types.sent(result, `${pascalCase(name)}Result`)}]]`;
+    });
+    return [`class ${pascalCase(table)}(TypedDict):`, ...fields].join("\n");
   });
   const questions = Object.entries(schemas.hostMethods).map(([name, { params, result }]) => {
     const given = types.sent(params, `${pascalCase(name)}Params`);
     return constant(name, `HostMethod[${given}, ${types.received(result, `${pascalCase(name)}Result`)}]`);
   });
-  const notifications = Object.entries({ report: schemas.report, files: schemas.filesNews }).map(([name, params]) =>
+  const { report, filesNews: files, processJoined: joined, callBegan: began, callEnded: ended, trouble } = schemas;
+  const notifications = Object.entries({ report, files, joined, began, ended, trouble }).map(([name, params]) =>
     constant(name, `Notification[${types.sent(params)}]`),
   );
   types.received(schemas.secretTexts);
@@ -71,7 +76,7 @@ export async function protocolSource() {
   const blocks = [
     [HEAD, ...values].join("\n"),
     ...types.definitions(),
-    ["class RunnerMethods(TypedDict):", ...handlers].join("\n"),
+    ...handlers,
     METHOD_CLASSES,
     [...questions, ...notifications].join("\n"),
   ];

@@ -91,3 +91,20 @@ export const EMBEDDINGS_PATHS = ["/embed", "/embeddings", ":embedContent", ":bat
 
 /** So much of the end of its output a runner keeps, as the prompt of a read that has none. */
 export const PRINTED_TAIL_LENGTH = 2000;
+
+/** How a runner inside an application finds the host: see `runner/application.ts`. */
+export const ADDRESS_VARIABLE = "LANGGRAPH_DEBUGGER_ADDRESS";
+export const HOLDS_VARIABLE = "LANGGRAPH_DEBUGGER_HOLDS";
+export const PROCESS_ID_LENGTH = 32;
+export const KEPT_CALLS = 100;
+
+/** An application stops recording a call while so many bytes wait for the host. At its exit, it waits this long for them to leave. */
+export const MAX_BACKLOG = 256_000_000;
+export const LAST_WORDS_MS = 5000;
+
+/**
+ * A call is recorded before the host has judged its settings. So a text of `SHORTEST_SECRET` characters, under a name that
+ * matches this in any letter case, counts as one of `secretTexts.values`, as does such a variable until `secrets` has come.
+ */
+export const MAY_BE_CREDENTIAL = "key|token|secret|pass|pwd|auth|credential|cookie|header|bearer|jwt|dsn|ur[li]";
+export const SHORTEST_SECRET = 12;

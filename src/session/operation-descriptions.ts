@@ -264,6 +264,7 @@ export const eventDescriptions: Texts<EventName> = {
   "langgraph/task": "A task has started or ended.",
   "langgraph/token":
     "A piece of a model's reply has arrived, or all of one that was not streamed. Pieces with one `callId` make one reply.",
+  "langgraph/call": "The application has begun or ended a call of a graph.",
   "langgraph/attach": "A line debugger is needed. Only a client that has listed one gets this.",
   "langgraph/prompt": "The user's code reads the terminal, and waits for `langgraph/reply`.",
   "langgraph/promptWithdrawn": "Nothing waits for that prompt's answer any more.",

@@ -181,6 +181,8 @@ export interface ThreadDetails {
   /** `call`: the target is a task of the functional API. */
   edges?: { graphPath: NodePath; source: string; target: string; call?: boolean }[];
   importedFrom?: string;
+  /** An application's calls were recorded in it. It opens with its newest turn's shape, and loads no code. */
+  isFromApplication?: boolean;
   /** Stands for all that the source thread held when it was last imported. */
   sourceMark?: string;
 }

@@ -7,6 +7,7 @@ import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
 import type { StoreItem } from "../runner/events";
 import type { SourceChange, SourceThread } from "./app-threads";
+import type { CallNews } from "./application";
 import { json, jsonObject, type Json } from "../values";
 import type { SearchResult } from "./story";
 import type * as View from "./views";
@@ -192,6 +193,7 @@ export interface EventBodies {
   "langgraph/checkpointChanged": View.HistoryEntry;
   "langgraph/task": Omit<View.TaskView, "input" | "result">;
   "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
+  "langgraph/call": CallNews;
   "langgraph/attach": AttachEvent;
   "langgraph/prompt": Prompt;
   "langgraph/promptWithdrawn": { id: number };

@@ -2,6 +2,7 @@
 import type { GraphError, SourceLocation } from "../graph";
 import type { Usage } from "../runner/events";
 import type { Json, JsonObject } from "../values";
+import type { ApplicationStatus } from "./application";
 import type { Prompt } from "./prompts";
 import type { Story } from "./story";
 
@@ -81,6 +82,8 @@ export interface Status {
   leftOut: number;
   /** Where the thread was imported from: a file, or "graph". */
   importedFrom?: string;
+  /** Only for a launch with `command`. */
+  application?: ApplicationStatus;
   /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */
   heldInCode?: boolean;
   /** Set by the editor: the question that waits for its input box. */

@@ -5,7 +5,7 @@ import { hash, json, jsonObject } from "../values";
 
 const version = z.union([z.number(), z.string()]);
 
-/** LangGraph's checkpoint, with each channel's value replaced by its hash. Runners count versions in integers. */
+/** LangGraph's checkpoint, with each channel's value replaced by its hash. Runners count versions in integers, an application as it likes. */
 export const wireCheckpoint = z.object({
   v: z.number(),
   id: z.string(),
@@ -30,6 +30,11 @@ const checkpointEvent = z.object({
   checkpoint: wireCheckpoint,
   /** Its `channel_versions` and `versions_seen` have only the keys that differ from the loop's last such event. */
   amends: z.boolean().optional(),
+  /**
+   * In an application's own call, a loop that goes on with a loaded checkpoint reports that too, under a fresh id. This
+   * is its true one. After its gate come the writes and the end of each task that had finished, with no `attempts`.
+   */
+  loadedId: z.string().optional(),
   metadata: jsonObject,
 });
 
@@ -51,6 +56,8 @@ const loopEvent = z.object({
   shape: graphShape,
   /** Compiled with `checkpointer: false`: it is recorded, but LangGraph always starts it afresh. */
   stateless: z.boolean().optional(),
+  /** In an application's own call: the checkpoint that its checkpointer gave the loop. */
+  loadedId: z.string().optional(),
 });
 
 /** Of a failure: the `series` of the tries that it happened in. Left out where that is not known. */

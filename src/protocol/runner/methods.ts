@@ -167,6 +167,11 @@ export const runnerMethods = {
       resumes: z.array(z.string()),
       /** What the supplied long-term store holds. Left out for a graph with a store of its own. */
       storeItems: z.array(storeItem).optional(),
+      /**
+       * In an application: the run that has been giving a call its answer. That one ends without a word, and the caller gets
+       * this one's stream, result or error in its place. The call returns after `finishCall`, or once the recording has ended.
+       */
+      replaces: z.int().optional(),
     }),
     /** An interrupt is no error. */
     result: z.object({ error: graphError.optional() }),
@@ -290,6 +295,19 @@ export const runnerMethods = {
   listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
 } as const;
 
-export type RunnerMethod = keyof typeof runnerMethods;
-export type RunnerParams<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["params"]>;
-export type RunnerResult<Method extends RunnerMethod> = z.infer<(typeof runnerMethods)[Method]["result"]>;
+/** Requests that only a runner inside an application gets: see `application.ts`. */
+export const applicationMethods = {
+  /**
+   * Lets the call return whose run was replaced. The application's checkpointer now has the interrupts under other ids,
+   * so the chunks from the first interrupt on have waited for these.
+   */
+  finishCall: { params: z.object({ interruptIds: z.record(z.string(), z.string()) }), result: z.null() },
+  /** When the process has joined, and whenever its environment has brought new ones. */
+  secrets: { params: z.object({ texts: secretTexts }), result: z.null() },
+} as const;
+
+export const allMethods = { ...runnerMethods, ...applicationMethods };
+
+export type RunnerMethod = keyof typeof allMethods;
+export type RunnerParams<Method extends RunnerMethod> = z.infer<(typeof allMethods)[Method]["params"]>;
+export type RunnerResult<Method extends RunnerMethod> = z.infer<(typeof allMethods)[Method]["result"]>;

@@ -2,6 +2,7 @@
 import { unescape } from "node:querystring";
 import type { Project } from "../../project/resolve";
 import type { TurnSettings } from "../../protocol/client/views";
+import { SHORTEST_SECRET } from "../../protocol/limits";
 import { HIDDEN } from "../../protocol/names";
 import type { SecretTexts } from "../../protocol/runner/methods";
 import type { Json } from "../../protocol/values";
@@ -16,8 +17,6 @@ const SHORTEST = 8;
 const SHORTEST_MIXED = 6;
 /** What the user has typed as a secret is one, however it looks. */
 const SHORTEST_TYPED = 4;
-/** Hiding a field makes its object lossy, so that takes more certainty. */
-const SHORTEST_IN_OBJECTS = 12;
 /** A password such as `postgres` is also a word, which a prompt or a setting may have for its own reasons. */
 const MERE_WORD = /^[a-z]{1,11}$/i;
 
@@ -106,14 +105,15 @@ export class Secrets {
   readonly hideInError = (text: string): string => replaceCredentialsIn(this.possible.replace(text), () => HIDDEN);
 
   forRunner(): SecretTexts {
-    const values = this.possible.texts.filter((text) => text.length >= SHORTEST_IN_OBJECTS);
+    // Hiding a field makes its object lossy, so that takes more certainty.
+    const values = this.possible.texts.filter((text) => text.length >= SHORTEST_SECRET);
     return {
       values,
       parts: this.certain.texts,
       uncut: this.inOutput.texts,
       prefixes: ["Bearer "],
       variables: this.variableNames,
-      shortestVariable: SHORTEST_IN_OBJECTS,
+      shortestVariable: SHORTEST_SECRET,
     };
   }
 

@@ -14,7 +14,7 @@ import {
   type HostResult,
   type Report,
 } from "../../protocol/runner/host-methods";
-import { runnerMethods, type RunnerMethod, type RunnerParams, type RunnerResult } from "../../protocol/runner/methods";
+import { allMethods, type RunnerMethod, type RunnerParams, type RunnerResult } from "../../protocol/runner/methods";
 import { Peer, RpcError } from "../../protocol/runner/peer";
 import { sessionErrors } from "../errors";
 import { targetErrors } from "./errors";
@@ -73,7 +73,7 @@ export class RunnerConnection {
       const told = this.withSecrets(method, WRITING.includes(method) ? params : standIns.toRunner(params));
       this.connection
         .then((connection) => connection.request(method, told))
-        .then((result) => this.checked(runnerMethods[method].result, result) as object | null)
+        .then((result) => this.checked(allMethods[method].result, result) as object | null)
         .then((result) => resolve(this.redaction.result(standIns.fromRunner(result)) as RunnerResult<Method>))
         .then(
           () => this.waiting.delete(reject),

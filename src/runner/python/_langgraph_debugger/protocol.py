@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
+ADDRESS_VARIABLE = "LANGGRAPH_DEBUGGER_ADDRESS"
 AGENT_ANSWER = "structuredResponse"
 AGENT_BOOKKEEPING = [
     "run_model_call_count",
@@ -34,6 +35,9 @@ EMBEDDINGS_PATHS = [
 ]
 EXPRESSION_TIME_LIMIT_MS = 2000
 GROUP_WIDTH = 16
+HOLDS_VARIABLE = "LANGGRAPH_DEBUGGER_HOLDS"
+KEPT_CALLS = 100
+LAST_WORDS_MS = 5000
 LIST_WIDTH = 16
 LONGEST_ITEMISED_LIST = 1000
 LONG_BLOB = 2048
@@ -41,11 +45,13 @@ LONG_MEMBER = 100
 LONG_TEXT = 512
 LONG_TEXT_DISCOUNT = 16
 MAX_ANSWER_SIZE = 400000000
+MAX_BACKLOG = 256000000
 MAX_LISTED_ITEMS = 1000
 MAX_PROBED_TASKS = 32
 MAX_UNSAVED_SIZE = 200000
 MAX_VALUE_DEPTH = 200
 MAX_VALUE_SIZE = 64000000
+MAY_BE_CREDENTIAL = "key|token|secret|pass|pwd|auth|credential|cookie|header|bearer|jwt|dsn|ur[li]"
 MODEL_PATHS = [
     "/completions",
     "/responses",
@@ -58,9 +64,11 @@ MODEL_PATHS = [
 NEEDS_CALL_CODE = 2
 NUMBER_GROUP_WIDTH = 128
 PRINTED_TAIL_LENGTH = 2000
+PROCESS_ID_LENGTH = 32
 REMEMBERED_SIZE = 8000000
 REPORT_DELAY_MS = 5
 SCALAR_SIZE = 8
+SHORTEST_SECRET = 12
 TEXT_PIECE = 1000
 TEXT_SEPARATORS = [
     "\n",
@@ -405,6 +413,7 @@ class RunParams(TypedDict):
     holds: Holds
     resumes: list[str]
     storeItems: NotRequired[list[StoreItem]]
+    replaces: NotRequired[int]
 
 
 @final
@@ -844,6 +853,26 @@ class ListStoreResult(TypedDict):
     items: list[StoreItem]
 
 
+@final
+class FinishCallParams(TypedDict):
+    interruptIds: dict[str, str]
+
+
+@final
+class SecretTexts(TypedDict):
+    values: list[str]
+    prefixes: list[str]
+    parts: list[str]
+    uncut: list[str]
+    variables: list[str]
+    shortestVariable: int
+
+
+@final
+class SecretsParams(TypedDict):
+    texts: SecretTexts
+
+
 GateHalt = Literal["end", "interruptBefore", "interruptAfter", "recursionLimit"]
 
 
@@ -1064,16 +1093,6 @@ def prompt_params(
 
 
 @final
-class SecretTexts(TypedDict):
-    values: list[str]
-    prefixes: list[str]
-    parts: list[str]
-    uncut: list[str]
-    variables: list[str]
-    shortestVariable: int
-
-
-@final
 class PromptResult(TypedDict):
     text: NotRequired[str]
     secrets: NotRequired[SecretTexts]
@@ -1089,6 +1108,7 @@ class CheckpointEvent(TypedDict):
     parentId: NotRequired[str]
     checkpoint: WireCheckpoint
     amends: NotRequired[bool]
+    loadedId: NotRequired[str]
     metadata: dict[str, object]
 
 
@@ -1099,6 +1119,7 @@ def checkpoint_event(
     parentId: str | None = None,
     checkpoint: WireCheckpoint,
     amends: bool | None = None,
+    loadedId: str | None = None,
     metadata: dict[str, object],
 ) -> CheckpointEvent:
     built: CheckpointEvent = {
@@ -1112,6 +1133,8 @@ def checkpoint_event(
         built["parentId"] = parentId
     if amends is not None:
         built["amends"] = amends
+    if loadedId is not None:
+        built["loadedId"] = loadedId
     return built
 
 
@@ -1150,6 +1173,7 @@ class LoopEvent(TypedDict):
     outerTaskId: NotRequired[str]
     shape: GraphShape
     stateless: NotRequired[bool]
+    loadedId: NotRequired[str]
 
 
 def loop_event(
@@ -1158,12 +1182,15 @@ def loop_event(
     outerTaskId: str | None = None,
     shape: GraphShape,
     stateless: bool | None = None,
+    loadedId: str | None = None,
 ) -> LoopEvent:
     built: LoopEvent = {"kind": "loop", "namespace": namespace, "shape": shape}
     if outerTaskId is not None:
         built["outerTaskId"] = outerTaskId
     if stateless is not None:
         built["stateless"] = stateless
+    if loadedId is not None:
+        built["loadedId"] = loadedId
     return built
 
 
@@ -1579,6 +1606,150 @@ class FilesNews(TypedDict):
     written: list[str]
 
 
+ProcessJoinedLanguage = Literal["node", "python"]
+
+
+@final
+class ProcessJoined(TypedDict):
+    language: ProcessJoinedLanguage
+
+
+@final
+class GraphOriginPlace(TypedDict):
+    file: str
+    name: str
+
+
+@final
+class GraphOrigin(TypedDict):
+    place: NotRequired[GraphOriginPlace]
+    frames: NotRequired[list[SourceLocation]]
+    graphId: NotRequired[str]
+
+
+def graph_origin(
+    *,
+    place: GraphOriginPlace | None = None,
+    frames: list[SourceLocation] | None = None,
+    graphId: str | None = None,
+) -> GraphOrigin:
+    built: GraphOrigin = {}
+    if place is not None:
+        built["place"] = place
+    if frames is not None:
+        built["frames"] = frames
+    if graphId is not None:
+        built["graphId"] = graphId
+    return built
+
+
+@final
+class CallBeganSettings(TypedDict):
+    configurable: NotRequired[dict[str, object]]
+    context: NotRequired[dict[str, object]]
+    recursionLimit: NotRequired[int]
+
+
+def call_began_settings(
+    *,
+    configurable: dict[str, object] | None = None,
+    context: dict[str, object] | None = None,
+    recursionLimit: int | None = None,
+) -> CallBeganSettings:
+    built: CallBeganSettings = {}
+    if configurable is not None:
+        built["configurable"] = configurable
+    if context is not None:
+        built["context"] = context
+    if recursionLimit is not None:
+        built["recursionLimit"] = recursionLimit
+    return built
+
+
+@final
+class CallBeganResumes(TypedDict):
+    answer: NotRequired[object]
+
+
+def call_began_resumes(*, answer: object | None = None) -> CallBeganResumes:
+    built: CallBeganResumes = {}
+    if answer is not None:
+        built["answer"] = answer
+    return built
+
+
+@final
+class CallBegan(TypedDict):
+    runId: int
+    threadId: NotRequired[str]
+    origin: GraphOrigin
+    shape: GraphShape
+    hasCheckpointer: bool
+    hasStore: bool
+    settings: CallBeganSettings
+    loadedId: NotRequired[str]
+    resumes: NotRequired[CallBeganResumes]
+    environment: NotRequired[dict[str, str]]
+
+
+def call_began(
+    *,
+    runId: int,
+    threadId: str | None = None,
+    origin: GraphOrigin,
+    shape: GraphShape,
+    hasCheckpointer: bool,
+    hasStore: bool,
+    settings: CallBeganSettings,
+    loadedId: str | None = None,
+    resumes: CallBeganResumes | None = None,
+    environment: dict[str, str] | None = None,
+) -> CallBegan:
+    built: CallBegan = {
+        "runId": runId,
+        "origin": origin,
+        "shape": shape,
+        "hasCheckpointer": hasCheckpointer,
+        "hasStore": hasStore,
+        "settings": settings,
+    }
+    if threadId is not None:
+        built["threadId"] = threadId
+    if loadedId is not None:
+        built["loadedId"] = loadedId
+    if resumes is not None:
+        built["resumes"] = resumes
+    if environment is not None:
+        built["environment"] = environment
+    return built
+
+
+@final
+class CallEnded(TypedDict):
+    runId: int
+    error: NotRequired[GraphError]
+
+
+def call_ended(*, runId: int, error: GraphError | None = None) -> CallEnded:
+    built: CallEnded = {"runId": runId}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
+class Trouble(TypedDict):
+    message: str
+    runId: NotRequired[int]
+
+
+def trouble(*, message: str, runId: int | None = None) -> Trouble:
+    built: Trouble = {"message": message}
+    if runId is not None:
+        built["runId"] = runId
+    return built
+
+
 class RunnerMethods(TypedDict):
     load: Callable[[LoadParams], Future[GraphDescription]]
     run: Callable[[RunParams], Future[RunResult]]
@@ -1598,6 +1769,11 @@ class RunnerMethods(TypedDict):
     interruptId: Callable[[InterruptIdParams], Future[InterruptIdResult]]
     writeSource: Callable[[WriteSourceParams], Future[WriteSourceResult]]
     listStore: Callable[[ListStoreParams], Future[ListStoreResult]]
+
+
+class ApplicationMethods(TypedDict):
+    finishCall: Callable[[FinishCallParams], Future[None]]
+    secrets: Callable[[SecretsParams], Future[None]]
 
 
 Params = TypeVar("Params")
@@ -1622,3 +1798,7 @@ LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("lis
 PROMPT = HostMethod[PromptParams, PromptResult]("prompt")
 REPORT = Notification[Report]("report")
 FILES = Notification[FilesNews]("files")
+JOINED = Notification[ProcessJoined]("joined")
+BEGAN = Notification[CallBegan]("began")
+ENDED = Notification[CallEnded]("ended")
+TROUBLE = Notification[Trouble]("trouble")
