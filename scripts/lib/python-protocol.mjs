@@ -62,8 +62,8 @@ export async function protocolSource() {
     const given = types.sent(params, `${pascalCase(name)}Params`);
     return constant(name, `HostMethod[${given}, ${types.received(result, `${pascalCase(name)}Result`)}]`);
   });
-  const { report, filesNews: files, processJoined: joined, callBegan: began, callEnded: ended, trouble } = schemas;
-  const notifications = Object.entries({ report, files, joined, began, ended, trouble }).map(([name, params]) =>
+  const { report, filesNews: files, applicationNews } = schemas;
+  const notifications = Object.entries({ report, files, ...applicationNews }).map(([name, params]) =>
     constant(name, `Notification[${types.sent(params)}]`),
   );
   types.received(schemas.secretTexts);

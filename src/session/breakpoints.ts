@@ -63,6 +63,11 @@ export class Breakpoints {
   /** `debugged` gives nothing until the graph has loaded. */
   constructor(private readonly debugged: () => Debugged | undefined) {}
 
+  /** The same breakpoints, now and after any change, as they apply to another graph. */
+  inGraph(debugged: () => Debugged): Breakpoints {
+    return Object.create(this, { debugged: { value: debugged } }) as Breakpoints;
+  }
+
   /** Those that hold. */
   get all(): Breakpoint[] {
     if (this.areOff) return [];

@@ -22,10 +22,11 @@ import { sceneOf, type Scene } from "./scene";
 import { Settings } from "./settings";
 import { Shapes } from "./shapes";
 import type { MadeStop } from "./stop";
-import { LineDebugging } from "./targets/line-debugging";
+import { Attachments, LineDebugging } from "./targets/line-debugging";
 import type { Link } from "./targets/link";
+import { LoadedTarget } from "./targets/loaded-target";
 import { NotebookSource } from "./targets/notebook-source";
-import { Target } from "./targets/target";
+import type { Target } from "./targets/target";
 import { ThreadSession, type Surroundings } from "./thread-session";
 
 /** What there is once a launch has worked. */
@@ -49,6 +50,7 @@ export class Debugger {
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
   private readonly notebooks = new NotebookSource();
+  private readonly attachments = new Attachments();
   private launched?: Launched;
   /** These two are there to be closed, also while a launch is under way. */
   private owned: { target?: Target; store?: Store } = {};
@@ -250,7 +252,7 @@ export class Debugger {
   private surroundingsOf(launch: Launch, firstThreadId: string): Surroundings {
     const { breakpoints, announcer } = this;
     const { emit } = this.queue;
-    const target = new Target(
+    const target = new LoadedTarget(
       launch,
       this.link,
       {
@@ -262,7 +264,7 @@ export class Debugger {
       },
       this.notebooks,
     );
-    const lines = new LineDebugging(target, {
+    const lines = new LineDebugging(target, this.attachments, {
       debuggers: () => breakpoints.lineDebuggers,
       attach: (body) => emit({ name: "langgraph/attach", body }),
       tell: (text, isImportant) => emit(told(text, isImportant ? "important" : "console")),

@@ -158,7 +158,8 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/saveAsTest": [
     "probe",
     async (session, args) => {
-      const { target, settings } = session;
+      const target = await session.target.fromFile();
+      const { settings } = session;
       return saveAsTest({ runner: await target.runner(), scene: session.scene(args), target, settings }, args);
     },
   ],

@@ -9,7 +9,7 @@ import type { Mode } from "./run/stepper";
 import { checkpointOf, checkResumable, type Scene } from "./scene";
 import type { Settings } from "./settings";
 import type { Stop } from "./stop";
-import type { RunnerConnection } from "./targets/runner-connection";
+import type { Runner } from "./targets/runner-connection";
 import type { Target } from "./targets/target";
 
 export type Plan = Action & {
@@ -68,7 +68,7 @@ export async function letBusyNodesEnd({ liveness, tell }: Planning): Promise<voi
 }
 
 /** A runner with today's code, for a command that is not meant to end the held run's work. */
-export async function freshRunnerBeside(planning: Planning, settings?: TurnSettings): Promise<RunnerConnection> {
+export async function freshRunnerBeside(planning: Planning, settings?: TurnSettings): Promise<Runner> {
   if (planning.target.needsLoad(settings)) {
     const { statelessNode } = planning.liveness();
     if (statelessNode !== undefined) throw sessionErrors.keepsOldCode(statelessNode);

@@ -22,7 +22,7 @@ function idsOf(graphId: string): JsonObject {
 }
 
 /** The Python server takes one of the two, and gives it to the graph as both. */
-function mirrored({ file }: Project, { configurable, context }: Given): Given {
+function mirrored({ file }: Pick<Project, "file">, { configurable, context }: Given): Given {
   if (!isPython(file)) return { configurable, context };
   const unlessEmpty = (given: JsonObject = {}): JsonObject | undefined =>
     Object.keys(given).length > 0 ? given : undefined;
@@ -45,7 +45,7 @@ export function servedLoad(
 }
 
 export function servedRun(
-  project: Project,
+  project: Pick<Project, "file" | "graphId">,
   contextSchema: JsonObject | undefined,
   given: Given,
 ): Pick<RunSettings, keyof Given | "server"> {

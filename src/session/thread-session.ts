@@ -19,7 +19,7 @@ import type { Mode } from "./run/stepper";
 import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import { Shapes } from "./shapes";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
-import type { RunnerConnection } from "./targets/runner-connection";
+import type { Runner } from "./targets/runner-connection";
 import { settingsAt, settingsOf } from "./turn-settings/in-force";
 
 interface Standing {
@@ -47,7 +47,7 @@ export interface Surroundings extends Omit<RunContext, "thread"> {
 export class ThreadSession {
   private state: ThreadState;
   /** The runner that last ran this thread, and so has its live objects. */
-  private lastRunner?: RunnerConnection;
+  private lastRunner?: Runner;
   private lastMode?: Mode;
   private readonly mailbox = pLimit(1);
   private readonly news: HistoryNews;

@@ -57,3 +57,5 @@ export const processJoined = z.object({ language: z.enum(["node", "python"]) });
 /** The notification `trouble`: why calls are not recorded, or one is not recorded to its end, with the next step. */
 export const trouble = z.object({ message: z.string(), runId: z.int().optional() });
 export type Trouble = z.infer<typeof trouble>;
+
+export const applicationNews = { joined: processJoined, began: callBegan, ended: callEnded, trouble };

@@ -12,7 +12,7 @@ import { fieldsOf, mapValues } from "../../values/forms";
 import { withMembers } from "../edit/members";
 import { innerExecutions, isFinished, keepsResults, openInterrupts, tasksAt, type Position } from "../position";
 import { isKept } from "../run/executions";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import { idAfter } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
 import { versionsIn } from "./import";
@@ -30,7 +30,7 @@ export class AppendixBuilder {
 
   constructor(
     private readonly thread: Thread,
-    private readonly runner: RunnerConnection,
+    private readonly runner: Runner,
     private readonly copy: SourceCopy,
   ) {
     this.lastId = copy.checkpoints.at(-1)!.checkpoint.id;

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../protocol/errors";
 import type { RunnerResult } from "../../protocol/runner/methods";
 import { isNoDatabase } from "../../store/errors";
 import { SaverFile, type Language } from "../../store/saver-file";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import { timeOf } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
 import type { Appendix, Source } from "./thread-source";
@@ -14,7 +14,7 @@ export class FileSource implements Source {
 
   constructor(
     readonly name: string,
-    private readonly runner: RunnerConnection,
+    private readonly runner: Runner,
     private readonly language: Language,
   ) {}
 

@@ -2,7 +2,7 @@
 import type { SourceThread } from "../../protocol/client/app-threads";
 import { messageOf } from "../../protocol/errors";
 import { GRAPH_SOURCE } from "../../protocol/names";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import { sourceErrors } from "./errors";
 import type { Appendix, Source } from "./thread-source";
 
@@ -12,7 +12,7 @@ const CHECKPOINTS_LISTED = 2000;
 export class GraphSource implements Source {
   readonly name = GRAPH_SOURCE;
 
-  constructor(private readonly runner: RunnerConnection) {}
+  constructor(private readonly runner: Runner) {}
 
   async list(): ReturnType<Source["list"]> {
     const { checkpoints } = await this.runner.request("listSource", { limit: CHECKPOINTS_LISTED }).catch((error) => {

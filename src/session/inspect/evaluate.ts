@@ -6,7 +6,7 @@ import type { Thread } from "../../store/thread";
 import { mapTexts } from "../credentials/leaves";
 import { storeItemsFor } from "../long-term-store";
 import type { Settings } from "../settings";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { settingsOf, type SettingsRecord } from "../turn-settings/in-force";
 
@@ -39,7 +39,7 @@ function settingsFor(thread: Thread, { id }: CheckpointRecord): SettingsRecord |
 export function evaluatorOf(
   thread: Thread,
   { target, settings }: { target: Target; settings: Settings },
-  runner: () => RunnerConnection | Promise<RunnerConnection> = () => target.runner(),
+  runner: () => Runner | Promise<Runner> = () => target.runner(),
 ): Evaluate {
   return async (expression, checkpoint, input) => {
     const state = reachedBy(expression, (input === undefined && checkpoint?.state) || {});

@@ -17,10 +17,11 @@ import { checkpointOf } from "../scene";
 import { pathOf } from "../shapes";
 import { settingsOf } from "../turn-settings/in-force";
 import { environmentForTest, forLabels, withPlaceholders } from "./placeholders";
+import type { FileTarget } from "../targets/target";
 import { repliesOf } from "./prompts";
 
 export async function saveAsTest(
-  { runner, scene, target, settings: all }: Aside,
+  { runner, scene, target, settings: all }: Aside & { target: FileTarget },
   { taskId, file }: RequestArguments<"langgraph/saveAsTest">,
 ): Promise<ResponseBodies["langgraph/saveAsTest"]> {
   const { thread, shapes } = scene;

@@ -6,12 +6,12 @@ import { freshRunnerBeside, type Planner } from "../plan";
 import { asSaved } from "../saved-forms";
 import type { Scene } from "../scene";
 import type { Settings } from "../settings";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { settingsAt } from "../turn-settings/in-force";
 
 export interface Aside {
-  runner: RunnerConnection;
+  runner: Runner;
   scene: Scene;
   target: Target;
   settings: Settings;

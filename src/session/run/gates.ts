@@ -10,7 +10,7 @@ import type { Settings } from "../settings";
 import { nodeOf } from "../shapes";
 import type { Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import type { Journal } from "./journal";
 import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
@@ -25,7 +25,7 @@ interface RunParts {
   settings: Settings;
   breakpoints: Breakpoints;
   lines: LineDebugging;
-  runner: RunnerConnection;
+  runner: Runner;
   recorder: Recorder;
   journal: Journal;
   stepper: Stepper;

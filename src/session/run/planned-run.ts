@@ -8,7 +8,7 @@ import type { Thread } from "../../store/thread";
 import { hidden, placesIn } from "../credentials/hide";
 import { previewOfInput } from "../input";
 import { innermost, isWaitingForUser, openInterrupts } from "../position";
-import type { RunnerConnection } from "../targets/runner-connection";
+import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { executionAt } from "../turn-settings/in-force";
 import { prepareResumption, type Resume } from "./executions";
@@ -22,7 +22,7 @@ export interface NewTurn {
 }
 
 export interface PlannedRun {
-  runner: RunnerConnection;
+  runner: Runner;
   mode: Mode;
   /** With their credentials. */
   settings: TurnSettings;

@@ -12,8 +12,8 @@ import type { Settings } from "../settings";
 import { pathOf, Shapes } from "../shapes";
 import { debuggerError, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
-import type { RunnerConnection } from "../targets/runner-connection";
-import type { RunHandler } from "../targets/runs";
+import type { Runner } from "../targets/runner-connection";
+import type { Registration, RunHandler } from "../targets/runs";
 import type { Target } from "../targets/target";
 import { Differences } from "./differences";
 import { FindingNews } from "./finding-news";
@@ -57,7 +57,7 @@ export type RunEnd =
 
 export class Run implements RunHandler {
   private readonly thread: Thread;
-  private readonly registration: ReturnType<Target["addRun"]>;
+  private readonly registration: Registration;
   private readonly stepper: Stepper;
   private readonly recorder: Recorder;
   private readonly journal: Journal;
@@ -74,7 +74,7 @@ export class Run implements RunHandler {
 
   constructor(
     private readonly context: RunContext,
-    private readonly runner: RunnerConnection,
+    private readonly runner: Runner,
     private readonly owner: RunOwner,
     private readonly plan: RunPlan,
     mode: Mode,

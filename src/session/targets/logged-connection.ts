@@ -10,7 +10,7 @@ export class LoggedConnection extends RunnerConnection {
 
   /** `runner` tells this one from the session's others. */
   constructor(
-    process: OwnedRunner,
+    process: Pick<OwnedRunner, "pipes" | "ended">,
     redaction: Redaction,
     listener: RunnerListener,
     private readonly log: ProtocolLog,
@@ -33,7 +33,7 @@ export class LoggedConnection extends RunnerConnection {
   }
 }
 
-function logged(listener: RunnerListener, log: ProtocolLog, runner: number): RunnerListener {
+function logged({ application, ...listener }: RunnerListener, log: ProtocolLog, runner: number): RunnerListener {
   let requests = 0;
   const noting = ([name, handler]: [string, (...given: unknown[]) => unknown]): [string, unknown] => [
     name,
@@ -46,7 +46,9 @@ function logged(listener: RunnerListener, log: ProtocolLog, runner: number): Run
     },
   ];
   return {
-    ...(Object.fromEntries(Object.entries(listener).map(noting)) as unknown as RunnerListener),
+    ...(Object.fromEntries(Object.entries(listener as object).map(noting)) as unknown as RunnerListener),
+    application:
+      application && (Object.fromEntries(Object.entries(application as object).map(noting)) as typeof application),
     report(report) {
       log.note("runner > adapter", "report", {
         runner,

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { messageOf, UserError } from "../../protocol/errors";
 import { sourceLocation } from "../../protocol/graph";
 import { NEEDS_CALL_CODE } from "../../protocol/limits";
+import { applicationNews } from "../../protocol/runner/application";
 import {
   filesNews,
   hostMethods,
@@ -31,6 +32,8 @@ export interface RunnerListener extends HostHandlers {
   prompt(read: HostParams<"prompt">, cancelled: AbortSignal): Promise<HostResult<"prompt">>;
   /** The runner can no longer be talked to, and its owner may want to end it. */
   broken(): void;
+  /** Only for an application's process. */
+  application?: { [Name in keyof typeof applicationNews]: (news: z.infer<(typeof applicationNews)[Name]>) => void };
 }
 
 /** Turns of the event loop in which nothing is read, after which a pipe counts as empty. */
@@ -38,7 +41,16 @@ const QUIET_TURNS = 10;
 /** What these are given ends up in a file or a database. */
 const WRITING: RunnerMethod[] = ["writeTest", "writeSource"];
 
-export class RunnerConnection {
+/** Where requests about one graph go. */
+export interface Runner {
+  readonly isOpen: boolean;
+  /** The same for all of the graphs in one process. */
+  readonly process: { readonly isOpen: boolean };
+  request<Method extends RunnerMethod>(method: Method, params: RunnerParams<Method>): Promise<RunnerResult<Method>>;
+}
+
+export class RunnerConnection implements Runner {
+  readonly process = this;
   private failure?: UserError;
   private readonly connection: Promise<Peer>;
   private readonly waiting = new Set<(error: UserError) => void>();
@@ -116,6 +128,10 @@ export class RunnerConnection {
       listener.report(this.redaction.report(standIns.fromRunner(reported)));
     });
     connection.on("files", (params: unknown) => listener.files(this.checked(filesNews, params)));
+    for (const [name, hear] of Object.entries(listener.application ?? {})) {
+      const schema = applicationNews[name as keyof typeof applicationNews];
+      connection.on(name, (params: unknown) => hear(this.redaction.result(this.checked(schema, params)) as never));
+    }
     const handlers: HostHandlers = {
       ...listener,
       findReply: (params) => listener.findReply(this.redaction.modelCall(params)),

@@ -19,7 +19,7 @@ import { LoggedConnection } from "./logged-connection";
 import type { NotebookSource, LoadSource } from "./notebook-source";
 import { Redaction } from "./redaction";
 import { RunnerConnection, type RunnerListener } from "./runner-connection";
-import { Runs, type RunHandler } from "./runs";
+import { Runs, type Registration, type RunHandler } from "./runs";
 
 export type Output = (category: OutputStream | "console", text: string) => void;
 
@@ -75,7 +75,7 @@ export class Runners {
     this.terminal = new Terminal(prompts, secrets, (text) => listener.output("console", `${text}\n`));
   }
 
-  addRun(handler: RunHandler): { runId: number; remove(): void } {
+  addRun(handler: RunHandler): Registration {
     const { runId, remove } = this.runs.add(handler);
     const reader = this.terminal.addRun(runId);
     return { runId, remove: () => (remove(), reader.end()) };

@@ -1,23 +1,35 @@
 /** Hands each message of a runner to the run whose id it has. */
+import type { GraphError } from "../../protocol/graph";
 import type { HostHandlers } from "./runner-connection";
 
 export interface RunHandler extends Partial<HostHandlers> {
   /** Its runner is being replaced. */
   replaced?(): void;
+  /** It is an application's call, which has ended or whose process has. */
+  callEnded?(error: GraphError | undefined): void;
+}
+
+export interface Registration {
+  runId: number;
+  remove(): void;
 }
 
 export class Runs {
   private lastRunId = 0;
   private readonly runs = new Map<number, RunHandler>();
 
-  add(handler: RunHandler): { runId: number; remove(): void } {
-    const runId = ++this.lastRunId;
+  add(handler: RunHandler, runId = ++this.lastRunId): Registration {
     this.runs.set(runId, handler);
     return { runId, remove: () => void this.runs.delete(runId) };
   }
 
   tellReplaced(): void {
     for (const run of [...this.runs.values()]) run.replaced?.();
+  }
+
+  /** Without an id, all that are under way. */
+  tellEnded(error: GraphError | undefined, runId?: number): void {
+    for (const run of runId === undefined ? [...this.runs.values()] : [this.runs.get(runId)]) run?.callEnded?.(error);
   }
 
   /** The messages of a run that was given up are dropped. */
