@@ -8,6 +8,7 @@ import { draw } from "./draw";
 import { graphs } from "./graphs";
 import { withFolders, withLoadOptions, withTrace } from "./launch-options";
 import { run } from "./run";
+import { show } from "./show";
 import { addThreadCommands } from "./threads";
 
 export const program = new Command("langgraph-debugger")
@@ -44,5 +45,13 @@ withFolders(program.command("graphs"))
   .description("list the graphs of the project's langgraph.json files, scripts and notebooks, and run none")
   .option("--json", "print JSON")
   .action(graphs);
+
+withFolders(program.command("show"))
+  .description("print a stored thread's turns, steps, calls and findings, and how it stopped; it runs no code")
+  .argument("[thread]", "its id, the start of that, or its name (default: the newest)")
+  .option("--graph <graph>", "the graph that it belongs to, also as a file or an id in langgraph.json")
+  .option("--step <step>", "only this step, in detail: its number, or a checkpoint's id as the digest prints it")
+  .option("--json", "print JSON, with whole values")
+  .action(show);
 
 addThreadCommands(program);

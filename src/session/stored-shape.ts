@@ -1,5 +1,5 @@
 /** The shape of a thread's graph as the store has it, for looking at the thread with no code loaded. */
-import type { GraphShape } from "../protocol/graph";
+import { graphShape, type GraphShape } from "../protocol/graph";
 import { grouped } from "../protocol/grouped";
 import { END, PREVIOUS, START } from "../protocol/names";
 import type { CheckpointRecord } from "../store/records";
@@ -11,8 +11,9 @@ const BARE_KEYS = [END, "__root__"];
 /** That of its newest turn, with no places in the source. Turns that were imported or stored in format 1 have none. */
 export function storedShape(thread: Thread): GraphShape {
   const hash = [...thread.turns.values()].findLast(({ shape }) => shape !== undefined)?.shape;
-  if (hash === undefined) return shapeSeenIn([...thread.checkpoints.values()], 0);
-  return (thread.values.read(hash) as unknown as { meta: GraphShape }).meta;
+  const stored = hash === undefined ? undefined : (thread.values.read(hash) as { meta?: unknown } | null);
+  // A thread file may come from anywhere.
+  return graphShape.safeParse(stored?.meta).data ?? shapeSeenIn([...thread.checkpoints.values()], 0);
 }
 
 /** The nodes that ran or were pending, and the ways that the run took. `records` are those at `depth` and below it. */

@@ -16,6 +16,15 @@ describe("the command line", () => {
     const { status, stdout } = cli("run", "flows.ts:line", "--input", "{}", "--thread", "11", "--storage", storage);
     expect(status).toBe(0);
     expect(stdout).toMatch(/1 {2}a: log → b\n.*2 {2}b: log → c\n.*3 {2}c: log → __end__\n[^]*Finished \(thread 11\)/);
+    expect(JSON.parse(cli("show", "--json", "--storage", storage).stdout)).toMatchObject({
+      threadId: "11",
+      status: "end",
+      values: { log: ["a", "b", "c"] },
+    });
+    expect(cli("show", "12", "--storage", storage)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching("11 of"),
+    });
     const client = await debug(typescript!, "flows:line", undefined, { storage, threadId: 11 });
     expect([client.first, await client.values()]).toEqual(["end", { log: ["a", "b", "c"] }]);
   });

@@ -28,6 +28,11 @@ const NOTES = {
     "If your code reads the terminal, its prompt goes there too. The answer is one line of standard input, with no echo for a secret. At the end of that input the read fails.",
   ],
   draw: ["Standard error gets what loading left out. If your code reads the terminal, the read fails."],
+  show: [
+    "The text has at most 20,000 characters, and says how to see what it left out. [Inside an application](../applications.md#read-a-thread) has an example.",
+    "With `--json`, it prints `{ graph, threadId, status, steps, values, next, interrupts, findings, error? }`. `status` is `end`, `error`, `interrupt` or `paused`. `steps` are those of the root graph on the current branch, as `{ checkpointId, step, nodes }`, and `error` is `{ name, message, node, stack? }`.",
+    "With `--step` too, `steps` has that step, `values` is the state after it, and its `changes`, `tasks` and `calls` are added.",
+  ],
   "threads delete": ["A thread that a debug session has written to is not deleted while that session has it open."],
   graphs: [
     "It leaves out installed packages, virtual environments and build output, and names on standard error each file that it cannot read. It may miss a graph that only another file's function builds.",
