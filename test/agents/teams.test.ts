@@ -87,6 +87,27 @@ describe.each(LANGUAGES)("$name", (language) => {
     await client.go("langgraph/rewind", { checkpointId: id });
     expect([await client.go("continue"), withoutIds(await outcome())]).toEqual(["end", withoutIds(first)]);
   });
+
+  test("a tool whose MCP session the factory has closed says so, and the graph gets the client's own error", async () => {
+    takeRequests();
+    // Python's agent lets a tool's error through, and JavaScript's shows it to the model.
+    const plain = language === PYTHON ? undefined : [await plainMessages(language, "mcpClosed"), takeRequests()];
+    const client = await debug(language, "teams/teams:mcpClosed", INPUT, { env });
+    const said =
+      /MCP session is closed\. .*the factory that built the graph closed it .*(yields the graph|Leave the client open)/;
+    expect(await client.go("continue")).toBe(plain ? "end" : "exception");
+    if (plain) {
+      const messages = (await client.messages()).map(({ type, content }) => [type, content]);
+      expect([messages, takeRequests()]).toEqual(plain);
+      expect((await client.request("langgraph/findings")).findings[0]?.message).toMatch(said);
+      await client.go("stepBack");
+    } else {
+      const error = { name: "ClosedResourceError", message: expect.stringMatching(said) };
+      expect([(await client.state()).error, takeRequests().length]).toMatchObject([error, 1]);
+    }
+    const { calls } = await client.request("langgraph/calls", { pending: !plain });
+    expect(calls[0]!.error?.message).toMatch(said);
+  });
 });
 
 test("Python awaits a graph just when something in it is only async", async () => {

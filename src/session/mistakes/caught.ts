@@ -5,6 +5,7 @@ import type { Values } from "../../store/values";
 import { fieldsOf } from "../../values/forms";
 import { messageType } from "../conversation";
 import type { LiveTask } from "../run/loop";
+import { isClosedSession } from "../targets/closed-sessions";
 import type { Author } from "./authors";
 import { lineIn } from "./lines";
 import { nameOf, oneLine, quoted, type Found } from "./wording";
@@ -59,6 +60,12 @@ export class Failures {
 
   /** For a task that has ended well. */
   findings(values: Values, { live, name, isPrebuilt }: Author): Found[] {
+    // No model can deal with this one, so it counts even if the model is shown the error.
+    const closed = this.open.find(({ error }) => isClosedSession(error));
+    if (closed) {
+      const message = `${name} went on after ${calleeText(closed)} failed. ${closed.error.message}`;
+      return [{ kind: "caught-error", node: live.task.name, message, source: closed.error.source ?? lineIn(live) }];
+    }
     const results = this.open.some(({ kind }) => kind === "tool") ? toolResults(values, live) : [];
     const swallowed = this.open.filter((failure) => {
       // An agent's middleware may change the request before it tries again.

@@ -12,6 +12,7 @@ import { hiddenInMetadata } from "../credentials/hide";
 import { mapTexts } from "../credentials/leaves";
 import type { Secrets } from "../credentials/secrets";
 import { withoutSecrets } from "../credentials/unsaved-values";
+import { ClosedSessions } from "./closed-sessions";
 
 const QUOTED_HASH = /(?<=")[\w-]{22}(?=")/g;
 const SHORTEST_TAIL = 8;
@@ -21,6 +22,7 @@ export class Redaction {
   private readonly withheld = new Map<Hash, string>();
   /** For each of those, the hash of its copy without the credential. */
   private readonly copies = new Map<Hash, Hash>();
+  private readonly sessions = new ClosedSessions();
 
   /** `explained` may add to an error what only the host knows. */
   constructor(
@@ -49,11 +51,8 @@ export class Redaction {
   }
 
   private error(error: GraphError): GraphError {
-    return this.explained({
-      ...error,
-      message: this.text(error.message),
-      stack: error.stack && this.text(error.stack),
-    });
+    const clean = { ...error, message: this.text(error.message), stack: error.stack && this.text(error.stack) };
+    return this.explained(this.sessions.explained(clean));
   }
 
   /** As its call's event will have it. */
@@ -92,6 +91,7 @@ export class Redaction {
   }
 
   private event(event: RunnerEvent, blobs: Blobs): RunnerEvent {
+    if (event.kind === "call") this.sessions.note(event);
     const redacted = "error" in event && event.error ? { ...event, error: this.error(event.error) } : event;
     switch (redacted.kind) {
       case "checkpoint":
