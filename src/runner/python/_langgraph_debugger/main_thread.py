@@ -25,7 +25,7 @@ def settle(outcome: Future[T], work: Callable[[], T]) -> None:
         outcome.set_result(result)
 
 
-class _Claim:
+class Claim:
     """Lets a job run once, on the main thread or in its place."""
 
     def __init__(self) -> None:
@@ -92,7 +92,7 @@ class MainThread:
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         outcome: Future[T] = Future()
-        claim = _Claim()
+        claim = Claim()
 
         def job() -> None:
             if claim.take():
@@ -108,7 +108,7 @@ class MainThread:
 
     def submit_async(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
         outcome: Future[T] = Future()
-        claim = _Claim()
+        claim = Claim()
 
         async def job() -> None:
             if claim.take():

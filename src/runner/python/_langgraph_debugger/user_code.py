@@ -1,4 +1,7 @@
-"""Tells the user's own source files from Python's, the installed packages' and the runner's."""
+"""Tells the user's own source files from Python's, the installed packages' and the runner's.
+
+It goes by their names alone: `langgraph dev` fails a run that touches the disk on its event loop.
+"""
 
 import inspect
 import os
@@ -16,19 +19,30 @@ _INSTALLED = re.compile(r"[\\/](site-packages|dist-packages|libs[\\/]debugpy)[\\
 _CELL = re.compile(r"(.*\.ipynb)#cell(\d+)", re.IGNORECASE)
 # A notebook's module has this attribute. As in a kernel, it has no `__file__`.
 NOTEBOOK_MARK = "__notebook__"
-_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
+_FIRST_FOLDER = os.getcwd()
+
+
+def absolute(path: str | Path) -> str:
+    return os.path.normpath(os.path.join(_FIRST_FOLDER, path))
+
+
+def _as_prefix(path: str | Path) -> str:
+    return os.path.normcase(absolute(path)) + os.sep
+
+
+_RUNNER = _as_prefix(Path(__file__).parent.parent), _as_prefix(RUNNER_FOLDER)
+_STANDARD_LIBRARY = _as_prefix(Path(os.__file__).parent), _as_prefix(Path(os.__file__).resolve().parent)
 
 
 @cache
 def is_runner_file(path: str) -> bool:
-    return Path(path).resolve().is_relative_to(RUNNER_FOLDER)
+    return _as_prefix(path).startswith(_RUNNER)
 
 
 def is_installed(path: str) -> bool:
-    # Most paths pass the first test, which reads nothing from the disk.
     if _INSTALLED.search(path) or is_runner_file(path):
         return True
-    return Path(path).resolve().is_relative_to(_STANDARD_LIBRARY)
+    return _as_prefix(path).startswith(_STANDARD_LIBRARY)
 
 
 @cache
@@ -50,7 +64,7 @@ def is_user_module(module: object) -> bool:
 def location(path: str, line: int) -> SourceLocation:
     if cell := _CELL.fullmatch(path):
         return {"path": cell[1], "cell": int(cell[2]), "line": line}
-    return {"path": os.path.abspath(path), "line": line}
+    return {"path": absolute(path), "line": line}
 
 
 def calling_line() -> SourceLocation | None:

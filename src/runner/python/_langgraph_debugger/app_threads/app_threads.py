@@ -24,6 +24,7 @@ from ..protocol import (
     WriteSourceParams,
     WriteSourceResult,
 )
+from ..user_code import is_runner_file
 from .read import read_tuples, tuples_of_rows
 from .serialiser import GuardedSerialiser, script_class
 from .write import renew_versions, row_of, tuple_for, writes_by_task
@@ -52,7 +53,10 @@ class Source:
         }
 
     def read(self, params: ReadSourceParams) -> ReadSourceResult:
-        vars(sys.modules["__main__"])["__getattr__"] = _class_of_script
+        script = vars(sys.modules["__main__"])
+        # Inside an application, that module is the real script.
+        if is_runner_file(script.get("__file__") or ""):
+            script["__getattr__"] = _class_of_script
         if "rows" not in params:
             tuples = self._saved({"configurable": {"thread_id": params["threadId"]}})
             return read_tuples(self._graphs, sorted(tuples, key=lambda saved: saved.checkpoint["id"]))

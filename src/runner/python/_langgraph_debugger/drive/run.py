@@ -12,7 +12,7 @@ from langgraph.errors import ParentCommand
 from langgraph.types import Command, Send
 
 from ..errors import UserError, describe_error
-from ..instrument.calls import CallRecorder, recording_calls
+from ..instrument.calls import CallRecorder, recording_with
 from ..instrument.internals.graphs import Graph, call_config, call_context
 from ..instrument.internals.lone_node import LoneNode, LoneRouters
 from ..instrument.long_term_store import SuppliedStore
@@ -55,6 +55,7 @@ class Call(ABC, Generic[Result]):
         self.settings = params["settings"]
         self._root = root = loaded.graph
         self._supply = loaded.store_supply
+        self._owns_process = loaded.owns_process
         self._graph = graph
         self._input = graph_input
         self._scope = scope
@@ -93,7 +94,8 @@ class Call(ABC, Generic[Result]):
         result = self._result()
         self._error = self._input = None
         # A loop and a traceback are full of cycles, and Python collects by the number of objects, whatever their size.
-        gc.collect()
+        if self._owns_process:
+            gc.collect()
         return result
 
     @abstractmethod
@@ -109,7 +111,7 @@ class Call(ABC, Generic[Result]):
             with (
                 calling_within(self._scope),
                 self._supply.standing_for(self._graph.store),
-                recording_calls(self.link, self.settings) as recorder,
+                recording_with(CallRecorder(self.link, self.settings)) as recorder,
             ):
                 yield recorder
         except BaseException as error:

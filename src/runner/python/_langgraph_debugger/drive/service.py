@@ -5,15 +5,11 @@ from concurrent.futures import Future
 from typing import Any
 
 from ..app_threads.app_threads import Source, interrupt_id
-from ..instrument.internals.chat_models import install_model_hooks
-from ..instrument.internals.hooks import install_hooks
 from ..instrument.long_term_store import alist_items, list_items
-from ..instrument.readers import current_reader
 from ..instrument.shadows.runs import RunScope
 from ..instrument.shadows.scope import calling_within
 from ..link.channel import Channel
 from ..link.host_link import HostLink, SilentLink
-from ..link.terminal import know_readers_by
 from ..loading.load import LoadedGraph
 from ..main_thread import MainThread, settle
 from ..protocol import (
@@ -46,15 +42,16 @@ from .saved_test.write import write_test
 
 class Service:
     def __init__(self, loaded: LoadedGraph, channel: Channel, main_thread: MainThread) -> None:
-        install_hooks()
-        install_model_hooks()
-        know_readers_by(current_reader)
         self._loaded = loaded
         self._channel = channel
         self._main_thread = main_thread
         self._runs: dict[int, Call[Any]] = {}
         self._scope = RunScope()
         self._last_run: Run | None = None
+
+    @property
+    def has_runs(self) -> bool:
+        return bool(self._runs)
 
     def handlers(self, load: Callable[[LoadParams], Future[GraphDescription]]) -> RunnerMethods:
         source = Source(self._loaded.graph, self._on_the_users_data)
@@ -66,17 +63,17 @@ class Service:
             "hold": self._hold,
             "abort": self._abort,
             "configure": self._configure,
-            "evaluate": _beside_the_graph(self._evaluate),
-            "conform": _beside_the_graph(lambda params: conform(self._loaded.graph, params)),
-            "checkContext": _beside_the_graph(lambda params: check_context(self._loaded.graph, params)),
-            "writeTest": _beside_the_graph(lambda params: write_test(self._loaded, params)),
+            "evaluate": beside_the_graph(self._evaluate),
+            "conform": beside_the_graph(lambda params: conform(self._loaded.graph, params)),
+            "checkContext": beside_the_graph(lambda params: check_context(self._loaded.graph, params)),
+            "writeTest": beside_the_graph(lambda params: write_test(self._loaded, params)),
             "listStore": self._list_store,
-            "listenForDebugger": _beside_the_graph(listen_for_debugger),
-            "listSource": _beside_the_graph(source.list_checkpoints),
-            "readSource": _beside_the_graph(source.read),
-            "planTasks": _beside_the_graph(source.plan_tasks),
-            "interruptId": _beside_the_graph(interrupt_id),
-            "writeSource": _beside_the_graph(source.write),
+            "listenForDebugger": beside_the_graph(listen_for_debugger),
+            "listSource": beside_the_graph(source.list_checkpoints),
+            "readSource": beside_the_graph(source.read),
+            "planTasks": beside_the_graph(source.plan_tasks),
+            "interruptId": beside_the_graph(interrupt_id),
+            "writeSource": beside_the_graph(source.write),
         }
 
     def _as_the_graph_runs(self, call: Callable[[], Result], acall: Callable[[], Awaitable[Result]]) -> Future[Result]:
@@ -141,7 +138,7 @@ def _done() -> Future[None]:
     return done
 
 
-def _beside_the_graph(answer: Callable[[Params], Result]) -> Callable[[Params], Future[Result]]:
+def beside_the_graph(answer: Callable[[Params], Result]) -> Callable[[Params], Future[Result]]:
     def start(params: Params) -> Future[Result]:
         outcome: Future[Result] = Future()
         start_own_thread(lambda: settle(outcome, lambda: answer(params)))

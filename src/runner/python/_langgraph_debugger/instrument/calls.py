@@ -163,8 +163,7 @@ register_configure_hook(_recorder, inheritable=True)
 
 
 @contextmanager
-def recording_calls(link: HostLink, settings: RunSettings) -> Iterator[CallRecorder]:
-    recorder = CallRecorder(link, settings)
+def recording_with(recorder: CallRecorder) -> Iterator[CallRecorder]:
     token = _recorder.set(recorder)
     try:
         yield recorder

@@ -130,6 +130,7 @@ class HostSaver(BaseCheckpointSaver[int]):
         checkpoint: Checkpoint,
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
+        loaded_id: str | None = None,
     ) -> RunnableConfig:
         address = _address(config)
         place = self.places[address.namespace]
@@ -139,6 +140,7 @@ class HostSaver(BaseCheckpointSaver[int]):
             namespace=address.namespace,
             parentId=address.checkpoint_id,
             checkpoint=wire_checkpoint(checkpoint, {name: taken.hash for name, taken in place.snapshots.items()}),
+            loadedId=loaded_id,
             metadata=shown(write_inline(dict(metadata))),
         )
         self.link.report(written)

@@ -63,7 +63,7 @@ class TaskRecord:
         started = time.perf_counter()
         token = current_task.set(self)
         try:
-            with self.surrounding:
+            with self.surrounding, self._link.around_task():
                 yield
         except BaseException as error:
             self.error = error
@@ -84,10 +84,11 @@ class TaskRecord:
         self.attempts += 1
         if self.attempts == 1:
             return
-        error = None if self.attempt_error is None else describe_error(self.attempt_error)
-        self._link.report(task_retried_event(taskId=self.id, error=error))
-        if self.output:
-            self.output.start_attempt(config)
+        with self._link.shield():
+            error = None if self.attempt_error is None else describe_error(self.attempt_error)
+            self._link.report(task_retried_event(taskId=self.id, error=error))
+            if self.output:
+                self.output.start_attempt(config)
 
     def finish(self, error: BaseException | None, *, cached: bool = False) -> None:
         if self._is_finished:

@@ -2,17 +2,16 @@
 
 import itertools
 import json
-import socket
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import BinaryIO, TypedDict, cast
+from typing import TypedDict, cast
 
 from ..errors import UserError, summary_of
 from ..protocol import BLOB_BATCH_SIZE, BLOBS_AHEAD, HostMethod, Notification, Params, Result, SourceLocation
 from ..values.typed_numbers import revive_number
+from .pipes import Incoming, Outgoing, framed
 from .wire import json_bytes
 
 # Called on the thread that reads the pipe, so it must not wait.
@@ -33,19 +32,12 @@ class _Message(TypedDict, total=False):
     error: _Failure
 
 
-def _open_pipe(path: str, mode: str) -> BinaryIO:
-    if sys.platform == "win32":
-        return cast(BinaryIO, open(path, mode))
-    connection = socket.socket(socket.AF_UNIX)
-    connection.connect(path)
-    return cast(BinaryIO, connection.makefile("rb") if mode == "rb" else connection.makefile("wb"))
-
-
 class Channel:
-    def __init__(self, address: str) -> None:
-        self._incoming = _open_pipe(f"{address}-in", "rb")
-        self._outgoing = _open_pipe(f"{address}-out", "wb")
-        self._writing = threading.Lock()
+    def __init__(self, incoming: Incoming, outgoing: Outgoing) -> None:
+        self._incoming = incoming
+        self._outgoing = outgoing
+        # The garbage collector may close a stream, and so end its run, in the middle of a message.
+        self._writing = threading.RLock()
         self._ids = itertools.count()
         self._awaited: dict[int, Future[object]] = {}
 
@@ -119,13 +111,10 @@ class Channel:
         # With the host gone, `listen` returns and the process ends.
         with self._writing, suppress(OSError):
             for batch in batches:
-                self._write(json_bytes({"jsonrpc": "2.0", "method": BLOBS_AHEAD, "params": batch}))
-            self._write(body)
+                self._outgoing.write(framed(json_bytes({"jsonrpc": "2.0", "method": BLOBS_AHEAD, "params": batch})))
+            self._outgoing.write(framed(body))
             if flush:
                 self._outgoing.flush()
-
-    def _write(self, body: bytes) -> None:
-        self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
 
 def _content_of(message: _Message) -> dict[str, object]:

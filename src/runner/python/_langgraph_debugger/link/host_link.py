@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from ..errors import Aborted
@@ -39,11 +39,31 @@ from .versions import SentVersions
 
 OPEN_GATE: GateResult = {"untimed": []}
 _OPEN_TASK_GATE: TaskGateResult = {"untimed": False}
+NOWHERE = Holds(everywhere=False, namespaces=[], nodes=[], keys=[], timeouts=[])
 
-_Answer = TypeVar("_Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
+Answer = TypeVar("Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
+
+
+class Shield:
+    """Goes around the runner's own work in a hook. An application's call has one that keeps faults from it."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, _error: BaseException | None, _traceback: object) -> bool:  # type: ignore[exit-return]
+        return False
+
+
+_NO_SHIELD = Shield()
 
 
 class HostLink:
+    # The run is an application's own, of which nothing may be changed.
+    observes = False
+    may_hold = True
+    # Nothing more is recorded, and the graph runs on.
+    has_let_go = False
+
     def __init__(
         self, channel: Channel, main_thread: MainThread, run_id: int, holds: Holds, resumes: Iterable[str]
     ) -> None:
@@ -64,6 +84,12 @@ class HostLink:
         self._resumes = {*resumes}
         self._flusher: threading.Thread | None = None
 
+    def shield(self) -> Shield:
+        return _NO_SHIELD
+
+    def around_task(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
     def hash(self, value: object) -> str:
         return self.snapshots.take(value).hash
 
@@ -73,9 +99,7 @@ class HostLink:
                 self._hold_list.note(event)
                 self._versions.shorten(event)
                 self._events.append(event)
-                if not self._has_events.is_set():
-                    self._has_events.set()
-                self._flusher = self._flusher or start_own_thread(self._flush_in_time)
+                self._flush_soon()
 
     def hold(self, holds: Holds) -> None:
         self._hold_list.holds = holds
@@ -87,11 +111,11 @@ class HostLink:
         """A subgraph's call that begins in this run has no checkpoint yet, so the host need not be asked."""
         return ":" in namespace and namespace not in self._resumes and not self._hold_list.has_seen(namespace)
 
-    def ask_briefly(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
+    def ask_briefly(self, method: HostMethod[Params, Answer], params: Params) -> Answer:
         """For what the host answers at once. No other job starts meanwhile."""
         return self._received(self._question(method, params).result())
 
-    async def aask(self, method: HostMethod[Params, _Answer], params: Params) -> _Answer:
+    async def aask(self, method: HostMethod[Params, Answer], params: Params) -> Answer:
         return self._received(await asyncio.wrap_future(self._question(method, params)))
 
     def gate(self, gate: Gate) -> GateResult:
@@ -160,7 +184,7 @@ class HostLink:
             raise Aborted
         return result
 
-    def _received(self, answer: _Answer) -> _Answer:
+    def _received(self, answer: Answer) -> Answer:
         self._known.update(self._unless_over(answer)["blobs"])
         return answer
 
@@ -187,6 +211,11 @@ class HostLink:
         if not self.is_over:
             self._channel.notify(REPORT, report, flush=not is_followed)
 
+    def _flush_soon(self) -> None:
+        if not self._has_events.is_set():
+            self._has_events.set()
+        self._flusher = self._flusher or start_own_thread(self._flush_in_time)
+
     def _flush_in_time(self) -> None:
         while not self.is_over and self._has_events.wait():
             count = self._report_count
@@ -202,8 +231,7 @@ class SilentLink(HostLink):
     """For a node that runs alone: it may ask, and reports nothing."""
 
     def __init__(self, channel: Channel, main_thread: MainThread, run_id: int) -> None:
-        holds = Holds(everywhere=False, namespaces=[], nodes=[], keys=[], timeouts=[])
-        super().__init__(channel, main_thread, run_id, holds, [])
+        super().__init__(channel, main_thread, run_id, NOWHERE, [])
 
     def report(self, event: RunnerEvent) -> None:
         pass

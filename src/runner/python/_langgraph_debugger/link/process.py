@@ -14,6 +14,7 @@ from ..main_thread import MainThread
 from ..threads import start_own_thread
 from . import windows_job
 from .channel import Channel
+from .pipes import open_pipe
 from .requests import Requests
 from .terminal import Output, install_terminal
 
@@ -25,7 +26,7 @@ def serve(address: str, host_pid: int) -> NoReturn:
     _start_watchdog(host_pid)
     sys.stdout, sys.stderr = _unbuffered(1), _unbuffered(2)
     main_thread = MainThread()
-    channel = Channel(address)
+    channel = Channel(open_pipe(f"{address}-in", "rb"), open_pipe(f"{address}-out", "wb"))
     install_terminal(channel)
     requests = Requests(channel, main_thread)
 

@@ -36,6 +36,8 @@ class Requests:
             gc.disable()
             with requiring_langgraph():
                 from ..drive.service import Service
+                from ..instrument.install import instrument
+                from ..instrument.internals.separate_loop import watch_of
                 from ..loading.load import load_graph
 
             gc.freeze()
@@ -45,6 +47,7 @@ class Requests:
                 loaded = self._main_thread.context.run(load_graph, params, self._main_thread)
             # Each run ends with a collection, which is quick only if it need not look at the modules.
             gc.freeze()
+            instrument(watch_of)
             self._handlers = Service(loaded, self._channel, self._main_thread).handlers(self._load)
             return loaded.describe()
 

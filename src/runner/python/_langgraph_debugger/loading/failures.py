@@ -12,7 +12,7 @@ from ..user_code import is_user_file, location
 from .installers import install, install_langgraph, package_of
 from .missing_modules import diagnose
 
-_ANOTHER_PYTHON = (
+ANOTHER_PYTHON = (
     'choose another interpreter: set "runtimeExecutable" in the launch configuration, '
     'or run "Python: Select Interpreter"'
 )
@@ -35,7 +35,7 @@ def choices(file: str, graphs: Sequence[str]) -> str:
 def no_langgraph() -> UserError:
     return UserError(
         f'The package "langgraph" is missing from {sys.executable}. '
-        f"Install it there with `{install_langgraph()}`, or {_ANOTHER_PYTHON}."
+        f"Install it there with `{install_langgraph()}`, or {ANOTHER_PYTHON}."
     )
 
 
@@ -44,7 +44,7 @@ def old_langgraph(version: str) -> UserError:
     upgrade = install_langgraph(f">={OLDEST_PYTHON_LANGGRAPH},<1")
     return UserError(
         f"langgraph {version} (in {sys.executable}) is too old. {_TESTED} "
-        f"Upgrade it with `{upgrade}`, or {_ANOTHER_PYTHON}."
+        f"Upgrade it with `{upgrade}`, or {ANOTHER_PYTHON}."
     )
 
 
@@ -59,7 +59,7 @@ def changed_langgraph(version: str, missing: Sequence[str]) -> UserError:
 def broken_langgraph(version: str, error: Exception) -> UserError:
     return UserError(
         f"langgraph {version} (in {sys.executable}) cannot be imported: {summary_of(error)}\n"
-        f"Install the project's packages again, or {_ANOTHER_PYTHON}."
+        f"Install the project's packages again, or {ANOTHER_PYTHON}."
     )
 
 
@@ -111,7 +111,7 @@ def _missing_module(module: str, where: str, source: SourceLocation | None) -> s
     package = package_of(module)
     return (
         f'The package "{package}" is missing{where}: "{module}" is not in {sys.executable}, in the project or in '
-        f'"dependencies" of langgraph.json. Install it there with `{install(package)}`, or {_ANOTHER_PYTHON}.'
+        f'"dependencies" of langgraph.json. Install it there with `{install(package)}`, or {ANOTHER_PYTHON}.'
     )
 
 

@@ -42,6 +42,7 @@ class LoadedGraph:
     store_supply: StoreSupply
     sample: Sample | None
     report: Report
+    owns_process: bool = True
 
     def describe(self) -> GraphDescription:
         return graph_description(

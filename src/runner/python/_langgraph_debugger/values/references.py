@@ -1,10 +1,14 @@
 """How a written value points at a class or at a live object, and finds it again."""
 
 import inspect
-import secrets
+import itertools
+import os
 import sys
 import threading
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import NoReturn
+from weakref import WeakValueDictionary
 
 from langchain_core.runnables import Runnable
 
@@ -14,10 +18,21 @@ from .secret_texts import is_secret
 
 _LONGEST_DESCRIPTION = 500
 
-_process = secrets.token_hex(4)
+
+@dataclass(eq=False)
+class Handled:
+    value: object
+    tag: JsonObject
+
+
+_process = os.urandom(4).hex()
+_serials = itertools.count()
 _lock = threading.RLock()
-_tags: dict[int, JsonObject] = {}
-_live: dict[str, object] = {}
+_by_id: "WeakValueDictionary[int, Handled]" = WeakValueDictionary()
+_by_handle: "WeakValueDictionary[str, Handled]" = WeakValueDictionary()
+_for_good: set[Handled] = set()
+# What keeps the values that get a handle. An application's call has its own, so that they go when it does.
+keeper: ContextVar[set[Handled]] = ContextVar("langgraph_debugger_keeper")
 
 
 def opaque(value: object, excess: str = "") -> JsonObject:
@@ -27,17 +42,18 @@ def opaque(value: object, excess: str = "") -> JsonObject:
     """
     with _lock:
         # One tag for its life: a lock that is taken or a client that counts its calls has not changed the state.
-        if id(value) not in _tags:
-            handle = f"{_process}-{len(_live)}"
-            _live[handle] = value
-            _tags[id(value)] = {
+        if (handled := _by_id.get(id(value))) is None:
+            handle = f"{_process}-{next(_serials)}"
+            tag = {
                 "$lg": "opaque",
                 "value": f"<{excess}>" if excess else _describe(value),
                 "label": excess or type(value).__name__,
                 "lossy": True,
                 "meta": {"handle": handle},
             }
-        return _tags[id(value)]
+            handled = _by_id[id(value)] = _by_handle[handle] = Handled(value, tag)
+        keeper.get(_for_good).add(handled)
+        return handled.tag
 
 
 def _describe(value: object) -> str:
@@ -56,13 +72,13 @@ def _describe(value: object) -> str:
 
 def is_description(content: object, meta: JsonObject) -> bool:
     """False once an edit has replaced an opaque value."""
-    live = _live.get(meta["handle"])
-    return isinstance(content, str) if live is None else content == opaque(live)["value"]
+    live = _by_handle.get(meta["handle"])
+    return isinstance(content, str) if live is None else content == live.tag["value"]
 
 
 def live_object(meta: JsonObject) -> object:
     """Raises `KeyError` for a handle of another process."""
-    return _live[meta["handle"]]
+    return _by_handle[meta["handle"]].value
 
 
 def class_tag(tag: str, cls: type, meta: JsonObject | None = None) -> JsonObject:

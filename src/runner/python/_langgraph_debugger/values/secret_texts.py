@@ -7,15 +7,28 @@ from ..protocol import SecretTexts
 
 _inherited = dict(os.environ)
 _told: SecretTexts | None = None
+# What the host has yet to judge, by an application's call that has brought it.
+suspected: dict[int, tuple[str, ...]] = {}
+_ENVIRONMENT = 0
 
 
 def set_secret_texts(secrets: SecretTexts) -> None:
     global _told
     _told = secrets
+    suspected.pop(_ENVIRONMENT, None)
     _whole_texts.cache_clear()
 
 
+def note_new_environment(suspects: tuple[str, ...]) -> None:
+    _whole_texts.cache_clear()
+    if _told is None:
+        suspected[_ENVIRONMENT] = suspects
+
+
 def is_secret(text: str) -> bool:
+    # Such a text may follow a word like "Bearer".
+    if suspected and any(map(text.endswith, [*suspected.values()])):
+        return True
     return _told is not None and (text in _whole_texts() or any(part in text for part in _told["parts"]))
 
 

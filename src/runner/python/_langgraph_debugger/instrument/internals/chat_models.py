@@ -110,8 +110,11 @@ def _call(
     recorder, task_id = recorder_among(callbacks), task_id_of(metadata)
     if recorder is None or not task_id:
         return None
-    parameters = plain_settings({**model._get_invocation_params(**options), **options})
-    return ModelCall(recorder, call_id, task_id, recorder.mark_reply(call_id, [*messages], setup_of(model), parameters))
+    with recorder.link.shield():
+        parameters = plain_settings({**model._get_invocation_params(**options), **options})
+        mark = recorder.mark_reply(call_id, [*messages], setup_of(model), parameters)
+        return ModelCall(recorder, call_id, task_id, mark)
+    return None
 
 
 def _answering(model: BaseChatModel, reply: AIMessage | None) -> BaseChatModel:

@@ -39,8 +39,17 @@ def call_config(graph: Graph, settings: RunSettings, callbacks: list[BaseCallbac
     return config
 
 
+class LaidOverContext(dict[str, object]):
+    """In place of the settings' context, where an application's call has a live one."""
+
+    def __init__(self, build: Callable[[], object]) -> None:
+        self.build = build
+
+
 def call_context(graph: Graph, settings: RunSettings) -> object:
     """A launch can give only JSON, and 0.6 does not turn that into the schema's class."""
+    if isinstance(context := settings.get("context"), LaidOverContext):
+        return context.build()
     schema: Any = graph.context_schema
     is_class = isinstance(schema, type) and (issubclass(schema, BaseModel) or dataclasses.is_dataclass(schema))
     return schema(**settings["context"]) if is_class and "context" in settings else settings.get("context")

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ...link.host_link import HostLink
 from ...protocol import MAX_PROBED_TASKS
-from ...values.snapshots import Snapshot, Snapshots
+from ...values.snapshots import Snapshot
 
 
 class MutationWatch:
-    def __init__(self, snapshots: Snapshots, state: Mapping[str, Snapshot], tasks: Sequence[Any]) -> None:
-        self._snapshots = snapshots
+    def __init__(self, link: HostLink, state: Mapping[str, Snapshot], tasks: Sequence[Any]) -> None:
+        self._link = link
         self._state = state
         self._tasks = tasks
         self._is_probed = len(tasks) <= MAX_PROBED_TASKS and len({task.name for task in tasks}) > 1
@@ -34,11 +35,12 @@ class MutationWatch:
 
     def _look(self, candidates: list[str]) -> None:
         if self._is_probed and candidates:
-            for key in self._state.keys() - self._suspects.keys():
-                if self._has_changed(key):
-                    self._suspects.setdefault(key, candidates)
+            with self._link.shield():
+                for key in self._state.keys() - self._suspects.keys():
+                    if self._has_changed(key):
+                        self._suspects.setdefault(key, candidates)
 
     def _has_changed(self, key: str) -> bool:
         values = [value for task in self._tasks for channel, value in task.writes.copy() if channel == key]
         written = {id(item) for value in values for item in (value if isinstance(value, list) else [value])}
-        return self._snapshots.changed_in_place(self._state[key], written)
+        return self._link.snapshots.changed_in_place(self._state[key], written)

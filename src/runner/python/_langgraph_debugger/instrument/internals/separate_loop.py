@@ -20,7 +20,10 @@ def watch_of(loop: Any) -> WatchedLoop | None:
     if isinstance(saver, HostSaver):
         return LentLoop(loop, saver)
     task = current_task.get()
-    return SeparateLoop(loop, task) if task and task.is_under_way() else None
+    if task and task.is_under_way():
+        with task.saver.link.shield():
+            return SeparateLoop(loop, task)
+    return None
 
 
 class SeparateLoop(WatchedLoop):

@@ -1,9 +1,9 @@
 """Reads a compiled graph's declared structure. LangGraph's own drawing guesses some edges and drops others."""
 
-import copy
 import linecache
 import re
 from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -26,6 +26,18 @@ _added_at: "WeakKeyDictionary[object, dict[str, SourceLocation | None]]" = WeakK
 _builders_then: "WeakKeyDictionary[object, object]" = WeakKeyDictionary()
 
 
+class _Declared:
+    """What a builder had when it was compiled. It has no function, through which it could keep its graph alive."""
+
+    def __init__(self, builder: Any) -> None:
+        self.nodes = {name: SimpleNamespace(defer=node.defer, ends=node.ends) for name, node in builder.nodes.items()}
+        self.edges, self.waiting_edges = {*builder.edges}, {*builder.waiting_edges}
+        self.branches = {
+            source: {name: SimpleNamespace(ends=router.ends) for name, router in routers.items()}
+            for source, routers in builder.branches.items()
+        }
+
+
 def note_where_nodes_are_added() -> None:
     """That line is the source of a node with no function of the user's, such as a `ToolNode`."""
 
@@ -37,9 +49,7 @@ def note_where_nodes_are_added() -> None:
     def compile_graph(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
         graph = original(builder, *arguments, **options)
         # A tutorial goes on to add to the builder for its next graph.
-        _builders_then[graph.nodes[START]] = then = copy.copy(builder)
-        then.nodes, then.edges, then.waiting_edges = {**builder.nodes}, {*builder.edges}, {*builder.waiting_edges}
-        then.branches = {name: {**routers} for name, routers in builder.branches.items()}
+        _builders_then[graph.nodes[START]] = then = _Declared(builder)
         _added_at[then] = _added_at.get(builder, {})
         return graph
 

@@ -22,6 +22,7 @@ from ...protocol import (
     GateHalt,
     GateResult,
     GateTask,
+    GraphError,
     gate_task,
     loop_ended_event,
     loop_event,
@@ -57,11 +58,17 @@ def record_of(task: Any) -> TaskRecord | None:
     return _records.get(id(task.writes))
 
 
+def record_behind(config: Any) -> TaskRecord | None:
+    """Of the task whose config this is, for a thread that a node has started without its context."""
+    return _records.get(id(getattr(config["configurable"].get("__pregel_send"), "__self__", None)))
+
+
 class WatchedLoop(ABC):
     def __init__(self, loop: Any, saver: HostSaver, namespace: str) -> None:
         graph = loop._migrate_checkpoint.__self__
-        note_called_graph(namespace, graph)
         self.link = saver.link
+        if self.link.may_hold:
+            note_called_graph(namespace, graph)
         self.is_untimed = False
         self._loop = loop
         self._saver = saver
@@ -80,7 +87,8 @@ class WatchedLoop(ABC):
         # It goes on with a step that no interrupt has ended.
         self._is_unbroken = False
         self._gate_is_due = False
-        self._input_error: Exception | None = None
+        # It is raised once the gate has been passed.
+        self.input_error: Exception | None = None
 
     @abstractmethod
     def open(self) -> None:
@@ -90,14 +98,21 @@ class WatchedLoop(ABC):
     def take_over(self) -> None:
         """The loop has taken its input."""
 
+    def fail_to_start(self, error: BaseException) -> None:  # noqa: B027
+        """LangGraph has refused its input, so it is never closed."""
+
     def is_abandoned(self) -> bool:
         """Whether it is no longer part of the run."""
         return False
 
-    def _announce(self, outer_task_id: str | None, *, is_stateless: bool) -> None:
+    def _announce(self, outer_task_id: str | None, *, is_stateless: bool, loaded_id: str | None = None) -> None:
         self.link.report(
             loop_event(
-                namespace=self._namespace, outerTaskId=outer_task_id, shape=self._shape, stateless=is_stateless or None
+                namespace=self._namespace,
+                outerTaskId=outer_task_id,
+                shape=self._shape,
+                stateless=is_stateless or None,
+                loadedId=loaded_id,
             )
         )
 
@@ -107,6 +122,10 @@ class WatchedLoop(ABC):
 
     def _checkpoint_id(self) -> str:
         return str(self._loop.checkpoint["id"])
+
+    def _stands_for(self) -> str | None:
+        """The id under which the application's checkpointer has the loop's checkpoint, if the host gets another."""
+        return None
 
     def _metadata(self) -> Any:
         return self._loop.checkpoint_metadata
@@ -132,7 +151,7 @@ class WatchedLoop(ABC):
         # A thread's first checkpoint, at step -1, follows an empty one that is never saved.
         loaded_id = loop.checkpoint_id_saved if loop.checkpoint_metadata["step"] >= 0 else None
         parent = config_of(self._thread_id, self._namespace, self._recorded_id or loaded_id)
-        self._saver.put(parent, checkpoint, self._metadata(), {})
+        self._saver.put(parent, checkpoint, self._metadata(), {}, loaded_id=self._stands_for())
         self._recorded_id = checkpoint["id"]
 
     def record_writes(self, task_id: str, writes: Sequence[tuple[str, Any]]) -> None:
@@ -140,12 +159,11 @@ class WatchedLoop(ABC):
         config = config_of(self._thread_id, self._namespace, self._checkpoint_id())
         self._saver.put_writes(config, tracked, task_id)
 
-    def record_cache_hits(self, tasks: Sequence[Any]) -> Sequence[Any]:
+    def record_cache_hits(self, tasks: Sequence[Any]) -> None:
         for task in tasks:
             self.record_writes(task.id, task.writes)
             if record := record_of(task):
                 record.finish(None, cached=True)
-        return tasks
 
     def announce_call(self, task: Any, caller_id: str) -> None:
         if task is not None and not task.writes:
@@ -163,8 +181,11 @@ class WatchedLoop(ABC):
             record.gate = {"taskId": task.id, "timed": is_timed}
         self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, **origin))
 
-    def resume_handlers(self, add_handlers: Callable[[], None]) -> None:
-        """LangGraph adds a handler to a resumed step for each stored error, also one that has finished."""
+    def resume_handlers(self) -> Callable[[], None]:
+        """LangGraph adds a handler to a resumed step for each stored error, also one that has finished.
+
+        What this gives is to be called after that.
+        """
         loop = self._loop
         earlier = self._saver.earlier.get(self._namespace, Place()).errors
         writes = loop.checkpoint_pending_writes
@@ -173,10 +194,13 @@ class WatchedLoop(ABC):
             if channel == "__error__":
                 error = earlier.get(task_id) or error_of(value)
                 # After an interrupt a plain run has the error as its checkpointer saved it, which is as text.
-                given = error if self._is_unbroken else repr(error)
+                given = value if self.link.observes else error if self._is_unbroken else repr(error)
                 writes[at], failed[id(given)] = (task_id, channel, given), (task_id, error)
         listed = {*loop.tasks}
-        add_handlers()
+        return lambda: self._announce_handlers(listed, failed)
+
+    def _announce_handlers(self, listed: set[str], failed: dict[int, tuple[str, BaseException]]) -> None:
+        loop = self._loop
         handlers = {task_id: task for task_id, task in loop.tasks.items() if task_id not in listed}
         if self._is_unbroken:
             loop._reapply_writes_to_succeeded_nodes(handlers)
@@ -191,7 +215,7 @@ class WatchedLoop(ABC):
 
     def expect_gate(self, input_error: Exception | None = None) -> None:
         self._gate_is_due = True
-        self._input_error = input_error
+        self.input_error = input_error
 
     def ask(self, gate: Gate) -> GateResult:
         with self._unless_abandoned():
@@ -220,7 +244,7 @@ class WatchedLoop(ABC):
 
     def due_gate(self) -> Gate | None:
         is_due, self._gate_is_due = self._gate_is_due, False
-        return self._gate(are_tasks_prepared=self._input_error is None) if is_due else None
+        return self._gate(are_tasks_prepared=self.input_error is None) if is_due else None
 
     def last_gate(self) -> Gate | None:
         """For a loop that is ending. There is none if a task or a reducer ended it."""
@@ -230,17 +254,17 @@ class WatchedLoop(ABC):
         return {**self._gate(are_tasks_prepared=status in ("done", "interrupt_before")), "halt": _HALTS[status]}
 
     def pass_gate(self, answer: GateResult) -> None:
-        if error := self._input_error:
+        if error := self.input_error:
             for at, task in enumerate(self._gate(are_tasks_prepared=False)["tasks"]):
                 TaskRecord(self._saver, self._namespace, task["name"], task["id"]).finish(
                     asyncio.CancelledError() if at else error
                 )
-            raise error
+            return
         self.is_untimed = answer.get("stepUntimed", False)
         tasks = [task for task in self._loop.tasks.values() if not task.writes]
         state = {key: taken for key, taken in self._place.snapshots.items() if key in self._shape["stateKeys"]}
         # What an entrypoint has saved is its own to change, as it saves the whole again.
-        self._mutations = MutationWatch(self.link.snapshots, {} if self._shape.get("bareState") else state, tasks)
+        self._mutations = MutationWatch(self.link, {} if self._shape.get("bareState") else state, tasks)
         for task in self._listed(tasks):
             node, record = self._loop.nodes[task.name], self._follow(task)
             record.surrounding = self._mutations.around(task.id)
@@ -307,13 +331,21 @@ class WatchedLoop(ABC):
         self.end_step()
         if self._namespace:
             self._saver.stragglers.remove(self._namespace)
-            # LangGraph raises this only once it has left the loop.
-            if error is None and self._loop.status == "out_of_steps":
-                error = GraphRecursionError(f"Recursion limit of {self._loop.config['recursion_limit']} reached")
-            is_failure = isinstance(error, Exception) and not isinstance(error, GraphBubbleUp)
-            described = describe_error(error) if error is not None and is_failure else None
+            described = self._failure(error)
             within = series_around() if described else None
             self.link.report(loop_ended_event(namespace=self._namespace, error=described, within=within))
+
+    def _failure(self, error: BaseException | None) -> GraphError | None:
+        # LangGraph raises this only once it has left the loop.
+        if error is None and self._loop.status == "out_of_steps":
+            error = GraphRecursionError(f"Recursion limit of {self._loop.config['recursion_limit']} reached")
+        is_failure = isinstance(error, Exception) and not isinstance(error, GraphBubbleUp)
+        return describe_error(error) if error is not None and is_failure else None
+
+    def let_go(self) -> None:
+        """Of the tasks that are under way, in a loop that is no longer recorded."""
+        while self._tasks:
+            _records.pop(id(self._tasks.pop().writes), None)
 
     def vouch(self) -> None:
         """To be called after `end_step`. It spares the checkpoint a second look at a long conversation."""

@@ -29,11 +29,18 @@ class Scope:
 
 _current: ContextVar[Scope | None] = ContextVar("langgraph_debugger_scope")
 _under_way: list[Scope | None] = []
+_shares_process = False
+
+
+def share_process() -> None:
+    """With an application, whose own code has no scope either."""
+    global _shares_process
+    _shares_process = True
 
 
 def current_scope(*, may_guess: bool) -> Scope | None:
     """A thread that a node has started has no context, and is guessed to belong to the newest call."""
-    return _current.get(next(reversed(_under_way.copy()), None) if may_guess else None)
+    return _current.get(next(reversed(_under_way.copy()), None) if may_guess and not _shares_process else None)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""The runner inside an application's own process."""

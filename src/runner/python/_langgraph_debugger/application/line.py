@@ -1,0 +1,119 @@
+"""One process's connection to the host, and the threads that serve it."""
+
+import _thread
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Protocol
+
+from ..link.channel import Channel, Handler
+from ..protocol import (
+    JOINED,
+    LAST_WORDS_MS,
+    MAX_BACKLOG,
+    PROCESS_ID_LENGTH,
+    REPORT_DELAY_MS,
+    TROUBLE,
+    ConfigureParams,
+    Holds,
+    ProcessJoined,
+    trouble,
+)
+from ..threads import start_own_thread
+from .pipe_ends import Inbox, Outbox, open_end
+
+# Where nobody watches, events may wait longer for their step's message.
+_UNWATCHED_DELAY_MS = 250
+_POLL_SECONDS = 0.005
+
+
+class Reporter(Protocol):
+    def flush(self) -> None: ...
+
+    def hold(self, holds: Holds) -> None: ...
+
+    def configure(self, switches: ConfigureParams) -> None: ...
+
+    def let_go(self) -> None: ...
+
+    def forget_after_fork(self) -> None: ...
+
+
+class Line:
+    def __init__(self, address: str, *, may_hold: bool) -> None:
+        self.may_hold = may_hold
+        self.is_closed = False
+        # The runs that are being recorded, by id.
+        self.reporters: dict[int, Reporter] = {}
+        process_id = os.urandom(PROCESS_ID_LENGTH // 2).hex().encode()
+        self._ends = [open_end(f"{address}-{end}", process_id) for end in ("in", "out")]
+        self._outbox = Outbox(self._ends[1])
+        self.channel = Channel(Inbox(self._ends[0]), self._outbox)
+        self._has_events: SimpleQueue[None] = SimpleQueue()
+        self._is_flush_due = False
+        self.channel.notify(JOINED, ProcessJoined(language="python"), flush=True)
+
+    def serve(self, handler: Handler) -> None:
+        self._start(self._outbox.send_the_rest)
+        self._start(self._flush_in_time)
+        self._start(lambda: self.channel.listen(handler))
+
+    @property
+    def is_behind(self) -> bool:
+        return self._outbox.backlog > MAX_BACKLOG
+
+    def tell_trouble(self, message: str, run_id: int | None = None) -> None:
+        self.channel.notify(TROUBLE, trouble(message=message, runId=run_id), flush=True)
+
+    def flush_soon(self) -> None:
+        if not self._is_flush_due:
+            self._is_flush_due = True
+            self._has_events.put(None)
+
+    def say_last_words(self) -> None:
+        self._flush()
+        deadline = time.monotonic() + LAST_WORDS_MS / 1000
+        with suppress(KeyboardInterrupt):
+            while self._outbox.backlog and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+
+    def forget_after_fork(self) -> None:
+        """The connection and its runs are the parent's."""
+        self.is_closed = True
+        self._outbox.close()
+        for end in self._ends:
+            end.close()
+        for reporter in self.reporters.copy().values():
+            reporter.forget_after_fork()
+
+    def _start(self, work: Callable[[], object]) -> None:
+        def run() -> None:
+            with suppress(Exception):
+                work()
+            self._close()
+
+        if self.may_hold:
+            start_own_thread(run)
+        else:
+            # `threading` does not list it, so an application that counts or joins its threads finds only its own.
+            _thread.start_new_thread(run, ())
+
+    def _close(self) -> None:
+        self.is_closed = True
+        self._outbox.close()
+        self._has_events.put(None)
+        for reporter in self.reporters.copy().values():
+            reporter.let_go()
+
+    def _flush(self) -> None:
+        for reporter in self.reporters.copy().values():
+            reporter.flush()
+
+    def _flush_in_time(self) -> None:
+        while not self.is_closed:
+            self._has_events.get()
+            time.sleep((REPORT_DELAY_MS if self.may_hold else _UNWATCHED_DELAY_MS) / 1000)
+            self._is_flush_due = False
+            self._flush()

@@ -1,0 +1,12 @@
+"""Installs all that a run is recorded by, once in a process."""
+
+from ..link.terminal import know_readers_by
+from .internals.chat_models import install_model_hooks
+from .internals.hooks import WatchFinder, install_hooks
+from .readers import current_reader
+
+
+def instrument(watch_of: WatchFinder) -> None:
+    install_hooks(watch_of)
+    install_model_hooks()
+    know_readers_by(current_reader)
