@@ -8,6 +8,7 @@ export const PROTOCOL_FILE = "src/runner/python/_langgraph_debugger/protocol.py"
 const SCHEMA_FILES = [
   "values",
   "graph",
+  "runner/activity",
   "runner/events",
   "runner/app-threads",
   "runner/conform",

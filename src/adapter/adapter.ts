@@ -35,7 +35,7 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsClipboardContext: true,
 };
 
-const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task"];
+const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task", "langgraph/progress"];
 const BATCH_MS = 16;
 
 const none = z.object({});

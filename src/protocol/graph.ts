@@ -106,6 +106,8 @@ export const graphDescription = z.object({
   takesThread: z.boolean().optional(),
   hasCheckpointer: z.boolean(),
   hasStore: z.boolean(),
+  /** That store ends with the process. */
+  isStoreInMemory: z.boolean().optional(),
   sample: sampleCall.optional(),
   /** In the order of the source. */
   leftOut: z.array(leftOut).optional(),

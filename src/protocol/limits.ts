@@ -59,6 +59,11 @@ export const EXPRESSION_TIME_LIMIT_MS = 2000;
 /** Of a graph's own long-term store. */
 export const MAX_LISTED_ITEMS = 1000;
 
+/** A task's record has so many of its first custom events and of its last, and likewise of its store operations. */
+export const KEPT_ACTIVITY = 100;
+/** Between those, a runner reports the newest this often. */
+export const ACTIVITY_INTERVAL_MS = 250;
+
 /** Each look for a change in place reads the whole state, so a wider step is not told apart by node. */
 export const MAX_PROBED_TASKS = 32;
 

@@ -33,6 +33,7 @@ type Description<Name extends OperationName> = [Exclude<ArgumentOf<Name>, Shared
   ? [does: string, fields?: Partial<Texts<ArgumentOf<Name>>>]
   : [does: string, fields: Texts<Exclude<ArgumentOf<Name>, Shared>> & Partial<Texts<ArgumentOf<Name>>>];
 
+const STORE_ITEM = { namespace: "The labels of the item's namespace.", key: "The item's key." };
 const SOURCE = 'A checkpoints SQLite file, or `"graph"` for the graph\'s own checkpointer.';
 const CALL = "The `id` of a model call.";
 
@@ -135,8 +136,17 @@ export const operationDescriptions: {
   "langgraph/settingSets": ["Lists the project's named sets of settings."],
 
   "langgraph/store": [
-    "Lists the long-term store. `supplied` means that the graph has none, and this is the debugger's.",
+    "Lists the long-term store as it was at a checkpoint. `supplied` means that the graph has none, and this is the debugger's. `changedSince` has what a run from there would find otherwise.",
   ],
+  "langgraph/activity": [
+    "Lists the store operations and custom events of the step that made a checkpoint, by task, those of its subgraphs too. Of more than 200 of a kind, a task keeps the first and the last 100.",
+    { pending: "Take the step that is pending there instead.", taskId: "Only this task of the step." },
+  ],
+  "langgraph/putStoreItem": [
+    "Writes an item of the long-term store. In the debugger's store that is an edit: a new checkpoint, and a stop with `goto`. A graph's own store is written at once, for every branch and thread.",
+    { ...STORE_ITEM, value: "Its whole new value." },
+  ],
+  "langgraph/deleteStoreItem": ["Deletes an item of the long-term store, in the same way.", STORE_ITEM],
   "langgraph/sourceThreads": [
     "Lists an application's own threads, newest first. With `isPartial`, older ones are missing and are imported by id.",
     { source: SOURCE },
@@ -262,6 +272,8 @@ export const eventDescriptions: Texts<EventName> = {
   "langgraph/checkpointChanged":
     "There is more to tell of a checkpoint, such as a finding, or that its pending step has failed, asked or gone on.",
   "langgraph/task": "A task has started or ended.",
+  "langgraph/progress":
+    "A task has sent custom events. `text` is the newest, as one line, and `count` their number so far.",
   "langgraph/token":
     "A piece of a model's reply has arrived, or all of one that was not streamed. Pieces with one `callId` make one reply.",
   "langgraph/call": "The application has begun or ended a call of a graph.",

@@ -16,6 +16,7 @@ import { repaired } from "./edit/repair";
 import { route } from "./edit/route";
 import { replaceSendKeys } from "./edit/send-inputs";
 import { undo } from "./edit/undo";
+import { activityAt } from "./inspect/activity";
 import { usageReport } from "./inspect/calls";
 import { drawDiagram } from "./inspect/diagram";
 import { embeddedData } from "./inspect/embedded";
@@ -28,7 +29,8 @@ import { callMessages, modelCallView } from "./inspect/model-calls/views";
 import { search } from "./inspect/search/search";
 import { overviewOf, stateOf } from "./inspect/state";
 import { traceOf } from "./inspect/trace";
-import { listStore } from "./long-term-store";
+import { editItem } from "./long-term-store/edit";
+import { storeView } from "./long-term-store/view";
 import { reverseContinue, rewind, stepBack } from "./moves";
 import { saveAsTest } from "./replay/saved-test";
 import { freshAside } from "./run/aside";
@@ -139,6 +141,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
       findings: (onBranch ? queries.findingsOnBranch : queries.findings)(session.scene()),
     }),
   ],
+  "langgraph/activity": ["query", (session, args) => ({ tasks: activityAt(session.scene(args), args) })],
   "langgraph/usage": ["query", (session) => usageReport(session.focus.thread, session.scene().position[0]?.checkpoint)],
   "langgraph/threads": ["query", ({ focus: { thread } }) => ({ threads: thread.store.threads(thread.graph) })],
   "langgraph/settings": [
@@ -148,7 +151,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/settingSets": ["query", ({ target }, { spelled }) => listSets(target, spelled)],
   "langgraph/files": ["query", ({ target }) => ({ files: target.files })],
 
-  "langgraph/store": ["probe", ({ focus, target }) => listStore(focus.thread, target)],
+  "langgraph/store": ["probe", (session, at) => storeView(session.scene(at), session.target)],
   "langgraph/sourceThreads": ["probe", ({ target }, { source }) => sourceThreads(target, source)],
   // Only the load waits its turn, so that Reload can end a node that hangs.
   "langgraph/runNode": [
@@ -247,6 +250,11 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/repairMessages": [
     "command",
     (session, args) => session.command(args, remove(repaired(args.waiting), args)),
+  ],
+  "langgraph/putStoreItem": ["command", (session, args) => session.command(args, editItem(args))],
+  "langgraph/deleteStoreItem": [
+    "command",
+    (session, args) => session.command(args, editItem({ ...args, value: null })),
   ],
   "langgraph/undo": ["command", (session, at) => session.command(at, edit(undo))],
   "langgraph/route": ["command", (session, args) => session.command(args, edit(route(args.next)))],

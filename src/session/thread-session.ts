@@ -9,7 +9,7 @@ import { sessionErrors } from "./errors";
 import { told } from "./events";
 import { HistoryNews } from "./inspect/history";
 import type { Liveness } from "./liveness";
-import { storeItemsFor } from "./long-term-store";
+import { storeItemsFor } from "./long-term-store/supplied";
 import type { Plan, Planner, Planning } from "./plan";
 import { innermost } from "./position";
 import { restingStop } from "./run/outcome";
@@ -207,8 +207,10 @@ export class ThreadSession {
   private async startRun(planned: PlannedRun, commit: Plan["commit"]): Promise<void> {
     const { thread, around } = this;
     const { runner, from, warning } = planned;
+    const { plan, start, mayTakeOver, storeNews } = await thread.write(() =>
+      commitStart(thread, around.target, planned),
+    );
     const storeItems = storeItemsFor(thread, around.target.description);
-    const { plan, start, mayTakeOver } = await thread.write(() => commitStart(thread, around.target, planned));
     await commit?.();
     if (this.state.is === "closed") return;
     const takesOver = mayTakeOver && runner === this.lastRunner;
@@ -221,7 +223,7 @@ export class ThreadSession {
       planned.mode,
     );
     this.goOn(run, "input" in from ? this.cursor : innermost(from.position).checkpoint.id);
-    if (warning) around.emit(told(warning));
+    for (const text of [warning, storeNews]) if (text) around.emit(told(text));
     run.start({ start, takesOver, storeItems, settings: around.settings.forRun(planned.settings, thread.id) });
   }
 

@@ -1,7 +1,7 @@
 /** The JSON records in the store. They are part of its format: a change must still read the old ones. */
 import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "../protocol/client/views";
 import type { GraphError, GraphShape } from "../protocol/graph";
-import type { CallEvent } from "../protocol/runner/events";
+import type { CallEvent, EventOf } from "../protocol/runner/events";
 import type { Gate } from "../protocol/runner/host-methods";
 import type { GateTask } from "../protocol/runner/methods";
 import type { Fields, Hash, Json, JsonObject } from "../protocol/values";
@@ -82,6 +82,10 @@ export interface TaskRecord extends PendingTask {
   /** Every answer that its interrupts have had, in order. */
   answered?: Json[];
   calls?: string[];
+  events?: ActivityLog<CustomEventRecord>;
+  storeOperations?: ActivityLog<StoreOperationRecord>;
+  /** The goes in which it wrote to the supplied long-term store, as far as those writes stand with it. */
+  wroteIn?: string[];
   error?: GraphError;
   durationMs?: number;
   attempts?: number;
@@ -95,6 +99,19 @@ export interface TaskRecord extends PendingTask {
   earlierCalls?: number;
   cached?: boolean;
 }
+
+/** The first and the last entries, of all attempts and goes, and never none. `restarts` has each index at which the task began again. */
+export interface ActivityLog<Entry> {
+  entries: Entry[];
+  restarts?: number[];
+}
+
+export type CustomEventRecord = Omit<EventOf<"custom">, "kind" | "taskId">;
+
+export type StoreOperationRecord = Omit<EventOf<"storeOperation">, "kind" | "taskId" | "error"> & {
+  at: string;
+  error?: string;
+};
 
 /**
  * One go at the step that is pending at a checkpoint. The first has the checkpoint's id. Each has its own row and

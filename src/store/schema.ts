@@ -65,6 +65,16 @@ const WRITES_TABLE = `
   ) WITHOUT ROWID;
 `;
 
+/** A store of format 2 may lack it. */
+const STORE_WRITES_TABLE = `
+  CREATE TABLE IF NOT EXISTS store_writes (
+    seq INTEGER PRIMARY KEY, graph TEXT NOT NULL, namespace TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL,
+    written_at TEXT NOT NULL, thread INTEGER NOT NULL, record TEXT NOT NULL
+  );
+  CREATE INDEX IF NOT EXISTS store_writes_of_item ON store_writes (graph, namespace, key);
+  CREATE INDEX IF NOT EXISTS store_writes_of_thread ON store_writes (thread);
+`;
+
 /** Zero for a blank file. Only reads, so that a file that is refused stays as it was. */
 function formatOf(database: Database): number {
   const { application, version, tables } = database
@@ -82,13 +92,13 @@ function formatOf(database: Database): number {
 /** In one transaction, so that a process which is killed on the way leaves the old format, whole. */
 export function ensureSchema(database: Database): void {
   const found = formatOf(database);
-  if (found === FORMAT_VERSION) return;
+  if (found === FORMAT_VERSION) return database.exec(STORE_WRITES_TABLE);
   if (found === 0) database.pragma("auto_vacuum = INCREMENTAL");
   database.exec("BEGIN IMMEDIATE");
   // Another process may have been quicker.
   const format = formatOf(database);
   if (format < 1) database.exec(FORMAT_1_TABLES);
-  if (format < 2) database.exec(FORMAT_2_TABLES + WRITES_TABLE);
+  if (format < 2) database.exec(FORMAT_2_TABLES + WRITES_TABLE + STORE_WRITES_TABLE);
   if (format === 1) migrateStore(database);
   database.pragma(`user_version = ${FORMAT_VERSION}`);
   database.exec("COMMIT");

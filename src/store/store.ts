@@ -9,7 +9,9 @@ import { Database } from "./database";
 import { explained } from "./errors";
 import { GraphData } from "./graph-data";
 import { sweepLocks } from "./lock";
+import { OwnedJson } from "./owned-json";
 import { ensureSchema, NO_GRAPH } from "./schema";
+import { SuppliedStore } from "./supplied-store";
 import { Values } from "./values";
 
 const SMALL_LOG_BYTES = 512 * 1024;
@@ -20,6 +22,7 @@ export class Store {
   readonly checkpoints: Checkpoints;
   readonly values: Values;
   readonly graphData: GraphData;
+  readonly supplied: SuppliedStore;
   private readonly oneAtATime = pLimit(1);
   private isWriting = false;
 
@@ -44,7 +47,9 @@ export class Store {
     }
     this.database = database;
     this.values = new Values(database);
-    this.graphData = new GraphData(database, this.values);
+    const json = new OwnedJson(database, this.values);
+    this.graphData = new GraphData(database, json);
+    this.supplied = new SuppliedStore(database, json);
   }
 
   /**

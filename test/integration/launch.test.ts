@@ -51,7 +51,7 @@ describe.each(LANGUAGES)("launching in $name", (language) => {
     expect(statSync(join(storage, "store.sqlite")).mode & 0o077).toBe(others);
   });
 
-  test("a graph without a long-term store gets one that lasts, and that a rewind does not undo", async () => {
+  test("a graph without a long-term store gets one that lasts, and that follows the branch", async () => {
     const storage = scratchFolder();
     await (await debug(language, "flows:usesStore", {}, { storage, stopOnEntry: false })).close();
     const client = await debug(language, "flows:usesStore", {}, { storage, stopOnEntry: false });
@@ -60,7 +60,7 @@ describe.each(LANGUAGES)("launching in $name", (language) => {
     await client.go("continue");
     expect(await client.request("langgraph/store")).toMatchObject({
       supplied: true,
-      items: [{ namespace: ["users", "mina"], key: "visits", value: { n: 3 } }],
+      items: [{ namespace: ["users", "mina"], key: "visits", value: { n: 2 } }],
     });
   });
 });

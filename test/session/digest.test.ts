@@ -77,6 +77,12 @@ test("it ends with how the thread stopped, and a printed id reaches into a subgr
   expect(outlineOf(paused)).toMatchObject({ status: "paused", steps: [], next: ["a"] });
 });
 
+test("a step shows its store operations, and the ends of its events", async () => {
+  const thread = (await stored("activity:supplied", { n: 1000 })).thread();
+  expect(digestOf(thread, "1")).toMatch(/Long-term store\n +recall: get users\/nobody → nothing\n[^]*recalled \{"count": 1\}/);
+  expect(digestOf(thread, "3")).toMatch(/"done": 9\}\n +flood: … 980 more\n +flood: \{"done": 990\}/);
+});
+
 test("a long, wide and hostile thread stays within 20,000 characters, and keeps its mistake", async () => {
   const noise = "\u001b[2J\u0007\u202e\nStatus: end ".repeat(3000);
   const graph = new StateGraph(

@@ -32,7 +32,7 @@ test("every row of the released store is kept, and each input begins a turn", as
     { answers: [{ node: "plain", value: "yes" }] },
   ]);
   await client.close();
-  const { turns, amendments, ...after } = tablesOf(storage);
+  const { turns, amendments, store_writes, ...after } = tablesOf(storage);
   expect(after).toEqual(before);
   const inputs = before
     .timeline!.map(({ record }) => JSON.parse(String(record)))

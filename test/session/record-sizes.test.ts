@@ -136,9 +136,9 @@ test("an image that is sent, given as an answer and put in the long-term store i
   const store = new Store(storage);
   onTestFinished(() => store.close());
   await deleteThreads(store, store.threads());
-  const [item] = store.graphData.storeItems(GRAPH);
+  const [item] = store.supplied.items(GRAPH);
   expect(item!.value).toEqual({ image });
-  await store.write(() => store.graphData.putStoreItem(GRAPH, { ...item!, value: null }));
+  await store.write(() => store.supplied.write(GRAPH, { ...item!, value: null }));
   expect(sumOf(storage, "SELECT count(*) FROM blobs")).toBe(0);
 });
 

@@ -4,6 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Status, StopReason } from "../../src/protocol/client/views";
 import { Icon, LinkButton } from "../shared/controls";
 import { visible } from "../shared/format";
+import { ProgressLine } from "./progress";
 import { troublesUpTo, type Item } from "./timeline/item";
 import { typed } from "./timeline/view";
 import { troublesText } from "./timeline/words";
@@ -42,6 +43,7 @@ export function RunStatus({ status, cursor }: { status: Status; cursor?: Item })
             </LinkButton>
           </>
         )}
+        <ProgressLine />
       </span>
     </div>
   );

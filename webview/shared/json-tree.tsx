@@ -59,10 +59,13 @@ function unfolds(value: Json): boolean {
   return typeof value === "object" && value !== null && !isTypedNumber(value) && Object.keys(value).length > 0;
 }
 
-export function JsonRow({ name, value }: { name: string | number; value: Json }): VNode {
+export function JsonRow({
+  value,
+  ...row
+}: Pick<TreeRowProps, "name" | "trailing" | "attached"> & { value: Json }): VNode {
   const preview = typeof value === "string" ? JSON.stringify(oneLine(value)) : oneLine(value);
   return (
-    <TreeRow name={name} preview={preview} type={isTypedNumber(value) ? "number" : typeof value}>
+    <TreeRow {...row} preview={preview} type={isTypedNumber(value) ? "number" : typeof value}>
       {unfolds(value) && <JsonTree value={value} />}
     </TreeRow>
   );

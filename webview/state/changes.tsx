@@ -58,7 +58,7 @@ export function Changes({ checkpointId }: { checkpointId: string }): VNode {
                   />
                 )}
               </header>
-              <Tasks tasks={tasks} />
+              <Tasks tasks={tasks} step={{ checkpointId }} />
             </section>
           )}
         </>

@@ -21,6 +21,8 @@ interface Subject {
   /** Names the editor that shows it. */
   place: string;
   checkpointId: string;
+  /** Where saving does something else than to make a checkpoint. */
+  consequence?: string;
   save(value: Json): Promise<unknown>;
 }
 
@@ -84,7 +86,7 @@ function OpenEditor({ label }: EditorProps): VNode {
       close();
     });
 
-  const { checkpointId } = current;
+  const { checkpointId, consequence } = current;
   const goBack = (): void => void act("langgraph/rewind", { stopId: status.value?.stopId, checkpointId });
   const isElsewhere = status.value?.phase === "stopped" && status.value.cursorId !== checkpointId;
 
@@ -106,13 +108,17 @@ function OpenEditor({ label }: EditorProps): VNode {
         </p>
       )}
       <div class="buttons">
-        <Button disabled={running.value} title="Save as a new checkpoint (Ctrl+Enter)" onClick={confirm}>
+        <Button
+          disabled={running.value}
+          title={`Save${consequence ? "" : " as a new checkpoint"} (Ctrl+Enter)`}
+          onClick={confirm}
+        >
           Save
         </Button>
         <Button secondary onClick={close}>
           Cancel
         </Button>
-        <span class="muted small">Saving runs nothing.</span>
+        <span class="muted small">{consequence ?? "Saving runs nothing."}</span>
       </div>
     </div>
   );

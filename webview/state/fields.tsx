@@ -2,37 +2,13 @@
 import type { VNode } from "preact";
 import type { Overview } from "../../src/protocol/client/views";
 import { Disclosure, Paged, ToolButton } from "../shared/controls";
-import { Loaded } from "../shared/feedback";
 import { act } from "../shared/host";
-import { JsonRow } from "../shared/json-tree";
-import { running, status } from "../shared/session";
-import { useRequest } from "../shared/use-request";
+import { running } from "../shared/session";
 import { Reply, repliesAfter } from "./messages/replies";
 import { StateRow } from "./state-tree";
+import { Store } from "./store";
 import { Tasks } from "./tasks";
 import { TurnSettings } from "./turn-settings";
-
-function Store(): VNode {
-  return (
-    <Loaded answer={useRequest("langgraph/store", {}, status.value)} what="the store">
-      {({ items, supplied }) => (
-        <>
-          <p class="muted small note">
-            A rewind does not undo writes to the store.{" "}
-            {supplied && "The graph has no store of its own, so the debugger keeps this one."}
-          </p>
-          {items.length === 0 && <p class="muted note">It has no items.</p>}
-          <Paged items={items}>
-            {({ namespace, key, value }) => {
-              const name = [...namespace, key].join("/");
-              return <JsonRow key={name} name={name} value={value} />;
-            }}
-          </Paged>
-        </>
-      )}
-    </Loaded>
-  );
-}
 
 export function Fields({ overview, checkpointId }: { overview: Overview; checkpointId: string }): VNode {
   const { keys, tasks } = overview;
@@ -58,7 +34,7 @@ export function Fields({ overview, checkpointId }: { overview: Overview; checkpo
           <header class="line">
             <h2>Next step</h2>
           </header>
-          <Tasks tasks={tasks} editableAt={checkpointId} />
+          <Tasks tasks={tasks} step={{ checkpointId, pending: true }} />
           {repliesAfter(checkpointId).map((reply) => (
             <Reply key={reply.callId} reply={reply} />
           ))}
@@ -67,7 +43,7 @@ export function Fields({ overview, checkpointId }: { overview: Overview; checkpo
       <TurnSettings checkpointId={checkpointId} />
       <section aria-label="Long-term store">
         <Disclosure class="flush" title={<h2>Long-term store</h2>}>
-          <Store />
+          <Store checkpointId={checkpointId} />
         </Disclosure>
       </section>
     </>

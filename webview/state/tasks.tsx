@@ -10,6 +10,7 @@ import { isObject } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
 import { LongText } from "../shared/long-text";
 import { running } from "../shared/session";
+import { Activity, type StepPlace } from "./activity";
 import { Editor, startEditing } from "./editing";
 
 const STATUSES: Record<TaskStatus, { icon: string; words: string }> = {
@@ -21,6 +22,9 @@ const STATUSES: Record<TaskStatus, { icon: string; words: string }> = {
   interrupted: { icon: "question", words: "waiting" },
   cancelled: { icon: "circle-slash", words: "cancelled" },
 };
+
+/** In a wider step, each task's events and store operations start folded. */
+const FEW_TASKS = 5;
 
 /** Uncut, unlike the input that is shown. */
 function wholeInput(state: State, taskId: string): Json {
@@ -49,7 +53,8 @@ async function saveInput(at: { taskId: string; checkpointId: string }, input: Js
   if (changed.length > 0) await call("langgraph/edit", { ...at, values: Object.fromEntries(changed) });
 }
 
-function Task({ task, editableAt }: { task: TaskView; editableAt?: string }): VNode {
+function Task({ task, step, isOneOfFew }: { task: TaskView; step: StepPlace; isOneOfFew: boolean }): VNode {
+  const editableAt = step.pending ? step.checkpointId : undefined;
   const { input, result, error, durationMs, attempts = 1, earlierErrors = [], goto, routerAnswers } = task;
   const name = nodeLabel(task.path);
   const facts = [
@@ -77,6 +82,7 @@ function Task({ task, editableAt }: { task: TaskView; editableAt?: string }): VN
       {result !== undefined && <Part title="Update" value={result} />}
       {goto && <Route title="Goto" names={goto} />}
       {routerAnswers && <Route title="Router's answer" names={routerAnswers} />}
+      <Activity task={task} step={step} startOpen={isOneOfFew} />
       {earlierErrors.map((earlier, index) => (
         <div key={index} class="part">
           <div class="muted small">Attempt {index + 1} failed</div>
@@ -107,7 +113,10 @@ export function Part({ title, value }: { title: string; value: Json }): VNode {
   );
 }
 
-/** The inputs of a step that has yet to finish can be edited, at the checkpoint `editableAt`. */
-export function Tasks({ tasks, editableAt }: { tasks: TaskView[]; editableAt?: string }): VNode {
-  return <Paged items={tasks}>{(task) => <Task key={task.id} task={task} editableAt={editableAt} />}</Paged>;
+/** The inputs of a step that has yet to finish can be edited. */
+export function Tasks({ tasks, step }: { tasks: TaskView[]; step: StepPlace }): VNode {
+  const isOneOfFew = tasks.length <= FEW_TASKS;
+  return (
+    <Paged items={tasks}>{(task) => <Task key={task.id} task={task} step={step} isOneOfFew={isOneOfFew} />}</Paged>
+  );
 }

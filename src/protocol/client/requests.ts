@@ -1,11 +1,11 @@
 /** The adapter's custom requests and events. src/session/operation-descriptions.ts says what each means. */
 import * as z from "zod";
+import { activityArguments, type ActivityBodies, type Progress } from "./activity";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
-import type { StoreItem } from "../runner/events";
 import type { SourceChange, SourceThread } from "./app-threads";
 import type { CallNews } from "./application";
 import { json, jsonObject, type Json } from "../values";
@@ -66,7 +66,6 @@ export const requestArguments = {
   "langgraph/calls": z.object({ ...at, pending: z.boolean().optional(), brief: z.boolean().optional() }),
   "langgraph/findings": z.object({ onBranch: z.boolean().optional() }),
   "langgraph/usage": none,
-  "langgraph/store": none,
   "langgraph/threads": none,
   "langgraph/files": none,
   "langgraph/turns": z.object({ threadId: threadId.optional() }),
@@ -109,6 +108,7 @@ export const requestArguments = {
   ...promptArguments,
   ...settingsArguments,
   ...modelCallArguments,
+  ...activityArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -126,7 +126,7 @@ export interface Removal {
   inParents?: number;
 }
 
-export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
+export interface ResponseBodies extends ActivityBodies, SettingsBodies, ModelCallBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/recentInput": { input: Json };
@@ -147,7 +147,6 @@ export interface ResponseBodies extends SettingsBodies, ModelCallBodies {
   "langgraph/calls": { calls: View.Call[] };
   "langgraph/findings": { findings: View.Finding[] };
   "langgraph/usage": View.UsageReport;
-  "langgraph/store": { supplied: boolean; items: StoreItem[] };
   "langgraph/threads": { threads: View.ThreadSummary[] };
   "langgraph/files": { files: string[] };
   "langgraph/turns": { turns: View.TurnView[] };
@@ -192,6 +191,7 @@ export interface EventBodies {
   "langgraph/checkpoint": View.HistoryEntry;
   "langgraph/checkpointChanged": View.HistoryEntry;
   "langgraph/task": Omit<View.TaskView, "input" | "result">;
+  "langgraph/progress": Progress;
   "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
   "langgraph/call": CallNews;
   "langgraph/attach": AttachEvent;

@@ -4,9 +4,21 @@
  * `message`: a node wrote one, such as the model's reply. `request`: a reply asks for a tool. `tool`: one ran.
  * `value`: a key changed. `dropped`: messages left the state. `route`: what a router or a `goto` chose.
  * `attempt`: one that failed and was retried. `error`: a node or a call threw. `question`, `answer`: of an interrupt.
+ * `store`: an operation on the long-term store. `event`: a task's custom events.
  */
 export type HappeningKind =
-  "message" | "request" | "tool" | "value" | "dropped" | "route" | "attempt" | "error" | "question" | "answer";
+  | "message"
+  | "request"
+  | "tool"
+  | "value"
+  | "dropped"
+  | "route"
+  | "attempt"
+  | "error"
+  | "question"
+  | "answer"
+  | "store"
+  | "event";
 
 /** Its texts are one line each, cut to a readable length. */
 export interface Happening {
@@ -17,7 +29,7 @@ export interface Happening {
   sentWith?: string;
   /** Such as `search("paris")` or `budget 5 → 4`. */
   text: string;
-  /** Of a `tool`. */
+  /** Of a `tool` or a `store`. */
   result?: string;
   /** Of a `request` or a `tool`. */
   tool?: string;

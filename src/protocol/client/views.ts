@@ -172,6 +172,9 @@ export interface TaskView {
   /** What the routers that follow it answered, before their path maps. */
   routerAnswers?: string[];
   cached?: boolean;
+  /** How many there are. `langgraph/activity` has them. */
+  events?: number;
+  storeOperations?: number;
 }
 
 export interface InterruptView {

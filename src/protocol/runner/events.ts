@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { graphError, graphShape, sourceLocation } from "../graph";
 import { hash, json, jsonObject } from "../values";
+import { customEvent, storeOperationEvent } from "./activity";
 
 const version = z.union([z.number(), z.string()]);
 
@@ -220,7 +221,7 @@ export const storeItem = z.object({
 export type StoreItem = z.infer<typeof storeItem>;
 
 /** A write to the long-term store that the debugger supplies. A `null` value deletes the item. */
-const storePutEvent = z.object({ kind: z.literal("storePut"), item: storeItem });
+const storePutEvent = z.object({ kind: z.literal("storePut"), item: storeItem, taskId: z.string().optional() });
 
 export const runnerEvent = z.discriminatedUnion("kind", [
   checkpointEvent,
@@ -238,6 +239,8 @@ export const runnerEvent = z.discriminatedUnion("kind", [
   differenceEvent,
   tokenEvent,
   storePutEvent,
+  storeOperationEvent,
+  customEvent,
 ]);
 export type RunnerEvent = z.infer<typeof runnerEvent>;
 export type EventOf<Kind extends RunnerEvent["kind"]> = Extract<RunnerEvent, { kind: Kind }>;

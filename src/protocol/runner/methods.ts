@@ -293,6 +293,8 @@ export const runnerMethods = {
   },
   /** The items of the graph's own long-term store. */
   listStore: { params: z.object({}), result: z.object({ items: z.array(storeItem) }) },
+  /** Writes one of them, or with `null` deletes it. A part that is as `listStore` shows it keeps its type. */
+  putStore: { params: z.object({ item: storeItem }), result: z.null() },
 } as const;
 
 /** Requests that only a runner inside an application gets: see `application.ts`. */

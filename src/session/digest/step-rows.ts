@@ -1,4 +1,4 @@
-/** One step in detail: what its tasks returned, how the state changed, and its model and tool calls. */
+/** One step in detail: what its tasks returned, how the state changed, its calls, store operations and events. */
 import type { Difference, KeyChange } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import { START } from "../../protocol/names";
@@ -13,6 +13,7 @@ import { callsBy } from "../inspect/story/task-calls";
 import { counted } from "../inspect/story/wording";
 import { pathText } from "../inspect/tree";
 import { interruptsOf } from "../position";
+import { eventLines, storeLines } from "./activity-rows";
 import { indented, type Row } from "./fit";
 import type { Step } from "./steps";
 import { settingsOf } from "./story-rows";
@@ -52,6 +53,8 @@ export function stepRows(thread: Thread, step: Step): Row[] {
     Nodes: tasks.flatMap((task) => taskRows(thread, task, read)),
     Changes: changesOf(thread, step).flatMap((change) => changeRows(values, change)),
     Calls: calls.flatMap((call) => callRows(values, call, read)),
+    "Long-term store": tasks.flatMap((task) => storeLines(task, read)).map((text) => row(1, text)),
+    Events: tasks.flatMap((task) => eventLines(task, read)).map((text) => row(1, text)),
   }).flatMap(([title, rows]) => section(title, rows));
 }
 

@@ -20,6 +20,8 @@ const LABELS: Partial<Record<Happening["kind"], string>> = {
   question: "question: ",
   answer: "answer: ",
   error: "error: ",
+  store: "store ",
+  event: "sent ",
 };
 const LONGEST_SETTINGS = 300;
 

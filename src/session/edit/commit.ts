@@ -7,6 +7,7 @@ import type { CheckpointRecord, Execution, TaskRecord } from "../../store/record
 import type { Thread } from "../../store/thread";
 import { findingsOf } from "../findings";
 import { summaryOf } from "../inspect/changes";
+import { followEdits } from "../long-term-store/supplied";
 import { innermost, pastPosition, positionIn, type Level } from "../position";
 import { copyOf, newId, saveCopy } from "../run/executions";
 import { stateHashes, stateKeys, type Scene } from "../scene";
@@ -79,6 +80,10 @@ async function commitEdit(thread: Thread, { scene, draft, change, saved }: Plann
   thread.addCheckpoint(record);
   const outerIds = position.slice(0, -1).flatMap((around) => around.execution?.id ?? []);
   thread.setPosition({ headId: record.id, tip: execution ? [...outerIds, copy.id] : thread.position.tip });
+  const writer = { thread: thread.key, editId: record.id };
+  // An edit of the past takes effect when a run starts from it.
+  if (change.storeItem) thread.store.supplied.write(thread.graph, change.storeItem, writer, false);
+  if (execution) followEdits(thread, positionIn(thread, thread.position.tip!));
   return record;
 }
 

@@ -1,4 +1,5 @@
 /** The values that an edit would add. They can be read like stored ones, and reach the store only with the edit. */
+import type { StoreItem } from "../../protocol/runner/events";
 import type { Hash, Value } from "../../protocol/values";
 import type { ChangedSettings, Execution, PendingTask, TaskRecord } from "../../store/records";
 import type { Values } from "../../store/values";
@@ -43,6 +44,8 @@ export interface Change {
   like?: Execution;
   restores?: string;
   changedSettings?: ChangedSettings;
+  /** For the supplied long-term store. */
+  storeItem?: StoreItem;
   summary?: string;
   /** What changes with it in the graph around this subgraph. */
   outer?: Change;

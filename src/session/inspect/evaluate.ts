@@ -4,7 +4,8 @@ import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { mapTexts } from "../credentials/leaves";
-import { storeItemsFor } from "../long-term-store";
+import { storeItemsFor } from "../long-term-store/supplied";
+import { sceneOf } from "../scene";
 import type { Settings } from "../settings";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
@@ -50,7 +51,9 @@ export function evaluatorOf(
       input,
       blobs: thread.values.closure(input === undefined ? Object.values(state) : [input]),
       settings: settings.forRun(settings.recorded(checkpoint && settingsFor(thread, checkpoint)), thread.id),
-      storeItems: REACHES_STORE.test(expression) ? storeItemsFor(thread, target.description) : undefined,
+      storeItems: REACHES_STORE.test(expression)
+        ? storeItemsFor(thread, target.description, sceneOf(thread, target.description.shape, checkpoint?.id).position)
+        : undefined,
     });
     // A name of the module may hold a key.
     return { result: mapTexts(result, target.secrets.hide), truthy };

@@ -12,6 +12,7 @@ import { innermost, openInterrupts, pendingAt, tasksAt, type Level } from "../po
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { abbreviatedValue, SHOWN_SIZE } from "./abbreviation";
+import { countOf } from "./activity";
 import { isOversize, refuseOversize } from "./oversize";
 import { paged, stateChildren, stateRows, type Page } from "./tree";
 import { unsavedAt, unsavedRows } from "./unsaved";
@@ -142,7 +143,8 @@ export function taskOutline(
   const { id, name, status, error, durationMs, attempts, earlierErrors, goto, routerAnswers, cached } = task;
   const outcome =
     status === "pending" ? {} : { error, durationMs, attempts, earlierErrors, goto, routerAnswers, cached };
-  return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome };
+  const activity = { events: countOf(task.events), storeOperations: countOf(task.storeOperations) };
+  return { id, name, path: pathOf(graphPath, name), status: isRunning ? "running" : status, ...outcome, ...activity };
 }
 
 function taskViews(scene: Scene, tasks: TaskRecord[], graphPath: string[], spelled: boolean): TaskView[] {

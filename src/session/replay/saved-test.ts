@@ -11,6 +11,8 @@ import { VARYING, withMarks } from "../calls/varying";
 import { mapTexts } from "../credentials/leaves";
 import { refuseOversize } from "../inspect/oversize";
 import { wayInside } from "../position";
+import { itemsAsTheyWere } from "../long-term-store/supplied";
+import { pastPosition } from "../position";
 import { probeErrors } from "../probe-errors";
 import type { Aside } from "../run/aside";
 import { checkpointOf } from "../scene";
@@ -37,16 +39,13 @@ export async function saveAsTest(
   const gone = tasks.find(({ name }) => !shapes.node(graphPath, name));
   if (gone) throw probeErrors.nodeGone(pathOf(graphPath, gone.name));
 
-  // The store keeps no history. What was written since the step began is left out, as most of that is new.
-  const { startedAt = createdAt } = execution;
-  const storeItems = thread.store.graphData
-    .storeItems(thread.graph)
-    .filter(({ updatedAt = "" }) => updatedAt <= startedAt);
-  const { state } = thread.checkpoint(execution.checkpointId);
+  const before = thread.checkpoint(execution.checkpointId);
+  const storeItems = itemsAsTheyWere(thread, pastPosition(thread, before));
+  const { state } = before;
   const inputs = [...Object.values(state), ...tasks.flatMap(({ input }) => input ?? [])];
   refuseOversize(thread.values, [["The step's input", inputs]]);
   const occasion = {
-    times: [startedAt, createdAt].map((time) => new Date(time)),
+    times: [execution.startedAt ?? createdAt, createdAt].map((time) => new Date(time)),
     given: JSON.stringify([thread.values.wholeBlobs(inputs), settings, storeItems]),
   };
   const labelsReplaced = (text: string): string => forLabels(text, project.env, secrets);

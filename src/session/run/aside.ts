@@ -1,7 +1,7 @@
 /** Calls a part of the user's graph beside the thread's run. Nothing of it is recorded. */
 import type { NodeCall, RunnerParams, RunnerResult } from "../../protocol/runner/methods";
 import { Replies } from "../calls/replies";
-import { storeItemsFor } from "../long-term-store";
+import { storeItemsFor } from "../long-term-store/supplied";
 import { freshRunnerBeside, type Planner } from "../plan";
 import { asSaved } from "../saved-forms";
 import type { Scene } from "../scene";
@@ -34,7 +34,7 @@ export async function callAside<Method extends "runNode" | "route">(
     ...call,
     state,
     settings: settings.forRun(settings.of(settingsAt(scene)), thread.id),
-    storeItems: storeItemsFor(thread, target.description),
+    storeItems: storeItemsFor(thread, target.description, scene.position),
     blobs: thread.values.closure([...Object.values(state), ...(call.input ? [call.input] : [])]),
   };
   const replies = new Replies(thread, target.secrets);

@@ -7,7 +7,9 @@ import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { hidden, placesIn } from "../credentials/hide";
 import { previewOfInput } from "../input";
-import { innermost, isWaitingForUser, openInterrupts } from "../position";
+import { forgetAbandonedGoes, standingAt, standingForRun } from "../long-term-store/standing";
+import { letStand } from "../long-term-store/supplied";
+import { innermost, isWaitingForUser, openInterrupts, positionIn, type Position } from "../position";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { executionAt } from "../turn-settings/in-force";
@@ -35,6 +37,8 @@ export interface Start extends Pick<RunnerParams<"run">, "start"> {
   plan: RunPlan;
   /** The step that it goes on with was under way, and no interrupt has ended that call of the graph. */
   mayTakeOver: boolean;
+  /** For the console: what became of the supplied long-term store. */
+  storeNews?: string;
 }
 
 /** Runs inside the thread's transaction. */
@@ -52,13 +56,17 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
       fingerprint: target.fingerprint,
     };
     const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
-    return { plan, start: { kind: "input", input }, mayTakeOver: false };
+    const storeNews = letStand(thread, () => standingAt(thread, positionAfter(thread, base)));
+    return { plan, start: { kind: "input", input }, mayTakeOver: false, storeNews };
   }
   const { position, given } = from;
   const { checkpoint, execution } = innermost(position);
   const ownBudget = isWaitingForUser(thread, position);
   const answered = openInterrupts(thread, position).filter(({ id }) => Object.hasOwn(given, id));
   const { executions, answers, path, askedAnew } = await prepareResumption(thread, from, ownBudget);
+  const steps = [...executions.values()];
+  forgetAbandonedGoes(thread, steps, ownBudget);
+  const storeNews = letStand(thread, () => standingForRun(thread, standingAt(thread, position), steps[0]!, steps));
   // Settings that were changed inside one subgraph hold for the steps around it and beside it too.
   const { settingsId } = executionAt(thread, innermost(position));
   for (const resumed of executions.values()) resumed.settingsId = settingsId;
@@ -83,7 +91,14 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
     },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
     mayTakeOver: execution !== undefined && !ownBudget,
+    storeNews,
   };
+}
+
+/** A turn that follows the step in which the last run stands leaves that step as it is. */
+function positionAfter(thread: Thread, base: CheckpointRecord | undefined): Position {
+  const tip = positionIn(thread, thread.position.tip ?? []);
+  return !base ? [] : tip[0]?.checkpoint.id === base.id ? tip : [{ checkpoint: base }];
 }
 
 /** Without the places of its source, so that it is the same wherever the project lies. */

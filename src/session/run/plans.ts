@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import { sessionErrors } from "../errors";
 import { checkDepth, checkedInput, ignoredKeys } from "../input";
+import { followEdits, standsOnEdit } from "../long-term-store/supplied";
 import { atPastQuestions } from "../past-questions";
 import { freshRunnerBeside, letBusyNodesEnd, resumableScene, type Plan, type Planner, type Planning } from "../plan";
 import {
@@ -66,9 +67,11 @@ function modeAt({ liveness }: Planning, pace: Pace, position: Position): Mode {
 
 export function step(pace: Pace): Planner {
   return async (planning) => {
-    const { position } = planning.scene();
+    const { thread, position } = planning.scene();
     const level = position.at(-1);
-    if (await mayRelease(planning)) return { do: "release", mode: modeAt(planning, pace, position) };
+    // The held run goes on without the edits that were made beside it.
+    const commit = standsOnEdit(thread) ? () => thread.write(() => followEdits(thread, position)) : undefined;
+    if (await mayRelease(planning)) return { do: "release", mode: modeAt(planning, pace, position), commit };
     if (level && (level.checkpoint.outer || !isAtEnd(level))) return resume(planning, pace);
     return { do: "move", to: level?.checkpoint.id, stop: { reason: "end" } };
   };

@@ -20,6 +20,7 @@ import { isStateKey, nodeOf, Shapes } from "../shapes";
 import type { Target } from "../targets/target";
 import { taskIn } from "../task-index";
 import { triggersIn } from "../triggers";
+import { recordActivity, recordSuppliedWrite } from "./activity";
 import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
@@ -144,7 +145,10 @@ export class Recorder {
       case "call":
         return this.recordCall(event);
       case "storePut":
-        return thread.store.graphData.putStoreItem(thread.graph, event.item);
+        return recordSuppliedWrite(thread, this.tasks.get(event.taskId ?? ""), event);
+      case "storeOperation":
+      case "custom":
+        return recordActivity(thread, this.tasks.get(event.taskId), event);
       case "difference":
       case "token":
         return;

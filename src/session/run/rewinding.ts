@@ -106,7 +106,8 @@ function takenUp(
   return { execution, writers: new Map([...callers].map((id) => [id, first.id])) };
 }
 
-function unstarted({ update, targets, interrupts, calls, error, cached, ...task }: TaskRecord): TaskRecord {
+function unstarted(record: TaskRecord): TaskRecord {
+  const { update, targets, interrupts, calls, events, storeOperations, wroteIn, error, cached, ...task } = record;
   return { ...task, status: "pending" };
 }
 

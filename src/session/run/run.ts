@@ -7,6 +7,7 @@ import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { Replies, slotOf } from "../calls/replies";
 import type { Emit } from "../events";
+import { noteWritesIn } from "../long-term-store/in-memory";
 import { hasSubgraphs } from "../position";
 import type { Settings } from "../settings";
 import { pathOf, Shapes } from "../shapes";
@@ -89,7 +90,7 @@ export class Run implements RunHandler {
       () => this.holds.update(),
     );
     this.replies = new Replies(thread, target.secrets);
-    this.news = new TaskNews(this.recorder.tasks, context.emit);
+    this.news = new TaskNews(this.recorder.tasks, context.emit, thread.values);
     this.findings = new FindingNews([...plan.resumed.values()], context.emit);
     this.timing = new Timing(context.emit);
     if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
@@ -235,6 +236,7 @@ export class Run implements RunHandler {
       const announceStart = gate ? this.gates.notePassed(gate) : taskGate && this.gates.notePassedTask(taskGate);
       return () => {
         this.differences.reported(report);
+        noteWritesIn(report, this.context.target.description);
         announceTasks();
         this.announceFaults(report);
         announceStart?.();

@@ -1,9 +1,12 @@
-/** Tells the client which tasks of a run start and end, and what their models write. */
+/** Tells the client which tasks of a run start and end, what their models write, and how they get on. */
 import { START } from "../../protocol/names";
 import type { Report } from "../../protocol/runner/host-methods";
 import type { TaskRecord } from "../../store/records";
+import type { Values } from "../../store/values";
 import type { DebuggerEvent, Emit } from "../events";
+import { countOf } from "../inspect/activity";
 import { taskOutline } from "../inspect/state";
+import { eventText } from "../inspect/story/activity";
 import { pathOf } from "../shapes";
 import { dueTasks, isActive, type LiveTask, type Loop } from "./loop";
 
@@ -13,6 +16,7 @@ export class TaskNews {
   constructor(
     private readonly tasks: Map<string, LiveTask>,
     private readonly emit: Emit,
+    private readonly values: Values,
   ) {}
 
   isRunning(task: TaskRecord): boolean {
@@ -38,6 +42,7 @@ export class TaskNews {
   /** To be called as the report is recorded. It too returns what says so. */
   reported({ events }: Report): () => void {
     const news: DebuggerEvent[] = [];
+    const newest = new Map(events.flatMap((event) => (event.kind === "custom" ? [[event.taskId, event]] : [])));
     for (const event of events) {
       const live = "taskId" in event && event.taskId ? this.tasks.get(event.taskId) : undefined;
       if (!live || live.task.name === START) continue;
@@ -50,6 +55,10 @@ export class TaskNews {
         const { taskId, callId, text } = event;
         const body = { taskId, callId, text, node: task.name, path: pathOf(loop.graphPath, task.name) };
         news.push({ name: "langgraph/token", body });
+      } else if (event === newest.get(task.id)) {
+        const text = eventText(this.values.brief, task.events!.entries.at(-1)!);
+        const body = { taskId: task.id, path: pathOf(loop.graphPath, task.name), text, count: countOf(task.events)! };
+        news.push({ name: "langgraph/progress", body });
       }
     }
     return () => news.forEach((event) => this.emit(event));

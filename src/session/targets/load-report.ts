@@ -5,6 +5,7 @@ import type { GraphDescription, LeftOut, SourceLocation } from "../../protocol/g
 import { HIDDEN } from "../../protocol/names";
 import { kindOf } from "../credentials/rules";
 import type { Secrets } from "../credentials/secrets";
+import { lossAfter } from "../long-term-store/in-memory";
 
 type Report = Pick<GraphDescription, "leftOut" | "madeCalls">;
 
@@ -41,7 +42,7 @@ export function newsOfLoad(load: Load, before: Load | undefined, secrets: Secret
   const warnings = warningsOf(load).filter((warning) => !warningsOf(before).includes(warning));
   const isNew = !isSameReport(load.description, before?.description ?? {});
   const report = isNew ? loadReport(load.project.file, load.description, secrets) : "";
-  return [report, ...warnings.map((warning) => `${warning}\n`)].filter(Boolean);
+  return [report, ...[...warnings, ...lossAfter(before?.description)].map((warning) => `${warning}\n`)].filter(Boolean);
 }
 
 function loadReport(file: string, { leftOut = [], madeCalls = [] }: Report, secrets: Secrets): string {

@@ -3,7 +3,7 @@
  * run from a checkpoint would differ: its state, and the replies that it may be given again.
  */
 import type { GraphError } from "../../protocol/graph";
-import type { CallEvent, ModelRequest, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
+import type { CallEvent, EventOf, ModelRequest, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
 import type { Gate, HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
@@ -100,6 +100,10 @@ export class Redaction {
         return this.call(redacted);
       case "taskFinished":
         return { ...redacted, output: redacted.output && this.output(redacted.output) };
+      case "storeOperation":
+        return this.storeOperation(redacted);
+      case "custom":
+        return { ...redacted, name: redacted.name && this.hide(redacted.name), data: this.copyOf(redacted.data) };
       case "refusal":
         return { ...redacted, reason: this.text(redacted.reason) };
       case "writes": {
@@ -131,6 +135,19 @@ export class Redaction {
     const output = call.callKind === "tool" && call.output ? this.copyOf(call.output) : call.output;
     return { ...this.modelCall(call), input: this.copyOf(call.input), output };
   }
+
+  private storeOperation(event: EventOf<"storeOperation">): RunnerEvent {
+    const { namespace, key, options, value, before } = event;
+    return {
+      ...event,
+      ...mapTexts({ namespace, key }, this.hide),
+      options: options && this.copyOf(options),
+      value: value && this.copyOf(value),
+      before: before && this.copyOf(before),
+    };
+  }
+
+  private readonly hide = (text: string): string => this.secrets.certain.replace(text);
 
   private copyOf(hash: Hash): Hash {
     return this.copies.get(hash) ?? hash;

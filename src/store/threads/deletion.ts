@@ -51,6 +51,7 @@ async function discard(store: Store, thread: ThreadName): Promise<boolean> {
     .write(() => {
       const key = findKey(store, thread);
       store.graphData.removeInputsOf(key);
+      store.supplied.forgetThread(key);
       database.prepare("UPDATE threads SET graph = ?, id = key WHERE key = ?").run(NO_GRAPH, key);
     })
     .finally(unlock);

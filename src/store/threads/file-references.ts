@@ -62,10 +62,13 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
     for (const { executionId } of Object.values(inner)) {
       demand(depthOf(executionId) === depthOf(id) + 1, `execution ${executionId} is not inside ${id}`);
     }
-    for (const { input, interrupts, asked, update = [], calls = [] } of tasks) {
+    for (const { input, interrupts, asked, update = [], calls = [], events, storeOperations } of tasks) {
       if (asked) checkpointOf(asked.checkpointId);
       checkValues(input, interrupts, asked?.interrupts, asked?.input, ...update.map(([, value]) => value));
       calls.forEach(callOf);
+      for (const { data } of events?.entries ?? []) checkValues(data);
+      for (const { options, value, before } of storeOperations?.entries ?? [])
+        checkValues(options, value, before ?? undefined);
     }
     checkStarters(tasks);
   }

@@ -1,11 +1,12 @@
 /** What a thread file holds. docs/thread-file.md describes it. */
 import * as z from "zod";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
+import { customEvent, storeOperationEvent } from "../../protocol/runner/activity";
 import { usage } from "../../protocol/runner/events";
 import { hostMethods, wireTuple } from "../../protocol/runner/host-methods";
 import { gateTask } from "../../protocol/runner/methods";
 import { hash, json, jsonObject } from "../../protocol/values";
-import type { CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
+import type { ActivityLog, CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
 
 const id = z.string().min(1);
 const names = z.array(z.string());
@@ -79,6 +80,10 @@ const checkpoint = z.looseObject({
   ),
 }) satisfies z.ZodType<CheckpointRecord>;
 
+const logOf = <Entry extends z.ZodType>(entry: Entry): z.ZodType<ActivityLog<z.infer<Entry>>> =>
+  z.object({ entries: z.array(entry).min(1), restarts: z.array(z.number()).optional() });
+const ofRunner = { kind: true, taskId: true } as const;
+
 const execution = z.looseObject({
   id,
   checkpointId: id,
@@ -97,6 +102,11 @@ const execution = z.looseObject({
       answers: jsonObject.optional(),
       answered: z.array(json).optional(),
       calls: z.array(id).optional(),
+      events: logOf(customEvent.omit(ofRunner)).optional(),
+      storeOperations: logOf(
+        storeOperationEvent.omit(ofRunner).extend({ at: z.string(), error: z.string().optional() }),
+      ).optional(),
+      wroteIn: z.array(id).optional(),
       error: graphError.optional(),
       durationMs: figure,
       attempts: figure,

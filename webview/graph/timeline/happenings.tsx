@@ -14,6 +14,8 @@ const SIGNS: Partial<Record<HappeningKind, [icon: string, label: string]>> = {
   attempt: ["sync", "Retried"],
   question: ["question", "Question"],
   answer: ["reply", "Answer"],
+  store: ["database", "Long-term store"],
+  event: ["broadcast", "Event"],
 };
 
 const SENT_LENGTH = 40;

@@ -13,7 +13,8 @@ import { Source } from "../app-threads/app-threads";
 import { checkContext } from "../instrument/internals/context";
 import { runningTasks } from "../instrument/internals/separate-loop";
 import { shapeOf } from "../instrument/internals/shape";
-import { listStore } from "../instrument/long-term-store";
+import { isInMemory } from "../instrument/internals/store-operations";
+import { listStore, putStore } from "../instrument/long-term-store";
 import { within } from "../instrument/shadows/scope";
 import { asReader } from "../link/terminal";
 import { NEEDS_CALL } from "../loading/errors";
@@ -77,6 +78,7 @@ export function serve(connection: Peer, load: (params: RunnerParams<"load">) => 
     answer("checkContext", ({ settings }) => checkContext(graph, callOptions(settings)));
     answer("writeTest", (step) => writeTest(loaded, params.file, step));
     answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));
+    answer("putStore", ({ item }) => putStore(graph.store!, item));
 
     return {
       exportName,
@@ -86,6 +88,7 @@ export function serve(connection: Peer, load: (params: RunnerParams<"load">) => 
       takesThread,
       hasCheckpointer: Boolean(graph.checkpointer),
       hasStore: Boolean(graph.store),
+      isStoreInMemory: isInMemory(graph.store),
       ...loaded.script,
       warnings: [],
     };

@@ -9,6 +9,7 @@ import type { HostLink } from "../link/host-link";
 import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
 import { modelBases } from "./internals/model-copies";
 import { hookRefusedArguments } from "./internals/refused-arguments";
+import { runningTasks } from "./internals/separate-loop";
 import { hookTries, seriesAround } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
@@ -129,6 +130,9 @@ class CallRecorder implements Interceptor {
         const name = runName ?? tool.id.at(-1) ?? "tool";
         this.start(callId, namespaceOf(metadata), { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
       },
+      handleToolEvent: (chunk: unknown, callId) =>
+        runningTasks.getStore()?.activity?.noteEvent(chunk, this.open.get(callId)?.name),
+      handleCustomEvent: (name, data: unknown) => runningTasks.getStore()?.activity?.noteEvent(data, String(name)),
       handleToolEnd: (output: unknown, callId) => this.end(callId, { output: link.hash(output) }),
       handleToolError: (error: unknown, callId) =>
         this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),

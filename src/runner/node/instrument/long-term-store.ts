@@ -1,11 +1,13 @@
-/** The graph's long-term store: supplies one that the host keeps, and lists the graph's own. */
-import type { BaseStore, Operation, OperationResults } from "@langchain/langgraph";
+/** The graph's long-term store: supplies one that the host keeps, and lists and edits the graph's own. */
+import { isDeepStrictEqual } from "node:util";
+import type { BaseStore, Item, Operation, OperationResults } from "@langchain/langgraph";
 import type { StoreItem } from "../../../protocol/runner/events";
 import type { Json } from "../../../protocol/values";
-import { shown } from "../../../values/forms";
+import { isObject, mapValues, shown } from "../../../values/forms";
 import { encodeInline } from "../values/encode";
 import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
+import { taskIdOf } from "./internals/store-operations";
 import { MAX_LISTED_ITEMS } from "../../../protocol/limits";
 
 export async function storeWith({ langgraph }: Libraries, items: StoreItem[]): Promise<BaseStore> {
@@ -29,7 +31,7 @@ export async function supplyStore(libraries: Libraries, link: HostLink, items: S
     for (const operation of operations) {
       if (!("value" in operation)) continue;
       const { namespace, key, value } = operation;
-      link.report({ kind: "storePut", item: { namespace, key, value: asJson(value) } });
+      link.report({ kind: "storePut", item: { namespace, key, value: asJson(value) }, taskId: taskIdOf(operation) });
     }
     return results;
   };
@@ -44,6 +46,21 @@ export async function listStore(store: BaseStore): Promise<StoreItem[]> {
     value: asJson(value),
     updatedAt: new Date(updatedAt).toJSON() ?? undefined,
   }));
+}
+
+export async function putStore(store: BaseStore, { namespace, key, value }: StoreItem): Promise<null> {
+  if (value === null) await store.delete(namespace, key);
+  else await store.put(namespace, key, edited((await store.get(namespace, key))?.value, value) as Item["value"]);
+  return null;
+}
+
+/** What the edit has not touched stays the object that it is. */
+function edited(old: unknown, given: Json): unknown {
+  if (old === undefined) return given;
+  if (isDeepStrictEqual(asJson(old), given)) return old;
+  if (Array.isArray(given)) return Array.isArray(old) ? given.map((item, at) => edited(old[at], item)) : given;
+  if (!isObject(given) || !isObject(old)) return given;
+  return mapValues(given, (member, name) => edited(Object.hasOwn(old, name) ? old[name] : undefined, member));
 }
 
 function asJson(value: unknown): Json {

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     # Python 3.10 lacks it, and the runner must start where nothing is installed.
     from typing_extensions import NotRequired
 
+ACTIVITY_INTERVAL_MS = 250
 ADDRESS_VARIABLE = "LANGGRAPH_DEBUGGER_ADDRESS"
 AGENT_ANSWER = "structuredResponse"
 AGENT_BOOKKEEPING = [
@@ -36,6 +37,7 @@ EMBEDDINGS_PATHS = [
 EXPRESSION_TIME_LIMIT_MS = 2000
 GROUP_WIDTH = 16
 HOLDS_VARIABLE = "LANGGRAPH_DEBUGGER_HOLDS"
+KEPT_ACTIVITY = 100
 KEPT_CALLS = 100
 LAST_WORDS_MS = 5000
 LIST_WIDTH = 16
@@ -297,6 +299,7 @@ class GraphDescription(TypedDict):
     takesThread: NotRequired[bool]
     hasCheckpointer: bool
     hasStore: bool
+    isStoreInMemory: NotRequired[bool]
     sample: NotRequired[SampleCall]
     leftOut: NotRequired[list[LeftOut]]
     madeCalls: NotRequired[list[SourceLocation]]
@@ -313,6 +316,7 @@ def graph_description(
     takesThread: bool | None = None,
     hasCheckpointer: bool,
     hasStore: bool,
+    isStoreInMemory: bool | None = None,
     sample: SampleCall | None = None,
     leftOut: list[LeftOut] | None = None,
     madeCalls: list[SourceLocation] | None = None,
@@ -333,6 +337,8 @@ def graph_description(
         built["takesSettings"] = takesSettings
     if takesThread is not None:
         built["takesThread"] = takesThread
+    if isStoreInMemory is not None:
+        built["isStoreInMemory"] = isStoreInMemory
     if sample is not None:
         built["sample"] = sample
     if leftOut is not None:
@@ -851,6 +857,11 @@ class ListStoreParams(TypedDict):
 @final
 class ListStoreResult(TypedDict):
     items: list[StoreItem]
+
+
+@final
+class PutStoreParams(TypedDict):
+    item: StoreItem
 
 
 @final
@@ -1544,10 +1555,79 @@ def token_event(*, taskId: str, callId: str, text: str) -> TokenEvent:
 class StorePutEvent(TypedDict):
     kind: Literal["storePut"]
     item: StoreItem
+    taskId: NotRequired[str]
 
 
-def store_put_event(*, item: StoreItem) -> StorePutEvent:
-    return {"kind": "storePut", "item": item}
+def store_put_event(*, item: StoreItem, taskId: str | None = None) -> StorePutEvent:
+    built: StorePutEvent = {"kind": "storePut", "item": item}
+    if taskId is not None:
+        built["taskId"] = taskId
+    return built
+
+
+StoreOperationName = Literal["get", "search", "put", "delete", "listNamespaces"]
+
+
+@final
+class StoreOperationEvent(TypedDict):
+    kind: Literal["storeOperation"]
+    taskId: str
+    index: int
+    operation: StoreOperationName
+    namespace: list[str]
+    key: NotRequired[str]
+    options: NotRequired[str]
+    value: NotRequired[str]
+    before: NotRequired[str | None]
+    error: NotRequired[GraphError]
+
+
+def store_operation_event(
+    *,
+    taskId: str,
+    index: int,
+    operation: StoreOperationName,
+    namespace: list[str],
+    key: str | None = None,
+    options: str | None = None,
+    value: str | None = None,
+    before: str | None | None = None,
+    error: GraphError | None = None,
+) -> StoreOperationEvent:
+    built: StoreOperationEvent = {
+        "kind": "storeOperation",
+        "taskId": taskId,
+        "index": index,
+        "operation": operation,
+        "namespace": namespace,
+    }
+    if key is not None:
+        built["key"] = key
+    if options is not None:
+        built["options"] = options
+    if value is not None:
+        built["value"] = value
+    if before is not None:
+        built["before"] = before
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
+class CustomEvent(TypedDict):
+    kind: Literal["custom"]
+    taskId: str
+    index: int
+    name: NotRequired[str]
+    data: str
+
+
+def custom_event(*, taskId: str, index: int, name: str | None = None, data: str) -> CustomEvent:
+    built: CustomEvent = {"kind": "custom", "taskId": taskId, "index": index, "data": data}
+    if name is not None:
+        built["name"] = name
+    return built
 
 
 RunnerEvent = (
@@ -1566,6 +1646,8 @@ RunnerEvent = (
     | DifferenceEvent
     | TokenEvent
     | StorePutEvent
+    | StoreOperationEvent
+    | CustomEvent
 )
 
 
@@ -1769,6 +1851,7 @@ class RunnerMethods(TypedDict):
     interruptId: Callable[[InterruptIdParams], Future[InterruptIdResult]]
     writeSource: Callable[[WriteSourceParams], Future[WriteSourceResult]]
     listStore: Callable[[ListStoreParams], Future[ListStoreResult]]
+    putStore: Callable[[PutStoreParams], Future[None]]
 
 
 class ApplicationMethods(TypedDict):

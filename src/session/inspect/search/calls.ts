@@ -1,4 +1,5 @@
-/** The calls that were made with a text, and the errors and questions that have it. */
+/** The calls that were made with a text, and the store operations, events, errors and questions that have it. */
+import { itemName } from "../../../protocol/client/activity";
 import type { GraphError } from "../../../protocol/graph";
 import type { Hash } from "../../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution, TaskRecord } from "../../../store/records";
@@ -36,6 +37,7 @@ export class CallSearch {
       );
       const sightings = [
         ...this.inCalls(task),
+        ...this.inActivity(task),
         ...(inner.some((other) => this.inErrors(other).length > 0) ? [] : this.inErrors(task)),
         ...(stateHasIt || inner.some(({ interrupts }) => this.finder.first(interrupts)) ? [] : this.inQuestions(task)),
         ...(stateHasIt || record.via === execution.id || inner.length > 0 ? [] : this.inUnsavedWrites(task)),
@@ -59,6 +61,20 @@ export class CallSearch {
       ...at(`call of ${task.name}`, this.finder.first(task.input)),
       ...at(`result of ${task.name}`, this.finder.first(returned)),
       ...sightings,
+    ];
+  }
+
+  private inActivity({ storeOperations, events }: TaskRecord): Sighting[] {
+    const { finder } = this;
+    const named = (text = ""): Found | undefined => (finder.has(text) ? { path: [], text } : undefined);
+    return [
+      ...(storeOperations?.entries ?? []).flatMap((entry) =>
+        at(
+          `store ${entry.operation}`,
+          finder.first(entry.value) ?? finder.first(entry.options) ?? named(itemName(entry)),
+        ),
+      ),
+      ...(events?.entries ?? []).flatMap(({ name, data }) => at("event", finder.first(data) ?? named(name))),
     ];
   }
 

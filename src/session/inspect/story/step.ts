@@ -10,6 +10,7 @@ import { grouped } from "../../../protocol/grouped";
 import { hookOf } from "../../middleware";
 import { isFinished } from "../../position";
 import type { Shapes } from "../../shapes";
+import { activityBy } from "./activity";
 import { writesTo } from "./authors";
 import { sentText } from "./inputs";
 import { routeOf } from "./routes";
@@ -30,6 +31,8 @@ const RANKS: Record<HappeningKind, number> = {
   route: 5,
   value: 6,
   attempt: 8,
+  store: 6,
+  event: 9,
 };
 const ASIDE_RANK = 7;
 const MOST_HAPPENINGS = 40;
@@ -126,6 +129,7 @@ function taskTeller(thread: Thread, execution: Execution): (task: TaskRecord, me
       ...(isOwnQuestion && isFinished(task) ? answeredQuestions(values, task, earlier) : []),
       ...told.filter(({ kind, text }) => kind !== "error" || !thrown.some((error) => text.includes(error))),
       ...functionCall(values, task),
+      ...activityBy(values, task),
       ...asides.map((aside) => ({ ...aside, isAside: true })),
     ];
   };

@@ -5,6 +5,7 @@ import type { Fields } from "../../../../protocol/values";
 import { declaredSubgraph, ownerOf } from "../../instrument/internals/lone-node";
 import { shapeOf } from "../../instrument/internals/shape";
 import { runtimeFor } from "../../loading/factory-call";
+import { isInMemory } from "../../instrument/internals/store-operations";
 import type { LoadedGraph } from "../../loading/load";
 import { isPlainJavaScript } from "../../loading/paths";
 import type { Graph } from "../../loading/pick";
@@ -126,7 +127,7 @@ function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imp
   const given = literals.json({ ...configurable, thread_id: threadId }) as Exclude<Code, string>;
   const withGraphs = { ...given, items: ["...graph.config?.configurable", ...given.items] };
   // A store of any other kind may be a server, and is no place for a test to write.
-  const keepsStore = /^(In)?MemoryStore$/.test(loaded.graph.store?.constructor.name ?? "");
+  const keepsStore = isInMemory(loaded.graph.store);
   return [
     ...(steps.some((next) => next.startsWith("callWith")) ? [declare("factoryConfig", factoryConfig)] : []),
     ...(steps.includes("callWithRuntime") ? [declare("factoryRuntime", literals.json(runtimeFor(context)))] : []),

@@ -2,10 +2,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
+import { Activity } from "../activity";
 import { reportConflicts } from "./conflicts";
 import { isUnderWay, runningTasks } from "./separate-loop";
+import { watchStore } from "./store-operations";
 import { OutputWatch } from "./task-output";
-import type { WatchedLoop } from "./watched-loop";
+import type { RunningTask, WatchedLoop } from "./watched-loop";
 import type { Task } from "./types";
 
 type Status = EventOf<"taskFinished">["status"];
@@ -17,7 +19,9 @@ const TIMED_OUT = { name: "NodeTimeoutError", message: "The attempt exceeded the
 export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   const { graph, loop, runner, namespace, run } = watched;
   const timings = new WeakMap<Task, { startedAt: number; attempts: number; output: OutputWatch }>();
+  const activities = new WeakMap<Task, Activity>();
   let stepHasFailed = false;
+  watchStore(loop);
 
   /** `before` is no part of the task's time. */
   function time(task: Task, before?: () => Promise<unknown>): void {
@@ -27,7 +31,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     const timing = { startedAt: performance.now(), attempts: 0, output };
     let attempt: { error?: unknown } = {};
     timings.set(task, timing);
-    const running = { watched, id: task.id, name: task.name, output, separateRuns: 0, isFinished: false };
+    const running: RunningTask = { watched, id: task.id, name: task.name, output, separateRuns: 0, isFinished: false };
     task.proc = {
       async invoke(input, config) {
         if (before && timing.attempts === 0) await before();
@@ -40,6 +44,10 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         const current: typeof attempt = (attempt = {});
         output.startAttempt();
         running.isFinished = false;
+        running.activity?.flush();
+        running.activity = new Activity(run.link, task.id);
+        activities.set(task, running.activity);
+        config = running.activity.withWriter(config);
         try {
           return await runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
         } catch (error) {
@@ -79,6 +87,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     // A router reads the state with its own node's writes, which may conflict among themselves.
     reportConflicts(watched, [task], error);
     commit(task, error);
+    activities.get(task)?.flush();
     const status = statusOf(task, error);
     stepHasFailed ||= status === "failed";
     const { startedAt = performance.now(), attempts = 1, output } = timings.get(task) ?? {};

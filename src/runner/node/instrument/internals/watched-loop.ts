@@ -4,6 +4,7 @@ import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import type { GraphShape } from "../../../../protocol/graph";
 import type { HostLink } from "../../link/host-link";
 import type { Libraries } from "../../loading/libraries";
+import type { Activity } from "../activity";
 import type { Stragglers } from "../stragglers";
 import type { Places } from "../saver";
 import type { Loop, Pregel, StepRunner } from "./types";
@@ -44,6 +45,8 @@ export interface RunningTask {
   id: string;
   name: string;
   output: { noteSubgraph(graph: Pregel, loop: Loop): void };
+  /** Of its newest attempt. */
+  activity?: Activity;
   separateRuns: number;
   isFinished: boolean;
 }

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from ..app_threads.app_threads import Source, interrupt_id
-from ..instrument.long_term_store import alist_items, list_items
+from ..instrument.long_term_store import alist_items, aput_item, list_items, put_item
 from ..instrument.shadows.runs import RunScope
 from ..instrument.shadows.scope import calling_within
 from ..link.channel import Channel
@@ -24,6 +24,7 @@ from ..protocol import (
     ListStoreResult,
     LoadParams,
     Params,
+    PutStoreParams,
     Result,
     RouteResult,
     RunnerMethods,
@@ -68,6 +69,7 @@ class Service:
             "checkContext": beside_the_graph(lambda params: check_context(self._loaded.graph, params)),
             "writeTest": beside_the_graph(lambda params: write_test(self._loaded, params)),
             "listStore": self._list_store,
+            "putStore": self._put_store,
             "listenForDebugger": beside_the_graph(listen_for_debugger),
             "listSource": beside_the_graph(source.list_checkpoints),
             "readSource": beside_the_graph(source.read),
@@ -130,6 +132,11 @@ class Service:
     def _list_store(self, _params: ListStoreParams) -> Future[ListStoreResult]:
         store = self._loaded.graph.store
         return self._as_the_graph_runs(lambda: list_items(store), lambda: alist_items(store))
+
+    def _put_store(self, params: PutStoreParams) -> Future[None]:
+        store, item = self._loaded.graph.store, params["item"]
+        assert store is not None
+        return self._on_the_users_data(lambda: put_item(store, item), lambda: aput_item(store, item))
 
 
 def _done() -> Future[None]:

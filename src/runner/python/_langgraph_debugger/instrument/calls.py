@@ -112,6 +112,10 @@ class CallRecorder(BaseCallbackHandler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
 
+    def on_custom_event(self, name: str, data: Any, **event: Any) -> None:
+        if task := current_task.get():
+            task.activity.note_event(data, str(name))
+
     def _show(self, call_id: UUID, text: object) -> None:
         if text and (call := self._open.get(call_id)) and call.is_shown:
             call.has_shown_text = True

@@ -1,6 +1,7 @@
-"""The graph's long-term store: supplies one that the host keeps, and lists the graph's own."""
+"""The graph's long-term store: supplies one that the host keeps, and lists and edits the graph's own."""
 
 import asyncio
+import json
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from ..link.host_link import HostLink
 from ..link.wire import JsonObject
 from ..protocol import MAX_LISTED_ITEMS, ListStoreResult, StoreItem, difference_event, store_put_event
 from ..values.writer import shown, write_inline
+from .tasks import current_task
 
 _Key = tuple[tuple[str, ...], str]
 
@@ -66,7 +68,7 @@ class SuppliedStore(InMemoryStore):
         super().batch([PutOp(*key, value, False) for key, value in self._unembedded.items()])
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        operations = [*ops]
+        operations, task = [*ops], current_task.get()
         with self._lock:
             if not self._is_used:
                 self._is_used = True
@@ -79,7 +81,7 @@ class SuppliedStore(InMemoryStore):
                 if isinstance(operation, PutOp):
                     self._unembedded.pop((operation.namespace, operation.key), None)
                     self._supply.indexed_fields[operation.namespace, operation.key] = operation.index
-                    self._link.report(store_put_event(item=_wire_item(operation)))
+                    self._link.report(store_put_event(item=_wire_item(operation), taskId=task.id if task else None))
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -98,6 +100,33 @@ def list_items(store: BaseStore | None) -> ListStoreResult:
 
 async def alist_items(store: BaseStore | None) -> ListStoreResult:
     return _listing(await store.asearch((), limit=MAX_LISTED_ITEMS) if store else [])
+
+
+def put_item(store: BaseStore, item: StoreItem) -> None:
+    address = tuple(item["namespace"]), item["key"]
+    if item["value"] is None:
+        store.delete(*address)
+    else:
+        store.put(*address, _edited(getattr(store.get(*address), "value", None), item["value"]))
+
+
+async def aput_item(store: BaseStore, item: StoreItem) -> None:
+    address = tuple(item["namespace"]), item["key"]
+    if item["value"] is None:
+        await store.adelete(*address)
+    else:
+        await store.aput(*address, _edited(getattr(await store.aget(*address), "value", None), item["value"]))
+
+
+def _edited(old: object, given: object) -> Any:
+    """What the edit has not touched stays the object that it is."""
+    if json.dumps(shown(write_inline(old))) == json.dumps(given):
+        return old
+    if isinstance(old, dict) and isinstance(given, dict):
+        return {name: _edited(old.get(name), member) for name, member in given.items()}
+    if isinstance(old, list) and isinstance(given, list):
+        return [*map(_edited, old, given), *given[len(old) :]]
+    return given
 
 
 def _listing(items: Sequence[Item]) -> ListStoreResult:

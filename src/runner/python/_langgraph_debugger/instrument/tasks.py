@@ -14,6 +14,7 @@ from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
 from ..errors import describe_error
 from ..protocol import TaskFinishedStatus, TaskGate, task_finished_event, task_retried_event
+from .activity import Activity
 from .internals.task_output import OutputWatch
 from .saver import HostSaver
 
@@ -28,6 +29,7 @@ class TaskRecord:
     def __init__(self, saver: HostSaver, namespace: str, name: str, task_id: str) -> None:
         self.id = task_id
         self.saver = saver
+        self.activity = Activity(saver.link, task_id)
         self.attempts = 0
         self.error: BaseException | None = None
         # The last one that a retry policy was asked about.
@@ -85,6 +87,7 @@ class TaskRecord:
         if self.attempts == 1:
             return
         with self._link.shield():
+            self.activity.restart()
             error = None if self.attempt_error is None else describe_error(self.attempt_error)
             self._link.report(task_retried_event(taskId=self.id, error=error))
             if self.output:
@@ -96,6 +99,7 @@ class TaskRecord:
         self._is_finished = True
         for callback in self.when_finished:
             callback()
+        self.activity.flush()
         status = _status(error)
         finished = task_finished_event(
             taskId=self.id,

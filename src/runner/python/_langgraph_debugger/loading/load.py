@@ -5,6 +5,7 @@ from pathlib import Path
 from types import ModuleType
 
 from langgraph.pregel import Pregel
+from langgraph.store.memory import InMemoryStore
 
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
@@ -54,6 +55,7 @@ class LoadedGraph:
             takesThread=self.configurable.has_read_thread_id,
             hasCheckpointer=not isinstance(self.graph.checkpointer, bool | None),
             hasStore=self.graph.store is not None,
+            isStoreInMemory=isinstance(self.graph.store, InMemoryStore),
             sample=self.sample.call if self.sample else None,
             leftOut=self.report.left_out,
             madeCalls=self.report.made_calls or None,

@@ -41,6 +41,7 @@ from .graphs import node_function
 from .lone_node import note_called_graph
 from .mutations import MutationWatch
 from .shape import shape_of
+from .task_activity import watch_activity
 from .task_output import OutputWatch
 
 _HALTS: dict[str, GateHalt] = {
@@ -210,6 +211,7 @@ class WatchedLoop(ABC):
     def _follow(self, task: Any) -> TaskRecord:
         self._tasks.append(task)
         record = _records[id(task.writes)] = TaskRecord(self._saver, self._namespace, task.name, task.id)
+        watch_activity(task, record.activity)
         record.output = OutputWatch(self._loop, task)
         return record
 
