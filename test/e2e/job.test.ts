@@ -78,7 +78,7 @@ test("a wrong refund is traced, edited and retried, and a stuck thread is repair
   await editor.command("Remove All Breakpoints");
   await screen.openTab("Fields");
   await state.getByRole("button", { name: "Long-term store" }).click();
-  await shows(state.getByRole("region", { name: "Long-term store" }), "does not undo", "refunds/A-17", "19.99");
+  await shows(state.getByRole("region", { name: "Long-term store" }), "follows the branch", "refunds/A-17", "19.99");
   await editor.screenshot("job");
 
   await editor.command("LangGraph: Import Application Thread");

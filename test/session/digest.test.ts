@@ -79,7 +79,9 @@ test("it ends with how the thread stopped, and a printed id reaches into a subgr
 
 test("a step shows its store operations, and the ends of its events", async () => {
   const thread = (await stored("activity:supplied", { n: 1000 })).thread();
-  expect(digestOf(thread, "1")).toMatch(/Long-term store\n +recall: get users\/nobody → nothing\n[^]*recalled \{"count": 1\}/);
+  expect(digestOf(thread, "1")).toMatch(
+    /Long-term store\n +recall: get users\/nobody → nothing\n[^]*recalled \{"count": 1\}/,
+  );
   expect(digestOf(thread, "3")).toMatch(/"done": 9\}\n +flood: … 980 more\n +flood: \{"done": 990\}/);
 });
 

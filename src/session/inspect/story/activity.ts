@@ -17,7 +17,10 @@ export function activityBy(values: Values, { storeOperations, events }: TaskReco
   if (untold > 0) told.push({ kind: "store", text: `and ${counted(untold, "earlier operation")}` });
   if (!events) return told;
   const [count, text] = [countOf(events)!, eventText(values, events.entries.at(-1)!)];
-  return [...told, { kind: "event", text: count > 1 ? line(`${count.toLocaleString("en")} events, the last: ${text}`) : text }];
+  return [
+    ...told,
+    { kind: "event", text: count > 1 ? line(`${count.toLocaleString("en")} events, the last: ${text}`) : text },
+  ];
 }
 
 export function eventText(values: Values, { name, data }: CustomEventRecord): string {
