@@ -12,6 +12,7 @@ const SCHEMA_FILES = [
   "runner/events",
   "runner/app-threads",
   "runner/conform",
+  "runner/call-gate",
   "runner/methods",
   "runner/host-methods",
   "runner/application",

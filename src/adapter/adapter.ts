@@ -4,6 +4,7 @@ import { PassThrough, type Readable, type Writable } from "node:stream";
 import { DebugSession, Event, Response } from "@vscode/debugadapter";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
+import { FAILED_CALLS } from "../protocol/client/held-calls";
 import { madeAt } from "../protocol/client/requests";
 import type { Status } from "../protocol/client/views";
 import { messageOf, UserError } from "../protocol/errors";
@@ -33,6 +34,14 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsSetVariable: true,
   supportsExceptionInfoRequest: true,
   supportsClipboardContext: true,
+  exceptionBreakpointFilters: [
+    {
+      filter: FAILED_CALLS,
+      label: "Failed Model and Tool Calls",
+      description: "Stop when a model or tool call has thrown, before the node can catch it.",
+      default: false,
+    },
+  ],
 };
 
 const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task", "langgraph/progress"];

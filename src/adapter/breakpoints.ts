@@ -46,5 +46,8 @@ export const breakpointHandlers: Handlers = {
     });
     return { breakpoints: set.breakpoints.map((view) => withLine(context, view)) };
   }),
-  setExceptionBreakpoints: handler(z.object({}), () => ({})),
+  setExceptionBreakpoints: handler(z.looseObject({}), async ({ session }, given) => {
+    await perform(session, "setExceptionBreakpoints", given);
+    return {};
+  }),
 };

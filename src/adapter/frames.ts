@@ -4,22 +4,23 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { readFrames } from "../protocol/frames";
 import { parseTypedJson } from "../protocol/typed-json";
 
-/** The argument of each request that goes to the graph. */
+/** The arguments of each request that go to the graph. */
 const TYPED_ARGUMENTS = new Map([
-  ["launch", "input"],
-  ["langgraph/send", "input"],
-  ["langgraph/resume", "value"],
-  ["langgraph/resumeAll", "answers"],
-  ["langgraph/edit", "values"],
-  ["langgraph/setValue", "value"],
+  ["launch", ["input"]],
+  ["langgraph/send", ["input"]],
+  ["langgraph/resume", ["value"]],
+  ["langgraph/resumeAll", ["answers"]],
+  ["langgraph/edit", ["values"]],
+  ["langgraph/setValue", ["value"]],
+  ["langgraph/releaseCall", ["input", "output"]],
 ]);
 
 type Request = Partial<Pick<DebugProtocol.Request, "command">> & { arguments?: Record<string, unknown> };
 
 function parseMessage(text: string): DebugProtocol.ProtocolMessage {
   const message = JSON.parse(text) as Request | null;
-  const name = TYPED_ARGUMENTS.get(message?.command ?? "");
-  if (name !== undefined && message?.arguments?.[name] !== undefined) {
+  for (const name of TYPED_ARGUMENTS.get(message?.command ?? "") ?? []) {
+    if (message?.arguments?.[name] === undefined) continue;
     message.arguments[name] = (parseTypedJson(text) as Request).arguments![name];
   }
   return message as DebugProtocol.ProtocolMessage;

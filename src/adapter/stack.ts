@@ -37,13 +37,17 @@ export function placeOf(
 function framesOf(context: Context): DebugProtocol.StackFrame[] {
   const scene = context.session.scene();
   const { shapes, position } = scene;
+  const { heldCall, isAtCall } = context.session.focus.liveness;
+  const call = isAtCall ? heldCall : undefined;
   if (position.length === 0) return [{ id: 1, name: START, line: 0, column: 0 }];
   return position.toReversed().map((level, index, levels) => {
     const { graphPath } = level.checkpoint;
     const pending = pendingAt(level);
-    const task = pending.find(({ status }) => status === "failed" || status === "interrupted") ?? pending[0];
+    const stopped = pending.find(({ status }) => status === "failed" || status === "interrupted");
+    const task = call?.live.task ?? stopped ?? pending[0];
     const name = levels[index - 1]?.checkpoint.graphPath.at(-1) ?? (task ?? level.checkpoint.tasks[0])?.name ?? END;
-    const thrownAt = index === 0 && task?.status === "failed" ? task.error?.source : undefined;
+    const error = call?.gate.error ?? (task?.status === "failed" ? task.error : undefined);
+    const thrownAt = index === 0 ? error?.source : undefined;
     return { id: index + 1, name, ...placeOf(context, thrownAt ?? shapes.node(graphPath, name)?.source) };
   });
 }

@@ -85,7 +85,11 @@ function scopesOf({ session, variables }: Context, frameId = 1): DebugProtocol.S
     key: `${node} ${id.slice(0, 6)}`,
     read: (): Value => value,
   }));
-  const others = Object.entries({ "Task inputs": inputs, Interrupts: questions }).filter(([, rows]) => rows.length > 0);
+  const { heldCall, isAtCall } = session.focus.liveness;
+  const call = heldCall && isAtCall ? [{ key: "input", read: () => thread.values.read(heldCall.gate.input) }] : [];
+  const others = Object.entries({ "Held call": call, "Task inputs": inputs, Interrupts: questions }).filter(
+    ([, rows]) => rows.length > 0,
+  );
   return [
     {
       name: "State",

@@ -1,5 +1,5 @@
 /** The rules for a breakpoint's text, which the session applies and the editor checks as the user types. */
-import type { NodePath } from "./client/views";
+import type { Call, NodePath } from "./client/views";
 
 /** Whether to stop at a visit, counted from 1. Nothing for a text that no visit could meet. */
 export function hitTest(text: string): ((visit: number) => boolean) | undefined {
@@ -13,6 +13,21 @@ export function hitTest(text: string): ((visit: number) => boolean) | undefined 
 
 export function hitCountProblem(text = ""): string | undefined {
   return text.trim() && !hitTest(text) ? `"${text}" is no hit count. Write 3, >= 3 or % 3.` : undefined;
+}
+
+type CallKind = Call["kind"];
+
+/** A function breakpoint's name for a call, as in `tool:search`. No node has a colon in its name. */
+export function callName(kind: CallKind, name = "*"): string {
+  return `${kind}:${name}`;
+}
+
+export function isCallName(name: string): boolean {
+  return /^(tool|model):/.test(name);
+}
+
+export function namesCall(names: string[], kind: CallKind, name: string): boolean {
+  return names.includes(callName(kind)) || names.includes(callName(kind, name));
 }
 
 /** The nodes that may be meant by a name which lacks the subgraphs around it. */

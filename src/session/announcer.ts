@@ -33,7 +33,8 @@ export class Announcer {
   announce(stop?: MadeStop): void {
     try {
       const status = this.status();
-      const stopped = stop && stopEventOf(this.sources().scene, stop);
+      const { scene, liveness } = this.sources();
+      const stopped = stop && stopEventOf(scene, stop, liveness);
       this.emit({ name: "langgraph/status", body: status });
       if (stop) this.tellNotices(stop, status.notices.join("\n"));
       if (stopped) this.emit({ name: "stopped", body: stopped });

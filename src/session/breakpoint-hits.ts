@@ -77,15 +77,18 @@ function withHandlers({ checkpoint, execution }: Level): CheckpointRecord {
 function arrivalsAt(thread: Thread, { reason, path }: Counted, checkpoint: CheckpointRecord): (Hash | undefined)[] {
   const { graphPath, tasks, state, parentId, nodes } = checkpoint;
   if (reason !== "data breakpoint") {
-    return tasks
-      .filter(({ name }) => pathOf(graphPath, name) === path)
-      .map(({ input }) => (isBareCall(thread.values, input) || carriesState(thread, input) ? undefined : input));
+    return tasks.filter(({ name }) => pathOf(graphPath, name) === path).map((task) => inputSeenBy(thread, task));
   }
   // Only what a node did counts as a change: an input and an edit are the user's own doing.
   if (parentId === null || nodes.length === 0) return [];
   const before = thread.checkpoint(parentId).state;
   const key = Object.keys({ ...before, ...state }).find((name) => pathOf(graphPath, name) === path);
   return key !== undefined && !sameValue(thread.values, before[key], state[key]) ? [undefined] : [];
+}
+
+/** What a condition sees as `state`. Nothing where that is the state itself. */
+export function inputSeenBy(thread: Thread, { input }: { input?: Hash }): Hash | undefined {
+  return isBareCall(thread.values, input) || carriesState(thread, input) ? undefined : input;
 }
 
 /** Python's prebuilt agents wrap a tool's call and the state in an object of their own. */

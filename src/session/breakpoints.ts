@@ -1,5 +1,5 @@
-/** Node, data and line breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
-import { hitCountProblem, pathsEndingIn } from "../protocol/breakpoints";
+/** Node, call, data and line breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
+import { hitCountProblem, isCallName, pathsEndingIn } from "../protocol/breakpoints";
 import { lineDebuggerFor, type LineDebugger } from "../protocol/client/line-debugging";
 import type { NodePath, Status } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
@@ -58,6 +58,7 @@ export class Breakpoints {
   private lines: LineBreakpoint[] = [];
   private debuggers: LineDebugger[] = [];
   private areOff = false;
+  private catchesFailedCalls = false;
   private lastId = 0;
 
   /** `debugged` gives nothing until the graph has loaded. */
@@ -82,6 +83,19 @@ export class Breakpoints {
 
   offerLineDebuggers(debuggers: LineDebugger[]): void {
     this.debuggers = debuggers;
+  }
+
+  get stopsAtFailedCalls(): boolean {
+    return this.catchesFailedCalls && !this.areOff;
+  }
+
+  /** Any task may make a call. */
+  get anyAtCalls(): boolean {
+    return this.stopsAtFailedCalls || this.all.some(({ path }) => isCallName(path));
+  }
+
+  catchFailedCalls(isOn: boolean): void {
+    this.catchesFailedCalls = isOn;
   }
 
   /** For Run Without Debugging. */
@@ -189,6 +203,10 @@ export class Breakpoints {
 
   private problemOf(breakpoint: Breakpoint, paths: NodePath[] | undefined): string | undefined {
     const { reason, path, graph } = breakpoint;
+    if (reason === "function breakpoint" && isCallName(path) && !this.isForeign(breakpoint))
+      return /^\w+:\S/.test(path)
+        ? undefined
+        : "Write the name right after the colon, as in tool:search, or * for all.";
     if (!paths) return NOT_LOADED;
     if (this.isForeign(breakpoint)) return `It belongs to another graph, ${graph!.key}.`;
     if (reason === "data breakpoint" || paths.includes(path)) return undefined;

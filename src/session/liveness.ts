@@ -1,6 +1,7 @@
 /** What a thread has beyond its records: a run that is held, and a runner's live objects. */
 
 import type { Mode } from "./run/stepper";
+import type { HeldCall } from "./stop";
 
 export interface Liveness {
   /** How the last run was told to go. */
@@ -13,4 +14,8 @@ export interface Liveness {
   statelessNode?: string;
   /** The nodes that are at work beside that stop. Another run would start them again. */
   busyNodes: string[];
+  /** The call at which the run is held, whether the cursor is there, and how many more wait behind it. */
+  heldCall?: HeldCall;
+  isAtCall?: boolean;
+  waitingCalls?: number;
 }

@@ -54,7 +54,10 @@ export const operationDescriptions: {
   reverseContinue: ["Moves the cursor back to the last checkpoint at which a breakpoint holds."],
   pause: ["Stops before the next step."],
   setBreakpoints: ["With no line debugger, a breakpoint in a node's function stops before that node."],
-  setFunctionBreakpoints: ["Stops before a node, named as `tools`, or as `research/tools` in a subgraph."],
+  setFunctionBreakpoints: [
+    "Stops before a node, named as `tools`, or as `research/tools` in a subgraph, or before a call, named as `tool:search`, `tool:*` or `model:*`.",
+  ],
+  setExceptionBreakpoints: ["With the filter `failedCalls`, stops when a model or tool call has thrown."],
   setDataBreakpoints: ["Stops once a node has changed a top-level key of the state."],
   evaluate: [
     "Evaluates an expression in the graph's language, with a copy of the state as `state`. The `clipboard` context gives the whole value as JSON.",
@@ -119,6 +122,21 @@ export const operationDescriptions: {
   "langgraph/callOfMessage": [
     "Finds the call whose reply a message is. Failing that, it gives the last model call of the step that wrote the message, and `isExact` is false.",
     { key: "The state key of the list.", messageId: "The message's id." },
+  ],
+  "langgraph/heldCall": [
+    "Gives the [call at which the run is held](../protocol.md#held-calls).",
+    { brief: "Cut long texts and lists in `input`." },
+  ],
+  "langgraph/repeatedCalls": [
+    "Lists the tool calls that the turn has made after a checkpoint, or on another branch. A run from there may make them again.",
+  ],
+  "langgraph/releaseCall": [
+    "Lets the [held call](../protocol.md#held-calls) go, and continues. With no argument it is made as it is, or made again if it has failed.",
+    {
+      input: "Make it with these arguments or messages.",
+      output: "Do not make it, and give this: a tool's result, or a model's message.",
+      error: "Do not make it, and throw an error with this message.",
+    },
   ],
   "langgraph/findings": [
     "Lists the thread's [findings](../findings.md).",
@@ -212,6 +230,7 @@ export const operationDescriptions: {
     "Sets the session's switches, also during a run, or [edits the turn's settings](../protocol.md#a-turns-settings).",
     {
       reuseModelReplies: "As the launch attribute.",
+      reuseToolResults: "As the launch attribute.",
       streamTokens: "As the launch attribute.",
       configurable: "Replaces the turn's whole `configurable` from the cursor on.",
       context: "Replaces the turn's whole `context` from the cursor on.",
@@ -288,6 +307,8 @@ export const errorDescriptions = {
   running: "The request changes something, and has to wait until the run has stopped.",
   "moved-on": "The session is no longer at the `stopId` or `checkpointId` that the request named.",
   "against-schema": "The graph's schema refuses the value or the context.",
+  "wrong-shape": "The held call cannot take that input or output, and is still held.",
+  "no-held-call": "The run is not held at a call.",
   "inexact-number": "JavaScript would round a number in the request.",
   "outdated-question": "The question quotes a value that an edit has replaced. Send `langgraph/askAgain`.",
   "needs-credentials": "The turn's settings had the credentials in `names`. Send `langgraph/credentials`.",

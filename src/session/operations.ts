@@ -2,12 +2,15 @@
 import * as z from "zod";
 import * as queries from "./inspect/queries";
 import { deleteSet, renameSet, setsFileOf } from "../project/setting-sets";
+import { FAILED_CALLS } from "../protocol/client/held-calls";
 import { launchAttributes } from "../protocol/client/launch";
 import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
 import type { Value } from "../protocol/values";
 import { applyToSource, importInto, sourceThreads } from "./app-threads/commands";
 import { checked } from "./arguments";
 import type { Breakpoint, BreakpointRequest, BreakpointView } from "./breakpoints";
+import { heldCallView, releaseCall } from "./calls/held-call";
+import { repeatedTools } from "./calls/repeats";
 import type { Debugger } from "./debugger";
 import { replaceKeys, replaceValue } from "./edit/edits";
 import { askRouter, edit, remove } from "./edit/plans";
@@ -73,6 +76,7 @@ export const schemas = {
     breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })),
   }),
   setDataBreakpoints: z.object({ breakpoints: z.array(z.object({ dataId: z.string(), ...conditions })) }),
+  setExceptionBreakpoints: z.object({ filters: z.array(z.string()).default([]) }),
   evaluate: z.object({ expression: z.string(), checkpointId: z.string().optional() }),
 };
 
@@ -135,6 +139,8 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/callMessages": ["query", (session, args) => callMessages(session.scene().thread, args)],
   "langgraph/callOfMessage": ["query", (session, args) => callOfMessage(session.scene(args), args)],
+  "langgraph/heldCall": ["query", ({ focus }, args) => heldCallView(focus.thread, focus.liveness, args)],
+  "langgraph/repeatedCalls": ["query", (session, at) => ({ tools: repeatedTools(session.scene(at)) })],
   "langgraph/findings": [
     "query",
     (session, { onBranch }) => ({
@@ -170,7 +176,9 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
     "probe",
     (session, { expression, ...at }) => {
       const { thread, position } = session.scene(at);
-      return evaluatorOf(thread, session)(expression, position.at(-1)?.checkpoint);
+      const { heldCall, isAtCall } = session.focus.liveness;
+      const callInput = isAtCall && /\binput\b/.test(expression) ? heldCall?.gate.input : undefined;
+      return evaluatorOf(thread, session)(expression, position.at(-1)?.checkpoint, undefined, callInput);
     },
   ],
 
@@ -187,9 +195,9 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/configure": [
     "command",
     async (session, args) => {
-      const setSwitches = (): void => session.settings.configure(args);
+      const setSwitches = (): Promise<void> => (session.settings.configure(args), session.updateHolds());
       if (args.configurable || args.context) return session.command(args, changeSettings(args, setSwitches));
-      setSwitches();
+      await setSwitches();
       session.announce();
     },
   ],
@@ -225,6 +233,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
     (session, args) => session.command(args, answer(args.value, args.interruptId, args.keepPace)),
   ],
   "langgraph/resumeAll": ["command", (session, args) => session.command(args, answerAll(args.answers, args.keepPace))],
+  "langgraph/releaseCall": ["command", (session, args) => session.command(args, releaseCall(args))],
   "langgraph/approve": ["command", (session, at) => session.command(at, approve)],
   "langgraph/askAgain": ["command", (session, args) => session.command(args, askAgain(args.keepPace))],
 
@@ -288,6 +297,13 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
         "data breakpoint",
         breakpoints.map(({ dataId, ...rest }) => ({ path: dataId, ...rest })),
       ),
+  ],
+  setExceptionBreakpoints: [
+    "signal",
+    (session, { filters }) => {
+      session.breakpoints.catchFailedCalls(filters.includes(FAILED_CALLS));
+      return session.updateHolds();
+    },
   ],
   "langgraph/lineDebuggers": [
     "signal",

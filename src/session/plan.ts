@@ -1,6 +1,7 @@
 /** What a command has worked out to do. Making a plan may refuse. It may load new code, and changes nothing else. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TurnSettings } from "../protocol/client/views";
+import { callErrors } from "./calls/errors";
 import type { PlannedEdit } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import type { Liveness } from "./liveness";
@@ -70,7 +71,8 @@ export async function letBusyNodesEnd({ liveness, tell }: Planning): Promise<voi
 /** A runner with today's code, for a command that is not meant to end the held run's work. */
 export async function freshRunnerBeside(planning: Planning, settings?: TurnSettings): Promise<Runner> {
   if (planning.target.needsLoad(settings)) {
-    const { statelessNode } = planning.liveness();
+    const { statelessNode, heldCall } = planning.liveness();
+    if (heldCall) throw callErrors.keepsOldCode(heldCall.gate.name);
     if (statelessNode !== undefined) throw sessionErrors.keepsOldCode(statelessNode);
     await letBusyNodesEnd(planning);
   }

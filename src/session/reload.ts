@@ -26,5 +26,6 @@ export function reloading(
 
 /** No run is under way, and a reload would lose none of a held run's work. */
 function isAtRest({ stop, liveness }: ThreadSession): boolean {
-  return stop !== undefined && liveness.statelessNode === undefined && liveness.busyNodes.length === 0;
+  const { statelessNode, busyNodes, heldCall } = liveness;
+  return stop !== undefined && statelessNode === undefined && busyNodes.length === 0 && !heldCall;
 }

@@ -1,5 +1,6 @@
 /** What a run is given: its turn's settings, with the credentials that only this process remembers. */
 import { isDeepStrictEqual } from "node:util";
+import type { ToolReuse } from "../protocol/client/held-calls";
 import type { Launch } from "../protocol/client/launch";
 import type { GivenSettings } from "../protocol/client/settings";
 import type { TurnSettings } from "../protocol/client/views";
@@ -26,6 +27,7 @@ const ADDRESS = /host|url|endpoint|server|domain|address|proxy/i;
 export class Settings {
   private readonly secrets: Secrets;
   private reuses: boolean;
+  private reusesTools: ToolReuse;
   private streams: boolean;
   private launchStreams: boolean;
   private launched!: TurnSettings;
@@ -41,6 +43,7 @@ export class Settings {
   ) {
     this.secrets = target.secrets;
     this.reuses = launch.reuseModelReplies;
+    this.reusesTools = launch.reuseToolResults;
     this.streams = this.launchStreams = launch.streamTokens;
     this.relaunch(launch);
   }
@@ -58,12 +61,12 @@ export class Settings {
     return copy;
   }
 
-  configure({ reuseModelReplies, streamTokens }: Partial<Pick<Launch, "reuseModelReplies" | "streamTokens">>): void {
+  configure({ reuseModelReplies, reuseToolResults, streamTokens }: Partial<Launch>): void {
+    this.reusesTools = reuseToolResults ?? this.reusesTools;
     this.reuses = reuseModelReplies ?? this.reuses;
     this.streams = streamTokens ?? this.streams;
     // Not awaited, as a line debugger may hold the runner. One that ends meanwhile has no run left to tell.
-    const switches = { reuseModelReplies: this.reuses, streamTokens: this.streams };
-    this.target.liveRunner?.request("configure", switches).catch(() => {});
+    this.target.liveRunner?.request("configure", { streamTokens: this.streams }).catch(() => {});
   }
 
   get streamTokens(): boolean {
@@ -72,6 +75,10 @@ export class Settings {
 
   get reuseModelReplies(): boolean {
     return this.reuses;
+  }
+
+  get reuseToolResults(): ToolReuse {
+    return this.reusesTools;
   }
 
   /** For a new turn after this one, to be shown. */
@@ -135,12 +142,12 @@ export class Settings {
   }
 
   forRun(settings: TurnSettings, threadId: string): RunSettings {
-    const { target, streamTokens, reuseModelReplies } = this;
+    const { target, streamTokens } = this;
     const served = servedRun(target.project, target.description.contextSchema, settings);
     // LangGraph's server would not run the script that has this limit.
     const ofScript = target.project.graphId === undefined ? target.description.sample?.recursionLimit : undefined;
     const recursionLimit = settings.recursionLimit ?? ofScript;
-    return { ...settings, ...served, recursionLimit, threadId, streamTokens, reuseModelReplies };
+    return { ...settings, ...served, recursionLimit, threadId, streamTokens };
   }
 
   /** They hold for later turns too, but a changed branch keeps its own. Settings that LangGraph refuses begin none. */

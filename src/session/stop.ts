@@ -2,6 +2,17 @@
 import type { StopCause, StopReason } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
 import type { GraphError } from "../protocol/graph";
+import type { CallGate, CallVerdict } from "../protocol/runner/call-gate";
+import type { LiveTask } from "./run/loop";
+
+/** A model or tool call that waits at its gate. */
+export interface HeldCall {
+  gate: CallGate;
+  live: LiveTask;
+  isOnRecord(): boolean;
+  /** The user's. Without one, the call goes on as it would have. */
+  verdict?: CallVerdict;
+}
 
 export interface Stop {
   reason: StopReason;
@@ -12,6 +23,8 @@ export interface Stop {
   problem?: string;
   /** A failure that no checkpoint has on record, such as an input that the graph's schema refuses. */
   error?: GraphError;
+  /** It is inside a task. Whether the call is still held, only the run can tell. */
+  call?: HeldCall;
 }
 
 /** A stop that the thread stands at. */

@@ -78,6 +78,9 @@ export class ThreadSession {
       isHeld: run.heldAt(this.cursor) !== undefined,
       statelessNode,
       busyNodes: run.busyNodes,
+      heldCall: run.heldCall,
+      isAtCall: run.heldCall !== undefined && this.cursor === at,
+      waitingCalls: run.waitingCalls,
     };
   }
 

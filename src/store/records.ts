@@ -11,7 +11,10 @@ export interface PendingTask extends GateTask {
 }
 
 /** A row of the timeline. It never changes once it is written. */
-export interface CheckpointRecord extends Pick<HistoryEntry, "nodes" | "summary" | "durationMs" | "tokens" | "reused"> {
+export interface CheckpointRecord extends Pick<
+  HistoryEntry,
+  "nodes" | "summary" | "durationMs" | "tokens" | "reused" | "reusedResults" | "byHand"
+> {
   id: string;
   /** The id under which LangGraph knows it. An edit keeps its parent's, as task ids and namespaces derive from it. */
   seedId?: string;

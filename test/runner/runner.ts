@@ -15,7 +15,7 @@ import { mapValues } from "../../src/values/forms";
 import { ROOT, scratchFolder } from "../support/dap";
 import { FIXTURES, type Language } from "../support/languages";
 
-export const SETTINGS: Wire.RunSettings = { threadId: "t", streamTokens: false, reuseModelReplies: false };
+export const SETTINGS: Wire.RunSettings = { threadId: "t", streamTokens: false };
 
 /** With these, a run asks at every gate. */
 export const HELD = { holds: { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] }, resumes: [] };

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { DEFAULT_STORAGE } from "../names";
 import { json, jsonObject } from "../values";
+import { reuseToolResults } from "./held-calls";
 
 /** `11` and `"11"` are one thread. */
 export const threadId = z.union([z.string().min(1), z.number()]).transform(String);
@@ -24,6 +25,7 @@ export const launchAttributes = z.object({
   importFrom: z.string().optional(),
   streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
+  reuseToolResults: reuseToolResults.default(false),
   allowCallsAtLoad: z.boolean().default(false),
   /** Writes a log of the protocol, to this file or to a temporary one. */
   trace: z.union([z.boolean(), z.string().min(1)]).default(false),

@@ -1,6 +1,7 @@
 /** The adapter's custom requests and events. src/session/operation-descriptions.ts says what each means. */
 import * as z from "zod";
 import { activityArguments, type ActivityBodies, type Progress } from "./activity";
+import { callRelease, reuseToolResults, type HeldCallBodies } from "./held-calls";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import { modelCallArguments, type ModelCallBodies } from "./model-calls";
@@ -64,6 +65,8 @@ export const requestArguments = {
   }),
   "langgraph/search": z.object({ text: z.string().max(MAX_SEARCH_LENGTH) }),
   "langgraph/calls": z.object({ ...at, pending: z.boolean().optional(), brief: z.boolean().optional() }),
+  "langgraph/heldCall": z.object({ brief: z.boolean().optional(), ...spelled }),
+  "langgraph/repeatedCalls": z.object(at),
   "langgraph/findings": z.object({ onBranch: z.boolean().optional() }),
   "langgraph/usage": none,
   "langgraph/threads": none,
@@ -91,6 +94,7 @@ export const requestArguments = {
   }),
   "langgraph/resume": madeAt.extend({ value: json, interruptId: z.string().optional(), ...pace }),
   "langgraph/resumeAll": madeAt.extend({ answers: jsonObject, ...pace }),
+  "langgraph/releaseCall": madeAt.extend(callRelease.shape),
   "langgraph/approve": madeAt,
   "langgraph/askAgain": madeAt.extend(pace),
   "langgraph/reload": z.object({ ifChanged: z.boolean().optional(), allowCalls: z.boolean().optional() }),
@@ -98,6 +102,7 @@ export const requestArguments = {
   "langgraph/credentials": z.object({ values: jsonObject }),
   "langgraph/configure": madeAt.extend({
     reuseModelReplies: z.boolean().optional(),
+    reuseToolResults: reuseToolResults.optional(),
     streamTokens: z.boolean().optional(),
     ...givenSettings.shape,
   }),
@@ -126,7 +131,7 @@ export interface Removal {
   inParents?: number;
 }
 
-export interface ResponseBodies extends ActivityBodies, SettingsBodies, ModelCallBodies {
+export interface ResponseBodies extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/recentInput": { input: Json };

@@ -1,8 +1,9 @@
 /** The bodies of the adapter's custom responses and events: what a client shows. All values are plain JSON. */
 import type { GraphError, SourceLocation } from "../graph";
-import type { Usage } from "../runner/events";
+import type { ByHand, Usage } from "../runner/events";
 import type { Json, JsonObject } from "../values";
 import type { ApplicationStatus } from "./application";
+import type { HeldCallOutline, ToolReuse } from "./held-calls";
 import type { Prompt } from "./prompts";
 import type { Story } from "./story";
 
@@ -55,6 +56,8 @@ export interface Status {
   isAtEnd: boolean;
   /** The graph's own `interruptBefore` or `interruptAfter` holds the cursor, and Continue approves. */
   awaitsApproval: boolean;
+  /** The run is held at this call. `langgraph/heldCall` has its input. */
+  heldCall?: HeldCallOutline;
   /** How the user last had the run go on, which an answer or an approval can keep up. */
   pace: "continue" | "next" | "stepIn" | "stepOut";
   /** At the recursion limit: the nodes of the cycle that spent it, in order. */
@@ -75,6 +78,7 @@ export interface Status {
   /** Changes when `langgraph/diagram` would answer differently, and only then. */
   diagramVersion: number;
   reuseModelReplies: boolean;
+  reuseToolResults: ToolReuse;
   streamTokens: boolean;
   /** Why the code on disk does not load. No run starts until it does. */
   reloadError?: { message: string; code?: string; source?: SourceLocation };
@@ -312,6 +316,10 @@ export interface HistoryEntry {
   tokens?: number;
   /** Model replies that came from the record, and the tokens that they had cost. */
   reused?: { replies: number; tokens: number };
+  /** How many tool results came from the record. */
+  reusedResults?: number;
+  /** What the user did to the calls of the step that made it. */
+  byHand?: ByHand[];
   /** The user chose its pending nodes. */
   forced?: boolean;
   findings: Finding[];
@@ -360,6 +368,10 @@ export interface Call {
   error?: GraphError;
   durationMs: number;
   reused?: boolean;
+  /** The user gave it other input, answered it, or made it fail. */
+  byHand?: ByHand;
+  /** What the node gave it, where the user has changed that. */
+  originalInput?: Json;
 }
 
 export interface UsageReport {

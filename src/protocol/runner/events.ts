@@ -178,11 +178,17 @@ export const modelRequest = z.object({
 });
 export type ModelRequest = z.infer<typeof modelRequest>;
 
+export const callKind = z.enum(["model", "tool"]);
+
+/** What the user did to a held call: gave it other input, answered it, or made it fail. */
+export const byHand = z.enum(["changed", "answered", "failed"]);
+export type ByHand = z.infer<typeof byHand>;
+
 /** A model or tool call has ended. */
 const callEvent = z.object({
   kind: z.literal("call"),
   taskId: z.string(),
-  callKind: z.enum(["model", "tool"]),
+  callKind,
   name: z.string(),
   /** The name of the prebuilt agent that makes a model call. */
   agent: z.string().optional(),
@@ -199,7 +205,11 @@ const callEvent = z.object({
   durationMs: z.number(),
   /** Left out where the reply cannot stand for the whole result. */
   request: modelRequest.optional(),
+  /** These are from its gate. A tool's `toolCallId` comes only with `byHand`. */
   reused: z.boolean().optional(),
+  byHand: byHand.optional(),
+  originalInput: hash.optional(),
+  toolCallId: z.string().optional(),
 });
 export type CallEvent = z.infer<typeof callEvent>;
 

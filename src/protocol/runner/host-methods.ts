@@ -2,7 +2,8 @@
 import * as z from "zod";
 import { sourceLocation } from "../graph";
 import { blobs, hash, jsonObject, value } from "../values";
-import { modelRequest, runnerEvent, wireCheckpoint } from "./events";
+import { callGate, callVerdict } from "./call-gate";
+import { runnerEvent, wireCheckpoint } from "./events";
 import { gateTask, secretTexts, views } from "./methods";
 
 export const wireTuple = z.object({
@@ -92,12 +93,8 @@ export const hostMethods = {
     }),
     result: z.object({ tuple: wireTuple.optional(), blobs }),
   },
-  /** With `reuseModelReplies`, asked before each chat-model call. Its fields are those of the call's event, and its blobs have been reported. */
-  findReply: {
-    params: z.object({ runId: z.int(), taskId: z.string(), parameters: jsonObject, request: modelRequest }),
-    /** Without `keepsId` the conversation may have this reply already, so it goes without its id and gets a new one. */
-    result: z.object({ reply: z.object({ message: hash, keepsId: z.boolean() }).optional(), blobs }),
-  },
+  /** Asked before a chat model's or a tool's call, and after its failure, where the run's holds say so. */
+  callGate: { params: z.object({ runId: z.int(), gate: callGate }), result: callVerdict },
   /** The saver's `list`, newest first. */
   listCheckpoints: {
     params: z.object({

@@ -26,7 +26,6 @@ const runSettings = z.object({
   /** For a graph that langgraph.json lists: the rest of the config that LangGraph's server would give it. */
   server: z.object({ runId: z.string(), metadata: jsonObject }).optional(),
   streamTokens: z.boolean(),
-  reuseModelReplies: z.boolean(),
 });
 export type RunSettings = z.infer<typeof runSettings>;
 
@@ -58,10 +57,14 @@ const nodeCall = z.object({
 });
 export type NodeCall = z.infer<typeof nodeCall>;
 
+/** The calls before which a run asks at `callGate`: `model:NAME`, `tool:NAME`, or with `*` all of a kind. */
+const calls = z.array(z.string()).optional();
+
 /** A call of a part of the graph, beside any run. */
 const asideCall = nodeCall.extend({
   runId: z.int(),
   settings: runSettings,
+  calls,
   /** For a throwaway copy of the supplied long-term store. */
   storeItems: z.array(storeItem).optional(),
   blobs,
@@ -107,6 +110,11 @@ const holds = z.object({
   timeouts: z.array(z.string()),
   /** At the first gate of each subgraph, and before any timeout: the host may find a breakpoint's node there. */
   subgraphs: z.boolean().optional(),
+  calls,
+  /** At `callGate`, after any call has failed. */
+  failedCalls: z.boolean().optional(),
+  /** Before whatever has a timeout, as the user may be shown a call inside it. */
+  anyTimeout: z.boolean().optional(),
 });
 export type Holds = z.infer<typeof holds>;
 
@@ -181,20 +189,22 @@ export const runnerMethods = {
   /** Gives up a run: its gates throw, and it reports nothing more. It answers at once. */
   abort: { params: z.object({ runId: z.int() }), result: z.null() },
   /** Changes the switches of the runs that are under way, from their next model call on. */
-  configure: { params: runSettings.pick({ streamTokens: true, reuseModelReplies: true }), result: z.null() },
+  configure: { params: runSettings.pick({ streamTokens: true }), result: z.null() },
   /**
    * Evaluates an expression in the graph's language, among the names of the graph's module, on a copy of a state and
    * with what else a node gets. What it writes to a store is thrown away. `result` holds no `ListNode`.
    */
   evaluate: {
-    params: asideCall
-      .pick({ state: true, input: true, settings: true, storeItems: true, blobs: true })
-      .extend({ expression: z.string() }),
+    params: asideCall.pick({ state: true, input: true, settings: true, storeItems: true, blobs: true }).extend({
+      expression: z.string(),
+      /** Of a call at its gate. The expression sees it as `input`. */
+      callInput: hash.optional(),
+    }),
     result: z.object({ result: value, truthy: z.boolean() }),
   },
   /**
    * Calls one node on a copy of a state, beside any run that is held. No reducer, router, cache or gate is involved,
-   * and nothing is reported. `runId` is only for `findReply`. The values hold no `ListNode`.
+   * and nothing is reported. `runId` is only for `callGate`. The values hold no `ListNode`.
    */
   runNode: {
     params: asideCall,

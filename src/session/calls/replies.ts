@@ -1,12 +1,13 @@
-/** Answers a model call from the thread's record. */
-import type { HostParams, HostResult } from "../../protocol/runner/host-methods";
-import type { Blobs } from "../../protocol/values";
+/** Finds the recorded call whose reply or result will do for a new one. */
+import type { CallGate } from "../../protocol/runner/call-gate";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import type { Values } from "../../store/values";
 import type { Secrets } from "../credentials/secrets";
 import { enclosingTasks, type LiveTask } from "../run/loop";
 import { placeIn } from "../task-index";
 import { digestOfSetup, Sameness } from "./sameness";
+import { canStandIn } from "./tool-results";
 
 /** Names a task alike on every branch, which its id does not. */
 export function slotOf(thread: Thread, live: LiveTask): string {
@@ -17,40 +18,42 @@ export function slotOf(thread: Thread, live: LiveTask): string {
   return parts.join("|");
 }
 
+/** As digests. */
+interface Asked extends Pick<CallGate, "callKind"> {
+  input: string;
+  parameters?: string;
+  setup?: string;
+}
+
 /** One for each run, as it remembers what it has handed out. */
 export class Replies {
-  private readonly given = new Set<CallRecord["output"]>();
+  private readonly given = new Set<string>();
   /** How often each task has asked for each call. */
   private readonly asked = new Map<string, number>();
-  private readonly unstored = new Map<string, string>();
   private readonly sameness: Sameness;
-  /** The ids of the thread's model calls that have a reply, by their messages. */
-  private readonly byMessages = new Map<string, string[]>();
-  private indexed = 0;
+  /** The ids of the thread's calls that have an output, by their input. */
+  private readonly byInput = new Map<string, string[]>();
+  private readonly indexed = { model: 0, tool: 0 };
 
   constructor(
     private readonly thread: Thread,
+    values: Values,
     secrets: Secrets,
   ) {
-    this.sameness = new Sameness(thread.values.with(this.unstored), secrets);
+    this.sameness = new Sameness(values, secrets);
   }
 
-  /** For a run whose values are not recorded. */
-  addBlobs(blobs: Blobs): void {
-    for (const [hash, text] of Object.entries(blobs)) this.unstored.set(hash, text);
+  has(gate: CallGate): boolean {
+    return this.identicalTo(this.askedIn(gate)).length > 0;
   }
 
   /**
-   * Identical calls may have had different replies. A call gets the one that it got in this slot the last time, so that
-   * a run repeats itself. In a new slot it gets the oldest that this run has not had, and after that the newest.
+   * Identical calls may have had different replies. A call gets its own, the one that it got in this slot the last time,
+   * so that a run repeats itself. In a new slot it gets the oldest that this run has not had, and after that the newest.
    */
-  find({ taskId, parameters, request }: HostParams<"findReply">, slot?: string): HostResult<"findReply"> {
-    const asked = {
-      messages: this.sameness.ofMessages(request.messages),
-      parameters: this.sameness.ofParameters(parameters),
-      setup: digestOfSetup(request.setup),
-    };
-    const key = JSON.stringify([taskId, asked]);
+  find(gate: CallGate, slot?: string): { call: CallRecord; isOwn: boolean } | undefined {
+    const asked = this.askedIn(gate);
+    const key = JSON.stringify([gate.taskId, asked]);
     const repeat = this.asked.get(key) ?? 0;
     this.asked.set(key, repeat + 1);
 
@@ -58,37 +61,62 @@ export class Replies {
     const inSlot = identical.filter((call) => slot !== undefined && call.slot === slot);
     const own = inSlot.findLast((call) => repeatOf(call, inSlot) === repeat);
     const paid = identical.filter(({ reused }) => !reused);
-    const message = (own ?? paid.find(({ output }) => !this.given.has(output)) ?? paid.at(-1))?.output;
-    if (message === undefined) return { blobs: {} };
-    this.given.add(message);
-    return { reply: { message, keepsId: own !== undefined }, blobs: this.thread.values.closure([message]) };
+    const call = own ?? paid.find((each) => !this.given.has(answerOf(each))) ?? paid.at(-1);
+    if (call) this.given.add(answerOf(call));
+    return call && { call, isOwn: own !== undefined };
   }
 
-  private identicalTo(asked: Record<"messages" | "parameters" | "setup", string>): CallRecord[] {
+  private askedIn(gate: CallGate): Asked {
+    const { callKind, parameters, request } = gate;
+    const model = request && {
+      parameters: this.sameness.ofParameters(parameters ?? {}),
+      setup: digestOfSetup(request.setup),
+    };
+    return { callKind, input: this.inputOf(gate), ...model };
+  }
+
+  private inputOf({ callKind, name, input, request }: CallGate | CallRecord): string {
+    if (callKind === "model") return this.sameness.ofMessages(request?.messages ?? input);
+    return `${this.sameness.ofArguments(input)} ${name}`;
+  }
+
+  private identicalTo(asked: Asked): CallRecord[] {
     const { sameness, thread } = this;
-    for (const { id, request, replyKey, input, output } of thread.callsFrom(this.indexed)) {
-      this.indexed++;
-      if (output === undefined || (!request && replyKey === undefined)) continue;
-      const messages = sameness.ofMessages(request?.messages ?? input);
-      if (!this.byMessages.has(messages)) this.byMessages.set(messages, []);
-      this.byMessages.get(messages)!.push(id);
-    }
-    const alike = (this.byMessages.get(asked.messages) ?? [])
-      .flatMap((id) => thread.calls.get(id) ?? [])
-      .filter(
-        ({ request, parameters }) =>
-          parameters !== undefined &&
-          (!request || request.setup === asked.setup) &&
-          sameness.ofParameters(thread.values.shown(parameters)) === asked.parameters,
-      );
+    this.index(asked.callKind);
+    const recorded = (this.byInput.get(asked.input) ?? []).flatMap((id) => thread.calls.get(id) ?? []);
+    if (asked.callKind === "tool") return recorded.filter((call) => canStandIn(thread, call));
+    const alike = recorded.filter(
+      ({ request, replyKey, parameters }) =>
+        parameters !== undefined &&
+        (request ? request.setup === asked.setup : replyKey !== undefined) &&
+        sameness.ofParameters(thread.values.shown(parameters)) === asked.parameters,
+    );
     // Format 1 kept no setup. Where its keys differ, the calls went to different models, and which is unknown.
     const keys = new Set(alike.flatMap(({ replyKey }) => replyKey ?? []));
     return keys.size > 1 ? alike.filter(({ request }) => request) : alike;
   }
+
+  /** What the user has made up must not pass for what a model or a tool gave. */
+  private index(kind: Asked["callKind"]): void {
+    for (const call of this.thread.callsFrom(this.indexed[kind])) {
+      this.indexed[kind]++;
+      if (call.callKind !== kind || call.output === undefined || call.byHand === "answered") continue;
+      const input = this.inputOf(call);
+      if (!this.byInput.has(input)) this.byInput.set(input, []);
+      this.byInput.get(input)!.push(call.id);
+    }
+  }
+}
+
+/** A reply has an id of its own, while a tool that is polled may give the same result several times. */
+function answerOf({ callKind, id, output }: CallRecord): string {
+  return callKind === "model" ? output! : id;
 }
 
 /** How many identical calls its task had started before it, in its run. */
-function repeatOf({ request, repeat }: CallRecord, identical: CallRecord[]): number | undefined {
+function repeatOf(call: CallRecord, identical: CallRecord[]): number | undefined {
+  const { callKind, executionId, request, repeat } = call;
+  if (callKind === "tool") return identical.filter((other) => other.executionId === executionId).indexOf(call);
   if (!request) return repeat;
   return identical.filter((other) => other.request?.run === request.run && other.request.order < request.order).length;
 }

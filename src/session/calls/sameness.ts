@@ -1,4 +1,4 @@
-/** When two model calls are the same, so that one's reply will do for the other. No other file decides that. */
+/** When two calls are the same, so that one's reply will do for the other. No other file decides that. */
 import type { Hash, Json, JsonObject, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { hashOf } from "../../values/blobs";
@@ -31,6 +31,10 @@ export class Sameness {
       this.digests.set(hash, digest);
     }
     return digest;
+  }
+
+  ofArguments(hash: Hash): string {
+    return digestOf(this.steady(this.values.read(hash)));
   }
 
   ofParameters(parameters: Json): string {

@@ -42,7 +42,7 @@ async function commitEdit(thread: Thread, { scene, draft, change, saved }: Plann
   const { channels, tasks = [], forced, routed, restores, changedSettings, summary } = change;
   for (const [hash, text] of draft.blobs) thread.addBlob(hash, text);
   const state = stateAfter(scene, change);
-  const { via, durationMs, tokens, reused, ...inherited } = checkpoint;
+  const { via, durationMs, tokens, reused, reusedResults, byHand, ...inherited } = checkpoint;
   const { outer } = checkpoint;
   const edited = {
     ...inherited,

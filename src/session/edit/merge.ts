@@ -152,7 +152,7 @@ function asPlainMessage(item: Json): Json {
   return { role: ROLES[String(type)] ?? type ?? null, ...rest };
 }
 
-function newMessage(draft: Draft, item: Json, needsId: boolean): Value {
+export function newMessage(draft: Draft, item: Json, needsId: boolean): Value {
   const { role, ...given } = isObject(item) ? withoutMadeUpId(item) : { role: "user", content: item };
   const message: JsonObject = { content: "", ...given, type: typeOfRole(given.type ?? role) ?? given.type ?? null };
   if (needsId) message.id ??= randomUUID();

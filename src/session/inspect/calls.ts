@@ -37,6 +37,8 @@ export function callView({ values }: Thread, call: CallRecord, show = (hash: Has
     error,
     durationMs,
     reused,
+    byHand: call.byHand,
+    originalInput: call.originalInput && show(call.originalInput),
   };
 }
 
@@ -44,12 +46,16 @@ export function callView({ values }: Thread, call: CallRecord, show = (hash: Has
 export function briefCallView(thread: Thread, call: CallRecord): Call {
   const isModel = call.callKind === "model";
   return callView(thread, isModel ? { ...call, parameters: undefined } : call, (hash) =>
-    isModel && hash === call.input && hash !== call.output ? null : abbreviatedValue(thread.values, hash),
+    isModel && [call.input, call.originalInput].includes(hash) && hash !== call.output
+      ? null
+      : abbreviatedValue(thread.values, hash),
   );
 }
 
 export function usageReport(thread: Thread, root: CheckpointRecord | undefined): UsageReport {
-  const replies = [...thread.calls.values()].filter(({ callKind, error }) => callKind === "model" && !error);
+  const replies = [...thread.calls.values()].filter(
+    ({ callKind, error, byHand }) => callKind === "model" && !error && byHand !== "answered",
+  );
   const paid = replies.filter(({ reused }) => !reused);
   const byNode = [...new Set(paid.map(({ path }) => pathOf(path)))].map((path) => {
     const calls = paid.filter((call) => pathOf(call.path) === path);

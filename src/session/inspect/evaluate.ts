@@ -11,11 +11,12 @@ import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 import { settingsOf, type SettingsRecord } from "../turn-settings/in-force";
 
-/** A `Send`'s `input` takes the place of the state. */
+/** A `Send`'s `input` takes the place of the state. A call's is seen as `input`. */
 export type Evaluate = (
   expression: string,
   checkpoint?: CheckpointRecord,
   input?: Hash,
+  callInput?: Hash,
 ) => Promise<RunnerResult<"evaluate">>;
 
 /** A condition is evaluated at every visit, and the store's items are sent only to one that can reach them. */
@@ -42,14 +43,15 @@ export function evaluatorOf(
   { target, settings }: { target: Target; settings: Settings },
   runner: () => Runner | Promise<Runner> = () => target.runner(),
 ): Evaluate {
-  return async (expression, checkpoint, input) => {
+  return async (expression, checkpoint, input, callInput) => {
     const state = reachedBy(expression, (input === undefined && checkpoint?.state) || {});
     const connection = await runner();
     const { result, truthy } = await connection.request("evaluate", {
       expression,
       state,
       input,
-      blobs: thread.values.closure(input === undefined ? Object.values(state) : [input]),
+      callInput,
+      blobs: thread.values.closure([...Object.values(state), input ?? [], callInput ?? []].flat()),
       settings: settings.forRun(settings.recorded(checkpoint && settingsFor(thread, checkpoint)), thread.id),
       storeItems: REACHES_STORE.test(expression)
         ? storeItemsFor(thread, target.description, sceneOf(thread, target.description.shape, checkpoint?.id).position)

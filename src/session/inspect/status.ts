@@ -3,6 +3,7 @@ import { routerFailure } from "../../protocol/client/findings";
 import type { Status } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import type { Thread } from "../../store/thread";
+import { outlineOf } from "../calls/held-call";
 import { isRouteOutdated } from "../edit/ask-router";
 import { undoable } from "../edit/undo";
 import type { StopEvent } from "../events";
@@ -24,7 +25,7 @@ import { stateHashes, type Scene } from "../scene";
 import { isBareCall } from "../sends";
 import type { Settings } from "../settings";
 import { pathOf } from "../shapes";
-import type { MadeStop, Stop } from "../stop";
+import type { HeldCall, MadeStop, Stop } from "../stop";
 import type { Target } from "../targets/target";
 import { settingsAt } from "../turn-settings/in-force";
 import { lossyKeys } from "./lossy";
@@ -38,7 +39,9 @@ export function cycleOf(scene: Scene): Status["cycle"] {
   return checkpoint.source !== "update" || errorAt(scene) ? cycleAt(scene.thread, checkpoint) : undefined;
 }
 
-function describeStop(scene: Scene, { reason, changedKey, problem }: Stop): string {
+function describeStop(scene: Scene, { reason, changedKey, problem }: Stop, call: HeldCall | undefined): string {
+  if (call?.gate.error) return `The call of ${call.gate.name} threw ${call.gate.error.name}`;
+  if (call) return `${problem ? "A breakpoint's condition threw" : "Paused"} before the call of ${call.gate.name}`;
   const { thread, position } = scene;
   const error = reason === "exception" ? errorAt(scene) : undefined;
   if (position.length === 0) return error ? `Failed: ${error.name}` : "Waiting for an input";
@@ -115,13 +118,15 @@ function tipOf(thread: Thread): string | undefined {
 function codeNotices(
   { is, changed }: Target["code"],
   stop: Stop | undefined,
-  { isHeld, statelessNode }: Liveness,
+  { isHeld, statelessNode, heldCall }: Liveness,
 ): string[] {
   const news = `Changed since the graph was loaded: ${changed.join(", ")}.`;
   if (is === "failed" && (isHeld || !stop))
     return ["The code on disk does not load, so this run goes on with the old code."];
   if (is !== "stale") return [];
   if (!stop) return [`${news} This run has the old code until it stops.`];
+  if (heldCall && isHeld)
+    return [`${news} The held call keeps the old code. Reload to begin its step again on the new.`];
   if (statelessNode === undefined || !isHeld) return [`${news} The next run loads it.`];
   return [
     `${news} The subgraph in "${statelessNode}" has no checkpoints, so this run keeps the old code until it has left it.`,
@@ -147,6 +152,7 @@ export function statusOf({
   const { thread, position } = scene;
   const { code } = target;
   const level = position.at(-1);
+  const call = callAt(liveness);
   const inForce = settingsAt(scene);
   const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
   const notices = [...codeNotices(code, stop, liveness), ...(stop ? noticesAt(scene, liveness) : [])];
@@ -162,11 +168,12 @@ export function statusOf({
     phase: !stop ? "running" : level ? "stopped" : "empty",
     reason: stop?.reason,
     cause: stop?.cause,
-    description: stop ? describeStop(scene, stop) : "Running",
+    description: stop ? describeStop(scene, stop, call) : "Running",
     cursorId: level?.checkpoint.id,
     tipId: tipOf(thread),
     isAtEnd: !!stop && !liveness.isHeld && position.length === 1 && isAtEnd(position[0]!),
-    awaitsApproval: !!stop && stop.reason !== "end" && !!level && awaitsApproval(level),
+    awaitsApproval: !!stop && stop.reason !== "end" && !!level && !call && awaitsApproval(level),
+    heldCall: call && outlineOf(call, liveness.waitingCalls),
     pace: paceOf(liveness.lastMode),
     cycle: stop && cycleOf(scene),
     notices,
@@ -177,6 +184,7 @@ export function statusOf({
     missingCredentials: wouldResume ? settings.missingFor(inForce) : [],
     code: code.is,
     reuseModelReplies: settings.reuseModelReplies,
+    reuseToolResults: settings.reuseToolResults,
     streamTokens: settings.streamTokens,
     reloadError: code.failure,
     leftOut: target.description.leftOut?.length ?? 0,
@@ -184,11 +192,23 @@ export function statusOf({
   };
 }
 
-export function stopEventOf(scene: Scene, stop: MadeStop): StopEvent {
+function callAt({ heldCall, isAtCall }: Liveness): HeldCall | undefined {
+  return isAtCall ? heldCall : undefined;
+}
+
+export function stopEventOf(scene: Scene, stop: MadeStop, liveness?: Liveness): StopEvent {
   const { reason, cause, breakpointIds, problem } = stop;
-  const event = { reason, cause, breakpointIds, problem, description: describeStop(scene, stop) };
+  const event = {
+    reason,
+    cause,
+    breakpointIds,
+    problem,
+    description: describeStop(scene, stop, liveness && callAt(liveness)),
+  };
   const error = reason === "exception" ? errorAt(scene) : undefined;
   if (!error) return event;
+  if (stop.call)
+    return { ...event, failure: { error, advice: "Try the call again or answer it, or Continue to let it fail." } };
   const cycle = cycleOf(scene);
   const advice = cycle
     ? `The cycle that spent it: ${[...cycle, cycle[0]].join(" → ")}. Continue grants a new budget.`

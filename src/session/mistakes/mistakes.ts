@@ -48,7 +48,8 @@ export class Mistakes {
     if (loop.outer) this.noteOutcome(loop.outer, callee, error);
   }
 
-  noteCall(live: LiveTask, { callKind, name, input, output, error, within }: EventOf<"call">): void {
+  noteCall(live: LiveTask, call: EventOf<"call">): void {
+    const { callKind, name, originalInput: input = call.input, output, error, within } = call;
     if (!error && !(output && this.attempts.has(live.task))) return;
     // A prompt's messages are made anew for each try.
     const asked = callKind === "model" ? this.sameness.ofMessages(input) : input;

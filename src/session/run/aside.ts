@@ -1,6 +1,6 @@
 /** Calls a part of the user's graph beside the thread's run. Nothing of it is recorded. */
 import type { NodeCall, RunnerParams, RunnerResult } from "../../protocol/runner/methods";
-import { Replies } from "../calls/replies";
+import { Reuse } from "../calls/reuse";
 import { storeItemsFor } from "../long-term-store/supplied";
 import { freshRunnerBeside, type Planner } from "../plan";
 import { asSaved } from "../saved-forms";
@@ -30,17 +30,18 @@ export async function callAside<Method extends "runNode" | "route">(
 ): Promise<RunnerResult<Method>> {
   const { thread } = scene;
   const state = asSaved(scene, call.state);
+  const reuse = new Reuse(thread, target.secrets, settings);
   const params: Omit<RunnerParams<"runNode">, "runId"> = {
     ...call,
     state,
+    calls: reuse.calls,
     settings: settings.forRun(settings.of(settingsAt(scene)), thread.id),
     storeItems: storeItemsFor(thread, target.description, scene.position),
     blobs: thread.values.closure([...Object.values(state), ...(call.input ? [call.input] : [])]),
   };
-  const replies = new Replies(thread, target.secrets);
   const { runId, remove } = target.addRun({
-    report: ({ blobs }) => replies.addBlobs(blobs),
-    findReply: async (asked) => replies.find(asked),
+    report: ({ blobs }) => reuse.addBlobs(blobs),
+    callGate: async ({ gate }) => reuse.completed(gate),
   });
   return runner.request(method, { ...params, runId } as RunnerParams<Method>).finally(remove);
 }

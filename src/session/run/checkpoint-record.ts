@@ -34,7 +34,9 @@ export function recordOf(
   const calls = via ? callsOf(thread, via) : [];
   const tokens = (reused: boolean): number =>
     calls.reduce((sum, call) => sum + (Boolean(call.reused) === reused ? (call.usage?.total_tokens ?? 0) : 0), 0);
-  const reusedReplies = calls.filter(({ reused }) => reused).length;
+  const reusedReplies = calls.filter(({ callKind, reused }) => reused && callKind === "model").length;
+  const reusedResults = calls.filter(({ callKind, reused }) => reused && callKind === "tool").length;
+  const byHand = [...new Set(calls.flatMap((call) => call.byHand ?? []))];
   const parentId = loop.checkpointId ?? null;
   const untracked = Object.keys(gate.untracked ?? {});
 
@@ -66,6 +68,8 @@ export function recordOf(
     durationMs: ran.length > 0 ? ran.reduce((longest, task) => Math.max(longest, task.durationMs ?? 0), 0) : undefined,
     tokens: tokens(false) || undefined,
     reused: reusedReplies > 0 ? { replies: reusedReplies, tokens: tokens(true) } : undefined,
+    reusedResults: reusedResults || undefined,
+    byHand: byHand.length > 0 ? byHand : undefined,
   };
   return { ...record, findings: findingsOf(thread, shapes, record, via) };
 }

@@ -8,7 +8,7 @@ import { evaluatorOf } from "../inspect/evaluate";
 import { positionIn, type Position } from "../position";
 import type { Settings } from "../settings";
 import { nodeOf } from "../shapes";
-import type { Stop } from "../stop";
+import type { HeldCall, Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
@@ -101,6 +101,11 @@ export class Gates {
     if (!live) return { untimed: false };
     if (live.task.handles) await this.holdAtHandler(live);
     return { untimed: timed && this.parts.timing.startTimedTask(live.loop, live.task, this.prospectIn(live.loop)) };
+  }
+
+  async holdAtCall({ live }: HeldCall, stop: Stop): Promise<void> {
+    await this.hold(live.loop, stop, [...enclosingTasks(live.loop), live]);
+    this.checkNotOver();
   }
 
   /** A run that takes up the step again does not stop at the same handler. */

@@ -79,17 +79,17 @@ export function step(pace: Pace): Planner {
 
 export const approve: Planner = (planning) => {
   const level = planning.scene().position.at(-1);
-  if (!level || !awaitsApproval(level)) throw sessionErrors.noApproval();
+  if (!level || !awaitsApproval(level) || planning.liveness().isAtCall) throw sessionErrors.noApproval();
   return step("kept")(planning);
 };
 
 /**
  * A held run gives way to new code. It keeps the old only where the status has been saying so: the new does not load,
- * or the run is where no other could take it up.
+ * or the run is where no other could take it up, as at a call.
  */
 async function mayRelease(planning: Planning): Promise<boolean> {
-  const { isHeld, statelessNode } = planning.liveness();
-  if (!isHeld || !planning.target.needsLoad() || statelessNode !== undefined) return isHeld;
+  const { isHeld, statelessNode, heldCall } = planning.liveness();
+  if (!isHeld || heldCall || !planning.target.needsLoad() || statelessNode !== undefined) return isHeld;
   await freshRunnerBeside(planning).catch((error: unknown) => {
     if (!planning.knowsOfFailedLoad) throw error;
   });

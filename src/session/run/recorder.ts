@@ -258,7 +258,7 @@ export class Recorder {
       executionId: live.execution.id,
       parameters: parameters && this.thread.addValue(asValue(parameters)),
       request: request && { ...request, setup: digestOfSetup(request.setup), run: this.runId },
-      slot: request && slotOf(this.thread, live),
+      slot: request || call.callKind === "tool" ? slotOf(this.thread, live) : undefined,
     });
     this.mistakes.noteCall(live, event);
     (live.task.calls ??= []).push(id);

@@ -5,13 +5,14 @@ import type { RunnerParams } from "../../protocol/runner/methods";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
-import { Replies, slotOf } from "../calls/replies";
+import { CallGates } from "../calls/call-gates";
 import type { Emit } from "../events";
+import { evaluatorOf } from "../inspect/evaluate";
 import { noteWritesIn } from "../long-term-store/in-memory";
 import { hasSubgraphs } from "../position";
 import type { Settings } from "../settings";
 import { pathOf, Shapes } from "../shapes";
-import { debuggerError, type Stop } from "../stop";
+import { debuggerError, type HeldCall, type Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { Runner } from "../targets/runner-connection";
 import type { Registration, RunHandler } from "../targets/runs";
@@ -62,7 +63,7 @@ export class Run implements RunHandler {
   private readonly stepper: Stepper;
   private readonly recorder: Recorder;
   private readonly journal: Journal;
-  private readonly replies: Replies;
+  private readonly calls: CallGates;
   private readonly news: TaskNews;
   private readonly findings: FindingNews;
   private readonly timing: Timing;
@@ -89,7 +90,6 @@ export class Run implements RunHandler {
       (failure) => this.fail(failure),
       () => this.holds.update(),
     );
-    this.replies = new Replies(thread, target.secrets);
     this.news = new TaskNews(this.recorder.tasks, context.emit, thread.values);
     this.findings = new FindingNews([...plan.resumed.values()], context.emit);
     this.timing = new Timing(context.emit);
@@ -99,14 +99,24 @@ export class Run implements RunHandler {
     const { recorder, journal, stepper, news, timing } = this;
     const { breakpoints, lines } = context;
     const { shape } = target.description;
+    this.calls = new CallGates({
+      ...context,
+      recorder,
+      journal,
+      timing,
+      evaluate: evaluatorOf(thread, context, () => runner),
+      hold: (call, stop) => this.gates.holdAtCall(call, stop),
+    });
     this.holds = new HoldNews(
-      () =>
-        holdsFor(
+      () => ({
+        ...holdsFor(
           stepper,
           breakpoints.all,
           new Shapes(shape, thread.details),
           lines.isWantedIn(runner) || journal.isHeldUp,
         ),
+        ...this.calls.holds,
+      }),
       (holds) => runner.request("hold", { runId: this.registration.runId, holds }),
     );
     this.gates = new Gates(
@@ -162,11 +172,20 @@ export class Run implements RunHandler {
 
   /** The paths of the nodes that are at work beside its stops. Giving the run up would cut them short. */
   get busyNodes(): string[] {
+    const calling = new Set(this.stepper.heldCalls.flatMap(({ live: { task } }) => [task.id, task.callerId]));
     return this.isOver
       ? []
       : busyTasks([...this.recorder.loops.values()]).flatMap(({ loop, task }) =>
-          this.isRunning(task) ? pathOf(loop.graphPath, task.name) : [],
+          this.isRunning(task) && !calling.has(task.id) ? pathOf(loop.graphPath, task.name) : [],
         );
+  }
+
+  get heldCall(): HeldCall | undefined {
+    return this.stepper.shownCall;
+  }
+
+  get waitingCalls(): number {
+    return this.stepper.heldCalls.filter((call) => call !== this.heldCall).length;
   }
 
   release(checkpointId: string | undefined, mode: Mode): void {
@@ -254,11 +273,8 @@ export class Run implements RunHandler {
     return this.journal.write(() => this.recorder.origins.list(params));
   }
 
-  findReply(params: HostParams<"findReply">): Promise<HostResult<"findReply">> {
-    return this.journal.write(() => {
-      const live = this.recorder.tasks.get(params.taskId);
-      return this.replies.find(params, live && slotOf(this.thread, live));
-    });
+  callGate({ gate }: HostParams<"callGate">): Promise<HostResult<"callGate">> {
+    return this.answered(this.calls.verdictOn(gate));
   }
 
   gate({ gate }: HostParams<"gate">): Promise<HostResult<"gate">> {

@@ -1,7 +1,7 @@
 /** Decides at which gates a run stops, holds them, and shows the stops of parallel subgraphs one at a time. */
 import { grouped } from "../../protocol/grouped";
 import { START } from "../../protocol/names";
-import type { Stop } from "../stop";
+import type { HeldCall, Stop } from "../stop";
 import { placeIn } from "../task-index";
 import { enclosingTasks, isActive, isWithin, type Loop } from "./loop";
 
@@ -37,6 +37,15 @@ export class Stepper {
 
   get isStopped(): boolean {
     return this.shown !== undefined;
+  }
+
+  get shownCall(): HeldCall | undefined {
+    return this.shown?.stop?.call;
+  }
+
+  /** The shown one too. */
+  get heldCalls(): HeldCall[] {
+    return this.held.flatMap(({ stop }) => stop?.call ?? []);
   }
 
   heldAt(checkpointId: string | undefined): Loop | undefined {
@@ -80,11 +89,15 @@ export class Stepper {
 
   /** Lets one held loop go on. Other stops stay in the queue, but Continue forgets those that a step made. */
   release(loop: Loop, mode: Mode): void {
+    const { shown } = this;
     this.mode = mode;
     this.shown = undefined;
+    // Many calls may wait in one step, and each has a stop of its own.
+    const isMeant = (held: Held): boolean =>
+      held.loop === loop && (held === shown || !(held.stop?.call ?? (shown?.loop === loop && shown.stop?.call)));
     const isForgotten = ({ reason }: Stop): boolean =>
       reason === "pause" || (mode.kind === "continue" && reason === "step");
-    const opened = new Set(this.held.filter((held) => held.loop === loop || !held.stop || isForgotten(held.stop)));
+    const opened = new Set(this.held.filter((held) => isMeant(held) || !held.stop || isForgotten(held.stop)));
     this.held = this.held.filter((held) => !opened.has(held));
     for (const { open } of opened) open();
     this.onRelease?.();
@@ -106,6 +119,10 @@ export class Stepper {
   /** Shows the next stop, if one is due. To be called whenever a task or a loop has ended. */
   review(hasWaited = false): void {
     if (this.shown || this.held.length === 0) return;
+    // The task of a call that waited its turn may have been cancelled meanwhile.
+    const moot = this.held.filter(({ stop }) => stop?.call && stop.call.live.task.status !== "pending");
+    this.held = this.held.filter((held) => !moot.includes(held));
+    for (const { open } of moot) open();
     // A step ends in the loop that it began in, however long that takes, unless that loop ends.
     const stepped = this.mode.kind === "continue" ? undefined : this.loops.get(this.mode.from);
     const focus = stepped && isActive(stepped) ? stepped.namespace : "";
@@ -126,20 +143,23 @@ export class Stepper {
   }
 
   private standsStill(focus: Loop): boolean {
-    const held = new Set(this.held.map(({ loop }) => loop));
+    const held = new Set(this.held.flatMap(({ loop, stop }) => (stop?.call ? [] : loop)));
+    const calling = new Set(this.heldCalls.map(({ live }) => live.task));
     const byCaller = grouped([...this.loops.values()].filter(isActive), ({ outer }) => outer?.task);
     const isStill = (loop: Loop): boolean => {
       if (held.has(loop)) return true;
       const running = loop.execution?.tasks.filter(({ status }) => status === "pending") ?? [];
-      return running.length > 0 && running.every((task) => byCaller.get(task)?.some(isStill));
+      return running.length > 0 && running.every((task) => calling.has(task) || byCaller.get(task)?.some(isStill));
     };
     return isStill(focus);
   }
 }
 
 function inTaskOrder(first: Held, second: Held): number {
-  const [a, b] = [first, second].map(({ loop }) =>
-    enclosingTasks(loop).map(({ execution, task }) => placeIn(execution.tasks, task.id)?.inStep),
+  const [a, b] = [first, second].map(({ loop, stop }) =>
+    [...enclosingTasks(loop), ...(stop?.call ? [stop.call.live] : [])].map(
+      ({ execution, task }) => placeIn(execution.tasks, task.id)?.inStep,
+    ),
   ) as [number[], number[]];
   const level = a.findIndex((index, depth) => index !== b[depth]);
   return level < 0 ? a.length - b.length : a[level]! - (b[level] ?? -1);

@@ -42,6 +42,7 @@ export function prospectIn(
   return {
     inside: ({ id, name, dynamic }) =>
       hasLineDebugger ||
+      breakpoints.anyAtCalls ||
       (innerOf ??= innerByTask(thread, execution!))(id).some(asksAgain) ||
       mode.kind === "stepIn" ||
       mode.from.includes(id) ||
@@ -69,6 +70,10 @@ export class Timing {
 
   allowsStopBefore({ loop, execution }: LiveTask): boolean {
     return !this.timed.has(execution) && this.allowsStopIn(loop);
+  }
+
+  allowsStopInside(live: LiveTask): boolean {
+    return !this.isTimed(live) && this.allowsStopIn(live.loop);
   }
 
   startStep(loop: Loop, gate: Gate, prospect: Prospect): Pick<HostResult<"gate">, "untimed" | "stepUntimed"> {

@@ -3,7 +3,8 @@
  * run from a checkpoint would differ: its state, and the replies that it may be given again.
  */
 import type { GraphError } from "../../protocol/graph";
-import type { CallEvent, EventOf, ModelRequest, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
+import type { CallGate } from "../../protocol/runner/call-gate";
+import type { CallEvent, EventOf, RunnerEvent, TaskOutput } from "../../protocol/runner/events";
 import type { Gate, HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
@@ -56,11 +57,17 @@ export class Redaction {
   }
 
   /** As its call's event will have it. */
-  modelCall<Call extends { parameters?: JsonObject; request?: ModelRequest }>(call: Call): Call {
-    const { parameters, request } = call;
+  callGate(gate: CallGate): CallGate {
+    return { ...this.asked(gate), error: gate.error && this.error(gate.error) };
+  }
+
+  private asked<Call extends CallGate | CallEvent>(call: Call): Call {
+    const { input, originalInput, parameters, request } = call;
     const clean = (settings: JsonObject): JsonObject => withoutCredentials(settings, this.secrets);
     return {
       ...call,
+      input: this.copyOf(input),
+      originalInput: originalInput && this.copyOf(originalInput),
       parameters: parameters && clean(parameters),
       request: request && { ...request, messages: this.copyOf(request.messages), setup: clean(request.setup) },
     };
@@ -133,7 +140,7 @@ export class Redaction {
 
   private call(call: CallEvent): CallEvent {
     const output = call.callKind === "tool" && call.output ? this.copyOf(call.output) : call.output;
-    return { ...this.modelCall(call), input: this.copyOf(call.input), output };
+    return { ...this.asked(call), output };
   }
 
   private storeOperation(event: EventOf<"storeOperation">): RunnerEvent {

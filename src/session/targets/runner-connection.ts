@@ -134,7 +134,7 @@ export class RunnerConnection implements Runner {
     }
     const handlers: HostHandlers = {
       ...listener,
-      findReply: (params) => listener.findReply(this.redaction.modelCall(params)),
+      callGate: (params) => listener.callGate({ ...params, gate: this.redaction.callGate(params.gate) }),
       gate: (params) => {
         const due = this.redaction.dueBefore(params);
         if (due) listener.report(due);

@@ -41,7 +41,7 @@ export class Runs {
       gate: (params) => run(params).gate?.(params) ?? givenUp(),
       taskGate: (params) => run(params).taskGate?.(params) ?? givenUp(),
       getCheckpoint: (params) => run(params).getCheckpoint?.(params) ?? givenUp(),
-      findReply: (params) => run(params).findReply?.(params) ?? givenUp(),
+      callGate: (params) => run(params).callGate?.(params) ?? givenUp(),
       listCheckpoints: (params) => run(params).listCheckpoints?.(params) ?? givenUp(),
     };
   }

@@ -78,8 +78,8 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
     checkValues(input, shape);
     for (const { executionId } of answers) executionOf(executionId);
   }
-  for (const { input, output, parameters, request, executionId } of thread.calls) {
-    checkValues(input, output, parameters, request?.messages);
+  for (const { input, originalInput, output, parameters, request, executionId } of thread.calls) {
+    checkValues(input, originalInput, output, parameters, request?.messages);
     if (executionId !== undefined) executionOf(executionId);
   }
   blobs.hashes().forEach(checkValue);

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { graphError, graphShape, sourceLocation } from "../../protocol/graph";
 import { customEvent, storeOperationEvent } from "../../protocol/runner/activity";
-import { usage } from "../../protocol/runner/events";
+import { byHand, usage } from "../../protocol/runner/events";
 import { hostMethods, wireTuple } from "../../protocol/runner/host-methods";
 import { gateTask } from "../../protocol/runner/methods";
 import { hash, json, jsonObject } from "../../protocol/values";
@@ -55,6 +55,8 @@ const checkpoint = z.looseObject({
   durationMs: figure,
   tokens: figure,
   reused: z.object({ replies: z.number(), tokens: z.number() }).optional(),
+  reusedResults: figure,
+  byHand: z.array(byHand).optional(),
   findings: z.array(
     z.looseObject({
       kind: z.enum([
@@ -144,6 +146,9 @@ const call = z.looseObject({
   request: z.object({ messages: hash, setup: z.string(), run: id, order: z.number() }).optional(),
   replyKey: z.string().optional(),
   reused: flag,
+  byHand: byHand.optional(),
+  originalInput: hash.optional(),
+  toolCallId: z.string().optional(),
   repeat: figure,
   executionId: id.optional(),
   slot: z.string().optional(),

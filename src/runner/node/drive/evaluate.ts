@@ -58,7 +58,8 @@ async function givenToNodes({ graph }: LoadedGraph, libraries: Libraries, params
     metadata: { ...metadata, ...call.metadata },
     store,
   };
-  return { state, config, runtime: config, context: params.settings.context, store };
+  const ofCall = params.callInput === undefined ? {} : { input: load(params.callInput) };
+  return { ...ofCall, state, config, runtime: config, context: params.settings.context, store };
 }
 
 async function inTime(result: Promise<unknown>): Promise<unknown> {

@@ -7,7 +7,7 @@ import { mapValues } from "../../../values/forms";
 import { recordingCalls } from "../instrument/calls";
 import { Decoder } from "../values/decode";
 import { encodeInline } from "../values/encode";
-import { HostLink } from "../link/host-link";
+import { HostLink, ordersAside } from "../link/host-link";
 import { hookGraph } from "../instrument/internals/gate";
 import { callRouters, loneCopy, ownerOf } from "../instrument/internals/lone-node";
 import type { Libraries } from "../loading/libraries";
@@ -56,14 +56,14 @@ async function callAlone<Result>(
   connection: Peer,
   graph: Graph,
   runScope: Scope,
-  { runId, path, state, input, settings, storeItems, blobs }: RunnerParams<"runNode" | "route">,
+  { runId, path, state, input, settings, storeItems, blobs, calls }: RunnerParams<"runNode" | "route">,
   work: (owner: Graph, input: unknown, config: RunnableConfig) => Promise<Result>,
 ): Promise<Settled<Result>> {
   const owner = ownerOf(graph, path);
   if (!owner) throw driveErrors.subgraphNotSeen(path);
   hookGraph(graph);
   const { libraries } = runScope;
-  const link = new SilentLink(connection, runId);
+  const link = new SilentLink(connection, runId, ordersAside(calls));
   const decoder = new Decoder(libraries, blobs, "copy");
   let settled: Settled<Result>;
   const call = {

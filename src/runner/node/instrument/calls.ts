@@ -1,18 +1,28 @@
-/** Reports a run's model and tool calls and a reply as it is written, and asks the host for replies to reuse. */
+/** Reports a run's model and tool calls and a reply as it is written, and takes each call through its gate. */
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
-import type { ChatGeneration } from "@langchain/core/outputs";
+import type { ChatGeneration, ChatResult } from "@langchain/core/outputs";
 import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
-import { Decoder } from "../values/decode";
+import { hookTimeouts, type HeldTime } from "../link/held-time";
 import type { HostLink } from "../link/host-link";
-import { hasOneListener, intercepting, type Interceptor, type ProviderCall } from "./internals/chat-models";
-import { modelBases } from "./internals/model-copies";
-import { hookRefusedArguments } from "./internals/refused-arguments";
+import { GatedCall, type Marks } from "./gated-call";
+import {
+  currentInterceptor,
+  hasOneListener,
+  intercepting,
+  type Interceptor,
+  type ProviderCall,
+  type Streaming,
+  type ToolUse,
+} from "./internals/chat-models";
+import { modelBases, toolModules } from "./internals/model-copies";
 import { runningTasks } from "./internals/separate-loop";
+import { hookTools } from "./internals/tools";
 import { hookTries, seriesAround } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
+import { GatedModelCall, type OpenCall } from "./replies/gated-model-call";
 import { asChunk, asResult, type Reply } from "./replies/replay";
 import { SettingsReader } from "./replies/settings";
 import { setupOf } from "./replies/setup";
@@ -20,7 +30,7 @@ import { mayStream, streamedResult } from "./replies/streamed";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters">;
-type OpenCall = Omit<CallEvent, "kind" | "durationMs"> & { startedAt: number };
+type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "request">;
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
 /** Before the call's id, in the id that LangChain gives a reply which has none. */
@@ -37,7 +47,8 @@ export async function recordingCalls<Result>(
   const recorder = new CallRecorder(libraries, models, link, settings);
   const bases = await modelBases(models);
   bases.forEach(hookTries);
-  hookRefusedArguments(models.tools);
+  (await toolModules(models)).forEach(hookTools);
+  hookTimeouts(() => currentInterceptor()?.heldTime());
   return intercepting(bases, recorder, () => work(recorder.handler));
 }
 
@@ -48,6 +59,9 @@ class CallRecorder implements Interceptor {
   private readonly shown = new Map<string, boolean>();
   /** The open model calls that nobody else listens to. */
   private readonly unheard = new Set<string>();
+  /** Of the tool calls that are about to start. */
+  private readonly marks = new Map<string, Marks>();
+  private readonly callIds = new WeakMap<object, string>();
   private started = 0;
 
   constructor(
@@ -63,17 +77,70 @@ class CallRecorder implements Interceptor {
     return this.createHandler(this.libraries.langgraph.getConfig()?.configurable?.checkpoint_ns);
   }
 
-  async result(call: ProviderCall): ReturnType<Interceptor["result"]> {
-    const reply = await this.recordedReply(call);
-    if (reply) return asResult(this.libraries, call, reply);
-    if (!this.settings.streamTokens || !this.shown.has(call.run.runId) || !mayStream(call)) return undefined;
-    this.link.report({ kind: "difference", what: "streaming" });
-    return streamedResult(this.libraries, call);
+  callIdOf(serialised: object): string | undefined {
+    return this.callIds.get(serialised);
   }
 
-  async chunk(call: ProviderCall): ReturnType<Interceptor["chunk"]> {
-    const reply = await this.recordedReply(call);
-    return reply && asChunk(this.libraries, this.models, reply);
+  async result(call: ProviderCall): Promise<ChatResult> {
+    const gated = this.modelCallAtGate(call);
+    if (!gated) return this.generated(call);
+    if (gated.isAskedBefore) await gated.before();
+    for (;;) {
+      try {
+        if (gated.standIn) return asResult(this.libraries, call, gated.standIn() as Reply);
+        return await this.generated({ ...call, messages: gated.input });
+      } catch (error) {
+        if (!(await gated.isMadeAgain(error))) throw error;
+      }
+    }
+  }
+
+  async *pieces<Piece>(call: ProviderCall, streaming: Streaming<Piece>): AsyncGenerator<Piece> {
+    const gated = this.modelCallAtGate(call);
+    if (gated?.isAskedBefore) await gated.before();
+    for (let isPartial = false; ;) {
+      try {
+        const pieces = gated?.standIn
+          ? streaming.of(asChunk(this.libraries, this.models, gated.standIn() as Reply))
+          : await streaming.provided(gated?.input ?? call.messages);
+        for await (const piece of pieces) {
+          isPartial = true;
+          yield piece;
+        }
+        return;
+      } catch (error) {
+        if (!(await gated?.isMadeAgain(error, isPartial))) throw error;
+      }
+    }
+  }
+
+  toolCall({ name, schema, args, toolCallId, metadata }: ToolUse): GatedCall<unknown> | undefined {
+    const { libraries, link } = this;
+    const taskId = runningTasks.getStore()?.id ?? taskIdIn(metadata?.langgraph_checkpoint_ns);
+    if (taskId === undefined) return undefined;
+    return new GatedCall(libraries, link, { taskId, callKind: "tool", name }, args, () => ({
+      toolCallId,
+      ...new SettingsReader(this.models).members({ schema }),
+    }));
+  }
+
+  mark(callId: string, marks: Marks): void {
+    this.marks.set(callId, marks);
+  }
+
+  /** A `Command` from another process has lost its class. */
+  toolResult(decoded: unknown): unknown {
+    const { Command, isCommand } = this.libraries.langgraph;
+    return isCommand(decoded) && !(decoded instanceof Command) ? new Command(decoded) : decoded;
+  }
+
+  refused({ callee, input, marks }: GatedCall<unknown>, error: Error): void {
+    const outcome = { error: describeError(error), within: seriesAround(), durationMs: 0 };
+    this.link.report({ kind: "call", ...callee, input: this.link.hash(input), ...marks, ...outcome });
+  }
+
+  heldTime(): HeldTime | undefined {
+    return this.link.heldTime;
   }
 
   restoreId(message: BaseMessage | undefined): void {
@@ -81,34 +148,35 @@ class CallRecorder implements Interceptor {
     if (isMadeUp) message?._updateId(undefined);
   }
 
-  private async recordedReply({ run, model, messages, options }: ProviderCall): Promise<Reply | undefined> {
-    const call = this.open.get(run.runId);
-    if (!call) return undefined;
-    if (hasOneListener(run)) this.unheard.add(run.runId);
-    const { taskId, parameters = {} } = call;
-    const setup = setupOf(this.models, model, options);
-    const request = (call.request = { messages: this.link.hash(messages), setup, order: this.started++ });
-    if (!this.settings.reuseModelReplies) return undefined;
+  private async generated(call: ProviderCall): Promise<ChatResult> {
+    const { callId, model, messages, options, run } = call;
+    const isMadeToStream = this.settings.streamTokens && this.shown.has(callId) && mayStream(call);
+    if (isMadeToStream) this.link.report({ kind: "difference", what: "streaming" });
+    const streamed = isMadeToStream ? await streamedResult(this.libraries, call) : undefined;
+    return streamed ?? model._generate(messages, options, run);
+  }
 
-    const { reply, blobs } = await this.link.ask("findReply", { taskId, parameters, request });
-    if (!reply) return undefined;
-    call.reused = true;
-    const message = new Decoder(this.libraries, blobs, "copy").load(reply.message) as Reply;
-    if (!reply.keepsId) message._updateId(undefined);
-    return message;
+  private modelCallAtGate({ callId, run, model, messages, options }: ProviderCall): GatedModelCall | undefined {
+    const call = this.open.get(callId);
+    if (!call) return undefined;
+    if (hasOneListener(run)) this.unheard.add(callId);
+    const setup = setupOf(this.models, model, options);
+    call.request = { messages: this.link.hash(messages), setup, order: this.started++ };
+    return new GatedModelCall(this.libraries, this.link, call, messages, options.signal, {
+      end: (error) => this.report(callId, { error: describeError(error) }),
+      reopen: () => this.open.set(callId, call),
+    });
   }
 
   private createHandler(namespace?: unknown): BaseCallbackHandler {
     const namespaceOf = (metadata: Metadata): unknown => namespace ?? metadata?.langgraph_checkpoint_ns;
     const { libraries, link } = this;
     const handler = libraries.callbacks.BaseCallbackHandler.fromMethods({
-      handleChatModelStart: (model, messages, callId, _parent, extra, tags, metadata) =>
-        this.startModel(
-          callId,
-          namespaceOf(metadata),
-          tags,
-          this.modelCall(messages[0], model.id.at(-1), extra, metadata),
-        ),
+      handleChatModelStart: (model, messages, callId, _parent, extra, tags, metadata) => {
+        this.callIds.set(model, callId);
+        const call = this.modelCall(messages[0], model.id.at(-1), extra, metadata);
+        this.startModel(callId, namespaceOf(metadata), tags, call);
+      },
       handleLLMStart: (model, prompts, callId, _parent, extra, tags, metadata) =>
         this.startModel(
           callId,
@@ -170,19 +238,29 @@ class CallRecorder implements Interceptor {
   }
 
   private start(callId: string, namespace: unknown, call: Start): void {
-    if (typeof namespace !== "string") return;
-    const taskId = namespace.slice(namespace.lastIndexOf(":") + 1);
-    this.open.set(callId, { ...call, taskId, startedAt: performance.now() });
+    const taskId = taskIdIn(namespace);
+    const marks = this.marks.get(callId);
+    this.marks.delete(callId);
+    if (taskId !== undefined) this.open.set(callId, { ...call, ...marks, taskId, startedAt: performance.now() });
   }
 
-  private end(callId: string, outcome: Pick<CallEvent, "output" | "usage" | "error" | "request">): void {
+  private end(callId: string, outcome: Outcome): void {
+    for (const calls of [this.shown, this.unheard]) calls.delete(callId);
+    this.report(callId, outcome);
+  }
+
+  private report(callId: string, outcome: Outcome): void {
     const started = this.open.get(callId);
     if (!started) return;
-    for (const calls of [this.open, this.shown, this.unheard]) calls.delete(callId);
+    this.open.delete(callId);
     const { startedAt, ...call } = started;
     const durationMs = Math.round(performance.now() - startedAt);
     this.link.report({ kind: "call", ...call, ...outcome, within: outcome.error && seriesAround(), durationMs });
   }
+}
+
+function taskIdIn(namespace: unknown): string | undefined {
+  return typeof namespace === "string" ? namespace.slice(namespace.lastIndexOf(":") + 1) : undefined;
 }
 
 function usageOf(message: unknown): Usage | undefined {

@@ -66,8 +66,9 @@ export class HoldList {
   }
 
   private holdsIn({ namespace, prefix, isResumed }: KnownLoop, tasks: { name: string }[], isTimed: boolean): boolean {
-    const { everywhere, namespaces, nodes, timeouts } = this.holds;
+    const { everywhere, namespaces, nodes, timeouts, anyTimeout } = this.holds;
     if (everywhere || isResumed || prefix === undefined || namespaces.includes(namespace)) return true;
-    return (isTimed && timeouts.includes(prefix)) || tasks.some(({ name }) => nodes.includes(prefix + name));
+    if (isTimed && (anyTimeout || timeouts.includes(prefix))) return true;
+    return tasks.some(({ name }) => nodes.includes(prefix + name));
   }
 }

@@ -1,9 +1,12 @@
 /** One run's line to the host: it gathers events into reports, and sends no blob twice. */
+import { namesCall } from "../../../protocol/breakpoints";
+import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
 import type { Gate, HostMethod, HostParams, HostResult, Report, TaskGate } from "../../../protocol/runner/host-methods";
 import type { Holds, RunnerParams } from "../../../protocol/runner/methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
+import { HeldTime } from "./held-time";
 import { HoldList } from "./holds";
 import { asReader } from "./terminal";
 import { SentVersions } from "./versions";
@@ -13,13 +16,13 @@ import type { Peer } from "../../../protocol/runner/peer";
 type Orders = Pick<RunnerParams<"run">, "holds" | "resumes">;
 
 /** For a call beside a run, which meets no gate. */
-const NO_ORDERS: Orders = {
-  holds: { everywhere: false, namespaces: [], nodes: [], keys: [], timeouts: [] },
-  resumes: [],
-};
+export function ordersAside(calls?: string[]): Orders {
+  return { holds: { everywhere: false, namespaces: [], nodes: [], keys: [], timeouts: [], calls }, resumes: [] };
+}
 
 export class HostLink {
   snapshots = this.newSnapshots();
+  private readonly waits = new HeldTime();
   private readonly known = new Set<Hash>();
   private readonly aborter = new AbortController();
   private blobs: Blobs = {};
@@ -32,7 +35,7 @@ export class HostLink {
   constructor(
     private readonly connection: Peer,
     private readonly runId: number,
-    { holds, resumes } = NO_ORDERS,
+    { holds, resumes } = ordersAside(),
   ) {
     this.holdList = new HoldList(holds);
     this.resumes = new Set(resumes);
@@ -94,6 +97,24 @@ export class HostLink {
     return this.holdList.holdsAtTask(gate) ? this.ask("taskGate", { gate }) : this.pass({ taskGate: gate });
   }
 
+  asksBefore(kind: CallGate["callKind"], name: string): boolean {
+    const { calls } = this.holdList.holds;
+    return calls !== undefined && namesCall(calls, kind, name);
+  }
+
+  get asksAfterFailure(): boolean {
+    return Boolean(this.holdList.holds.failedCalls);
+  }
+
+  /** Nothing unless the user may be shown a call. */
+  get heldTime(): HeldTime | undefined {
+    return this.holdList.holds.anyTimeout ? this.waits : undefined;
+  }
+
+  callGate(gate: CallGate): Promise<CallVerdict> {
+    return this.waits.during(() => this.ask("callGate", { gate }));
+  }
+
   async ask<Method extends Exclude<HostMethod, "prompt">>(
     method: Method,
     params: Omit<HostParams<Method>, "runId">,
@@ -102,7 +123,7 @@ export class HostLink {
     this.flush();
     const result = await this.connection.request<HostResult<Method>>(method, { runId: this.runId, ...params });
     this.signal.throwIfAborted();
-    if ("blobs" in result) for (const hash in result.blobs) this.known.add(hash);
+    if ("blobs" in result && method !== "callGate") for (const hash in result.blobs) this.known.add(hash);
     return result;
   }
 

@@ -362,7 +362,6 @@ class RunSettings(TypedDict):
     context: NotRequired[dict[str, object]]
     server: NotRequired[RunSettingsServer]
     streamTokens: bool
-    reuseModelReplies: bool
 
 
 @final
@@ -393,6 +392,9 @@ class Holds(TypedDict):
     keys: list[str]
     timeouts: list[str]
     subgraphs: NotRequired[bool]
+    calls: NotRequired[list[str]]
+    failedCalls: NotRequired[bool]
+    anyTimeout: NotRequired[bool]
 
 
 @final
@@ -498,7 +500,6 @@ class AbortParams(TypedDict):
 @final
 class ConfigureParams(TypedDict):
     streamTokens: bool
-    reuseModelReplies: bool
 
 
 @final
@@ -509,6 +510,7 @@ class EvaluateParams(TypedDict):
     storeItems: NotRequired[list[StoreItem]]
     blobs: dict[str, str]
     expression: str
+    callInput: NotRequired[str]
 
 
 @final
@@ -524,6 +526,7 @@ class AsideCall(TypedDict):
     input: NotRequired[str]
     runId: int
     settings: RunSettings
+    calls: NotRequired[list[str]]
     storeItems: NotRequired[list[StoreItem]]
     blobs: dict[str, str]
 
@@ -1006,6 +1009,9 @@ class GetCheckpointResult(TypedDict):
     blobs: dict[str, str]
 
 
+CallKind = Literal["model", "tool"]
+
+
 @final
 class ModelRequest(TypedDict):
     messages: str
@@ -1014,22 +1020,75 @@ class ModelRequest(TypedDict):
 
 
 @final
-class FindReplyParams(TypedDict):
-    runId: int
+class CallGate(TypedDict):
     taskId: str
-    parameters: dict[str, object]
-    request: ModelRequest
+    callKind: CallKind
+    name: str
+    input: str
+    originalInput: NotRequired[str]
+    parameters: NotRequired[dict[str, object]]
+    request: NotRequired[ModelRequest]
+    toolCallId: NotRequired[str]
+    schema: NotRequired[dict[str, object]]
+    error: NotRequired[GraphError]
+    isPartial: NotRequired[bool]
+
+
+def call_gate(
+    *,
+    taskId: str,
+    callKind: CallKind,
+    name: str,
+    input: str,
+    originalInput: str | None = None,
+    parameters: dict[str, object] | None = None,
+    request: ModelRequest | None = None,
+    toolCallId: str | None = None,
+    schema: dict[str, object] | None = None,
+    error: GraphError | None = None,
+    isPartial: bool | None = None,
+) -> CallGate:
+    built: CallGate = {"taskId": taskId, "callKind": callKind, "name": name, "input": input}
+    if originalInput is not None:
+        built["originalInput"] = originalInput
+    if parameters is not None:
+        built["parameters"] = parameters
+    if request is not None:
+        built["request"] = request
+    if toolCallId is not None:
+        built["toolCallId"] = toolCallId
+    if schema is not None:
+        built["schema"] = schema
+    if error is not None:
+        built["error"] = error
+    if isPartial is not None:
+        built["isPartial"] = isPartial
+    return built
 
 
 @final
-class FindReplyReply(TypedDict):
-    message: str
-    keepsId: bool
+class CallGateParams(TypedDict):
+    runId: int
+    gate: CallGate
 
 
 @final
-class FindReplyResult(TypedDict):
-    reply: NotRequired[FindReplyReply]
+class CallVerdictInput(TypedDict):
+    value: str
+    kept: dict[str, str]
+
+
+ByHand = Literal["changed", "answered", "failed"]
+
+
+@final
+class CallVerdict(TypedDict):
+    again: NotRequired[bool]
+    input: NotRequired[CallVerdictInput]
+    output: NotRequired[str]
+    error: NotRequired[str]
+    reused: NotRequired[bool]
+    byHand: NotRequired[ByHand]
     blobs: dict[str, str]
 
 
@@ -1455,9 +1514,6 @@ def refusal_event(
     return built
 
 
-CallKind = Literal["model", "tool"]
-
-
 @final
 class Usage(TypedDict):
     input_tokens: float
@@ -1481,6 +1537,9 @@ class CallEvent(TypedDict):
     durationMs: float
     request: NotRequired[ModelRequest]
     reused: NotRequired[bool]
+    byHand: NotRequired[ByHand]
+    originalInput: NotRequired[str]
+    toolCallId: NotRequired[str]
 
 
 def call_event(
@@ -1498,6 +1557,9 @@ def call_event(
     durationMs: float,
     request: ModelRequest | None = None,
     reused: bool | None = None,
+    byHand: ByHand | None = None,
+    originalInput: str | None = None,
+    toolCallId: str | None = None,
 ) -> CallEvent:
     built: CallEvent = {
         "kind": "call",
@@ -1523,6 +1585,12 @@ def call_event(
         built["request"] = request
     if reused is not None:
         built["reused"] = reused
+    if byHand is not None:
+        built["byHand"] = byHand
+    if originalInput is not None:
+        built["originalInput"] = originalInput
+    if toolCallId is not None:
+        built["toolCallId"] = toolCallId
     return built
 
 
@@ -1876,7 +1944,7 @@ class Notification(Generic[Params]):
 GATE = HostMethod[GateParams, GateResult]("gate")
 TASK_GATE = HostMethod[TaskGateParams, TaskGateResult]("taskGate")
 GET_CHECKPOINT = HostMethod[GetCheckpointParams, GetCheckpointResult]("getCheckpoint")
-FIND_REPLY = HostMethod[FindReplyParams, FindReplyResult]("findReply")
+CALL_GATE = HostMethod[CallGateParams, CallVerdict]("callGate")
 LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("listCheckpoints")
 PROMPT = HostMethod[PromptParams, PromptResult]("prompt")
 REPORT = Notification[Report]("report")

@@ -1,6 +1,6 @@
 /**
- * Stands between LangChain's `BaseChatModel` and the two methods that a provider implements. All around them still
- * runs for a reused reply: callbacks, the model's own cache, output parsers. No model of the user's is changed.
+ * Stands between LangChain's `BaseChatModel` and the methods that a provider implements. All around them still
+ * runs for a reply from the host: callbacks, the model's own cache, output parsers. No model of the user's is changed.
  */
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
@@ -8,9 +8,13 @@ import type { CallbackManagerForLLMRun, Callbacks } from "@langchain/core/callba
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
+import type { HeldTime } from "../../link/held-time";
+import type { GatedCall, Marks } from "../gated-call";
 
 export interface ProviderCall {
-  run: CallbackManagerForLLMRun;
+  callId: string;
+  /** LangChain passes none where it asks for a reply as events. */
+  run?: CallbackManagerForLLMRun;
   model: BaseChatModel;
   /** The prototype of the `BaseChatModel` that the model extends. */
   base: BaseChatModel;
@@ -18,20 +22,43 @@ export interface ProviderCall {
   options: BaseChatModel["ParsedCallOptions"];
 }
 
-/** It answers with nothing where the provider is to be called. */
+/** How a reply's pieces come from the provider, and from one chunk that stands in for it. */
+export interface Streaming<Piece> {
+  provided(messages: BaseMessage[]): AsyncIterable<Piece> | Promise<AsyncIterable<Piece>>;
+  of(chunk: ChatGenerationChunk): AsyncIterable<Piece>;
+}
+
 export interface Interceptor {
   handler: BaseCallbackHandler;
   /** One for a call that inherits nothing from the task in which it is being made. */
   handlerForThisTask(): BaseCallbackHandler;
-  result(call: ProviderCall): Promise<ChatResult | undefined>;
-  chunk(call: ProviderCall): Promise<ChatGenerationChunk | undefined>;
+  /** Of the call whose start was told with this form of its model. */
+  callIdOf(serialised: object): string | undefined;
+  result(call: ProviderCall): Promise<ChatResult>;
+  pieces<Piece>(call: ProviderCall, streaming: Streaming<Piece>): AsyncGenerator<Piece>;
   /** Takes off an id that LangChain has made up only because `handler` listens. */
   restoreId(message: BaseMessage): void;
+  /** Nothing for one that is in no task. */
+  toolCall(use: ToolUse): GatedCall<unknown> | undefined;
+  /** For the event of the tool's call that is to start under this id. */
+  mark(callId: string, marks: Marks): void;
+  toolResult(decoded: unknown): unknown;
+  /** The arguments have failed the tool's schema. */
+  refused(call: GatedCall<unknown>, error: Error): void;
+  heldTime(): HeldTime | undefined;
+}
+
+export interface ToolUse {
+  name: string;
+  schema?: object;
+  args: unknown;
+  toolCallId?: string;
+  metadata?: Record<string, unknown>;
 }
 
 /** Without the debugger the call would have no listener, and so no run. */
-export function hasOneListener(run: CallbackManagerForLLMRun): boolean {
-  return run.handlers.length === 1;
+export function hasOneListener(run: CallbackManagerForLLMRun | undefined): boolean {
+  return run?.handlers.length === 1;
 }
 
 const current = new AsyncLocalStorage<Interceptor>();
@@ -45,12 +72,17 @@ export function intercepting<Result>(bases: BaseChatModel[], interceptor: Interc
   return current.run(interceptor, work);
 }
 
+export function currentInterceptor(): Interceptor | undefined {
+  return current.getStore();
+}
+
 function hook(base: BaseChatModel): void {
   const { _generateUncached: generate, _streamIterator: stream } = base;
   base._generateUncached = function (messages, options, config, ...rest) {
     const interceptor = current.getStore();
     if (!interceptor) return generate.call(this, messages, options, config, ...rest);
-    return generate.call(viewOf(this, base, interceptor), messages, options, heardBy(interceptor, config), ...rest);
+    const view = viewOf(this, base, interceptor, rest[0]?.[0]?.runId);
+    return generate.call(view, messages, options, heardBy(interceptor, config), ...rest);
   };
   base._streamIterator = function (input, config) {
     const interceptor = current.getStore();
@@ -71,7 +103,7 @@ async function* withPlainIds<Chunk extends BaseMessage>(
 }
 
 /** A call's own `callbacks` take the place of those that it would inherit from the graph. */
-function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Interceptor, config: Config): Config {
+export function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Interceptor, config: Config): Config {
   const { callbacks } = config;
   if (!callbacks) return config;
   const present: { name?: string }[] = Array.isArray(callbacks)
@@ -83,18 +115,33 @@ function heardBy<Config extends { callbacks?: Callbacks }>(interceptor: Intercep
 }
 
 /** The model as the base class's method is to see it. The model's own methods get the real one, for its `#fields`. */
-function viewOf(model: BaseChatModel, base: BaseChatModel, interceptor: Interceptor): BaseChatModel {
-  const providers: Pick<BaseChatModel, "_generate" | "_streamResponseChunks"> = {
-    async _generate(messages, options, run) {
-      const result = run && (await interceptor.result({ run, model, base, messages, options }));
-      return result ?? model._generate(messages, options, run);
-    },
-    async *_streamResponseChunks(messages, options, run) {
-      const chunk = run && (await interceptor.chunk({ run, model, base, messages, options }));
-      if (!chunk) return yield* await model._streamResponseChunks(messages, options, run);
-      yield chunk;
-      await run.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
-    },
+function viewOf(
+  model: BaseChatModel,
+  base: BaseChatModel,
+  interceptor: Interceptor,
+  startedId?: string,
+): BaseChatModel {
+  let serialised: ReturnType<BaseChatModel["toJSON"]> | undefined;
+  function callOf(messages: BaseMessage[], options: ProviderCall["options"], run?: ProviderCall["run"]): ProviderCall {
+    const callId = run?.runId ?? startedId ?? (serialised && interceptor.callIdOf(serialised)) ?? "";
+    return { callId, run, model, base, messages, options };
+  }
+  const providers: Pick<BaseChatModel, "toJSON" | "_generate" | "_streamResponseChunks" | "_streamChatModelEvents"> = {
+    toJSON: () => (serialised = model.toJSON()),
+    _generate: (messages, options, run) => interceptor.result(callOf(messages, options, run)),
+    _streamResponseChunks: (messages, options, run) =>
+      interceptor.pieces(callOf(messages, options, run), {
+        provided: (sent) => model._streamResponseChunks(sent, options, run),
+        async *of(chunk) {
+          yield chunk;
+          await run?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
+        },
+      }),
+    _streamChatModelEvents: (messages, options, run) =>
+      interceptor.pieces(callOf(messages, options, run), {
+        provided: (sent) => model._streamChatModelEvents(sent, options, run),
+        of: (chunk) => base._streamChatModelEvents.call({ _streamResponseChunks: () => [chunk] }, messages, options),
+      }),
   };
   return new Proxy(model, {
     get(_, name) {

@@ -47,7 +47,7 @@ class Calls:
         line = self.line
         if line.is_closed:
             return None
-        switches = RunSettings(threadId="", streamTokens=False, reuseModelReplies=False)
+        switches = RunSettings(threadId="", streamTokens=False)
         link = CallLink(line, next(self._run_ids), _EVERYWHERE if line.may_hold else NOWHERE, [], switches, set())
         with link.shield():
             if not link.keeps_up():

@@ -46,7 +46,10 @@ def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: Eval
     given: object = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
     if "input" in params:
         given = reader.read_blob(params["input"])
-    state = _State(given) if type(given) is dict else given
+    own = {"state": given}
+    if "callInput" in params:
+        own["input"] = reader.read_blob(params["callInput"])
+    own = {name: _State(value) if type(value) is dict else value for name, value in own.items()}
 
     def compute() -> EvaluateResult:
         tree = ast.parse(params["expression"].strip(), "<expression>", "eval")
@@ -56,7 +59,7 @@ def evaluate(loaded: LoadedGraph, link: HostLink, run_scope: Scope, params: Eval
         shadow_stores()
         with within(Scope(run_scope, stores={})):
             at_hand = _given_to_nodes(loaded, link, params, names)
-            result = eval(code, {**vars(loaded.module), **at_hand, "state": state})
+            result = eval(code, {**vars(loaded.module), **at_hand, **own})
             if inspect.iscoroutine(result):
                 result = asyncio.run(result)
         return {

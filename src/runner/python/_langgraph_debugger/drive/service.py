@@ -96,11 +96,11 @@ class Service:
         return self._start(self._last_run)
 
     def _run_node(self, params: AsideCall) -> Future[RunNodeResult]:
-        link = SilentLink(self._channel, self._main_thread, params["runId"])
+        link = SilentLink(self._channel, self._main_thread, params["runId"], params.get("calls", ()))
         return self._start(NodeRun(self._loaded, params, link, self._scope))
 
     def _route(self, params: AsideCall) -> Future[RouteResult]:
-        link = SilentLink(self._channel, self._main_thread, params["runId"])
+        link = SilentLink(self._channel, self._main_thread, params["runId"], params.get("calls", ()))
         return self._start(Routing(self._loaded, params, link, self._scope))
 
     def _evaluate(self, params: EvaluateParams) -> EvaluateResult:
@@ -126,7 +126,6 @@ class Service:
     def _configure(self, params: ConfigureParams) -> Future[None]:
         for run in self._runs.copy().values():
             run.settings["streamTokens"] = params["streamTokens"]
-            run.settings["reuseModelReplies"] = params["reuseModelReplies"]
         return _done()
 
     def _list_store(self, _params: ListStoreParams) -> Future[ListStoreResult]:

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from langgraph.errors import GraphBubbleUp
 from ..errors import describe_error
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
-from ..protocol import CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
+from ..protocol import ByHand, CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
 from .tries import series_around
@@ -32,10 +32,19 @@ class ReplyMark:
 
     request: ModelRequest
     parameters: dict[str, object]
-    is_reused: bool = False
     # The provider is being asked to stream only for the debugger's sake, and has sent these.
     is_made_to_stream: bool = False
     chunks: list[AIMessageChunk] = field(default_factory=list)
+
+
+@dataclass
+class Marks:
+    """What its gate adds to a call's event."""
+
+    reused: bool | None = None
+    by_hand: ByHand | None = None
+    original_input: str | None = None
+    tool_call_id: str | None = None
 
 
 @dataclass
@@ -61,15 +70,30 @@ class CallRecorder(BaseCallbackHandler):
         # The host may change its switches during the run.
         self.settings = settings
         self._marks: dict[UUID, ReplyMark] = {}
+        self._gated: dict[UUID, tuple[Marks, str | None]] = {}
+        # Those that have had their stop, or are to have none.
+        self.known_errors: list[Exception] = []
         self._order = itertools.count()
         self._open: dict[UUID, _OpenCall] = {}
 
-    def mark_reply(
-        self, call_id: UUID, messages: list[BaseMessage], setup: JsonObject, parameters: JsonObject
-    ) -> ReplyMark:
-        request: ModelRequest = {"messages": self.link.hash(messages), "setup": setup, "order": next(self._order)}
-        self._marks[call_id] = ReplyMark(request, parameters)
-        return self._marks[call_id]
+    def reply_mark(self, messages: list[BaseMessage], setup: JsonObject, parameters: JsonObject) -> ReplyMark:
+        return ReplyMark({"messages": self.link.hash(messages), "setup": setup, "order": next(self._order)}, parameters)
+
+    def note_reply(self, call_id: UUID, mark: ReplyMark) -> None:
+        self._marks[call_id] = mark
+
+    def mark(self, call_id: UUID, marks: Marks, given: object) -> None:
+        """Its time counts from now. `given` is its input, unless that is what LangChain tells."""
+        with self.link.shield():
+            self._gated[call_id] = marks, None if given is None else self.link.hash(given)
+        if call := self._open.get(call_id):
+            call.started = time.perf_counter()
+
+    def end_attempt(self, call_id: UUID, error: Exception) -> Callable[[], None]:
+        """For a call that LangChain takes to be going on. It gives what opens the next attempt."""
+        opened = {call_id: self._open[call_id]} if call_id in self._open else {}
+        self.on_llm_error(error, run_id=call_id)
+        return lambda: self._open.update(opened)
 
     def wants_stream(self, call_id: UUID) -> bool:
         call = self._open.get(call_id)
@@ -123,8 +147,8 @@ class CallRecorder(BaseCallbackHandler):
 
     def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
         parameters = plain_settings(event.get("invocation_params") or {})
-        name = (event.get("metadata") or {}).get("ls_model_name") or parameters.get("model") or serialized.get("name")
-        self._start(event, "model", str(name or "model"), self.link.hash(prompt), parameters)
+        name = model_name(event.get("metadata") or {}, parameters, serialized.get("name"))
+        self._start(event, "model", name, self.link.hash(prompt), parameters)
 
     def _start(
         self, event: JsonObject, kind: CallKind, name: str, given: str, parameters: JsonObject | None = None
@@ -142,13 +166,14 @@ class CallRecorder(BaseCallbackHandler):
         self, call_id: UUID, *, output: str | None = None, usage: Usage | None = None, error: GraphError | None = None
     ) -> None:
         mark = self._marks.pop(call_id, None)
+        marks, given = self._gated.pop(call_id, (Marks(), None))
         if call := self._open.pop(call_id, None):
             ended = call_event(
                 taskId=call.task_id,
                 callKind=call.kind,
                 name=call.name,
                 agent=call.agent,
-                input=call.input,
+                input=given or call.input,
                 output=output,
                 parameters=mark.parameters if mark else call.parameters,
                 usage=usage,
@@ -156,7 +181,10 @@ class CallRecorder(BaseCallbackHandler):
                 within=series_around() if error else None,
                 durationMs=milliseconds_since(call.started),
                 request=mark.request if mark else None,
-                reused=True if mark and mark.is_reused else None,
+                reused=marks.reused,
+                byHand=marks.by_hand,
+                originalInput=marks.original_input,
+                toolCallId=marks.tool_call_id,
             )
             self.link.report(ended)
 
@@ -179,6 +207,10 @@ def recorder_among(callbacks: object) -> CallRecorder | None:
     """A thread that a node has started itself has no context, only the config that it was given."""
     handlers = [_recorder.get(), *getattr(callbacks, "handlers", ())]
     return next((handler for handler in handlers if isinstance(handler, CallRecorder)), None)
+
+
+def model_name(metadata: Mapping[str, Any], parameters: JsonObject, class_name: object) -> str:
+    return str(metadata.get("ls_model_name") or parameters.get("model") or class_name or "model")
 
 
 def task_id_of(metadata: Mapping[str, Any] | None) -> str:

@@ -1,43 +1,48 @@
-"""One chat-model call, and the reply that the thread's record may have for it."""
+"""One chat-model call, and the reply that the host may have for it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from langchain_core.messages import AIMessage, message_chunk_to_message
+from langchain_core.messages import BaseMessage, message_chunk_to_message
 from langchain_core.outputs import ChatResult
 
-from ..protocol import FIND_REPLY, FindReplyParams, FindReplyResult, difference_event
-from ..values.reader import Reader
+from ..protocol import CallGate, difference_event
 from ..values.references import Unrestored
 from ..values.writer import shown, write_inline
 from .calls import CallRecorder, ReplyMark
+from .gated_call import GatedCall
 from .streamed_replies import is_refusal, set_aside_cut_calls
 
 
-class ModelCall:
-    def __init__(self, recorder: CallRecorder, call_id: UUID, task_id: str, mark: ReplyMark) -> None:
-        self.wants_stream = recorder.wants_stream(call_id)
-        self._recorder = recorder
+class ModelCall(GatedCall):
+    def __init__(
+        self, recorder: CallRecorder, task_id: str, name: str, messages: list[BaseMessage], mark: ReplyMark
+    ) -> None:
+        super().__init__(recorder, task_id, "model", name, messages, self._describe)
         self._mark = mark
-        self._question = FindReplyParams(
-            runId=recorder.link.run_id, taskId=task_id, request=mark.request, parameters=mark.parameters
-        )
 
-    def recorded_reply(self) -> AIMessage | None:
-        if not self._recorder.settings["reuseModelReplies"]:
-            return None
-        return self._reply(self._recorder.link.ask_briefly(FIND_REPLY, self._question))
+    def begin_attempt(self, call_id: UUID) -> None:
+        if self.marks.original_input:
+            with self.recorder.link.shield():
+                self._mark.request = {**self._mark.request, "messages": self.recorder.link.hash(self.input)}
+        self._mark.chunks = []
+        self.recorder.note_reply(call_id, self._mark)
+        if self.is_asked:
+            self.recorder.mark(call_id, self.marks, self.input if self.marks.original_input else None)
 
-    async def arecorded_reply(self) -> AIMessage | None:
-        if not self._recorder.settings["reuseModelReplies"]:
-            return None
-        return self._reply(await self._recorder.link.aask(FIND_REPLY, self._question))
+    def reply(self) -> BaseMessage:
+        assert self.stand_in
+        reply = message_chunk_to_message(self.stand_in())
+        # Structured output whose class this process cannot name. Its parser takes a dict as well.
+        if isinstance(parsed := reply.additional_kwargs.get("parsed"), Unrestored):
+            reply.additional_kwargs["parsed"] = shown(write_inline(parsed))
+        return reply
 
     @contextmanager
     def made_to_stream(self) -> Iterator[None]:
         """Swallows a provider's refusal to stream, so that the plain call can follow."""
-        self._recorder.link.report(difference_event(what="streaming"))
+        self.recorder.link.report(difference_event(what="streaming"))
         self._mark.is_made_to_stream = True
         try:
             yield
@@ -51,16 +56,6 @@ class ModelCall:
         set_aside_cut_calls(streamed.generations[0].message, self._mark.chunks)
         return streamed
 
-    def _reply(self, answer: FindReplyResult) -> AIMessage | None:
-        if "reply" not in answer:
-            return None
-        reply = message_chunk_to_message(Reader(answer["blobs"]).read_blob(answer["reply"]["message"]))
-        if not isinstance(reply, AIMessage):
-            return None
-        if not answer["reply"]["keepsId"]:
-            reply.id = None
-        # Structured output whose class this process cannot name. Its parser takes a dict as well.
-        if isinstance(parsed := reply.additional_kwargs.get("parsed"), Unrestored):
-            reply.additional_kwargs["parsed"] = shown(write_inline(parsed))
-        self._mark.is_reused = True
-        return reply
+    def _describe(self, gate: CallGate) -> None:
+        gate["request"] = self._mark.request
+        gate["parameters"] = self._mark.parameters

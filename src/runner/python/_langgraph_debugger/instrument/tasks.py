@@ -47,7 +47,7 @@ class TaskRecord:
         self._link = saver.link
         self._inner_namespace = f"{namespace}|{name}:{task_id}".removeprefix("|")
         self._separate_runs = itertools.count()
-        self._outer = current_task.get()
+        self.outer = current_task.get()
         self._duration = 0
         self._has_returned = False
         self._is_finished = False
@@ -77,7 +77,7 @@ class TaskRecord:
 
     def is_under_way(self) -> bool:
         """What a task leaves running after its end is no part of the run."""
-        return not self._has_returned and (self._outer is None or self._outer.is_under_way())
+        return not self._has_returned and (self.outer is None or self.outer.is_under_way())
 
     def namespace_for_separate_run(self) -> str:
         return f"{self._inner_namespace}:{next(self._separate_runs)}"

@@ -71,6 +71,6 @@ class HoldList:
         holds, prefix = self.holds, loop.prefix
         if holds["everywhere"] or loop.is_resumed or prefix is None or loop.namespace in holds["namespaces"]:
             return True
-        if is_timed and prefix in holds["timeouts"]:
+        if is_timed and (holds.get("anyTimeout") or prefix in holds["timeouts"]):
             return True
         return any(prefix + name in holds["nodes"] for name in names)

@@ -11,11 +11,15 @@ from typing import Any, TypeVar
 from ..errors import Aborted
 from ..main_thread import MainThread
 from ..protocol import (
+    CALL_GATE,
     GATE,
     REPORT,
     REPORT_DELAY_MS,
     TASK_GATE,
-    FindReplyResult,
+    CallGate,
+    CallGateParams,
+    CallKind,
+    CallVerdict,
     Gate,
     GateParams,
     GateResult,
@@ -39,9 +43,10 @@ from .versions import SentVersions
 
 OPEN_GATE: GateResult = {"untimed": []}
 _OPEN_TASK_GATE: TaskGateResult = {"untimed": False}
+_GO_ON: CallVerdict = {"blobs": {}}
 NOWHERE = Holds(everywhere=False, namespaces=[], nodes=[], keys=[], timeouts=[])
 
-Answer = TypeVar("Answer", GetCheckpointResult, ListCheckpointsResult, FindReplyResult)
+Answer = TypeVar("Answer", GetCheckpointResult, ListCheckpointsResult)
 
 
 class Shield:
@@ -129,6 +134,24 @@ class HostLink:
 
     async def atask_gate(self, gate: TaskGate) -> TaskGateResult:
         return await self._aawaited(self._arrive_at_task(gate), _OPEN_TASK_GATE)
+
+    @property
+    def asks_at_calls(self) -> bool:
+        return bool(self._hold_list.holds.get("calls")) or self.asks_after_failure
+
+    @property
+    def asks_after_failure(self) -> bool:
+        return self._hold_list.holds.get("failedCalls", False)
+
+    def asks_before(self, kind: CallKind, name: str) -> bool:
+        calls = self._hold_list.holds.get("calls", ())
+        return f"{kind}:*" in calls or f"{kind}:{name}" in calls
+
+    def call_gate(self, gate: CallGate) -> CallVerdict:
+        return self._awaited(self._question(CALL_GATE, CallGateParams(runId=self.run_id, gate=gate)), _GO_ON)
+
+    async def acall_gate(self, gate: CallGate) -> CallVerdict:
+        return await self._aawaited(self._question(CALL_GATE, CallGateParams(runId=self.run_id, gate=gate)), _GO_ON)
 
     def close(self) -> None:
         with self._lock:
@@ -230,8 +253,8 @@ class HostLink:
 class SilentLink(HostLink):
     """For a node that runs alone: it may ask, and reports nothing."""
 
-    def __init__(self, channel: Channel, main_thread: MainThread, run_id: int) -> None:
-        super().__init__(channel, main_thread, run_id, NOWHERE, [])
+    def __init__(self, channel: Channel, main_thread: MainThread, run_id: int, calls: Iterable[str] = ()) -> None:
+        super().__init__(channel, main_thread, run_id, {**NOWHERE, "calls": [*calls]}, [])
 
     def report(self, event: RunnerEvent) -> None:
         pass

@@ -1,0 +1,105 @@
+"""One model or tool call at its gate: it asks the host where the holds say so, and keeps the verdict."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langchain_core.tools import ToolException
+from langgraph.errors import GraphBubbleUp
+
+from ..errors import describe_error
+from ..protocol import CallGate, CallKind, CallVerdict
+from ..values.reader import Reader
+from .calls import CallRecorder, Marks
+from .held_time import holding
+
+
+class GatedCall:
+    def __init__(
+        self,
+        recorder: CallRecorder,
+        task_id: str,
+        kind: CallKind,
+        name: str,
+        given: Any,
+        add_details: Callable[[CallGate], None],
+    ) -> None:
+        """`add_details` is called only when the host is asked."""
+        self.recorder = recorder
+        self.input = given
+        self.marks = Marks()
+        # If there is one, the call is not made. It returns the answer, or raises.
+        self.stand_in: Callable[[], Any] | None = None
+        self.is_asked = False
+        self._link = recorder.link
+        self._task_id = task_id
+        self._kind = kind
+        self._name = name
+        self._add_details = add_details
+
+    def before(self) -> None:
+        if self._link.asks_before(self._kind, self._name):
+            self._ask()
+
+    async def abefore(self) -> None:
+        if self._link.asks_before(self._kind, self._name):
+            await self._aask()
+
+    def is_asked_after(self, error: Exception) -> bool:
+        """An error stops once, and not again at each tool that it passes through. One that the user made never does."""
+        if not self._link.asks_after_failure or isinstance(error, GraphBubbleUp):
+            return False
+        return not any(error is known for known in self.recorder.known_errors)
+
+    def is_taken_up_again(self, error: Exception, *, is_partial: bool = False) -> bool:
+        return self.is_asked_after(error) and self._ask(error, is_partial=is_partial)
+
+    async def ais_taken_up_again(self, error: Exception, *, is_partial: bool = False) -> bool:
+        return self.is_asked_after(error) and await self._aask(error, is_partial=is_partial)
+
+    def _ask(self, error: Exception | None = None, *, is_partial: bool = False) -> bool:
+        with self._link.shield(), holding():
+            gate = self._gate(error, is_partial=is_partial)
+            return self._follow(gate, self._link.call_gate(gate))
+        return False
+
+    async def _aask(self, error: Exception | None = None, *, is_partial: bool = False) -> bool:
+        with self._link.shield(), holding():
+            gate = self._gate(error, is_partial=is_partial)
+            return self._follow(gate, await self._link.acall_gate(gate))
+        return False
+
+    def _gate(self, error: Exception | None, *, is_partial: bool) -> CallGate:
+        gate = CallGate(taskId=self._task_id, callKind=self._kind, name=self._name, input=self._link.hash(self.input))
+        if self.marks.original_input:
+            gate["originalInput"] = self.marks.original_input
+        if error is not None:
+            self.recorder.known_errors.append(error)
+            gate.update({"error": describe_error(error), "isPartial": is_partial})
+        self._add_details(gate)
+        return gate
+
+    def _follow(self, gate: CallGate, verdict: CallVerdict) -> bool:
+        reader = Reader(verdict["blobs"])
+        original = self.marks.original_input
+        if "input" in verdict:
+            original = original or gate["input"]
+            changed = reader.read_blob(verdict["input"]["value"])
+            place: Callable[[str], object] = int if isinstance(changed, list) else str
+            for key, old in verdict["input"]["kept"].items():
+                changed[place(key)] = self.input[place(old)]
+            self.input = changed
+        by_hand = verdict.get("byHand")
+        self.marks = Marks(verdict.get("reused"), by_hand, original, gate.get("toolCallId") if by_hand else None)
+        self.is_asked = True
+        self.stand_in = None
+        if "error" in verdict:
+            self.stand_in = lambda: self._fail(verdict["error"])
+        elif "output" in verdict:
+            self.stand_in = lambda: reader.read_blob(verdict["output"])
+        return verdict.get("again", False)
+
+    def _fail(self, message: str) -> None:
+        """A tool's own `handle_tool_error` takes only a `ToolException`."""
+        error = ToolException(message) if self._kind == "tool" else Exception(message)
+        self.recorder.known_errors.append(error)
+        raise error

@@ -1,0 +1,76 @@
+/** Gives the verdict on each call that a run asks about: the user's where it stops, else the record's, else to go on. */
+import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
+import type { Holds } from "../../protocol/runner/methods";
+import { isCallName } from "../../protocol/breakpoints";
+import type { Thread } from "../../store/thread";
+import type { Breakpoints } from "../breakpoints";
+import { told, type Emit } from "../events";
+import type { Evaluate } from "../inspect/evaluate";
+import type { Journal } from "../run/journal";
+import type { LiveTask } from "../run/loop";
+import type { Recorder } from "../run/recorder";
+import type { Timing } from "../run/timing";
+import type { Settings } from "../settings";
+import type { HeldCall, Stop } from "../stop";
+import type { Target } from "../targets/target";
+import { CallHits } from "./call-hits";
+import { slotOf } from "./replies";
+import { Reuse } from "./reuse";
+
+interface RunParts {
+  thread: Thread;
+  target: Target;
+  settings: Settings;
+  breakpoints: Breakpoints;
+  emit: Emit;
+  recorder: Recorder;
+  journal: Journal;
+  timing: Timing;
+  evaluate: Evaluate;
+  /** Resolves when the user lets it go on, and rejects if the run is given up. */
+  hold(call: HeldCall, stop: Stop): Promise<void>;
+}
+
+export class CallGates {
+  private readonly reuse: Reuse;
+  private readonly hits: CallHits;
+
+  constructor(private readonly parts: RunParts) {
+    const { thread, target, settings, breakpoints, evaluate } = parts;
+    this.reuse = new Reuse(thread, target.secrets, settings);
+    this.hits = new CallHits(thread, breakpoints, evaluate);
+  }
+
+  get holds(): Pick<Holds, "calls" | "failedCalls" | "anyTimeout"> {
+    const { breakpoints } = this.parts;
+    return {
+      calls: [...breakpoints.all.map(({ path }) => path).filter(isCallName), ...this.reuse.calls],
+      failedCalls: breakpoints.stopsAtFailedCalls,
+      anyTimeout: breakpoints.anyAtCalls,
+    };
+  }
+
+  async verdictOn(gate: CallGate): Promise<CallVerdict> {
+    const { thread, journal, recorder } = this.parts;
+    const live = await journal.write(() => recorder.tasks.get(gate.taskId));
+    const verdict = (live && (await this.usersVerdict(gate, live))) ?? { blobs: {} };
+    if (gate.error || verdict.output !== undefined || verdict.error !== undefined) return verdict;
+    return this.reuse.completed(gate, verdict, live && slotOf(thread, live));
+  }
+
+  private async usersVerdict(gate: CallGate, live: LiveTask): Promise<CallVerdict | undefined> {
+    const { breakpoints, timing, emit } = this.parts;
+    const { error } = gate;
+    const failed = breakpoints.stopsAtFailedCalls ? ({ reason: "exception", error } as const) : undefined;
+    const stop = error ? failed : await this.hits.stopBefore(gate, live);
+    // What a task leaves running after its end is no part of the run.
+    if (!stop || live.task.status !== "pending") return undefined;
+    if (!timing.allowsStopInside(live)) {
+      emit(told(`The call of ${gate.name} is not held, as a timeout around it was running already.`));
+      return undefined;
+    }
+    const call: HeldCall = { gate, live, isOnRecord: () => !error && this.reuse.has(gate) };
+    await this.parts.hold(call, { ...stop, call });
+    return call.verdict;
+  }
+}

@@ -1,0 +1,114 @@
+/** Lays the input that the user typed over a held call's own. What they have not touched stays the runner's. */
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { HIDDEN } from "../../protocol/names";
+import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
+import { isObject, plainJson } from "../../protocol/typed-json";
+import type { Json, JsonObject, Value } from "../../protocol/values";
+import { fieldsOf, mapValues, plainObject, shown } from "../../values/forms";
+import { typeOfRole } from "../conversation";
+import type { Draft } from "../edit/draft";
+import { match, merge, newMessage } from "../edit/merge";
+import type { Target } from "../targets/target";
+import { settled } from "../typed/numbers";
+import { callErrors } from "./errors";
+
+type Kept = Record<string, string>;
+
+/** Nothing if it is the same. */
+export function changedInput(draft: Draft, target: Target, gate: CallGate, typed: Json): CallVerdict["input"] {
+  const { values } = draft;
+  const before = values.read(gate.input);
+  if (isSame(draft, before, typed)) return undefined;
+  const kept: Kept = {};
+  const changed =
+    gate.callKind === "model" ? messagesOf(draft, gate, typed, kept) : argumentsOf(draft, gate, typed, kept);
+  return { value: draft.addValue(settled(target, changed, [])), kept };
+}
+
+export function problemsOf(issues: z.core.$ZodIssue[]): string[] {
+  return issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")} (${message})` : `this: ${message}`));
+}
+
+function isSame({ values }: Draft, old: Value | undefined, typed: Json): boolean {
+  return (
+    old !== undefined && [false, true].some((spelled) => isDeepStrictEqual(shown(old, values.read, spelled), typed))
+  );
+}
+
+function edited(draft: Draft, old: Value | undefined, typed: Json): Value {
+  const hides = (json: Json): boolean => JSON.stringify(json).includes(HIDDEN);
+  if (old !== undefined && hides(typed) && hides(shown(old, draft.values.read))) throw callErrors.hiddenPart();
+  return merge(draft, old, typed);
+}
+
+function messagesOf(draft: Draft, { input }: CallGate, typed: Json, kept: Kept): Value {
+  if (!Array.isArray(typed) || typed.length === 0 || !typed.every(isObject)) throw callErrors.notMessages();
+  const { values } = draft;
+  const old = (values.items(input) ?? []).map((hash) => values.read(hash));
+  const messages = typed.map(withType);
+  const matches = match(
+    old.map((message) => shown(message, values.read)),
+    messages,
+  );
+  return messages.map((message, index) => {
+    const was = old[matches[index] ?? -1];
+    if (was === undefined || fieldsOf(was)?.type !== message.type) return newMessage(draft, message, false);
+    if (!isSame(draft, was, message)) return edited(draft, was, message);
+    kept[index] = String(matches[index]);
+    return null;
+  });
+}
+
+function withType(message: JsonObject): JsonObject {
+  if (!("content" in message || "tool_calls" in message)) throw callErrors.notMessages();
+  const { role, ...rest } = message;
+  const type = typeOfRole(message.type ?? role);
+  return type ? { content: "", ...rest, type } : message;
+}
+
+function argumentsOf(draft: Draft, gate: CallGate, typed: Json, kept: Kept): Value {
+  const old = draft.values.read(gate.input);
+  if (typeof old === "string" && typeof typed === "string") return edited(draft, old, typed);
+  if (!isObject(typed))
+    throw callErrors.notArguments(gate.name, typeof old === "string" ? "a text" : "an object of its arguments");
+  checkSchema(gate, shown(old, draft.values.read), plainJson(typed));
+  const fields = fieldsOf(old) ?? {};
+  return plainObject(
+    mapValues(typed, (argument, key) => {
+      const was = Object.hasOwn(fields, key) ? fields[key] : undefined;
+      if (!isSame(draft, was, argument)) return edited(draft, was, argument);
+      kept[key] = key;
+      return null;
+    }),
+  );
+}
+
+/** Only what the user has changed is judged: the tool itself may take more than its JSON Schema says. */
+function checkSchema({ name, schema }: CallGate, before: Json, after: JsonObject): void {
+  const was = isObject(before) ? before : {};
+  const isChanged = (key: PropertyKey): boolean => !isDeepStrictEqual(was[String(key)], after[String(key)]);
+  // Pydantic would drop a misspelt argument without a word.
+  const isClosed = isObject(schema?.properties) && Object.keys(schema.properties).length > 0;
+  const issues = validatorOf({ ...(isClosed && { additionalProperties: false }), ...schema })?.safeParse(after).error
+    ?.issues;
+  const own = (issues ?? []).filter((issue) =>
+    issue.path.length > 0
+      ? isChanged(issue.path[0]!)
+      : issue.code === "unrecognized_keys" && issue.keys.some(isChanged),
+  );
+  if (own.length > 0) throw callErrors.againstSchema(name, problemsOf(own));
+}
+
+function validatorOf(schema: JsonObject): z.ZodType | undefined {
+  try {
+    // Pydantic's dates and times are less strict than JSON Schema's formats.
+    const withoutFormats = JSON.stringify(schema, (key, member: Json) =>
+      key === "format" && typeof member === "string" ? undefined : member,
+    );
+    return z.fromJSONSchema(JSON.parse(withoutFormats));
+  } catch {
+    // It has a keyword that zod lacks. The tool still checks its arguments.
+    return undefined;
+  }
+}
