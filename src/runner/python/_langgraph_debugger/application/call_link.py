@@ -109,7 +109,10 @@ class CallLink(HostLink):
 
     def _send(self, report: Report, *, is_followed: bool = False) -> None:
         if self.keeps_up():
-            super()._send(report, is_followed=is_followed)
+            may_wait = self.line.is_crowded
+            super()._send(report, is_followed=is_followed or may_wait)
+            if may_wait:
+                self.line.flush_soon()
 
     def _flush_soon(self) -> None:
         self.line.flush_soon()

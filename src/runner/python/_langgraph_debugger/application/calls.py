@@ -40,7 +40,7 @@ class Calls:
         self.line = line
         self._requests = requests
         self._run_ids = itertools.count(-1, -1)
-        self._environment: dict[str, str] | None = None
+        self._environment: object = None
 
     def begin(self, loop: Any) -> WatchedLoop | None:
         """Its loop has loaded its checkpoint, and not yet looked at its input."""
@@ -58,7 +58,7 @@ class Calls:
             saver = HostSaver(link, {}, Refusals(None, link.report), takes_over=False)
             watch = RootLoop(loop, saver, lambda error: _end(link, error))
             self._requests.keep(loop, link, saver, settings, began)
-            line.channel.notify(BEGAN, began, flush=True)
+            line.channel.notify(BEGAN, began, flush=False)
             return watch
         return None
 
@@ -80,10 +80,11 @@ class Calls:
         )
 
     def _new_environment(self) -> dict[str, str] | None:
-        environment = dict(os.environ)
-        if environment == self._environment:
+        # Decoding it takes as long as recording a step.
+        encoded = dict(getattr(os.environ, "_data", os.environ))
+        if encoded == self._environment:
             return None
-        self._environment = environment
+        self._environment, environment = encoded, dict(os.environ)
         secret_texts.note_new_environment(tuple(possible_credentials(environment)))
         return environment
 

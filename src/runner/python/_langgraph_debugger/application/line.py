@@ -25,8 +25,9 @@ from ..threads import start_own_thread
 from .pipe_ends import Inbox, Outbox, open_end
 
 # Where nobody watches, events may wait longer for their step's message.
-_UNWATCHED_DELAY_MS = 250
+_UNWATCHED_DELAY_MS = 100
 _POLL_SECONDS = 0.005
+_CROWD = 4
 
 
 class Reporter(Protocol):
@@ -63,6 +64,11 @@ class Line:
     @property
     def is_behind(self) -> bool:
         return self._outbox.backlog > MAX_BACKLOG
+
+    @property
+    def is_crowded(self) -> bool:
+        """Steps then leave together, at the latest with the end of a call. Each would wake the host."""
+        return len(self.reporters) > _CROWD and not self.may_hold
 
     def tell_trouble(self, message: str, run_id: int | None = None) -> None:
         self.channel.notify(TROUBLE, trouble(message=message, runId=run_id), flush=True)
@@ -110,6 +116,7 @@ class Line:
     def _flush(self) -> None:
         for reporter in self.reporters.copy().values():
             reporter.flush()
+        self._outbox.flush()
 
     def _flush_in_time(self) -> None:
         while not self.is_closed:

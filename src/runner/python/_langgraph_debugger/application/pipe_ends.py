@@ -11,6 +11,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 _READ_SIZE = 1 << 16
+_JOINED_SIZE = 1 << 18
 _SEND_BUFFER = 1 << 22
 # An application may have told SIGPIPE to end it.
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
@@ -161,6 +162,8 @@ class Outbox:
         waiting = self._waiting
         try:
             while waiting and not self._is_closed:
+                if len(waiting) > 1:
+                    waiting.appendleft(_joined(waiting))
                 count = (self._end.send_when_able if may_wait else self._end.send_now)(waiting[0])
                 self._sent += count
                 if count == len(waiting[0]):
@@ -173,3 +176,12 @@ class Outbox:
             self.close()
         finally:
             self._sending.release()
+
+
+def _joined(waiting: deque[memoryview]) -> memoryview:
+    """Takes the first few, to be sent as one."""
+    parts = [waiting.popleft()]
+    size = len(parts[0])
+    while waiting and (size := size + len(waiting[0])) < _JOINED_SIZE:
+        parts.append(waiting.popleft())
+    return memoryview(b"".join(parts)) if len(parts) > 1 else parts[0]

@@ -54,6 +54,7 @@ class _OpenCall:
     kind: CallKind
     name: str
     input: str
+    # As LangChain gives them. A chat model's mark has its own.
     parameters: dict[str, object] | None
     is_shown: bool
     is_structured: bool
@@ -146,7 +147,7 @@ class CallRecorder(BaseCallbackHandler):
             self.link.report(token_event(taskId=call.task_id, callId=str(call_id), text=str(text)))
 
     def _start_model(self, serialized: Any, prompt: object, event: JsonObject) -> None:
-        parameters = plain_settings(event.get("invocation_params") or {})
+        parameters = event.get("invocation_params") or {}
         name = model_name(event.get("metadata") or {}, parameters, serialized.get("name"))
         self._start(event, "model", name, self.link.hash(prompt), parameters)
 
@@ -175,7 +176,7 @@ class CallRecorder(BaseCallbackHandler):
                 agent=call.agent,
                 input=given or call.input,
                 output=output,
-                parameters=mark.parameters if mark else call.parameters,
+                parameters=mark.parameters if mark else call.parameters and plain_settings(call.parameters),
                 usage=usage,
                 error=error,
                 within=series_around() if error else None,

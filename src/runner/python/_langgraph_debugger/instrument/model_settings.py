@@ -11,6 +11,8 @@ from pydantic import BaseModel
 from ..link.wire import Json, JsonObject
 from ..values.writer import write_inline
 
+_AS_THEY_ARE = (str, bool, type(None))
+
 # By the model's `id`, as first seen: a model that counts its calls is still the same model.
 _setups: dict[int, JsonObject] = {}
 
@@ -24,7 +26,10 @@ def setup_of(model: BaseChatModel) -> JsonObject:
 
 
 def plain_settings(settings: Mapping[str, Any]) -> JsonObject:
-    return {str(name): _stable(write_inline(_with_schemas(value))) for name, value in settings.items()}
+    return {
+        str(name): value if type(value) in _AS_THEY_ARE else _stable(write_inline(_with_schemas(value)))
+        for name, value in settings.items()
+    }
 
 
 def _with_schemas(value: Any) -> Any:

@@ -51,6 +51,9 @@ class Wide:
     groups: list[Group]
 
 
+_CONTAINERS = (list, dict, Wide)
+
+
 def groups_of(members: list[_Member]) -> list[list[_Member]] | None:
     """The items of a list or the keys of a dict, in groups. `None` if there are too few."""
     width = NUMBER_GROUP_WIDTH if members and type(members[0]) in (int, float) else GROUP_WIDTH
@@ -115,7 +118,11 @@ class Splitter:
             return [*map(self._reduced, container)]
         has_tag = "$lg" in container
         bare_key = "fields" if has_tag and not is_bare else None
-        members = {key: self._reduced(member, is_bare=key == bare_key) for key, member in container.items()}
+        members = {**container}
+        for key, member in container.items():
+            cls = type(member)
+            if cls in _CONTAINERS or (cls is str and len(member) > LONG_TEXT):
+                members[key] = self._reduced(member, is_bare=key == bare_key)
         if has_tag and is_bare and type(members["$lg"]) is str:
             members["$lg"] = self._apart(members["$lg"])
         return members

@@ -65,7 +65,9 @@ class Snapshots:
         items = value.copy()
         groups = self._kept_groups(items, vouched) if vouched else []
         groups += self._groups(items[len(groups) * LIST_WIDTH :], {id(value)})
-        return Snapshot(value, self._store(self._list_node(groups, len(items))), items, groups, [])
+        # A list of one group is that group's node.
+        whole = self._stored(groups[0]) if len(groups) == 1 else self._store(self._list_node(groups, len(items)))
+        return Snapshot(value, whole, items, groups, [])
 
     def _kept_groups(self, items: list[object], vouched: Snapshot) -> list[_Group]:
         length = len(vouched.checked) * LIST_WIDTH
@@ -166,7 +168,7 @@ class Snapshots:
     def _list_node(self, groups: list[_Group], length: int) -> JsonObject:
         if length <= LIST_WIDTH:
             return _node(length, 0, [blob.hash for group in groups for blob in group.blobs])
-        refs, height = [group.hash or self._store_group(group) for group in groups], 1
+        refs, height = [*map(self._stored, groups)], 1
         while len(refs) > LIST_WIDTH:
             span = LIST_WIDTH ** (height + 1)
             cuts = [refs[start : start + LIST_WIDTH] for start in range(0, len(refs), LIST_WIDTH)]
@@ -174,8 +176,8 @@ class Snapshots:
             height += 1
         return _node(length, height, refs)
 
-    def _store_group(self, group: _Group) -> str:
-        group.hash = self._store(_node(len(group.blobs), 0, [blob.hash for blob in group.blobs]))
+    def _stored(self, group: _Group) -> str:
+        group.hash = group.hash or self._store(_node(len(group.blobs), 0, [blob.hash for blob in group.blobs]))
         return group.hash
 
     def _store(self, value: Json) -> str:

@@ -38,6 +38,7 @@ from .watch import Watch
 _Written = TypeVar("_Written")
 
 _SCALARS = (int, float, bool, type(None))
+_SMALL_INTEGER = 2**31
 
 MESSAGE_CLASSES: dict[str, type[BaseMessage]] = {
     "human": HumanMessage,
@@ -131,8 +132,20 @@ class Writer:
     def _items(self, items: Iterable[object]) -> list[Json]:
         return [*map(self.write, items)]
 
-    def _fields(self, fields: Mapping[str, object]) -> JsonObject:
-        return dict(zip(fields, map(self.write, fields.values()), strict=True))
+    def _fields(self, fields: Mapping[str, Any]) -> JsonObject:
+        if self._instance_depth or self._room < 0:
+            return dict(zip(fields, map(self.write, fields.values()), strict=True))
+        # Most are written as they are, and a call for each would take most of a step's time.
+        written = {**fields}
+        for name, member in fields.items():
+            cls = type(member)
+            if cls is str and (size := len(member)) <= LONG_TEXT:
+                self._room -= size
+            elif member is None or cls is bool or (cls is int and 0 <= member < _SMALL_INTEGER):
+                self._room -= SCALAR_SIZE
+            else:
+                written[name] = self.write(member)
+        return written
 
     def _list(self, value: list[object]) -> Json:
         items = self.watch.items(value)
@@ -160,9 +173,11 @@ class Writer:
     def _dict(self, value: dict[object, object]) -> Json:
         cls = type(value)
         entries = self.watch.entries(value)
+        if cls is dict and not entries:
+            return {}
         meta: JsonObject = {}
         # JavaScript moves keys that are numbers to the front.
-        if all(type(key) is str and not key.isdigit() for key in entries):
+        if {*map(type, entries)} <= {str} and not any(map(str.isdigit, cast(dict[str, object], entries))):
             fields = self._wide([*entries], entries) or self._fields(cast(dict[str, object], entries))
             if cls is dict:
                 return {"$lg": "object", "fields": fields} if "$lg" in entries else fields
