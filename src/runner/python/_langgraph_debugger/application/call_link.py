@@ -4,9 +4,9 @@ import functools
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, InvalidStateError
-from contextlib import AbstractContextManager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, cast
 from uuid import UUID
 
@@ -42,8 +42,14 @@ class CallLink(HostLink):
     def shield(self) -> Shield:
         return _CallShield(self)
 
-    def around_task(self) -> AbstractContextManager[object]:
-        return recording_with(self.recorder)
+    @contextmanager
+    def around_task(self) -> Iterator[None]:
+        token = keeper.set(self.kept)
+        try:
+            with recording_with(self.recorder):
+                yield
+        finally:
+            keeper.reset(token)
 
     def ask_briefly(self, method: HostMethod[Params, Answer], params: Params) -> Answer:
         with self.shield():

@@ -17,7 +17,7 @@ from ..protocol import RunParams, RunResult, run_result
 from ..values.refusals import Refusals
 from .call_link import CallLink
 from .interrupt_ids import has_interrupt, rename_interrupts
-from .settings import LiveSettings, without_place
+from .settings import LiveSettings, is_langgraphs
 
 current_caller: "ContextVar[Caller | None]" = ContextVar("langgraph_debugger_caller", default=None)
 
@@ -153,9 +153,8 @@ def _arguments_for(params: RunParams, saver: HostSaver, own: StreamArguments, li
     start, settings = params["start"], params["settings"]
     config = {**(own.config or {})}
     configurable = {
-        **without_place(config.get("configurable") or {}),
-        **live.configurable,
-        **live.changed_configurable(settings),
+        **{key: value for key, value in (config.get("configurable") or {}).items() if is_langgraphs(key)},
+        **live.configurable_under(settings),
         "__pregel_checkpointer": saver,
     }
     if str(configurable.get("thread_id")) != settings["threadId"]:

@@ -43,7 +43,7 @@ class KeptCall:
         self._as_called = {
             "checkpointer": loop.checkpointer,
             "store": loop.store,
-            "config": {**(self._graph.config or {}), **config, "configurable": settings.configurable},
+            "config": {**(self._graph.config or {}), **config, "configurable": {}},
         }
         self._is_async = hasattr(loop, "__aenter__")
         self._threads = CallThreads(asyncio.get_running_loop() if self._is_async else None)
@@ -95,8 +95,7 @@ class KeptCall:
             self._caller.finish(interrupt_ids)
 
     def _laid_over(self, settings: RunSettings) -> RunSettings:
-        """The graph's own config has the live `configurable`."""
-        laid: RunSettings = {**settings, "configurable": self._settings.changed_configurable(settings)}
+        laid: RunSettings = {**settings, "configurable": self._settings.configurable_under(settings)}
         if self._settings.context is not None:
             laid["context"] = LaidOverContext(lambda: self._settings.context_under(settings))
         return laid

@@ -1,14 +1,16 @@
 """A loop of an application's own call. It keeps its checkpointer, and is recorded from its channels."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from langgraph.checkpoint.base.id import uuid6
 
+from ..errors import describe_error
 from ..instrument.internals.watched_loop import WatchedLoop
 from ..instrument.saver import HostSaver
-from ..protocol import GateResult, GraphError, TaskFinishedStatus, task_finished_event
+from ..protocol import GateResult, GraphError, TaskFinishedStatus, graph_error, task_finished_event
 from ..user_code import is_runner_file
 
 # The step of the empty checkpoint that a loop makes up when it has found none.
@@ -86,7 +88,12 @@ class RootLoop(ObservedLoop):
 
     def close(self, error: BaseException | None) -> None:
         super().close(error)
-        self._on_end(self._failure(error))
+        if isinstance(error, asyncio.CancelledError):
+            self._on_end(graph_error(name="CancelledError", message="The application has cancelled the call."))
+        elif isinstance(error, KeyboardInterrupt | SystemExit):
+            self._on_end(describe_error(error))
+        else:
+            self._on_end(self._failure(error))
 
 
 def _drop_our_frames(error: BaseException, seen: set[int]) -> None:

@@ -5,47 +5,55 @@ import dataclasses
 import math
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
 from ..link.wire import Json, JsonObject
 from ..protocol import (
-    MAX_VALUE_DEPTH,
+    MAX_UNSAVED_SIZE,
     MAY_BE_CREDENTIAL,
     SHORTEST_SECRET,
     CallBeganSettings,
     RunSettings,
     call_began_settings,
 )
+from ..values.scalars import LARGEST_EXACT_INTEGER
 
 _CREDENTIAL_NAME = re.compile(MAY_BE_CREDENTIAL, re.IGNORECASE)
+# The host says where a debugged run starts.
 _PLACE_KEYS = ("checkpoint_id", "checkpoint_ns", "checkpoint_map")
-_LARGEST_INTEGER = 2**53
+_DEEPEST = 10
+_NOT_PLAIN = object()
 
 
 class LiveSettings:
     def __init__(self, config: Mapping[str, Any]) -> None:
         """From the config of the call's loop."""
         given = config["configurable"]
-        self.configurable = {key: value for key, value in without_place(given).items() if not _is_langgraphs(key)}
+        self.configurable = {
+            key: value for key, value in given.items() if not (is_langgraphs(key) or key in _PLACE_KEYS)
+        }
         self.context: Any = getattr(given.get("__pregel_runtime"), "context", None)
         own = {key: value for key, value in self.configurable.items() if key != "thread_id"}
         self.plain: CallBeganSettings = call_began_settings(
-            configurable=_plain_members(own) or None,
-            context=None if self.context is None else _plain_members(_members_of(self.context)),
+            configurable=_plain_part(own) or None,
+            context=_plain_part(_members_of(self.context)) or None,
             recursionLimit=config["recursion_limit"],
         )
 
-    def changed_configurable(self, settings: RunSettings) -> JsonObject:
-        return _changes(settings.get("configurable", {}), self.plain.get("configurable", {}))
+    def configurable_under(self, settings: RunSettings) -> dict[str, Any]:
+        return _laid_over(self.configurable, self.plain.get("configurable", {}), settings.get("configurable", {}))
 
     def context_under(self, settings: RunSettings) -> object:
-        live, changes = self.context, _changes(settings.get("context", {}), self.plain.get("context", {}))
-        if not changes:
+        live, told, given = self.context, self.plain.get("context", {}), settings.get("context", {})
+        if _is_same(told, given):
             return live
-        if live is None or isinstance(live, Mapping):
-            return {**(live or {}), **changes}
+        members = _members_of(live)
+        laid = _laid_over(members, told, given)
+        if live is None or isinstance(live, dict):
+            return laid
+        changes = {name: value for name, value in laid.items() if name not in members or members[name] is not value}
         if dataclasses.is_dataclass(live) and not isinstance(live, type):
             return dataclasses.replace(live, **changes)
         changed = copy.copy(live)
@@ -55,11 +63,6 @@ class LiveSettings:
             else:
                 setattr(changed, name, value)
         return changed
-
-
-def without_place(configurable: Mapping[str, object]) -> dict[str, object]:
-    """The host says where a debugged run starts."""
-    return {key: value for key, value in configurable.items() if key not in _PLACE_KEYS}
 
 
 def possible_credentials(data: object, *, is_suspect: bool = False) -> Iterator[str]:
@@ -74,17 +77,30 @@ def possible_credentials(data: object, *, is_suspect: bool = False) -> Iterator[
             yield from possible_credentials(member, is_suspect=is_suspect or bool(_CREDENTIAL_NAME.search(name)))
 
 
-def _is_langgraphs(key: object) -> bool:
+def is_langgraphs(key: object) -> bool:
     return isinstance(key, str) and key.startswith("__pregel_")
 
 
-def _changes(given: Mapping[str, object], plain: Mapping[str, object]) -> JsonObject:
+def _laid_over(live: Mapping[Any, Any], told: JsonObject, given: JsonObject) -> dict[str, Any]:
+    """`told` is what the host was told of `live`. Whatever it has left as it was stays the live object."""
+    laid = {key: member for key, member in live.items() if key not in told}
+    for key, now in given.items():
+        if key in told and key in live and _is_same(told[key], now):
+            laid[key] = live[key]
+        elif isinstance(now, dict) and isinstance(told.get(key), dict) and isinstance(live.get(key), dict):
+            laid[key] = _laid_over(live[key], told[key], now)
+        else:
+            laid[key] = now
+    return laid
+
+
+def _is_same(told: Json, given: Json) -> bool:
     """`True` is a change from `1`."""
-    return {
-        key: value
-        for key, value in given.items()
-        if key not in plain or plain[key] != value or isinstance(plain[key], bool) != isinstance(value, bool)
-    }
+    if isinstance(told, dict) and isinstance(given, dict):
+        return told.keys() == given.keys() and all(_is_same(told[key], given[key]) for key in told)
+    if isinstance(told, list) and isinstance(given, list):
+        return len(told) == len(given) and all(map(_is_same, told, given))
+    return bool(told == given) and isinstance(told, bool) == isinstance(given, bool)
 
 
 def _members_of(context: object) -> Mapping[Any, object]:
@@ -95,31 +111,24 @@ def _members_of(context: object) -> Mapping[Any, object]:
     return dict(context) if isinstance(context, BaseModel) else {}
 
 
-class _NotPlain(Exception):
-    pass
+def _plain_part(members: Mapping[Any, object]) -> JsonObject:
+    """A dict keeps its members that are plain. A list is plain only as a whole."""
+    room = MAX_UNSAVED_SIZE
 
-
-def _plain_members(members: Mapping[Any, object]) -> JsonObject:
-    plain = {}
-    for name, member in [*members.items()]:
-        try:
-            if type(name) is str and not name.startswith("__"):
-                plain[name] = _plain_copy(member, set())
-        except _NotPlain:
-            continue
-    return plain
-
-
-def _plain_copy(value: Any, around: set[int]) -> Json:
-    cls = type(value)
-    if value is None or cls is str or cls is bool:
-        return value
-    if (cls is int and abs(value) <= _LARGEST_INTEGER) or (cls is float and math.isfinite(value)):
-        return value
-    if id(value) not in around and len(around) < MAX_VALUE_DEPTH:
-        inside = around | {id(value)}
+    def plain(value: Any, depth: int) -> Json:
+        nonlocal room
+        cls = type(value)
+        room -= len(value) + 1 if cls is str else 1
+        if room < 0 or depth > _DEEPEST:
+            return _NOT_PLAIN
         if cls is list or cls is tuple:
-            return [_plain_copy(item, inside) for item in value]
+            items = [plain(item, depth + 1) for item in value]
+            return _NOT_PLAIN if any(item is _NOT_PLAIN for item in items) else items
         if cls is dict and all(type(key) is str for key in value):
-            return {key: _plain_copy(member, inside) for key, member in value.copy().items()}
-    raise _NotPlain
+            written = {key: plain(member, depth + 1) for key, member in value.copy().items()}
+            return {key: member for key, member in written.items() if member is not _NOT_PLAIN}
+        is_number = (cls is int and abs(value) <= LARGEST_EXACT_INTEGER) or (cls is float and math.isfinite(value))
+        return value if is_number or value is None or cls is str or cls is bool else _NOT_PLAIN
+
+    named = {name: member for name, member in members.items() if type(name) is str and not name.startswith("__")}
+    return cast(JsonObject, plain(named, 0))
