@@ -31,12 +31,29 @@ const parts = {
       outfile: "dist/runner/transpiler.js",
       minify: true,
     });
-    await build({
+    const runner = {
       ...FOR_NODE,
-      entryPoints: { node: "src/runner/node/main.ts", "esm-hooks": "src/runner/node/loading/esm-hooks.ts" },
       outdir: "dist/runner",
       mainFields: ["module", "main"],
       define: { TRANSPILER_VERSION: await versionOf("dist/runner/transpiler.js") },
+    };
+    await build({
+      ...runner,
+      entryPoints: {
+        node: "src/runner/node/main.ts",
+        "esm-hooks": "src/runner/node/loading/esm-hooks.ts",
+        bootloader: "src/runner/node/application/bootloader.ts",
+      },
+    });
+    await build({
+      ...runner,
+      entryPoints: { application: "src/runner/node/application/main.ts" },
+      // An application's tests may fake the global clock and its timers.
+      banner: {
+        js: `"use strict";
+const { setTimeout, clearTimeout, setImmediate } = require("node:timers");
+const { performance } = require("node:perf_hooks");`,
+      },
     });
   },
   extension: () =>

@@ -7,6 +7,7 @@ import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
 import { graphs } from "./graphs";
 import { withFolders, withLoadOptions, withTrace } from "./launch-options";
+import { record } from "./record";
 import { run } from "./run";
 import { show } from "./show";
 import { addThreadCommands } from "./threads";
@@ -14,6 +15,7 @@ import { addThreadCommands } from "./threads";
 export const program = new Command("langgraph-debugger")
   .description("Run, draw and debug LangGraph graphs.")
   .version(version)
+  .enablePositionalOptions()
   .exitOverride();
 
 withTrace(program.command("dap"))
@@ -38,6 +40,12 @@ withLoadOptions(program.command("run"))
   .option("--configurable <json>", "the run's configurable values")
   .option("--json", "print only the final state, as JSON")
   .action(run);
+
+withTrace(withFolders(program.command("record")))
+  .description("run a command, and store every graph call in it and in the Node and Python processes that it starts")
+  .argument("<command...>", "the program and its arguments, after --")
+  .passThroughOptions()
+  .action(record);
 
 withLoadOptions(program.command("draw")).description("print the graph as Mermaid text").action(draw);
 

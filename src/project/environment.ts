@@ -27,10 +27,24 @@ export interface Environment {
   envPlace: string;
 }
 
-export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
-  const env: NodeJS.ProcessEnv = { ...process.env };
+function ownEnvironment(): NodeJS.ProcessEnv {
   // VS Code sets it to run the adapter. Inherited, it breaks any Electron program that the graph starts.
-  delete env.ELECTRON_RUN_AS_NODE;
+  const { ELECTRON_RUN_AS_NODE, ...env } = process.env;
+  return env;
+}
+
+/** An application reads the project's env files by itself, or means not to. */
+export function commandEnvironment(launch: Pick<Launch, "env" | "envFile">, cwd: string): NodeJS.ProcessEnv {
+  const env = ownEnvironment();
+  const path = launch.envFile && absolute(cwd, launch.envFile);
+  if (path && !isFile(path)) throw errors.noEnvFile(path);
+  const given = { ...(path && parse(readText(path))), ...launch.env };
+  for (const [name, value] of Object.entries(given)) setVariable(env, name, value);
+  return env;
+}
+
+export function environmentOf(launch: Launch, place: Place, warnings: string[]): Environment {
+  const env = ownEnvironment();
   const variables: Environment["variables"] = new Map();
   const overruled: Environment["overruled"] = {};
   const setFromFile = (name: string, value: string, wins: boolean): void => {

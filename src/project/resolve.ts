@@ -145,6 +145,17 @@ function locateId(graphId: string, cwd: string): LocatedGraph {
   return { ...target, graphId, config };
 }
 
+/** The graph that langgraph.json lists under this id, if it is one of the project's files. */
+export function listedPlace(graphId: string, cwd: string): (GraphPlace & { graphId?: string }) | undefined {
+  try {
+    const place = locateId(graphId, cwd);
+    return place.installedModule ? undefined : place;
+  } catch {
+    // Loading it says what is wrong.
+    return undefined;
+  }
+}
+
 function chosenRuntime(chosen: string, cwd: string, env: NodeJS.ProcessEnv): string {
   const [executable] = onPath(/[/\\]/.test(chosen) ? absolute(cwd, chosen) : chosen, env);
   if (!executable) throw errors.noRuntimeExecutable(chosen);

@@ -11,7 +11,7 @@ export function scanScript(text: string, hasJsx: boolean): Candidate[] {
   if (!mayHaveGraphs(text)) return [];
   const code = handWritten(text);
   const reader = new Reader(new SourceText(code));
-  const statements = reader.statements(parser.configure({ dialect: hasJsx ? "ts jsx" : "ts" }).parse(code).topNode);
+  const statements = reader.statements(parseScript(code, hasJsx));
   const { exported } = reader;
   const found = graphsAmong(statements, (name) => exported.has(name));
   // A runner also takes a factory that is not exported, where the file has nothing better.
@@ -19,6 +19,17 @@ export function scanScript(text: string, hasJsx: boolean): Candidate[] {
     ...graph,
     name: exported.get(graph.name) ?? graph.name,
   }));
+}
+
+export function parseScript(code: string, hasJsx: boolean): SyntaxNode {
+  return parser.configure({ dialect: hasJsx ? "ts jsx" : "ts" }).parse(code).topNode;
+}
+
+/** By local name. */
+export function exportNamesIn(code: string, hasJsx: boolean): Map<string, string> {
+  const reader = new Reader(new SourceText(code));
+  reader.statements(parseScript(code, hasJsx));
+  return reader.exported;
 }
 
 class Reader {

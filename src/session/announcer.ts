@@ -35,6 +35,7 @@ export class Announcer {
       const status = this.status();
       const { scene, liveness } = this.sources();
       const stopped = stop && stopEventOf(scene, stop, liveness);
+      if (stopped && !status.graph.key) stopped.description = status.description;
       this.emit({ name: "langgraph/status", body: status });
       if (stop) this.tellNotices(stop, status.notices.join("\n"));
       if (stopped) this.emit({ name: "stopped", body: stopped });
@@ -62,7 +63,7 @@ export class Announcer {
 
   private diagramVersion({ scene }: StatusSources): number {
     const { root, details } = scene.shapes;
-    const shape = JSON.stringify([root, details.subgraphs, details.edges, details.called]);
+    const shape = JSON.stringify([scene.thread.graph, root, details.subgraphs, details.edges, details.called]);
     this.drawn = { version: this.drawn.version + (shape === this.drawn.shape ? 0 : 1), shape, details };
     return this.drawn.version;
   }

@@ -40,6 +40,8 @@ interface Debugged {
   graph: GraphName;
   file: string;
   shapes: Shapes;
+  /** It is one of an application's, whose next call may be of any other. */
+  isAmongOthers?: boolean;
 }
 
 /** The path of a line breakpoint that is in no known node. A subgraph that a node calls may yet bring one. */
@@ -190,6 +192,11 @@ export class Breakpoints {
       return refused("It is bound once the language's debugger attaches.");
     if (breakpoint.logMessage) return refused("A logpoint needs the language's own debugger.");
     const nodes = this.atNodes(breakpoint).map(({ path }) => path);
+    if (nodes.includes(UNPLACED) && debugged.isAmongOthers)
+      return {
+        verified: true,
+        message: "It stops before a node whose function has this line, once that graph is called.",
+      };
     if (nodes.includes(UNPLACED))
       return refused("Without the language's own debugger, only a line in a node's function can stop the run.");
     const problem = hitCountProblem(breakpoint.hitCondition);
@@ -208,6 +215,7 @@ export class Breakpoints {
         ? undefined
         : "Write the name right after the colon, as in tool:search, or * for all.";
     if (!paths) return NOT_LOADED;
+    if (this.debugged()?.isAmongOthers) return undefined;
     if (this.isForeign(breakpoint)) return `It belongs to another graph, ${graph!.key}.`;
     if (reason === "data breakpoint" || paths.includes(path)) return undefined;
     const meant = pathsEndingIn(path, paths);

@@ -1,40 +1,35 @@
-/** One debug session: its target, the thread that has the focus, the breakpoints, and the order of commands. */
-import { randomUUID } from "node:crypto";
-import { resolve } from "node:path";
-import type { Launch } from "../protocol/client/launch";
+/** One debug session: what it has launched, the thread that has the focus, the breakpoints, and the order of commands. */
+import type { LaunchRequest } from "../protocol/client/launch";
 import type { MadeAt, RequestArguments } from "../protocol/client/requests";
 import type { Status } from "../protocol/client/views";
-import { Store } from "../store/store";
-import { Thread } from "../store/thread";
+import { newThreadId, Thread } from "../store/thread";
 import { Announcer } from "./announcer";
-import { importInto, onlyThreadOf } from "./app-threads/commands";
+import { applicationErrors } from "./application/errors";
+import type { ApplicationSession } from "./application/session";
 import { Breakpoints } from "./breakpoints";
 import { CommandQueue } from "./command-queue";
 import { sessionErrors } from "./errors";
 import { told, type Emit } from "./events";
-import { checkedInput } from "./input";
+import { launchIn } from "./launch-request";
+import { Launched } from "./launched";
 import { LaunchedTurn } from "./launched-turn";
 import type { Planner, Planning } from "./plan";
 import { Prompts } from "./prompts";
 import { ProtocolLog } from "./protocol-log";
 import { reloading } from "./reload";
 import { sceneOf, type Scene } from "./scene";
-import { Settings } from "./settings";
+import type { Settings } from "./settings";
 import { Shapes } from "./shapes";
 import type { MadeStop } from "./stop";
-import { Attachments, LineDebugging } from "./targets/line-debugging";
+import type { LineDebugging } from "./targets/line-debugging";
 import type { Link } from "./targets/link";
-import { LoadedTarget } from "./targets/loaded-target";
 import { NotebookSource } from "./targets/notebook-source";
 import type { Target } from "./targets/target";
-import { ThreadSession, type Surroundings } from "./thread-session";
+import { ThreadSession } from "./thread-session";
 
 /** What there is once a launch has worked. */
-interface Launched {
-  around: Surroundings;
-  focus: ThreadSession;
-  turn: LaunchedTurn;
-}
+type Session =
+  { focus: ThreadSession; turn: LaunchedTurn; application?: undefined } | { application: ApplicationSession };
 
 export class Debugger {
   readonly breakpoints = new Breakpoints(
@@ -43,6 +38,7 @@ export class Debugger {
         graph: this.target.identity,
         file: this.target.project.file,
         shapes: new Shapes(this.target.description.shape, this.focus.thread.details),
+        isAmongOthers: this.launched.application !== undefined,
       },
   );
   readonly prompts: Prompts;
@@ -50,10 +46,9 @@ export class Debugger {
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
   private readonly notebooks = new NotebookSource();
-  private readonly attachments = new Attachments();
-  private launched?: Launched;
-  /** These two are there to be closed, also while a launch is under way. */
-  private owned: { target?: Target; store?: Store } = {};
+  private launched?: Session;
+  /** It is there to be closed, also while a launch is under way. */
+  private owned?: Launched;
   private isConfigured = false;
   private closing?: Promise<void>;
   /** Resolves once the queries that wait for the store have begun. */
@@ -67,7 +62,14 @@ export class Debugger {
     this.prompts = new Prompts(this.queue.emit);
     this.announcer = new Announcer(() => {
       const { focus, target, settings } = this;
-      return { scene: focus.scene(), stop: focus.stop, liveness: focus.liveness, target, settings };
+      return {
+        scene: focus.scene(),
+        stop: focus.stop,
+        liveness: focus.liveness,
+        target,
+        settings,
+        application: this.session.application?.status(),
+      };
     }, this.queue.emit);
   }
 
@@ -76,19 +78,19 @@ export class Debugger {
   }
 
   get focus(): ThreadSession {
-    return this.session.focus;
+    return focusOf(this.session);
   }
 
   get target(): Target {
-    return this.session.around.target;
+    return this.focus.around.target;
   }
 
   get settings(): Settings {
-    return this.session.around.settings;
+    return this.focus.around.settings;
   }
 
   get lines(): LineDebugging {
-    return this.session.around.lines;
+    return this.focus.around.lines;
   }
 
   status(): Status {
@@ -110,35 +112,26 @@ export class Debugger {
 
   /** For the thread that has the focus. To be called in turn. */
   command<Result = void>(madeAt: MadeAt, planner: Planner<Result>): Promise<Result> {
-    const { focus } = this.configured;
+    const focus = focusOf(this.configured);
     if (this.queue.predatesRun && madeAt.stopId === undefined) throw sessionErrors.running();
     return focus.command(madeAt, planner);
   }
 
-  /** Loads the graph and opens the launch's thread. Nothing runs until the client is configured. */
-  async launch(launch: Launch): Promise<void> {
+  /** Loads the graph and opens the launch's thread, or readies the application. Nothing runs until the client is configured. */
+  async launch(request: LaunchRequest): Promise<void> {
     if (this.closing) throw sessionErrors.closed();
     if (this.launched) throw sessionErrors.launchedTwice();
-    const { importFrom, input } = launch;
+    const launch = launchIn(request);
     const logFile = this.log.open(launch.trace, launch.cwd);
     if (logFile) this.queue.emit(told(`The trace is in ${logFile}`, launch.trace === true ? "important" : "console"));
-    const firstId = launch.threadId ?? newThreadId();
-    const around = this.surroundingsOf(launch, firstId);
-    const { target } = around;
-    this.owned = { target };
+    const owned = (this.owned = this.newLaunched());
     this.breakpoints.turnOff(launch.noDebug);
     try {
-      await target.load();
-      const store = (this.owned.store = new Store(resolve(target.project.cwd, launch.storage)));
-      const id = launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf(target, importFrom));
-      const thread = new Thread(store, target.identity.key, id);
-      await orRelease(thread, async () => {
-        if (importFrom !== undefined) await importInto(thread, importFrom, { target, tell: this.tell });
-        if (this.closing) throw sessionErrors.closed();
-        if (input != null) checkedInput(target.description.shape, input);
-        if (input != null) thread.claim();
-        this.launched = { around, focus: new ThreadSession(thread, around), turn: new LaunchedTurn(launch) };
-      });
+      this.launched =
+        "command" in launch
+          ? { application: owned.application(launch) }
+          : { focus: await owned.graph(launch), turn: new LaunchedTurn(launch) };
+      if (this.closing) throw sessionErrors.closed();
       // A thread that cannot be read fails the launch.
       this.status();
       if (this.isConfigured) await this.begin();
@@ -156,14 +149,21 @@ export class Debugger {
   }
 
   /** It is taken during a run too. */
-  restart(changed: Launch | undefined): Promise<void> {
-    const { focus, turn } = this.configured;
-    return focus.command("anywhere", turn.restart(changed));
+  restart(request: LaunchRequest | undefined): Promise<void> {
+    const session = this.configured;
+    const changed = request && (request.graph ?? request.command) ? launchIn(request) : undefined;
+    if (session.application) return session.application.restart(changed && "command" in changed ? changed : undefined);
+    return session.focus.command("anywhere", session.turn.restart(changed && "graph" in changed ? changed : undefined));
+  }
+
+  /** For Continue. Says whether that is all that there is to do. */
+  leavesItToApplication(): boolean {
+    return this.configured.application?.goOn() ?? false;
   }
 
   /** Says whether it did. */
   reload(args: RequestArguments<"langgraph/reload">): Promise<boolean> {
-    const { focus } = this.configured;
+    const focus = focusOf(this.configured);
     return focus.command(
       args.ifChanged ? "anywhere" : {},
       reloading(args, focus, () => this.announce()),
@@ -184,14 +184,17 @@ export class Debugger {
     madeAt: MadeAt,
     id = newThreadId(),
     fill?: (thread: Thread, planning: Planning) => Promise<void>,
+    graph?: string,
   ): Promise<void> {
     const session = this.configured;
+    if (session.application && fill) throw applicationErrors.noImport();
+    if (session.application) return session.application.openThread(graph, id);
     const next = await session.focus.command<ThreadSession | null>(madeAt, async (planning) => {
       const thread = this.threadNamed(id);
       if (thread === session.focus.thread) return { do: "reopen", result: (await fill?.(thread, planning), null) };
       try {
         await fill?.(thread, planning);
-        return { do: "close", result: new ThreadSession(thread, session.around) };
+        return { do: "close", result: new ThreadSession(thread, session.focus.around) };
       } finally {
         thread.release();
       }
@@ -203,14 +206,16 @@ export class Debugger {
 
   /** At once, and again after any command that is on its way to start a run. */
   async pause(): Promise<void> {
-    const paused = this.configured.focus.pause();
-    if (this.queue.isBusy) void this.inTurn(() => void this.launched?.focus.pause());
+    const session = this.configured;
+    const paused = session.application ? session.application.pause() : session.focus.pause();
+    if (this.queue.isBusy) void this.inTurn(() => void this.shown?.pause());
     await paused;
   }
 
   /** Resolves when a run that is under way goes by the present breakpoints. */
   async updateHolds(): Promise<void> {
-    await this.launched?.focus.updateHolds();
+    const sessions = this.launched?.application?.stage.sessions ?? [this.shown];
+    await Promise.all([...sessions].map((session) => session?.updateHolds()));
   }
 
   announce(stop?: MadeStop): void {
@@ -227,7 +232,7 @@ export class Debugger {
 
   /** A query sees every step that the runner has reported, also one that was waiting for its transaction. */
   look<Result>(query: () => Result | Promise<Result>): Result | Promise<Result> {
-    const written = this.launched?.focus.catchUp();
+    const written = this.shown?.catchUp();
     if (!written) return query();
     const answer = written.then(query);
     const look = (this.lastLook = written.then(() => {
@@ -236,52 +241,39 @@ export class Debugger {
     return answer;
   }
 
-  private get session(): Launched {
+  private get session(): Session {
     if (!this.launched) throw this.closing ? sessionErrors.closed() : sessionErrors.notLaunched();
     return this.launched;
   }
 
-  private get configured(): Launched {
+  private get configured(): Session {
     const { session } = this;
     if (!this.isConfigured) throw sessionErrors.notConfigured();
     return session;
   }
 
-  private readonly tell = (text: string): void => this.queue.emit(told(text));
+  private get shown(): ThreadSession | undefined {
+    return this.launched && focusOf(this.launched);
+  }
 
-  private surroundingsOf(launch: Launch, firstThreadId: string): Surroundings {
-    const { breakpoints, announcer } = this;
-    const { emit } = this.queue;
-    const target = new LoadedTarget(
-      launch,
-      this.link,
-      {
-        output: (category, text) => emit({ name: "output", body: { category, text } }),
-        codeChanged: () => this.announce(),
-        prompts: this.prompts,
-        log: this.log.isOpen ? this.log : undefined,
-        threadId: () => this.launched?.focus.thread.id ?? firstThreadId,
-      },
-      this.notebooks,
-    );
-    const lines = new LineDebugging(target, this.attachments, {
-      debuggers: () => breakpoints.lineDebuggers,
-      attach: (body) => emit({ name: "langgraph/attach", body }),
-      tell: (text, isImportant) => emit(told(text, isImportant ? "important" : "console")),
-    });
-    return {
-      target,
-      lines,
+  private newLaunched(): Launched {
+    const { link, breakpoints, prompts, log, notebooks, announcer, queue } = this;
+    return new Launched({
+      link,
       breakpoints,
-      emit,
-      settings: new Settings(launch, target),
-      knowsOfFailedLoad: () => this.queue.knowsOfFailedLoad,
+      prompts,
+      log,
+      notebooks,
+      emit: queue.emit,
+      focus: () => this.shown,
+      inTurn: (work) => this.inTurn(() => (this.launched ? work() : undefined)),
+      knowsOfFailedLoad: () => queue.knowsOfFailedLoad,
       nextStopId: () => announcer.nextStopId(),
       announce: (stop) => this.announce(stop),
       recorded: () => {
-        if (announcer.hasOutdatedDiagram(this.focus.thread)) this.announce();
+        if (this.launched && announcer.hasOutdatedDiagram(this.focus.thread)) this.announce();
       },
-    };
+    });
   }
 
   private threadNamed(id: string): Thread {
@@ -289,29 +281,24 @@ export class Debugger {
     return id === thread.id ? thread : new Thread(thread.store, thread.graph, id);
   }
 
-  private begin(): Promise<void> {
-    const { focus, turn } = this.session;
-    return focus.command({}, turn.begin);
+  private async begin(): Promise<void> {
+    const { session } = this;
+    if (!session.application) return session.focus.command({}, session.turn.begin);
+    await session.application.start();
+    this.announce();
   }
 
   private async closeOwned(): Promise<void> {
     const { launched, owned } = this;
-    this.launched = undefined;
-    this.owned = {};
-    await Promise.all([launched?.focus.close(), owned.target?.close()]);
-    await owned.store?.close();
+    this.launched = this.owned = undefined;
+    await Promise.all([
+      launched?.application ? launched.application.close() : launched?.focus.close(),
+      owned?.closeTargets(),
+    ]);
+    await owned?.closeStore();
   }
 }
 
-function newThreadId(): string {
-  return randomUUID().slice(0, 8);
-}
-
-async function orRelease(thread: Thread, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    thread.release();
-    throw error;
-  }
+function focusOf(session: Session): ThreadSession {
+  return session.application ? session.application.stage.focus : session.focus;
 }

@@ -13,6 +13,8 @@ export interface StopEvent extends Pick<MadeStop, "reason" | "cause" | "breakpoi
 
 export type DebuggerEvents = EventBodies & {
   stopped: StopEvent;
+  /** The application's command has ended. */
+  exited: { exitCode: number };
   continued: Record<string, never>;
   /** A run has made this mistake for the first time. */
   finding: Finding;

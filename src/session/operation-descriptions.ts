@@ -41,9 +41,13 @@ const CALL = "The `id` of a model call.";
 export const operationDescriptions: {
   [Name in OperationName]: Name extends `langgraph/${string}` ? Description<Name> : [does: string];
 } = {
-  launch: ["Loads the graph, and answers once it has loaded. It takes the [launch attributes](launch.md)."],
+  launch: [
+    "Loads the graph, and answers once it has loaded. With `command`, it starts that once the client is configured. It takes the [launch attributes](launch.md).",
+  ],
   configurationDone: ["Starts the launch's input. With no input, it stops at once where the thread last stood."],
-  restart: ["Reloads the code, and runs the launch's input, or else the turn's, on a branch from before that input."],
+  restart: [
+    "Reloads the code, and runs the launch's input, or else the turn's, on a branch from before that input. With `command`, it runs that again.",
+  ],
   continue: [
     "Runs to the next stop. It retries a node that threw, approves an `interruptBefore`, and asks an `interrupt()` again.",
   ],
@@ -254,7 +258,14 @@ export const operationDescriptions: {
     { name: "Its present name.", to: "Its new name." },
   ],
   "langgraph/deleteSettingSet": ["Deletes a set, and keeps the file's comments.", { name: "The set's name." }],
-  "langgraph/openThread": ["Switches to another thread.", { threadId: "The thread. The default is a new one." }],
+  "langgraph/openThread": [
+    "Switches to another thread.",
+    {
+      threadId: "The thread. The default is a new one.",
+      graph:
+        "Only in a session on an application: the key of the thread's graph. The default is the one that is shown.",
+    },
+  ],
   "langgraph/importThread": [
     "Copies an application's thread, or what is new in it, and opens it.",
     { source: SOURCE, threadId: "The thread's id there." },

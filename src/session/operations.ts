@@ -3,7 +3,7 @@ import * as z from "zod";
 import * as queries from "./inspect/queries";
 import { deleteSet, renameSet, setsFileOf } from "../project/setting-sets";
 import { FAILED_CALLS } from "../protocol/client/held-calls";
-import { launchAttributes } from "../protocol/client/launch";
+import { launchRequest } from "../protocol/client/launch";
 import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
 import type { Value } from "../protocol/values";
 import { applyToSource, importInto, sourceThreads } from "./app-threads/commands";
@@ -57,10 +57,10 @@ const owningGraph = z.object({ key: z.string(), cwd: z.string() }).optional();
 /** The protocol's custom requests, and those of DAP's own that are more than a view. */
 export const schemas = {
   ...requestArguments,
-  launch: launchAttributes,
+  launch: launchRequest,
   configurationDone: none,
   // An editor sends the launch configuration as it is now, which the user may have changed.
-  restart: z.object({ arguments: launchAttributes.optional().catch(undefined) }),
+  restart: z.object({ arguments: launchRequest.optional().catch(undefined) }),
   continue: madeAt,
   next: madeAt,
   stepIn: madeAt,
@@ -186,7 +186,10 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   configurationDone: ["command", (session) => session.configurationDone()],
   restart: ["command", (session, args) => session.restart(args.arguments)],
   "langgraph/reload": ["command", async (session, args) => ({ reloaded: await session.reload(args) })],
-  "langgraph/openThread": ["command", (session, args) => session.openThread(args, args.threadId)],
+  "langgraph/openThread": [
+    "command",
+    (session, args) => session.openThread(args, args.threadId, undefined, args.graph),
+  ],
   "langgraph/importThread": [
     "command",
     (session, args) =>
@@ -216,7 +219,10 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/applyToSource": ["command", (session, args) => session.command(args, applyToSource(args.preview))],
 
-  continue: ["command", (session, at) => session.command(at, step("continue"))],
+  continue: [
+    "command",
+    (session, at) => (session.leavesItToApplication() ? undefined : session.command(at, step("continue"))),
+  ],
   next: ["command", (session, at) => session.command(at, step("next"))],
   stepIn: ["command", (session, at) => session.command(at, step("stepIn"))],
   stepOut: ["command", (session, at) => session.command(at, step("stepOut"))],
@@ -315,10 +321,11 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/lineSession": [
     "signal",
-    ({ lines, focus }, { attachId, state }) => {
+    (session, { attachId, state }) => {
+      const { lines, focus } = session;
       if (state === "attached" || state === "detached") lines.settle(attachId, state);
       else if (lines.isCurrent(attachId)) focus.followLineDebugger(state);
-      void focus.updateHolds();
+      void session.updateHolds();
     },
   ],
 };

@@ -24,6 +24,8 @@ const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permissi
 /** The name of a setting that says where to connect, also without a URL. */
 const ADDRESS = /host|url|endpoint|server|domain|address|proxy/i;
 
+type Launched = TurnSettings & Pick<Launch, "streamTokens" | "reuseModelReplies">;
+
 export class Settings {
   private readonly secrets: Secrets;
   private reuses: boolean;
@@ -38,7 +40,7 @@ export class Settings {
   private readonly givenHere = new Set<string>();
 
   constructor(
-    launch: Launch,
+    launch: Launched,
     private readonly target: Target,
   ) {
     this.secrets = target.secrets;
@@ -48,7 +50,7 @@ export class Settings {
     this.relaunch(launch);
   }
 
-  relaunch({ recursionLimit, configurable, context, streamTokens }: Launch): void {
+  relaunch({ recursionLimit, configurable, context, streamTokens }: Launched): void {
     this.launched = this.usual = { recursionLimit, configurable, context };
     // Restart with the same launch leaves the switch as the user has set it.
     if (streamTokens !== this.launchStreams) this.streams = this.launchStreams = streamTokens;

@@ -1,9 +1,11 @@
 /** One open thread: its cursor, its stop and its live run. Only the work in its mailbox changes them. */
 import pLimit from "p-limit";
 import type { MadeAt } from "../protocol/client/requests";
-import type { StopCause } from "../protocol/client/views";
+import type { StopCause, TurnSettings } from "../protocol/client/views";
 import type { Thread } from "../store/thread";
 import { beginsTurn } from "../store/turns";
+import type { Call } from "./application/call";
+import { returnBranch } from "./application/return-branch";
 import { commitEdits } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
@@ -12,6 +14,7 @@ import type { Liveness } from "./liveness";
 import { storeItemsFor } from "./long-term-store/supplied";
 import type { Plan, Planner, Planning } from "./plan";
 import { innermost } from "./position";
+import type { RunPlan } from "./run/origins";
 import { restingStop } from "./run/outcome";
 import { commitStart, type PlannedRun } from "./run/planned-run";
 import { Run, type RunContext, type RunEnd, type RunOwner } from "./run/run";
@@ -42,6 +45,8 @@ export interface Surroundings extends Omit<RunContext, "thread"> {
   announce(stop?: MadeStop): void;
   /** Something was written, which may have added to the diagram. */
   recorded(): void;
+  /** A client shows the thread, and so wants the news of its checkpoints. */
+  isWatched(): boolean;
 }
 
 export class ThreadSession {
@@ -50,19 +55,39 @@ export class ThreadSession {
   private lastRunner?: Runner;
   private lastMode?: Mode;
   private readonly mailbox = pLimit(1);
-  private readonly news: HistoryNews;
+  private history?: HistoryNews;
+  /** The application's call that its run answers. */
+  private call?: Call;
 
   constructor(
     readonly thread: Thread,
-    private readonly around: Surroundings,
+    readonly around: Surroundings,
   ) {
     this.state = this.atHead("open");
-    this.news = new HistoryNews(thread, () => new Shapes(around.target.description.shape, thread.details), around.emit);
   }
 
   /** Nothing while the graph runs. */
   get stop(): MadeStop | undefined {
     return "stop" in this.state ? this.state.stop : undefined;
+  }
+
+  get isHeld(): boolean {
+    return this.state.is === "held";
+  }
+
+  /** How its run is going, or the last one went. */
+  get mode(): Mode | undefined {
+    return this.run?.mode ?? this.lastMode;
+  }
+
+  /** That lasts until the call's end has been announced. */
+  get hasCall(): boolean {
+    return this.call !== undefined;
+  }
+
+  /** The application waits for the run's answer. */
+  get isCallOpen(): boolean {
+    return this.hasCall && this.run !== undefined;
   }
 
   get liveness(): Liveness {
@@ -102,6 +127,8 @@ export class ThreadSession {
       try {
         this.checkPlace(madeAt);
         await this.run?.flush();
+        // What it tells of is what changes from here on.
+        void this.news;
         const plan: Plan & { result?: Result } = await planner(this.planning());
         await this.carryOut(plan);
         return plan.result as Result;
@@ -110,6 +137,20 @@ export class ThreadSession {
         throw error;
       }
     });
+  }
+
+  /** For a new session: its run is a call that the application has begun. */
+  observe(call: Call, mode: Mode): void {
+    const { runner, plan, settings } = call;
+    [this.call, this.lastRunner] = [call, runner];
+    const run = this.newRun({ runner, mode, settings }, plan);
+    this.transition({ is: "running", run, from: undefined });
+    run.observe();
+  }
+
+  /** Gives the place where it rests another reason. */
+  standAs(stop: Stop, cause: StopCause): void {
+    if (this.state.is === "resting") this.stopAt(this.cursor, stop, cause);
   }
 
   /** This and the next two do not queue, or a command that waits for the runner would hold them up. */
@@ -137,7 +178,18 @@ export class ThreadSession {
     const written = this.run?.close();
     this.transition({ is: "closed" });
     await written;
+    this.endCall({ how: "replaced" });
     await this.mailbox(() => this.thread.release());
+  }
+
+  private get news(): HistoryNews | undefined {
+    const { thread, around } = this;
+    if (!around.isWatched()) return (this.history = undefined);
+    return (this.history ??= new HistoryNews(
+      thread,
+      () => new Shapes(around.target.description.shape, thread.details),
+      around.emit,
+    ));
   }
 
   private get run(): Run | undefined {
@@ -185,7 +237,7 @@ export class ThreadSession {
       case "move":
         return this.stopAt(plan.to, plan.stop, "move");
       case "edit":
-        for (const record of edited) this.news.added(record);
+        for (const record of edited) this.news?.added(record);
         return this.stopAt(edited.at(-1)!.id, { reason: "goto" }, "edit");
       case "release":
         this.goOn(this.run!, cursor);
@@ -199,7 +251,7 @@ export class ThreadSession {
       }
       case "reopen":
         this.lastRunner = undefined;
-        this.news.noteUnannounced();
+        this.news?.noteUnannounced();
         return this.enter(this.atHead(plan.stop ? "edit" : "open", plan.stop));
       case "close":
         this.transition({ is: "closed" });
@@ -213,42 +265,56 @@ export class ThreadSession {
     const { plan, start, mayTakeOver, storeNews } = await thread.write(() =>
       commitStart(thread, around.target, planned),
     );
-    const storeItems = storeItemsFor(thread, around.target.description);
     await commit?.();
     if (this.state.is === "closed") return;
     const takesOver = mayTakeOver && runner === this.lastRunner;
     this.lastRunner = runner;
-    const run: Run = new Run(
-      { ...around, thread },
-      runner,
-      this.ownerOf(() => run, planned),
-      plan,
-      planned.mode,
-    );
+    const replaces = this.call && this.run?.id;
+    const storeItems = this.call ? undefined : storeItemsFor(thread, around.target.description);
+    const run = this.newRun(planned, { ...plan, replaces });
+    const settings = around.settings.forRun(planned.settings, thread.id);
+    // A call whose run was given up before it is replaced would run on. Any other old run has to make room first.
+    if (this.call) run.start({ start, takesOver, storeItems, settings });
     this.goOn(run, "input" in from ? this.cursor : innermost(from.position).checkpoint.id);
     for (const text of [warning, storeNews]) if (text) around.emit(told(text));
-    run.start({ start, takesOver, storeItems, settings: around.settings.forRun(planned.settings, thread.id) });
+    if (!this.call) run.start({ start, takesOver, storeItems, settings });
   }
 
-  private ownerOf(run: () => Run, { settings }: PlannedRun): RunOwner {
-    const post = (news: () => void): void =>
-      void this.mailbox(() => {
-        if (this.run === run()) news();
-      });
+  private newRun({ runner, mode, settings }: Omit<PlannedRun, "from">, plan: RunPlan): Run {
+    const owner = this.ownerOf(() => run, settings, plan);
+    const run: Run = new Run({ ...this.around, thread: this.thread }, runner, owner, plan, mode);
+    return run;
+  }
+
+  private ownerOf(run: () => Run, settings: TurnSettings, { replaces }: RunPlan): RunOwner {
+    const post = (news: () => void | Promise<void>): void =>
+      void this.mailbox(() => (this.run === run() ? news() : undefined));
     return {
       checkpoint: (record) => {
         if (beginsTurn(record))
           this.around.settings.began(settingsOf(this.thread, this.thread.execution(record.id))!, settings);
-        this.news.added(record);
+        this.news?.added(record);
       },
       recorded: () => {
-        this.news.changed();
+        this.news?.changed();
         this.around.recorded();
       },
       held: (cursor, stop) =>
         post(() => this.enter({ is: "held", run: run(), at: cursor, cursor, stop: this.made(stop, "run") })),
-      ended: (end) => post(() => this.afterRun(end)),
+      ended: (end) =>
+        post(async () => {
+          if (replaces !== undefined)
+            await returnBranch(this.call!, end, (text) => this.around.emit(told(text, "important")));
+          this.afterRun(end);
+          this.endCall(end);
+        }),
     };
+  }
+
+  private endCall(end: RunEnd): void {
+    const { call } = this;
+    this.call = undefined;
+    call?.ended(end);
   }
 
   private afterRun(end: RunEnd): void {
@@ -291,7 +357,7 @@ export class ThreadSession {
 
   private enter(state: ThreadState & Standing): void {
     if (!this.transition(state)) return;
-    if (state.stop.cause === "run") this.thread.store.emptyLog(state.is === "held");
+    if (state.stop.cause === "run" && !this.call) this.thread.store.emptyLog(state.is === "held");
     this.around.announce(state.stop);
   }
 
@@ -307,7 +373,7 @@ export class ThreadSession {
     if (this.state.is === "closed") return false;
     if (this.state.is === "running") this.lastMode = this.state.run.mode;
     this.state = next;
-    if (next.is !== "closed") this.news.settled();
+    if (next.is !== "closed") this.news?.settled();
     if (run !== this.run) run?.giveUp();
     return true;
   }

@@ -1,4 +1,5 @@
 /** One thread's records, held in memory and written through to the store. */
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import type { Fields, Hash, Value } from "../protocol/values";
@@ -24,6 +25,10 @@ interface ThreadRow {
   preview: string;
   position: string;
   details: string;
+}
+
+export function newThreadId(): string {
+  return randomUUID().slice(0, 8);
 }
 
 export class Thread {

@@ -38,3 +38,12 @@ export const launchAttributes = z.object({
 });
 export type Launch = z.output<typeof launchAttributes>;
 export type LaunchAttributes = z.input<typeof launchAttributes>;
+
+/** What a client sends: a launch has either `graph` or `command`. */
+export const launchRequest = launchAttributes.extend({
+  graph: launchAttributes.shape.graph.optional(),
+  command: z.array(z.string()).min(1).optional(),
+  stopOnEntry: z.boolean().optional(),
+});
+export type LaunchRequest = z.output<typeof launchRequest>;
+export type ApplicationLaunch = Omit<Launch, "graph"> & { command: string[] };

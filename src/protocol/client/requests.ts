@@ -106,7 +106,7 @@ export const requestArguments = {
     streamTokens: z.boolean().optional(),
     ...givenSettings.shape,
   }),
-  "langgraph/openThread": madeAt.extend({ threadId: threadId.optional() }),
+  "langgraph/openThread": madeAt.extend({ threadId: threadId.optional(), graph: z.string().min(1).optional() }),
   "langgraph/importThread": madeAt.extend({ source: z.string().min(1), threadId }),
   "langgraph/applyToSource": madeAt.extend({ preview: z.boolean().optional() }),
   ...lineDebuggingArguments,

@@ -42,6 +42,8 @@ interface PeerOptions {
 type Handler<Params> = (params: Params, cancelled: () => AbortSignal) => unknown;
 
 export class Peer {
+  /** It is told of a method that has no handler, and may add one. */
+  onUnknown?: (method: string) => void;
   private readonly handlers = new Map<string, Handler<never>>();
   private readonly awaited = new Map<number, { resolve(result: unknown): void; reject(error: RpcError): void }>();
   private readonly cancellable = new Map<number | undefined, AbortController>();
@@ -116,6 +118,7 @@ export class Peer {
       return void setImmediate(() => (failure ? asker?.reject(failure) : asker?.resolve(result)));
     }
     const cancelled = (): AbortSignal => this.cancellable.set(id, new AbortController()).get(id)!.signal;
+    if (!this.handlers.has(method)) this.onUnknown?.(method);
     const handler = this.handlers.get(method);
     if (id === undefined) handler?.(params as never, cancelled);
     else void this.answer(id, handler && (() => handler(params as never, cancelled)));

@@ -46,6 +46,11 @@ export class AppendixBuilder {
     return { threadId: storedId, headId: head.checkpoint.id, highestVersion, tuples: this.tuples, blobs: this.blobs };
   }
 
+  /** After `build`: the new ids of the open questions, by their old ones. */
+  get interruptIds(): Record<string, string> {
+    return Object.fromEntries([...this.interrupts].map(([id, carried]) => [id, String(fieldsOf(carried)?.id)]));
+  }
+
   private async add([level, ...deeper]: Position, parents: JsonObject): Promise<void> {
     const { thread } = this;
     const { checkpoint, execution } = level!;

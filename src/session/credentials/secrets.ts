@@ -28,9 +28,17 @@ export class Replacements {
     return [...this.labels.keys()];
   }
 
+  has(value: string): boolean {
+    return this.labels.has(value);
+  }
+
   add(value: string, label: string): void {
     if (this.labels.has(value)) return;
     for (const spelling of spellingsOf(value)) this.labels.set(spelling, label);
+  }
+
+  remove(value: string): void {
+    for (const spelling of spellingsOf(value)) this.labels.delete(spelling);
   }
 
   occurIn(text: string): boolean {
@@ -55,7 +63,7 @@ export class Replacements {
   }
 }
 
-/** It never forgets one: a key that has been replaced may still be valid. */
+/** It forgets only those that it has borrowed: a key that has been replaced may still be valid. */
 export class Secrets {
   /** Those that can be told from ordinary text wherever they are. */
   readonly certain = new Replacements();
@@ -68,6 +76,8 @@ export class Secrets {
   readonly typedVariables = new Set<string>();
 
   private variableNames: string[] = [];
+  /** Those that only calls under way have brought, each with how many have. */
+  private readonly borrowed = new Map<string, number>();
 
   addEnvironment({ env, variables, overruled, file }: Pick<Project, "env" | "variables" | "overruled" | "file">): void {
     this.variableNames = Object.keys(env);
@@ -86,6 +96,26 @@ export class Secrets {
 
   addSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): void {
     for (const credential of credentialsOf({ configurable, context })) this.addPart(credential);
+  }
+
+  /** For an application's call. Each request may have a token of its own, and every text is searched for all that are known. */
+  borrowSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): () => void {
+    const { borrowed, possible } = this;
+    const forms = new Set(credentialsOf({ configurable, context }).flatMap((part) => [part, unescape(part)]));
+    const own = [...forms].filter((form) => borrowed.has(form) || !possible.has(form));
+    for (const form of own) {
+      const count = borrowed.get(form) ?? 0;
+      this.add(form, HIDDEN);
+      borrowed.set(form, count + 1);
+    }
+    return () => {
+      for (const form of own.filter((each) => borrowed.has(each))) {
+        borrowed.set(form, borrowed.get(form)! - 1);
+        if (borrowed.get(form) !== 0) continue;
+        borrowed.delete(form);
+        for (const list of [possible, this.certain, this.inOutput]) list.remove(form);
+      }
+    };
   }
 
   /** An answer to code that reads the terminal, which may strip it. */
@@ -125,6 +155,7 @@ export class Secrets {
   private add(value: string, label: string, isCredential = true): void {
     const isMixed = isCredential && /\d/.test(value) && /\D/.test(value);
     if (value.length < (isMixed ? SHORTEST_MIXED : SHORTEST) || value === HIDDEN) return;
+    this.borrowed.delete(value);
     this.possible.add(value, label);
     if (!isCredential || MERE_WORD.test(value)) return;
     for (const list of [this.certain, this.inOutput]) list.add(value, label);

@@ -1,4 +1,5 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
+import type { ApplicationStatus } from "../../protocol/client/application";
 import { routerFailure } from "../../protocol/client/findings";
 import type { Status } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
@@ -140,6 +141,7 @@ export interface StatusSources {
   liveness: Liveness;
   target: Target;
   settings: Settings;
+  application?: ApplicationStatus;
 }
 
 export function statusOf({
@@ -148,6 +150,7 @@ export function statusOf({
   liveness,
   target,
   settings,
+  application,
 }: StatusSources): Omit<Status, "stopId" | "diagramVersion"> {
   const { thread, position } = scene;
   const { code } = target;
@@ -156,6 +159,7 @@ export function statusOf({
   const inForce = settingsAt(scene);
   const wouldResume = !!stop && !liveness.isHeld && !!level && !isAtEnd(position[0]!);
   const notices = [...codeNotices(code, stop, liveness), ...(stop ? noticesAt(scene, liveness) : [])];
+  const isIdle = application !== undefined && target.identity.key === "";
   if (stop?.problem) notices.unshift(stop.problem);
   if (wouldResume && settings.overrulesLaunch(inForce)) {
     notices.push("This turn keeps the configurable and context that it has. The launch's are for a new turn.");
@@ -168,7 +172,7 @@ export function statusOf({
     phase: !stop ? "running" : level ? "stopped" : "empty",
     reason: stop?.reason,
     cause: stop?.cause,
-    description: stop ? describeStop(scene, stop, call) : "Running",
+    description: isIdle ? describeIdle(application) : stop ? describeStop(scene, stop, call) : "Running",
     cursorId: level?.checkpoint.id,
     tipId: tipOf(thread),
     isAtEnd: !!stop && !liveness.isHeld && position.length === 1 && isAtEnd(position[0]!),
@@ -189,7 +193,12 @@ export function statusOf({
     reloadError: code.failure,
     leftOut: target.description.leftOut?.length ?? 0,
     importedFrom: thread.details.importedFrom,
+    application,
   };
+}
+
+function describeIdle({ exitCode }: ApplicationStatus): string {
+  return exitCode === undefined ? "Waiting for a call of a graph" : "The application has ended, and called no graph";
 }
 
 function callAt({ heldCall, isAtCall }: Liveness): HeldCall | undefined {

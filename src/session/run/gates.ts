@@ -31,6 +31,8 @@ interface RunParts {
   stepper: Stepper;
   news: TaskNews;
   timing: Timing;
+  /** An application has begun the run, so the user has not yet stood at a step that it resumes. */
+  isObserved: boolean;
 }
 
 interface GatedRun {
@@ -55,7 +57,8 @@ export class Gates {
 
   /** To be called in a transaction. It gives what announces the step, once that is on disk. */
   notePassed(gate: Gate): () => void {
-    const loop = this.arrive(gate)?.loop;
+    const { loop, isNew } = this.arrive(gate) ?? {};
+    if (!loop && this.parts.isObserved) return () => {};
     if (!loop) throw sessionErrors.runnerProtocol("a gate has no checkpoint");
     // Later steps may be written before this one is announced.
     const checkpoint = this.parts.thread.checkpoint(loop.checkpointId!);
@@ -63,7 +66,7 @@ export class Gates {
     else this.parts.timing.startStep(loop, gate, NO_STOPS);
     const announceTasks = gate.halt ? undefined : this.parts.news.start(loop);
     return () => {
-      this.run.announceCheckpoint(checkpoint);
+      if (isNew) this.run.announceCheckpoint(checkpoint);
       announceTasks?.();
     };
   }
@@ -84,7 +87,7 @@ export class Gates {
     if (this.parts.timing.allowsStopIn(loop)) {
       const stop = needsApproval
         ? ({ reason: "interrupt" } as const)
-        : isNew
+        : isNew || this.parts.isObserved
           ? await this.stopAt(loop, gate)
           : undefined;
       if (stop || !gate.halt) await this.hold(loop, stop, enclosingTasks(loop));
@@ -139,7 +142,7 @@ export class Gates {
     // LangGraph takes any resume for an approval, so after a rewind the asking is ours to do.
     const execution = loop.execution!;
     const isGuarded = execution.tasks.some(({ name }) => nodeOf(loop.shape, name)?.interruptBefore);
-    const needsApproval = !isNew && !execution.approvalAsked && isGuarded;
+    const needsApproval = !isNew && !execution.approvalAsked && isGuarded && !this.parts.isObserved;
     if (needsApproval) execution.approvalAsked = true;
     return { loop, isNew, needsApproval };
   }

@@ -33,6 +33,10 @@ export interface RunPlan {
   hasCheckpointer: boolean;
   /** It is in a langgraph.json, so in production a server gives it a checkpointer. */
   isServed: boolean;
+  /** The application has begun it, on its own checkpointer. `prepare` completes the plan, in the run's first transaction. */
+  observed?: { runId: number; mayHold: boolean; prepare(): Promise<void> };
+  /** The id of the run whose call of the application it answers from now on. */
+  replaces?: number;
 }
 
 /** With an execution the loop goes on with that step. Without, it takes a new input. */
@@ -57,6 +61,16 @@ export class Origins {
     this.given.delete(namespace);
     if (origin) this.plan.resumed.delete(namespace);
     return origin;
+  }
+
+  /** As `take`, for a loop that has loaded this from the application's checkpointer. */
+  takeLoaded(namespace: string, loadedId: string | undefined): Origin | undefined {
+    const { thread } = this;
+    const origin = this.newest(namespace);
+    this.plan.resumed.delete(namespace);
+    if (namespace === "" || (origin && unedited(thread, origin.checkpoint).id === loadedId)) return origin;
+    const checkpoint = thread.checkpoints.get(loadedId ?? "");
+    return checkpoint && { checkpoint };
   }
 
   async get({ threadId, namespace, checkpointId }: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {

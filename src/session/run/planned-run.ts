@@ -42,19 +42,18 @@ export interface Start extends Pick<RunnerParams<"run">, "start"> {
 }
 
 /** Runs inside the thread's transaction. */
-export async function commitStart(thread: Thread, target: Target, { from, settings }: PlannedRun): Promise<Start> {
-  const { hasCheckpointer, shape } = target.description;
+export async function commitStart(
+  thread: Thread,
+  target: Target,
+  { from, settings }: Pick<PlannedRun, "from" | "settings">,
+): Promise<Start> {
+  const { hasCheckpointer } = target.description;
   const isServed = target.project.graphId !== undefined;
   if ("input" in from) {
     const { input, base } = from;
     thread.store.graphData.addInput(thread.graph, thread.key, input);
     thread.setPreview(previewOfInput(input));
-    const turn = {
-      settings: hidden(settings, target.secrets),
-      places: placesIn(settings),
-      shape: thread.addValue(shapeAsValue(shape)),
-      fingerprint: target.fingerprint,
-    };
+    const turn = turnWith(thread, target, settings);
     const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
     const storeNews = letStand(thread, () => standingAt(thread, positionAfter(thread, base)));
     return { plan, start: { kind: "input", input }, mayTakeOver: false, storeNews };
@@ -99,6 +98,15 @@ export async function commitStart(thread: Thread, target: Target, { from, settin
 function positionAfter(thread: Thread, base: CheckpointRecord | undefined): Position {
   const tip = positionIn(thread, thread.position.tip ?? []);
   return !base ? [] : tip[0]?.checkpoint.id === base.id ? tip : [{ checkpoint: base }];
+}
+
+export function turnWith(thread: Thread, target: Target, settings: TurnSettings): RunPlan["turn"] {
+  return {
+    settings: hidden(settings, target.secrets),
+    places: placesIn(settings),
+    shape: thread.addValue(shapeAsValue(target.description.shape)),
+    fingerprint: target.fingerprint,
+  };
 }
 
 /** Without the places of its source, so that it is the same wherever the project lies. */

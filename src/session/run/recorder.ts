@@ -25,6 +25,7 @@ import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
 import { completed, dueTasks, type LiveTask, type Loop } from "./loop";
+import { Observation } from "./observation";
 import { Origins, type Origin, type RunPlan } from "./origins";
 import { Production } from "./production";
 
@@ -34,6 +35,7 @@ export class Recorder {
   readonly origins: Origins;
   private readonly production: Production;
   private readonly mistakes: Mistakes;
+  private readonly observation?: Observation;
   /** The tasks that no gate listed, and that no earlier run had got to. */
   readonly firstStarts = new WeakSet<TaskRecord>();
   /** The tasks whose new attempt has not yet called a subgraph. */
@@ -48,6 +50,7 @@ export class Recorder {
     target: Target,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
+    this.observation = plan.observed && new Observation(thread);
     this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
     this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, target.secrets), () => target.files);
   }
@@ -64,11 +67,13 @@ export class Recorder {
   /** Says whether the checkpoint is new, or the one that the loop resumes from. */
   reachGate(loop: Loop, gate: Gate): "new" | "resumed" {
     const { thread } = this;
-    const written = loop.written?.checkpoint.id === gate.checkpointId ? loop.written : undefined;
+    const isOwn = loop.written?.checkpoint.id === gate.checkpointId || loop.written?.loadedId !== undefined;
+    const written = isOwn ? loop.written : undefined;
     if (written) {
       // It would become its own ancestor.
-      if (thread.checkpoints.has(gate.checkpointId)) throw sessionErrors.runnerProtocol("a checkpoint came twice");
+      if (thread.checkpoints.has(written.checkpoint.id)) throw sessionErrors.runnerProtocol("a checkpoint came twice");
       const record = recordOf(thread, this.shapes(), loop, written, gate);
+      if (written.loadedId !== undefined && written.loadedId !== record.id) record.seedId = written.loadedId;
       if (record.via) record.findings.push(...this.mistakes.takeFrom(loop.execution));
       record.findings.push(...this.production.findingsAt(loop, gate));
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
@@ -78,6 +83,7 @@ export class Recorder {
       thread.addExecution(loop.execution);
       const input = written.checkpoint.channel_values[START];
       if (beginsTurn(record)) thread.putTurn({ id: record.id, input, ...this.plan.turn, answers: [] });
+      if (beginsTurn(record)) this.observation?.noteInput(input ?? record.state.messages);
     }
     const execution = loop.execution!;
     if (!written) {
@@ -88,7 +94,8 @@ export class Recorder {
     if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
     execution.bookkeeping = gate.bookkeeping;
-    if (Object.keys(gate.untracked ?? {}).length > 0) thread.untracked.set(gate.checkpointId, gate.untracked);
+    if (Object.keys(gate.untracked ?? {}).length > 0)
+      thread.untracked.set(written?.loadedId ?? gate.checkpointId, gate.untracked);
     execution.startedAt ??= timestamp();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);
@@ -117,8 +124,10 @@ export class Recorder {
         return this.mistakes.noteLoopEnd(this.loop(event.namespace), event);
       case "checkpoint": {
         const loop = this.loop(event.namespace);
-        const whole = (loop.written = completed(loop, event));
-        loop.saved = whole.checkpoint;
+        const saved = completed(loop, this.observation?.withCountedVersions(loop, event) ?? event);
+        loop.saved = saved.checkpoint;
+        const whole = (loop.written = this.observation ? this.observation.toRecord(loop, saved) : saved);
+        if (!whole) return;
         this.mistakes.noteCheckpoint(loop, whole);
         const parentId = loop.execution?.id ?? loop.checkpointId;
         return thread.store.checkpoints.write({ ...whole, ...thread.address(event.namespace), parentId });
@@ -155,7 +164,7 @@ export class Recorder {
     }
   }
 
-  private openLoop({ namespace, outerTaskId, shape, stateless }: EventOf<"loop">): void {
+  private openLoop({ namespace, outerTaskId, shape, stateless, loadedId }: EventOf<"loop">): void {
     const outer = outerTaskId === undefined ? undefined : this.tasks.get(outerTaskId);
     if (!outer && namespace !== "") throw sessionErrors.runnerProtocol(`no task runs ${namespace}`);
     const graphPath = outer ? [...outer.loop.graphPath, outer.task.name] : [];
@@ -163,8 +172,9 @@ export class Recorder {
       outer.task.earlierCalls = Number(/\|(\d+)$/.exec(namespace)?.[1] ?? 0);
       this.thread.touch(outer.execution, { task: outer.task });
     }
-    const origin = this.origins.take(namespace);
-    if (origin?.execution && !this.shapes().declared(graphPath)) this.checkCalledSubgraph(origin, shape);
+    const origin = this.observation ? this.origins.takeLoaded(namespace, loadedId) : this.origins.take(namespace);
+    if (origin?.execution && !this.observation && !this.shapes().declared(graphPath))
+      this.checkCalledSubgraph(origin, shape);
     const loop = { namespace, graphPath, shape, outer, stateless };
     this.loops.set(namespace, { ...loop, checkpointId: origin?.checkpoint.id, execution: origin?.execution });
     noteSubgraph(this.thread, this.shapes(), loop);
@@ -186,7 +196,7 @@ export class Recorder {
   /** Writes that are no task's, such as a resume's own, are of use only to the call that made them. */
   private async recordWrites({ taskId, writes }: EventOf<"writes">): Promise<void> {
     const live = this.tasks.get(taskId);
-    if (!live) return;
+    if (!live || this.isOnRecord(live)) return;
     const { loop, execution, task } = live;
     const address = this.thread.address(loop.namespace, execution.id);
     // After an interrupt, LangGraph runs an error handler again although it had finished.
@@ -227,7 +237,7 @@ export class Recorder {
 
   private finishTask({ kind, taskId, durationMs, output = {}, ...outcome }: EventOf<"taskFinished">): void {
     const live = this.tasks.get(taskId);
-    if (!live) return;
+    if (!live || this.isOnRecord(live)) return;
     const { task, execution } = live;
     Object.assign(task, outcome, { durationMs: Math.max(0, Math.round(durationMs - (this.heldMs.get(task) ?? 0))) });
     // An earlier run's attempts are not among those that this one has counted.
@@ -263,6 +273,11 @@ export class Recorder {
     this.mistakes.noteCall(live, event);
     (live.task.calls ??= []).push(id);
     this.thread.touch(live.execution, { task: live.task, callId: id });
+  }
+
+  /** An application's call that resumes a step tells of its finished tasks, which an earlier call may have recorded. */
+  private isOnRecord({ task }: LiveTask): boolean {
+    return this.observation !== undefined && isFinished(task);
   }
 
   private loop(namespace: string): Loop {

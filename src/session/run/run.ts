@@ -2,7 +2,7 @@
 import type { GraphError } from "../../protocol/graph";
 import type { HostParams, HostResult, Report } from "../../protocol/runner/host-methods";
 import type { RunnerParams } from "../../protocol/runner/methods";
-import type { CheckpointRecord, TaskRecord } from "../../store/records";
+import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { CallGates } from "../calls/call-gates";
@@ -55,7 +55,9 @@ export interface RunOwner {
  * runner gave way to another.
  */
 export type RunEnd =
-  { how: "recorded"; error?: GraphError } | { how: "failed"; error: GraphError } | { how: "replaced" };
+  | { how: "recorded"; error?: GraphError }
+  | { how: "failed"; error: GraphError; isOwnFault?: boolean }
+  | { how: "replaced" };
 
 export class Run implements RunHandler {
   private readonly thread: Thread;
@@ -71,6 +73,9 @@ export class Run implements RunHandler {
   private readonly holds: HoldNews;
   private readonly differences: Differences;
   private isOver = false;
+  private hasRunnerEnded = false;
+  /** The plan's, which the loops use up. */
+  private resumed = new Map<string, Execution>();
   /** The newest checkpoint that it wrote while no stop was shown. */
   private newestId?: string;
 
@@ -83,7 +88,7 @@ export class Run implements RunHandler {
   ) {
     const { thread, target } = context;
     this.thread = thread;
-    this.registration = target.addRun(this);
+    this.registration = target.addRun(this, plan.observed?.runId);
     this.recorder = new Recorder(thread, target.description.shape, plan, target);
     this.journal = new Journal(
       thread,
@@ -113,14 +118,14 @@ export class Run implements RunHandler {
           stepper,
           breakpoints.all,
           new Shapes(shape, thread.details),
-          lines.isWantedIn(runner) || journal.isHeldUp,
+          lines.isWantedIn(runner) || (journal.isHeldUp && !plan.observed),
         ),
         ...this.calls.holds,
       }),
       (holds) => runner.request("hold", { runId: this.registration.runId, holds }),
     );
     this.gates = new Gates(
-      { ...context, runner, recorder, journal, stepper, news, timing },
+      { ...context, runner, recorder, journal, stepper, news, timing, isObserved: plan.observed !== undefined },
       {
         isOver: () => this.isOver,
         moveTip: (tip) => this.moveTip(tip),
@@ -129,30 +134,41 @@ export class Run implements RunHandler {
     );
   }
 
-  start(params: Omit<RunnerParams<"run">, "runId" | "holds" | "resumes">): void {
-    this.timing.noteAskedAnew(this.plan.askedAnew ?? []);
-    const resumedRoot = this.plan.resumed.get("");
-    const resumed = [...this.plan.resumed.values()];
-    const end = async (error?: GraphError): Promise<void> => {
-      // The runner died while the run stood still. No step has failed, and an edit may have moved the tip since.
-      if (error && this.stepper.isStopped) return this.finish({ how: "failed", error });
-      const isRecorded = await this.journal.write(() => {
-        const root = this.recorder.loops.get("")?.execution ?? resumedRoot;
-        if (!error) forgetAnswers(this.thread, resumed);
-        if (root) this.moveTip(recordOutcome(this.thread, root, error));
-        return root !== undefined;
-      });
-      if (error && !this.isOver) this.timing.noteCutShort([...this.recorder.loops.values()]);
-      this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded", error });
-    };
-    const orders = { holds: this.holds.first(), resumes: [...this.plan.resumed.keys()] };
+  start(params: Omit<RunnerParams<"run">, "runId" | "holds" | "resumes" | "replaces">): void {
+    const { askedAnew = [], resumed, replaces } = this.plan;
+    this.timing.noteAskedAnew(askedAnew);
+    this.resumed = new Map(resumed);
+    const orders = { holds: this.holds.first(), resumes: [...resumed.keys()], replaces };
     this.runner
-      .request("run", { ...params, ...orders, runId: this.registration.runId })
+      .request("run", { ...params, ...orders, runId: this.id })
+      .finally(() => (this.hasRunnerEnded = true))
       // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
       .then((result) => this.stepper.released().then(() => result))
       .catch((failure: unknown) => ({ error: debuggerError(failure) }))
-      .then(({ error }) => end(error))
+      .then(({ error }) => this.end(error))
       .catch((failure: unknown) => this.fail(failure));
+  }
+
+  /** In place of `start`, for a call that an application has begun. */
+  observe(): void {
+    const { prepare, mayHold } = this.plan.observed!;
+    this.journal.add(async () => {
+      await prepare();
+      this.resumed = new Map(this.plan.resumed);
+      return () => {};
+    });
+    if (mayHold) void this.holds.update();
+    else this.holds.first();
+  }
+
+  callEnded(error: GraphError | undefined): void {
+    if (!this.plan.observed || this.hasRunnerEnded) return;
+    this.hasRunnerEnded = true;
+    this.end(error).catch((failure: unknown) => this.fail(failure));
+  }
+
+  get id(): number {
+    return this.registration.runId;
   }
 
   get mode(): Mode {
@@ -237,9 +253,10 @@ export class Run implements RunHandler {
     this.isOver = true;
     this.journal.close();
     this.registration.remove();
-    this.runner.request("abort", { runId: this.registration.runId }).catch(() => {
-      // The runner has ended, and the run with it.
-    });
+    if (!this.hasRunnerEnded)
+      this.runner.request("abort", { runId: this.id }).catch(() => {
+        // The runner has ended, and the run with it.
+      });
     this.stepper.dispose();
   }
 
@@ -254,7 +271,7 @@ export class Run implements RunHandler {
       const { gate, taskGate } = report;
       const announceStart = gate ? this.gates.notePassed(gate) : taskGate && this.gates.notePassedTask(taskGate);
       return () => {
-        this.differences.reported(report);
+        if (!this.plan.observed) this.differences.reported(report);
         noteWritesIn(report, this.context.target.description);
         announceTasks();
         this.announceFaults(report);
@@ -326,6 +343,23 @@ export class Run implements RunHandler {
     this.thread.setPosition({ tip, headId: this.thread.execution(tip.at(-1)!).checkpointId });
   }
 
+  private async end(error?: GraphError): Promise<void> {
+    const { thread, plan, resumed } = this;
+    // The runner died while the run stood still. No step has failed, and an edit may have moved the tip since.
+    if (error && this.stepper.isStopped) return this.finish({ how: "failed", error });
+    const isRecorded = await this.journal.write(() => {
+      const root = this.recorder.loops.get("")?.execution ?? resumed.get("");
+      if (!error) forgetAnswers(thread, [...resumed.values()]);
+      if (!root) return false;
+      const tip = recordOutcome(thread, root, error);
+      this.moveTip(tip);
+      if (plan.observed || plan.replaces !== undefined) thread.setDetails({ applicationTip: tip });
+      return true;
+    });
+    if (error && !this.isOver) this.timing.noteCutShort([...this.recorder.loops.values()]);
+    this.finish(error && !isRecorded ? { how: "failed", error } : { how: "recorded", error });
+  }
+
   private finish(end: RunEnd): void {
     if (this.isOver) return;
     this.giveUp();
@@ -333,6 +367,6 @@ export class Run implements RunHandler {
   }
 
   private fail(failure: unknown): void {
-    this.finish({ how: "failed", error: debuggerError(failure) });
+    this.finish({ how: "failed", error: debuggerError(failure), isOwnFault: true });
   }
 }

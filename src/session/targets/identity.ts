@@ -8,7 +8,11 @@ import type { Status } from "../../protocol/client/views";
 const COMMON_NAMES = ["default", "graph", "app"];
 
 /** `cell` is where a notebook's `name@N` is by now. The key keeps the number that the launch gave. */
-export function identityOf(project: Project, exportName: string, cell: number | undefined): Status["graph"] {
+export function identityOf(
+  project: Pick<Project, "cwd" | "file" | "graphId" | "exportName">,
+  exportName: string,
+  cell?: number,
+): Status["graph"] {
   const { cwd, file, graphId } = project;
   const launched = isNotebook(file) ? bindingOf(project.exportName ?? "").cell : undefined;
   const key = `${relative(cwd, file).replaceAll(sep, "/")}:${exportName}${launched ? `@${launched}` : ""}`;

@@ -1,10 +1,7 @@
 /** A runner as a child process, with its private pipes. */
 import { execFile, type ChildProcess } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import spawn from "cross-spawn";
 import { lastOutput, nameOf } from "../../project/programs";
@@ -14,12 +11,11 @@ import { messageOf, type UserError } from "../../protocol/errors";
 import { treeKill } from "../../protocol/runner/process-tree";
 import { targetErrors } from "./errors";
 import type { Link, OwnedRunner, Pipes } from "./link";
+import { listenForRunners } from "./pipes";
 
 /** Runners lie beside the bundle that this file is built into. */
-const RUNNERS = join(__dirname, "runner");
+export const RUNNERS = join(__dirname, "runner");
 const ERROR_OUTPUT_KEPT = 2000;
-/** A socket's whole path has at most 103 bytes on macOS, and a longer one is cut without a word. */
-const LONGEST_SOCKET_FOLDER = 80;
 
 export const processLink: Link = (project, output) => new RunnerProcess(project, output);
 
@@ -34,15 +30,7 @@ class RunnerProcess implements OwnedRunner {
   private hasEnded = false;
 
   constructor(...[project, output]: Parameters<Link>) {
-    const folder = process.platform === "win32" ? undefined : socketFolder();
-    const address = folder ? join(folder, "pipe") : `\\\\.\\pipe\\langgraph-debugger-${randomUUID()}`;
-    const servers = ["in", "out"].map((end) =>
-      createServer((socket) => this.adopt(socket)).listen(`${address}-${end}`),
-    );
-    const stopListening = (): void => {
-      for (const server of servers) server.close();
-      if (folder) rmSync(folder, { recursive: true, force: true });
-    };
+    const { address, servers, stop: stopListening } = listenForRunners((socket) => this.adopt(socket));
     this.pipes = new Promise((resolve) => {
       Promise.all(servers.map(async (server) => ((await once(server, "connection")) as [Socket])[0])).then(
         ([toRunner, fromRunner]) => {
@@ -115,15 +103,6 @@ class RunnerProcess implements OwnedRunner {
     } catch (error) {
       return spawnFailure(project, error);
     }
-  }
-}
-
-function socketFolder(): string {
-  const parent = Buffer.byteLength(tmpdir()) > LONGEST_SOCKET_FOLDER ? "/tmp" : tmpdir();
-  try {
-    return mkdtempSync(join(parent, "lgd-"));
-  } catch (error) {
-    throw targetErrors.noPipes(messageOf(error));
   }
 }
 

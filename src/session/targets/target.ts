@@ -40,7 +40,6 @@ export interface Target {
   fromFile(): Promise<FileTarget>;
   /** The handler gets the runner's messages of that id, until the run is removed. Only an application's call brings its id. */
   addRun(handler: RunHandler, runId?: number): Registration;
-  close(): Promise<void>;
 }
 
 export interface FileTarget extends Target {

@@ -178,6 +178,7 @@ export const threadHead = z.object({
     subgraphs: z.record(z.string(), graphShape).optional(),
     called: z.array(z.object({ caller: z.string(), label: z.string(), shape: graphShape })).optional(),
     edges: z.array(z.object({ graphPath: z.string(), source: z.string(), target: z.string(), call: flag })).optional(),
+    isFromApplication: flag,
   }),
 });
 

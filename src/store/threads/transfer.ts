@@ -65,8 +65,8 @@ function contentOf(thread: Thread): ThreadContent {
 }
 
 /** Not where it was imported from: a colleague's copy must not apply to that source. */
-function sharedOf({ subgraphs, called, edges }: ThreadContent["details"]): ThreadContent["details"] {
-  return { subgraphs, called, edges };
+function sharedOf({ subgraphs, called, edges, isFromApplication }: ThreadContent["details"]): ThreadContent["details"] {
+  return { subgraphs, called, edges, isFromApplication };
 }
 
 export function readThreadFile(file: string): ThreadFile {

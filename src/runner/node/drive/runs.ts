@@ -14,27 +14,45 @@ import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
 import { Stragglers } from "../instrument/stragglers";
 import { withTypedNumbers } from "../values/declared-types";
 
+/** An application's call that waits for a run's outcome. */
+export interface Caller {
+  link: HostLink;
+  invoke(graph: object, input: unknown, options: object): Promise<unknown>;
+  failed(error: unknown): void;
+}
+
+/** What there is of an application's call that has been observed. */
+export interface ObservedCall {
+  places: Places;
+  callerOf(params: RunnerParams<"run">): Caller | undefined;
+}
+
 export class Runs {
   private readonly live = new Map<number, { link: HostLink; settings: RunSettings }>();
-  private lastPlaces = new Places();
+  private lastPlaces: Places;
 
   constructor(
     private readonly connection: Peer,
     private readonly loaded: Pick<LoadedGraph, "graph" | "prepareInput">,
     private readonly scope: Scope,
-  ) {}
+    private readonly observed?: ObservedCall,
+  ) {
+    this.lastPlaces = observed?.places ?? new Places();
+  }
 
   async run(params: RunnerParams<"run">): Promise<RunnerResult<"run">> {
-    const link = new HostLink(this.connection, params.runId, params);
+    const caller = this.observed?.callerOf(params);
+    const link = caller?.link ?? new HostLink(this.connection, params.runId, params);
     this.live.set(params.runId, { link, settings: params.settings });
     const earlier = this.lastPlaces;
     const places = (this.lastPlaces = new Places());
     try {
       await recordingCalls(this.scope.libraries, link, params.settings, (handler) =>
-        this.invoke(link, handler, params, places, earlier),
+        this.invoke(link, handler, params, places, earlier, caller),
       );
       return {};
     } catch (error) {
+      caller?.failed(error);
       return { error: describeError(error) };
     } finally {
       link.close();
@@ -62,6 +80,7 @@ export class Runs {
     { settings, start, takesOver, storeItems }: RunnerParams<"run">,
     places: Places,
     earlier: Places,
+    caller: Caller | undefined,
   ): Promise<void> {
     const { libraries } = this.scope;
     const saver = unshadowed(createSaver(libraries, link, places, earlier, this.loaded.graph.checkpointer));
@@ -92,6 +111,8 @@ export class Runs {
       start.kind === "input"
         ? await this.loaded.prepareInput(withTypedNumbers(this.loaded.graph, start.input), getState)
         : resume;
+    // What it writes on other threads is the application's own doing.
+    if (caller) return void (await caller.invoke(copy, input, callOptions(settings)));
     const thread = { id: settings.threadId, owner: this.loaded.graph.checkpointer, saver };
     const result: unknown = await within({ ...this.scope, suppliedStore, thread }, () =>
       copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),

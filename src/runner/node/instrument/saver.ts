@@ -16,6 +16,8 @@ export interface Place {
   snapshots: Record<string, Snapshot>;
   /** What the host gave with the newest checkpoint, for the loop that starts from it. A node may only have read it. */
   loaded?: Pick<WireTuple, "spent" | "takesInput" | "triggers" | "bookkeeping">;
+  /** The newest checkpoint is one that an application's loop has loaded, and this is its id there. */
+  loadedId?: string;
   /** What its tasks threw to their error handlers, by task id. */
   errors?: Map<string, unknown>;
   /** Values that LangGraph leaves out of its checkpoint although they are state. */
@@ -105,6 +107,7 @@ export function createSaver(
         kind: "checkpoint",
         ...address,
         parentId,
+        loadedId: place.loadedId,
         checkpoint: { ...checkpoint, channel_values: mapValues(place.snapshots, ({ hash }) => hash) },
         metadata: metadata as unknown as JsonObject,
       });

@@ -13,7 +13,7 @@ import { SentVersions } from "./versions";
 import { REPORT_DELAY_MS } from "../../../protocol/limits";
 import type { Peer } from "../../../protocol/runner/peer";
 
-type Orders = Pick<RunnerParams<"run">, "holds" | "resumes">;
+export type Orders = Pick<RunnerParams<"run">, "holds" | "resumes">;
 
 /** For a call beside a run, which meets no gate. */
 export function ordersAside(calls?: string[]): Orders {
@@ -48,6 +48,14 @@ export class HostLink {
   abort(): void {
     this.aborter.abort();
   }
+
+  /** For our own work in the graph's course. In a debugged run, a fault of it fails the run. */
+  guarded<Result>(work: () => Result): Result | undefined {
+    return work();
+  }
+
+  /** Throws where the run must not go on, although a gate of it has not said so. */
+  checkWanted(): void {}
 
   /** The next run may take over this one's values, but needs none of its notes. */
   close(): void {
@@ -142,7 +150,7 @@ export class HostLink {
     this.signal.throwIfAborted();
   }
 
-  private send(passed: Pick<Report, "gate" | "taskGate">, onLeft?: () => void): void {
+  protected send(passed: Pick<Report, "gate" | "taskGate">, onLeft?: () => void): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     const report: Report = { runId: this.runId, blobs: this.blobs, events: this.events, ...passed };

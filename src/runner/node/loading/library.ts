@@ -25,8 +25,13 @@ function isBefore(version: string, other: string): boolean {
   return padded(version) < padded(other);
 }
 
-/** `importer` is a file of the project that has this copy. */
-async function open(fileInPackage: string, format: Format, importer: string): Promise<Library> {
+/** `importer` is a file of the project that has this copy. Its main module sets an `AsyncLocalStorage`, which an application may not have. */
+export async function openLibrary(
+  fileInPackage: string,
+  format: Format,
+  importer: string,
+  mayUseMain = true,
+): Promise<Library> {
   const { folder = "", version = "" } = manifestOf(fileInPackage) ?? {};
   if (isBefore(version, OLDEST_JAVASCRIPT_LANGGRAPH)) throw errors.oldLangGraph(version, folder, importer);
   const require = createRequire(join(folder, "package.json"));
@@ -35,7 +40,7 @@ async function open(fileInPackage: string, format: Format, importer: string): Pr
       ? (require(specifier) as T)
       : // Node resolves an import only from the importing file. Each LangChain `.cjs` has its ES module beside it.
         ((await import(pathToFileURL(require.resolve(specifier).replace(/\.cjs$/, ".js")).href)) as T);
-  const langgraph = await importPackage<typeof LangGraph>(LANGGRAPH);
+  const langgraph = await importPackage<typeof LangGraph>(mayUseMain ? LANGGRAPH : `${LANGGRAPH}/web`);
   const missing = await missingParts(
     (path) => importPackage(join(folder, "dist", `${path}.${format === "commonjs" ? "cjs" : "js"}`)),
     !isBefore(version, NEWEST_JAVASCRIPT_LANGGRAPH),
@@ -47,7 +52,7 @@ async function open(fileInPackage: string, format: Format, importer: string): Pr
 /** The copy that the file will get if it imports LangGraph itself. */
 export async function libraryNear(file: string, format: Format): Promise<Library | undefined> {
   const main = resolveAsRequired(LANGGRAPH, file);
-  return main ? open(main, format, file) : undefined;
+  return main ? openLibrary(main, format, file) : undefined;
 }
 
 /** The copy that built the graph, which may belong to another package of the repository. */
@@ -56,7 +61,7 @@ export async function libraryOf(graph: object, file: string, near?: Library): Pr
   for (let type = graph.constructor; type; type = Object.getPrototypeOf(type)) {
     const path = runningLocation(type)?.path;
     if (path && manifestOf(path)?.name === LANGGRAPH)
-      return open(path, path.endsWith(".cjs") ? "commonjs" : "module", file);
+      return openLibrary(path, path.endsWith(".cjs") ? "commonjs" : "module", file);
   }
   return undefined;
 }

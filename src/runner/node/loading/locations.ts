@@ -4,7 +4,8 @@ import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
-import { fileWith, originalLocation, type Place } from "./loaded-files";
+import { noteForeignMap, throughForeignMap } from "./foreign-maps";
+import { fileWith, isLoadedFile, originalLocation, type Place } from "./loaded-files";
 import { isLibrary } from "./paths";
 
 const SUBJECT = "langgraph-debugger.subject";
@@ -29,7 +30,11 @@ export function runningLocation(fn: unknown): Place | undefined {
     if (own) scriptUrls.set(place.scriptId, own);
     if (!scriptUrls.has(place.scriptId)) {
       // Enabling the debugger lists every script, which takes a tenth of a second. It is off again before any of the user's code runs.
-      session.on("Debugger.scriptParsed", ({ params }) => scriptUrls.set(params.scriptId, params.url));
+      session.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL } }) => {
+        scriptUrls.set(scriptId, url);
+        const path = sourceMapURL ? pathOf(url) : undefined;
+        if (path && isUsers(path)) noteForeignMap(path, sourceMapURL!);
+      });
       session.post("Debugger.enable");
     }
     const path = pathOf(scriptUrls.get(place.scriptId) ?? "");
@@ -70,7 +75,11 @@ const isUsers = (path: string): boolean => !isLibrary(path) && !isOurs(path);
 
 export function functionLocation(fn: unknown): SourceLocation | undefined {
   const place = runningLocation(fn);
-  return place && isUsers(place.path) ? originalLocation(place.path, place.line, place.column) : undefined;
+  if (!place || !isUsers(place.path)) return undefined;
+  return (
+    (isLoadedFile(place.path) ? undefined : throughForeignMap(place)) ??
+    originalLocation(place.path, place.line, place.column)
+  );
 }
 
 const FRAME = /^(\s+at (?:async )?(?:.*? \()??)((?:file:\/\/|\/|[A-Za-z]:\\|\\\\).*):(\d+):(\d+)(\)?)$/;

@@ -3,7 +3,6 @@
  * comes before their timeouts and caches, and meets every subgraph, however that is called.
  */
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { GraphError } from "../../../../protocol/graph";
 import type { Gate } from "../../../../protocol/runner/host-methods";
 import type { GateTask } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
@@ -13,15 +12,16 @@ import { currentScope, shadowDataOf } from "../shadows/scope";
 import { viewsOf } from "./channel-views";
 import { reportConflicts } from "./conflicts";
 import { noteCalledGraph } from "./lone-node";
+import { loadedIdOf, recordObserved } from "./observed-loop";
 import { mendAnswersById } from "./old-versions";
-import { isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
+import { isInSeparateRun, isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
 import { seriesAround } from "./tries";
-import type { Channel, Pregel, Task } from "./types";
+import type { Channel, Loop, LoopParams, Pregel, Task } from "./types";
 import { restoreUntracked, untrackedAtGate } from "./untracked";
-import type { GatedRun, WatchedLoop } from "./watched-loop";
+import type { GatedRun, RunningTask, WatchedLoop } from "./watched-loop";
 
 const HALTS: Record<string, Gate["halt"]> = {
   interrupt_before: "interruptBefore",
@@ -34,10 +34,16 @@ const DATA_METHODS = ["_defaults", "getState", "getStateHistory", "bulkUpdateSta
 
 /** A loop belongs to the run whose saver it uses or whose task waits. Any other, such as a timer's, is left alone. */
 const runsBySaver = new WeakMap<object, GatedRun>();
+const runsByRoot = new WeakMap<Loop, GatedRun>();
 const hooked = new WeakSet<object>();
+const shadowed = new WeakSet<object>();
 
 export function gateRun(run: GatedRun): void {
   runsBySaver.set(run.saver, run);
+}
+
+export function observeRun(root: Loop, run: GatedRun): void {
+  runsByRoot.set(root, { ...run, isObserved: true });
 }
 
 export function hookGraph(graph: object): void {
@@ -47,8 +53,8 @@ export function hookGraph(graph: object): void {
   for (const [, subgraph] of compiled.getSubgraphs()) hookGraph(subgraph);
   let prototype: Pregel | null = compiled;
   while (prototype && !Object.hasOwn(prototype, "_runLoop")) prototype = Object.getPrototypeOf(prototype) as Pregel;
-  if (!prototype || hooked.has(prototype)) return;
-  hooked.add(prototype);
+  if (!prototype || shadowed.has(prototype)) return;
+  shadowed.add(prototype);
   for (const name of DATA_METHODS) {
     const method = Reflect.get(prototype, name) as (...args: unknown[]) => unknown;
     Reflect.set(prototype, name, function (this: Pregel, ...args: unknown[]) {
@@ -56,31 +62,65 @@ export function hookGraph(graph: object): void {
       return method.apply(this, args);
     });
   }
+  hookLoops(prototype);
+}
+
+/** `onStray` gets each loop that belongs to no run, and may make it the root of one before it runs it. */
+export function hookLoops(
+  prototype: Pregel,
+  onStray = (_graph: Pregel, _params: LoopParams, runLoop: () => Promise<void>): Promise<void> => runLoop(),
+): void {
+  if (hooked.has(prototype)) return;
+  hooked.add(prototype);
   const runLoop = prototype._runLoop;
   prototype._runLoop = function (this: Pregel, params) {
-    const { loop, runner } = params;
-    // In a plain run, nothing outranks a subgraph's own store unless the graph around it has one.
-    if (this.store && loop.store && loop.store.store === currentScope()?.suppliedStore) loop.store.store = this.store;
-    const lender = runsBySaver.get(loop.checkpointer ?? (loop.config.configurable?.__pregel_checkpointer as object));
-    const caller = lender ? undefined : runningTasks.getStore();
-    const run = lender ?? caller?.watched.run;
-    if (!run || !isUnderWay(caller)) return runLoop.call(this, params);
-    const namespace = caller ? namespaceIn(caller) : ((loop.config.configurable?.checkpoint_ns ?? "") as string);
-    watch({ run, graph: this, loop, runner, namespace, caller });
-    runningTasks.getStore()?.output.noteSubgraph(this, loop);
-    const end = (error?: GraphError): void => {
-      if (namespace) run.link.report({ kind: "loopEnded", namespace, error, within: error && seriesAround() });
-    };
-    const running = runLoop.call(this, params).then(
-      () => end(),
-      (error: Error) => {
-        end(namespace && !run.libraries.langgraph.isGraphBubbleUp(error) ? describeError(error) : undefined);
-        throw error;
-      },
-    );
-    if (namespace && !caller && loop.checkpointer) run.stragglers?.add(running);
-    return running;
+    const plain = (): Promise<void> => runLoop.call(this, params);
+    return runWatched(this, params, plain) ?? onStray(this, params, () => runWatched(this, params, plain) ?? plain());
   };
+}
+
+/** `caller` is the task that has started a separate run. */
+function ownerOf(loop: Loop): { run: GatedRun; caller?: RunningTask } | undefined {
+  const lender = loop.checkpointer ?? (loop.config.configurable?.__pregel_checkpointer as object);
+  const own = runsByRoot.get(loop) ?? runsBySaver.get(lender);
+  if (own) return { run: own };
+  const task = runningTasks.getStore();
+  if (!task || !isUnderWay(task)) return undefined;
+  const { run } = task.watched;
+  // Within a separate run, a subgraph's namespace says nothing of where it is.
+  return run.isObserved && loop.isNested && !isInSeparateRun(task) ? { run } : { run, caller: task };
+}
+
+function runWatched(
+  graph: Pregel,
+  { loop, runner }: LoopParams,
+  runLoop: () => Promise<void>,
+): Promise<void> | undefined {
+  // In a plain run, nothing outranks a subgraph's own store unless the graph around it has one.
+  if (graph.store && loop.store && loop.store.store === currentScope()?.suppliedStore) loop.store.store = graph.store;
+  const { run, caller } = ownerOf(loop) ?? {};
+  if (!run) return undefined;
+  const namespace = caller ? namespaceIn(caller) : ((loop.config.configurable?.checkpoint_ns ?? "") as string);
+  run.link.guarded(() => {
+    watch({ run, graph, loop, runner, namespace, caller });
+    runningTasks.getStore()?.output.noteSubgraph(graph, loop);
+  });
+  const end = (error?: Error): void =>
+    run.link.guarded(() => {
+      if (!namespace) return;
+      const failure =
+        error === undefined || run.libraries.langgraph.isGraphBubbleUp(error) ? undefined : describeError(error);
+      run.link.report({ kind: "loopEnded", namespace, error: failure, within: failure && seriesAround() });
+    });
+  const running = runLoop().then(
+    () => end(),
+    (error: Error) => {
+      end(error);
+      throw error;
+    },
+  );
+  if (namespace && !caller && loop.checkpointer) run.stragglers?.add(running);
+  return running;
 }
 
 function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
@@ -92,13 +132,23 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     configurable: { thread_id, checkpoint_ns: namespace, checkpoint_id: loop.checkpoint.id },
   });
   const watched = { ...found, shape, outerTaskId, writesConfig };
-  const stateless = caller !== undefined || !loop.checkpointer || undefined;
-  run.link.report({ kind: "loop", namespace, outerTaskId, shape, stateless });
+  const isObserved = run.isObserved && !caller;
+  // An application's graph with no checkpointer gets the host's when it is run again.
+  const lacksCheckpoints = isObserved ? namespace !== "" && graph.checkpointer === false : !loop.checkpointer;
+  const stateless = caller !== undefined || lacksCheckpoints || undefined;
+  run.link.report({
+    kind: "loop",
+    namespace,
+    outerTaskId,
+    shape,
+    stateless,
+    loadedId: isObserved ? loadedIdOf(loop) : undefined,
+  });
   noteCalledGraph(namespace, graph);
-  const record = caller && recordSeparately(watched);
-  if (!caller) takeOver(watched);
+  const record = caller ? recordSeparately(watched) : isObserved ? recordObserved(watched) : undefined;
+  if (!record) takeOver(watched);
   run.places.at(namespace).untrackedValues = valuesOf(loop.channels, "UntrackedValue");
-  if (!caller) mendAnswersById(loop, runner);
+  if (!record) mendAnswersById(loop, runner);
   const timeTask = watchTasks(watched);
 
   let gatedId: string | undefined;
@@ -108,8 +158,8 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     if (loop.checkpoint.id === gatedId || !isUnderWay(caller)) return;
     gatedId = loop.checkpoint.id;
     if (!namespace) run.stragglers?.forget();
-    await loop._checkpointerChainedPromise;
-    const checkpointId = record ? await record() : gatedId;
+    if (!run.isObserved) await loop._checkpointerChainedPromise;
+    const checkpointId = record ? await record.checkpoint() : gatedId;
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
     const tasks = await pendingTasks(watched, halt);
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
@@ -132,6 +182,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
       .catch((error: unknown) => {
         if (isUnderWay(caller)) throw error;
       });
+    record?.afterGate?.();
     isStepUntimed = Boolean(answer && answer.stepUntimed);
     if (!answer) return;
     for (const task of Object.values(loop.tasks)) {
@@ -142,27 +193,30 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     }
   }
 
+  const { link } = run;
   const tick = loop.tick.bind(loop);
   loop.tick = async (params) => {
     const goesOn = await tick(params).catch(async (error: unknown) => {
-      reportConflicts(watched, Object.values(loop.tasks), error);
-      if (loop.status in HALTS) await gate(false);
+      link.guarded(() => reportConflicts(watched, Object.values(loop.tasks), error));
+      if (loop.status in HALTS) await link.guarded(() => gate(false));
+      link.checkWanted();
       throw error;
     });
-    await gate(goesOn);
+    await link.guarded(() => gate(goesOn));
+    link.checkWanted();
     return goesOn;
   };
 
   const runStep = runner.tick.bind(runner);
   runner.tick = async (options) => {
     const tasks = Object.values(loop.tasks).filter(({ writes }) => writes.length === 0);
-    const reportMutations = watchMutations(watched, tasks);
-    tasks.forEach(timeTask);
+    const reportMutations = link.guarded(() => watchMutations(watched, tasks));
+    link.guarded(() => tasks.forEach(timeTask));
     try {
       await runStep(isStepUntimed ? { ...options, timeout: undefined } : options);
     } finally {
       cancelStop?.();
-      reportMutations();
+      if (reportMutations) link.guarded(reportMutations);
     }
   };
 }

@@ -7,6 +7,9 @@ type Forms<Part> = Record<keyof Part, Form>;
 type Class = { prototype: object };
 
 const LOOP = {
+  input: "field",
+  isNested: "field",
+  manager: "field",
   config: "field",
   checkpointer: "field",
   checkpoint: "field",
@@ -34,6 +37,7 @@ const RUNNER = { tick: "method", _commit: "method" } satisfies Forms<StepRunner>
 const ROUTER = { path: "field", ends: "field", _route: "method" } satisfies Forms<Router>;
 
 const PREGEL = {
+  _streamIterator: "method",
   _runLoop: "method",
   _prepareStateSnapshot: "method",
   _defaults: "method",

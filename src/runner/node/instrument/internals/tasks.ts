@@ -38,7 +38,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
         else {
           run.retried.add(task.id);
-          const error = "error" in attempt ? describeError(attempt.error) : TIMED_OUT;
+          const error = "error" in attempt ? run.link.guarded(() => describeError(attempt.error)) : TIMED_OUT;
           run.link.report({ kind: "taskRetried", taskId: task.id, error });
         }
         const current: typeof attempt = (attempt = {});
@@ -85,8 +85,12 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   const commit = runner._commit.bind(runner);
   runner._commit = (task, error) => {
     // A router reads the state with its own node's writes, which may conflict among themselves.
-    reportConflicts(watched, [task], error);
+    run.link.guarded(() => reportConflicts(watched, [task], error));
     commit(task, error);
+    run.link.guarded(() => reportEnd(task, error));
+  };
+
+  function reportEnd(task: Task, error: Error | undefined): void {
     activities.get(task)?.flush();
     const status = statusOf(task, error);
     stepHasFailed ||= status === "failed";
@@ -100,7 +104,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
       error: status === "failed" || status === "handled" ? describeError(error) : undefined,
       output: output?.result(error),
     });
-  };
+  }
 
   const matchCachedWrites = loop._matchCachedWrites.bind(loop);
   loop._matchCachedWrites = async () => {
@@ -112,7 +116,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         announce(task, { input: run.link.hash(task.input), callerId: caller?.id });
       }
       // LangGraph reports a hit's writes later, or in older versions never.
-      await run.saver.putWrites(watched.writesConfig(), task.writes, task.id);
+      await run.link.guarded(() => run.saver.putWrites(watched.writesConfig(), task.writes, task.id));
       run.link.report({
         kind: "taskFinished",
         taskId: task.id,

@@ -44,8 +44,18 @@ export interface Router {
   _route(input: unknown, config: RunnableConfig, ...rest: unknown[]): Promise<unknown>;
 }
 
+export type CallOptions = Pick<RunnableConfig, "configurable" | "signal">;
+
 export interface Loop {
-  config: { recursionLimit: number; configurable?: Record<string, unknown> };
+  input: unknown;
+  isNested: boolean;
+  config: Pick<RunnableConfig, "metadata" | "callbacks"> & {
+    recursionLimit: number;
+    configurable?: Record<string, unknown>;
+    context?: unknown;
+  };
+  /** Its tasks inherit from this. A call with no callbacks has none. */
+  manager?: { inheritableHandlers: unknown[] };
   checkpointer?: object;
   checkpoint: Checkpoint;
   checkpointConfig: unknown;
@@ -61,7 +71,7 @@ export interface Loop {
   durability?: string;
   _checkpointerChainedPromise: Promise<unknown>;
   tick(params: unknown): Promise<boolean>;
-  putWrites(taskId: string, writes: [string, unknown][]): void;
+  putWrites(taskId: string, writes: [string, unknown][], isCached?: boolean): void;
   acceptPush(caller: Task, ...args: unknown[]): Promise<Task | undefined>;
   scheduleErrorHandler?(failed: Task, error: unknown): Task | undefined;
   _reapplyWritesToSucceededNodes?(tasks: Record<string, Task>): void;
@@ -104,5 +114,14 @@ export interface Pregel {
   checkpointer?: unknown;
   getSubgraphs(): Iterable<[string, Pregel]>;
   _prepareStateSnapshot(params: unknown): Promise<{ values: unknown; tasks: Pick<Task, "id" | "name" | "path">[] }>;
-  _runLoop(params: { loop: Loop; runner: StepRunner }): Promise<void>;
+  /** Each way of making a graph ends with it. */
+  validate(): unknown;
+  /** Each way of calling one goes through it. */
+  _streamIterator(input: unknown, options?: CallOptions): AsyncGenerator<unknown>;
+  _runLoop(params: LoopParams): Promise<void>;
+}
+
+export interface LoopParams {
+  loop: Loop;
+  runner: StepRunner;
 }

@@ -23,6 +23,8 @@ export interface GatedRun {
   mutationsInside: Set<string>;
   /** The ids of the tasks that are past their first attempt. */
   retried: Set<string>;
+  /** It is an application's own call, whose loops keep their checkpointer. `saver` only reports. */
+  isObserved?: boolean;
 }
 
 export interface WatchedLoop {
@@ -49,4 +51,12 @@ export interface RunningTask {
   activity?: Activity;
   separateRuns: number;
   isFinished: boolean;
+}
+
+/** Of a loop that does not have the host's saver. */
+export interface LoopRecord {
+  /** Records the checkpoint that the loop is at, and gives its id at the host. */
+  checkpoint(): Promise<string>;
+  /** To be called after that checkpoint's gate. */
+  afterGate?(): void;
 }

@@ -1,0 +1,105 @@
+/**
+ * A process's pipes to the host. A thread of their own carries them, so that no write waits for the host, and what is
+ * still on its way at `process.exit()` can be waited for.
+ */
+import { randomBytes } from "node:crypto";
+import { PassThrough, Writable } from "node:stream";
+import { Worker } from "node:worker_threads";
+import { LAST_WORDS_MS, MAX_BACKLOG, PROCESS_ID_LENGTH } from "../../../protocol/limits";
+import type { CallBegan, CallEnded } from "../../../protocol/runner/application";
+import { Peer } from "../../../protocol/runner/peer";
+
+/** The places of the counters that both threads share. */
+const [BACKLOG, CLOSED] = [0, 1];
+
+const CARRIER = `
+const { parentPort, workerData: { address, id, counters } } = require("node:worker_threads");
+const close = () => {
+  Atomics.store(counters, ${CLOSED}, 1);
+  Atomics.notify(counters, ${BACKLOG});
+  process.exit();
+};
+const [incoming, outgoing] = ["in", "out"].map((end) => {
+  const pipe = require("node:net").connect(address + "-" + end).on("error", close).on("close", close);
+  pipe.write(id);
+  return pipe;
+});
+incoming.on("data", (bytes) => parentPort.postMessage(new Uint8Array(bytes)));
+parentPort.on("message", (bytes) => outgoing.write(bytes, () => {
+  Atomics.sub(counters, ${BACKLOG}, bytes.length);
+  Atomics.notify(counters, ${BACKLOG});
+}));`;
+
+export class Connection {
+  readonly peer: Peer;
+  private readonly counters = new Int32Array(new SharedArrayBuffer(8));
+  private readonly carrier: Worker;
+  private readonly output: Writable;
+  private waits = 0;
+
+  constructor(address: string) {
+    const workerData = { address, id: randomBytes(PROCESS_ID_LENGTH / 2).toString("hex"), counters: this.counters };
+    // Without the application's own --require and --import, and apart from its standard streams.
+    const env = { SystemRoot: process.env.SystemRoot };
+    this.carrier = new Worker(CARRIER, { eval: true, execArgv: [], env, workerData, stdout: true, stderr: true });
+    const input = new PassThrough();
+    this.carrier.on("message", (bytes: Uint8Array) => input.write(bytes));
+    this.carrier.on("error", () => {}).on("exit", () => Atomics.store(this.counters, CLOSED, 1));
+    this.carrier.unref();
+    this.output = new Writable({
+      writev: (chunks, done) => (this.post(chunks.map(({ chunk }) => chunk as Buffer)), done()),
+    });
+    this.peer = new Peer(input, this.output);
+    this.peer.notify("joined", { language: "node" });
+    process.on("exit", () => this.sayLastWords());
+  }
+
+  get isOpen(): boolean {
+    return Atomics.load(this.counters, CLOSED) === 0;
+  }
+
+  get isBehind(): boolean {
+    return Atomics.load(this.counters, BACKLOG) > MAX_BACKLOG;
+  }
+
+  onClose(listener: () => void): void {
+    this.carrier.on("exit", listener);
+  }
+
+  began(call: CallBegan): void {
+    this.peer.notify("began", call);
+  }
+
+  ended(call: CallEnded): void {
+    this.peer.notify("ended", call);
+  }
+
+  trouble(message: string, runId?: number): void {
+    this.peer.notify("trouble", { message, runId });
+  }
+
+  /** A script that waits only for the host would otherwise end. */
+  async awaiting<Result>(answer: Promise<Result>): Promise<Result> {
+    if (this.waits++ === 0) this.carrier.ref();
+    try {
+      return await answer;
+    } finally {
+      if (--this.waits === 0) this.carrier.unref();
+    }
+  }
+
+  private post(chunks: Buffer[]): void {
+    if (!this.isOpen) return;
+    const bytes = Buffer.allocUnsafeSlow(chunks.reduce((sum, { length }) => sum + length, 0));
+    chunks.reduce((at, chunk) => at + chunk.copy(bytes, at), 0);
+    Atomics.add(this.counters, BACKLOG, bytes.length);
+    this.carrier.postMessage(bytes, [bytes.buffer]);
+  }
+
+  private sayLastWords(): void {
+    while (this.output.writableCorked) this.output.uncork();
+    const end = performance.now() + LAST_WORDS_MS;
+    for (let left; this.isOpen && (left = Atomics.load(this.counters, BACKLOG)) > 0 && performance.now() < end;)
+      Atomics.wait(this.counters, BACKLOG, left, 50);
+  }
+}

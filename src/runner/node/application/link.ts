@@ -1,0 +1,92 @@
+/** The line to the host of a run that an application waits for. Whatever goes wrong, the run goes on without it. */
+import { messageOf } from "../../../protocol/errors";
+import type { Gate, HostMethod, HostParams, HostResult, TaskGate } from "../../../protocol/runner/host-methods";
+import type { Hash } from "../../../protocol/values";
+import { HostLink, type Orders } from "../link/host-link";
+import type { Connection } from "./connection";
+
+const BEHIND = "A call was not recorded to its end: the debugger could not store its steps as fast as they came.";
+
+export class ApplicationLink extends HostLink {
+  /** It is thrown at the gates of a run that has given way to another. */
+  private replacement?: Error;
+  private readonly waiting = new Set<(error: Error) => void>();
+
+  /** Without `orders` it holds nowhere, and the host has nothing to tell it. */
+  constructor(
+    private readonly host: Connection,
+    private readonly id: number,
+    private readonly orders?: Orders,
+  ) {
+    super(host.peer, id, orders);
+  }
+
+  override abort(): void {
+    super.abort();
+    for (const reject of this.waiting) reject(this.signal.reason as Error);
+  }
+
+  replace(error: Error): void {
+    this.replacement = error;
+    this.abort();
+  }
+
+  /** For a fault of ours. */
+  giveUp(message: string): void {
+    if (this.signal.aborted) return;
+    this.abort();
+    this.host.trouble(message, this.id);
+  }
+
+  override guarded<Result>(work: () => Result): Result | undefined {
+    if (this.signal.aborted) return undefined;
+    const giveUp = (error: unknown): undefined =>
+      void this.giveUp(`A call was not recorded to its end, through a fault of the debugger's: ${messageOf(error)}`);
+    try {
+      const result = work();
+      return result instanceof Promise ? (result.catch(giveUp) as Result) : result;
+    } catch (error) {
+      return giveUp(error);
+    }
+  }
+
+  override checkWanted(): void {
+    if (this.replacement) throw this.replacement;
+  }
+
+  override hash(value: unknown): Hash {
+    return this.guarded(() => super.hash(value)) ?? "";
+  }
+
+  /** The terminal is the application's own. */
+  override async reading<Result>(_taskId: unknown, work: () => Result | PromiseLike<Result>): Promise<Result> {
+    return work();
+  }
+
+  override async gate(gate: Gate): Promise<HostResult<"gate"> | void> {
+    if (this.host.isBehind) return this.giveUp(BEHIND);
+    return this.orders ? super.gate(gate).catch(() => this.abort()) : this.send({ gate });
+  }
+
+  override async taskGate(gate: TaskGate): Promise<HostResult<"taskGate"> | void> {
+    if (this.orders) return super.taskGate(gate).catch(() => (this.abort(), this.checkWanted()));
+    this.send({ taskGate: gate });
+  }
+
+  override ask<Method extends Exclude<HostMethod, "prompt">>(
+    method: Method,
+    params: Omit<HostParams<Method>, "runId">,
+  ): Promise<HostResult<Method>> {
+    return this.unlessAborted(super.ask(method, params));
+  }
+
+  /** It rejects once the recording has ended. */
+  unlessAborted<Result>(answer: Promise<Result>): Promise<Result> {
+    const raced = new Promise<Result>((resolve, reject) => {
+      if (this.signal.aborted) reject(this.signal.reason as Error);
+      this.waiting.add(reject);
+      void answer.then(resolve, reject).finally(() => this.waiting.delete(reject));
+    });
+    return this.host.awaiting(raced);
+  }
+}

@@ -1,0 +1,60 @@
+/** A call's `configurable` and `context`: their plain part for the host, and the host's changes laid over the live ones. */
+import { isDeepStrictEqual } from "node:util";
+import { MAX_UNSAVED_SIZE, MAY_BE_CREDENTIAL } from "../../../protocol/limits";
+import type { Json, JsonObject } from "../../../protocol/values";
+import { hasPlainKeys, heldEntries } from "../values/held";
+
+const DEEPEST = 10;
+const LANGGRAPHS_OWN = /^(?:__|checkpoint_(?:id|ns|map)$|thread_id$)/;
+const CREDENTIAL = new RegExp(MAY_BE_CREDENTIAL, "i");
+
+type Live = Record<string, unknown>;
+
+function isRecord(value: unknown): value is Live {
+  return hasPlainKeys(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null);
+}
+
+export function usersOwn(configurable: Live = {}): Live {
+  return Object.fromEntries(Object.entries(configurable).filter(([key]) => !LANGGRAPHS_OWN.test(key)));
+}
+
+/** An object keeps its members that are plain. A list is plain only as a whole. */
+export function plainPart(settings: unknown): JsonObject | undefined {
+  let room = MAX_UNSAVED_SIZE;
+  function plain(value: unknown, depth: number): Json | undefined {
+    room -= typeof value === "string" ? value.length + 1 : 1;
+    if (room < 0 || depth > DEEPEST) return undefined;
+    if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+    if (typeof value === "number") return Number.isFinite(value) ? value : undefined;
+    if (Array.isArray(value)) {
+      const items = value.map((item) => plain(item, depth + 1));
+      return items.includes(undefined) ? undefined : (items as Json[]);
+    }
+    if (!isRecord(value)) return undefined;
+    const members = heldEntries(value).map(([key, member]) => [key, plain(member, depth + 1)]);
+    return Object.fromEntries(members.filter(([, member]) => member !== undefined)) as JsonObject;
+  }
+  const part = isRecord(settings) ? (plain(settings, 0) as JsonObject | undefined) : undefined;
+  return part && Object.keys(part).length > 0 ? part : undefined;
+}
+
+/** `told` is what the host was told of `live`. Whatever it has left as it was stays the live object. */
+export function laidOver(live: unknown, told: JsonObject = {}, given: JsonObject = {}): unknown {
+  if (isDeepStrictEqual(told, given)) return live;
+  if (!isRecord(live)) return given;
+  const memberOf = (key: string, now: Json): unknown => {
+    const before = told[key];
+    if (isRecord(before) && isRecord(now)) return laidOver(live[key], before, now);
+    return isDeepStrictEqual(before, now) ? live[key] : now;
+  };
+  const untold = Object.entries(live).filter(([key]) => !Object.hasOwn(told, key));
+  return Object.fromEntries([...untold, ...Object.entries(given).map(([key, now]) => [key, memberOf(key, now)])]);
+}
+
+export function possibleCredentialsIn(settings: Json | undefined, isNamedSo = false): string[] {
+  if (typeof settings === "string") return isNamedSo ? [settings] : [];
+  if (typeof settings !== "object" || settings === null) return [];
+  return Object.entries(settings).flatMap(([key, member]) =>
+    possibleCredentialsIn(member, isNamedSo || CREDENTIAL.test(key)),
+  );
+}

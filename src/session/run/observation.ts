@@ -1,0 +1,50 @@
+/** Makes the checkpoints of an application's own call like those of a run that the host has started. */
+import type { EventOf, WireCheckpoint } from "../../protocol/runner/events";
+import type { Hash } from "../../protocol/values";
+import type { Thread } from "../../store/thread";
+import { mapValues } from "../../values/forms";
+import { previewOfInput } from "../input";
+import { unedited } from "../position";
+import type { Loop } from "./loop";
+
+type Written = EventOf<"checkpoint">;
+type Version = string | number;
+
+export class Observation {
+  /** Savers count in texts or fractions, and runners in integers. Only their order within a loop matters. */
+  private readonly counts = new WeakMap<Loop, Map<Version, number>>();
+
+  constructor(private readonly thread: Thread) {}
+
+  withCountedVersions(loop: Loop, event: Written): Written {
+    const counts = this.counts.get(loop) ?? new Map<Version, number>();
+    this.counts.set(loop, counts);
+    const { channel_versions, versions_seen } = event.checkpoint;
+    const all = [channel_versions, ...Object.values(versions_seen)].flatMap((versions) => Object.values(versions));
+    for (const version of all.filter((each) => !counts.has(each)).sort((a, b) => (a < b ? -1 : 1)))
+      if (!counts.has(version)) counts.set(version, counts.size + 1);
+    const counted = (versions: WireCheckpoint["channel_versions"]): Record<string, number> =>
+      mapValues(versions, (version) => counts.get(version)!);
+    const versions = { channel_versions: counted(channel_versions), versions_seen: mapValues(versions_seen, counted) };
+    return { ...event, checkpoint: { ...event.checkpoint, ...versions } };
+  }
+
+  /** The host has not seen it before. A resumed conversation stands for an input that was not recorded. */
+  noteInput(input: Hash | undefined): void {
+    const { thread } = this;
+    if (input !== undefined && !thread.preview) thread.setPreview(previewOfInput(thread.values.shown(input)));
+  }
+
+  /** Nothing for the one that the loop goes on from, if that is on record. */
+  toRecord(loop: Loop, event: Written): Written | undefined {
+    const { thread } = this;
+    const { loadedId, checkpoint, metadata } = event;
+    if (loadedId === undefined) return event;
+    if (loop.execution && unedited(thread, thread.checkpoint(loop.execution.checkpointId)).id === loadedId)
+      return undefined;
+    // The call's `Command` has changed it, as an edit would.
+    if (thread.checkpoints.has(loadedId)) return { ...event, metadata: { ...metadata, source: "update" } };
+    // It was written while nothing recorded, and the thread goes on from there.
+    return { ...event, checkpoint: { ...checkpoint, id: loadedId }, metadata: { ...metadata, source: "input" } };
+  }
+}
