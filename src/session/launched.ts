@@ -77,13 +77,13 @@ export class Launched {
     const cwd = absolute(process.cwd(), launch.cwd ?? ".");
     if (!isFolder(cwd)) throw errors.noFolder(cwd);
     const surroundings = (target: Target, settings: TurnSettings, thread: Thread): Surroundings => {
-      const { streamTokens, reuseModelReplies } = launcher.focus()?.around.settings ?? launch;
+      const { streamTokens, reuseModelReplies, reuseToolResults } = launcher.focus()?.around.settings ?? launch;
       const breakpoints = launcher.breakpoints.inGraph(() => ({
         graph: target.identity,
         file: target.project.file,
         shapes: new Shapes(target.description.shape, thread.details),
       }));
-      return { ...this.surroundings(target, { ...settings, streamTokens, reuseModelReplies }), breakpoints };
+      return { ...this.surroundings(target, { ...settings, streamTokens, reuseModelReplies, reuseToolResults }), breakpoints };
     };
     const fileTargets = (graph: string): LoadedTarget => this.fileTarget({ ...launch, graph });
     const store = this.openStore(cwd, launch.storage);

@@ -24,7 +24,7 @@ const ACCESS_DENIED = /\b40[13]\b|authenticat|unauthori[sz]ed|forbidden|permissi
 /** The name of a setting that says where to connect, also without a URL. */
 const ADDRESS = /host|url|endpoint|server|domain|address|proxy/i;
 
-type Launched = TurnSettings & Pick<Launch, "streamTokens" | "reuseModelReplies">;
+type Launched = TurnSettings & Pick<Launch, "streamTokens" | "reuseModelReplies" | "reuseToolResults">;
 
 export class Settings {
   private readonly secrets: Secrets;

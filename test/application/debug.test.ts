@@ -18,10 +18,16 @@ test.for(SERVICES)("a $language service's requests are held, changed and left al
   const first = post("invoke", { thread: "a", text: "Ann" });
   expect((await client.stopped()).reason).toBe("function breakpoint");
   const second = post("stream", { thread: "b", text: "Bob" });
-  await expect.poll(async () => (await status()).application?.waiting).toEqual([{ graph, threadId: "b", description: "Paused before send" }]);
+  await expect
+    .poll(async () => (await status()).application?.waiting)
+    .toEqual([{ graph, threadId: "b", description: "Paused before send" }]);
   const asked = await post("invoke", { thread: "c", text: "ask Cy" });
   expect(asked.asks).toHaveLength(1);
-  expect(await status()).toMatchObject({ threadId: "a", graph: { key: graph }, application: { isCallOpen: true, calls: 3 } });
+  expect(await status()).toMatchObject({
+    threadId: "a",
+    graph: { key: graph },
+    application: { isCallOpen: true, calls: 3 },
+  });
   expect((await client.request("evaluate", { expression: 'state["text"]' })).result).toContain("Dear Ann.");
 
   // An edit changes the answer, and the application's checkpointer.

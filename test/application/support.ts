@@ -26,7 +26,8 @@ export async function clientOf(output: () => string, starts = 1) {
 export function startCli(args: string[], env: NodeJS.ProcessEnv = {}) {
   const child = spawn(process.execPath, [CLI, ...args], { env: { ...process.env, ...env }, detached: true });
   const seen = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
+  for (const name of ["stdout", "stderr"] as const)
+    child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
   const ended = once(child, "close").then(([code, signal]) => ({ ...seen, code, signal }));
   onTestFinished(() => {
     try {
