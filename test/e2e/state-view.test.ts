@@ -66,3 +66,33 @@ test("a pasted image is sent and drawn, and the state opens beside the graph", a
   await click(graph!.getByRole("menuitem", { name: "Run Node Alone" }));
   await appears(tab!.getByRole("region", { name: "Node run alone" }));
 });
+
+test("progress shows while a node runs, and the long-term store is edited and follows a rewind", async () => {
+  const { state } = editor;
+  await editor.runFixture("memory.ts");
+  await screen.send({ drink: "tea" });
+  await shows(screen.status, 'download: {"page": 500, "of": 500}');
+  await screen.openTab("Fields");
+  await shows(state.getByRole("group", { name: "Task download" }), "500 events", '"page":500');
+  await editor.screenshot("progress");
+  editor.writeFile("downloaded", "");
+  await screen.ended();
+  await shows(screen.rows, "get users/mina → nothing");
+  await screen.openTab("Changes");
+  await shows(state.getByRole("group", { name: "Task remember" }), "3 store operations", "put users/mina");
+  await editor.screenshot("store-operations");
+
+  await screen.openTab("Fields");
+  await screen.pressInState("Long-term store");
+  const store = state.getByRole("region", { name: "Long-term store" });
+  await screen.pressInState("Edit users/mina");
+  await screen.rewrite(state.getByRole("textbox", { name: "Value of users/mina" }), '{ "visits": 41 }');
+  await editor.screenshot("store-edit");
+  await screen.pressInState("Save");
+  await shows(store, '{"visits":41}');
+  await click(screen.rows.filter({ hasText: "500 events" }));
+  await shows(store, "It had no items");
+  await editor.screenshot("store-past");
+  await screen.press("Continue");
+  await shows(store, '"visits":1');
+});

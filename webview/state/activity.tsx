@@ -28,7 +28,7 @@ function Entries<Item extends Entry>({ items, row }: { items: Item[]; row(item: 
         const skipped = at > 0 ? item.index - items[at - 1]!.index - 1 : 0;
         return (
           <Fragment key={item.index}>
-            {skipped > 0 && <div class="muted small">{number(skipped)} more were not kept</div>}
+            {skipped > 0 && <div class="muted small">… and {number(skipped)} in between</div>}
             {item.isRestart && <div class="muted small">The task began again</div>}
             {row(item)}
           </Fragment>
