@@ -158,6 +158,8 @@ export type CallRecord = Omit<CallEvent, "kind" | "taskId" | "within" | "paramet
   executionId?: string;
   /** Its task's step, name and place among its namesakes, in each graph around it. */
   slot?: string;
+  /** Of a tool: the times of its writes to the supplied long-term store. */
+  storeWrites?: string[];
 };
 
 /** One input and all that followed from it, on any branch. */

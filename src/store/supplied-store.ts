@@ -68,10 +68,16 @@ export class SuppliedStore {
     return thread === NO_THREAD ? [] : this.writes("thread = ?", thread);
   }
 
+  /** What the thread's writes of these times wrote, whether they stand or not. */
+  writtenAt(thread: number, times: string[]): StoreItem[] {
+    const condition = "thread = ? AND written_at IN (SELECT value FROM json_each(?))";
+    return this.writes(condition, thread, JSON.stringify(times)).map((write) => this.itemOf(write));
+  }
+
   /** A `null` value deletes the item. One that is not `standing` yet changes nothing until it is reversed. */
   write(graph: string, item: StoreItem, writer: Writer = { thread: NO_THREAD }, standing = true): void {
     const address = [graph, JSON.stringify(item.namespace), item.key];
-    const written = { ...item, updatedAt: timestamp() };
+    const written = { ...item, updatedAt: item.updatedAt ?? timestamp() };
     if (!this.database.prepare(`SELECT 1 FROM store_writes WHERE ${AT_ADDRESS}`).get(...address)) {
       // Nothing could take it back.
       if (writer.thread === NO_THREAD) return this.setItem(graph, written);

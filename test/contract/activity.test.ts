@@ -49,8 +49,16 @@ describe.each(RUNNERS)("store operations and custom events in $name", (language)
 
     await client.rewindTo("sub");
     expect((await client.request("langgraph/store")).items).toEqual([]);
+    await client.go("langgraph/edit", { values: { n: 0 } });
     await client.go("continue");
     expect((await after(client, "sub")).tasks[0]!.storeOperations[0]).not.toHaveProperty("value");
+
+    // A tool that is answered from the record reads nothing, and its write is not lost.
+    await client.request("langgraph/configure", { reuseToolResults: true });
+    await client.rewindTo("sub");
+    await client.go("continue");
+    expect((await after(client, "sub")).tasks[0]!.storeOperations).toMatchObject([{ operation: "put", before: null }]);
+    expect((await client.request("langgraph/store")).items).toMatchObject([{ ...MINA, value: { likes: "coffee" } }]);
   });
 
   test("a graph's own store is seen as it was, is never rolled back, and changes only by an edit", async () => {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { graphError } from "../graph";
 import { blobs, hash, jsonObject } from "../values";
-import { byHand, callKind, modelRequest } from "./events";
+import { byHand, callKind, modelRequest, storeItem } from "./events";
 
 /** Its blobs have been reported. */
 export const callGate = z.object({
@@ -38,6 +38,8 @@ export const callVerdict = z.object({
   /** These two are in place of the call: a model's reply or a tool's result, or the message of an error to throw. */
   output: hash.optional(),
   error: z.string().optional(),
+  /** With a reused result: what the tool wrote to the supplied long-term store, to be written again. */
+  storeItems: z.array(storeItem).optional(),
   /** For the call's event. */
   reused: z.boolean().optional(),
   byHand: byHand.optional(),

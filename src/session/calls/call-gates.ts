@@ -37,7 +37,7 @@ export class CallGates {
 
   constructor(private readonly parts: RunParts) {
     const { thread, target, settings, breakpoints, evaluate } = parts;
-    this.reuse = new Reuse(thread, target.secrets, settings);
+    this.reuse = new Reuse(thread, target.secrets, settings, parts.recorder.toolWrites);
     this.hits = new CallHits(thread, breakpoints, evaluate);
   }
 

@@ -6,6 +6,7 @@ import type { Thread } from "../../store/thread";
 import { fieldsOf } from "../../values/forms";
 import type { Secrets } from "../credentials/secrets";
 import { Draft } from "../edit/draft";
+import type { ToolWrites } from "../long-term-store/tool-writes";
 import type { Settings } from "../settings";
 import { Replies } from "./replies";
 import { resultFor } from "./tool-results";
@@ -20,6 +21,7 @@ export class Reuse {
     private readonly thread: Thread,
     secrets: Secrets,
     private readonly settings: Settings,
+    private readonly toolWrites?: ToolWrites,
   ) {
     this.unstored = new Draft(thread.values);
     this.replies = new Replies(thread, this.unstored.values, secrets);
@@ -56,7 +58,14 @@ export class Reuse {
         : isOwn
           ? call.output!
           : withoutId(draft, call.output!);
-    return { ...verdict, output, reused: true, blobs: { ...verdict.blobs, ...draft.values.closure([output]) } };
+    const storeItems = this.toolWrites?.toRepeat(call, gate.taskId);
+    return {
+      ...verdict,
+      output,
+      reused: true,
+      storeItems,
+      blobs: { ...verdict.blobs, ...draft.values.closure([output]) },
+    };
   }
 
   private inputAfter(gate: CallGate, { input, blobs }: CallVerdict): Hash {

@@ -1,9 +1,10 @@
 /** Writes a task's custom events and store operations into its record, and its writes into the supplied store. */
 import { KEPT_ACTIVITY } from "../../protocol/limits";
-import type { EventOf } from "../../protocol/runner/events";
+import type { EventOf, StoreItem } from "../../protocol/runner/events";
 import { timestamp } from "../../store/clock";
 import type { ActivityLog } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import type { ToolWrites } from "../long-term-store/tool-writes";
 import { enclosingTasks, type LiveTask } from "./loop";
 
 export function recordActivity(
@@ -37,7 +38,14 @@ function withEntry<Entry extends { index: number }>(
   return { entries, restarts };
 }
 
-export function recordSuppliedWrite(thread: Thread, live: LiveTask | undefined, { item }: EventOf<"storePut">): void {
+export function recordSuppliedWrite(
+  thread: Thread,
+  live: LiveTask | undefined,
+  put: StoreItem,
+  toolWrites: ToolWrites,
+): void {
+  const item = { ...put, updatedAt: timestamp() };
+  if (live) toolWrites.note(live, item, item.updatedAt);
   const writer = live && writerFor(live);
   const by = { thread: thread.key, taskId: writer?.task.id, executionId: writer?.execution.id };
   thread.store.supplied.write(thread.graph, item, by);

@@ -13,6 +13,7 @@ import { asValue } from "../../values/forms";
 import { slotOf } from "../calls/replies";
 import { digestOfSetup, Sameness } from "../calls/sameness";
 import { sessionErrors } from "../errors";
+import { ToolWrites } from "../long-term-store/tool-writes";
 import { Mistakes } from "../mistakes/mistakes";
 import { oneLine } from "../mistakes/wording";
 import { interruptsOf, isFinished } from "../position";
@@ -33,6 +34,7 @@ export class Recorder {
   readonly loops = new Map<string, Loop>();
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
+  readonly toolWrites: ToolWrites;
   private readonly production: Production;
   private readonly mistakes: Mistakes;
   private readonly observation?: Observation;
@@ -50,6 +52,7 @@ export class Recorder {
     target: Target,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
+    this.toolWrites = new ToolWrites(thread);
     this.observation = plan.observed && new Observation(thread);
     this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
     this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, target.secrets), () => target.files);
@@ -154,7 +157,7 @@ export class Recorder {
       case "call":
         return this.recordCall(event);
       case "storePut":
-        return recordSuppliedWrite(thread, this.tasks.get(event.taskId ?? ""), event);
+        return recordSuppliedWrite(thread, this.tasks.get(event.taskId ?? ""), event.item, this.toolWrites);
       case "storeOperation":
       case "custom":
         return recordActivity(thread, this.tasks.get(event.taskId), event);
@@ -269,6 +272,7 @@ export class Recorder {
       parameters: parameters && this.thread.addValue(asValue(parameters)),
       request: request && { ...request, setup: digestOfSetup(request.setup), run: this.runId },
       slot: request || call.callKind === "tool" ? slotOf(this.thread, live) : undefined,
+      storeWrites: call.callKind === "tool" ? this.toolWrites.claim(taskId) : undefined,
     });
     this.mistakes.noteCall(live, event);
     (live.task.calls ??= []).push(id);

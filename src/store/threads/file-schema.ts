@@ -152,6 +152,7 @@ const call = z.looseObject({
   repeat: figure,
   executionId: id.optional(),
   slot: z.string().optional(),
+  storeWrites: names.optional(),
 }) satisfies z.ZodType<CallRecord>;
 
 const turn = z.looseObject({

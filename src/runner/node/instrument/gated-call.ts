@@ -5,6 +5,7 @@ import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { Decoder } from "../values/decode";
+import { writeAgain } from "./long-term-store";
 
 export type Marks = Pick<CallEvent, "reused" | "byHand" | "originalInput" | "toolCallId">;
 type Callee = Pick<CallGate, "taskId" | "callKind" | "name">;
@@ -51,7 +52,8 @@ export class GatedCall<Input> {
     let { originalInput } = this.marks;
     const gate = { ...this.callee, ...this.details(), input, originalInput, ...failure };
     const verdict = await this.link.callGate(gate);
-    const { output, error, reused, byHand } = verdict;
+    const { output, error, reused, byHand, storeItems } = verdict;
+    if (storeItems) await writeAgain(storeItems);
     const decoder = new Decoder(this.libraries, verdict.blobs, "copy");
     if (verdict.input) {
       originalInput ??= input;

@@ -8,14 +8,22 @@ import { encodeInline } from "../values/encode";
 import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
 import { taskIdOf } from "./internals/store-operations";
+import { currentScope } from "./shadows/scope";
 import { MAX_LISTED_ITEMS } from "../../../protocol/limits";
 
 export async function storeWith({ langgraph }: Libraries, items: StoreItem[]): Promise<BaseStore> {
   const store = new langgraph.InMemoryStore();
-  await store.batch(
-    items.map(({ namespace, key, value }) => ({ namespace, key, value: value as Record<string, unknown> })),
-  );
+  await store.batch(items.map(asPut));
   return store;
+}
+
+/** For a tool that does not run. */
+export async function writeAgain(items: StoreItem[]): Promise<void> {
+  await (currentScope()?.suppliedStore as BaseStore | undefined)?.batch(items.map(asPut));
+}
+
+function asPut({ namespace, key, value }: StoreItem): Operation {
+  return { namespace, key, value: value as Item["value"] | null };
 }
 
 export async function supplyStore(libraries: Libraries, link: HostLink, items: StoreItem[]): Promise<BaseStore> {

@@ -1087,6 +1087,7 @@ class CallVerdict(TypedDict):
     input: NotRequired[CallVerdictInput]
     output: NotRequired[str]
     error: NotRequired[str]
+    storeItems: NotRequired[list[StoreItem]]
     reused: NotRequired[bool]
     byHand: NotRequired[ByHand]
     blobs: dict[str, str]

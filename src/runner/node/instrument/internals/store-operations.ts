@@ -53,11 +53,13 @@ export function watchStore({ store: queue }: Loop): void {
   });
   hookOnce(queue.store, Object.keys(OPERATIONS_OF), (original, name) => {
     return function (...args) {
-      const activity = runningTasks.getStore()?.activity;
+      const task = runningTasks.getStore();
+      const activity = task?.activity;
       if (!activity) return original.apply(this, args);
       const operations = OPERATIONS_OF[name]!(...(args as never[]));
       // What the store asks of itself is no further operation.
-      const carryOut = (): unknown => runningTasks.run(undefined, () => original.apply(this, args));
+      const carryOut = (): unknown =>
+        runningTasks.run({ ...task, activity: undefined }, () => original.apply(this, args));
       if (!Array.isArray(operations) || taskIds.has(operations[0]!)) return carryOut();
       return watched(activity, this, operations, name === "batch", carryOut);
     };

@@ -55,7 +55,8 @@ class _Feed:
     def _send(self, entry: Entry, index: int) -> None:
         # This is inside the user's own call, which must not fail for a value that cannot be written.
         with suppress(Exception):
-            self._link.report(entry(index))
+            if not self._link.is_over:
+                self._link.report(entry(index))
 
 
 class Activity:

@@ -11,6 +11,7 @@ from ..protocol import CallGate, CallKind, CallVerdict
 from ..values.reader import Reader
 from .calls import CallRecorder, Marks
 from .held_time import holding
+from .long_term_store import write_again
 
 
 class GatedCall:
@@ -88,6 +89,7 @@ class GatedCall:
             for key, old in verdict["input"]["kept"].items():
                 changed[place(key)] = self.input[place(old)]
             self.input = changed
+        write_again(verdict.get("storeItems", []))
         by_hand = verdict.get("byHand")
         self.marks = Marks(verdict.get("reused"), by_hand, original, gate.get("toolCallId") if by_hand else None)
         self.is_asked = True

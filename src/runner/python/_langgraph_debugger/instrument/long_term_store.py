@@ -94,6 +94,13 @@ class SuppliedStore(InMemoryStore):
             del self._unembedded[key]
 
 
+def write_again(items: Sequence[StoreItem]) -> None:
+    """For a tool that does not run."""
+    task = current_task.get()
+    if items and task and isinstance(store := task.activity.store, SuppliedStore):
+        store.batch([PutOp(tuple(item["namespace"]), item["key"], cast(JsonObject, item["value"])) for item in items])
+
+
 def list_items(store: BaseStore | None) -> ListStoreResult:
     return _listing(store.search((), limit=MAX_LISTED_ITEMS) if store else [])
 

@@ -14,7 +14,8 @@ _MARK = "_langgraph_debugger_progress"
 
 def watch_activity(task: Any, activity: Activity) -> None:
     configurable = task.config["configurable"]
-    runtime = configurable[_RUNTIME]
+    if (runtime := configurable.get(_RUNTIME)) is None:
+        return
     configurable[_RUNTIME] = runtime.override(stream_writer=activity.watched_writer(runtime.stream_writer))
     activity.store = runtime.store
     if runtime.store is not None:
