@@ -2,7 +2,7 @@
 import { itemName } from "../../../protocol/client/activity";
 import type { CustomEventRecord, StoreOperationRecord, TaskRecord } from "../../../store/records";
 import type { Values } from "../../../store/values";
-import { contentOf, fieldsOf, isListNode } from "../../../values/forms";
+import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { countOf } from "../activity";
 import type { Told } from "./state-changes";
 import { counted, line, plainText, valueText } from "./wording";
@@ -32,7 +32,7 @@ function operationText(values: Values, record: StoreOperationRecord): Pick<Told,
   const value = record.value === undefined ? undefined : values.read(record.value);
   const query = options === undefined ? undefined : fieldsOf(values.read(options))?.query;
   const given = operation === "put" ? value : query;
-  const detail = given === undefined ? "" : valueText(values, given);
+  const detail = given === undefined || isAbsent(given) ? "" : valueText(values, given);
   const text = line([operation, itemName(record), detail].filter(Boolean).join(" "));
   if (error !== undefined) return { text, result: line(error), failed: true };
   if (operation === "put" || operation === "delete") return { text };
