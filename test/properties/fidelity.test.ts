@@ -1,4 +1,4 @@
-/** A debugged run ends as a plain `invoke` does, on random graphs and whatever the user does on the way. */
+/** A debugged or recorded run ends as a plain `invoke` does, on random graphs and whatever the user does on the way. */
 import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,9 +6,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { withStore } from "../../src/cli/stores";
 import type { Json } from "../../src/protocol/values";
 import type { HistoryEntry } from "../../src/protocol/client/views";
-import { scratchFolder, startDebugger, type Debugger } from "../support/dap";
+import { outlineOf } from "../../src/session/digest/outline";
+import { Thread } from "../../src/store/thread";
+import { CLI, scratchFolder, startDebugger, type Debugger } from "../support/dap";
 import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";
 import { KNOWN_CASES } from "./known-cases";
@@ -64,20 +67,37 @@ async function comparable(client: Debugger, plain: Outcome, calls?: { plain: Nod
   return {
     debugged: { ...(!race && debugged), calls: settled(calls?.debugged) },
     plain: { ...(!race && plain), calls: settled(calls?.plain) },
+    race,
+    settled,
   };
 }
 
-async function runBoth(language: Language, batch: Batch) {
+/** How each thread of a recorded program has ended, by its id. */
+function storedOutcomes(storage: string): Promise<Map<string, Outcome>> {
+  return withStore({ cwd: FOLDER, storage }, (store) => {
+    const outlines = store.threads().map(({ graph, id }) => outlineOf(new Thread(store, graph, id)));
+    const outcomeOf = ({ error, values }: Outcome): Outcome =>
+      error ? { error: { name: error.name, message: error.message } } : { values };
+    return new Map(outlines.map((outline) => [outline.threadId, outcomeOf(outline)]));
+  });
+}
+
+async function runEachWay(language: Language, batch: Batch) {
   const folder = scratchFolder();
-  const files = { batch: join(folder, "batch.json"), plain: join(folder, "plain"), debugged: join(folder, "debugged") };
+  const file = (name: string): string => join(folder, name);
+  const files = { batch: file("batch.json"), plain: file("plain"), debugged: file("debugged"), recorded: file("recorded") };
   writeFileSync(files.batch, JSON.stringify(batch));
-  for (const file of [files.plain, files.debugged]) writeFileSync(file, "");
+  for (const calls of [files.plain, files.debugged, files.recorded]) writeFileSync(calls, "");
   const extension = language.extension === "py" ? "py" : "mjs";
   const client = startDebugger();
-  const [{ stdout }] = await Promise.all([
-    promisify(execFile)(language.launch.runtimeExecutable ?? process.execPath, [join(FOLDER, `plain.${extension}`)], {
-      env: { ...process.env, BATCH_FILE: files.batch, CALLS_FILE: files.plain },
-    }),
+  const command = [language.launch.runtimeExecutable ?? process.execPath, `plain.${extension}`];
+  async function outcomesOf([program, ...args]: string[], CALLS_FILE: string): Promise<Outcome[]> {
+    const env = { ...process.env, BATCH_FILE: files.batch, CALLS_FILE };
+    return JSON.parse((await promisify(execFile)(program!, args, { cwd: FOLDER, env })).stdout) as Outcome[];
+  }
+  const [outcomes, recorded] = await Promise.all([
+    outcomesOf(command, files.plain),
+    outcomesOf([process.execPath, CLI, "record", "--storage", file("record"), "--", ...command], files.recorded),
     client.launch({
       ...language.launch,
       graph: `graph.${extension}:graph`,
@@ -87,7 +107,7 @@ async function runBoth(language: Language, batch: Batch) {
       env: { BATCH_FILE: files.batch, CALLS_FILE: files.debugged },
     }),
   ]);
-  return { client, files, outcomes: JSON.parse(stdout) as Outcome[] };
+  return { client, files, outcomes, recorded, stored: await storedOutcomes(file("record")) };
 }
 
 describe.each(LANGUAGES)("$name", (language) => {
@@ -103,7 +123,7 @@ describe.each(LANGUAGES)("$name", (language) => {
       batch.graphs.push(graph);
       scripts.push({ watching: script.filter(isWatching), givingUp: script });
     }
-    const { client, files, outcomes } = await runBoth(language, batch);
+    const { client, files, outcomes, recorded, stored } = await runEachWay(language, batch);
 
     async function check(part: number, script: Move[], comparesCalls: boolean): Promise<void> {
       const graph = batch.graphs[part]!;
@@ -114,8 +134,12 @@ describe.each(LANGUAGES)("$name", (language) => {
       const failure = await Promise.race([drive.toTheEnd({ part, digest: part }, script).catch(String), hang]);
       const { threadId } = await client.state();
       const calls = { plain: callsIn(files.plain, String(part)), debugged: callsIn(files.debugged, threadId) };
-      const { debugged, plain } = await comparable(client, outcomes[part]!, comparesCalls ? calls : undefined);
+      const { debugged, plain, race, settled } = await comparable(client, outcomes[part]!, comparesCalls ? calls : undefined);
       expect.soft({ ...debugged, failure }, story()).toEqual(plain);
+      if (!comparesCalls) return;
+      const recordedCalls = settled(callsIn(files.recorded, String(part)));
+      expect.soft({ ...(!race && recorded[part]), calls: recordedCalls }, `Recorded: ${story()}`).toEqual(plain);
+      expect.soft(stored.get(String(part)), `Stored: ${story()}`).toEqual(recorded[part]);
     }
 
     for (const [part, { watching, givingUp }] of scripts.entries()) {
