@@ -85,7 +85,12 @@ function storedOutcomes(storage: string): Promise<Map<string, Outcome>> {
 async function runEachWay(language: Language, batch: Batch) {
   const folder = scratchFolder();
   const file = (name: string): string => join(folder, name);
-  const files = { batch: file("batch.json"), plain: file("plain"), debugged: file("debugged"), recorded: file("recorded") };
+  const files = {
+    batch: file("batch.json"),
+    plain: file("plain"),
+    debugged: file("debugged"),
+    recorded: file("recorded"),
+  };
   writeFileSync(files.batch, JSON.stringify(batch));
   for (const calls of [files.plain, files.debugged, files.recorded]) writeFileSync(calls, "");
   const extension = language.extension === "py" ? "py" : "mjs";
@@ -134,7 +139,11 @@ describe.each(LANGUAGES)("$name", (language) => {
       const failure = await Promise.race([drive.toTheEnd({ part, digest: part }, script).catch(String), hang]);
       const { threadId } = await client.state();
       const calls = { plain: callsIn(files.plain, String(part)), debugged: callsIn(files.debugged, threadId) };
-      const { debugged, plain, race, settled } = await comparable(client, outcomes[part]!, comparesCalls ? calls : undefined);
+      const { debugged, plain, race, settled } = await comparable(
+        client,
+        outcomes[part]!,
+        comparesCalls ? calls : undefined,
+      );
       expect.soft({ ...debugged, failure }, story()).toEqual(plain);
       if (!comparesCalls) return;
       const recordedCalls = settled(callsIn(files.recorded, String(part)));

@@ -88,7 +88,7 @@ if __name__ == "__main__":
     print([*flow.stream(21, on("flow"))])
     print(next(asking.stream(EMPTY, on("left"), stream_mode="values")))
     print(len(builder_of(connect).compile().invoke(EMPTY, on("client", api_key=sys.argv[1][::-1]))))
-    print(simple.invoke(EMPTY, on("fault")) == simple.invoke(EMPTY, on("fault"), context=Unwritable()), flush=True)
+    print(simple.invoke(EMPTY, on("fault")) == simple.invoke(EMPTY, on("fault"), context=Unwritable(a=1)), flush=True)
     asyncio.run(awaited())
     print([thread.name for thread in threading.enumerate()], flush=True)
     child = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn").Process(target=in_child)

@@ -65,7 +65,9 @@ class Handler(BaseHTTPRequestHandler):
         saved = graph.get_state(config).values["log"]
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"log": log, "saved": saved, "sent": context.outbox[1:], "runs": runs.seen}).encode())
+        self.wfile.write(
+            json.dumps({"log": log, "saved": saved, "sent": context.outbox[1:], "runs": runs.seen}).encode()
+        )
 
     def log_message(self, *_):
         pass

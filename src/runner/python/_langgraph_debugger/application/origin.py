@@ -1,10 +1,14 @@
 """Notes where each graph is compiled, and names it by what stays the same from one run of a program to the next."""
 
+import dis
+import re
 import sys
-import threading
+from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from types import FrameType
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType, FrameType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,39 +22,24 @@ from ..protocol import GraphOriginPlace
 from ..user_code import absolute, is_runner_file, is_user_file, is_user_module
 
 _TOP_LEVEL = "<module>"
+_COMPILES = re.compile(r"compile|create_\w*agent|entrypoint")
+_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_GLOBAL", "LOAD_NAME")
+_REMEMBERED_NAMES = 1000
 _FRAMEWORKS = ("langgraph", "langchain", "deepagents", "typing_extensions", "warnings", "functools", "contextlib")
 
 
 @dataclass
-class _Activation:
-    """One call of a function that compiles graphs."""
-
-    file: str
-    function: str
-    # A frame cannot be held without its variables, so this tells it from the next.
-    marks: tuple[int, int, int]
-    last_instruction: int = -1
-    count: int = 0
-
-
-@dataclass
 class _Compilation:
-    activation: _Activation
-    ordinal: int
+    code: CodeType
+    instruction: int
     # The modules whose top level was running, innermost first.
     modules: list[str]
     # The globals that hold it or a copy, with the `id` of what each holds.
     bindings: list[tuple[int, GraphOriginPlace]] | None = None
 
 
-@dataclass
-class _Newest(threading.local):
-    activations: dict[tuple[str, str], _Activation] = field(default_factory=dict)
-
-
 # By a graph's first node, which its copies share.
 _compilations: "WeakKeyDictionary[object, _Compilation]" = WeakKeyDictionary()
-_newest = _Newest()
 # Where a graph was compiled that no module holds. One for each request must not cost a search each.
 _unbound: set[tuple[str, str, int]] = set()
 
@@ -73,9 +62,9 @@ def note_where_graphs_are_compiled() -> None:
 def place_of(graph: Graph) -> GraphOriginPlace | None:
     if (node := _first_node(graph)) is None or (compilation := _compilations.get(node)) is None:
         return None
-    activation = compilation.activation
+    code = compilation.code
     if compilation.bindings is None:
-        site = activation.file, activation.function, compilation.ordinal
+        site = code.co_filename, code.co_name, compilation.instruction
         others = [] if site in _unbound else [name for name, module in [*sys.modules.items()] if is_user_module(module)]
         compilation.bindings = [*_bindings_of(node, [*compilation.modules, *others])]
         if not compilation.bindings:
@@ -83,8 +72,20 @@ def place_of(graph: Graph) -> GraphOriginPlace | None:
     if bindings := compilation.bindings:
         nearest = [(held, place) for held, place in bindings if place["file"] == bindings[0][1]["file"]]
         return min(nearest, key=lambda each: (each[1]["name"].startswith("_"), each[0] != id(graph)))[1]
-    suffix = "" if compilation.ordinal == activation.count else f"#{compilation.ordinal}"
-    return {"file": absolute(activation.file), "name": activation.function + suffix}
+    return {"file": absolute(code.co_filename), "name": _name_of(code, compilation.instruction)}
+
+
+@lru_cache(_REMEMBERED_NAMES)
+def _name_of(code: CodeType, instruction: int) -> str:
+    """With a number for all but the last graph that the function's code compiles."""
+    sites = [
+        step.offset
+        for before, step in pairwise(dis.get_instructions(code))
+        if step.opname in _LOADS and _COMPILES.fullmatch(step.argval) and before.argval != "re"
+    ]
+    ordinal = bisect(sites, instruction)
+    name = str(getattr(code, "co_qualname", code.co_name)).replace("<locals>.", "")
+    return name if ordinal in (0, len(sites)) else f"{name}#{ordinal}"
 
 
 def _first_node(graph: object) -> object | None:
@@ -109,9 +110,8 @@ def _note(graph: Graph) -> None:
     users = [frame for frame in frames if is_user_file(frame.f_code.co_filename)]
     makers = [*filter(_is_function, users or filter(_is_no_framework, frames))]
     if makers:
-        activation = _activation_of(makers[0])
         modules = [str(frame.f_globals.get("__name__")) for frame in users if frame.f_code.co_name == _TOP_LEVEL]
-        _compilations[node] = _Compilation(activation, activation.count, modules)
+        _compilations[node] = _Compilation(makers[0].f_code, makers[0].f_lasti, modules)
 
 
 def _frames() -> Iterator[FrameType]:
@@ -130,16 +130,3 @@ def _is_no_framework(frame: FrameType) -> bool:
     """For an application that is itself installed."""
     module = str(frame.f_globals.get("__name__"))
     return not is_runner_file(frame.f_code.co_filename) and not module.startswith(_FRAMEWORKS)
-
-
-def _activation_of(frame: FrameType) -> _Activation:
-    code, caller = frame.f_code, frame.f_back
-    key = code.co_filename, getattr(code, "co_qualname", code.co_name).replace("<locals>.", "")
-    marks = id(frame), id(caller and caller.f_code), caller.f_lasti if caller else 0
-    activation = _newest.activations.get(key)
-    # The graphs of a loop are all the same one.
-    if activation is None or activation.marks != marks or frame.f_lasti <= activation.last_instruction:
-        activation = _newest.activations[key] = _Activation(*key, marks)
-    activation.last_instruction = frame.f_lasti
-    activation.count += 1
-    return activation
