@@ -9,6 +9,7 @@ const SCHEMA_FILES = [
   "values",
   "graph",
   "runner/activity",
+  "runner/tries",
   "runner/events",
   "runner/app-threads",
   "runner/conform",

@@ -113,3 +113,8 @@ export const LAST_WORDS_MS = 5000;
  */
 export const MAY_BE_CREDENTIAL = "key|token|secret|pass|pwd|auth|credential|cookie|header|bearer|jwt|dsn|ur[li]";
 export const SHORTEST_SECRET = 12;
+
+/** A runner keeps the clients of so many model calls, to send them again. */
+export const KEPT_CLIENTS = 100;
+/** How often one request may send a call again. */
+export const MOST_REPEATS = 20;

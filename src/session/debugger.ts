@@ -26,6 +26,7 @@ import type { Link } from "./targets/link";
 import { NotebookSource } from "./targets/notebook-source";
 import type { Target } from "./targets/target";
 import { ThreadSession } from "./thread-session";
+import { Tries } from "./tries/tries";
 
 /** What there is once a launch has worked. */
 type Session =
@@ -42,6 +43,7 @@ export class Debugger {
       },
   );
   readonly prompts: Prompts;
+  readonly tries = new Tries();
   readonly log = new ProtocolLog();
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;

@@ -35,6 +35,10 @@ type Description<Name extends OperationName> = [Exclude<ArgumentOf<Name>, Shared
 
 const STORE_ITEM = { namespace: "The labels of the item's namespace.", key: "The item's key." };
 const SOURCE = 'A checkpoints SQLite file, or `"graph"` for the graph\'s own checkpointer.';
+const RECORDED_CALL = {
+  index: "The call's place in `langgraph/calls` at that checkpoint, from 0. By default, the first model call.",
+  callId: "In place of `index`: the id of any model call on the way to that checkpoint.",
+};
 const CALL = "The `id` of a model call.";
 
 /** The manifest describes the arguments of `launch`, and DAP those of its own requests. */
@@ -120,9 +124,29 @@ export const operationDescriptions: {
   ],
   "langgraph/modelCall": [
     "Says what a model saw in one call, and how that differs from its call before.",
-    { callId: "The `id` of a model call on the way to the checkpoint." },
+    { callId: "The `id` of a model call on the way to the checkpoint.", whole: "Do not abbreviate the reply." },
   ],
-  "langgraph/callMessages": ["Gives a page of the messages that a model was sent.", { callId: CALL }],
+  "langgraph/callMessages": [
+    "Gives a page of the messages that a model was sent.",
+    { callId: CALL, whole: "Give them as they were sent, with nothing abbreviated and no made-up id." },
+  ],
+  "langgraph/tryCall": [
+    "Sends a recorded model call again, through the same client and with the same tools. The thread is untouched and no tool runs. It fails only if no reply comes at all.",
+    {
+      ...RECORDED_CALL,
+      input: "The messages, in place of the call's. A number stands for the call's message in that place, from 0.",
+      settings: "Settings that go over the client's, such as `model` or `temperature`. `null` unsets one.",
+      repeat: "How often to send it, all at once. By default, once.",
+      timeout: "Seconds after which it answers with the replies that have come. By default, 300.",
+    },
+  ],
+  "langgraph/stopTries": [
+    "Has each `langgraph/tryCall` that is under way answer now, with the replies that have come.",
+  ],
+  "langgraph/takeReply": [
+    "Runs a recorded model call's step again on a new branch, answers the call with a message, and stops after that step. The node's calls before it are answered from the record.",
+    { ...RECORDED_CALL, output: "The reply, such as one of the `outputs` of `langgraph/tryCall`." },
+  ],
   "langgraph/callOfMessage": [
     "Finds the call whose reply a message is. Failing that, it gives the last model call of the step that wrote the message, and `isExact` is false.",
     { key: "The state key of the list.", messageId: "The message's id." },

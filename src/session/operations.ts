@@ -39,6 +39,8 @@ import { saveAsTest } from "./replay/saved-test";
 import { freshAside } from "./run/aside";
 import { runNodeAlone } from "./run/lone-node";
 import { answer, answerAll, approve, askAgain, newTurn, step } from "./run/plans";
+import { takeReply } from "./tries/take";
+import { planTry } from "./tries/tries";
 import { changeSettings } from "./turn-settings/change";
 import { settingsAt } from "./turn-settings/in-force";
 import { keepSet, listSets } from "./turn-settings/sets";
@@ -135,7 +137,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args) })],
   "langgraph/modelCall": [
     "query",
-    (session, args) => modelCallView(session.scene(args), session.target.secrets, args.callId),
+    (session, args) => modelCallView(session.scene(args), session.target.secrets, args.callId, args.whole),
   ],
   "langgraph/callMessages": ["query", (session, args) => callMessages(session.scene().thread, args)],
   "langgraph/callOfMessage": ["query", (session, args) => callOfMessage(session.scene(args), args)],
@@ -163,6 +165,14 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/runNode": [
     "probe",
     async (session, args) => runNodeAlone(await session.inTurn(() => session.command({}, freshAside)), args),
+  ],
+  "langgraph/tryCall": [
+    "probe",
+    (session, args) =>
+      session.tries.send(
+        args,
+        session.inTurn(() => session.command({}, planTry(args))),
+      ),
   ],
   "langgraph/saveAsTest": [
     "probe",
@@ -240,6 +250,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/resumeAll": ["command", (session, args) => session.command(args, answerAll(args.answers, args.keepPace))],
   "langgraph/releaseCall": ["command", (session, args) => session.command(args, releaseCall(args))],
+  "langgraph/takeReply": ["command", (session, args) => session.command({ stopId: args.stopId }, takeReply(args))],
   "langgraph/approve": ["command", (session, at) => session.command(at, approve)],
   "langgraph/askAgain": ["command", (session, args) => session.command(args, askAgain(args.keepPace))],
 
@@ -276,6 +287,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/askRouter": ["command", (session, at) => session.command(at, askRouter)],
 
   pause: ["signal", (session) => session.pause()],
+  "langgraph/stopTries": ["signal", ({ tries }) => tries.stop()],
   "langgraph/reply": ["signal", ({ prompts }, { id, text }) => prompts.reply(id, text ?? undefined)],
   "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
   setBreakpoints: [

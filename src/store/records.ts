@@ -4,6 +4,7 @@ import type { GraphError, GraphShape } from "../protocol/graph";
 import type { CallEvent, EventOf } from "../protocol/runner/events";
 import type { Gate } from "../protocol/runner/host-methods";
 import type { GateTask } from "../protocol/runner/methods";
+import type { Resend } from "../protocol/runner/tries";
 import type { Fields, Hash, Json, JsonObject } from "../protocol/values";
 
 export interface PendingTask extends GateTask {
@@ -150,7 +151,13 @@ export type CallRecord = Omit<CallEvent, "kind" | "taskId" | "within" | "paramet
   id: string;
   parameters?: Hash;
   /** Of a call whose reply may be reused. `setup` is a digest, and `order` counts within `run`. */
-  request?: { messages: Hash; setup: string; run: string; order: number };
+  request?: {
+    messages: Hash;
+    setup: string;
+    run: string;
+    order: number;
+    resend?: Omit<Resend, "options"> & { options?: Hash };
+  };
   /** In place of `request` in format 1: a key that identical calls share, and how many the task had made before. */
   replyKey?: string;
   repeat?: number;

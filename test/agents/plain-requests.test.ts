@@ -8,8 +8,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { graph } from "../fixtures/model_calls";
 import { type Client, Debugger } from "../support/dap";
 import { InProcess } from "../support/in-process";
-import { attributesFor, FIXTURES, TYPESCRIPT } from "../support/language";
-import { type ModelServer, type Reply, startModelServer } from "../support/model-server";
+import { attributesFor, debug, FIXTURES, TYPESCRIPT } from "../support/language";
+import { type ModelServer, type RecordedRequest, type Reply, startModelServer } from "../support/model-server";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 type Input = { origin: string; provider: string; call: string };
@@ -67,6 +67,7 @@ describe.each(RUNNERS)("$language.name", ({ language, start, runPlainly }) => {
   let client: Client;
   let server: ModelServer;
   let reply: Reply;
+  const made: { provider: string; kind: string; threadId: string; sent: RecordedRequest }[] = [];
 
   /** On a new thread, unless it is run `again` from the past. */
   async function run(provider: string, kind: string, again = false) {
@@ -112,6 +113,30 @@ describe.each(RUNNERS)("$language.name", ({ language, start, runPlainly }) => {
       expect.soft(notices, label).toBe(0);
       const expected = { text: [TEXT], stream: ["It ", "is ", "six."], hidden: [] }[kind];
       if (expected) expect.soft(tokens, label).toEqual(expected);
+      made.push({ provider, kind, threadId: (await client.request("langgraph/status")).threadId, sent: requests[0]! });
+    }
+  });
+
+  test.for([
+    { how: "its own client", kinds: ["stream", "tool", "structured"] },
+    { how: "a new process", kinds: ["tool", "structured"] },
+  ])("a call that is tried with $how is the same request", async ({ how, kinds }) => {
+    const trying =
+      how === "a new process" ? await debug(language, "model_calls:graph", undefined, { storage }) : client;
+    for (const { provider, kind, threadId, sent } of made.filter(({ kind }) => kinds.includes(kind))) {
+      const label = `${provider} ${kind}`;
+      reply = KINDS[kind]!.reply;
+      await trying.go("langgraph/openThread", { threadId });
+      const before = server.requests.length;
+      const { outputs, note } = await trying.request("langgraph/tryCall");
+      expect.soft(server.requests.slice(before).map(onTheWire), label).toEqual([onTheWire(sent)]);
+      expect.soft(JSON.stringify(outputs), label).toMatch(/It is six|1200/);
+      if (how === "its own client") expect.soft(note, label).toBeUndefined();
+
+      await trying.request("langgraph/tryCall", { settings: { model: "other", temperature: 0.5, max_tokens: 77 } });
+      const { model, body } = server.requests.at(-1)!;
+      expect.soft([model, body.tools], label).toEqual(["other", sent.body.tools]);
+      expect.soft(JSON.stringify(body), label).toMatch(/^(?=.*"temperature":0.5)(?=.*okens":77)/);
     }
   });
 

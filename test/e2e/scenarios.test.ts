@@ -120,6 +120,11 @@ describe("an agent with tools and memory", () => {
     await screen.openTab("Messages");
     await screen.pressInState("More actions for message 2", "What the Model Saw");
     await shows(editor.state.getByRole("region", { name: "What the model saw" }), "first call", "Sent: 1 message");
+    await screen.pressInState("Try This Call…");
+    await editor.state.getByRole("button", { name: /^Edit Human message/ }).click();
+    await screen.rewrite(editor.state.getByRole("textbox", { name: /^Human message/ }), "What is 2 times 4?");
+    await screen.pressInState("Ask");
+    await shows(editor.state.getByRole("group", { name: "Reply" }), "other tools", "calculator", "Take as the Answer");
     await editor.page.keyboard.press("Escape");
     await screen.say("What is 6 times 7, and what time is it?");
     await shows(editor.state.getByRole("group", { name: "Call of calculator" }), /b: 7 42/);

@@ -5,10 +5,11 @@ import type { Call, KeyChange, Message } from "./views";
 
 const at = { checkpointId: z.string().optional() };
 const count = z.number().int().min(0).optional();
+const whole = z.boolean().optional();
 
 export const modelCallArguments = {
-  "langgraph/modelCall": z.object({ ...at, callId: z.string() }),
-  "langgraph/callMessages": z.object({ callId: z.string(), start: count, count }),
+  "langgraph/modelCall": z.object({ ...at, callId: z.string(), whole }),
+  "langgraph/callMessages": z.object({ callId: z.string(), start: count, count, whole }),
   "langgraph/callOfMessage": z.object({ ...at, key: z.string(), messageId: z.string() }),
 } as const;
 

@@ -7,6 +7,7 @@ import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
+import { tryArguments, type TryBodies } from "./tries";
 import type { SourceChange, SourceThread } from "./app-threads";
 import type { CallNews } from "./application";
 import { json, jsonObject, type Json } from "../values";
@@ -114,6 +115,7 @@ export const requestArguments = {
   ...settingsArguments,
   ...modelCallArguments,
   ...activityArguments,
+  ...tryArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -131,7 +133,7 @@ export interface Removal {
   inParents?: number;
 }
 
-export interface ResponseBodies extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies {
+export interface ResponseBodies extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies, TryBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/recentInput": { input: Json };

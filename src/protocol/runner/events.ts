@@ -5,6 +5,7 @@ import { hash, json, jsonObject } from "../values";
 import { customEvent, storeOperationEvent } from "./activity";
 
 const version = z.union([z.number(), z.string()]);
+import { resend } from "./tries";
 
 /** LangGraph's checkpoint, with each channel's value replaced by its hash. Runners count versions in integers, an application as it likes. */
 export const wireCheckpoint = z.object({
@@ -175,6 +176,7 @@ export const modelRequest = z.object({
   setup: jsonObject,
   /** Rises as calls start. Their events come as they end. */
   order: z.number(),
+  resend: resend.optional(),
 });
 export type ModelRequest = z.infer<typeof modelRequest>;
 

@@ -15,6 +15,7 @@ import * as z from "zod";
 import { graphDescription, graphError, graphShape } from "../graph";
 import { storeItem } from "./events";
 import { conformMethod } from "./conform";
+import { tryMethods } from "./tries";
 import { savedRow, sourceTuple } from "./app-threads";
 import { blobs, hash, json, jsonObject, value } from "../values";
 
@@ -65,6 +66,11 @@ const asideCall = nodeCall.extend({
   runId: z.int(),
   settings: runSettings,
   calls,
+  /** The node's graph, as `findGraphs` has named it, and whether that seems to have been awaited. */
+  owner: z.int().optional(),
+  isAwaited: z.boolean().optional(),
+  /** To the node's interrupts, in order. */
+  answers: z.array(json).optional(),
   /** For a throwaway copy of the supplied long-term store. */
   storeItems: z.array(storeItem).optional(),
   blobs,
@@ -228,6 +234,7 @@ export const runnerMethods = {
     }),
   },
 
+  ...tryMethods,
   conform: conformMethod,
   /** What the graph's context schema has against these settings. A path begins with `context` or `configurable`. */
   checkContext: {

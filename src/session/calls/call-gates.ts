@@ -13,6 +13,7 @@ import type { Timing } from "../run/timing";
 import type { Settings } from "../settings";
 import type { HeldCall, Stop } from "../stop";
 import type { Target } from "../targets/target";
+import type { TakenReply } from "../tries/taken-reply";
 import { CallHits } from "./call-hits";
 import { slotOf } from "./replies";
 import { Reuse } from "./reuse";
@@ -27,6 +28,7 @@ interface RunParts {
   journal: Journal;
   timing: Timing;
   evaluate: Evaluate;
+  taken?: TakenReply;
   /** Resolves when the user lets it go on, and rejects if the run is given up. */
   hold(call: HeldCall, stop: Stop): Promise<void>;
 }
@@ -44,7 +46,11 @@ export class CallGates {
   get holds(): Pick<Holds, "calls" | "failedCalls" | "anyTimeout"> {
     const { breakpoints } = this.parts;
     return {
-      calls: [...breakpoints.all.map(({ path }) => path).filter(isCallName), ...this.reuse.calls],
+      calls: [
+        ...breakpoints.all.map(({ path }) => path).filter(isCallName),
+        ...this.reuse.calls,
+        ...(this.parts.taken?.calls ?? []),
+      ],
       failedCalls: breakpoints.stopsAtFailedCalls,
       anyTimeout: breakpoints.anyAtCalls,
     };
@@ -53,6 +59,8 @@ export class CallGates {
   async verdictOn(gate: CallGate): Promise<CallVerdict> {
     const { thread, journal, recorder } = this.parts;
     const live = await journal.write(() => recorder.tasks.get(gate.taskId));
+    const taken = live && this.parts.taken?.verdictOn(gate, slotOf(thread, live), recorder.toolWrites);
+    if (taken) return taken;
     const verdict = (live && (await this.usersVerdict(gate, live))) ?? { blobs: {} };
     if (gate.error || verdict.output !== undefined || verdict.error !== undefined) return verdict;
     return this.reuse.completed(gate, verdict, live && slotOf(thread, live));

@@ -2,7 +2,17 @@
 import { UserError } from "../../protocol/errors";
 import { HIDDEN } from "../../protocol/names";
 
-const wrongShape = (message: string): UserError => new UserError("wrong-shape", `${message} The call is still held.`);
+const STILL_HELD = " The call is still held.";
+const wrongShape = (message: string): UserError => new UserError("wrong-shape", message + STILL_HELD);
+
+/** For the same checks of what was typed for a recorded call. */
+export function withNoCallHeld<Result>(check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(error.code, error.message.replace(STILL_HELD, "")) : error;
+  }
+}
 
 export const callErrors = {
   notHeld: () =>

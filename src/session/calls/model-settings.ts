@@ -1,4 +1,5 @@
 /** Which of a model's settings may be kept, and which bear on its reply. */
+import { isDeepStrictEqual } from "node:util";
 import type { Json, JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
 import { kindOf, snakeCase } from "../credentials/rules";
@@ -11,6 +12,15 @@ const TRANSPORT =
 /** They are left out and not masked, so that a call is the same with a key as without. */
 export function withoutCredentials(settings: JsonObject, secrets: Secrets): JsonObject {
   return filtered(settings, (name, value) => kindOf(name, value) !== "credential", secrets.hide) as JsonObject;
+}
+
+export function hasCredentials(settings: JsonObject, secrets: Secrets): boolean {
+  const whole = filtered(
+    settings,
+    () => true,
+    (text) => text,
+  );
+  return !isDeepStrictEqual(withoutCredentials(settings, secrets), whole);
 }
 
 export function withoutTransport(settings: Json): Json {

@@ -23,22 +23,29 @@ export const freshAside: Planner<Aside> = async (planning) => {
   return { do: "nothing", result: { runner, scene: scene(), target, settings } };
 };
 
-export async function callAside<Method extends "runNode" | "route">(
-  { runner, scene, target, settings }: Aside,
-  method: Method,
+export function asideParams(
+  { scene, target, settings }: Aside,
   call: NodeCall,
-): Promise<RunnerResult<Method>> {
+): Omit<RunnerParams<"runNode">, "runId"> {
   const { thread } = scene;
   const state = asSaved(scene, call.state);
-  const reuse = new Reuse(thread, target.secrets, settings);
-  const params: Omit<RunnerParams<"runNode">, "runId"> = {
+  return {
     ...call,
     state,
-    calls: reuse.calls,
     settings: settings.forRun(settings.of(settingsAt(scene)), thread.id),
     storeItems: storeItemsFor(thread, target.description, scene.position),
     blobs: thread.values.closure([...Object.values(state), ...(call.input ? [call.input] : [])]),
   };
+}
+
+export async function callAside<Method extends "runNode" | "route">(
+  aside: Aside,
+  method: Method,
+  call: NodeCall,
+): Promise<RunnerResult<Method>> {
+  const { runner, scene, target, settings } = aside;
+  const reuse = new Reuse(scene.thread, target.secrets, settings);
+  const params = { ...asideParams(aside, call), calls: reuse.calls };
   const { runId, remove } = target.addRun({
     report: ({ blobs }) => reuse.addBlobs(blobs),
     callGate: async ({ gate }) => reuse.completed(gate),

@@ -9,6 +9,7 @@ import type { CheckpointRecord, Execution, TurnRecord } from "../../store/record
 import type { Thread } from "../../store/thread";
 import { isFinished, positionIn, stepsBack, unedited, wayBack, type Level } from "../position";
 import { Shapes } from "../shapes";
+import type { TakenReply } from "../tries/taken-reply";
 import { fitToCode, markSeen } from "./code-changes";
 import { historyRows, rowAt } from "./history";
 import type { Loop } from "./loop";
@@ -23,6 +24,7 @@ export interface RunPlan {
   /** As in `Execution`. */
   settingsId?: string;
   resumed: Map<string, Execution>;
+  taken?: TakenReply;
   /** The run follows an interrupt, and so has a recursion budget of its own, as a plain resume has. */
   ownBudget: boolean;
   /** It starts from a past approval, which renewed the budget then and does so again. */

@@ -12,6 +12,7 @@ import { letStand } from "../long-term-store/supplied";
 import { innermost, isWaitingForUser, openInterrupts, positionIn, type Position } from "../position";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
+import type { TakenReply } from "../tries/taken-reply";
 import { executionAt } from "../turn-settings/in-force";
 import { prepareResumption, type Resume } from "./executions";
 import type { RunPlan } from "./origins";
@@ -29,6 +30,7 @@ export interface PlannedRun {
   /** With their credentials. */
   settings: TurnSettings;
   from: NewTurn | Resume;
+  taken?: TakenReply;
   /** For the console, once it has started. */
   warning?: string;
 }
@@ -45,7 +47,7 @@ export interface Start extends Pick<RunnerParams<"run">, "start"> {
 export async function commitStart(
   thread: Thread,
   target: Target,
-  { from, settings }: Pick<PlannedRun, "from" | "settings">,
+  { from, settings, taken }: Pick<PlannedRun, "from" | "settings" | "taken">,
 ): Promise<Start> {
   const { hasCheckpointer } = target.description;
   const isServed = target.project.graphId !== undefined;
@@ -85,11 +87,12 @@ export async function commitStart(
       renewsBudget,
       breaksStep,
       askedAnew,
+      taken,
       hasCheckpointer,
       isServed,
     },
     start: Object.keys(answers).length > 0 ? { kind: "resume", answers } : { kind: "continue" },
-    mayTakeOver: execution !== undefined && !ownBudget,
+    mayTakeOver: execution !== undefined && !ownBudget && !taken,
     storeNews,
   };
 }

@@ -137,13 +137,19 @@ export function askAgain(keepPace?: boolean): Planner {
   };
 }
 
-/** From the cursor, or from another checkpoint. */
+/** From the cursor, or from another checkpoint, whose step may be taken up as `position` has it. */
 export async function resume(
   planning: Planning,
   pace: Pace,
-  { given = {}, asksAgain = false, checkpointId }: Partial<Omit<Resume, "position">> & { checkpointId?: string } = {},
+  {
+    given = {},
+    asksAgain = false,
+    checkpointId,
+    position: chosenPosition,
+  }: Partial<Resume> & { checkpointId?: string } = {},
 ): Promise<Plan> {
-  const takenUp = (scene: Scene): Scene => (Object.keys(given).length > 0 ? asking(scene) : scene);
+  const takenUp = (scene: Scene): Scene =>
+    Object.keys(given).length > 0 ? asking(scene) : { ...scene, position: chosenPosition ?? scene.position };
   const chosen = takenUp(resumableScene(planning, checkpointId));
   const settings = planning.settings.of(settingsAt(chosen));
   if (chosen.position[0]?.execution || chosen.position.length > 1) await letBusyNodesEnd(planning);

@@ -264,13 +264,19 @@ export class Recorder {
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();
+    const resend = request?.resend;
     this.thread.addCall({
       ...call,
       id,
       path: [...live.loop.graphPath, live.task.name],
       executionId: live.execution.id,
       parameters: parameters && this.thread.addValue(asValue(parameters)),
-      request: request && { ...request, setup: digestOfSetup(request.setup), run: this.runId },
+      request: request && {
+        ...request,
+        setup: digestOfSetup(request.setup),
+        run: this.runId,
+        resend: resend && { ...resend, options: resend.options && this.thread.addValue(asValue(resend.options)) },
+      },
       slot: request || call.callKind === "tool" ? slotOf(this.thread, live) : undefined,
       storeWrites: call.callKind === "tool" ? this.toolWrites.claim(taskId) : undefined,
     });

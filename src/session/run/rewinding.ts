@@ -106,7 +106,7 @@ function takenUp(
   return { execution, writers: new Map([...callers].map((id) => [id, first.id])) };
 }
 
-function unstarted(record: TaskRecord): TaskRecord {
+export function unstarted(record: TaskRecord): TaskRecord {
   const { update, targets, interrupts, calls, events, storeOperations, wroteIn, error, cached, ...task } = record;
   return { ...task, status: "pending" };
 }

@@ -109,6 +109,7 @@ export class Run implements RunHandler {
       recorder,
       journal,
       timing,
+      taken: plan.taken,
       evaluate: evaluatorOf(thread, context, () => runner),
       hold: (call, stop) => this.gates.holdAtCall(call, stop),
     });
@@ -273,6 +274,7 @@ export class Run implements RunHandler {
       return () => {
         if (!this.plan.observed) this.differences.reported(report);
         noteWritesIn(report, this.context.target.description);
+        this.plan.taken?.reported(report);
         announceTasks();
         this.announceFaults(report);
         announceStart?.();

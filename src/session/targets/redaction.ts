@@ -8,7 +8,7 @@ import type { CallEvent, EventOf, RunnerEvent, TaskOutput } from "../../protocol
 import type { Gate, HostParams, Report } from "../../protocol/runner/host-methods";
 import type { Blobs, Hash, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";
-import { withoutCredentials } from "../calls/model-settings";
+import { hasCredentials, withoutCredentials } from "../calls/model-settings";
 import { hiddenInMetadata } from "../credentials/hide";
 import { mapTexts } from "../credentials/leaves";
 import type { Secrets } from "../credentials/secrets";
@@ -63,13 +63,21 @@ export class Redaction {
 
   private asked<Call extends CallGate | CallEvent>(call: Call): Call {
     const { input, originalInput, parameters, request } = call;
+    const { resend } = request ?? {};
+    const { options } = resend ?? {};
+    const isSafe = options !== undefined && !hasCredentials(options, this.secrets);
     const clean = (settings: JsonObject): JsonObject => withoutCredentials(settings, this.secrets);
     return {
       ...call,
       input: this.copyOf(input),
       originalInput: originalInput && this.copyOf(originalInput),
       parameters: parameters && clean(parameters),
-      request: request && { ...request, messages: this.copyOf(request.messages), setup: clean(request.setup) },
+      request: request && {
+        ...request,
+        messages: this.copyOf(request.messages),
+        setup: clean(request.setup),
+        resend: resend && { ...resend, options: isSafe ? options : undefined },
+      },
     };
   }
 

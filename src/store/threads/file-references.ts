@@ -79,7 +79,7 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
     for (const { executionId } of answers) executionOf(executionId);
   }
   for (const { input, originalInput, output, parameters, request, executionId } of thread.calls) {
-    checkValues(input, originalInput, output, parameters, request?.messages);
+    checkValues(input, originalInput, output, parameters, request?.messages, request?.resend?.options);
     if (executionId !== undefined) executionOf(executionId);
   }
   blobs.hashes().forEach(checkValue);

@@ -5,6 +5,7 @@ import { customEvent, storeOperationEvent } from "../../protocol/runner/activity
 import { byHand, usage } from "../../protocol/runner/events";
 import { hostMethods, wireTuple } from "../../protocol/runner/host-methods";
 import { gateTask } from "../../protocol/runner/methods";
+import { resend } from "../../protocol/runner/tries";
 import { hash, json, jsonObject } from "../../protocol/values";
 import type { ActivityLog, CallRecord, CheckpointRecord, Execution, TurnRecord } from "../records";
 
@@ -143,7 +144,15 @@ const call = z.looseObject({
   usage: usage.optional(),
   error: graphError.optional(),
   durationMs: z.number(),
-  request: z.object({ messages: hash, setup: z.string(), run: id, order: z.number() }).optional(),
+  request: z
+    .object({
+      messages: hash,
+      setup: z.string(),
+      run: id,
+      order: z.number(),
+      resend: resend.extend({ options: hash.optional() }).optional(),
+    })
+    .optional(),
   replyKey: z.string().optional(),
   reused: flag,
   byHand: byHand.optional(),

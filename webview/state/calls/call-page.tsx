@@ -4,13 +4,14 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Notice } from "../../shared/feedback";
 import { focusWithinPage } from "../../shared/toolkit";
 import { Page } from "../pages";
+import { TryCall } from "../tries/try-call";
 import { ModelCall } from "./model-call";
 import { openedCall, type OpenedCall } from "./opened";
 
-function OpenPage({ note, ...call }: OpenedCall): VNode {
+function OpenPage({ note, isTried, ...call }: OpenedCall): VNode {
   const element = useRef<HTMLDivElement>(null);
   const opener = useRef(document.activeElement);
-  useLayoutEffect(() => focusWithinPage(element.current!.querySelector("button")), [call.callId]);
+  useLayoutEffect(() => focusWithinPage(element.current!.querySelector("button")), [call.callId, isTried]);
   const close = (): void => {
     openedCall.value = undefined;
     // It is hidden until the page has gone.
@@ -18,9 +19,9 @@ function OpenPage({ note, ...call }: OpenedCall): VNode {
   };
   return (
     <div class="call-page" ref={element}>
-      <Page title="What the model saw" close={close}>
+      <Page title={isTried ? "Try the call" : "What the model saw"} close={close}>
         {note && <Notice kind="info">{note}</Notice>}
-        <ModelCall {...call} isAlone />
+        {isTried ? <TryCall {...call} /> : <ModelCall {...call} isAlone />}
       </Page>
     </div>
   );

@@ -79,6 +79,12 @@ function Seen({ view, checkpointId }: { view: ModelCallView; checkpointId: strin
     <>
       <Facts call={call} />
       <Outcome call={call} />
+      <LinkButton
+        title="Send it again with other messages or settings, and compare the replies"
+        onClick={() => (openedCall.value = { checkpointId, callId: call.id, isTried: true })}
+      >
+        Try This Call…
+      </LinkButton>
       <Difference difference={difference} checkpointId={checkpointId} />
       <Section name="System prompt" preview={oneLine(system)} isChanged={!!difference?.system}>
         {difference?.system ? (

@@ -8,6 +8,8 @@ export interface OpenedCall {
   callId: string;
   /** Why this call is shown, where that is not plain. */
   note?: string;
+  /** The page is for sending it again. */
+  isTried?: boolean;
 }
 
 export const openedCall = signal<OpenedCall>();

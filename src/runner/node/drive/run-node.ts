@@ -9,7 +9,7 @@ import { Decoder } from "../values/decode";
 import { encodeInline } from "../values/encode";
 import { HostLink, ordersAside } from "../link/host-link";
 import { hookGraph } from "../instrument/internals/gate";
-import { callRouters, loneCopy, ownerOf } from "../instrument/internals/lone-node";
+import { callRouters, giveAnswers, loneCopy, ownerOf } from "../instrument/internals/lone-node";
 import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import type { Graph } from "../loading/pick";
@@ -17,6 +17,7 @@ import { supplyStore } from "../instrument/long-term-store";
 import { type Scope, within } from "../instrument/shadows/scope";
 import { driveErrors } from "./errors";
 import { callOptions } from "./runs";
+import { foundGraph } from "./tries/find";
 
 type Outcome = RunnerResult<"runNode">;
 type Settled<Result> = { result: Result } | { error: unknown };
@@ -56,10 +57,21 @@ async function callAlone<Result>(
   connection: Peer,
   graph: Graph,
   runScope: Scope,
-  { runId, path, state, input, settings, storeItems, blobs, calls }: RunnerParams<"runNode" | "route">,
+  {
+    runId,
+    path,
+    state,
+    input,
+    settings,
+    storeItems,
+    blobs,
+    calls,
+    answers,
+    owner: found,
+  }: RunnerParams<"runNode" | "route">,
   work: (owner: Graph, input: unknown, config: RunnableConfig) => Promise<Result>,
 ): Promise<Settled<Result>> {
-  const owner = ownerOf(graph, path);
+  const owner = found === undefined ? ownerOf(graph, path) : foundGraph(found);
   if (!owner) throw driveErrors.subgraphNotSeen(path);
   hookGraph(graph);
   const { libraries } = runScope;
@@ -71,7 +83,9 @@ async function callAlone<Result>(
     name: path.at(-1)!,
     state: mapValues(state, (hash) => decoder.load(hash)),
     send: input === undefined ? undefined : { input: decoder.load(input) },
-    async invoke(given: unknown, config: RunnableConfig): Promise<void> {
+    // In a run, the node's name ends at the node. Here it would pass on to its tools.
+    async invoke(given: unknown, { runName, ...config }: RunnableConfig): Promise<void> {
+      if (answers) giveAnswers(config, answers);
       settled = await link
         .reading(undefined, () => work(owner, given, config))
         .then(

@@ -28,6 +28,8 @@ import { listenForDebugger } from "./line-debugger";
 import { route, runNode } from "./run-node";
 import { callOptions, Runs, type ObservedCall } from "./runs";
 import { writeTest } from "./saved-test/write";
+import { findClients, findGraphs } from "./tries/find";
+import { Tries } from "./tries/tries";
 
 type Answer = <Method extends RunnerMethod>(
   method: Method,
@@ -84,6 +86,7 @@ export function serveGraph(
   const { graph } = loaded;
   const scope = { libraries, shadows: new WeakMap() };
   const runs = new Runs(connection, loaded, scope, observed);
+  const tries = new Tries(libraries);
 
   const { factory, inContext } = loaded.origin;
   function asLoaded<Result>({ settings }: { settings: RunSettings }, work: () => Result): Result {
@@ -93,7 +96,7 @@ export function serveGraph(
 
   answer("run", (run) => asLoaded(run, () => runs.run(run)));
   answer("hold", (holds) => (runs.hold(holds), null));
-  answer("abort", ({ runId }) => (runs.abort(runId), null));
+  answer("abort", ({ runId }) => (runs.abort(runId), tries.abort(runId), null));
   answer("configure", (switches) => (runs.configure(switches), null));
   answer("evaluate", (expression) => evaluate(loaded, scope, expression));
   answer("listenForDebugger", listenForDebugger);
@@ -105,6 +108,9 @@ export function serveGraph(
   answer("writeSource", (query) => source.write(query));
   answer("runNode", (call) => asLoaded(call, () => runNode(connection, graph, scope, call)));
   answer("route", (call) => asLoaded(call, () => route(connection, graph, scope, call)));
+  answer("tryCall", (call) => inContext(() => tries.send(call)));
+  answer("findClients", (query) => findClients(libraries, query));
+  answer("findGraphs", ({ node }) => findGraphs(libraries, graph, node));
   answer("conform", (edit) => conform(graph, libraries, edit));
   answer("checkContext", ({ settings }) => checkContext(graph, callOptions(settings)));
   answer("listStore", async () => ({ items: graph.store ? await listStore(graph.store) : [] }));

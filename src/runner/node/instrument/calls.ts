@@ -23,6 +23,7 @@ import { hookTries, seriesAround } from "./internals/tries";
 import type { Libraries, ModelLibraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { GatedModelCall, type OpenCall } from "./replies/gated-model-call";
+import { keepClient } from "./replies/kept-clients";
 import { asChunk, asResult, type Reply } from "./replies/replay";
 import { SettingsReader } from "./replies/settings";
 import { setupOf } from "./replies/setup";
@@ -82,7 +83,7 @@ class CallRecorder implements Interceptor {
   }
 
   async result(call: ProviderCall): Promise<ChatResult> {
-    const gated = this.modelCallAtGate(call);
+    const gated = this.modelCallAtGate(call, false);
     if (!gated) return this.generated(call);
     if (gated.isAskedBefore) await gated.before();
     for (;;) {
@@ -96,7 +97,7 @@ class CallRecorder implements Interceptor {
   }
 
   async *pieces<Piece>(call: ProviderCall, streaming: Streaming<Piece>): AsyncGenerator<Piece> {
-    const gated = this.modelCallAtGate(call);
+    const gated = this.modelCallAtGate(call, true);
     if (gated?.isAskedBefore) await gated.before();
     for (let isPartial = false; ;) {
       try {
@@ -156,12 +157,16 @@ class CallRecorder implements Interceptor {
     return streamed ?? model._generate(messages, options, run);
   }
 
-  private modelCallAtGate({ callId, run, model, messages, options }: ProviderCall): GatedModelCall | undefined {
+  private modelCallAtGate(
+    { callId, run, model, base, messages, options }: ProviderCall,
+    streams: boolean,
+  ): GatedModelCall | undefined {
     const call = this.open.get(callId);
     if (!call) return undefined;
     if (hasOneListener(run)) this.unheard.add(callId);
     const setup = setupOf(this.models, model, options);
-    call.request = { messages: this.link.hash(messages), setup, order: this.started++ };
+    const resend = keepClient({ model, base, options, streams });
+    call.request = { messages: this.link.hash(messages), setup, order: this.started++, resend };
     return new GatedModelCall(this.libraries, this.link, call, messages, options.signal, {
       end: (error) => this.report(callId, { error: describeError(error) }),
       reopen: () => this.open.set(callId, call),

@@ -39,6 +39,7 @@ GROUP_WIDTH = 16
 HOLDS_VARIABLE = "LANGGRAPH_DEBUGGER_HOLDS"
 KEPT_ACTIVITY = 100
 KEPT_CALLS = 100
+KEPT_CLIENTS = 100
 LAST_WORDS_MS = 5000
 LIST_WIDTH = 16
 LONGEST_ITEMISED_LIST = 1000
@@ -63,6 +64,7 @@ MODEL_PATHS = [
     "/model/.*/(converse|invoke).*",
     ":(stream)?([gG]enerateContent|[rR]awPredict)",
 ]
+MOST_REPEATS = 20
 NEEDS_CALL_CODE = 2
 NUMBER_GROUP_WIDTH = 128
 PRINTED_TAIL_LENGTH = 2000
@@ -527,6 +529,9 @@ class AsideCall(TypedDict):
     runId: int
     settings: RunSettings
     calls: NotRequired[list[str]]
+    owner: NotRequired[int]
+    isAwaited: NotRequired[bool]
+    answers: NotRequired[list[object]]
     storeItems: NotRequired[list[StoreItem]]
     blobs: dict[str, str]
 
@@ -565,6 +570,77 @@ def route_result(*, targets: list[object], error: GraphError | None = None) -> R
     if error is not None:
         built["error"] = error
     return built
+
+
+@final
+class TryCallParams(TypedDict):
+    runId: int
+    key: str
+    messages: str
+    overrides: dict[str, object]
+    blobs: dict[str, str]
+
+
+@final
+class TryCallResult(TypedDict):
+    output: NotRequired[object]
+    error: NotRequired[GraphError]
+
+
+def try_call_result(*, output: object | None = None, error: GraphError | None = None) -> TryCallResult:
+    built: TryCallResult = {}
+    if output is not None:
+        built["output"] = output
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
+class FindClientsParams(TypedDict):
+    streams: NotRequired[bool]
+    isAwaited: NotRequired[bool]
+    options: dict[str, object]
+
+
+@final
+class FindClientsClient(TypedDict):
+    key: str
+    setup: dict[str, object]
+    parameters: NotRequired[dict[str, object]]
+
+
+def find_clients_client(
+    *,
+    key: str,
+    setup: dict[str, object],
+    parameters: dict[str, object] | None = None,
+) -> FindClientsClient:
+    built: FindClientsClient = {"key": key, "setup": setup}
+    if parameters is not None:
+        built["parameters"] = parameters
+    return built
+
+
+@final
+class FindClientsResult(TypedDict):
+    clients: list[FindClientsClient]
+
+
+@final
+class FindGraphsParams(TypedDict):
+    node: str
+
+
+@final
+class FindGraphsGraph(TypedDict):
+    owner: int
+    nodes: list[str]
+
+
+@final
+class FindGraphsResult(TypedDict):
+    graphs: list[FindGraphsGraph]
 
 
 ConformOf = Literal["state", "send", "input"]
@@ -1013,10 +1089,49 @@ CallKind = Literal["model", "tool"]
 
 
 @final
+class Resend(TypedDict):
+    key: str
+    streams: NotRequired[bool]
+    isAwaited: NotRequired[bool]
+    options: NotRequired[dict[str, object]]
+
+
+def resend(
+    *,
+    key: str,
+    streams: bool | None = None,
+    isAwaited: bool | None = None,
+    options: dict[str, object] | None = None,
+) -> Resend:
+    built: Resend = {"key": key}
+    if streams is not None:
+        built["streams"] = streams
+    if isAwaited is not None:
+        built["isAwaited"] = isAwaited
+    if options is not None:
+        built["options"] = options
+    return built
+
+
+@final
 class ModelRequest(TypedDict):
     messages: str
     setup: dict[str, object]
     order: float
+    resend: NotRequired[Resend]
+
+
+def model_request(
+    *,
+    messages: str,
+    setup: dict[str, object],
+    order: float,
+    resend: Resend | None = None,
+) -> ModelRequest:
+    built: ModelRequest = {"messages": messages, "setup": setup, "order": order}
+    if resend is not None:
+        built["resend"] = resend
+    return built
 
 
 @final
@@ -1910,6 +2025,9 @@ class RunnerMethods(TypedDict):
     evaluate: Callable[[EvaluateParams], Future[EvaluateResult]]
     runNode: Callable[[AsideCall], Future[RunNodeResult]]
     route: Callable[[AsideCall], Future[RouteResult]]
+    tryCall: Callable[[TryCallParams], Future[TryCallResult]]
+    findClients: Callable[[FindClientsParams], Future[FindClientsResult]]
+    findGraphs: Callable[[FindGraphsParams], Future[FindGraphsResult]]
     conform: Callable[[ConformParams], Future[ConformResult]]
     checkContext: Callable[[CheckContextParams], Future[CheckContextResult]]
     writeTest: Callable[[WriteTestParams], Future[WriteTestResult]]

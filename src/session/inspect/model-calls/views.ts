@@ -26,7 +26,7 @@ const SHOWN_RUNS = 8;
 const unknownCall = (id: string): UserError =>
   new UserError("unknown-call", `No model call ${id} was made on this branch. Take its id from langgraph/calls.`);
 
-export function modelCallView(scene: Scene, secrets: Secrets, callId: string): ModelCallView {
+export function modelCallView(scene: Scene, secrets: Secrets, callId: string, whole = false): ModelCallView {
   const { thread } = scene;
   const calls = callsBack(scene);
   // Not with `for`, which would close the rest.
@@ -34,10 +34,11 @@ export function modelCallView(scene: Scene, secrets: Secrets, callId: string): M
   while (!found.done && found.value.call.id !== callId) found = calls.next();
   if (found.done) throw unknownCall(callId);
   const now = found.value;
+  const { output } = now.call;
   const prompt = promptOf(thread.values, now.call);
   const previous = previousCall(scene, now, prompt, calls);
   return {
-    call: briefCallView(thread, now.call),
+    call: { ...briefCallView(thread, now.call), ...(whole && output && { output: thread.values.shown(output) }) },
     step: now.checkpoint.step + 1,
     system: shownSystem(prompt),
     tools: prompt.tools,
@@ -57,12 +58,14 @@ export function modelCallView(scene: Scene, secrets: Secrets, callId: string): M
 
 export function callMessages(
   { values, calls }: Thread,
-  { callId, ...page }: Page & { callId: string },
+  { callId, whole, ...page }: Page & { callId: string; whole?: boolean },
 ): ModelCallBodies["langgraph/callMessages"] {
   const call = calls.get(callId);
   if (call?.callKind !== "model") throw unknownCall(callId);
   const items = itemsOf(values, call);
-  return { total: items.length, messages: shownMessages(values, paged(items, page)) };
+  if (!whole) return { total: items.length, messages: shownMessages(values, paged(items, page)) };
+  const sent = values.items(call.request?.messages) ?? items;
+  return { total: sent.length, messages: paged(sent, page).map((hash) => values.shown(hash) as Message) };
 }
 
 function shownMessages(values: Values, items: Hash[]): Message[] {

@@ -56,6 +56,11 @@ export async function callRouters(owner: Graph, name: string, config: RunnableCo
   return targets;
 }
 
+/** To the interrupts of the task that has this config, in order. */
+export function giveAnswers({ configurable }: RunnableConfig, answers: unknown[]): void {
+  (configurable?.__pregel_scratchpad as { resume: unknown[] }).resume.push(...answers);
+}
+
 /** To be invoked with no input. LangGraph then builds the node's input and config as at any step. */
 export function loneCopy(libraries: Libraries, root: Graph, config: RunnableConfig, call: LoneCall): Graph {
   const { owner, name, state, send, invoke } = call;

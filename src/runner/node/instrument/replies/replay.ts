@@ -12,10 +12,14 @@ export function fieldsOf(reply: Reply): ConstructorParameters<typeof AIMessage>[
   return { id, name, content, additional_kwargs, response_metadata, usage_metadata, tool_calls, invalid_tool_calls };
 }
 
-export function asResult({ messages }: Libraries, { model, base }: ProviderCall, reply: Reply): ChatResult {
+export function asPlainReply({ messages }: Libraries, reply: Reply): AIMessage {
+  return "concat" in reply ? new messages.AIMessage(fieldsOf(reply)) : reply;
+}
+
+export function asResult(libraries: Libraries, { model, base }: ProviderCall, reply: Reply): ChatResult {
   // The base class's structured output takes only chunks, so a model that relies on it never gives anything else.
   const mayNeedChunk = model.withStructuredOutput === base.withStructuredOutput;
-  const message = "concat" in reply && !mayNeedChunk ? new messages.AIMessage(fieldsOf(reply)) : reply;
+  const message = mayNeedChunk ? reply : asPlainReply(libraries, reply);
   return { generations: [{ text: message.text, message }], llmOutput: {} };
 }
 

@@ -26,6 +26,9 @@ export function setupOf(models: ModelLibraries, model: BaseChatModel, options: o
     }
     return identities.get(each)!;
   }
-  const own = Object.fromEntries(Object.entries(options).filter(([name]) => !CONFIG.has(name)));
-  return { model: identityOf(model), options: reader.members(own) };
+  return { model: identityOf(model), options: reader.members(ownOptions(options)) };
+}
+
+export function ownOptions(options: object): object {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => !CONFIG.has(name)));
 }

@@ -38,6 +38,7 @@ from ..protocol import (
 from ..values.reader import Reader
 from ..values.refusals import Refusals
 from ..values.writer import write_inline
+from .find import found_graph
 
 
 class Call(ABC, Generic[Result]):
@@ -151,7 +152,10 @@ class NodeRun(Call[RunNodeResult]):
         reader = Reader(params["blobs"], "borrowed")
         state = {key: reader.read_blob(blob) for key, blob in params["state"].items()}
         sent = [reader.read_blob(params["input"])] if "input" in params else []
-        self._node = LoneNode(loaded.graph, params["path"], state, sent)
+        owner = found_graph(params["owner"]) if "owner" in params else None
+        self._node = LoneNode(loaded.graph, params["path"], state, sent, owner, params.get("answers", ()))
+        # A graph that a tool has called need not have been called as the loaded one is.
+        self.is_awaited = (params.get("isAwaited") or self._node.is_only_async) if owner else None
         super().__init__(loaded, params, link, self._node.graph, None, Scope(outer, stores={}))
 
     def _result(self) -> RunNodeResult:

@@ -1,5 +1,6 @@
 """What the host can ask of a loaded graph."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
@@ -36,9 +37,11 @@ from ..threads import start_own_thread
 from ..values.conform import conform
 from .context import check_context
 from .expressions import evaluate
+from .find import find_clients, find_graphs
 from .line_debugging import listen_for_debugger
 from .run import Call, NodeRun, Routing, Run
 from .saved_test.write import write_test
+from .tries import Tries
 
 
 class Service:
@@ -48,6 +51,7 @@ class Service:
         self._main_thread = main_thread
         self._runs: dict[int, Call[Any]] = {}
         self._scope = RunScope()
+        self._tries = Tries(main_thread.submit_async if loaded.is_async else None)
         self._last_run: Run | None = None
 
     @property
@@ -61,6 +65,9 @@ class Service:
             "run": self._run,
             "runNode": self._run_node,
             "route": self._route,
+            "tryCall": self._tries.send,
+            "findClients": beside_the_graph(find_clients),
+            "findGraphs": beside_the_graph(lambda params: find_graphs(self._loaded.graph, params)),
             "hold": self._hold,
             "abort": self._abort,
             "configure": self._configure,
@@ -97,7 +104,8 @@ class Service:
 
     def _run_node(self, params: AsideCall) -> Future[RunNodeResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"], params.get("calls", ()))
-        return self._start(NodeRun(self._loaded, params, link, self._scope))
+        run = NodeRun(self._loaded, params, link, self._scope)
+        return self._start(run, run.is_awaited)
 
     def _route(self, params: AsideCall) -> Future[RouteResult]:
         link = SilentLink(self._channel, self._main_thread, params["runId"], params.get("calls", ()))
@@ -106,10 +114,13 @@ class Service:
     def _evaluate(self, params: EvaluateParams) -> EvaluateResult:
         return evaluate(self._loaded, SilentLink(self._channel, self._main_thread, 0), self._scope, params)
 
-    def _start(self, run: Call[Result]) -> Future[Result]:
+    def _start(self, run: Call[Result], is_awaited: bool | None = None) -> Future[Result]:
         self._runs[run.link.run_id] = run
         self._loaded.configurable["thread_id"] = run.settings["threadId"]
-        outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
+        if is_awaited in (None, self._loaded.is_async):
+            outcome = self._as_the_graph_runs(run.invoke, run.ainvoke)
+        else:
+            outcome = self._main_thread.submit((lambda: asyncio.run(run.ainvoke())) if is_awaited else run.invoke)
         outcome.add_done_callback(lambda _: self._runs.pop(run.link.run_id))
         return outcome
 
@@ -121,6 +132,7 @@ class Service:
     def _abort(self, params: AbortParams) -> Future[None]:
         if run := self._runs.get(params["runId"]):
             run.link.abort()
+        self._tries.abort(params["runId"])
         return _done()
 
     def _configure(self, params: ConfigureParams) -> Future[None]:

@@ -25,6 +25,10 @@ def setup_of(model: BaseChatModel) -> JsonObject:
     return _setups[id(model)]
 
 
+def parameters_of(model: BaseChatModel, options: dict[str, Any]) -> JsonObject:
+    return plain_settings({**model._get_invocation_params(**options), **options})
+
+
 def plain_settings(settings: Mapping[str, Any]) -> JsonObject:
     return {
         str(name): value if type(value) in _AS_THEY_ARE else _stable(write_inline(_with_schemas(value)))

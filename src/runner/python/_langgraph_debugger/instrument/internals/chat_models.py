@@ -13,7 +13,8 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langchain_core.runnables import ensure_config
 
 from ..calls import model_name, recorder_among, task_id_of
-from ..model_settings import plain_settings, setup_of
+from ..kept_clients import keep_client
+from ..model_settings import parameters_of, setup_of
 from ..replies import ModelCall
 from ..streamed_replies import may_stream
 from .patching import Hook, replace
@@ -30,7 +31,7 @@ def install_model_hooks() -> None:
 def _generate(
     original: Hook, model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
 ) -> Any:
-    call = _generating(model, messages, run_manager, {"stop": stop, **options})
+    call = _generating(model, messages, run_manager, {"stop": stop, **options}, is_async=False)
     if not call:
         return original(model, messages, stop, run_manager, **options)
     call.before()
@@ -53,7 +54,7 @@ def _generate(
 async def _agenerate(
     original: Hook, model: Any, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any
 ) -> Any:
-    call = _generating(model, messages, run_manager, {"stop": stop, **options})
+    call = _generating(model, messages, run_manager, {"stop": stop, **options}, is_async=True)
     if not call:
         return await original(model, messages, stop, run_manager, **options)
     await call.abefore()
@@ -137,8 +138,10 @@ def _streamed_attempt(call: ModelCall, model: Any, prompt: Any, config: Any) -> 
     return _answering(model, call), call.input if call.marks.original_input else prompt, {**config, "run_id": call_id}
 
 
-def _generating(model: Any, messages: Any, manager: Any, options: dict[str, Any]) -> ModelCall | None:
-    return manager and _call(model, messages, options, manager, manager.metadata)
+def _generating(
+    model: Any, messages: Any, manager: Any, options: dict[str, Any], *, is_async: bool
+) -> ModelCall | None:
+    return manager and _call(model, messages, options, manager, manager.metadata, is_async=is_async, is_stream=False)
 
 
 def _streaming(
@@ -149,18 +152,29 @@ def _streaming(
         return None, config
     config = ensure_config(config)
     messages = model._convert_input(prompt).to_messages()
-    return _call(model, messages, options, config.get("callbacks"), config["metadata"]), config
+    return _call(
+        model, messages, options, config.get("callbacks"), config["metadata"], is_async=is_async, is_stream=True
+    ), config
 
 
 def _call(
-    model: Any, messages: list[BaseMessage], options: dict[str, Any], callbacks: Any, metadata: Any
+    model: Any,
+    messages: list[BaseMessage],
+    options: dict[str, Any],
+    callbacks: Any,
+    metadata: Any,
+    *,
+    is_async: bool,
+    is_stream: bool,
 ) -> ModelCall | None:
     recorder, task_id = recorder_among(callbacks), task_id_of(metadata)
     if recorder is None or not task_id:
         return None
     with recorder.link.shield():
-        parameters = plain_settings({**model._get_invocation_params(**options), **options})
+        parameters = parameters_of(model, options)
         mark = recorder.reply_mark([*messages], setup_of(model), parameters)
+        streams = is_stream or bool(model._should_stream(async_api=is_async, run_manager=callbacks, **options))
+        mark.request["resend"] = keep_client(model, options, streams=streams, is_awaited=is_async)
         # A streamed call has not yet been given the name that its event will have.
         own = {} if "ls_model_type" in metadata else model._get_ls_params(**options)
         return ModelCall(

@@ -80,15 +80,41 @@ class _OneCheckpoint(BaseCheckpointSaver[int]):
         self.put_writes(config, writes)
 
 
+def _answered(bound: Any, answers: Sequence[object]) -> RunnableCallable:
+    """The node, with answers to its interrupts, in order."""
+
+    def with_answers(config: RunnableConfig) -> RunnableConfig:
+        config["configurable"]["__pregel_scratchpad"].resume[:] = answers
+        return config
+
+    async def ainvoke(given: object, config: RunnableConfig) -> object:
+        return await bound.ainvoke(given, with_answers(config))
+
+    return RunnableCallable(
+        lambda given, config: bound.invoke(given, with_answers(config)), ainvoke, trace=False, recurse=False
+    )
+
+
 class LoneNode:
     """Invoke `graph` with no input. `results` then has what the node returned, or `interrupts` what it asked."""
 
-    def __init__(self, root: Graph, path: Sequence[str], state: dict[str, Any], sent: Sequence[object]) -> None:
-        """`sent` is empty, or has the input of a `Send`."""
+    def __init__(
+        self,
+        root: Graph,
+        path: Sequence[str],
+        state: dict[str, Any],
+        sent: Sequence[object],
+        owner: Graph | None = None,
+        answers: Sequence[object] = (),
+    ) -> None:
+        """`sent` is empty, or has the input of a `Send`. Without `owner`, the path leads to the node's graph."""
         self.results: list[object] = []
         self.interrupts: list[object] = []
-        owner, name = node_at(root, path)
+        owner, name = (owner, path[-1]) if owner else node_at(root, path)
         node = owner.nodes[name]
+        self.is_only_async = isinstance(node.bound, RunnableCallable) and node.bound.func is None
+        if answers:
+            node = node.copy({"bound": _answered(node.bound, answers)})
         node = node.copy({"triggers": [*node.triggers, _TRIGGER], **self._changes(node, state)})
         start = {"__pregel_tasks": [Send(name, sent[0])]} if sent else {_TRIGGER: True}
         self.graph = owner.copy(
