@@ -82,6 +82,7 @@ test("a step shows its store operations, and the ends of its events", async () =
   expect(digestOf(thread, "1")).toMatch(
     /Long-term store\n +recall: get users\/nobody → nothing\n[^]*recalled \{"count": 1\}/,
   );
+  expect(outlineOf(thread, "2").activity).toMatchObject([{ path: "sub/learn", events: [{ data: "learning" }] }]);
   expect(digestOf(thread, "3")).toMatch(/"done": 9\}\n +flood: … 980 more\n +flood: \{"done": 990\}/);
 });
 

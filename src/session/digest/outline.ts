@@ -1,8 +1,10 @@
 /** A thread, or one of its steps, as JSON for a script. */
+import type { TaskActivity } from "../../protocol/client/activity";
 import type { Call, Finding, InterruptView, KeyChange, NodePath, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Json } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
+import { activityAt } from "../inspect/activity";
 import { calls, findingsOnBranch } from "../inspect/queries";
 import { briefTaskViews, errorAt, stateOf } from "../inspect/state";
 import { innermost, tasksAt } from "../position";
@@ -28,6 +30,7 @@ export interface Outline {
   changes?: KeyChange[];
   tasks?: TaskView[];
   calls?: Call[];
+  activity?: TaskActivity[];
 }
 
 export function endingOf({ thread, position }: Scene): Outline["status"] {
@@ -61,6 +64,7 @@ export function outlineOf(thread: Thread, stepName?: string): Outline {
     changes: changesOf(thread, step),
     tasks: briefTaskViews(there, execution?.tasks ?? [], checkpoint.graphPath, false),
     calls: calls(there, { pending: isOpen }),
+    activity: activityAt(there, { pending: isOpen }),
   };
 }
 

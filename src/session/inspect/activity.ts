@@ -25,7 +25,7 @@ export function activityAt(
 }
 
 /** Of one task, or of all that have any, with those of the step's subgraphs. The more there is, the less of each value is shown. */
-export function activityOf(thread: Thread, step: Execution, taskId?: string): TaskActivity[] {
+function activityOf(thread: Thread, step: Execution, taskId?: string): TaskActivity[] {
   const inner = taskId === undefined ? [...wayInside(thread, step)].reverse() : [];
   const active = [step, ...inner.flatMap(({ execution }) => execution ?? [])].flatMap(({ checkpointId, tasks }) =>
     tasks

@@ -102,11 +102,12 @@ def write_again(items: Sequence[StoreItem]) -> None:
 
 
 def list_items(store: BaseStore | None) -> ListStoreResult:
-    return _listing(store.search((), limit=MAX_LISTED_ITEMS) if store else [])
+    """To renew an item's lifetime would be a write."""
+    return _listing(store.search((), limit=MAX_LISTED_ITEMS, refresh_ttl=False) if store else [])
 
 
 async def alist_items(store: BaseStore | None) -> ListStoreResult:
-    return _listing(await store.asearch((), limit=MAX_LISTED_ITEMS) if store else [])
+    return _listing(await store.asearch((), limit=MAX_LISTED_ITEMS, refresh_ttl=False) if store else [])
 
 
 def put_item(store: BaseStore, item: StoreItem) -> None:
