@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { messageOf } from "../../../protocol/errors";
 import { HOLDS_VARIABLE } from "../../../protocol/limits";
 import type { Pregel } from "../instrument/internals/types";
+import { readForeignMaps } from "../loading/foreign-maps";
 import { openLibrary, type Library } from "../loading/library";
 import { pathOf } from "../loading/locations";
 import { keepAtMost } from "../values/live-values";
@@ -38,6 +39,7 @@ let calls: Calls | undefined;
 function callsAt(address: string): Calls {
   if (calls) return calls;
   const mayHold = Boolean(process.env[HOLDS_VARIABLE]);
+  readForeignMaps();
   hideAllVariables();
   keepAtMost(mayHold ? KEPT_LIVE_VALUES : 0);
   return (calls = new Calls(new Connection(address), mayHold));

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../../../protocol/values";
 import { hasPlainKeys, heldEntries } from "../values/held";
 
 const DEEPEST = 10;
-const LANGGRAPHS_OWN = /^(?:__|checkpoint_(?:id|ns|map)$|thread_id$)/;
+const LANGGRAPHS_OWN = /^(?:__|ls_|checkpoint_(?:id|ns|map)$|thread_id$)/;
 const CREDENTIAL = new RegExp(MAY_BE_CREDENTIAL, "i");
 
 type Live = Record<string, unknown>;

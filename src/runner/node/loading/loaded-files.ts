@@ -29,10 +29,6 @@ export function loadedFiles(): string[] {
   return [...files.keys()];
 }
 
-export function isLoadedFile(path: string): boolean {
-  return files.has(path);
-}
-
 /** The one file whose running code has this text around that place, which counts from 0. */
 export function fileWith(text: string, line: number, column: number): string | undefined {
   receiveReports();

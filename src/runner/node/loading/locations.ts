@@ -4,8 +4,8 @@ import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
-import { noteForeignMap, throughForeignMap } from "./foreign-maps";
-import { fileWith, isLoadedFile, originalLocation, type Place } from "./loaded-files";
+import { noteScriptMap, throughFileMap, throughScriptMap } from "./foreign-maps";
+import { fileWith, originalLocation, type Place } from "./loaded-files";
 import { isLibrary } from "./paths";
 
 const SUBJECT = "langgraph-debugger.subject";
@@ -33,7 +33,7 @@ export function runningLocation(fn: unknown): Place | undefined {
       session.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL } }) => {
         scriptUrls.set(scriptId, url);
         const path = sourceMapURL ? pathOf(url) : undefined;
-        if (path && isUsers(path)) noteForeignMap(path, sourceMapURL!);
+        if (path && isUsers(path)) noteScriptMap(path, sourceMapURL!);
       });
       session.post("Debugger.enable");
     }
@@ -76,10 +76,9 @@ const isUsers = (path: string): boolean => !isLibrary(path) && !isOurs(path);
 export function functionLocation(fn: unknown): SourceLocation | undefined {
   const place = runningLocation(fn);
   if (!place || !isUsers(place.path)) return undefined;
-  return (
-    (isLoadedFile(place.path) ? undefined : throughForeignMap(place)) ??
-    originalLocation(place.path, place.line, place.column)
-  );
+  const original = throughScriptMap(place) ?? originalLocation(place.path, place.line, place.column);
+  // A bundle has libraries in it too.
+  return isUsers(original.path) ? original : undefined;
 }
 
 const FRAME = /^(\s+at (?:async )?(?:.*? \()??)((?:file:\/\/|\/|[A-Za-z]:\\|\\\\).*):(\d+):(\d+)(\)?)$/;
@@ -87,7 +86,9 @@ const FRAME = /^(\s+at (?:async )?(?:.*? \()??)((?:file:\/\/|\/|[A-Za-z]:\\|\\\\
 function parseFrame(text: string): { before: string; place: Place; after: string } | undefined {
   const [, before = "", script = "", line, column, after = ""] = FRAME.exec(text) ?? [];
   const path = pathOf(script);
-  return path ? { before, place: { path, line: Number(line), column: Number(column) }, after } : undefined;
+  if (!path) return undefined;
+  const place = { path, line: Number(line), column: Number(column) };
+  return { before, place: (isUsers(path) && throughFileMap(place)) || place, after };
 }
 
 /**
