@@ -57,7 +57,9 @@ function siteOf({ path, line, column = 1 }: SourceLocation): Site {
   const own = lines.pop() ?? "";
   const start = lines.reduce((sum, above) => sum + above.length + 1, 0);
   const offset = start + Math.max(own.search(/\S/), Math.min(column, own.length) - 1);
-  return { text, offset, node: parseScript(text, path.endsWith("x")).resolveInner(offset, 1) };
+  const node = parseScript(text, path.endsWith("x")).resolveInner(offset, 1);
+  // A bundler may put a call's place at its bracket.
+  return { text, offset, node: node.name === "(" && node.parent?.name === "ArgList" ? node.parent.parent! : node };
 }
 
 function textOf({ text }: Site, node: SyntaxNode | null | undefined): string {

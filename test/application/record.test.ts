@@ -17,7 +17,9 @@ async function shown(storage: string, thread: string) {
 
 test("a Node agent's caller and its provider see what they see in a plain run", async () => {
   const server = await startModelServer(({ messages }) =>
-    messages.at(-1)!.role === "tool" ? "It is sunny." : { toolCalls: [{ name: "look_up", args: { city: "Oslo" }, id: "c" }] },
+    messages.at(-1)!.role === "tool"
+      ? "It is sunny."
+      : { toolCalls: [{ name: "look_up", args: { city: "Oslo" }, id: "c" }] },
   );
   onTestFinished(() => server.close());
   const storage = scratchFolder();
@@ -41,22 +43,25 @@ test("a Node agent's caller and its provider see what they see in a plain run", 
   expect(asked.values.messages.at(-1).content).toBe("It is sunny.");
 });
 
-test.for(SERVICES)("a $language service outlives the debugger, and its credentials reach no store", async ({ command }) => {
-  const storage = scratchFolder();
-  const [token, key] = ["tok-7f3a9c1e5b2d", "env-4e8b1d6a0c97"];
-  const { child, seen } = record(storage, command(), { MAIL_API_KEY: key });
-  const post = await clientOf(() => seen.stdout);
-  await post("invoke", { thread: "a", text: "Ann", token });
-  await expect.poll(async () => (await shown(storage, "a").catch(() => ({}))).status).toBe("end");
-  const files = readdirSync(storage).filter((name) => name.startsWith("store"));
-  const stored = files.map((name) => readFileSync(join(storage, name), "latin1")).join("");
-  expect([stored.includes("Dear Ann"), stored.includes(token), stored.includes(key)]).toEqual([true, false, false]);
+test.for(SERVICES)(
+  "a $language service outlives the debugger, and its credentials reach no store",
+  async ({ command }) => {
+    const storage = scratchFolder();
+    const [token, key] = ["tok-7f3a9c1e5b2d", "env-4e8b1d6a0c97"];
+    const { child, seen } = record(storage, command(), { MAIL_API_KEY: key });
+    const post = await clientOf(() => seen.stdout);
+    await post("invoke", { thread: "a", text: "Ann", token });
+    await expect.poll(async () => (await shown(storage, "a").catch(() => ({}))).status).toBe("end");
+    const files = readdirSync(storage).filter((name) => name.startsWith("store"));
+    const stored = files.map((name) => readFileSync(join(storage, name), "latin1")).join("");
+    expect([stored.includes("Dear Ann"), stored.includes(token), stored.includes(key)]).toEqual([true, false, false]);
 
-  child.kill("SIGSTOP");
-  expect((await post("invoke", { thread: "a", text: "Bob" })).text).toBe("Dear Bob.");
-  child.kill("SIGKILL");
-  expect((await post("invoke", { thread: "a", text: "Cy" })).log).toHaveLength(6);
-});
+    child.kill("SIGSTOP");
+    expect((await post("invoke", { thread: "a", text: "Bob" })).text).toBe("Dear Bob.");
+    child.kill("SIGKILL");
+    expect((await post("invoke", { thread: "a", text: "Cy" })).log).toHaveLength(6);
+  },
+);
 
 test("a store that cannot be written fails no request, and a signal ends the command as it would anyway", async () => {
   const storage = join(scratchFolder(), "a file");
@@ -65,7 +70,10 @@ test("a store that cannot be written fails no request, and a signal ends the com
   const post = await clientOf(() => seen.stdout);
   expect((await post("invoke", { thread: "a", text: "Ann" })).text).toBe("Dear Ann.");
   child.kill("SIGTERM");
-  expect(await ended).toMatchObject({ signal: "SIGTERM", stderr: expect.stringMatching(/No call of a graph was recorded.\n.*--storage/) });
+  expect(await ended).toMatchObject({
+    signal: "SIGTERM",
+    stderr: expect.stringMatching(/No call of a graph was recorded.\n.*--storage/),
+  });
 });
 
 test("the command has the standard input, and gets each signal once", async () => {
@@ -89,5 +97,8 @@ test("the command has the standard input, and gets each signal once", async () =
 
 test("a command that cannot start says why", async () => {
   const { code, stderr } = await record(scratchFolder(), ["no-such-program"]).ended;
-  expect([code, stderr]).toEqual([2, expect.stringContaining("Cannot start no-such-program: there is no such program")]);
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringContaining("Cannot start no-such-program: there is no such program"),
+  ]);
 });

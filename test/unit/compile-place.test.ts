@@ -9,6 +9,7 @@ test.for([
   ["export const graph = builder.¹compile().withConfig({});", "graph"],
   ["const own = builder.¹compile();\nexport { own as agent };", "agent"],
   ["export default ¹createAgent({ model });", "default"],
+  ["const agent = createAgent¹({ model });", "agent"],
   ["module.exports.chat = builder.¹compile();", "chat"],
   ["async function make() { const made = b.¹compile(); return made; }\nexport const chat = await ²make();", "chat"],
   ["const make = () => ¹createAgent({});\napp.post('/', () => { const agent = ²make(); });", "make"],

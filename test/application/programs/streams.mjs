@@ -14,7 +14,13 @@ const lookUp = tool(
   { name: "look_up", description: "The weather.", schema: z.object({ city: z.string() }) },
 );
 const build = (middleware = []) =>
-  createAgent({ model: new ChatOpenAI({ model: "m", maxRetries: 0 }), tools: [lookUp], checkpointer: new MemorySaver(), store, middleware });
+  createAgent({
+    model: new ChatOpenAI({ model: "m", maxRetries: 0 }),
+    tools: [lookUp],
+    checkpointer: new MemorySaver(),
+    store,
+    middleware,
+  });
 export const agent = build();
 export const careful = build([humanInTheLoopMiddleware({ interruptOn: { look_up: true } })]);
 
@@ -28,7 +34,8 @@ for await (const chunk of await agent.stream(input, on("modes", { streamMode }))
 for await (const event of agent.streamEvents(input, on("events", { version: "v2" }))) print(event);
 print(await careful.invoke(input, on("asked", { durability: "exit" })));
 print(await careful.invoke(new Command({ resume: { decisions: [{ type: "approve" }] } }), on("asked")));
-for await (const { values, next, metadata } of careful.graph.getStateHistory(on("asked"))) print({ values, next, metadata });
+for await (const { values, next, metadata } of careful.graph.getStateHistory(on("asked")))
+  print({ values, next, metadata });
 print(await agent.invoke(input, on("limit", { recursionLimit: 1 })).catch(String));
 const aborter = new AbortController();
 const callbacks = [{ handleToolStart: () => aborter.abort(), awaitHandlers: true }];

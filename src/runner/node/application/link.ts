@@ -21,6 +21,10 @@ export class ApplicationLink extends HostLink {
     super(host.peer, id, orders);
   }
 
+  override get mayHold(): boolean {
+    return this.orders !== undefined;
+  }
+
   override abort(): void {
     super.abort();
     for (const reject of this.waiting) reject(this.signal.reason as Error);
@@ -59,7 +63,7 @@ export class ApplicationLink extends HostLink {
   }
 
   /** The terminal is the application's own. */
-  override async reading<Result>(_taskId: unknown, work: () => Result | PromiseLike<Result>): Promise<Result> {
+  override reading<Result>(_taskId: unknown, work: () => Promise<Result>): Promise<Result> {
     return work();
   }
 

@@ -49,7 +49,7 @@ export async function recordingCalls<Result>(
   const bases = await modelBases(models);
   bases.forEach(hookTries);
   (await toolModules(models)).forEach(hookTools);
-  hookTimeouts(() => currentInterceptor()?.heldTime());
+  if (link.mayHold) hookTimeouts(() => currentInterceptor()?.heldTime());
   return intercepting(bases, recorder, () => work(recorder.handler));
 }
 

@@ -39,6 +39,11 @@ interface Address {
   checkpointId?: string;
 }
 
+export interface HostSaver extends BaseCheckpointSaver {
+  /** As `put`, at once, for a loop that saves with a checkpointer of its own. */
+  report(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata): void;
+}
+
 type ListOptions = Parameters<BaseCheckpointSaver["list"]>[1];
 
 /** `earlier` are the places of the run before this one: a value that is still the same keeps its live object. */
@@ -48,7 +53,7 @@ export function createSaver(
   places: Places,
   earlier: Places,
   ownCheckpointer?: unknown,
-): BaseCheckpointSaver {
+): HostSaver {
   const refusals = new Refusals(ownCheckpointer, (refusal) => link.report(refusal));
 
   function decodeTuple(tuple: WireTuple, blobs: Blobs, live: Place["snapshots"] = {}): CheckpointTuple {
@@ -74,7 +79,7 @@ export function createSaver(
     };
   }
 
-  return new (class HostSaver extends libraries.langgraph.BaseCheckpointSaver {
+  return new (class extends libraries.langgraph.BaseCheckpointSaver {
     async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
       if (config.configurable?.thread_id === undefined) return undefined;
       const address = addressOf(config);
@@ -100,6 +105,13 @@ export function createSaver(
     }
 
     async put(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata): Promise<RunnableConfig> {
+      const address = addressOf(config);
+      this.report(config, checkpoint, metadata);
+      await refusals.check(address.namespace, Object.entries(places.at(address.namespace).snapshots));
+      return configOf({ ...address, checkpointId: checkpoint.id });
+    }
+
+    report(config: RunnableConfig, checkpoint: Checkpoint, metadata: CheckpointMetadata): void {
       const { checkpointId: parentId, ...address } = addressOf(config);
       const place = places.at(address.namespace);
       remember(link, place, { ...checkpoint.channel_values, ...place.omittedValues?.() });
@@ -111,8 +123,6 @@ export function createSaver(
         checkpoint: { ...checkpoint, channel_values: mapValues(place.snapshots, ({ hash }) => hash) },
         metadata: metadata as unknown as JsonObject,
       });
-      await refusals.check(address.namespace, Object.entries(place.snapshots));
-      return configOf({ ...address, checkpointId: checkpoint.id });
     }
 
     async putWrites(config: RunnableConfig, writes: [string, unknown][], taskId: string): Promise<void> {

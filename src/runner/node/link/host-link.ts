@@ -45,6 +45,11 @@ export class HostLink {
     return this.aborter.signal;
   }
 
+  /** The host may have the run wait for it. */
+  get mayHold(): boolean {
+    return true;
+  }
+
   abort(): void {
     this.aborter.abort();
   }
@@ -74,7 +79,7 @@ export class HostLink {
   }
 
   /** What `work` reads from the terminal, it reads as that task of this run. */
-  reading<Result>(taskId: string | undefined, work: () => Result | PromiseLike<Result>): Promise<Result> {
+  reading<Result>(taskId: string | undefined, work: () => Promise<Result>): Promise<Result> {
     return asReader({ connection: this.connection, runId: this.runId, taskId }, work);
   }
 

@@ -7,6 +7,7 @@ import type { Gate } from "../../../../protocol/runner/host-methods";
 import type { GateTask } from "../../../../protocol/runner/methods";
 import { stopOnCall } from "../../drive/line-debugger";
 import { describeError } from "../../loading/locations";
+import { listened } from "../listened";
 import { remember } from "../saver";
 import { currentScope, shadowDataOf } from "../shadows/scope";
 import { viewsOf } from "./channel-views";
@@ -112,12 +113,10 @@ function runWatched(
         error === undefined || run.libraries.langgraph.isGraphBubbleUp(error) ? undefined : describeError(error);
       run.link.report({ kind: "loopEnded", namespace, error: failure, within: failure && seriesAround() });
     });
-  const running = runLoop().then(
+  const running = listened(
+    runLoop(),
     () => end(),
-    (error: Error) => {
-      end(error);
-      throw error;
-    },
+    (error) => end(error as Error),
   );
   if (namespace && !caller && loop.checkpointer) run.stragglers?.add(running);
   return running;
@@ -159,9 +158,9 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     gatedId = loop.checkpoint.id;
     if (!namespace) run.stragglers?.forget();
     if (!run.isObserved) await loop._checkpointerChainedPromise;
-    const checkpointId = record ? await record.checkpoint() : gatedId;
+    const checkpointId = record?.checkpoint() ?? gatedId;
     const halt = goesOn ? undefined : (HALTS[loop.status] ?? "end");
-    const tasks = await pendingTasks(watched, halt);
+    const tasks = listed(watched, hasPreparedTasks(halt) ? Object.values(loop.tasks) : await unpreparedTasks(watched));
     const spent = loop.config.recursionLimit - (loop.stop - loop.step + 1);
     const untracked = untrackedAtGate(watched);
     const timed = tasks.flatMap(({ id }) => (loop.tasks[id]?.timeout ? id : []));
@@ -195,29 +194,46 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
 
   const { link } = run;
   const tick = loop.tick.bind(loop);
-  loop.tick = async (params) => {
-    const goesOn = await tick(params).catch(async (error: unknown) => {
-      link.guarded(() => reportConflicts(watched, Object.values(loop.tasks), error));
-      if (loop.status in HALTS) await link.guarded(() => gate(false));
-      link.checkWanted();
-      throw error;
-    });
-    await link.guarded(() => gate(goesOn));
-    link.checkWanted();
-    return goesOn;
+  const afterFailure = (error: unknown): Promise<void> | undefined => {
+    link.guarded(() => reportConflicts(watched, Object.values(loop.tasks), error));
+    return loop.status in HALTS ? link.guarded(() => gate(false)) : undefined;
   };
+  if (link.mayHold) {
+    loop.tick = async (params) => {
+      const goesOn = await tick(params).catch(async (error: unknown) => {
+        await afterFailure(error);
+        link.checkWanted();
+        throw error;
+      });
+      await link.guarded(() => gate(goesOn));
+      link.checkWanted();
+      return goesOn;
+    };
+  } else {
+    // A gate is then reported at once. Only one at which the loop has prepared no tasks takes longer, and that is its last.
+    let lastGate: Promise<void> | undefined;
+    loop.tick = (params) =>
+      listened(
+        tick(params),
+        (goesOn) => (lastGate = link.guarded(() => gate(goesOn))),
+        (error) => (lastGate = afterFailure(error)),
+      );
+    const finish = loop.finishAndHandleError.bind(loop);
+    loop.finishAndHandleError = (error) =>
+      lastGate && !hasPreparedTasks(HALTS[loop.status]) ? lastGate.then(() => finish(error)) : finish(error);
+  }
 
   const runStep = runner.tick.bind(runner);
-  runner.tick = async (options) => {
+  runner.tick = (options) => {
     const tasks = Object.values(loop.tasks).filter(({ writes }) => writes.length === 0);
     const reportMutations = link.guarded(() => watchMutations(watched, tasks));
     link.guarded(() => tasks.forEach(timeTask));
-    try {
-      await runStep(isStepUntimed ? { ...options, timeout: undefined } : options);
-    } finally {
+    const end = (): void => {
       cancelStop?.();
       if (reportMutations) link.guarded(reportMutations);
-    }
+    };
+    const step = runStep(isStepUntimed ? { ...options, timeout: undefined } : options);
+    return link.mayHold ? step.finally(end) : listened(step, end, end);
   };
 }
 
@@ -249,10 +265,11 @@ function valuesOf(channels: Record<string, Channel>, kind: string): () => Record
     Object.fromEntries(chosen.flatMap(([key, channel]) => (channel.isAvailable() ? [[key, channel.get()]] : [])));
 }
 
-async function pendingTasks(watched: WatchedLoop, halt: Gate["halt"]): Promise<GateTask[]> {
-  const { graph, loop } = watched;
-  const isPrepared = halt !== "interruptAfter" && halt !== "recursionLimit";
-  const tasks = isPrepared ? Object.values(loop.tasks) : await unpreparedTasks(watched);
+function hasPreparedTasks(halt: Gate["halt"]): boolean {
+  return halt !== "interruptAfter" && halt !== "recursionLimit";
+}
+
+function listed({ graph, loop }: WatchedLoop, tasks: Pick<Task, "id" | "name" | "path">[]): GateTask[] {
   // A resumed step has its error handlers from the start.
   return tasks
     .filter(({ name }) => !graph.nodes[name]?.isErrorHandler)

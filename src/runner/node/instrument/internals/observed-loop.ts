@@ -67,11 +67,11 @@ export function recordObserved({ run, loop, namespace, writesConfig }: WatchedLo
   place.omittedValues = () => Object.fromEntries(Object.entries(loop.channels).flatMap(savedEntry));
 
   return {
-    async checkpoint() {
+    checkpoint() {
       const isLoaded = loop.checkpoint.id === loadedId;
       place.loadedId = isLoaded ? loadedId : undefined;
       const checkpoint = { ...loop.checkpoint, id: isLoaded ? randomUUID() : loop.checkpoint.id, channel_values: {} };
-      await saver.put(writesConfig(), checkpoint, loop.checkpointMetadata as CheckpointMetadata, {});
+      saver.report(writesConfig(), checkpoint, loop.checkpointMetadata as CheckpointMetadata);
       return checkpoint.id;
     },
     afterGate() {

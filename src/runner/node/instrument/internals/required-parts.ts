@@ -25,6 +25,7 @@ const LOOP = {
   durability: "recent",
   _checkpointerChainedPromise: "field",
   tick: "method",
+  finishAndHandleError: "method",
   putWrites: "method",
   acceptPush: "method",
   scheduleErrorHandler: "recent",

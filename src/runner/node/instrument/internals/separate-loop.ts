@@ -38,11 +38,11 @@ export function recordSeparately({ run, loop, namespace, writesConfig }: Watched
   run.places.at(namespace).omittedValues = () => Object.fromEntries(Object.entries(loop.channels).flatMap(savedEntry));
 
   const resumedId = loop.checkpoint.id;
-  async function checkpoint(): Promise<string> {
+  function checkpoint(): string {
     // The host may have the checkpoint that the loop resumes from, and takes no id twice.
     const id = loop.checkpoint.id === resumedId ? randomUUID() : loop.checkpoint.id;
     const saved = { ...loop.checkpoint, id, channel_values: {} };
-    await run.saver.put(writesConfig(), saved, loop.checkpointMetadata as CheckpointMetadata, {});
+    run.saver.report(writesConfig(), saved, loop.checkpointMetadata as CheckpointMetadata);
     return id;
   }
   return { checkpoint };

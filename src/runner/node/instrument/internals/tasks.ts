@@ -5,6 +5,7 @@ import { describeError } from "../../loading/locations";
 import { Activity } from "../activity";
 import { reportConflicts } from "./conflicts";
 import { isUnderWay, runningTasks } from "./separate-loop";
+import { listened } from "../listened";
 import { watchStore } from "./store-operations";
 import { OutputWatch } from "./task-output";
 import type { RunningTask, WatchedLoop } from "./watched-loop";
@@ -33,8 +34,10 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     timings.set(task, timing);
     const running: RunningTask = { watched, id: task.id, name: task.name, output, separateRuns: 0, isFinished: false };
     task.proc = {
-      async invoke(input, config) {
-        if (before && timing.attempts === 0) await before();
+      invoke(input, config) {
+        const first = before;
+        before = undefined;
+        if (first) return first().then(() => this.invoke(input, config));
         if (timing.attempts++ === 0) timing.startedAt = performance.now();
         else {
           run.retried.add(task.id);
@@ -48,14 +51,9 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         running.activity = new Activity(run.link, task.id);
         activities.set(task, running.activity);
         config = running.activity.withWriter(config);
-        try {
-          return await runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
-        } catch (error) {
-          current.error = error;
-          throw error;
-        } finally {
-          running.isFinished = true;
-        }
+        const end = (): void => void (running.isFinished = true);
+        const result = runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
+        return listened(result, end, (error) => ((current.error = error), end()));
       },
     };
   }
@@ -107,8 +105,9 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
   }
 
   const matchCachedWrites = loop._matchCachedWrites.bind(loop);
-  loop._matchCachedWrites = async () => {
-    const hits = await matchCachedWrites();
+  loop._matchCachedWrites = () => listened(matchCachedWrites(), reportHits);
+
+  function reportHits(hits: { task: Task }[]): void {
     for (const { task } of hits) {
       // A path that ends in `true` is a call of the functional API, which no gate has listed.
       if (task.path?.at(-1) === true) {
@@ -116,7 +115,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         announce(task, { input: run.link.hash(task.input), callerId: caller?.id });
       }
       // LangGraph reports a hit's writes later, or in older versions never.
-      await run.link.guarded(() => run.saver.putWrites(watched.writesConfig(), task.writes, task.id));
+      void run.link.guarded(() => run.saver.putWrites(watched.writesConfig(), task.writes, task.id));
       run.link.report({
         kind: "taskFinished",
         taskId: task.id,
@@ -126,17 +125,18 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         cached: true,
       });
     }
-    return hits;
-  };
+  }
 
   const acceptPush = loop.acceptPush.bind(loop);
-  loop.acceptPush = async (caller, ...args) => {
-    const task = await acceptPush(caller, ...args);
-    if (!task || task.writes.length > 0) return task;
-    time(task);
-    announce(task, { input: run.link.hash(task.input), callerId: caller.id });
-    if (task.timeout) await passGate(task);
-    return task;
+  loop.acceptPush = (caller, ...args) => {
+    let gated: Promise<void> | undefined;
+    const accepted = listened(acceptPush(caller, ...args), (task) => {
+      if (!task || task.writes.length > 0) return;
+      run.link.guarded(() => time(task));
+      announce(task, { input: run.link.hash(task.input), callerId: caller.id });
+      if (task.timeout) gated = passGate(task);
+    });
+    return run.link.mayHold ? accepted.then(async (task) => (await gated, task)) : accepted;
   };
 
   const scheduleErrorHandler = loop.scheduleErrorHandler?.bind(loop);

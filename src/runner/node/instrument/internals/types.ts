@@ -71,6 +71,7 @@ export interface Loop {
   durability?: string;
   _checkpointerChainedPromise: Promise<unknown>;
   tick(params: unknown): Promise<boolean>;
+  finishAndHandleError(error?: unknown): Promise<unknown>;
   putWrites(taskId: string, writes: [string, unknown][], isCached?: boolean): void;
   acceptPush(caller: Task, ...args: unknown[]): Promise<Task | undefined>;
   scheduleErrorHandler?(failed: Task, error: unknown): Task | undefined;

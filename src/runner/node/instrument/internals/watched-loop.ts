@@ -1,12 +1,11 @@
 /** A run, and one of its loops, as the hooks know them. */
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { BaseCheckpointSaver } from "@langchain/langgraph";
 import type { GraphShape } from "../../../../protocol/graph";
 import type { HostLink } from "../../link/host-link";
 import type { Libraries } from "../../loading/libraries";
 import type { Activity } from "../activity";
 import type { Stragglers } from "../stragglers";
-import type { Places } from "../saver";
+import type { HostSaver, Places } from "../saver";
 import type { Loop, Pregel, StepRunner } from "./types";
 
 export interface GatedRun {
@@ -14,7 +13,7 @@ export interface GatedRun {
   stragglers?: Stragglers;
   libraries: Libraries;
   link: HostLink;
-  saver: BaseCheckpointSaver;
+  saver: HostSaver;
   places: Places;
   /** The places of the run before. They are also `takenOver` if this one takes over from it. */
   earlier: Places;
@@ -56,7 +55,7 @@ export interface RunningTask {
 /** Of a loop that does not have the host's saver. */
 export interface LoopRecord {
   /** Records the checkpoint that the loop is at, and gives its id at the host. */
-  checkpoint(): Promise<string>;
+  checkpoint(): string;
   /** To be called after that checkpoint's gate. */
   afterGate?(): void;
 }
