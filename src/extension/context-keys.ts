@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 const values = {
   inProject: false,
   ready: false,
+  application: false,
   imported: false,
   asking: false,
   searching: false,

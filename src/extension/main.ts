@@ -2,6 +2,7 @@
 import type * as vscode from "vscode";
 import { registerCodeLens } from "./launch/code-lens";
 import { watchProject } from "./launch/in-project";
+import { tellOfHeldCalls } from "./commands/application-commands";
 import { registerCommands } from "./commands/commands";
 import { answerCall } from "./commands/editor-actions";
 import { LineSessions } from "./debug/line-sessions";
@@ -21,6 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
     reloadOnSave(bench.sessions),
+    tellOfHeldCalls(bench),
     ...new ReloadOnEdit(bench.sessions).register(),
     ...registerNotebookToolbar(),
   );

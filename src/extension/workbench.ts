@@ -1,5 +1,6 @@
 /** The parts of the extension that commands and pages act on, wired to each other. */
 import * as vscode from "vscode";
+import { commandText } from "../protocol/client/command-text";
 import { UserError } from "../protocol/errors";
 import type { SourceLocation } from "../protocol/graph";
 import { DEBUG_TYPE } from "../protocol/names";
@@ -86,7 +87,8 @@ export class Workbench {
   /** After a window reload, the last graph counts as closed, so that the pages offer its thread again. */
   private sessionState(): SessionState {
     const { last } = this.launcher;
-    return this.sessions.current?.state ?? (last ? { phase: "closed", graph: last.graph } : { phase: "none" });
+    const graph = last?.command ? commandText(last.command) : last?.graph;
+    return this.sessions.current?.state ?? (graph ? { phase: "closed", graph } : { phase: "none" });
   }
 
   private breakpointsMessage(): ToWebview {
@@ -109,7 +111,7 @@ export class Workbench {
     if (hasBegun) void this.screen.show();
     // A failure comes at any time, so it does not bring the panel over what the user has turned to.
     if (hasFailed && !this.screen.panel.isVisible) this.report(new UserError("failed", state.message, state.source));
-    if (hasLoaded && this.sessions.ready.debugSession.configuration.input === undefined) {
+    if (hasLoaded && !state.status.application && this.sessions.ready.debugSession.configuration.input === undefined) {
       this.screen.graphPage.deliver({ kind: "focusComposer" });
     }
   }

@@ -163,6 +163,10 @@ export class Debugger {
     return this.configured.application?.goOn() ?? false;
   }
 
+  followCalls(): void {
+    this.configured.application?.followCalls();
+  }
+
   /** Says whether it did. */
   reload(args: RequestArguments<"langgraph/reload">): Promise<boolean> {
     const focus = focusOf(this.configured);

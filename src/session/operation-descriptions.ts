@@ -171,7 +171,7 @@ export const operationDescriptions: {
     { onBranch: "List only those on the way to the cursor, or to where the run last stood." },
   ],
   "langgraph/usage": ["Gives the tokens that the thread has used, in all and by node."],
-  "langgraph/threads": ["Lists the graph's stored threads."],
+  "langgraph/threads": ["Lists the graph's stored threads.", { everyGraph: "Also those of the store's other graphs." }],
   "langgraph/files": ["Lists the files whose change calls for a reload."],
   "langgraph/inputForm": ["Gives the schemas of the input and the context, recent inputs and a sample input."],
   "langgraph/recentInput": [
@@ -289,6 +289,9 @@ export const operationDescriptions: {
       graph:
         "Only in a session on an application: the key of the thread's graph. The default is the one that is shown.",
     },
+  ],
+  "langgraph/followCalls": [
+    "In an application, leaves a call that has returned, so that the next one is shown. It runs nothing.",
   ],
   "langgraph/importThread": [
     "Copies an application's thread, or what is new in it, and opens it.",

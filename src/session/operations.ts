@@ -151,7 +151,12 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/activity": ["query", (session, args) => ({ tasks: activityAt(session.scene(args), args) })],
   "langgraph/usage": ["query", (session) => usageReport(session.focus.thread, session.scene().position[0]?.checkpoint)],
-  "langgraph/threads": ["query", ({ focus: { thread } }) => ({ threads: thread.store.threads(thread.graph) })],
+  "langgraph/threads": [
+    "query",
+    ({ focus: { thread } }, { everyGraph }) => ({
+      threads: thread.store.threads(everyGraph ? undefined : thread.graph),
+    }),
+  ],
   "langgraph/settings": [
     "query",
     (session, args) => settingsView(session.scene(args), session.target, session.settings, args.spelled),
@@ -200,6 +205,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
     "command",
     (session, args) => session.openThread(args, args.threadId, undefined, args.graph),
   ],
+  "langgraph/followCalls": ["command", (session) => session.followCalls()],
   "langgraph/importThread": [
     "command",
     (session, args) =>

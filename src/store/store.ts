@@ -79,13 +79,22 @@ export class Store {
   /** Newest first. */
   threads(graph?: string): ThreadSummary[] {
     return this.database
-      .prepare<Omit<ThreadSummary, "name" | "importedFrom"> & Record<"name" | "importedFrom", string | null>>(
+      .prepare<
+        Omit<ThreadSummary, "name" | "importedFrom" | "isFromApplication"> &
+          Record<"name" | "importedFrom" | "isFromApplication", string | null>
+      >(
         `SELECT graph, id, name, preview, updated_at AS updatedAt, details ->> 'importedFrom' AS importedFrom,
+           details ->> 'isFromApplication' AS isFromApplication,
            (SELECT count(*) FROM timeline WHERE thread = key) AS checkpoints
          FROM threads WHERE graph = coalesce(?, graph) AND graph != ? AND checkpoints > 0 ORDER BY updated_at DESC`,
       )
       .all(graph, NO_GRAPH)
-      .map((row) => ({ ...row, name: row.name ?? undefined, importedFrom: row.importedFrom ?? undefined }));
+      .map((row) => ({
+        ...row,
+        name: row.name ?? undefined,
+        importedFrom: row.importedFrom ?? undefined,
+        isFromApplication: row.isFromApplication ? true : undefined,
+      }));
   }
 
   /**

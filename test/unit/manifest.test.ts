@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import manifest from "../../package.json";
-import { launchAttributes } from "../../src/protocol/client/launch";
+import { launchRequest } from "../../src/protocol/client/launch";
 
 const { commands, debuggers, walkthroughs } = manifest.contributes;
 const declared = debuggers[0].configurationAttributes.launch;
@@ -13,13 +13,13 @@ const typesOf = (schema: Schema): string[] => schema.anyOf?.flatMap(typesOf) ?? 
 
 test("launch.json's schema has the attributes, types and defaults that the adapter checks", () => {
   // VS Code declares noDebug for every debugger, and only the extension writes the other two.
-  const usersOwn = launchAttributes.omit({ noDebug: true, __cell: true, __editorsPython: true });
+  const usersOwn = launchRequest.omit({ noDebug: true, __cell: true, __editorsPython: true });
   const checked = z.toJSONSchema(usersOwn, { io: "input", unrepresentable: "any" });
   expect(Object.keys(declared.properties)).toEqual(Object.keys(checked.properties!));
-  expect(declared.required).toEqual(checked.required);
+  expect(declared).not.toHaveProperty("required");
   for (const [name, schema] of Object.entries(checked.properties as Record<string, Schema>)) {
     const attribute: Schema = declared.properties[name];
-    const accepts = (value: unknown) => launchAttributes.shape[name].safeParse(value).success;
+    const accepts = (value: unknown) => launchRequest.shape[name].safeParse(value).success;
     const unstated = accepts("text") ? [] : ["object"];
     expect(typesOf(attribute), name).toEqual(typesOf(schema).length > 0 ? typesOf(schema) : unstated);
     if ("default" in schema) expect(attribute.default, name).toEqual(schema.default);

@@ -2,6 +2,8 @@
 import type { VNode } from "preact";
 import type { Status } from "../../src/protocol/client/views";
 import { startView } from "../shared/start-view";
+import { ApplicationBar } from "./application/application-bar";
+import { FirstCall } from "./application/first-call";
 import { Attention } from "./attention/attention";
 import { Composer } from "./composer/composer";
 import { DiagramPane } from "./diagram/diagram-pane";
@@ -28,9 +30,19 @@ function GraphPanel({ status }: { status: Status }): VNode {
         <Splitter />
         <Timeline key={status.threadId} history={history} />
       </main>
-      <Composer status={status} overview={overview} />
+      {status.application ? (
+        <ApplicationBar status={status} application={status.application} />
+      ) : (
+        <Composer status={status} overview={overview} />
+      )}
     </>
   );
 }
 
-startView(GraphPanel);
+startView(({ status }) =>
+  status.application && !status.graph.key ? (
+    <FirstCall status={status} application={status.application} />
+  ) : (
+    <GraphPanel status={status} />
+  ),
+);

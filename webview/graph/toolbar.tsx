@@ -12,7 +12,13 @@ import type { Item } from "./timeline/item";
 export function Toolbar({ status, cursor }: { status: Status; cursor?: Item }): VNode {
   const stopped = status.phase === "stopped";
   const canRun = status.heldInCode || (stopped && !status.isAtEnd);
-  const canPause = status.phase === "running" && !status.heldInCode;
+  const { application } = status;
+  const mayHoldNext = !!application && application.exitCode === undefined && !application.isCallOpen;
+  const canPause = !status.heldInCode && (status.phase === "running" || (mayHoldNext && !application.holdsNextCall));
+  const pause = status.phase === "running" || !application ? "Stop before the next step" : "Hold the next call";
+  const stop = application
+    ? "End the application. Its threads are kept."
+    : "End the debug session. The thread is kept.";
   const canGoBack = stopped && Boolean(cursor?.entry.parentId ?? cursor?.entry.outerId);
   const threadName = status.threadName ?? status.threadPreview;
   const thread = threadName ? visible(threadName) : shortId(status.threadId);
@@ -40,8 +46,8 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: Item }): 
         {control("stepIn", "debug-step-into", "Into", "Step into the subgraph or the node's code (F11)", canRun)}
         {control("stepOut", "debug-step-out", "Out", "Run to the end of the subgraph (Shift+F11)", canRun)}
         {control("stepBack", "debug-step-back", "Back", "Go to the previous checkpoint. Nothing runs.", canGoBack)}
-        {control("pause", "debug-pause", "Pause", "Stop before the next step (F6)", canPause)}
-        {control("stop", "debug-stop", "Stop", "End the debug session. The thread is kept. (Shift+F5)", true)}
+        {control("pause", "debug-pause", "Pause", `${pause} (F6)`, canPause)}
+        {control("stop", "debug-stop", "Stop", `${stop} (Shift+F5)`, true)}
       </div>
       <RunStatus status={status} cursor={cursor} />
       <div class="line">

@@ -110,4 +110,10 @@ function StateView({ status }: { status: Status }): VNode {
   );
 }
 
-startView(StateView);
+startView(({ status }) =>
+  status.graph.key ? (
+    <StateView status={status} />
+  ) : (
+    <Empty>The state appears here once the application calls a graph.</Empty>
+  ),
+);

@@ -3,6 +3,8 @@ export const COMMAND_GROUPS = {
   Start: {
     runGraph:
       "Opens the active file's graph, or else the workspace's only one, or the one that you choose. Nothing runs yet.",
+    debugApplication:
+      "Starts a command, such as `npm run dev`, and debugs the graphs that it calls. See [Inside an application](../applications.md).",
     reopenThread: "Opens the last graph again, on its last thread.",
     runExample: "Runs a small built-in graph, which needs no key and no installation.",
     getStarted: "Opens a short tour in the editor.",

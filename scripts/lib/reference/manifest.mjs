@@ -51,7 +51,7 @@ export function settingsPage({ configuration }) {
 }
 
 export function launchPage({ debuggers }) {
-  const { required, properties } = debuggers[0].configurationAttributes.launch;
+  const { properties } = debuggers[0].configurationAttributes.launch;
   const example = {
     type: "langgraph",
     request: "launch",
@@ -68,7 +68,7 @@ export function launchPage({ debuggers }) {
         .map(([name, value]) => `  "${name}": ${JSON.stringify(value)}`)
         .join(",\n")}\n}`,
     ),
-    `Only ${required.map(code).join(" and ")} is required. In VS Code, an attribute that you leave out takes the value of the [setting](settings.md) of its name, if there is one.`,
+    `A launch needs only ${code("graph")}, or else the ${code("command")} of [an application](../applications.md). In VS Code, an attribute that you leave out takes the value of the [setting](settings.md) of its name, if there is one.`,
     propertyTable("Attribute", properties),
   ];
 }

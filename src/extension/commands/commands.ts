@@ -9,7 +9,6 @@ import { attachImage } from "./attachment-commands";
 import { chooseInNotebook } from "../launch/choose-graph";
 import { applyToConversation, removeMessages, trimMessages } from "./memory-commands";
 import { findNode } from "./find-node";
-import { pickNode } from "./pickers";
 import { placeOf } from "../places";
 import { cancelShown } from "../debug/prompts";
 import { reload } from "../debug/reloader";
@@ -17,12 +16,6 @@ import * as step from "./step-commands";
 import * as threads from "./thread-commands";
 import { openWalkthrough } from "./walkthrough";
 import type { Workbench } from "../workbench";
-
-async function setBreakpoint({ sessions, breakpoints }: Workbench, how: "toggle" | "edit"): Promise<void> {
-  const { graph } = sessions.ready.status;
-  const node = await pickNode(sessions.ready, "Choose the node to stop before");
-  if (node) await breakpoints[how](graph, node.path);
-}
 
 function tellPanel({ screen, sessions }: Workbench, message: ToWebview): void {
   if (!sessions.current?.isLive) throw errors.noSession();
@@ -43,6 +36,7 @@ async function runGraph({ launcher }: Workbench, subject: vscode.Uri | Runnable 
 
 const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unknown> = {
   runGraph,
+  debugApplication: ({ launcher }) => launcher.debugApplication(),
   runExample: ({ launcher }) => launcher.runExample(),
   getStarted: ({ context }) => openWalkthrough(context),
   reopenThread: ({ launcher }) => launcher.reopen(),
@@ -57,8 +51,8 @@ const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unkno
   searchInThread: (bench) => tellPanel(bench, { kind: "focusSearch" }),
   exportMermaid: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "mermaid" }),
   exportSvg: (bench) => tellPanel(bench, { kind: "exportDiagram", format: "svg" }),
-  toggleNodeBreakpoint: (bench) => setBreakpoint(bench, "toggle"),
-  editNodeBreakpoint: (bench) => setBreakpoint(bench, "edit"),
+  toggleNodeBreakpoint: (bench) => step.setBreakpoint(bench, "toggle"),
+  editNodeBreakpoint: (bench) => step.setBreakpoint(bench, "edit"),
   cancelPrompt: cancelShown,
   findNode,
   goToNode: step.goToNode,

@@ -6,7 +6,7 @@ import { settings } from "../settings";
 import { findNode } from "./find-node";
 import { saveFile } from "./attachment-commands";
 import { deleteSettingSet, renameSettingSet, saveSettingSet } from "./setting-set-commands";
-import { compare, runNode, saveAsTest, saveDiagram } from "./step-commands";
+import { compare, runNode, saveAsTest, saveDiagram, setBreakpoint } from "./step-commands";
 import { switchThread } from "./thread-commands";
 import type { Call } from "../panels/webview-host";
 import type { Workbench } from "../workbench";
@@ -16,7 +16,9 @@ type Handlers = { [Name in keyof EditorActions]: (bench: Workbench, input: Edito
 const handlers: Handlers = {
   "editor/debug": ({ sessions }, { action, ...madeAt }) =>
     (action === "stop" ? sessions.current : sessions.ready)?.act(action, madeAt),
-  "editor/runGraph": ({ launcher }) => launcher.reopen(),
+  "editor/runGraph": ({ launcher }) => launcher.runAgain(),
+  "editor/debugApplication": ({ launcher }) => launcher.debugApplication(),
+  "editor/addBreakpoint": (bench) => setBreakpoint(bench, "toggle"),
   "editor/openSource": (bench, location) => bench.openSource(location),
   "editor/showConsole": () => vscode.commands.executeCommand("workbench.panel.repl.view.focus"),
   "editor/loadWithCalls": ({ sessions: { current }, launcher }) =>

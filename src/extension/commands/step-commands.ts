@@ -7,6 +7,7 @@ import type { Comparison, EditorActions } from "../../protocol/webview/messages"
 import { errors } from "../errors";
 import { inform, withProgress } from "../notifications";
 import { labelAmong, pickCheckpoint } from "./checkpoint-picker";
+import { askForNode } from "./application-commands";
 import { pickNode } from "./pickers";
 import { askWhereToSave } from "./save-file";
 import type { Workbench } from "../workbench";
@@ -80,4 +81,12 @@ export async function saveDiagram(bench: Workbench, diagram: EditorActions["edit
   if (!target) return;
   await vscode.workspace.fs.writeFile(target, Buffer.from(diagram.text));
   void inform(`The diagram is in ${vscode.workspace.asRelativePath(target)}.`);
+}
+
+export async function setBreakpoint({ sessions, breakpoints }: Workbench, how: "toggle" | "edit"): Promise<void> {
+  const { graph } = sessions.ready.status;
+  const path = graph.key
+    ? (await pickNode(sessions.ready, "Choose the node to stop before"))?.path
+    : await askForNode(graph.cwd);
+  if (path !== undefined) await breakpoints[how](graph, path);
 }

@@ -62,10 +62,13 @@ async function open(
   { graph, thread }: Pick<ThreadRow, "graph"> & { thread: ThreadAddress },
 ): Promise<void> {
   const session = bench.sessions.current;
-  if (!session?.isOn({ ...thread, id: undefined })) {
+  // Another session would end the application.
+  const isInApplication = session?.isOnStore(thread.store) && session.status.application !== undefined;
+  if (!session || !(isInApplication || session.isOn({ ...thread, id: undefined }))) {
     return bench.launcher.run(graph, { threadId: thread.id, storage: thread.store.storage });
   }
-  if (!session.isOn(thread)) await session.request("langgraph/openThread", { threadId: thread.id });
+  const named = { threadId: thread.id, ...(isInApplication && { graph: thread.graph }) };
+  if (!session.isOn(thread)) await session.request("langgraph/openThread", named);
   await bench.screen.show();
 }
 

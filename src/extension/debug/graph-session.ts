@@ -3,6 +3,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import type { SourceLocation } from "../../protocol/graph";
 import { DEFAULT_STORAGE } from "../../protocol/names";
+import { commandText } from "../../protocol/client/command-text";
 import type { MadeAt, RequestInput, RequestName, ResponseBodies } from "../../protocol/client/requests";
 import type { Status } from "../../protocol/client/views";
 import type { AdapterEvent, DebugAction, SessionState } from "../../protocol/webview/messages";
@@ -11,8 +12,9 @@ import { errors } from "../errors";
 import { lineDebuggers } from "./line-debuggers";
 import { SessionCells } from "../notebooks/session-cells";
 import { plain, withProgress } from "../notifications";
-import { storeAt, type ThreadAddress } from "../threads/thread-stores";
+import { storeAt, type Store, type ThreadAddress } from "../threads/thread-stores";
 import { askForCredentials } from "./credentials";
+import { OutputTail } from "./output-tail";
 import { PromptBox } from "./prompts";
 import { StopPresenter, type Layout } from "./stop-presenter";
 import { TOP_FRAME_ID, TopFrame } from "./top-frame";
@@ -55,7 +57,9 @@ export class GraphSession {
   allowsCalls: boolean;
   hasLoaded = false;
   isWriting = false;
-  lineStop?: LineStop;
+  /** Each of an application's processes may have one. The newest is last. */
+  private lineStops: LineStop[] = [];
+  private readonly output = new OutputTail(() => this.showOutput());
   private adapterStatus?: Status;
   private stopping = false;
   private readonly presenter: StopPresenter;
@@ -75,7 +79,10 @@ export class GraphSession {
     this.presenter = new StopPresenter(layout);
     this.relay = new AdapterRelay(cli, {
       fromEditor: (request) => this.fromEditor(request),
-      sending: (command) => command !== "initialize" && this.cells?.sync(),
+      sending: (command) => {
+        if (command === "restart") this.output.clear();
+        if (command !== "initialize") this.cells?.sync();
+      },
       askForCredentials,
       toEditor: (message) => this.toEditor(message),
       ended: ({ message }) => {
@@ -85,8 +92,14 @@ export class GraphSession {
     });
   }
 
+  /** As the launch names it, or its application. */
   get graph(): string {
-    return String(this.debugSession.configuration.graph);
+    const { graph, command } = this.debugSession.configuration;
+    return Array.isArray(command) ? commandText(command.map(String)) : String(graph ?? command);
+  }
+
+  get lineStop(): LineStop | undefined {
+    return this.lineStops.at(-1);
   }
 
   get isLive(): boolean {
@@ -112,9 +125,11 @@ export class GraphSession {
 
   /** Whether it has this graph of this store open, and with an `id`, that thread. */
   isOn({ store, graph, id }: Omit<ThreadAddress, "id"> & { id?: string }): boolean {
-    if (this.state.phase !== "ready") return false;
-    const own = this.thread;
-    return own.store.storage === store.storage && own.graph === graph && (id === undefined || own.id === id);
+    return this.isOnStore(store) && this.thread.graph === graph && (id === undefined || this.thread.id === id);
+  }
+
+  isOnStore({ storage }: Store): boolean {
+    return this.state.phase === "ready" && this.thread.store.storage === storage;
   }
 
   async refreshStatus(): Promise<void> {
@@ -134,8 +149,11 @@ export class GraphSession {
     this.notify("langgraph/lineDebuggers", { debuggers: lineDebuggers() });
   }
 
-  setLineStop(lineStop: LineStop | undefined): void {
-    this.lineStop = lineStop;
+  /** With no `threadId`, that child holds its process no longer. */
+  setLineStop(debugSession: vscode.DebugSession, threadId?: number): void {
+    const others = this.lineStops.filter((stop) => stop.debugSession !== debugSession);
+    if (threadId === undefined && others.length === this.lineStops.length) return;
+    this.lineStops = threadId === undefined ? others : [...others, { debugSession, threadId }];
     if (this.adapterStatus) this.takeStatus(this.adapterStatus);
   }
 
@@ -185,9 +203,9 @@ export class GraphSession {
     if (!RESUMING_ACTIONS.includes(request.command) || !this.adapterStatus) return request;
     const isRepeat = performance.now() - this.resumedAt < REPEAT_MS;
     this.resumedAt = performance.now();
-    const { awaitsApproval, isAtEnd, stopId } = this.adapterStatus;
+    const { awaitsApproval, isAtEnd, stopId, application } = this.adapterStatus;
     // They cannot be disabled either.
-    if (isAtEnd) vscode.window.setStatusBarMessage(NOTHING_TO_RUN, HINT_MS);
+    if (isAtEnd && !application) vscode.window.setStatusBarMessage(NOTHING_TO_RUN, HINT_MS);
     return isRepeat && awaitsApproval ? undefined : { ...request, arguments: { stopId, ...request.arguments } };
   }
 
@@ -220,7 +238,12 @@ export class GraphSession {
   private outputForEditor(body: DebugProtocol.OutputEvent["body"]): DebugProtocol.OutputEvent["body"] {
     // VS Code shows it as a notification.
     if (body.category === "important") return { ...body, output: plain(body.output) };
+    this.output.add(body.output);
     return this.cells?.takeOutput(body) ?? body;
+  }
+
+  private showOutput(): void {
+    if (this.adapterStatus?.graph.key === "") this.takeStatus(this.adapterStatus);
   }
 
   private showPrompt(): void {
@@ -230,12 +253,16 @@ export class GraphSession {
 
   private takeStatus(status: Status): void {
     this.adapterStatus = status;
-    const inCode = this.lineStop && status.phase === "running" && { heldInCode: true, description: "Paused in code" };
+    // An application's code also runs outside its graphs.
+    const isInCode = this.lineStop && (status.phase === "running" || status.application);
+    const inCode = isInCode && { heldInCode: true, description: "Paused in code" };
+    const printed = status.graph.key === "" && { output: this.output.text };
     const unfinished = this.isWriting && status.reloadError && { reloadError: undefined, notices: [] };
     const { prompt } = this.promptBox;
     const asking = prompt && { prompt, description: "Waiting for your answer" };
     this.cells?.follow(status.code);
-    if (this.isLive) this.setState({ phase: "ready", status: { ...status, ...inCode, ...unfinished, ...asking } });
+    if (this.isLive)
+      this.setState({ phase: "ready", status: { ...status, ...inCode, ...printed, ...unfinished, ...asking } });
   }
 
   private launched(response: DebugProtocol.Response): DebugProtocol.Response {

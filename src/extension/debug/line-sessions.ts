@@ -55,14 +55,14 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
       session.notify("langgraph/lineSession", { attachId, state });
     const ended = (): void => {
       report("detached");
-      if (session.lineStop?.debugSession === child) session.setLineStop(undefined);
+      session.setLineStop(child);
     };
     if (isManager) return { onWillStopSession: ended, onExit: ended };
     return {
       onWillReceiveMessage: ({ command }: DebugProtocol.Request) => {
         if (!RESUMING_ACTIONS.includes(command)) return;
         report(command === "continue" ? "continued" : "stepped");
-        session.setLineStop(undefined);
+        session.setLineStop(child);
       },
       onDidSendMessage: (message: AdapterMessage) => {
         // Both debuggers answer `attach` only after the breakpoints are set.
@@ -70,7 +70,7 @@ export class LineSessions implements vscode.DebugAdapterTrackerFactory {
         if (!isResponse(message) && message.event === "stopped") {
           this.diagramWasVisible = this.bench.screen.panel.isVisible;
           this.sideBarWasTaken ||= message.body.reason === "breakpoint" && this.bench.screen.isStateVisible;
-          session.setLineStop({ debugSession: child, threadId: message.body.threadId });
+          session.setLineStop(child, message.body.threadId ?? 0);
         }
       },
       onWillStopSession: ended,

@@ -79,7 +79,7 @@ export class NodeBreakpoints {
 
   add({ key, cwd }: Graph, breakpoint: vscode.FunctionBreakpoint): void {
     const kept = Object.entries(this.owners).filter(([id]) => functionBreakpoints().some((other) => other.id === id));
-    void this.memory.update(OWNERS, { ...Object.fromEntries(kept), [breakpoint.id]: { key, cwd } });
+    void this.memory.update(OWNERS, { ...Object.fromEntries(kept), ...(key && { [breakpoint.id]: { key, cwd } }) });
     vscode.debug.addBreakpoints([breakpoint]);
   }
 
@@ -88,11 +88,13 @@ export class NodeBreakpoints {
     return this.memory.get(OWNERS, {});
   }
 
+  /** Before an application's first call, the graph has no key and may be any of the project's. */
   private of({ key, cwd }: Graph, path?: NodePath): vscode.FunctionBreakpoint[] {
     const { owners } = this;
     return functionBreakpoints().filter(({ id, functionName }) => {
       const owner = owners[id];
-      return (path === undefined || functionName === path) && (!owner || (owner.key === key && owner.cwd === cwd));
+      const isOwn = !owner || (owner.cwd === cwd && (owner.key === key || key === ""));
+      return (path === undefined || functionName === path) && isOwn;
     });
   }
 }

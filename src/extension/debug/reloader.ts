@@ -19,7 +19,8 @@ export async function reload(session: GraphSession, { ifChanged = false } = {}):
 }
 
 export async function reloadIfChanged(session: GraphSession | undefined): Promise<void> {
-  if (session?.state.phase !== "ready") return;
+  // An application runs the code that it has loaded, until it or its watcher starts it again.
+  if (session?.state.phase !== "ready" || session.status.application) return;
   await reload(session, { ifChanged: true }).catch(() => {
     // The panel and the Problems view have the cause. A notification at each save would cover the composer.
     if (!session.isWriting) showBriefly("$(warning) The graph's new code did not load");

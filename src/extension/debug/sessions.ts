@@ -71,6 +71,7 @@ export class Sessions implements vscode.DebugAdapterDescriptorFactory, vscode.Di
     this.current = session;
     const status = session.state.phase === "ready" ? session.state.status : undefined;
     setContext("ready", status !== undefined);
+    setContext("application", status?.application !== undefined);
     setContext("imported", status?.importedFrom !== undefined);
     this.changes.fire(session.state);
   }

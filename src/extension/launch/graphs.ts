@@ -36,18 +36,33 @@ async function graphsInFile(uri: vscode.Uri): Promise<FoundGraph[]> {
 /** The graphs that each file declares, by its path. A file that declares none is left out. */
 export type GraphIndex = Map<string, FoundGraph[]>;
 
-async function indexOf(files: vscode.Uri[]): Promise<GraphIndex> {
-  const index: GraphIndex = new Map();
+/** What `find` gives for each file, by its path. A file for which it gives nothing is left out. */
+async function inBatches<Found>(
+  files: vscode.Uri[],
+  find: (uri: vscode.Uri) => Promise<Found[]>,
+): Promise<Map<string, Found[]>> {
+  const index = new Map<string, Found[]>();
   files.sort((a, b) => a.path.localeCompare(b.path));
   for (let start = 0; start < files.length; start += FILES_READ_AT_ONCE) {
     const batch = files.slice(start, start + FILES_READ_AT_ONCE);
-    // A file that has gone or cannot be read has no graphs, and must not hide those of the others.
-    const results = await Promise.allSettled(batch.map(graphsInFile));
+    // A file that has gone or cannot be read must not hide what the others have.
+    const results = await Promise.allSettled(batch.map(find));
     for (const [at, result] of results.entries()) {
       if (result.status === "fulfilled" && result.value.length > 0) index.set(batch[at]!.fsPath, result.value);
     }
   }
   return index;
+}
+
+export function readEach<Found>(
+  files: vscode.Uri[],
+  find: (uri: vscode.Uri, text: string) => Found[],
+): Promise<Map<string, Found[]>> {
+  return inBatches(files, async (uri) => find(uri, await readText(uri)));
+}
+
+function indexOf(files: vscode.Uri[]): Promise<GraphIndex> {
+  return inBatches(files, graphsInFile);
 }
 
 export function isSameGraph(a: Pick<FoundGraph, "file" | "exportName">, b: FoundGraph): boolean {
@@ -62,18 +77,22 @@ async function listedGraphs(): Promise<FoundGraph[]> {
   return graphsOf(await indexOf(await findConfigs()));
 }
 
-export async function indexWorkspace(): Promise<GraphIndex> {
-  const found = await Promise.all([
-    findConfigs(),
-    vscode.workspace.findFiles(SOURCES, NOT_THE_USERS, MAX_SOURCE_FILES),
-  ]);
+/** Without installed packages and build output. */
+export async function usersFiles(...globs: string[]): Promise<vscode.Uri[]> {
+  const found = await Promise.all(
+    globs.map(async (glob) => vscode.workspace.findFiles(glob, NOT_THE_USERS, MAX_SOURCE_FILES)),
+  );
   const files = found.flat();
   const folders = new Set(files.flatMap(({ fsPath }) => foldersUp(path.dirname(fsPath))));
   const environments = [...folders].filter(
     (folder) =>
       vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path.dirname(folder))) && isPythonEnvironment(folder),
   );
-  return indexOf(files.filter(({ fsPath }) => !environments.some((folder) => fsPath.startsWith(folder + path.sep))));
+  return files.filter(({ fsPath }) => !environments.some((folder) => fsPath.startsWith(folder + path.sep)));
+}
+
+export async function indexWorkspace(): Promise<GraphIndex> {
+  return indexOf(await usersFiles(`**/${CONFIG_NAME}`, SOURCES));
 }
 
 /** Takes in one document, and reads no other. A notebook goes by any of its cells. True if the graphs have changed. */

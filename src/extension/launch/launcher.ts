@@ -4,11 +4,13 @@ import * as vscode from "vscode";
 import { bindingOf } from "../../project/bindings";
 import type { FoundGraph } from "../../project/discovery";
 import { fileTarget, isNotebook, isPython, placeIn, type GraphPlace } from "../../project/graph-place";
+import { commandText } from "../../protocol/client/command-text";
 import { DEBUG_TYPE } from "../../protocol/names";
 import { errors } from "../errors";
 import type { Example } from "./example";
+import { chooseApplication, type Application } from "./choose-application";
 import { chooseGraph } from "./choose-graph";
-import { asListed, graphNamedBy } from "./graphs";
+import { asListed, graphNamedBy, graphOfKey } from "./graphs";
 import { openNotebook } from "../notebooks/cells";
 import { kernelInterpreter } from "../notebooks/kernel";
 import { inform } from "../notifications";
@@ -20,11 +22,15 @@ import { settings } from "../settings";
 export const OFFERED_TYPE = "langgraph-offered";
 
 const LAST_LAUNCH = "lastLaunch";
+const RECENT_APPLICATIONS = "recentApplications";
+const MOST_RECENT = 3;
 
 /** What outlives the window. It leaves out `env` and the like, whose values may be secrets. */
 interface LastLaunch {
   name: string;
-  graph: string;
+  /** Of an application, that of the thread in view. */
+  graph?: string;
+  command?: string[];
   cwd: string;
   storage?: string;
   threadId?: string;
@@ -69,9 +75,12 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   remember(): void {
     const { debugSession, state, cells } = this.sessions.current ?? {};
     if (!debugSession || (state?.phase !== "loading" && state?.phase !== "ready")) return;
-    const { name, graph, cwd, storage, threadId } = debugSession.configuration;
-    const shownId = state.phase === "ready" ? state.status.threadId : threadId;
-    const launch = { name, graph, cwd, storage, threadId: shownId, __cell: cells?.binding?.cell };
+    const { name, graph, command, cwd, storage, threadId } = debugSession.configuration;
+    const shown = state.phase === "ready" ? state.status : undefined;
+    // An application's calls may come by the hundred.
+    if (command && shown?.phase === "running") return;
+    const thread = { graph: graph ?? (shown?.graph.key || undefined), threadId: shown?.threadId ?? threadId };
+    const launch = { name, command, cwd, storage, ...thread, __cell: cells?.binding?.cell };
     if (JSON.stringify(launch) !== JSON.stringify(this.last)) void this.memory.update(LAST_LAUNCH, launch);
   }
 
@@ -90,6 +99,31 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     await this.start({ ...configurationFor(found), ...attributes });
   }
 
+  async debugApplication(): Promise<void> {
+    const recent = this.memory.get<Application[]>(RECENT_APPLICATIONS, []);
+    const chosen = await chooseApplication(recent);
+    if (!chosen) return;
+    const { command, cwd, env = {} } = chosen;
+    // A variable may be a secret, and the command would not do without it.
+    if (Object.keys(env).length === 0) {
+      const others = recent.filter((other) => other.cwd !== cwd || commandText(other.command) !== commandText(command));
+      void this.memory.update(RECENT_APPLICATIONS, [{ command, cwd }, ...others].slice(0, MOST_RECENT));
+    }
+    if (vscode.workspace.isTrusted) this.panel.show();
+    await this.stopCurrent();
+    await this.start({ type: DEBUG_TYPE, request: "launch", name: commandText(command), ...chosen });
+  }
+
+  /** Starts the last application again, or else opens the last graph. */
+  async runAgain(): Promise<void> {
+    const { last } = this;
+    if (!last?.command) return this.reopen();
+    const { name, command, cwd, storage } = last;
+    const used = this.saved(last) ?? this.sessions.current?.debugSession.configuration;
+    await this.stopCurrent();
+    await this.start({ name, command, storage, ...used, cwd, type: DEBUG_TYPE, request: "launch" });
+  }
+
   async runExample(): Promise<void> {
     const { graph, input } = await this.example.unpack();
     await this.run(graph, { input });
@@ -98,11 +132,10 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   /** Opens the last graph on its thread, where nothing runs until the user says so. */
   async reopen(attributes: object = {}): Promise<void> {
     const { last } = this;
-    if (!last) return this.runChosen();
-    const saved = vscode.workspace
-      .getConfiguration("launch", folderOf(last.cwd))
-      .get<vscode.DebugConfiguration[]>("configurations")
-      ?.find(({ type, name }) => type === DEBUG_TYPE && name === last.name);
+    if (!last?.graph) return this.runChosen();
+    if (last.command)
+      return this.run(graphOfKey(last.graph, last.cwd), { threadId: last.threadId, storage: last.storage });
+    const saved = this.saved(last);
     const { state, debugSession, cells } = this.sessions.current ?? {};
     const __cell = (await cells?.binding?.find()) ?? last.__cell;
     const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
@@ -132,7 +165,7 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     _folder: vscode.WorkspaceFolder | undefined,
     configuration: vscode.DebugConfiguration,
   ): Promise<vscode.DebugConfiguration | undefined> {
-    if (configuration.graph !== undefined) return configuration;
+    if (configuration.graph !== undefined || configuration.command !== undefined) return configuration;
     const chosen = await chooseGraph();
     if (chosen === null) throw errors.noGraph();
     const graph = chosen && (await asListed(chosen));
@@ -146,6 +179,14 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const graph = String(configuration.graph);
     const base = (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? path.dirname(graph);
     const cwd = path.resolve(base, String(configuration.cwd ?? "."));
+    const usual = {
+      // The Debug Console would take a third of the diagram's height.
+      internalConsoleOptions: "neverOpen",
+      ...configuration,
+      cwd,
+      trace: configuration.trace || settings.trace,
+    };
+    if (configuration.command !== undefined) return { ...usual, __editorsPython: await activeInterpreter(cwd) };
     const place = placeIn(cwd, [], graph) ?? (await graphNamedBy(graph, cwd));
     const notebook = place && isNotebook(place.file) ? place.file : undefined;
     // Its cells have URIs only once the editor has read it.
@@ -156,15 +197,11 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const isPythonChosen =
       configuration.__isPythonChosen || (configuration.__editorsPython ?? python.active) !== python.active;
     return {
-      // The Debug Console would take a third of the diagram's height.
-      internalConsoleOptions: "neverOpen",
       streamTokens: settings.streamTokens,
       reuseModelReplies: settings.reuseModelReplies,
       runtimeExecutable: python.kernel ?? (isPythonChosen ? python.active : undefined),
       ...this.example.attributesFor(cwd),
-      ...configuration,
-      cwd,
-      trace: configuration.trace || settings.trace,
+      ...usual,
       __notebook: notebook && { file: notebook, name, cell: configuration.__cell ?? cell },
       __editorsPython: python.active,
       __isPythonChosen: isPythonChosen,
@@ -180,13 +217,21 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     return [{ ...configurationFor(graph), cwd: path.posix.join("${workspaceFolder}", ...below) }];
   }
 
+  /** Its configuration in launch.json. */
+  private saved(launch: LastLaunch): vscode.DebugConfiguration | undefined {
+    return vscode.workspace
+      .getConfiguration("launch", folderOf(launch.cwd))
+      .get<vscode.DebugConfiguration[]>("configurations")
+      ?.find(({ type, name }) => type === DEBUG_TYPE && name === launch.name);
+  }
+
   private async stopCurrent(): Promise<void> {
     if (this.sessions.current?.isLive) await this.sessions.current.act("stop");
   }
 
   /** In an untrusted workspace, VS Code asks for trust and starts nothing without it. */
   private async start(configuration: vscode.DebugConfiguration): Promise<void> {
-    const isInNotebook = isNotebook(fileTarget(configuration.cwd, configuration.graph)?.file ?? "");
+    const isInNotebook = isNotebook(fileTarget(configuration.cwd, configuration.graph ?? "")?.file ?? "");
     if (isInNotebook) await saveTextFiles();
     const options = { suppressDebugView: true, suppressSaveBeforeStart: isInNotebook };
     await vscode.debug.startDebugging(folderOf(configuration.cwd), configuration, options);

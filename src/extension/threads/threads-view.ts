@@ -23,6 +23,7 @@ import {
 } from "../launch/graphs";
 import { threadFacts } from "../commands/pickers";
 import type { Sessions } from "../debug/sessions";
+import { findStores, keepLooking, onDidCreateStore, stampOfStore } from "./store-watch";
 import { storeAt, type Store, type ThreadAddress, type ThreadStores } from "./thread-stores";
 
 const VIEW = "langgraph.threads";
@@ -31,6 +32,8 @@ const SETTLE_MS = 300;
 export interface GraphRow {
   graph: FoundGraph;
   threads: ThreadRow[];
+  /** Only an application's calls tell of it, so it may not run by itself. */
+  isInApplication?: boolean;
 }
 export interface ThreadRow {
   graph: FoundGraph;
@@ -43,8 +46,9 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   readonly onDidChangeTreeData = this.changes.event;
   private readonly view = vscode.window.createTreeView(VIEW, { treeDataProvider: this, canSelectMany: true });
   private index?: Promise<GraphIndex>;
-  private readonly listings = new Map<string, Promise<ThreadSummary[]>>();
-  /** Those of this window's sessions, which a launch attribute may have put anywhere. */
+  private foundStores?: Promise<Store[]>;
+  private readonly listings = new Map<string, { stamp: string; threads: Promise<ThreadSummary[]> }>();
+  /** New ones, and those of this window's sessions, which a launch attribute may have put anywhere. */
   private readonly usedStores = new Map<string, Store>();
   private shownStop = "";
   private timer?: NodeJS.Timeout;
@@ -59,6 +63,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return [
       this.view,
       this.sessions.onDidChange((state) => this.follow(state)),
+      keepLooking(() => this.takeInWrites()),
+      onDidCreateStore((store) => this.usedStores.set(store.storage, store)),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.refresh()),
       vscode.workspace.onDidDeleteFiles(() => this.refresh()),
       vscode.workspace.onDidRenameFiles(() => this.refresh()),
@@ -69,6 +75,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
 
   refresh(): void {
     this.index = undefined;
+    this.foundStores = undefined;
     this.refreshThreads();
   }
 
@@ -85,7 +92,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
 
   async allStores(): Promise<Store[]> {
     const graphs = await this.graphs();
-    const stores = [...graphs.map(({ cwd }) => storeAt(cwd, DEFAULT_STORAGE)), ...this.usedStores.values()];
+    const found = await (this.foundStores ??= findStores());
+    const stores = [...graphs.map(({ cwd }) => storeAt(cwd, DEFAULT_STORAGE)), ...found, ...this.usedStores.values()];
     return [...new Map(stores.map((store) => [store.storage, store])).values()];
   }
 
@@ -118,11 +126,13 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       for (const thread of threads ?? []) {
         const stored = graphOfKey(thread.graph, store.cwd);
         let row = rows.find(({ graph }) => path.relative(graph.cwd, store.cwd) === "" && isSameGraph(stored, graph));
-        if (!row) rows.push((row = { graph: stored, threads: [] }));
+        if (!row) rows.push((row = { graph: stored, threads: [], isInApplication: thread.isFromApplication }));
         row.threads.push({ graph: row.graph, thread: { ...thread, store } });
       }
     }
-    return { rows, failures };
+    // An application's threads come unasked, and would be out of sight below the other graphs.
+    const isRecorded = ({ threads }: GraphRow): boolean => threads.some(({ thread }) => thread.isFromApplication);
+    return { rows: [...rows.filter(isRecorded), ...rows.filter((row) => !isRecorded(row))], failures };
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
@@ -143,7 +153,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     return { ...item, tooltip: `Thread ${id}\n${counted(checkpoints, "checkpoint")}${size}\n${preview}` };
   }
 
-  private graphItem({ graph, threads }: GraphRow): vscode.TreeItem {
+  private graphItem({ graph, threads, isInApplication }: GraphRow): vscode.TreeItem {
     const { None, Expanded } = vscode.TreeItemCollapsibleState;
     return {
       // VS Code keeps a row collapsed by its id, also one that had nothing to expand.
@@ -151,8 +161,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       label: graph.name,
       description: whereIs(graph),
       collapsibleState: threads.length > 0 ? Expanded : None,
-      iconPath: new vscode.ThemeIcon("type-hierarchy-sub"),
-      contextValue: "graph",
+      iconPath: new vscode.ThemeIcon(isInApplication ? "server-process" : "type-hierarchy-sub"),
+      contextValue: isInApplication ? "applicationGraph" : "graph",
     };
   }
 
@@ -160,6 +170,8 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     const { name, preview } = row.thread;
     const isOpen = this.sessions.current?.isOn(row.thread);
     return {
+      // The selection stays with it as newer threads come.
+      id: JSON.stringify([row.thread.store.storage, row.thread.graph, row.thread.id]),
       label: threadTitle(row.thread),
       description: [isOpen && "open", ...threadFacts(row.thread), name !== undefined && preview]
         .filter(Boolean)
@@ -171,9 +183,18 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
   }
 
   private listing(store: Store): Promise<ThreadSummary[]> {
-    const listing = this.listings.get(store.storage) ?? this.stores.list(store, this.search);
+    const listing = this.listings.get(store.storage) ?? { stamp: stampOfStore(store), threads: this.list(store) };
     this.listings.set(store.storage, listing);
-    return listing;
+    return listing.threads;
+  }
+
+  /** A session on the store is asked, which saves starting a process at every step. */
+  private async list(store: Store): Promise<ThreadSummary[]> {
+    const session = this.sessions.current;
+    const asked =
+      !this.search && session?.isOnStore(store) && session.request("langgraph/threads", { everyGraph: true });
+    const answer = asked && (await asked.catch(() => undefined));
+    return answer ? answer.threads : this.stores.list(store, this.search);
   }
 
   async graphs(): Promise<FoundGraph[]> {
@@ -193,24 +214,24 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     this.timer = setTimeout(() => this.updateOpenGraph(), SETTLE_MS);
   }
 
-  /** The session knows its graph's threads, which saves starting a process at every step. */
   private updateOpenGraph(): void {
     const session = this.sessions.current;
     if (session?.state.phase === "ready") {
-      const { store, graph } = session.thread;
-      const before = this.listings.get(store.storage);
+      const { store } = session.thread;
       this.usedStores.set(store.storage, store);
       this.listings.delete(store.storage);
-      if (before && !this.search) {
-        const merged = Promise.all([before, session.request("langgraph/threads", {})]).then(
-          ([old, { threads }]) => [...threads, ...old.filter((thread) => thread.graph !== graph)],
-          () => this.stores.list(store),
-        );
-        // Its failure is shown once the view asks for it, which a hidden view does not.
-        merged.catch(() => undefined);
-        this.listings.set(store.storage, merged);
-      }
     }
+    this.changes.fire();
+  }
+
+  private async takeInWrites(): Promise<void> {
+    if (!this.view.visible) return;
+    const changed = (await this.allStores()).filter(
+      (store) => this.listings.get(store.storage)?.stamp !== stampOfStore(store),
+    );
+    if (changed.length === 0) return;
+    for (const { storage } of changed) this.listings.delete(storage);
+    await Promise.allSettled(changed.map((store) => this.listing(store)));
     this.changes.fire();
   }
 }

@@ -16,6 +16,10 @@ export interface ApplicationStatus {
   calls: number;
   /** The call that is shown has not returned, so an edit or a rewind changes its answer. */
   isCallOpen: boolean;
+  /** Pause was asked for while no call ran. */
+  holdsNextCall: boolean;
+  /** The next call will be shown. Not while the user looks at a stop, or at a thread that they have opened. */
+  isFollowing: boolean;
   /** The next to be shown comes first. */
   waiting: WaitingStop[];
 }

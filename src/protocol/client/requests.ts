@@ -70,7 +70,8 @@ export const requestArguments = {
   "langgraph/repeatedCalls": z.object(at),
   "langgraph/findings": z.object({ onBranch: z.boolean().optional() }),
   "langgraph/usage": none,
-  "langgraph/threads": none,
+  "langgraph/threads": z.object({ everyGraph: z.boolean().optional() }),
+  "langgraph/followCalls": none,
   "langgraph/files": none,
   "langgraph/turns": z.object({ threadId: threadId.optional() }),
   "langgraph/sourceThreads": z.object({ source: z.string().min(1) }),
@@ -180,6 +181,7 @@ export interface ResponseBodies extends ActivityBodies, HeldCallBodies, Settings
   "langgraph/credentials": Done;
   "langgraph/configure": Done;
   "langgraph/openThread": Done;
+  "langgraph/followCalls": Done;
   "langgraph/importThread": Done;
   "langgraph/applyToSource": SourceChange;
   "langgraph/lineDebuggers": Done;

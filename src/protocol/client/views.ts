@@ -90,6 +90,8 @@ export interface Status {
   application?: ApplicationStatus;
   /** Set by the editor: the run is held on a line of code. Continue and the steps then go to the line debugger. */
   heldInCode?: boolean;
+  /** Set by the editor: the last lines that an application has printed before its first call. */
+  output?: string;
   /** Set by the editor: the question that waits for its input box. */
   prompt?: Prompt;
 }
@@ -395,6 +397,8 @@ export interface ThreadSummary {
   preview: string;
   /** As in `Status`. */
   importedFrom?: string;
+  /** An application's calls were recorded in it. */
+  isFromApplication?: boolean;
 }
 
 export interface InputForm {

@@ -14,8 +14,11 @@ export type DebugAction = "continue" | "next" | "stepIn" | "stepOut" | "stepBack
 /** What a webview asks of the editor itself. */
 export interface EditorActions {
   "editor/debug": { action: DebugAction } & MadeAt;
-  /** Starts the last graph again on its thread, or asks which graph to run. */
+  /** Starts the last application again, or the last graph on its thread, or asks which graph to run. */
   "editor/runGraph": Record<string, never>;
+  /** These two ask for the command, and for the node. */
+  "editor/debugApplication": Record<string, never>;
+  "editor/addBreakpoint": Record<string, never>;
   /** After a load has failed with `needs-call`. It holds for the rest of the session. */
   "editor/loadWithCalls": Record<string, never>;
   "editor/showConsole": Record<string, never>;

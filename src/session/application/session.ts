@@ -1,4 +1,5 @@
 /** A launch with `command`: it runs the application, and gives each of its calls a thread's session. */
+import { withRuntimes } from "../../project/command-runtimes";
 import { commandEnvironment } from "../../project/environment";
 import type { ApplicationStatus } from "../../protocol/client/application";
 import type { ApplicationLaunch } from "../../protocol/client/launch";
@@ -55,7 +56,16 @@ export class ApplicationSession {
     const { launch, exitCode, stage, host } = this;
     const calls = this.application?.tally.calls ?? 0;
     const command = launch.command.map(host.secrets.hide);
-    return { command, exitCode, calls, isCallOpen: stage.focus.isCallOpen, waiting: stage.waiting };
+    const { focus, waiting, isFollowing } = stage;
+    return {
+      command,
+      exitCode,
+      calls,
+      isCallOpen: focus.isCallOpen,
+      waiting,
+      isFollowing,
+      holdsNextCall: this.pausesNext,
+    };
   }
 
   async start(): Promise<void> {
@@ -71,8 +81,13 @@ export class ApplicationSession {
     };
     // Python would keep its output back, as that goes to no terminal.
     const env = { PYTHONUNBUFFERED: "1", ...commandEnvironment(launch, cwd) };
+    const warnings: string[] = [];
+    const hasOwnPath = Object.keys(launch.env ?? {}).some((name) => name.toUpperCase() === "PATH");
+    const place = { cwd, env, editorsPython: launch.__editorsPython };
+    const words = hasOwnPath ? launch.command : await withRuntimes(launch.command, place, warnings);
+    for (const warning of warnings) emit(told(warning));
     const application = new Application(
-      { words: launch.command, cwd, env, output: (stream, text) => filters[stream].write(text) },
+      { words, cwd, env, output: (stream, text) => filters[stream].write(text) },
       {
         ...host,
         threadOf: (graph, id) => this.threads.get(graph, id),
@@ -117,6 +132,12 @@ export class ApplicationSession {
     return true;
   }
 
+  /** From anywhere in a thread that nothing holds. */
+  followCalls(): void {
+    const { focus } = this.stage;
+    if (this.exitCode === undefined && focus.stop && !focus.isCallOpen) this.stage.goOn();
+  }
+
   /** The call that is shown, or else any that is running, or else the next. */
   async pause(): Promise<void> {
     const { focus, sessions } = this.stage;
@@ -126,6 +147,7 @@ export class ApplicationSession {
     if (this.exitCode !== undefined || this.pausesNext) return;
     this.pausesNext = true;
     this.host.emit(told("No graph is running. The application's next call will stop before its first node."));
+    this.host.announce();
   }
 
   /** Without an id, a new thread of that graph. */

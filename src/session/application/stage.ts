@@ -35,6 +35,10 @@ export class Stage {
     return this.shown!;
   }
 
+  get isFollowing(): boolean {
+    return !this.isStopShown;
+  }
+
   get waiting(): WaitingStop[] {
     return this.queue.map((session) => ({
       graph: session.thread.graph,
