@@ -94,7 +94,7 @@ describe.each(LANGUAGES)("$name", (language) => {
     const trying = client.request("langgraph/tryCall", { ...at, repeat: 3, timeout: 2 });
     expect(await trying).toMatchObject({
       outputs: [{ content: "Fine" }],
-      errors: [{ message: expect.stringContaining("400") }, { message: expect.stringContaining("within 2 seconds") }],
+      errors: [{ message: expect.stringContaining("400") }, { message: expect.stringContaining("within 2 s") }],
     });
     expect(await client.go("continue")).toBe("end");
     takeRequests();

@@ -50,6 +50,13 @@ test.for([
     expect.soft(JSON.stringify(first.settings), name).toMatch(/tool_?(choice|config)":.{0,80}pay/i);
     expect.soft(JSON.stringify(first.settings), name).not.toMatch(/stream|retries|_type|null|sk-of/);
 
+    // Other settings hold for one try, and leave the client as it was.
+    const { body } = server.requests.at(-1)!;
+    await client.request("langgraph/tryCall", { callId: first.call.id, settings: { top_p: 0.25 } });
+    expect.soft(JSON.stringify(server.requests.at(-1)!.body), name).toMatch(/"top_?p":0.25/i);
+    await client.request("langgraph/tryCall", { callId: first.call.id });
+    expect.soft(server.requests.at(-1)!.body, name).toEqual(body);
+
     await say("Two", { ...keyed, heat: 1, prompt: "Be kind.", tools: ["look"], keep: 1 });
     expect.soft((await seen()).difference, name).toMatchObject({
       previous: { callId: first.call.id, step: first.step, within: "thread" },

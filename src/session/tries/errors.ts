@@ -40,13 +40,10 @@ export const tryErrors = {
   notReached: (node: string, why: string) =>
     new UserError(
       "not-reached",
-      `The client of this call is gone, and "${node}" did not make it again on today's code: ${why}. ${RUN_AGAIN}`,
+      `The client of this call is gone, and "${node}" cannot make it again: ${why}. ${RUN_AGAIN}`,
     ),
   failed: ({ name, message, source }: GraphError) => new UserError("try-failed", `${name}: ${message}`, source),
   stopped: () => new UserError("try-stopped", "It was stopped before a reply came."),
   timedOut: (seconds: number) =>
-    new UserError(
-      "try-stopped",
-      `No reply came within ${seconds} seconds. Ask again, or check that the provider is up.`,
-    ),
+    new UserError("try-stopped", `No reply came within ${seconds} s. Ask again, or check that the provider is up.`),
 };

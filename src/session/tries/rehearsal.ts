@@ -5,6 +5,7 @@
 import { messageOf } from "../../protocol/errors";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import type { RunnerResult } from "../../protocol/runner/methods";
+import type { TaskRecord } from "../../store/records";
 import { Sameness } from "../calls/sameness";
 import { Draft } from "../edit/draft";
 import { asideParams, type Aside } from "../run/aside";
@@ -61,6 +62,8 @@ export async function rehearse(
   const scene = { ...aside.scene, position: position.slice(0, depth + 1) };
   if (scene.shapes.at(checkpoint.graphPath)?.bareState)
     throw tryErrors.notReached(node, "an entrypoint cannot run alone");
+  const before = taskBefore(recorded, depth);
+  if (before) throw tryErrors.notReached(node, `it would run its task "${before.name}" again`);
   const path = [...checkpoint.graphPath, task.name];
   const params = asideParams({ ...aside, scene }, { path, state: checkpoint.state, input: task.input });
   const answers = (taskIn(firstGoOf(thread, recorded).tasks, task.id) ?? task).answered;
@@ -68,28 +71,41 @@ export async function rehearse(
   signal.throwIfAborted();
 
   return new Promise((resolve, reject) => {
-    let ending: Promise<unknown> | undefined;
-    const end = (): Promise<unknown> => (ending ??= runner.request("abort", { runId }).then(remove, remove));
+    let isOver = false;
+    const end = (): void => ((isOver = true), void runner.request("abort", { runId }).catch(reject));
     const { runId, remove } = target.addRun({
       report: ({ blobs }) => Object.entries(blobs).forEach((blob) => unstored.addBlob(...blob)),
       async callGate({ gate }) {
         try {
-          const decided = ending ? undefined : decide(gate);
+          const decided = isOver ? undefined : decide(gate);
           if (decided && "blobs" in decided) return decided;
           if (decided) resolve(decided);
         } catch (refusal) {
           reject(refusal);
         }
-        await end();
-        throw new Error("The debugger has run this node only up to here.");
+        end();
+        // Python unwinds past `except Exception`. In JavaScript a `catch` would see any error, and go on with the node.
+        return new Promise(() => {});
       },
     });
-    signal.addEventListener("abort", () => (reject(signal.reason), void end()));
+    signal.addEventListener("abort", () => (reject(signal.reason), end()));
     runner
       .request("runNode", { ...params, runId, owner, isAwaited, answers, calls: ALL_CALLS })
       .then(howItEnded, messageOf)
       .then((why) => (reject(tryErrors.notReached(node, why.replace(/\.$/, ""))), remove()), reject);
   });
+}
+
+/** A task of the functional API is where a node keeps its effects, and a node that runs alone has no record of them. */
+function taskBefore(recorded: Recorded, depth: number): TaskRecord | undefined {
+  const callers = callersAt(recorded, depth);
+  const { startedAt: limit } = callers[0]!;
+  return recorded.position[depth]!.execution!.tasks.find(
+    (task) =>
+      !callers.includes(task) &&
+      callers.some(({ id }) => id === task.callerId) &&
+      (limit === undefined || task.startedAt! < limit),
+  );
 }
 
 function howItEnded({ error, interrupts }: RunnerResult<"runNode">): string {

@@ -21,6 +21,8 @@ export async function findClients(
     for (const found of instancesOf(base).filter((each) => Object.hasOwn(each, "lc_kwargs"))) {
       try {
         const model = bound && "defaultOptions" in found ? (found.withConfig(bound) as BaseChatModel) : found;
+        // LangChain asks for these before a call, and a client may complete its fields only then.
+        model.invocationParams(own);
         distinct.set(JSON.stringify(setupOf(models, model, own)), { model, base, options: own, streams });
       } catch {
         // Its constructor had thrown, or it takes no such options.

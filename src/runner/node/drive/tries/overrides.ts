@@ -41,7 +41,7 @@ function withSetting(client: Client, name: string, value: unknown): Client {
     model: copyOf(model, base, changes, set(names)),
     options: { ...client.options, ...set(options) },
   };
-  const isKnown = fields.length + options.length > 0 || isExtra || isSent(changed, value);
+  const isKnown = fields.length + options.length > 0 || isExtra || value === undefined || isSent(changed, names);
   if (isKnown) return changed;
   throw new UserError(
     "unknown-setting",
@@ -49,12 +49,21 @@ function withSetting(client: Client, name: string, value: unknown): Client {
   );
 }
 
-function isSent({ model, options }: Client, value: unknown): boolean {
-  return value === undefined || JSON.stringify(model.invocationParams(options)).includes(`:${JSON.stringify(value)}`);
+function isSent({ model, options }: Client, names: string[]): boolean {
+  let isFound = false;
+  JSON.stringify(
+    model.invocationParams(options),
+    (name, value: unknown) => ((isFound ||= names.includes(name)), value),
+  );
+  return isFound;
 }
 
 function copyOf(model: BaseChatModel, base: BaseChatModel, changes: Members, asArguments: Members): BaseChatModel {
-  const copy = Object.assign(blankOf(model), model, changes) as Members;
+  const copy = blankOf(model) as Members;
+  // What a client makes for itself at its first call, it may write its settings into.
+  const isLazy = ([name, member]: [string, unknown]): boolean =>
+    name.startsWith("_") && typeof member === "object" && name in copy && copy[name] === undefined;
+  Object.assign(copy, Object.fromEntries(Object.entries(model).filter((entry) => !isLazy(entry))), changes);
   for (const [name, member] of Object.entries(copy)) {
     if (typeof member !== "object" || member === null || name in changes) continue;
     // OpenAI's client has one inside it for each API.
