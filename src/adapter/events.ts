@@ -3,7 +3,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { Status, StopCause } from "../protocol/client/views";
 import type { Emit, StopEvent } from "../session/events";
 import { withLine } from "./breakpoints";
-import { questionAt } from "./console-commands";
+import { callAt, questionAt } from "./console-commands";
 import type { Context } from "./handlers";
 import { limited } from "./output";
 import { placeOf, THREAD_ID } from "./stack";
@@ -56,7 +56,8 @@ function stoppedBody(
     send("output", { category: "stderr", output, ...(error.source && placeOf(context, error.source)) });
   }
   // A client that takes prompts has a place of its own for questions.
-  const question = reason === "interrupt" && !context.client.supportsPrompts ? questionAt(context.session) : undefined;
+  const waitingAt = reason === "interrupt" ? questionAt : callAt;
+  const question = context.client.supportsPrompts || !context.session.isLoaded ? undefined : waitingAt(context.session);
   if (question) send("output", { category: "console", output: `${question}\n` });
   return {
     reason,

@@ -7,6 +7,7 @@ import type { LiveTask } from "./run/loop";
 
 /** A model or tool call that waits at its gate. */
 export interface HeldCall {
+  id: string;
   gate: CallGate;
   live: LiveTask;
   isOnRecord(): boolean;

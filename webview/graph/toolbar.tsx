@@ -1,4 +1,4 @@
-/** Stepping, the run's status, the thread, and the switch for recorded replies. */
+/** Stepping, the run's status, the thread, and the switches for recorded replies and results. */
 import type { VNode } from "preact";
 import type { Status } from "../../src/protocol/client/views";
 import type { DebugAction } from "../../src/protocol/webview/messages";
@@ -22,6 +22,8 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: Item }): 
   const canGoBack = stopped && Boolean(cursor?.entry.parentId ?? cursor?.entry.outerId);
   const threadName = status.threadName ?? status.threadPreview;
   const thread = threadName ? visible(threadName) : shortId(status.threadId);
+  const { reuseToolResults: reuse } = status;
+  const reusedTools = Array.isArray(reuse) ? visible(reuse.join(", ")) : reuse && "all tools";
   function control(action: DebugAction, icon: string, label: string, title: string, enabled: boolean): VNode {
     const madeAt = action === "pause" || action === "stop" ? {} : { stopId: status.stopId };
     const run = (): void => void act("editor/debug", { action, ...madeAt });
@@ -53,11 +55,19 @@ export function Toolbar({ status, cursor }: { status: Status; cursor?: Item }): 
       <div class="line">
         <Checkbox
           label="Reuse model replies"
-          title="Answer a model call from this thread's record when the same call is there. Tools still run."
+          title="Answer a model call from this thread's record when the same call is there."
           checked={status.reuseModelReplies}
           onChange={(reuseModelReplies) => void act("langgraph/configure", { reuseModelReplies })}
         />
-        {status.reuseModelReplies && <span class="muted small clip">(tools still run)</span>}
+        {status.reuseModelReplies && !reusedTools && <span class="muted small clip">(tools still run)</span>}
+        {reusedTools && (
+          <Checkbox
+            label="Reuse tool results"
+            title={`Answer from this thread's record the calls of ${reusedTools}`}
+            checked
+            onChange={() => void act("langgraph/configure", { reuseToolResults: false })}
+          />
+        )}
       </div>
       <ToolButton
         class="thread"

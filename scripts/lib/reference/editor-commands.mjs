@@ -42,6 +42,7 @@ export const COMMAND_GROUPS = {
   },
   "Trying a fix": {
     reload: "Loads the code again, and keeps the thread.",
+    toggleReuseToolResults: "Sets whether a tool call that the thread has made before is answered from the record.",
     toggleReuseModelReplies: "Sets whether a model call that the thread has made before is answered from the record.",
   },
   Threads: {

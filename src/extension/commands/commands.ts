@@ -74,6 +74,8 @@ const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unkno
   reload: ({ sessions }) => reload(sessions.ready),
   toggleReuseModelReplies: ({ sessions: { ready } }) =>
     ready.request("langgraph/configure", { reuseModelReplies: !ready.status.reuseModelReplies }),
+  toggleReuseToolResults: ({ sessions: { ready } }) =>
+    ready.request("langgraph/configure", { reuseToolResults: ready.status.reuseToolResults === false }),
   newThread: async (bench) => {
     await bench.sessions.ready.request("langgraph/openThread", {});
     tellPanel(bench, { kind: "focusComposer" });

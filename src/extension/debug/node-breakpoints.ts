@@ -4,7 +4,7 @@
  */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
-import { hitCountProblem } from "../../protocol/breakpoints";
+import { hitCountProblem, isCallName } from "../../protocol/breakpoints";
 import type { NodePath, Status } from "../../protocol/client/views";
 import type { NodeBreakpoint } from "../../protocol/webview/messages";
 import { plain } from "../notifications";
@@ -61,14 +61,15 @@ export class NodeBreakpoints {
     const title = `Breakpoint before ${path}`;
     const condition = await ask({
       title,
-      prompt:
-        "Condition: an expression over state, in the graph's language. For a Send, state is its input. Leave it empty to always stop.",
+      prompt: isCallName(path)
+        ? "Condition: an expression over input, the call's arguments or messages, and state, in the graph's language. Leave it empty to always stop."
+        : "Condition: an expression over state, in the graph's language. For a Send, state is its input. Leave it empty to always stop.",
       value: existing[0]?.condition,
     });
     if (condition === undefined) return;
     const hits = await ask({
       title,
-      prompt: "Hit count: the visit at which to stop, as the diagram counts them. Leave it empty to stop at each.",
+      prompt: `Hit count: the ${isCallName(path) ? "call of the turn at which to stop" : "visit at which to stop, as the diagram counts them"}. Leave it empty to stop at each.`,
       value: existing[0]?.hitCondition,
       validateInput: (text) => plain(hitCountProblem(text) ?? ""),
     });

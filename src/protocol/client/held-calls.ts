@@ -18,6 +18,8 @@ export const callRelease = z.object({ input: json.optional(), output: json.optio
 export type CallRelease = z.infer<typeof callRelease>;
 
 export interface HeldCallOutline {
+  /** Another for each time that a call is held. */
+  id: string;
   kind: "model" | "tool";
   name: string;
   node: string;

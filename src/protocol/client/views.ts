@@ -257,6 +257,8 @@ export interface ToolCallView {
   argsPath: ValuePath;
   /** Why its arguments could not be read. They are then the model's raw text, and no tool can run it. */
   error?: string;
+  /** What the user did to it on this branch while it was held. `args` are still the model's. */
+  byHand?: ByHand;
   /** The message that answers it. */
   result?: { index: number; content: Json; failed: boolean };
 }

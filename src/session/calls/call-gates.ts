@@ -1,4 +1,5 @@
 /** Gives the verdict on each call that a run asks about: the user's where it stops, else the record's, else to go on. */
+import { randomUUID } from "node:crypto";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import type { Holds } from "../../protocol/runner/methods";
 import { isCallName } from "../../protocol/breakpoints";
@@ -77,7 +78,7 @@ export class CallGates {
       emit(told(`The call of ${gate.name} is not held, as a timeout around it was running already.`));
       return undefined;
     }
-    const call: HeldCall = { gate, live, isOnRecord: () => !error && this.reuse.has(gate) };
+    const call: HeldCall = { id: randomUUID(), gate, live, isOnRecord: () => !error && this.reuse.has(gate) };
     await this.parts.hold(call, { ...stop, call });
     return call.verdict;
   }

@@ -16,10 +16,10 @@ import { changedInput } from "./changed-input";
 import { callErrors } from "./errors";
 import { typedAnswer } from "./typed-answer";
 
-export function outlineOf({ gate, live, isOnRecord }: HeldCall, waiting = 0): HeldCallOutline {
+export function outlineOf({ id, gate, live, isOnRecord }: HeldCall, waiting = 0): HeldCallOutline {
   const { callKind: kind, name, error, isPartial } = gate;
   const [node, path] = [live.task.name, pathOf(live.loop.graphPath, live.task.name)];
-  return { kind, name, node, path, error, isPartial: isPartial || undefined, isOnRecord: isOnRecord(), waiting };
+  return { id, kind, name, node, path, error, isPartial: isPartial || undefined, isOnRecord: isOnRecord(), waiting };
 }
 
 export function heldCallView(

@@ -12,23 +12,24 @@ const MOST_CALLS = 20;
 export function repeatedTools(scene: Scene): RepeatedTool[] {
   const { thread, position } = scene;
   const turn = turnAt(scene);
-  if (!turn || isAtEnd(position[0]!)) return [];
+  const toolCalls = thread.callsFrom(0).filter(({ callKind }) => callKind === "tool");
+  if (!turn || toolCalls.length === 0 || isAtEnd(position[0]!)) return [];
   const executions = [...turnBack(thread, position)].flatMap(({ execution }) => execution ?? []);
   const onTheWay = new Set(executions.flatMap(({ tasks }) => tasks.flatMap(({ calls = [] }) => calls)));
   const keyOf = ({ name, input }: CallRecord): string => `${input} ${name}`;
   const passed = new Set([...onTheWay].flatMap((id) => thread.calls.get(id) ?? []).map(keyOf));
   const isOfTurn = ({ executionId }: CallRecord): boolean =>
     executionId !== undefined && thread.turnOf(thread.execution(executionId).checkpointId)?.id === turn.id;
-  const ahead = thread
-    .callsFrom(0)
-    .filter((call) => call.callKind === "tool" && !passed.has(keyOf(call)) && isOfTurn(call));
+  const ahead = toolCalls.filter((call) => !passed.has(keyOf(call)) && isOfTurn(call));
   const made = [...grouped(ahead, keyOf).values()].flatMap(
     (alike) => alike.findLast((call) => hasResult(thread, call) && !isHandOff(thread, call)) ?? [],
   );
   const { brief } = thread.values;
+  const textOf = ({ name, input, originalInput }: CallRecord): string =>
+    callText(brief, name, brief.read(input)) + (originalInput ? " as you changed it" : "");
   return [...grouped(made, ({ name }) => name)].map(([name, calls]) => ({
     name,
-    calls: calls.slice(0, MOST_CALLS).map(({ input }) => callText(brief, name, brief.read(input))),
+    calls: calls.slice(0, MOST_CALLS).map(textOf),
     isBeyondReuse: calls.slice(0, MOST_CALLS).some((call) => !canStandIn(thread, call)) || undefined,
   }));
 }

@@ -115,11 +115,12 @@ function differenceText(name: string, place: Difference): string {
 }
 
 function callRows(values: Values, call: CallRecord, read: (hash: Hash) => string): Row[] {
-  const { callKind, name, path, input, output, usage, durationMs, reused, error } = call;
+  const { callKind, name, path, input, output, usage, durationMs, reused, byHand, error } = call;
   const facts = [
     `in ${path.join("/")}`,
     ...(usage ? [`${usage.input_tokens} tokens in, ${usage.output_tokens} out`] : []),
     reused ? "from the record" : durationText(durationMs),
+    ...(byHand ? [`${byHand} by hand`] : []),
   ];
   return [
     row(1, `${callKind} ${name} (${facts.join(", ")})`, true),

@@ -87,7 +87,7 @@ function stepRow({ thread, shapes }: Scene, step: Step, nameOf: Namer): Row | un
   return { text: lines.join("\n"), isNotable };
 }
 
-function costOf(thread: Thread, { checkpoint: { tokens, durationMs }, execution }: Step): string[] {
+function costOf(thread: Thread, { checkpoint: { tokens, durationMs, byHand = [] }, execution }: Step): string[] {
   const calls = (execution?.tasks ?? []).flatMap(({ calls = [] }) => calls.flatMap((id) => thread.calls.get(id) ?? []));
   const models = grouped(
     calls.filter(({ callKind }) => callKind === "model"),
@@ -95,6 +95,7 @@ function costOf(thread: Thread, { checkpoint: { tokens, durationMs }, execution 
   );
   return [
     ...[...models].map(([name, { length }]) => `${counted(length, "call")} of ${line(name, 60)}`),
+    ...byHand.map((what) => `a call ${what} by hand`),
     ...(tokens ? [counted(tokens, "token")] : []),
     ...(durationMs === undefined ? [] : [durationText(durationMs)]),
   ];

@@ -1,6 +1,7 @@
 /** A conversation as rows: each message with its tool calls and their results. */
 import type { ResponseBodies } from "../../protocol/client/requests";
 import type { MessageRow, ToolCallView } from "../../protocol/client/views";
+import type { ByHand } from "../../protocol/runner/events";
 import type { Fields, Json, JsonObject } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { isObject, shown } from "../../values/forms";
@@ -14,6 +15,7 @@ import {
   type Entry,
 } from "../conversation";
 import { sessionErrors } from "../errors";
+import { wayBack } from "../position";
 import { stateHashes, stateKeys, type Scene } from "../scene";
 import { abbreviated } from "./abbreviation";
 import { paged, type Page } from "./tree";
@@ -38,13 +40,14 @@ export function messageRows(scene: Scene, key: string | undefined, page: Page): 
   const values = scene.thread.values.brief;
   const { entries } = conversationOf(scene, key);
   const { exchanges } = pair(entries);
+  const marks = marksByCallId(scene);
   const rows = paged([...entries.entries()], page).map(([index, entry]): MessageRow => {
     const calls = exchanges.find((exchange) => exchange.index === index)?.calls ?? [];
     const toolCalls = calls.map(({ id, name, resultIndex }, order): ToolCallView => {
       const call = { id, name, ...argumentsOf(values, entry.fields, order) };
       if (resultIndex === undefined) return call;
       const { content, status } = messageOf(values, entries[resultIndex]!);
-      return { ...call, result: { index: resultIndex, content, failed: status === "error" } };
+      return { ...call, byHand: marks.get(id), result: { index: resultIndex, content, failed: status === "error" } };
     });
     const cut = abbreviated({ message: messageOf(values, entry), toolCalls: toolCalls as unknown as Json }, values);
     return {
@@ -56,6 +59,14 @@ export function messageRows(scene: Scene, key: string | undefined, page: Page): 
     };
   });
   return { total: entries.length, rows };
+}
+
+function marksByCallId({ thread, position }: Scene): Map<string | undefined, ByHand | undefined> {
+  const marked = thread.callsFrom(0).filter(({ toolCallId }) => toolCallId !== undefined);
+  if (marked.length === 0) return new Map();
+  const tasks = [...wayBack(thread, position)].flatMap(({ execution }) => execution?.tasks ?? []);
+  const onTheWay = new Set(tasks.flatMap(({ calls = [] }) => calls));
+  return new Map(marked.filter(({ id }) => onTheWay.has(id)).map(({ toolCallId, byHand }) => [toolCallId, byHand]));
 }
 
 function argumentsOf(

@@ -12,7 +12,9 @@ import { LongText } from "../../shared/long-text";
 import { TerminalPrompt } from "../../shared/terminal-prompt";
 import { Button } from "../../shared/toolkit";
 import "./attention.css";
+import { HeldCall } from "./held-call";
 import { AFTERWARDS, Questions } from "./questions";
+import { RepeatedCalls } from "./repeated-calls";
 import { Scroller } from "./scroller";
 
 function continueButton(label: string, stopId: number): VNode {
@@ -130,17 +132,19 @@ function LeftOut({ count }: { count: number }): VNode {
 
 /** What waits for the user comes first, so that no other notice pushes it out of view. */
 export function Attention({ status, overview }: { status: Status; overview?: Overview }): VNode {
-  const { blocker, stopId } = status;
-  const waiting = blocker ? undefined : overview;
+  const { blocker, stopId, heldCall } = status;
+  const waiting = blocker || heldCall ? undefined : overview;
   return (
     <Scroller>
       {status.prompt && <TerminalPrompt prompt={status.prompt} />}
       {status.reloadError && !status.prompt && <ReloadError {...status.reloadError} />}
       {blocker && <Blocker blocker={blocker} stopId={stopId} />}
+      {heldCall && <HeldCall call={heldCall} stopId={stopId} />}
       {waiting && <Trouble status={status} overview={waiting} />}
       {waiting && status.awaitsApproval && <Approval overview={waiting} status={status} />}
       {waiting && <Questions overview={waiting} status={status} />}
       {waiting && status.canAskRouter && <RouterOffer overview={waiting} />}
+      <RepeatedCalls status={status} />
       {status.notices.map((notice) => (
         <Notice key={notice} kind="warning">
           {visible(notice)}

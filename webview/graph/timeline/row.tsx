@@ -1,5 +1,7 @@
 /** One row of the timeline: what ran, what came of it, what it cost, and what can be done with it. */
 import type { VNode } from "preact";
+import { ByHandMark } from "../../shared/by-hand";
+import { toggleCallBreakpoint } from "../../shared/call-breakpoints";
 import { classes, Icon, LinkButton, ToolButton } from "../../shared/controls";
 import { counted, duration, nodeLabel, nodeList, number, visible } from "../../shared/format";
 import { act } from "../../shared/host";
@@ -32,11 +34,12 @@ function actionsOf(item: Item): MenuItems {
     { label: "Copy Checkpoint ID", run: () => act("editor/copy", { text: checkpointId }) },
     ...filters("node", pathsOf(item), "Show Only Steps of"),
     ...filters("tool", toolsOf(item), "Show Only Calls of"),
+    ...[...new Set(toolsOf(item))].slice(0, MOST_FILTERS).map((name) => toggleCallBreakpoint("tool", name)),
   ];
 }
 
 function Marks({ item: { kind, entry } }: { item: Item }): VNode | null {
-  const { forced, reused, next } = entry;
+  const { forced, reused, reusedResults, byHand = [], next } = entry;
   if (kind !== "step") return null;
   return (
     <>
@@ -50,6 +53,14 @@ function Marks({ item: { kind, entry } }: { item: Item }): VNode | null {
           reused{reused.tokens > 0 && ` · ${number(reused.tokens)} saved`}
         </span>
       )}
+      {reusedResults && !reused && (
+        <span class="mark" title={`${counted(reusedResults, "tool call")} answered from the record`}>
+          reused
+        </span>
+      )}
+      {byHand.map((what) => (
+        <ByHandMark key={what} byHand={what} />
+      ))}
     </>
   );
 }

@@ -1,6 +1,7 @@
 /** The Calls tab: what each model really saw and answered, and each tool's arguments and result. */
 import type { VNode } from "preact";
 import type { Call } from "../../../src/protocol/client/views";
+import { ByHandMark } from "../../shared/by-hand";
 import { Disclosure, Icon, Paged } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
 import { duration, visible } from "../../shared/format";
@@ -23,6 +24,7 @@ function CallDetails({
     <>
       <Icon name={call.error ? "error" : model ? "sparkle" : "tools"} label={call.error ? "Failed" : call.kind} />
       <strong class="clip grow">{visible(call.name)}</strong>
+      {call.byHand && <ByHandMark byHand={call.byHand} />}
       <span class="muted small">{duration(call.durationMs)}</span>
     </>
   );
@@ -34,6 +36,7 @@ function CallDetails({
         <>
           <Facts call={call} />
           <Exchange title="Arguments" value={call.input} />
+          {call.originalInput != null && <Exchange title="Before your change" value={call.originalInput} />}
           <Outcome call={call} />
         </>
       )}

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import type { Call, Message } from "../../../src/protocol/client/views";
 import type { Json } from "../../../src/protocol/values";
+import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Paged } from "../../shared/controls";
 import { ErrorDetails } from "../../shared/error-details";
 import { nodeLabel, oneLine } from "../../shared/format";
@@ -28,10 +29,15 @@ export function Exchange({ title, value }: { title: string; value: Json }): VNod
   );
 }
 
-export function Facts({ call: { path, agent, usage, reused } }: { call: Call }): VNode {
+export function Facts({ call: { kind, name, path, agent, usage, reused } }: { call: Call }): VNode {
   const by = agent !== undefined && !path.split("/").includes(agent) && `by ${oneLine(agent, 60)}`;
   const facts = [`In ${nodeLabel(path)}`, by, tokensOf(usage), reused && "reused from the record"];
-  return <p class="muted small">{facts.filter(Boolean).join(" · ")}</p>;
+  return (
+    <div class="line">
+      <p class="muted small grow">{facts.filter(Boolean).join(" · ")}</p>
+      <CallBreakpointMenu kind={kind} name={name} />
+    </div>
+  );
 }
 
 export function Outcome({ call: { kind, error, output } }: { call: Call }): VNode {

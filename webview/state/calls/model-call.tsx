@@ -1,6 +1,7 @@
 /** What a model saw in one call. It leads with the reply, and with what differs from the call before. */
 import type { ComponentChildren, VNode } from "preact";
 import type { CallDifference, ModelCallView } from "../../../src/protocol/client/model-calls";
+import { ByHandMark } from "../../shared/by-hand";
 import { Disclosure, Icon, LinkButton } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
 import { counted, oneLine, visible } from "../../shared/format";
@@ -131,7 +132,8 @@ export function ModelCall({ isAlone, ...at }: { checkpointId: string; callId: st
         <div class="model-call" key={view.call.id}>
           {isAlone && (
             <p>
-              <strong>{visible(view.call.name)}</strong> <span class="muted">at step {view.step}</span>
+              <strong>{visible(view.call.name)}</strong> <span class="muted">at step {view.step}</span>{" "}
+{view.call.byHand && <ByHandMark byHand={view.call.byHand} />}
             </p>
           )}
           <Seen view={view} checkpointId={at.checkpointId} />

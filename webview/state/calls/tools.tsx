@@ -1,6 +1,7 @@
 /** The tools that a model was offered, each as a signature that unfolds. */
 import type { VNode } from "preact";
 import type { CallDifference, ToolView } from "../../../src/protocol/client/model-calls";
+import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Disclosure, Paged } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
 import { JsonRow, JsonTree } from "../../shared/json-tree";
@@ -53,6 +54,7 @@ function Tool({ tool, difference }: { tool: ToolView; difference?: CallDifferenc
         ))}
       </dl>
       {parameters !== undefined && <JsonRow name="schema" value={parameters} />}
+      {parameters !== undefined && <CallBreakpointMenu kind="tool" name={name} text="Breakpoint" />}
       {options && <JsonTree value={options} />}
     </Disclosure>
   );

@@ -6,6 +6,7 @@ import type { Message } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
 import { number, oneLine } from "../../shared/format";
 import { isObject } from "../../shared/json";
+import "./brief.css";
 import { Content } from "./content";
 
 const ROLES = new Map([

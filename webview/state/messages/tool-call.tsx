@@ -1,6 +1,8 @@
 /** A tool call in an AI message: its name, id, arguments and result. */
 import type { VNode } from "preact";
 import type { ToolCallView, ValuePath } from "../../../src/protocol/client/views";
+import { ByHandMark } from "../../shared/by-hand";
+import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Icon, LinkButton, ToolButton } from "../../shared/controls";
 import { visible } from "../../shared/format";
 import { JsonTree } from "../../shared/json-tree";
@@ -20,7 +22,7 @@ interface ToolCallProps {
 }
 
 export function ToolCall({ call, checkpointId, path, place }: ToolCallProps): VNode {
-  const { id, name, args, argsPath, error, result } = call;
+  const { id, name, args, argsPath, error, result, byHand } = call;
   const edit = (): void => void startEditingAt(place, { checkpointId, path: [...path, ...argsPath] }, true);
   return (
     <div class="tool-call" role="group" aria-label={`Call of ${name}`} data-invalid={error !== undefined}>
@@ -29,7 +31,9 @@ export function ToolCall({ call, checkpointId, path, place }: ToolCallProps): VN
         <span class="muted small clip grow" title={id}>
           {visible(id)}
         </span>
+        {byHand && <ByHandMark byHand={byHand} />}
         <span class="hover-actions">
+          <CallBreakpointMenu kind="tool" name={name} />
           <ToolButton icon="edit" label={`Edit the arguments of ${name}`} disabled={running.value} onClick={edit} />
         </span>
       </div>

@@ -1,0 +1,152 @@
+/** What the host makes of calls at their gate: refusals, counts, queues, marks, and which results may be reused. */
+import { AIMessage, HumanMessage } from "@langchain/core/messages";
+import { tool } from "@langchain/core/tools";
+import { FakeListChatModel } from "@langchain/core/utils/testing";
+import { Command, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
+import { IN_PROCESS, startInProcess } from "../support/in-process";
+import { attributesFor } from "../support/language";
+
+const KEY = "sk-of-this-test-0123456789";
+const INPUT = { messages: [] };
+
+function counter(answer: (n: number, made: number) => unknown = (n) => n) {
+  const made: number[] = [];
+  const schema = z.object({ n: z.number(), key: z.string().optional() });
+  return { made, count: tool(({ n }) => answer(n, made.push(n)), { name: "count", schema }) };
+}
+
+async function launch(graph: object, rest: Partial<LaunchAttributes> = {}) {
+  const client = startInProcess(() => ({ graph }));
+  await client.launch(attributesFor(IN_PROCESS, "flows:graph", rest));
+  return Object.assign(client, {
+    run: () => client.go("langgraph/send", { input: INPUT }),
+    held: () => client.request("langgraph/heldCall", {}),
+  });
+}
+
+function graphOf(work: () => Promise<unknown>) {
+  const node = async () => ({ messages: [new AIMessage(JSON.stringify(await work()))] });
+  return new StateGraph(MessagesAnnotation).addNode("work", node).addEdge(START, "work").compile();
+}
+
+test("what has the wrong shape is refused, and the call stays held until it is released where it stands", async () => {
+  const model = new FakeListChatModel({ responses: ["Real"] });
+  const client = await launch(graphOf(async () => (await model.invoke("Hi")).text));
+  await expect(client.held()).rejects.toMatchObject({ code: "no-held-call" });
+  expect(await client.breakAt("model:*", "tool:")).toMatchObject({ breakpoints: [{ verified: true }, { verified: false }] });
+  await client.run();
+  const { id } = await client.held();
+  const outputs = [5, "Text", null, {}, { content: 5 }, { type: "human", content: "" }, { tool_calls: [{ args: {} }] }];
+  const inputs = ["Text", [], [5], [{}], { content: "" }];
+  for (const given of [
+    ...outputs.map((output) => ({ output })),
+    ...inputs.map((input) => ({ input })),
+    { error: " " },
+    { error: "No", output: { content: "Yes" } },
+  ]) {
+    await expect(client.request("langgraph/releaseCall", given)).rejects.toMatchObject({ code: "wrong-shape" });
+  }
+  const { cursorId: checkpointId } = await client.request("langgraph/status");
+  await client.go("stepBack");
+  await expect(client.request("langgraph/releaseCall", {})).rejects.toMatchObject({ code: "call-elsewhere" });
+  await client.go("langgraph/rewind", { checkpointId: checkpointId! });
+  expect((await client.request("langgraph/status")).heldCall?.id).toBe(id);
+  expect((await client.request("evaluate", { expression: "input[0].content" })).result).toBe('"Hi"');
+  await client.request("evaluate", { expression: "/answer Made up" });
+  await client.stopped();
+  expect(await client.contents()).toEqual(['"Made up"']);
+
+  // What the user made up is not reused.
+  await client.breakAt();
+  await client.request("langgraph/configure", { reuseModelReplies: true });
+  await client.rewindTo("work");
+  await client.go("continue");
+  expect(await client.contents()).toEqual(['"Real"']);
+});
+
+test("calls wait in the order of their tasks, are counted along the turn, and an edit gives them up unmade", async () => {
+  const { made, count } = counter();
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("first", async () => (await count.invoke({ n: 0 }), {}))
+    .addNode("each", async (sent: object) => (await count.invoke(sent as { n: number }), {}))
+    .addEdge(START, "first")
+    .addConditionalEdges("first", () => [1, 2, 3].map((n) => new Send("each", { n })))
+    .compile();
+  const client = await launch(graph);
+  await client.breakAt({ name: "tool:count", hitCondition: ">= 2" });
+  const stops = [];
+  for (let reason = await client.run(); reason !== "end"; reason = await client.go("continue")) {
+    const { input, waiting } = await client.held();
+    stops.push([input, waiting]);
+  }
+  expect(stops).toEqual([1, 2, 3].map((n) => [{ n }, 3 - n]));
+  await client.rewindTo("each");
+  await client.go("continue");
+  expect((await client.held()).input).toEqual({ n: 1 });
+
+  await client.go("langgraph/edit", { values: { messages: [{ role: "user", content: "Other" }] } });
+  await client.breakAt({ name: "tool:*", condition: "input.no.such" });
+  await client.go("continue");
+  expect(client.output("stderr")).toContain("The condition of the breakpoint on tool:* failed");
+  expect(client.output()).not.toContain("still at work");
+  await client.close();
+  expect(made).toEqual([0, 1, 2, 3]);
+});
+
+test("a changed call keeps the credential that the host never saw", async () => {
+  const keys: unknown[] = [];
+  const schema = z.object({ n: z.number(), key: z.string() });
+  const pay = tool(({ key }) => keys.push(key), { name: "pay", schema });
+  const client = await launch(graphOf(() => pay.invoke({ n: 1, key: KEY })), { configurable: { api_key: KEY } });
+  await client.breakAt("tool:pay");
+  await client.run();
+  expect((await client.held()).input).toEqual({ n: 1, key: "[hidden]" });
+  await expect(client.go("langgraph/releaseCall", { input: { n: 1, key: "[hidden]!" } })).rejects.toThrow("credential");
+  await client.go("langgraph/releaseCall", { input: { n: 2, key: "[hidden]" } });
+  expect(keys).toEqual([KEY]);
+  expect(JSON.stringify([client.events, await client.request("langgraph/calls", {})])).not.toContain(KEY);
+});
+
+test("a polled tool's results are reused in their order, and a failure is not", async () => {
+  const { made, count } = counter((n, calls) => {
+    if (n < 0) throw new Error("Down");
+    return calls < 3 ? "pending" : "done";
+  });
+  const poll = async () => {
+    const seen = [];
+    while (seen.at(-1) !== "done") seen.push(await count.invoke({ n: 1 }));
+    return [...seen, await count.invoke({ n: -1 }).catch(String)];
+  };
+  const client = await launch(graphOf(poll));
+  await client.run();
+  const first = await client.contents();
+  await client.rewindTo("work");
+  expect((await client.request("langgraph/repeatedCalls", {})).tools).toEqual([{ name: "count", calls: ["count(n: 1)"] }]);
+  await client.request("langgraph/configure", { reuseToolResults: true });
+  await client.go("continue");
+  expect([await client.contents(), made]).toEqual([first, [1, 1, 1, -1, -1]]);
+  expect((await client.history()).at(-1)).toMatchObject({ reusedResults: 3 });
+  expect((await client.request("langgraph/repeatedCalls", {})).tools).toEqual([]);
+});
+
+test("a result with a credential is reused whole, and a hand-off with its old conversation is not", async () => {
+  const asking = new AIMessage({ content: "", tool_calls: [1, 2].map((n) => ({ name: "count", args: { n }, id: `c${n}` })) });
+  const handOff = new Command({ update: { messages: [asking, new HumanMessage("Over to you")] } });
+  const { made, count } = counter((n) => (n === 1 ? `Use ${KEY}` : handOff));
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("model", () => ({ messages: [asking] }))
+    .addNode("tools", new ToolNode([count]))
+    .addEdge(START, "model")
+    .addEdge("model", "tools")
+    .compile();
+  const client = await launch(graph, { configurable: { api_key: KEY }, reuseToolResults: true });
+  await client.run();
+  const first = await client.contents();
+  await client.rewindTo("tools");
+  await client.go("continue");
+  expect([await client.contents(), made]).toEqual([first, [1, 2, 2]]);
+});
