@@ -72,7 +72,7 @@ export class Screen {
   async pressInState(name: string, item?: string) {
     const button = this.editor.state.getByRole("button", { name, exact: true, disabled: false });
     // A row shows its buttons once it has the pointer.
-    if (/^(Edit|More actions|Remove message) /.test(name)) await button.locator("../..").hover();
+    if (/^(Edit|More actions|Remove message|Breakpoint before) /.test(name)) await button.locator("../..").hover();
     await button.click();
     if (item) await this.editor.state.getByRole("menuitem", { name: item }).click();
   }
