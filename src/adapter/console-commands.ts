@@ -28,7 +28,8 @@ export async function runConsoleCommand(session: Debugger, text: string): Promis
   if (name === "fail") return release(session, { error: given });
   const value = answerOf(given);
   const held = session.focus.liveness.heldCall?.gate.callKind;
-  if (held) return release(session, { output: held === "model" && typeof value === "string" ? { content: value } : value });
+  if (held)
+    return release(session, { output: held === "model" && typeof value === "string" ? { content: value } : value });
   // Of several questions, it is for the one that `questionAt` has shown.
   const [first, second] = interruptsOf(session);
   await perform(session, "langgraph/resume", { value, interruptId: second && first?.id });

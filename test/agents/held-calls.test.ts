@@ -153,7 +153,7 @@ describe.for([IN_PROCESS, PYTHON])("$name", (language) => {
     await say("Add");
     await release({ output: "Many" });
     expect((await held()).input).toEqual({ a: 2, b: 1 });
-    await expect(release({ input: { a: "x", b: 1 } })).rejects.toThrow("Correct a (");
+    await expect(release({ input: { a: "x", b: 1 } })).rejects.toThrow('Correct "a" (');
     expect(await release({ input: { a: 40, b: 2 } })).toBe("end");
     expect(JSON.stringify(sent().slice(-3))).toMatch(/Many.*42, call 1/);
   });

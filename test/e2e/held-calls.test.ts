@@ -24,7 +24,10 @@ test("a wrong argument is corrected, a tool's outage is faked, and a rewind send
   onTestFinished(() => (office.close().closeAllConnections(), model.close()));
   const env = { ...model.env, OFFICE_URL: `http://127.0.0.1:${(office.address() as AddressInfo).port}` };
   editor.writeFile("office/package.json", '{ "type": "module" }');
-  editor.writeFile("office/.env", Object.entries(env).reduce((text, pair) => `${text}${pair.join("=")}\n`, ""));
+  editor.writeFile(
+    "office/.env",
+    Object.entries(env).reduce((text, pair) => `${text}${pair.join("=")}\n`, ""),
+  );
   editor.writeFile("office/office.ts", readFileSync(new URL("graphs/office.ts", import.meta.url), "utf8"));
   await editor.resize("small");
   await editor.runGraph("office/office.ts");
@@ -41,7 +44,7 @@ test("a wrong argument is corrected, a tool's outage is faked, and a rewind send
   await screen.decide("Change");
   await screen.rewrite(screen.box("Arguments"), '{"to": 5, "subject": "Lunch"}');
   await screen.decide("Make the Changed Call");
-  await shows(card, "Correct to", "still held");
+  await shows(card, 'Correct "to"', "still held");
   await editor.screenshot("held-call-refused");
   await click(screen.box("Arguments"));
   await screen.rewrite(screen.box("Arguments"), '{"to": "ann", "subject": "Lunch"}');
@@ -62,7 +65,7 @@ test("a wrong argument is corrected, a tool's outage is faked, and a rewind send
   await shows(screen.status, "before model");
   await screen.press("Back");
   const repeats = screen.notice("Repeated calls");
-  await shows(repeats, "may make these calls again", "send_mail(", "ann");
+  await shows(repeats, "may make these calls again", "as you changed it", "ann");
   await editor.screenshot("repeated-calls");
   await click(repeats.getByRole("checkbox", { name: "Reuse send_mail" }));
   await shows(repeats, "answered from the record");

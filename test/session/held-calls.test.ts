@@ -37,7 +37,9 @@ test("what has the wrong shape is refused, and the call stays held until it is r
   const model = new FakeListChatModel({ responses: ["Real"] });
   const client = await launch(graphOf(async () => (await model.invoke("Hi")).text));
   await expect(client.held()).rejects.toMatchObject({ code: "no-held-call" });
-  expect(await client.breakAt("model:*", "tool:")).toMatchObject({ breakpoints: [{ verified: true }, { verified: false }] });
+  expect(await client.breakAt("model:*", "tool:")).toMatchObject({
+    breakpoints: [{ verified: true }, { verified: false }],
+  });
   await client.run();
   const { id } = await client.held();
   const outputs = [5, "Text", null, {}, { content: 5 }, { type: "human", content: "" }, { tool_calls: [{ args: {} }] }];
@@ -101,7 +103,10 @@ test("a changed call keeps the credential that the host never saw", async () => 
   const keys: unknown[] = [];
   const schema = z.object({ n: z.number(), key: z.string() });
   const pay = tool(({ key }) => keys.push(key), { name: "pay", schema });
-  const client = await launch(graphOf(() => pay.invoke({ n: 1, key: KEY })), { configurable: { api_key: KEY } });
+  const client = await launch(
+    graphOf(() => pay.invoke({ n: 1, key: KEY })),
+    { configurable: { api_key: KEY } },
+  );
   await client.breakAt("tool:pay");
   await client.run();
   expect((await client.held()).input).toEqual({ n: 1, key: "[hidden]" });
@@ -125,7 +130,9 @@ test("a polled tool's results are reused in their order, and a failure is not", 
   await client.run();
   const first = await client.contents();
   await client.rewindTo("work");
-  expect((await client.request("langgraph/repeatedCalls", {})).tools).toEqual([{ name: "count", calls: ["count(n: 1)"] }]);
+  expect((await client.request("langgraph/repeatedCalls", {})).tools).toEqual([
+    { name: "count", calls: ["count(n: 1)"] },
+  ]);
   await client.request("langgraph/configure", { reuseToolResults: true });
   await client.go("continue");
   expect([await client.contents(), made]).toEqual([first, [1, 1, 1, -1, -1]]);
@@ -134,7 +141,10 @@ test("a polled tool's results are reused in their order, and a failure is not", 
 });
 
 test("a result with a credential is reused whole, and a hand-off with its old conversation is not", async () => {
-  const asking = new AIMessage({ content: "", tool_calls: [1, 2].map((n) => ({ name: "count", args: { n }, id: `c${n}` })) });
+  const asking = new AIMessage({
+    content: "",
+    tool_calls: [1, 2].map((n) => ({ name: "count", args: { n }, id: `c${n}` })),
+  });
   const handOff = new Command({ update: { messages: [asking, new HumanMessage("Over to you")] } });
   const { made, count } = counter((n) => (n === 1 ? `Use ${KEY}` : handOff));
   const graph = new StateGraph(MessagesAnnotation)

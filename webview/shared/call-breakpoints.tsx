@@ -14,7 +14,8 @@ function isSet(path: string): boolean {
 /** Without a name, for all calls of the kind. */
 export function toggleCallBreakpoint(kind: Call["kind"], name?: string): MenuItem {
   const path = callName(kind, name);
-  const calls = name === undefined ? `Every ${kind === "tool" ? "Tool" : "Model"} Call` : `Calls of ${oneLine(name, 40)}`;
+  const calls =
+    name === undefined ? `Every ${kind === "tool" ? "Tool" : "Model"} Call` : `Calls of ${oneLine(name, 40)}`;
   return {
     label: `${isSet(path) ? "Remove Breakpoint" : "Break"} Before ${calls}`,
     run: () => act("editor/toggleBreakpoint", { path }),

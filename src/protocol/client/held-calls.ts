@@ -44,6 +44,8 @@ export interface RepeatedTool {
   name: string;
   /** Each as in `send_mail("ann@example.com")`. */
   calls: string[];
+  /** The user had changed the arguments of one. The node's own are not on record. */
+  isChanged?: boolean;
   /** The record cannot stand in for one of them, which is made again whatever the switch says. */
   isBeyondReuse?: boolean;
 }

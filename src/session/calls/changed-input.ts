@@ -27,7 +27,7 @@ export function changedInput(draft: Draft, target: Target, gate: CallGate, typed
 }
 
 export function problemsOf(issues: z.core.$ZodIssue[]): string[] {
-  return issues.map(({ path, message }) => (path.length > 0 ? `${path.join(".")} (${message})` : `this: ${message}`));
+  return issues.map(({ path, message }) => (path.length > 0 ? `"${path.join(".")}" (${message})` : `this: ${message}`));
 }
 
 function isSame({ values }: Draft, old: Value | undefined, typed: Json): boolean {

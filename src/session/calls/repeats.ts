@@ -25,11 +25,10 @@ export function repeatedTools(scene: Scene): RepeatedTool[] {
     (alike) => alike.findLast((call) => hasResult(thread, call) && !isHandOff(thread, call)) ?? [],
   );
   const { brief } = thread.values;
-  const textOf = ({ name, input, originalInput }: CallRecord): string =>
-    callText(brief, name, brief.read(input)) + (originalInput ? " as you changed it" : "");
   return [...grouped(made, ({ name }) => name)].map(([name, calls]) => ({
     name,
-    calls: calls.slice(0, MOST_CALLS).map(textOf),
+    calls: calls.slice(0, MOST_CALLS).map(({ input }) => callText(brief, name, brief.read(input))),
+    isChanged: calls.some(({ originalInput }) => originalInput !== undefined) || undefined,
     isBeyondReuse: calls.slice(0, MOST_CALLS).some((call) => !canStandIn(thread, call)) || undefined,
   }));
 }

@@ -39,7 +39,7 @@ function replyOf({ parameters }: CallGate, typed: Json): JsonObject {
   const { data, error } = reply.safeParse(typed);
   if (error) throw callErrors.notAReply(problemsOf(error.issues).join("; "));
   const { id, role, usage_metadata, tool_call_chunks, tool_calls = [], ...fields } = data;
-  if (fields.content === undefined && tool_calls.length === 0) throw callErrors.notAReply("content (it is missing)");
+  if (fields.content === undefined && tool_calls.length === 0) throw callErrors.notAReply('"content" (it is missing)');
   const calls = tool_calls.map((call) => ({ ...call, id: call.id || newCallId(), type: "tool_call" }));
   // OpenAI's client parses structured output itself, and LangChain then looks only there.
   const parsed = parameters?.response_format ? parsedOf(fields.content) : undefined;

@@ -78,9 +78,11 @@ function MessageTexts({ messages, onKeyDown, elementRef }: FieldProps & { messag
 }
 
 function fieldOf({ kind }: HeldCallOutline, { part, format }: Draft): { label: string; placeholder?: string } {
-  if (part === "error") return { label: "Error message", placeholder: "The error's message, such as 503 Service Unavailable" };
+  if (part === "error")
+    return { label: "Error message", placeholder: "The error's message, such as 503 Service Unavailable" };
   if (part === "input") return { label: kind === "tool" ? "Arguments" : "Messages" };
-  if (kind === "tool") return { label: "Result", placeholder: `The tool's result${format === "JSON" ? ", as JSON" : ""}` };
+  if (kind === "tool")
+    return { label: "Result", placeholder: `The tool's result${format === "JSON" ? ", as JSON" : ""}` };
   const example = '{"content": "", "tool_calls": [{"name": "search", "args": {}}]}';
   return { label: "Reply", placeholder: format === "JSON" ? example : "The model's reply" };
 }
@@ -104,7 +106,8 @@ function Fields({ call, draft, stopId, start }: FormProps & { start: string }): 
   // A draft that comes back with its card takes no focus.
   const elementRef = useRef(draft.takesFocus ? focusOnMount : undefined).current;
   useLayoutEffect(() => change({ takesFocus: false }), []);
-  const confirm = (): void => submit(() => request("langgraph/releaseCall", { stopId, ...releaseOf(call, draft, text) }));
+  const confirm = (): void =>
+    submit(() => request("langgraph/releaseCall", { stopId, ...releaseOf(call, draft, text) }));
   const isPrompt = part === "input" && call.kind === "model";
   const messages = isPrompt && format === "Text" ? messagesIn(text) : undefined;
   const isCode = part === "input" || format === "JSON";

@@ -79,7 +79,11 @@ export function HeldCall({ call, stopId }: { call: HeldCallOutline; stopId: numb
   const place = [`in ${nodeLabel(path)}`, waiting > 0 && `${counted(waiting, "more call")} after it`];
   const remark = place.filter(Boolean).join(" · ");
   return (
-    <Notice kind={error ? "error" : "info"} icon={error ? "error" : kind === "tool" ? "tools" : "sparkle"} label="Held call">
+    <Notice
+      kind={error ? "error" : "info"}
+      icon={error ? "error" : kind === "tool" ? "tools" : "sparkle"}
+      label="Held call"
+    >
       <div class="held-call column">
         <div class="question-title line">
           <strong class="clip" title={visible(name)}>

@@ -11,7 +11,11 @@ import { useRequest } from "../../shared/use-request";
 export function RepeatedCalls({ status }: { status: Status }): VNode | null {
   const { phase, isAtEnd, cursorId, stopId, reuseToolResults: reuse } = status;
   const mayRun = phase === "stopped" && !isAtEnd;
-  const { body, version } = useRequest("langgraph/repeatedCalls", mayRun ? { checkpointId: cursorId } : undefined, stopId);
+  const { body, version } = useRequest(
+    "langgraph/repeatedCalls",
+    mayRun ? { checkpointId: cursorId } : undefined,
+    stopId,
+  );
   if (!mayRun || version !== stopId || !body?.tools.length) return null;
 
   const names = body.tools.map(({ name }) => name);
@@ -20,7 +24,7 @@ export function RepeatedCalls({ status }: { status: Status }): VNode | null {
     void act("langgraph/configure", { reuseToolResults: tools.length > 0 && [...new Set(tools)] });
   const isOffered = names.some((name) => !isReused(reuse, name));
   const isSafe = !isOffered && !body.tools.some(({ isBeyondReuse }) => isBeyondReuse);
-  const row = ({ name, calls, isBeyondReuse }: RepeatedTool): VNode => (
+  const row = ({ name, calls, isChanged, isBeyondReuse }: RepeatedTool): VNode => (
     <div key={name} class="repeated-tool line">
       <Checkbox
         label={`Reuse ${oneLine(name, 40)}`}
@@ -29,7 +33,8 @@ export function RepeatedCalls({ status }: { status: Status }): VNode | null {
       />
       <span class="muted small clip" title={calls.join("\n")}>
         {isBeyondReuse && "Its result has a credential, so it runs again: "}
-        {calls.join(", ")}
+        {isChanged && "as you changed it: "}
+        {calls.map((call) => call.replace(name, "")).join(", ")}
       </span>
     </div>
   );
@@ -39,8 +44,17 @@ export function RepeatedCalls({ status }: { status: Status }): VNode | null {
     </Button>
   );
   return (
-    <Notice kind={isSafe ? "info" : "warning"} icon={isSafe ? "history" : undefined} label="Repeated calls" actions={offer}>
-      <p>{isSafe ? "With the same arguments, these calls are answered from the record." : "Running from here may make these calls again."}</p>
+    <Notice
+      kind={isSafe ? "info" : "warning"}
+      icon={isSafe ? "history" : undefined}
+      label="Repeated calls"
+      actions={offer}
+    >
+      <p>
+        {isSafe
+          ? "With the same arguments, these calls are answered from the record."
+          : "Running from here may make these calls again."}
+      </p>
       {body.tools.map(row)}
     </Notice>
   );

@@ -133,7 +133,7 @@ export function ModelCall({ isAlone, ...at }: { checkpointId: string; callId: st
           {isAlone && (
             <p>
               <strong>{visible(view.call.name)}</strong> <span class="muted">at step {view.step}</span>{" "}
-{view.call.byHand && <ByHandMark byHand={view.call.byHand} />}
+              {view.call.byHand && <ByHandMark byHand={view.call.byHand} />}
             </p>
           )}
           <Seen view={view} checkpointId={at.checkpointId} />

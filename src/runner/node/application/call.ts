@@ -87,7 +87,7 @@ export class Call {
     const { loop, library } = this.found;
     const { libraries } = library;
     const show = hideWhile(possibleCredentialsIn(news.settings as JsonObject));
-    const settings = { threadId: news.threadId ?? "", streamTokens: false, reuseModelReplies: false };
+    const settings = { threadId: news.threadId ?? "", streamTokens: false };
     let running: Promise<void> | undefined;
     await link.guarded(() =>
       recordingCalls(libraries, link, settings, async (handler) => {

@@ -1,5 +1,6 @@
 /** The line to the host of a run that an application waits for. Whatever goes wrong, the run goes on without it. */
 import { messageOf } from "../../../protocol/errors";
+import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
 import type { Gate, HostMethod, HostParams, HostResult, TaskGate } from "../../../protocol/runner/host-methods";
 import type { Hash } from "../../../protocol/values";
 import { HostLink, type Orders } from "../link/host-link";
@@ -75,6 +76,10 @@ export class ApplicationLink extends HostLink {
   override async taskGate(gate: TaskGate): Promise<HostResult<"taskGate"> | void> {
     if (this.orders) return super.taskGate(gate).catch(() => (this.abort(), this.checkWanted()));
     this.send({ taskGate: gate });
+  }
+
+  override callGate(gate: CallGate): Promise<CallVerdict> {
+    return super.callGate(gate).catch(() => (this.abort(), this.checkWanted(), { blobs: {} }));
   }
 
   override ask<Method extends Exclude<HostMethod, "prompt">>(

@@ -4,11 +4,10 @@ import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration, ChatResult } from "@langchain/core/outputs";
 import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
-import { hookTimeouts, type HeldTime } from "../link/held-time";
+import { knowHeldTimeBy } from "../link/held-time";
 import type { HostLink } from "../link/host-link";
 import { GatedCall, type Marks } from "./gated-call";
 import {
-  currentInterceptor,
   hasOneListener,
   intercepting,
   type Interceptor,
@@ -16,7 +15,7 @@ import {
   type Streaming,
   type ToolUse,
 } from "./internals/chat-models";
-import { modelBases, toolModules } from "./internals/model-copies";
+import { copiesInUse } from "./internals/model-copies";
 import { runningTasks } from "./internals/separate-loop";
 import { hookTools } from "./internals/tools";
 import { hookTries, seriesAround } from "./internals/tries";
@@ -46,10 +45,10 @@ export async function recordingCalls<Result>(
 ): Promise<Result> {
   const models = await libraries.models();
   const recorder = new CallRecorder(libraries, models, link, settings);
-  const bases = await modelBases(models);
+  const { bases, tools } = await copiesInUse(models);
   bases.forEach(hookTries);
-  (await toolModules(models)).forEach(hookTools);
-  if (link.mayHold) hookTimeouts(() => currentInterceptor()?.heldTime());
+  tools.forEach(hookTools);
+  knowHeldTimeBy(() => runningTasks.getStore()?.watched.run.link.heldTime);
   return intercepting(bases, recorder, () => work(recorder.handler));
 }
 
@@ -138,10 +137,6 @@ class CallRecorder implements Interceptor {
   refused({ callee, input, marks }: GatedCall<unknown>, error: Error): void {
     const outcome = { error: describeError(error), within: seriesAround(), durationMs: 0 };
     this.link.report({ kind: "call", ...callee, input: this.link.hash(input), ...marks, ...outcome });
-  }
-
-  heldTime(): HeldTime | undefined {
-    return this.link.heldTime;
   }
 
   restoreId(message: BaseMessage | undefined): void {

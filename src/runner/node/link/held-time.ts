@@ -20,9 +20,15 @@ export class HeldTime {
 }
 
 let isHooked = false;
+let heldTimeHere = (): HeldTime | undefined => undefined;
 
-/** `heldTimeHere` gives that of the calling code's run, if a call may be held in it. */
-export function hookTimeouts(heldTimeHere: () => HeldTime | undefined): void {
+/** `find` gives that of the calling code's run. */
+export function knowHeldTimeBy(find: typeof heldTimeHere): void {
+  heldTimeHere = find;
+}
+
+/** Only once the user may be shown a call. */
+export function hookTimeouts(): void {
   if (isHooked) return;
   isHooked = true;
   const timeout = AbortSignal.timeout.bind(AbortSignal);

@@ -6,7 +6,7 @@ import type { Holds, RunnerParams } from "../../../protocol/runner/methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
-import { HeldTime } from "./held-time";
+import { HeldTime, hookTimeouts } from "./held-time";
 import { HoldList } from "./holds";
 import { asReader } from "./terminal";
 import { SentVersions } from "./versions";
@@ -21,8 +21,8 @@ export function ordersAside(calls?: string[]): Orders {
 }
 
 export class HostLink {
+  readonly heldTime = new HeldTime();
   snapshots = this.newSnapshots();
-  private readonly waits = new HeldTime();
   private readonly known = new Set<Hash>();
   private readonly aborter = new AbortController();
   private blobs: Blobs = {};
@@ -38,6 +38,7 @@ export class HostLink {
     { holds, resumes } = ordersAside(),
   ) {
     this.holdList = new HoldList(holds);
+    if (holds.anyTimeout) hookTimeouts();
     this.resumes = new Set(resumes);
   }
 
@@ -71,6 +72,7 @@ export class HostLink {
 
   hold(holds: Holds): void {
     this.holdList.holds = holds;
+    if (holds.anyTimeout) hookTimeouts();
   }
 
   /** A subgraph's call that begins in this run has no checkpoint yet, so it need not wait for the host to say so. */
@@ -119,13 +121,8 @@ export class HostLink {
     return Boolean(this.holdList.holds.failedCalls);
   }
 
-  /** Nothing unless the user may be shown a call. */
-  get heldTime(): HeldTime | undefined {
-    return this.holdList.holds.anyTimeout ? this.waits : undefined;
-  }
-
   callGate(gate: CallGate): Promise<CallVerdict> {
-    return this.waits.during(() => this.ask("callGate", { gate }));
+    return this.heldTime.during(() => this.ask("callGate", { gate }));
   }
 
   async ask<Method extends Exclude<HostMethod, "prompt">>(

@@ -8,7 +8,6 @@ import type { CallbackManagerForLLMRun, Callbacks } from "@langchain/core/callba
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { BaseMessage } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
-import type { HeldTime } from "../../link/held-time";
 import type { GatedCall, Marks } from "../gated-call";
 
 export interface ProviderCall {
@@ -45,7 +44,6 @@ export interface Interceptor {
   toolResult(decoded: unknown): unknown;
   /** The arguments have failed the tool's schema. */
   refused(call: GatedCall<unknown>, error: Error): void;
-  heldTime(): HeldTime | undefined;
 }
 
 export interface ToolUse {

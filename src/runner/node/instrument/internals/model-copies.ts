@@ -12,20 +12,21 @@ const MODELS_BY_NAME = /[\\/]langchain[\\/]dist[\\/]chat_models[\\/]universal\.c
 
 const require = createRequire(__filename);
 
-/** The prototypes of all `BaseChatModel`s that may be in use. The modules take too long to load without a reason. */
-export async function modelBases({ chat }: ModelLibraries): Promise<BaseChatModel[]> {
-  const isImported = usesImport() || Object.keys(require.cache).some((path) => MODELS_BY_NAME.test(path));
-  return (await copiesOf(chat, CHAT_MODELS, isImported)).map(({ BaseChatModel }) => BaseChatModel.prototype);
+interface Copies {
+  /** The prototypes of the `BaseChatModel`s. */
+  bases: BaseChatModel[];
+  tools: ModelLibraries["tools"][];
 }
 
-export function toolModules({ tools }: ModelLibraries): Promise<ModelLibraries["tools"][]> {
-  return copiesOf(tools, TOOLS, usesImport());
-}
-
-async function copiesOf<Module>(own: Module, file: RegExp, isImported: boolean): Promise<Module[]> {
-  const paths = Object.keys(require.cache).filter((path) => file.test(path));
-  const copies: Module[] = [own, ...paths.map((path) => require(path))];
-  if (isImported)
-    for (const path of paths) copies.push(await import(pathToFileURL(path.replace(/\.cjs$/, ".js")).href));
-  return copies;
+/** All that may be in use. The modules take too long to load without a reason. */
+export async function copiesInUse({ chat, tools }: ModelLibraries): Promise<Copies> {
+  const loaded = Object.keys(require.cache).filter((path) => path.endsWith(".cjs"));
+  async function copiesOf<Module>(own: Module, file: RegExp, isImported: boolean): Promise<Module[]> {
+    const paths = loaded.filter((path) => file.test(path));
+    const copies: Module[] = [own, ...paths.map((path) => require(path))];
+    for (const path of isImported ? paths : []) copies.push(await import(pathToFileURL(path.replace(/\.cjs$/, ".js")).href));
+    return copies;
+  }
+  const chats = await copiesOf(chat, CHAT_MODELS, usesImport() || loaded.some((path) => MODELS_BY_NAME.test(path)));
+  return { bases: chats.map(({ BaseChatModel }) => BaseChatModel.prototype), tools: await copiesOf(tools, TOOLS, usesImport()) };
 }
