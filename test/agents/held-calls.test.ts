@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { CallRelease } from "../../src/protocol/client/held-calls";
 import { IN_PROCESS } from "../support/in-process";
-import { debug } from "../support/language";
+import { debug, TYPESCRIPT } from "../support/language";
 import { startModelServer } from "../support/model-server";
 import { PYTHON } from "../support/python";
 
@@ -157,4 +157,18 @@ describe.for([IN_PROCESS, PYTHON])("$name", (language) => {
     expect(await release({ input: { a: 40, b: 2 } })).toBe("end");
     expect(JSON.stringify(sent().slice(-3))).toMatch(/Many.*42, call 1/);
   });
+});
+
+// A runner in the test's own process would still have the object itself.
+test("a tool's Command is reused by another Node process", async () => {
+  const client = await debug(
+    TYPESCRIPT,
+    "noting:graph",
+    { messages: [] },
+    { stopOnEntry: false, reuseToolResults: true },
+  );
+  await client.rewindTo("tools");
+  await client.go("langgraph/reload", {});
+  await client.go("continue");
+  expect([await client.contents(), client.printed()]).toEqual([["", "Noted"], ["note"]]);
 });

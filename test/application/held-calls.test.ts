@@ -11,7 +11,9 @@ test.for([
   const held = () => client.request("langgraph/heldCall", {});
   await client.request("initialize", { adapterID: "langgraph" });
   await client.request("launch", { command: command(), cwd: PROGRAMS, storage: scratchFolder() });
-  expect(await client.breakAt("model:*", "tool:mail")).toMatchObject({ breakpoints: [{ verified: true }, { verified: true }] });
+  expect(await client.breakAt("model:*", "tool:mail")).toMatchObject({
+    breakpoints: [{ verified: true }, { verified: true }],
+  });
   await client.request("configurationDone");
   expect((await client.stopped()).reason).toBe("function breakpoint");
   await client.go("langgraph/releaseCall", { output: { content: "cy" } });

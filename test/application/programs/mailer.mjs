@@ -5,14 +5,20 @@ import { Annotation, START, StateGraph } from "@langchain/langgraph";
 import { z } from "zod";
 
 const model = new FakeListChatModel({ responses: ["bob"] });
-const mail = tool(({ to }) => (console.log(`mail ${to}`), "sent"), { name: "mail", schema: z.object({ to: z.string() }) });
+const mail = tool(({ to }) => (console.log(`mail ${to}`), "sent"), {
+  name: "mail",
+  schema: z.object({ to: z.string() }),
+});
 
 async function write({ text }) {
   const { content } = await model.invoke(text);
   return { text: `${text} ${await mail.invoke({ to: content })}` };
 }
 
-const graph = new StateGraph(Annotation.Root({ text: Annotation() })).addNode("write", write).addEdge(START, "write").compile();
+const graph = new StateGraph(Annotation.Root({ text: Annotation() }))
+  .addNode("write", write)
+  .addEdge(START, "write")
+  .compile();
 
 for (const text of ["One", "Two", "Three"]) {
   let last;

@@ -130,8 +130,9 @@ class CallRecorder implements Interceptor {
 
   /** A `Command` from another process has lost its class. */
   toolResult(decoded: unknown): unknown {
-    const { Command, isCommand } = this.libraries.langgraph;
-    return isCommand(decoded) && !(decoded instanceof Command) ? new Command(decoded) : decoded;
+    const { Command } = this.libraries.langgraph;
+    const isCommand = (Object(decoded) as { lg_name?: unknown }).lg_name === "Command";
+    return isCommand && !(decoded instanceof Command) ? new Command(decoded as object) : decoded;
   }
 
   refused({ callee, input, marks }: GatedCall<unknown>, error: Error): void {

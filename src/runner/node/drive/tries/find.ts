@@ -1,7 +1,7 @@
 /** Finds the chat models and the compiled graphs that the process has, for a call whose own client is gone. */
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
 import type { RunnerParams, RunnerResult } from "../../../../protocol/runner/methods";
-import { modelBases } from "../../instrument/internals/model-copies";
+import { copiesInUse } from "../../instrument/internals/model-copies";
 import { keepClient, type Client, type PlainOptions } from "../../instrument/replies/kept-clients";
 import { setupOf } from "../../instrument/replies/setup";
 import type { Libraries } from "../../loading/libraries";
@@ -17,7 +17,7 @@ export async function findClients(
   if (own.options ?? bound?.options) return { clients: [] };
   const models = await libraries.models();
   const distinct = new Map<string, Client>();
-  for (const base of new Set(await modelBases(models))) {
+  for (const base of new Set((await copiesInUse(models)).bases)) {
     for (const found of instancesOf(base).filter((each) => Object.hasOwn(each, "lc_kwargs"))) {
       try {
         const model = bound && "defaultOptions" in found ? (found.withConfig(bound) as BaseChatModel) : found;

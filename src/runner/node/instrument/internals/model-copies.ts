@@ -24,9 +24,13 @@ export async function copiesInUse({ chat, tools }: ModelLibraries): Promise<Copi
   async function copiesOf<Module>(own: Module, file: RegExp, isImported: boolean): Promise<Module[]> {
     const paths = loaded.filter((path) => file.test(path));
     const copies: Module[] = [own, ...paths.map((path) => require(path))];
-    for (const path of isImported ? paths : []) copies.push(await import(pathToFileURL(path.replace(/\.cjs$/, ".js")).href));
+    for (const path of isImported ? paths : [])
+      copies.push(await import(pathToFileURL(path.replace(/\.cjs$/, ".js")).href));
     return copies;
   }
   const chats = await copiesOf(chat, CHAT_MODELS, usesImport() || loaded.some((path) => MODELS_BY_NAME.test(path)));
-  return { bases: chats.map(({ BaseChatModel }) => BaseChatModel.prototype), tools: await copiesOf(tools, TOOLS, usesImport()) };
+  return {
+    bases: chats.map(({ BaseChatModel }) => BaseChatModel.prototype),
+    tools: await copiesOf(tools, TOOLS, usesImport()),
+  };
 }
