@@ -1,4 +1,5 @@
 /** What the host makes of calls at their gate: refusals, counts, queues, marks, and which results may be reused. */
+import { InMemoryCache } from "@langchain/core/caches";
 import { AIMessage, HumanMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel } from "@langchain/core/utils/testing";
@@ -34,7 +35,7 @@ function graphOf(work: () => Promise<unknown>) {
 }
 
 test("what has the wrong shape is refused, and the call stays held until it is released where it stands", async () => {
-  const model = new FakeListChatModel({ responses: ["Real"] });
+  const model = new FakeListChatModel({ responses: ["Real"], cache: new InMemoryCache() });
   const client = await launch(graphOf(async () => (await model.invoke("Hi")).text));
   await expect(client.held()).rejects.toMatchObject({ code: "no-held-call" });
   expect(await client.breakAt("model:*", "tool:")).toMatchObject({
@@ -62,7 +63,7 @@ test("what has the wrong shape is refused, and the call stays held until it is r
   await client.stopped();
   expect(await client.contents()).toEqual(['"Made up"']);
 
-  // What the user made up is not reused.
+  // What the user made up is not reused, and is not in the model's cache.
   await client.breakAt();
   await client.request("langgraph/configure", { reuseModelReplies: true });
   await client.rewindTo("work");

@@ -54,6 +54,7 @@ export async function recordingCalls<Result>(
 
 class CallRecorder implements Interceptor {
   readonly handler: BaseCallbackHandler;
+  hasCallsByHand = false;
   private readonly open = new Map<string, OpenCall>();
   /** The open model calls whose replies are shown, and whether a piece has been. */
   private readonly shown = new Map<string, boolean>();
@@ -255,6 +256,7 @@ class CallRecorder implements Interceptor {
     if (!started) return;
     this.open.delete(callId);
     const { startedAt, ...call } = started;
+    if (call.byHand && call.callKind === "model") this.hasCallsByHand = true;
     const durationMs = Math.round(performance.now() - startedAt);
     this.link.report({ kind: "call", ...call, ...outcome, within: outcome.error && seriesAround(), durationMs });
   }

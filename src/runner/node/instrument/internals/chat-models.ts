@@ -29,6 +29,8 @@ export interface Streaming<Piece> {
 
 export interface Interceptor {
   handler: BaseCallbackHandler;
+  /** The user has changed or answered a model's call in this run. */
+  hasCallsByHand: boolean;
   /** One for a call that inherits nothing from the task in which it is being made. */
   handlerForThisTask(): BaseCallbackHandler;
   /** Of the call whose start was told with this form of its model. */
@@ -75,7 +77,11 @@ export function currentInterceptor(): Interceptor | undefined {
 }
 
 function hook(base: BaseChatModel): void {
-  const { _generateUncached: generate, _streamIterator: stream } = base;
+  const { _generateUncached: generate, _streamIterator: stream, generate: generateWithCache } = base;
+  base.generate = function (...given) {
+    const interceptor = current.getStore();
+    return generateWithCache.apply(interceptor && this.cache ? sparingCache(this, interceptor) : this, given);
+  };
   base._generateUncached = function (messages, options, config, ...rest) {
     const interceptor = current.getStore();
     if (!interceptor) return generate.call(this, messages, options, config, ...rest);
@@ -88,6 +94,26 @@ function hook(base: BaseChatModel): void {
     const chunks = stream.call(viewOf(this, base, interceptor), input, config && heardBy(interceptor, config));
     return withPlainIds(chunks, interceptor);
   };
+}
+
+/** The model's cache may outlast the session, and must not get a reply that the provider did not give to that prompt. */
+function sparingCache(model: BaseChatModel, interceptor: Interceptor): BaseChatModel {
+  const own = model.cache!;
+  const cache: Pick<typeof own, "lookup" | "update"> = {
+    lookup: (...key) => own.lookup(...key),
+    update: async (...entry) => (interceptor.hasCallsByHand ? undefined : own.update(...entry)),
+  };
+  return overlaid(model, { cache });
+}
+
+/** The target with some members replaced. Its own methods get the real one, for its `#fields`. */
+export function overlaid<Target extends object>(target: Target, members: object): Target {
+  return new Proxy(target, {
+    get(_, name) {
+      const member: unknown = Reflect.get(Object.hasOwn(members, name) ? members : target, name);
+      return typeof member === "function" ? member.bind(target) : member;
+    },
+  });
 }
 
 async function* withPlainIds<Chunk extends BaseMessage>(

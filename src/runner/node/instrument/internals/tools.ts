@@ -4,7 +4,7 @@ import type { ToolCall, ToolMessage } from "@langchain/core/messages/tool";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ModelLibraries } from "../../loading/libraries";
 import type { GatedCall } from "../gated-call";
-import { currentInterceptor, heardBy, type Interceptor } from "./chat-models";
+import { currentInterceptor, heardBy, overlaid, type Interceptor } from "./chat-models";
 
 interface Tool {
   name: string;
@@ -86,13 +86,7 @@ function failureIn(result: unknown): Error | undefined {
 
 /** The tool as the base class's method is to see it: it takes any arguments, and its function is `answer`. */
 function answering(tool: Tool, answer: () => unknown): Tool {
-  const own = { _call: answer, schema: {}, responseFormat: "content" };
-  return new Proxy(tool, {
-    get(_, name) {
-      const member: unknown = Reflect.get(Object.hasOwn(own, name) ? own : tool, name);
-      return typeof member === "function" ? member.bind(tool) : member;
-    },
-  });
+  return overlaid(tool, { _call: answer, schema: {}, responseFormat: "content" });
 }
 
 /** As LangChain reads the second argument. */
