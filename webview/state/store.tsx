@@ -10,6 +10,7 @@ import { visible } from "../shared/format";
 import { act, call } from "../shared/host";
 import { isObject } from "../shared/json";
 import { JsonRow, TreeRow } from "../shared/json-tree";
+import { Revealed } from "../shared/revealed";
 import { running, status } from "../shared/session";
 import { useRequest } from "../shared/use-request";
 import { Editor, startEditing } from "./editing";
@@ -54,9 +55,11 @@ function EditableItem({ item, checkpointId, isOwn, changed }: ItemProps): VNode 
     <>
       <Editor place={place} label={`Value of ${name}`} />
       {isAsking && (
-        <Notice kind="warning" label={`Delete ${name}?`} onDismiss={() => setIsAsking(false)}>
-          {FOR_GOOD} <LinkButton onClick={remove}>Delete it</LinkButton>
-        </Notice>
+        <Revealed>
+          <Notice kind="warning" label={`Delete ${name}?`} onDismiss={() => setIsAsking(false)}>
+            {FOR_GOOD} <LinkButton onClick={remove}>Delete it</LinkButton>
+          </Notice>
+        </Revealed>
       )}
     </>
   );
