@@ -18,6 +18,7 @@ test.for([
   expect((await client.stopped()).reason).toBe("function breakpoint");
   await client.go("langgraph/releaseCall", { output: { content: "cy" } });
   expect((await held()).input).toEqual({ to: "cy" });
+  expect((await client.request("langgraph/tryCall")).outputs).toMatchObject([{ content: "bob" }]);
   await client.breakAt({ name: "tool:mail", condition: 'input.to == "bob"' });
   await client.go("langgraph/releaseCall", { input: { to: "ann" } });
 

@@ -125,6 +125,7 @@ describe("an agent with tools and memory", () => {
     await screen.rewrite(editor.state.getByRole("textbox", { name: /^Human message/ }), "What is 2 times 4?");
     await screen.pressInState("Ask");
     await shows(editor.state.getByRole("group", { name: "Reply" }), "other tools", "calculator", "Take as the Answer");
+    await editor.screenshot("tried");
     await editor.page.keyboard.press("Escape");
     await screen.say("What is 6 times 7, and what time is it?");
     await shows(editor.state.getByRole("group", { name: "Call of calculator" }), /b: 7 42/);
