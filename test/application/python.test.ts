@@ -32,7 +32,7 @@ function folderWith(files: Record<string, string>): string {
 const record = (storage: string, args: string[], env: NodeJS.ProcessEnv) =>
   startCli(["record", "--cwd", cwd, "--storage", storage, "--", PYTHON_EXECUTABLE, ...args], env).ended;
 
-test("a script that calls graphs in every way cannot tell that it is recorded", async () => {
+test("a Python script that calls graphs in every way cannot tell that it is recorded", async () => {
   const [plainModel, model] = [await startModelServer(forecast), await startModelServer(forecast)];
   onTestFinished(async () => void (await Promise.all([plainModel.close(), model.close()])));
   const PYTHONPATH = folderWith({ "sitecustomize.py": "import sys\nsys.has_own_site = True\n" });
@@ -78,7 +78,7 @@ test("a script that calls graphs in every way cannot tell that it is recorded", 
   });
 });
 
-test("a LangGraph that is too old is left alone, and the summary says so", async () => {
+test("a Python LangGraph that is too old is left alone, and the summary says so", async () => {
   const PYTHONPATH = folderWith({
     "langgraph/__init__.py": "",
     "langgraph/pregel.py": "",
@@ -89,7 +89,7 @@ test("a LangGraph that is too old is left alone, and the summary says so", async
   expect(recorded.stderr).not.toContain("runtimeExecutable");
 });
 
-test("a thread's call is held, asked about, changed and stepped by line", async () => {
+test("a Python thread's call is held, asked about, changed and stepped by line", async () => {
   const client = startDebugger();
   const resume = () => client.request("continue", { threadId: 1 });
   await client.request("initialize", { adapterID: "langgraph" });

@@ -4,11 +4,13 @@ import asyncio
 import multiprocessing
 import sys
 import threading
+import traceback
 
-from graphs import asking, builder_of, flow, simple, two_graphs
+from graphs import State, asking, builder_of, flow, simple, two_graphs
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
+from langgraph.config import get_config
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command
@@ -72,7 +74,14 @@ async def awaited():
     print(await asyncio.gather(call, return_exceptions=True))
 
 
-def connect(state, config):
+def connect(state, config: dict | None = None):
+    """LangGraph warns of this annotation, at the line that adds the node."""
+    try:
+        weather.invoke({})
+    except ValueError:
+        # Python 3.10 keeps the hooks' frames in an error that a node catches.
+        traceback.print_exc(None if sys.version_info >= (3, 11) else 1)
+    config = get_config()
     return {"log": [Client(config["configurable"]["api_key"])]}
 
 
@@ -87,7 +96,8 @@ if __name__ == "__main__":
     print(simple.with_config(run_name="other").batch([EMPTY] * 2, [on("batch 1"), on("batch 2")]))
     print([*flow.stream(21, on("flow"))])
     print(next(asking.stream(EMPTY, on("left"), stream_mode="values")))
-    print(len(builder_of(connect).compile().invoke(EMPTY, on("client", api_key=sys.argv[1][::-1]))))
+    connecting = StateGraph(State).add_node(connect).add_edge(START, "connect")
+    print(len(connecting.compile().invoke(EMPTY, on("client", api_key=sys.argv[1][::-1]))))
     print(simple.invoke(EMPTY, on("fault")) == simple.invoke(EMPTY, on("fault"), context=Unwritable(a=1)), flush=True)
     asyncio.run(awaited())
     print([thread.name for thread in threading.enumerate()], flush=True)

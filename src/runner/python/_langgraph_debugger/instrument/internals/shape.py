@@ -1,8 +1,12 @@
 """Reads a compiled graph's declared structure. LangGraph's own drawing guesses some edges and drops others."""
 
+import inspect
 import linecache
 import re
+import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,6 +14,7 @@ from weakref import WeakKeyDictionary
 from langgraph.channels.untracked_value import UntrackedValue
 from langgraph.constants import END, START
 from langgraph.graph import StateGraph
+from langgraph.graph._node import StateNodeSpec
 
 from ...protocol import GraphShape, GraphShapeEdge, ShapeNode, SourceLocation, graph_shape, graph_shape_edge, shape_node
 from ...user_code import calling_line, location
@@ -18,6 +23,7 @@ from .patching import Hook, replace
 from .tool_nodes import is_tool_node, runs_tools
 
 _DEFAULT_NAME = "LangGraph"
+_FRAMES_TO_ADD_NODE = 5
 _DEFINITION = re.compile(r"\s*(async\s+)?def\s")
 
 _shapes: "WeakKeyDictionary[Graph, GraphShape]" = WeakKeyDictionary()
@@ -40,11 +46,14 @@ class _Declared:
 
 def note_where_nodes_are_added() -> None:
     """That line is the source of a node with no function of the user's, such as a `ToolNode`."""
+    add_node = inspect.unwrap(StateGraph.add_node).__code__
 
-    def add_node(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
-        result = original(builder, *arguments, **options)
-        _added_at.setdefault(builder, {})[next(reversed(builder.nodes))] = calling_line()
-        return result
+    def describe_node(original: Hook, *arguments: Any, **options: Any) -> None:
+        """A hook around `add_node` itself would be the line that its warnings name."""
+        original(*arguments, **options)
+        for frame, _ in islice(traceback.walk_stack(sys._getframe()), _FRAMES_TO_ADD_NODE):
+            if frame.f_code is add_node:
+                _added_at.setdefault(frame.f_locals["self"], {})[frame.f_locals["node"]] = calling_line()
 
     def compile_graph(original: Hook, builder: Any, *arguments: Any, **options: Any) -> Any:
         graph = original(builder, *arguments, **options)
@@ -53,7 +62,7 @@ def note_where_nodes_are_added() -> None:
         _added_at[then] = _added_at.get(builder, {})
         return graph
 
-    replace(StateGraph, "add_node", add_node)
+    replace(StateNodeSpec, "__init__", describe_node)
     replace(StateGraph, "compile", compile_graph)
 
 
