@@ -238,7 +238,7 @@ export class GraphSession {
   private outputForEditor(body: DebugProtocol.OutputEvent["body"]): DebugProtocol.OutputEvent["body"] {
     // VS Code shows it as a notification.
     if (body.category === "important") return { ...body, output: plain(body.output) };
-    this.output.add(body.output);
+    this.output.add(body);
     return this.cells?.takeOutput(body) ?? body;
   }
 
@@ -256,7 +256,7 @@ export class GraphSession {
     // An application's code also runs outside its graphs.
     const isInCode = this.lineStop && (status.phase === "running" || status.application);
     const inCode = isInCode && { heldInCode: true, description: "Paused in code" };
-    const printed = status.graph.key === "" && { output: this.output.text };
+    const printed = status.graph.key === "" && { output: this.output.text(status.application?.exitCode) };
     const unfinished = this.isWriting && status.reloadError && { reloadError: undefined, notices: [] };
     const { prompt } = this.promptBox;
     const asking = prompt && { prompt, description: "Waiting for your answer" };

@@ -22,6 +22,8 @@ const GROUPS: Record<FoundApplication["kind"], string> = {
   chore: "other scripts",
 };
 
+const EDIT = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Change the Command" };
+
 function rootOf(uri: vscode.Uri): string {
   return vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath ?? path.dirname(uri.fsPath);
 }
@@ -51,39 +53,47 @@ function itemsOf(recent: Application[], found: FoundApplication[]): Item[] {
   const listed = new Set<string>();
   const isNew = (key: string): boolean => !listed.has(key) && !!listed.add(key);
   return groups.flatMap(([label, applications]) => {
-    const items = applications.filter(({ command, cwd }) => isNew(JSON.stringify([command, cwd]))).map(itemOf);
+    const items = applications.filter(({ command, cwd }) => isNew(JSON.stringify([command, cwd]))).map((each) => ({ ...itemOf(each), buttons: [EDIT] }));
     return items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
   });
+}
+
+/** What is typed may be a search, and then what it finds stays on top. */
+function itemsFor(text: string, offered: Item[], cwd: string): Item[] {
+  const typed = typedCommand(text, process.platform === "win32");
+  if (typed.command.length === 0) return offered;
+  const item = { ...itemOf({ ...typed, cwd }), alwaysShow: true };
+  const isSearch = offered.some(({ label, description }) => `${label} ${description}`.includes(text.trim()));
+  return isSearch ? [...offered, { ...item, label: "$(play) Run what is typed" }] : [{ ...item, label: `$(play) ${plain(text)}` }];
 }
 
 /** Any command can be typed. One that goes on from an offered one runs in that one's folder. */
 export async function chooseApplication(recent: Application[]): Promise<Application | undefined> {
   const document = vscode.window.activeTextEditor?.document;
   const active = document?.uri.scheme === "file" ? document.uri : undefined;
-  const found = await findApplications(active);
-  const offered = itemsOf(recent, found);
-  const root = active ? rootOf(active) : vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-  const home = (active && fileAsApplication(active.fsPath, rootOf(active))?.cwd) ?? root ?? process.cwd();
+  const root = active ? rootOf(active) : (vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? process.cwd());
+  const home = (active && fileAsApplication(active.fsPath, root)?.cwd) ?? root;
+  let found: FoundApplication[] = [];
+  let edited: Application | undefined;
 
   const list = vscode.window.createQuickPick<Item>();
   const placeholder = "Choose or type the command that starts your application";
-  const edit = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Change the Command" };
-  const items = offered.map((item) => (item.application ? { ...item, buttons: [edit] } : item));
-  Object.assign(list, { items, placeholder, matchOnDescription: true });
-  let edited: Application | undefined;
-  const offerTyped = (text: string): void => {
-    const typed = typedCommand(text, process.platform === "win32");
-    const like = [...recent, ...found].find(({ command }) => text.startsWith(commandText(command.slice(0, 4))));
-    const item = { ...itemOf({ ...typed, cwd: (edited ?? like)?.cwd ?? home }), label: `$(play) ${plain(text)}` };
-    const isNew = !offered.some(({ label, description }) => `${label} ${description}`.includes(text.trim()));
-    // A word or two may be a search, so what it finds stays on top.
-    const last = { ...item, label: "$(play) Run this command", alwaysShow: true };
-    list.items = typed.command.length === 0 ? items : isNew ? [{ ...item, alwaysShow: true }] : [...items, last];
+  Object.assign(list, { placeholder, matchOnDescription: true, busy: true });
+  const update = (): void => {
+    const like = [...recent, ...found].find(({ command }) => list.value.startsWith(commandText(command.slice(0, 4))));
+    list.items = itemsFor(list.value, itemsOf(recent, found), (edited ?? like)?.cwd ?? home);
   };
-  list.onDidChangeValue(offerTyped);
+  list.onDidChangeValue(update);
   list.onDidTriggerItemButton(({ item: { application } }) => {
     edited = application;
-    offerTyped((list.value = `${commandText(application!.command)} `));
+    list.value = `${commandText(application!.command)} `;
+    update();
+  });
+  update();
+  // Reading a large project takes a moment, in which a recent command can already be chosen.
+  void findApplications(active).then((all) => {
+    [found, list.busy] = [all, false];
+    update();
   });
   return (await acceptedIn(list))?.application;
 }
