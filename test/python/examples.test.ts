@@ -1,9 +1,9 @@
 /** The four scenarios in Python, with the stand-in model. */
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ROOT, scratchFolder, startDebugger } from "../support/dap";
-import { PYTHON } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 const cwd = join(ROOT, "examples/python");
 
@@ -66,4 +66,33 @@ describe("the examples in Python", () => {
     expect(counts).toEqual([2, 4, 6, 6]);
     expect((await client.contents())[1]).toBe("Your name is Mina.");
   });
+});
+
+test("the service runs on its project's own Python, and a removed message changes a held request's answer", async () => {
+  const project = scratchFolder();
+  cpSync(cwd, project, { recursive: true, filter: (path) => !/\.(env|venv|langgraph-debugger)$/.test(path) });
+  symlinkSync(join(PYTHON_EXECUTABLE, "../.."), join(project, ".venv"), "junction");
+  const client = startDebugger();
+  const command = ["uvicorn", "service:app", "--port", "0"];
+  await client.request("initialize", { adapterID: "langgraph" });
+  await client.request("launch", { command, cwd: project, env: { OPENAI_API_KEY: null } });
+  await client.request("configurationDone");
+  const address = await client.until(() => /http:\S+/.exec(client.output())?.[0]);
+  const ask = async (text: string) => (await fetch(`${address}/chat/mina?text=${text}`)).text();
+
+  expect(await ask("My name is Mina.")).toContain("Nice to meet you, Mina.");
+  await client.breakAt("answer");
+  const answer = ask("What is my name?");
+  await client.stopped();
+  await client.go("langgraph/removeMessages", { ids: [(await client.messages())[0].id] });
+  await client.request("continue", { threadId: 1 });
+  expect(await answer).toBe("I do not know your name.\n");
+
+  const application = async () => (await client.request("langgraph/status", {})).application!;
+  await expect.poll(application).toMatchObject({ isCallOpen: false, isFollowing: true });
+  await client.go("stepBack");
+  expect(await application()).toMatchObject({ isFollowing: false });
+  await client.request("langgraph/followCalls", {});
+  await client.request("pause", { threadId: 1 });
+  expect(await application()).toMatchObject({ isFollowing: true, holdsNextCall: true });
 });

@@ -29,10 +29,14 @@ class StandInModel(BaseChatModel):
     def bind_tools(self, tools: Sequence[Any], **options: Any) -> Runnable:
         return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools])
 
-    def _generate(self, messages: list[BaseMessage], stop: Any = None, **options: Any) -> ChatResult:
+    def _generate(
+        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **options: Any
+    ) -> ChatResult:
         return ChatResult(generations=[ChatGeneration(message=AIMessage(**self._answer(messages, options)))])
 
-    def _stream(self, messages: list[BaseMessage], stop: Any = None, **options: Any) -> Iterator[ChatGenerationChunk]:
+    def _stream(
+        self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **options: Any
+    ) -> Iterator[ChatGenerationChunk]:
         fields = self._answer(messages, options)
         for word in words_of(fields["content"]):
             time.sleep(SECONDS_PER_WORD)

@@ -15,7 +15,9 @@ export class OutputTail {
 
   /** After a success, the debugger says why no graph may have been called. After a failure that would hide the error. */
   text(exitCode: number | undefined): string {
-    const lines = stripVTControlCharacters(exitCode === 0 ? `${this.written}\n${this.told}` : this.written).trimEnd().split(/\r?\n/);
+    const lines = stripVTControlCharacters(exitCode === 0 ? `${this.written}\n${this.told}` : this.written)
+      .trimEnd()
+      .split(/\r?\n/);
     // A progress bar writes over its line.
     const shown = lines.map((line) => line.slice(line.lastIndexOf("\r") + 1));
     return shown.slice(-KEPT_LINES).join("\n").replace(/^\n+/, "");

@@ -53,7 +53,9 @@ function itemsOf(recent: Application[], found: FoundApplication[]): Item[] {
   const listed = new Set<string>();
   const isNew = (key: string): boolean => !listed.has(key) && !!listed.add(key);
   return groups.flatMap(([label, applications]) => {
-    const items = applications.filter(({ command, cwd }) => isNew(JSON.stringify([command, cwd]))).map((each) => ({ ...itemOf(each), buttons: [EDIT] }));
+    const items = applications
+      .filter(({ command, cwd }) => isNew(JSON.stringify([command, cwd])))
+      .map((each) => ({ ...itemOf(each), buttons: [EDIT] }));
     return items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
   });
 }
@@ -64,7 +66,9 @@ function itemsFor(text: string, offered: Item[], cwd: string): Item[] {
   if (typed.command.length === 0) return offered;
   const item = { ...itemOf({ ...typed, cwd }), alwaysShow: true };
   const isSearch = offered.some(({ label, description }) => `${label} ${description}`.includes(text.trim()));
-  return isSearch ? [...offered, { ...item, label: "$(play) Run what is typed" }] : [{ ...item, label: `$(play) ${plain(text)}` }];
+  return isSearch
+    ? [...offered, { ...item, label: "$(play) Run what is typed" }]
+    : [{ ...item, label: `$(play) ${plain(text)}` }];
 }
 
 /** Any command can be typed. One that goes on from an offered one runs in that one's folder. */
