@@ -13,6 +13,8 @@ const STORAGE = Symbol.for("ls:tracing_async_local_storage");
 const IN_LANGGRAPH = /^(.*[\\/]@langchain[\\/]langgraph[\\/]dist[\\/])(.*?)\.(c?js)(\?.*)?$/;
 const IN_A_PACKAGE = /^(?:file:|\/|[a-z]:|\\\\).*[\\/]node_modules[\\/]/i;
 const FRAMES = 8;
+/** A run reads the global all the time, and a stack is slow to take. Importing another copy takes longer than this. */
+const LOOK_MS = 10;
 
 function callers(): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -33,9 +35,14 @@ function watchForLangGraph(address: string): void {
   // By a name that the bundler leaves alone.
   const main = (): typeof Main => Module.createRequire(__filename)("./application.js") as typeof Main;
   const seen = new Set<string>();
+  // A test may fake the clock later.
+  const { uptime } = process;
+  const now = (): number => uptime() * 1000;
+  let lookedAt = -Infinity;
   let storage: AsyncLocalStorage<unknown> | undefined;
 
   function look(isSetting: boolean): void {
+    lookedAt = now();
     try {
       const files = callers();
       const [, folder, file, extension, query = ""] = files.map((each) => IN_LANGGRAPH.exec(each)).find(Boolean) ?? [];
@@ -55,8 +62,7 @@ function watchForLangGraph(address: string): void {
   Reflect.defineProperty(globalThis, STORAGE, {
     configurable: true,
     get() {
-      // Inside a run it is read all the time, by a copy that has been seen.
-      if (storage?.getStore() === undefined) look(false);
+      if (now() - lookedAt > LOOK_MS) look(false);
       return storage;
     },
     set(given: typeof storage) {
