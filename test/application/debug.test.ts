@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder, startDebugger } from "../support/dap";
 import { clientOf, PROGRAMS, SERVICES } from "./support";
 
@@ -97,4 +97,18 @@ test.for(SERVICES)("a $language service's requests are held, changed and left al
   expect(await later.request("langgraph/status")).toMatchObject({ code: "exited" });
   expect((await later.values()).text).toBe("By event");
   expect((await later.request("langgraph/diagram")).mermaid).toContain("approve");
+});
+
+test.for(SERVICES)("a $language service answers a held request when the adapter dies", async ({ command }) => {
+  const client = startDebugger();
+  await client.request("initialize", { adapterID: "langgraph" });
+  await client.request("launch", { command: command(), cwd: PROGRAMS, storage: scratchFolder(), stopOnEntry: true });
+  await client.request("configurationDone");
+  const post = await clientOf(() => client.output("stdout"));
+  onTestFinished(() => post("exit").catch(() => {}));
+  const held = post("invoke", { thread: "a", text: "Ann" });
+  await client.stopped();
+  client.process.kill("SIGKILL");
+  expect((await held).text).toBe("Dear Ann.");
+  expect((await post("invoke", { thread: "a", text: "Bob" })).log).toHaveLength(4);
 });

@@ -50,11 +50,14 @@ test.for(SERVICES)(
     const [token, key] = ["tok-7f3a9c1e5b2d", "env-4e8b1d6a0c97"];
     const { child, seen } = record(storage, command(), { MAIL_API_KEY: key });
     const post = await clientOf(() => seen.stdout);
+    const { error } = await post("invoke", { thread: "b", text: "leak" });
     await post("invoke", { thread: "a", text: "Ann", token });
     await expect.poll(async () => (await shown(storage, "a").catch(() => ({}))).status).toBe("end");
     const files = readdirSync(storage).filter((name) => name.startsWith("store"));
     const stored = files.map((name) => readFileSync(join(storage, name), "latin1")).join("");
-    expect([stored.includes("Dear Ann"), stored.includes(token), stored.includes(key)]).toEqual([true, false, false]);
+    const texts = ["Dear Ann", token, key, ...error.split(" ")];
+    expect(texts).toHaveLength(7);
+    expect(texts.filter((each) => stored.includes(each))).toEqual(["Dear Ann", "Refused"]);
 
     child.kill("SIGSTOP");
     expect((await post("invoke", { thread: "a", text: "Bob" })).text).toBe("Dear Bob.");

@@ -42,8 +42,8 @@ export const callBegan = z.object({
   loadedId: z.string().optional(),
   /** Only if it goes on with that checkpoint as it is: its input is nothing, or a `Command` with no more than `resume`. */
   resumes: z.object({ answer: json.optional() }).optional(),
-  /** The process's environment, if that has changed since the last call. The host only looks for credentials in it. */
-  environment: z.record(z.string(), z.string()).optional(),
+  /** The plain data in the rest of its settings: the fields of objects, and keys that begin with `__`. It is only searched for credentials. */
+  unstored: jsonObject.optional(),
 });
 export type CallBegan = z.infer<typeof callBegan>;
 
@@ -58,4 +58,13 @@ export const processJoined = z.object({ language: z.enum(["node", "python"]) });
 export const trouble = z.object({ message: z.string(), runId: z.int().optional() });
 export type Trouble = z.infer<typeof trouble>;
 
-export const applicationNews = { joined: processJoined, began: callBegan, ended: callEnded, trouble };
+/** The notification `environment`, where that has changed: before a call begins, and before an error. It too is only searched. */
+export const environmentNews = z.object({ variables: z.record(z.string(), z.string()) });
+
+export const applicationNews = {
+  joined: processJoined,
+  environment: environmentNews,
+  began: callBegan,
+  ended: callEnded,
+  trouble,
+};

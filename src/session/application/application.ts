@@ -3,6 +3,7 @@ import type { CallNews } from "../../protocol/client/application";
 import type { Status } from "../../protocol/client/views";
 import { messageOf } from "../../protocol/errors";
 import type { CallBegan } from "../../protocol/runner/application";
+import type { JsonObject } from "../../protocol/values";
 import { newThreadId, type Thread } from "../../store/thread";
 import type { Secrets } from "../credentials/secrets";
 import type { ProtocolLog } from "../protocol-log";
@@ -130,14 +131,14 @@ export class Application {
     const runner = process.runnerOf(began.runId, () => this.underWay.has(settled));
     const graph = { identity, shape, hasCheckpointer, hasStore, process: { runner, runs: process.runs } };
     const target = new RecordedTarget(graph, owner.secrets, owner.fileTargets);
-    const forgetCredentials = owner.secrets.borrowSettings(settings);
+    const forgetCredentials = owner.secrets.borrowSettings({ ...settings, unstored: began.unstored } as JsonObject);
     const ended = (end: RunEnd): void => {
       this.underWay.delete(settled);
       settle();
       forgetCredentials();
       const outcome = outcomeOf(thread, end);
-      this.tally.ended(thread, outcome);
       if (end.how === "failed" && end.isOwnFault) this.trouble(end.error.message);
+      else this.tally.ended(thread, outcome);
       owner.ended(call, outcome, end);
     };
     const call: Call = { thread, target, runner, settings, plan: planOf(began, thread, target, this.mayHold), ended };

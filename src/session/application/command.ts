@@ -60,6 +60,7 @@ export class Command {
       for (const stream of ["stdout", "stderr"] as const)
         child[stream]?.setEncoding("utf8").on("data", (text: string) => output!(stream, text));
       await once(child, "spawn");
+      if (output && process.platform !== "win32") keepDrained(child);
       return new Command(child, program);
     } catch (error) {
       throw startFailure(program, error);
@@ -109,6 +110,22 @@ export class Command {
       return false;
     }
   }
+}
+
+/** Should we die, another process empties the command's pipes, or its next print would fail a request. */
+function keepDrained(child: ChildProcess): void {
+  const pipes = [child.stdout!, child.stderr!];
+  const drain = `process.stdin.resume().on("close", () => [3, 4].map((fd) => new net.Socket({ fd }).resume()))`;
+  const env = { ELECTRON_RUN_AS_NODE: "1" };
+  const heir = spawn(process.execPath, ["-e", drain], {
+    env,
+    stdio: ["pipe", "ignore", "ignore", ...pipes],
+    detached: true,
+  });
+  heir.on("error", () => {});
+  child.once("close", () => heir.kill());
+  // Node has paused them, for the other process to read.
+  for (const pipe of pipes) pipe.resume();
 }
 
 function startFailure(program: string, error: unknown): Error {

@@ -24,6 +24,7 @@ export interface ProcessListener {
 export class ApplicationProcess {
   readonly runs = new Runs();
   readonly connection: RunnerConnection;
+  private readonly redaction: Redaction;
   private newestCall = 0;
 
   constructor(
@@ -39,12 +40,13 @@ export class ApplicationProcess {
       broken: () => this.runs.tellEnded(debuggerError(applicationErrors.processEnded())),
       application: {
         joined: () => (listener.joined(), this.tellSecrets()),
+        environment: ({ variables }) => (listener.environment(variables), this.tellSecrets()),
         began: (call) => this.began(call),
         ended: ({ runId, error }) => this.runs.tellEnded(error, runId),
         trouble: (news) => this.trouble(news),
       },
     };
-    const [redaction, { log }] = [new Redaction(listener.secrets), listener];
+    const [redaction, { log }] = [(this.redaction = new Redaction(listener.secrets)), listener];
     this.connection = log
       ? new LoggedConnection(link, redaction, handlers, log.log, log.number)
       : new RunnerConnection(link, redaction, handlers);
@@ -64,18 +66,16 @@ export class ApplicationProcess {
   }
 
   private began(call: CallBegan): void {
+    // Each run sends its values anew.
+    if (this.runs.isEmpty) this.redaction.forgetWithheld();
     this.newestCall = Math.min(this.newestCall, call.runId);
-    if (call.environment) {
-      this.listener.environment(call.environment);
-      this.tellSecrets();
-    }
     this.listener.began(call, this);
   }
 
   private trouble({ message, runId }: Trouble): void {
     const text = this.listener.secrets.hideInError(message);
     this.listener.trouble(text);
-    if (runId !== undefined) this.runs.tellEnded(debuggerError(new Error(text)), runId);
+    if (runId !== undefined) this.runs.tellLost(runId, new Error(text));
   }
 
   private tellSecrets(): void {

@@ -39,6 +39,9 @@ export class ApplicationSession {
   private exitCode?: number;
   /** Pause came while no call was running. */
   private pausesNext = false;
+  private isClosed = false;
+  /** A start or a restart that is under way. Closing does not wait its turn, but must leave no process behind. */
+  private busy?: Promise<unknown>;
 
   constructor(
     private launch: ApplicationLaunch,
@@ -68,58 +71,13 @@ export class ApplicationSession {
     };
   }
 
-  async start(): Promise<void> {
-    const { launch, host } = this;
-    const { secrets, emit, cwd } = host;
-    const filters = {
-      stdout: new OutputFilter(secrets.inOutput, (text) =>
-        emit({ name: "output", body: { category: "stdout", text } }),
-      ),
-      stderr: new OutputFilter(secrets.inOutput, (text) =>
-        emit({ name: "output", body: { category: "stderr", text } }),
-      ),
-    };
-    // Python would keep its output back, as that goes to no terminal.
-    const env = { PYTHONUNBUFFERED: "1", ...commandEnvironment(launch, cwd) };
-    const warnings: string[] = [];
-    const hasOwnPath = Object.keys(launch.env ?? {}).some((name) => name.toUpperCase() === "PATH");
-    const place = { cwd, env, editorsPython: launch.__editorsPython };
-    const words = hasOwnPath ? launch.command : await withRuntimes(launch.command, place, warnings);
-    for (const warning of warnings) emit(told(warning));
-    const application = new Application(
-      { words, cwd, env, output: (stream, text) => filters[stream].write(text) },
-      {
-        ...host,
-        threadOf: (graph, id) => this.threads.get(graph, id),
-        began: (call) => this.began(call),
-        ended: (call, outcome, end) => {
-          const { graph, id: threadId } = call.thread;
-          emit({ name: "langgraph/call", body: { graph, threadId, outcome } });
-          this.ended(call, end);
-        },
-        trouble: (message) => emit(told(message, "important")),
-      },
-    );
-    await application.start();
-    [this.application, this.exitCode] = [application, undefined];
-    void application
-      .exited()
-      .catch((error: unknown) => (emit(told(messageOf(error), "important")), { code: 1 }))
-      .then(({ code }) => {
-        for (const filter of Object.values(filters)) filter.end();
-        return host.inTurn(() => this.exited(application, code));
-      });
+  start(): Promise<void> {
+    return (this.busy = this.startCommand());
   }
 
   /** The threads stay, and the screen waits for the first call again. */
-  async restart(changed: ApplicationLaunch | undefined): Promise<void> {
-    const { application, stage } = this;
-    this.application = undefined;
-    await application?.stop();
-    if (changed) this.launch = changed;
-    stage.reset(this.emptySession());
-    await this.start();
-    stage.goOn();
+  restart(changed: ApplicationLaunch | undefined): Promise<void> {
+    return (this.busy = this.startAgain(changed));
   }
 
   /** Says whether Continue is the application's to follow, as nothing is left to run in the thread that is shown. */
@@ -164,10 +122,67 @@ export class ApplicationSession {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.allSettled([this.busy]);
     const { application } = this;
     this.application = undefined;
     await application?.stop();
     await this.stage.close();
+  }
+
+  private async startCommand(): Promise<void> {
+    const { launch, host } = this;
+    const { secrets, emit, cwd } = host;
+    const filters = {
+      stdout: new OutputFilter(secrets.inOutput, (text) =>
+        emit({ name: "output", body: { category: "stdout", text } }),
+      ),
+      stderr: new OutputFilter(secrets.inOutput, (text) =>
+        emit({ name: "output", body: { category: "stderr", text } }),
+      ),
+    };
+    // Python would keep its output back, as that goes to no terminal.
+    const env = { PYTHONUNBUFFERED: "1", ...commandEnvironment(launch, cwd) };
+    const warnings: string[] = [];
+    const hasOwnPath = Object.keys(launch.env ?? {}).some((name) => name.toUpperCase() === "PATH");
+    const place = { cwd, env, editorsPython: launch.__editorsPython };
+    const words = hasOwnPath ? launch.command : await withRuntimes(launch.command, place, warnings);
+    for (const warning of warnings) emit(told(warning));
+    const application = new Application(
+      { words, cwd, env, output: (stream, text) => filters[stream].write(text) },
+      {
+        ...host,
+        threadOf: (graph, id) => this.threads.get(graph, id),
+        began: (call) => this.began(call),
+        ended: (call, outcome, end) => {
+          const { graph, id: threadId } = call.thread;
+          emit({ name: "langgraph/call", body: { graph, threadId, outcome } });
+          this.ended(call, end);
+        },
+        trouble: (message) => emit(told(message, "important")),
+      },
+    );
+    if (this.isClosed) throw sessionErrors.closed();
+    await application.start();
+    if (this.isClosed) return application.stop();
+    [this.application, this.exitCode] = [application, undefined];
+    void application
+      .exited()
+      .catch((error: unknown) => (emit(told(messageOf(error), "important")), { code: 1 }))
+      .then(({ code }) => {
+        for (const filter of Object.values(filters)) filter.end();
+        return host.inTurn(() => this.exited(application, code));
+      });
+  }
+
+  private async startAgain(changed: ApplicationLaunch | undefined): Promise<void> {
+    const { application, stage } = this;
+    this.application = undefined;
+    await application?.stop();
+    if (changed) this.launch = changed;
+    stage.reset(this.emptySession());
+    await this.startCommand();
+    stage.goOn();
   }
 
   private began(call: Call): void {

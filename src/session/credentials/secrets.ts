@@ -5,7 +5,7 @@ import type { TurnSettings } from "../../protocol/client/views";
 import { SHORTEST_SECRET } from "../../protocol/limits";
 import { HIDDEN } from "../../protocol/names";
 import type { SecretTexts } from "../../protocol/runner/methods";
-import type { Json } from "../../protocol/values";
+import type { Json, JsonObject } from "../../protocol/values";
 import { isObject } from "../../values/forms";
 import { mapLeaves } from "./leaves";
 import { credentialsIn, kindOfVariable, replaceCredentialsIn, variableIn } from "./rules";
@@ -95,13 +95,14 @@ export class Secrets {
   }
 
   addSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): void {
-    for (const credential of credentialsOf({ configurable, context })) this.addPart(credential);
+    for (const credential of credentialsOf({ configurable, context }))
+      if (!this.borrowed.has(credential)) this.addPart(credential);
   }
 
   /** For an application's call. Each request may have a token of its own, and every text is searched for all that are known. */
-  borrowSettings({ configurable = {}, context = {} }: Pick<TurnSettings, "configurable" | "context">): () => void {
+  borrowSettings(settings: JsonObject): () => void {
     const { borrowed, possible } = this;
-    const forms = new Set(credentialsOf({ configurable, context }).flatMap((part) => [part, unescape(part)]));
+    const forms = new Set(credentialsOf(settings).flatMap((part) => [part, unescape(part)]));
     const own = [...forms].filter((form) => borrowed.has(form) || !possible.has(form));
     for (const form of own) {
       const count = borrowed.get(form) ?? 0;

@@ -168,6 +168,10 @@ export class Run implements RunHandler {
     this.end(error).catch((failure: unknown) => this.fail(failure));
   }
 
+  callLost(cause: Error): void {
+    void this.flush().then(() => this.fail(cause));
+  }
+
   get id(): number {
     return this.registration.runId;
   }

@@ -31,6 +31,11 @@ export class Redaction {
     private readonly explained = (error: GraphError): GraphError => error,
   ) {}
 
+  forgetWithheld(): void {
+    this.withheld.clear();
+    this.copies.clear();
+  }
+
   text(text: string): string {
     return this.secrets.hideInError(text);
   }

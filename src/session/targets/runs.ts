@@ -7,6 +7,8 @@ export interface RunHandler extends Partial<HostHandlers> {
   replaced?(): void;
   /** It is an application's call, which has ended or whose process has. */
   callEnded?(error: GraphError | undefined): void;
+  /** An application's call runs on, but its runner records it no further. */
+  callLost?(cause: Error): void;
 }
 
 export interface Registration {
@@ -17,6 +19,10 @@ export interface Registration {
 export class Runs {
   private lastRunId = 0;
   private readonly runs = new Map<number, RunHandler>();
+
+  get isEmpty(): boolean {
+    return this.runs.size === 0;
+  }
 
   add(handler: RunHandler, runId = ++this.lastRunId): Registration {
     this.runs.set(runId, handler);
@@ -30,6 +36,10 @@ export class Runs {
   /** Without an id, all that are under way. */
   tellEnded(error: GraphError | undefined, runId?: number): void {
     for (const run of runId === undefined ? [...this.runs.values()] : [this.runs.get(runId)]) run?.callEnded?.(error);
+  }
+
+  tellLost(runId: number, cause: Error): void {
+    this.runs.get(runId)?.callLost?.(cause);
   }
 
   /** The messages of a run that was given up are dropped. */

@@ -9,6 +9,7 @@ const State = Annotation.Root({
 });
 
 class Mailer {
+  password = "pw-6c2e9b7d41f0";
   sent = [];
 }
 
@@ -23,6 +24,13 @@ function createService() {
     .addNode("draft", ({ text }) => ({ text: `Dear ${text}`, log: ["draft"] }))
     .addNode("review", review)
     .addNode("send", ({ text }, { configurable }) => {
+      if (text.includes("leak")) {
+        process.env.LATE_API_KEY = "late-8d3b5f1a7c24";
+        throw new Error(
+          `Refused ${configurable.mailer.password} ${configurable.__session_token} ${process.env.LATE_API_KEY}`,
+        );
+      }
+      console.log("sending");
       if (text.includes("fail")) throw new Error("The mail server is down");
       configurable.mailer.sent.push(text);
       return { log: [`sent by ${configurable.user}`] };
@@ -35,7 +43,9 @@ function createService() {
   const mailer = new Mailer();
 
   async function answer(path, { thread, text, resume, token }) {
-    const config = { configurable: { thread_id: thread, user: "ada", mailer, api_key: token } };
+    const config = {
+      configurable: { thread_id: thread, user: "ada", mailer, api_key: token, __session_token: "ses-1b9e4c7a2f58" },
+    };
     const input = resume === undefined ? { text } : new Command({ resume });
     if (path === "/sent") return mailer.sent;
     if (path === "/exit") return void setImmediate(() => process.exit(3));

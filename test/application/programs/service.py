@@ -25,6 +25,7 @@ class State(Letter):
 class Mailer:
     def __init__(self):
         self.sent = []
+        self.password = "pw-6c2e9b7d41f0"
 
 
 def approve(state):
@@ -32,6 +33,11 @@ def approve(state):
 
 
 def send(state, config):
+    if "leak" in state["text"]:
+        os.environ["LATE_API_KEY"] = late = "late-8d3b5f1a7c24"
+        given = config["configurable"]
+        raise RuntimeError(f"Refused {given['mailer'].password} {given['__session_token']} {late}")
+    print("sending", flush=True)
     if "fail" in state["text"]:
         raise RuntimeError("The mail server is down")
     config["configurable"]["mailer"].sent.append(state["text"])
@@ -59,7 +65,7 @@ mailer = Mailer()
 async def answer(path: str, request: Request):
     body, graph = await request.json(), app.state.graph
     settings = {"thread_id": body.get("thread"), "user": "ada", "mailer": mailer, "api_key": body.get("token")}
-    config = {"configurable": settings}
+    config = {"configurable": {**settings, "__session_token": "ses-1b9e4c7a2f58"}}
     given = Command(resume=body["resume"]) if "resume" in body else {"text": body.get("text")}
     if path == "sent":
         return mailer.sent

@@ -26,7 +26,8 @@ export class Answer {
   ) {}
 
   get isOpen(): boolean {
-    return !this.isOver;
+    // LangChain asks a stream that has been cancelled for nothing more, and does not close it.
+    return !this.isOver && !this.options.signal?.aborted;
   }
 
   async *chunks(graph: Pregel, input: unknown, around: Around): Chunks {
@@ -60,6 +61,8 @@ export class Answer {
   private async *chunksOf({ graph, input, options, around, end }: Leg, signal: AbortSignal): Chunks {
     const chunks = this.stream(graph, input, { ...options, signal });
     const waiting: unknown[] = [];
+    // After a cancellation this may stay at a chunk for good.
+    signal.addEventListener("abort", () => void end?.({ error: signal.reason }));
     let failure: { error: unknown } | undefined = { error: new Error("The application has left the stream.") };
     let ids: Record<string, string> | undefined;
     try {

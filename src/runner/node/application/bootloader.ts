@@ -14,7 +14,7 @@ const IN_LANGGRAPH = /^(.*[\\/]@langchain[\\/]langgraph[\\/]dist[\\/])(.*?)\.(c?
 const IN_A_PACKAGE = /^(?:file:|\/|[a-z]:|\\\\).*[\\/]node_modules[\\/]/i;
 const FRAMES = 8;
 /** A run reads the global all the time, and a stack is slow to take. Importing another copy takes longer than this. */
-const LOOK_MS = 10;
+const LOOK_MS = 50;
 
 function callers(): string[] {
   const { prepareStackTrace, stackTraceLimit } = Error;

@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { SourceLocation } from "../../../protocol/graph";
 import type { CallBegan } from "../../../protocol/runner/application";
 import type { RunnerMethod, RunnerParams, RunSettings } from "../../../protocol/runner/methods";
-import type { JsonObject } from "../../../protocol/values";
+import type { Json } from "../../../protocol/values";
 import type { Caller } from "../drive/runs";
 import { serveGraph } from "../drive/serve";
 import { recordingCalls } from "../instrument/calls";
@@ -18,9 +18,9 @@ import type { Graph } from "../loading/pick";
 import { hideWhile } from "../values/secret-texts";
 import type { Answer, Leg } from "./answer";
 import type { Connection } from "./connection";
-import type { Opened } from "./hooks";
 import { ApplicationLink } from "./link";
-import { laidOver, plainPart, possibleCredentialsIn, usersOwn } from "./settings";
+import type { Opened } from "./opened";
+import { laidOver, plainPart, possibleCredentialsIn, storedPart, unstoredPart, usersOwn } from "./settings";
 
 export interface Found {
   graph: Pregel;
@@ -63,10 +63,11 @@ export class Call {
       hasCheckpointer: Boolean(loop.checkpointer),
       hasStore: Boolean(loop.store),
       settings: {
-        configurable: plainPart(usersOwn(configurable)),
+        configurable: storedPart(usersOwn(configurable)),
         context: plainPart(context),
         recursionLimit: Number.isSafeInteger(recursionLimit) ? recursionLimit : undefined,
       },
+      unstored: unstoredPart(configurable, context),
       loadedId,
       resumes: resumption && { answer: plainPart(resumption)?.answer },
     };
@@ -86,7 +87,7 @@ export class Call {
     const { observed: link, places, news } = this;
     const { loop, library } = this.found;
     const { libraries } = library;
-    const show = hideWhile(possibleCredentialsIn(news.settings as JsonObject));
+    const show = hideWhile(possibleCredentialsIn([news.settings, news.unstored ?? null] as Json));
     const settings = { threadId: news.threadId ?? "", streamTokens: false };
     let running: Promise<void> | undefined;
     await link.guarded(() =>

@@ -5,12 +5,11 @@ import type { RunnerMethod, RunnerParams } from "../../../protocol/runner/method
 import { answering } from "../drive/serve";
 import { setSecretTexts } from "../values/secret-texts";
 import { Call, type Found } from "./call";
-import type { Connection } from "./connection";
+import { BEHIND, type Connection } from "./connection";
 
 export class Calls {
   private readonly kept = new Map<number, Call>();
   private newestId = 0;
-  private toldEnvironment = "";
 
   constructor(
     readonly connection: Connection,
@@ -23,11 +22,13 @@ export class Calls {
   }
 
   async observe(found: Found, runLoop: () => Promise<void>): Promise<void> {
+    if (!this.connection.isOpen) return runLoop();
+    if (this.connection.isBehind) return (this.connection.trouble(BEHIND), runLoop());
     const id = --this.newestId;
     let call: Call;
     try {
       call = new Call(id, found, this.connection, this.mayHold);
-      this.connection.began({ ...call.news, environment: this.newEnvironment() });
+      this.connection.began(call.news);
     } catch (error) {
       this.connection.trouble(`A call was not recorded, through a fault of the debugger's: ${messageOf(error)}`);
       return runLoop();
@@ -50,11 +51,5 @@ export class Calls {
   private forgetOld(): void {
     for (const [id, call] of this.kept)
       if (!call.isUnderWay && (!this.mayHold || id - this.newestId >= KEPT_CALLS)) this.kept.delete(id);
-  }
-
-  private newEnvironment(): Record<string, string> | undefined {
-    const [before, environment] = [this.toldEnvironment, { ...process.env } as Record<string, string>];
-    this.toldEnvironment = JSON.stringify(environment);
-    return this.toldEnvironment === before ? undefined : environment;
   }
 }

@@ -9,6 +9,11 @@ import { LAST_WORDS_MS, MAX_BACKLOG, PROCESS_ID_LENGTH } from "../../../protocol
 import type { CallBegan, CallEnded } from "../../../protocol/runner/application";
 import { Peer } from "../../../protocol/runner/peer";
 
+export const BEHIND = "Some steps were not recorded: the debugger could not store them as fast as they came.";
+
+/** Waking the carrier is slow. So where nobody waits for them, messages that follow each other closely leave together. */
+const GATHER_MS = 25;
+
 /** The places of the counters that both threads share. */
 const [BACKLOG, CLOSED] = [0, 1];
 
@@ -36,8 +41,16 @@ export class Connection {
   private readonly carrier: Worker;
   private readonly output: Writable;
   private waits = 0;
+  private gathered: Buffer[] = [];
+  private gathering?: NodeJS.Timeout;
+  private postedAt = -Infinity;
+  private toldEnvironment = "";
+  private lastTrouble?: string;
 
-  constructor(address: string) {
+  constructor(
+    address: string,
+    private readonly isWatched: boolean,
+  ) {
     const workerData = { address, id: randomBytes(PROCESS_ID_LENGTH / 2).toString("hex"), counters: this.counters };
     // Without the application's own --require and --import, and apart from its standard streams.
     const env = { SystemRoot: process.env.SystemRoot };
@@ -47,7 +60,7 @@ export class Connection {
     this.carrier.on("error", () => {}).on("exit", () => Atomics.store(this.counters, CLOSED, 1));
     this.carrier.unref();
     this.output = new Writable({
-      writev: (chunks, done) => (this.post(chunks.map(({ chunk }) => chunk as Buffer)), done()),
+      writev: (chunks, done) => (this.gather(chunks.map(({ chunk }) => chunk as Buffer)), done()),
     });
     this.peer = new Peer(input, this.output);
     this.peer.notify("joined", { language: "node" });
@@ -67,15 +80,25 @@ export class Connection {
   }
 
   began(call: CallBegan): void {
+    this.tellEnvironment();
     this.peer.notify("began", call);
   }
 
   ended(call: CallEnded): void {
     this.peer.notify("ended", call);
+    // A test runner may end the process at once.
+    this.postedAt = -Infinity;
+  }
+
+  tellEnvironment(): void {
+    const [before, variables] = [this.toldEnvironment, { ...process.env }];
+    this.toldEnvironment = JSON.stringify(variables);
+    if (this.toldEnvironment !== before) this.peer.notify("environment", { variables });
   }
 
   trouble(message: string, runId?: number): void {
-    this.peer.notify("trouble", { message, runId });
+    if (runId !== undefined || message !== this.lastTrouble) this.peer.notify("trouble", { message, runId });
+    this.lastTrouble = message;
   }
 
   /** A script that waits only for the host would otherwise end. */
@@ -88,7 +111,16 @@ export class Connection {
     }
   }
 
-  private post(chunks: Buffer[]): void {
+  private gather(chunks: Buffer[]): void {
+    this.gathered = this.gathered.concat(chunks);
+    if (this.isWatched || performance.now() - this.postedAt > GATHER_MS) this.post();
+    else this.gathering ??= setTimeout(() => this.post(), GATHER_MS).unref();
+  }
+
+  private post(): void {
+    const chunks = this.gathered.splice(0);
+    clearTimeout(this.gathering);
+    [this.gathering, this.postedAt] = [undefined, performance.now()];
     if (!this.isOpen) return;
     const bytes = Buffer.allocUnsafeSlow(chunks.reduce((sum, { length }) => sum + length, 0));
     chunks.reduce((at, chunk) => at + chunk.copy(bytes, at), 0);
@@ -98,6 +130,7 @@ export class Connection {
 
   private sayLastWords(): void {
     while (this.output.writableCorked) this.output.uncork();
+    this.post();
     const end = performance.now() + LAST_WORDS_MS;
     for (let left; this.isOpen && (left = Atomics.load(this.counters, BACKLOG)) > 0 && performance.now() < end;)
       Atomics.wait(this.counters, BACKLOG, left, 50);

@@ -6,16 +6,11 @@ import { hookLoops } from "../instrument/internals/gate";
 import { isUnderWay, runningTasks } from "../instrument/internals/separate-loop";
 import type { Pregel } from "../instrument/internals/types";
 import { currentScope } from "../instrument/shadows/scope";
-import { librariesOf, type Libraries } from "../loading/libraries";
 import type { Library } from "../loading/library";
 import { userFrames } from "../loading/locations";
 import { Answer } from "./answer";
 import type { Calls } from "./calls";
-
-export interface Opened extends Library {
-  libraries: Libraries;
-  importCore<T>(subpath: string): Promise<T>;
-}
+import { withLibraries, type Opened } from "./opened";
 
 /** By a graph's nodes, which its copies share. */
 const origins = new WeakMap<object, SourceLocation[]>();
@@ -55,17 +50,9 @@ export function observeCalls(prototype: Pregel, calls: Calls, open: () => Promis
     return answer.chunks(this, input, (start) => answers.run(answer, start));
   };
   hookLoops(prototype, async (graph, params, runLoop) => {
-    const library = calls.connection.isOpen && !params.loop.isNested && isOutermost() && (await opened());
+    const library = !params.loop.isNested && isOutermost() && (await opened());
     if (!library) return runLoop();
     const frames = origins.get(graph.nodes) ?? [];
     return calls.observe({ ...params, graph, library, frames, answer: answers.getStore() }, runLoop);
   });
-}
-
-async function withLibraries(open: () => Promise<Library>): Promise<Opened> {
-  const library = await open();
-  const importCore = <T>(subpath: string): Promise<T> => library.importPackage<T>(`@langchain/core/${subpath}`);
-  const libraries = await librariesOf({ ...library, importCore });
-  await libraries.models();
-  return { ...library, libraries, importCore };
 }

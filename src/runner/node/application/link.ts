@@ -2,11 +2,10 @@
 import { messageOf } from "../../../protocol/errors";
 import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
 import type { Gate, HostMethod, HostParams, HostResult, TaskGate } from "../../../protocol/runner/host-methods";
+import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Hash } from "../../../protocol/values";
 import { HostLink, type Orders } from "../link/host-link";
-import type { Connection } from "./connection";
-
-const BEHIND = "A call was not recorded to its end: the debugger could not store its steps as fast as they came.";
+import { BEHIND, type Connection } from "./connection";
 
 export class ApplicationLink extends HostLink {
   /** It is thrown at the gates of a run that has given way to another. */
@@ -57,6 +56,12 @@ export class ApplicationLink extends HostLink {
 
   override checkWanted(): void {
     if (this.replacement) throw this.replacement;
+  }
+
+  /** A node may have loaded the key that its error quotes. */
+  override report(event: RunnerEvent): void {
+    if ("error" in event && event.error) this.host.tellEnvironment();
+    super.report(event);
   }
 
   override hash(value: unknown): Hash {

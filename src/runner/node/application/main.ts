@@ -42,7 +42,7 @@ function callsAt(address: string): Calls {
   readForeignMaps();
   hideAllVariables();
   keepAtMost(mayHold ? KEPT_LIVE_VALUES : 0);
-  return (calls = new Calls(new Connection(address), mayHold));
+  return (calls = new Calls(new Connection(address, mayHold), mayHold));
 }
 
 export function noteBundle(address: string): void {

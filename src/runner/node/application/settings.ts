@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../../../protocol/values";
 import { hasPlainKeys, heldEntries } from "../values/held";
 
 const DEEPEST = 10;
-const LANGGRAPHS_OWN = /^(?:__|ls_|checkpoint_(?:id|ns|map)$|thread_id$)/;
+const LANGGRAPHS_OWN = /^(?:__pregel|ls_|checkpoint_(?:id|ns|map)$|thread_id$)/;
 const CREDENTIAL = new RegExp(MAY_BE_CREDENTIAL, "i");
 
 type Live = Record<string, unknown>;
@@ -18,8 +18,8 @@ export function usersOwn(configurable: Live = {}): Live {
   return Object.fromEntries(Object.entries(configurable).filter(([key]) => !LANGGRAPHS_OWN.test(key)));
 }
 
-/** An object keeps its members that are plain. A list is plain only as a whole. */
-export function plainPart(settings: unknown): JsonObject | undefined {
+/** An object keeps its members that are plain. A list is plain only as a whole. Down to `instanceDepth`, any object counts. */
+export function plainPart(settings: unknown, instanceDepth = -1): JsonObject | undefined {
   let room = MAX_UNSAVED_SIZE;
   function plain(value: unknown, depth: number): Json | undefined {
     room -= typeof value === "string" ? value.length + 1 : 1;
@@ -30,12 +30,28 @@ export function plainPart(settings: unknown): JsonObject | undefined {
       const items = value.map((item) => plain(item, depth + 1));
       return items.includes(undefined) ? undefined : (items as Json[]);
     }
-    if (!isRecord(value)) return undefined;
-    const members = heldEntries(value).map(([key, member]) => [key, plain(member, depth + 1)]);
+    if (!isRecord(value) && !(depth <= instanceDepth && hasPlainKeys(value))) return undefined;
+    const members = heldEntries(value as object).map(([key, member]) => [key, plain(member, depth + 1)]);
     return Object.fromEntries(members.filter(([, member]) => member !== undefined)) as JsonObject;
   }
-  const part = isRecord(settings) ? (plain(settings, 0) as JsonObject | undefined) : undefined;
+  const part = hasPlainKeys(settings) ? (plain(settings, 0) as JsonObject | undefined) : undefined;
   return part && Object.keys(part).length > 0 ? part : undefined;
+}
+
+/** LangGraph keeps the keys that begin with `__` out of traces, so people put secrets there. */
+export function storedPart(configurable: Live): JsonObject | undefined {
+  return plainPart(Object.fromEntries(Object.entries(configurable).filter(([key]) => !key.startsWith("__"))));
+}
+
+/** What that leaves out of the user's own settings, as far as that has plain fields. */
+export function unstoredPart(configurable: Live, context: unknown): JsonObject | undefined {
+  const members = [
+    ...Object.entries(configurable),
+    ...(isRecord(context) ? heldEntries(context) : [["context", context] as const]),
+  ];
+  const isUnstored = ([key, member]: readonly [string, unknown]): boolean =>
+    !key.startsWith("__pregel") && (key.startsWith("__") || (hasPlainKeys(member) && !isRecord(member)));
+  return plainPart(Object.fromEntries(members.filter(isUnstored)), 1);
 }
 
 /** `told` is what the host was told of `live`. Whatever it has left as it was stays the live object. */

@@ -1881,6 +1881,11 @@ class ProcessJoined(TypedDict):
 
 
 @final
+class EnvironmentNews(TypedDict):
+    variables: dict[str, str]
+
+
+@final
 class GraphOriginPlace(TypedDict):
     file: str
     name: str
@@ -1955,7 +1960,7 @@ class CallBegan(TypedDict):
     settings: CallBeganSettings
     loadedId: NotRequired[str]
     resumes: NotRequired[CallBeganResumes]
-    environment: NotRequired[dict[str, str]]
+    unstored: NotRequired[dict[str, object]]
 
 
 def call_began(
@@ -1969,7 +1974,7 @@ def call_began(
     settings: CallBeganSettings,
     loadedId: str | None = None,
     resumes: CallBeganResumes | None = None,
-    environment: dict[str, str] | None = None,
+    unstored: dict[str, object] | None = None,
 ) -> CallBegan:
     built: CallBegan = {
         "runId": runId,
@@ -1985,8 +1990,8 @@ def call_began(
         built["loadedId"] = loadedId
     if resumes is not None:
         built["resumes"] = resumes
-    if environment is not None:
-        built["environment"] = environment
+    if unstored is not None:
+        built["unstored"] = unstored
     return built
 
 
@@ -2069,6 +2074,7 @@ PROMPT = HostMethod[PromptParams, PromptResult]("prompt")
 REPORT = Notification[Report]("report")
 FILES = Notification[FilesNews]("files")
 JOINED = Notification[ProcessJoined]("joined")
+ENVIRONMENT = Notification[EnvironmentNews]("environment")
 BEGAN = Notification[CallBegan]("began")
 ENDED = Notification[CallEnded]("ended")
 TROUBLE = Notification[Trouble]("trouble")

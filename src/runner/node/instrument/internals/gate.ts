@@ -13,9 +13,9 @@ import { currentScope, shadowDataOf } from "../shadows/scope";
 import { viewsOf } from "./channel-views";
 import { reportConflicts } from "./conflicts";
 import { noteCalledGraph } from "./lone-node";
-import { loadedIdOf, recordObserved } from "./observed-loop";
+import { loadedIdOf, recordFromChannels } from "./observed-loop";
 import { mendAnswersById } from "./old-versions";
-import { isInSeparateRun, isUnderWay, namespaceIn, recordSeparately, runningTasks } from "./separate-loop";
+import { isInSeparateRun, isUnderWay, namespaceIn, runningTasks } from "./separate-loop";
 import { shapeOf } from "./shape";
 import { watchMutations } from "./mutations";
 import { watchTasks } from "./tasks";
@@ -144,7 +144,7 @@ function watch(found: Omit<WatchedLoop, "shape" | "writesConfig">): void {
     loadedId: isObserved ? loadedIdOf(loop) : undefined,
   });
   noteCalledGraph(namespace, graph);
-  const record = caller ? recordSeparately(watched) : isObserved ? recordObserved(watched) : undefined;
+  const record = caller || isObserved ? recordFromChannels(watched) : undefined;
   if (!record) takeOver(watched);
   run.places.at(namespace).untrackedValues = valuesOf(loop.channels, "UntrackedValue");
   if (!record) mendAnswersById(loop, runner);

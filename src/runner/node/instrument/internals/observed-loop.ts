@@ -51,11 +51,15 @@ export function langGraphsOwn({ __pregel_checkpointer, ...configurable }: Record
   return Object.fromEntries(Object.entries(configurable).filter(([key]) => key.startsWith("__")));
 }
 
-export function recordObserved({ run, loop, namespace, writesConfig }: WatchedLoop): LoopRecord {
+/** For a separate run too, which the host never resumes. */
+export function recordFromChannels({ run, loop, namespace, caller, writesConfig }: WatchedLoop): LoopRecord {
   const { link, saver } = run;
-  const loadedId = loadedIdOf(loop);
+  const [firstId, loadedId] = [loop.checkpoint.id, loadedIdOf(loop)];
   const recordWrites = (taskId: string, writes: [string, unknown][]): void => {
-    const kept = writes.filter(([key]) => loop.channels[key]?.lc_graph_name !== "UntrackedValue");
+    // A separate run's questions go to the node that called it, not to the user.
+    const kept = writes.filter(
+      ([key]) => !(caller && key === "__interrupt__") && loop.channels[key]?.lc_graph_name !== "UntrackedValue",
+    );
     void link.guarded(() => saver.putWrites(writesConfig(), kept, taskId));
   };
   const putWrites = loop.putWrites.bind(loop);
@@ -68,14 +72,15 @@ export function recordObserved({ run, loop, namespace, writesConfig }: WatchedLo
 
   return {
     checkpoint() {
-      const isLoaded = loop.checkpoint.id === loadedId;
-      place.loadedId = isLoaded ? loadedId : undefined;
+      // The host may have the checkpoint that the loop resumes from, and takes no id twice.
+      const isLoaded = loop.checkpoint.id === firstId;
+      place.loadedId = isLoaded && !caller ? loadedId : undefined;
       const checkpoint = { ...loop.checkpoint, id: isLoaded ? randomUUID() : loop.checkpoint.id, channel_values: {} };
       saver.report(writesConfig(), checkpoint, loop.checkpointMetadata as CheckpointMetadata);
       return checkpoint.id;
     },
     afterGate() {
-      if (loop.checkpoint.id !== loadedId) return;
+      if (place.loadedId === undefined) return;
       for (const { id: taskId, writes } of Object.values(loop.tasks).filter((task) => task.writes.length > 0)) {
         recordWrites(taskId, writes);
         const status = writes.some(([key]) => key === "__error__") ? "handled" : "done";

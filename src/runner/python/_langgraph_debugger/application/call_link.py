@@ -13,7 +13,7 @@ from uuid import UUID
 from ..errors import Aborted, UserError, summary_of
 from ..instrument.calls import CallRecorder, recording_with
 from ..link.host_link import Answer, HostLink, Shield
-from ..protocol import ConfigureParams, Holds, HostMethod, Params, Report, RunSettings
+from ..protocol import ConfigureParams, Holds, HostMethod, Params, Report, RunnerEvent, RunSettings
 from ..values.references import Handled, keeper
 from .call_threads import CallThreads
 from .line import Line
@@ -60,6 +60,13 @@ class CallLink(HostLink):
         with self.shield():
             return await super().aask(method, params)
         return cast(Answer, {"tuples": [], "blobs": {}})
+
+    def report(self, event: RunnerEvent) -> None:
+        # A node may have loaded the key that its error quotes.
+        if "error" in event:
+            with self.shield():
+                self.line.tell_environment()
+        super().report(event)
 
     def flush(self) -> None:
         with self.shield():

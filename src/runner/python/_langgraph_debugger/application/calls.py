@@ -1,7 +1,6 @@
 """Begins and ends the recording of an application's calls."""
 
 import itertools
-import os
 from typing import Any
 
 from langgraph.types import Command
@@ -40,7 +39,6 @@ class Calls:
         self.line = line
         self._requests = requests
         self._run_ids = itertools.count(-1, -1)
-        self._environment: object = None
 
     def begin(self, loop: Any) -> WatchedLoop | None:
         """Its loop has loaded its checkpoint, and not yet looked at its input."""
@@ -52,6 +50,7 @@ class Calls:
         with link.shield():
             if not link.keeps_up():
                 return None
+            line.tell_environment()
             settings = LiveSettings(loop.config)
             began = self._began(link.run_id, loop, settings)
             _suspect(link, settings)
@@ -76,21 +75,12 @@ class Calls:
             settings=settings.plain,
             loadedId=loaded_id,
             resumes=_resumption(loop.input) if loaded_id else None,
-            environment=self._new_environment(),
+            unstored=settings.unstored or None,
         )
-
-    def _new_environment(self) -> dict[str, str] | None:
-        # Decoding it takes as long as recording a step.
-        encoded = dict(getattr(os.environ, "_data", os.environ))
-        if encoded == self._environment:
-            return None
-        self._environment, environment = encoded, dict(os.environ)
-        secret_texts.note_new_environment(tuple(possible_credentials(environment)))
-        return environment
 
 
 def _suspect(link: CallLink, settings: LiveSettings) -> None:
-    if texts := tuple(possible_credentials(settings.plain)):
+    if texts := tuple(possible_credentials([settings.plain, settings.unstored])):
         run_id = link.run_id
         secret_texts.suspected[run_id] = texts
         link.given_up.add_done_callback(lambda _: secret_texts.suspected.pop(run_id, None))

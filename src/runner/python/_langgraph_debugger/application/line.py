@@ -10,6 +10,7 @@ from typing import Protocol
 
 from ..link.channel import Channel, Handler
 from ..protocol import (
+    ENVIRONMENT,
     JOINED,
     LAST_WORDS_MS,
     MAX_BACKLOG,
@@ -17,12 +18,15 @@ from ..protocol import (
     REPORT_DELAY_MS,
     TROUBLE,
     ConfigureParams,
+    EnvironmentNews,
     Holds,
     ProcessJoined,
     trouble,
 )
 from ..threads import start_own_thread
+from ..values import secret_texts
 from .pipe_ends import Inbox, Outbox, open_end
+from .settings import possible_credentials
 
 # Where nobody watches, events may wait longer for their step's message.
 _UNWATCHED_DELAY_MS = 100
@@ -54,12 +58,21 @@ class Line:
         self.channel = Channel(Inbox(self._ends[0]), self._outbox)
         self._has_events: SimpleQueue[None] = SimpleQueue()
         self._is_flush_due = False
+        self._environment: object = None
         self.channel.notify(JOINED, ProcessJoined(language="python"), flush=True)
 
     def serve(self, handler: Handler) -> None:
         self._start(self._outbox.send_the_rest)
         self._start(self._flush_in_time)
         self._start(lambda: self.channel.listen(handler))
+
+    def tell_environment(self) -> None:
+        # Decoding it takes as long as recording a step.
+        encoded = dict(getattr(os.environ, "_data", os.environ))
+        if encoded != self._environment:
+            self._environment, variables = encoded, dict(os.environ)
+            secret_texts.note_new_environment(tuple(possible_credentials(variables)))
+            self.channel.notify(ENVIRONMENT, EnvironmentNews(variables=variables), flush=False)
 
     @property
     def is_behind(self) -> bool:

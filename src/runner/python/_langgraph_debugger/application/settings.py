@@ -41,6 +41,15 @@ class LiveSettings:
             context=_plain_part(_members_of(self.context)) or None,
             recursionLimit=config["recursion_limit"],
         )
+        members = {**own, **(_members_of(self.context) or {"context": self.context})}
+        # Searched for credentials only.
+        self.unstored = _plain_part(
+            {
+                name.strip("_"): _fields_of(member) or member
+                for name, member in members.items()
+                if isinstance(name, str) and (name.startswith("__") or _fields_of(member))
+            }
+        )
 
     def configurable_under(self, settings: RunSettings) -> dict[str, Any]:
         return _laid_over(self.configurable, self.plain.get("configurable", {}), settings.get("configurable", {}))
@@ -109,6 +118,15 @@ def _members_of(context: object) -> Mapping[Any, object]:
     if dataclasses.is_dataclass(context):
         return {field.name: getattr(context, field.name, None) for field in dataclasses.fields(context) if field.init}
     return dict(context) if isinstance(context, BaseModel) else {}
+
+
+def _fields_of(value: object) -> dict[str, object]:
+    """It runs none of the object's code."""
+    try:
+        fields = object.__getattribute__(value, "__dict__")
+    except AttributeError:
+        return {}
+    return fields if type(fields) is dict else {}
 
 
 def _plain_part(members: Mapping[Any, object]) -> JsonObject:
