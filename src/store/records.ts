@@ -212,6 +212,8 @@ export interface ThreadDetails {
   importedFrom?: string;
   /** An application's calls were recorded in it. It opens with its newest turn's shape, and loads no code. */
   isFromApplication?: boolean;
+  /** Its graph had no long-term store there. */
+  lacksStore?: boolean;
   /** The tip as the application's last call left it. A branch in the debugger alone moves only the thread's own. */
   applicationTip?: string[];
   /** Stands for all that the source thread held when it was last imported. */

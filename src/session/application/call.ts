@@ -38,7 +38,7 @@ export function planOf(began: CallBegan, thread: Thread, target: Target, mayHold
     const last = positionIn(thread, thread.details.applicationTip ?? []);
     const loaded = thread.checkpoints.get(loadedId);
     const isAtLast = last[0] !== undefined && unedited(thread, last[0].checkpoint).id === loadedId;
-    if (!thread.details.isFromApplication) thread.setDetails({ isFromApplication: true });
+    if (!thread.details.isFromApplication) thread.setDetails({ isFromApplication: true, lacksStore: !began.hasStore });
     if (resumes && (isAtLast || loaded)) {
       const position = isAtLast ? last : pastPosition(thread, loaded!);
       const from = { position, given: answersTo(thread, position, resumes.answer), asksAgain: false };

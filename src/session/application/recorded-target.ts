@@ -25,7 +25,7 @@ export interface RecordedGraph extends Pick<GraphDescription, "shape" | "hasChec
 export type FileTargets = (key: string) => LoadedTarget;
 
 export function storedGraph(identity: Status["graph"], thread: Thread): RecordedGraph {
-  return { identity, shape: storedShape(thread), hasCheckpointer: true, hasStore: true };
+  return { identity, shape: storedShape(thread), hasCheckpointer: true, hasStore: !thread.details.lacksStore };
 }
 
 export class RecordedTarget implements Target {

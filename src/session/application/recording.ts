@@ -44,7 +44,10 @@ export class Recording {
 
   private record(call: Call): void {
     const { thread, target, runner, plan, ended } = call;
-    const settings = new Settings({ ...call.settings, reuseModelReplies: false, reuseToolResults: false, streamTokens: false }, target);
+    const settings = new Settings(
+      { ...call.settings, reuseModelReplies: false, reuseToolResults: false, streamTokens: false },
+      target,
+    );
     const lines = new LineDebugging(target, new Attachments(), { debuggers: () => [], attach: ignore, tell: ignore });
     const context = { thread, target, settings, lines, breakpoints: this.breakpoints, emit: ignore };
     const owner = { checkpoint: ignore, recorded: ignore, held: ignore, ended };
