@@ -1,15 +1,20 @@
 /** What the host makes of calls at their gate: refusals, counts, queues, marks, and which results may be reused. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { InMemoryCache } from "@langchain/core/caches";
 import { AIMessage, HumanMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel } from "@langchain/core/utils/testing";
 import { Command, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
+import { Store } from "../../src/store/store";
+import { exportThread, importThread, readThreadFile } from "../../src/store/threads/transfer";
+import { scratchFolder } from "../support/dap";
 import { IN_PROCESS, startInProcess } from "../support/in-process";
-import { attributesFor } from "../support/language";
+import { attributesFor, FIXTURES } from "../support/language";
 
 const KEY = "sk-of-this-test-0123456789";
 const INPUT = { messages: [] };
@@ -100,21 +105,31 @@ test("calls wait in the order of their tasks, are counted along the turn, and an
   expect(made).toEqual([0, 1, 2, 3]);
 });
 
-test("a changed call keeps the credential that the host never saw", async () => {
+test("a changed call keeps the credential that the host never saw, and its mark in a thread file", async () => {
   const keys: unknown[] = [];
   const schema = z.object({ n: z.number(), key: z.string() });
   const pay = tool(({ key }) => keys.push(key), { name: "pay", schema });
-  const client = await launch(
-    graphOf(() => pay.invoke({ n: 1, key: KEY })),
-    { configurable: { api_key: KEY } },
-  );
+  const graph = graphOf(() => pay.invoke({ n: 1, key: KEY }));
+  const [storage, copy] = [scratchFolder(), scratchFolder()];
+  const client = await launch(graph, { configurable: { api_key: KEY }, threadId: "t", storage });
   await client.breakAt("tool:pay");
   await client.run();
   expect((await client.held()).input).toEqual({ n: 1, key: "[hidden]" });
   await expect(client.go("langgraph/releaseCall", { input: { n: 1, key: "[hidden]!" } })).rejects.toThrow("credential");
   await client.go("langgraph/releaseCall", { input: { n: 2, key: "[hidden]" } });
   expect(keys).toEqual([KEY]);
-  expect(JSON.stringify([client.events, await client.request("langgraph/calls", {})])).not.toContain(KEY);
+
+  const [from, to] = [new Store(storage), new Store(copy)];
+  onTestFinished(async () => void (await Promise.all([from.close(), to.close()])));
+  const file = join(scratchFolder(), "t.json");
+  await exportThread(from, from.threads()[0]!, FIXTURES, file);
+  expect(JSON.stringify(client.events) + readFileSync(file, "utf8")).not.toContain(KEY);
+  await importThread(to, readThreadFile(file), FIXTURES);
+  const reader = await launch(graph, { threadId: "t", storage: copy });
+  expect((await reader.history()).at(-1)!.byHand).toEqual(["changed"]);
+  expect((await reader.request("langgraph/calls", {})).calls).toMatchObject([
+    { byHand: "changed", input: { n: 2 }, originalInput: { n: 1 } },
+  ]);
 });
 
 test("a polled tool's results are reused in their order, and a failure is not", async () => {
