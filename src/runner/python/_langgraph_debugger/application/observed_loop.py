@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from langgraph.checkpoint.base.id import uuid6
+from langgraph.errors import ErrorCode, GraphRecursionError, create_error_message
 
 from ..errors import describe_error
 from ..instrument.internals.watched_loop import WatchedLoop
@@ -92,8 +93,19 @@ class RootLoop(ObservedLoop):
             self._on_end(graph_error(name="CancelledError", message="The application has cancelled the call."))
         elif isinstance(error, KeyboardInterrupt | SystemExit):
             self._on_end(describe_error(error))
+        elif error is None and self._loop.status == "out_of_steps":
+            self._on_end(describe_error(_recursion_error(self._loop.config["recursion_limit"])))
         else:
             self._on_end(self._failure(error))
+
+
+def _recursion_error(limit: int) -> GraphRecursionError:
+    """As LangGraph raises it to the caller, once it has left the loop."""
+    message = (
+        f"Recursion limit of {limit} reached without hitting a stop condition. "
+        "You can increase the limit by setting the `recursion_limit` config key."
+    )
+    return GraphRecursionError(create_error_message(message=message, error_code=ErrorCode.GRAPH_RECURSION_LIMIT))
 
 
 def _drop_our_frames(error: BaseException, seen: set[int]) -> None:
