@@ -1,4 +1,5 @@
 /** `record`: runs a command as if it stood alone, and stores the graph calls in it. */
+import { constants, getPriority, setPriority } from "node:os";
 import { resolve } from "node:path";
 import { errors } from "../project/errors";
 import { absolute, isFolder } from "../project/files";
@@ -23,6 +24,8 @@ export async function record(words: string[], options: RecordOptions): Promise<v
   const recording = new Recording({ words, cwd, env: process.env }, resolve(cwd, options.storage), log);
   const { application } = recording;
   await application.start();
+  // The application comes first. Its steps wait in its memory meanwhile.
+  if (getPriority() < constants.priority.PRIORITY_BELOW_NORMAL) setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
   const stopPassing = passSignalsOn((signal) => application.signal(signal));
   const { code, signal } = await application
     .exited()

@@ -103,7 +103,7 @@ export const HOLDS_VARIABLE = "LANGGRAPH_DEBUGGER_HOLDS";
 export const PROCESS_ID_LENGTH = 32;
 export const KEPT_CALLS = 100;
 
-/** An application stops recording a call while so many bytes wait for the host. At its exit, it waits this long for them to leave. */
+/** An application stops recording a call while so many bytes wait for the host. At its exit, it waits for them until none have left for this long. */
 export const MAX_BACKLOG = 256_000_000;
 export const LAST_WORDS_MS = 5000;
 

@@ -21,6 +21,7 @@ const CARRIER = `
 const { parentPort, workerData: { address, id, counters } } = require("node:worker_threads");
 const close = () => {
   Atomics.store(counters, ${CLOSED}, 1);
+  Atomics.store(counters, ${BACKLOG}, 0);
   Atomics.notify(counters, ${BACKLOG});
   process.exit();
 };
@@ -131,8 +132,7 @@ export class Connection {
   private sayLastWords(): void {
     while (this.output.writableCorked) this.output.uncork();
     this.post();
-    const end = performance.now() + LAST_WORDS_MS;
-    for (let left; this.isOpen && (left = Atomics.load(this.counters, BACKLOG)) > 0 && performance.now() < end;)
-      Atomics.wait(this.counters, BACKLOG, left, 50);
+    for (let left; this.isOpen && (left = Atomics.load(this.counters, BACKLOG)) > 0;)
+      if (Atomics.wait(this.counters, BACKLOG, left, LAST_WORDS_MS) === "timed-out") return;
   }
 }

@@ -93,10 +93,12 @@ class Line:
 
     def say_last_words(self) -> None:
         self._flush()
-        deadline = time.monotonic() + LAST_WORDS_MS / 1000
+        left, moved_at = self._outbox.backlog, time.monotonic()
         with suppress(KeyboardInterrupt):
-            while self._outbox.backlog and time.monotonic() < deadline:
+            while left and time.monotonic() - moved_at < LAST_WORDS_MS / 1000:
                 time.sleep(_POLL_SECONDS)
+                if left != self._outbox.backlog:
+                    left, moved_at = self._outbox.backlog, time.monotonic()
 
     def forget_after_fork(self) -> None:
         """The connection and its runs are the parent's."""
