@@ -12,17 +12,13 @@ const SETTLING_MS = 1000;
 
 type ListOptions = Pick<vscode.QuickPickOptions, "placeHolder" | "matchOnDescription" | "matchOnDetail">;
 
+/** VS Code's Focus Quick Open is no help: it moves the focus from the box to the list, where typing is lost. */
 async function keepingFocus<Answer>(open: () => Thenable<Answer>, onSettled?: () => void): Promise<Answer> {
   await delay(HANDOVER_MS);
-  const taking = setInterval(() => void vscode.commands.executeCommand("workbench.action.focusQuickOpen"), HANDOVER_MS);
-  const settling = setTimeout(() => {
-    clearInterval(taking);
-    onSettled?.();
-  }, SETTLING_MS);
+  const settling = setTimeout(() => onSettled?.(), SETTLING_MS);
   try {
     return await open();
   } finally {
-    clearInterval(taking);
     clearTimeout(settling);
   }
 }

@@ -22,7 +22,8 @@ test("requests are held, edited and rewound, and their threads open later with n
   editor.writeFile("shop/package.json", '{ "scripts": { "shop": "node shop.mjs" } }');
   editor.writeFile("shop/shop.mjs", readFileSync(new URL("graphs/shop.mjs", import.meta.url), "utf8"));
   await editor.command("LangGraph: Debug Application");
-  await editor.pick("npm run shop");
+  await appears(editor.quickPickRow("npm run shop"));
+  await editor.answer("", "run shop");
   let ask = await started();
   await screen.press("Add Node Breakpoint…");
   await editor.pick(/^answer/);
