@@ -147,7 +147,7 @@ export interface Execution {
   error?: GraphError;
 }
 
-export type CallRecord = Omit<CallEvent, "kind" | "taskId" | "within" | "parameters" | "request"> & {
+export type CallRecord = Omit<CallEvent, "kind" | "taskId" | "within" | "parameters" | "request" | "useId"> & {
   id: string;
   parameters?: Hash;
   /** Of a call whose reply may be reused. `setup` is a digest, and `order` counts within `run`. */

@@ -5,9 +5,9 @@ import { InMemoryCache } from "@langchain/core/caches";
 import { AIMessage, HumanMessage } from "@langchain/core/messages";
 import { tool } from "@langchain/core/tools";
 import { FakeListChatModel } from "@langchain/core/utils/testing";
-import { Command, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
+import { Command, getStore, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { Store } from "../../src/store/store";
@@ -162,17 +162,110 @@ test("a result with a credential is reused whole, and a hand-off with its old co
     tool_calls: [1, 2].map((n) => ({ name: "count", args: { n }, id: `c${n}` })),
   });
   const handOff = new Command({ update: { messages: [asking, new HumanMessage("Over to you")] } });
-  const { made, count } = counter((n) => (n === 1 ? `Use ${KEY}` : handOff));
+  const { made, count } = counter((n) => (n === 1 ? `Use ${process.env.SHOP_URL}` : handOff));
   const graph = new StateGraph(MessagesAnnotation)
     .addNode("model", () => ({ messages: [asking] }))
     .addNode("tools", new ToolNode([count]))
     .addEdge(START, "model")
     .addEdge("model", "tools")
     .compile();
-  const client = await launch(graph, { configurable: { api_key: KEY }, reuseToolResults: true });
+  vi.stubEnv("SHOP_URL", `https://shop.example/${KEY.replaceAll("-", "")}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const client = await launch(graph, { reuseToolResults: true });
   await client.run();
   const first = await client.contents();
+  const { cursorId: firstEnd } = await client.request("langgraph/status");
   await client.rewindTo("tools");
   await client.go("continue");
   expect([await client.contents(), made]).toEqual([first, [1, 2, 2]]);
+  expect(JSON.stringify(await client.request("langgraph/calls", { checkpointId: firstEnd! }))).toContain(
+    "Use ${SHOP_URL}",
+  );
+});
+
+test("a call that outlives its node is still shown, and one that is given up runs no catch", async () => {
+  const { made, count } = counter();
+  let caught = 0;
+  const client = await launch(
+    graphOf(() => Promise.all([1, 2, 3].map((n) => count.invoke({ n }))).catch(() => ++caught)),
+  );
+  await client.breakAt("tool:*");
+  await client.run();
+  await client.go("langgraph/edit", { values: { messages: [{ role: "user", content: "Other" }] } });
+  await client.go("continue");
+  expect(caught).toBe(0);
+  await client.go("langgraph/releaseCall", { error: "Down" });
+  await vi.waitFor(() => expect(caught).toBe(1));
+  await client.go("continue");
+  expect([(await client.held()).input, made]).toEqual([{ n: 3 }, [2]]);
+  expect([await client.go("continue"), made]).toEqual(["end", [2, 3]]);
+});
+
+test("Try Again is no further hit, also after a rewind", async () => {
+  const { count } = counter((n, calls) => (calls === 1 ? Promise.reject(new Error("Down")) : n));
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("first", async () => (await count.invoke({ n: 1 }), {}))
+    .addNode("second", async () => (await count.invoke({ n: 2 }), {}))
+    .addEdge(START, "first")
+    .addEdge("first", "second")
+    .compile();
+  const client = await launch(graph);
+  await client.request("setExceptionBreakpoints", { filters: ["failedCalls"] });
+  await client.run();
+  await client.go("langgraph/releaseCall", {});
+  await client.breakAt({ name: "tool:count", hitCondition: "2" });
+  await client.rewindTo("second");
+  await client.go("continue");
+  expect((await client.held()).input).toEqual({ n: 2 });
+});
+
+test("a reused tool makes its own store writes again, with those of the tools in it", async () => {
+  const put = (key: string) => getStore()!.put(["notes"], key, {});
+  const { count } = counter((n) => put(`inner ${n}`).then(() => n));
+  const outer = tool(async () => (await put("outer"), count.invoke({ n: 1 })), { name: "outer", schema: z.object({}) });
+  const client = await launch(
+    graphOf(() => outer.invoke({})),
+    { reuseToolResults: true },
+  );
+  await client.run();
+  await client.rewindTo("work");
+  await client.go("continue");
+  expect((await client.history()).at(-1)).toMatchObject({ reusedResults: 1 });
+  expect((await client.request("langgraph/store")).items.map(({ key }) => key).sort()).toEqual(["inner 1", "outer"]);
+});
+
+test("a taken reply leaves earlier calls their marks, and is refused where they cannot be acted out", async () => {
+  const { made, count } = counter((n) =>
+    n === 4 ? `Use ${KEY}` : n === 5 ? Promise.reject(new RangeError("Far")) : n,
+  );
+  const model = new FakeListChatModel({ responses: ["Real"] });
+  let numbers = [1, 2, 3];
+  const work = async () => {
+    const seen = [];
+    for (const n of numbers) seen.push(await count.invoke({ n }).catch(String));
+    return [...seen, (await model.invoke("Hi")).text];
+  };
+  const client = await launch(graphOf(work), { configurable: { api_key: KEY } });
+  const take = () => client.go("langgraph/takeReply", { index: numbers.length, output: { content: "Taken" } });
+  await client.breakAt("tool:*");
+  await client.run();
+  for (const release of [{ output: "Made up" }, { input: { n: 20 } }, { error: "Down" }])
+    await client.go("langgraph/releaseCall", release);
+  await client.breakAt();
+  await take();
+  expect([await client.contents(), made]).toEqual([['["Made up",20,"Error: Down","Taken"]'], [20]]);
+  expect((await client.request("langgraph/calls", {})).calls).toMatchObject([
+    { byHand: "answered" },
+    { byHand: "changed", input: { n: 20 }, originalInput: { n: 2 } },
+    { byHand: "failed" },
+    { byHand: "answered" },
+  ]);
+  for (const [n, why] of [
+    [4, "credential"],
+    [5, "RangeError"],
+  ] as const) {
+    numbers = [n];
+    await client.run();
+    await expect(take()).rejects.toThrow(why);
+  }
 });

@@ -212,6 +212,12 @@ const callEvent = z.object({
   byHand: byHand.optional(),
   originalInput: hash.optional(),
   toolCallId: z.string().optional(),
+  /** It is a further attempt at a call that had failed, as a verdict asked. */
+  again: z.boolean().optional(),
+  /** Of a tool: what its writes to the supplied store name it by. */
+  useId: z.string().optional(),
+  /** The host sets it, where it has taken a credential out of a tool's result. */
+  isOutputRedacted: z.boolean().optional(),
 });
 export type CallEvent = z.infer<typeof callEvent>;
 
@@ -233,7 +239,13 @@ export const storeItem = z.object({
 export type StoreItem = z.infer<typeof storeItem>;
 
 /** A write to the long-term store that the debugger supplies. A `null` value deletes the item. */
-const storePutEvent = z.object({ kind: z.literal("storePut"), item: storeItem, taskId: z.string().optional() });
+const storePutEvent = z.object({
+  kind: z.literal("storePut"),
+  item: storeItem,
+  taskId: z.string().optional(),
+  /** Of the tool calls that it was made in. */
+  useIds: z.array(z.string()).optional(),
+});
 
 export const runnerEvent = z.discriminatedUnion("kind", [
   checkpointEvent,

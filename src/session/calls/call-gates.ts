@@ -34,13 +34,15 @@ interface RunParts {
   hold(call: HeldCall, stop: Stop): Promise<void>;
 }
 
+const isCancelled = ({ task }: LiveTask): boolean => task.status === "cancelled";
+
 export class CallGates {
   private readonly reuse: Reuse;
   private readonly hits: CallHits;
 
   constructor(private readonly parts: RunParts) {
     const { thread, target, settings, breakpoints, evaluate } = parts;
-    this.reuse = new Reuse(thread, target.secrets, settings, parts.recorder.toolWrites);
+    this.reuse = new Reuse(thread, target.secrets, settings);
     this.hits = new CallHits(thread, breakpoints, evaluate);
   }
 
@@ -60,7 +62,7 @@ export class CallGates {
   async verdictOn(gate: CallGate): Promise<CallVerdict> {
     const { thread, journal, recorder } = this.parts;
     const live = await journal.write(() => recorder.tasks.get(gate.taskId));
-    const taken = live && this.parts.taken?.verdictOn(gate, slotOf(thread, live), recorder.toolWrites);
+    const taken = live && this.parts.taken?.verdictOn(gate, slotOf(thread, live));
     if (taken) return taken;
     const verdict = (live && (await this.usersVerdict(gate, live))) ?? { blobs: {} };
     if (gate.error || verdict.output !== undefined || verdict.error !== undefined) return verdict;
@@ -80,6 +82,8 @@ export class CallGates {
     }
     const call: HeldCall = { id: randomUUID(), gate, live, isOnRecord: () => !error && this.reuse.has(gate) };
     await this.parts.hold(call, { ...stop, call });
-    return call.verdict;
+    if (call.verdict || error || !isCancelled(live)) return call.verdict;
+    // It may never have been shown.
+    return { error: "The call was not made, as its task was cancelled.", blobs: {} };
   }
 }

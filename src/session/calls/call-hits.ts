@@ -70,7 +70,7 @@ export class CallHits {
     let hits = 0;
     for (const { checkpoint, task, id } of made) {
       const call = thread.calls.get(id);
-      if (!call || !namesCall([breakpoint.path], call.callKind, call.name)) continue;
+      if (!call || call.again || !namesCall([breakpoint.path], call.callKind, call.name)) continue;
       if (await this.meets(breakpoint, checkpoint, task, call.originalInput ?? call.input).catch(() => false)) hits++;
     }
     return hits;

@@ -1,12 +1,12 @@
 /** Lays the input that the user typed over a held call's own. What they have not touched stays the runner's. */
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { HIDDEN } from "../../protocol/names";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import { isObject, plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import { fieldsOf, mapValues, plainObject, shown } from "../../values/forms";
 import { typeOfRole } from "../conversation";
+import { markIn } from "../credentials/marks";
 import type { Draft } from "../edit/draft";
 import { match, merge, newMessage } from "../edit/merge";
 import type { Target } from "../targets/target";
@@ -22,7 +22,9 @@ export function changedInput(draft: Draft, target: Target, gate: CallGate, typed
   if (isSame(draft, before, typed)) return undefined;
   const kept: Kept = {};
   const changed =
-    gate.callKind === "model" ? messagesOf(draft, gate, typed, kept) : argumentsOf(draft, gate, typed, kept);
+    gate.callKind === "model"
+      ? messagesOf(draft, target, gate, typed, kept)
+      : argumentsOf(draft, target, gate, typed, kept);
   return { value: draft.addValue(settled(target, changed, [])), kept };
 }
 
@@ -36,13 +38,14 @@ function isSame({ values }: Draft, old: Value | undefined, typed: Json): boolean
   );
 }
 
-function edited(draft: Draft, old: Value | undefined, typed: Json): Value {
-  const hides = (json: Json): boolean => JSON.stringify(json).includes(HIDDEN);
-  if (old !== undefined && hides(typed) && hides(shown(old, draft.values.read))) throw callErrors.hiddenPart();
+function edited(draft: Draft, target: Target, old: Value | undefined, typed: Json): Value {
+  const markOf = (json: Json): string | undefined => markIn(JSON.stringify(json), target.secrets);
+  const mark = markOf(typed);
+  if (old !== undefined && mark && markOf(shown(old, draft.values.read))) throw callErrors.hiddenPart(mark);
   return merge(draft, old, typed);
 }
 
-function messagesOf(draft: Draft, { input }: CallGate, typed: Json, kept: Kept): Value {
+function messagesOf(draft: Draft, target: Target, { input }: CallGate, typed: Json, kept: Kept): Value {
   if (!Array.isArray(typed) || typed.length === 0 || !typed.every(isObject)) throw callErrors.notMessages();
   const { values } = draft;
   const old = (values.items(input) ?? []).map((hash) => values.read(hash));
@@ -54,7 +57,7 @@ function messagesOf(draft: Draft, { input }: CallGate, typed: Json, kept: Kept):
   return messages.map((message, index) => {
     const was = old[matches[index] ?? -1];
     if (was === undefined || fieldsOf(was)?.type !== message.type) return newMessage(draft, message, false);
-    if (!isSame(draft, was, message)) return edited(draft, was, message);
+    if (!isSame(draft, was, message)) return edited(draft, target, was, message);
     kept[index] = String(matches[index]);
     return null;
   });
@@ -67,9 +70,9 @@ function withType(message: JsonObject): JsonObject {
   return type ? { content: "", ...rest, type } : message;
 }
 
-function argumentsOf(draft: Draft, gate: CallGate, typed: Json, kept: Kept): Value {
+function argumentsOf(draft: Draft, target: Target, gate: CallGate, typed: Json, kept: Kept): Value {
   const old = draft.values.read(gate.input);
-  if (typeof old === "string" && typeof typed === "string") return edited(draft, old, typed);
+  if (typeof old === "string" && typeof typed === "string") return edited(draft, target, old, typed);
   if (!isObject(typed))
     throw callErrors.notArguments(gate.name, typeof old === "string" ? "a text" : "an object of its arguments");
   checkSchema(gate, shown(old, draft.values.read), plainJson(typed));
@@ -77,7 +80,7 @@ function argumentsOf(draft: Draft, gate: CallGate, typed: Json, kept: Kept): Val
   return plainObject(
     mapValues(typed, (argument, key) => {
       const was = Object.hasOwn(fields, key) ? fields[key] : undefined;
-      if (!isSame(draft, was, argument)) return edited(draft, was, argument);
+      if (!isSame(draft, was, argument)) return edited(draft, target, was, argument);
       kept[key] = key;
       return null;
     }),

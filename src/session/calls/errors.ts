@@ -1,6 +1,5 @@
 /** Why a held call is not released as asked. It stays held. */
 import { UserError } from "../../protocol/errors";
-import { HIDDEN } from "../../protocol/names";
 
 const STILL_HELD = " The call is still held.";
 const wrongShape = (message: string): UserError => new UserError("wrong-shape", message + STILL_HELD);
@@ -45,8 +44,8 @@ export const callErrors = {
   notAReply: (problem: string) =>
     wrongShape(`A model's output must be its message, such as {"type": "ai", "content": "Hello"}. Correct ${problem}.`),
   notAResult: (problem: string) => wrongShape(`This output has the form of a tool's message. Correct ${problem}.`),
-  hiddenPart: () =>
+  hiddenPart: (mark: string) =>
     wrongShape(
-      `${HIDDEN} stands for a credential that the debugger does not keep. Type it in its place, or leave that part as it was.`,
+      `${mark} stands for a credential that the debugger does not keep. Type it in its place, or leave that part as it was.`,
     ),
 };

@@ -6,7 +6,7 @@ import type { Thread } from "../../store/thread";
 import { fieldsOf } from "../../values/forms";
 import type { Secrets } from "../credentials/secrets";
 import { Draft } from "../edit/draft";
-import type { ToolWrites } from "../long-term-store/tool-writes";
+import { writesToRepeat } from "../long-term-store/tool-writes";
 import type { Settings } from "../settings";
 import { Replies } from "./replies";
 import { resultFor } from "./tool-results";
@@ -21,7 +21,6 @@ export class Reuse {
     private readonly thread: Thread,
     secrets: Secrets,
     private readonly settings: Settings,
-    private readonly toolWrites?: ToolWrites,
   ) {
     this.unstored = new Draft(thread.values);
     this.replies = new Replies(thread, this.unstored.values, secrets);
@@ -58,7 +57,7 @@ export class Reuse {
         : isOwn
           ? call.output!
           : withoutId(draft, call.output!);
-    const storeItems = this.toolWrites?.toRepeat(call, gate.taskId);
+    const storeItems = writesToRepeat(this.thread, call);
     return {
       ...verdict,
       output,

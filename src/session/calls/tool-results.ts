@@ -1,11 +1,11 @@
 /** Which recorded results of a tool can stand in for another call of it, and in what form. */
-import { HIDDEN } from "../../protocol/names";
 import type { Value } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { fieldsOf, isTagged } from "../../values/forms";
 import { inlined, mapMembers } from "../../values/inline";
 import { isRealMessage, toolCallsOf } from "../conversation";
+import { markIn } from "../credentials/marks";
 
 /** The tool has really given it, and it is no failure. */
 export function hasResult({ values }: Thread, { callKind, output, byHand }: CallRecord): boolean {
@@ -26,10 +26,13 @@ export function isHandOff({ values }: Thread, { output }: CallRecord): boolean {
 }
 
 /** A call's record has no credential, but the message that its task put into the state has. Nothing if there is none. */
-function wholeResult(thread: Thread, { id, output, executionId }: CallRecord): Value | undefined {
+export function wholeResult(
+  thread: Thread,
+  { id, output, isOutputRedacted, executionId }: CallRecord,
+): Value | undefined {
   const { values } = thread;
   const result = inlined(values.read(output!), values.read);
-  if (!JSON.stringify(result).includes(HIDDEN)) return result;
+  if (!isOutputRedacted && !markIn(JSON.stringify(result))) return result;
   if (!isRealMessage(result) || executionId === undefined) return undefined;
   const { update = [] } = thread.execution(executionId).tasks.find(({ calls }) => calls?.includes(id)) ?? {};
   const written = update.flatMap(([, hash]) => values.items(hash) ?? hash).map((hash) => values.read(hash));

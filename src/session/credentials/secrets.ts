@@ -32,6 +32,10 @@ export class Replacements {
     return this.labels.has(value);
   }
 
+  hasLabel(label: string): boolean {
+    return [...this.labels.values()].includes(label);
+  }
+
   add(value: string, label: string): void {
     if (this.labels.has(value)) return;
     for (const spelling of spellingsOf(value)) this.labels.set(spelling, label);

@@ -1,37 +1,30 @@
 /**
  * A tool whose result is reused does not run, and the rewind has taken back what it wrote to the supplied store. So those
- * writes are made again with the result. They are all that its task and that task's subgraphs wrote since the tool before.
+ * writes are made again with the result. They include those of the tools and graphs that it called.
  */
 import type { StoreItem } from "../../protocol/runner/events";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { enclosingTasks, type LiveTask } from "../run/loop";
 import { addressOf } from "./seen";
 
 export class ToolWrites {
-  /** By task id: the times of the writes that no call has yet, and their items' addresses. */
-  private readonly unclaimed = new Map<string, Map<string, string>>();
+  /** By a call's `useId`: the addresses of the items that it wrote, each with the time of its last write. */
+  private readonly byUse = new Map<string, Map<string, string>>();
 
-  constructor(private readonly thread: Thread) {}
-
-  note(live: LiveTask, item: StoreItem, writtenAt: string): void {
-    for (const { task } of [...enclosingTasks(live.loop), live]) {
-      const writes = this.unclaimed.get(task.id) ?? new Map<string, string>();
-      this.unclaimed.set(task.id, writes.set(addressOf(item), writtenAt));
+  note(useIds: string[], item: StoreItem, writtenAt: string): void {
+    for (const id of useIds) {
+      const writes = this.byUse.get(id) ?? new Map<string, string>();
+      this.byUse.set(id, writes.set(addressOf(item), writtenAt));
     }
   }
 
   /** For the record of a tool's call that has just ended. */
-  claim(taskId: string): CallRecord["storeWrites"] {
-    const writes = this.unclaimed.get(taskId);
-    this.unclaimed.delete(taskId);
+  of(useId: string): CallRecord["storeWrites"] {
+    const writes = this.byUse.get(useId);
     return writes && [...writes.values()];
   }
+}
 
-  /** What the node wrote before the call, it has just written anew. */
-  toRepeat({ storeWrites }: CallRecord, taskId: string): StoreItem[] | undefined {
-    const { store, key } = this.thread;
-    const items = storeWrites && store.supplied.writtenAt(key, storeWrites);
-    return items?.filter((item) => !this.unclaimed.get(taskId)?.has(addressOf(item)));
-  }
+export function writesToRepeat({ store, key }: Thread, { storeWrites }: CallRecord): StoreItem[] | undefined {
+  return storeWrites && store.supplied.writtenAt(key, storeWrites);
 }

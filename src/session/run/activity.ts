@@ -1,6 +1,6 @@
 /** Writes a task's custom events and store operations into its record, and its writes into the supplied store. */
 import { KEPT_ACTIVITY } from "../../protocol/limits";
-import type { EventOf, StoreItem } from "../../protocol/runner/events";
+import type { EventOf } from "../../protocol/runner/events";
 import { timestamp } from "../../store/clock";
 import type { ActivityLog } from "../../store/records";
 import type { Thread } from "../../store/thread";
@@ -41,11 +41,11 @@ function withEntry<Entry extends { index: number }>(
 export function recordSuppliedWrite(
   thread: Thread,
   live: LiveTask | undefined,
-  put: StoreItem,
+  { item: put, useIds = [] }: EventOf<"storePut">,
   toolWrites: ToolWrites,
 ): void {
   const item = { ...put, updatedAt: timestamp() };
-  if (live) toolWrites.note(live, item, item.updatedAt);
+  toolWrites.note(useIds, item, item.updatedAt);
   const writer = live && writerFor(live);
   const by = { thread: thread.key, taskId: writer?.task.id, executionId: writer?.execution.id };
   thread.store.supplied.write(thread.graph, item, by);

@@ -90,7 +90,7 @@ export class Gates {
         : isNew || this.parts.isObserved
           ? await this.stopAt(loop, gate)
           : undefined;
-      if (stop || !gate.halt) await this.hold(loop, stop, enclosingTasks(loop));
+      if (stop || !gate.halt || this.parts.stepper.hasLateCall) await this.hold(loop, stop, enclosingTasks(loop));
     }
     this.checkNotOver();
     if (!gate.halt) return this.startTasks(loop, gate);

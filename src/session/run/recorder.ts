@@ -34,7 +34,7 @@ export class Recorder {
   readonly loops = new Map<string, Loop>();
   readonly tasks = new Map<string, LiveTask>();
   readonly origins: Origins;
-  readonly toolWrites: ToolWrites;
+  private readonly toolWrites = new ToolWrites();
   private readonly production: Production;
   private readonly mistakes: Mistakes;
   private readonly observation?: Observation;
@@ -52,7 +52,6 @@ export class Recorder {
     target: Target,
   ) {
     this.origins = new Origins(thread, root, plan, this.loops);
-    this.toolWrites = new ToolWrites(thread);
     this.observation = plan.observed && new Observation(thread);
     this.production = new Production(thread, !plan.hasCheckpointer && !plan.isServed);
     this.mistakes = new Mistakes(thread, this.tasks, new Sameness(thread.values, target.secrets), () => target.files);
@@ -157,7 +156,7 @@ export class Recorder {
       case "call":
         return this.recordCall(event);
       case "storePut":
-        return recordSuppliedWrite(thread, this.tasks.get(event.taskId ?? ""), event.item, this.toolWrites);
+        return recordSuppliedWrite(thread, this.tasks.get(event.taskId ?? ""), event, this.toolWrites);
       case "storeOperation":
       case "custom":
         return recordActivity(thread, this.tasks.get(event.taskId), event);
@@ -260,7 +259,7 @@ export class Recorder {
   }
 
   private recordCall(event: EventOf<"call">): void {
-    const { kind, taskId, within, parameters, request, ...call } = event;
+    const { kind, taskId, within, parameters, request, useId, ...call } = event;
     const live = this.tasks.get(taskId);
     if (!live) return;
     const id = randomUUID();
@@ -278,7 +277,7 @@ export class Recorder {
         resend: resend && { ...resend, options: resend.options && this.thread.addValue(asValue(resend.options)) },
       },
       slot: request || call.callKind === "tool" ? slotOf(this.thread, live) : undefined,
-      storeWrites: call.callKind === "tool" ? this.toolWrites.claim(taskId) : undefined,
+      storeWrites: useId === undefined ? undefined : this.toolWrites.of(useId),
     });
     this.mistakes.noteCall(live, event);
     (live.task.calls ??= []).push(id);

@@ -48,6 +48,11 @@ export class Stepper {
     return this.held.flatMap(({ stop }) => stop?.call ?? []);
   }
 
+  /** A call waits although its task has ended. The run goes no further until it has been shown. */
+  get hasLateCall(): boolean {
+    return this.held.some(isLate);
+  }
+
   heldAt(checkpointId: string | undefined): Loop | undefined {
     return this.held.find(({ loop }) => loop.checkpointId === checkpointId)?.loop;
   }
@@ -55,6 +60,8 @@ export class Stepper {
   /** The loops at whose gates `stepStop` may give a stop, or the run stands still. Nothing if that is any. */
   namespacesToHold(): string[] | undefined {
     const { kind, from } = this.mode;
+    // The task of a call that waits may end without it.
+    if (this.heldCalls.length > 0) return undefined;
     if (kind === "continue" && !this.shown) return [];
     const origin = this.loops.get(from);
     if (this.shown || !origin || (kind !== "next" && kind !== "stepOut")) return undefined;
@@ -75,16 +82,16 @@ export class Stepper {
 
   /** Resolves when the loop may go on. */
   async pass(loop: Loop, stop: Stop | undefined): Promise<void> {
-    if (!stop && !this.shown) return;
+    if (!stop && !this.shown && !this.hasLateCall) return;
     await new Promise<void>((open) => {
       this.held.push({ loop, stop, open });
       this.review();
     });
   }
 
-  /** Resolves when no stop is shown. */
+  /** Resolves when no stop is shown, and no call is left over. */
   async released(): Promise<void> {
-    if (this.shown) await new Promise<void>((resolve) => (this.onRelease = resolve));
+    if (this.shown || this.hasLateCall) await new Promise<void>((resolve) => (this.onRelease = resolve));
   }
 
   /** Lets one held loop go on. Other stops stay in the queue, but Continue forgets those that a step made. */
@@ -97,10 +104,12 @@ export class Stepper {
       held.loop === loop && (held === shown || !(held.stop?.call ?? (shown?.loop === loop && shown.stop?.call)));
     const isForgotten = ({ reason }: Stop): boolean =>
       reason === "pause" || (mode.kind === "continue" && reason === "step");
-    const opened = new Set(this.held.filter((held) => isMeant(held) || !held.stop || isForgotten(held.stop)));
+    const staysStill = this.held.some((held) => held !== shown && isLate(held));
+    const goesOn = (held: Held): boolean => (held.stop ? isMeant(held) || isForgotten(held.stop) : !staysStill);
+    const opened = new Set(this.held.filter(goesOn));
     this.held = this.held.filter((held) => !opened.has(held));
     for (const { open } of opened) open();
-    this.onRelease?.();
+    if (!staysStill) this.onRelease?.();
     setImmediate(() => this.review());
   }
 
@@ -120,16 +129,17 @@ export class Stepper {
   review(hasWaited = false): void {
     if (this.shown || this.held.length === 0) return;
     // The task of a call that waited its turn may have been cancelled meanwhile.
-    const moot = this.held.filter(({ stop }) => stop?.call && stop.call.live.task.status !== "pending");
+    const moot = this.held.filter(({ stop }) => stop?.call?.live.task.status === "cancelled");
     this.held = this.held.filter((held) => !moot.includes(held));
     for (const { open } of moot) open();
     // A step ends in the loop that it began in, however long that takes, unless that loop ends.
     const stepped = this.mode.kind === "continue" ? undefined : this.loops.get(this.mode.from);
     const focus = stepped && isActive(stepped) ? stepped.namespace : "";
-    const due = this.held.filter(({ loop, stop }) => stop && isWithin(loop, focus));
+    const late = this.held.filter(isLate);
+    const due = late.length > 0 ? late : this.held.filter(({ loop, stop }) => stop && isWithin(loop, focus));
     if (due.length === 0) return;
     const first = due.reduce((earliest, held) => (inTaskOrder(held, earliest) < 0 ? held : earliest));
-    if (hasWaited || first.loop === stepped || this.standsStill(this.loops.get(focus)!)) {
+    if (hasWaited || late.length > 0 || first.loop === stepped || this.standsStill(this.loops.get(focus)!)) {
       clearTimeout(this.gathering);
       this.gathering = undefined;
       this.shown = first;
@@ -153,6 +163,10 @@ export class Stepper {
     };
     return isStill(focus);
   }
+}
+
+function isLate({ stop }: Held): boolean {
+  return stop?.call !== undefined && !["pending", "cancelled"].includes(stop.call.live.task.status);
 }
 
 function inTaskOrder(first: Held, second: Held): number {

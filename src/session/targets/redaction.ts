@@ -153,7 +153,7 @@ export class Redaction {
 
   private call(call: CallEvent): CallEvent {
     const output = call.callKind === "tool" && call.output ? this.copyOf(call.output) : call.output;
-    return { ...this.asked(call), output };
+    return { ...this.asked(call), output, isOutputRedacted: output !== call.output || undefined };
   }
 
   private storeOperation(event: EventOf<"storeOperation">): RunnerEvent {

@@ -3,6 +3,7 @@ import { UserError } from "../../protocol/errors";
 import type { GraphError } from "../../protocol/graph";
 
 const RUN_AGAIN = "Rewind to before its step and run that again, then try the new call.";
+const ANSWER_INSTEAD = "Rewind to before its step, stop at the call with the breakpoint model:*, and answer it there.";
 
 export const tryErrors = {
   noModelCall: () =>
@@ -41,6 +42,16 @@ export const tryErrors = {
     new UserError(
       "not-reached",
       `The client of this call is gone, and "${node}" cannot make it again: ${why}. ${RUN_AGAIN}`,
+    ),
+  resultNotKept: (tool: string) =>
+    new UserError(
+      "not-replayable",
+      `The reply cannot be taken: before this call, "${tool}" gave a result with a credential, which is not on record. ${ANSWER_INSTEAD}`,
+    ),
+  failureNotKept: (name: string, error: string) =>
+    new UserError(
+      "not-replayable",
+      `The reply cannot be taken: before this call, "${name}" failed with ${error}, and the record cannot throw that again. ${ANSWER_INSTEAD}`,
     ),
   failed: ({ name, message, source }: GraphError) => new UserError("try-failed", `${name}: ${message}`, source),
   stopped: () => new UserError("try-stopped", "It was stopped before a reply came."),

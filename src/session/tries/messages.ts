@@ -1,11 +1,11 @@
 /** The messages that a try sends: the recorded ones, or the user's laid over them. */
 import { isDeepStrictEqual } from "node:util";
-import { HIDDEN } from "../../protocol/names";
 import type { CallGate } from "../../protocol/runner/call-gate";
 import type { Blobs, Hash, Json, Value } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { changedInput } from "../calls/changed-input";
 import { withNoCallHeld } from "../calls/errors";
+import { markIn } from "../credentials/marks";
 import { Draft } from "../edit/draft";
 import { checkDepth } from "../input";
 import type { Target } from "../targets/target";
@@ -51,6 +51,6 @@ function spelledOut({ values }: Thread, call: ModelCall, recorded: Hash[], input
   });
 }
 
-export function hidesCredential({ blobs }: Prompt): boolean {
-  return Object.values(blobs).some((text) => text.includes(HIDDEN));
+export function hidesCredential({ blobs }: Prompt, { secrets }: Target): boolean {
+  return Object.values(blobs).some((text) => markIn(text, secrets));
 }

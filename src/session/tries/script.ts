@@ -4,12 +4,16 @@ import type { Hash, JsonObject } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { digestOfSetup, type Sameness } from "../calls/sameness";
-import { canStandIn, resultFor } from "../calls/tool-results";
+import { canStandIn, resultFor, wholeResult } from "../calls/tool-results";
 import { Draft } from "../edit/draft";
 import { callsOf } from "../inspect/calls";
+import { writesToRepeat } from "../long-term-store/tool-writes";
+import { tryErrors } from "./errors";
 import { callersAt, type Recorded } from "./recorded";
 
 export const ALL_CALLS = ["model:*", "tool:*"];
+/** A failure is acted out with an error of no special class. */
+const PLAIN_ERRORS = ["Error", "Exception"];
 
 export interface Known {
   call: CallRecord;
@@ -77,10 +81,48 @@ export class Script {
   /** Nothing for a tool that was interrupted. */
   outcomeOf(call: CallRecord, { toolCallId }: CallGate): CallVerdict | undefined {
     const { thread } = this;
-    if (call.output === undefined) return call.error && { error: call.error.message, reused: true, blobs: {} };
+    if (call.output === undefined) return call.error && { error: call.error.message, blobs: {} };
     const draft = new Draft(thread.values);
-    const output = canStandIn(thread, call) ? draft.addValue(resultFor(thread, call, toolCallId)) : call.output;
-    return { output, reused: true, blobs: draft.values.closure([output]) };
+    const whole = call.callKind === "tool" ? wholeResult(thread, call) : undefined;
+    const result = canStandIn(thread, call) ? resultFor(thread, call, toolCallId) : whole;
+    const output = result === undefined ? call.output : draft.addValue(result);
+    return { output, blobs: draft.values.closure([output]) };
+  }
+
+  /** For a run that is recorded. What the user did to the call stays on it. */
+  replayOf(call: CallRecord, gate: CallGate): CallVerdict | undefined {
+    const outcome = this.outcomeOf(call, gate);
+    if (!outcome) return undefined;
+    const { byHand, originalInput, request, input } = call;
+    const changed = originalInput === undefined ? undefined : (request?.messages ?? input);
+    return {
+      ...outcome,
+      byHand,
+      reused: byHand === undefined || byHand === "changed" || undefined,
+      input: changed === undefined ? undefined : { value: changed, kept: {} },
+      storeItems: writesToRepeat(this.thread, call),
+      blobs: { ...outcome.blobs, ...this.thread.values.closure(changed === undefined ? [] : [changed]) },
+    };
+  }
+
+  /** Throws if the node could not be given again just what an earlier call gave it. */
+  checkReplayable(): void {
+    for (const call of this.earlier) {
+      const { callKind, name, output, error, byHand } = call;
+      if (callKind === "tool" && output !== undefined && wholeResult(this.thread, call) === undefined)
+        throw tryErrors.resultNotKept(name);
+      if (error && byHand !== "failed" && !PLAIN_ERRORS.includes(error.name) && !this.isMadeGood(call))
+        throw tryErrors.failureNotKept(name, error.name);
+    }
+  }
+
+  /** By a retry, or by a model to fall back on. */
+  private isMadeGood(failed: CallRecord): boolean {
+    const askedIn = ({ callKind, name, request, input, originalInput }: CallRecord): string =>
+      callKind === "model"
+        ? this.sameness.ofMessages(originalInput ?? request?.messages ?? input)
+        : `${this.sameness.ofArguments(originalInput ?? input)} ${name}`;
+    return this.left.some((call) => (!call.error || !this.earlier.has(call)) && askedIn(call) === askedIn(failed));
   }
 }
 

@@ -28,6 +28,7 @@ export function takeReply({ output, ...choice }: RequestArguments<"langgraph/tak
     const reply = draft.addValue(settled(target, typed, []));
     const verdict = { output: reply, byHand: "answered", blobs: draft.values.closure([reply]) } as const;
     const script = new Script(thread, new Sameness(thread.values, target.secrets), recorded, 0);
+    script.checkReplayable();
     const taken = new TakenReply(recorded, script, verdict, tell);
 
     // A subgraph with no checkpointer can only start afresh, with the node around it.

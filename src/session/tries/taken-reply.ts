@@ -1,7 +1,6 @@
 /** Gives a run the reply that the user has taken. Up to that call, what its node had called already is not called again. */
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import type { Report } from "../../protocol/runner/host-methods";
-import type { ToolWrites } from "../long-term-store/tool-writes";
 import { callersAt, type Recorded } from "./recorded";
 import { ALL_CALLS, type Script } from "./script";
 
@@ -24,12 +23,11 @@ export class TakenReply {
   }
 
   /** Nothing for a call that is to go as in any run. */
-  verdictOn(gate: CallGate, slot: string, toolWrites: ToolWrites): CallVerdict | undefined {
+  verdictOn(gate: CallGate, slot: string): CallVerdict | undefined {
     const known = this.isOpen && !gate.error ? this.script.next(gate, slot) : undefined;
     if (known?.call === this.recorded.call) return ((this.isOpen = false), this.verdict);
     if (!known?.isSame || !known.isEarlier) return undefined;
-    const outcome = this.script.outcomeOf(known.call, gate);
-    return outcome && { ...outcome, storeItems: toolWrites.toRepeat(known.call, gate.taskId) };
+    return this.script.replayOf(known.call, gate);
   }
 
   reported({ events }: Report): void {

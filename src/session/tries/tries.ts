@@ -64,7 +64,9 @@ export class Tries {
     const timer = setTimeout(() => aborter.abort(tryErrors.timedOut(timeout)), timeout * 1000).unref();
     try {
       const planned = await planning;
-      const notes = new Set<string | undefined>([hidesCredential(planned.prompt) ? HIDDEN_NOTE : undefined]);
+      const notes = new Set<string | undefined>([
+        hidesCredential(planned.prompt, planned.aside.target) ? HIDDEN_NOTE : undefined,
+      ]);
       const outcomes: Outcome[] = [];
       const overrides = plainJson(checkDepth(asked.settings ?? {}));
       const once = (): Promise<unknown> =>

@@ -158,6 +158,8 @@ const call = z.looseObject({
   byHand: byHand.optional(),
   originalInput: hash.optional(),
   toolCallId: z.string().optional(),
+  again: flag,
+  isOutputRedacted: flag,
   repeat: figure,
   executionId: id.optional(),
   slot: z.string().optional(),

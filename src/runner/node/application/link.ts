@@ -1,6 +1,6 @@
 /** The line to the host of a run that an application waits for. Whatever goes wrong, the run goes on without it. */
 import { messageOf } from "../../../protocol/errors";
-import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
+import type { CallVerdict } from "../../../protocol/runner/call-gate";
 import type { Gate, HostMethod, HostParams, HostResult, TaskGate } from "../../../protocol/runner/host-methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
 import type { Hash } from "../../../protocol/values";
@@ -11,6 +11,7 @@ export class ApplicationLink extends HostLink {
   /** It is thrown at the gates of a run that has given way to another. */
   private replacement?: Error;
   private readonly waiting = new Set<(error: Error) => void>();
+  private readonly atWork = new Set<(error: Error) => void>();
 
   /** Without `orders` it holds nowhere, and the host has nothing to tell it. */
   constructor(
@@ -83,8 +84,19 @@ export class ApplicationLink extends HostLink {
     this.send({ taskGate: gate });
   }
 
-  override callGate(gate: CallGate): Promise<CallVerdict> {
-    return super.callGate(gate).catch(() => (this.abort(), this.checkWanted(), { blobs: {} }));
+  override unlessStranded<Result>(work: Promise<Result>): Promise<Result> {
+    if (!this.mayHold) return work;
+    return new Promise((resolve, reject) => {
+      this.atWork.add(reject);
+      void work.then(resolve, reject).finally(() => this.atWork.delete(reject));
+    });
+  }
+
+  protected override async withoutVerdict(): Promise<CallVerdict> {
+    this.abort();
+    if (!this.replacement) return { blobs: {} };
+    for (const reject of this.atWork) reject(this.replacement);
+    return super.withoutVerdict();
   }
 
   override ask<Method extends Exclude<HostMethod, "prompt">>(

@@ -27,9 +27,10 @@ import { asChunk, asResult, type Reply } from "./replies/replay";
 import { SettingsReader } from "./replies/settings";
 import { setupOf } from "./replies/setup";
 import { mayStream, streamedResult } from "./replies/streamed";
+import { useIdsHere } from "./tool-uses";
 
 type Metadata = Record<string, unknown> | undefined;
-type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters">;
+type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters" | "useId">;
 type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "request">;
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
@@ -198,7 +199,12 @@ class CallRecorder implements Interceptor {
       handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
       handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
         const name = runName ?? tool.id.at(-1) ?? "tool";
-        this.start(callId, namespaceOf(metadata), { callKind: "tool", name, input: link.hash(argumentsOf(input)) });
+        this.start(callId, namespaceOf(metadata), {
+          callKind: "tool",
+          name,
+          input: link.hash(argumentsOf(input)),
+          useId: useIdsHere().at(-1),
+        });
       },
       handleToolEvent: (chunk: unknown, callId) =>
         runningTasks.getStore()?.activity?.noteEvent(chunk, this.open.get(callId)?.name),

@@ -7,7 +7,7 @@ import { describeError } from "../loading/locations";
 import { Decoder } from "../values/decode";
 import { writeAgain } from "./long-term-store";
 
-export type Marks = Pick<CallEvent, "reused" | "byHand" | "originalInput" | "toolCallId">;
+export type Marks = Pick<CallEvent, "reused" | "byHand" | "originalInput" | "toolCallId" | "again">;
 type Callee = Pick<CallGate, "taskId" | "callKind" | "name">;
 
 /** An error stops once, and not again at each tool that it passes through. One that the user made never does. */
@@ -52,7 +52,7 @@ export class GatedCall<Input> {
     let { originalInput } = this.marks;
     const gate = { ...this.callee, ...this.details(), input, originalInput, ...failure };
     const verdict = await this.link.callGate(gate);
-    const { output, error, reused, byHand, storeItems } = verdict;
+    const { output, error, reused, byHand, again, storeItems } = verdict;
     if (storeItems) await writeAgain(storeItems);
     const decoder = new Decoder(this.libraries, verdict.blobs, "copy");
     if (verdict.input) {
@@ -62,7 +62,7 @@ export class GatedCall<Input> {
         Reflect.set(changed, key, Reflect.get(this.input as object, old));
       this.input = changed;
     }
-    this.marks = { reused, byHand, originalInput, toolCallId: byHand && gate.toolCallId };
+    this.marks = { reused, byHand, originalInput, toolCallId: byHand && gate.toolCallId, again: again || undefined };
     this.standIn = error !== undefined ? () => fail(error) : output ? () => decoder.load(output) : undefined;
     return verdict;
   }

@@ -7,7 +7,7 @@ import { isObject, mapValues, shown } from "../../../values/forms";
 import { encodeInline } from "../values/encode";
 import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
-import { taskIdOf } from "./internals/store-operations";
+import { askerOf } from "./internals/store-operations";
 import { currentScope } from "./shadows/scope";
 import { MAX_LISTED_ITEMS } from "../../../protocol/limits";
 
@@ -39,7 +39,7 @@ export async function supplyStore(libraries: Libraries, link: HostLink, items: S
     for (const operation of operations) {
       if (!("value" in operation)) continue;
       const { namespace, key, value } = operation;
-      link.report({ kind: "storePut", item: { namespace, key, value: asJson(value) }, taskId: taskIdOf(operation) });
+      link.report({ kind: "storePut", item: { namespace, key, value: asJson(value) }, ...askerOf(operation) });
     }
     return results;
   };

@@ -122,7 +122,17 @@ export class HostLink {
   }
 
   callGate(gate: CallGate): Promise<CallVerdict> {
-    return this.heldTime.during(() => this.ask("callGate", { gate }));
+    return this.heldTime.during(() => this.ask("callGate", { gate })).catch(() => this.withoutVerdict());
+  }
+
+  /** The work of one of the root's nodes, which must not keep the run's caller waiting for a call that was given up. */
+  unlessStranded<Result>(work: Promise<Result>): Promise<Result> {
+    return work;
+  }
+
+  /** The run has been given up. The node is left waiting, as its `catch` would take any error for the call's own. */
+  protected withoutVerdict(): Promise<CallVerdict> {
+    return new Promise(() => {});
   }
 
   async ask<Method extends Exclude<HostMethod, "prompt">>(

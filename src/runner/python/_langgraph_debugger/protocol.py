@@ -1656,6 +1656,9 @@ class CallEvent(TypedDict):
     byHand: NotRequired[ByHand]
     originalInput: NotRequired[str]
     toolCallId: NotRequired[str]
+    again: NotRequired[bool]
+    useId: NotRequired[str]
+    isOutputRedacted: NotRequired[bool]
 
 
 def call_event(
@@ -1676,6 +1679,9 @@ def call_event(
     byHand: ByHand | None = None,
     originalInput: str | None = None,
     toolCallId: str | None = None,
+    again: bool | None = None,
+    useId: str | None = None,
+    isOutputRedacted: bool | None = None,
 ) -> CallEvent:
     built: CallEvent = {
         "kind": "call",
@@ -1707,6 +1713,12 @@ def call_event(
         built["originalInput"] = originalInput
     if toolCallId is not None:
         built["toolCallId"] = toolCallId
+    if again is not None:
+        built["again"] = again
+    if useId is not None:
+        built["useId"] = useId
+    if isOutputRedacted is not None:
+        built["isOutputRedacted"] = isOutputRedacted
     return built
 
 
@@ -1740,12 +1752,15 @@ class StorePutEvent(TypedDict):
     kind: Literal["storePut"]
     item: StoreItem
     taskId: NotRequired[str]
+    useIds: NotRequired[list[str]]
 
 
-def store_put_event(*, item: StoreItem, taskId: str | None = None) -> StorePutEvent:
+def store_put_event(*, item: StoreItem, taskId: str | None = None, useIds: list[str] | None = None) -> StorePutEvent:
     built: StorePutEvent = {"kind": "storePut", "item": item}
     if taskId is not None:
         built["taskId"] = taskId
+    if useIds is not None:
+        built["useIds"] = useIds
     return built
 
 

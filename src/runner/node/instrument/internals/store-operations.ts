@@ -2,6 +2,7 @@
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
 import type { Activity } from "../activity";
+import { useIdsHere } from "../tool-uses";
 import { runningTasks } from "./separate-loop";
 import type { Loop } from "./types";
 
@@ -16,6 +17,7 @@ interface Operation {
 
 type Found = Operation & { score?: number };
 type Method = (this: object, ...args: unknown[]) => unknown;
+type Asker = Pick<EventOf<"storePut">, "taskId" | "useIds">;
 type Outcome = { result: unknown } | { error: unknown };
 
 /** A store may carry out any of these by itself, without `batch`. */
@@ -30,10 +32,10 @@ const OPERATIONS_OF: Record<string, (...args: never[]) => Operation[]> = {
 
 const hooked = new WeakSet<object>();
 /** LangGraph's queue hands an operation to the store later, in the context of whoever began the loop. */
-const taskIds = new WeakMap<object, string | undefined>();
+const askers = new WeakMap<object, Asker>();
 
-export function taskIdOf(operation: object): string | undefined {
-  return taskIds.has(operation) ? taskIds.get(operation) : runningTasks.getStore()?.id;
+export function askerOf(operation: object): Asker {
+  return askers.get(operation) ?? { taskId: runningTasks.getStore()?.id, useIds: useIdsHere() };
 }
 
 export function isInMemory(store: object | undefined): boolean {
@@ -45,7 +47,7 @@ export function watchStore({ store: queue }: Loop): void {
   hookOnce(Object.getPrototypeOf(queue) as object, ["enqueueOperation"], (original) => {
     return function (operation) {
       const activity = runningTasks.getStore()?.activity;
-      taskIds.set(operation as Operation, activity?.taskId);
+      askers.set(operation as Operation, { taskId: activity?.taskId, useIds: useIdsHere() });
       const enqueue = (): unknown => original.call(this, operation);
       const { store } = this as typeof queue;
       return activity ? watched(activity, store, [operation as Operation], false, enqueue) : enqueue();
@@ -60,7 +62,7 @@ export function watchStore({ store: queue }: Loop): void {
       // What the store asks of itself is no further operation.
       const carryOut = (): unknown =>
         runningTasks.run({ ...task, activity: undefined }, () => original.apply(this, args));
-      if (!Array.isArray(operations) || taskIds.has(operations[0]!)) return carryOut();
+      if (!Array.isArray(operations) || askers.has(operations[0]!)) return carryOut();
       return watched(activity, this, operations, name === "batch", carryOut);
     };
   });

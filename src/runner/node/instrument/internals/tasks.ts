@@ -53,7 +53,12 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
         config = running.activity.withWriter(config);
         const end = (): void => void (running.isFinished = true);
         const result = runningTasks.run(running, () => run.link.reading(task.id, () => proc.invoke(input, config)));
-        return listened(result, end, (error) => ((current.error = error), end()));
+        const isOutermost = !namespace && task.name in graph.nodes;
+        return listened(
+          isOutermost ? run.link.unlessStranded(result) : result,
+          end,
+          (error) => ((current.error = error), end()),
+        );
       },
     };
   }

@@ -4,6 +4,7 @@ import type { ToolCall, ToolMessage } from "@langchain/core/messages/tool";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ModelLibraries } from "../../loading/libraries";
 import type { GatedCall } from "../gated-call";
+import { asToolUse } from "../tool-uses";
 import { currentInterceptor, heardBy, overlaid, type Interceptor } from "./chat-models";
 
 interface Tool {
@@ -37,7 +38,7 @@ export function hookTools({ StructuredTool, ToolInputParsingException }: ModelLi
       metadata: config.metadata,
     });
     if (!gated) return call.call(this, given, callbacksOrConfig, ...rest);
-    return attempts(interceptor, gated, this, config, (tool, args, own) =>
+    const make: Make = (tool, args, own) =>
       call.call(tool, whole ? { ...whole, args } : args, own, ...rest).catch((error: unknown) => {
         // LangChain.js throws this before it tells any callback.
         if (error instanceof ToolInputParsingException && !reported.has(error)) {
@@ -45,8 +46,8 @@ export function hookTools({ StructuredTool, ToolInputParsingException }: ModelLi
           interceptor.refused(gated, error);
         }
         throw error;
-      }),
-    );
+      });
+    return asToolUse(() => attempts(interceptor, gated, this, config, make));
   };
 }
 

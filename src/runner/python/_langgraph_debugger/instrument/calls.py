@@ -21,6 +21,7 @@ from ..link.wire import JsonObject
 from ..protocol import ByHand, CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
+from .tool_uses import tool_uses, without_injected
 from .tries import series_around
 
 _UNSTREAMED_TAGS = {"nostream", "langsmith:nostream"}
@@ -45,6 +46,7 @@ class Marks:
     by_hand: ByHand | None = None
     original_input: str | None = None
     tool_call_id: str | None = None
+    again: bool | None = None
 
 
 @dataclass
@@ -60,6 +62,7 @@ class _OpenCall:
     is_structured: bool
     agent: str | None
     has_shown_text: bool = False
+    use_id: str | None = None
 
 
 class CallRecorder(BaseCallbackHandler):
@@ -129,7 +132,11 @@ class CallRecorder(BaseCallbackHandler):
     def on_tool_start(self, serialized: Any, input_str: str, **event: Any) -> None:
         name = event.get("name") or serialized.get("name") or "tool"
         arguments = input_str if event.get("inputs") is None else event["inputs"]
-        self._start(event, "tool", name, self.link.hash(arguments))
+        use = next(reversed(tool_uses.get()), None)
+        # An older LangChain tells the injected arguments too.
+        self._start(event, "tool", name, self.link.hash(without_injected(use.tool, arguments) if use else arguments))
+        if use and (call := self._open.get(event["run_id"])):
+            call.use_id = use.id
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, output=self.link.hash(output))
@@ -186,6 +193,8 @@ class CallRecorder(BaseCallbackHandler):
                 byHand=marks.by_hand,
                 originalInput=marks.original_input,
                 toolCallId=marks.tool_call_id,
+                again=marks.again,
+                useId=call.use_id,
             )
             self.link.report(ended)
 

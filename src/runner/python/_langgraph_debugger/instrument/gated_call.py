@@ -91,7 +91,8 @@ class GatedCall:
             self.input = changed
         write_again(verdict.get("storeItems", []))
         by_hand = verdict.get("byHand")
-        self.marks = Marks(verdict.get("reused"), by_hand, original, gate.get("toolCallId") if by_hand else None)
+        tool_call_id = gate.get("toolCallId") if by_hand else None
+        self.marks = Marks(verdict.get("reused"), by_hand, original, tool_call_id, verdict.get("again") or None)
         self.is_asked = True
         self.stand_in = None
         if "error" in verdict:

@@ -39,6 +39,8 @@ class _HeldTime:
 
 
 _held: WeakKeyDictionary[TaskRecord, _HeldTime] = WeakKeyDictionary()
+# By a `Timeout`, or the future that `wait_for` waits on: how long its task had been held when it was set.
+_held_before: WeakKeyDictionary[object, float] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -54,13 +56,35 @@ def holding() -> Iterator[None]:
 def install_timeout_hooks() -> None:
     if sys.version_info >= (3, 11) and hasattr(asyncio.Timeout, "_on_timeout"):
         replace(asyncio.Timeout, "_on_timeout", _on_timeout)
+        replace(asyncio.Timeout, "reschedule", _reschedule)
     # From Python 3.12 on, `wait_for` is a `timeout`.
     if sys.version_info < (3, 12):
         replace(asyncio.tasks, "_release_waiter", _release_waiter)
+        replace(asyncio.BaseEventLoop, "call_later", _call_later)
+
+
+def _held_seconds() -> float:
+    task = current_task.get()
+    return _held[task].seconds() if task and task in _held else 0
+
+
+def _reschedule(original: Hook, timeout: object, when: float | None) -> None:
+    _held_before[timeout] = _held_seconds()
+    original(timeout, when)
+
+
+def _call_later(original: Hook, loop: object, delay: float, callback: object, *arguments: Any, **options: Any) -> Any:
+    if callback is vars(asyncio.tasks)["_release_waiter"]:
+        _held_before[arguments[0]] = _held_seconds()
+    return original(loop, delay, callback, *arguments, **options)
 
 
 def _on_timeout(original: Hook, timeout: Any) -> None:
-    _expire(lambda: original(timeout), lambda timer: setattr(timeout, "_timeout_handler", timer))
+    _expire(
+        lambda: original(timeout),
+        lambda timer: setattr(timeout, "_timeout_handler", timer),
+        _held_before.get(timeout, 0),
+    )
 
 
 def _release_waiter(original: Hook, waiter: object, *done: object) -> None:
@@ -68,13 +92,12 @@ def _release_waiter(original: Hook, waiter: object, *done: object) -> None:
     if done:
         original(waiter, *done)
     else:
-        _expire(lambda: original(waiter), lambda _: None)
+        _expire(lambda: original(waiter), lambda _: None, _held_before.get(waiter, 0))
 
 
-def _expire(fire: Callable[[], object], keep: Callable[[asyncio.TimerHandle], None], granted: float = 0) -> None:
+def _expire(fire: Callable[[], object], keep: Callable[[asyncio.TimerHandle], None], granted: float) -> None:
     """A timer's callback has the context of the code that set it."""
-    task = current_task.get()
-    held = _held[task].seconds() if task and task in _held else 0
+    held = _held_seconds()
     if held > granted:
         keep(asyncio.get_running_loop().call_later(held - granted, _expire, fire, keep, held))
     else:

@@ -15,6 +15,7 @@ from ..link.wire import JsonObject
 from ..protocol import MAX_LISTED_ITEMS, ListStoreResult, StoreItem, difference_event, store_put_event
 from ..values.writer import shown, write_inline
 from .tasks import current_task
+from .tool_uses import tool_uses
 
 _Key = tuple[tuple[str, ...], str]
 
@@ -69,6 +70,7 @@ class SuppliedStore(InMemoryStore):
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         operations, task = [*ops], current_task.get()
+        task_id, use_ids = task.id if task else None, [use.id for use in tool_uses.get()]
         with self._lock:
             if not self._is_used:
                 self._is_used = True
@@ -81,7 +83,7 @@ class SuppliedStore(InMemoryStore):
                 if isinstance(operation, PutOp):
                     self._unembedded.pop((operation.namespace, operation.key), None)
                     self._supply.indexed_fields[operation.namespace, operation.key] = operation.index
-                    self._link.report(store_put_event(item=_wire_item(operation), taskId=task.id if task else None))
+                    self._link.report(store_put_event(item=_wire_item(operation), taskId=task_id, useIds=use_ids))
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:

@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool, ToolException
 from ...protocol import CallGate
 from ..calls import recorder_among, task_id_of
 from ..gated_call import GatedCall
+from ..tool_uses import using, without_injected
 from .patching import Hook, replace
 
 
@@ -20,37 +21,39 @@ def install_tool_hooks() -> None:
 
 
 def _run(original: Hook, tool: Any, tool_input: Any, *rest: Any, **options: Any) -> Any:
-    call = _ToolCall.of(tool, tool_input, options)
-    if call is None:
-        return original(tool, tool_input, *rest, **options)
-    call.gated.before()
-    while True:
-        try:
-            result = call.attempt(original, rest)
-        except Exception as error:
-            if not call.gated.is_taken_up_again(error):
-                raise
-        else:
-            failure = call.failure_in(result)
-            if failure is None or not call.gated.is_taken_up_again(failure):
-                return result
+    with using(tool):
+        call = _ToolCall.of(tool, tool_input, options)
+        if call is None:
+            return original(tool, tool_input, *rest, **options)
+        call.gated.before()
+        while True:
+            try:
+                result = call.attempt(original, rest)
+            except Exception as error:
+                if not call.gated.is_taken_up_again(error):
+                    raise
+            else:
+                failure = call.failure_in(result)
+                if failure is None or not call.gated.is_taken_up_again(failure):
+                    return result
 
 
 async def _arun(original: Hook, tool: Any, tool_input: Any, *rest: Any, **options: Any) -> Any:
-    call = _ToolCall.of(tool, tool_input, options)
-    if call is None:
-        return await original(tool, tool_input, *rest, **options)
-    await call.gated.abefore()
-    while True:
-        try:
-            result = await call.attempt(original, rest)
-        except Exception as error:
-            if not await call.gated.ais_taken_up_again(error):
-                raise
-        else:
-            failure = call.failure_in(result)
-            if failure is None or not await call.gated.ais_taken_up_again(failure):
-                return result
+    with using(tool):
+        call = _ToolCall.of(tool, tool_input, options)
+        if call is None:
+            return await original(tool, tool_input, *rest, **options)
+        await call.gated.abefore()
+        while True:
+            try:
+                result = await call.attempt(original, rest)
+            except Exception as error:
+                if not await call.gated.ais_taken_up_again(error):
+                    raise
+            else:
+                failure = call.failure_in(result)
+                if failure is None or not await call.gated.ais_taken_up_again(failure):
+                    return result
 
 
 class _ToolCall:
@@ -58,7 +61,7 @@ class _ToolCall:
         self._tool = tool
         self._given = given
         self._options = options
-        self._own = _without_injected(tool, given)
+        self._own = without_injected(tool, given)
         self.gated = gate(options.get("run_name") or tool.name, self._own, self._add_details)
 
     @staticmethod
@@ -98,17 +101,6 @@ class _ToolCall:
 def _text_of(message: Any) -> str:
     blocks = message.content if isinstance(message.content, list) else [message.content]
     return "".join(str(block.get("text", "") if isinstance(block, dict) else block) for block in blocks)
-
-
-def _without_injected(tool: Any, given: Any) -> Any:
-    if not isinstance(given, dict):
-        return given
-    if hasattr(tool, "_filter_injected_args"):
-        return tool._filter_injected_args(given)
-    with suppress(Exception):
-        injected = tool.get_input_schema().model_fields.keys() - tool.tool_call_schema.model_fields.keys()
-        return {key: value for key, value in given.items() if key not in injected}
-    return {**given}
 
 
 def _answering(tool: BaseTool, answer: Callable[[], object]) -> BaseTool:

@@ -1,0 +1,40 @@
+"""The tool calls that the running code is inside of."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+
+@dataclass
+class ToolUse:
+    id: str
+    tool: Any
+
+
+# The outermost comes first.
+tool_uses: ContextVar[tuple[ToolUse, ...]] = ContextVar("langgraph_debugger_tool_uses", default=())
+
+
+@contextmanager
+def using(tool: object) -> Iterator[None]:
+    token = tool_uses.set((*tool_uses.get(), ToolUse(uuid4().hex, tool)))
+    try:
+        yield
+    finally:
+        # A coroutine that is dropped is closed in another context.
+        with suppress(ValueError):
+            tool_uses.reset(token)
+
+
+def without_injected(tool: Any, given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    if hasattr(tool, "_filter_injected_args"):
+        return tool._filter_injected_args(given)
+    with suppress(Exception):
+        injected = tool.get_input_schema().model_fields.keys() - tool.tool_call_schema.model_fields.keys()
+        return {key: value for key, value in given.items() if key not in injected}
+    return {**given}
