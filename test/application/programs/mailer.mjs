@@ -12,7 +12,8 @@ const mail = tool(({ to }) => (console.log(`mail ${to}`), "sent"), {
 
 async function write({ text }) {
   const { content } = await model.invoke(text);
-  return { text: `${text} ${await mail.invoke({ to: content })}` };
+  const result = await mail.invoke({ to: content }).catch(() => console.log("fallback"));
+  return { text: `${text} ${result}` };
 }
 
 const graph = new StateGraph(Annotation.Root({ text: Annotation() }))
