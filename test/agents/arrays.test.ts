@@ -7,7 +7,7 @@ import type { ValuePath } from "../../src/protocol/client/views";
 import type { Json } from "../../src/protocol/values";
 import { scratchFolder } from "../support/dap";
 import { debug } from "../support/languages";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
 test("arrays and tables are shown, edited and restored as they were, and no change is applied twice", async () => {
   // A fresh process, since the warm one has imported NumPy.
@@ -82,7 +82,6 @@ test("a saved test gives a node its arrays and tables, and compares those that i
   const { file, text } = await client.request("langgraph/saveAsTest", { checkpointId, file: join(cwd, "test_it.py") });
   expect(text).toContain('"units": {"a": 2, "b": 4, "c": 6}');
   writeFileSync(file, text);
-  expect(String(spawnSync(PYTHON_EXECUTABLE, ["-m", "pytest", "-q", "--tb=short"], { cwd }).stdout)).toContain(
-    "1 passed",
-  );
+  const pytest = [...WARM, "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload"];
+  expect(String(spawnSync(PYTHON_EXECUTABLE, pytest, { cwd }).stdout)).toContain("1 passed");
 });

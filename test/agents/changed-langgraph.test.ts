@@ -19,7 +19,7 @@ function rename(folder: string, files: RegExp, from: string, to: string): () => 
 }
 
 async function expectRefusal(cwd: string, graph: string, env: NodeJS.ProcessEnv, ...parts: string[]) {
-  const { code, stdout, stderr } = await run(cwd, graph, { env });
+  const { code, stdout, stderr } = await run(cwd, graph, {}, env);
   for (const part of parts) expect(stderr).toContain(part);
   expect([code, stdout + stderr]).toEqual([2, expect.not.stringContaining("was imported")]);
 }
@@ -72,7 +72,7 @@ graph = StateGraph(dict).add_node("only", lambda _: {"out": 1}).add_edge(START, 
 
   test("9 runs while its private parts are intact", async () => {
     beVersion("9.0.0");
-    expect((await run(cwd, "graph.py", { env })).code).toBe(0);
+    expect((await run(cwd, "graph.py", {}, env)).code).toBe(0);
   });
 
   test.each([

@@ -43,7 +43,9 @@ async function plainRequests({ extension, launch }: Language): Promise<string[]>
   const server = await serve("bo@example.com");
   const file = join(FIXTURES, `deep/agent.${extension}`);
   const env = { ...process.env, ...server.env, PLAIN_INPUT: JSON.stringify(INPUT) };
-  await promisify(execFile)(launch.runtimeExecutable ?? process.execPath, [file], { env });
+  await promisify(execFile)(launch.runtimeExecutable ?? process.execPath, [...(launch.runtimeArgs ?? []), file], {
+    env,
+  });
   expect(server.requests.map(({ model, tools }) => (tools ? model : "summary")).join(" ")).toBe(
     "lead lead clerk clerk clerk summary lead",
   );

@@ -6,11 +6,11 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { graph } from "../fixtures/model_calls";
-import { type Client, Debugger } from "../support/dap";
+import { type Client, LinkedClient } from "../support/dap";
 import { InProcess } from "../support/in-process";
 import { attributesFor, debug, FIXTURES, TYPESCRIPT } from "../support/language";
 import { type ModelServer, type RecordedRequest, type Reply, startModelServer } from "../support/model-server";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
 type Input = { origin: string; provider: string; call: string };
 
@@ -54,10 +54,12 @@ const RUNNERS = [
   },
   {
     language: PYTHON,
-    start: (): Client => new Debugger(),
+    start: (): Client => new LinkedClient(),
     async runPlainly(inputs: Input[]): Promise<string[]> {
       const script = join(FIXTURES, "model_calls.py");
-      return JSON.parse((await promisify(execFile)(PYTHON_EXECUTABLE, [script, JSON.stringify(inputs)])).stdout);
+      return JSON.parse(
+        (await promisify(execFile)(PYTHON_EXECUTABLE, [...WARM, script, JSON.stringify(inputs)])).stdout,
+      );
     },
   },
 ];

@@ -7,7 +7,7 @@ import * as teams from "../fixtures/teams/teams";
 import { afterFile } from "../support/after-file";
 import { debug, FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { startModelServer, type ModelServer, type Responder } from "../support/model-server";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
 const FOLDER = join(FIXTURES, "teams");
 const INPUT = { messages: [{ role: "user", content: "Add twice." }] };
@@ -36,13 +36,7 @@ beforeAll(async () => {
 async function python(script: string, ...args: string[]): Promise<unknown> {
   const options = { env: { ...process.env, ...env } };
   return JSON.parse(
-    (
-      await promisify(execFile)(
-        PYTHON_EXECUTABLE,
-        [...(PYTHON.launch.runtimeArgs ?? []), join(FOLDER, script), ...args],
-        options,
-      )
-    ).stdout,
+    (await promisify(execFile)(PYTHON_EXECUTABLE, [...WARM, join(FOLDER, script), ...args], options)).stdout,
   );
 }
 

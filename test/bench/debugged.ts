@@ -1,6 +1,7 @@
 /** A run of a shape in the debugger, through DAP. Loading is left out. */
 import { expect } from "vitest";
 import { scratchFolder } from "../support/dap";
+import type { Debugger } from "../support/dap";
 import { debug, type Language } from "../support/languages";
 import { storeSize, timed } from "./measure";
 import { descendantsOf, watch, type Use } from "./processes";
@@ -15,7 +16,7 @@ export interface DebuggedRun {
 }
 
 export async function debuggedRun(
-  language: Language,
+  language: Language<Debugger>,
   shape: Shape,
   size: number,
   storage = scratchFolder(),

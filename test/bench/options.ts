@@ -1,6 +1,6 @@
 /** What the command line chose. scripts/bench.mjs lists the options. */
 import * as z from "zod";
-import { LANGUAGES } from "../support/languages";
+import { FRESH_LANGUAGES } from "../support/languages";
 import type { Shape } from "./shapes";
 
 const count = z.coerce.number().int().positive();
@@ -14,7 +14,7 @@ export const options = z
   })
   .parse(JSON.parse(process.env.BENCH_OPTIONS ?? "{}"));
 
-export const languages = LANGUAGES.filter(({ extension }) => (options.language ?? extension) === extension);
+export const languages = FRESH_LANGUAGES.filter(({ extension }) => (options.language ?? extension) === extension);
 
 export const sizeOf = (shape: Shape): number => options.size ?? shape.size;
 

@@ -1,5 +1,6 @@
 /** Each shape at its full size and at a tenth, beside a plain `invoke`. */
 import { test } from "vitest";
+import type { Debugger } from "../support/dap";
 import type { Language } from "../support/languages";
 import { debuggedRun } from "./debugged";
 import { middleOf, repeated } from "./measure";
@@ -14,7 +15,7 @@ const GROWTH_TARGET = 12;
 const storeRow = table("shape", "language", "store (target)", "at a tenth", "growth (target)");
 const timeRow = table("shape", "language", "plain", "added time", "at a tenth", "growth (target)", "added memory");
 
-async function costOf(language: Language, shape: Shape, size: number, count: number) {
+async function costOf(language: Language<Debugger>, shape: Shape, size: number, count: number) {
   const all = await repeated(count, async () => ({
     plain: await plainRun(language, shape, size),
     ours: await debuggedRun(language, shape, size),

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { expect, test } from "vitest";
+import { startDebugger } from "../support/dap";
 import { attributesFor, FIXTURES, LANGUAGES } from "../support/languages";
 
 test.each(LANGUAGES)("a line breakpoint in $name stops before the nodes of its function", async (language) => {
@@ -10,7 +11,7 @@ test.each(LANGUAGES)("a line breakpoint in $name stops before the nodes of its f
   const lines = readFileSync(path, "utf8").split("\n");
   const lineOf = (text: RegExp) => lines.findIndex((line) => text.test(line)) + 1;
   const [inOuter, inBoth] = [lineOf(/inner\.invoke/), lineOf(/log"?: \[entry\]/)];
-  const client = language.start();
+  const client = startDebugger();
   const set = async (...breakpoints: DebugProtocol.SourceBreakpoint[]) =>
     (await client.request("setBreakpoints", { source: { path }, breakpoints })).breakpoints;
 

@@ -64,7 +64,8 @@ describe.each(FRESH_LANGUAGES)("$name", (language) => {
     const thread = { storage: scratchFolder(), threadId: 1, recursionLimit: ENDLESS };
     let client = await debug(language, "faults:counter", { size: ENDLESS }, thread);
     const killed: Debugger[] = [];
-    for (const moment of moments) {
+    // The store is the host's, so the languages share the moments out.
+    for (const moment of moments.filter((_, at) => FRESH_LANGUAGES[at % 2] === language)) {
       await runFor(client, moment);
       client.process.kill("SIGKILL");
       killed.push(client);

@@ -38,6 +38,8 @@ test.for(LANGUAGES)("$name: a value of any size reaches the next node, also afte
     expect(JSON.stringify(await client.request("langgraph/overview")).length).toBeLessThan(10_000);
   }
 
+  // The limits of an answer and of a request are the host's, so one language shows them.
+  if (language !== LANGUAGES[0]) return;
   await client.newThread({ does: "texts", size: 60 }, false);
   const asked = performance.now();
   await expect(client.state()).rejects.toThrow(/"result" has 601 MB\. At most 400 MB/);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchFolder, type Debugger } from "../support/dap";
-import { debug, FRESH_LANGUAGES } from "../support/languages";
+import { debug, FRESH_LANGUAGES, LANGUAGES } from "../support/languages";
 import { expectEnded, processesOf } from "./processes";
 
 /** Stop allows two seconds. The rest is for a busy machine. */
@@ -54,7 +54,9 @@ describe.each(FRESH_LANGUAGES)("$name", (language) => {
     expect(client.output("console")).toContain("more than 1 MB a second");
     expect(client.output("stdout").length / 1e6).toBeLessThan((performance.now() - started) / 1000 + 2);
   });
+});
 
+describe.each(LANGUAGES)("$name", (language) => {
   test("a key from an env file reaches neither the store nor the client", async () => {
     const key = "sk-not-a-real-key-0123456789";
     const [envFile, storage] = [join(scratchFolder(), ".env"), scratchFolder()];
@@ -77,7 +79,7 @@ describe.each(FRESH_LANGUAGES)("$name", (language) => {
 
 test("a task that fails during a stop in another is reported when the user goes on", async () => {
   const signal = join(scratchFolder(), "signal");
-  const client = await debug(FRESH_LANGUAGES[0]!, "late-failure:graph", { signal });
+  const client = await debug(LANGUAGES[0]!, "late-failure:graph", { signal });
   expect(await client.where("stepIn")).toBe("step inside < beside");
   writeFileSync(signal, "");
   await client.until(() => client.bodies("langgraph/task").some(({ status }) => status === "failed"));

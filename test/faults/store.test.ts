@@ -4,9 +4,11 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder, startDebugger } from "../support/dap";
-import { attributesFor, debug, FIXTURES, LANGUAGES } from "../support/languages";
+import { IN_PROCESS } from "../support/in-process";
+import { attributesFor, debug, FIXTURES, TYPESCRIPT } from "../support/language";
+import { PYTHON } from "../support/python";
 
-const [language] = LANGUAGES as [(typeof LANGUAGES)[number]];
+const language = { ...PYTHON, start: startDebugger };
 const fileIn = (storage: string) => join(storage, "store.sqlite");
 
 test("two sessions share a store, and on one thread the second reads until the first has gone", async () => {
@@ -49,14 +51,14 @@ test("on a full disk the step fails with the cause, and the thread goes on once 
   expect(await client.go("continue")).toBe("end");
   const history = await client.history();
   await client.close();
-  const reopened = await debug(language, "faults:misbehaves", undefined, thread);
+  const reopened = await debug(PYTHON, "faults:misbehaves", undefined, thread);
   expect(await reopened.history()).toEqual(history);
   expect((await reopened.values()).result).toEqual([0, 1, 2, 3, 4]);
 });
 
 test("a store that cannot be used is refused with the remedy, and left as it is", async () => {
   const sound = scratchFolder();
-  await (await debug(language, "traps:parallel", {}, { storage: sound, threadId: 1, stopOnEntry: false })).close();
+  await (await debug(IN_PROCESS, "traps:parallel", {}, { storage: sound, threadId: 1, stopOnEntry: false })).close();
   const bytes = readFileSync(fileIn(sound));
   // Root ignores permissions, unless it gives up the right to.
   const client = startDebugger(process.getuid?.() === 0 ? ["setpriv", "--bounding-set", "-dac_override"] : []);
@@ -100,7 +102,7 @@ test("a store that cannot be used is refused with the remedy, and left as it is"
     writeFileSync(fileIn(storage), bytes);
     spoil(fileIn(storage));
     const spoiled = readFileSync(fileIn(storage));
-    const launch = attributesFor(language, "traps:parallel", { ...standIn, storage, threadId: 1 });
+    const launch = attributesFor(TYPESCRIPT, "traps:parallel", { ...standIn, storage, threadId: 1 });
     await expect.soft(client.request("launch", launch), String(spoil)).rejects.toThrow(message);
     expect.soft(readFileSync(fileIn(storage)).equals(spoiled), String(spoil)).toBe(true);
   }

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { JsonObject } from "../../src/protocol/values";
 import { project } from "../projects/scratch";
-import type { Client } from "../support/dap";
+import { startDebugger, type Client } from "../support/dap";
 import { IN_PROCESS } from "../support/in-process";
 import { TYPESCRIPT } from "../support/language";
 import { debug } from "../support/languages";
@@ -145,7 +145,7 @@ test.each([
 });
 
 test("Python: the numbers of an input and an answer are as typed, also straight in a request's JSON", async () => {
-  const client = await debug(PYTHON, "declared:asking");
+  const client = await debug({ ...PYTHON, start: startDebugger }, "declared:asking");
   const frame = `{"seq":999,"type":"request","command":"langgraph/send","arguments":{"input":{"free":[1.0,${BIG},2]}}}`;
   client.process.stdin.write(`Content-Length: ${frame.length}\r\n\r\n${frame}`);
   await client.stopped();

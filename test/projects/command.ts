@@ -1,14 +1,11 @@
-/** Runs a project's graph through the built command line. */
+/** Runs a project's graph on the built runner. */
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { expect } from "vitest";
+import type { Json, JsonObject } from "../../src/protocol/values";
+import type { Link } from "../../src/session/targets/link";
+import { LinkedClient } from "../support/dap";
 import { REPOSITORY } from "./scratch";
-
-export interface RunOptions {
-  input?: unknown;
-  thread?: string;
-  env?: NodeJS.ProcessEnv;
-}
 
 export function command(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}) {
   // A developer's own key must neither change a result nor be spent.
@@ -21,26 +18,31 @@ export function command(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}
   });
 }
 
-export function run(cwd: string, graph: string, { input = {}, thread, env }: RunOptions = {}) {
-  const args = ["run", graph, "--json", "--input", JSON.stringify(input), ...(thread ? ["--thread", thread] : [])];
-  return command(cwd, args, env);
+export function run(cwd: string, graph: string, input: Json = {}, env?: NodeJS.ProcessEnv) {
+  return command(cwd, ["run", graph, "--json", "--input", JSON.stringify(input)], env);
 }
 
-/** The state at the first stop of a run that goes well. */
-export async function stateOf(cwd: string, graph: string, options?: RunOptions) {
-  const { code, stdout, stderr } = await run(cwd, graph, options);
-  expect(code, stderr + stdout).toBe(0);
-  return JSON.parse(stdout);
+/** The values at the first stop of a run that goes well. The adapter is in this process, which saves a start. */
+export async function valuesOf(cwd: string, graph: string, { input = {}, link }: { input?: Json; link?: Link } = {}) {
+  const client = new LinkedClient(link);
+  try {
+    await client.launch({ cwd, graph, input, stopOnEntry: false });
+    const { values, error } = await client.state();
+    expect(error).toBeUndefined();
+    return values as JsonObject;
+  } finally {
+    await client.close();
+  }
 }
 
 /** The `out` of a graph made by `graphOf`. */
-export async function outOf(cwd: string, graph: string, options?: RunOptions) {
-  return (await stateOf(cwd, graph, options)).values.out;
+export async function outOf(cwd: string, graph: string, link?: Link) {
+  return (await valuesOf(cwd, graph, { link })).out;
 }
 
 /** What the command says of a graph that cannot start. */
-export async function refusalOf(cwd: string, graph: string, options?: RunOptions) {
-  const { code, stdout, stderr } = await run(cwd, graph, options);
+export async function refusalOf(cwd: string, graph: string) {
+  const { code, stdout, stderr } = await run(cwd, graph);
   expect(code, stderr + stdout).toBe(2);
   return stderr;
 }

@@ -2,8 +2,9 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import type { LaunchAttributes } from "../../src/protocol/client/launch";
+import { startClient } from "../support/dap";
 import { startModelServer } from "../support/model-server";
-import { stateOf } from "./command";
 import { project, REPOSITORY } from "./scratch";
 
 const cwd = project({});
@@ -15,9 +16,16 @@ cpSync(join(REPOSITORY, "examples"), cwd, {
 const sample = (name: string) => JSON.parse(readFileSync(join(cwd, `typescript/${name}.input.json`), "utf8"));
 const asking = (content: string) => ({ messages: [{ role: "user", content }] });
 
-it.concurrent("chain answers with a tool call and its usage", async () => {
-  const { values } = await stateOf(cwd, "chain", { input: sample("chain") });
-  expect(values.messages).toMatchObject([
+/** A developer's own key must neither change a result nor be spent. */
+async function runSample(name: string, env: LaunchAttributes["env"] = { OPENAI_API_KEY: null }, input = sample(name)) {
+  const client = startClient();
+  const graph = name.replaceAll("-", "_");
+  await client.launch({ cwd, graph, input, env, stopOnEntry: false, streamTokens: false });
+  return client;
+}
+
+it("chain answers with a tool call and its usage", async () => {
+  expect(await (await runSample("chain")).messages()).toMatchObject([
     { type: "human", name: "Mina" },
     {
       content: "",
@@ -28,29 +36,27 @@ it.concurrent("chain answers with a tool call and its usage", async () => {
   ]);
 });
 
-it("agent calls two tools at once", async () => {
-  const { values } = await stateOf(cwd, "agent", { input: sample("agent") });
-  expect(values.messages).toMatchObject([
+it("agent calls two tools at once, and remembers a name on its thread", async () => {
+  const client = await runSample("agent");
+  expect(await client.messages()).toMatchObject([
     { type: "human" },
     { tool_calls: [{ name: "calculator" }, { name: "current_time" }] },
     { type: "tool", content: "42" },
     { type: "tool", name: "current_time" },
     { type: "ai", content: expect.stringMatching(/stand-in[^]*42/) },
   ]);
-});
 
-it("agent remembers a name on its thread", async () => {
-  await stateOf(cwd, "agent", { input: asking("My name is Mina."), thread: "11" });
-  const { values } = await stateOf(cwd, "agent", { input: asking("What is my name?"), thread: "11" });
-  expect(values.messages).toMatchObject([{}, {}, {}, { content: "Your name is Mina." }]);
+  await client.newThread(asking("My name is Mina."), false);
+  await client.go("langgraph/send", { input: asking("What is my name?") });
+  expect(await client.messages()).toMatchObject([{}, {}, {}, { content: "Your name is Mina." }]);
 });
 
 it("agent uses ChatOpenAI when there is a key", async () => {
   const server = await startModelServer();
   onTestFinished(() => server.close());
   server.script({ toolCalls: [{ name: "search_news", args: { query: "AI" } }] }, "Two items today.");
-  const { values } = await stateOf(cwd, "agent", { input: asking("오늘의 AI 뉴스 알려줘."), env: server.env });
-  expect(values.messages).toMatchObject([
+  const client = await runSample("agent", server.env, asking("오늘의 AI 뉴스 알려줘."));
+  expect(await client.messages()).toMatchObject([
     { type: "human" },
     { tool_calls: [{ name: "search_news" }] },
     { type: "tool", content: expect.stringContaining("An AI agent") },
@@ -62,24 +68,27 @@ it("agent uses ChatOpenAI when there is a key", async () => {
   ]);
 });
 
-it.concurrent.each(["retrieval", "retrieval-in-place"])("%s stops for approval with both sources", async (name) => {
-  expect(await stateOf(cwd, name.replaceAll("-", "_"), { input: sample(name) })).toMatchObject({
-    next: ["calculate"],
-    values: { ids: ["report-2023", "report-2024"], step: 2 },
-  });
+const BEFORE_APPROVAL = { next: ["calculate"], values: { ids: ["report-2023", "report-2024"], step: 2 } };
+
+it("retrieval stops for approval with both sources, and gives no answer when its budget is spent", async () => {
+  const client = await runSample("retrieval");
+  expect(await client.state()).toMatchObject(BEFORE_APPROVAL);
+  await client.newThread({ ...sample("retrieval"), budget: 1 }, false);
+  expect(await client.state()).toMatchObject({ next: [], values: { ids: ["report-2023"], answer: null } });
 });
 
-it.concurrent("retrieval gives no answer when its budget is spent", async () => {
-  const state = await stateOf(cwd, "retrieval", { input: { ...sample("retrieval"), budget: 1 } });
-  expect(state).toMatchObject({ next: [], values: { ids: ["report-2023"], answer: null } });
+it("retrieval-in-place stops for approval with both sources", async () => {
+  expect(await (await runSample("retrieval-in-place")).state()).toMatchObject(BEFORE_APPROVAL);
 });
 
-it.concurrent("chat keeps the last six messages", async () => {
-  const turns = [];
-  for (const input of [sample("chat"), { input: "Hello!" }, { input: "Hi" }, { input: "What is my name?" }]) {
-    turns.push((await stateOf(cwd, "chat", { input, thread: "long" })).values);
+it("chat keeps the last six messages", async () => {
+  const client = await runSample("chat");
+  const counts = [(await client.messages()).length];
+  for (const input of ["Hello!", "Hi", "What is my name?"]) {
+    await client.go("langgraph/send", { input: { input } });
+    counts.push((await client.messages()).length);
   }
-  expect(turns.map(({ messages }) => messages.length)).toEqual([2, 4, 6, 6]);
-  expect(turns[3].result).toBe("Your name is Mina.");
-  expect(JSON.stringify(turns[3].messages)).not.toContain("My name is");
+  expect(counts).toEqual([2, 4, 6, 6]);
+  expect((await client.values()).result).toBe("Your name is Mina.");
+  expect(JSON.stringify(await client.messages())).not.toContain("My name is");
 });

@@ -1,10 +1,13 @@
 /** The forms in which a file offers its graph. */
 import { describe, expect, it } from "vitest";
-import { builderOf, graphOf, IMPORT, outOf, stateOf } from "./command";
+import { builderOf, graphOf, IMPORT, outOf, valuesOf } from "./command";
 import { project } from "./scratch";
+import { sharedRunnerLink } from "./shared-runner";
+
+const link = sharedRunnerLink();
 
 describe("a named export", () => {
-  const cwd = project({
+  const files = {
     "graphs.ts": `${IMPORT}
       import { RunnableBinding } from "@langchain/core/runnables";
       const who = ${graphOf("config.configurable.who")};
@@ -13,15 +16,15 @@ describe("a named export", () => {
       export async function factory({ configurable }) { return ${builderOf("typeof configurable === 'object' && 'factory'")}; }
       export const configured = who.withConfig({ configurable: { who: "configured" } });
       export const bound = new RunnableBinding({ bound: who, config: { configurable: { who: "bound" } } });`,
-  });
+  };
 
-  it.concurrent.each(["builder", "promise", "factory", "configured", "bound"])("may be a %s", async (name) => {
-    expect(await outOf(cwd, `graphs.ts:${name}`)).toBe(name);
+  it.each(["builder", "promise", "factory", "configured", "bound"])("may be a %s", async (name) => {
+    expect(await outOf(project(files), `graphs.ts:${name}`, link)).toBe(name);
   });
 });
 
 describe("a file with one graph", () => {
-  it.concurrent.each([
+  it.each([
     ["a default export", `const graph = ${graphOf("'found'")};\nexport { graph };\nexport default graph;`],
     [
       "a factory among other functions",
@@ -34,12 +37,12 @@ describe("a file with one graph", () => {
        const app = workflow.addEdge(START, "inner").compile();`,
     ],
   ])("needs no name: %s", async (_, source) => {
-    expect(await outOf(project({ "graph.ts": `${IMPORT}\n${source}` }), "graph.ts")).toBe("found");
+    expect(await outOf(project({ "graph.ts": `${IMPORT}\n${source}` }), "graph.ts", link)).toBe("found");
   });
 });
 
 describe("a prebuilt agent", () => {
-  const cwd = project({
+  const files = {
     "package.json": { type: "module" },
     "agents.ts": `
       import { createReactAgent } from "@langchain/langgraph/prebuilt";
@@ -54,16 +57,16 @@ describe("a prebuilt agent", () => {
       });
       export const react = createReactAgent({ llm: model, tools: [echo] });
       export const agent = createAgent({ model, tools: [echo], middleware: [counting] }).withConfig({ context: { who: "Mina" } });`,
-  });
+  };
   const input = { messages: [{ role: "user", content: "Hi" }] };
 
-  it.concurrent("from createReactAgent runs its tool", async () => {
-    const { values } = await stateOf(cwd, "agents.ts:react", { input });
+  it("from createReactAgent runs its tool", async () => {
+    const values = await valuesOf(project(files), "agents.ts:react", { input, link });
     expect(values.messages).toMatchObject([{ type: "human" }, { type: "ai" }, { content: "nobody" }, { type: "ai" }]);
   });
 
-  it.concurrent("from createAgent keeps its wrapper's config and its middleware's defaults", async () => {
-    const { values } = await stateOf(cwd, "agents.ts:agent", { input });
+  it("from createAgent keeps its wrapper's config and its middleware's defaults", async () => {
+    const values = await valuesOf(project(files), "agents.ts:agent", { input, link });
     expect(values).toMatchObject({ calls: 12, messages: [{}, {}, { type: "tool", content: "Mina" }, { type: "ai" }] });
   });
 });

@@ -1,6 +1,6 @@
 /** An expression has the names of the graph's file, however that is compiled. */
 import { expect, test } from "vitest";
-import { startDebugger } from "../support/dap";
+import { startClient } from "../support/dap";
 import { graphOf, IMPORT } from "./command";
 import { project } from "./scratch";
 
@@ -22,7 +22,7 @@ test.each(["module", "commonjs"])("in a %s package", async (type) => {
     "words.ts": 'export const suffix = "!";\nexport default (n: number) => `hi ${n}`;',
     "graph.ts": source,
   });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ graph: "graph.ts", cwd, input: {}, stopOnEntry: false });
   const value = async (expression: string) => (await client.request("evaluate", { expression })).result;
   expect(await value("[exported, part, item, Box.size, Kind.One, greet(runs), end, words.suffix].join('')")).toBe(

@@ -148,13 +148,15 @@ it.concurrent("loads from an awkward folder, with files as Windows saves them an
     "langgraph.json": { env: ".env" },
     "bot/langgraph.json": windows(JSON.stringify(config, null, 2)),
     "bot/.env": windows("GREETING=안녕\nOTHER=1\n"),
-    "bot/my src/graph.mts": windows(exporting("state.out ? fail() : process.env.GREETING", "\ntype A = 1;\n")),
+    "bot/my src/graph.mts": windows(
+      exporting("state.out ? state.none[process.env.GREETING] : process.env.GREETING", "\ntype A = 1;\n"),
+    ),
   };
   const cwd = project(files, "내 프로젝트 (100%) #1");
   expect(await outOf(join(cwd, "bot"), "에이전트")).toBe("안녕");
-  expect(await outOf(cwd, "bot/my src/graph.mts")).toBe("안녕");
-  const { stdout } = await run(cwd, "bot/my src/graph.mts", { input: { out: "throw" } });
-  expect(JSON.parse(stdout).error.source).toMatchObject({ path: join(cwd, "bot/my src/graph.mts"), line: 5 });
+  const { stdout } = await run(cwd, "bot/my src/graph.mts", { out: "throw" });
+  const source = { path: join(cwd, "bot/my src/graph.mts"), line: 5 };
+  expect(JSON.parse(stdout).error).toMatchObject({ message: expect.stringContaining("안녕"), source });
 });
 
 it.concurrent("never serves a saved file from the cache, even with the same size and time", async () => {

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { Json } from "../../src/protocol/values";
-import { LinkedClient } from "../support/in-process";
+import { LinkedClient } from "../support/dap";
 import { startModelServer } from "../support/model-server";
 import { Asked } from "../support/prompts";
 import { textOf } from "../support/providers/provider";

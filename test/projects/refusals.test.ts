@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { Debugger, startDebugger } from "../support/dap";
+import { Debugger, LinkedClient, startClient } from "../support/dap";
 import { graphOf, IMPORT, refusalOf, run } from "./command";
 import { bareFolder, type Files, project } from "./scratch";
 
@@ -139,7 +139,13 @@ it.concurrent(
 it.concurrent.each(cases)("%s", async (_, files, graph, ...messages) => {
   // Projects without packages fail sooner.
   const cwd = /langchain|openai/.test(JSON.stringify(files)) ? project(files) : bareFolder(files);
-  const refusal = (await refusalOf(cwd, graph)).replaceAll(cwd, "~");
+  const client = new LinkedClient();
+  const failure = await client
+    .launch({ cwd, graph })
+    .catch((error) => error)
+    .finally(() => client.close());
+  expect(failure).toBeInstanceOf(Error);
+  const refusal = failure.message.replaceAll(cwd, "~");
   for (const message of messages) expect(refusal).toContain(message);
   expect(refusal).not.toMatch(/^\s+at /m);
 });
@@ -169,7 +175,7 @@ it.concurrent("keeps the values of env files out of errors and out of the store"
 
 it("a failed launch links to the line that threw", async () => {
   const cwd = bareFolder({ "g.ts": `import "./db";`, "db.ts": `type A = 1;\n\n\nthrow new Error("no database");` });
-  await expect(startDebugger().launch({ cwd, graph: "g.ts" })).rejects.toMatchObject({
+  await expect(startClient().launch({ cwd, graph: "g.ts" })).rejects.toMatchObject({
     message: expect.stringContaining("no database"),
     source: { path: join(cwd, "db.ts"), line: 4 },
   });

@@ -5,7 +5,7 @@ import { Script } from "node:vm";
 import { expect, test } from "vitest";
 import { testRunnerOf } from "../../src/runner/node/drive/saved-test/test-runner";
 import { runTests } from "../integration/retry/support";
-import { startDebugger } from "../support/dap";
+import { startClient } from "../support/dap";
 import { LANGUAGES } from "../support/languages";
 import { bareFolder, project } from "./scratch";
 
@@ -34,7 +34,7 @@ test("a Jest project in JavaScript gets a file that needs no compiler and no top
         .addNode("chat", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
         .addEdge("__start__", "chat");`,
   });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ cwd, graph: "graph.js:make", input: { messages: ["hi"] }, stopOnEntry: false });
   const { file, text } = await client.request("langgraph/saveAsTest");
   expect(file).toBe(join(cwd, "graph.chat.test.js"));
@@ -61,7 +61,7 @@ later = StateGraph(State).add_node("twice", lambda state: {"n": state["n"] * 2})
 test.each(LANGUAGES)("$name: a step of a subgraph that is defined after its caller is saved", async (language) => {
   const name = `flow.${language.extension}`;
   const cwd = project({ [name]: CALLS_A_LATER_SUBGRAPH[language.extension]! });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ cwd, graph: `${name}:graph`, input: { n: 2 }, stopOnEntry: false, ...language.launch });
   const checkpointId = (await client.history()).find(({ nodes }) => nodes.includes("twice"))!.id;
   const wanted = language.extension === "py" ? "test_step_twice.py" : "step_twice.test.ts";

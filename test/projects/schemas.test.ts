@@ -1,10 +1,12 @@
 /** Each way to declare state runs, and gives the composer its schemas. */
 import { expect, it } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
-import { startDebugger } from "../support/dap";
+import { startClient } from "../support/dap";
 import { project } from "./scratch";
+import { sharedRunnerLink } from "./shared-runner";
 
-const cwd = project({
+const link = sharedRunnerLink();
+const files = {
   "package.json": { type: "module" },
   "graphs.ts": `
     import { Annotation, MessagesAnnotation, MessagesValue, MessagesZodMeta, START, StateGraph, StateSchema } from "@langchain/langgraph";
@@ -32,10 +34,10 @@ const cwd = project({
     export const unreadable = build({
       state: z.object({ topic: z.string(), answer: z.string(), when: z.date().optional(), big: z.bigint().optional() }),
     });`,
-});
+};
 
 async function formAfterRun(name: string) {
-  const client = startDebugger();
+  const [client, cwd] = [startClient(link), project(files)];
   const run: Partial<LaunchAttributes> = {
     input: { topic: "owls", chat: [] },
     context: { user: "Mina" },

@@ -1,13 +1,12 @@
 /** Runs random programs plainly and starts them in the debugger, in each language. */
 import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
-import { processLink } from "../../src/session/targets/runner-process";
 import { build } from "../fixtures/random-agents/build.mjs";
-import { ROOT, scratchFolder, type Client } from "../support/dap";
-import { InProcess, LinkedClient } from "../support/in-process";
+import { LinkedClient, scratchFolder, type Client } from "../support/dap";
+import { InProcess } from "../support/in-process";
 import { FIXTURES } from "../support/language";
 import { startModelServer } from "../support/model-server";
 import { PYTHON_EXECUTABLE } from "../support/python";
@@ -74,9 +73,6 @@ function pythonSetUp(program: Program, origin: string) {
   };
 }
 
-/** The link looks for runners beside its own bundle. */
-const PYTHON_RUNNER = relative(join(ROOT, "src/session/targets/runner"), join(ROOT, "src/runner/python/main.py"));
-
 const PYTHON: AgentLanguage = {
   name: "Python",
   async runPlainly(programs, origin) {
@@ -94,10 +90,7 @@ const PYTHON: AgentLanguage = {
     const { env, notes } = pythonSetUp(program, origin);
     const runtimeArgs = await warmPythonArguments();
     return {
-      start: () =>
-        new LinkedClient((project, output) =>
-          processLink({ ...project, runtime: { ...project.runtime, script: PYTHON_RUNNER } }, output),
-        ),
+      start: () => new LinkedClient(),
       attributes: { graph: "graph.py:graph", cwd: FOLDER, runtimeExecutable: PYTHON_EXECUTABLE, runtimeArgs, env },
       notes,
     };

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import type { Json } from "../../src/protocol/values";
 import type { HistoryEntry, Status } from "../../src/protocol/client/views";
-import type { Debugger } from "../support/dap";
+import type { Client } from "../support/dap";
 
 const weighted = <Kind extends string>(weights: Record<Kind, number>) =>
   fc.constantFrom(
@@ -40,7 +40,7 @@ export class Drive {
   private reason = "";
 
   constructor(
-    private readonly client: Debugger,
+    private readonly client: Client,
     private readonly nodePaths: string[],
   ) {}
 

@@ -11,8 +11,9 @@ import type { Json } from "../../src/protocol/values";
 import type { HistoryEntry } from "../../src/protocol/client/views";
 import { outlineOf } from "../../src/session/digest/outline";
 import { Thread } from "../../src/store/thread";
-import { CLI, scratchFolder, startDebugger, type Debugger } from "../support/dap";
+import { CLI, scratchFolder, startClient, type Client } from "../support/dap";
 import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
+import { IMPORTER, startWarmPython } from "../support/warm-python";
 import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";
 import { KNOWN_CASES } from "./known-cases";
 import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
@@ -57,7 +58,7 @@ function parallelEnding(history: HistoryEntry[], cursorId: string): HistoryEntry
 }
 
 /** Beside a task that fails, how far the others get and which error is first differs between plain runs too. */
-async function comparable(client: Debugger, plain: Outcome, calls?: { plain: NodeCall[]; debugged: NodeCall[] }) {
+async function comparable(client: Client, plain: Outcome, calls?: { plain: NodeCall[]; debugged: NodeCall[] }) {
   const { values, error, checkpointId } = await client.state();
   const race =
     error && error.name !== "DebuggerError" && plain.error && parallelEnding(await client.history(), checkpointId!);
@@ -82,6 +83,12 @@ function storedOutcomes(storage: string): Promise<Map<string, Outcome>> {
   });
 }
 
+let warming: Promise<string[]> | undefined;
+
+async function runtimeArgsOf({ extension }: Language): Promise<string[]> {
+  return extension === "py" ? (warming ??= startWarmPython([IMPORTER, "langgraph.graph"])) : [];
+}
+
 async function runEachWay(language: Language, batch: Batch) {
   const folder = scratchFolder();
   const file = (name: string): string => join(folder, name);
@@ -94,17 +101,19 @@ async function runEachWay(language: Language, batch: Batch) {
   writeFileSync(files.batch, JSON.stringify(batch));
   for (const calls of [files.plain, files.debugged, files.recorded]) writeFileSync(calls, "");
   const extension = language.extension === "py" ? "py" : "mjs";
-  const client = startDebugger();
-  const command = [language.launch.runtimeExecutable ?? process.execPath, `plain.${extension}`];
+  const client = startClient();
+  const [runtime, script] = [language.launch.runtimeExecutable ?? process.execPath, `plain.${extension}`];
+  const runtimeArgs = await runtimeArgsOf(language);
   async function outcomesOf([program, ...args]: string[], CALLS_FILE: string): Promise<Outcome[]> {
     const env = { ...process.env, BATCH_FILE: files.batch, CALLS_FILE };
     return JSON.parse((await promisify(execFile)(program!, args, { cwd: FOLDER, env })).stdout) as Outcome[];
   }
   const [outcomes, recorded] = await Promise.all([
-    outcomesOf(command, files.plain),
-    outcomesOf([process.execPath, CLI, "record", "--storage", file("record"), "--", ...command], files.recorded),
+    outcomesOf([runtime, ...runtimeArgs, join(FOLDER, script)], files.plain),
+    outcomesOf([process.execPath, CLI, "record", "--storage", file("record"), "--", runtime, script], files.recorded),
     client.launch({
       ...language.launch,
+      runtimeArgs,
       graph: `graph.${extension}:graph`,
       cwd: FOLDER,
       storage: join(folder, "store"),

@@ -2,14 +2,14 @@
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ROOT, scratchFolder, startDebugger } from "../support/dap";
+import { ROOT, scratchFolder, startClient, startDebugger } from "../support/dap";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 const cwd = join(ROOT, "examples/python");
 
 async function runSample(graph: string) {
   const input = JSON.parse(readFileSync(join(cwd, `${graph}.input.json`), "utf8"));
-  const client = startDebugger();
+  const client = startClient();
   const settings = { stopOnEntry: false, streamTokens: graph === "agent", env: { OPENAI_API_KEY: null } };
   const { reason } = await client.launch({
     ...PYTHON.launch,

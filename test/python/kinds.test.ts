@@ -1,12 +1,12 @@
 /** The kinds of state, node and export that only Python has. */
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import type { Debugger } from "../support/dap";
+import type { Client } from "../support/dap";
 import { debug } from "../support/languages";
 import { FRESH_PYTHON, PYTHON } from "../support/python";
 
 const straight = { stopOnEntry: false };
-const evaluate = async (client: Debugger, expression: string) =>
+const evaluate = async (client: Client, expression: string) =>
   (await client.request("evaluate", { expression, context: "repl" })).result;
 /** A process that has ended may stay listed until its new parent collects it. */
 const isRunning = (pid: number) =>

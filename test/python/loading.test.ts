@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
-import { startDebugger } from "../support/dap";
+import { startClient } from "../support/dap";
 import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
 
 const PRELUDE = `from typing import TypedDict
@@ -18,7 +18,7 @@ const TWO = "one = build('1').compile()\ntwo = build('2').compile()\nnumber = 3"
 
 async function launch(graph: string, files: Files, rest: Partial<LaunchAttributes> = {}) {
   const cwd = bareFolder(files);
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ graph, cwd, input: {}, stopOnEntry: false, runtimeExecutable: PYTHON_EXECUTABLE, ...rest });
   return Object.assign(client, { cwd });
 }
@@ -74,7 +74,7 @@ graph = build(A + app.words.A + extra.B + main.C).compile()`,
     def __init__(self):
         self.graph = build("held").compile()
 bot = Agent()`;
-    const client = await launch("held.py", { "held.py": source });
+    const client = await launch("held.py", { "held.py": source }, PYTHON.launch);
     expect(await client.values()).toEqual({ out: "held" });
     expect((await client.request("langgraph/saveAsTest")).text).toMatch(
       /import bot as exported[^]*= exported\.graph\n/,
@@ -114,7 +114,7 @@ def echo(text: str):
 call = {"name": "echo", "args": {"text": "asked"}, "id": "1"}
 model = Model(messages=iter([AIMessage("", tool_calls=[call]), "done"]), disable_streaming=True)
 ${maker}`;
-    const client = await launch("agent.py", { "agent.py": agent }, { input: { messages: ["hi"] } });
+    const client = await launch("agent.py", { "agent.py": agent }, { ...PYTHON.launch, input: { messages: ["hi"] } });
     const args = { text: "edited" };
     if (hasCreateAgent) {
       await client.go("langgraph/resume", {
@@ -210,7 +210,7 @@ for module in sys.argv[1:]:
   test("an interpreter without langgraph is named, with how to choose another", async () => {
     const cwd = bareFolder({ "g.py": PRELUDE });
     execFileSync(PYTHON_EXECUTABLE, ["-m", "venv", "--without-pip", ".venv"], { cwd });
-    await expect(startDebugger().launch({ graph: "g.py", cwd })).rejects.toThrow(
+    await expect(startClient().launch({ graph: "g.py", cwd })).rejects.toThrow(
       /"langgraph" is missing from .*\.venv.*python.*"runtimeExecutable"/,
     );
   });

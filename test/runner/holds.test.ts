@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import type { Report } from "../../src/protocol/runner/host-methods";
 import type { Holds } from "../../src/protocol/runner/methods";
 import type { Json } from "../../src/protocol/values";
-import { scratchFolder } from "../support/dap";
+import { scratchFolder, startDebugger } from "../support/dap";
 import { debug, LANGUAGES } from "../support/languages";
 import { fixture, HELD, SETTINGS, startRunner, type Runner } from "./runner";
 
@@ -64,7 +64,13 @@ describe.each(LANGUAGES)("$name", (language) => {
   });
 
   test("no step begins once a pause or a breakpoint is answered, though no node ever waits", async () => {
-    const client = await debug(language, "traps:longChat", { steps: 1e6 }, { recursionLimit: 1e6 });
+    // The host waits only so long for the runner, so it must not share a thread with a test that counts events.
+    const client = await debug(
+      { ...language, start: startDebugger },
+      "traps:longChat",
+      { steps: 1e6 },
+      { recursionLimit: 1e6 },
+    );
     const begun = () =>
       client.bodies<{ status: string }>("langgraph/task").filter(({ status }) => status === "running");
     for (const stop of [() => client.request("pause"), () => client.breakAt("talk")]) {

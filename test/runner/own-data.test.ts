@@ -1,14 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { startDebugger } from "../support/dap";
+import { startClient } from "../support/dap";
 import { attributesFor, debug } from "../support/languages";
 import { QUICK_LANGUAGES } from "../support/quick-languages";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 import { callAt, fixture, startRunner } from "./runner";
 
 /** What each of two turns adds to the log in a plain run. */
 function plainTurns(graph: string): unknown[][] {
-  return JSON.parse(execFileSync(PYTHON_EXECUTABLE, [fixture(PYTHON, "own_data"), graph], { encoding: "utf8" }));
+  return JSON.parse(
+    execFileSync(PYTHON_EXECUTABLE, [...WARM, fixture(PYTHON, "own_data"), graph], { encoding: "utf8" }),
+  );
 }
 
 describe.each(QUICK_LANGUAGES)("the user's own checkpointer and store in $name", (language) => {
@@ -47,7 +49,7 @@ describe("a Python subgraph on a thread of its own", () => {
     const [first, second] = plainTurns("graph") as [string[], string[]];
     expect(second).toEqual(["earlier asked first asked first"]);
     const attributes = attributesFor(PYTHON, "runner/own_data:graph", { input: {}, stopOnEntry: false });
-    const client = startDebugger();
+    const client = startClient();
     await client.launch(attributes);
     const { update } = await client.request("langgraph/runNode", { node: "outer" });
     expect(update).toEqual({ log: second });

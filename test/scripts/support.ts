@@ -2,8 +2,8 @@
 import { onTestFinished } from "vitest";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import { bareFolder, type Files } from "../projects/scratch";
-import { startDebugger } from "../support/dap";
-import { startModelServer } from "../support/model-server";
+import { startClient } from "../support/dap";
+import { startModelServer, type ModelServer } from "../support/model-server";
 import { PYTHON } from "../support/python";
 
 /** Its `build(text)` gives a builder whose node prints "node ran", and adds the text to the question. */
@@ -28,11 +28,15 @@ export function notebook(...cells: string[]): object {
   return { nbformat: 4, nbformat_minor: 4, metadata: {}, cells: cells.map(code) };
 }
 
-export async function load(graph: string, files: Files, rest: Partial<LaunchAttributes> = {}) {
+export async function load(
+  graph: string,
+  files: Files | ((server: ModelServer) => Files),
+  rest: Partial<LaunchAttributes> = {},
+) {
   const server = await startModelServer();
   onTestFinished(() => server.close());
-  const cwd = bareFolder(files);
-  const client = startDebugger();
+  const cwd = bareFolder(typeof files === "function" ? files(server) : files);
+  const client = startClient();
   await client.launch({ ...PYTHON.launch, graph, cwd, env: server.env, ...rest });
   const form = await client.request("langgraph/inputForm");
   const atLoad = { requests: server.requests.length, printed: client.printed(), sample: form.sampleInput };

@@ -10,8 +10,7 @@ import type { GraphDescription, LeftOut } from "../../src/protocol/graph";
 import { NEEDS_CALL_CODE } from "../../src/protocol/limits";
 import type { RunnerParams } from "../../src/protocol/runner/methods";
 import type { Link } from "../../src/session/targets/link";
-import { scratchFolder } from "../support/dap";
-import { LinkedClient } from "../support/in-process";
+import { scratchFolder, LinkedClient } from "../support/dap";
 import { MARKDOWN, notebookOf } from "../support/notebook";
 
 type Load = RunnerParams<"load">;

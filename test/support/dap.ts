@@ -3,15 +3,18 @@ import { spawn, type ChildProcessByStdio } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import type { Readable, Writable } from "node:stream";
+import { join, relative, resolve } from "node:path";
+import { PassThrough, type Readable, type Writable } from "node:stream";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { onTestFinished } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message as Frame } from "vscode-jsonrpc/node";
+import { Adapter } from "../../src/adapter/adapter";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/client/requests";
 import type { Json } from "../../src/protocol/values";
 import type { HistoryEntry, Message, State } from "../../src/protocol/client/views";
+import type { Link } from "../../src/session/targets/link";
+import { processLink, RUNNERS } from "../../src/session/targets/runner-process";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const CLI = join(ROOT, "dist/cli.js");
@@ -168,7 +171,30 @@ export class Client {
   }
 }
 
-/** A client on the built adapter. */
+/** The link looks for runners beside its own file, which here is not the bundle. */
+const builtRunners: Link = (project, output) => {
+  const script = relative(RUNNERS, join(ROOT, "dist/runner", project.runtime.script));
+  return processLink({ ...project, runtime: { ...project.runtime, script } }, output);
+};
+
+/** A client on an adapter in this process. Unless it is given a link, its runners are real processes. */
+export class LinkedClient extends Client {
+  constructor(link = builtRunners) {
+    const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
+    const adapter = new Adapter(link);
+    adapter.start(toAdapter, fromAdapter);
+    super(toAdapter, fromAdapter, once(adapter, "ended"));
+  }
+}
+
+/** A client that is closed when the test ends. */
+export function startClient(link?: Link): Client {
+  const client = new LinkedClient(link);
+  onTestFinished(() => client.close());
+  return client;
+}
+
+/** A client on the built adapter, which costs half a second more. */
 export class Debugger extends Client {
   readonly process: ChildProcessByStdio<Writable, Readable, null>;
 

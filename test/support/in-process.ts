@@ -1,11 +1,9 @@
 /** The adapter, the session and the Node runner in the test's own process, joined by streams in memory. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import { once } from "node:events";
 import { statSync } from "node:fs";
 import { PassThrough, Writable } from "node:stream";
 import * as langgraph from "@langchain/langgraph";
 import { onTestFinished } from "vitest";
-import { Adapter } from "../../src/adapter/adapter";
 import { UserError } from "../../src/protocol/errors";
 import type { RunnerParams } from "../../src/protocol/runner/methods";
 import { Peer } from "../../src/protocol/runner/peer";
@@ -14,7 +12,7 @@ import { callOf } from "../../src/runner/node/loading/agent-wrapper";
 import type { LoadedGraph } from "../../src/runner/node/loading/load";
 import { pickGraph } from "../../src/runner/node/loading/pick";
 import type { Link, OwnedRunner } from "../../src/session/targets/link";
-import { Client } from "./dap";
+import { LinkedClient } from "./dap";
 import { TYPESCRIPT, type Language } from "./language";
 
 /** Gives the exports of the graph's file. It is called at each load. */
@@ -53,16 +51,6 @@ export function inProcessLink(importer: Importer) {
     return runner;
   };
   return { link, runners, counts };
-}
-
-/** A client on an adapter in this process. */
-export class LinkedClient extends Client {
-  constructor(link: Link) {
-    const [toAdapter, fromAdapter] = [new PassThrough(), new PassThrough()];
-    const adapter = new Adapter(link);
-    adapter.start(toAdapter, fromAdapter);
-    super(toAdapter, fromAdapter, once(adapter, "ended"));
-  }
 }
 
 export class InProcess extends LinkedClient {

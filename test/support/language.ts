@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { Json } from "../../src/protocol/values";
-import { ROOT, scratchFolder, startDebugger, type Client, type Debugger } from "./dap";
+import { ROOT, scratchFolder, startClient, startDebugger, type Client, type Debugger } from "./dap";
 
 export const FIXTURES = join(ROOT, "test/fixtures");
 
-export interface Language<Started extends Client = Debugger> {
+export interface Language<Started extends Client = Client> {
   name: string;
   extension: string;
   launch: Partial<LaunchAttributes>;
@@ -24,11 +24,14 @@ export const TYPESCRIPT: Language = {
   name: "TypeScript",
   extension: "ts",
   launch: {},
-  start: startDebugger,
+  start: startClient,
   lengthOf: (key) => `state.${key}.length`,
   append: (key) => `state.${key}.push("X")`,
   text: String,
 };
+
+/** For a test of how the processes themselves start or end. */
+export const FRESH_TYPESCRIPT: Language<Debugger> = { ...TYPESCRIPT, start: startDebugger };
 
 /** `graph` is a fixture's file and export, as in `traps:endless`. */
 export function attributesFor(

@@ -1,7 +1,7 @@
 /** Python in the protocol suite, on the packages that scripts/python-env.mjs has chosen. */
 import { inject } from "vitest";
 import { pythonInterpreter } from "../../scripts/python-env.mjs";
-import { startDebugger } from "./dap";
+import { startClient, startDebugger, type Debugger } from "./dap";
 import type { Language } from "./language";
 
 declare module "vitest" {
@@ -13,15 +13,22 @@ declare module "vitest" {
 
 export const PYTHON_EXECUTABLE: string = pythonInterpreter();
 
+/** They go before a script or `-m`, and make it a fork of the warm Python where the project has one. */
+export const WARM: string[] = inject("warmPython") ?? [];
+
 export const PYTHON: Language = {
   name: "Python",
   extension: "py",
-  launch: { runtimeExecutable: PYTHON_EXECUTABLE, runtimeArgs: inject("warmPython") },
-  start: startDebugger,
+  launch: { runtimeExecutable: PYTHON_EXECUTABLE, runtimeArgs: WARM },
+  start: startClient,
   lengthOf: (key) => `len(state["${key}"])`,
   append: (key) => `state["${key}"].append("X")`,
   text: (value) => (value ? "True" : "False"),
 };
 
-/** For a test of how the process itself starts or ends. */
-export const FRESH_PYTHON: Language = { ...PYTHON, launch: { runtimeExecutable: PYTHON_EXECUTABLE } };
+/** For a test of how the processes themselves start or end. */
+export const FRESH_PYTHON: Language<Debugger> = {
+  ...PYTHON,
+  launch: { runtimeExecutable: PYTHON_EXECUTABLE },
+  start: startDebugger,
+};

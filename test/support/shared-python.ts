@@ -1,10 +1,9 @@
 /** One warm Python for all the files of a Vitest project. */
-import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { chosenStack } from "../../scripts/python-env.mjs";
-import { startWarmPython } from "./warm-python";
+import { IMPORTER, startWarmPython } from "./warm-python";
 
-const EVERY_STACK = ["langgraph.func", "langgraph.prebuilt", "langchain_openai", "openai.resources"];
+const EVERY_STACK = ["langgraph.func", "langgraph.prebuilt", "langchain_openai", "openai.resources", "pytest"];
 const NEWEST = ["langchain.agents.middleware"];
 const AGENTS = [
   "deepagents",
@@ -22,7 +21,7 @@ export default async function setup(project: TestProject) {
     ...(project.name === "agents" ? AGENTS : []),
   ];
   let stop = (): unknown => undefined;
-  const warmUp = [join(import.meta.dirname, "import_modules.py"), ...modules];
+  const warmUp = [IMPORTER, ...modules];
   project.provide("warmPython", await startWarmPython(warmUp, (end) => (stop = end)));
   return () => void stop();
 }

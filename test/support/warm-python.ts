@@ -8,6 +8,8 @@ import { pythonInterpreter } from "../../scripts/python-env.mjs";
 import { afterFile } from "./after-file";
 
 const SCRIPT = join(import.meta.dirname, "warm_python.py");
+/** A script that imports the modules that its arguments name. */
+export const IMPORTER = join(import.meta.dirname, "import_modules.py");
 
 /**
  * Gives the arguments to put between the interpreter and a script, for it to start where `warmUp` has ended. Only Linux

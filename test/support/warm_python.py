@@ -2,7 +2,7 @@
 
 `warm_python.py serve ADDRESS SCRIPT ARG...` runs a script, and then serves until its input ends.
 `warm_python.py run ADDRESS SCRIPT ARG...` stands for a script's process: the fork has its folder, environment and
-output, and it ends as the fork does.
+output, and it ends as the fork does. `-B` and `-m MODULE` work as Python's own do.
 """
 
 import json
@@ -14,8 +14,15 @@ import sys
 def run_script(argv):
     import runpy
 
-    sys.argv, sys.path[0] = list(argv), os.path.dirname(argv[0])
-    runpy.run_path(argv[0], run_name="__main__")
+    if argv[0] == "-B":
+        sys.dont_write_bytecode = True
+        run_script(argv[1:])
+    elif argv[0] == "-m":
+        sys.argv, sys.path[0] = list(argv[1:]), os.getcwd()
+        runpy.run_module(argv[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv, sys.path[0] = list(argv), os.path.dirname(argv[0])
+        runpy.run_path(argv[0], run_name="__main__")
 
 
 def serve(address, *argv):
@@ -37,6 +44,7 @@ def serve(address, *argv):
 
 
 def become(connection):
+    import contextlib
     import traceback
 
     for target, descriptor in enumerate(socket.recv_fds(connection, 1, 3)[1]):
@@ -47,7 +55,8 @@ def become(connection):
     os.environ.clear()
     os.environ.update(environment)
     try:
-        run_script(argv)
+        with contextlib.suppress(SystemExit):
+            run_script(argv)
         sys.stdout.flush()
     except BaseException:
         traceback.print_exc()

@@ -10,7 +10,7 @@ import { onTestFinished } from "vitest";
 import { graphsOn, saverAt } from "../fixtures/application/graphs";
 import { scratchFolder } from "../support/dap";
 import { FIXTURES, type Language } from "../support/languages";
-import { PYTHON, PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
 interface Call {
   graph: string;
@@ -42,7 +42,7 @@ export async function startApplication(language: Language, given?: string): Prom
 }
 
 function inPython(database: string): Application["call"] {
-  const child = spawn(PYTHON_EXECUTABLE, [join(FIXTURES, "application/graphs.py")], {
+  const child = spawn(PYTHON_EXECUTABLE, [...WARM, join(FIXTURES, "application/graphs.py")], {
     env: { ...process.env, APP_DATABASE: database },
   });
   const ended = once(child, "close");

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { command } from "../projects/command";
-import { ROOT, scratchFolder, type Debugger } from "../support/dap";
-import { debug, FIXTURES, LANGUAGES } from "../support/languages";
+import { ROOT, scratchFolder, type Client } from "../support/dap";
+import { IN_PROCESS } from "../support/in-process";
+import { debug, FIXTURES, TYPESCRIPT } from "../support/language";
 import { startModelServer } from "../support/model-server";
 
-const typescript = LANGUAGES[0]!;
 const says = (content: string) => ({ messages: [{ role: "user", content }] });
 
 function threadsIn(cwd: string, storage: string) {
@@ -27,7 +27,7 @@ function otherProject(file: string): string {
   return cwd;
 }
 
-async function everythingIn(client: Debugger) {
+async function everythingIn(client: Client) {
   const history = await client.history();
   const atEach = history.map(async ({ id }) => [
     await client.state(id),
@@ -60,7 +60,7 @@ test("threads are searched and named while a session is open, and deleting one f
   const shared = { role: "user", content: "shared by both" };
   const secret = randomBytes(500_000).toString("hex");
   const input = { messages: [shared, { role: "user", content: secret }] };
-  const client = await debug(typescript, "chats:plain", input, { storage, threadId: "large", stopOnEntry: false });
+  const client = await debug(IN_PROCESS, "chats:plain", input, { storage, threadId: "large", stopOnEntry: false });
   await client.go("langgraph/openThread", { threadId: "kept" });
   await client.go("langgraph/send", {
     input: { messages: [shared, { role: "user", content: 'Ärger in "서울"\n100%' }] },
@@ -103,7 +103,7 @@ test("threads are searched and named while a session is open, and deleting one f
   expect(readFileSync(files[0]!).includes(secret.slice(0, 40))).toBe(false);
   expect(await ids()).toEqual(["kept"]);
   await client.close();
-  expect(await everythingIn(await debug(typescript, "chats:plain", undefined, { storage, threadId: "kept" }))).toEqual(
+  expect(await everythingIn(await debug(IN_PROCESS, "chats:plain", undefined, { storage, threadId: "kept" }))).toEqual(
     kept,
   );
 });
@@ -111,7 +111,7 @@ test("threads are searched and named while a session is open, and deleting one f
 test("a colleague opens an exported thread with its branches, subgraphs and questions, and goes on", async () => {
   const [storage, cwd] = [scratchFolder(), otherProject("flows.ts")];
   const launch = { threadId: "t", stopOnEntry: false };
-  const mine = await debug(typescript, "flows:asksInParallel", {}, { ...launch, storage });
+  const mine = await debug(TYPESCRIPT, "flows:asksInParallel", {}, { ...launch, storage });
   await mine.rewindTo("before");
   await mine.go("langgraph/edit", { values: { n: 7 } });
   await mine.go("continue");
@@ -128,7 +128,7 @@ test("a colleague opens an exported thread with its branches, subgraphs and ques
     graph: "flows.ts:asksInParallel",
     id: "t",
   });
-  const theirs = await debug(typescript, "flows:asksInParallel", undefined, { ...launch, cwd, storage: "store" });
+  const theirs = await debug(TYPESCRIPT, "flows:asksInParallel", undefined, { ...launch, cwd, storage: "store" });
   // Links to source lead into the colleague's own project.
   const moved = JSON.parse(JSON.stringify(await everythingIn(mine)), (key, value) =>
     key === "path" && value === join(FIXTURES, "flows.ts") ? join(cwd, "flows.ts") : value,
@@ -153,7 +153,7 @@ test("an exported thread has its model and tool calls, and can be given to anoth
   const storage = scratchFolder();
   server.script({ toolCalls: [{ name: "multiply", args: { a: 2, b: 3 } }] }, "It is 6.");
   const launch = { threadId: "t", stopOnEntry: false, env: server.env, storage };
-  const client = await debug(typescript, "chats:agent", says("2 times 3"), launch).finally(() => server.close());
+  const client = await debug(TYPESCRIPT, "chats:agent", says("2 times 3"), launch).finally(() => server.close());
   const original = await everythingIn(client);
   expect(JSON.stringify(original)).toMatch(/"kind":"model".*"kind":"tool"/);
   const { run } = threadsIn(FIXTURES, storage);

@@ -7,7 +7,7 @@ import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { onTestFinished } from "vitest";
 import { builderOn } from "../../fixtures/providers";
 import { FIXTURES } from "../../support/language";
-import { PYTHON_EXECUTABLE } from "../../support/python";
+import { PYTHON_EXECUTABLE, WARM } from "../../support/python";
 
 /** Runs the thread up to its tools, or on from there. */
 type Advance = (threadId: string) => Promise<unknown>;
@@ -24,7 +24,7 @@ export function inThisProcess(origin: string, database: string): Advance {
 }
 
 export function inPython(origin: string, database: string): Advance {
-  const child = spawn(PYTHON_EXECUTABLE, [join(FIXTURES, "providers.py"), origin, database]);
+  const child = spawn(PYTHON_EXECUTABLE, [...WARM, join(FIXTURES, "providers.py"), origin, database]);
   const ended = once(child, "close");
   let errors = "";
   child.stderr.on("data", (text) => (errors += text));

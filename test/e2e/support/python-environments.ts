@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { pythonInterpreter } from "../../../scripts/python-env.mjs";
-import { startWarmPython } from "../../support/warm-python";
+import { IMPORTER, startWarmPython } from "../../support/warm-python";
 
 export interface PythonEnvironments {
   fresh: string;
@@ -11,7 +11,6 @@ export interface PythonEnvironments {
   warm: string;
 }
 
-const IMPORTER = path.join(import.meta.dirname, "../../support/import_modules.py");
 const MODULES = ["langgraph.func", "langgraph.prebuilt", "langchain_openai", "openai.resources", "pandas"];
 
 const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;

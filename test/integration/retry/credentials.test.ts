@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { project } from "../../projects/scratch";
-import { CLI, type Debugger } from "../../support/dap";
+import { CLI, type Client } from "../../support/dap";
 import { LANGUAGES } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
 import { PYTHON } from "../../support/python";
@@ -44,7 +44,7 @@ describe.each(LANGUAGES)("$name: credentials", (language) => {
   });
   const copy = new Copy(language, "keys", cwd);
   let server: ModelServer;
-  let client: Debugger;
+  let client: Client;
   let seen = "";
 
   async function launch(attributes: object): Promise<void> {

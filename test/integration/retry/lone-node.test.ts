@@ -1,12 +1,12 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import type { Debugger } from "../../support/dap";
+import type { Client } from "../../support/dap";
 import { LANGUAGES } from "../../support/languages";
 import { Copy, HOSTILE, NODES_LAUNCH } from "./support";
 
 // The tests share one live run, and move it on in order.
 describe.each(LANGUAGES)("$name: a node that runs alone", (language) => {
   const copy = new Copy(language, "nodes");
-  let client: Debugger;
+  let client: Client;
   const run = (node: string, taskId?: string) => client.request("langgraph/runNode", { node, taskId });
   const runTo = async (node: string) => (await client.breakAt(node), client.go("continue"));
 

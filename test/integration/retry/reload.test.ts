@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { project, write } from "../../projects/scratch";
-import { Debugger, startDebugger } from "../../support/dap";
+import { LinkedClient, startClient, type Client } from "../../support/dap";
 import { LANGUAGES } from "../../support/languages";
 
 /** The graph runs its nodes in a row. Each logs its name and what the imported file's `label` says. */
@@ -49,12 +49,12 @@ describe.each(LANGUAGES)("$name: reload", ({ extension, launch }) => {
     [graph]: sources.graph(["a", "b", "c", "d"]),
     [label]: sources.label("v1", "b"),
   });
-  let client: Debugger;
+  let client: Client;
   const reload = (files: Record<string, string>) => (write(cwd, files), client.go("langgraph/reload", {}));
   const drawn = async () => (await client.request("langgraph/diagram", {})).nodes.map(({ name }) => name);
 
   beforeAll(async () => {
-    client = new Debugger();
+    client = new LinkedClient();
     await client.launch({ graph, cwd, ...launch, input: { log: [] }, stopOnEntry: false }, () => client.breakAt("c"));
   });
   afterAll(() => client.close());
@@ -130,7 +130,7 @@ test.each(LANGUAGES)("$name: a run has what is on disk, with no reload asked for
   const lazyFile = `lazy.${extension}`;
   const files = { [`graph.${extension}`]: graph, [lazyFile]: lazy("w1"), "prompt.txt": "p1", ".env": "FLAVOUR=f1" };
   const cwd = project({ "package.json": { type: "module" }, ...files });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ graph: `graph.${extension}`, cwd, ...launch, input: { out: "" }, stopOnEntry: false });
   const outputs = [];
   for (const change of [{ [lazyFile]: lazy("w2") }, { "prompt.txt": "p2" }, { ".env": "FLAVOUR=f2" }]) {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { CLI, type Debugger } from "../../support/dap";
+import { CLI, type Client } from "../../support/dap";
 import { FIXTURES, LANGUAGES } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
 import { Copy, QUESTION, startNumberingServer } from "./support";
@@ -13,7 +13,7 @@ const REQUESTS_OF_A_RUN = 12;
 describe.each(LANGUAGES)("$name: recorded replies", (language) => {
   const copy = new Copy(language, "models");
   let server: ModelServer;
-  let client: Debugger;
+  let client: Client;
   let recorded: unknown;
 
   async function outcome() {

@@ -2,10 +2,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { project } from "../../projects/scratch";
-import { startDebugger, type Debugger } from "../../support/dap";
+import { startClient, type Client } from "../../support/dap";
 import { LANGUAGES } from "../../support/languages";
 import type { ModelServer } from "../../support/model-server";
-import { PYTHON } from "../../support/python";
+import { FRESH_PYTHON, PYTHON } from "../../support/python";
 import { Copy, NODES_LAUNCH, QUESTION, runTests, startNumberingServer } from "./support";
 
 describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
@@ -13,12 +13,12 @@ describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
   const nodes = new Copy(language, "nodes", models.cwd);
   const texts: Record<string, string> = {};
   let server: ModelServer;
-  let client: Debugger;
+  let client: Client;
 
-  const stepOf = async (from: Debugger, node: string) =>
+  const stepOf = async (from: Client, node: string) =>
     (await from.history()).find((entry) => entry.nodes.includes(node))!.id;
 
-  async function save(from: Debugger, ...steps: string[]): Promise<void> {
+  async function save(from: Client, ...steps: string[]): Promise<void> {
     for (const node of steps) {
       const file = join(models.cwd, "tests", language === PYTHON ? `test_step_${node}.py` : `step_${node}.test.ts`);
       const saved = await from.request("langgraph/saveAsTest", { checkpointId: await stepOf(from, node), file });
@@ -41,7 +41,7 @@ describe.each(LANGUAGES)("$name: a step saved as a test", (language) => {
 
   test("passes with no key and no request", async () => {
     const requests = server.requests.length;
-    const { passed, output } = await runTests(language, models.cwd);
+    const { passed, output } = await runTests(language === PYTHON ? FRESH_PYTHON : language, models.cwd);
     expect(passed, output).toEqual([...Object.keys(texts), "work"].sort());
     expect(server.requests).toHaveLength(requests);
   });
@@ -88,7 +88,7 @@ test("a CommonJS graph is saved once it is exported, and its model gets the reco
       .addEdge(START, "chat")
       .compile();`;
   const cwd = project({ "graph.cjs": source });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ cwd, graph: "graph.cjs", input: QUESTION, stopOnEntry: false });
   const save = () => client.request("langgraph/saveAsTest", { file: "step_chat.test.ts" });
   await expect(save()).rejects.toThrow('has to import "graph", and graph.cjs does not export it');
@@ -110,7 +110,7 @@ test("a saved test holds neither a key nor a stack trace that a tool's error has
       export const graph = new StateGraph(MessagesAnnotation)
         .addNode("tools", () => ({ messages: [failure()] })).addEdge("__start__", "tools").compile();`,
   });
-  const client = startDebugger();
+  const client = startClient();
   await client.launch({ cwd, graph: "graph.ts", input: { messages: ["hi"] }, stopOnEntry: false });
   const { file, text } = await client.request("langgraph/saveAsTest", { file: "step_tools.test.ts" });
   expect(text).not.toContain("sk-very-secret");

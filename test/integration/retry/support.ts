@@ -6,10 +6,10 @@ import { expect } from "vitest";
 import type { LaunchAttributes } from "../../../src/protocol/client/launch";
 import { project } from "../../projects/scratch";
 import { afterFile } from "../../support/after-file";
-import { Debugger, ROOT } from "../../support/dap";
+import { LinkedClient, ROOT, type Client } from "../../support/dap";
 import { FIXTURES, type Language } from "../../support/languages";
 import { startModelServer, type ModelServer } from "../../support/model-server";
-import { PYTHON, PYTHON_EXECUTABLE } from "../../support/python";
+import { PYTHON_EXECUTABLE } from "../../support/python";
 
 export class Copy {
   readonly file: string;
@@ -25,8 +25,8 @@ export class Copy {
   }
 
   /** The client lives until the end of the file, for several tests to share. */
-  async launch(exportName: string, attributes: Partial<LaunchAttributes>): Promise<Debugger> {
-    const client = new Debugger();
+  async launch(exportName: string, attributes: Partial<LaunchAttributes>): Promise<Client> {
+    const client = new LinkedClient();
     afterFile(() => client.close());
     await client.launch({ graph: `${this.file}:${exportName}`, cwd: this.cwd, ...this.language.launch, ...attributes });
     return client;
@@ -42,8 +42,8 @@ export class Copy {
 /** Runs the project's tests as its user would, with no key. Returns how each file ended, and the output. */
 export async function runTests(language: Language, cwd: string) {
   const [command, ...args] =
-    language === PYTHON
-      ? [PYTHON_EXECUTABLE, "-B", "-m", "pytest", "-v", "--color=no", "-p", "no:cacheprovider"]
+    language.extension === "py"
+      ? [PYTHON_EXECUTABLE, ...(language.launch.runtimeArgs ?? []), "-B", "-m", "pytest", ...PYTEST_FLAGS]
       : [process.execPath, join(ROOT, "node_modules/vitest/vitest.mjs"), "run", "--reporter=tap-flat", ...ONE_WORKER];
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OPENAI|VITEST)/.test(name)));
   const output = await new Promise<string>((settle) =>
@@ -56,6 +56,9 @@ export async function runTests(language: Language, cwd: string) {
     output,
   };
 }
+
+/** Without bytecode, pytest would rewrite all of langsmith at each run, because that package has a plug-in. */
+const PYTEST_FLAGS = ["-v", "--color=no", "-p", "no:cacheprovider", "--disable-plugin-autoload"];
 
 /** The files then share one import of LangChain. */
 const ONE_WORKER = ["--no-isolate", "--maxWorkers=1"];
