@@ -29,6 +29,13 @@ function importsOf(layer) {
   return { files: [`src/${layer}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
 
+/** The test client's requests, and the assertions that take time. */
+const UNAWAITED = [
+  "[callee.property.name=/^(go|where|request|launch|stopped|until|rewindTo|newThread|breakAt|waitFor|waitUntil)$/]",
+  "[callee.name=/^(debug|delay)$/]",
+  " > MemberExpression.callee:has(MemberExpression[property.name=/^(rejects|resolves|poll)$/])",
+];
+
 export default defineConfig(
   { ignores: ["dist", ".scratch", ".vscode-test"] },
   js.configs.recommended,
@@ -44,9 +51,26 @@ export default defineConfig(
   {
     files: ["{src,webview,test}/**/*.{ts,tsx}"],
     ignores: ["test/{fixtures,e2e/graphs}/**"],
-    languageOptions: { parserOptions: { projectService: true } },
     plugins: { local: { rules: { "no-import-circles": noImportCircles } } },
-    rules: { "@typescript-eslint/no-floating-promises": "error", "local/no-import-circles": "error" },
+    rules: { "local/no-import-circles": "error" },
+  },
+  {
+    files: ["{src,webview,test/e2e}/**/*.{ts,tsx}"],
+    ignores: ["test/e2e/graphs/**"],
+    // One program for all of them. The project service would make three, and update one for each file.
+    languageOptions: { parserOptions: { project: "test/tsconfig.json", tsconfigRootDir: import.meta.dirname } },
+    rules: { "@typescript-eslint/no-floating-promises": "error" },
+  },
+  {
+    // Working out the types of their graphs takes most of a minute, so here a promise is known by its name.
+    files: ["test/**/*.{ts,tsx}"],
+    ignores: ["test/{fixtures,e2e}/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...UNAWAITED.map((call) => ({ selector: `ExpressionStatement > CallExpression${call}`, message: "Await it." })),
+      ],
+    },
   },
   Object.keys(layers).map(importsOf),
   {
