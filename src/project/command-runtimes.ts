@@ -1,12 +1,24 @@
 /** An editor's environment is not that of the project's terminal. This gives a command the project's Node and Python. */
 import { basename, delimiter, dirname, join } from "node:path";
 import { getVariable, setVariable } from "./environment";
-import { foldersUp, isFolder } from "./files";
+import { absolute, foldersUp, isFile, isFolder } from "./files";
 import { findNode } from "./find-node";
 import { findPython } from "./find-python";
+import { isPython } from "./graph-place";
 import { addToPath, onPath } from "./programs";
+import { isPythonEnvironment } from "./skipped-folders";
 
 const NEEDS_NODE = /^(node|npm|npx|pnpm|yarn)$/;
+
+/** The interpreter for `file` that a command has chosen by a path: its own, or that of a program in its environment. */
+export function runtimeChosenBy([program = ""]: string[], cwd: string, file: string): string | undefined {
+  if (!/[/\\]/.test(program)) return undefined;
+  const path = absolute(cwd, program);
+  if (!isPython(file)) return /^node(\.exe)?$/i.test(basename(path)) ? path : undefined;
+  if (/^python[\d.]*(exe)?$/i.test(basename(path))) return path;
+  const beside = ["python", "python.exe"].map((name) => join(dirname(path), name));
+  return isPythonEnvironment(dirname(dirname(path))) ? beside.find(isFile) : undefined;
+}
 
 /** It changes `env`, and gives the words to run. A program that is named by its path is left as it is. */
 export async function withRuntimes(

@@ -1,5 +1,6 @@
 /** What a launch brings about: a graph and its first thread, or an application. It owns the store and the processes. */
 import { join, resolve } from "node:path";
+import { runtimeChosenBy } from "../project/command-runtimes";
 import { errors } from "../project/errors";
 import { absolute, isFile, isFolder } from "../project/files";
 import type { ApplicationLaunch, Launch } from "../protocol/client/launch";
@@ -83,9 +84,15 @@ export class Launched {
         file: target.project.file,
         shapes: new Shapes(target.description.shape, thread.details),
       }));
-      return { ...this.surroundings(target, { ...settings, streamTokens, reuseModelReplies, reuseToolResults }), breakpoints };
+      return {
+        ...this.surroundings(target, { ...settings, streamTokens, reuseModelReplies, reuseToolResults }),
+        breakpoints,
+      };
     };
-    const fileTargets = (graph: string): LoadedTarget => this.fileTarget({ ...launch, graph });
+    const fileTargets = (graph: string): LoadedTarget => {
+      const { runtimeExecutable = runtimeChosenBy(launch.command, cwd, identityNamed(cwd, graph).file) } = launch;
+      return this.fileTarget({ ...launch, graph, runtimeExecutable });
+    };
     const store = this.openStore(cwd, launch.storage);
     return new ApplicationSession(launch, { ...launcher, cwd, store, secrets, fileTargets, surroundings });
   }

@@ -8,6 +8,8 @@ export interface Liveness {
   lastMode?: Mode;
   /** The run is held at the cursor, so going on needs no checkpoint. */
   isHeld: boolean;
+  /** An application waits for the held run's answer, wherever the cursor is. */
+  isCallOpen?: boolean;
   /** The runner that last ran the thread is still there, with its live objects. */
   hasRunHere: boolean;
   /** The node around the held run's stop whose subgraph has no checkpoints. No other run could take up there. */

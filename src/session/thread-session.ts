@@ -101,6 +101,7 @@ export class ThreadSession {
       lastMode,
       hasRunHere,
       isHeld: run.heldAt(this.cursor) !== undefined,
+      isCallOpen: this.isCallOpen,
       statelessNode,
       busyNodes: run.busyNodes,
       heldCall: run.heldCall,

@@ -67,6 +67,33 @@ test.for(SERVICES)("a $language service's requests are held, changed and left al
   const final = await post("invoke", { thread: "a", resume: { [asks[0]]: "fine" } });
   expect(final).toEqual({ text: "ask Di. fine", log: [...edited.log, ...edited.log], asks: [] });
 
+  // An edit that leaves nothing to run still gives the call its answer.
+  await client.breakAt("send");
+  const unsent = post("invoke", { thread: "f", text: "Flo" });
+  await client.stopped();
+  await client.breakAt();
+  await client.go("langgraph/route", { next: ["__end__"] });
+  await resume();
+  expect(await unsent).toEqual({ text: "Dear Flo.", log: ["draft"], asks: [] });
+  expect(await post("state", { thread: "f" })).toEqual(await unsent);
+
+  // A call that the application gives up is held no longer, also on a branch. An edit leaves its checkpointer alone.
+  for (const thread of ["plain", "edited"]) {
+    await client.breakAt("review", "send");
+    const cancelled = post("invoke", { thread, text: "Gus" });
+    await client.stopped();
+    if (thread === "edited") await client.go("langgraph/edit", { values: { text: "Guy" } });
+    await client.go("continue");
+    await client.breakAt();
+    await post("cancel");
+    expect(await client.stopped()).toMatchObject({ text: "The application has cancelled the call." });
+    expect(await cancelled).toHaveProperty("error");
+    const before = await post("state", { thread });
+    await client.go("langgraph/edit", { values: { text: "Too late" } });
+    expect(await client.go("continue")).toBe("end");
+    expect(await post("state", { thread })).toEqual(before);
+  }
+
   // Once a call has returned, its past runs in the debugger alone.
   await client.go("langgraph/openThread", { threadId: "b" });
   await client.rewindTo("review");

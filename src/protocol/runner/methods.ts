@@ -187,8 +187,8 @@ export const runnerMethods = {
        */
       replaces: z.int().optional(),
     }),
-    /** An interrupt is no error. */
-    result: z.object({ error: graphError.optional() }),
+    /** An interrupt is no error. `isCancelled`: the application has given up the call that this run was to answer. */
+    result: z.object({ error: graphError.optional(), isCancelled: z.boolean().optional() }),
   },
   /** Replaces a run's holds. The answer follows the report of each gate that was passed under the old ones. */
   hold: { params: z.object({ runId: z.int(), holds }), result: z.null() },

@@ -14,7 +14,7 @@ export async function returnBranch(
 ): Promise<void> {
   let interruptIds: Record<string, string> = {};
   try {
-    if (end.how !== "recorded") throw new Error("The branch was not recorded to its end.");
+    if (end.how !== "recorded") throw new Error("The branch did not run to its end.");
     const source = new GraphSource(runner);
     const copy = plan.hasCheckpointer ? await copyThread(source, thread.id) : undefined;
     if (copy) {
@@ -25,7 +25,7 @@ export async function returnBranch(
     }
   } catch (error) {
     tell(
-      `The call returns this branch, but the application's checkpointer still has thread ${thread.id} as it was. ${messageOf(error)}`,
+      `The application's checkpointer still has thread ${thread.id} as it was, without this branch. ${messageOf(error)}`,
     );
   }
   await runner.request("finishCall", { interruptIds }).catch(() => {

@@ -175,7 +175,7 @@ export function statusOf({
     description: isIdle ? describeIdle(application) : stop ? describeStop(scene, stop, call) : "Running",
     cursorId: level?.checkpoint.id,
     tipId: tipOf(thread),
-    isAtEnd: !!stop && !liveness.isHeld && position.length === 1 && isAtEnd(position[0]!),
+    isAtEnd: !!stop && !liveness.isHeld && !liveness.isCallOpen && position.length === 1 && isAtEnd(position[0]!),
     awaitsApproval: !!stop && stop.reason !== "end" && !!level && !call && awaitsApproval(level),
     heldCall: call && outlineOf(call, liveness.waitingCalls),
     pace: paceOf(liveness.lastMode),

@@ -72,7 +72,9 @@ export function step(pace: Pace): Planner {
     // The held run goes on without the edits that were made beside it.
     const commit = standsOnEdit(thread) ? () => thread.write(() => followEdits(thread, position)) : undefined;
     if (await mayRelease(planning)) return { do: "release", mode: modeAt(planning, pace, position), commit };
-    if (level && (level.checkpoint.outer || !isAtEnd(level))) return resume(planning, pace);
+    // At the end, a run of no steps gives an application's call its answer.
+    if (level && (level.checkpoint.outer || !isAtEnd(level) || planning.liveness().isCallOpen))
+      return resume(planning, pace);
     return { do: "move", to: level?.checkpoint.id, stop: { reason: "end" } };
   };
 }

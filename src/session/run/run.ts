@@ -144,7 +144,7 @@ export class Run implements RunHandler {
       .request("run", { ...params, ...orders, runId: this.id })
       .finally(() => (this.hasRunnerEnded = true))
       // A task may fail while the user looks at another. That shows when they go on, or their Continue would retry it.
-      .then((result) => this.stepper.released().then(() => result))
+      .then((result) => (result.isCancelled ? result : this.stepper.released().then(() => result)))
       .catch((failure: unknown) => ({ error: debuggerError(failure) }))
       .then(({ error }) => this.end(error))
       .catch((failure: unknown) => this.fail(failure));

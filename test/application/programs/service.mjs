@@ -41,6 +41,7 @@ function createService() {
     .addEdge("send", END)
     .compile({ checkpointer: new MemorySaver() });
   const mailer = new Mailer();
+  let newest;
 
   async function answer(path, { thread, text, resume, token }) {
     const config = {
@@ -48,6 +49,7 @@ function createService() {
     };
     const input = resume === undefined ? { text } : new Command({ resume });
     if (path === "/sent") return mailer.sent;
+    if (path === "/cancel") return newest.abort();
     if (path === "/exit") return void setImmediate(() => process.exit(3));
     if (path === "/state") {
       const { values, tasks } = await graph.getState(config);
@@ -63,7 +65,8 @@ function createService() {
       for await (const event of graph.streamEvents(input, { ...config, version: "v2" })) last = event;
       return last.data.output;
     }
-    const { __interrupt__: asks = [], ...values } = await graph.invoke(input, config);
+    const { signal } = (newest = new AbortController());
+    const { __interrupt__: asks = [], ...values } = await graph.invoke(input, { ...config, signal });
     return { ...values, asks: asks.map(({ id }) => id) };
   }
 

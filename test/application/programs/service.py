@@ -69,6 +69,8 @@ async def answer(path: str, request: Request):
     given = Command(resume=body["resume"]) if "resume" in body else {"text": body.get("text")}
     if path == "sent":
         return mailer.sent
+    if path == "cancel":
+        return app.state.newest.cancel()
     if path == "exit":
         asyncio.get_running_loop().call_later(0.1, os._exit, 3)
         return None
@@ -79,9 +81,10 @@ async def answer(path: str, request: Request):
         return [chunk async for chunk in graph.astream(given, config, stream_mode="updates")]
     if path == "events":
         return [event async for event in graph.astream_events(given, config, version="v2")][-1]["data"]["output"]
+    app.state.newest = asyncio.ensure_future(graph.ainvoke(given, config))
     try:
-        result = await graph.ainvoke(given, config)
-    except RuntimeError as error:
+        result = await app.state.newest
+    except (RuntimeError, asyncio.CancelledError) as error:
         return {"error": str(error)}
     asks = [asked.id for asked in result.pop("__interrupt__", [])]
     return {**result, "asks": asks}

@@ -1,6 +1,6 @@
 /** One outermost call of a graph: its recording, and what the host may do with its graph, then and later. */
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { SourceLocation } from "../../../protocol/graph";
+import type { GraphError, SourceLocation } from "../../../protocol/graph";
 import type { CallBegan } from "../../../protocol/runner/application";
 import type { RunnerMethod, RunnerParams, RunSettings } from "../../../protocol/runner/methods";
 import type { Json } from "../../../protocol/values";
@@ -32,6 +32,7 @@ export interface Found {
 }
 
 const LANGCHAINS_STORAGE = Symbol.for("ls:tracing_async_local_storage");
+const CANCELLED: GraphError = { name: "AbortError", message: "The application has cancelled the call." };
 const EVERYWHERE = { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] };
 
 export class Call {
@@ -75,6 +76,7 @@ export class Call {
       connection,
       id,
       mayHold ? { holds: EVERYWHERE, resumes: [] } : undefined,
+      found.answer?.options.signal,
     );
     if (mayHold) this.inContext = AsyncLocalStorage.snapshot();
   }
@@ -102,7 +104,7 @@ export class Call {
     const end = (failure?: { error: unknown }): void => {
       link.guarded(() => {
         link.close();
-        this.connection.ended({ runId: this.id, error: failure && describeError(failure.error) });
+        this.connection.ended({ runId: this.id, error: failure && this.describe(failure.error) });
       });
       show();
       this.isRecording = false;
@@ -130,6 +132,13 @@ export class Call {
     const handler = this.served().get(method);
     if (!handler) throw new Error("That cannot be done inside an application.");
     return handler(live as never);
+  }
+
+  /** LangGraph has only the word "Abort" for a cancellation. */
+  private describe(error: unknown): GraphError {
+    const described = describeError(error);
+    const isCancelled = this.found.answer?.options.signal?.aborted && described.message === "Abort";
+    return isCancelled ? CANCELLED : described;
   }
 
   private live(settings: RunSettings): RunSettings {
@@ -188,6 +197,7 @@ export class Call {
     return {
       link,
       failed,
+      cancellation: () => (answer.options.signal?.aborted ? CANCELLED : undefined),
       invoke: (graph, input, options) =>
         new Promise((resolve, reject) => {
           const finished = new Promise<Record<string, string>>((finish) => (this.finish = finish));

@@ -18,6 +18,8 @@ export class ApplicationLink extends HostLink {
     private readonly host: Connection,
     private readonly id: number,
     private readonly orders?: Orders,
+    /** The application's own, with which it gives the call up. */
+    private readonly cancellation?: AbortSignal,
   ) {
     super(host.peer, id, orders);
   }
@@ -76,7 +78,7 @@ export class ApplicationLink extends HostLink {
 
   override async gate(gate: Gate): Promise<HostResult<"gate"> | void> {
     if (this.host.isBehind) return this.giveUp(BEHIND);
-    return this.orders ? super.gate(gate).catch(() => this.abort()) : this.send({ gate });
+    return this.orders ? this.untilCancelled(super.gate(gate).catch(() => this.abort())) : this.send({ gate });
   }
 
   override async taskGate(gate: TaskGate): Promise<HostResult<"taskGate"> | void> {
@@ -114,5 +116,17 @@ export class ApplicationLink extends HostLink {
       void answer.then(resolve, reject).finally(() => this.waiting.delete(reject));
     });
     return this.host.awaiting(raced);
+  }
+
+  /** A cancelled run leaves its gate, and LangGraph ends it before the next task. */
+  private untilCancelled<Result>(answer: Promise<Result>): Promise<Result | void> {
+    const { cancellation } = this;
+    if (!cancellation) return answer;
+    return new Promise((resolve) => {
+      const leave = (): void => resolve();
+      if (cancellation.aborted) leave();
+      cancellation.addEventListener("abort", leave);
+      void answer.then(resolve).finally(() => cancellation.removeEventListener("abort", leave));
+    });
   }
 }

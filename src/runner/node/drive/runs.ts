@@ -1,5 +1,6 @@
 /** Runs the loaded graph: one plain `invoke` of a copy that has the host's saver. */
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import type { GraphError } from "../../../protocol/graph";
 import type { RunnerParams, RunnerResult, RunSettings } from "../../../protocol/runner/methods";
 import type { Peer } from "../../../protocol/runner/peer";
 import { recordingCalls } from "../instrument/calls";
@@ -19,6 +20,8 @@ export interface Caller {
   link: HostLink;
   invoke(graph: object, input: unknown, options: object): Promise<unknown>;
   failed(error: unknown): void;
+  /** Only once the application has given the call up. */
+  cancellation(): GraphError | undefined;
 }
 
 /** What there is of an application's call that has been observed. */
@@ -53,7 +56,8 @@ export class Runs {
       return {};
     } catch (error) {
       caller?.failed(error);
-      return { error: describeError(error) };
+      const cancellation = caller?.cancellation();
+      return cancellation ? { error: cancellation, isCancelled: true } : { error: describeError(error) };
     } finally {
       link.close();
       // A socket or a timer that a node has left behind still refers to the run, as each run does to the one before.

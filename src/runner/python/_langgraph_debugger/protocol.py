@@ -479,12 +479,15 @@ def graph_error(
 @final
 class RunResult(TypedDict):
     error: NotRequired[GraphError]
+    isCancelled: NotRequired[bool]
 
 
-def run_result(*, error: GraphError | None = None) -> RunResult:
+def run_result(*, error: GraphError | None = None, isCancelled: bool | None = None) -> RunResult:
     built: RunResult = {}
     if error is not None:
         built["error"] = error
+    if isCancelled is not None:
+        built["isCancelled"] = isCancelled
     return built
 
 

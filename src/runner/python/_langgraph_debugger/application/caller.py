@@ -17,6 +17,7 @@ from ..protocol import RunParams, RunResult, run_result
 from ..values.refusals import Refusals
 from .call_link import CallLink
 from .interrupt_ids import has_interrupt, rename_interrupts
+from .observed_loop import CANCELLED
 from .settings import LiveSettings, is_langgraphs
 
 current_caller: "ContextVar[Caller | None]" = ContextVar("langgraph_debugger_caller", default=None)
@@ -38,7 +39,7 @@ class _Run:
     params: RunParams | None = None
     outcome: Future[RunResult] = field(default_factory=Future)
 
-    def end(self, error: BaseException | None) -> None:
+    def end(self, error: BaseException | None, *, is_cancelled: bool = False) -> None:
         """For a run of the host's."""
         if self.params and not self.outcome.done():
             described = None
@@ -46,7 +47,9 @@ class _Run:
                 self.link.close()
                 is_failure = isinstance(error, Exception) and not self.link.is_replaced
                 described = describe_error(error) if error is not None and is_failure else None
-            self.outcome.set_result(run_result(error=described))
+            self.outcome.set_result(
+                run_result(error=CANCELLED, isCancelled=True) if is_cancelled else run_result(error=described)
+            )
 
 
 class Caller:
@@ -137,7 +140,7 @@ class Caller:
         with self._lock:
             self.has_left = True
             for run in filter(None, (self._run, self._next)):
-                run.end(None)
+                run.end(None, is_cancelled=True)
                 run.link.let_go()
             self._arguments = self._run = self._next = self.root_run = None
             self._withheld = []

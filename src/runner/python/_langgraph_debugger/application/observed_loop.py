@@ -17,6 +17,8 @@ from ..user_code import is_runner_file
 # The step of the empty checkpoint that a loop makes up when it has found none.
 _BEFORE_ANY_STEP = -2
 
+CANCELLED = graph_error(name="CancelledError", message="The application has cancelled the call.")
+
 
 def loaded_id_of(loop: Any) -> str | None:
     """To be asked before the loop has taken its input."""
@@ -90,7 +92,7 @@ class RootLoop(ObservedLoop):
     def close(self, error: BaseException | None) -> None:
         super().close(error)
         if isinstance(error, asyncio.CancelledError):
-            self._on_end(graph_error(name="CancelledError", message="The application has cancelled the call."))
+            self._on_end(CANCELLED)
         elif isinstance(error, KeyboardInterrupt | SystemExit):
             self._on_end(describe_error(error))
         elif error is None and self._loop.status == "out_of_steps":
