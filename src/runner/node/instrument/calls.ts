@@ -89,7 +89,8 @@ class CallRecorder implements Interceptor {
     if (gated.isAskedBefore) await gated.before();
     for (;;) {
       try {
-        if (gated.standIn) return asResult(this.libraries, call, gated.standIn() as Reply);
+        const isByHand = gated.marks.byHand === "answered";
+        if (gated.standIn) return asResult(this.libraries, this.models, call, gated.standIn() as Reply, isByHand);
         return await this.generated({ ...call, messages: gated.input });
       } catch (error) {
         if (!(await gated.isMadeAgain(error))) throw error;

@@ -6,6 +6,9 @@ import type { ProviderCall } from "../internals/chat-models";
 
 export type Reply = AIMessage | AIMessageChunk;
 
+/** The model's place in that pipeline, without `includeRaw` and with it. */
+const BEFORE_PARSER = ["seq:step:1", "map:key:raw"];
+
 export function fieldsOf(reply: Reply): ConstructorParameters<typeof AIMessage>[0] & object {
   const { id, name, content, additional_kwargs, response_metadata, usage_metadata } = reply;
   const { tool_calls, invalid_tool_calls } = reply;
@@ -16,10 +19,23 @@ export function asPlainReply({ messages }: Libraries, reply: Reply): AIMessage {
   return "concat" in reply ? new messages.AIMessage(fieldsOf(reply)) : reply;
 }
 
-export function asResult(libraries: Libraries, { model, base }: ProviderCall, reply: Reply): ChatResult {
-  // The base class's structured output takes only chunks, so a model that relies on it never gives anything else.
-  const mayNeedChunk = model.withStructuredOutput === base.withStructuredOutput;
-  const message = mayNeedChunk ? reply : asPlainReply(libraries, reply);
+/** The parser of the base class's structured output takes only chunks. These tags are all that shows a call to feed it. */
+export function mayNeedChunk({ model, base, run }: ProviderCall): boolean {
+  const tags = (Reflect.get(run ?? {}, "tags") ?? []) as string[];
+  return model.withStructuredOutput === base.withStructuredOutput && tags.some((tag) => BEFORE_PARSER.includes(tag));
+}
+
+/** A recorded reply keeps its class where the model may have given a chunk. One by hand has had none to keep. */
+export function asResult(
+  libraries: Libraries,
+  models: ModelLibraries,
+  call: ProviderCall,
+  reply: Reply,
+  isByHand: boolean,
+): ChatResult {
+  const keepsClass = call.model.withStructuredOutput === call.base.withStructuredOutput;
+  const given = keepsClass ? reply : asPlainReply(libraries, reply);
+  const message = isByHand && mayNeedChunk(call) ? asChunk(libraries, models, reply).message : given;
   return { generations: [{ text: message.text, message }], llmOutput: {} };
 }
 

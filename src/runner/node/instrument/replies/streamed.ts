@@ -3,17 +3,18 @@ import type { AIMessageChunk } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
 import type { Libraries } from "../../loading/libraries";
 import type { ProviderCall } from "../internals/chat-models";
-import { fieldsOf } from "./replay";
+import { fieldsOf, mayNeedChunk } from "./replay";
 
 /** The parsers of structured output rely on the form of a whole reply. */
 const STRUCTURED_OUTPUT = ["ls_structured_output_format", "response_format", "responseSchema", "outputConfig"];
 const REFUSALS = [400, 422, 501];
 
-export function mayStream({ model, base, options }: ProviderCall): boolean {
+export function mayStream(call: ProviderCall): boolean {
+  const { model, base, options } = call;
   // OpenAI's client keeps what is bound to it among its own fields.
   const given: Record<string, unknown> = { ...model, ...Reflect.get(model, "defaultOptions"), ...options };
   if (given.streaming || Number(given.n) > 1 || model.disableStreaming || model.cache) return false;
-  if (STRUCTURED_OUTPUT.some((name) => given[name])) return false;
+  if (STRUCTURED_OUTPUT.some((name) => given[name]) || mayNeedChunk(call)) return false;
   // A subclass that has only changed `_generate` would be passed over.
   for (let at: object = model; at !== base; at = Object.getPrototypeOf(at) as object) {
     if (Object.hasOwn(at, "_streamResponseChunks")) return true;
