@@ -10,6 +10,7 @@ export interface HeldCall {
   id: string;
   gate: CallGate;
   live: LiveTask;
+  failures?: number;
   isOnRecord(): boolean;
   /** The user's. Without one, the call goes on as it would have. */
   verdict?: CallVerdict;

@@ -133,7 +133,7 @@ test("messages are edited, a hang is stopped, and a refusal sends and changes no
   await expect(tried(undefined, { checkpointId: history[0]!.id, index: undefined })).rejects.toThrow(/called no model/);
   await expect(tried(undefined, await callOf(client, "look"))).rejects.toThrow(/only a model's call/);
   await expect(client.request("langgraph/takeReply", { ...at, output: 5 })).rejects.toThrow(
-    /must be its message.*number\.$/,
+    /number\. A reply is like .*\}\.$/,
   );
   expect([takeRequests(), await client.history()]).toEqual([[], history]);
 

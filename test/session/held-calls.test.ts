@@ -132,6 +132,19 @@ test("a changed call keeps the credential that the host never saw, and its mark 
   ]);
 });
 
+test("a call that is tried again says how often it has failed", async () => {
+  const { count } = counter(() => Promise.reject(new Error("Down")));
+  const client = await launch(graphOf(() => count.invoke({ n: 1 }).catch(() => count.invoke({ n: 3 }))));
+  await client.request("setExceptionBreakpoints", { filters: ["failedCalls"] });
+  await client.run();
+  const failures = [(await client.held()).failures];
+  for (const release of [{}, { input: { n: 2 } }, { error: "Given up" }]) {
+    await client.go("langgraph/releaseCall", release);
+    failures.push((await client.held()).failures);
+  }
+  expect(failures).toEqual([1, 2, 3, 1]);
+});
+
 test("a polled tool's results are reused in their order, and a failure is not", async () => {
   const { made, count } = counter((n, calls) => {
     if (n < 0) throw new Error("Down");

@@ -27,6 +27,8 @@ export interface HeldCallOutline {
   path: string;
   /** It has been made, and has failed with this. */
   error?: GraphError;
+  /** How often its task has had this call fail, with this time. */
+  failures?: number;
   /** Part of the reply had reached the node by then, so it can only fail. */
   isPartial?: boolean;
   /** Reuse is on for it, and the record has its answer: going on does not make it. */

@@ -39,6 +39,7 @@ const isCancelled = ({ task }: LiveTask): boolean => task.status === "cancelled"
 export class CallGates {
   private readonly reuse: Reuse;
   private readonly hits: CallHits;
+  private readonly failures = new Map<string, number>();
 
   constructor(private readonly parts: RunParts) {
     const { thread, target, settings, breakpoints, evaluate } = parts;
@@ -69,6 +70,13 @@ export class CallGates {
     return this.reuse.completed(gate, verdict, live && slotOf(thread, live));
   }
 
+  private countFailure({ taskId, name, toolCallId, input, originalInput = input }: CallGate): number {
+    const key = JSON.stringify([taskId, name, toolCallId, originalInput]);
+    const count = (this.failures.get(key) ?? 0) + 1;
+    this.failures.set(key, count);
+    return count;
+  }
+
   private async usersVerdict(gate: CallGate, live: LiveTask): Promise<CallVerdict | undefined> {
     const { breakpoints, timing, emit } = this.parts;
     const { error } = gate;
@@ -80,7 +88,8 @@ export class CallGates {
       emit(told(`The call of ${gate.name} is not held, as a timeout around it was running already.`));
       return undefined;
     }
-    const call: HeldCall = { id: randomUUID(), gate, live, isOnRecord: () => !error && this.reuse.has(gate) };
+    const failures = error && this.countFailure(gate);
+    const call: HeldCall = { id: randomUUID(), gate, live, failures, isOnRecord: () => !error && this.reuse.has(gate) };
     await this.parts.hold(call, { ...stop, call });
     if (call.verdict || error || !isCancelled(live)) return call.verdict;
     // It may never have been shown.

@@ -42,7 +42,9 @@ export const callErrors = {
   notMessages: () =>
     wrongShape('A model\'s input must be a list of messages, such as [{"type": "human", "content": "Hello"}].'),
   notAReply: (problem: string) =>
-    wrongShape(`A model's output must be its message, such as {"type": "ai", "content": "Hello"}. Correct ${problem}.`),
+    wrongShape(
+      `Correct ${problem}. A reply is like {"content": "Hello"} or {"tool_calls": [{"name": "search", "args": {}}]}.`,
+    ),
   notAResult: (problem: string) => wrongShape(`This output has the form of a tool's message. Correct ${problem}.`),
   hiddenPart: (mark: string) =>
     wrongShape(

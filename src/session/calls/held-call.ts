@@ -16,10 +16,11 @@ import { changedInput } from "./changed-input";
 import { callErrors } from "./errors";
 import { typedAnswer } from "./typed-answer";
 
-export function outlineOf({ id, gate, live, isOnRecord }: HeldCall, waiting = 0): HeldCallOutline {
+export function outlineOf({ id, gate, live, failures, isOnRecord }: HeldCall, waiting = 0): HeldCallOutline {
   const { callKind: kind, name, error, isPartial } = gate;
   const [node, path] = [live.task.name, pathOf(live.loop.graphPath, live.task.name)];
-  return { id, kind, name, node, path, error, isPartial: isPartial || undefined, isOnRecord: isOnRecord(), waiting };
+  const failure = { error, failures, isPartial: isPartial || undefined };
+  return { id, kind, name, node, path, ...failure, isOnRecord: isOnRecord(), waiting };
 }
 
 export function heldCallView(

@@ -12,15 +12,15 @@ import { callErrors } from "./errors";
 const content = z.union([z.string(), z.array(json)], "expected a text or a list of blocks");
 const speaker = z.enum(["ai", "assistant"]).optional();
 const toolCall = z.looseObject({
-  name: z.string().min(1),
-  args: z.record(z.string(), json),
+  name: z.string("expected the tool's name").min(1),
+  args: z.record(z.string(), json, "expected an object with the arguments"),
   id: z.string().nullish(),
 });
 const reply = z.looseObject({
   type: speaker,
   role: speaker,
   content: content.optional(),
-  tool_calls: z.array(toolCall).optional(),
+  tool_calls: z.array(toolCall, "expected a list").optional(),
 });
 const result = z.looseObject({ content, status: z.enum(["success", "error"]).optional() });
 

@@ -13,6 +13,7 @@ import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
 import { Brief, roleOf } from "../../state/messages/brief";
+import { reveal } from "./scroller";
 
 const FORMATS = ["Text", "JSON"] as const;
 const CONFIRM = { input: "Make the Changed Call", output: "Send Answer", error: "Throw Error" };
@@ -54,26 +55,48 @@ interface FieldProps {
   elementRef?: typeof focusOnMount;
 }
 
+interface EditableText {
+  value: string;
+  contentWith(text: string): Json;
+}
+
+/** A prebuilt agent's system prompt is a list of text blocks. */
+function textsOf({ content, tool_calls }: Message): EditableText[] {
+  if (Array.isArray(content)) {
+    return content.flatMap((block, index) =>
+      isObject(block) && block.type === "text" && typeof block.text === "string"
+        ? { value: block.text, contentWith: (text: string) => content.with(index, { ...block, text }) }
+        : [],
+    );
+  }
+  const hasText = typeof content === "string" && (content !== "" || ![tool_calls].flat().some(isObject));
+  return hasText ? [{ value: content, contentWith: (text) => text }] : [];
+}
+
 function MessageTexts({ messages, onKeyDown, elementRef }: FieldProps & { messages: Message[] }): VNode {
-  const hasText = ({ content, tool_calls }: Message): boolean =>
-    typeof content === "string" && (content !== "" || ![tool_calls].flat().some(isObject));
-  const first = messages.findIndex(hasText);
-  const row = (message: Message, index: number): VNode =>
-    hasText(message) ? (
+  const first = messages.findIndex((message) => textsOf(message).length > 0);
+  const row = (message: Message, index: number): VNode => {
+    const texts = textsOf(message);
+    if (texts.length === 0) return <Brief message={message} />;
+    return (
       <div>
         <strong class="small">{roleOf(message)}</strong>
-        <TextInput
-          label={`${roleOf(message)} message ${index + 1}`}
-          rows={1}
-          value={message.content as string}
-          onInput={(content) => change({ text: pretty(messages.with(index, { ...message, content })) })}
-          onKeyDown={onKeyDown}
-          elementRef={index === first ? elementRef : undefined}
-        />
+        {texts.map(({ value, contentWith }, part) => (
+          <TextInput
+            key={part}
+            label={`${roleOf(message)} message ${index + 1}${part > 0 ? `, part ${part + 1}` : ""}`}
+            rows={1}
+            value={value}
+            onInput={(text) =>
+              change({ text: pretty(messages.with(index, { ...message, content: contentWith(text) })) })
+            }
+            onKeyDown={onKeyDown}
+            elementRef={index === first && part === 0 ? elementRef : undefined}
+          />
+        ))}
       </div>
-    ) : (
-      <Brief message={message} />
     );
+  };
   return <Paged items={messages}>{row}</Paged>;
 }
 
@@ -106,6 +129,12 @@ function Fields({ call, draft, stopId, start }: FormProps & { start: string }): 
   // A draft that comes back with its card takes no focus.
   const elementRef = useRef(draft.takesFocus ? focusOnMount : undefined).current;
   useLayoutEffect(() => change({ takesFocus: false }), []);
+  const form = useRef<HTMLDivElement>(null);
+  // A refusal sticks to the lower edge with the buttons, where it would cover the text that it is about.
+  useLayoutEffect(() => {
+    const frame = requestAnimationFrame(() => reveal(form.current, { keepsPlace: true }));
+    return () => cancelAnimationFrame(frame);
+  }, [problem, format]);
   const confirm = (): void =>
     submit(() => request("langgraph/releaseCall", { stopId, ...releaseOf(call, draft, text) }));
   const isPrompt = part === "input" && call.kind === "model";
@@ -113,7 +142,7 @@ function Fields({ call, draft, stopId, start }: FormProps & { start: string }): 
   const isCode = part === "input" || format === "JSON";
   const onKeyDown = submitOnEnter(confirm, !isCode);
   return (
-    <>
+    <div class="held-call column" ref={form}>
       {messages ? (
         <MessageTexts messages={messages} onKeyDown={onKeyDown} elementRef={elementRef} />
       ) : (
@@ -139,7 +168,7 @@ function Fields({ call, draft, stopId, start }: FormProps & { start: string }): 
           )}
         </div>
       </div>
-    </>
+    </div>
   );
 }
 

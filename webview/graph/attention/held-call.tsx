@@ -73,10 +73,11 @@ function Choices({ call, stopId }: { call: HeldCallOutline; stopId: number }): V
 }
 
 export function HeldCall({ call, stopId }: { call: HeldCallOutline; stopId: number }): VNode {
-  const { id, kind, name, path, error, isPartial, waiting } = call;
+  const { id, kind, name, path, error, failures = 1, isPartial, waiting } = call;
   const draft = draftOf(id);
   const answer = useRequest("langgraph/heldCall", { brief: true, spelled: true }, id);
   const place = [`in ${nodeLabel(path)}`, waiting > 0 && `${counted(waiting, "more call")} after it`];
+  const failed = failures > 1 ? `failed ${failures} times` : "failed";
   const remark = place.filter(Boolean).join(" · ");
   return (
     <Notice
@@ -87,7 +88,7 @@ export function HeldCall({ call, stopId }: { call: HeldCallOutline; stopId: numb
       <div class="held-call column">
         <div class="question-title line">
           <strong class="clip" title={visible(name)}>
-            {error ? `The call of ${oneLine(name)} failed` : `About to call ${oneLine(name)}`}
+            {error ? `The call of ${oneLine(name)} ${failed}` : `About to call ${oneLine(name)}`}
           </strong>
           <span class="muted clip grow" title={remark}>
             {remark}

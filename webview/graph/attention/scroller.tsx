@@ -8,13 +8,17 @@ const SLACK_PX = 18;
 /** The title of a question, which sticks to the top. */
 const TITLE_PX = 24;
 
-/** Its start, if not all of it fits. `scrollIntoView` would also shift the frames around the page. */
-export function reveal(part: Element | null | undefined): void {
+/**
+ * Its start, if not all of it fits, but with `keepsPlace` never back up to that.
+ * `scrollIntoView` would also shift the frames around the page.
+ */
+export function reveal(part: Element | null | undefined, { keepsPlace = false } = {}): void {
   const scroller = part?.closest(".attention-scroller");
   if (!part || !scroller) return;
   const [box, frame] = [part.getBoundingClientRect(), scroller.getBoundingClientRect()];
   const below = Math.max(0, box.bottom + SLACK_PX - frame.bottom);
-  scroller.scrollTop += Math.min(below, box.top - TITLE_PX - frame.top);
+  const distance = Math.min(below, box.top - TITLE_PX - frame.top);
+  if (distance > 0 || !keepsPlace) scroller.scrollTop += distance;
 }
 
 export function Scroller({ children }: { children: ComponentChildren }): VNode {
