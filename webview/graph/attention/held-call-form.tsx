@@ -13,6 +13,8 @@ import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
 import { Brief, roleOf } from "../../state/messages/brief";
+import { textOf } from "../../state/messages/parts";
+import { Texts } from "../../state/messages/texts";
 import { reveal } from "./scroller";
 
 const FORMATS = ["Text", "JSON"] as const;
@@ -55,48 +57,28 @@ interface FieldProps {
   elementRef?: typeof focusOnMount;
 }
 
-interface EditableText {
-  value: string;
-  contentWith(text: string): Json;
-}
-
-/** A prebuilt agent's system prompt is a list of text blocks. */
-function textsOf({ content, tool_calls }: Message): EditableText[] {
-  if (Array.isArray(content)) {
-    return content.flatMap((block, index) =>
-      isObject(block) && block.type === "text" && typeof block.text === "string"
-        ? { value: block.text, contentWith: (text: string) => content.with(index, { ...block, text }) }
-        : [],
-    );
-  }
-  const hasText = typeof content === "string" && (content !== "" || ![tool_calls].flat().some(isObject));
-  return hasText ? [{ value: content, contentWith: (text) => text }] : [];
+function hasText({ content, tool_calls }: Message): boolean {
+  const texts = [content].flat().flatMap((block) => textOf(block) ?? []);
+  return texts.some((text) => text !== "" || ![tool_calls].flat().some(isObject));
 }
 
 function MessageTexts({ messages, onKeyDown, elementRef }: FieldProps & { messages: Message[] }): VNode {
-  const first = messages.findIndex((message) => textsOf(message).length > 0);
-  const row = (message: Message, index: number): VNode => {
-    const texts = textsOf(message);
-    if (texts.length === 0) return <Brief message={message} />;
-    return (
+  const first = messages.findIndex(hasText);
+  const row = (message: Message, index: number): VNode =>
+    hasText(message) ? (
       <div>
         <strong class="small">{roleOf(message)}</strong>
-        {texts.map(({ value, contentWith }, part) => (
-          <TextInput
-            key={part}
-            label={`${roleOf(message)} message ${index + 1}${part > 0 ? `, part ${part + 1}` : ""}`}
-            rows={1}
-            value={value}
-            onInput={(text) =>
-              change({ text: pretty(messages.with(index, { ...message, content: contentWith(text) })) })
-            }
-            onKeyDown={onKeyDown}
-            elementRef={index === first && part === 0 ? elementRef : undefined}
-          />
-        ))}
+        <Texts
+          message={message}
+          label={`${roleOf(message)} message ${index + 1}`}
+          takesFocus={index === first && elementRef !== undefined}
+          onChange={(changed) => change({ text: pretty(messages.with(index, changed)) })}
+          onKeyDown={onKeyDown}
+        />
       </div>
+    ) : (
+      <Brief message={message} />
     );
-  };
   return <Paged items={messages}>{row}</Paged>;
 }
 

@@ -2,52 +2,19 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Message } from "../../../src/protocol/client/views";
-import type { Json, JsonObject } from "../../../src/protocol/values";
 import { classes, LinkButton, ToolButton } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
 import { counted, oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
 import { isObject } from "../../shared/json";
-import { focusOnMount, TextInput } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { roleOf } from "../messages/brief";
-import { contentLine, textOf } from "../messages/parts";
+import { contentLine } from "../messages/parts";
+import { Texts } from "../messages/texts";
 import { change, type Trial } from "./trial";
 
 const LATEST = 3;
 const PAGE = 25;
-
-interface TextsProps {
-  message: Message;
-  label: string;
-  takesFocus: boolean;
-  onChange(message: Message): void;
-}
-
-/** A field for each text in it. Its other blocks, such as pictures, go as they are. */
-function Texts({ message, label, takesFocus, onChange }: TextsProps): VNode {
-  const { content } = message;
-  const blocks = [content].flat();
-  const places = [...blocks.keys()].filter((place) => textOf(blocks[place]!) !== undefined);
-  const withText = (place: number, text: string): Json => {
-    if (!Array.isArray(content)) return text;
-    const old = blocks[place] ?? { type: "text" };
-    return blocks.toSpliced(place, 1, typeof old === "string" ? text : { ...(old as JsonObject), text });
-  };
-  return (
-    <>
-      {(places.length > 0 ? places : [blocks.length]).map((place, order) => (
-        <TextInput
-          label={label}
-          rows={1}
-          value={textOf(blocks[place] ?? "")!}
-          onInput={(text) => onChange({ ...message, content: withText(place, text) } as Message)}
-          elementRef={takesFocus && order === 0 ? focusOnMount : undefined}
-        />
-      ))}
-    </>
-  );
-}
 
 function previewOf({ content, tool_calls }: Message): string {
   const calls = [tool_calls].flat().filter(isObject);
