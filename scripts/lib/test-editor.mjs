@@ -22,6 +22,7 @@ const TEST_SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.colorTheme": "Dark Modern",
+  "workbench.localHistory.enabled": false,
   "editor.minimap.enabled": false,
   "editor.editContext": false,
   "editor.cursorBlinking": "solid",
@@ -34,6 +35,12 @@ export const SHORTCUTS = {
   clearNotifications: { key: "Control+Alt+Shift+F3", command: "notifications.clearAll" },
   reloadWindow: { key: "Control+Alt+Shift+F4", command: "workbench.action.reloadWindow" },
   focusEditor: { key: "Control+Alt+Shift+F6", command: "workbench.action.focusActiveEditorGroup" },
+  removeBreakpoints: { key: "Control+Alt+Shift+F7", command: "workbench.debug.viewlet.action.removeAllBreakpoints" },
+  togglePanel: { key: "Control+Alt+Shift+F8", command: "workbench.action.togglePanel" },
+  toggleBreakpoints: {
+    key: "Control+Alt+Shift+F9",
+    command: "workbench.debug.viewlet.action.toggleBreakpointsActivatedAction",
+  },
 };
 
 /** The others, TypeScript's language server above all, take seconds from each window. */
@@ -80,6 +87,8 @@ function startChromium(profile) {
   return spawn(chromiumPath(), [
     "--headless",
     "--no-first-run",
+    // With no GPU, each frame of a spinner takes time from the page.
+    "--force-prefers-reduced-motion",
     "--window-size=1440,900",
     "--remote-debugging-port=0",
     `--user-data-dir=${profile}`,

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { pythonInterpreter } from "../../scripts/python-env.mjs";
 import { isRunning } from "../support/is-running";
-import { PYTHON_EXECUTABLE } from "../support/python";
 import { appears, disappears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
@@ -72,7 +72,7 @@ test("F5 runs a launch configuration, and a breakpoint set on the diagram holds"
   await editor.command("View: Show Run and Debug");
   await shows(sideBar().locator(".debug-breakpoints"), "retrieve");
   await variablesShow("State", "budget = 3");
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
 });
 
 test("a line breakpoint in a .ts node is hit with its locals, beside the diagram", async () => {
@@ -90,7 +90,7 @@ test("a line breakpoint in a .ts node is hit with its locals, beside the diagram
 
   await screen.press("Continue");
   await screen.ended();
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
 });
 
 test("a node that throws is fixed, saved and continued from its checkpoint", async () => {
@@ -148,11 +148,11 @@ test("a window reload in mid-run leaves no process and offers the thread again",
 });
 
 test("without the Python Debugger a Python graph runs, and a line breakpoint says what it needs", async () => {
-  const attributes = { graph: "python/chain.py", runtimeExecutable: PYTHON_EXECUTABLE };
+  const attributes = { graph: "python/chain.py", runtimeExecutable: pythonInterpreter() };
   await launchWithF5("python/chain.py", attributes);
   await screen.say("Hello!");
   await editor.openFile("python/chain.py", 3);
   await editor.page.keyboard.press("F9");
   await shows(editor.page.locator(".notification-toast"), "Line breakpoints need the Python Debugger extension");
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
 });

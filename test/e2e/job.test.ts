@@ -75,7 +75,7 @@ test("a wrong refund is traced, edited and retried, and a stuck thread is repair
   await shows(screen.messages.last(), "Done. Refunded 19.99 on A-17");
   await screen.ended();
   expect(server.requests).toHaveLength(4);
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
   await screen.openTab("Fields");
   await state.getByRole("button", { name: "Long-term store" }).click();
   await shows(state.getByRole("region", { name: "Long-term store" }), "follows the branch", "refunds/A-17", "19.99");

@@ -78,7 +78,7 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await screen.press("Continue");
   await screen.ended();
 
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
   await notebook.line("def share").click();
   await keyboard.press("End");
   await keyboard.press("Backspace");
@@ -99,7 +99,7 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await appears(loaded);
   await appears(screen.node("share, ran 1 time"));
   await hasOn(CARET, "def share(state):");
-  await editor.command("View: Toggle Panel Visibility");
+  await editor.shortcut("togglePanel");
 
   expect(editor.readFile(file)).toBe(notebookOf(["counter"]));
 }, 300_000);

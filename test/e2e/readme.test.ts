@@ -159,11 +159,10 @@ describe("the README's steps", () => {
     await picture("5");
 
     const thread = (await screen.snapshot.getByRole("button").first().getAttribute("title"))!.split("\n")[0];
-    await editor.command("Remove All Breakpoints");
-    // The palette hands the focus back to the panel a moment later, which would close the next one.
+    await editor.shortcut("removeBreakpoints");
     await hasCount(screen.node(/^model.*has a breakpoint/), 0);
-    // A reload of the window takes ten seconds, so one of the two only stops.
-    await (way === "mouse" ? editor.restart() : editor.reset());
+    // A reload of the window takes ten seconds, and editor.test.ts has one.
+    await editor.reset();
     await hands.openThread(thread);
     await hasCount(screen.rows, 7);
     await screen.hasMessages(1);

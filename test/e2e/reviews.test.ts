@@ -56,14 +56,14 @@ test("Agent Inbox's requests are decided anew, a malformed call is mended, and a
 
   await screen.chooseOnNode(/^tools/, "Add Breakpoint");
   await appears(screen.node(/^tools.*has a breakpoint$/));
-  await editor.command("Toggle Activate Breakpoints");
+  await editor.shortcut("toggleBreakpoints");
   await appears(screen.node(/^tools.*has a breakpoint that is off/));
-  await editor.command("Toggle Activate Breakpoints");
+  await editor.shortcut("toggleBreakpoints");
   // Another graph, with a node of the same name.
   await editor.runGraph("typescript/agent.ts");
   await appears(screen.node("model"));
   await screen.send({});
   await screen.ended();
   await appears(screen.node(/^tools, ran \d+ times?$/));
-  await editor.command("Remove All Breakpoints");
+  await editor.shortcut("removeBreakpoints");
 });

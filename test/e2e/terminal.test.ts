@@ -1,8 +1,6 @@
 /** The input box of code that reads the terminal. */
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { FIXTURES } from "../support/language";
 import { appears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
@@ -12,7 +10,7 @@ const screen = new Screen(editor);
 
 test("another picker only puts the box aside, and Escape cancels it", async () => {
   const { keyboard } = editor.page;
-  editor.writeFile("typescript/terminal.ts", readFileSync(join(FIXTURES, "terminal.ts"), "utf8"));
+  editor.writeFile("typescript/terminal.ts", readFileSync(new URL("../fixtures/terminal.ts", import.meta.url), "utf8"));
   await editor.openFile("typescript/terminal.ts");
   await editor.command("LangGraph: Run Graph");
   await editor.typeInQuickInput("sk-typed", "TERMINAL_KEY");

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { notebookOf } from "../e2e/support/notebooks";
 import { load, notebook, PRELUDE } from "./support";
 
 const TUTORIAL = notebook(
@@ -131,5 +132,50 @@ bot = Bot()`,
     ["a cell that does not parse", ["mark = '!'", "mark = ('?'"], /Syntax error at cell 3, line 1 of/],
   ])("whose graph needs %s names the cell", async (_, cells, message) => {
     await expect(load("n.ipynb:graph", { "n.ipynb": notebook(PRELUDE, ...cells, GRAPH) })).rejects.toThrow(message);
+  });
+});
+
+describe("a scenario as a Python notebook with every habit of a tutorial", () => {
+  async function loadTutorial(name: string) {
+    const loaded = await load("n.ipynb", ({ url, origin }) => ({
+      "n.ipynb": notebookOf(["setup", name, "ending"], { MODEL_SERVER: url, DRAWING_SERVER: origin }),
+    }));
+    expect([loaded.atLoad.requests, existsSync(join(loaded.cwd, "shell-ran.txt"))]).toEqual([0, false]);
+    return loaded;
+  }
+
+  test("an agent with tools and memory", async () => {
+    const { client, server, form } = await loadTutorial("agent");
+    expect(form.configurable).toEqual({ user_id: "mina" });
+    server.script({ toolCalls: [{ name: "search_news", args: { query: "AI" } }] }, "One headline.");
+    expect(await client.go("langgraph/send", { input: form.sampleInput! })).toBe("end");
+    const result = expect.stringContaining("books a flight");
+    expect(await client.contents()).toEqual(["오늘의 AI 뉴스 알려줘.", "", result, "One headline."]);
+    await client.go("langgraph/send", { input: { messages: [{ role: "user", content: "What did I ask?" }] } });
+    expect(server.requests.at(-1)!.messages).toHaveLength(5);
+  });
+
+  test("retrieval with a budget and an approval", async () => {
+    const { client, server, form } = await loadTutorial("retrieval");
+    expect(form.sampleInput).toEqual({ task: "How did revenue grow?", ids: [], step: 0, budget: 3 });
+    server.script("By 25%.");
+    expect(await client.go("langgraph/send", { input: form.sampleInput! })).toBe("interrupt");
+    expect(await client.go("continue")).toBe("end");
+    expect(await client.values()).toMatchObject({ step: 2, answer: "By 25%." });
+
+    await client.rewindTo("retrieve");
+    await client.go("langgraph/edit", { values: { budget: 1 } });
+    expect(await client.go("continue")).toBe("end");
+    expect([await client.values(), server.requests.length]).toMatchObject([{ step: 1, answer: null }, 1]);
+  });
+
+  test("a chat with trimmed memory", async () => {
+    const { client, form } = await loadTutorial("chat");
+    expect(form.sampleInput).toEqual({ input: "What is a node?" });
+    for (const [turn, count] of [2, 4, 6, 6].entries()) {
+      await client.go("langgraph/send", { input: { input: `Question ${turn}` } });
+      const contents = await client.contents();
+      expect([contents.length, contents.at(-1)]).toEqual([count, `You said: Question ${turn}`]);
+    }
   });
 });

@@ -1,11 +1,12 @@
 /** A page object for the real VS Code that end-to-end tests share. It types where the focus is, and moves none. */
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { chromium, type Browser, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, inject } from "vitest";
 import { root } from "../../../scripts/lib/shell.mjs";
 import { SHORTCUTS } from "../../../scripts/lib/test-editor.mjs";
+import { DEFAULT_STORAGE } from "../../../src/protocol/names";
 import { appears, click, disappears, hasFocus, isFocused, TIMEOUT_MS } from "./checks";
 import type { PythonEnvironments } from "./python-environments";
 
@@ -255,6 +256,14 @@ export class Editor {
       .toBe(0);
   }
 
+  /** The threads view starts a process for each store whenever it lists them all. */
+  removeStores() {
+    for (const folder of ["", ...readdirSync(this.workspace)]) {
+      const store = path.join(this.workspace, folder, DEFAULT_STORAGE);
+      if (existsSync(store)) rmSync(store, { recursive: true, maxRetries: 10 });
+    }
+  }
+
   async setTheme(theme: keyof typeof THEMES) {
     const [name, className] = THEMES[theme];
     await this.command("Preferences: Color Theme");
@@ -271,7 +280,7 @@ export class Editor {
   }
 }
 
-/** The shared editor, for one test file. A test that fails leaves a screenshot, and each leaves no editor open. */
+/** The shared editor, for one test file, which leaves no store. A test leaves no editor open, and a screenshot if it fails. */
 export function useEditor(): Editor {
   const editor = new Editor();
   beforeAll(() => editor.connect());
@@ -279,6 +288,9 @@ export function useEditor(): Editor {
     if (task.result?.state === "fail") await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-")}`, true);
     await editor.reset();
   });
-  afterAll(() => editor.disconnect());
+  afterAll(async () => {
+    editor.removeStores();
+    await editor.disconnect();
+  });
   return editor;
 }
