@@ -70,8 +70,12 @@ test("requests are held, edited and rewound, and their threads open later with n
 
   await editor.reset();
   editor.writeFile("shop/shop.mjs", 'throw new Error("This must not run.");');
+  // Other tests' threads may have scrolled the list.
+  await editor.command("LangGraph: Search Threads");
+  await editor.answer("Search the threads", "ask-desk");
   await click(threadRow(/ask-desk/));
   await shows(screen.content, "The desk costs 90.");
   await appears(screen.node(/^discount, ran 1 time/));
   await editor.screenshot("application-recorded");
+  await editor.command("LangGraph: Clear Thread Search");
 });

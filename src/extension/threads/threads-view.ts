@@ -41,6 +41,18 @@ export interface ThreadRow {
 }
 type Row = GraphRow | ThreadRow;
 
+/** An application's threads come unasked, and would be out of sight. Its own graphs keep their order as calls come. */
+function recordedFirst(rows: GraphRow[]): GraphRow[] {
+  const newestOf = ({ threads }: GraphRow): string =>
+    threads.find(({ thread }) => thread.isFromApplication)?.thread.updatedAt ?? "";
+  const byTime = rows.filter(newestOf).sort((a, b) => newestOf(b).localeCompare(newestOf(a)));
+  const projects = [...new Set(byTime.map(({ graph }) => graph.cwd))];
+  const recorded = byTime.sort(
+    (a, b) => projects.indexOf(a.graph.cwd) - projects.indexOf(b.graph.cwd) || a.graph.spec.localeCompare(b.graph.spec),
+  );
+  return [...recorded, ...rows.filter((row) => !newestOf(row))];
+}
+
 export class ThreadsView implements vscode.TreeDataProvider<Row> {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changes.event;
@@ -130,9 +142,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
         row.threads.push({ graph: row.graph, thread: { ...thread, store } });
       }
     }
-    // An application's threads come unasked, and would be out of sight below the other graphs.
-    const isRecorded = ({ threads }: GraphRow): boolean => threads.some(({ thread }) => thread.isFromApplication);
-    return { rows: [...rows.filter(isRecorded), ...rows.filter((row) => !isRecorded(row))], failures };
+    return { rows: recordedFirst(rows), failures };
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
