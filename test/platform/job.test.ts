@@ -46,6 +46,23 @@ describe.each(LANGUAGES)("$name", (language) => {
     expect(threads.map(({ graph }) => graph)).toEqual(Array(3).fill(key));
   });
 
+  test("an application's call is recorded, and is held and changed in the adapter", async () => {
+    const { cwd, shim } = projectIn(language);
+    const script = Object.keys(language.script)[0]!;
+    const recorded = spawnSync(process.execPath, [CLI, "record", "--", shim, script], { cwd, encoding: "utf8" });
+    expect([recorded.status, recorded.stdout.trim()]).toEqual([3, "2"]);
+    expect(recorded.stderr).toContain(`${script}:graph: 1 call`);
+
+    const client = startDebugger();
+    const command = [language.runtime, script];
+    expect(await client.launch({ command, cwd: withSmallDrive(cwd), stopOnEntry: true })).toMatchObject({
+      reason: "entry",
+    });
+    await client.go("langgraph/edit", { values: { n: 10 } });
+    expect(await client.go("continue")).toBe("end");
+    expect([client.printed(), client.bodies("exited")]).toEqual([["11"], [{ exitCode: 3 }]]);
+  });
+
   test("the adapter loads, steps, rewinds, removes a message, reloads, and reopens the thread", async () => {
     const { cwd, file, setWord } = projectIn(language);
     const launch = { graph: "agent", cwd: withSmallDrive(cwd), threadId: "하나", runtimeExecutable: language.runtime };

@@ -57,14 +57,39 @@ export const LANGUAGES = [
     source: TYPESCRIPT,
     word: 'export const WORD = "%";\n',
     runtime: process.execPath,
+    script: {
+      "앱.mjs": `import { Annotation, StateGraph } from "@langchain/langgraph";
+export const graph = new StateGraph(Annotation.Root({ n: Annotation() }))
+  .addNode("add", ({ n }) => ({ n: n + 1 }))
+  .addEdge("__start__", "add")
+  .compile();
+console.log((await graph.invoke({ n: 1 })).n);
+process.exit(3);
+`,
+    },
   },
-  { name: "Python", ending: "py", source: PYTHON, word: 'WORD = "%"\n', runtime: PYTHON_EXECUTABLE },
+  {
+    name: "Python",
+    ending: "py",
+    source: PYTHON,
+    word: 'WORD = "%"\n',
+    runtime: PYTHON_EXECUTABLE,
+    script: {
+      "앱.py": `from typing import TypedDict
+from langgraph.graph import StateGraph
+State = TypedDict("State", {"n": int})
+graph = StateGraph(State).add_node("add", lambda state: {"n": state["n"] + 1}).set_entry_point("add").compile()
+print(graph.invoke({"n": 1})["n"])
+raise SystemExit(3)
+`,
+    },
+  },
 ];
 
 const fromNotepad = (text: string): string => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
 
 /** Inside the repository, where it finds the packages. */
-export function projectIn({ ending, source, word, runtime }: (typeof LANGUAGES)[number]) {
+export function projectIn({ ending, source, word, runtime, script: application }: (typeof LANGUAGES)[number]) {
   mkdirSync(join(ROOT, ".scratch"), { recursive: true });
   const parent = mkdtempSync(join(ROOT, ".scratch", "platform-"));
   onTestFinished(() => rmSync(parent, { recursive: true, maxRetries: 10 }));
@@ -78,6 +103,7 @@ export function projectIn({ ending, source, word, runtime }: (typeof LANGUAGES)[
     ".env": fromNotepad("WHO=Мина\nOTHER=1\n"),
     [`Граф.${ending}`]: fromNotepad(source),
     [shim]: script,
+    ...application,
   });
   const setWord = (text: string) => write(cwd, { [`wörter.${ending}`]: fromNotepad(word.replace("%", text)) });
   setWord("안녕");
