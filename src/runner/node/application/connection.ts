@@ -31,10 +31,14 @@ const [incoming, outgoing] = ["in", "out"].map((end) => {
   return pipe;
 });
 incoming.on("data", (bytes) => parentPort.postMessage(new Uint8Array(bytes)));
-parentPort.on("message", (bytes) => outgoing.write(bytes, () => {
-  Atomics.sub(counters, ${BACKLOG}, bytes.length);
-  Atomics.notify(counters, ${BACKLOG});
-}));`;
+// One at a time: the pipe would join all that waits into one write, whose progress the exit could not see.
+let written = Promise.resolve();
+parentPort.on("message", (bytes) => {
+  written = written.then(() => new Promise((done) => outgoing.write(bytes, done))).then(() => {
+    Atomics.sub(counters, ${BACKLOG}, bytes.length);
+    Atomics.notify(counters, ${BACKLOG});
+  });
+});`;
 
 export class Connection {
   readonly peer: Peer;
