@@ -35,7 +35,7 @@ import { traceOf } from "./inspect/trace";
 import { editItem } from "./long-term-store/edit";
 import { storeView } from "./long-term-store/view";
 import { reverseContinue, rewind, stepBack } from "./moves";
-import { saveAsTest } from "./replay/saved-test";
+import { saveAsTest } from "./saved-test/saved-test";
 import { freshAside } from "./run/aside";
 import { runNodeAlone } from "./run/lone-node";
 import { answer, answerAll, approve, askAgain, newTurn, step } from "./run/plans";
