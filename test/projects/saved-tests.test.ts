@@ -1,4 +1,5 @@
 /** Save as Test, where it depends on how the project is set up. */
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
@@ -11,6 +12,7 @@ import { bareFolder, project } from "./scratch";
 
 test.each([
   [{}, "vitest"],
+  [{ "package.json": { scripts: { test: "tsx --test src/*.test.ts" } } }, "node:test"],
   [{ "package.json": { devDependencies: { jest: "*" } }, "api/package.json": {} }, "jest"],
   [
     { "package.json": { devDependencies: { jest: "*" } }, "api/package.json": { scripts: { test: "vitest" } } },
@@ -41,6 +43,25 @@ test("a Jest project in JavaScript gets a file that needs no compiler and no top
   expect(() => new Script(text)).not.toThrow();
   expect(text).toMatch(/require\("@jest\/globals"\)[^]*"«hello»"/);
   expect(text).not.toMatch(/vitest|\bvi\./);
+});
+
+test("a project on node:test gets a file that it runs, whose update may have a later time and a new id", async () => {
+  const source = `import { FakeListChatModel } from "@langchain/core/utils/testing";
+    import { MessagesAnnotation, StateGraph } from "@langchain/langgraph";
+    const model = new FakeListChatModel({ responses: [String(Math.random())] });
+    const note = () => ({ role: "ai", content: \`Filed \${crypto.randomUUID()} at \${new Date().toISOString()}\` });
+    export const graph = new StateGraph(MessagesAnnotation)
+      .addNode("chat", async ({ messages }) => ({ messages: [await model.invoke(["Be brief", ...messages]), note()] }))
+      .addEdge("__start__", "chat").compile();`;
+  const cwd = project({ "package.json": { scripts: { test: "node --test" } }, "graph.mjs": source });
+  const client = startClient();
+  await client.launch({ cwd, graph: "graph.mjs", input: { messages: ["hi"] }, stopOnEntry: false });
+  const { file, text } = await client.request("langgraph/saveAsTest");
+  writeFileSync(file, text);
+  const run = () => spawnSync(process.execPath, ["--test", "--test-reporter=tap"], { cwd, encoding: "utf8" }).stdout;
+  expect(run()).toMatch(/^# pass 1\n# fail 0$/m);
+  writeFileSync(join(cwd, "graph.mjs"), source.replace("Be brief", "Be kind"));
+  expect(run()).toMatch(/Be kind[^]*^# fail 1$/m);
 });
 
 const CALLS_A_LATER_SUBGRAPH: Record<string, string> = {

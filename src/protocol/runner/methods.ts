@@ -76,19 +76,25 @@ const asideCall = nodeCall.extend({
   blobs,
 });
 
-/** What one task got and gave. */
-const testCase = nodeCall.extend({
+/** What one task got and gave. Its values have their lists in place. */
+const testCase = z.object({
   title: z.string(),
+  node: z.string(),
+  /** A `Send`'s input, which the node gets in place of the state. */
+  input: value.optional(),
   /** `prompt` has a text for each message that the model was sent, with the mark of `varying` where that applies. */
-  replies: z.array(z.object({ prompt: z.array(z.string()), message: hash })),
+  replies: z.array(z.object({ prompt: z.array(z.string()), reply: value })),
   /** To its interrupts, in order. */
   answers: z.array(json),
-  /** Its writes to the state. A key comes twice if the node returned two updates. */
-  update: z.array(z.tuple([z.string(), hash])),
+  /** Its writes to the state, with messages as plain objects and with that mark. */
+  expected: z.record(z.string(), value),
   /** The nodes that it made pending, by an edge, a router or a `Command`. */
   targets: z.array(z.string()),
 });
 export type TestCase = z.infer<typeof testCase>;
+
+/** Source text, or a list in brackets that takes one line if it fits and a line for each item if not. */
+export type Code = string | { open: string; items: Code[]; close: string };
 
 export const gateTask = z.object({
   id: z.string(),
@@ -248,19 +254,23 @@ export const runnerMethods = {
   writeTest: {
     params: z.object({
       file: z.string().optional(),
+      /** Of the graph that has the nodes. */
+      graphPath: z.array(z.string()),
+      stateKeys: z.array(z.string()),
+      state: z.record(z.string(), value),
       cases: z.array(testCase),
       settings: runSettings,
       storeItems: z.array(storeItem),
       /** The environment variables that the graph may need. A placeholder gives way to a value that is set. */
       env: z.object({ plain: z.record(z.string(), z.string()), placeholders: z.record(z.string(), z.string()) }),
       /**
-       * What may differ between two runs of the same prompt. `pattern` has one group, around all of it, matches the
-       * mark too, and means the same in every language's regular expressions. `id` matches an id that a node may generate.
+       * What may differ between two runs of the same step. `pattern` has one group, around all of it, matches the
+       * mark too, and means the same in every language's regular expressions.
        */
-      varying: z.object({ mark: z.string(), pattern: z.string(), id: z.string() }),
-      blobs,
+      varying: z.object({ mark: z.string(), pattern: z.string() }),
     }),
-    result: z.object({ file: z.string(), text: z.string() }),
+    /** `indent` is one level of indentation. */
+    result: z.object({ file: z.string(), statements: z.array(json as z.ZodType as z.ZodType<Code>), indent: z.string() }),
   },
   /** Opens a loopback port for the language's own debugger, once, and answers with a configuration that attaches. */
   listenForDebugger: {

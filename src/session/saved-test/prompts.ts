@@ -1,6 +1,5 @@
 /** The model calls of a task, as a saved test has them: each prompt as text, and its reply. */
-import type { TestCase } from "../../protocol/runner/methods";
-import type { Json } from "../../protocol/values";
+import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { isObject, isTagged } from "../../values/forms";
@@ -10,7 +9,7 @@ export function repliesOf(
   thread: Thread,
   { calls = [], attempts = 1 }: TaskRecord,
   written: (text: string) => string,
-): TestCase["replies"] {
+): { prompt: string[]; message: Hash }[] {
   const all = calls.flatMap((id) => thread.calls.get(id) ?? []);
   const asked = all
     .filter(({ callKind, output, executionId }) => {

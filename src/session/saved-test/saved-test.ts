@@ -3,24 +3,26 @@ import { resolve } from "node:path";
 import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
 import { START } from "../../protocol/names";
 import type { TestCase } from "../../protocol/runner/methods";
-import type { Hash } from "../../protocol/values";
+import type { Hash, Value } from "../../protocol/values";
 import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { mapValues } from "../../values/forms";
+import { inlined } from "../../values/inline";
 import { VARYING, withMarks } from "../calls/varying";
 import { mapTexts } from "../credentials/leaves";
 import { refuseOversize } from "../inspect/oversize";
-import { wayInside } from "../position";
 import { itemsAsTheyWere } from "../long-term-store/supplied";
-import { pastPosition } from "../position";
+import { pastPosition, wayInside } from "../position";
 import { probeErrors } from "../probe-errors";
 import type { Aside } from "../run/aside";
 import { checkpointOf } from "../scene";
 import { pathOf } from "../shapes";
 import { settingsOf } from "../turn-settings/in-force";
-import { environmentForTest, forLabels, withPlaceholders } from "./placeholders";
 import type { FileTarget } from "../targets/target";
+import { sourceOf } from "./layout";
+import { environmentForTest, forLabels, withPlaceholders } from "./placeholders";
 import { repliesOf } from "./prompts";
+import { expected, given } from "./values";
 
 export async function saveAsTest(
   { runner, scene, target, settings: all }: Aside & { target: FileTarget },
@@ -41,47 +43,49 @@ export async function saveAsTest(
 
   const before = thread.checkpoint(execution.checkpointId);
   const storeItems = itemsAsTheyWere(thread, pastPosition(thread, before));
-  const { state } = before;
-  const inputs = [...Object.values(state), ...tasks.flatMap(({ input }) => input ?? [])];
+  const inputs = [...Object.values(before.state), ...tasks.flatMap(({ input }) => input ?? [])];
   refuseOversize(thread.values, [["The step's input", inputs]]);
-  const occasion = {
-    times: [execution.startedAt ?? createdAt, createdAt].map((time) => new Date(time)),
-    given: JSON.stringify([thread.values.wholeBlobs(inputs), settings, storeItems]),
-  };
+  const without = <Data>(data: Data): Data => withPlaceholders(data, project.env, secrets);
+  const read = (hash: Hash): Value => without(inlined(thread.values.read(hash), thread.values.read));
   const labelsReplaced = (text: string): string => forLabels(text, project.env, secrets);
-  const promptText = (text: string): string => withMarks(labelsReplaced(secrets.certain.replace(text)), occasion);
+  const times = [execution.startedAt ?? createdAt, createdAt].map((time) => new Date(time));
+  const known = JSON.stringify([inputs.map(read), settings, storeItems, tasks.map(({ answered }) => answered)]);
+  const promptText = (text: string): string =>
+    withMarks(labelsReplaced(secrets.certain.replace(text)), { times, given: known });
 
   const cases = tasks.map((task): TestCase => {
     const namesakes = done.filter(({ name }) => name === task.name);
     const which = namesakes.length > 1 ? `, task ${namesakes.indexOf(task) + 1}` : "";
+    const replies = withInnerTasks(thread, execution, task)
+      .flatMap((each) => repliesOf(thread, each, promptText))
+      .map(({ prompt, message }) => ({ prompt, reply: given(read(message)) }));
+    const occasion = { times, given: known + JSON.stringify(replies) };
+    // What the node only passes on is the user's data, whatever date is in it.
+    const marked = (text: string): string =>
+      occasion.given.includes(JSON.stringify(text).slice(1, -1)) ? text : withMarks(text, occasion);
+    const writes = (task.update ?? []).map(([key, hash]): [string, Value] => [key, read(hash)]);
     return {
       title: `${pathOf(graphPath, task.name).replace(/\p{Cc}/gu, " ")} gives its update of step ${step}${which}`,
-      path: [...graphPath, task.name],
-      state,
-      input: task.input,
-      replies: withInnerTasks(thread, execution, task).flatMap((each) => repliesOf(thread, each, promptText)),
-      answers: task.answered ?? [],
-      update: task.update ?? [],
-      targets: task.targets ?? [],
+      node: task.name,
+      input: task.input === undefined ? undefined : given(read(task.input)),
+      replies,
+      answers: without(task.answered ?? []),
+      expected: expected(writes, marked),
+      targets: task.targets?.toSorted() ?? [],
     };
   });
-  const without = <Data>(data: Data): Data => withPlaceholders(data, project.env, secrets);
-  return runner.request("writeTest", {
+  const written = await runner.request("writeTest", {
     file: file && resolve(project.cwd, file),
-    cases: without(cases),
+    graphPath,
+    stateKeys: shapes.at(graphPath)!.stateKeys,
+    state: mapValues(before.state, (hash) => given(read(hash))),
+    cases,
     settings: mapTexts(settings, labelsReplaced),
     storeItems: target.description.hasStore ? [] : without(storeItems),
     env: await environmentForTest(project, target.files, secrets),
-    varying: VARYING,
-    blobs: mapValues(thread.values.wholeBlobs(cases.flatMap(hashesIn)), (text) =>
-      secrets.certain.occurIn(text) ? JSON.stringify(without(JSON.parse(text))) : text,
-    ),
+    varying: { mark: VARYING.mark, pattern: VARYING.pattern },
   });
-}
-
-function hashesIn({ state, input, replies, update }: TestCase): Hash[] {
-  const given = input === undefined ? Object.values(state) : [...Object.values(state), input];
-  return [...given, ...replies.map(({ message }) => message), ...update.map(([, hash]) => hash)];
+  return { file: written.file, text: sourceOf(written.statements, written.indent) };
 }
 
 /** The task, the functional API's calls in its step, and the tasks of the subgraphs that it ran, oldest first. */

@@ -704,18 +704,17 @@ class CheckContextResult(TypedDict):
 @final
 class TestCaseReply(TypedDict):
     prompt: list[str]
-    message: str
+    reply: object
 
 
 @final
 class TestCase(TypedDict):
-    path: list[str]
-    state: dict[str, str]
-    input: NotRequired[str]
     title: str
+    node: str
+    input: NotRequired[object]
     replies: list[TestCaseReply]
     answers: list[object]
-    update: list[tuple[str, str]]
+    expected: dict[str, object]
     targets: list[str]
 
 
@@ -729,24 +728,26 @@ class WriteTestEnv(TypedDict):
 class WriteTestVarying(TypedDict):
     mark: str
     pattern: str
-    id: str
 
 
 @final
 class WriteTestParams(TypedDict):
     file: NotRequired[str]
+    graphPath: list[str]
+    stateKeys: list[str]
+    state: dict[str, object]
     cases: list[TestCase]
     settings: RunSettings
     storeItems: list[StoreItem]
     env: WriteTestEnv
     varying: WriteTestVarying
-    blobs: dict[str, str]
 
 
 @final
 class WriteTestResult(TypedDict):
     file: str
-    text: str
+    statements: list[object]
+    indent: str
 
 
 @final

@@ -1,17 +1,15 @@
 /** Gathers what a saved test imports, and writes those lines. */
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
-import { around, isIdentifier, laidOut, quoted, type Code } from "./code";
+import type { Code } from "../../../../protocol/runner/methods";
+import { around, braced, isIdentifier, quoted } from "./code";
 import { type TestRunner, testRunnerOf } from "./test-runner";
 
-export interface Binding {
-  names: string[];
-  /** Default: the only name. */
-  pattern?: string;
-  value: Code;
-}
-
-const JEST = "@jest/globals";
+const OF_THE_RUNNER: Record<TestRunner, [string, string[]]> = {
+  vitest: ["vitest", ["afterAll", "beforeAll", "expect", "test", "vi"]],
+  jest: ["@jest/globals", ["beforeAll", "expect", "test"]],
+  "node:test": ["node:test", ["before", "test"]],
+};
 
 export class Imports {
   private readonly names = new Map<string, Set<string>>();
@@ -29,8 +27,13 @@ export class Imports {
       /\.c?js$/.test(graphFile) && /\bmodule\.exports\b|\bexports\.\w+\s*=/.test(readFileSync(graphFile, "utf8"));
     const path = relative(dirname(testFile), graphFile).replaceAll(sep, "/");
     this.runner = testRunnerOf(testFile);
-    // Jest does not look for `graph.ts` when it is asked for `graph.js`.
-    const compiled = this.runner === "jest" ? path.replace(/\.tsx?$/, "") : path.replace(/\.([cm]?)tsx?$/, ".$1js");
+    // Jest does not look for `graph.ts` when it is asked for `graph.js`, and nor does Node.
+    const compiled = {
+      vitest: path.replace(/\.([cm]?)tsx?$/, ".$1js"),
+      jest: path.replace(/\.tsx?$/, ""),
+      "node:test": path,
+    }[this.runner];
+    OF_THE_RUNNER[this.runner][1].forEach((name) => this.useOfRunner(name));
     this.graphModule = path.startsWith("../") || isAbsolute(path) ? compiled : `./${compiled}`;
   }
 
@@ -40,7 +43,7 @@ export class Imports {
   }
 
   useOfRunner(name: string): void {
-    this.use(this.runner === "jest" ? JEST : "vitest", name);
+    this.use(OF_THE_RUNNER[this.runner][0], name);
   }
 
   useExport(name: string, as: string): string {
@@ -56,37 +59,24 @@ export class Imports {
   }
 
   /** Those of the packages, which need no environment. */
-  packageLines(): string[] {
-    const isJest = this.runner === "jest";
-    for (const name of ["expect", "test", ...(isJest ? ["beforeAll"] : ["afterAll", "vi"])]) this.useOfRunner(name);
-    // Jest hands a CommonJS file its own `jest`, which may not be declared again.
-    if (isJest && this.isRequired) this.names.get(JEST)!.delete("jest");
-    const specifiers = [...this.names.keys()].filter((name) => name.startsWith("@")).sort();
-    const packages = specifiers.map((specifier) => {
-      const [bindings, from] = [this.bindings(specifier), JSON.stringify(specifier)];
-      return laidOut(
-        this.isRequired
-          ? around("const ", bindings, ` = require(${from});`)
-          : around("import ", bindings, ` from ${from};`),
-      );
-    });
-    if (isJest) return packages;
-    const vitest = laidOut(around("import ", this.bindings("vitest"), ` from "vitest";`));
-    const require = ["", "const require = createRequire(import.meta.url);"];
-    return this.isRequired
-      ? [`import { createRequire } from "node:module";`, vitest, ...require, ...packages]
-      : [...packages, vitest];
+  ofPackages(): Code[] {
+    const specifiers = [...this.names.keys()].filter((name) => name !== this.graphModule).sort();
+    const lines = specifiers.map((from) =>
+      this.isRequired && from !== "vitest"
+        ? around("const ", braced(this.bindings(from)), ` = require("${from}");`)
+        : around("import ", braced(this.bindings(from)), ` from "${from}";`),
+    );
+    const require = ['import { createRequire } from "node:module";', "const require = createRequire(import.meta.url);"];
+    return this.isRequired && this.runner === "vitest" ? [lines.pop()!, ...require, ...lines] : lines;
   }
 
-  /** The binding of what the test takes from the graph's file. */
-  graphBinding(): Binding {
-    const names = [...this.names.get(this.graphModule)!];
-    const whole = this.isRequired && /^default: (\w+)$/.exec(names.join())?.[1];
-    return {
-      names: names.map((name) => name.split(": ").at(-1)!),
-      pattern: whole || laidOut(this.bindings(this.graphModule)),
-      value: `await inEnvironment(() => ${this.loading(quoted(this.graphModule))})`,
-    };
+  /** The statement that imports the graph's file, and the names that it sets. */
+  ofGraph(): { statement: string; names: string[] } {
+    const bindings = this.bindings(this.graphModule);
+    const whole = this.isRequired && /^default: (\w+)$/.exec(bindings.join())?.[1];
+    const value = `await inEnvironment(() => ${this.loading(quoted(this.graphModule))})`;
+    const statement = whole ? `${whole} = ${value};` : `({ ${bindings.join(", ")} } = ${value});`;
+    return { statement, names: bindings.map((name) => name.split(": ").at(-1)!) };
   }
 
   private loading(path: string): string {
@@ -97,7 +87,7 @@ export class Imports {
       : `(typeof require === "function" ? require(${path}) : import(${path}))`;
   }
 
-  private bindings(specifier: string): Code {
-    return { open: "{", items: [...this.names.get(specifier)!].sort(), close: "}" };
+  private bindings(specifier: string): string[] {
+    return [...this.names.get(specifier)!].sort();
   }
 }

@@ -4,9 +4,11 @@ import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import { isFile } from "../../loading/paths";
 
-const RUNNERS = ["vitest", "jest"] as const;
+/** How a `test` script starts each. */
+const RUNNERS = { vitest: /\bvitest\b/, jest: /\bjest\b/, "node:test": /\b(node|tsx)\b.* --test( |$)/ };
+const NAMES = Object.keys(RUNNERS) as TestRunner[];
 
-export type TestRunner = (typeof RUNNERS)[number];
+export type TestRunner = keyof typeof RUNNERS;
 
 type Manifest = Partial<Record<"scripts" | "dependencies" | "devDependencies", Record<string, string>>>;
 
@@ -18,8 +20,8 @@ export function testRunnerOf(file: string): TestRunner {
   const manifest = (isFile(path) && (parse(readFileSync(path, "utf8")) as Manifest | undefined)) || {};
   const packages = { ...manifest.dependencies, ...manifest.devDependencies };
   return (
-    RUNNERS.find((name) => new RegExp(`\\b${name}\\b`).test(manifest.scripts?.test ?? "")) ??
-    RUNNERS.find((name) => name in packages) ??
+    NAMES.find((name) => RUNNERS[name].test(manifest.scripts?.test ?? "")) ??
+    NAMES.find((name) => name in packages) ??
     testRunnerOf(folder)
   );
 }

@@ -1,7 +1,6 @@
-/** Writes a recorded step as a Vitest or Jest file that needs only the user's own packages. */
+/** Writes a recorded step as a file for Vitest, Jest or node:test that needs only the user's own packages. */
 import { basename, dirname, extname, join } from "node:path";
-import type { RunnerParams, RunnerResult, TestCase } from "../../../../protocol/runner/methods";
-import type { Fields } from "../../../../protocol/values";
+import type { Code, RunnerParams, RunnerResult, TestCase } from "../../../../protocol/runner/methods";
 import { declaredSubgraph, ownerOf } from "../../instrument/internals/lone-node";
 import { shapeOf } from "../../instrument/internals/shape";
 import { runtimeFor } from "../../loading/factory-call";
@@ -10,146 +9,96 @@ import type { LoadedGraph } from "../../loading/load";
 import { isPlainJavaScript } from "../../loading/paths";
 import type { Graph } from "../../loading/pick";
 import { driveErrors } from "../errors";
-import { around, isIdentifier, laidOut, list, member, quoted, record, type Code } from "./code";
-import {
-  comparableHelper,
-  ENVIRONMENT_HELPER,
-  repliesHelper,
-  REQUIRE_HELPER,
-  runHelper,
-  withTypesFor,
-} from "./helpers";
-import { type Binding, Imports } from "./imports";
+import { around, braced, isIdentifier, list, member, quoted, record } from "./code";
+import { helpersFor } from "./helpers";
+import { Imports } from "./imports";
 import { Literals } from "./literals";
 import { testRunnerOf } from "./test-runner";
 
 type Step = RunnerParams<"writeTest">;
+type Constants = Record<string, Code>;
 
 export function writeTest(loaded: LoadedGraph, graphFile: string, step: Step): RunnerResult<"writeTest"> {
-  const { cases, env } = step;
   const { exportName, origin } = loaded;
   const { leftOut = [], madeCalls = [] } = loaded.script;
   const call = leftOut.find(({ reason }) => reason === "call" || reason === "terminal")?.source ?? madeCalls[0];
   if (call) throw driveErrors.callsAtImport(call);
   if (!Object.hasOwn(origin.exports, exportName)) throw driveErrors.notExported(graphFile, exportName);
-  const { path } = cases[0]!;
+  const path = [...step.graphPath, step.cases[0]!.node];
   const owner = ownerOf(loaded.graph, path);
   if (!owner) throw driveErrors.subgraphNotSeen(path);
 
-  const file = step.file ?? suggestedFile(graphFile, cases);
+  const file = step.file ?? suggestedFile(graphFile, step.cases);
   const imports = new Imports(graphFile, file, origin.exports);
-  const literals = new Literals(step.blobs, imports, new RegExp(`^${step.varying.id}$`));
-  const constants = constantsOf(loaded, owner, step, imports, literals);
-  const tests = cases.map((each) => testOf(owner, each, literals));
-  const helpers = [
-    runHelper(
-      imports,
-      cases.some(({ answers }) => answers.length > 0),
-    ),
-    comparableHelper(literals.expectedTags),
-    ...(cases.some(({ replies }) => replies.length > 0) ? [repliesHelper(imports, step.varying)] : []),
-    ENVIRONMENT_HELPER,
-    ...(imports.isRequired && imports.runner === "vitest" ? [REQUIRE_HELPER] : []),
-  ].map((helper) => withTypesFor(imports, helper));
-  const head = [
-    "// A recorded step, saved from the debugger. No model is called. Tools really run.",
-    ...(imports.runner === "jest" && !isPlainJavaScript(file) ? ["// @ts-nocheck"] : []),
-    ...imports.packageLines(),
-    ...environmentOf(env, imports),
+  const literals = new Literals(imports);
+  const constants = constantsOf(loaded, path, step, imports, literals);
+  const tests = step.cases.flatMap((each) => ["", ...testOf(owner, step, each, literals)]);
+  const helpers = helpersFor(step, imports).flatMap((helper) => ["", helper]);
+  const variables = (values: Record<string, string>): Code[] =>
+    Object.entries(values).map(([name, value]) => `${isIdentifier(name) ? name : quoted(name)}: ${quoted(value)}`);
+  const env = braced([...variables(step.env.placeholders), "...process.env", ...variables(step.env.plain)]);
+  const ofGraph = imports.ofGraph();
+  // The others give each file modules of its own.
+  const anew = [
+    "// The project's modules are loaded anew in that environment, and not kept for other tests.",
+    "vi.resetModules();",
+    "afterAll(() => void vi.resetModules());",
   ];
-  const statements = [imports.graphBinding(), ...constants];
-  const setUp = imports.runner === "jest" ? jestSetUp(statements) : vitestSetUp(statements);
-  return { file, text: `${[head.join("\n"), setUp.join("\n"), ...tests, ...helpers].join("\n\n")}\n` };
+  const statements = [
+    "// A recorded step, saved from the debugger. No model is called. Tools really run.",
+    ...(isPlainJavaScript(file) ? [] : ["// @ts-nocheck"]),
+    ...imports.ofPackages(),
+    "",
+    "// Placeholders for credentials that are not set, and the settings that the step ran with.",
+    around("let env = ", env, ";"),
+    ...(imports.runner === "vitest" ? anew : []),
+    "",
+    `let ${[...ofGraph.names, ...Object.keys(constants)].join(", ")};`,
+    `${imports.runner === "node:test" ? "before" : "beforeAll"}(async () => {`,
+    `  ${ofGraph.statement}`,
+    ...Object.entries(constants).map(([name, value]) => around(`  ${name} = `, value, ";")),
+    ...step.storeItems.map(({ namespace, key, value }) => {
+      return { open: "  await store.put(", items: [namespace, key, value].map(literals.json), close: ");" };
+    }),
+    imports.runner === "node:test" ? "});" : "}, 60_000);",
+    ...tests,
+    ...helpers,
+  ];
+  return { file, statements, indent: "  " };
 }
 
 function suggestedFile(graphFile: string, cases: TestCase[]): string {
-  const nodes = [...new Set(cases.map(({ path }) => path.at(-1)!))].join("-");
+  const nodes = [...new Set(cases.map(({ node }) => node))].join("-");
   const slug = nodes.replace(/[^\p{L}\p{N}_]+/gu, "-").slice(0, 60);
-  const isUncompiled = testRunnerOf(graphFile) === "jest" && isPlainJavaScript(graphFile);
+  const isUncompiled = testRunnerOf(graphFile) !== "vitest" && isPlainJavaScript(graphFile);
   const extension = isUncompiled ? extname(graphFile) : ".ts";
   return join(dirname(graphFile), `${basename(graphFile, extname(graphFile))}.${slug}.test${extension}`);
 }
 
-type Statement = Binding | { does: Code };
-
-function vitestSetUp(statements: Statement[]): string[] {
-  return [
-    "// The project's modules are loaded anew in that environment, and not kept for other tests.",
-    "vi.resetModules();",
-    "afterAll(() => void vi.resetModules());",
-    ...statements.map((each) =>
-      laidOut("does" in each ? each.does : around(`const ${each.pattern ?? each.names[0]} = `, each.value, ";")),
-    ),
-  ];
-}
-
-/** Jest gives each file modules of its own, and usually no top-level `await`. */
-function jestSetUp(statements: Statement[]): string[] {
-  const assigned = ({ names, pattern, value }: Binding): Code =>
-    pattern?.startsWith("{") ? around(`(${pattern} = `, value, ");") : around(`${names[0]} = `, value, ";");
-  return [
-    `let ${statements.flatMap((each) => ("does" in each ? [] : each.names)).join(", ")};`,
-    "beforeAll(async () => {",
-    ...statements.map((each) => laidOut("does" in each ? each.does : assigned(each), "  ")),
-    "}, 60_000);",
-  ];
-}
-
-function environmentOf({ plain, placeholders }: Step["env"], imports: Imports): string[] {
-  const entries = (variables: Record<string, string>): Code[] =>
-    Object.entries(variables).map(([name, value]) => `${isIdentifier(name) ? name : quoted(name)}: ${quoted(value)}`);
-  const items = [...entries(placeholders), "...process.env", ...entries(plain)];
-  return [
-    "",
-    "// Placeholders for credentials that are not set, and the settings that the step ran with.",
-    laidOut({ open: withTypesFor(imports, "let env«: Record<string, string | undefined>» = {"), items, close: "};" }),
-  ];
-}
-
-function constantsOf(loaded: LoadedGraph, owner: Graph, step: Step, imports: Imports, literals: Literals): Statement[] {
-  const { threadId, configurable, context } = step.settings;
-  const declare = (name: string, value: Code): Binding => ({ names: [name], value });
-
+function constantsOf(loaded: LoadedGraph, path: string[], step: Step, imports: Imports, { json }: Literals): Constants {
+  const { threadId, context } = step.settings;
+  const configurable = { ...step.settings.configurable, thread_id: threadId };
   const { steps } = loaded.origin;
   const exported = imports.useExport(loaded.exportName, steps.length > 0 ? "exported" : "graph");
-  const factoryConfig = literals.json({
-    configurable: { ...configurable, thread_id: threadId },
-    ...(context && { context }),
-  });
   const graph = steps.reduce((value, next) => {
-    const factory = imports.runner === "jest" ? value : `(${value} as any)`;
-    if (next === "callWithConfig") return `${factory}(factoryConfig)`;
-    if (next === "callWithRuntime") return `${factory}(factoryConfig, factoryRuntime)`;
+    if (next === "callWithConfig") return `${value}(factoryConfig)`;
+    if (next === "callWithRuntime") return `${value}(factoryConfig, factoryRuntime)`;
     if (next === "call") return `${value}()`;
     return next === "await" ? `(await ${value})` : value + (next === "compile" ? ".compile()" : next);
   }, exported);
-
-  const given = literals.json({ ...configurable, thread_id: threadId }) as Exclude<Code, string>;
-  const withGraphs = { ...given, items: ["...graph.config?.configurable", ...given.items] };
+  const takesConfig = steps.some((next) => next.startsWith("callWith"));
+  const withGraphs = braced(["...graph.config?.configurable", ...(json(configurable) as { items: Code[] }).items]);
   // A store of any other kind may be a server, and is no place for a test to write.
   const keepsStore = isInMemory(loaded.graph.store);
-  return [
-    ...(steps.some((next) => next.startsWith("callWith")) ? [declare("factoryConfig", factoryConfig)] : []),
-    ...(steps.includes("callWithRuntime") ? [declare("factoryRuntime", literals.json(runtimeFor(context)))] : []),
-    ...(steps.length > 0 ? [declare("graph", `await inEnvironment(async () => ${graph})`)] : []),
-    { names: ["nodes"], pattern: "{ nodes }", value: wayTo(loaded, step.cases[0]!.path, imports) },
-    declare("stateKeys", list(shapeOf(owner).stateKeys.map(quoted))),
-    declare(
-      "config",
-      record([
-        ["configurable", withGraphs],
-        ...(context ? [["context", literals.json(context)] as [string, Code]] : []),
-      ]),
-    ),
-    declare("store", keepsStore ? "graph.store" : `new ${imports.use("@langchain/langgraph", "InMemoryStore")}()`),
-    ...step.storeItems.map(({ namespace, key, value }) => ({
-      does: {
-        open: "await store.put(",
-        items: [namespace, key, value].map((part) => literals.json(part)),
-        close: ");",
-      },
-    })),
-  ];
+  return {
+    ...(takesConfig && { factoryConfig: json({ configurable, ...(context && { context }) }) }),
+    ...(steps.includes("callWithRuntime") && { factoryRuntime: json(runtimeFor(context)) }),
+    ...(steps.length > 0 && { graph: `await inEnvironment(async () => ${graph})` }),
+    nodes: `${wayTo(loaded, path, imports)}.nodes`,
+    stateKeys: json(step.stateKeys),
+    config: record(Object.entries({ configurable: withGraphs, ...(context && { context: json(context) }) })),
+    store: keepsStore ? "graph.store" : `new ${imports.use("@langchain/langgraph", "InMemoryStore")}()`,
+  };
 }
 
 /** An expression for the graph that has the node. One that a node's function calls has to be exported. */
@@ -158,8 +107,7 @@ function wayTo(loaded: LoadedGraph, path: string[], imports: Imports): string {
   const [outerPath, owner] = [path.slice(0, -1), ownerOf(loaded.graph, path)!];
   const outer = ownerOf(loaded.graph, outerPath);
   if (outer && declaredSubgraph(outer, outerPath.at(-1)!) === owner) {
-    const newMap = withTypesFor(imports, "new Map«<string, any>»");
-    return `${newMap}(${wayTo(loaded, outerPath, imports)}.getSubgraphs()).get(${quoted(outerPath.at(-1)!)})`;
+    return `new Map(${wayTo(loaded, outerPath, imports)}.getSubgraphs()).get(${quoted(outerPath.at(-1)!)})`;
   }
   for (const [name, value] of Object.entries(loaded.origin.exports)) {
     // An agent holds its graph, and `withConfig` copies a graph but not its nodes.
@@ -169,56 +117,33 @@ function wayTo(loaded: LoadedGraph, path: string[], imports: Imports): string {
   throw driveErrors.subgraphOutOfReach(path);
 }
 
-function testOf(owner: Graph, recorded: TestCase, literals: Literals): string {
-  const { title, path, input, replies, answers, targets } = recorded;
-  const name = path.at(-1)!;
+function testOf(owner: Graph, { state }: Step, recorded: TestCase, literals: Literals): Code[] {
+  const { title, node, input, replies, answers, expected, targets } = recorded;
   // LangChain's own nodes, such as a tool node, read the state even when they are sent an input.
-  const needsState = input === undefined || !shapeOf(owner).nodes.some((node) => node.name === name && node.source);
-  const state = needsState && literals.members(stateOf(owner, recorded, literals), "given");
-  const sent = input !== undefined && literals.of(literals.read(input), "given");
-  const replyCode = replies.map(({ prompt, message }) =>
-    record([
-      ["prompt", list(prompt.map(quoted))],
-      ["reply", literals.of(literals.read(message), "reply")],
-    ]),
-  );
+  const needsState = input === undefined || !shapeOf(owner).nodes.some(({ name, source }) => name === node && source);
+  const keys = Object.values(owner.nodes[node]!.channels).filter((key) => Object.hasOwn(state, key));
+  const given = needsState && literals.members(Object.fromEntries(keys.map((key) => [key, state[key]!])), "given");
   const extras = [
-    ...(sent ? ["input"] : []),
+    ...(input === undefined ? [] : ["input"]),
     ...(answers.length > 0 ? [around("answers: ", literals.json(answers))] : []),
   ];
-  const call = `await run(nodes${member(name)}, ${state ? "state" : "{}"}`;
-  const run = extras.length > 0 ? { open: `${call}, {`, items: extras, close: "})" } : `${call})`;
+  const call = `await run(nodes${member(node)}, ${given ? "state" : "{}"}`;
+  const run = extras.length > 0 ? around(`${call}, `, braced(extras), ")") : `${call})`;
   // Where an edge or a router leaves the node too, the record cannot tell which targets were its own choice.
   const { edges, branches, waitingEdges } = owner.builder;
   const sources = [...edges, ...waitingEdges].flatMap(([source]) => source);
-  const choosesAlone = targets.length > 0 && !sources.includes(name) && !branches[name];
-  const statements = [
-    ...(state ? [around("const state = ", state, ";")] : []),
-    ...(sent ? [around("const input = ", sent, ";")] : []),
-    ...(replies.length > 0 ? [around("replyWith(", list(replyCode), ");")] : []),
+  const choosesAlone = targets.length > 0 && !sources.includes(node) && !branches[node];
+  return [
+    `test(${quoted(title)}, async () => {`,
+    ...(given ? [around("  const state = ", given, ";")] : []),
+    ...(input === undefined ? [] : [around("  const input = ", literals.of(input, "given"), ";")]),
+    ...(replies.length > 0 ? [around("  replyWith(", literals.of(replies, "reply"), ");")] : []),
     "",
-    around(`const { update${choosesAlone ? ", goto" : ""} } = `, run, ";"),
+    around(`  const { update${choosesAlone ? ", goto" : ""} } = `, run, ";"),
     "",
-    around("expect(update).toEqual(", literals.members(updateOf(recorded, literals), "expected"), ");"),
-    ...(choosesAlone ? [around("expect(goto).toEqual(", list(targets.toSorted().map(quoted)), ");")] : []),
+    around("  const expected = ", literals.members(expected, "expected"), ";"),
+    "  expect(comparable(update, expected)).toEqual(expected);",
+    ...(choosesAlone ? [around("  expect(goto).toEqual(", list(targets.map(quoted)), ");")] : []),
+    "});",
   ];
-  const body = statements.map((statement) => statement && laidOut(statement, "  "));
-  return [`test(${quoted(title)}, async () => {`, ...body, "});"].join("\n");
-}
-
-/** The keys of the node's input schema. */
-function stateOf(owner: Graph, { path, state }: TestCase, literals: Literals): Fields {
-  const keys = Object.values(owner.nodes[path.at(-1)!]!.channels);
-  return Object.fromEntries(
-    keys.flatMap((key) => (Object.hasOwn(state, key) ? [[key, literals.read(state[key]!)]] : [])),
-  );
-}
-
-function updateOf({ update }: TestCase, literals: Literals): Fields {
-  const keys = [...new Set(update.map(([key]) => key))];
-  const entries = keys.map((key) => {
-    const writes = update.filter(([written]) => written === key).map(([, hash]) => literals.read(hash));
-    return [key, writes.length === 1 ? writes[0] : writes.flatMap((write) => literals.items(write))];
-  });
-  return Object.fromEntries(entries);
 }

@@ -5,24 +5,10 @@ from typing import Any
 
 from ...link.wire import present
 from ...values.arrays import cells_of, is_instance
-from .code import Brackets, Code, around, call, laid_out, quoted
+from .code import Brackets, Code, around, call, one_line, quoted
 from .imports import Imports
 
 Literal = Callable[[object], Code]
-
-# The test's twin of `plain_cells`.
-CELLS_HELPER = '''def cells(value):
-    """An array or a table as plain data. A missing value equals nothing, and so becomes None."""
-    if type(value).__module__.startswith(("numpy", "pandas")):
-        if hasattr(value, "to_dict"):
-            value = value.to_dict()
-        elif hasattr(value, "tolist"):
-            value = value.tolist()
-    if isinstance(value, dict):
-        return {key: cells(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [*map(cells, value)]
-    return None if str(value) in ("nan", "NaT", "<NA>") and not isinstance(value, str) else value'''
 
 
 def is_array(value: object) -> bool:
@@ -30,8 +16,9 @@ def is_array(value: object) -> bool:
 
 
 def plain_cells(value: Any) -> object:
-    if is_array(value):
-        value = value.to_dict() if hasattr(value, "to_dict") else value.tolist()
+    """An array or a table as plain data. A missing value equals nothing, and so becomes None."""
+    if type(value).__module__.startswith(("numpy", "pandas")):
+        value = value.to_dict() if hasattr(value, "to_dict") else getattr(value, "tolist", lambda: value)()
     if isinstance(value, dict):
         return {key: plain_cells(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -44,7 +31,7 @@ def array_literal(value: Any, imports: Imports, of: Literal) -> Code:
         keywords = {"index": _index(value.index, imports, of), "name": of(value.name)}
         return call(imports.use("pandas", "Series"), _column(value, imports, of), keywords=keywords)
     if is_instance(value, "pandas", "DataFrame"):
-        columns = [around(f"{laid_out(of(label))}: ", _column(column, imports, of)) for label, column in value.items()]
+        columns = [around(f"{one_line(of(label))}: ", _column(column, imports, of)) for label, column in value.items()]
         index = _index(value.index, imports, of)
         return call(imports.use("pandas", "DataFrame"), Brackets("{", columns, "}"), keywords={"index": index})
     dtype = of(value.dtype.descr) if value.dtype.names else quoted(str(value.dtype))

@@ -1,10 +1,19 @@
 """The functions at the foot of a saved test. Each has only the lines that the test needs."""
 
+from inspect import getsource
+
 from ...protocol import WriteTestVarying
+from .array_literals import plain_cells
 from .code import quoted
 from .imports import Imports
 
-_RUN_IMPORTS = {
+_IMPORTS = {
+    "collections": ["deque"],
+    "contextlib": ["contextmanager"],
+    "dataclasses": ["fields", "is_dataclass"],
+    "unittest.mock": ["patch"],
+    "pydantic": ["BaseModel"],
+    "langchain_core.messages": ["BaseMessage"],
     "typing": ["TypedDict"],
     "langgraph.errors": ["ParentCommand"],
     "langgraph.graph": ["StateGraph"],
@@ -25,7 +34,7 @@ class KeptAsItIs(JsonPlusSerializer):
 
 
 def run_helper(imports: Imports, *, is_async: bool, has_answers: bool) -> str:
-    for module, names in _RUN_IMPORTS.items():
+    for module, names in _IMPORTS.items():
         for name in names:
             imports.use(module, name)
     if has_answers:
@@ -62,28 +71,27 @@ def run_helper(imports: Imports, *, is_async: bool, has_answers: bool) -> str:
         if key in STATE_KEYS:
             update[key] = as_list(update[key]) + as_list(value) if key in update else value
     goto = {{getattr(target, "node", target) for command in commands for target in as_list(command.goto or [])}}
-    return comparable(update), sorted(goto - {{"__end__"}})
+    return update, sorted(goto - {{"__end__"}})
 
 
 def as_list(value):
     return list(value) if isinstance(value, (list, tuple)) else [value]{_SERIALIZER if has_answers else ""}'''
 
 
-def comparable_helper(imports: Imports, classes: set[str], *, has_arrays: bool) -> str:
-    """`classes` are the plain ones among the expected values."""
-    imports.use("langchain_core.messages", "BaseMessage")
-    imports.use("pydantic", "BaseModel")
-    imports.use("dataclasses", "is_dataclass")
-    imports.use("dataclasses", "fields")
-    plain = f"""
-    elif isinstance(value, ({", ".join(sorted(classes))},)):
-        value = vars(value)"""
+def comparable_helper(varying: WriteTestVarying, *, has_arrays: bool) -> str:
+    mark = quoted(varying["mark"])
     arrays = """
     elif type(value).__module__.startswith(("numpy", "pandas")):
-        value = cells(value)"""
-    others = (plain if classes else "") + (arrays if has_arrays else "")
-    return f'''def comparable(value):
-    """Leaves out what differs from run to run: the ids and metadata of messages."""
+        value = plain_cells(value)"""
+    cells = "\n\n\n" + getsource(plain_cells).replace(": Any) -> object", ")").rstrip()
+    return f'''def comparable(value, recorded):
+    """Leaves out the ids and metadata of messages, and what is {varying["mark"]} in the record: a date or an id."""
+    if isinstance(recorded, str) and recorded == {mark} and value is not None:
+        return recorded
+    if type(value) is str and type(recorded) is str:
+        varying = re.compile({quoted(varying["pattern"])}, re.ASCII)  # noqa: E501
+        marks = {{at for at, part in enumerate(varying.split(recorded)) if part == {mark}}}
+        return "".join({mark} if at in marks else part for at, part in enumerate(varying.split(value)))
     if isinstance(value, BaseMessage) and value.type == "remove":
         value = {{"type": "remove", "id": value.id}}
     elif isinstance(value, BaseMessage):
@@ -101,20 +109,26 @@ def comparable_helper(imports: Imports, classes: set[str], *, has_arrays: bool) 
     elif isinstance(value, BaseModel):
         value = dict(value)
     elif is_dataclass(value):
-        value = {{field.name: getattr(value, field.name) for field in fields(value)}}{others}
+        value = {{field.name: getattr(value, field.name) for field in fields(value)}}{arrays if has_arrays else ""}
+    elif type(recorded) is dict and type(value).__module__ != "builtins" and not isinstance(value, dict):
+        value = {{key: getattr(value, key, None) for key in recorded}}
     if isinstance(value, dict):
-        return {{key: comparable(member) for key, member in value.items()}}
-    return type(value)(map(comparable, value)) if type(value) in (list, tuple) else value'''
+        members = recorded if isinstance(recorded, dict) else {{}}
+        return {{key: comparable(member, members.get(key)) for key, member in value.items()}}
+    items = [*recorded] if isinstance(recorded, (list, tuple, deque, set, frozenset)) else []
+    if isinstance(value, (set, frozenset)):
+        others = [each for each in items if each not in value]
+        return {{next((each for each in others if comparable(item, each) == each), item) for item in value}}
+    kind = next((each for each in (list, tuple, deque) if isinstance(value, each)), None)
+    return kind(map(comparable, value, items + [None] * len(value))) if kind else value{cells if has_arrays else ""}'''
 
 
-def replies_helper(imports: Imports, varying: WriteTestVarying) -> str:
+def replies_helper(imports: Imports) -> str:
     imports.use("difflib", "ndiff")
-    imports.use_module("re")
-    mark = quoted(varying["mark"])
     imports.use("langchain_core.language_models", "BaseChatModel")
     imports.use("langchain_core.outputs", "ChatGeneration")
     imports.use("langchain_core.outputs", "ChatResult")
-    return f'''def reply_with(monkeypatch, replies):
+    return '''def reply_with(monkeypatch, replies):
     """Every chat model answers with these. Returns a list that gets a diff for each prompt that is not among them."""
     unused, changed = list(replies), []
 
@@ -125,7 +139,7 @@ def replies_helper(imports: Imports, varying: WriteTestVarying) -> str:
         if not fitting:
             # The test checks this list at its end, as the node might catch an error.
             changed.append(difference(found["prompt"], sent))
-            assert unused, f"The recorded step made no such model call:\\n{{changed[-1]}}"
+            assert unused, f"The recorded step made no such model call:\\n{changed[-1]}"
         unused[:] = [each for each in unused if each is not found]
         return ChatResult(generations=[ChatGeneration(message=found["reply"])])
 
@@ -144,18 +158,12 @@ def as_text(message):
 
 
 def difference(prompt, sent):
-    """In a recorded prompt, {varying["mark"]} stands for any date, time, UUID or address of an object."""
-    varying = re.compile({quoted(varying["pattern"])}, re.ASCII)  # noqa: E501
     recorded = "\\n".join(prompt)
-    marks = {{at for at, part in enumerate(varying.split(recorded)) if part == {mark}}}
-    sent = "".join({mark} if at in marks else part for at, part in enumerate(varying.split(sent)))
+    sent = comparable(sent, recorded)
     return "" if sent == recorded else "\\n".join(ndiff(recorded.split("\\n"), sent.split("\\n")))'''
 
 
-def isolation_helper(imports: Imports) -> str:
-    imports.use("contextlib", "contextmanager")
-    imports.use("unittest.mock", "patch")
-    return '''@contextmanager
+ISOLATION_HELPER = '''@contextmanager
 def isolated():
     """The project's modules are imported anew, and other tests keep their own, their path and their environment."""
 

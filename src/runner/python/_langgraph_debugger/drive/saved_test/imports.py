@@ -17,8 +17,7 @@ class Imports:
         self._folder = test_file.resolve().parent
         self._names: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._taken = {"nodes", "config", "context", "store", "run", "state", "sent", "update", "loop", "stack"}
-        self._taken |= {"project", "isolated", "difference", "changed", "pytest", "re", "os", "sys"}
-        self._modules = {"os", "sys"}
+        self._taken |= {"project", "isolated", "difference", "changed", "expected", "pytest", "re", "os", "sys"}
         self._is_graph_importable = _is_named_by_its_file(graph_module)
 
     def use(self, module: str, name: str, alias: str | None = None) -> str:
@@ -31,10 +30,6 @@ class Imports:
             self._taken.add(alias)
             self._names[module][name] = alias
         return name if module == "builtins" else self._names[module][name]
-
-    def use_module(self, module: str) -> None:
-        """One of Python's own."""
-        self._modules.add(module)
 
     def use_class(self, cls: type) -> str | None:
         """`None` for a class that has no name to be imported by."""
@@ -71,7 +66,7 @@ class Imports:
         packages = [name for name in sorted(self._names) if name not in self._own()]
         standard = [name for name in packages if name.partition(".")[0] in sys.stdlib_module_names]
         groups = [
-            [*(f"import {name}" for name in sorted(self._modules)), *map(self._line, standard)],
+            ["import os", "import re", "import sys", *map(self._line, standard)],
             ["import pytest", *(self._line(name) for name in packages if name not in standard)],
         ]
         return ["\n".join(group) for group in groups]

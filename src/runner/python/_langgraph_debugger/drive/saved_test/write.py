@@ -1,7 +1,7 @@
 """Writes a recorded step as a pytest file that needs only the user's own packages."""
 
 import re
-from dataclasses import is_dataclass
+from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -11,13 +11,11 @@ from pydantic import BaseModel
 
 from ...errors import UserError
 from ...instrument.internals.graphs import node_function
-from ...instrument.internals.shape import shape_of
 from ...loading.load import LoadedGraph
 from ...protocol import TestCase, WriteTestParams, WriteTestResult
 from ...user_code import is_installed
-from .array_literals import CELLS_HELPER
-from .code import Code, around, call, laid_out, listed, quoted
-from .helpers import RESTORED_HELPER, comparable_helper, isolation_helper, replies_helper, run_helper
+from .code import Code, around, call, one_line, quoted
+from .helpers import ISOLATION_HELPER, RESTORED_HELPER, comparable_helper, replies_helper, run_helper
 from .imports import Imports
 from .literals import Expected, Given, RecordReader
 from .subgraphs import owner_of, way_to
@@ -39,68 +37,64 @@ class _TestFile:
         self._loaded = loaded
         self._params = params
         self._cases = params["cases"]
-        self._owner = owner_of(loaded.graph, self._cases[0]["path"])
+        self._path = [*params["graphPath"], self._cases[0]["node"]]
+        self._owner = owner_of(loaded.graph, self._path)
         graph_file = Path(str(loaded.module.__file__))
-        nodes = _slug("_".join(dict.fromkeys(case["path"][-1] for case in self._cases)))
+        nodes = _slug("_".join(dict.fromkeys(case["node"] for case in self._cases)))
         folder = Path.cwd() if is_installed(str(graph_file)) else graph_file.parent
         self._file = Path(params.get("file") or folder / f"test_{_slug(graph_file.stem)}_{nodes[:60]}.py")
         self._imports = Imports(loaded.module, self._file)
-        self._reader = RecordReader(params["blobs"])
-        ids: set[str] = set()
-        self._given = Given(self._imports, ids, params["varying"]["id"])
-        self._expected = Expected(self._imports, ids, params["varying"]["id"])
+        self._read = RecordReader({}).read
+        self._given = Given(self._imports)
+        self._expected = Expected(self._imports, quoted(params["varying"]["mark"]))
 
     def write(self) -> WriteTestResult:
         imports, cases = self._imports, self._cases
         # First, so that what these need keeps its own name and the user's classes give way.
         run = run_helper(imports, is_async=self._loaded.is_async, has_answers=any(case["answers"] for case in cases))
-        replies = [replies_helper(imports, self._params["varying"])] if any(case["replies"] for case in cases) else []
-        isolation = isolation_helper(imports)
+        replies = [replies_helper(imports)] if any(case["replies"] for case in cases) else []
         constants = self._constants()
         names = [f"test_{_slug(case['title'])}" for case in cases]
         tests = [self._test(name + "_" * names[:at].count(name), cases[at]) for at, name in enumerate(names)]
-        has_arrays = self._expected.has_arrays
-        helpers = [run, comparable_helper(imports, self._expected.classes, has_arrays=has_arrays), *replies, isolation]
-        helpers += [CELLS_HELPER] if has_arrays else []
-        helpers += [RESTORED_HELPER] if any("restored(" in test for test in tests) else []
-        summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
+        comparable = comparable_helper(self._params["varying"], has_arrays=self._expected.has_arrays)
+        restored = [RESTORED_HELPER] if any("restored(" in one_line(line) for test in tests for line in test) else []
+        helpers: list[list[Code]] = [[helper] for helper in [run, comparable, *replies, ISOLATION_HELPER, *restored]]
         fixture, settings = self._fixture(constants), self._settings()
-        head = "\n\n".join([summary, *imports.of_libraries(), settings])
-        return {"file": str(self._file), "text": "\n\n\n".join([head, fixture, *tests, *helpers]) + "\n"}
+        summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
+        head = ["\n\n".join([summary, *imports.of_libraries()]), "", *settings]
+        lines = head + [line for block in [fixture, *tests, *helpers] for line in ["\n", *block]]
+        statements = [line if isinstance(line, str) else asdict(line) for line in lines]
+        return {"file": str(self._file), "statements": statements, "indent": "    "}
 
-    def _settings(self) -> str:
+    def _settings(self) -> list[Code]:
         env, given = self._params["env"], self._given
-        lines = [
+        return [
             *self._imports.places(),
-            around("STATE_KEYS = ", given.of(shape_of(self._owner)["stateKeys"])),
+            around("STATE_KEYS = ", given.of(self._params["stateKeys"])),
             "# The environment that the step ran with, and placeholders for credentials that are not set.",
             around("SETTINGS = ", given.of(env["plain"])),
             around("PLACEHOLDERS = ", given.of(env["placeholders"])),
         ]
-        return "\n".join(map(laid_out, lines))
 
-    def _fixture(self, constants: list[Code]) -> str:
+    def _fixture(self, constants: list[Code]) -> list[Code]:
         """Nothing of the project is imported while pytest collects, which it does for all files before any test."""
         own_imports, own_names = self._imports.of_project()
         has_loop = self._loaded.is_async
         names = dict.fromkeys([*own_names, "graph", "nodes", "config", "context", "store", *["loop"] * has_loop])
         has_stack = has_loop or any("stack." in step for step in self._loaded.steps)
         stack = f", {self._imports.use('contextlib', 'ExitStack')}() as stack" if has_stack else ""
-        statements = [*own_imports, "", *constants, "yield"]
-        return "\n".join(
-            [
-                '@pytest.fixture(scope="module", autouse=True)',
-                "def project():",
-                f"    global {', '.join(names)}",
-                f"    with isolated(){stack}:",
-                *(laid_out(statement, " " * 8) if statement else "" for statement in statements),
-            ]
-        )
+        return [
+            '@pytest.fixture(scope="module", autouse=True)',
+            "def project():",
+            f"    global {', '.join(names)}",
+            f"    with isolated(){stack}:",
+            *(line and around(" " * 8, line) for line in [*own_imports, "", *constants, "yield"]),
+        ]
 
     def _constants(self) -> list[Code]:
         loaded, imports, given = self._loaded, self._imports, self._given
         settings = self._params["settings"]
-        configurable = settings.get("configurable", {})
+        config = given.of({"configurable": {**settings.get("configurable", {}), "thread_id": settings["threadId"]}})
         loop = self._loop() if loaded.is_async else []
         name, *attributes = loaded.export_name.split(".")
         exported = imports.use(loaded.module.__name__, name, "exported" if loaded.steps or attributes else "graph")
@@ -108,19 +102,18 @@ class _TestFile:
         for step in loaded.steps:
             graph = step.replace("stack.enter_async", "async_stack.enter_async").format(
                 graph,
-                config=laid_out(given.of({"configurable": {**configurable, "thread_id": settings["threadId"]}})),
+                config=one_line(config),
                 runtime=self._runtime() if "{runtime}" in step else "",
             )
-        owner = way_to(loaded.graph, self._cases[0]["path"], imports)
+        owner = way_to(loaded.graph, self._path, imports)
         # A store of any other kind may be a server, and is no place for a test to write.
         keeps_store = isinstance(loaded.graph.store, InMemoryStore)
         store = "graph.store" if keeps_store else self._empty_store()
-        ours = given.of({"configurable": {**configurable, "thread_id": settings["threadId"]}})
         return [
             *loop,
             *([] if graph == "graph" else [f"graph = {graph}"]),
             f"nodes = {owner}.nodes",
-            around("config = ", ours),
+            around("config = ", config),
             'config["configurable"] = (graph.config or {}).get("configurable", {}) | config["configurable"]',
             around("context = ", self._context()),
             f"store = {store}",
@@ -138,7 +131,7 @@ class _TestFile:
 
     def _runtime(self) -> str:
         runtime = self._imports.use("langgraph_sdk.runtime", "_ExecutionRuntime")
-        context = laid_out(self._given.of(self._params["settings"].get("context", {})))
+        context = one_line(self._given.of(self._params["settings"].get("context", {})))
         return f'{runtime}(access_context="threads.create_run", store={self._empty_store()}, context={context})'
 
     def _loop(self) -> list[str]:
@@ -155,54 +148,43 @@ class _TestFile:
         has_class = is_dataclass(schema) or (isinstance(schema, type) and issubclass(schema, BaseModel))
         return around("graph.context_schema(**", written, ")") if has_class and context is not None else written
 
-    def _test(self, test_name: str, case: TestCase) -> str:
-        given, read = self._given, self._reader.read_blob
-        name = case["path"][-1]
+    def _test(self, test_name: str, case: TestCase) -> list[Code]:
+        given, read, name = self._given, self._read, case["node"]
         sent = read(case["input"]) if "input" in case else None
         # LangChain's own nodes, such as a tool node, read the state unless what they are sent has it.
         is_users = node_function(self._owner.nodes[name].bound) is not None
         needs_state = sent is None or not (is_users or (isinstance(sent, dict) and "state" in sent))
-        statements = [around("state = ", given.of(self._state(name, case)))] if needs_state else []
+        statements = [around("state = ", given.of(self._state(name)))] if needs_state else []
         arguments: list[Code] = [f"nodes[{quoted(name)}]", "state" if needs_state else "{}"]
         if sent is not None:
             statements.append(around("sent = ", given.of(sent)))
             arguments.append("sent")
-        if replies := [{"prompt": reply["prompt"], "reply": read(reply["message"])} for reply in case["replies"]]:
+        if replies := read(case["replies"]):
             statements.append(around("changed = reply_with(monkeypatch, ", given.of(replies), ")"))
         arguments += [around("answers=", given.of(case["answers"]))] if case["answers"] else []
         checks_goto = bool(case["targets"]) and _chooses_alone(self._owner, name)
         statements += ["", around("update, goto = " if checks_goto else "update, _ = ", call("run", *arguments)), ""]
         statements += ['assert not changed, "The prompt has changed:\\n" + "\\n".join(changed)'] if replies else []
-        statements.append(around("assert update == ", self._expected.of(self._update(case))))
-        if checks_goto:
-            statements.append(around("assert goto == ", listed([*map(quoted, sorted(case["targets"]))])))
-        body = [laid_out(statement, "    ") if statement else "" for statement in statements]
-        return "\n".join([f"def {test_name}({'monkeypatch' if replies else ''}):", *body])
+        expected = {key: read(value) for key, value in case["expected"].items()}
+        statements += [around("expected = ", self._expected.of(expected))]
+        statements += ["assert comparable(update, expected) == expected"]
+        statements += [around("assert goto == ", given.of(case["targets"]))] if checks_goto else []
+        header = f"def {test_name}({'monkeypatch' if replies else ''}):"
+        return [header, *(line and around("    ", line) for line in statements)]
 
-    def _state(self, name: str, case: TestCase) -> dict[str, object]:
+    def _state(self, name: str) -> dict[str, object]:
         """The keys of the node's input schema, with those that LangGraph works out, such as `remaining_steps`."""
         steps = SimpleNamespace(step=0, stop=self._params["settings"].get("recursionLimit", _DEFAULT_RECURSION_LIMIT))
         state = {}
         for key in self._owner.nodes[name].channels:
             channel: Any = self._owner.channels[key]
-            if key in case["state"]:
-                state[key] = self._reader.read_blob(case["state"][key])
+            if key in self._params["state"]:
+                state[key] = self._read(self._params["state"][key])
             elif isinstance(channel, type):
                 state[key] = channel.get(steps)  # type: ignore[attr-defined]
             elif channel.is_available():
                 state[key] = channel.get()
         return state
-
-    def _update(self, case: TestCase) -> dict[str, object]:
-        update: dict[str, Any] = {}
-        for key, blob in case["update"]:
-            value = self._reader.read_blob(blob)
-            update[key] = _as_list(update[key]) + _as_list(value) if key in update else value
-        return update
-
-
-def _as_list(value: object) -> list[object]:
-    return [*value] if isinstance(value, list | tuple) else [value]
 
 
 def _slug(text: str) -> str:
