@@ -270,7 +270,11 @@ export const runnerMethods = {
       varying: z.object({ mark: z.string(), pattern: z.string() }),
     }),
     /** `indent` is one level of indentation. */
-    result: z.object({ file: z.string(), statements: z.array(json as z.ZodType as z.ZodType<Code>), indent: z.string() }),
+    result: z.object({
+      file: z.string(),
+      statements: z.array(json as z.ZodType as z.ZodType<Code>),
+      indent: z.string(),
+    }),
   },
   /** Opens a loopback port for the language's own debugger, once, and answers with a configuration that attaches. */
   listenForDebugger: {

@@ -116,9 +116,9 @@ def comparable_helper(varying: WriteTestVarying, *, has_arrays: bool) -> str:
         members = recorded if isinstance(recorded, dict) else {{}}
         return {{key: comparable(member, members.get(key)) for key, member in value.items()}}
     items = [*recorded] if isinstance(recorded, (list, tuple, deque, set, frozenset)) else []
-    if isinstance(value, (set, frozenset)):
-        others = [each for each in items if each not in value]
-        return {{next((each for each in others if comparable(item, each) == each), item) for item in value}}
+    if isinstance(value, (set, frozenset)) and isinstance(recorded, (set, frozenset)):
+        fitting = {{item: each for item in value - recorded for each in items if comparable(item, each) == each}}
+        return {{fitting.get(item, item) for item in value}}
     kind = next((each for each in (list, tuple, deque) if isinstance(value, each)), None)
     return kind(map(comparable, value, items + [None] * len(value))) if kind else value{cells if has_arrays else ""}'''
 

@@ -63,7 +63,7 @@ class _TestFile:
         summary = '"""A recorded step, saved from the debugger. No model is called. Tools really run."""'
         head = ["\n\n".join([summary, *imports.of_libraries()]), "", *settings]
         lines = head + [line for block in [fixture, *tests, *helpers] for line in ["\n", *block]]
-        statements = [line if isinstance(line, str) else asdict(line) for line in lines]
+        statements: list[object] = [line if isinstance(line, str) else asdict(line) for line in lines]
         return {"file": str(self._file), "statements": statements, "indent": "    "}
 
     def _settings(self) -> list[Code]:
