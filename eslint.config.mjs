@@ -13,7 +13,8 @@ const layers = {
   store: ["values"],
   session: ["values", "store", "project"],
   adapter: ["session"],
-  cli: ["adapter", "session", "store", "project"],
+  mcp: ["session", "store", "project"],
+  cli: ["adapter", "mcp", "session", "store", "project"],
   extension: ["project"],
 };
 

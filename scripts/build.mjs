@@ -23,6 +23,8 @@ const parts = {
       define: { HOST_VERSION: await versionOf("dist/host.js") },
     });
   },
+  // The protocol's SDK is as large as the host, and only one command needs it.
+  mcp: () => build({ ...HOST_BUNDLE, entryPoints: ["src/mcp/wire.ts"], outfile: "dist/mcp.js", minify: true }),
   async runner() {
     // TypeScript is plain JavaScript, so one package serves every platform.
     await build({

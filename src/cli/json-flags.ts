@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { UserError } from "../protocol/errors";
 import { readJsonFile } from "../project/sample-input";
-import type { Json } from "../protocol/values";
+import { isObject } from "../protocol/typed-json";
+import type { Json, JsonObject } from "../protocol/values";
 import { parseInput } from "../session/input";
 
 /** The values of the flags that were given, by their names. */
@@ -23,6 +24,12 @@ export async function jsonFlags<Name extends string>(
     else if (given !== undefined) values[name] = parseArgument(given, `--${name}`);
   }
   return values;
+}
+
+export function objectsOf<Name extends string>(values: Partial<Record<Name, Json>>): Partial<Record<Name, JsonObject>> {
+  const other = Object.entries(values).find(([, value]) => !isObject(value));
+  if (other) throw new UserError("bad-flag", `--${other[0]} must be a JSON object, such as {"key": "value"}.`);
+  return values as Partial<Record<Name, JsonObject>>;
 }
 
 /** Windows PowerShell and cmd take the double quotes out of an argument that is in single ones. */

@@ -25,11 +25,14 @@ export function withTrace(command: Command): Command {
 }
 
 export function withLoadOptions(command: Command): Command {
+  return withRuntime(command).argument(
+    "<graph>",
+    "file.ts:export, file.py:name, file.ipynb:name[@cell], a file with one graph, or an id in langgraph.json",
+  );
+}
+
+export function withRuntime(command: Command): Command {
   return withTrace(withFolders(command))
-    .argument(
-      "<graph>",
-      "file.ts:export, file.py:name, file.ipynb:name[@cell], a file with one graph, or an id in langgraph.json",
-    )
     .option("--env-file <file>", "an env file, over the project's own")
     .option("--runtime <executable>", "the Node or Python to use (default: the project's own)")
     .option("--allow-calls-at-load", "make the model, tool and graph calls that the graph needs in order to load");

@@ -1,14 +1,15 @@
 /** The commands and flags of `langgraph-debugger`. */
 import { setFlagsFromString } from "node:v8";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { version } from "../../package.json";
 import { Adapter } from "../adapter/adapter";
 import { processLink } from "../session/targets/runner-process";
 import { draw } from "./draw";
 import { graphs } from "./graphs";
-import { withFolders, withLoadOptions, withTrace } from "./launch-options";
+import { withFolders, withLoadOptions, withRuntime, withTrace } from "./launch-options";
+import { mcp } from "./mcp";
 import { record } from "./record";
-import { run } from "./run";
+import { goOn, run } from "./run";
 import { show } from "./show";
 import { addThreadCommands } from "./threads";
 
@@ -40,6 +41,26 @@ withLoadOptions(program.command("run"))
   .option("--configurable <json>", "the run's configurable values")
   .option("--json", "print only the final state, as JSON")
   .action(run);
+
+withRuntime(program.command("continue"))
+  .description("go on with a stored thread on today's code, to its next stop; it prints and exits as run does")
+  .argument("<thread>", "its id, the start of that, or its name")
+  .option("--graph <graph>", "the graph that it belongs to, also as a file or an id in langgraph.json")
+  .option("--from-step <step>", "run this step again, on a new branch: its number, or an id that show prints")
+  .option("--values <json>", "first replace these keys of the state; any JSON may also be @FILE, or -")
+  .option("--answer <json>", "the answer to the interrupt; to several, an object by their ids")
+  .option("--context <json>", "replace the turn's context")
+  .option("--configurable <json>", "replace the turn's configurable values")
+  .option("--recursion-limit <steps>", "the most steps that the turn may take", Number)
+  .option("--json", "print only the final state, as JSON")
+  .action(goOn);
+
+withRuntime(program.command("mcp"))
+  .description("serve a coding agent: speak the Model Context Protocol on standard input and output")
+  .option("--wait <seconds>", "how long a tool waits for its run, which then goes on in the background", Number, 50)
+  .option("--workspace", "run each graph in its own project's folder below --cwd, as the editor does")
+  .addOption(new Option("--editors-python <executable>").hideHelp())
+  .action(mcp);
 
 withTrace(withFolders(program.command("record")))
   .description("run a command, and store every graph call in it and in the Node and Python processes that it starts")

@@ -1,60 +1,67 @@
-/** `run`: one turn of a graph, to its first stop. */
-import { relative } from "node:path";
-import { distinctFindings, mistakeOf } from "../protocol/client/findings";
+/** `run` and `continue`: a graph runs to its next stop. */
+import { relative, resolve } from "node:path";
 import type { Finding, HistoryEntry, State } from "../protocol/client/views";
 import { END, START } from "../protocol/names";
-import { plainJson } from "../protocol/typed-json";
 import type { JsonObject } from "../protocol/values";
-import { Debugger } from "../session/debugger";
+import { chosenThread } from "../session/digest/choice";
+import { digestErrors } from "../session/digest/errors";
 import { perform } from "../session/operations";
 import { processLink } from "../session/targets/runner-process";
+import { continueThread, placeBefore } from "../session/unattended/continue";
+import { Unattended } from "../session/unattended/unattended";
 import { withFlags } from "./flag-wording";
-import { jsonFlags } from "./json-flags";
+import { jsonFlags, objectsOf } from "./json-flags";
 import { launchOf, type LoadOptions } from "./launch-options";
 import { StandardInput } from "./prompts";
+import { folderOf, hasStore, withStore, type StoreOptions } from "./stores";
 import { print, warn } from "./terminal";
 
-export interface RunOptions extends LoadOptions {
-  input: string;
-  thread?: string;
-  storage?: string;
+interface TurnOptions extends Omit<LoadOptions, "cwd">, StoreOptions {
   recursionLimit?: number;
   context?: string;
   configurable?: string;
   json?: boolean;
 }
 
-export async function run(graph: string, options: RunOptions): Promise<void> {
-  const { thread: threadId, storage, recursionLimit, json } = options;
-  const { input = null, context, configurable } = await jsonFlags(options, "input", "context", "configurable");
-  // A graph's factory gets the launch's settings, and the turn gets its own with their numbers as typed.
-  const typed = { context, configurable } as Record<string, JsonObject>;
-  const settings = { recursionLimit, ...plainJson(typed), streamTokens: false };
-  const launch = launchOf(graph, options, { threadId, storage, ...settings });
-  let onStop: () => void;
-  const stopped = new Promise<void>((resolve) => (onStop = resolve));
-  const mistakes = new Set<string>();
-  const session = new Debugger(processLink, (event) => {
+export async function run(graph: string, options: TurnOptions & { input: string; thread?: string }): Promise<void> {
+  const { thread: threadId, storage, recursionLimit } = options;
+  const { input = null, ...settings } = await jsonFlags(options, "input", "context", "configurable");
+  const launch = launchOf(graph, options, { threadId, storage, recursionLimit });
+  await toNextStop(options, (turn) => turn.runTurn(launch, input, objectsOf(settings)));
+}
+
+export async function goOn(
+  id: string,
+  options: TurnOptions & Partial<Record<"graph" | "fromStep" | "values" | "answer", string>>,
+): Promise<void> {
+  const { graph, fromStep, storage, recursionLimit } = options;
+  const { answer, ...objects } = await jsonFlags(options, "values", "answer", "context", "configurable");
+  const continuation = { answer, ...objectsOf(objects) };
+  if (!hasStore(options)) throw digestErrors.nothingStored(folderOf(options));
+  const place = await withStore(options, (store) =>
+    placeBefore(chosenThread(store, resolve(options.cwd), { id, graph }), fromStep),
+  );
+  const launch = launchOf(place.graph, options, { storage, recursionLimit });
+  await toNextStop(options, async (turn) => {
+    const warning = await continueThread(turn, launch, place, continuation);
+    if (warning) warn(`${warning}\n`);
+  });
+}
+
+async function toNextStop({ json }: TurnOptions, work: (turn: Unattended) => Promise<void>): Promise<void> {
+  const turn = new Unattended(processLink, (event) => {
     const { name, body } = event;
     standardInput.follow(event);
     // Standard output is kept for the result, so that it can be piped.
     if (name === "output") warn(body.category === "console" ? withFlags(body.text) : body.text);
     if (name === "langgraph/checkpoint" && !json) printStep(body);
-    if (name === "finding") mistakes.add(mistakeOf(body));
-    if (name === "stopped" && body.cause === "run") onStop();
   });
+  const { session } = turn;
   const standardInput = new StandardInput(session.prompts);
   try {
-    await perform(session, "launch", launch);
-    await perform(session, "configurationDone", {});
-    await perform(session, "langgraph/send", { input, ...typed });
-    await stopped;
+    await work(turn);
     const state = asReturned(await perform(session, "langgraph/state", {}));
-    // The thread has those of its earlier turns too.
-    const all = (await perform(session, "langgraph/findings", {})).findings;
-    const findings = distinctFindings(all.toReversed())
-      .filter((finding) => mistakes.has(mistakeOf(finding)))
-      .reverse();
+    const findings = await turn.findings();
     if (json) print(JSON.stringify(findings.length > 0 ? { ...state, findings } : state));
     else printOutcome(state, session.status().description);
     if (state.error) {
@@ -63,7 +70,7 @@ export async function run(graph: string, options: RunOptions): Promise<void> {
     }
     findings.forEach(warnOf);
   } finally {
-    await session.close();
+    await turn.close();
     standardInput.close();
   }
 }
@@ -80,7 +87,7 @@ function asReturned(state: State): State {
 function printStep({ source, step, graphPath, nodes, summary, next }: HistoryEntry): void {
   if (source === "input" || (graphPath && nodes.length === 0)) return;
   const prefix = graphPath && `${graphPath}/`;
-  const ran = nodes.map((name) => prefix + name).join(", ") || START;
+  const ran = nodes.map((name) => prefix + name).join(", ") || (source === "update" ? "edit" : START);
   print(`${String(step).padStart(3)}  ${ran}: ${summary} → ${next.join(", ") || END}`);
 }
 
@@ -93,6 +100,7 @@ function warnOf({ kind, message, source }: Finding): void {
 
 function printOutcome({ threadId, values, interrupts }: State, description: string): void {
   print(`\n${JSON.stringify(values, null, 2)}\n`);
-  for (const { node, value } of interrupts) print(`${node} asks: ${JSON.stringify(value)}`);
+  for (const { id, node, value } of interrupts)
+    print(`${node} asks${interrupts.length > 1 ? ` (interrupt ${id})` : ""}: ${JSON.stringify(value)}`);
   print(`${description} (thread ${threadId})`);
 }

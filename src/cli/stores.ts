@@ -2,8 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { STORE_FILE } from "../protocol/names";
-import { explained } from "../store/errors";
-import { Store } from "../store/store";
+import { inStore, type Store } from "../store/store";
 
 export interface StoreOptions {
   cwd: string;
@@ -18,16 +17,9 @@ export function hasStore(options: StoreOptions): boolean {
   return existsSync(join(folderOf(options), STORE_FILE));
 }
 
-export async function withStore<Result>(
+export function withStore<Result>(
   options: StoreOptions,
   work: (store: Store) => Result | Promise<Result>,
 ): Promise<Result> {
-  const store = new Store(folderOf(options));
-  try {
-    return await work(store);
-  } catch (error) {
-    throw explained(error, store.database.file);
-  } finally {
-    await store.close();
-  }
+  return inStore(folderOf(options), work);
 }

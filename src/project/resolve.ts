@@ -51,6 +51,19 @@ function locate(
   return { ...graph, ...environmentOf(launch, { cwd, file, config }, warnings), cwd, importPaths };
 }
 
+/** What the graph would run in, as far as that can be told if its files are gone or damaged by now. */
+export function environmentAround(launch: Launch, file: string): Pick<Environment, "env" | "variables" | "overruled"> {
+  const cwd = absolute(process.cwd(), launch.cwd ?? ".");
+  for (const read of [() => locate(launch, []), () => environmentOf(launch, { cwd, file }, [])]) {
+    try {
+      return read();
+    } catch {
+      // Loading it says what is wrong.
+    }
+  }
+  return { env: process.env, variables: new Map(), overruled: {} };
+}
+
 function outlineOf({ file, exportName, importPaths, env, graphId, config }: ReturnType<typeof locate>): string {
   return JSON.stringify([file, exportName, importPaths, env, graphId, config?.storeIndex]);
 }

@@ -139,6 +139,20 @@ export class Store {
   }
 }
 
+export async function inStore<Result>(
+  folder: string,
+  work: (store: Store) => Result | Promise<Result>,
+): Promise<Result> {
+  const store = new Store(folder);
+  try {
+    return await work(store);
+  } catch (error) {
+    throw explained(error, store.database.file);
+  } finally {
+    await store.close();
+  }
+}
+
 /** SQLite gives its log the file's own permissions. */
 function createPrivately(folder: string, file: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -58,7 +58,7 @@ function sectionOf(command) {
       ["Argument", "Meaning"],
       [
         ...command.registeredArguments.map((one) => [code(one.name()), one.description]),
-        ...command.options.map(option),
+        ...command.options.filter(({ hidden }) => !hidden).map(option),
       ],
     ),
     NOTES[name],

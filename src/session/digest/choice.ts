@@ -17,15 +17,21 @@ export interface Choice {
 
 const SHORTEST_START = 4;
 
-export function chosenThread(store: Store, cwd: string, { id, graph }: Choice): Thread {
+export function chosenThread(store: Store, cwd: string, choice: Choice): Thread {
   const all = store.threads();
   if (all.length === 0) throw digestErrors.nothingStored(store.folder);
-  const threads = graph === undefined ? all : threadsOfGraph(all, cwd, graph);
-  const chosen = id === undefined ? threads[0]! : threadNamed(threads, id);
+  const chosen = chosenAmong(all, cwd, choice);
   return new Thread(store, chosen.graph, chosen.id);
 }
 
-function threadNamed(threads: ThreadSummary[], asked: string): ThreadSummary {
+/** `all` has at least one, newest first. */
+export function chosenAmong<Listed extends ThreadSummary>(all: Listed[], cwd: string, { id, graph }: Choice): Listed {
+  const threads = graph === undefined ? all : threadsOfGraph(all, cwd, graph);
+  if (threads.length === 0) throw digestErrors.unknownGraph(graph!, [...new Set(all.map((thread) => thread.graph))]);
+  return id === undefined ? threads[0]! : threadNamed(threads, id);
+}
+
+function threadNamed<Listed extends ThreadSummary>(threads: Listed[], asked: string): Listed {
   const ways: ((thread: ThreadSummary) => boolean)[] = [
     ({ id }) => id === asked,
     ({ name }) => name === asked,
@@ -37,18 +43,16 @@ function threadNamed(threads: ThreadSummary[], asked: string): ThreadSummary {
   return found[0]!;
 }
 
-function threadsOfGraph(all: ThreadSummary[], cwd: string, asked: string): ThreadSummary[] {
+export function threadsOfGraph<Listed extends ThreadSummary>(all: Listed[], cwd: string, asked: string): Listed[] {
   const exact = all.filter(({ graph }) => graph === asked);
   if (exact.length > 0) return exact;
   const place = placeOf(cwd, asked);
   const key = place && `${relative(cwd, place.file).replaceAll(sep, "/")}:${place.exportName ?? ""}`;
-  const found = all.filter(({ graph }) => key && (place.exportName ? graph === key : graph.startsWith(key)));
-  if (found.length === 0) throw digestErrors.unknownGraph(asked, [...new Set(all.map(({ graph }) => graph))]);
-  return found;
+  return all.filter(({ graph }) => key && (place.exportName ? graph === key : graph.startsWith(key)));
 }
 
 /** The file need not be there any more. */
-function placeOf(cwd: string, graph: string): GraphPlace | undefined {
+export function placeOf(cwd: string, graph: string): GraphPlace | undefined {
   const asFile = fileTarget(cwd, graph);
   const path = asFile ? undefined : nearestFile(cwd, CONFIG_NAME);
   const config = path === undefined ? undefined : parseConfig(path, readText(path));

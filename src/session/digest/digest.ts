@@ -1,5 +1,6 @@
 /** A thread, or one of its steps, as a text for a person or a coding agent. It reads only the store. */
 import { distinctFindings } from "../../protocol/client/findings";
+import type { GraphError } from "../../protocol/graph";
 import type { Thread } from "../../store/thread";
 import { conversationItems } from "../conversation";
 import { findingsOnBranch } from "../inspect/queries";
@@ -13,7 +14,7 @@ import { storedShape } from "../stored-shape";
 import { cut, fitted, indented, type Row } from "./fit";
 import { endingOf } from "./outline";
 import { section, stepRows } from "./step-rows";
-import { rootSteps, shortNames, stepNamed, stepsInside, stepThatMade, type Step } from "./steps";
+import { allSteps, shortNames, stepNamed, stepsInside, stepThatMade, type Step } from "./steps";
 import { nodesOf, storyRows } from "./story-rows";
 import { DIGEST_LENGTH, errorLine, findingText, framesOf, jsonText, wholeText } from "./texts";
 
@@ -21,23 +22,50 @@ import { DIGEST_LENGTH, errorLine, findingText, framesOf, jsonText, wholeText } 
 const ROOM = { title: 600, state: 3000, findings: 3000, ending: 4000, value: 1000 };
 const MOST_KEYS = 200;
 
-/** With the line end that follows it, it has at most 20,000 characters, and no control characters. */
-export function digestOf(thread: Thread, stepName?: string): string {
-  const scene = sceneOf(thread, storedShape(thread));
-  return stepName === undefined ? threadDigest(scene) : stepDigest(scene, stepNamed(scene, stepName));
+export interface DigestForm {
+  /** It is shorter than this. */
+  length?: number;
+  /** The error and the findings come first, and it names no flags: the tool's result says what to ask next. */
+  isForTool?: boolean;
+  /** Takes credentials out. */
+  hide?: (text: string) => string;
+  /** A failure of the last run that is on no record. */
+  error?: GraphError;
 }
 
-function composed(title: string, rows: Row[], closing: string[]): string {
-  const [head, tail] = [cut(title, ROOM.title), closing.filter(Boolean).join("\n")];
-  const room = DIGEST_LENGTH - head.length - tail.length - "\n\n\n".length;
+/** With the line end that follows it, it has at most 20,000 characters, and no control characters. */
+export function digestOf(thread: Thread, stepName?: string, form: DigestForm = {}): string {
+  const { length = DIGEST_LENGTH, isForTool = false, hide = (text) => text, error } = form;
+  const scene = { ...sceneOf(thread, storedShape(thread)), error };
+  const step = stepName === undefined ? undefined : stepNamed(scene, stepName);
+  const parts = step ? stepDigest(scene, step, isForTool) : threadDigest(scene, isForTool);
+  for (let room = length; ;) {
+    const text = hide(composed(parts, room));
+    if (text.length < length || room < length / 2) return cut(text, length - 1);
+    // What stands for a credential may be longer than it.
+    room -= text.length - length + ROOM.title;
+  }
+}
+
+interface Parts {
+  opening: string[];
+  /** They get the room that the others leave. */
+  rows: Row[];
+  closing: (string | false)[];
+}
+
+function composed({ opening, rows, closing }: Parts, length: number): string {
+  const [head, tail] = [opening.filter(Boolean).join("\n"), closing.filter(Boolean).join("\n")];
+  const room = length - head.length - tail.length - "\n\n\n".length;
   return [head, fitted(rows, room), tail].filter(Boolean).join("\n");
 }
 
-function threadDigest(scene: Scene): string {
+function threadDigest(scene: Scene, isForTool: boolean): Parts {
   const { thread } = scene;
-  const root = rootSteps(scene);
-  const steps = root.flatMap((step) => [step, ...stepsInside(scene, step)]);
-  const made = root.filter(({ isOpen }) => !isOpen).map(({ checkpoint }) => checkpoint);
+  const steps = allSteps(scene);
+  const made = steps
+    .filter(({ isOpen, checkpoint }) => !isOpen && !checkpoint.outer)
+    .map(({ checkpoint }) => checkpoint);
   const onBranch = new Set(made);
   const hasBranches = [...thread.checkpoints.values()].some((record) => !record.outer && !onBranch.has(record));
   const counts = [
@@ -47,16 +75,15 @@ function threadDigest(scene: Scene): string {
   const name = thread.name ? ` (${JSON.stringify(thread.name)})` : "";
   const others = hasBranches ? " on the current branch. Its other branches are not shown" : "";
   const findings = distinctFindings(findingsOnBranch(scene)).map((each) => ({ text: indented(findingText(each), 1) }));
-  return composed(
-    `Thread ${thread.id}${name} of ${thread.graph}\n${counts.join(", ")}${others}.\n`,
-    storyRows(scene, steps, shortNames(thread)),
-    [
-      fitted(section("State", stateRows(scene)), ROOM.state),
-      fitted(section("Findings", findings), ROOM.findings),
-      "\nTo see what is cut or left out: --step N, or --step with an id in brackets, shows that step's changes, prompts and calls. --json has the whole state.",
-      fitted(endingRows(scene), ROOM.ending),
-    ],
-  );
+  const title = cut(`Thread ${thread.id}${name} of ${thread.graph}\n${counts.join(", ")}${others}.`, ROOM.title);
+  const rows = storyRows(scene, steps, shortNames(thread));
+  const state = fitted(section("State", stateRows(scene)), ROOM.state);
+  const found = fitted(section("Findings", findings), ROOM.findings);
+  const { details, status } = endingTexts(scene);
+  if (isForTool) return { opening: [title, details, found, "\nSteps"], rows, closing: [state, status] };
+  const hint =
+    "\nTo see what is cut or left out: --step N, or --step with an id in brackets, shows that step's changes, prompts and calls. --json has the whole state.";
+  return { opening: [`${title}\n`], rows, closing: [state, found, hint, details, status] };
 }
 
 /** Of a conversation, its last message. */
@@ -74,26 +101,28 @@ function stateRows({ thread, position }: Scene): Row[] {
   return texts.map((text) => ({ text: indented(text, 1) }));
 }
 
-function endingRows(scene: Scene): Row[] {
-  const { thread, position } = scene;
-  const { description, failure } = stopEventOf(scene, { ...restingStop(thread, position), id: 0, cause: "open" });
-  const details = [
-    ...openInterrupts(thread, position).map(({ node, value }) => `${node} asks: ${jsonText(value)}`),
+function endingTexts(scene: Scene): { details: string; status: string } {
+  const { thread, position, error } = scene;
+  const stop = error ? { reason: "exception" as const, error } : restingStop(thread, position);
+  const { description, failure } = stopEventOf(scene, { ...stop, id: 0, cause: "open" });
+  const questions = openInterrupts(thread, position);
+  const texts = [
+    ...questions.map(
+      ({ id, node, value }) => `${node} asks${questions.length > 1 ? ` (interrupt ${id})` : ""}: ${jsonText(value)}`,
+    ),
     ...(failure ? [`${errorLine(failure.error, ROOM.value)}\n${framesOf(failure.error)}`] : []),
   ];
   const cycle = cycleOf(scene);
-  if (cycle) details.push(`The cycle that spent the limit: ${[...cycle, cycle[0]].join(" → ")}`);
+  if (cycle) texts.push(`The cycle that spent the limit: ${[...cycle, cycle[0]].join(" → ")}`);
+  const rows = texts.map((text) => ({ text: indented(text, 1) }));
   const last = failure ? `${description}: ${line(failure.error.message)}` : description;
-  return [
-    ...section(
-      failure ? "Error" : "Waiting",
-      details.map((text) => ({ text: indented(text, 1) })),
-    ),
-    { text: `\nStatus: ${endingOf(scene)}. ${line(last, 280)}`, isNotable: true },
-  ];
+  return {
+    details: fitted(section(failure ? "Error" : "Waiting", rows), ROOM.ending),
+    status: cut(`\nStatus: ${error ? "error" : endingOf(scene)}. ${line(last, 280)}`, ROOM.title),
+  };
 }
 
-function stepDigest(scene: Scene, step: Step): string {
+function stepDigest(scene: Scene, step: Step, isForTool: boolean): Parts {
   const { thread } = scene;
   const { checkpoint, isOpen, number } = step;
   const nameOf = shortNames(thread);
@@ -103,12 +132,13 @@ function stepDigest(scene: Scene, step: Step): string {
   const inside = section("Inside its subgraphs", storyRows(scene, stepsInside(scene, step), nameOf));
   const beforeId = isOpen ? checkpoint.id : checkpoint.parentId;
   const before = beforeId && ` The step before is [${nameOf(stepThatMade(thread, thread.checkpoint(beforeId)))}].`;
-  return composed(
-    `${title}\nThread ${thread.id} of ${thread.graph}`,
-    [...stepRows(thread, step), ...inside],
-    [
+  return {
+    opening: [cut(`${title}\nThread ${thread.id} of ${thread.graph}`, ROOM.title)],
+    rows: [...stepRows(thread, step), ...inside],
+    closing: [
       `\n${isOpen ? "It has not finished." : `Next: ${cut(line(next), ROOM.title)}.`}${cut(before ?? "", ROOM.title)}`,
-      "To see what is cut or left out: add --json for whole values and calls, or give --step an id in brackets.",
+      !isForTool &&
+        "To see what is cut or left out: add --json for whole values and calls, or give --step an id in brackets.",
     ],
-  );
+  };
 }

@@ -13,7 +13,7 @@ import { sceneOf, type Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { storedShape } from "../stored-shape";
 import { changesOf } from "./step-rows";
-import { rootSteps, stepNamed, type Step } from "./steps";
+import { rootSteps, sceneOfStep, stepNamed, type Step } from "./steps";
 
 export interface Outline {
   graph: string;
@@ -50,8 +50,7 @@ export function outlineOf(thread: Thread, stepName?: string): Outline {
   }
   const step = stepNamed(scene, stepName);
   const { checkpoint, execution, isOpen } = step;
-  const past = sceneOf(thread, scene.shapes.root, checkpoint.id);
-  const there = isOpen ? { ...past, position: past.position.with(-1, { checkpoint, execution }) } : past;
+  const there = sceneOfStep(scene, step);
   const { values, next, interrupts } = stateOf(there);
   return {
     ...head,

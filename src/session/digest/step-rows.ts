@@ -86,7 +86,7 @@ function taskRows(thread: Thread, task: TaskRecord, read: (hash: Hash) => string
   ];
 }
 
-function changeRows(values: Values, change: KeyChange): Row[] {
+export function changeRows(values: Values, change: KeyChange): Row[] {
   const { key, differences = [] } = change;
   const said = (message: Json): string => wholeText(values, message as Value);
   const differing = (at: number, name: string): string[] => {

@@ -3,7 +3,7 @@ import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { unfinishedAt } from "../inspect/story/story";
 import { branchOf, innerExecutions, isAtEnd } from "../position";
-import type { Scene } from "../scene";
+import { sceneOf, type Scene } from "../scene";
 import { digestErrors } from "./errors";
 
 export interface Step {
@@ -23,6 +23,11 @@ const NEXT = "+1";
 export function stepThatMade(thread: Thread, checkpoint: CheckpointRecord): Step {
   const { step, via } = checkpoint;
   return { checkpoint, isOpen: false, number: step, execution: via === undefined ? undefined : thread.execution(via) };
+}
+
+/** Where a run begins that does the step again. An input and an edit are no work to repeat, so they stay. */
+export function checkpointBefore({ checkpoint, isOpen }: Step): string {
+  return isOpen || checkpoint.source !== "loop" ? checkpoint.id : (checkpoint.parentId ?? checkpoint.id);
 }
 
 function openStepAt({ thread, position }: Scene, checkpoint: CheckpointRecord): Step {
@@ -60,6 +65,17 @@ export function stepsInside(scene: Scene, { execution, isOpen }: Step): Step[] {
     const edited = isOpen ? position.find(({ checkpoint }) => checkpoint.namespace === reached.namespace) : undefined;
     return stepsUpTo(scene, edited?.checkpoint ?? reached).flatMap((step) => [step, ...stepsInside(scene, step)]);
   });
+}
+
+/** After the step. For an open one, where it stands or stood. */
+export function sceneOfStep({ thread, shapes }: Scene, { checkpoint, execution, isOpen }: Step): Scene {
+  const past = sceneOf(thread, shapes.root, checkpoint.id);
+  return isOpen ? { ...past, position: past.position.with(-1, { checkpoint, execution }) } : past;
+}
+
+/** All of the branch, in the digest's order. */
+export function allSteps(scene: Scene): Step[] {
+  return rootSteps(scene).flatMap((step) => [step, ...stepsInside(scene, step)]);
 }
 
 /** The end of its checkpoint's id, as the start of that is a time. */

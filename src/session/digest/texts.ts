@@ -39,7 +39,7 @@ export function durationText(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
-function placeText(source: SourceLocation | undefined): string {
+export function placeText(source: SourceLocation | undefined): string {
   return source ? ` (${source.path}${source.cell === undefined ? "" : `:cell ${source.cell}`}:${source.line})` : "";
 }
 

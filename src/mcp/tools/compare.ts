@@ -1,0 +1,94 @@
+/** `compare_branches`: the ways and the states of two branches, steps or threads. */
+import type { CheckpointRecord } from "../../store/records";
+import { fitted } from "../../session/digest/fit";
+import { changeRows, section } from "../../session/digest/step-rows";
+import { allSteps, shortNames, stepThatMade } from "../../session/digest/steps";
+import { storyRows } from "../../session/digest/story-rows";
+import { comparison } from "../../session/inspect/queries";
+import { counted } from "../../session/inspect/story/wording";
+import { branchOf } from "../../session/position";
+import { checkpointOf, sceneOf, type Scene } from "../../session/scene";
+import type { Answer } from "../answer";
+import { mcpErrors } from "../errors";
+import { name, onThread, page, step, tool } from "../tool";
+import { sceneAfter, titlesOf } from "./state";
+
+const WAY_LENGTH = 3500;
+const MOST_BRANCHES = 20;
+
+export const compareBranches = tool({
+  name: "compare_branches",
+  kind: "query",
+  description:
+    "How two branches, steps or threads differ in their states and steps. By default the thread's last earlier branch against its current one: what a fix changed. Lists the branches.",
+  arguments: {
+    ...onThread,
+    from: step.optional().describe("A step's number or id"),
+    to: step.optional().describe("Default: the latest"),
+    otherThreadId: name.optional().describe("The thread of `from`, if it is another"),
+    page,
+  },
+  async work({ from, to, otherThreadId, ...choice }, { workspace }) {
+    const thread = await workspace.choose(choice);
+    const other = otherThreadId && (await workspace.choose({ threadId: otherThreadId, graph: thread.graph }));
+    return workspace.read(thread, (head) => {
+      const after = sceneAfter(head, to);
+      if (other) return workspace.read(other, (first) => compared(head, sceneAfter(first, from), after));
+      const earlier = from ?? otherEnds(head).at(-1)?.id;
+      if (earlier === undefined) throw mcpErrors.oneBranch();
+      return compared(head, sceneAfter(head, earlier), after);
+    });
+  },
+});
+
+/** The last checkpoints of the other branches, oldest first. */
+function otherEnds(head: Scene): CheckpointRecord[] {
+  const records = [...head.thread.checkpoints.values()].filter(({ outer }) => !outer);
+  const parents = new Set(records.map(({ parentId }) => parentId));
+  const ends = records.filter(({ id }) => !parents.has(id));
+  return ends.filter((end) => end !== head.position[0]?.checkpoint);
+}
+
+function compared(head: Scene, from: Scene, to: Scene): Answer {
+  const { thread } = head;
+  const { changes } = comparison(from, to, true);
+  const title = (scene: Scene, checkpoint = checkpointOf(scene)): string =>
+    titlesOf(scene)(stepThatMade(scene.thread, checkpoint));
+  const way = (own: Scene, other: Scene): string => {
+    const shared = new Set([...branchOf(other.thread, other.position[0]!.checkpoint)].map(({ id }) => id));
+    const whole = sceneOf(own.thread, own.shapes.root, own.position[0]!.checkpoint.id);
+    let isShared = true;
+    const steps = allSteps(whole).filter(({ checkpoint, isOpen, execution }) => {
+      if (!checkpoint.outer) isShared = isOpen ? !execution?.error : shared.has(checkpoint.id);
+      return !isShared;
+    });
+    return fitted(
+      section(`Steps only in "${own === from ? "from" : "to"}"`, storyRows(whole, steps, shortNames(own.thread))),
+      WAY_LENGTH,
+    );
+  };
+  const ends = otherEnds(head).slice(-MOST_BRANCHES);
+  const rows = [
+    ...section(
+      "State, from → to",
+      changes.flatMap((change) => changeRows(thread.values.brief, change)),
+    ),
+    { text: way(from, to) },
+    { text: way(to, from) },
+    ...section(
+      "The other branches end with",
+      ends.map((end) => ({ text: `  ${title(head, end)}, ${end.createdAt}` })),
+    ),
+  ];
+  return {
+    lead: changes.length > 0 ? `The states differ in ${counted(changes.length, "key")}.` : "The states are the same.",
+    data: [
+      `from: ${title(from)} of thread ${from.thread.id}`,
+      `to: ${title(to)} of thread ${thread.id}`,
+      ...rows.map(({ text }) => text),
+    ]
+      .filter(Boolean)
+      .join("\n"),
+    next: "show_thread and read_value take an id in brackets as `step`, on any branch.",
+  };
+}
