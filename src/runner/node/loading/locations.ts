@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { inspect, types } from "node:util";
 import type { GraphError, SourceLocation } from "../../../protocol/graph";
 import { noteScriptMap, throughFileMap, throughScriptMap } from "./foreign-maps";
+import { placeOfInlineFrame } from "./inline-scripts";
 import { fileWith, originalLocation, type Place } from "./loaded-files";
 import { isLibrary } from "./paths";
 
@@ -125,7 +126,7 @@ export function userFrames(): SourceLocation[] {
   Error.stackTraceLimit = DEEPEST_FRAMES;
   const { stack = "" } = new Error();
   Error.stackTraceLimit = stackTraceLimit;
-  const places = stack.split("\n").flatMap((text) => parseFrame(text)?.place ?? []);
+  const places = stack.split("\n").flatMap((text) => placeOfInlineFrame(text) ?? parseFrame(text)?.place ?? []);
   return places.filter(({ path }) => isUsers(path));
 }
 
