@@ -44,7 +44,8 @@ export async function holdsAt(
   const here = await hitsAt(innermost(position).checkpoint);
   if (here === 0 || !hitCondition?.trim()) return here > 0;
   let before = 0;
-  for (const earlier of checkpointsBefore(thread, position)) before += await hitsAt(earlier).catch(() => 0);
+  for (const earlier of [...checkpointsBefore(thread, position), calledBefore(innermost(position))])
+    before += await hitsAt(earlier).catch(() => 0);
   const test = hitTest(hitCondition);
   return Array.from({ length: here }, (_, index) => before + index + 1).some((visit) => test?.(visit));
 }
@@ -65,12 +66,19 @@ function checkpointsBefore(thread: Thread, position: Position): CheckpointRecord
     .filter(({ checkpoint: other }) =>
       other.namespace === checkpoint.namespace ? other.id !== checkpoint.id : orderOf(other) < orderOf(checkpoint),
     )
-    .map(withHandlers);
+    .map(withLateTasks);
 }
 
-/** An error handler is in no checkpoint's list, as it starts during the step. */
-function withHandlers({ checkpoint, execution }: Level): CheckpointRecord {
-  return { ...checkpoint, tasks: [...checkpoint.tasks, ...(execution?.tasks ?? []).filter(({ handles }) => handles)] };
+/** An error handler or a call of the functional API is in no checkpoint's list, as it starts during the step. */
+function withLateTasks({ checkpoint, execution }: Level): CheckpointRecord {
+  return { ...checkpoint, tasks: [...checkpoint.tasks, ...(execution?.tasks ?? []).filter(({ dynamic }) => dynamic)] };
+}
+
+/** At the gate of such a task: those that its step has started before it. */
+function calledBefore({ checkpoint, execution }: Level): CheckpointRecord {
+  const late = (execution?.tasks ?? []).filter(({ dynamic }) => dynamic);
+  const place = late.findIndex(({ id }) => id === checkpoint.tasks[0]?.id);
+  return { ...checkpoint, tasks: late.slice(0, Math.max(place, 0)), nodes: [] };
 }
 
 /** One item for each time that it is reached: the input that the node gets, or nothing where that is the state. */

@@ -9,7 +9,7 @@ import { holdsAt, type Counted } from "./breakpoint-hits";
 import type { Evaluate } from "./inspect/evaluate";
 import { nodesAtLine } from "./line-breakpoints";
 import type { Position } from "./position";
-import type { Shapes } from "./shapes";
+import { isCalledTask, type Shapes } from "./shapes";
 import type { Stop } from "./stop";
 
 type GraphName = Pick<Status["graph"], "key" | "cwd">;
@@ -218,6 +218,9 @@ export class Breakpoints {
     if (this.debugged()?.isAmongOthers) return undefined;
     if (this.isForeign(breakpoint)) return `It belongs to another graph, ${graph!.key}.`;
     if (reason === "data breakpoint" || paths.includes(path)) return undefined;
+    const { shapes } = this.debugged()!;
+    if (isCalledTask(shapes.details, path)) return undefined;
+    if (shapes.at(path.split("/").slice(0, -1))?.bareState) return "It holds once a task of this name is called.";
     const meant = pathsEndingIn(path, paths);
     if (meant.length > 0) return `The graph has no node "${path}". Write its full path: ${meant.join(" or ")}.`;
     const caller = paths.find((node) => path.startsWith(`${node}/`) && !paths.includes(`${node}/${START}`));

@@ -105,6 +105,11 @@ export function edgesOf({ nodes, edges }: GraphShape): GraphShape["edges"] {
   return [...edges, ...deadEnds.map(({ name }) => ({ source: name, target: END, conditional: false }))];
 }
 
+/** Whether the thread has seen a task of the functional API called under this path. */
+export function isCalledTask({ edges = [] }: ThreadDetails, path: NodePath): boolean {
+  return edges.some(({ call, graphPath, target }) => call && keyIn(graphPath, target) === path);
+}
+
 /** For a node whose function calls more than one subgraph. */
 export function mergeShapes(known: GraphShape | undefined, seen: GraphShape): GraphShape {
   if (!known) return seen;

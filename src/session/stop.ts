@@ -3,6 +3,7 @@ import type { StopCause, StopReason } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
 import type { GraphError } from "../protocol/graph";
 import type { CallGate, CallVerdict } from "../protocol/runner/call-gate";
+import type { TaskRecord } from "../store/records";
 import type { LiveTask } from "./run/loop";
 
 /** A model or tool call that waits at its gate. */
@@ -27,6 +28,8 @@ export interface Stop {
   error?: GraphError;
   /** It is inside a task. Whether the call is still held, only the run can tell. */
   call?: HeldCall;
+  /** It is before this call of the functional API. */
+  task?: TaskRecord;
 }
 
 /** A stop that the thread stands at. */

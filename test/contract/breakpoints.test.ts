@@ -37,6 +37,21 @@ describe.each(RUNNERS)("breakpoints in $name", (language) => {
     expect(await stopWith({ condition: "state.n == 2", hitCondition: "2" })).toBe("end");
   });
 
+  test("one on a task of the functional API stops before each call of it", async () => {
+    const client = await debug(language, "stories:functional", 21);
+    const results = async () => (await client.state()).tasks.slice(1).map(({ result }) => result);
+    expect((await client.breakAt("double")).breakpoints).toMatchObject([{ message: expect.stringContaining("once") }]);
+    expect([await client.go("next"), await results()]).toEqual(["function breakpoint", [undefined]]);
+    expect((await client.request("langgraph/status")).description).toBe("Paused before double");
+    expect([await client.go("continue"), await results()]).toEqual(["function breakpoint", [42, undefined]]);
+    expect([await client.go("continue"), await client.values()]).toEqual(["end", 85]);
+
+    for (const settings of [{ hitCondition: "2" }, { condition: "state == 42" }]) {
+      await client.breakAt({ name: "double", ...settings });
+      expect([await client.newThread(21, false), await results()]).toEqual(["function breakpoint", [42, undefined]]);
+    }
+  });
+
   test("conditions, hit counts and data breakpoints", async () => {
     const client = await debug(language, "flows:counter", { n: 0 });
     const n = async () => (await client.values()).n;

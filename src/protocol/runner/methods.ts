@@ -114,7 +114,7 @@ const holds = z.object({
   everywhere: z.boolean(),
   /** At every gate of these loops. */
   namespaces: z.array(z.string()),
-  /** Before a task with one of these paths. */
+  /** Before a task with one of these paths. A call of the functional API has a gate only for that, or for its timeout. */
   nodes: z.array(z.string()),
   /** Where the value at one of these paths is not that of the loop's last gate. */
   keys: z.array(z.string()),

@@ -102,7 +102,8 @@ export class Gates {
   async holdBeforeTask({ taskId, timed }: TaskGate): Promise<HostResult<"taskGate">> {
     const live = await this.parts.journal.write(() => this.parts.recorder.tasks.get(taskId));
     if (!live) return { untimed: false };
-    if (live.task.handles) await this.holdAtHandler(live);
+    await this.holdInStep(live);
+    if (live.task.handles) this.parts.news.begin(live)();
     return { untimed: timed && this.parts.timing.startTimedTask(live.loop, live.task, this.prospectIn(live.loop)) };
   }
 
@@ -111,8 +112,8 @@ export class Gates {
     this.checkNotOver();
   }
 
-  /** A run that takes up the step again does not stop at the same handler. */
-  private async holdAtHandler(live: LiveTask): Promise<void> {
+  /** For an error handler or a call of the functional API. A run that takes up the step again does not stop at the same. */
+  private async holdInStep(live: LiveTask): Promise<void> {
     const { loop, task } = live;
     if (this.parts.recorder.firstStarts.has(task) && this.parts.timing.allowsStopBefore(live)) {
       const position = positionIn(this.parts.thread, pathTo(loop));
@@ -120,10 +121,10 @@ export class Gates {
       // The step's own breakpoints have had their turn at its gate.
       const checkpoint = { ...level.checkpoint, tasks: [task], nodes: [] };
       const stop = await this.breakpointStop([...position, { ...level, checkpoint }]);
-      if (stop) await this.hold(loop, stop, [...enclosingTasks(loop), live]);
+      if (stop)
+        await this.hold(loop, { ...stop, task: task.handles ? undefined : task }, [...enclosingTasks(loop), live]);
     }
     this.checkNotOver();
-    this.parts.news.begin(live)();
   }
 
   private async hold(loop: Loop, stop: Stop | undefined, around: LiveTask[]): Promise<void> {

@@ -10,13 +10,14 @@ const ANSWER_MS = 500;
 
 export function holdsFor(stepper: Stepper, breakpoints: Breakpoint[], shapes: Shapes, isEverywhere: boolean): Holds {
   const namespaces = stepper.namespacesToHold();
-  if (!namespaces || isEverywhere) return { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] };
   const pathsOf = (...kinds: Breakpoint["reason"][]): string[] =>
     breakpoints.flatMap(({ reason, path }) => (kinds.includes(reason) ? path : []));
+  const nodes = pathsOf("function breakpoint", "breakpoint");
+  if (!namespaces || isEverywhere) return { everywhere: true, namespaces: [], nodes, keys: [], timeouts: [] };
   return {
     everywhere: false,
     namespaces,
-    nodes: pathsOf("function breakpoint", "breakpoint"),
+    nodes,
     keys: pathsOf("data breakpoint"),
     timeouts: [...new Set(breakpoints.flatMap(({ path }) => graphsAround(path, shapes)))],
     // A line may be in the node of a subgraph that no run has called yet.
@@ -24,13 +25,14 @@ export function holdsFor(stepper: Stepper, breakpoints: Breakpoint[], shapes: Sh
   };
 }
 
-/** Those in which a timeout may enclose the stop. An error handler is inside a step of its own graph too. */
+/** Those in which a timeout may enclose the stop. An error handler or a called task is inside a step of its own graph too. */
 function graphsAround(path: string, shapes: Shapes): string[] {
   const names = path.split("/");
-  const nodes = shapes.at(names.slice(0, -1))?.nodes;
-  const mayBeHandler = nodes?.some(({ errorHandler }) => errorHandler === names.at(-1)) ?? true;
+  const nodes = shapes.at(names.slice(0, -1))?.nodes ?? [];
+  const isInStep =
+    nodes.some(({ errorHandler }) => errorHandler === names.at(-1)) || !nodes.some(({ name }) => name === names.at(-1));
   const prefixes = names.map((_, depth) => [...names.slice(0, depth), ""].join("/"));
-  return mayBeHandler ? prefixes : prefixes.slice(0, -1);
+  return isInStep ? prefixes : prefixes.slice(0, -1);
 }
 
 export class HoldNews {

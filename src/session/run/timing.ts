@@ -5,7 +5,7 @@ import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { told, type Emit } from "../events";
 import { innerByTask, innerExecutions } from "../position";
-import { nodeOf, pathOf } from "../shapes";
+import { isCalledTask, nodeOf, pathOf } from "../shapes";
 import { taskIn } from "../task-index";
 import { dueTasks, enclosingTasks, type LiveTask, type Loop } from "./loop";
 import type { Mode } from "./stepper";
@@ -28,9 +28,10 @@ export function prospectIn(
   // A task of the functional API is no node of the graph, and any node may call it.
   function isInCalledTask(): boolean {
     const prefix = pathOf(graphPath, "");
-    return breakpoints.all.some(({ path }) => {
+    return breakpoints.all.some(({ reason, path }) => {
+      const isAtTask = reason === "function breakpoint" && (shape.bareState || isCalledTask(thread.details, path));
       const isInNode = shape.nodes.some(({ name }) => `${path}/`.startsWith(`${pathOf(graphPath, name)}/`));
-      return !isInNode && path.startsWith(prefix) && path.includes("/", prefix.length);
+      return !isInNode && path.startsWith(prefix) && (isAtTask || path.includes("/", prefix.length));
     });
   }
   // After a rewind, an approval that LangGraph would pass is a stop of ours.
@@ -68,8 +69,11 @@ export class Timing {
     return !enclosingTasks(loop).some((outer) => this.isTimed(outer));
   }
 
-  allowsStopBefore({ loop, execution }: LiveTask): boolean {
-    return !this.timed.has(execution) && this.allowsStopIn(loop);
+  allowsStopBefore({ loop, execution, task }: LiveTask): boolean {
+    const caller = taskIn(execution.tasks, task.callerId);
+    return caller
+      ? this.allowsStopInside({ loop, execution, task: caller })
+      : !this.timed.has(execution) && this.allowsStopIn(loop);
   }
 
   allowsStopInside(live: LiveTask): boolean {

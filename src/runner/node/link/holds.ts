@@ -65,6 +65,11 @@ export class HoldList {
     return !task || this.holdsIn(task.loop, [task], timed);
   }
 
+  namesTask(taskId: string): boolean {
+    const task = this.tasks.get(taskId);
+    return !!task && this.holds.nodes.includes(`${task.loop.prefix}${task.name}`);
+  }
+
   private holdsIn({ namespace, prefix, isResumed }: KnownLoop, tasks: { name: string }[], isTimed: boolean): boolean {
     const { everywhere, namespaces, nodes, timeouts, anyTimeout } = this.holds;
     if (everywhere || isResumed || prefix === undefined || namespaces.includes(namespace)) return true;

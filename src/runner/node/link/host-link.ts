@@ -112,6 +112,10 @@ export class HostLink {
     return this.holdList.holdsAtTask(gate) ? this.ask("taskGate", { gate }) : this.pass({ taskGate: gate });
   }
 
+  asksBeforeTask(taskId: string): boolean {
+    return this.holdList.namesTask(taskId);
+  }
+
   asksBefore(kind: CallGate["callKind"], name: string): boolean {
     const { calls } = this.holdList.holds;
     return calls !== undefined && namesCall(calls, kind, name);

@@ -139,7 +139,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
       if (!task || task.writes.length > 0) return;
       run.link.guarded(() => time(task));
       announce(task, { input: run.link.hash(task.input), callerId: caller.id });
-      if (task.timeout) gated = passGate(task);
+      if (task.timeout || run.link.asksBeforeTask(task.id)) gated = passGate(task);
     });
     return run.link.mayHold ? accepted.then(async (task) => (await gated, task)) : accepted;
   };

@@ -67,6 +67,10 @@ class HoldList:
         loop, name = self._tasks.get(gate["taskId"], (None, ""))
         return loop is None or self._holds_in(loop, [name], is_timed=gate["timed"])
 
+    def names_task(self, task_id: str) -> bool:
+        loop, name = self._tasks.get(task_id, (None, ""))
+        return loop is not None and f"{loop.prefix}{name}" in self.holds["nodes"]
+
     def _holds_in(self, loop: _Loop, names: Iterable[str], *, is_timed: bool) -> bool:
         holds, prefix = self.holds, loop.prefix
         if holds["everywhere"] or loop.is_resumed or prefix is None or loop.namespace in holds["namespaces"]:

@@ -143,6 +143,9 @@ class HostLink:
     def asks_after_failure(self) -> bool:
         return self._hold_list.holds.get("failedCalls", False)
 
+    def asks_before_task(self, task_id: str) -> bool:
+        return self._hold_list.names_task(task_id)
+
     def asks_before(self, kind: CallKind, name: str) -> bool:
         calls = self._hold_list.holds.get("calls", ())
         return f"{kind}:*" in calls or f"{kind}:{name}" in calls

@@ -178,9 +178,9 @@ class WatchedLoop(ABC):
     def _announce_task(self, task: Any, **origin: str) -> None:
         """For a task that no gate has listed."""
         record, is_timed = self._follow(task), _is_timed(task)
-        if (is_timed or "handles" in origin) and not self.is_abandoned():
-            record.gate = {"taskId": task.id, "timed": is_timed}
         self.link.report(task_started_event(namespace=self._namespace, taskId=task.id, name=task.name, **origin))
+        if (is_timed or "handles" in origin or self.link.asks_before_task(task.id)) and not self.is_abandoned():
+            record.gate = {"taskId": task.id, "timed": is_timed}
 
     def resume_handlers(self) -> Callable[[], None]:
         """LangGraph adds a handler to a resumed step for each stored error, also one that has finished.
