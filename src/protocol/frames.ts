@@ -5,10 +5,15 @@ const HEADER_END = "\r\n\r\n";
 
 /** Each body is handed on as it arrives. One whose header gives no length is empty. */
 export function readFrames(input: Readable, onFrame: (body: Buffer) => void): void {
+  input.on("data", frameCutter(onFrame));
+}
+
+/** Gives what to call with each chunk of the stream. */
+export function frameCutter(onFrame: (body: Buffer) => void): (chunk: Buffer) => void {
   let chunks: Buffer[] = [];
   /** Of the frame that has begun. A long one is joined once, when it is whole. */
   let missing = 0;
-  input.on("data", (chunk: Buffer) => {
+  return (chunk) => {
     chunks.push(chunk);
     missing -= chunk.length;
     if (missing > 0) return;
@@ -22,5 +27,5 @@ export function readFrames(input: Readable, onFrame: (body: Buffer) => void): vo
       unread = unread.subarray(stop);
     }
     chunks = unread.length > 0 ? [unread] : [];
-  });
+  };
 }

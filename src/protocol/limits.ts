@@ -106,6 +106,8 @@ export const KEPT_CALLS = 100;
 /** An application stops recording a call while so many bytes wait for the host. At its exit, it waits for them until none have left for this long. */
 export const MAX_BACKLOG = 256_000_000;
 export const LAST_WORDS_MS = 5000;
+export const LOST_AT_EXIT =
+  "A process ended while the debugger was stalled. Its last calls are missing: record them again.";
 
 /**
  * A call is recorded before the host has judged its settings. So a text of `SHORTEST_SECRET` characters, under a name that

@@ -97,6 +97,7 @@ test.for(SERVICES)("a $language service's requests are held, changed and left al
   // Once a call has returned, its past runs in the debugger alone.
   await client.go("langgraph/openThread", { threadId: "b" });
   await client.rewindTo("review");
+  expect((await status()).needsApplication).toBeUndefined();
   await client.go("langgraph/edit", { values: { text: "Branch" } });
   expect(await client.go("continue")).toBe("end");
   expect(await client.values()).toEqual({ text: "Branch.", log: edited.log });
@@ -108,6 +109,7 @@ test.for(SERVICES)("a $language service's requests are held, changed and left al
   expect(client.bodies("exited")).toEqual([{ exitCode: 3 }]);
   expect(client.output("console")).toContain("failed, in thread d");
   await client.go("langgraph/openThread", { threadId: "d" });
+  expect((await status()).needsApplication).toBe(true);
   await expect(resume()).rejects.toMatchObject({ code: "only-in-application" });
 
   // Stop ends a held request, and does not let it run on.

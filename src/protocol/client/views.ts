@@ -72,6 +72,8 @@ export interface Status {
   canAskRouter: boolean;
   /** A change of the code that no run from the cursor can follow. `restart` begins the turn again. */
   blocker?: string;
+  /** Steps are left, but only the application can run this graph, and it no longer has the call. */
+  needsApplication?: boolean;
   /** Settings of the cursor's turn, such as `configurable.api_key`, that a run needs from `langgraph/credentials`. */
   missingCredentials: string[];
   code: CodeState;

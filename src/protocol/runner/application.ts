@@ -7,6 +7,8 @@
  * `KEPT_CALLS` calls: a request with `call` among its parameters is then answered for that call's graph. Without, it holds
  * nowhere, and is sent nothing but `secrets`.
  *
+ * A process that ends with messages unsent says so in a `trouble`, on a second pair of pipes, as its first is full.
+ *
  * An `abort`, a gate that is refused, a closed pipe or a fault of the runner's own ends the recording, and the call runs on.
  */
 import * as z from "zod";
@@ -27,6 +29,8 @@ export type GraphOrigin = z.infer<typeof graphOrigin>;
 /** The notification `began`, before the call's first report. Its loop has loaded its checkpoint. */
 export const callBegan = z.object({
   runId: z.int(),
+  /** In milliseconds since 1970. It puts the calls of several processes in order. */
+  at: z.number(),
   threadId: z.string().optional(),
   origin: graphOrigin,
   shape: graphShape,
@@ -52,7 +56,7 @@ export const callEnded = z.object({ runId: z.int(), error: graphError.optional()
 export type CallEnded = z.infer<typeof callEnded>;
 
 /** The notification `joined`, which is a process's first message. */
-export const processJoined = z.object({ language: z.enum(["node", "python"]) });
+export const processJoined = z.object({});
 
 /** The notification `trouble`: why calls are not recorded, or one is not recorded to its end, with the next step. */
 export const trouble = z.object({ message: z.string(), runId: z.int().optional() });

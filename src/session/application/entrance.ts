@@ -6,6 +6,7 @@ import { PROCESS_ID_LENGTH } from "../../protocol/limits";
 import { targetErrors } from "../targets/errors";
 import type { Pipes } from "../targets/link";
 import { listenForRunners, type Listening } from "../targets/pipes";
+import { Backlog } from "./backlog";
 
 /** A process that outlives the command counts as done once it has sent nothing for this long. */
 const QUIET_MS = 300;
@@ -15,6 +16,7 @@ const LONGEST_DRAIN_MS = 10_000;
 export class Entrance {
   private readonly listening: Listening;
   private readonly sockets = new Set<Socket>();
+  private readonly backlog = new Backlog();
   private readonly halves = new Map<string, Partial<Record<keyof Pipes, Socket>>>();
 
   constructor(
@@ -34,20 +36,22 @@ export class Entrance {
     return this.sockets.size > 0;
   }
 
-  /** After the command's end. It resolves when what its processes have sent has been read. */
+  /** After the command's end. It resolves when what its processes have sent has been handled. */
   async drain(): Promise<void> {
     const bytesRead = (): number => [...this.sockets].reduce((sum, socket) => sum + socket.bytesRead, 0);
     const since = performance.now();
     // Looks are counted and not timed, as writing the store may keep us from reading.
     for (let quietLooks = 0, read = -1; quietLooks * LOOK_MS < QUIET_MS; quietLooks++) {
       await sleep(LOOK_MS);
-      if (!this.hasProcesses) return;
+      if (!this.hasProcesses) break;
       if (read !== (read = bytesRead()) && performance.now() - since < LONGEST_DRAIN_MS) quietLooks = 0;
     }
+    await this.backlog.caughtUp();
   }
 
   close(): void {
     this.listening.stop();
+    this.backlog.close();
     for (const socket of this.sockets) socket.destroy();
   }
 
@@ -67,7 +71,7 @@ export class Entrance {
     const { toRunner, fromRunner } = half;
     if (!toRunner || !fromRunner) return void this.halves.set(id, half);
     this.halves.delete(id);
-    const closed = fromRunner.destroyed ? Promise.resolve() : new Promise((done) => fromRunner.once("close", done));
-    this.onProcess({ toRunner: toRunner.resume(), fromRunner }, closed);
+    const { messages, handled } = this.backlog.add(fromRunner);
+    this.onProcess({ toRunner: toRunner.resume(), fromRunner: messages }, handled);
   }
 }

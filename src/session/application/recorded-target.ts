@@ -65,6 +65,10 @@ export class RecordedTarget implements Target {
     return this.loaded?.loadMakesCalls ?? false;
   }
 
+  get needsApplication(): boolean {
+    return !this.inProcess && !this.mayLoad;
+  }
+
   get liveRunner(): Runner | undefined {
     return this.inProcess ?? this.loaded?.liveRunner;
   }
@@ -115,10 +119,14 @@ export class RecordedTarget implements Target {
     return !this.inProcess && this.file?.isLoaded ? this.file : undefined;
   }
 
+  private get mayLoad(): boolean {
+    return this.file !== undefined || (this.fileTargets !== undefined && mayBeLoaded(this.identity));
+  }
+
   private fileTarget(): LoadedTarget {
     const { key } = this.identity;
     if (!key) throw applicationErrors.noCallYet();
-    if (!this.file && !(this.fileTargets && mayBeLoaded(this.identity))) throw applicationErrors.onlyInside(key);
+    if (!this.mayLoad) throw applicationErrors.onlyInside(key);
     return (this.file ??= this.fileTargets!(key));
   }
 }

@@ -40,7 +40,7 @@ export function cycleOf(scene: Scene): Status["cycle"] {
   return checkpoint.source !== "update" || errorAt(scene) ? cycleAt(scene.thread, checkpoint) : undefined;
 }
 
-function describeStop(scene: Scene, { reason, changedKey, problem }: Stop, call: HeldCall | undefined): string {
+function describeStop(scene: Scene, { reason, changedKey, problem, task }: Stop, call: HeldCall | undefined): string {
   if (call?.gate.error) return `The call of ${call.gate.name} threw ${call.gate.error.name}`;
   if (call) return `${problem ? "A breakpoint's condition threw" : "Paused"} before the call of ${call.gate.name}`;
   const { thread, position } = scene;
@@ -50,7 +50,7 @@ function describeStop(scene: Scene, { reason, changedKey, problem }: Stop, call:
   const { graphPath, halt } = level.checkpoint;
   const named = (names: string[]): string => [...new Set(names)].map((name) => pathOf(graphPath, name)).join(", ");
   const pending = pendingAt(level);
-  const next = named(pending.map(({ name }) => name));
+  const next = named((task ? [task] : pending).map(({ name }) => name));
   const failed = named(pending.filter(({ status }) => status === "failed").map(({ name }) => name));
   const askers = [...new Set(openInterrupts(thread, position).map(({ node }) => node))].join(", ");
 
@@ -185,6 +185,7 @@ export function statusOf({
     canAskAgain: canAskAgain(thread, position),
     canAskRouter: !!stop && !!level && isRouteOutdated(scene),
     blocker: wouldResume ? blockerAt(scene)?.message : undefined,
+    needsApplication: (wouldResume && target.needsApplication) || undefined,
     missingCredentials: wouldResume ? settings.missingFor(inForce) : [],
     code: code.is,
     reuseModelReplies: settings.reuseModelReplies,

@@ -5,6 +5,7 @@ import type { Thread } from "../../store/thread";
 import { mapValues } from "../../values/forms";
 import { previewOfInput } from "../input";
 import { unedited } from "../position";
+import { newId } from "./executions";
 import type { Loop } from "./loop";
 
 type Written = EventOf<"checkpoint">;
@@ -13,6 +14,8 @@ type Version = string | number;
 export class Observation {
   /** Savers count in texts or fractions, and runners in integers. Only their order within a loop matters. */
   private readonly counts = new WeakMap<Loop, Map<Version, number>>();
+  /** The ids of the checkpoints that another process's call had gone on from before they were reported. */
+  private readonly standIns = new Map<string, string>();
 
   constructor(private readonly thread: Thread) {}
 
@@ -35,11 +38,18 @@ export class Observation {
     if (input !== undefined && !thread.preview) thread.setPreview(previewOfInput(thread.values.shown(input)));
   }
 
+  idOnRecord(checkpointId: string): string {
+    return this.standIns.get(checkpointId) ?? checkpointId;
+  }
+
   /** Nothing for the one that the loop goes on from, if that is on record. */
   toRecord(loop: Loop, event: Written): Written | undefined {
     const { thread } = this;
     const { loadedId, checkpoint, metadata } = event;
-    if (loadedId === undefined) return event;
+    if (loadedId === undefined) {
+      if (thread.checkpoints.has(checkpoint.id)) this.standIns.set(checkpoint.id, newId());
+      return { ...event, checkpoint: { ...checkpoint, id: this.idOnRecord(checkpoint.id) } };
+    }
     if (loop.execution && unedited(thread, thread.checkpoint(loop.execution.checkpointId)).id === loadedId)
       return undefined;
     // The call's `Command` has changed it, as an edit would.

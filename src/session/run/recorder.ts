@@ -69,7 +69,8 @@ export class Recorder {
   /** Says whether the checkpoint is new, or the one that the loop resumes from. */
   reachGate(loop: Loop, gate: Gate): "new" | "resumed" {
     const { thread } = this;
-    const isOwn = loop.written?.checkpoint.id === gate.checkpointId || loop.written?.loadedId !== undefined;
+    const id = this.observation?.idOnRecord(gate.checkpointId) ?? gate.checkpointId;
+    const isOwn = loop.written?.checkpoint.id === id || loop.written?.loadedId !== undefined;
     const written = isOwn ? loop.written : undefined;
     if (written) {
       // It would become its own ancestor.
@@ -96,8 +97,7 @@ export class Recorder {
     if (this.plan.ownBudget) for (const task of dueTasks(loop)) delete task.earlierCalls;
     execution.spent = gate.spent;
     execution.bookkeeping = gate.bookkeeping;
-    if (Object.keys(gate.untracked ?? {}).length > 0)
-      thread.untracked.set(written?.loadedId ?? gate.checkpointId, gate.untracked);
+    if (Object.keys(gate.untracked ?? {}).length > 0) thread.untracked.set(written?.loadedId ?? id, gate.untracked);
     execution.startedAt ??= timestamp();
     if (gate.halt === "interruptBefore" || gate.halt === "interruptAfter") execution.approvalAsked = true;
     thread.touch(execution);

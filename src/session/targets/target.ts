@@ -18,6 +18,8 @@ export interface Target {
   readonly code: { is: CodeState; changed: string[]; failure: Status["reloadError"] };
   /** The last load made calls, or the next one would. */
   readonly loadMakesCalls: boolean;
+  /** Only an application can run it, and that no longer has the call. */
+  readonly needsApplication?: boolean;
   /** Unlike `runner`, it starts none. */
   readonly liveRunner: Runner | undefined;
 

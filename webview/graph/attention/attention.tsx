@@ -17,18 +17,24 @@ import { AFTERWARDS, Questions } from "./questions";
 import { RepeatedCalls } from "./repeated-calls";
 import { Scroller } from "./scroller";
 
+const REPEAT_REQUEST = "The application no longer has this call. To try again, repeat the request.";
+
 function continueButton(label: string, stopId: number): VNode {
   return <Button onClick={() => void act("editor/debug", { action: "continue", stopId })}>{label}</Button>;
 }
 
 function Trouble({ status, overview }: { status: Status; overview: Overview }): VNode | null {
-  const { cycle, canAskAgain, stopId } = status;
+  const { cycle, canAskAgain, needsApplication, stopId } = status;
   if (cycle) {
     return (
-      <Notice kind="error" label="Recursion limit" actions={continueButton("Continue", stopId)}>
+      <Notice kind="error" label="Recursion limit" actions={!needsApplication && continueButton("Continue", stopId)}>
         <strong>The recursion limit is spent</strong>
         {cycle.length > 0 && <p>The run went round {[...cycle, cycle[0]!].map(nodeLabel).join(" → ")}.</p>}
-        <p class="muted">Continuing grants a new budget. To leave the cycle, choose another node on the diagram.</p>
+        <p class="muted">
+          {needsApplication
+            ? REPEAT_REQUEST
+            : "Continuing grants a new budget. To leave the cycle, choose another node on the diagram."}
+        </p>
       </Notice>
     );
   }
@@ -36,7 +42,7 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
   const error = overview.error ?? failed[0]?.error;
   if (!error) return null;
   const heading = failed.length > 0 ? `${nodeList(failed.map((task) => task.path))} threw` : "The run failed";
-  const actions = overview.next.length > 0 && (
+  const actions = overview.next.length > 0 && !needsApplication && (
     <>
       {continueButton("Retry", stopId)}
       {canAskAgain && (
@@ -54,6 +60,7 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
     <Notice kind="error" label="Error" actions={actions}>
       <strong>{error.router ? visible(routerFailure(failed[0]?.path ?? "", error)) : heading}</strong>
       <ErrorDetails error={error} />
+      {needsApplication && <p class="muted">{REPEAT_REQUEST}</p>}
     </Notice>
   );
 }

@@ -33,6 +33,8 @@ export interface Found {
 
 const LANGCHAINS_STORAGE = Symbol.for("ls:tracing_async_local_storage");
 const CANCELLED: GraphError = { name: "AbortError", message: "The application has cancelled the call." };
+/** A test may fake the clock later. */
+const { now } = Date;
 const EVERYWHERE = { everywhere: true, namespaces: [], nodes: [], keys: [], timeouts: [] };
 
 export class Call {
@@ -58,6 +60,7 @@ export class Call {
     const { loadedId, resumption } = startOf(loop, library.langgraph);
     this.news = {
       runId: id,
+      at: now(),
       threadId: configurable.thread_id?.toString(),
       origin: { frames, graphId: typeof graphId === "string" ? graphId : undefined },
       shape: shapeOf(graph),

@@ -2,10 +2,9 @@
  * A process's pipes to the host. A thread of their own carries them, so that no write waits for the host, and what is
  * still on its way at `process.exit()` can be waited for.
  */
-import { randomBytes } from "node:crypto";
 import { PassThrough, Writable } from "node:stream";
 import { Worker } from "node:worker_threads";
-import { LAST_WORDS_MS, MAX_BACKLOG, PROCESS_ID_LENGTH } from "../../../protocol/limits";
+import { LAST_WORDS_MS, LOST_AT_EXIT, MAX_BACKLOG, PROCESS_ID_LENGTH } from "../../../protocol/limits";
 import type { CallBegan, CallEnded } from "../../../protocol/runner/application";
 import { Peer } from "../../../protocol/runner/peer";
 
@@ -13,30 +12,40 @@ export const BEHIND = "Some steps were not recorded: the debugger could not stor
 
 /** Waking the carrier is slow. So where nobody waits for them, messages that follow each other closely leave together. */
 const GATHER_MS = 25;
+const PIECE_BYTES = 65_536;
 
 /** The places of the counters that both threads share. */
 const [BACKLOG, CLOSED] = [0, 1];
 
 const CARRIER = `
-const { parentPort, workerData: { address, id, counters } } = require("node:worker_threads");
+const { parentPort, workerData: { address, counters } } = require("node:worker_threads");
 const close = () => {
   Atomics.store(counters, ${CLOSED}, 1);
   Atomics.store(counters, ${BACKLOG}, 0);
   Atomics.notify(counters, ${BACKLOG});
   process.exit();
 };
-const [incoming, outgoing] = ["in", "out"].map((end) => {
-  const pipe = require("node:net").connect(address + "-" + end).on("error", close).on("close", close);
-  pipe.write(id);
-  return pipe;
-});
+const connect = () => {
+  const id = require("node:crypto").randomBytes(${PROCESS_ID_LENGTH / 2}).toString("hex");
+  return ["in", "out"].map((end) => {
+    const pipe = require("node:net").connect(address + "-" + end).on("error", close).on("close", close);
+    pipe.write(id);
+    return pipe;
+  });
+};
+const [incoming, outgoing] = connect();
 incoming.on("data", (bytes) => parentPort.postMessage(new Uint8Array(bytes)));
-// One at a time: the pipe would join all that waits into one write, whose progress the exit could not see.
+// Piece by piece: the pipe would join all that waits into one write, whose progress the exit could not see.
 let written = Promise.resolve();
 parentPort.on("message", (bytes) => {
-  written = written.then(() => new Promise((done) => outgoing.write(bytes, done))).then(() => {
-    Atomics.sub(counters, ${BACKLOG}, bytes.length);
-    Atomics.notify(counters, ${BACKLOG});
+  if (typeof bytes === "string") return void connect()[1].write(bytes, () => setImmediate(close));
+  written = written.then(async () => {
+    for (let at = 0; at < bytes.length; at += ${PIECE_BYTES}) {
+      const piece = bytes.subarray(at, at + ${PIECE_BYTES});
+      await new Promise((done) => outgoing.write(piece, done));
+      Atomics.sub(counters, ${BACKLOG}, piece.length);
+      Atomics.notify(counters, ${BACKLOG});
+    }
   });
 });`;
 
@@ -56,7 +65,7 @@ export class Connection {
     address: string,
     private readonly isWatched: boolean,
   ) {
-    const workerData = { address, id: randomBytes(PROCESS_ID_LENGTH / 2).toString("hex"), counters: this.counters };
+    const workerData = { address, counters: this.counters };
     // Without the application's own --require and --import, and apart from its standard streams.
     const env = { SystemRoot: process.env.SystemRoot };
     this.carrier = new Worker(CARRIER, { eval: true, execArgv: [], env, workerData, stdout: true, stderr: true });
@@ -68,7 +77,7 @@ export class Connection {
       writev: (chunks, done) => (this.gather(chunks.map(({ chunk }) => chunk as Buffer)), done()),
     });
     this.peer = new Peer(input, this.output);
-    this.peer.notify("joined", { language: "node" });
+    this.peer.notify("joined", {});
     process.on("exit", () => this.sayLastWords());
   }
 
@@ -137,6 +146,13 @@ export class Connection {
     while (this.output.writableCorked) this.output.uncork();
     this.post();
     for (let left; this.isOpen && (left = Atomics.load(this.counters, BACKLOG)) > 0;)
-      if (Atomics.wait(this.counters, BACKLOG, left, LAST_WORDS_MS) === "timed-out") return;
+      if (Atomics.wait(this.counters, BACKLOG, left, LAST_WORDS_MS) === "timed-out") return this.tellLoss(left);
+  }
+
+  /** The carrier sends a text on new pipes, and ends. */
+  private tellLoss(left: number): void {
+    const body = JSON.stringify({ jsonrpc: "2.0", method: "trouble", params: { message: LOST_AT_EXIT } });
+    this.carrier.postMessage(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+    Atomics.wait(this.counters, BACKLOG, left, LAST_WORDS_MS);
   }
 }

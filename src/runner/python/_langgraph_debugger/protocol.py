@@ -47,6 +47,7 @@ LONG_BLOB = 2048
 LONG_MEMBER = 100
 LONG_TEXT = 512
 LONG_TEXT_DISCOUNT = 16
+LOST_AT_EXIT = "A process ended while the debugger was stalled. Its last calls are missing: record them again."
 MAX_ANSWER_SIZE = 400000000
 MAX_BACKLOG = 256000000
 MAX_LISTED_ITEMS = 1000
@@ -1891,12 +1892,9 @@ class FilesNews(TypedDict):
     written: list[str]
 
 
-ProcessJoinedLanguage = Literal["node", "python"]
-
-
 @final
 class ProcessJoined(TypedDict):
-    language: ProcessJoinedLanguage
+    pass
 
 
 @final
@@ -1971,6 +1969,7 @@ def call_began_resumes(*, answer: object | None = None) -> CallBeganResumes:
 @final
 class CallBegan(TypedDict):
     runId: int
+    at: float
     threadId: NotRequired[str]
     origin: GraphOrigin
     shape: GraphShape
@@ -1985,6 +1984,7 @@ class CallBegan(TypedDict):
 def call_began(
     *,
     runId: int,
+    at: float,
     threadId: str | None = None,
     origin: GraphOrigin,
     shape: GraphShape,
@@ -1997,6 +1997,7 @@ def call_began(
 ) -> CallBegan:
     built: CallBegan = {
         "runId": runId,
+        "at": at,
         "origin": origin,
         "shape": shape,
         "hasCheckpointer": hasCheckpointer,

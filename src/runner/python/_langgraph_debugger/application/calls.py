@@ -1,6 +1,7 @@
 """Begins and ends the recording of an application's calls."""
 
 import itertools
+import time
 from typing import Any
 
 from langgraph.types import Command
@@ -67,6 +68,7 @@ class Calls:
         graph_id = settings.configurable.get("graph_id") or loop.config.get("metadata", {}).get("graph_id")
         return call_began(
             runId=run_id,
+            at=time.time() * 1000,
             threadId=None if thread_id is None else str(thread_id),
             origin=graph_origin(place=place_of(graph), graphId=graph_id if isinstance(graph_id, str) else None),
             shape=shape_of(graph),

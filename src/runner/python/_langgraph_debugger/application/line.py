@@ -13,6 +13,7 @@ from ..protocol import (
     ENVIRONMENT,
     JOINED,
     LAST_WORDS_MS,
+    LOST_AT_EXIT,
     MAX_BACKLOG,
     PROCESS_ID_LENGTH,
     REPORT_DELAY_MS,
@@ -25,6 +26,7 @@ from ..protocol import (
 )
 from ..threads import start_own_thread
 from ..values import secret_texts
+from .excuse import excuse
 from .pipe_ends import Inbox, Outbox, open_end
 from .settings import possible_credentials
 
@@ -50,6 +52,7 @@ class Line:
     def __init__(self, address: str, *, may_hold: bool) -> None:
         self.may_hold = may_hold
         self.is_closed = False
+        self._address = address
         # The runs that are being recorded, by id.
         self.reporters: dict[int, Reporter] = {}
         process_id = os.urandom(PROCESS_ID_LENGTH // 2).hex().encode()
@@ -59,7 +62,7 @@ class Line:
         self._has_events: SimpleQueue[None] = SimpleQueue()
         self._is_flush_due = False
         self._environment: object = None
-        self.channel.notify(JOINED, ProcessJoined(language="python"), flush=True)
+        self.channel.notify(JOINED, ProcessJoined(), flush=True)
 
     def serve(self, handler: Handler) -> None:
         self._start(self._outbox.send_the_rest)
@@ -99,6 +102,10 @@ class Line:
                 time.sleep(_POLL_SECONDS)
                 if left != self._outbox.backlog:
                     left, moved_at = self._outbox.backlog, time.monotonic()
+        if self._outbox.backlog:
+            self._outbox.close()
+            with suppress(OSError):
+                excuse(self._address, LOST_AT_EXIT)
 
     def forget_after_fork(self) -> None:
         """The connection and its runs are the parent's."""

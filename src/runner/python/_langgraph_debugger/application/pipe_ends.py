@@ -15,6 +15,7 @@ _JOINED_SIZE = 1 << 18
 _SEND_BUFFER = 1 << 22
 # An application may have told SIGPIPE to end it.
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
+_RETRY_SECONDS = 0.25
 _BUSY_TRIES = 200
 _BUSY_SECONDS = 0.02
 
@@ -46,7 +47,8 @@ class SocketEnd:
     def send_when_able(self, data: memoryview) -> int:
         with selectors.DefaultSelector() as selector:
             selector.register(self._socket, selectors.EVENT_WRITE)
-            selector.select()
+            # The system calls it writable only once most of it is free, and the exit must see progress before that.
+            selector.select(_RETRY_SECONDS)
         return self.send_now(data)
 
     def close(self) -> None:
@@ -68,7 +70,7 @@ class NamedPipeEnd:
         return 0
 
     def send_when_able(self, data: memoryview) -> int:
-        return self._opened().write(data)
+        return self._opened().write(data[:_JOINED_SIZE])
 
     def close(self) -> None:
         """That would wait for the thread that reads. The host's end has gone, and Windows does not fork."""
