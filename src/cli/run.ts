@@ -42,10 +42,7 @@ export async function goOn(
     placeBefore(chosenThread(store, resolve(options.cwd), { id, graph }), fromStep),
   );
   const launch = launchOf(place.graph, options, { storage, recursionLimit });
-  await toNextStop(options, async (turn) => {
-    const warning = await continueThread(turn, launch, place, continuation);
-    if (warning) warn(`${warning}\n`);
-  });
+  await toNextStop(options, (turn) => continueThread(turn, launch, place, continuation));
 }
 
 async function toNextStop({ json }: TurnOptions, work: (turn: Unattended) => Promise<void>): Promise<void> {

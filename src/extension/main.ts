@@ -3,6 +3,7 @@ import type * as vscode from "vscode";
 import { registerCodeLens } from "./launch/code-lens";
 import { watchProject } from "./launch/in-project";
 import { tellOfHeldCalls } from "./commands/application-commands";
+import { registerMcpServer } from "./commands/coding-agents";
 import { registerCommands } from "./commands/commands";
 import { answerCall } from "./commands/editor-actions";
 import { LineSessions } from "./debug/line-sessions";
@@ -17,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     ...bench.register(),
     ...registerCommands(bench),
+    ...registerMcpServer(bench),
     registerCodeLens(),
     ...watchProject(),
     ...new LineSessions(bench).register(),

@@ -19,3 +19,6 @@ export const HIDDEN = "[hidden]";
 export function pathIn(graphPath: string | undefined, name: string): string {
   return graphPath ? `${graphPath}/${name}` : name;
 }
+
+/** After a checkpoint's id, it names the unfinished step that begins there. */
+export const NEXT_STEP = "+1";

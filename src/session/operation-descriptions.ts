@@ -115,6 +115,10 @@ export const operationDescriptions: {
     "Finds the steps at which a text came into the thread, and those that lost it.",
     { text: "The text, in any letter case." },
   ],
+  "langgraph/digest": [
+    "Gives the text that `show` prints of the thread, with no credentials.",
+    { step: "Only this step: its number, or a checkpoint's id. With `+1` after it, the step that is pending there." },
+  ],
   "langgraph/calls": [
     "Lists the model and tool calls of the step that made a checkpoint.",
     {

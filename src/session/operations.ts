@@ -12,6 +12,7 @@ import type { Breakpoint, BreakpointRequest, BreakpointView } from "./breakpoint
 import { heldCallView, releaseCall } from "./calls/held-call";
 import { repeatedTools } from "./calls/repeats";
 import type { Debugger } from "./debugger";
+import { openDigest } from "./digest/open";
 import { replaceKeys, replaceValue } from "./edit/edits";
 import { askRouter, edit, remove } from "./edit/plans";
 import { all, allButLast, withIds } from "./edit/removal";
@@ -134,6 +135,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   ],
   "langgraph/origin": ["query", (session, args) => queries.origin(session.scene(args), args)],
   "langgraph/search": ["query", (session, { text }) => search(session.scene().thread, text)],
+  "langgraph/digest": ["query", (session, { step }) => ({ text: openDigest(session.scene(), session.target, step) })],
   "langgraph/calls": ["query", (session, args) => ({ calls: queries.calls(session.scene(args), args) })],
   "langgraph/modelCall": [
     "query",

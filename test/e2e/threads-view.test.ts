@@ -52,6 +52,12 @@ export const notes = new StateGraph(MessagesAnnotation)
   await appears(treeRow(/walnuts/).getByText("-- [shopping](command:x)"));
   await editor.screenshot("threads");
 
+  await editor.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const clipboard = () => editor.page.evaluate(() => navigator.clipboard.readText());
+  await editor.command("LangGraph: Copy for a Coding Agent");
+  await editor.pick("shopping");
+  await expect.poll(clipboard).toMatch(/<graph-data>\nThread .*shopping[^]*Step 1: jot[^]*Status: end/);
+
   await editor.command("LangGraph: Export Thread");
   await editor.pick("shopping");
   await editor.chooseFile("Export Thread", "notes/thread.json");
@@ -66,6 +72,9 @@ export const notes = new StateGraph(MessagesAnnotation)
   await treeRow(/walnuts/).click();
   await shows(screen.messages, "Noted.");
   await hasCount(screen.rows, 3);
+  await screen.rows.filter({ hasText: "jot" }).click({ button: "right" });
+  await editor.graph.getByRole("menuitem", { name: "Copy for a Coding Agent" }).click();
+  await expect.poll(clipboard).toMatch(/<graph-data>\nStep 1 .*jot[^]*messages \+ ai: Noted/);
 
   await editor.command("LangGraph: New Thread");
   await screen.say("More walnuts");

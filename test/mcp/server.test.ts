@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI } from "../support/dap";
+import { CLI, scratchFolder } from "../support/dap";
 import { isRunning } from "../support/is-running";
-import { LANGUAGES } from "../support/languages";
+import { FIXTURES, LANGUAGES } from "../support/languages";
 import { connect, deskProject } from "./support";
 
 const [typescript] = LANGUAGES;
@@ -87,4 +87,17 @@ test("a run outlasts its call, is cancelled, and ends with the server", async ()
   expect(await call("list_threads")).toMatch(/cancelled of desk.ts:slow: paused/);
   await client.close();
   await expect.poll(() => isRunning(left)).toBe(false);
+});
+
+test("a recorded thread tells of the application's update_state, and goes on without the application", () => {
+  const folders = ["--cwd", join(FIXTURES, "desk"), "--storage", scratchFolder()];
+  const cli = (command: string, ...args: string[]) =>
+    spawnSync(process.execPath, [CLI, command, ...folders, ...args], { encoding: "utf8" });
+  cli("record", process.execPath, "application.mjs");
+  const [, ...changes] = cli("show").stdout.split("Changed between calls, as by update_state");
+  expect(changes).toEqual([expect.stringMatching(/^ \[\w+\]\n +plan = "pro"\nTurn 2/)]);
+  expect(cli("continue", "mina", "--from-step", "1", "--values", '{"n":21}')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/edit: n → double\n.*double: n → __end__[^]*"n": 42/),
+  });
 });

@@ -3,7 +3,7 @@ import { code, fenced, table } from "./markdown.mjs";
 
 const INTRODUCTION = `# The command line
 
-\`langgraph-debugger\` runs and draws graphs, manages stored threads, and serves [other editors](../other-editors.md).
+\`langgraph-debugger\` runs and draws graphs, manages stored threads, and serves [other editors](../other-editors.md) and [coding agents](../coding-agents.md).
 
 \`\`\`sh
 langgraph-debugger run examples/typescript/chat.ts --input '{"input": "Hello!"}'
@@ -27,6 +27,11 @@ const NOTES = {
     "Standard error gets what the graph prints, what loading left out, and each [finding](../findings.md) as `FILE:LINE: warning: MESSAGE [KIND]`.",
     "If your code reads the terminal, its prompt goes there too. The answer is one line of standard input, with no echo for a secret. At the end of that input the read fails.",
   ],
+  continue: [
+    "Without `--from-step` it goes on from where the thread stands. A step that failed runs again, without its nodes that had finished. [Coding agents](../coding-agents.md#from-a-shell) has an example.",
+    "The id of an input or an edit goes on from there. An answer where no question was asked is refused, and the thread is unchanged.",
+  ],
+  mcp: ["[Coding agents](../coding-agents.md) has the set-up and the tools."],
   draw: ["Standard error gets what loading left out. If your code reads the terminal, the read fails."],
   show: [
     "The text has at most 20,000 characters, and says how to see what it left out. [Inside an application](../applications.md#read-a-thread) has an example.",

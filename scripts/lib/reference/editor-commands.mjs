@@ -52,6 +52,7 @@ export const COMMAND_GROUPS = {
     renameThread: "Gives a thread a name.",
     deleteThread: "Deletes threads with all their branches.",
     deleteOldThreads: "Deletes threads by age.",
+    copyForAgent: "Puts a thread's digest on the clipboard.",
     exportThread: "Writes a thread to one file.",
     importThread: "Adds the thread in such a file.",
     searchThreads: "Lists only the threads that have a text.",

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import type { ToWebview } from "../../protocol/webview/messages";
 import { applyToSource, importApplicationThread } from "./application-threads";
+import { copyThread } from "./coding-agents";
 import { deleteOldThreads, deleteThread } from "./delete-threads";
 import { errors } from "../errors";
 import { attachImage } from "./attachment-commands";
@@ -85,6 +86,7 @@ const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unkno
   renameThread: threads.renameThread,
   deleteThread,
   deleteOldThreads,
+  copyForAgent: copyThread,
   exportThread: threads.exportThread,
   importThread: threads.importThread,
   importApplicationThread: ({ sessions }) => importApplicationThread(sessions.ready),

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { EditorActions } from "../../protocol/webview/messages";
 import { errors } from "../errors";
 import { settings } from "../settings";
+import { copyOpen } from "./coding-agents";
 import { findNode } from "./find-node";
 import { saveFile } from "./attachment-commands";
 import { deleteSettingSet, renameSettingSet, saveSettingSet } from "./setting-set-commands";
@@ -28,6 +29,7 @@ const handlers: Handlers = {
     return vscode.env.openExternal(vscode.Uri.parse(url));
   },
   "editor/copy": (_, { text }) => vscode.env.clipboard.writeText(text),
+  "editor/copyForAgent": (bench, { step }) => copyOpen(bench, step),
   "editor/openFile": ({ valueTabs }, { name, base64 }) => valueTabs.view(name, Buffer.from(base64, "base64")),
   "editor/saveFile": saveFile,
   "editor/toggleBreakpoint": ({ breakpoints, sessions }, { path }) =>

@@ -72,9 +72,22 @@ export class ThreadStores {
     return "missingGraph" in outcome ? outcome : { ...outcome, store };
   }
 
+  digest({ store, graph, id }: ThreadAddress): Promise<string> {
+    return this.command(store, ["show", `--graph=${graph}`], [id]);
+  }
+
+  private run(store: Store, command: string[], operands?: string[], input?: string): Promise<string> {
+    return this.command(store, ["threads", ...command], operands, input);
+  }
+
   /** After `--`, a name that starts with a dash is no option. */
-  private async run({ cwd, storage }: Store, command: string[], operands: string[] = [], input = ""): Promise<string> {
-    const args = [this.cli, "threads", ...command, `--cwd=${cwd}`, `--storage=${storage}`, "--", ...operands];
+  private async command(
+    { cwd, storage }: Store,
+    command: string[],
+    operands: string[] = [],
+    input = "",
+  ): Promise<string> {
+    const args = [this.cli, ...command, `--cwd=${cwd}`, `--storage=${storage}`, "--", ...operands];
     const options = { env: { ...process.env, ...AS_NODE }, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
     try {
       const running = promisify(execFile)(process.execPath, args, options);

@@ -98,9 +98,8 @@ export const continueThreadTool = tool({
       () => fromStep,
       async (turn, launch, place) => {
         context.workspace.secrets.addSettings(continuation);
-        const warning = await continueThread(turn, { ...launch, recursionLimit }, place, continuation);
-        const answer = digestAfter(turn, context.workspace);
-        return { ...answer, lead: [answer.lead, warning].filter(Boolean).join(" ") };
+        await continueThread(turn, { ...launch, recursionLimit }, place, continuation);
+        return digestAfter(turn, context.workspace);
       },
     ),
 });

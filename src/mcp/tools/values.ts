@@ -3,6 +3,7 @@ import * as z from "zod";
 import { requestArguments } from "../../protocol/client/requests";
 import type { SearchHit } from "../../protocol/client/story";
 import { replaceBase64 } from "../../protocol/embedded";
+import { NEXT_STEP } from "../../protocol/names";
 import type { Json } from "../../protocol/values";
 import { cut, fitted, indented } from "../../session/digest/fit";
 import { changeRows, changesOf } from "../../session/digest/step-rows";
@@ -92,7 +93,7 @@ function stepOfHit(head: Scene, { checkpointId, node, place }: SearchHit): Step 
   const has = (names: string[]): boolean => names.some((name) => pathOf(checkpoint.graphPath, name) === node);
   const hasFailed = place === "error" && unfinishedAt(head.thread, checkpointId) !== undefined;
   const isOpen = has(checkpoint.tasks.map(({ name }) => name)) && (hasFailed || !has(checkpoint.nodes));
-  return isOpen ? stepNamed(head, `${checkpointId}+1`) : stepThatMade(head.thread, checkpoint);
+  return isOpen ? stepNamed(head, checkpointId + NEXT_STEP) : stepThatMade(head.thread, checkpoint);
 }
 
 export const searchThread = tool({

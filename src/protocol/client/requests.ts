@@ -65,6 +65,7 @@ export const requestArguments = {
     path: valuePath.optional(),
   }),
   "langgraph/search": z.object({ text: z.string().max(MAX_SEARCH_LENGTH) }),
+  "langgraph/digest": z.object({ step: z.string().optional() }),
   "langgraph/calls": z.object({ ...at, pending: z.boolean().optional(), brief: z.boolean().optional() }),
   "langgraph/heldCall": z.object({ brief: z.boolean().optional(), ...spelled }),
   "langgraph/repeatedCalls": z.object(at),
@@ -152,6 +153,7 @@ export interface ResponseBodies extends ActivityBodies, HeldCallBodies, Settings
   "langgraph/compare": { changes: View.KeyChange[] };
   "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: View.NodePath[] };
   "langgraph/search": SearchResult;
+  "langgraph/digest": { text: string };
   "langgraph/calls": { calls: View.Call[] };
   "langgraph/findings": { findings: View.Finding[] };
   "langgraph/usage": View.UsageReport;

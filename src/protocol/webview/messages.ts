@@ -27,6 +27,8 @@ export interface EditorActions {
   /** Only `http` and `https`. */
   "editor/openLink": { url: string };
   "editor/copy": { text: string };
+  /** The digest of the thread, or of a step as `langgraph/digest` names it. */
+  "editor/copyForAgent": { step?: string };
   /** Read-only, beside the panel. */
   "editor/openFile": EmbeddedFile;
   "editor/saveFile": EmbeddedFile;

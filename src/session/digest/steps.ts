@@ -1,4 +1,5 @@
 /** The steps of a thread's current branch in their order, and how a person names one. */
+import { NEXT_STEP } from "../../protocol/names";
 import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { unfinishedAt } from "../inspect/story/story";
@@ -17,8 +18,6 @@ export interface Step {
 }
 
 const SHORT_ID_LENGTH = 8;
-/** After a checkpoint's id, it names the open step that begins there. */
-const NEXT = "+1";
 
 export function stepThatMade(thread: Thread, checkpoint: CheckpointRecord): Step {
   const { step, via } = checkpoint;
@@ -83,7 +82,7 @@ export function shortNames(thread: Thread): (step: Step) => string {
   const uses = new Map<string, number>();
   const endOf = (id: string): string => id.slice(-SHORT_ID_LENGTH);
   for (const id of thread.checkpoints.keys()) uses.set(endOf(id), (uses.get(endOf(id)) ?? 0) + 1);
-  return ({ checkpoint: { id }, isOpen }) => (uses.get(endOf(id)) === 1 ? endOf(id) : id) + (isOpen ? NEXT : "");
+  return ({ checkpoint: { id }, isOpen }) => (uses.get(endOf(id)) === 1 ? endOf(id) : id) + (isOpen ? NEXT_STEP : "");
 }
 
 /** By its number in the root graph, by a checkpoint's id, or as `shortNames` has it. */
@@ -94,8 +93,8 @@ export function stepNamed(scene: Scene, name: string): Step {
   const numbered = steps.filter(({ number }) => String(number) === name);
   const byNumber = numbered.findLast(({ execution }) => execution) ?? numbered.at(-1);
   if (byNumber) return byNumber;
-  const isOpen = name.endsWith(NEXT);
-  const id = isOpen ? name.slice(0, -NEXT.length) : name;
+  const isOpen = name.endsWith(NEXT_STEP);
+  const id = isOpen ? name.slice(0, -NEXT_STEP.length) : name;
   const found = thread.checkpoints.has(id)
     ? [id]
     : [...thread.checkpoints.keys()].filter((each) => id.length >= SHORT_ID_LENGTH && each.endsWith(id));

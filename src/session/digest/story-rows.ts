@@ -5,6 +5,8 @@ import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
 import type { JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
+import { changedKeys } from "../inspect/changes";
+import { stepStory } from "../inspect/story/step";
 import { storyOf } from "../inspect/story/story";
 import { counted, line } from "../inspect/story/wording";
 import { pendingAt } from "../position";
@@ -46,8 +48,27 @@ export function storyRows(scene: Scene, steps: Step[], nameOf: Namer): Row[] {
     if (!outer) rootStep = step.number;
     const isInput = source === "input" && !step.isOpen;
     const row = isInput ? inputRow(scene, step, outer ? undefined : ++turn) : stepRow(scene, step, nameOf);
-    return row ? [{ ...row, text: indented(row.text, graphPath.length), step: rootStep }] : [];
+    const rows = [isInput ? outsideChange(scene, step, nameOf) : undefined, row].filter((each) => each !== undefined);
+    return rows.map((each) => ({ ...each, text: indented(each.text, graphPath.length), step: rootStep }));
   });
+}
+
+/** An application's call begins with the state of its own checkpointer, which has a step of -1 only for a new thread. */
+function outsideChange({ thread, shapes }: Scene, step: Step, nameOf: Namer): Row | undefined {
+  const { checkpoint } = step;
+  const { outer, parentId, state } = checkpoint;
+  if (outer || !thread.details.isFromApplication || checkpoint.step < 0) return undefined;
+  const before = parentId === null ? {} : thread.checkpoint(parentId).state;
+  // LangGraph itself empties an ephemeral value there.
+  const keys = changedKeys(thread.values, before, state).filter((key) => Object.hasOwn(state, key));
+  if (keys.length === 0) return undefined;
+  const { happenings } = stepStory(thread, shapes, checkpoint, undefined);
+  const what =
+    parentId === null
+      ? "State from before the recording, or from update_state"
+      : "Changed between calls, as by update_state";
+  const lines = happenings.length > 0 ? happenings.map((each) => happeningText(each, false)) : [line(keys.join(", "))];
+  return { text: [`${what} [${nameOf(step)}]`, ...lines].join("\n"), isNotable: true };
 }
 
 function inputRow({ thread, shapes }: Scene, { checkpoint }: Step, turn: number | undefined): Row {

@@ -1,6 +1,7 @@
 /** Takes a stored thread up again: from any step, after an edit, or with an answer. */
 import type { Launch } from "../../protocol/client/launch";
 import { UserError } from "../../protocol/errors";
+import { START } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { isObject } from "../../values/forms";
@@ -46,13 +47,13 @@ export async function openAt(run: Unattended, launch: Launch, place: Place, give
   if (checkpointId !== undefined) await perform(run.session, "langgraph/rewind", { checkpointId });
 }
 
-/** Returns a warning, if it has one. All that can be refused is, before the first change. */
+/** All that can be refused is, before the first change. */
 export async function continueThread(
   run: Unattended,
   launch: Launch,
   place: Place,
   { values, answer, ...given }: Continuation,
-): Promise<string | undefined> {
+): Promise<void> {
   const { session } = run;
   const { context, configurable } = given;
   const hasSettings = context !== undefined || configurable !== undefined;
@@ -60,11 +61,16 @@ export async function continueThread(
   // An application's thread opens without its code.
   await session.target.fromFile();
   check(session, given, answer);
-  if (values && hasSettings) await rehearseEdit(session, values);
+  const isAtInput = checkpointOf(session.scene()).tasks.some(({ name }) => name === START);
+  if (values && (hasSettings || isAtInput)) await rehearseEdit(session, values);
   if (hasSettings) await perform(session, "langgraph/configure", { context, configurable });
+  // The input would be written over the edit.
+  if (values && isAtInput) await run.go("next", {});
   if (values) await perform(session, "langgraph/edit", { values });
-  if (answer === undefined) return void (await run.go("continue", {}));
-  return giveAnswer(run, answer, values !== undefined || hasSettings);
+  if (values && isAtInput && session.status().canAskRouter) await perform(session, "langgraph/askRouter", {});
+  for (const notice of session.status().notices) run.tell(notice);
+  if (answer === undefined) await run.go("continue", {});
+  else await giveAnswer(run, answer, values !== undefined || hasSettings);
 }
 
 function check(session: Debugger, given: TypedSettings, answer: Json | undefined): void {
@@ -98,7 +104,7 @@ function isByIds(answer: Json, questions: { id: string }[]): answer is JsonObjec
   return isObject(answer) && questions.some(({ id }) => Object.hasOwn(answer, id));
 }
 
-async function giveAnswer(run: Unattended, answer: Json, wasEdited: boolean): Promise<string | undefined> {
+async function giveAnswer(run: Unattended, answer: Json, wasEdited: boolean): Promise<void> {
   const { session } = run;
   const give = async (): Promise<void> => {
     const { interrupts, pastInterrupts = interrupts } = await perform(session, "langgraph/overview", {});
@@ -107,7 +113,7 @@ async function giveAnswer(run: Unattended, answer: Json, wasEdited: boolean): Pr
     return run.go("langgraph/resume", { value: answer });
   };
   try {
-    return void (await give());
+    return await give();
   } catch (error) {
     const code = error instanceof UserError ? error.code : "";
     if (code === "outdated-question" && !wasEdited) throw continueErrors.outdatedQuestion();
@@ -117,7 +123,6 @@ async function giveAnswer(run: Unattended, answer: Json, wasEdited: boolean): Pr
   await run.go(session.status().canAskAgain ? "langgraph/askAgain" : "continue", {});
   const { interrupts } = await perform(session, "langgraph/overview", {});
   const isAsked = interrupts.length === 1 || isByIds(answer, interrupts);
-  if (!isAsked) return "The answer was not used: the step did not put that question again.";
-  await give();
-  return undefined;
+  if (isAsked) await give();
+  else run.tell("The answer was not used: the step did not put that question again.");
 }

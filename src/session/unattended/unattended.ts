@@ -6,7 +6,7 @@ import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 import { Debugger } from "../debugger";
 import { sessionErrors } from "../errors";
-import type { Emit } from "../events";
+import { told, type Emit } from "../events";
 import { perform, type OperationInput } from "../operations";
 import type { Link } from "../targets/link";
 
@@ -16,13 +16,18 @@ export interface TypedSettings {
   configurable?: JsonObject;
 }
 
+type Move = "continue" | "next" | "langgraph/send" | "langgraph/resume" | "langgraph/resumeAll" | "langgraph/askAgain";
+
 export class Unattended {
   readonly session: Debugger;
   private readonly mistakes = new Set<string>();
   private onStop?: () => void;
   private isClosed = false;
 
-  constructor(link: Link, listener: Emit) {
+  constructor(
+    link: Link,
+    private readonly listener: Emit,
+  ) {
     this.session = new Debugger(link, (event) => {
       listener(event);
       if (event.name === "finding") this.mistakes.add(mistakeOf(event.body));
@@ -45,15 +50,17 @@ export class Unattended {
   }
 
   /** Resolves when the thread stands still again. */
-  async go<
-    Name extends "continue" | "langgraph/send" | "langgraph/resumeAll" | "langgraph/resume" | "langgraph/askAgain",
-  >(name: Name, args: OperationInput<Name>): Promise<void> {
+  async go<Name extends Move>(name: Name, args: OperationInput<Name>): Promise<void> {
     const { session } = this;
     await perform(session, name, args);
     while (!this.isClosed && !session.focus.stop) await new Promise<void>((resolve) => (this.onStop = resolve));
     if (this.isClosed) throw sessionErrors.closed();
     // A command's events come after its answer.
     await session.inTurn(() => {});
+  }
+
+  tell(text: string): void {
+    this.listener(told(text));
   }
 
   /** Those of its own runs. The thread has those of earlier ones too. */

@@ -2,7 +2,8 @@
 import type { VNode } from "preact";
 import { routerFailure } from "../../../src/protocol/client/findings";
 import type { Overview, Status } from "../../../src/protocol/client/views";
-import { LinkButton } from "../../shared/controls";
+import { NEXT_STEP } from "../../../src/protocol/names";
+import { LinkButton, ToolButton } from "../../shared/controls";
 import { ErrorDetails, SourceLink } from "../../shared/error-details";
 import { Notice } from "../../shared/feedback";
 import { counted, nodeLabel, nodeList, visible } from "../../shared/format";
@@ -23,11 +24,25 @@ function continueButton(label: string, stopId: number): VNode {
   return <Button onClick={() => void act("editor/debug", { action: "continue", stopId })}>{label}</Button>;
 }
 
+/** An error in the past is not in the thread's digest. */
+function copyButton({ cursorId, tipId }: Status): VNode {
+  const step = cursorId !== undefined && cursorId !== tipId ? cursorId + NEXT_STEP : undefined;
+  return (
+    <ToolButton icon="copy" label="Copy for a Coding Agent" onClick={() => void act("editor/copyForAgent", { step })} />
+  );
+}
+
 function Trouble({ status, overview }: { status: Status; overview: Overview }): VNode | null {
   const { cycle, canAskAgain, needsApplication, stopId } = status;
   if (cycle) {
+    const actions = (
+      <>
+        {!needsApplication && continueButton("Continue", stopId)}
+        {copyButton(status)}
+      </>
+    );
     return (
-      <Notice kind="error" label="Recursion limit" actions={!needsApplication && continueButton("Continue", stopId)}>
+      <Notice kind="error" label="Recursion limit" actions={actions}>
         <strong>The recursion limit is spent</strong>
         {cycle.length > 0 && <p>The run went round {[...cycle, cycle[0]!].map(nodeLabel).join(" → ")}.</p>}
         <p class="muted">
@@ -57,7 +72,16 @@ function Trouble({ status, overview }: { status: Status; overview: Overview }): 
     </>
   );
   return (
-    <Notice kind="error" label="Error" actions={actions}>
+    <Notice
+      kind="error"
+      label="Error"
+      actions={
+        <>
+          {actions}
+          {copyButton(status)}
+        </>
+      }
+    >
       <strong>{error.router ? visible(routerFailure(failed[0]?.path ?? "", error)) : heading}</strong>
       <ErrorDetails error={error} />
       {needsApplication && <p class="muted">{REPEAT_REQUEST}</p>}

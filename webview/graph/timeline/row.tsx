@@ -1,5 +1,6 @@
 /** One row of the timeline: what ran, what came of it, what it cost, and what can be done with it. */
 import type { VNode } from "preact";
+import { NEXT_STEP } from "../../../src/protocol/names";
 import { ByHandMark } from "../../shared/by-hand";
 import { toggleCallBreakpoint } from "../../shared/call-breakpoints";
 import { classes, Icon, LinkButton, ToolButton } from "../../shared/controls";
@@ -22,6 +23,7 @@ const ICONS: Partial<Record<Item["kind"], string>> = { turn: "account", loop: "d
 
 function actionsOf(item: Item): MenuItems {
   const checkpointId = item.entry.id;
+  const step = item.kind === "unfinished" ? checkpointId + NEXT_STEP : checkpointId;
   const filters = (kind: "node" | "tool", names: string[], words: string): MenuItems =>
     [...new Set(names)].slice(0, MOST_FILTERS).map((name) => ({
       label: `${words} ${nodeLabel(name)}`,
@@ -31,6 +33,7 @@ function actionsOf(item: Item): MenuItems {
     { label: "Compare With…", run: () => act("editor/compareWith", { checkpointId }) },
     item.kind === "step" &&
       item.nodes.length > 0 && { label: "Save as Test…", run: () => act("editor/saveAsTest", { checkpointId }) },
+    { label: "Copy for a Coding Agent", run: () => act("editor/copyForAgent", { step }) },
     { label: "Copy Checkpoint ID", run: () => act("editor/copy", { text: checkpointId }) },
     ...filters("node", pathsOf(item), "Show Only Steps of"),
     ...filters("tool", toolsOf(item), "Show Only Calls of"),

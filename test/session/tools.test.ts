@@ -1,0 +1,179 @@
+/** The coding agents' tools, and `continue` behind them, on a runner in this process. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Annotation, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { expect, onTestFinished, test } from "vitest";
+import { ToolServer } from "../../src/mcp/server";
+import type { ServerOptions } from "../../src/mcp/workspace";
+import { launchAttributes } from "../../src/protocol/client/launch";
+import { DEFAULT_STORAGE } from "../../src/protocol/names";
+import { scratchFolder } from "../support/dap";
+import { IN_PROCESS, inProcessLink, type Importer } from "../support/in-process";
+import { debug, FIXTURES } from "../support/language";
+
+function serverOn(importer: Importer = (file) => import(/* @vite-ignore */ file), rest: Partial<ServerOptions> = {}) {
+  const { link, runners, counts } = inProcessLink(importer);
+  const storage = rest.storage ?? scratchFolder();
+  const launchOf = (graph: string, cwd: string) => launchAttributes.parse({ graph, cwd, storage });
+  const server = new ToolServer({
+    cwd: FIXTURES,
+    storage,
+    isWorkspace: false,
+    waitMs: 60_000,
+    link,
+    launchOf,
+    reword: String,
+    ...rest,
+  });
+  onTestFinished(() => server.close());
+  const caller =
+    (isRefusal: boolean) =>
+    async (name: string, args: object = {}) => {
+      const { text, isError } = await server.call(name, args, { signal: new AbortController().signal, progress() {} });
+      expect(isError, text).toBe(isRefusal);
+      expect(text.length).toBeLessThan(20_000);
+      return text;
+    };
+  const call = caller(false);
+  const run = (name: string, input: object = {}, more = {}) =>
+    call("run_graph", { graph: `flows.ts:${name}`, threadId: name, input, ...more });
+  return { call, refusal: caller(true), run, runners, counts, storage };
+}
+
+/** In a folder of its own, as `graph.ts:graph`. */
+function serverOf(graph: object, rest: Partial<ServerOptions> = {}) {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "graph.ts"), "");
+  const server = serverOn(() => ({ graph }), { cwd, ...rest });
+  const run = (input: object) => server.call("run_graph", { graph: "graph.ts:graph", threadId: "t", input });
+  return { ...server, run, cwd };
+}
+
+test("an answer reaches a waiting, a past and a failed question, and several by their ids", async () => {
+  const { call, refusal, run } = serverOn();
+  const goOn = (threadId: string, more: object) => call("continue_thread", { threadId, ...more });
+  await run("asksTwice");
+  expect(await goOn("asksTwice", { answer: "first" })).toContain('ask asks: "q2"');
+  expect(await goOn("asksTwice", { answer: false })).toContain("Status: end");
+  expect(await goOn("asksTwice", { fromStep: 1, answer: "anew" })).toContain('ask asks: "q2"');
+  expect(await goOn("asksTwice", { answer: 2 })).toMatch(/log: .*anew/);
+
+  await run("picky");
+  expect(await goOn("picky", { answer: "no object" })).toContain("Status: error");
+  expect(await goOn("picky", { answer: { user: { name: "Mina" } } })).toMatch(/log: .*Mina[^]*Status: end/);
+  // The question is inside that step's subgraph.
+  expect(await goOn("picky", { fromStep: 1, answer: { user: { name: "Ravi" } } })).toMatch(/log: \["other", "Ravi"\]/);
+
+  const ids = [...(await run("asksInParallel")).matchAll(/\(interrupt (\w+)\)/g)].map(([, id]) => id!);
+  expect(await refusal("continue_thread", { threadId: "asksInParallel", answer: "x" })).toContain(ids[1]);
+  expect(await goOn("asksInParallel", { answer: { [ids[0]!]: "x", [ids[1]!]: "y" } })).toContain("Status: end");
+  expect(await run("approval")).toContain("waits for approval");
+  expect(await goOn("approval", {})).toContain("Status: end");
+});
+
+test("a refusal changes nothing, and says what there is", async () => {
+  const { call, refusal, run, counts, runners } = serverOn();
+  await run("settings", {}, { context: { plan: "pro" }, configurable: { user: "Mina" } });
+  const thread = { threadId: "settings" };
+  const before = await call("show_thread", { threadId: null, graph: "" });
+  expect(await refusal("continue_thread", { ...thread, values: { n: 1 }, answer: 1 })).toContain("No interrupt waits");
+  expect(await refusal("continue_thread", { ...thread, context: {}, values: { m: 1 } })).toMatch(/keys are: .*log/);
+  const { started } = counts;
+  expect(await refusal("continue_thread", { ...thread, fromStep: 9 })).toContain("steps 0 to 1");
+  expect(await refusal("continue_thread", { threadId: "x" })).toContain("settings of flows.ts:settings");
+  expect(await refusal("continue_thread", { thread: "x" })).toMatch(
+    /"threadId" is missing.*"thread".*threadId \(required\), graph/,
+  );
+  expect(await refusal("who_wrote", { path: "log[7]" })).toContain("log has 2 items");
+  expect(await refusal("list_threads", { graph: "nothing.ts" })).toContain("The project's graphs:");
+  expect(await refusal("check_run", { runId: "r9" })).toContain("r1, r2, r3");
+  expect(await call("show_thread")).toBe(before);
+  expect([counts.started, runners.size]).toEqual([started, 0]);
+
+  expect(await call("continue_thread", { ...thread, fromStep: 1, context: { plan: "free" } })).toContain(
+    'log: ["free", "Mina"]',
+  );
+});
+
+test("an edit before the first step is not lost to the input, and the router sees it", async () => {
+  const graph = new StateGraph(Annotation.Root({ n: Annotation<number>, size: Annotation<string> }))
+    .addNode("small", () => ({ size: "small" }))
+    .addNode("large", () => ({ size: "large" }))
+    .addConditionalEdges(START, ({ n }) => (n > 5 ? "large" : "small"))
+    .compile();
+  const { call, run } = serverOf(graph);
+  await run({ n: 1 });
+  expect(await call("continue_thread", { threadId: "t", fromStep: 0, values: { n: 9 } })).toMatch(
+    /n: 9\n +size: large/,
+  );
+});
+
+test("a thread that a debug session has open can be read and probed, and changed once that has ended", async () => {
+  const { call, refusal, storage } = serverOn();
+  const editor = await debug(IN_PROCESS, "flows:line", {}, { storage, threadId: "open" });
+  await editor.go("next");
+  expect(await call("show_thread")).toContain("Status: paused. Paused before b");
+  expect(await call("run_node", { node: "b" })).toContain('"b"');
+  expect(await refusal("continue_thread", { threadId: "open" })).toMatch(/in use[^]*ask the user to stop/);
+  await editor.go("next");
+  await editor.close();
+  expect(await call("continue_thread", { threadId: "open" })).toContain('log: ["a", "b", "c"]');
+});
+
+test("long results come in pages, with no credential whole or cut, and messages can be removed", async () => {
+  const [fromEnv, named] = ["Zq81mVx0pLk3sTw9Rb27", "pw-77-unlisted"];
+  const long = Array.from({ length: 4000 }, (_, at) => `line ${at}`).join("\n");
+  const State = Annotation.Root({
+    ...MessagesAnnotation.spec,
+    text: Annotation<string>,
+    cuts: Annotation<object>,
+    password: Annotation<string>,
+  });
+  const say = (content: string) => ({ role: "ai", content });
+  const graph = new StateGraph(State)
+    .addNode("write", () => ({
+      text: long,
+      password: named,
+      messages: [say(`${"x ".repeat(74)}${fromEnv}`), say("Bye")],
+    }))
+    .addEdge(START, "write")
+    .compile();
+  const { call, refusal, run, cwd } = serverOf(graph);
+  writeFileSync(join(cwd, ".env"), `SHOP_TOKEN=${fromEnv}\n`);
+  const texts = [
+    await run({}),
+    await call("show_thread", { step: 1 }),
+    await call("search_thread", { text: "x x" }),
+    await call("read_value"),
+  ];
+  expect(texts[0]).toContain("x [hidden]…");
+  for (const text of texts) expect(text).not.toMatch(/Zq81mV|pw-77/);
+
+  const pages = await Promise.all([1, 2, 3].map((page) => call("read_value", { path: "text", page })));
+  expect(pages[0]).toContain("call read_value again with page: 2");
+  expect(pages.map((text) => /<graph-data>\n([^]*)\n<\/graph-data>/.exec(text)![1]).join("\n")).toBe(long);
+  expect(await refusal("read_value", { path: "text", page: 4 })).toContain("1 to 3");
+
+  const [, id] = /id (\S+), ai: Bye/.exec(await refusal("remove_messages", { threadId: "t", ids: ["?"] }))!;
+  expect(await call("remove_messages", { threadId: "t", ids: [id] })).toContain("Removed 1 message");
+  expect(await call("search_thread", { text: "BYE" })).toMatch(/Step 1: write[^]*Lost from the state\n +an edit/);
+});
+
+test("a long run is asked about later, and a workspace's graph runs in its own project", async () => {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const graph = new StateGraph(Annotation.Root({ n: Annotation<number> }))
+    .addNode("wait", () => released.then(() => ({ n: 2 })))
+    .addEdge(START, "wait")
+    .compile();
+  const { call, cwd } = serverOf(graph, { waitMs: 20, isWorkspace: true, storage: DEFAULT_STORAGE });
+  mkdirSync(join(cwd, "shop"));
+  for (const name of ["package.json", "graph.ts"]) writeFileSync(join(cwd, "shop", name), "{}");
+  expect(await call("run_graph", { graph: "shop/graph.ts:graph", input: { n: 1 } })).toMatch(
+    /still running[^]*runId "r1"/,
+  );
+  await expect.poll(() => call("list_threads")).toMatch(/of shop\/graph.ts:graph: running/);
+  release();
+  await expect.poll(() => call("check_run")).toMatch(/has finished[^]*of graph.ts:graph[^]*n: 2/);
+  expect(await call("read_value", { graph: "shop/graph.ts", path: "n" })).toContain("\n2\n");
+});
