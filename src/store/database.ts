@@ -25,6 +25,8 @@ export interface Statement<Row> {
 
 export interface OpenOptions {
   readOnly?: boolean;
+  /** It is opened in place of the file, which errors still name. */
+  copy?: string;
   busyTimeoutMs?: number;
   /** Replaces each error of the driver's. */
   explain?: (error: unknown) => unknown;
@@ -52,11 +54,11 @@ export class Database {
 
   constructor(
     readonly file: string,
-    { readOnly = false, busyTimeoutMs = 10_000, explain = (error) => error }: OpenOptions = {},
+    { readOnly = false, copy = file, busyTimeoutMs = 10_000, explain = (error) => error }: OpenOptions = {},
   ) {
     this.explain = explain;
     this.busyTimeoutMs = busyTimeoutMs;
-    this.connection = connect(file, readOnly);
+    this.connection = connect(copy, readOnly);
     this.pragma(`busy_timeout = ${busyTimeoutMs}`);
   }
 

@@ -5,11 +5,12 @@ import pLimit from "p-limit";
 import type { ThreadSummary } from "../protocol/client/views";
 import { STORE_FILE } from "../protocol/names";
 import { Checkpoints } from "./checkpoints";
-import { Database } from "./database";
+import { Database, type OpenOptions } from "./database";
 import { explained } from "./errors";
 import { GraphData } from "./graph-data";
 import { sweepLocks } from "./lock";
 import { OwnedJson } from "./owned-json";
+import { isWritable, removeCopy, scratchCopyOf } from "./read-only";
 import { ensureSchema, NO_GRAPH } from "./schema";
 import { SuppliedStore } from "./supplied-store";
 import { Values } from "./values";
@@ -25,13 +26,15 @@ export class Store {
   readonly supplied: SuppliedStore;
   private readonly oneAtATime = pLimit(1);
   private isWriting = false;
+  private isReadOnly = false;
+  private copy?: string;
 
   constructor(readonly folder: string) {
     const file = join(folder, STORE_FILE);
     let database: Database | undefined;
     try {
       if (!existsSync(file)) createPrivately(folder, file);
-      database = new Database(file, { explain: (error) => explained(error, file) });
+      database = isWritable(file) ? open(file) : this.openToRead(file);
       ensureSchema(database);
       this.checkpoints = new Checkpoints(database);
       // With a write-ahead log, this survives the death of any process. A power cut may lose the last steps.
@@ -43,6 +46,7 @@ export class Store {
       database.pragma("secure_delete = FAST");
     } catch (error) {
       database?.close();
+      removeCopy(this.copy);
       throw explained(error, file);
     }
     this.database = database;
@@ -102,7 +106,7 @@ export class Store {
    * store's file gets too. That waits for the disk, so between two steps a small log is left alone.
    */
   emptyLog(isBetweenSteps: boolean): void {
-    if (this.isWriting) return;
+    if (this.isWriting || this.isReadOnly) return;
     const { database } = this;
     const logSize = statSync(`${database.file}-wal`, { throwIfNoEntry: false })?.size ?? 0;
     if (logSize <= (isBetweenSteps ? SMALL_LOG_BYTES : 0)) return;
@@ -116,8 +120,34 @@ export class Store {
   close(): Promise<void> {
     return this.oneAtATime(() => {
       this.database.close();
-      sweepLocks(this.folder);
+      removeCopy(this.copy);
+      if (!this.isReadOnly) sweepLocks(this.folder);
     });
+  }
+
+  /** Each write is then refused. */
+  private openToRead(file: string): Database {
+    this.isReadOnly = true;
+    // Its owner has it open, and so has brought it up to date. A copy could be torn.
+    if (existsSync(`${file}-wal`) && existsSync(`${file}-shm`)) {
+      const inPlace = open(file, { readOnly: true });
+      try {
+        ensureSchema(inPlace);
+        return inPlace;
+      } catch {
+        // An older version has left its log behind.
+        inPlace.close();
+      }
+    }
+    const copy = (this.copy = scratchCopyOf(file));
+    const migrated = open(file, { copy });
+    try {
+      ensureSchema(migrated);
+      new Checkpoints(migrated);
+    } finally {
+      migrated.close();
+    }
+    return open(file, { copy, readOnly: true });
   }
 
   private beginAtOnce(): boolean {
@@ -151,6 +181,10 @@ export async function inStore<Result>(
   } finally {
     await store.close();
   }
+}
+
+function open(file: string, options: OpenOptions = {}): Database {
+  return new Database(file, { ...options, explain: (error) => explained(error, file) });
 }
 
 /** SQLite gives its log the file's own permissions. */
