@@ -22,6 +22,8 @@ export interface ProjectConfig {
   dependencies: string[];
   /** `store.index`, which makes the long-term store search by meaning. */
   storeIndex?: JsonObject;
+  /** `checkpointer.path`: what the server keeps its threads with. */
+  checkpointer?: string;
 }
 
 /** Throws a `UserError` for a file that is not a JSON object. Comments and trailing commas are allowed. */
@@ -39,6 +41,7 @@ export function parseConfig(path: string, source: string): ProjectConfig {
   return {
     path,
     storeIndex: index?.type === "object" ? (getNodeValue(index) as JsonObject) : undefined,
+    checkpointer: textOf(fieldsOf(fields.get("checkpointer")).get("path")),
     graphs: [...fieldsOf(graphs)].map(([id, entry]) => ({
       id,
       target: textOf(entry) ?? textOf(fieldsOf(entry).get("path")),

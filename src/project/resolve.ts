@@ -21,6 +21,8 @@ export interface Project {
   graphId?: string;
   /** For such a graph: `store.index`, and the folder from which its paths count. */
   storeIndex?: { settings: JsonObject; folder: string };
+  /** And `checkpointer.path`, if that is in the graph's language. */
+  checkpointer?: { path: string; folder: string };
   importPaths: string[];
   /** The runner's whole environment. It holds secrets: never log, store or show it. */
   env: NodeJS.ProcessEnv;
@@ -65,7 +67,7 @@ export function environmentAround(launch: Launch, file: string): Pick<Environmen
 }
 
 function outlineOf({ file, exportName, importPaths, env, graphId, config }: ReturnType<typeof locate>): string {
-  return JSON.stringify([file, exportName, importPaths, env, graphId, config?.storeIndex]);
+  return JSON.stringify([file, exportName, importPaths, env, graphId, config?.storeIndex, config?.checkpointer]);
 }
 
 export async function resolveProject(launch: Launch): Promise<Project> {
@@ -101,6 +103,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     exportName,
     graphId,
     storeIndex: storeIndexOf(located, warnings),
+    checkpointer: checkpointerOf(located),
     importPaths,
     env,
     variables,
@@ -120,6 +123,12 @@ function storeIndexOf({ config, graphId, file }: LocatedGraph, warnings: string[
     `"store.index" in ${CONFIG_NAME} is not used, as on LangGraph's development server for JavaScript: a search does not rank by its query. To rank, compile the graph with an InMemoryStore that has an index.`,
   );
   return undefined;
+}
+
+function checkpointerOf({ config, graphId, file }: LocatedGraph): Project["checkpointer"] {
+  if (!config?.checkpointer || graphId === undefined) return undefined;
+  const isScript = /\.[cm]?[jt]sx?(:|$)/.test(config.checkpointer);
+  return isScript === isPython(file) ? undefined : { path: config.checkpointer, folder: dirname(config.path) };
 }
 
 function nearestConfig(folder: string): ProjectConfig | undefined {

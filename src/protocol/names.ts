@@ -22,3 +22,8 @@ export function pathIn(graphPath: string | undefined, name: string): string {
 
 /** After a checkpoint's id, it names the unfinished step that begins there. */
 export const NEXT_STEP = "+1";
+
+/** In the first checkpoint formats, each edge from the start or from a router had a channel of its own. */
+export function currentChannelName(channel: string): string {
+  return channel.replace(/^(?:start|__start__|branch:[^:]+:[^:]+):([^:]+)$/, "branch:to:$1");
+}

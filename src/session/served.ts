@@ -34,13 +34,13 @@ export function servedLoad(
   { configurable, context }: Given,
   threadId: string | undefined,
 ): Pick<RunnerParams<"load">, keyof Given | "ids" | "server"> {
-  const { graphId, storeIndex } = project;
+  const { graphId, storeIndex, checkpointer } = project;
   const thread = threadId === undefined ? undefined : { thread_id: threadId };
   if (graphId === undefined) return { configurable, context, ids: thread };
   return {
     ...mirrored(project, { configurable, context }),
     ids: { ...idsOf(graphId), ...thread },
-    server: { storeIndex },
+    server: { storeIndex, checkpointer },
   };
 }
 

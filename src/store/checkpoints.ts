@@ -153,6 +153,9 @@ export class Checkpoints extends SqliteSaver {
       .run(threadId, namespace, checkpointId, taskId);
   }
 
+  /** An imported row of an old format has its `Send`s already. */
+  protected override async migratePendingSends(): Promise<void> {}
+
   private wireTupleOf({ config, parentConfig, checkpoint, metadata, pendingWrites }: CheckpointTuple): WireTuple {
     const { thread_id: threadId, checkpoint_ns: namespace, checkpoint_id: checkpointId } = config.configurable!;
     const content = Array.isArray(checkpoint)
@@ -229,7 +232,7 @@ function keyOf({ threadId, namespace, checkpointId }: RowAddress): string {
   return `${threadId} ${checkpointId} ${namespace}`;
 }
 
-export function hashesOf({ checkpoint, pendingWrites }: WireTuple): Hash[] {
+export function hashesOf({ checkpoint, pendingWrites }: Pick<WireTuple, "checkpoint" | "pendingWrites">): Hash[] {
   return [...Object.values(checkpoint.channel_values), ...pendingWrites.map(([, , hash]) => hash)];
 }
 

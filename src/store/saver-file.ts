@@ -1,12 +1,11 @@
 /** A database that LangGraph's official SQLite savers write. Those of both languages have the same two tables. */
-import { accessSync, constants, copyFileSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
 import { WRITES_IDX_MAP } from "@langchain/langgraph-checkpoint";
 import type { SavedRow } from "../protocol/runner/app-threads";
 import type { JsonObject } from "../protocol/values";
 import { writesByTask } from "../values/writes";
 import { Database } from "./database";
+import { isWritable, removeCopy, scratchCopyOf } from "./read-only";
 import { APPLICATION_ID } from "./schema";
 
 export type Language = "JavaScript" | "Python";
@@ -19,14 +18,23 @@ const COLUMNS = {
   writes: [...PLACE, "task_id", "idx", "channel", "type", "value"],
 };
 
+/** Before August 2024 there were no subgraphs' checkpoints, all was JSON, and JavaScript kept no writes. */
+const FIRST_TABLES = [
+  { parent: "parent_ts", id: "thread_ts" },
+  { parent: "parent_id", id: "checkpoint_id" },
+];
+
 /** All that is done with one is a single transaction, as the application may be writing too. */
 export class SaverFile {
   private readonly database: Database;
-  private scratch?: string;
+  private copy?: string;
+  /** It can only be read. */
+  readonly hasFirstTables: boolean;
 
   constructor(path: string, mode: "read" | "write") {
     this.database = mode === "read" ? this.openToRead(realpathSync(path)) : new Database(path);
     try {
+      this.hasFirstTables = this.viewFirstTables();
       if (mode === "read") this.database.pragma("query_only = ON");
       this.database.exec(mode === "read" ? "BEGIN" : "BEGIN IMMEDIATE");
     } catch (error) {
@@ -38,11 +46,29 @@ export class SaverFile {
   /** A read-only connection to a closed WAL database creates a log beside it, and cannot remove that again. */
   private openToRead(path: string): Database {
     if (existsSync(`${path}-wal`) || existsSync(`${path}-journal`)) return new Database(path, { readOnly: true });
-    if (isWritable(path) && isWritable(dirname(path))) return new Database(path);
-    this.scratch = mkdtempSync(join(tmpdir(), "langgraph-source-"));
-    const copy = join(this.scratch, "copy.sqlite");
-    copyFileSync(path, copy, constants.COPYFILE_FICLONE);
-    return new Database(copy, { readOnly: true });
+    if (isWritable(path)) return new Database(path);
+    this.copy = scratchCopyOf(path);
+    return new Database(this.copy, { readOnly: true });
+  }
+
+  /** Temporary views hide those tables behind today's, and are not written to the file. */
+  private viewFirstTables(): boolean {
+    const present = this.columnsOf("checkpoints");
+    const first = FIRST_TABLES.find(({ id, parent }) =>
+      ["thread_id", "checkpoint", id, parent].every((column) => present.includes(column)),
+    );
+    if (!first) return false;
+    const place = `rowid, thread_id, '' AS checkpoint_ns, ${first.id} AS checkpoint_id, 'json' AS type`;
+    const metadata = present.includes("metadata") ? "metadata" : "NULL AS metadata";
+    const writes =
+      this.columnsOf("writes").length > 0
+        ? "task_id, idx, channel, value FROM main.writes"
+        : "'' AS task_id, 0 AS idx, '' AS channel, '' AS value FROM main.checkpoints WHERE FALSE";
+    this.database.exec(`
+      CREATE TEMP VIEW checkpoints AS
+        SELECT ${place}, ${first.parent} AS parent_checkpoint_id, checkpoint, ${metadata} FROM main.checkpoints;
+      CREATE TEMP VIEW writes AS SELECT ${place}, ${writes}`);
+    return true;
   }
 
   /** Why it is no such database, if it is not. */
@@ -58,14 +84,19 @@ export class SaverFile {
     return undefined;
   }
 
-  /** Python writes msgpack, and JSON only where a text is not valid Unicode. */
+  /** Python writes msgpack. Its JSON of 2024 has a space after each colon, and texts for versions. */
   writer(): Language | undefined {
     const types = this.database
       .prepare<{ type: string | null }>("SELECT type FROM checkpoints LIMIT 20")
       .all()
       .map(({ type }) => type ?? "json");
     if (types.some((type) => /^(msgpack|pickle)/.test(type))) return "Python";
-    return types.includes("json") ? "JavaScript" : undefined;
+    const json = this.database
+      .prepare<{ text: string }>(
+        "SELECT CAST(checkpoint AS TEXT) AS text FROM checkpoints WHERE coalesce(type, 'json') = 'json' LIMIT 1",
+      )
+      .get();
+    return json && (/^\{"\w+": |"channel_versions":\{"[^"]*":"/.test(json.text) ? "Python" : "JavaScript");
   }
 
   /** Newest first. */
@@ -107,10 +138,12 @@ export class SaverFile {
   }
 
   /** Only inserts, so no row is ever replaced. */
-  commit(threadId: string, rows: SavedRow[]): void {
+  commit(threadId: string, rows: SavedRow[], taskPaths: Record<string, string>): void {
+    const hasTaskPaths = this.columnsOf("writes").includes("task_path");
+    const columns = { ...COLUMNS, writes: [...COLUMNS.writes, ...(hasTaskPaths ? ["task_path"] : [])] };
     const insert = (table: keyof typeof COLUMNS, ...values: (string | number | Uint8Array | undefined)[]): unknown =>
       this.database
-        .prepare(`INSERT INTO ${table} (${COLUMNS[table]}) VALUES (${values.map(() => "?")})`)
+        .prepare(`INSERT INTO ${table} (${columns[table]}) VALUES (${values.map(() => "?")})`)
         .run(...values);
     for (const { namespace, id, parentId, checkpoint, metadata, writes } of rows) {
       const place = [threadId, namespace, id];
@@ -126,6 +159,7 @@ export class SaverFile {
             channel,
             type,
             Buffer.from(value, "base64"),
+            ...(hasTaskPaths ? [taskPaths[taskId]] : []),
           ),
         );
       }
@@ -135,7 +169,7 @@ export class SaverFile {
 
   close(): void {
     this.database.close();
-    if (this.scratch) rmSync(this.scratch, { recursive: true, force: true });
+    removeCopy(this.copy);
   }
 
   private columnsOf(table: string): string[] {
@@ -169,13 +203,4 @@ export class SaverFile {
 
 function serialised(type: string | null, bytes: Bytes): [string, string] {
   return [type ?? "json", Buffer.from(bytes ?? "").toString("base64")];
-}
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -164,8 +164,13 @@ export const runnerMethods = {
       context: jsonObject.optional(),
       /** What a factory's `configurable` has besides, such as `thread_id`. */
       ids: jsonObject.optional(),
-      /** For a graph that langgraph.json lists. `storeIndex` is its `store.index`, and the folder of that file. */
-      server: z.object({ storeIndex: z.object({ settings: jsonObject, folder: z.string() }).optional() }).optional(),
+      /** For a graph that langgraph.json lists. It has that file's `store.index` and `checkpointer.path`, with its folder. */
+      server: z
+        .object({
+          storeIndex: z.object({ settings: jsonObject, folder: z.string() }).optional(),
+          checkpointer: z.object({ path: z.string(), folder: z.string() }).optional(),
+        })
+        .optional(),
     }),
     result: graphDescription,
   },
@@ -317,6 +322,8 @@ export const runnerMethods = {
       headId: z.string(),
       highestVersion: z.union([z.number(), z.string()]),
       tuples: z.array(sourceTuple),
+      /** By task id. A saver orders the writes of a step by these. */
+      taskPaths: z.record(z.string(), z.string()),
       asRows: z.boolean(),
       blobs,
     }),

@@ -16,12 +16,14 @@ import type { Runner } from "../targets/runner-connection";
 import { idAfter } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
 import { versionsIn } from "./import";
+import { CURRENT_FORMAT } from "./old-formats";
 import type { Appendix, CopiedCheckpoint, SourceCopy } from "./thread-source";
 
 export class AppendixBuilder {
   /** Subgraphs first: until the root's checkpoint is there, the application sees none of it. */
   private readonly tuples: SourceTuple[] = [];
   private readonly blobs: Blobs = {};
+  private readonly taskPaths: Record<string, string> = {};
   private readonly taskIds = new Map<string, string>();
   /** By their old ids: the open questions, as the subgraph that asked them has them. */
   private readonly interrupts = new Map<string, Value>();
@@ -43,7 +45,8 @@ export class AppendixBuilder {
     const highestVersion = checkpoints
       .flatMap(({ checkpoint }) => versionsIn(checkpoint))
       .reduce((highest, version) => (version > highest ? version : highest));
-    return { threadId: storedId, headId: head.checkpoint.id, highestVersion, tuples: this.tuples, blobs: this.blobs };
+    const { tuples, taskPaths, blobs } = this;
+    return { threadId: storedId, headId: head.checkpoint.id, highestVersion, tuples, taskPaths, blobs };
   }
 
   /** After `build`: the new ids of the open questions, by their old ones. */
@@ -66,6 +69,7 @@ export class AppendixBuilder {
       const id = planned.find(({ name, sendIndex }) => name === task.name && sendIndex === task.sendIndex)?.id;
       if (id === undefined) throw sourceErrors.otherTasks(task.name);
       this.taskIds.set(task.id, id);
+      this.taskPaths[id] = taskPathOf(task);
       for (const inner of this.positionsInside(task, underWay, deeper)) {
         await this.add(inner, { ...parents, [tuple.namespace]: tuple.checkpoint.id });
       }
@@ -105,7 +109,13 @@ export class AppendixBuilder {
     return {
       namespace,
       parentId: newest?.checkpoint.id,
-      checkpoint: { ...row.checkpoint, id: this.lastId, ts: new Date().toISOString(), channel_values },
+      checkpoint: {
+        ...row.checkpoint,
+        v: Math.max(row.checkpoint.v, CURRENT_FORMAT),
+        id: this.lastId,
+        ts: new Date().toISOString(),
+        channel_values,
+      },
       metadata: { ...metadata, source: "update", step, parents },
       pendingWrites: [],
     };
@@ -144,6 +154,12 @@ export class AppendixBuilder {
     const written = listed ? carried : (carried[0] ?? []);
     return writeBlob(written, (blob, text) => (this.blobs[blob] = text));
   }
+}
+
+/** As both LangGraphs spell it. Writes to a delta channel are applied in this order, at every later read. */
+function taskPathOf({ name, sendIndex }: TaskRecord): string {
+  if (sendIndex === undefined) return `~__pregel_pull, ${name}`;
+  return `~__pregel_push, ${String(sendIndex).padStart(10, "0")}, 0000000000`;
 }
 
 export function newestIn({ checkpoints }: SourceCopy, namespace: string): CopiedCheckpoint | undefined {

@@ -14,7 +14,9 @@ import { nameOf, sourceErrors } from "./errors";
 import { FileSource } from "./file-source";
 import { GraphSource } from "./graph-source";
 import { recordCopy } from "./import";
+import { upgradeCopy } from "./old-formats";
 import { changeOf } from "./preview";
+import { hasPassedOverUpdate, hasRaced } from "./races";
 import { copyThread, listThreads, type Source, type SourceCopy } from "./thread-source";
 
 async function sourceOf(target: Target, given: string): Promise<Source> {
@@ -22,12 +24,18 @@ async function sourceOf(target: Target, given: string): Promise<Source> {
   const { cwd, file } = target.project;
   if (given !== GRAPH_SOURCE)
     return new FileSource(resolve(cwd, given), runner, isPython(file) ? "Python" : "JavaScript");
-  if (!target.description.hasCheckpointer) throw sourceErrors.noCheckpointer();
+  if (!target.description.hasCheckpointer && !target.project.checkpointer) throw sourceErrors.noCheckpointer();
   return new GraphSource(runner);
 }
 
 export async function sourceThreads(target: Target, given: string): Promise<ResponseBodies["langgraph/sourceThreads"]> {
   return listThreads(await sourceOf(target, given));
+}
+
+async function copyOf(target: Target, source: Source, { id, values }: Thread): Promise<SourceCopy | undefined> {
+  const copy = await copyThread(source, id);
+  if (copy) await upgradeCopy(copy, await target.runner(), values);
+  return copy;
 }
 
 type Importer = Pick<Planning, "target" | "tell">;
@@ -44,7 +52,7 @@ export async function onlyThreadOf(target: Target, given: string): Promise<strin
 export async function importInto(thread: Thread, given: string, session: Importer): Promise<void> {
   const { id } = thread;
   const source = await sourceOf(session.target, given);
-  const copy = await copyThread(source, id);
+  const copy = await copyOf(session.target, source, thread);
   thread.refresh();
   if (copy) {
     const news = await merge(session.target, thread, source, copy);
@@ -77,6 +85,7 @@ async function merge(target: Target, thread: Thread, source: Source, copy: Sourc
   if (unknown.length > 0 && unknown.length === keys.length) {
     throw sourceErrors.otherGraph(thread.id, keys, shape.stateKeys);
   }
+  const isUpdateLost = hasPassedOverUpdate(thread, copy);
   const had = thread.checkpoints.size;
   await thread.write(async () => {
     if (isNew) await recordCopy(thread, shape, copy, target.secrets);
@@ -89,6 +98,8 @@ async function merge(target: Target, thread: Thread, source: Source, copy: Sourc
   return [
     `Imported ${thread.checkpoints.size - had} checkpoints of thread ${thread.id} from ${nameOf(source.name)}.`,
     had > 0 && "The branches that were here are kept, and the cursor is at the source's newest checkpoint.",
+    isUpdateLost &&
+      "The application has gone on from before the last update of this thread, so it does not have that change.",
     unknown.length > 0 && `It has keys that this graph lacks, which are not shown: ${unknown.join(", ")}.`,
     gone.length > 0 && `It waits at nodes that this graph lacks: ${gone.join(", ")}.`,
   ]
@@ -106,7 +117,7 @@ export function applyToSource(preview = false): Planner<SourceChange> {
     // What is applied must also be recorded here, so no other session may be writing the thread.
     const scene = preview ? planning.scene() : planning.claimedScene();
     const source = await sourceOf(target, importedFrom);
-    const copy = await copyThread(source, thread.id);
+    const copy = await copyOf(target, source, thread);
     if (!copy || copy.mark !== thread.details.sourceMark) throw sourceErrors.movedOn(source.name, thread.id);
     if (copy.unread.length > 0) throw sourceErrors.wouldLose(copy.unread);
     checkResumable(scene);
@@ -117,8 +128,9 @@ export function applyToSource(preview = false): Planner<SourceChange> {
 
     async function commit(): Promise<void> {
       if (!(await source.append(appendix))) throw sourceErrors.movedOn(source.name, thread.id);
+      const applied = await copyOf(target, source, thread);
+      if (applied && hasRaced(copy!, appendix, applied)) throw sourceErrors.raced(source.name, thread.id);
       planning.tell(`Applied to thread ${thread.id} in ${nameOf(source.name)}.`);
-      const applied = await copyThread(source, thread.id);
       if (applied) await merge(target, thread, source, applied);
     }
     return { do: "reopen", stop: { reason: "goto" }, commit, result };

@@ -47,7 +47,7 @@ export const sourceErrors = {
   noCheckpointer: () =>
     new UserError(
       "no-checkpointer",
-      "The graph was compiled without a checkpointer, so it has no threads of its own. Import from a checkpoints SQLite file, or load the export that has one.",
+      'The graph was compiled without a checkpointer, so it has no threads of its own. Import from a checkpoints SQLite file, load the export that has one, or name one as "checkpointer.path" in langgraph.json.',
     ),
   whichThread: (source: string, ids: string[]) =>
     new UserError("source-which-thread", `No thread of ${nameOf(source)} was named. ${threadsAre(ids)}`),
@@ -67,6 +67,16 @@ export const sourceErrors = {
     new UserError(
       "source-moved-on",
       `Thread ${id} has moved on in ${nameOf(source)} since it was imported, so nothing was written. Import it again, and make the change on its newest checkpoint.`,
+    ),
+  raced: (source: string, id: string) =>
+    new UserError(
+      "source-raced",
+      `The change was written, but the application was running thread ${id} in ${nameOf(source)} at that moment, and goes on without it. Wait until that run has ended, import the thread again, and repeat the change.`,
+    ),
+  firstTables: (file: string) =>
+    new UserError(
+      "source-first-tables",
+      `${file} has the tables of LangGraph's first SQLite saver, which today's cannot read, so nothing was written. Go on with the thread in the debugger.`,
     ),
   wouldLose: (unread: string[]) =>
     new UserError(

@@ -41,8 +41,9 @@ export class FileSource implements Source {
       throw sourceErrors.unwritable(this.name, messageOf(error));
     });
     return this.using("write", async (file) => {
+      if (file.hasFirstTables) throw sourceErrors.firstTables(this.name);
       if (file.stamp(appendix.threadId) !== this.stampAtRead) return false;
-      file.commit(appendix.threadId, rows);
+      file.commit(appendix.threadId, rows, appendix.taskPaths);
       return true;
     });
   }

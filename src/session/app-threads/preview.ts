@@ -9,6 +9,7 @@ import { innermost, isFinished, openInterrupts, pendingAt, tasksAt, wayBack, typ
 import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
 import { newestIn } from "./appendix";
+import { mayBeRunning } from "./races";
 import type { SourceCopy } from "./thread-source";
 
 export function changeOf({ thread, position }: Scene, source: string, copy: SourceCopy): SourceChange {
@@ -44,6 +45,11 @@ export function changeOf({ thread, position }: Scene, source: string, copy: Sour
   };
 
   const notices: string[] = [];
+  if (mayBeRunning(thread, copy)) {
+    notices.push(
+      "The source's newest step has not ended. If the application is still running it, it will go on without this change.",
+    );
+  }
   const lossy = position.flatMap(({ checkpoint }) => lossyKeys(thread.values, checkpoint.state));
   for (const { key } of changes.filter((change) => lossy.includes(change.key.split("/").at(-1)!))) {
     notices.push(`"${key}" holds a value that a checkpoint cannot restore. The application will get less of it.`);

@@ -17,7 +17,7 @@ export interface Step {
 }
 
 /** The writes of a call itself, such as its `Command({ resume })`. */
-const NO_TASK = "00000000-0000-0000-0000-000000000000";
+export const NO_TASK = "00000000-0000-0000-0000-000000000000";
 const OUTCOMES = ["__interrupt__", "__resume__", "__error__", "__error_source_node__", "__scheduled__"];
 
 /** The root graph's steps. A subgraph's checkpoint whose enclosing one was never saved is in none. */

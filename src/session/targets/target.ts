@@ -9,7 +9,7 @@ import type { Registration, RunHandler } from "./runs";
 
 export interface Target {
   readonly secrets: Secrets;
-  readonly project: Pick<Project, "cwd" | "file" | "graphId">;
+  readonly project: Pick<Project, "cwd" | "file" | "graphId" | "checkpointer">;
   readonly description: GraphDescription;
   readonly files: string[];
   readonly fingerprint: string | undefined;

@@ -4,6 +4,7 @@ import type { RunnerParams, RunnerResult } from "../../../protocol/runner/method
 import { Decoder } from "../values/decode";
 import { interruptId, SavedGraphs } from "../instrument/internals/saved";
 import type { Libraries } from "../loading/libraries";
+import { openListedSaver } from "../loading/listed-saver";
 import type { LoadedGraph } from "../loading/load";
 import { ThreadReader, tuplesOfRows } from "./read";
 import { decodeTuple, writeSource } from "./write";
@@ -11,6 +12,7 @@ import { decodeTuple, writeSource } from "./write";
 export class Source {
   private readonly graphs: SavedGraphs;
   private reader?: ThreadReader;
+  private listed?: BaseCheckpointSaver;
 
   constructor(
     private readonly loaded: LoadedGraph,
@@ -21,7 +23,7 @@ export class Source {
 
   async list({ limit }: RunnerParams<"listSource">): Promise<RunnerResult<"listSource">> {
     const checkpoints: RunnerResult<"listSource">["checkpoints"] = [];
-    for await (const { config, checkpoint } of this.ownSaver!.list({ configurable: {} }, { limit })) {
+    for await (const { config, checkpoint } of (await this.saver()).list({ configurable: {} }, { limit })) {
       checkpoints.push({ threadId: String(config.configurable?.thread_id), ts: checkpoint.ts });
     }
     return { checkpoints };
@@ -29,9 +31,9 @@ export class Source {
 
   async read({ threadId, rows, continues }: RunnerParams<"readSource">): Promise<RunnerResult<"readSource">> {
     if (!continues || !this.reader) this.reader = new ThreadReader(this.libraries, this.graphs);
-    if (rows) return this.reader.read(tuplesOfRows(threadId, rows, this.fileSaver().serde));
+    if (rows) return this.reader.read(this.reader.withOldSends(tuplesOfRows(threadId, rows, this.fileSaver().serde)));
     const tuples: CheckpointTuple[] = [];
-    for await (const tuple of this.ownSaver!.list({ configurable: { thread_id: threadId } })) tuples.push(tuple);
+    for await (const tuple of (await this.saver()).list({ configurable: { thread_id: threadId } })) tuples.push(tuple);
     return this.reader.read(tuples.sort((a, b) => (a.checkpoint.id < b.checkpoint.id ? -1 : 1)));
   }
 
@@ -44,9 +46,15 @@ export class Source {
     return { id: interruptId(this.libraries, await this.loaded.importCore("singletons"), params) };
   }
 
-  write(params: RunnerParams<"writeSource">): Promise<RunnerResult<"writeSource">> {
+  async write(params: RunnerParams<"writeSource">): Promise<RunnerResult<"writeSource">> {
     const decoder = new Decoder(this.libraries, params.blobs, "share");
-    return writeSource(params.asRows ? this.fileSaver() : this.ownSaver!, decoder, params);
+    return writeSource(params.asRows ? this.fileSaver() : await this.saver(), decoder, params);
+  }
+
+  /** On LangGraph's server, the one that langgraph.json names takes the place of the graph's own. */
+  private async saver(): Promise<BaseCheckpointSaver> {
+    const { listedSaver } = this.loaded;
+    return listedSaver ? (this.listed ??= await openListedSaver(listedSaver)) : this.ownSaver!;
   }
 
   private get ownSaver(): BaseCheckpointSaver | undefined {

@@ -6,6 +6,7 @@ import type { SavedRow } from "../../../protocol/runner/app-threads";
 import type { Blobs, JsonObject } from "../../../protocol/values";
 import { isObject, mapValues } from "../../../values/forms";
 import { SENDS, type SavedGraphs } from "../instrument/internals/saved";
+import { migrateChannels } from "../instrument/internals/old-channels";
 import type { Libraries } from "../loading/libraries";
 import { configOf } from "../instrument/saver";
 import { restoredChannels, viewsOf } from "../instrument/internals/channel-views";
@@ -37,12 +38,32 @@ export async function* tuplesOfRows(
 export class ThreadReader {
   /** Only what rebuilds delta channels. Each has their whole values, so LangGraph looks no further than a parent. */
   private readonly ancestors = new Map<string, CheckpointTuple>();
+  /** Of each checkpoint of an old format: the `Send`s that its tasks wrote. */
+  private readonly oldSends = new Map<string, unknown[]>();
   private readonly sent = new Set<string>();
 
   constructor(
     private readonly libraries: Libraries,
     private readonly graphs: SavedGraphs,
   ) {}
+
+  /** Before format 4 a checkpoint's `Send`s are its parent's writes, and a saver puts them in as it reads. */
+  async *withOldSends(tuples: AsyncIterable<CheckpointTuple>): AsyncIterable<CheckpointTuple> {
+    for await (const tuple of tuples) {
+      const { checkpoint, parentConfig, pendingWrites = [] } = tuple;
+      if (checkpoint.v < 4) {
+        const written = pendingWrites.flatMap(([, channel, send]) => (channel === SENDS ? [send] : []));
+        this.oldSends.set(checkpoint.id, written);
+        const own = (checkpoint as { pending_sends?: unknown[] }).pending_sends ?? [];
+        const sends = own.length > 0 ? own : (this.oldSends.get(parentConfig?.configurable?.checkpoint_id) ?? []);
+        if (sends.length > 0) {
+          checkpoint.channel_values[SENDS] = sends;
+          checkpoint.channel_versions[SENDS] = Math.max(...Object.values(checkpoint.channel_versions).map(Number));
+        }
+      }
+      yield tuple;
+    }
+  }
 
   async read(tuples: AsyncIterable<CheckpointTuple> | CheckpointTuple[]): Promise<RunnerResult<"readSource">> {
     const blobs: Blobs = {};
@@ -60,14 +81,13 @@ export class ThreadReader {
       const { config, parentConfig, checkpoint, metadata, pendingWrites = [] } = tuple;
       const namespace = String(config.configurable?.checkpoint_ns ?? "");
       const saved = this.graphs.graphOf(tuple);
-      const { shape, deltaKeys = [] } = saved;
+      const { shape, deltaKeys } = saved;
+      if (checkpoint.v < 4) migrateChannels(saved.graph, checkpoint);
       const { tasks, values, defaults } = await this.graphs.open(saved, tuple, (id) =>
         id === checkpoint.id ? tuple : this.ancestor(id),
       );
       const rebuilt = Object.fromEntries(deltaKeys.flatMap((key) => (key in values ? [[key, values[key]]] : [])));
-      if (!saved.deltaKeys && metadata && "counters_since_delta_snapshot" in metadata) {
-        unread.add(`the delta channels of the subgraph that "${namespace.replace(/:[^|]*/g, "")}" calls`);
-      }
+      for (const key of saved.lostKeys ?? []) unread.add(`the delta channel "${key}", whose reducer was not found`);
       if (!shapes.includes(shape)) shapes.push(shape);
       const { v, id, ts, channel_versions, versions_seen } = checkpoint;
       const channel_values = mapValues({ ...defaults, ...checkpoint.channel_values, ...rebuilt }, hashOf);

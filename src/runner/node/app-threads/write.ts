@@ -23,7 +23,7 @@ export function decodeTuple(decoder: Decoder, threadId: string, tuple: SourceTup
 export async function writeSource(
   saver: BaseCheckpointSaver,
   decoder: Decoder,
-  { threadId, headId, highestVersion, tuples, asRows }: RunnerParams<"writeSource">,
+  { threadId, headId, highestVersion, tuples, taskPaths, asRows }: RunnerParams<"writeSource">,
 ): Promise<RunnerResult<"writeSource">> {
   const decoded = tuples.map((tuple) =>
     decodeTuple(decoder, threadId, withVersionsAbove(saver, highestVersion, tuple)),
@@ -34,7 +34,8 @@ export async function writeSource(
   if (head?.checkpoint.id !== headId) return { hasMovedOn: true, rows: [] };
   for (const { config, parentConfig, checkpoint, metadata, pendingWrites } of decoded) {
     await saver.put(parentConfig, checkpoint, metadata, checkpoint.channel_versions);
-    for (const [taskId, writes] of writesByTask(pendingWrites)) await saver.putWrites(config, writes, taskId);
+    for (const [taskId, writes] of writesByTask(pendingWrites))
+      await saver.putWrites(config, writes, taskId, taskPaths[taskId]);
   }
   return { hasMovedOn: false, rows: [] };
 }

@@ -12,6 +12,7 @@ import { explain } from "./explain";
 import { beginImport, hookFiles } from "./file-hooks";
 import type { Getters } from "./import-entry";
 import { libraryNear, libraryOf } from "./library";
+import type { ListedSaver } from "./listed-saver";
 import { mapStackTraces } from "./locations";
 import { type Graph, type Origin, pickGraph, standsFor } from "./pick";
 import { Loading } from "./script/loading";
@@ -29,6 +30,8 @@ export interface LoadedGraph {
   script: Pick<GraphDescription, "sample" | "leftOut" | "madeCalls">;
   /** What the export's own `invoke` would hand to `graph`: `createAgent` adds its middleware's default state. */
   prepareInput(input: unknown, getState: StateReader): Promise<unknown>;
+  /** `checkpointer.path` of langgraph.json. */
+  listedSaver?: ListedSaver;
   /** The very module that built the graph. */
   langgraph: typeof LangGraph;
   /** The version of `langgraph`. */
@@ -73,7 +76,17 @@ export async function loadGraph(params: RunnerParams<"load">): Promise<LoadedGra
       return origin.inContext(work);
     };
     const script = { sample, leftOut: loading.leftOut, madeCalls: loading.madeCalls };
-    return { graph, exportName, origin: { ...origin, inContext }, names, script, ...library, importCore, prepareInput };
+    return {
+      graph,
+      exportName,
+      origin: { ...origin, inContext },
+      names,
+      script,
+      listedSaver: params.server?.checkpointer,
+      ...library,
+      importCore,
+      prepareInput,
+    };
   } catch (error) {
     throw explain(error, params.file);
   } finally {

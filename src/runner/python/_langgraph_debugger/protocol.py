@@ -101,8 +101,15 @@ class LoadServerStoreIndex(TypedDict):
 
 
 @final
+class LoadServerCheckpointer(TypedDict):
+    path: str
+    folder: str
+
+
+@final
 class LoadServer(TypedDict):
     storeIndex: NotRequired[LoadServerStoreIndex]
+    checkpointer: NotRequired[LoadServerCheckpointer]
 
 
 @final
@@ -923,6 +930,7 @@ class WriteSourceParams(TypedDict):
     headId: str
     highestVersion: float | str
     tuples: list[SourceTuple]
+    taskPaths: dict[str, str]
     asRows: bool
     blobs: dict[str, str]
 

@@ -6,7 +6,7 @@ import { keepClient, type Client, type PlainOptions } from "../../instrument/rep
 import { setupOf } from "../../instrument/replies/setup";
 import type { Libraries } from "../../loading/libraries";
 import type { Graph } from "../../loading/pick";
-import { instancesOf } from "./instances";
+import { instancesOf } from "../../instrument/internals/instances";
 
 export async function findClients(
   libraries: Libraries,

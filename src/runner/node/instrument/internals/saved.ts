@@ -1,9 +1,11 @@
 /** Asks LangGraph what a saved checkpoint means, without running anything: its graph, tasks and whole values. */
 import type { CheckpointTuple } from "@langchain/langgraph";
-import { END, START } from "../../../../protocol/names";
+import { currentChannelName, END, START } from "../../../../protocol/names";
 import type { GraphShape } from "../../../../protocol/graph";
 import type { GateTask } from "../../../../protocol/runner/methods";
 import type { Libraries } from "../../loading/libraries";
+import { deltaKeysIn, HiddenGraphs, isDelta, STAND_IN } from "./hidden-graphs";
+import { hasChannels, hasOldChannels } from "./old-channels";
 import { shapeOf } from "./shape";
 import type { Pregel, Task } from "./types";
 
@@ -12,19 +14,24 @@ export const SENDS = "__pregel_tasks";
 export interface SavedGraph {
   graph: Pregel;
   shape: GraphShape;
-  /** The channels that LangGraph rebuilds from their ancestors' writes. Unknown for a stand-in. */
-  deltaKeys?: string[];
+  /** The channels that LangGraph rebuilds from their ancestors' writes. */
+  deltaKeys: string[];
+  /** Of a stand-in: such channels whose reducer is unknown. */
+  lostKeys?: string[];
 }
 
 export class SavedGraphs {
   private readonly standIns = new Map<string, SavedGraph>();
+  private readonly hidden: HiddenGraphs;
 
   constructor(
     private readonly libraries: Libraries,
     private readonly root: object,
-  ) {}
+  ) {
+    this.hidden = new HiddenGraphs(libraries, root as Pregel);
+  }
 
-  graphOf({ config, checkpoint }: CheckpointTuple): SavedGraph {
+  graphOf({ config, checkpoint, metadata }: CheckpointTuple): SavedGraph {
     let graph = this.root as Pregel | undefined;
     const parts = String(config.configurable?.checkpoint_ns ?? "").split("|");
     for (const name of parts.filter((part) => !/^\d*$/.test(part)).map((part) => part.split(":")[0]!)) {
@@ -32,13 +39,14 @@ export class SavedGraphs {
     }
     const channels = Object.keys(checkpoint.channel_versions).filter((channel) => !channel.startsWith("__"));
     // One node may call several subgraphs, and LangGraph knows of one at most.
-    if (!graph || (graph !== this.root && channels.some((channel) => !(channel in graph.channels)))) {
+    if (graph && graph !== this.root && !hasChannels(graph, channels)) graph = undefined;
+    if (!graph && checkpoint.v < 4 && hasOldChannels(checkpoint)) graph = this.hidden.onlyOneWith(channels);
+    if (!graph) {
       const sends = [checkpoint.channel_values[SENDS] ?? []].flat(2) as { node?: string }[];
-      return this.standIn([...channels, ...sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []))]);
+      const targets = sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []));
+      return this.standIn([...channels.map(currentChannelName), ...targets], deltaKeysIn({ checkpoint, metadata }));
     }
-    const deltaKeys = Object.keys(graph.channels).filter(
-      (key) => graph.channels[key]?.lc_graph_name === "DeltaChannel",
-    );
+    const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
     return { graph, shape: shapeOf(graph), deltaKeys };
   }
 
@@ -74,8 +82,8 @@ export class SavedGraphs {
    * A subgraph that a node's function calls cannot be found without running the node. Its channels name its keys
    * and nodes, and a graph that has those makes LangGraph work out the same tasks.
    */
-  private standIn(channels: string[]): SavedGraph {
-    const name = JSON.stringify([...new Set(channels)].sort());
+  private standIn(channels: string[], keptAsDeltas: string[]): SavedGraph {
+    const name = JSON.stringify([[...new Set(channels)].sort(), keptAsDeltas.toSorted()]);
     if (this.standIns.has(name)) return this.standIns.get(name)!;
     const { Annotation, StateGraph } = this.libraries.langgraph;
     const stateKeys = channels.filter((channel) => !/^(branch|join):/.test(channel));
@@ -88,12 +96,20 @@ export class SavedGraphs {
       ...joins.flatMap(({ sources, target }) => [...sources, target]),
     ]);
     names.delete(END);
-    const builder = new StateGraph(Annotation.Root(Object.fromEntries(stateKeys.map((key) => [key, Annotation]))));
+    const borrowed = new Map(keptAsDeltas.map((key) => [key, this.hidden.deltaChannel(key, channels)]));
+    const keys = [...new Set([...stateKeys, ...keptAsDeltas.filter((key) => borrowed.get(key))])];
+    const spec = Object.fromEntries(keys.map((key) => [key, (borrowed.get(key) as never) ?? Annotation]));
+    const builder = new StateGraph(Annotation.Root(spec));
     for (const node of names) builder.addNode(node, () => ({})).addEdge(START, node);
     for (const { sources, target } of joins) builder.addEdge(sources as never[], target as never);
     const nodes = [START, ...names].map((node) => ({ name: node, openRouter: true }));
-    const shape = { nodes: [...nodes, { name: END }], edges: [], stateKeys };
-    const standIn = { graph: builder.addEdge(START, END).compile() as unknown as Pregel, shape };
+    const shape = { nodes: [...nodes, { name: END }], edges: [], stateKeys: keys };
+    const standIn = {
+      graph: builder.addEdge(START, END).compile({ name: STAND_IN }) as unknown as Pregel,
+      shape,
+      deltaKeys: keys.filter((key) => borrowed.get(key)),
+      lostKeys: keptAsDeltas.filter((key) => stateKeys.includes(key) && !borrowed.get(key)),
+    };
     this.standIns.set(name, standIn);
     return standIn;
   }

@@ -8,6 +8,7 @@ from langgraph.checkpoint.base import CheckpointMetadata, CheckpointTuple
 
 from ..instrument.internals.channel_views import restored_channels, views_of
 from ..instrument.internals.saved import SavedGraphs, pending_tasks
+from ..instrument.internals.saved_deltas import Ancestors, delta_keys_in
 from ..instrument.saver import config_of, wire_checkpoint, written_form
 from ..protocol import GraphShape, ReadSourceResult, SavedRow, SourceCheckpoint, source_checkpoint
 from ..values.snapshots import Snapshots
@@ -30,19 +31,21 @@ def tuples_of_rows(
         )
 
 
-def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> ReadSourceResult:
+def read_tuples(graphs: SavedGraphs, ancestors: Ancestors, tuples: Iterable[CheckpointTuple]) -> ReadSourceResult:
     blobs: dict[str, str] = {}
     snapshots = Snapshots(lambda blob_hash, text: blobs.update({blob_hash: text.decode()}))
     checkpoints: list[SourceCheckpoint] = []
     shapes: list[GraphShape] = []
-    unread: list[str] = []
+    unread: dict[str, None] = {}
     for saved in tuples:
-        graph, shape = graphs.graph_of(saved)
+        graph, shape, is_stand_in = graphs.graph_of(saved)
+        ancestors.complete(saved, graphs.borrowed_channels(saved) if is_stand_in else graph.channels)
         tasks = pending_tasks(graph, saved)
         if shape not in shapes:
             shapes.append(shape)
-        if saved.metadata.get("counters_since_delta_snapshot"):
-            unread = ["its delta channels, which the Python runner does not rebuild"]
+        for key in sorted(delta_keys_in(saved) & {*shape["stateKeys"]} - {*saved.checkpoint["channel_values"]}):
+            if key in saved.checkpoint["channel_versions"]:
+                unread[f'the delta channel "{key}", whose reducer was not found'] = None
         hashes = {name: snapshots.take(value).hash for name, value in saved.checkpoint["channel_values"].items()}
         # Old versions repeat the step's writes there.
         metadata = {key: value for key, value in saved.metadata.items() if key != "writes"}
@@ -63,11 +66,13 @@ def read_tuples(graphs: SavedGraphs, tuples: Iterable[CheckpointTuple]) -> ReadS
             )
         )
         snapshots.forget_unused()
-    return {"checkpoints": checkpoints, "shapes": shapes, "unread": unread, "blobs": blobs}
+    return {"checkpoints": checkpoints, "shapes": shapes, "unread": [*unread], "blobs": blobs}
 
 
 def _as_written(channel: str, value: Any) -> object:
-    """A saver keeps an error as its `repr`."""
+    """A saver keeps an error as its `repr`. An old one has an interrupt by itself, in no list."""
+    if channel == "__interrupt__" and not isinstance(value, list | tuple):
+        return [value]
     if channel == "__error__" and isinstance(value, str) and (printed := _PRINTED_ERROR.fullmatch(value)):
         return {"name": printed[1], "message": printed[3]}
     return written_form(channel, value)

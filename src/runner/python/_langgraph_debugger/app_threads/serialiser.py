@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import inspect
+import json
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
@@ -18,12 +19,14 @@ from ..user_code import is_user_module
 
 _OPTIONS = ormsgpack.OPT_NON_STR_KEYS
 _INERT_TYPES = ("null", "bytes", "bytearray")
-# LangGraph's extension codes up to here hold a module, a name in it and an argument. The next is a NumPy array.
+# LangGraph's extension codes up to here hold a module, a name in it and an argument.
 _LAST_NAMING_CODE = 5
+# A NumPy array, and a delta channel's whole value.
+_CONTAINER_CODES = (6, 7)
 _METHOD_CODE = 3
 
 _STANDARD = {
-    "builtins": "set frozenset",
+    "builtins": "set frozenset bytes bytearray",
     "collections": "deque",
     "datetime": "datetime date time timedelta timezone",
     "decimal": "Decimal",
@@ -37,8 +40,17 @@ _STANDARD = {
     "langgraph.types": "Send",
     "langgraph.store.base": "Item SearchItem",
 }
+_METHODS = (("datetime", "fromisoformat"), ("builtins", "fromhex"))
+_FROM_HEX = ("bytes", "bytearray")
+_TYPES, _OLD_TYPES = "langgraph.types", "langgraph.constants"
+# By the last part of the path that LangChain's own JSON gives a class.
+_LANGCHAIN_MODULES = {
+    "messages": "langchain_core.messages",
+    "document": "langchain_core.documents",
+    "agent": "langchain_core.agents",
+}
 # LangChain imports these only when they are first used.
-_DATA_MODULES = ("langchain_core.messages.", "langchain_core.documents.", "langchain_core.agents")
+_DATA_MODULES = ("langchain_core.messages", "langchain_core.documents", "langchain_core.agents")
 
 
 class GuardedSerialiser:
@@ -58,6 +70,8 @@ class GuardedSerialiser:
         if "+" in kind and hasattr(serde, "cipher"):
             kind, cipher_name = kind.split("+", 1)
             serde, data = serde.serde, serde.cipher.decrypt(cipher_name, data)
+        if kind == "json":
+            return json.loads(data, object_hook=self._revived)
         if kind == "msgpack":
             data = self._checked(data)[1]
         elif kind not in _INERT_TYPES:
@@ -72,20 +86,48 @@ class GuardedSerialiser:
 
     def _check_extension(self, code: int, data: bytes) -> Any:
         parts, data = self._checked(data)
-        if code == _LAST_NAMING_CODE + 1:
+        if code in _CONTAINER_CODES:
             return ormsgpack.Ext(code, data)
         if code > _LAST_NAMING_CODE:
             self.refused.append(f"a value with the msgpack code {code}")
             return parts
         module, name, argument, *method = parts
-        if code == _METHOD_CODE:
-            is_allowed = module == "datetime" and method == ["fromisoformat"]
+        if module == _OLD_TYPES:
+            module, data = _TYPES, ormsgpack.packb([_TYPES, *parts[1:]], option=_OPTIONS)
+        is_allowed = self._allows(module, name, method[0] if code == _METHOD_CODE else None)
+        return ormsgpack.Ext(code, data) if is_allowed else argument
+
+    def _revived(self, value: dict[str, Any]) -> Any:
+        """As LangGraph wrote until September 2024. Its own reader has since stopped building most of these."""
+        if value.get("lc") not in (1, 2) or value.get("type") != "constructor" or not value.get("id"):
+            return value
+        *path, name = value["id"]
+        arguments, fields = value.get("args") or [], value.get("kwargs") or {}
+        module = ".".join(path)
+        if value["lc"] == 1:
+            module = _LANGCHAIN_MODULES.get(path[-1] if path else "", module)
+        module = _TYPES if module == _OLD_TYPES else module
+        # A list of methods is a Pydantic model's: its constructor, and then ways around its validation.
+        method = value["method"] if isinstance(value.get("method"), str) else None
+        if name.endswith(("Error", "Exception")) and not fields:
+            return f"{name}({', '.join(map(repr, arguments))})"
+        if self._allows(module, name, method):
+            cls: Any = getattr(importlib.import_module(module), name) if module in _STANDARD else _loaded(module, name)
+            try:
+                return (getattr(cls, method) if method else cls)(*arguments, **fields)
+            except Exception:
+                self.refused.append(f"a {module}.{name} that no longer fits its class")
+        return fields or (arguments[0] if len(arguments) == 1 else arguments)
+
+    def _allows(self, module: str, name: str, method: str | None) -> bool:
+        is_standard = name in _STANDARD.get(module, "").split()
+        if method:
+            is_allowed = (module, method) in _METHODS and is_standard
         else:
-            is_allowed = name in _STANDARD.get(module, "").split() or _is_data_class(_loaded(module, name))
-        if is_allowed:
-            return ormsgpack.Ext(code, data)
-        self.refused.append(f"{module}.{name}, which is no data class that the graph's code has loaded")
-        return argument
+            is_allowed = (is_standard and name not in _FROM_HEX) or _is_data_class(_loaded(module, name))
+        if not is_allowed:
+            self.refused.append(f"{module}.{name}, which is no data class that the graph's code has loaded")
+        return is_allowed
 
 
 def _loaded(module: str, name: str) -> object:
@@ -93,7 +135,7 @@ def _loaded(module: str, name: str) -> object:
         return script_class(name)
     if module.startswith(_DATA_MODULES):
         try:
-            importlib.import_module(module)
+            return getattr(importlib.import_module(module), name, None)
         except ImportError:
             return None
     return inspect.getattr_static(sys.modules.get(module), name, None)

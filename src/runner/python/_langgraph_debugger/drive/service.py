@@ -59,7 +59,7 @@ class Service:
         return bool(self._runs)
 
     def handlers(self, load: Callable[[LoadParams], Future[GraphDescription]]) -> RunnerMethods:
-        source = Source(self._loaded.graph, self._on_the_users_data)
+        source = Source(self._loaded.graph, self._loaded.listed_checkpointer, self._on_the_users_data)
         return {
             "load": load,
             "run": self._run,

@@ -12,7 +12,7 @@ from ..instrument.internals.shape import note_where_nodes_are_added, shape_of
 from ..instrument.long_term_store import StoreSupply
 from ..instrument.shadows.savers import shadow_savers
 from ..main_thread import MainThread
-from ..protocol import GraphDescription, LoadParams, graph_description
+from ..protocol import GraphDescription, LoadParams, LoadServerCheckpointer, graph_description
 from ..user_code import location
 from . import failures
 from .event_loop import needs_event_loop
@@ -44,6 +44,7 @@ class LoadedGraph:
     sample: Sample | None
     report: Report
     owns_process: bool = True
+    listed_checkpointer: LoadServerCheckpointer | None = None
 
     def describe(self) -> GraphDescription:
         return graph_description(
@@ -103,6 +104,7 @@ def load_graph(params: LoadParams, main_thread: MainThread) -> LoadedGraph:
         store_supply=resolver.store,
         sample=sample,
         report=loader.report,
+        listed_checkpointer=params.get("server", {}).get("checkpointer"),
     )
 
 

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import importlib.util
+import inspect
 import os
 import sys
 from collections.abc import Sequence
@@ -86,4 +87,18 @@ def _import_under_free_name(file: Path) -> ModuleType:
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     loader.exec_module(module)
+    return module
+
+
+def module_at(file: Path) -> object:
+    """Another file that langgraph.json names. The graph may have imported it already."""
+    file = file.resolve()
+    for module in [*sys.modules.values()]:
+        path = inspect.getattr_static(module, "__file__", None)
+        if isinstance(path, str) and path.endswith(file.name) and Path(path).resolve() == file:
+            return module
+    spec = importlib.util.spec_from_file_location(f"{file.stem}_listed", file)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
     return module

@@ -2,9 +2,7 @@
 
 import asyncio
 import importlib
-import importlib.util
 import inspect
-import sys
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +14,7 @@ from langgraph.store.base import IndexConfig
 from ..errors import UserError
 from ..protocol import LoadParams
 from ..threads import start_own_thread
+from .modules import module_at
 
 
 def store_index_of(params: LoadParams) -> IndexConfig | None:
@@ -61,22 +60,10 @@ class _ListedEmbeddings(Embeddings):
         file, _, name = self._name.rpartition(":")
         try:
             if file.endswith(".py"):
-                return cast(Embeddings, getattr(_module_at((self._folder / file).resolve()), name))
+                return cast(Embeddings, getattr(module_at(self._folder / file), name))
             return cast(Embeddings, importlib.import_module("langchain.embeddings").init_embeddings(self._name))
         except Exception as error:
             raise UserError(
                 f'"store.index.embed" in langgraph.json is "{self._name}", which could not be loaded: {error}. It must '
                 'be "./file.py:function", or "provider:model" with langchain and that provider\'s package installed.'
             ) from error
-
-
-def _module_at(file: Path) -> object:
-    for module in [*sys.modules.values()]:
-        path = inspect.getattr_static(module, "__file__", None)
-        if isinstance(path, str) and path.endswith(file.name) and Path(path).resolve() == file:
-            return module
-    spec = importlib.util.spec_from_file_location(f"{file.stem}_embeddings", file)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module

@@ -12,6 +12,8 @@ from langgraph.pregel._checkpoint import channels_from_checkpoint
 
 from ...protocol import GateTask, GraphShape, gate_task, shape_node
 from .graphs import Graph, subgraph_of
+from .hidden_graphs import STAND_IN, HiddenGraphs, current_name, has_channels
+from .saved_deltas import delta_keys_in, is_delta
 from .shape import shape_of
 
 _BRANCH = "branch:to:"
@@ -20,26 +22,41 @@ _BRANCH = "branch:to:"
 class SavedGraph(NamedTuple):
     graph: Graph
     shape: GraphShape
+    is_stand_in: bool = False
 
 
 class SavedGraphs:
     def __init__(self, root: Graph) -> None:
         self._declared: dict[tuple[str, ...], Graph | None] = {(): root}
         self._stand_ins: dict[frozenset[str], SavedGraph] = {}
+        self._hidden = HiddenGraphs(root)
 
     def graph_of(self, saved: CheckpointTuple) -> SavedGraph:
-        parts = saved.config["configurable"].get("checkpoint_ns", "").split("|")
-        path = tuple(part.partition(":")[0] for part in parts if part and not part.isdigit())
+        path, channels = _path_of(saved), _channels_of(saved)
         graph = self._declared_at(path)
-        channels = [name for name in saved.checkpoint["channel_versions"] if not name.startswith("__")]
         # One node may call several subgraphs, and its code shows one at most.
-        if graph is not None and (not path or all(name in graph.channels for name in channels)):
+        if graph is not None and (not path or has_channels(graph, channels)):
             return SavedGraph(graph, shape_of(graph))
-        sends = saved.checkpoint["channel_values"].get("__pregel_tasks", [])
-        names = frozenset([*channels, *(_BRANCH + send.node for send in sends)])
+        # There, only the edges say which node is next.
+        if saved.checkpoint["v"] < 3 and (graph := self._hidden.only_one_with(channels)):
+            return SavedGraph(graph, shape_of(graph))
+        old_sends = cast(dict[str, Any], saved.checkpoint).get("pending_sends") or []
+        sends = saved.checkpoint["channel_values"].get("__pregel_tasks", old_sends)
+        names = frozenset([*map(current_name, channels), *(_BRANCH + send.node for send in sends)])
         if names not in self._stand_ins:
             self._stand_ins[names] = _stand_in(sorted(names))
         return self._stand_ins[names]
+
+    def borrowed_channels(self, saved: CheckpointTuple) -> dict[str, object]:
+        """For a stand-in: the delta channels of the graph that it stands for."""
+        found = {key: self._hidden.delta_channel(key, _channels_of(saved)) for key in delta_keys_in(saved)}
+        return {key: channel for key, channel in found.items() if channel is not None}
+
+    def delta_keys_of(self, saved: CheckpointTuple) -> list[str]:
+        graph, _, is_stand_in = self.graph_of(saved)
+        graphs = self._hidden.fitting(_channels_of(saved)) if is_stand_in else [graph]
+        keys = saved.checkpoint["channel_values"]
+        return [key for key in keys if graphs and all(is_delta(each.channels.get(key)) for each in graphs)]
 
     def _declared_at(self, path: tuple[str, ...]) -> Graph | None:
         if path not in self._declared:
@@ -47,6 +64,15 @@ class SavedGraphs:
             node = outer and outer.nodes.get(path[-1])
             self._declared[path] = subgraph_of(node) if node else None
         return self._declared[path]
+
+
+def _path_of(saved: CheckpointTuple) -> tuple[str, ...]:
+    parts = saved.config["configurable"].get("checkpoint_ns", "").split("|")
+    return tuple(part.partition(":")[0] for part in parts if part and not part.isdigit())
+
+
+def _channels_of(saved: CheckpointTuple) -> list[str]:
+    return [name for name in saved.checkpoint["channel_versions"] if not name.startswith("__")]
 
 
 def pending_tasks(graph: Graph, saved: CheckpointTuple) -> list[GateTask]:
@@ -88,4 +114,5 @@ def _stand_in(channels: Iterable[str]) -> SavedGraph:
     for sources, target in joins:
         builder.add_edge(sources.split("+"), target)
     nodes = [*(shape_node(name=name, openRouter=True) for name in [START, *names]), shape_node(name=END)]
-    return SavedGraph(builder.add_edge(START, END).compile(), {"nodes": nodes, "edges": [], "stateKeys": keys})
+    graph = builder.add_edge(START, END).compile(name=STAND_IN)
+    return SavedGraph(graph, {"nodes": nodes, "edges": [], "stateKeys": keys}, True)
