@@ -56,14 +56,7 @@ export default defineConfig(
     rules: { "local/no-import-circles": "error" },
   },
   {
-    files: ["{src,webview,test/e2e}/**/*.{ts,tsx}"],
-    ignores: ["test/e2e/graphs/**"],
-    // One program for all of them. The project service would make three, and update one for each file.
-    languageOptions: { parserOptions: { project: "test/tsconfig.json", tsconfigRootDir: import.meta.dirname } },
-    rules: { "@typescript-eslint/no-floating-promises": "error" },
-  },
-  {
-    // Working out the types of their graphs takes most of a minute, so here a promise is known by its name.
+    // Oxlint leaves these out, as the types of their graphs are slow to work out. Here a promise is known by its name.
     files: ["test/**/*.{ts,tsx}"],
     ignores: ["test/{fixtures,e2e}/**"],
     rules: {

@@ -4,6 +4,7 @@ import { node, nodeInBackground, npm } from "./lib/shell.mjs";
 
 installPackages();
 const lint = nodeInBackground(["node_modules/eslint/bin/eslint.js", "."]);
+node("node_modules/oxlint/bin/oxlint", "src", "webview", "test/e2e");
 npm(["run", "types"]);
 await compileSqlite();
 node("node_modules/vitest/vitest.mjs", "run", "--project=session", "--project=unit", "--maxWorkers=2");
