@@ -34,6 +34,7 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsSetVariable: true,
   supportsExceptionInfoRequest: true,
   supportsClipboardContext: true,
+  supportsCancelRequest: true,
   exceptionBreakpointFilters: [
     {
       filter: FAILED_CALLS,
@@ -46,13 +47,17 @@ const CAPABILITIES: DebugProtocol.Capabilities = {
 
 const PROGRESS_EVENTS = ["langgraph/checkpoint", "langgraph/checkpointChanged", "langgraph/task", "langgraph/progress"];
 const BATCH_MS = 16;
+/** Those that may wait for a server. */
+const CANCELLABLE = ["launch", "langgraph/sourceThreads", "langgraph/importThread", "langgraph/applyToSource"];
 
 const none = z.object({});
+const cancelled = z.object({ requestId: z.number().optional(), progressId: z.string().optional() });
 const clientTraits = z.object({
   clientID: z.string().optional(),
   linesStartAt1: z.boolean().optional(),
   columnsStartAt1: z.boolean().optional(),
   pathFormat: z.string().optional(),
+  supportsProgressReporting: z.boolean().optional(),
   supportsPrompts: z.boolean().default(false),
 });
 
@@ -65,6 +70,7 @@ export class Adapter extends DebugSession implements Context {
   private batch?: NodeJS.Timeout;
   /** While the graph stands still: the body of the event that said so. */
   private lastStop?: object;
+  private readonly cancellable = new Set<number | undefined>();
 
   private readonly handlers: Handlers = {
     initialize: handler(clientTraits, (_context, client) => {
@@ -76,6 +82,9 @@ export class Adapter extends DebugSession implements Context {
     continue: handler(madeAt, async ({ session }, at) => {
       await perform(session, "continue", at);
       return { allThreadsContinued: true };
+    }),
+    cancel: handler(cancelled, ({ session }, { requestId, progressId }) => {
+      if (progressId !== undefined || this.cancellable.has(requestId)) session.transfers.cancel(progressId);
     }),
     terminate: handler(none, () => this.end()),
     disconnect: handler(none, async () => {
@@ -114,12 +123,14 @@ export class Adapter extends DebugSession implements Context {
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const response: DebugProtocol.Response = new Response(request);
     const { lastStop } = this;
+    if (CANCELLABLE.includes(request.command)) this.cancellable.add(request.seq);
     void this.logged(request)
       .then(
         (body) => Object.assign(response, { body: body ?? (takesEmptyBody(this) ? {} : undefined) }),
         (error: unknown) => Object.assign(response, failureOf(request, error)),
       )
       .then((whole) => {
+        this.cancellable.delete(request.seq);
         this.respond(request, whole);
         if (lastStop && lastStop === this.lastStop && needsStopAgain(this, whole))
           this.sendEvent(new Event("stopped", lastStop));

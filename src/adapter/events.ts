@@ -1,7 +1,7 @@
 /** Turns a session's events into DAP's. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type { Status, StopCause } from "../protocol/client/views";
-import type { Emit, StopEvent } from "../session/events";
+import type { Emit, StopEvent, TransferNews } from "../session/events";
 import { withLine } from "./breakpoints";
 import { callAt, questionAt } from "./console-commands";
 import type { Context } from "./handlers";
@@ -33,6 +33,7 @@ export function eventForwarder(context: Context, send: Send): Emit {
       const place = body.source && placeOf(context, body.source);
       return send("output", { category: "console", output: `Warning: ${body.message}\n`, ...place });
     }
+    if (name === "transfer") return sendProgress(context, body, send);
     if (name === "stopped") return send(name, stoppedBody(context, body, send));
     if (name === "continued") {
       context.variables.clear();
@@ -41,6 +42,18 @@ export function eventForwarder(context: Context, send: Send): Emit {
     send(name, body);
     if (name === "langgraph/status") verifyBreakpoints(body);
   };
+}
+
+function sendProgress(
+  { client }: Context,
+  { id: progressId, stage, text, percentage }: TransferNews,
+  send: Send,
+): void {
+  if (!client.supportsProgressReporting) {
+    if (stage === "update") send("output", { category: "console", output: `${text}…\n` });
+  } else if (stage === "start") send("progressStart", { progressId, title: text, cancellable: true });
+  else if (stage === "update") send("progressUpdate", { progressId, message: text, percentage });
+  else send("progressEnd", { progressId });
 }
 
 function stoppedBody(

@@ -8,7 +8,10 @@ import type { Variables } from "./variable-references";
 export interface Context {
   readonly session: Debugger;
   readonly variables: Variables;
-  readonly client: Partial<DebugProtocol.InitializeRequestArguments> & { supportsPrompts?: boolean };
+  readonly client: Partial<DebugProtocol.InitializeRequestArguments> & {
+    supportsPrompts?: boolean;
+    supportsProgressReporting?: boolean;
+  };
 }
 
 export type Handler = (context: Context, command: string, args: unknown) => unknown;

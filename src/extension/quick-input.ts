@@ -23,14 +23,17 @@ async function keepingFocus<Answer>(open: () => Thenable<Answer>, onSettled?: ()
   }
 }
 
-/** Shows the list, and gives what the user accepts in it. */
-export function acceptedIn<Item extends vscode.QuickPickItem>(list: vscode.QuickPick<Item>): Promise<Item | undefined> {
+/** Shows the list, and gives what the user accepts in it. It stays open for an item that is no answer. */
+export function acceptedIn<Item extends vscode.QuickPickItem>(
+  list: vscode.QuickPick<Item>,
+  isAnswer: (item: Item) => boolean = () => true,
+): Promise<Item | undefined> {
   list.ignoreFocusOut = true;
   const open = (): Promise<Item | undefined> =>
     new Promise((resolve) => {
       list.onDidAccept(() => {
         const [item] = list.selectedItems;
-        if (!item) return;
+        if (!item || !isAnswer(item)) return;
         resolve(item);
         list.hide();
       });

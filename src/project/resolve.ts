@@ -33,6 +33,7 @@ export interface Project {
   warnings: string[];
   /** Whether langgraph.json and the env files would now give another graph or environment. */
   hasChanged(): boolean;
+  environmentNow(): Environment & { file: string };
   envFiles: string[];
   envPlace: Environment["envPlace"];
 }
@@ -111,6 +112,7 @@ export async function resolveProject(launch: Launch): Promise<Project> {
     runtime,
     warnings,
     hasChanged,
+    environmentNow: () => locate(launch, []),
     envFiles: located.envFiles,
     envPlace: located.envPlace,
   };

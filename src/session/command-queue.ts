@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { DebuggerEvent, Emit } from "./events";
 
 /** The command at work may be waiting for the answer to a question. */
-const NEVER_HELD = ["output", "langgraph/prompt", "langgraph/promptWithdrawn"];
+const NEVER_HELD = ["output", "transfer", "langgraph/prompt", "langgraph/promptWithdrawn"];
 
 export class CommandQueue {
   private readonly oneAtATime = pLimit(1);

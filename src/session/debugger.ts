@@ -26,6 +26,7 @@ import type { Link } from "./targets/link";
 import { NotebookSource } from "./targets/notebook-source";
 import type { Target } from "./targets/target";
 import { ThreadSession } from "./thread-session";
+import { Transfers } from "./transfers";
 import { Tries } from "./tries/tries";
 
 /** What there is once a launch has worked. */
@@ -43,6 +44,7 @@ export class Debugger {
       },
   );
   readonly prompts: Prompts;
+  readonly transfers: Transfers;
   readonly tries = new Tries();
   readonly log = new ProtocolLog();
   private readonly queue: CommandQueue;
@@ -62,6 +64,7 @@ export class Debugger {
   ) {
     this.queue = new CommandQueue(listener);
     this.prompts = new Prompts(this.queue.emit);
+    this.transfers = new Transfers(this.queue.emit);
     this.announcer = new Announcer(() => {
       const { focus, target, settings } = this;
       return {
@@ -233,6 +236,7 @@ export class Debugger {
 
   /** It does not wait its turn, so that it ends a load that hangs. */
   close(): Promise<void> {
+    this.transfers.cancel();
     return (this.closing ??= this.lastLook?.then(() => this.closeOwned()) ?? this.closeOwned());
   }
 
@@ -268,6 +272,7 @@ export class Debugger {
       link,
       breakpoints,
       prompts,
+      transfers: this.transfers,
       log,
       notebooks,
       emit: queue.emit,

@@ -42,6 +42,11 @@ export const sessionErrors = {
       "input-not-object",
       `The input must be a JSON object. Give it some of the state's keys: ${list(keys)}.`,
     ),
+  unknownSendInput: (node: string) =>
+    new UserError(
+      "unknown-send-input",
+      `The server did not give the input of the Send to "${node}". Edit that input, choose other next nodes, or rewind and run the step before.`,
+    ),
   nodeGone: (name: string) =>
     new UserError(
       "node-gone",

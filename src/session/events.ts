@@ -11,11 +11,20 @@ export interface StopEvent extends Pick<MadeStop, "reason" | "cause" | "breakpoi
   failure?: { error: GraphError; advice: string };
 }
 
+export interface TransferNews {
+  id: string;
+  stage: "start" | "update" | "end";
+  text: string;
+  percentage?: number;
+}
+
 export type DebuggerEvents = EventBodies & {
   stopped: StopEvent;
   /** The application's command has ended. */
   exited: { exitCode: number };
   continued: Record<string, never>;
+  /** How far the work with a server is. */
+  transfer: TransferNews;
   /** A run has made this mistake for the first time. */
   finding: Finding;
   /** An editor shows what is `important` even while its console is closed. */

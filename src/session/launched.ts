@@ -8,7 +8,7 @@ import type { TurnSettings } from "../protocol/client/views";
 import { STORE_FILE } from "../protocol/names";
 import { Store } from "../store/store";
 import { newThreadId, Thread } from "../store/thread";
-import { importInto, onlyThreadOf } from "./app-threads/commands";
+import { importInto, onlyThreadOf } from "./app-threads/sources";
 import { identityNamed } from "./application/graph-key";
 import { RecordedTarget, storedGraph } from "./application/recorded-target";
 import { ApplicationSession } from "./application/session";
@@ -28,12 +28,14 @@ import { LoadedTarget } from "./targets/loaded-target";
 import type { NotebookSource } from "./targets/notebook-source";
 import type { Target } from "./targets/target";
 import { ThreadSession, type Surroundings } from "./thread-session";
+import type { Transfers } from "./transfers";
 
 /** What the debugger has whatever is launched. */
 export interface Launcher extends Audience, Pick<Surroundings, "nextStopId" | "knowsOfFailedLoad" | "recorded"> {
   link: Link;
   breakpoints: Breakpoints;
   prompts: Prompts;
+  transfers: Transfers;
   log: ProtocolLog;
   notebooks: NotebookSource;
   focus(): ThreadSession | undefined;
@@ -51,17 +53,19 @@ export class Launched {
   /** Loads the graph, unless it is only to show a thread that an application ran. */
   async graph(launch: Launch): Promise<ThreadSession> {
     const { importFrom, input } = launch;
+    const { transfers } = this.launcher;
     const recorded = this.recordedThread(launch);
     if (recorded) return recorded;
     const firstId = launch.threadId ?? newThreadId();
     const target = this.fileTarget(launch, firstId);
     await target.load();
     const store = this.openStore(target.project.cwd, launch.storage);
-    const id = launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf(target, importFrom));
+    const id =
+      launch.threadId ?? (importFrom === undefined ? firstId : await onlyThreadOf({ target, transfers }, importFrom));
     const thread = new Thread(store, target.identity.key, id);
     try {
       const tell = (text: string): void => this.launcher.emit(told(text));
-      if (importFrom !== undefined) await importInto(thread, importFrom, { target, tell });
+      if (importFrom !== undefined) await importInto(thread, importFrom, { target, tell, transfers });
       if (this.isClosed) throw sessionErrors.closed();
       if (input != null) checkedInput(target.description.shape, input);
       if (input != null) thread.claim();

@@ -34,7 +34,8 @@ type Description<Name extends OperationName> = [Exclude<ArgumentOf<Name>, Shared
   : [does: string, fields: Texts<Exclude<ArgumentOf<Name>, Shared>> & Partial<Texts<ArgumentOf<Name>>>];
 
 const STORE_ITEM = { namespace: "The labels of the item's namespace.", key: "The item's key." };
-const SOURCE = 'A checkpoints SQLite file, or `"graph"` for the graph\'s own checkpointer.';
+const SOURCE =
+  "A checkpoints SQLite file, a LangGraph Server's address, or `\"graph\"` for the graph's own checkpointer.";
 const RECORDED_CALL = {
   index: "The call's place in `langgraph/calls` at that checkpoint, from 0. By default, the first model call.",
   callId: "In place of `index`: the id of any model call on the way to that checkpoint.",
@@ -198,8 +199,12 @@ export const operationDescriptions: {
   ],
   "langgraph/deleteStoreItem": ["Deletes an item of the long-term store, in the same way.", STORE_ITEM],
   "langgraph/sourceThreads": [
-    "Lists an application's own threads, newest first. With `isPartial`, older ones are missing and are imported by id.",
-    { source: SOURCE },
+    "Lists an application's own threads, newest first. With `isPartial`, older ones are missing and are imported by id. A server's come in pages, failed and interrupted ones first.",
+    {
+      source: SOURCE,
+      search: "On a server: a thread's id, `key=value` of its metadata, or any text in its metadata or state.",
+      page: "On a server: the `nextPage` of the answer before.",
+    },
   ],
   "langgraph/runNode": [
     "Runs one node on a copy of the cursor's state, and gives its update. It fails if the node throws or interrupts.",

@@ -6,7 +6,7 @@ import { FAILED_CALLS } from "../protocol/client/held-calls";
 import { launchRequest } from "../protocol/client/launch";
 import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
 import type { Value } from "../protocol/values";
-import { applyToSource, importInto, sourceThreads } from "./app-threads/commands";
+import { applyToSource, importInto, sourceThreads } from "./app-threads/sources";
 import { checked } from "./arguments";
 import type { Breakpoint, BreakpointRequest, BreakpointView } from "./breakpoints";
 import { heldCallView, releaseCall } from "./calls/held-call";
@@ -167,7 +167,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/files": ["query", ({ target }) => ({ files: target.files })],
 
   "langgraph/store": ["probe", (session, at) => storeView(session.scene(at), session.target)],
-  "langgraph/sourceThreads": ["probe", ({ target }, { source }) => sourceThreads(target, source)],
+  "langgraph/sourceThreads": ["probe", (session, args) => sourceThreads(session, args)],
   // Only the load waits its turn, so that Reload can end a node that hangs.
   "langgraph/runNode": [
     "probe",
@@ -211,7 +211,9 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
   "langgraph/importThread": [
     "command",
     (session, args) =>
-      session.openThread(args, args.threadId, (thread, planning) => importInto(thread, args.source, planning)),
+      session.openThread(args, args.threadId, (thread, planning) =>
+        importInto(thread, args.source, { ...planning, transfers: session.transfers }),
+      ),
   ],
   "langgraph/configure": [
     "command",
@@ -235,7 +237,10 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
       session.announce();
     },
   ],
-  "langgraph/applyToSource": ["command", (session, args) => session.command(args, applyToSource(args.preview))],
+  "langgraph/applyToSource": [
+    "command",
+    (session, args) => session.command(args, applyToSource(session.transfers, args.preview)),
+  ],
 
   continue: [
     "command",

@@ -10,6 +10,21 @@ export function isSend(value: Value): value is Tagged {
   return isTagged(value) && value.$lg === "send";
 }
 
+const UNKNOWN_INPUT = "Unknown";
+
+/** A server gives only a `Send`'s node. */
+export function unknownSend(node: string): Tagged {
+  return { $lg: "send", fields: { node, args: { $lg: "object", label: UNKNOWN_INPUT, fields: {} } } };
+}
+
+/** Until an edit gives it a key. */
+export function isUnknownInput(values: Values, input: Hash | undefined): boolean {
+  const sent = input === undefined ? null : (values.outline(input) as Value);
+  return (
+    isTagged(sent) && sent.$lg === "object" && sent.label === UNKNOWN_INPUT && Object.keys(sent.fields!).length === 0
+  );
+}
+
 /** Older versions of LangGraph nest the list in a pair. */
 export function sendsIn(values: Values, hash: Hash | undefined): Tagged[] {
   const flatten = (value: Value): Value[] => {

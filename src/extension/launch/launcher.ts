@@ -14,6 +14,7 @@ import { asListed, graphNamedBy, graphOfKey } from "./graphs";
 import { openNotebook } from "../notebooks/cells";
 import { kernelInterpreter } from "../notebooks/kernel";
 import { inform } from "../notifications";
+import { KnownServers } from "./known-servers";
 import { activeInterpreter } from "./python-extension";
 import type { Sessions } from "../debug/sessions";
 import { settings } from "../settings";
@@ -60,12 +61,16 @@ async function saveTextFiles(): Promise<void> {
 }
 
 export class Launcher implements vscode.DebugConfigurationProvider {
+  readonly servers: KnownServers;
+
   constructor(
     private readonly sessions: Sessions,
     private readonly memory: vscode.Memento,
     private readonly example: Example,
     private readonly panel: { show(): void },
-  ) {}
+  ) {
+    this.servers = new KnownServers(memory);
+  }
 
   get last(): LastLaunch | undefined {
     return this.memory.get(LAST_LAUNCH);
@@ -175,7 +180,9 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   async resolveDebugConfigurationWithSubstitutedVariables(
     folder: vscode.WorkspaceFolder | undefined,
     configuration: vscode.DebugConfiguration,
-  ): Promise<vscode.DebugConfiguration> {
+  ): Promise<vscode.DebugConfiguration | undefined> {
+    if (!(await this.servers.allows(configuration.importFrom, `The launch configuration "${configuration.name}"`)))
+      return undefined;
     const graph = String(configuration.graph);
     const base = (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? path.dirname(graph);
     const cwd = path.resolve(base, String(configuration.cwd ?? "."));

@@ -4,12 +4,25 @@ import type { KeyChange } from "./views";
 export interface SourceThread {
   id: string;
   updatedAt: string;
-  checkpoints: number;
+  /** A server does not count them. */
+  checkpoints?: number;
+  /** On a server: `error`, `interrupted`, `busy` or `idle`. */
+  status?: string;
+  graphId?: string;
+  /** On a server: its first message, or the start of its state. */
+  preview?: string;
+}
+
+export interface SourcePage {
+  threads: SourceThread[];
+  isPartial: boolean;
+  /** Of a server that has more. */
+  nextPage?: string;
 }
 
 /** What Apply to Source changes, from the source thread's newest checkpoint to the cursor. */
 export interface SourceChange {
-  /** `graph`, or the file's absolute path. */
+  /** `graph`, the file's absolute path, or the server's address. */
   source: string;
   threadId: string;
   /** A subgraph's keys are named as `node/key`. */

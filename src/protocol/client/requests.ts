@@ -8,7 +8,7 @@ import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
 import { tryArguments, type TryBodies } from "./tries";
-import type { SourceChange, SourceThread } from "./app-threads";
+import type { SourceChange, SourcePage } from "./app-threads";
 import type { CallNews } from "./application";
 import { json, jsonObject, type Json } from "../values";
 import type { SearchResult } from "./story";
@@ -75,7 +75,11 @@ export const requestArguments = {
   "langgraph/followCalls": none,
   "langgraph/files": none,
   "langgraph/turns": z.object({ threadId: threadId.optional() }),
-  "langgraph/sourceThreads": z.object({ source: z.string().min(1) }),
+  "langgraph/sourceThreads": z.object({
+    source: z.string().min(1),
+    search: z.string().optional(),
+    page: z.string().optional(),
+  }),
   "langgraph/runNode": z.object({ node: z.string(), taskId: z.string().optional() }),
   "langgraph/saveAsTest": z.object({ ...at, taskId: z.string().optional(), file: z.string().optional() }),
 
@@ -160,7 +164,7 @@ export interface ResponseBodies extends ActivityBodies, HeldCallBodies, Settings
   "langgraph/threads": { threads: View.ThreadSummary[] };
   "langgraph/files": { files: string[] };
   "langgraph/turns": { turns: View.TurnView[] };
-  "langgraph/sourceThreads": { threads: SourceThread[]; isPartial: boolean };
+  "langgraph/sourceThreads": SourcePage;
   "langgraph/runNode": { update: Json; goto?: string[] };
   "langgraph/saveAsTest": { file: string; text: string };
   "langgraph/rewind": Done;

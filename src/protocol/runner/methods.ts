@@ -307,6 +307,19 @@ export const runnerMethods = {
   },
   /** The tasks that LangGraph will find pending at a checkpoint. Their ids derive from its id, namespace and step. */
   planTasks: { params: z.object({ tuple: sourceTuple, blobs }), result: z.object({ tasks: z.array(gateTask) }) },
+  /**
+   * What a server's `updateState` would make of the checkpoint: each channel's whole value, and the pending tasks.
+   * Without `asNode` only the reducers of these keys run. `error` is what a reducer or a router threw.
+   */
+  tryUpdate: {
+    params: z.object({ tuple: sourceTuple, blobs, values: jsonObject, asNode: z.string().optional() }),
+    result: z.object({
+      channels: z.record(z.string(), hash),
+      tasks: z.array(gateTask),
+      blobs,
+      error: z.string().optional(),
+    }),
+  },
   /** The id of the interrupt that the task with this namespace raises after so many answers. */
   interruptId: {
     params: z.object({ namespace: z.string(), answered: z.number() }),

@@ -1,4 +1,4 @@
-/** What a user can do with an application's threads: list them, import one, and apply the cursor to it. */
+/** What a user can do with the threads of an application's checkpointer: list them, import one, and apply the cursor to it. */
 import { resolve } from "node:path";
 import { isPython } from "../../project/graph-place";
 import type { SourceChange } from "../../protocol/client/app-threads";
@@ -9,14 +9,14 @@ import { moveTo } from "../moves";
 import { freshRunnerBeside, type Planner, type Planning } from "../plan";
 import { checkpointOf, checkResumable } from "../scene";
 import type { Target } from "../targets/target";
-import { AppendixBuilder } from "./appendix";
+import { AppendixBuilder, newestIn } from "./appendix";
 import { nameOf, sourceErrors } from "./errors";
 import { FileSource } from "./file-source";
 import { GraphSource } from "./graph-source";
 import { recordCopy } from "./import";
 import { upgradeCopy } from "./old-formats";
 import { changeOf } from "./preview";
-import { hasPassedOverUpdate, hasRaced } from "./races";
+import { hasPassedOverUpdate, hasRaced, mayBeRunning } from "./races";
 import { copyThread, listThreads, type Source, type SourceCopy } from "./thread-source";
 
 async function sourceOf(target: Target, given: string): Promise<Source> {
@@ -71,7 +71,13 @@ export async function importInto(thread: Thread, given: string, session: Importe
 }
 
 /** With nothing new in the source, the thread stays where the user left it. Returns what to tell them. */
-async function merge(target: Target, thread: Thread, source: Source, copy: SourceCopy): Promise<string | undefined> {
+export async function merge(
+  target: Target,
+  thread: Thread,
+  source: Pick<Source, "name">,
+  copy: SourceCopy,
+  recordMore?: () => void,
+): Promise<string | undefined> {
   const { shape } = target.description;
   const isNew = thread.details.sourceMark !== copy.mark;
   if (!isNew && thread.details.importedFrom === source.name) return undefined;
@@ -89,6 +95,7 @@ async function merge(target: Target, thread: Thread, source: Source, copy: Sourc
   const had = thread.checkpoints.size;
   await thread.write(async () => {
     if (isNew) await recordCopy(thread, shape, copy, target.secrets);
+    recordMore?.();
     thread.setDetails({ importedFrom: source.name, sourceMark: copy.mark });
   });
   if (!isNew) return undefined;
@@ -121,7 +128,12 @@ export function applyToSource(preview = false): Planner<SourceChange> {
     if (!copy || copy.mark !== thread.details.sourceMark) throw sourceErrors.movedOn(source.name, thread.id);
     if (copy.unread.length > 0) throw sourceErrors.wouldLose(copy.unread);
     checkResumable(scene);
-    const result = changeOf(scene, source.name, copy);
+    const result = changeOf(scene, source.name, (namespace) => newestIn(copy, namespace)?.checkpoint.id);
+    if (mayBeRunning(thread, copy)) {
+      result.notices.push(
+        "The source's newest step has not ended. If the application is still running it, it will go on without this change.",
+      );
+    }
     const appendix = await new AppendixBuilder(thread, runner, copy).build(scene.position);
     if (preview) return { do: "nothing", result };
     if (result.isEmpty) return { ...moveTo(checkpointOf(scene).id), result };

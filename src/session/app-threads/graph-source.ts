@@ -18,7 +18,7 @@ export class GraphSource implements Source {
     const { checkpoints } = await this.runner.request("listSource", { limit: CHECKPOINTS_LISTED }).catch((error) => {
       throw sourceErrors.unlisted(messageOf(error));
     });
-    const threads = new Map<string, SourceThread>();
+    const threads = new Map<string, SourceThread & { checkpoints: number }>();
     for (const { threadId: id, ts } of checkpoints.toSorted((a, b) => Date.parse(b.ts) - Date.parse(a.ts))) {
       if (!threads.has(id)) threads.set(id, { id, updatedAt: ts, checkpoints: 0 });
       threads.get(id)!.checkpoints++;

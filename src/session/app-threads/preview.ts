@@ -8,13 +8,14 @@ import { lossyKeys } from "../inspect/lossy";
 import { innermost, isFinished, openInterrupts, pendingAt, tasksAt, wayBack, type Level } from "../position";
 import type { Scene } from "../scene";
 import { pathOf } from "../shapes";
-import { newestIn } from "./appendix";
-import { mayBeRunning } from "./races";
-import type { SourceCopy } from "./thread-source";
 
-export function changeOf({ thread, position }: Scene, source: string, copy: SourceCopy): SourceChange {
+export function changeOf(
+  { thread, position }: Scene,
+  source: string,
+  newestId: (namespace: string) => string | undefined,
+): SourceChange {
   const inSource = (namespace: string): CheckpointRecord | undefined =>
-    thread.checkpoints.get(newestIn(copy, namespace)?.checkpoint.id ?? "");
+    thread.checkpoints.get(newestId(namespace) ?? "");
   const changes = position.flatMap(({ checkpoint: { namespace, graphPath, state } }) => {
     const before = inSource(namespace)?.state ?? {};
     const detailed = withDifferences(thread.values, changesBetween(thread.values, before, state), before, state);
@@ -45,11 +46,6 @@ export function changeOf({ thread, position }: Scene, source: string, copy: Sour
   };
 
   const notices: string[] = [];
-  if (mayBeRunning(thread, copy)) {
-    notices.push(
-      "The source's newest step has not ended. If the application is still running it, it will go on without this change.",
-    );
-  }
   const lossy = position.flatMap(({ checkpoint }) => lossyKeys(thread.values, checkpoint.state));
   for (const { key } of changes.filter((change) => lossy.includes(change.key.split("/").at(-1)!))) {
     notices.push(`"${key}" holds a value that a checkpoint cannot restore. The application will get less of it.`);

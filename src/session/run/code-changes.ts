@@ -8,12 +8,15 @@ import type { Values } from "../../store/values";
 import { sessionErrors } from "../errors";
 import { pendingAt, type Level } from "../position";
 import type { Scene } from "../scene";
+import { isUnknownInput } from "../sends";
 import { nodeOf } from "../shapes";
 import { isComplete, triggersIn, triggerValue, type Trigger } from "../triggers";
 
 /** For a subgraph that a function calls, only a run shows today's shape. */
 export function blockerAt({ thread, shapes, position }: Scene): UserError | undefined {
   for (const level of position) {
+    const unsent = pendingAt(level).find(({ input }) => isUnknownInput(thread.values, input));
+    if (unsent) return sessionErrors.unknownSendInput(unsent.name);
     const shape = shapes.declared(level.checkpoint.graphPath);
     const blocker = shape && blockerIn(thread, level, shape);
     if (blocker) return blocker;

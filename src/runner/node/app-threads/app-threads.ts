@@ -7,6 +7,7 @@ import type { Libraries } from "../loading/libraries";
 import { openListedSaver } from "../loading/listed-saver";
 import type { LoadedGraph } from "../loading/load";
 import { ThreadReader, tuplesOfRows } from "./read";
+import { tryUpdate } from "./try-update";
 import { decodeTuple, writeSource } from "./write";
 
 export class Source {
@@ -40,6 +41,10 @@ export class Source {
   async planTasks({ tuple, blobs }: RunnerParams<"planTasks">): Promise<RunnerResult<"planTasks">> {
     const decoded = decodeTuple(new Decoder(this.libraries, blobs, "copy"), "planned", tuple);
     return { tasks: (await this.graphs.open(this.graphs.graphOf(decoded), decoded)).tasks };
+  }
+
+  tryUpdate(params: RunnerParams<"tryUpdate">): Promise<RunnerResult<"tryUpdate">> {
+    return tryUpdate(this.libraries, this.graphs, params);
   }
 
   async interruptId(params: RunnerParams<"interruptId">): Promise<RunnerResult<"interruptId">> {

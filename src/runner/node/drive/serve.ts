@@ -104,6 +104,7 @@ export function serveGraph(
   answer("listSource", (query) => source.list(query));
   answer("readSource", (query) => source.read(query));
   answer("planTasks", (query) => source.planTasks(query));
+  answer("tryUpdate", (query) => source.tryUpdate(query));
   answer("interruptId", (query) => source.interruptId(query));
   answer("writeSource", (query) => source.write(query));
   answer("runNode", (call) => asLoaded(call, () => runNode(connection, graph, scope, call)));

@@ -914,6 +914,35 @@ class PlanTasksResult(TypedDict):
 
 
 @final
+class TryUpdateParams(TypedDict):
+    tuple: SourceTuple
+    blobs: dict[str, str]
+    values: dict[str, object]
+    asNode: NotRequired[str]
+
+
+@final
+class TryUpdateResult(TypedDict):
+    channels: dict[str, str]
+    tasks: list[GateTask]
+    blobs: dict[str, str]
+    error: NotRequired[str]
+
+
+def try_update_result(
+    *,
+    channels: dict[str, str],
+    tasks: list[GateTask],
+    blobs: dict[str, str],
+    error: str | None = None,
+) -> TryUpdateResult:
+    built: TryUpdateResult = {"channels": channels, "tasks": tasks, "blobs": blobs}
+    if error is not None:
+        built["error"] = error
+    return built
+
+
+@final
 class InterruptIdParams(TypedDict):
     namespace: str
     answered: float
@@ -2068,6 +2097,7 @@ class RunnerMethods(TypedDict):
     listSource: Callable[[ListSourceParams], Future[ListSourceResult]]
     readSource: Callable[[ReadSourceParams], Future[ReadSourceResult]]
     planTasks: Callable[[PlanTasksParams], Future[PlanTasksResult]]
+    tryUpdate: Callable[[TryUpdateParams], Future[TryUpdateResult]]
     interruptId: Callable[[InterruptIdParams], Future[InterruptIdResult]]
     writeSource: Callable[[WriteSourceParams], Future[WriteSourceResult]]
     listStore: Callable[[ListStoreParams], Future[ListStoreResult]]

@@ -29,3 +29,17 @@ export function restoredChannels(declared: Channels, keys: string[], saved: Reco
   });
   return Object.fromEntries(restored);
 }
+
+/** What these keys hold once their reducers have had the update. */
+export function reduced(
+  declared: Channels,
+  saved: Record<string, unknown>,
+  update: Record<string, unknown>,
+): Record<string, unknown> {
+  const entries = Object.entries(update).map(([key, value]) => {
+    const channel = (declared[key] as Channel & { fromCheckpoint(saved: unknown): Channel }).fromCheckpoint(saved[key]);
+    channel.update([value]);
+    return [key, channel.get()];
+  });
+  return Object.fromEntries(entries);
+}

@@ -7,14 +7,11 @@ from functools import partial
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Interrupt
 
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.saved import SavedGraphs, pending_tasks
 from ..instrument.internals.saved_deltas import Ancestors, make_snapshots
 from ..protocol import (
-    InterruptIdParams,
-    InterruptIdResult,
     ListSourceParams,
     ListSourceResult,
     LoadServerCheckpointer,
@@ -22,6 +19,8 @@ from ..protocol import (
     PlanTasksResult,
     ReadSourceParams,
     ReadSourceResult,
+    TryUpdateParams,
+    TryUpdateResult,
     WriteSourceParams,
     WriteSourceResult,
 )
@@ -29,6 +28,7 @@ from ..user_code import is_runner_file
 from .read import read_tuples, tuples_of_rows
 from .saver_calls import AsTheGraphRuns, ListedSaver, SaverCalls
 from .serialiser import GuardedSerialiser, script_class
+from .try_update import try_update
 from .write import renew_versions, row_of, tuple_for, writes_by_task
 
 
@@ -77,6 +77,9 @@ class Source:
         saved = tuple_for("planned", params["tuple"], params["blobs"])
         return {"tasks": pending_tasks(self._graphs.graph_of(saved).graph, saved)}
 
+    def try_update(self, params: TryUpdateParams) -> TryUpdateResult:
+        return try_update(self._graphs, params)
+
     def write(self, params: WriteSourceParams) -> WriteSourceResult:
         tuples = [tuple_for(params["threadId"], stored, params["blobs"]) for stored in params["tuples"]]
         for saved in tuples:
@@ -99,10 +102,6 @@ class Source:
                     path = [params["taskPaths"][task_id]] if calls.takes_task_path else []
                     calls.call("put_writes", saved.config, writes, task_id, *path)
         return {"hasMovedOn": False, "rows": []}
-
-
-def interrupt_id(params: InterruptIdParams) -> InterruptIdResult:
-    return {"id": Interrupt.from_ns(None, params["namespace"]).id}
 
 
 def _class_of_script(name: str) -> type:

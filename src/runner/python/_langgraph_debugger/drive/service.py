@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any
 
-from ..app_threads.app_threads import Source, interrupt_id
+from ..app_threads.app_threads import Source
+from ..instrument.internals.saved import interrupt_id
 from ..instrument.long_term_store import alist_items, aput_item, list_items, put_item
 from ..instrument.shadows.runs import RunScope
 from ..instrument.shadows.scope import calling_within
@@ -81,6 +82,7 @@ class Service:
             "listSource": beside_the_graph(source.list_checkpoints),
             "readSource": beside_the_graph(source.read),
             "planTasks": beside_the_graph(source.plan_tasks),
+            "tryUpdate": beside_the_graph(source.try_update),
             "interruptId": beside_the_graph(interrupt_id),
             "writeSource": beside_the_graph(source.write),
         }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict, cast
 
+from langgraph import types
 from langgraph.channels.binop import BinaryOperatorAggregate
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.constants import END, START
@@ -10,7 +11,7 @@ from langgraph.graph import StateGraph
 from langgraph.pregel._algo import prepare_next_tasks
 from langgraph.pregel._checkpoint import channels_from_checkpoint
 
-from ...protocol import GateTask, GraphShape, gate_task, shape_node
+from ...protocol import GateTask, GraphShape, InterruptIdParams, InterruptIdResult, gate_task, shape_node
 from .graphs import Graph, subgraph_of
 from .hidden_graphs import STAND_IN, HiddenGraphs, current_name, has_channels
 from .saved_deltas import delta_keys_in, is_delta
@@ -116,3 +117,10 @@ def _stand_in(channels: Iterable[str]) -> SavedGraph:
     nodes = [*(shape_node(name=name, openRouter=True) for name in [START, *names]), shape_node(name=END)]
     graph = builder.add_edge(START, END).compile(name=STAND_IN)
     return SavedGraph(graph, {"nodes": nodes, "edges": [], "stateKeys": keys}, True)
+
+
+def interrupt_id(params: InterruptIdParams) -> InterruptIdResult:
+    """Older versions give all of a task's interrupts one id."""
+    if counted := getattr(types, "_interrupt_id", None):
+        return {"id": counted(params["namespace"], int(params["answered"]))}
+    return {"id": types.Interrupt.from_ns(None, params["namespace"]).id}

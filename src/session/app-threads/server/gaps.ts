@@ -1,0 +1,70 @@
+/** What a server's JSON did not carry and the next run may depend on, in words for the user. */
+import type { Hash, Value } from "../../../protocol/values";
+import type { Values } from "../../../store/values";
+import { fieldsOf, isTagged } from "../../../values/forms";
+import { inlined } from "../../../values/inline";
+import { isRealMessage } from "../../conversation";
+import { nodeOf, pathOf } from "../../shapes";
+import { branchTo } from "../../triggers";
+import type { ReadState } from "./history";
+import type { Waiting } from "./waiting";
+
+const WORDINGS = {
+  unknownSend: (names: string) =>
+    `The server does not give the input of the pending Send to ${names}. Edit that input, or rewind and run the step before, to go on.`,
+  routedSend: (names: string) =>
+    `The server does not give the input of a Send, so the local router has made that of ${names} again.`,
+  runsAgain: (names: string) => `The server does not say where the finished ${names} led, so that runs again here.`,
+  unknownAnswers: (names: string) =>
+    `The server does not give the answers that ${names} has had. If it asks several questions, it begins with the first here.`,
+  unreadable: (names: string) =>
+    `The server cannot show the subgraph that ${names} calls. Its steps are left out, and it starts again here.`,
+  seenThroughRoot: (names: string) =>
+    `Of the subgraph that ${names} calls, the server shows only the nodes and keys that the root graph has too.`,
+  deferred: (names: string) => `The server does not say whether the deferred ${names} is waiting. Here it is not.`,
+  entrypoint: (names: string) =>
+    `The server gives neither the finished tasks of ${names}, which run again here, nor what it saved: "previous" is what it returned.`,
+  dates: (names: string) =>
+    `The server's JSON has a date as text, and the state's schema does not say that it is one, in ${names}.`,
+  rounded: (names: string) => `A whole number of over 15 digits may have been rounded in ${names}.`,
+  againstSchema: (names: string) =>
+    `The server's JSON is not of the declared type, and stays plain data, in ${names}. A Map or a Set comes empty.`,
+};
+
+const DATE = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[\d.:+Z-]*$/;
+
+export class Gaps {
+  private readonly names = new Map<keyof typeof WORDINGS, Set<string>>();
+
+  get sentences(): string[] {
+    return [...this.names].map(([kind, names]) => WORDINGS[kind](`"${[...names].join('", "')}"`));
+  }
+
+  add(kind: keyof typeof WORDINGS, name: string): void {
+    this.names.set(kind, (this.names.get(kind) ?? new Set<string>()).add(name));
+  }
+
+  /** `problem` is what the key's declared type has against the value. */
+  lookAt(key: string, values: Values, hash: Hash, problem: string | undefined): void {
+    if (problem) return this.add("againstSchema", key);
+    const look = (value: Value): void => {
+      if (typeof value === "string" && DATE.test(value)) this.add("dates", key);
+      if (Number.isInteger(value) && !Number.isSafeInteger(value)) this.add("rounded", key);
+      if (isRealMessage(value) || (isTagged(value) && !value.fields)) return;
+      (Array.isArray(value) ? value : Object.values(fieldsOf(value) ?? {})).forEach(look);
+    };
+    look(inlined(values.read(hash), values.read));
+  }
+
+  lookAtStep({ shape, graphPath, tasks, isSeenThroughRoot }: ReadState, waiting: Waiting): void {
+    if (isSeenThroughRoot) this.add("seenThroughRoot", pathOf(graphPath));
+    const [entrypoint] = shape.bareState ? shape.nodes.slice(1) : [];
+    if (entrypoint) this.add("entrypoint", pathOf(graphPath, entrypoint.name));
+    if (tasks.length === 0 || tasks.some(({ name }) => nodeOf(shape, name)?.deferred)) return;
+    for (const { name, deferred } of shape.nodes) {
+      const ways = shape.edges.filter(({ target }) => target === name);
+      const isChosen = ways.length === 0 || ways.some(({ conditional }) => conditional);
+      if (deferred && isChosen && !waiting.has(branchTo(name))) this.add("deferred", pathOf(graphPath, name));
+    }
+  }
+}

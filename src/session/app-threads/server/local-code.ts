@@ -1,0 +1,83 @@
+/** Asks the local code for what a server's JSON lacks: the state's declared types, and where a router leads. No node runs. */
+import { isDeepStrictEqual } from "node:util";
+import type { TurnSettings } from "../../../protocol/client/views";
+import { START } from "../../../protocol/names";
+import type { Hash, Value } from "../../../protocol/values";
+import type { Values } from "../../../store/values";
+import { inlined } from "../../../values/inline";
+import { isRealMessage } from "../../conversation";
+import { servedRun } from "../../served";
+import { pathOf } from "../../shapes";
+import type { Runner } from "../../targets/runner-connection";
+import type { Target } from "../../targets/target";
+import { ALL_CALLS } from "../../tries/script";
+import { within } from "../../within";
+import type { ReadState } from "./history";
+import type { JsonWriter } from "./json-values";
+
+const PATIENCE_MS = 10_000;
+/** After so many of a key's values in a row that JSON carries whole, its older ones are taken as they are. */
+const PLAIN_VALUES = 20;
+
+export class LocalCode {
+  /** By a key's path and the hash of a value: what its declared type has against it. */
+  private readonly problems = new Map<string, string>();
+  private readonly typedHashes = new Map<string, Hash>();
+  private readonly plainCounts = new Map<string, number>();
+  /** The nodes whose routers call a model or a tool, or hang. */
+  private readonly unaskable = new Set<string>();
+
+  constructor(
+    private readonly target: Target,
+    private readonly runner: Runner,
+    private readonly threadId: string,
+    private readonly values: Values,
+    private readonly writer: JsonWriter,
+  ) {}
+
+  /** To be asked for the newest values first. */
+  async typed({ graphPath }: ReadState, key: string, hash: Hash): Promise<Hash> {
+    const path = pathOf(graphPath, key);
+    const known = this.typedHashes.get(`${path} ${hash}`);
+    const plainCount = this.plainCounts.get(path) ?? 0;
+    if (known || plainCount >= PLAIN_VALUES) return known ?? hash;
+    const [first] = this.values.items(hash) ?? [];
+    if (first && isRealMessage(this.values.read(first))) return hash;
+
+    const value = inlined(this.values.read(hash), this.values.read);
+    const asked = { path: [...graphPath, START], values: { [key]: value }, before: {}, changed: { [key]: {} } };
+    const answer = await within(
+      PATIENCE_MS,
+      this.runner.request("conform", { ...asked, of: "state" }).catch(() => undefined),
+    );
+    if (answer?.problem) this.problems.set(`${path} ${hash}`, answer.problem.message);
+    const built = answer?.values?.[key] ?? value;
+    const typed = isDeepStrictEqual(built, value) ? hash : this.writer.writeValue(built);
+    this.plainCounts.set(path, !answer ? PLAIN_VALUES : typed === hash ? plainCount + 1 : -Infinity);
+    this.typedHashes.set(`${path} ${hash}`, typed);
+    return typed;
+  }
+
+  problemWith({ graphPath }: ReadState, key: string, hash: Hash): string | undefined {
+    return this.problems.get(`${pathOf(graphPath, key)} ${hash}`);
+  }
+
+  /** Node names and `Send`s. Nothing if the routers fail. They are let make no call, as an import must cost nothing. */
+  async route(path: string[], state: Record<string, Hash>, given: TurnSettings): Promise<Value[] | undefined> {
+    const { target, runner, threadId, unaskable } = this;
+    if (unaskable.has(pathOf(path))) return undefined;
+    const served = servedRun(target.project, target.description.contextSchema, given);
+    const settings = { ...given, ...served, threadId, streamTokens: false };
+    const { runId, remove } = target.addRun({
+      callGate: async () => (unaskable.add(pathOf(path)), { error: "An import makes no calls.", blobs: {} }),
+    });
+    const blobs = this.values.closure(Object.values(state));
+    const asked = runner.request("route", { runId, path, state, settings, blobs, calls: ALL_CALLS }).finally(remove);
+    const answer = await within(
+      PATIENCE_MS,
+      asked.catch(() => undefined),
+    );
+    if (!answer) unaskable.add(pathOf(path));
+    return unaskable.has(pathOf(path)) || answer?.error ? undefined : answer?.targets;
+  }
+}

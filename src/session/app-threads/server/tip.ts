@@ -1,0 +1,63 @@
+/** Where a server's thread stands now: the newest state of its graph, and of each subgraph that is under way. */
+import type { Checkpoint } from "@langchain/langgraph-sdk";
+import type { Json } from "../../../protocol/values";
+import { markOf } from "../thread-source";
+import { serverState, type ServerState, type ServerTask } from "./answers";
+import { isRefusal, type Connection } from "./connection";
+
+/** By namespace. Unlike those of a history, these states have the finished tasks' writes in their values. */
+export type Tip = Map<string, ServerState>;
+
+export function idOf(state: ServerState | undefined): string | undefined {
+  return state?.checkpoint?.checkpoint_id ?? undefined;
+}
+
+export function namespaceOf(outer: string, { name, id }: Pick<ServerTask, "name" | "id">): string {
+  return `${outer && `${outer}|`}${name}:${id}`;
+}
+
+/** The SDK's type asks for more, and JavaScript's server refuses the nulls that it would take. */
+export function placeOf(namespace: string): Checkpoint | undefined {
+  return namespace === "" ? undefined : ({ checkpoint_ns: namespace } as Checkpoint);
+}
+
+/** JavaScript's server gives no result for a task that wrote no key of the state. */
+export function hasFinished({ next }: ServerState, { name, result, error, interrupts }: ServerTask): boolean {
+  return result != null || (!next.includes(name) && error == null && !interrupts?.length);
+}
+
+/** An older server refuses a namespace that is not of a subgraph which it knows. */
+export function unlessUnknown<Answer>(namespace: string, answer: Promise<Answer>): Promise<Answer | undefined> {
+  return answer.catch((error: unknown) =>
+    namespace !== "" && isRefusal(error, 400, 404) ? undefined : Promise.reject(error),
+  );
+}
+
+export async function readTip(server: Connection, threadId: string): Promise<Tip> {
+  const tip: Tip = new Map();
+  async function read(namespace: string): Promise<void> {
+    const state = await unlessUnknown(
+      namespace,
+      server.ask(serverState, ({ threads }) => threads.getState(threadId, placeOf(namespace))),
+    );
+    if (!state || idOf(state) === undefined) return;
+    // A subgraph with a memory of its own has no task's id in its namespace.
+    tip.set(state.checkpoint!.checkpoint_ns ?? namespace, state);
+    const open = state.tasks.filter((task) => !hasFinished(state, task));
+    await Promise.all(open.map((task) => read(namespaceOf(state.checkpoint!.checkpoint_ns ?? namespace, task))));
+  }
+  await read("");
+  return tip;
+}
+
+/** It changes when a run or an update adds to the thread. */
+export function markOfTip(tip: Tip): string {
+  const progress = ({ id, error, interrupts, result }: ServerTask): Json => [
+    id,
+    error ?? null,
+    interrupts ?? [],
+    result != null,
+  ];
+  const states = [...tip.values()].sort((a, b) => (idOf(a)! < idOf(b)! ? -1 : 1));
+  return markOf(states.map((state) => [idOf(state), state.tasks.map(progress)]));
+}
