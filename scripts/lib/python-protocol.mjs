@@ -9,6 +9,7 @@ const SCHEMA_FILES = [
   "values",
   "graph",
   "runner/activity",
+  "runner/recorded-store",
   "runner/tries",
   "runner/events",
   "runner/app-threads",

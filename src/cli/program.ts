@@ -9,9 +9,12 @@ import { graphs } from "./graphs";
 import { withFolders, withLoadOptions, withRuntime, withTrace } from "./launch-options";
 import { mcp } from "./mcp";
 import { record } from "./record";
+import { replay } from "./replay";
 import { goOn, run } from "./run";
 import { show } from "./show";
 import { addThreadCommands } from "./threads";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const program = new Command("langgraph-debugger")
   .description("Run, draw and debug LangGraph graphs.")
@@ -61,6 +64,21 @@ withRuntime(program.command("mcp"))
   .option("--workspace", "run each graph in its own project's folder below --cwd, as the editor does")
   .addOption(new Option("--editors-python <executable>").hideHelp())
   .action(mcp);
+
+withLoadOptions(program.command("replay"))
+  .description("run threads again on today's code, with calls answered from the record; exit 1 if any differs")
+  .argument(
+    "[threads...]",
+    "ids, kept or exported files, or folders of kept files (default: all of the graph's stored threads)",
+  )
+  .option("--ignore <key>", "a state key that may differ, or a member as key.member; may be repeated", collect)
+  .option("--ignore-text <regex>", "text that may differ, in prompts and in the state; may be repeated", collect)
+  .option("--junit <file>", "also write the results as JUnit XML")
+  .option("--accept", "record the named files anew, with real model and tool calls")
+  .option("--context <json>", "the credentials that the turns' context lacks, for --accept")
+  .option("--configurable <json>", "the same for their configurable values")
+  .option("--json", "print JSON")
+  .action(replay);
 
 withTrace(withFolders(program.command("record")))
   .description("run a command, and store every graph call in it and in the Node and Python processes that it starts")

@@ -1,4 +1,4 @@
-/** `threads`: lists, names, deletes, exports and imports stored threads. It loads no graph. */
+/** `threads`: lists, names, deletes, keeps, exports and imports stored threads. It loads no graph. */
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { bindingOf } from "../project/bindings";
@@ -6,6 +6,7 @@ import { isFile, readText } from "../project/files";
 import { fileTarget } from "../project/graph-place";
 import { storeBytes } from "../project/store-size";
 import { bytesText } from "../protocol/bytes";
+import { KEPT_FOLDER } from "../protocol/client/replay";
 import type { ThreadSummary } from "../protocol/client/views";
 import type { Store } from "../store/store";
 import { bytesOf, clearDiscarded } from "../store/threads/deletion";
@@ -16,6 +17,7 @@ import { searchThreads } from "../store/threads/search";
 import { exportThread, importThread, readThreadFile } from "../store/threads/transfer";
 import { deleteChosen, parseAge } from "./delete-threads";
 import { withFolders } from "./launch-options";
+import { keep } from "./replay";
 import { folderOf, hasStore, withStore, type StoreOptions } from "./stores";
 import { print, warn } from "./terminal";
 
@@ -28,7 +30,7 @@ interface Options extends StoreOptions {
 }
 
 export function addThreadCommands(program: Command): void {
-  const threads = program.command("threads").description("list, name, delete, export and import stored threads");
+  const threads = program.command("threads").description("list, name, delete, keep, export and import stored threads");
   const command = (name: string, description: string): Command =>
     withFolders(threads.command(name)).description(description);
   const onThread = (name: string, description: string): Command =>
@@ -56,6 +58,10 @@ export function addThreadCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(deleteChosen);
   onThread("export", "write a thread to one file").argument("<file>", "the file to write").action(exportFile);
+  onThread("keep", "write a thread to a file in the project, as a regression test for `replay`")
+    .argument("[file]", `the file to write (default: one in ${KEPT_FOLDER})`)
+    .option("--json", "print JSON")
+    .action(keep);
   command("import", "add the thread in a file that `export` wrote")
     .argument("<file>", "the thread file")
     .option("--graph <graph>", "the graph that it belongs to here (default: the one that the file names)")

@@ -41,7 +41,7 @@ export interface Project {
 type LocatedGraph = GraphPlace & { graphId?: string; config?: ProjectConfig };
 
 /** What the project's own files decide. */
-function locate(
+export function locate(
   launch: Launch,
   warnings: string[],
 ): LocatedGraph & Environment & { cwd: string; importPaths: string[] } {

@@ -120,3 +120,6 @@ export const SHORTEST_SECRET = 12;
 export const KEPT_CLIENTS = 100;
 /** How often one request may send a call again. */
 export const MOST_REPEATS = 20;
+
+/** What a text-completion model throws in a replay. */
+export const UNGATED_MODEL = "A replay calls no model, and can answer only for chat models.";

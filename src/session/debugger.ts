@@ -1,5 +1,5 @@
 /** One debug session: what it has launched, the thread that has the focus, the breakpoints, and the order of commands. */
-import type { LaunchRequest } from "../protocol/client/launch";
+import type { Launch, LaunchRequest } from "../protocol/client/launch";
 import type { MadeAt, RequestArguments } from "../protocol/client/requests";
 import type { Status } from "../protocol/client/views";
 import { newThreadId, Thread } from "../store/thread";
@@ -17,6 +17,7 @@ import type { Planner, Planning } from "./plan";
 import { Prompts } from "./prompts";
 import { ProtocolLog } from "./protocol-log";
 import { reloading } from "./reload";
+import { Replays } from "./replay/replays";
 import { sceneOf, type Scene } from "./scene";
 import type { Settings } from "./settings";
 import { Shapes } from "./shapes";
@@ -46,6 +47,7 @@ export class Debugger {
   readonly prompts: Prompts;
   readonly transfers: Transfers;
   readonly tries = new Tries();
+  readonly replays: Replays;
   readonly log = new ProtocolLog();
   private readonly queue: CommandQueue;
   private readonly announcer: Announcer;
@@ -65,6 +67,7 @@ export class Debugger {
     this.queue = new CommandQueue(listener);
     this.prompts = new Prompts(this.queue.emit);
     this.transfers = new Transfers(this.queue.emit);
+    this.replays = new Replays(link, this.notebooks, listener);
     this.announcer = new Announcer(() => {
       const { focus, target, settings } = this;
       return {
@@ -98,6 +101,14 @@ export class Debugger {
     return this.focus.around.lines;
   }
 
+  /** An application's graph has only its key. */
+  get graphLaunch(): Launch {
+    const { session } = this;
+    return session.application
+      ? { ...session.application.launch, graph: this.focus.thread.graph }
+      : session.turn.launch;
+  }
+
   status(): Status {
     return this.announcer.status();
   }
@@ -126,7 +137,8 @@ export class Debugger {
   async launch(request: LaunchRequest): Promise<void> {
     if (this.closing) throw sessionErrors.closed();
     if (this.launched) throw sessionErrors.launchedTwice();
-    const launch = launchIn(request);
+    const given = launchIn(request);
+    const launch = "graph" in given && given.replay ? await this.replays.intoStore(given, given.replay) : given;
     const logFile = this.log.open(launch.trace, launch.cwd);
     if (logFile) this.queue.emit(told(`The trace is in ${logFile}`, launch.trace === true ? "important" : "console"));
     const owned = (this.owned = this.newLaunched());
@@ -305,6 +317,7 @@ export class Debugger {
     await Promise.all([
       launched?.application ? launched.application.close() : launched?.focus.close(),
       owned?.closeTargets(),
+      this.replays.stop(),
     ]);
     await owned?.closeStore();
   }

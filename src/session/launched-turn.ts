@@ -12,7 +12,7 @@ export class LaunchedTurn {
   /** Where the input went in. */
   private start?: { threadId: string; base?: CheckpointRecord };
 
-  constructor(private launch: Launch) {}
+  constructor(public launch: Launch) {}
 
   /** With no input, the thread stands where it was left. */
   readonly begin: Planner = (planning) =>

@@ -145,6 +145,18 @@ export const operationDescriptions: {
       timeout: "Seconds after which it answers with the replies that have come. By default, 300.",
     },
   ],
+  "langgraph/replay": [
+    "Runs threads again on today's code, in a process of its own, with calls answered from the record. It gives [the first difference](../regression-tests.md) of each.",
+    {
+      launch: "The attributes with which to load the graph. The default is the session's own.",
+      threads:
+        "Ids of stored threads, kept or exported files, and folders of kept files. The default is every stored thread of the graph.",
+      ignore: "State keys that may differ. A member inside one is named as `key.member`.",
+      ignoreText: "Regular expressions for text that may differ, in prompts and in the state.",
+      accept: "Record the named files anew, with real model and tool calls.",
+    },
+  ],
+  "langgraph/stopReplays": ["Cancels the replays that are under way."],
   "langgraph/stopTries": [
     "Has each `langgraph/tryCall` that is under way answer now, with the replies that have come.",
   ],
@@ -342,6 +354,7 @@ export const eventDescriptions: Texts<EventName> = {
     "A task has sent custom events. `text` is the newest, as one line, and `count` their number so far.",
   "langgraph/token":
     "A piece of a model's reply has arrived, or all of one that was not streamed. Pieces with one `callId` make one reply.",
+  "langgraph/replayed": "A replay has the result of one more thread: `done` of `total`.",
   "langgraph/call": "The application has begun or ended a call of a graph.",
   "langgraph/attach": "A line debugger is needed. Only a client that has listed one gets this.",
   "langgraph/prompt": "The user's code reads the terminal, and waits for `langgraph/reply`.",

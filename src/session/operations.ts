@@ -3,7 +3,7 @@ import * as z from "zod";
 import * as queries from "./inspect/queries";
 import { deleteSet, renameSet, setsFileOf } from "../project/setting-sets";
 import { FAILED_CALLS } from "../protocol/client/held-calls";
-import { launchRequest } from "../protocol/client/launch";
+import { launchAttributes, launchRequest } from "../protocol/client/launch";
 import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
 import type { Value } from "../protocol/values";
 import { applyToSource, importInto, sourceThreads } from "./app-threads/sources";
@@ -181,6 +181,13 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
         session.inTurn(() => session.command({}, planTry(args))),
       ),
   ],
+  "langgraph/replay": [
+    "probe",
+    async (session, { launch, ...request }) => {
+      const attributes = launch ? checked("launch", launchAttributes, launch) : session.graphLaunch;
+      return { threads: await session.replays.run(attributes, request) };
+    },
+  ],
   "langgraph/saveAsTest": [
     "probe",
     async (session, args) => {
@@ -301,6 +308,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
 
   pause: ["signal", (session) => session.pause()],
   "langgraph/stopTries": ["signal", ({ tries }) => tries.stop()],
+  "langgraph/stopReplays": ["signal", ({ replays }) => replays.stop()],
   "langgraph/reply": ["signal", ({ prompts }, { id, text }) => prompts.reply(id, text ?? undefined)],
   "langgraph/notebookCells": ["signal", (session, { path, cells }) => session.setUnsavedCells(path, cells)],
   setBreakpoints: [

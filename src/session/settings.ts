@@ -42,6 +42,8 @@ export class Settings {
   constructor(
     launch: Launched,
     private readonly target: Target,
+    /** Of a replay: the thread on record, whose id the graph is to see. */
+    private readonly replayedId?: string,
   ) {
     this.secrets = target.secrets;
     this.reuses = launch.reuseModelReplies;
@@ -149,7 +151,8 @@ export class Settings {
     // LangGraph's server would not run the script that has this limit.
     const ofScript = target.project.graphId === undefined ? target.description.sample?.recursionLimit : undefined;
     const recursionLimit = settings.recursionLimit ?? ofScript;
-    return { ...settings, ...served, recursionLimit, threadId, streamTokens };
+    const replay = this.replayedId !== undefined && { threadId: this.replayedId, isReplay: true };
+    return { ...settings, ...served, recursionLimit, threadId, streamTokens, ...replay };
   }
 
   /** They hold for later turns too, but a changed branch keeps its own. Settings that LangGraph refuses begin none. */

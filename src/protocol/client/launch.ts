@@ -23,6 +23,7 @@ export const launchAttributes = z.object({
   runtimeArgs: z.array(z.string()).optional(),
   storage: z.string().default(DEFAULT_STORAGE),
   importFrom: z.string().optional(),
+  replay: z.string().min(1).optional(),
   streamTokens: z.boolean().default(false),
   reuseModelReplies: z.boolean().default(false),
   reuseToolResults: reuseToolResults.default(false),

@@ -1,5 +1,8 @@
-/** What a replay says of each thread. */
+/** Asking for a replay, and what it says of each thread. */
+import * as z from "zod";
 import type { SourceLocation } from "../graph";
+import { jsonObject } from "../values";
+import { threadId } from "./launch";
 
 export const KEPT_FORMAT = "langgraph-debugger-test";
 export const KEPT_SUFFIX = ".thread.json";
@@ -34,6 +37,25 @@ export interface ReplayResult {
   difference?: ReplayDifference;
   /** In its place: why the thread could not be replayed. */
   problem?: string;
+  /** Its file was recorded anew. */
+  isAccepted?: boolean;
   /** What the replay did not check. */
   notes?: string[];
+}
+
+export const replayArguments = {
+  "langgraph/replay": z.object({
+    launch: jsonObject.optional(),
+    threads: z.array(threadId).optional(),
+    ignore: z.array(z.string()).optional(),
+    ignoreText: z.array(z.string()).optional(),
+    accept: z.boolean().optional(),
+  }),
+  "langgraph/stopReplays": z.object({}),
+};
+export type ReplayRequest = Omit<z.output<(typeof replayArguments)["langgraph/replay"]>, "launch">;
+
+export interface ReplayBodies {
+  "langgraph/replay": { threads: ReplayResult[] };
+  "langgraph/stopReplays": Record<string, never>;
 }

@@ -7,6 +7,7 @@ import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
+import { replayArguments, type ReplayBodies, type ReplayResult } from "./replay";
 import { tryArguments, type TryBodies } from "./tries";
 import type { SourceChange, SourcePage } from "./app-threads";
 import type { CallNews } from "./application";
@@ -122,6 +123,7 @@ export const requestArguments = {
   ...modelCallArguments,
   ...activityArguments,
   ...tryArguments,
+  ...replayArguments,
 } as const;
 
 type Done = Record<string, never>;
@@ -139,7 +141,8 @@ export interface Removal {
   inParents?: number;
 }
 
-export interface ResponseBodies extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies, TryBodies {
+export interface ResponseBodies
+  extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies, ReplayBodies, TryBodies {
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/recentInput": { input: Json };
@@ -209,6 +212,7 @@ export interface EventBodies {
   "langgraph/progress": Progress;
   "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
   "langgraph/call": CallNews;
+  "langgraph/replayed": ReplayResult & { done: number; total: number };
   "langgraph/attach": AttachEvent;
   "langgraph/prompt": Prompt;
   "langgraph/promptWithdrawn": { id: number };

@@ -38,6 +38,10 @@ export const callVerdict = z.object({
   /** These two are in place of the call: a model's reply or a tool's result, or the message of an error to throw. */
   output: hash.optional(),
   error: z.string().optional(),
+  /** Of an error that is on record: its class, and the HTTP status that it told of. */
+  errorType: z.object({ name: z.string(), status: z.int().optional() }).optional(),
+  /** A tool that is not to run still checks the arguments against its schema. */
+  checksArguments: z.boolean().optional(),
   /** With a reused result: what the tool wrote to the supplied long-term store, to be written again. */
   storeItems: z.array(storeItem).optional(),
   /** For the call's event. */

@@ -5,6 +5,7 @@ import { blobs, hash, jsonObject, value } from "../values";
 import { callGate, callVerdict } from "./call-gate";
 import { runnerEvent, wireCheckpoint } from "./events";
 import { gateTask, secretTexts, views } from "./methods";
+import { storeAnswer, storeRead } from "./recorded-store";
 
 export const wireTuple = z.object({
   threadId: z.string(),
@@ -95,6 +96,8 @@ export const hostMethods = {
   },
   /** Asked before a chat model's or a tool's call, and after its failure, where the run's holds say so. */
   callGate: { params: z.object({ runId: z.int(), gate: callGate }), result: callVerdict },
+  /** Asked in a run that `isReplay`. */
+  readStore: { params: z.object({ runId: z.int(), read: storeRead }), result: storeAnswer },
   /** The saver's `list`, newest first. */
   listCheckpoints: {
     params: z.object({

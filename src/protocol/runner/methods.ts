@@ -27,6 +27,8 @@ const runSettings = z.object({
   /** For a graph that langgraph.json lists: the rest of the config that LangGraph's server would give it. */
   server: z.object({ runId: z.string(), metadata: jsonObject }).optional(),
   streamTokens: z.boolean(),
+  /** The host stands in for the long-term store. A model that has no gate is refused. */
+  isReplay: z.boolean().optional(),
 });
 export type RunSettings = z.infer<typeof runSettings>;
 
@@ -181,6 +183,8 @@ export const runnerMethods = {
       settings: runSettings,
       start: z.discriminatedUnion("kind", [
         z.object({ kind: z.literal("input"), input: json }),
+        /** An input as it is on record, with its classes. It holds no `ListNode`. */
+        z.object({ kind: z.literal("recorded"), value }),
         z.object({ kind: z.literal("continue") }),
         /** Answers by interrupt id. */
         z.object({ kind: z.literal("resume"), answers: jsonObject }),

@@ -44,7 +44,7 @@ export class ApplicationSession {
   private busy?: Promise<unknown>;
 
   constructor(
-    private launch: ApplicationLaunch,
+    public launch: ApplicationLaunch,
     private readonly host: ApplicationHost,
   ) {
     this.stage = new Stage(host);

@@ -7,6 +7,7 @@ import type { Thread } from "../../store/thread";
 import type { Breakpoints } from "../breakpoints";
 import { told, type Emit } from "../events";
 import type { Evaluate } from "../inspect/evaluate";
+import type { Director } from "../run/director";
 import type { Journal } from "../run/journal";
 import type { LiveTask } from "../run/loop";
 import type { Recorder } from "../run/recorder";
@@ -30,6 +31,7 @@ interface RunParts {
   timing: Timing;
   evaluate: Evaluate;
   taken?: TakenReply;
+  director?: Director;
   /** Resolves when the user lets it go on, and rejects if the run is given up. */
   hold(call: HeldCall, stop: Stop): Promise<void>;
 }
@@ -43,7 +45,7 @@ export class CallGates {
 
   constructor(private readonly parts: RunParts) {
     const { thread, target, settings, breakpoints, evaluate } = parts;
-    this.reuse = new Reuse(thread, target.secrets, settings);
+    this.reuse = new Reuse(thread, target, settings);
     this.hits = new CallHits(thread, breakpoints, evaluate);
   }
 
@@ -54,6 +56,7 @@ export class CallGates {
         ...breakpoints.all.map(({ path }) => path).filter(isCallName),
         ...this.reuse.calls,
         ...(this.parts.taken?.calls ?? []),
+        ...(this.parts.director?.calls ?? []),
       ],
       failedCalls: breakpoints.stopsAtFailedCalls,
       anyTimeout: breakpoints.anyAtCalls,
@@ -63,6 +66,7 @@ export class CallGates {
   async verdictOn(gate: CallGate): Promise<CallVerdict> {
     const { thread, journal, recorder } = this.parts;
     const live = await journal.write(() => recorder.tasks.get(gate.taskId));
+    if (this.parts.director?.calls.length) return this.parts.director.verdictOn(gate, live);
     const taken = live && this.parts.taken?.verdictOn(gate, slotOf(thread, live));
     if (taken) return taken;
     const verdict = (live && (await this.usersVerdict(gate, live))) ?? { blobs: {} };

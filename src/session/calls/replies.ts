@@ -3,9 +3,10 @@ import type { CallGate } from "../../protocol/runner/call-gate";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Values } from "../../store/values";
-import type { Secrets } from "../credentials/secrets";
 import { enclosingTasks, type LiveTask } from "../run/loop";
+import type { Target } from "../targets/target";
 import { placeIn } from "../task-index";
+import { NearCalls } from "./near-calls";
 import { digestOfSetup, Sameness } from "./sameness";
 import { canStandIn } from "./tool-results";
 
@@ -20,6 +21,7 @@ export function slotOf(thread: Thread, live: LiveTask): string {
 
 /** As digests. */
 interface Asked extends Pick<CallGate, "callKind"> {
+  gate: CallGate;
   input: string;
   parameters?: string;
   setup?: string;
@@ -31,6 +33,7 @@ export class Replies {
   /** How often each task has asked for each call. */
   private readonly asked = new Map<string, number>();
   private readonly sameness: Sameness;
+  readonly near: NearCalls;
   /** The ids of the thread's calls that have an output, by their input. */
   private readonly byInput = new Map<string, string[]>();
   private readonly indexed = { model: 0, tool: 0 };
@@ -38,9 +41,10 @@ export class Replies {
   constructor(
     private readonly thread: Thread,
     values: Values,
-    secrets: Secrets,
+    target: Target,
   ) {
-    this.sameness = new Sameness(values, secrets);
+    this.sameness = new Sameness(values, target.secrets);
+    this.near = new NearCalls(thread, values, this.sameness, target);
   }
 
   has(gate: CallGate): boolean {
@@ -53,7 +57,7 @@ export class Replies {
    */
   find(gate: CallGate, slot?: string): { call: CallRecord; isOwn: boolean } | undefined {
     const asked = this.askedIn(gate);
-    const key = JSON.stringify([gate.taskId, asked]);
+    const key = JSON.stringify([gate.taskId, asked.input, asked.parameters, asked.setup]);
     const repeat = this.asked.get(key) ?? 0;
     this.asked.set(key, repeat + 1);
 
@@ -72,7 +76,7 @@ export class Replies {
       parameters: this.sameness.ofParameters(parameters ?? {}),
       setup: digestOfSetup(request.setup),
     };
-    return { callKind, input: this.inputOf(gate), ...model };
+    return { gate, callKind, input: this.inputOf(gate), ...model };
   }
 
   private inputOf({ callKind, name, input, request }: CallGate | CallRecord): string {
@@ -81,9 +85,18 @@ export class Replies {
   }
 
   private identicalTo(asked: Asked): CallRecord[] {
-    const { sameness, thread } = this;
     this.index(asked.callKind);
-    const recorded = (this.byInput.get(asked.input) ?? []).flatMap((id) => thread.calls.get(id) ?? []);
+    const recorded = (ids: string[]): CallRecord[] => ids.flatMap((id) => this.thread.calls.get(id) ?? []);
+    const exact = this.usableAmong(recorded(this.byInput.get(asked.input) ?? []), asked);
+    if (exact.length > 0) return exact;
+    const near = [...this.byInput.values()]
+      .map(recorded)
+      .filter(([call]) => call && this.near.isNear(call, asked.gate));
+    return this.usableAmong(near.flat(), asked);
+  }
+
+  private usableAmong(recorded: CallRecord[], asked: Asked): CallRecord[] {
+    const { sameness, thread } = this;
     if (asked.callKind === "tool") return recorded.filter((call) => canStandIn(thread, call));
     const alike = recorded.filter(
       ({ request, replyKey, parameters }) =>

@@ -4,10 +4,10 @@ import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import type { Blobs, Hash, Tagged } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { fieldsOf } from "../../values/forms";
-import type { Secrets } from "../credentials/secrets";
 import { Draft } from "../edit/draft";
 import { writesToRepeat } from "../long-term-store/tool-writes";
 import type { Settings } from "../settings";
+import type { Target } from "../targets/target";
 import { Replies } from "./replies";
 import { resultFor } from "./tool-results";
 
@@ -19,11 +19,11 @@ export class Reuse {
 
   constructor(
     private readonly thread: Thread,
-    secrets: Secrets,
+    target: Target,
     private readonly settings: Settings,
   ) {
     this.unstored = new Draft(thread.values);
-    this.replies = new Replies(thread, this.unstored.values, secrets);
+    this.replies = new Replies(thread, this.unstored.values, target);
   }
 
   /** As the runner's holds name them. */
@@ -51,12 +51,13 @@ export class Reuse {
     if (!found) return verdict;
     const draft = new Draft(this.thread.values);
     const { call, isOwn } = found;
-    const output =
+    const recorded =
       gate.callKind === "tool"
         ? draft.addValue(resultFor(this.thread, call, gate.toolCallId))
         : isOwn
           ? call.output!
           : withoutId(draft, call.output!);
+    const output = this.replies.near.withNewIds(recorded, draft);
     const storeItems = writesToRepeat(this.thread, call);
     return {
       ...verdict,

@@ -1,10 +1,11 @@
-/** When two calls are the same, so that one's reply will do for the other. No other file decides that. */
+/** When two calls send the very same, so that one's reply will do for the other. `Tolerance` knows what else may differ. */
 import type { Hash, Json, JsonObject, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";
 import { hashOf } from "../../values/blobs";
 import { fieldsOf, isAbsent, isListNode, isObject, isTagged, mapValues, shown } from "../../values/forms";
 import type { Secrets } from "../credentials/secrets";
 import { withoutTransport } from "./model-settings";
+import { sentPartOf } from "./sent-part";
 
 /** Of a model's class, its fields and a call's options. Only this is stored, as they are seldom meant to be seen. */
 export function digestOfSetup(setup: JsonObject): string {
@@ -27,14 +28,20 @@ export class Sameness {
       const value = this.values.read(hash);
       digest = isListNode(value)
         ? digestOf(value.refs.map((ref) => this.ofMessages(ref)))
-        : digestOf(sentPartOf(this.steady(value)));
+        : digestOf(this.sent(hash, true));
       this.digests.set(hash, digest);
     }
     return digest;
   }
 
+  /** What the digests are made of: one message, or a tool's arguments. */
+  sent(hash: Hash, isMessage: boolean): Json {
+    const steady = this.steady(this.values.read(hash));
+    return isMessage ? sentPartOf(steady) : steady;
+  }
+
   ofArguments(hash: Hash): string {
-    return digestOf(this.steady(this.values.read(hash)));
+    return digestOf(this.sent(hash, false));
   }
 
   ofParameters(parameters: Json): string {
@@ -52,31 +59,6 @@ export class Sameness {
     const present = Object.fromEntries(Object.entries(fields).filter(([, field]) => !isAbsent(field)));
     return mapValues(present, (field) => this.steady(field));
   }
-}
-
-function sentPartOf(message: Json): Json {
-  if (!isObject(message)) return message;
-  const { type, role, name, content, tool_call_id, status, additional_kwargs } = message;
-  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isObject);
-  // Clients keep the provider's form of the tool calls there too, which differs when it is streamed.
-  const { parsed, tool_calls, ...extras } = isObject(additional_kwargs) ? additional_kwargs : ({} as JsonObject);
-  return [
-    [type, role, name, tool_call_id, status],
-    Array.isArray(content) ? content.map(withoutGeneratedId) : content,
-    calls.length > 0 ? calls.map(({ id, name, args }) => [id, name, args]) : isEmpty(tool_calls) ? null : tool_calls,
-    // A streamed reply lacks the keys that a whole one has empty.
-    Object.fromEntries(Object.entries(extras).filter(([, extra]) => !isEmpty(extra))),
-  ] as Json;
-}
-
-function withoutGeneratedId(block: Json): Json {
-  if (!isObject(block) || typeof block.id !== "string" || !block.id.startsWith("lc_")) return block;
-  const { id, ...rest } = block;
-  return rest;
-}
-
-function isEmpty(value: Json | undefined): boolean {
-  return value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
 function digestOf(value: Json): string {

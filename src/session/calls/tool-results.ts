@@ -45,7 +45,10 @@ export function canStandIn(thread: Thread, call: CallRecord): boolean {
 
 /** For the call with this id. One that has none gets no message, as from LangChain. */
 export function resultFor(thread: Thread, call: CallRecord, toolCallId: string | undefined): Value {
-  const result = wholeResult(thread, call)!;
+  return addressedTo(toolCallId, wholeResult(thread, call)!);
+}
+
+export function addressedTo(toolCallId: string | undefined, result: Value): Value {
   if (toolCallId === undefined) return isRealMessage(result) ? (fieldsOf(result)!.content ?? null) : result;
   const readdressed = (value: Value): Value => {
     const { id, ...fields } = fieldsOf(value) ?? {};

@@ -2,32 +2,71 @@
 
 const MARK = "<<varies>>";
 
-const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 const shortOrLong = (names: string[]): string =>
   `(?:${names.map((name) => (name.length > 3 ? `${name.slice(0, 3)}(?:${name.slice(3)})?` : name)).join("|")})`;
 const MONTH = shortOrLong(MONTHS);
-const DAY = String.raw`\d\d?(?:st|nd|rd|th)?`;
+const DAY = String.raw`\d\d?(?:st|nd|rd|th|er)?`;
 const ZONE = String.raw`(?:Z| ?(?:UTC|GMT|[A-Z]{1,2}[SD]?T\b))?(?: ?[+-]\d\d:?\d\d)?(?: \([A-Za-z ]+ Time\))?`;
 const TIME = String.raw`\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ ${"\u202f"}]?[AaPp][Mm]\b)?${ZONE}`;
 const DATE = [
   String.raw`\d{4}[-/.년年] ?\d\d?[-/.월月] ?\d\d?`,
+  String.raw`20\d\d-[01]\d(?![-\d])`,
   String.raw`\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?`,
-  String.raw`(?:${DAY}[ -](?:of )?)?${MONTH},?[ -]\d{4}`,
+  String.raw`(?:${DAY}\.?[ -](?:of |de )?)?${MONTH},?[ -](?:de )?\d{4}`,
   String.raw`${MONTH} +${DAY}\b(?:,? \d{4})?`,
-  String.raw`${DAY} ${MONTH}\b`,
+  String.raw`${DAY}\.? (?:de )?${MONTH}\b`,
 ].join("|");
 const UUID = String.raw`[\da-fA-F]{8}(?:-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12}`;
 const MOMENT = [
-  String.raw`(?:${shortOrLong(WEEKDAYS)},? )?(?:${DATE})(?:(?:T|,? | at )${TIME}(?: \d{4}\b)?)?`,
+  String.raw`(?:${shortOrLong(WEEKDAYS)},? )?(?:${DATE})(?:(?:T|_|,? | at )${TIME}(?: \d{4}\b)?)?`,
   TIME,
-  String.raw`(?:${WEEKDAYS.join("|")}|20\d\d(?:\d{4})?|1\d{9}(?:\d{3}|\.\d+)?)\b`,
+  // In a file's name, and in Python's `repr`.
+  String.raw`20\d{6}[-_T]?\d{4}(?:\d\d)?Z?(?!\d)`,
+  String.raw`date(?:time)?\(20\d\d(?:, \d+){2,6}`,
+  String.raw`(?:${WEEKDAYS.join("|")}|20\d\d(?:\d{4})?|1\d{9}(?:\d{3}){0,3}(?:\.\d+)?)\b`,
 ].join("|");
 const TRACE = String.raw`(?:\n {4}at .+)+| at 0x[\da-fA-F]+`;
 
 /** For a saved test, which has to find the same places. */
-export const VARYING = { mark: MARK, id: UUID, pattern: String.raw`(${MARK}|${TRACE}|${UUID}|\b(?:${MOMENT}))` };
+export const VARYING = {
+  mark: MARK,
+  id: UUID,
+  pattern: String.raw`(${MARK}|${TRACE}|${UUID}|(?:\b|(?<=_))(?:${MOMENT}))`,
+};
+const ANY_VARYING = new RegExp(VARYING.pattern, "g");
+const [WHOLE_ID, ANY_ID] = [new RegExp(`^${UUID}$`), new RegExp(UUID, "g")];
+const WHOLE_TRACE = new RegExp(`^(?:${TRACE})$`);
+const CLOCK = new RegExp(TIME);
+
+/** What may vary is at the odd places. */
+export function splitAtVarying(text: string): string[] {
+  return text.split(ANY_VARYING);
+}
+
+export function varyingIn(text: string): string[] {
+  return text.match(ANY_VARYING) ?? [];
+}
+
+export const isId = (part: string): boolean => WHOLE_ID.test(part);
+export const isTrace = (part: string): boolean => WHOLE_TRACE.test(part);
+
+export function mapIds(text: string, map: (id: string) => string): string {
+  return text.replace(ANY_ID, map);
+}
+
+type Moment = [text: string, timesOfItsRun: Date[]];
+
+/** Each tells the date or time of its own run. */
+export function areSameMoment(...both: [Moment, Moment]): boolean {
+  const clocks = both.map(([text]) => CLOCK.exec(text)?.[0]);
+  const hasSameClock = clocks[0]?.slice(0, 5) === clocks[1]?.slice(0, 5);
+  return both.every(([text, times], side) =>
+    times.some((time) => tellsOf(text, time) && (hasSameClock || isClockOf(clocks[side] ?? "", time))),
+  );
+}
 
 const DAY_MS = 86_400_000;
 /** Every time zone is a multiple of this from UTC. */
@@ -44,15 +83,18 @@ export interface Occasion {
 /** Another date stays, as it is a part of the prompt like any other. */
 export function withMarks(text: string, { times, given }: Occasion): string {
   const varies = (found: string): boolean => {
-    if (new RegExp(`^${UUID}$`).test(found)) return !given.includes(found);
-    return new RegExp(`^(?:${TRACE})$`).test(found) || times.some((time) => tellsOf(found, time));
+    if (isId(found)) return !given.includes(found);
+    return isTrace(found) || times.some((time) => tellsOf(found, time));
   };
-  return text.replace(new RegExp(VARYING.pattern, "g"), (found) => (varies(found) ? MARK : found));
+  return text.replace(ANY_VARYING, (found) => (varies(found) ? MARK : found));
 }
 
 function tellsOf(moment: string, time: Date): boolean {
-  if (/^1\d{9}/.test(moment)) return Math.abs(Number(moment.slice(0, 10)) * 1000 - time.getTime()) < DAY_MS;
-  const date = moment.replace(new RegExp(TIME), " ").replace(/^(20\d\d)(\d\d)(\d\d)$/, "$1 $2 $3");
+  if (/^1\d{9}/.test(moment)) return Math.abs(Number(moment.slice(0, 10)) * 1000 - time.getTime()) < 2 * DAY_MS;
+  const date = moment
+    .replace(CLOCK, " ")
+    .replace(/^(20\d\d)(\d\d)(\d\d).*/, "$1 $2 $3")
+    .replace(/^date(?:time)?\((\d+, \d+, \d+).*/, "$1");
   const parts = (date.match(/\d+|[A-Z][a-z]{2}/g) ?? []).map((part) => part.replace(/^0/, ""));
   if (parts.length === 0) return isClockOf(moment, time);
   // The graph's time zone is unknown, and its prompt may speak of yesterday or tomorrow.

@@ -44,7 +44,7 @@ export async function callAside<Method extends "runNode" | "route">(
   call: NodeCall,
 ): Promise<RunnerResult<Method>> {
   const { runner, scene, target, settings } = aside;
-  const reuse = new Reuse(scene.thread, target.secrets, settings);
+  const reuse = new Reuse(scene.thread, target, settings);
   const params = { ...asideParams(aside, call), calls: reuse.calls };
   const { runId, remove } = target.addRun({
     report: ({ blobs }) => reuse.addBlobs(blobs),

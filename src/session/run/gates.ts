@@ -12,6 +12,7 @@ import type { HeldCall, Stop } from "../stop";
 import type { LineDebugging } from "../targets/line-debugging";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
+import type { Director } from "./director";
 import type { Journal } from "./journal";
 import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { Recorder } from "./recorder";
@@ -31,6 +32,7 @@ interface RunParts {
   stepper: Stepper;
   news: TaskNews;
   timing: Timing;
+  director?: Director;
   /** An application has begun the run, so the user has not yet stood at a step that it resumes. */
   isObserved: boolean;
 }
@@ -150,6 +152,7 @@ export class Gates {
 
   private async stopAt(loop: Loop, { halt }: Gate): Promise<Stop | undefined> {
     if (halt && halt !== "end") return undefined;
+    if (this.parts.director?.stopsAt(positionIn(this.parts.thread, pathTo(loop)))) return { reason: "pause" };
     const stepStop = (): Stop | undefined => (halt ? undefined : this.parts.stepper.stepStop(loop));
     if (this.parts.stepper.mode.kind === "entry") return stepStop();
     return (await this.breakpointStop(positionIn(this.parts.thread, pathTo(loop)))) ?? stepStop();

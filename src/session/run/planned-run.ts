@@ -5,6 +5,7 @@ import type { RunnerParams } from "../../protocol/runner/methods";
 import type { Json, Value } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { shown } from "../../values/forms";
 import { hidden, placesIn } from "../credentials/hide";
 import { previewOfInput } from "../input";
 import { forgetAbandonedGoes, standingAt, standingForRun } from "../long-term-store/standing";
@@ -20,6 +21,8 @@ import type { Mode } from "./stepper";
 
 export interface NewTurn {
   input: Json;
+  /** It is a `Value` from a thread's record, and no recent input of the user's. */
+  isRecorded?: boolean;
   /** The checkpoint that it follows. */
   base?: CheckpointRecord;
 }
@@ -52,13 +55,14 @@ export async function commitStart(
   const { hasCheckpointer } = target.description;
   const isServed = target.project.graphId !== undefined;
   if ("input" in from) {
-    const { input, base } = from;
-    thread.store.graphData.addInput(thread.graph, thread.key, input);
-    thread.setPreview(previewOfInput(input));
+    const { input, base, isRecorded } = from;
+    if (!isRecorded) thread.store.graphData.addInput(thread.graph, thread.key, input);
+    thread.setPreview(previewOfInput(isRecorded ? shown(input, thread.values.read) : input));
     const turn = turnWith(thread, target, settings);
     const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
     const storeNews = letStand(thread, () => standingAt(thread, positionAfter(thread, base)));
-    return { plan, start: { kind: "input", input }, mayTakeOver: false, storeNews };
+    const start = isRecorded ? ({ kind: "recorded", value: input } as const) : ({ kind: "input", input } as const);
+    return { plan, start, mayTakeOver: false, storeNews };
   }
   const { position, given } = from;
   const { checkpoint, execution } = innermost(position);

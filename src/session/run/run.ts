@@ -18,6 +18,7 @@ import type { Runner } from "../targets/runner-connection";
 import type { Registration, RunHandler } from "../targets/runs";
 import type { Target } from "../targets/target";
 import { Differences } from "./differences";
+import type { Director } from "./director";
 import { FindingNews } from "./finding-news";
 import { Gates } from "./gates";
 import { HoldNews, holdsFor } from "./holds";
@@ -38,6 +39,7 @@ export interface RunContext {
   breakpoints: Breakpoints;
   lines: LineDebugging;
   emit: Emit;
+  director?: Director;
 }
 
 /** A run tells its thread's session these, and never moves the cursor itself. */
@@ -119,7 +121,9 @@ export class Run implements RunHandler {
           stepper,
           breakpoints.all,
           new Shapes(shape, thread.details),
-          lines.isWantedIn(runner) || (journal.isHeldUp && !plan.observed),
+          Boolean(context.director?.holdsEverywhere) ||
+            lines.isWantedIn(runner) ||
+            (journal.isHeldUp && !plan.observed),
         ),
         ...this.calls.holds,
       }),
@@ -300,6 +304,10 @@ export class Run implements RunHandler {
     return this.answered(this.calls.verdictOn(gate));
   }
 
+  readStore({ read }: HostParams<"readStore">): Promise<HostResult<"readStore">> {
+    return this.journal.write(() => this.context.director!.readStore(read, this.recorder.tasks.get(read.taskId ?? "")));
+  }
+
   gate({ gate }: HostParams<"gate">): Promise<HostResult<"gate">> {
     return this.answered(this.gates.holdBeforeStep(gate));
   }
@@ -324,6 +332,7 @@ export class Run implements RunHandler {
   private announceCheckpoint(record: CheckpointRecord): void {
     if (!this.stepper.isStopped) this.newestId = record.id;
     this.owner.checkpoint(record);
+    this.context.director?.checkpoint(record);
     this.findings.tell(record.id, record.findings);
   }
 

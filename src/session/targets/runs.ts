@@ -52,6 +52,7 @@ export class Runs {
       taskGate: (params) => run(params).taskGate?.(params) ?? givenUp(),
       getCheckpoint: (params) => run(params).getCheckpoint?.(params) ?? givenUp(),
       callGate: (params) => run(params).callGate?.(params) ?? givenUp(),
+      readStore: (params) => run(params).readStore?.(params) ?? givenUp(),
       listCheckpoints: (params) => run(params).listCheckpoints?.(params) ?? givenUp(),
     };
   }

@@ -42,7 +42,7 @@ export function parseJson(chunks: Iterable<Uint8Array>, spool: Spool): Parsed {
 }
 
 /** Windows PowerShell writes UTF-16. The decoder drops the mark that says so, and that of UTF-8. */
-function* decoded(chunks: Iterable<Uint8Array>): Generator<string> {
+export function* decoded(chunks: Iterable<Uint8Array>): Generator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for (const chunk of chunks) {
     decoder ??= new TextDecoder(chunk[0] === 0xff ? "utf-16le" : "utf-8");

@@ -7,7 +7,7 @@ import { lazily } from "./file-lists";
 import type { ThreadContent } from "./file-schema";
 
 /** Stands for the project's folder in the text of an error. */
-const PROJECT = "<project>";
+export const PROJECT = "<project>";
 
 export interface PathChange {
   /** Of a source location. Nothing for one that would only tell of this machine. */
@@ -39,7 +39,7 @@ export function portableFrom(folders: string[], home?: string): PathChange {
 }
 
 /** As a path, as a file URL, and with the doubled backslashes of Python's `repr`. */
-function withoutFolder(text: string, folder: string, name: string): string {
+export function withoutFolder(text: string, folder: string, name: string): string {
   if (folder.length < 2) return text;
   const url = `file:///${encodeURI(folder.replaceAll("\\", "/").replace(/^\//, ""))}`;
   const spellings = [url, folder, folder.replaceAll("\\", "\\\\")].map((each) => each.replace(/\W/g, "\\$&"));

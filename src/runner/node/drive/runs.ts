@@ -11,9 +11,11 @@ import type { LoadedGraph } from "../loading/load";
 import { describeError } from "../loading/locations";
 import { supplyStore } from "../instrument/long-term-store";
 import { createSaver, Places } from "../instrument/saver";
+import { recordedStore } from "../instrument/shadows/recorded-store";
 import { type Scope, unshadowed, within } from "../instrument/shadows/scope";
 import { Stragglers } from "../instrument/stragglers";
 import { withTypedNumbers } from "../values/declared-types";
+import { Decoder } from "../values/decode";
 
 /** An application's call that waits for a run's outcome. */
 export interface Caller {
@@ -88,7 +90,8 @@ export class Runs {
   ): Promise<void> {
     const { libraries } = this.scope;
     const saver = unshadowed(createSaver(libraries, link, places, earlier, this.loaded.graph.checkpointer));
-    const suppliedStore = storeItems && (await supplyStore(libraries, link, storeItems));
+    const recorded = settings.isReplay ? recordedStore(libraries, link) : undefined;
+    const suppliedStore = storeItems && (recorded ?? (await supplyStore(libraries, link, storeItems)));
 
     const copy = copyOf(this.loaded.graph, { callbacks: [handler] });
     copy.checkpointer = saver;
@@ -114,11 +117,13 @@ export class Runs {
     const input =
       start.kind === "input"
         ? await this.loaded.prepareInput(withTypedNumbers(this.loaded.graph, start.input), getState)
-        : resume;
+        : start.kind === "recorded"
+          ? await this.loaded.prepareInput(new Decoder(libraries, {}, "copy").decode(start.value), getState)
+          : resume;
     // What it writes on other threads is the application's own doing.
     if (caller) return void (await caller.invoke(copy, input, callOptions(settings)));
     const thread = { id: settings.threadId, owner: this.loaded.graph.checkpointer, saver };
-    const result: unknown = await within({ ...this.scope, suppliedStore, thread }, () =>
+    const result: unknown = await within({ ...this.scope, suppliedStore, recordedStore: recorded, thread }, () =>
       copy.invoke(input as Parameters<typeof copy.invoke>[0], { ...callOptions(settings), signal: link.signal }),
     );
     if (typeof result === "object" && result && "__interrupt__" in result) await stragglers.ended(link.signal);

@@ -2,6 +2,7 @@
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration, ChatResult } from "@langchain/core/outputs";
+import { UNGATED_MODEL } from "../../../protocol/limits";
 import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { knowHeldTimeBy } from "../link/held-time";
@@ -181,13 +182,11 @@ class CallRecorder implements Interceptor {
         const call = this.modelCall(messages[0], model.id.at(-1), extra, metadata);
         this.startModel(callId, namespaceOf(metadata), tags, call);
       },
-      handleLLMStart: (model, prompts, callId, _parent, extra, tags, metadata) =>
-        this.startModel(
-          callId,
-          namespaceOf(metadata),
-          tags,
-          this.modelCall(prompts[0], model.id.at(-1), extra, metadata),
-        ),
+      handleLLMStart: (model, prompts, callId, _parent, extra, tags, metadata) => {
+        if (this.settings.isReplay) throw new Error(UNGATED_MODEL);
+        const call = this.modelCall(prompts[0], model.id.at(-1), extra, metadata);
+        this.startModel(callId, namespaceOf(metadata), tags, call);
+      },
       handleLLMNewToken: (text, _index, callId) => this.show(callId, text),
       handleLLMEnd: ({ generations: [choices = []] }, callId) => {
         const { message, text } = (choices[0] ?? {}) as Partial<ChatGeneration>;
@@ -218,6 +217,7 @@ class CallRecorder implements Interceptor {
       name: "langgraph_debugger",
       awaitHandlers: true,
       ignoreChain: true,
+      raiseError: Boolean(this.settings.isReplay),
     });
   }
 

@@ -5,6 +5,7 @@ import type { HostLink } from "../link/host-link";
 import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { Decoder } from "../values/decode";
+import { actedError } from "./acted-errors";
 import { writeAgain } from "./long-term-store";
 
 export type Marks = Pick<CallEvent, "reused" | "byHand" | "originalInput" | "toolCallId" | "again">;
@@ -18,6 +19,7 @@ export class GatedCall<Input> {
   marks: Marks = {};
   /** If there is one, the call is not made. It returns the answer, or throws. */
   standIn?: () => unknown;
+  checksArguments = false;
 
   /** `details` is called only when the host is asked. */
   constructor(
@@ -63,14 +65,14 @@ export class GatedCall<Input> {
       this.input = changed;
     }
     this.marks = { reused, byHand, originalInput, toolCallId: byHand && gate.toolCallId, again: again || undefined };
-    this.standIn = error !== undefined ? () => fail(error) : output ? () => decoder.load(output) : undefined;
+    this.checksArguments = Boolean(verdict.checksArguments);
+    const failing = error === undefined ? undefined : () => fail(actedError(error, verdict.errorType));
+    this.standIn = failing ?? (output ? () => decoder.load(output) : undefined);
     return verdict;
   }
 }
 
-function fail(message: string): never {
-  const error = new Error(message);
-  error.stack = String(error);
+function fail(error: Error): never {
   known.add(error);
   throw error;
 }

@@ -71,6 +71,6 @@ function edited(old: unknown, given: Json): unknown {
   return mapValues(given, (member, name) => edited(Object.hasOwn(old, name) ? old[name] : undefined, member));
 }
 
-function asJson(value: unknown): Json {
+export function asJson(value: unknown): Json {
   return shown(encodeInline(value), () => null);
 }

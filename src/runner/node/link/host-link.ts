@@ -4,6 +4,7 @@ import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
 import type { Gate, HostMethod, HostParams, HostResult, Report, TaskGate } from "../../../protocol/runner/host-methods";
 import type { Holds, RunnerParams } from "../../../protocol/runner/methods";
 import type { RunnerEvent } from "../../../protocol/runner/events";
+import type { StoreAnswer, StoreRead } from "../../../protocol/runner/recorded-store";
 import type { Blobs, Hash } from "../../../protocol/values";
 import { Snapshots } from "../values/snapshots";
 import { HeldTime, hookTimeouts } from "./held-time";
@@ -127,6 +128,10 @@ export class HostLink {
 
   callGate(gate: CallGate): Promise<CallVerdict> {
     return this.heldTime.during(() => this.ask("callGate", { gate })).catch(() => this.withoutVerdict());
+  }
+
+  readStore(read: StoreRead): Promise<StoreAnswer> {
+    return this.ask("readStore", { read });
   }
 
   /** The work of one of the root's nodes, which must not keep the run's caller waiting for a call that was given up. */

@@ -84,6 +84,7 @@ TEXT_SEPARATORS = [
 TOO_DEEP = "nested too deeply"
 TOO_LARGE = "too large"
 UNCUT_TEXT = 4000
+UNGATED_MODEL = "A replay calls no model, and can answer only for chat models."
 NEWEST_PYTHON_LANGGRAPH = "1.3.6"
 OLDEST_PYTHON_LANGGRAPH = "0.6.0"
 
@@ -372,12 +373,19 @@ class RunSettings(TypedDict):
     context: NotRequired[dict[str, object]]
     server: NotRequired[RunSettingsServer]
     streamTokens: bool
+    isReplay: NotRequired[bool]
 
 
 @final
 class RunStartInput(TypedDict):
     kind: Literal["input"]
     input: object
+
+
+@final
+class RunStartRecorded(TypedDict):
+    kind: Literal["recorded"]
+    value: object
 
 
 @final
@@ -391,7 +399,7 @@ class RunStartResume(TypedDict):
     answers: dict[str, object]
 
 
-RunStart = RunStartInput | RunStartContinue | RunStartResume
+RunStart = RunStartInput | RunStartRecorded | RunStartContinue | RunStartResume
 
 
 @final
@@ -1235,6 +1243,12 @@ class CallVerdictInput(TypedDict):
     kept: dict[str, str]
 
 
+@final
+class CallVerdictErrorType(TypedDict):
+    name: str
+    status: NotRequired[int]
+
+
 ByHand = Literal["changed", "answered", "failed"]
 
 
@@ -1244,9 +1258,58 @@ class CallVerdict(TypedDict):
     input: NotRequired[CallVerdictInput]
     output: NotRequired[str]
     error: NotRequired[str]
+    errorType: NotRequired[CallVerdictErrorType]
+    checksArguments: NotRequired[bool]
     storeItems: NotRequired[list[StoreItem]]
     reused: NotRequired[bool]
     byHand: NotRequired[ByHand]
+    blobs: dict[str, str]
+
+
+StoreReadOperation = Literal["get", "search", "listNamespaces"]
+
+
+@final
+class StoreRead(TypedDict):
+    taskId: NotRequired[str]
+    operation: StoreReadOperation
+    namespace: list[str]
+    key: NotRequired[str]
+    query: NotRequired[str]
+    filter: NotRequired[object]
+
+
+def store_read(
+    *,
+    taskId: str | None = None,
+    operation: StoreReadOperation,
+    namespace: list[str],
+    key: str | None = None,
+    query: str | None = None,
+    filter: object | None = None,
+) -> StoreRead:
+    built: StoreRead = {"operation": operation, "namespace": namespace}
+    if taskId is not None:
+        built["taskId"] = taskId
+    if key is not None:
+        built["key"] = key
+    if query is not None:
+        built["query"] = query
+    if filter is not None:
+        built["filter"] = filter
+    return built
+
+
+@final
+class ReadStoreParams(TypedDict):
+    runId: int
+    read: StoreRead
+
+
+@final
+class StoreAnswer(TypedDict):
+    value: NotRequired[str]
+    readAt: str
     blobs: dict[str, str]
 
 
@@ -2127,6 +2190,7 @@ GATE = HostMethod[GateParams, GateResult]("gate")
 TASK_GATE = HostMethod[TaskGateParams, TaskGateResult]("taskGate")
 GET_CHECKPOINT = HostMethod[GetCheckpointParams, GetCheckpointResult]("getCheckpoint")
 CALL_GATE = HostMethod[CallGateParams, CallVerdict]("callGate")
+READ_STORE = HostMethod[ReadStoreParams, StoreAnswer]("readStore")
 LIST_CHECKPOINTS = HostMethod[ListCheckpointsParams, ListCheckpointsResult]("listCheckpoints")
 PROMPT = HostMethod[PromptParams, PromptResult]("prompt")
 REPORT = Notification[Report]("report")

@@ -67,7 +67,8 @@ async function attempts(
     if (isAsked) interceptor.mark(runId!, marks);
     let result: unknown;
     try {
-      result = await make(standIn ? answering(tool, () => interceptor.toolResult(standIn())) : tool, input, own);
+      const answer = standIn && ((): unknown => interceptor.toolResult(standIn()));
+      result = await make(answer ? answering(tool, answer, gated.checksArguments) : tool, input, own);
     } catch (error) {
       if (gated.isAskedAfter(error, config.signal) && (await gated.isTakenUpAgain(error))) continue;
       throw error;
@@ -85,9 +86,9 @@ function failureIn(result: unknown): Error | undefined {
   return Object.assign(new Error(text), { name: "ToolError", stack: undefined });
 }
 
-/** The tool as the base class's method is to see it: it takes any arguments, and its function is `answer`. */
-function answering(tool: Tool, answer: () => unknown): Tool {
-  return overlaid(tool, { _call: answer, schema: {}, responseFormat: "content" });
+/** The tool as the base class's method is to see it: its function is `answer`. */
+function answering(tool: Tool, answer: () => unknown, checksArguments: boolean): Tool {
+  return overlaid(tool, { _call: answer, responseFormat: "content", ...(!checksArguments && { schema: {} }) });
 }
 
 /** As LangChain reads the second argument. */

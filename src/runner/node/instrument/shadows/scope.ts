@@ -12,6 +12,8 @@ export interface Scope {
   /** Only a lone call has one: the scope of the runs. Those write to the user's store, as plain ones do. */
   outer?: Scope;
   suppliedStore?: object;
+  /** Of a replay. It stands in for each graph's own. */
+  recordedStore?: BaseStore;
   /** The thread that runs. A plain run would have it in the graph's own checkpointer, where a node may look for it. */
   thread?: { id: string; owner: unknown; saver: BaseCheckpointSaver };
 }
@@ -49,7 +51,9 @@ export function shadowDataOf({ checkpointer, store }: { checkpointer?: unknown; 
   divert(
     store,
     STORE_METHODS,
-    (scope) => scope.outer && shadowStore(scope.libraries, store as BaseStore, (read) => within(undefined, read)),
+    (scope) =>
+      scope.recordedStore ??
+      (scope.outer && shadowStore(scope.libraries, store as BaseStore, (read) => within(undefined, read))),
   );
 }
 
@@ -63,7 +67,7 @@ function divert(real: unknown, methods: string[], create: (scope: Scope) => obje
       const scope = currentScope();
       const shadow = scope && (scope.shadows.get(real) ?? create(scope));
       if (!shadow) return Reflect.apply(original, real, args);
-      scope.shadows.set(real, shadow);
+      if (shadow !== scope.recordedStore) scope.shadows.set(real, shadow);
       return Reflect.apply(Reflect.get(shadow, name) as typeof original, shadow, args);
     };
     Reflect.defineProperty(real, name, { value, writable: true, configurable: true });

@@ -17,6 +17,7 @@ from ..instrument.internals.graphs import Graph, call_config, call_context
 from ..instrument.internals.lone_node import LoneNode, LoneRouters
 from ..instrument.long_term_store import SuppliedStore
 from ..instrument.saver import HostSaver
+from ..instrument.shadows.recorded_store import RecordedStore
 from ..instrument.shadows.runs import RunScope
 from ..instrument.shadows.savers import shadow_remaining_savers
 from ..instrument.shadows.scope import Scope, calling_within, within
@@ -62,13 +63,14 @@ class Call(ABC, Generic[Result]):
         self._scope = scope
         self._error: BaseException | None = None
         shadow_remaining_savers()
-        if scope.stores is not None:
+        scope.recorded_store = RecordedStore(link, root.store) if self.settings.get("isReplay") else None
+        if scope.stores is not None or scope.recorded_store:
             shadow_stores()
         with within(scope):
             # The shadow itself, for the threads that a node starts.
             graph.store = None if root.store is None else shadow_of(root.store) or root.store
         if graph.store is None and "storeItems" in params:
-            graph.store = SuppliedStore(self._supply, link, params["storeItems"])
+            graph.store = scope.recorded_store or SuppliedStore(self._supply, link, params["storeItems"])
 
     def invoke(self) -> Result:
         with self._running() as recorder:
@@ -139,6 +141,8 @@ class Run(Call[RunResult]):
         given = start.get("input") if start["kind"] == "input" else None
         if loaded.sample:
             given = loaded.sample.typed(given)
+        if start["kind"] == "recorded":
+            given = Reader({}).read(start["value"])
         graph_input = Command(resume=start["answers"]) if start["kind"] == "resume" else given
         super().__init__(loaded, params, link, loaded.graph.copy({"checkpointer": self._saver}), graph_input, scope)
 

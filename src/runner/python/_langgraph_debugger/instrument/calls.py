@@ -18,7 +18,17 @@ from langgraph.errors import GraphBubbleUp
 from ..errors import describe_error
 from ..link.host_link import HostLink
 from ..link.wire import JsonObject
-from ..protocol import ByHand, CallKind, GraphError, ModelRequest, RunSettings, Usage, call_event, token_event
+from ..protocol import (
+    UNGATED_MODEL,
+    ByHand,
+    CallKind,
+    GraphError,
+    ModelRequest,
+    RunSettings,
+    Usage,
+    call_event,
+    token_event,
+)
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
 from .tool_uses import tool_uses, without_injected
@@ -73,6 +83,7 @@ class CallRecorder(BaseCallbackHandler):
         self.link = link
         # The host may change its switches during the run.
         self.settings = settings
+        self.raise_error = settings.get("isReplay", False)
         self._marks: dict[UUID, ReplyMark] = {}
         self._gated: dict[UUID, tuple[Marks, str | None]] = {}
         # Those that have had their stop, or are to have none.
@@ -110,6 +121,8 @@ class CallRecorder(BaseCallbackHandler):
         self._start_model(serialized, messages[0], event)
 
     def on_llm_start(self, serialized: Any, prompts: list[str], **event: Any) -> None:
+        if self.settings.get("isReplay"):
+            raise RuntimeError(UNGATED_MODEL)
         self._start_model(serialized, prompts[0], event)
 
     def on_llm_new_token(self, token: object, *, run_id: UUID, chunk: Any = None, **event: Any) -> None:

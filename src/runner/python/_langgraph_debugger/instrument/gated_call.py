@@ -9,6 +9,7 @@ from langgraph.errors import GraphBubbleUp
 from ..errors import describe_error
 from ..protocol import CallGate, CallKind, CallVerdict
 from ..values.reader import Reader
+from .acted_errors import acted_error
 from .calls import CallRecorder, Marks
 from .held_time import holding
 from .long_term_store import write_again
@@ -30,6 +31,7 @@ class GatedCall:
         self.marks = Marks()
         # If there is one, the call is not made. It returns the answer, or raises.
         self.stand_in: Callable[[], Any] | None = None
+        self.checks_arguments = False
         self.is_asked = False
         self._link = recorder.link
         self._task_id = task_id
@@ -94,15 +96,20 @@ class GatedCall:
         tool_call_id = gate.get("toolCallId") if by_hand else None
         self.marks = Marks(verdict.get("reused"), by_hand, original, tool_call_id, verdict.get("again") or None)
         self.is_asked = True
+        self.checks_arguments = verdict.get("checksArguments", False)
         self.stand_in = None
         if "error" in verdict:
-            self.stand_in = lambda: self._fail(verdict["error"])
+            self.stand_in = lambda: self._fail(verdict)
         elif "output" in verdict:
             self.stand_in = lambda: reader.read_blob(verdict["output"])
         return verdict.get("again", False)
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, verdict: CallVerdict) -> None:
         """A tool's own `handle_tool_error` takes only a `ToolException`."""
-        error = ToolException(message) if self._kind == "tool" else Exception(message)
+        message = verdict["error"]
+        if recorded := verdict.get("errorType"):
+            error = acted_error(message, recorded["name"], recorded.get("status"))
+        else:
+            error = ToolException(message) if self._kind == "tool" else Exception(message)
         self.recorder.known_errors.append(error)
         raise error

@@ -31,6 +31,7 @@ from ..protocol import (
     Report,
     Result,
     RunnerEvent,
+    StoreAnswer,
     TaskGate,
     TaskGateParams,
     TaskGateResult,
@@ -46,7 +47,7 @@ _OPEN_TASK_GATE: TaskGateResult = {"untimed": False}
 _GO_ON: CallVerdict = {"blobs": {}}
 NOWHERE = Holds(everywhere=False, namespaces=[], nodes=[], keys=[], timeouts=[])
 
-Answer = TypeVar("Answer", GetCheckpointResult, ListCheckpointsResult)
+Answer = TypeVar("Answer", GetCheckpointResult, ListCheckpointsResult, StoreAnswer)
 
 
 class Shield:

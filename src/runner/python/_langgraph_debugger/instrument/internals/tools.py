@@ -81,7 +81,7 @@ class _ToolCall:
         if gated.marks.original_input:
             injected = given.keys() - self._own.keys() if isinstance(given, dict) else ()
             given = {**gated.input, **{key: given[key] for key in injected}} if injected else gated.input
-        tool = _answering(self._tool, gated.stand_in) if gated.stand_in else self._tool
+        tool = _answering(self._tool, gated.stand_in, checks=gated.checks_arguments) if gated.stand_in else self._tool
         return original(tool, given, *rest, **{**options, "run_id": call_id})
 
     def failure_in(self, result: object) -> Exception | None:
@@ -103,8 +103,13 @@ def _text_of(message: Any) -> str:
     return "".join(str(block.get("text", "") if isinstance(block, dict) else block) for block in blocks)
 
 
-def _answering(tool: BaseTool, answer: Callable[[], object]) -> BaseTool:
-    """A copy of the tool that takes any arguments, and whose function is `answer`."""
+def _answering(tool: BaseTool, answer: Callable[[], object], *, checks: bool) -> BaseTool:
+    """A copy of the tool whose function is `answer`. Unless it `checks`, it takes any arguments."""
+
+    def arguments(*given: Any) -> tuple[tuple[()], dict[str, object]]:
+        if checks:
+            tool._to_args_and_kwargs(*given)
+        return (), {}
 
     def run() -> object:
         return answer()
@@ -113,5 +118,5 @@ def _answering(tool: BaseTool, answer: Callable[[], object]) -> BaseTool:
         return answer()
 
     copy: BaseTool = tool.model_copy(update={"response_format": "content"})
-    vars(copy).update(_run=run, _arun=arun, _to_args_and_kwargs=lambda *_: ((), {}))
+    vars(copy).update(_run=run, _arun=arun, _to_args_and_kwargs=arguments)
     return copy

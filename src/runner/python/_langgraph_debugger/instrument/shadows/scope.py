@@ -21,6 +21,8 @@ class Scope:
     savers: "WeakKeyDictionary[object, Any]" = field(default_factory=WeakKeyDictionary)
     # By the store's `id`. A run has none: it writes to the user's store, as a plain one does.
     stores: dict[int, Any] | None = None
+    # Of a replay, a `RecordedStore`.
+    recorded_store: Any = None
     # Gives the newest checkpoint that the host has of a subgraph's own thread, by its label.
     recall: Callable[[str], Any] = lambda _label: None
     # For a checkpointer and a thread's id: the host's saver, if a plain run would have the debugged thread there.

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from langgraph.store.base import BaseStore, GetOp, ListNamespacesOp, Op, PutOp, Result, SearchOp
 from langgraph.store.memory import InMemoryStore
@@ -18,7 +18,10 @@ def shadow_stores() -> None:
     divert(BaseStore, _METHODS, shadow_of)
 
 
-def shadow_of(store: BaseStore) -> "ShadowStore | None":
+def shadow_of(store: BaseStore) -> BaseStore | None:
+    likeliest = current_scope(may_guess=True)
+    if likeliest and likeliest.recorded_store and likeliest.recorded_store.stands_for(store):
+        return cast(BaseStore, likeliest.recorded_store)
     scope = current_scope(may_guess=False)
     if scope is None or scope.stores is None:
         return None

@@ -1,0 +1,36 @@
+/** Stands in for every long-term store of a run that is replayed. */
+import type { BaseStore, Item, Operation, OperationResults } from "@langchain/langgraph";
+import type { StoreRead } from "../../../../protocol/runner/recorded-store";
+import type { HostLink } from "../../link/host-link";
+import type { Libraries } from "../../loading/libraries";
+import { Decoder } from "../../values/decode";
+import { askerOf } from "../internals/store-operations";
+import { asJson } from "../long-term-store";
+
+export function recordedStore(libraries: Libraries, link: HostLink): BaseStore {
+  async function carryOut(operation: Operation): Promise<unknown> {
+    if ("value" in operation) return undefined;
+    const read = { ...readOf(operation), taskId: askerOf(operation).taskId };
+    const { value, readAt, blobs } = await link.readStore(read);
+    const found = value === undefined ? undefined : new Decoder(libraries, blobs, "copy").load(value);
+    const dated = (item: object): object => ({ ...item, createdAt: new Date(readAt), updatedAt: new Date(readAt) });
+    if (read.operation === "search") return ((found ?? []) as Item[]).map(dated);
+    if (read.operation === "listNamespaces") return found ?? [];
+    return found === undefined ? null : dated({ value: found, key: read.key, namespace: read.namespace });
+  }
+
+  return new (class RecordedStore extends libraries.langgraph.BaseStore {
+    batch<Operations extends Operation[]>(operations: Operations): Promise<OperationResults<Operations>> {
+      return Promise.all(operations.map(carryOut)) as Promise<OperationResults<Operations>>;
+    }
+  })();
+}
+
+function readOf(operation: Operation): StoreRead {
+  if ("key" in operation)
+    return { operation: "get", namespace: operation.namespace.map(String), key: String(operation.key) };
+  if (!("namespacePrefix" in operation)) return { operation: "listNamespaces", namespace: [] };
+  const { namespacePrefix, query, filter } = operation;
+  const asked = { query: query ?? undefined, filter: filter ? asJson(filter) : undefined };
+  return { operation: "search", namespace: namespacePrefix.map(String), ...asked };
+}

@@ -1,0 +1,24 @@
+/** A replay sends no key anywhere, but a client may refuse to be built without one. These are the variables to fill in. */
+import { fieldsOf } from "../../values/forms";
+import { providerOf } from "../conversation";
+import { kindOf } from "../credentials/rules";
+import { withInnerSteps, type Transcript } from "./transcript";
+
+export const PLACEHOLDER = "replay-placeholder-0";
+
+/** Also as a field of a settings class. */
+const VARIABLE = /\b(?!api_key\b)[a-z][a-z\d]*(?:_[a-z\d]+)*_(?:key|token|secret|password)\b/gi;
+
+/** Those of the providers that gave its replies. Code may choose its model by whether one is set. */
+export function keysUsedBy({ turns }: Transcript): string[] {
+  const tasks = turns.flatMap(({ steps }) => steps.flatMap(withInnerSteps)).flatMap((step) => step.tasks);
+  const replies = tasks.flatMap(({ calls = [] }) => calls.map(({ output }) => fieldsOf(output) ?? {}));
+  const providers = new Set(replies.flatMap((reply) => /^[a-z]+/.exec(providerOf(reply) ?? "")?.[0] ?? []));
+  return [...providers].map((name) => `${name.replace("mistralai", "mistral").toUpperCase()}_API_KEY`);
+}
+
+export function keysNamedIn(error: string): string[] {
+  return (error.match(VARIABLE) ?? [])
+    .map((name) => name.toUpperCase())
+    .filter((name) => kindOf(name) === "credential");
+}

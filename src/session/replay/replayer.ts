@@ -1,0 +1,155 @@
+/** Replays transcripts, one after another, on one load of the graph. */
+import { getVariable } from "../../project/environment";
+import { locate } from "../../project/resolve";
+import type { Launch } from "../../protocol/client/launch";
+import type { ReplayDifference } from "../../protocol/client/replay";
+import { messageOf } from "../../protocol/errors";
+import type { Value } from "../../protocol/values";
+import type { Thread } from "../../store/thread";
+import { Tolerance } from "../calls/tolerance";
+import { mapTexts } from "../credentials/leaves";
+import { Shapes } from "../shapes";
+import type { Link } from "../targets/link";
+import { LoadedTarget } from "../targets/loaded-target";
+import type { NotebookSource } from "../targets/notebook-source";
+import type { Output } from "../targets/runners";
+import { checkComparable, checkGated, givenIn } from "./checks";
+import { Comparison } from "./compare";
+import { replayErrors } from "./errors";
+import type { Court } from "./judge";
+import { keysNamedIn, keysUsedBy, PLACEHOLDER } from "./placeholders";
+import { Player } from "./player";
+import { lossIn, type Portable } from "./portable";
+import { Transcriber } from "./transcribe";
+import type { Transcript } from "./transcript";
+
+export interface Surroundings {
+  link: Link;
+  notebooks: NotebookSource;
+  output: Output;
+  signal: AbortSignal;
+}
+
+export interface Play {
+  transcript: Transcript;
+  portable: Portable;
+  /** Gives an empty thread to run in. */
+  newThread(): Thread;
+  ignore: string[];
+  ignoreText: RegExp[];
+}
+
+export interface Played {
+  thread: Thread;
+  difference?: ReplayDifference;
+  /** Before the step that differs. */
+  checkpointId?: string;
+  callsInTools: number;
+}
+
+const MINUTE_MS = 60_000;
+
+export class Replayer {
+  readonly target: LoadedTarget;
+  private threadId?: string;
+  private loadedAt = Date.now();
+
+  /** `launch` gains a placeholder for each key that turns out to be missing. */
+  constructor(
+    public launch: Launch,
+    private readonly around: Surroundings,
+    private readonly recordsAnew = false,
+  ) {
+    const listener = { output: around.output, codeChanged: () => {}, threadId: () => this.threadId };
+    this.target = new LoadedTarget(launch, around.link, listener, around.notebooks);
+    this.target.secrets.addSettings({ context: { secret: PLACEHOLDER } });
+  }
+
+  /** Loads the graph, unless it has been loaded with all that the transcript needs. */
+  async prepare(transcript?: Transcript): Promise<void> {
+    this.threadId = transcript?.threadId;
+    if (this.addPlaceholders(transcript ? keysUsedBy(transcript) : []) || !this.target.isLoaded) await this.load();
+  }
+
+  /** It throws if the thread cannot be replayed. */
+  async play(play: Play): Promise<Played> {
+    if (!this.recordsAnew) checkGated(play.transcript);
+    const played = await this.playOnce(play);
+    const { difference } = played;
+    if (!difference && !this.recordsAnew) checkComparable(play.transcript, play.ignore);
+    // A node that builds its own client has found its key missing.
+    if (difference?.kind !== "error" || !this.addPlaceholders(keysNamedIn(difference.actual))) return played;
+    await this.load();
+    return this.play(play);
+  }
+
+  private async load(): Promise<void> {
+    this.loadedAt = Date.now();
+    await this.target.load(this.launch).catch((error: unknown) => {
+      if (!this.addPlaceholders(keysNamedIn(messageOf(error)))) throw error;
+      return this.load();
+    });
+  }
+
+  private addPlaceholders(names: string[]): boolean {
+    if (this.recordsAnew || names.length === 0) return false;
+    const { env } = this.target.isLoaded ? this.target.project : locate(this.launch, []);
+    const missing = names.filter((name) => !getVariable(env, name) && this.launch.env?.[name] !== PLACEHOLDER);
+    const placeholders = Object.fromEntries(missing.map((name) => [name, PLACEHOLDER]));
+    if (missing.length > 0) this.launch = { ...this.launch, env: { ...this.launch.env, ...placeholders } };
+    return missing.length > 0;
+  }
+
+  private async playOnce({ transcript, portable, newThread, ignore, ignoreText }: Play): Promise<Played> {
+    const { target, recordsAnew } = this;
+    const thread = newThread();
+    if (recordsAnew) this.threadId = thread.id;
+    let begun = 0;
+    let given: ReturnType<typeof givenIn> | undefined;
+    const tolerance = new Tolerance({
+      recordedAt: () => transcript.turns.slice(0, begun).flatMap(({ at }) => at.map((minute) => new Date(minute))),
+      runsAt: () => minutesSince(this.loadedAt),
+      given: () => (given ??= givenIn(transcript, target.files)),
+      ignoredTexts: ignoreText,
+    });
+    const live = (value: Value, what: string): Value => {
+      const loss = lossIn(value);
+      if (loss !== undefined) throw replayErrors.lossy(what, loss);
+      return portable.local(tolerance.renamed(value));
+    };
+    const transcriber = new Transcriber(thread, portable);
+    const comparison = new Comparison(tolerance, ignore, transcript.origin === undefined);
+    const court: Court = { transcript, recordsAnew, thread, portable, transcriber, tolerance, comparison, live };
+    const player = new Player(court, target, this.launch);
+    let callsInTools = 0;
+    try {
+      for (const turn of transcript.turns) {
+        const ending = await player.play(turn, transcript.turns[begun++ - 1], this.around.signal);
+        if (ending.problem) throw ending.problem as Error;
+        callsInTools += ending.callsInTools ?? 0;
+        if (!ending.found) continue;
+        const { step, path, kind, message, expected, actual, checkpointId } = ending.found;
+        const source = new Shapes(target.description.shape, thread.details).node(
+          path.slice(0, -1),
+          path.at(-1) ?? "",
+        )?.source;
+        const texts = mapTexts({ message, expected, actual }, target.secrets.hide);
+        return {
+          thread,
+          difference: { turn: begun, step, node: path.join("/"), kind, ...texts, source },
+          checkpointId,
+          callsInTools,
+        };
+      }
+      return { thread, callsInTools };
+    } finally {
+      await player.close();
+    }
+  }
+}
+
+function minutesSince(start: number): Date[] {
+  const now = Date.now();
+  const count = Math.max(0, Math.ceil((now - start) / MINUTE_MS));
+  return [...Array.from({ length: count }, (_, minute) => new Date(start + minute * MINUTE_MS)), new Date(now)];
+}

@@ -1,0 +1,161 @@
+/** A debugger's replays: of many threads for a report, and of one into the store, to be debugged. */
+import { locate } from "../../project/resolve";
+import type { Launch } from "../../protocol/client/launch";
+import type { ReplayRequest, ReplayResult } from "../../protocol/client/replay";
+import { messageOf } from "../../protocol/errors";
+import { newThreadId, Thread } from "../../store/thread";
+import { renameThread } from "../../store/threads/manage";
+import { told, type Emit } from "../events";
+import { counted } from "../inspect/story/wording";
+import type { Link } from "../targets/link";
+import type { NotebookSource } from "../targets/notebook-source";
+import type { Output } from "../targets/runners";
+import { replayErrors } from "./errors";
+import { keptTranscriptOf } from "./keep";
+import { writeKept } from "./kept-file";
+import { Replayer, type Play } from "./replayer";
+import { placeText } from "./report";
+import { Sources, type Source } from "./sources";
+
+export class Replays {
+  private readonly underWay = new Map<AbortController, Promise<unknown>>();
+
+  constructor(
+    private readonly link: Link,
+    private readonly notebooks: NotebookSource,
+    private readonly emit: Emit,
+  ) {}
+
+  /** It resolves when their processes and scratch files are gone. */
+  async stop(): Promise<void> {
+    for (const aborter of this.underWay.keys()) aborter.abort(replayErrors.cancelled());
+    await Promise.allSettled(this.underWay.values());
+  }
+
+  /** It fails only if no thread could be replayed, as when the graph does not load. */
+  run(launch: Launch, { threads = [], accept = false, ...ignored }: ReplayRequest): Promise<ReplayResult[]> {
+    (ignored.ignoreText ?? []).forEach(patternOf);
+    return this.within(launch, accept, async (replayer, sources, signal) => {
+      const names = threads.length > 0 ? sources.expanded(threads) : await sources.allStored(replayer);
+      if (accept && (threads.length === 0 || !names.every((name) => sources.isKept(name))))
+        throw replayErrors.acceptsFiles();
+      const results: ReplayResult[] = [];
+      for (const name of names) {
+        const result = await (accept ? recordAnew : replayOne)(replayer, sources, name, ignored);
+        signal.throwIfAborted();
+        results.push(result);
+        this.emit({ name: "langgraph/replayed", body: { ...result, done: results.length, total: names.length } });
+      }
+      return results;
+    });
+  }
+
+  /** Gives the launch that opens the replay, before the step that differs. */
+  intoStore(launch: Launch, file: string): Promise<Launch> {
+    return this.within(launch, false, async (replayer, sources) => {
+      const source = await sources.open(file);
+      await replayer.prepare(source.transcript);
+      const newThread = (): Thread => new Thread(sources.store, replayer.target.identity.key, newThreadId());
+      const { thread, difference, checkpointId } = await replayer.play(playOf(source, {}, newThread));
+      if (checkpointId !== undefined) await thread.write(() => thread.setPosition({ headId: checkpointId }));
+      thread.release();
+      if (thread.checkpoints.size > 0)
+        await renameThread(thread.store, thread, `Replay of ${source.transcript.name ?? source.result.id}`);
+      const outcome = difference
+        ? `${placeText(difference)}: ${difference.message}`
+        : "The replay is the same as the record.";
+      this.emit(told(outcome, "important"));
+      this.emit(told("From here on, a call that this thread has made is reused. Any other is really made."));
+      return {
+        ...replayer.launch,
+        threadId: thread.id,
+        input: undefined,
+        reuseModelReplies: true,
+        reuseToolResults: true,
+      };
+    });
+  }
+
+  private within<Result>(
+    launch: Launch,
+    recordsAnew: boolean,
+    work: (replayer: Replayer, sources: Sources, signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const { link, notebooks, emit } = this;
+    const sources = new Sources(launch, locate(launch, []).cwd);
+    const aborter = new AbortController();
+    const { signal } = aborter;
+    const output: Output = (category, text) => emit({ name: "output", body: { category, text } });
+    const replayer = new Replayer(launch, { link, notebooks, output, signal }, recordsAnew);
+    // That ends a load which hangs.
+    signal.addEventListener("abort", () => void replayer.target.close());
+    const ended = work(replayer, sources, signal).finally(async () => {
+      await replayer.target.close();
+      await sources.close();
+      this.underWay.delete(aborter);
+    });
+    this.underWay.set(aborter, ended);
+    return ended;
+  }
+}
+
+type Ignored = Pick<ReplayRequest, "ignore" | "ignoreText">;
+
+function patternOf(text: string): RegExp {
+  try {
+    return new RegExp(text, "gm");
+  } catch (error) {
+    throw replayErrors.badPattern(text, messageOf(error));
+  }
+}
+
+function playOf({ transcript, portable }: Source, ignored: Ignored, newThread: () => Thread): Play {
+  const both = (key: keyof Ignored): string[] => [...(transcript[key] ?? []), ...(ignored[key] ?? [])];
+  return { transcript, portable, newThread, ignore: both("ignore"), ignoreText: both("ignoreText").map(patternOf) };
+}
+
+function replayOne(replayer: Replayer, sources: Sources, name: string, ignored: Ignored): Promise<ReplayResult> {
+  return resultOf(replayer, sources, name, async (source) => {
+    const { difference, callsInTools } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
+    const note = `${counted(callsInTools, "model call")} inside tools went unchecked, since tools do not run.`;
+    return {
+      outcome: difference ? "different" : "same",
+      difference,
+      notes: callsInTools > 0 && !difference ? [note] : undefined,
+    };
+  });
+}
+
+/** The new thread stays in the store, to be looked at. */
+function recordAnew(replayer: Replayer, sources: Sources, name: string, ignored: Ignored): Promise<ReplayResult> {
+  return resultOf(replayer, sources, name, async (source) => {
+    const newThread = (): Thread => new Thread(sources.store, replayer.target.identity.key, newThreadId());
+    const { thread } = await replayer.play(playOf(source, ignored, newThread));
+    const { name: title, ignore, ignoreText, turns } = source.transcript;
+    const anew = keptTranscriptOf(thread, source.portable);
+    const failure = anew.turns.flatMap(({ steps }, at) =>
+      turns[at]?.steps.at(-1)!.error ? [] : (steps.at(-1)!.error ?? []),
+    )[0];
+    if (failure) throw replayErrors.failedAnew(thread.id, `${failure.name}: ${failure.message}`);
+    await writeKept({ ...anew, name: title, ignore, ignoreText }, sources.cwd, source.path!);
+    return { outcome: "same", isAccepted: true };
+  });
+}
+
+async function resultOf(
+  replayer: Replayer,
+  sources: Sources,
+  name: string,
+  work: (source: Source) => Promise<Pick<ReplayResult, "outcome"> & Partial<ReplayResult>>,
+): Promise<ReplayResult> {
+  const opened = await sources.open(name).catch((problem: unknown) => ({ problem }));
+  if ("transcript" in opened) await replayer.prepare(opened.transcript);
+  const since = performance.now();
+  const failed = (problem: unknown): Pick<ReplayResult, "outcome" | "problem"> => ({
+    outcome: "different",
+    problem: messageOf(problem),
+  });
+  const named = "transcript" in opened ? opened.result : sources.namesOf(name);
+  const outcome = "transcript" in opened ? await work(opened).catch(failed) : failed(opened.problem);
+  return { ...named, ...outcome, durationMs: Math.round(performance.now() - since) };
+}

@@ -1,0 +1,132 @@
+/** One task for a transcript: the calls that count, its questions, and its use of the long-term store. */
+import type { GraphError } from "../../protocol/graph";
+import { grouped } from "../../protocol/grouped";
+import type { Json, Value } from "../../protocol/values";
+import type { CallRecord, Execution, StoreOperationRecord, TaskRecord } from "../../store/records";
+import type { Thread } from "../../store/thread";
+import { fieldsOf, isObject } from "../../values/forms";
+import { withoutTransport } from "../calls/model-settings";
+import { mapTexts } from "../credentials/leaves";
+import { interruptsOf, isFinished } from "../position";
+import { taskIn } from "../task-index";
+import type { Portable } from "./portable";
+import { isWrite, type Call, type Question, type Step, type StoreUse, type Task } from "./transcript";
+
+export interface Reading {
+  thread: Thread;
+  portable: Portable;
+}
+
+interface Setting {
+  /** The go at its step that counts, and those before it. */
+  go: Execution | undefined;
+  earlier: readonly Execution[];
+  subgraphs: Step[][];
+  isAlone: boolean;
+}
+
+/** Where a provider is reached differs from machine to machine, and may be private. */
+const ADDRESS = /url$|endpoint$|api_?base$|proxy$|^(openai_)?organi[sz]ation$/i;
+
+const orNothing = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Task {
+  const { thread, portable } = reading;
+  const { entries = [], restarts = [] } = task.storeOperations ?? {};
+  // Only the last attempt's writes are compared.
+  const operations = entries.filter(
+    (entry) => entry.error === undefined && (entry.index >= (restarts.at(-1) ?? 0) || !isWrite(entry)),
+  );
+  const update = task.update?.map(([key, hash]): [string, Value] => [key, portable.read(thread.values, hash)]);
+  return {
+    node: task.name,
+    isDynamic: task.dynamic,
+    isCached: task.cached || undefined,
+    isUnfinished: !isFinished(task) || undefined,
+    calls: orNothing(callsOf(reading, task, setting)),
+    store: orNothing(operations.map((operation) => storeUseOf(reading, operation))),
+    questions: orNothing(questionsOf(reading, task, setting)),
+    subgraphs: orNothing(setting.subgraphs),
+    next: setting.isAlone || task.dynamic ? undefined : task.targets,
+    update: setting.isAlone ? undefined : update && orNothing(update),
+    error:
+      task.status === "failed" || task.status === "handled" ? task.error && failureOf(task.error, portable) : undefined,
+  };
+}
+
+export function failureOf({ name, message }: GraphError, portable: Portable): { name: string; message: string } {
+  return { name, message: portable.text(message) };
+}
+
+/** A go that failed, or that asked what a later one asked again, has had no effect, unless it began a subgraph. */
+function callsOf(reading: Reading, task: TaskRecord, { subgraphs }: Setting): Call[] {
+  const { thread } = reading;
+  const all = (task.calls ?? []).flatMap((id) => thread.calls.get(id) ?? []);
+  const goes = [...grouped(all, ({ executionId }) => executionId)].map(([id, calls]) => ({
+    calls,
+    answers: taskIn(thread.findExecution(id ?? "")?.tasks ?? [], task.id)?.answered?.length ?? 0,
+  }));
+  return goes.flatMap(({ calls, answers }, at) => {
+    const isRepeated = goes[at + 1]?.answers === answers;
+    if (isRepeated && subgraphs.length === 0) return [];
+    return calls.flatMap((call, index) => {
+      const later = calls.slice(index + 1);
+      const isTakenUpAgain = later.find(({ name }) => name === call.name)?.again;
+      if (call.error && (isRepeated || isTakenUpAgain)) return [];
+      const mayBeInTool = later.some(
+        ({ callKind, durationMs }) => callKind === "tool" && durationMs >= call.durationMs,
+      );
+      const isLastGo = at === goes.length - 1 && answers === (task.answered?.length ?? 0);
+      const isOptional = !isLastGo || call.output === undefined || mayBeInTool || undefined;
+      return callOf(reading, call, { afterAnswers: answers || undefined, isOptional });
+    });
+  });
+}
+
+function callOf({ thread, portable }: Reading, call: CallRecord, marks: Partial<Call>): Call {
+  const { callKind, name, input, originalInput, request, output, error, parameters, byHand } = call;
+  return {
+    kind: callKind,
+    name,
+    ...marks,
+    isByHand: byHand !== undefined || undefined,
+    parameters: parameters && parametersOf(thread.values.shown(parameters), portable),
+    input: portable.read(thread.values, originalInput ?? request?.messages ?? input),
+    output: output && portable.read(thread.values, output),
+    error: error && (byHand === "failed" ? { name: "", message: error.message } : failureOf(error, portable)),
+  };
+}
+
+export function parametersOf(given: Json, portable: Portable): Value {
+  const sent = withoutTransport(given);
+  const members = Object.entries(isObject(sent) ? sent : {}).filter(([name]) => !ADDRESS.test(name));
+  return portable.json(Object.fromEntries(members));
+}
+
+function questionsOf({ thread, portable }: Reading, task: TaskRecord, { earlier }: Setting): Question[] {
+  const before = earlier.flatMap(({ tasks }) => taskIn(tasks, task.id) ?? []);
+  const answers = task.answered ?? [];
+  const askedAfter = (count: number): Value | undefined => {
+    const asking = [...before, task].findLast(
+      ({ status, answered = [] }) => status === "interrupted" && answered.length === count,
+    );
+    const [question] = asking ? interruptsOf(thread, asking) : [];
+    return question && portable.json(question.value);
+  };
+  const answered = answers.map((answer, at) => ({ asked: askedAfter(at), answer: mapTexts(answer, portable.text) }));
+  return task.status === "interrupted" ? [...answered, { asked: askedAfter(answers.length) }] : answered;
+}
+
+function storeUseOf({ thread, portable }: Reading, record: StoreOperationRecord): StoreUse {
+  const { operation, namespace, key, options, value } = record;
+  const { query, filter } =
+    (operation === "search" && options && fieldsOf(portable.read(thread.values, options))) || {};
+  return {
+    operation,
+    namespace: namespace.map(portable.text),
+    key: key && portable.text(key),
+    query: typeof query === "string" ? query : undefined,
+    filter: fieldsOf(filter) && filter,
+    value: value && portable.read(thread.values, value),
+  };
+}

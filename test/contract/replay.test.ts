@@ -1,0 +1,133 @@
+/** A thread replays as the same on unchanged code, and a change is found at its step, in each language. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import type { ReplayResult } from "../../src/protocol/client/replay";
+import type { Json } from "../../src/protocol/values";
+import { keepThread } from "../../src/session/replay/keep";
+import { Store } from "../../src/store/store";
+import { Thread } from "../../src/store/thread";
+import { scratchFolder } from "../support/dap";
+import { debug, FIXTURES } from "../support/language";
+import { startModelServer, type Responder } from "../support/model-server";
+import { RUNNERS } from "./runners";
+
+const language = RUNNERS[0]!;
+
+const TODAY = new Date().toJSON().slice(0, 10);
+
+async function record(graph: string, input: Json, respond?: Responder, script: object[] = []) {
+  const server = await startModelServer(respond);
+  onTestFinished(() => server.close());
+  server.script(...script);
+  const [knobs, storage] = [join(scratchFolder(), "knobs.json"), scratchFolder()];
+  writeFileSync(knobs, "{}");
+  const configurable = { url: server.url, knobs };
+  const client = await debug(language, `replayed:${graph}`, input, { configurable, storage, stopOnEntry: false });
+
+  /** It checks that nothing is called. */
+  async function replay(code: object = {}, request: object = {}): Promise<ReplayResult[]> {
+    const before = [server.requests.length, client.printed().length];
+    writeFileSync(knobs, JSON.stringify(code));
+    const { threads } = await client.request("langgraph/replay", request);
+    writeFileSync(knobs, "{}");
+    expect([server.requests.length, client.printed().length]).toEqual(before);
+    return threads;
+  }
+  async function keep(): Promise<string> {
+    const [{ graph: key, id }] = (await client.request("langgraph/threads", {})).threads as [never];
+    const store = new Store(storage);
+    const file = join(scratchFolder(), "kept.thread.json");
+    return keepThread(new Thread(store, key, id), FIXTURES, file).finally(() => store.close());
+  }
+  /** The stored thread and its kept file, on the next day. */
+  async function expectSame() {
+    const threads = [(await client.state()).threadId, await keep()];
+    const results = await replay({ daysAhead: 1 }, { threads });
+    expect(results.map(({ outcome, difference, problem }) => difference ?? problem ?? outcome)).toEqual([
+      "same",
+      "same",
+    ]);
+    return results;
+  }
+  const found = async (change: string) => {
+    const { difference, problem } = (await replay({ change }))[0]!;
+    return difference ? `${difference.turn} ${difference.step} ${difference.node} ${difference.kind}` : problem;
+  };
+  return { client, server, replay, expectSame, found };
+}
+
+const calling = (...names: string[]) => ({ toolCalls: names.map((name) => ({ name, args: { text: "Oslo" } })) });
+
+test("an agent's turns replay with their approvals, failures, sub-agents, questions and edits", async () => {
+  const script = [calling("weather", "broken", "expert"), { content: "Inner" }, calling("mail"), calling("confirm")];
+  const { client, expectSame, found, replay } = await record("agent", { messages: ["Hello"] }, undefined, script);
+  await client.go("langgraph/resume", { value: { decisions: [{ type: "approve" }] } });
+  expect(await client.go("langgraph/resume", { value: "yes" })).toBe("end");
+  await client.go("langgraph/trimMessages", { keep: 1 });
+  await client.go("langgraph/send", { input: { messages: ["And now?"] } });
+  const history = await client.history();
+
+  const [stored] = await expectSame();
+  expect(stored!.notes).toEqual([expect.stringContaining("1 model call inside tools")]);
+  const model = history.find(({ nodes }) => /^model/.test(nodes[0] ?? ""))!;
+  expect(await found("schema")).toBe(`1 ${model.step} ${model.nodes[0]} model-call`);
+  const { difference } = (await replay({ change: "prompt", daysAhead: 1 }))[0]!;
+  expect(difference!.message).toMatch(/messages\[0\]\.content.* is "Be brief\..*and was "Be kind\./);
+  // The date and the id are no part of the diff.
+  expect(difference!.actual).toBe(difference!.expected.replace("kind", "brief"));
+  expect(await client.history()).toEqual(history);
+});
+
+const ORDER = { items: ["tea", "jam", "cake"], due: "2020-02-02" };
+
+function slogans(): Responder {
+  let count = 0;
+  return ({ messages }) => {
+    const text = String(messages.at(-1)!.content);
+    return text !== "A slogan" ? `Re: ${text}` : ++count === 2 ? { fault: 500 } : `Slogan ${count}`;
+  };
+}
+
+test("each kind of change is found at its step, beside parallel tasks, a retry and a store that has changed", async () => {
+  const { client, expectSame, found, replay } = await record("order", { ...ORDER, due: TODAY }, slogans());
+  await client.go("langgraph/resume", { value: "Ada" });
+  expect(await client.go("langgraph/approve")).toBe("end");
+  expect(await client.values()).toMatchObject({ note: "true Ada" });
+
+  const changes = {
+    date: "1 1 open state",
+    write: "1 1 open state",
+    argument: "1 2 quote tool-call",
+    value: "1 2 quote state",
+    error: "1 2 quote error",
+    inner: "1 3 review/draft model-call",
+    route: "1 3 review route",
+    silent: "1 4 ship tool-call",
+  };
+  for (const [change, place] of Object.entries(changes)) expect(await found(change), change).toBe(place);
+  expect(await replay({ change: "value" }, { ignore: ["lines"] })).toMatchObject([{ outcome: "same" }]);
+  expect(await replay({ change: "inner" }, { ignoreText: ["Write|Draft"] })).toMatchObject([{ outcome: "same" }]);
+
+  await client.newThread(ORDER, false);
+  await client.go("langgraph/setValue", { path: ["note"], value: "Edited inside" });
+  await client.go("langgraph/resume", { value: "Bob" });
+  await expectSame();
+  const { items } = await client.request("langgraph/store", {});
+  expect(items).toMatchObject([{ value: { count: 2 } }]);
+});
+
+test("the functional API's tasks replay", async () => {
+  const { client, expectSame, found } = await record("functional", ORDER);
+  await client.go("langgraph/resume", { value: "yes" });
+  await expectSame();
+  expect(await found("value")).toBe("1 0 slogan state");
+});
+
+test.each([
+  ["opaque", /"held" has a lossy value/],
+  ["lossyResult", /The result of open has a lossy value/],
+])("%s is never the same", async (graph, cause) => {
+  const { replay } = await record(graph, { held: 1 });
+  expect(await replay()).toMatchObject([{ outcome: "different", problem: expect.stringMatching(cause) }]);
+});
