@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { marksOf } from "../../webview/graph/diagram/marks";
 import type { Finding } from "../../src/protocol/client/views";
 import { scratchFolder, type Client } from "../support/dap";
 import { debug, FIXTURES } from "../support/language";
@@ -107,6 +108,13 @@ describe.each(RUNNERS)("$name", (language) => {
       error: { source: at("classify"), router: { answer: "refund", targets: ["done", "stop"] } },
       tasks: [{ routerAnswers: ["refund"] }],
     });
+    const diagram = await client.request("langgraph/diagram", {});
+    const marks = marksOf(diagram, await client.request("langgraph/trace", {}));
+    const mapped = diagram.nodes.find(({ key }) => key === "mapped")!.id;
+    expect([
+      marks.nodes.get(mapped)!.state,
+      diagram.edges.filter(({ id }) => marks.edges.get(id) === "failed"),
+    ]).toMatchObject(["routerFailed", [{ label: "done" }, { label: "stop" }]]);
     await client.go("langgraph/edit", { values: { n: 1 } });
     expect(await findingsOf(client)).toMatchObject(wrong);
     expect(await client.go("continue")).toBe("exception");

@@ -156,6 +156,8 @@ export interface Trace {
   pending: NodePath[];
   running: NodePath[];
   failed: NodePath[];
+  /** Those of `failed` that finished, and whose router then failed. */
+  routerFailed?: NodePath[];
   interrupted: NodePath[];
 }
 

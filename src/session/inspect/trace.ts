@@ -50,12 +50,17 @@ export function traceOf(scene: Scene, compact = false): Trace {
       for (const target of edit ? afterEdit(scene, edit, task.name, chosen) : chosen) take(task.name, target);
     }
   }
+  const failed = withStatus("failed");
+  const routerFailed = failed.filter((node) =>
+    open.every(({ path, status, isRouters }) => path !== node || status !== "failed" || isRouters),
+  );
   return {
     visits: Object.fromEntries(visits),
     edges: [...edges.values()],
     pending: withStatus("pending", "cancelled", "failed", "interrupted"),
     running: withStatus("running"),
-    failed: withStatus("failed"),
+    failed,
+    routerFailed: routerFailed.length > 0 ? routerFailed : undefined,
     interrupted: withStatus("interrupted"),
   };
 }
@@ -72,7 +77,7 @@ function afterEdit({ thread, shapes }: Scene, edit: CheckpointRecord, source: st
 }
 
 /** The tasks of the position's steps, and of the subgraphs that stand beside it. */
-function openTasks(scene: Scene, placeOf: PlaceOf): { path: NodePath; status: TaskStatus }[] {
+function openTasks(scene: Scene, placeOf: PlaceOf): { path: NodePath; status: TaskStatus; isRouters: boolean }[] {
   const { thread, position } = scene;
   const root = position[0]?.execution;
   const enclosing = position.map(({ checkpoint }) => checkpoint.outer?.taskId);
@@ -82,6 +87,7 @@ function openTasks(scene: Scene, placeOf: PlaceOf): { path: NodePath; status: Ta
       path: placeOf(level.checkpoint, task.name),
       // The node around a stop is at work, but it is the stop that the user should see.
       status: !enclosing.includes(task.id) && scene.isRunning(task) ? "running" : task.status,
+      isRouters: task.error?.router !== undefined,
     })),
   );
 }

@@ -3,10 +3,10 @@ import type { Diagram, DiagramNode, FoldedNode, Trace } from "../../../src/proto
 import { START } from "../../../src/protocol/names";
 
 /** The most urgent comes first. */
-const ACTIVE = ["failed", "interrupted", "running", "pending"] as const;
+const ACTIVE = ["failed", "routerFailed", "interrupted", "running", "pending"] as const;
 
 export type NodeState = (typeof ACTIVE)[number] | "visited" | "idle";
-export type EdgeState = "latest" | "taken" | "idle";
+export type EdgeState = "failed" | "latest" | "taken" | "idle";
 
 export interface NodeMark {
   state: NodeState;
@@ -33,7 +33,8 @@ export function isActive(state: NodeState): boolean {
 
 export function marksOf({ nodes, edges }: Diagram, trace: Trace | undefined): Marks {
   const visits = new Map(Object.entries(trace?.visits ?? {}));
-  const active = ACTIVE.flatMap((state) => (trace?.[state] ?? []).map((key) => ({ key, state })));
+  const keys = { ...trace, failed: trace?.failed.filter((key) => !trace.routerFailed?.includes(key)) };
+  const active = ACTIVE.flatMap((state) => (keys[state] ?? []).map((key) => ({ key, state })));
   const marks = new Map<string, NodeMark>();
   for (const node of nodes) {
     const own = active.find(({ key }) => key === node.key || node.hooks?.some((hook) => hook.key === key));
@@ -52,6 +53,10 @@ export function marksOf({ nodes, edges }: Diagram, trace: Trace | undefined): Ma
   for (const { source, target, latest } of trace?.edges ?? []) {
     const ends = `${ids.get(source)} ${ids.get(target)}`;
     if (taken.get(ends) !== "latest") taken.set(ends, latest ? "latest" : "taken");
+  }
+  for (const { source, target } of edges.filter(({ conditional }) => conditional)) {
+    const { state, entered } = marks.get(source)!;
+    if (state === "routerFailed" && !entered) taken.set(`${source} ${target}`, "failed");
   }
   for (const { source, target } of edges.filter(({ call }) => call)) {
     const { state } = marks.get(target)!;

@@ -13,6 +13,7 @@ const STATES: Partial<Record<NodeState, { icon: string; words: string }>> = {
   pending: { icon: "debug-stackframe", words: "next" },
   running: { icon: "loading codicon-modifier-spin", words: "running" },
   failed: { icon: "error", words: "failed" },
+  routerFailed: { icon: "git-branch", words: "router failed" },
   interrupted: { icon: "question", words: "waiting" },
 };
 
