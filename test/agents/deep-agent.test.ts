@@ -3,9 +3,11 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { scratchFolder } from "../support/dap";
 import { steady } from "../properties/agent-records";
 import { debug, FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { startModelServer, type ChatBody, type ModelServer, type Reply } from "../support/model-server";
+import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
 const INPUT = { messages: [{ role: "user", content: "Tell them about tides." }] };
 const APPROVAL = { value: { decisions: [{ type: "approve" }] } };
@@ -107,4 +109,25 @@ describe.each(LANGUAGES)("$name", (twin) => {
     await client.go("langgraph/setValue", { path: ["messages", 0, "content"], value: "Tides?" });
     expect((await client.request("langgraph/status")).notices.join()).not.toContain("Sends");
   });
+});
+
+test("Python's keeps its messages as deltas: they are imported, and a repair in its sub-agent is applied", async () => {
+  const { env } = await serve("wrong@example.com");
+  const importFrom = join(scratchFolder(), "app.sqlite");
+  const script = [...WARM, join(FIXTURES, "deep/application.py"), importFrom];
+  const call = (...input: string[]) =>
+    promisify(execFile)(PYTHON_EXECUTABLE, [...script, ...input], { env: { ...process.env, ...env } });
+  await call(JSON.stringify(INPUT));
+  const client = await debug(PYTHON, "deep/agent:agent", undefined, { importFrom, env });
+  const lead = (await client.history()).findLast(({ graphPath }) => graphPath.length === 0)!;
+  expect([await client.contents(lead.id), await client.contents()]).toEqual([
+    ["Tell them about tides.", "", "Notes on tides", ""],
+    ["Send the notes.", "", "Notes on address", ""],
+  ]);
+  await client.go("langgraph/setValue", {
+    path: ["messages", 3, "tool_calls", 0, "args", "to"],
+    value: "bo@example.com",
+  });
+  await client.go("langgraph/applyToSource", {});
+  expect((await call()).stdout).toBe("mail bo@example.com\nlead: clerk: Sent to bo@example.com\n");
 });

@@ -3,24 +3,18 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { debug, LANGUAGES } from "../support/languages";
 import { startApplication } from "../threads/application";
 import { startPostgres } from "../threads/postgres";
-import { repairStuckThread } from "../threads/stuck";
 
 let postgres: string;
 beforeAll(async () => void (postgres = await startPostgres()));
 
 describe.each(LANGUAGES)("delta channels in $name", (language) => {
-  test("a conversation is read and repaired", async () => {
-    const app = await startApplication(language);
-    await repairStuckThread(language, app, "deltaChat", app.database);
-  });
-
   // JavaScript's `SqliteSaver` keeps no task paths, so there the order of a step's writes is by chance.
   test.each(language.extension === "py" ? ["SQLite", "PostgreSQL"] : ["PostgreSQL"])(
     "a called subgraph's are rebuilt and edited, and parallel writes keep their order, in %s",
     async (kind) => {
       const { call, database } = await startApplication(language, kind === "SQLite" ? undefined : postgres);
       const thread = { graph: "deltaTeam", threadId: language.name };
-      await call({ ...thread, input: { notes: ["start"] } });
+      await call({ ...thread, input: { notes: ["start"], scratch: "untracked" } });
       const source =
         kind === "SQLite" ? { importFrom: database } : { importFrom: "graph", env: { APP_DATABASE: database } };
       const client = await debug(language, "application/graphs:deltaTeam", undefined, {
@@ -38,7 +32,7 @@ describe.each(LANGUAGES)("delta channels in $name", (language) => {
       expect(await client.go("langgraph/resume", { value: "yes" })).toBe("end");
       expect([(await client.values()).notes, client.output("console")]).toEqual([
         ended,
-        expect.not.stringContaining("Not read"),
+        expect.not.stringMatching(/Not read|graph lacks/),
       ]);
     },
   );

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { scratchFolder } from "../support/dap";
 import { FIXTURES, LANGUAGES } from "../support/languages";
 import { startApplication } from "./application";
-import { says } from "./stuck";
+
+const says = (content: string) => ({ messages: [{ role: "user", content }] });
 
 const SAVERS: Record<string, string> = {
   py: `import os

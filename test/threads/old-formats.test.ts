@@ -18,13 +18,13 @@ type Outcomes = Record<string, { log: string[] }>;
 const FOLDER = join(FIXTURES, "old-savers");
 
 /** Each thread's id gets the release's name in front, so that one session can import them all. */
-function databaseOf(release: string): { source: string; ways: string[] } {
+function databaseOf(release: string, prefix = release): { source: string; ways: string[] } {
   const source = join(scratchFolder(), "checkpoints.sqlite");
   writeFileSync(source, gunzipSync(readFileSync(join(FOLDER, `${release}.sqlite.gz`))));
   const database = new Sqlite(source);
   const ways = database.prepare<[], string>("SELECT DISTINCT thread_id FROM checkpoints").pluck().all();
   for (const table of database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all())
-    database.prepare(`UPDATE ${table} SET thread_id = ? || thread_id`).run(`${release}/`);
+    database.prepare(`UPDATE ${table} SET thread_id = ? || thread_id`).run(`${prefix}/`);
   database.close();
   return { source, ways };
 }
@@ -82,7 +82,7 @@ describe.each([
     return { log: ["begin", ...log!], messages: way === "draft" ? ["hello", "a draft"] : ["hello"], ran };
   }
 
-  test("goes on from a gate, Sends, a join, subgraphs and a second question, and takes a new turn", async () => {
+  test("goes on from a gate, Sends, a join, subgraphs and a second question, and takes a new turn and an edit", async () => {
     const client = await debug<Client>(language, "old-savers/graphs:graph");
     for (const release of releases) {
       const { source, ways } = databaseOf(release);
@@ -103,26 +103,24 @@ describe.each([
       expect((await client.values()).log, release).toEqual(expect.arrayContaining(["begin", "act"]));
     }
     expect([releases.length > 3, client.output("console")]).toEqual([true, expect.not.stringContaining("Not read")]);
-  });
 
-  test("takes an edit, from which today's release goes on", async () => {
-    const client = await debug<Client>(language, "old-savers/graphs:graph");
+    // An edit is written in today's format.
     const release = name === "python" ? "python-0.2" : "javascript-0.2";
-    const { source, ways } = databaseOf(release);
+    const { source, ways } = databaseOf(release, "edit");
     for (const way of ways) {
-      await client.go("langgraph/importThread", { source, threadId: `${release}/${way}` });
+      await client.go("langgraph/importThread", { source, threadId: `edit/${way}` });
       await client.go("langgraph/edit", { values: { log: [...((await client.values()).log as string[]), "edited"] } });
       await client.go("langgraph/applyToSource", {});
     }
     const outcomes = await plainly(source);
     for (const way of ways) {
-      const { log, ...rest } = outcomes[`${release}/${way}`]!;
+      const { log, ...rest } = outcomes[`edit/${way}`]!;
       expect(log, way).toContain("edited");
       expect({ ...rest, log: log.filter((entry) => entry !== "edited") }, way).toEqual(outcomeOf(release, way));
     }
 
-    const first = databaseOf(releases[0]!);
-    await client.go("langgraph/importThread", { source: first.source, threadId: `${releases[0]}/draft` });
+    const first = databaseOf(releases[0]!, "first");
+    await client.go("langgraph/importThread", { source: first.source, threadId: "first/draft" });
     await client.go("langgraph/edit", { values: { way: "edited" } });
     await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(
       "the tables of LangGraph's first SQLite saver",

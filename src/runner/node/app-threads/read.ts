@@ -90,7 +90,11 @@ export class ThreadReader {
       for (const key of saved.lostKeys ?? []) unread.add(`the delta channel "${key}", whose reducer was not found`);
       if (!shapes.includes(shape)) shapes.push(shape);
       const { v, id, ts, channel_versions, versions_seen } = checkpoint;
-      const channel_values = mapValues({ ...defaults, ...checkpoint.channel_values, ...rebuilt }, hashOf);
+      // PostgreSQL's saver gives `null` for an untracked value.
+      const tracked = Object.entries(checkpoint.channel_values).filter(
+        ([key]) => saved.graph.channels[key]?.lc_graph_name !== "UntrackedValue",
+      );
+      const channel_values = mapValues({ ...defaults, ...Object.fromEntries(tracked), ...rebuilt }, hashOf);
       // Old versions repeat the step's writes there.
       const { writes, ...described } = (metadata ?? {}) as JsonObject;
       const channels = restoredChannels(saved.graph.channels, shape.stateKeys, checkpoint.channel_values);
