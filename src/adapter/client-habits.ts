@@ -1,6 +1,6 @@
 /** What particular editors need that DAP does not ask for. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import { isObject } from "../protocol/typed-json";
+import { isTypedObject } from "../protocol/typed-json";
 import type { Context } from "./handlers";
 
 const MOVES = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue"];
@@ -29,7 +29,7 @@ export function takesEmptyBody({ client }: Context): boolean {
 /** Lua has one empty table for both, and writes it as `[]`. From any other client, such an input is meant as a list. */
 export function withEmptyObjects(context: Context, command: string, args: unknown): unknown {
   if (isEmptyList(args)) return {};
-  if (!isObject(args)) return args;
+  if (!isTypedObject(args)) return args;
   if (command === "restart") return { arguments: withEmptyObjects(context, "launch", args.arguments) };
   if (command !== "launch") return args;
   const objects = isNeovim(context.client) ? [...LAUNCH_OBJECTS, "input"] : LAUNCH_OBJECTS;

@@ -1,7 +1,7 @@
 /** What the panel's boxes do, for an editor that has only a debug console. */
 import type { CallRelease } from "../protocol/client/held-calls";
 import type { InterruptView } from "../protocol/client/views";
-import { isObject, parseTypedJson, typedJsonText } from "../protocol/typed-json";
+import { isTypedObject, parseTypedJson, typedJsonText } from "../protocol/typed-json";
 import type { Json } from "../protocol/values";
 import { heldCallView } from "../session/calls/held-call";
 import type { Debugger } from "../session/debugger";
@@ -47,7 +47,9 @@ export function callAt({ focus }: Debugger): string | undefined {
   if (!focus.liveness.isAtCall) return undefined;
   const { kind, name, input, error } = heldCallView(focus.thread, focus.liveness, { brief: true, spelled: true });
   const last = kind === "model" && Array.isArray(input) ? input.at(-1) : undefined;
-  const given = isObject(last) ? `messages that end in ${typedJsonText(last.content ?? "")}` : typedJsonText(input);
+  const given = isTypedObject(last)
+    ? `messages that end in ${typedJsonText(last.content ?? "")}`
+    : typedJsonText(input);
   return `${name} is called with ${given}. Continue, or use ${error ? "/again" : "/fail MESSAGE"}, /change JSON or /answer VALUE`;
 }
 

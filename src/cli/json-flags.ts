@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { UserError } from "../protocol/errors";
 import { readJsonFile } from "../project/sample-input";
-import { isObject } from "../protocol/typed-json";
+import { isTypedObject } from "../protocol/typed-json";
 import type { Json, JsonObject } from "../protocol/values";
 import { parseInput } from "../session/input";
 
@@ -27,7 +27,7 @@ export async function jsonFlags<Name extends string>(
 }
 
 export function objectsOf<Name extends string>(values: Partial<Record<Name, Json>>): Partial<Record<Name, JsonObject>> {
-  const other = Object.entries(values).find(([, value]) => !isObject(value));
+  const other = Object.entries(values).find(([, value]) => !isTypedObject(value));
   if (other) throw new UserError("bad-flag", `--${other[0]} must be a JSON object, such as {"key": "value"}.`);
   return values as Partial<Record<Name, JsonObject>>;
 }

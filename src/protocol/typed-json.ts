@@ -1,5 +1,6 @@
 /** JSON as a person types it. Every front end reads typed text through here. */
 import { createScanner } from "jsonc-parser";
+import { isObject } from "./objects";
 import type { Json, JsonObject } from "./values";
 
 /** A number whose spelling a JavaScript number would lose, such as `1.0`, `19.90` or `1234567890123456781`. */
@@ -7,8 +8,9 @@ export type TypedNumber = { $lgNumber: string };
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
-export function isObject(json: unknown): json is JsonObject {
-  return typeof json === "object" && json !== null && !Array.isArray(json) && !isTypedNumber(json);
+/** A `TypedNumber` is none. */
+export function isTypedObject(json: unknown): json is JsonObject {
+  return isObject(json) && !isTypedNumber(json);
 }
 
 export function isTypedNumber(json: unknown): json is TypedNumber {

@@ -1,12 +1,11 @@
 /** Tells the forms of a `Value` apart, and turns one into the plain JSON that people see. */
-import type { Fields, Hash, Json, JsonObject, ListNode, Tagged, Value } from "../protocol/values";
+import { isObject } from "../protocol/objects";
+import type { Fields, Hash, Json, ListNode, Tagged, Value } from "../protocol/values";
 import { listItems } from "./blobs";
 import { isPacked, unpacked } from "./packed";
 import { piecesAt } from "./pieces";
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isObject };
 
 export function isListNode(value: Value | undefined): value is ListNode {
   return isObject(value) && value.$lg === "list";

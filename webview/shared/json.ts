@@ -1,9 +1,9 @@
 /** Reading and writing the JSON that users type. */
 import { messageOf } from "../../src/protocol/errors";
-import { isObject, parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
+import { isTypedObject, parseTypedJson, typedJsonText } from "../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../src/protocol/values";
 
-export { isObject };
+export { isTypedObject };
 
 export function pretty(value: Json): string {
   return typedJsonText(value, 2);
@@ -21,6 +21,6 @@ export function parseJson(text: string, what: string): Json {
 
 export function parseObject(text: string, what: string): JsonObject {
   const value = parseJson(text, what);
-  if (!isObject(value)) throw new Error(`${what} must be a JSON object, such as {"name": "value"}.`);
+  if (!isTypedObject(value)) throw new Error(`${what} must be a JSON object, such as {"name": "value"}.`);
   return value;
 }

@@ -6,7 +6,7 @@ import { Attachment } from "../shared/attachments/attachment";
 import { mediaIn, mediaOf } from "../shared/attachments/blocks";
 import { classes, Icon, Paged } from "../shared/controls";
 import { counted, oneLine, visible } from "../shared/format";
-import { isObject, pretty } from "../shared/json";
+import { isTypedObject, pretty } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
 import { TextDiff } from "./text-diff";
 
@@ -23,7 +23,7 @@ function pathText(path: ValuePath): string {
 
 /** A whole value that came or went. */
 export function Side({ value, change }: { value: Json; change: "added" | "removed" }): VNode {
-  const media = mediaOf(value, isObject(value) && "image_url" in value);
+  const media = mediaOf(value, isTypedObject(value) && "image_url" in value);
   const line = oneLine(pretty(value), ONE_LINE);
   const isWhole = !line.includes("…") && !(typeof value === "string" && value.includes("\n"));
   return (

@@ -8,7 +8,7 @@ import { LinkButton, Paged, ToolButton } from "../shared/controls";
 import { Loaded, Notice } from "../shared/feedback";
 import { visible } from "../shared/format";
 import { act, call } from "../shared/host";
-import { isObject } from "../shared/json";
+import { isTypedObject } from "../shared/json";
 import { JsonRow, TreeRow } from "../shared/json-tree";
 import { Revealed } from "../shared/revealed";
 import { running, status } from "../shared/session";
@@ -31,7 +31,7 @@ function EditableItem({ item, checkpointId, isOwn, changed }: ItemProps): VNode 
   const [name, place] = [visible(itemName(item)), `store ${keyOf(item)}`];
   const address = { checkpointId, namespace: item.namespace, key: item.key };
   async function save(value: Json): Promise<void> {
-    if (!isObject(value)) throw new Error("An item must be a JSON object.");
+    if (!isTypedObject(value)) throw new Error("An item must be a JSON object.");
     await call("langgraph/putStoreItem", { ...address, value }).then(changed);
   }
   function remove(): void {

@@ -6,7 +6,7 @@ import { Icon, Paged, ToolButton } from "../shared/controls";
 import { ErrorDetails } from "../shared/error-details";
 import { counted, duration, nodeLabel } from "../shared/format";
 import { act, call } from "../shared/host";
-import { isObject } from "../shared/json";
+import { isTypedObject } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
 import { LongText } from "../shared/long-text";
 import { running } from "../shared/session";
@@ -42,8 +42,8 @@ async function editInput({ id }: TaskView, checkpointId: string): Promise<void> 
 }
 
 async function saveInput(at: { taskId: string; checkpointId: string }, input: Json, values: Json): Promise<void> {
-  if (!isObject(values)) throw new Error("The input must stay a JSON object.");
-  const before = new Map(Object.entries(isObject(input) ? input : {}));
+  if (!isTypedObject(values)) throw new Error("The input must stay a JSON object.");
+  const before = new Map(Object.entries(isTypedObject(input) ? input : {}));
   const dropped = [...before.keys()].find((key) => !Object.hasOwn(values, key));
   if (dropped !== undefined) throw new Error(`An edit cannot remove the key "${dropped}". Set it to null instead.`);
   // Keys that are sent are rebuilt from JSON, so those that are unchanged stay out and keep their types.
@@ -68,7 +68,7 @@ function Task({ task, step, isOneOfFew }: { task: TaskView; step: StepPlace; isO
         <Icon name={STATUSES[task.status].icon} />
         <strong class="clip grow">{name}</strong>
         <span class="muted small">{facts.filter(Boolean).join(" · ")}</span>
-        {editableAt && isObject(input) && task.status !== "done" && (
+        {editableAt && isTypedObject(input) && task.status !== "done" && (
           <ToolButton
             icon="edit"
             label={`Edit the input of ${name}`}

@@ -1,6 +1,6 @@
 /** Messages and changes as single lines, for dialogs and quick picks. */
 import type { Difference, KeyChange, Message } from "../../protocol/client/views";
-import { isObject, isTypedNumber, typedJsonText } from "../../protocol/typed-json";
+import { isTypedObject, isTypedNumber, typedJsonText } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 
 const LINE_CHARACTERS = 100;
@@ -18,17 +18,17 @@ function short(value: Json | undefined): string {
   const text = typedJsonText(value ?? null);
   if (text.length <= VALUE_CHARACTERS || isTypedNumber(value)) return text;
   if (Array.isArray(value)) return `a list of ${value.length}`;
-  return isObject(value) ? `an object with ${cut(Object.keys(value).join(", "), VALUE_CHARACTERS)}` : text;
+  return isTypedObject(value) ? `an object with ${cut(Object.keys(value).join(", "), VALUE_CHARACTERS)}` : text;
 }
 
 export function describeMessage({ type, content, tool_calls, invalid_tool_calls }: Message): string {
   const textOf = (block: Json): string =>
-    typeof block === "string" ? block : isObject(block) && typeof block.text === "string" ? block.text : "";
+    typeof block === "string" ? block : isTypedObject(block) && typeof block.text === "string" ? block.text : "";
   const signatureOf = ({ name, args, function: written }: JsonObject): string => {
-    const listed = Object.entries(isObject(args) ? args : {}).map(([key, value]) => `${key}: ${short(value)}`);
-    return `${String(isObject(written) ? written.name : name)}(${isObject(args) ? listed.join(", ") : "…"})`;
+    const listed = Object.entries(isTypedObject(args) ? args : {}).map(([key, value]) => `${key}: ${short(value)}`);
+    return `${String(isTypedObject(written) ? written.name : name)}(${isTypedObject(args) ? listed.join(", ") : "…"})`;
   };
-  const calls = [tool_calls, invalid_tool_calls].flat().filter(isObject).map(signatureOf);
+  const calls = [tool_calls, invalid_tool_calls].flat().filter(isTypedObject).map(signatureOf);
   const parts = [...[content].flat().map(textOf), ...calls].filter(Boolean);
   return `${type}: ${cut(parts.join(" "), LINE_CHARACTERS) || "no text"}`;
 }

@@ -1,7 +1,7 @@
 /** The state in editor tabs: a value that the user applies by saving it, the two sides of a comparison, or an attachment. */
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../../protocol/errors";
-import { isObject, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
+import { isTypedObject, parseTypedJson, typedJsonText } from "../../protocol/typed-json";
 import type { Json } from "../../protocol/values";
 import type { ValuePath } from "../../protocol/client/views";
 import { MOVED_ON, type Comparison } from "../../protocol/webview/messages";
@@ -40,7 +40,7 @@ function parse(text: string): Json {
 
 /** Only these are sent, so that the keys the user did not touch keep their live objects. */
 function changedKeys(before: Json, after: Json): Record<string, Json> {
-  if (!isObject(before) || !isObject(after)) throw errors.stateNotObject();
+  if (!isTypedObject(before) || !isTypedObject(after)) throw errors.stateNotObject();
   const dropped = Object.keys(before).find((key) => !Object.hasOwn(after, key));
   if (dropped !== undefined) throw errors.keyDropped(dropped);
   return Object.fromEntries(

@@ -1,7 +1,7 @@
 /** `show_call`: one model or tool call, whole. */
 import * as z from "zod";
 import type { CallDifference } from "../../protocol/client/model-calls";
-import { isObject } from "../../protocol/typed-json";
+import { isTypedObject } from "../../protocol/typed-json";
 import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
@@ -102,7 +102,7 @@ function promptLines(thread: Thread, call: CallRecord, changes: string[]): strin
 
 function textOf({ values }: Thread, hash: Hash): string {
   const [type, shown] = [messageType(values.read(hash)), values.shown(hash)];
-  if (type === undefined || !isObject(shown)) return wholeJson(shown);
+  if (type === undefined || !isTypedObject(shown)) return wholeJson(shown);
   const isSet = (field: Json | undefined): boolean => Boolean(Array.isArray(field) ? field.length : field);
   const fields = TOLD_FIELDS.filter((key) => isSet(shown[key])).map((key) => `${key}: ${JSON.stringify(shown[key])}`);
   return [`${type}${shown.status === "error" ? " (error)" : ""}: ${wholeJson(shown.content ?? "")}`, ...fields].join(

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
-import { isObject, plainJson } from "../../protocol/typed-json";
+import { isTypedObject, plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import { fieldsOf, mapValues, plainObject, shown } from "../../values/forms";
 import { typeOfRole } from "../conversation";
@@ -46,7 +46,7 @@ function edited(draft: Draft, target: Target, old: Value | undefined, typed: Jso
 }
 
 function messagesOf(draft: Draft, target: Target, { input }: CallGate, typed: Json, kept: Kept): Value {
-  if (!Array.isArray(typed) || typed.length === 0 || !typed.every(isObject)) throw callErrors.notMessages();
+  if (!Array.isArray(typed) || typed.length === 0 || !typed.every(isTypedObject)) throw callErrors.notMessages();
   const { values } = draft;
   const old = (values.items(input) ?? []).map((hash) => values.read(hash));
   const messages = typed.map(withType);
@@ -73,7 +73,7 @@ function withType(message: JsonObject): JsonObject {
 function argumentsOf(draft: Draft, target: Target, gate: CallGate, typed: Json, kept: Kept): Value {
   const old = draft.values.read(gate.input);
   if (typeof old === "string" && typeof typed === "string") return edited(draft, target, old, typed);
-  if (!isObject(typed))
+  if (!isTypedObject(typed))
     throw callErrors.notArguments(gate.name, typeof old === "string" ? "a text" : "an object of its arguments");
   checkSchema(gate, shown(old, draft.values.read), plainJson(typed));
   const fields = fieldsOf(old) ?? {};
@@ -89,10 +89,10 @@ function argumentsOf(draft: Draft, target: Target, gate: CallGate, typed: Json, 
 
 /** Only what the user has changed is judged: the tool itself may take more than its JSON Schema says. */
 function checkSchema({ name, schema }: CallGate, before: Json, after: JsonObject): void {
-  const was = isObject(before) ? before : {};
+  const was = isTypedObject(before) ? before : {};
   const isChanged = (key: PropertyKey): boolean => !isDeepStrictEqual(was[String(key)], after[String(key)]);
   // Pydantic would drop a misspelt argument without a word.
-  const isClosed = isObject(schema?.properties) && Object.keys(schema.properties).length > 0;
+  const isClosed = isTypedObject(schema?.properties) && Object.keys(schema.properties).length > 0;
   const issues = validatorOf({ ...(isClosed && { additionalProperties: false }), ...schema })?.safeParse(after).error
     ?.issues;
   const own = (issues ?? []).filter((issue) =>

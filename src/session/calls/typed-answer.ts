@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { CallGate } from "../../protocol/runner/call-gate";
-import { isObject } from "../../protocol/typed-json";
+import { isTypedObject } from "../../protocol/typed-json";
 import { json, type Json, type JsonObject, type Value } from "../../protocol/values";
 import type { Draft } from "../edit/draft";
 import { merge, newMessage } from "../edit/merge";
@@ -26,7 +26,7 @@ const result = z.looseObject({ content, status: z.enum(["success", "error"]).opt
 
 export function typedAnswer(draft: Draft, gate: CallGate, typed: Json): Value {
   if (gate.callKind === "model") return newMessage(draft, replyOf(gate, typed), false);
-  if (!isObject(typed) || typed.type !== "tool" || !("content" in typed)) return merge(draft, undefined, typed);
+  if (!isTypedObject(typed) || typed.type !== "tool" || !("content" in typed)) return merge(draft, undefined, typed);
   const { error } = result.safeParse(typed);
   if (error) throw callErrors.notAResult(problemsOf(error.issues).join("; "));
   if (gate.toolCallId === undefined) return merge(draft, undefined, typed.content);

@@ -8,7 +8,7 @@ import type { Json } from "../../../src/protocol/values";
 import { Paged, Tabs } from "../../shared/controls";
 import { Loaded, Problem } from "../../shared/feedback";
 import { call as request } from "../../shared/host";
-import { isObject, parseJson, pretty } from "../../shared/json";
+import { isTypedObject, parseJson, pretty } from "../../shared/json";
 import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
 import { useRequest } from "../../shared/use-request";
 import { submitOnEnter, useSubmit } from "../../shared/use-submit";
@@ -46,7 +46,7 @@ function change(part: Partial<Draft>): void {
 function messagesIn(text: string): Message[] | undefined {
   try {
     const typed = parseJson(text, "It");
-    return Array.isArray(typed) && typed.every(isObject) ? (typed as Message[]) : undefined;
+    return Array.isArray(typed) && typed.every(isTypedObject) ? (typed as Message[]) : undefined;
   } catch {
     return undefined;
   }
@@ -59,7 +59,7 @@ interface FieldProps {
 
 function hasText({ content, tool_calls }: Message): boolean {
   const texts = [content].flat().flatMap((block) => textOf(block) ?? []);
-  return texts.some((text) => text !== "" || ![tool_calls].flat().some(isObject));
+  return texts.some((text) => text !== "" || ![tool_calls].flat().some(isTypedObject));
 }
 
 function MessageTexts({ messages, onKeyDown, elementRef }: FieldProps & { messages: Message[] }): VNode {

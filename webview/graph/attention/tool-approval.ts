@@ -1,6 +1,6 @@
 /** Reads the requests of LangChain's human-in-the-loop middleware and of Agent Inbox, and writes the answers that each expects. */
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 
 export interface ToolRequest {
   name: string;
@@ -34,10 +34,10 @@ const INBOX_SWITCHES = {
 const textOf = (json: Json | undefined): string | undefined => (typeof json === "string" ? json : undefined);
 
 function toolRequest(action: Json, review?: Json): ToolRequest | undefined {
-  if (!isObject(action) || typeof action.name !== "string") return undefined;
+  if (!isTypedObject(action) || typeof action.name !== "string") return undefined;
   const args = action.args ?? action.arguments;
-  const allowed = isObject(review) ? (review.allowedDecisions ?? review.allowed_decisions) : undefined;
-  if (!isObject(args)) return undefined;
+  const allowed = isTypedObject(review) ? (review.allowedDecisions ?? review.allowed_decisions) : undefined;
+  if (!isTypedObject(args)) return undefined;
   return {
     name: action.name,
     args,
@@ -55,11 +55,11 @@ function written(decision: Decision, { name }: ToolRequest, editKey: string): Js
 }
 
 function inboxRequest(item: Json): ToolRequest | undefined {
-  if (!isObject(item) || !isObject(item.action_request) || !isObject(item.config)) return undefined;
+  if (!isTypedObject(item) || !isTypedObject(item.action_request) || !isTypedObject(item.config)) return undefined;
   const { config, description } = item;
   const { action: name, args = {} } = item.action_request;
   const allowed = Object.entries(INBOX_SWITCHES).flatMap(([type, key]) => (config[key] === true ? type : []));
-  if (typeof name !== "string" || !isObject(args) || allowed.length === 0) return undefined;
+  if (typeof name !== "string" || !isTypedObject(args) || allowed.length === 0) return undefined;
   return { name, args, allowed, description: textOf(description), isMarkdown: true };
 }
 
@@ -79,7 +79,7 @@ function readInboxRequests(items: Json[]): ToolApproval | undefined {
 /** `undefined` for any other interrupt. */
 export function readToolApproval(value: Json): ToolApproval | undefined {
   if (Array.isArray(value)) return readInboxRequests(value);
-  if (!isObject(value)) return undefined;
+  if (!isTypedObject(value)) return undefined;
   if ("action_request" in value) return readInboxRequests([value]);
   if (value.type === "tool_approval") {
     const request = toolRequest(value);

@@ -1,7 +1,7 @@
 /** A value being written as chat text, as a form or as JSON, and the ways between the three. */
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { mediaOf } from "../../shared/attachments/blocks";
-import { isObject, parseJson, pretty } from "../../shared/json";
+import { isTypedObject, parseJson, pretty } from "../../shared/json";
 import { fieldsOf, filledFields, holdsWords, valueOfField, valueOfFields, type Field } from "./form-fields";
 
 /** What a chat input has besides its text: other fields of the message, such as a name, and other keys. */
@@ -28,8 +28,8 @@ const NO_TEXT: Extract<Draft, { format: "Text" }> = { format: "Text", text: "" }
 
 /** LangGraph's reducer for messages also takes a text, or a role and a text. Any other gets them as they are. */
 function spelledOut(message: Json | undefined, { schema, chatKey }: Subject): Json | undefined {
-  const field = chatKey && isObject(schema?.properties) ? schema.properties[chatKey] : undefined;
-  if (!isObject(field) || field.langgraph_type !== "messages") return message;
+  const field = chatKey && isTypedObject(schema?.properties) ? schema.properties[chatKey] : undefined;
+  if (!isTypedObject(field) || field.langgraph_type !== "messages") return message;
   if (typeof message === "string") return { role: "user", content: message };
   return Array.isArray(message) && message.length === 2 ? { role: message[0]!, content: message[1]! } : message;
 }
@@ -43,7 +43,7 @@ export function imageBlock(url: string): Json {
 function partsOf(content: Json | undefined): { text: string; attachments?: Json[] } | undefined {
   if (typeof content === "string") return { text: content };
   if (!Array.isArray(content)) return undefined;
-  const { type, text, ...rest } = isObject(content[0]) ? content[0] : ({} as JsonObject);
+  const { type, text, ...rest } = isTypedObject(content[0]) ? content[0] : ({} as JsonObject);
   const hasText = type === "text" && typeof text === "string" && Object.keys(rest).length === 0;
   const attachments = content.slice(Number(hasText));
   if (attachments.length === 0 || !attachments.every((block) => mediaOf(block, true))) return undefined;
@@ -64,10 +64,10 @@ export function withAttached(draft: Draft, blocks: Json[], subject: Subject): Dr
 /** An input with one user message as Text. Nothing for any other input. */
 export function chatDraft(value: Json | undefined, subject: Subject): Extract<Draft, { format: "Text" }> | undefined {
   const { chatKey } = subject;
-  if (!chatKey || !isObject(value)) return undefined;
+  if (!chatKey || !isTypedObject(value)) return undefined;
   const { [chatKey]: messages, ...keys } = value;
   const [only, ...others] = [messages].flat().map((message) => spelledOut(message, subject));
-  if (!isObject(only) || others.length > 0) return undefined;
+  if (!isTypedObject(only) || others.length > 0) return undefined;
   // With its id, the new text would replace the message that was sent before.
   const { role, type, content, id, ...message } = only;
   const parts = partsOf(content);
@@ -81,7 +81,7 @@ export function draftOf(value: Json | undefined, subject: Subject): Draft {
   const { chatKey, schema } = subject;
   const chat = chatKey && (value === undefined ? NO_TEXT : chatDraft(value, subject));
   if (chat) return chat;
-  const fields = value === undefined || isObject(value) ? fieldsOf(schema, value ?? {}) : [];
+  const fields = value === undefined || isTypedObject(value) ? fieldsOf(schema, value ?? {}) : [];
   return fields.length > 0
     ? { format: "Form", fields }
     : { format: "JSON", text: value === undefined ? "" : pretty(value) };
@@ -132,10 +132,10 @@ export function convert(draft: Draft, format: Format, subject: Subject): Draft {
   const value = lenientValueOf(draft, subject);
   if (format === "JSON") return { format, text: value === undefined ? "" : pretty(value) };
   if (format === "Text") {
-    const words = chatKey && isObject(value) ? value[chatKey] : value;
+    const words = chatKey && isTypedObject(value) ? value[chatKey] : value;
     return chatDraft(value, subject) ?? { format, text: typeof words === "string" ? words : "" };
   }
-  const fields = fieldsOf(schema, isObject(value) ? value : {});
+  const fields = fieldsOf(schema, isTypedObject(value) ? value : {});
   if (typeof value !== "string") return { format, fields };
   const target = fields.find(holdsWords) ?? fields[0];
   return { format, fields: fields.map((field) => (field === target ? { ...field, text: value } : field)) };
@@ -163,6 +163,7 @@ export function afterSending(now: Draft, sent: Draft): Draft {
 
 /** JSON is always among them. */
 export function formatsOf(draft: Draft, { schema, chatKey }: Subject, example: Json | undefined): Format[] {
-  const hasForm = draft.format === "Form" || fieldsOf(schema, !chatKey && isObject(example) ? example : {}).length > 0;
+  const hasForm =
+    draft.format === "Form" || fieldsOf(schema, !chatKey && isTypedObject(example) ? example : {}).length > 0;
   return [...(chatKey ? ["Text" as const] : []), ...(hasForm ? ["Form" as const] : []), "JSON"];
 }

@@ -1,7 +1,7 @@
 /** Turns a JSON Schema and a value into the fields of a form, and the fields back into a value. */
 import { typedJsonText } from "../../../src/protocol/typed-json";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import { isObject, parseJson } from "../../shared/json";
+import { isTypedObject, parseJson } from "../../shared/json";
 
 export interface Field {
   name: string;
@@ -23,14 +23,14 @@ const NUMBER = /^(?:\+|(-))?(?=\.?\d)0*(\d*)(?:(\.\d+)|\.)?(e[+-]?\d+)?$/i;
 
 /** Follows local references, and looks through "this or null", as Pydantic and Zod write an optional value. */
 function resolve(schema: Json | undefined, root: JsonObject, hops = 0): JsonObject {
-  if (!isObject(schema) || hops > MAX_HOPS) return {};
+  if (!isTypedObject(schema) || hops > MAX_HOPS) return {};
   const { $ref, anyOf, allOf, ...own } = schema;
   if (typeof $ref === "string") {
     const keys = $ref.split("/").slice(1);
-    const target = keys.reduce<Json | undefined>((at, key) => (isObject(at) ? at[key] : undefined), root);
+    const target = keys.reduce<Json | undefined>((at, key) => (isTypedObject(at) ? at[key] : undefined), root);
     return { ...resolve(target, root, hops + 1), ...own };
   }
-  const options = [anyOf ?? allOf ?? []].flat().filter((option) => !isObject(option) || option.type !== "null");
+  const options = [anyOf ?? allOf ?? []].flat().filter((option) => !isTypedObject(option) || option.type !== "null");
   return options.length === 1 ? { ...resolve(options[0], root, hops + 1), ...own } : own;
 }
 
@@ -69,7 +69,7 @@ function fieldOf(name: string, schema: JsonObject, value: Json | undefined, requ
 export function fieldsOf(schema: JsonObject | undefined, value: JsonObject): Field[] {
   const root = schema ?? {};
   const { properties, required } = resolve(root, root);
-  const declared = new Map(Object.entries(isObject(properties) ? properties : {}));
+  const declared = new Map(Object.entries(isTypedObject(properties) ? properties : {}));
   const given = new Map(Object.entries(value));
   return [...new Set([...declared.keys(), ...given.keys()])].map((name) =>
     fieldOf(

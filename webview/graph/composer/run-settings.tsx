@@ -6,7 +6,7 @@ import type { GivenSettings } from "../../../src/protocol/client/settings";
 import type { InputForm } from "../../../src/protocol/client/views";
 import { LinkButton } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import "./composer.css";
 import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
@@ -53,13 +53,13 @@ export function useRunSettings(form: SettingsForm, kept: Signal<RunSettings["dra
       const draft = drafts[setting];
       const value = draft ? (valueOf(draft, subjectOf(setting, form)) ?? {}) : form[setting];
       if (value === undefined) continue;
-      if (!isObject(value)) throw new Error(`"${setting}" must be a JSON object, such as {"user_id": "7"}.`);
+      if (!isTypedObject(value)) throw new Error(`"${setting}" must be a JSON object, such as {"user_id": "7"}.`);
       values[setting] = value;
     }
     // The form shows the schema's defaults, which LangGraph applies only to a context that is given.
     const { contextSchema, contextDefaults = {}, context } = form;
     if (Object.keys(contextDefaults).length > 0) values.context = { ...contextDefaults, ...values.context };
-    if (isObject(contextSchema) && !contextSchema.required && context === undefined) values.context ??= {};
+    if (isTypedObject(contextSchema) && !contextSchema.required && context === undefined) values.context ??= {};
     return values;
   }
   return {

@@ -8,7 +8,7 @@ import {
 } from "../../../src/protocol/embedded";
 import { bytesText } from "../../../src/protocol/bytes";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import { isObject } from "../json";
+import { isTypedObject } from "../json";
 import { mimeTypeOf, typeBySignature } from "./file-types";
 
 export interface Media {
@@ -33,7 +33,7 @@ const DATA_URL = /^data:([^,;]*)[^,]*?(;base64)?,/i;
 
 /** The block and the objects in it that hold its parts. */
 function layersOf(block: JsonObject): JsonObject[] {
-  return [block, ...WRAPPERS.flatMap((key) => (isObject(block[key]) ? layersOf(block[key]) : []))];
+  return [block, ...WRAPPERS.flatMap((key) => (isTypedObject(block[key]) ? layersOf(block[key]) : []))];
 }
 
 function ofText(text: string): Media["source"] {
@@ -69,9 +69,9 @@ function described(source: Media["source"], hint: string, declared?: string, nam
 
 /** Nothing for a block of another kind. With `isBlock`, one that names a kind of media and has none is a fault. */
 export function mediaOf(block: Json | undefined, isBlock = false): Media | undefined {
-  if (!isObject(block)) return undefined;
+  if (!isTypedObject(block)) return undefined;
   if (block.type === "non_standard") return mediaOf(block.value, isBlock);
-  const type = UNTYPED.find((key) => isObject(block[key])) ?? block.type;
+  const type = UNTYPED.find((key) => isTypedObject(block[key])) ?? block.type;
   if (typeof type !== "string" || !(TYPES.test(type) || UNTYPED.includes(type))) return undefined;
   const layers = layersOf(block);
   const first = (...keys: string[]): string | undefined =>

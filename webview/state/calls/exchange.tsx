@@ -6,7 +6,7 @@ import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Paged } from "../../shared/controls";
 import { ErrorDetails } from "../../shared/error-details";
 import { nodeLabel, oneLine } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { Brief, tokensOf } from "../messages/brief";
 import { Part } from "../tasks";
 
@@ -14,7 +14,7 @@ import { Part } from "../tasks";
 function messagesOf(value: Json): Message[] | undefined {
   const items = [value].flat();
   const isMessage = (item: Json): item is Message =>
-    isObject(item) && "content" in item && typeof item.type === "string";
+    isTypedObject(item) && "content" in item && typeof item.type === "string";
   return items.length > 0 && items.every(isMessage) ? items : undefined;
 }
 

@@ -2,7 +2,7 @@
 import type { CallDifference, MessageRun } from "../../../src/protocol/client/model-calls";
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { counted, oneLine } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 
 export const RUN_WORDS: Record<MessageRun["kind"], string> = {
   removed: "dropped",
@@ -55,10 +55,10 @@ export interface Argument {
 }
 
 export function argumentsOf(schema: Json | undefined): Argument[] {
-  if (!isObject(schema) || !isObject(schema.properties)) return [];
+  if (!isTypedObject(schema) || !isTypedObject(schema.properties)) return [];
   const required = [schema.required].flat();
   return Object.entries(schema.properties).map(([name, field = null]) => {
-    const { description, default: usual }: JsonObject = isObject(field) ? field : {};
+    const { description, default: usual }: JsonObject = isTypedObject(field) ? field : {};
     return {
       name,
       type: typeOf(field) + (usual === undefined ? "" : ` = ${JSON.stringify(usual)}`),
@@ -69,14 +69,14 @@ export function argumentsOf(schema: Json | undefined): Argument[] {
 }
 
 function typeOf(schema: Json | undefined): string {
-  if (!isObject(schema)) return "any";
+  if (!isTypedObject(schema)) return "any";
   const { type = "any", items, $ref } = schema;
   const literals = schema.const === undefined ? schema.enum : [schema.const];
   if (Array.isArray(literals)) return literals.map((literal) => JSON.stringify(literal)).join(" | ");
   const options = schema.anyOf ?? schema.oneOf ?? schema.any_of;
   if (Array.isArray(options)) return options.map(typeOf).join(" | ");
   if (typeof $ref === "string") return $ref.split("/").at(-1)!;
-  if (isObject(items)) return `${typeOf(items).replace(/^.* \| .*$/, "($&)")}[]`;
+  if (isTypedObject(items)) return `${typeOf(items).replace(/^.* \| .*$/, "($&)")}[]`;
   const members = argumentsOf(schema).map(({ name, type, isRequired }) => `${name}${isRequired ? "" : "?"}: ${type}`);
   // Gemini spells types in capitals.
   return members.length > 0 ? `{ ${members.join(", ")} }` : [type].flat().join(" | ").toLowerCase();

@@ -5,7 +5,7 @@ import type { Json } from "../../../src/protocol/values";
 import type { Message } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
 import { number, oneLine } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import "./brief.css";
 import { Content } from "./content";
 
@@ -25,13 +25,13 @@ export function iconOf({ type }: Message): string {
 }
 
 export function tokensOf(usage: Json | undefined): string | undefined {
-  if (!isObject(usage) || typeof usage.input_tokens !== "number" || typeof usage.output_tokens !== "number")
+  if (!isTypedObject(usage) || typeof usage.input_tokens !== "number" || typeof usage.output_tokens !== "number")
     return undefined;
   return `${number(usage.input_tokens)} → ${number(usage.output_tokens)} tokens`;
 }
 
 function argumentList(args: Json): string {
-  if (!isObject(args)) return oneLine(args);
+  if (!isTypedObject(args)) return oneLine(args);
   return oneLine(
     Object.entries(args)
       .map(([name, value]) => `${name}: ${typedJsonText(value)}`)
@@ -40,7 +40,7 @@ function argumentList(args: Json): string {
 }
 
 export function Brief({ message, change }: { message: Message; change?: "added" | "removed" }): VNode {
-  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isObject);
+  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isTypedObject);
   return (
     <div class={classes("brief", change)}>
       <div class="line small">

@@ -7,7 +7,7 @@ import { Attachment } from "../../shared/attachments/attachment";
 import { mediaOf } from "../../shared/attachments/blocks";
 import { Disclosure, Paged } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { LongText } from "../../shared/long-text";
 import { blocksOf, textOf, thoughtOf } from "./parts";
@@ -26,7 +26,7 @@ function Block({ block, ...style }: Style & { block: Json }): VNode {
   if (media) return <Attachment media={media} />;
   const text = textOf(block);
   if (text !== undefined) return <LongText text={text} {...style} />;
-  if (!isObject(block)) return <JsonTree value={block} />;
+  if (!isTypedObject(block)) return <JsonTree value={block} />;
   if (block.type === "tool_result" && block.content) return <Content content={block.content} {...style} />;
   const thought = thoughtOf(block);
   return (
@@ -45,7 +45,7 @@ interface ContentProps extends Style {
 
 export function Content({ content, message, hasCalls, ...style }: ContentProps): VNode {
   const blocks = useMemo(() => blocksOf(content, message), [content, message]).filter(
-    (block) => !(hasCalls && isObject(block) && TOOL_BLOCKS.includes(block.type)),
+    (block) => !(hasCalls && isTypedObject(block) && TOOL_BLOCKS.includes(block.type)),
   );
   if (blocks.length === 0 && !hasCalls) return <p class="muted">No content</p>;
   return <Paged items={blocks}>{(block) => <Block block={block} {...style} />}</Paged>;

@@ -8,7 +8,7 @@ import { withData } from "../../shared/attachments/data";
 import { Icon, LinkButton, Paged, ToolButton } from "../../shared/controls";
 import { oneLine } from "../../shared/format";
 import { act, showFailure } from "../../shared/host";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { MenuButton } from "../../shared/menu";
 import { Revealed } from "../../shared/revealed";
@@ -36,7 +36,7 @@ interface MessageProps {
 function textPath({ content }: Message): ValuePath {
   const blocks = Array.isArray(content) ? content : [];
   const texts = [...blocks.keys()].filter(
-    (at) => isObject(blocks[at]) && blocks[at].type === "text" && !blocks[at].thought,
+    (at) => isTypedObject(blocks[at]) && blocks[at].type === "text" && !blocks[at].thought,
   );
   return texts.length === 1 ? ["content", texts[0]!, "text"] : ["content"];
 }
@@ -49,8 +49,8 @@ function Metadata({ row: { message } }: { row: MessageRow }): VNode {
     <div class="metadata" role="group" aria-label="Metadata">
       {own.length === rest.length || <p class="muted small">It has no id of its own.</p>}
       {own.length > 0 && <JsonTree value={Object.fromEntries(own)} />}
-      {isObject(response) && Object.keys(response).length > 0 && <Part title="Response" value={response} />}
-      {isObject(usage) && <Part title="Usage, as reported" value={usage} />}
+      {isTypedObject(response) && Object.keys(response).length > 0 && <Part title="Response" value={response} />}
+      {isTypedObject(usage) && <Part title="Usage, as reported" value={usage} />}
     </div>
   );
 }

@@ -3,19 +3,19 @@ import type { Message } from "../../../src/protocol/client/views";
 import type { Json, JsonObject } from "../../../src/protocol/values";
 import { mediaOf } from "../../shared/attachments/blocks";
 import { oneLine } from "../../shared/format";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 
 const TEXT_BLOCKS: (Json | undefined)[] = ["text", "input_text", "output_text", undefined];
 
 export function textOf(block: Json): string | undefined {
   if (typeof block === "string") return block;
-  const isText = isObject(block) && TEXT_BLOCKS.includes(block.type) && !block.thought;
+  const isText = isTypedObject(block) && TEXT_BLOCKS.includes(block.type) && !block.thought;
   return isText && typeof block.text === "string" ? block.text : undefined;
 }
 
 function wordsIn(value: Json | undefined): string {
   if (Array.isArray(value)) return value.map(wordsIn).filter(Boolean).join("\n\n");
-  return isObject(value) ? wordsIn(value.text ?? value.summary) : typeof value === "string" ? value : "";
+  return isTypedObject(value) ? wordsIn(value.text ?? value.summary) : typeof value === "string" ? value : "";
 }
 
 export function thoughtOf(block: JsonObject): string {
@@ -32,12 +32,12 @@ export function blocksOf(content: Json, message?: Message): Json[] {
   // A plain message has these itself.
   const { reasoning_content, reasoning, audio, images, tool_outputs } = {
     ...message,
-    ...(isObject(message.additional_kwargs) && message.additional_kwargs),
+    ...(isTypedObject(message.additional_kwargs) && message.additional_kwargs),
   };
-  const thought = own.some((block) => isObject(block) && thoughtOf(block))
+  const thought = own.some((block) => isTypedObject(block) && thoughtOf(block))
     ? ""
     : wordsIn(reasoning_content ?? reasoning);
-  const spoken = isObject(audio) ? [{ ...audio, type: "audio" }, wordsIn(audio.transcript)].filter(Boolean) : [];
+  const spoken = isTypedObject(audio) ? [{ ...audio, type: "audio" }, wordsIn(audio.transcript)].filter(Boolean) : [];
   const hasOwnMedia = own.some((block) => mediaOf(block, true));
   const beside = [images, hasOwnMedia ? [] : tool_outputs, message.artifact].flat().filter((block) => mediaOf(block));
   return [...(thought ? [{ type: "reasoning", reasoning: thought }] : []), ...own, ...spoken, ...(beside as Json[])];

@@ -2,13 +2,13 @@
 import type { Message } from "../../../src/protocol/client/views";
 import { grouped } from "../../../src/protocol/grouped";
 import type { Json } from "../../../src/protocol/values";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { textOf } from "../messages/parts";
 
 function gistOf({ content, tool_calls, invalid_tool_calls }: Message): { text: string; tools: string; args: string } {
-  const calls = [tool_calls, invalid_tool_calls].flat().filter(isObject);
+  const calls = [tool_calls, invalid_tool_calls].flat().filter(isTypedObject);
   const inOrder = (_key: string, member: Json): Json =>
-    isObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member;
+    isTypedObject(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1))) : member;
   return {
     text: [content].flat().map(textOf).join("").trim(),
     tools: JSON.stringify(calls.map(({ name }) => name)),

@@ -6,7 +6,7 @@ import { classes, LinkButton, ToolButton } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
 import { counted, oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { useRequest } from "../../shared/use-request";
 import { roleOf } from "../messages/brief";
 import { contentLine } from "../messages/parts";
@@ -17,7 +17,7 @@ const LATEST = 3;
 const PAGE = 25;
 
 function previewOf({ content, tool_calls }: Message): string {
-  const calls = [tool_calls].flat().filter(isObject);
+  const calls = [tool_calls].flat().filter(isTypedObject);
   return [
     [content].flat().some(Boolean) && contentLine(content),
     ...calls.map(({ name = "" }) => `${oneLine(name)}(…)`),

@@ -6,7 +6,7 @@ import { Disclosure, LinkButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
 import { counted, oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
-import { isObject } from "../../shared/json";
+import { isTypedObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";
 import { running, status } from "../../shared/session";
 import { Spinner } from "../../shared/toolkit";
@@ -30,7 +30,7 @@ function Card({ title, facts, children }: { title: string; facts?: string; child
 }
 
 function Reply({ message }: { message: Message }): VNode {
-  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isObject);
+  const calls = [message.tool_calls, message.invalid_tool_calls].flat().filter(isTypedObject);
   return (
     <>
       <Content content={message.content} message={message} hasCalls={calls.length > 0} start={400} />
@@ -45,7 +45,7 @@ function Reply({ message }: { message: Message }): VNode {
 }
 
 function replyOf({ output }: Call): Message | undefined {
-  return isObject(output) ? (output as Message) : undefined;
+  return isTypedObject(output) ? (output as Message) : undefined;
 }
 
 export function Original({ call }: { call: Call }): VNode {
