@@ -76,6 +76,7 @@ describe.each(LANGUAGES)("a $name server", (language) => {
     const repaired = await client.contents();
     await apply(client);
     expect(await client.contents()).toEqual(repaired);
+    expect((await client.history()).at(-1)).toMatchObject({ parentId: history[0].checkpoint.checkpoint_id });
     expect(await client.request("langgraph/applyToSource", { preview: true })).toMatchObject({ isEmpty: true });
     const { messages } = await run(stuck, "agent", { input: null });
     expect(messages.map(({ content }: { content: string }) => content)).toEqual([...repaired, "Seen: Hello?"]);

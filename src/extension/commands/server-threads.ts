@@ -39,7 +39,7 @@ export async function askAddress(servers: KnownServers): Promise<string | undefi
 function itemOf({ id, status = "", preview, graphId, updatedAt }: SourceThread): Item {
   const [icon, word] = STATUSES[status] ?? ["check"];
   return {
-    label: `$(${icon}) ${plain(preview || id)}`,
+    label: `$(${icon}) ${plain(preview || "No state")}`,
     description: plain([word, ago(updatedAt), graphId].filter(Boolean).join(" · ")),
     detail: plain(id),
     // The server has matched it, perhaps by a text that is not shown.

@@ -26,7 +26,7 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
   async function record(step: Step, outer?: LiveTask): Promise<Execution> {
     const { namespace, parentId, checkpoint, shape } = step.saved;
     const graphPath = outer ? [...outer.loop.graphPath, outer.task.name] : [];
-    const before = executions.get(parentId ?? "");
+    const before = executions.get(parentId ?? "") ?? (copy.isSequel ? thread.lastImportOf(parentId!) : undefined);
     const loop: Loop = { namespace, graphPath, shape, outer, checkpointId: before?.checkpointId, execution: before };
     if (!thread.checkpoints.has(checkpoint.id)) addCheckpoint(step, loop);
 

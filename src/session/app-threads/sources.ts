@@ -86,11 +86,11 @@ export function applyToSource(transfers: Transfers, preview = false): Planner<So
 
     const commit = (): Promise<void> =>
       withServer({ target, transfers }, source, "Applying to", async (server, transfer) => {
-        await sendUpdate(scene, server, update);
+        const updatedId = await sendUpdate(scene, server, update);
         tell(`Applied to thread ${thread.id} on ${source}, and read back.`);
         try {
           const found = await threadOn(server, thread.id);
-          if (found) await copyFromServer(thread, found, { target, tell, server, transfer });
+          if (found) await copyFromServer(thread, found, { target, tell, server, transfer }, updatedId);
         } catch (error) {
           throw serverErrors.notImportedAgain(thread.id, error);
         }

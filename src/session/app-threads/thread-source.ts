@@ -27,6 +27,8 @@ export interface SourceCopy {
   head: CopiedCheckpoint;
   blobs: Blobs;
   unread: string[];
+  /** It has only what follows a checkpoint that was imported before. */
+  isSequel?: boolean;
   /** It changes when the application writes to the thread. */
   mark: string;
 }

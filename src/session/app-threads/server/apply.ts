@@ -12,14 +12,21 @@ import type { Runner } from "../../targets/runner-connection";
 import type { Target } from "../../targets/target";
 import { sourceErrors } from "../errors";
 import { changeOf } from "../preview";
-import { serverDrawing, serverState, updateAnswer, type ServerDrawing, type ServerThread } from "./answers";
+import {
+  serverDrawing,
+  serverState,
+  updateAnswer,
+  type ServerDrawing,
+  type ServerTask,
+  type ServerThread,
+} from "./answers";
 import { isRefusal, Refusal, type Connection } from "./connection";
 import { serverErrors } from "./errors";
 import { valueOfJson } from "./json-values";
 import { threadOn } from "./listing";
 import { isBusy } from "./runs";
 import { isSame, opened } from "./sameness";
-import { hasFinished, idOf, markOfTip, placeOf, readTip, type Tip } from "./tip";
+import { hasFinished, idOf, markOfTip, namespaceOf, placeOf, readTip, type Tip } from "./tip";
 import { UpdateFinder, type Update } from "./update";
 
 export interface PlannedUpdate {
@@ -51,15 +58,24 @@ export async function planUpdate(
   const live = tip.get(cursor.namespace)!;
   for (const { name } of live.tasks.filter((task) => task.interrupts?.length && !hasFinished(live, task)))
     notices.push(`The open interrupt of "${name}" is closed on the server, as it is not open here.`);
+  const hasBegun = (task: ServerTask): boolean =>
+    hasFinished(live, task) || tip.has(namespaceOf(cursor.namespace, task));
+  for (const { name } of live.tasks
+    .filter(hasBegun)
+    .filter((task) => cursor.tasks.some(({ name }) => name === task.name)))
+    notices.push(`"${name}" starts again on the server, where it had already begun.`);
   return { change: { ...change, notices: [...new Set(notices)] }, update };
 }
 
-/** A server has no way to write only if nothing has changed, so this is checked just before, and again after. */
+/**
+ * A server has no way to write only if nothing has changed, so this is checked just before, and again after.
+ * Gives the id of the checkpoint that the update follows.
+ */
 export async function sendUpdate(
   scene: Scene,
   server: Connection,
   { values, asNode, thenEnds }: Update,
-): Promise<void> {
+): Promise<string> {
   const { id } = scene.thread;
   const { namespace } = checkpointOf(scene);
   const base = (await unmoved(scene, server)).tip.get(namespace)!;
@@ -81,6 +97,7 @@ export async function sendUpdate(
     throw isRefusal(error, 409) ? serverErrors.busy(server.address, id) : error;
   }
   if (differences.length > 0) throw serverErrors.readBackDiffers(id, differences);
+  return idOf(base)!;
 }
 
 async function unmoved({ thread }: Scene, server: Connection): Promise<{ found: ServerThread; tip: Tip }> {

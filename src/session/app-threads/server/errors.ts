@@ -57,10 +57,9 @@ export const serverErrors = {
     new UserError("source-empty", `Thread ${id} on ${address} has no checkpoint yet. Import it once it has run.`),
 
   busy: (address: string, id: string) =>
-    notApplied(
+    new UserError(
       "source-busy",
-      `Thread ${id} is busy: a run of it is under way or waiting on ${address}.`,
-      "Let that end, and import the thread again.",
+      `Thread ${id} is busy: a run of it is under way or waiting on ${address}. Nothing was written. Let that end, and import the thread again.`,
     ),
   dropsQuestion: (nodes: string[]) =>
     notApplied(

@@ -48,6 +48,8 @@ export interface ReadState {
 
 interface Place extends Pick<ReadState, "namespace" | "graphPath"> {
   shape?: GraphShape;
+  /** Only the checkpoints after this one are wanted. */
+  afterId?: string;
   isKnownToServer?: boolean;
   /** The task around it waits for an answer. */
   isAsking?: boolean;
@@ -74,8 +76,8 @@ export class HistoryReader {
     private readonly transfer: Transfer,
   ) {}
 
-  async read(root: GraphShape): Promise<void> {
-    await this.readGraph({ namespace: "", graphPath: [], shape: root });
+  async read(root: GraphShape, afterId?: string): Promise<void> {
+    await this.readGraph({ namespace: "", graphPath: [], shape: root, afterId });
     this.states.sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
@@ -130,13 +132,14 @@ export class HistoryReader {
     for (let limit = FIRST_PAGE, before: string | undefined; ;) {
       const { received } = this.server;
       const page = (await unlessUnknown(place.namespace, this.page(place.namespace, limit, before))) ?? [];
-      for (const state of page) {
+      const wanted = page.filter((state) => idOf(state)! > (place.afterId ?? ""));
+      for (const state of wanted) {
         const live = this.tip.get(state.checkpoint?.checkpoint_ns ?? "");
         if (idOf(state)! <= (idOf(live) ?? idOf(state)!)) states.push(this.kept(state, place, live));
       }
       this.report(page, place);
       const oldest = idOf(page.at(-1));
-      if (page.length < limit || oldest === before) return states;
+      if (wanted.length < limit || oldest === before) return states;
       before = oldest;
       const fitting = Math.ceil((PAGE_BYTES * page.length) / (this.server.received - received));
       limit = Math.min(LONGEST_PAGE, fitting);

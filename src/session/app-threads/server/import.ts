@@ -1,4 +1,5 @@
 /** Copies a server's thread. All of it is read before any is stored, so a failure leaves no half thread. */
+import { isPython } from "../../../project/graph-place";
 import type { Thread } from "../../../store/thread";
 import { hidden, placesIn } from "../../credentials/hide";
 import { Draft } from "../../edit/draft";
@@ -24,7 +25,13 @@ export interface Copying {
   tell(text: string): void;
 }
 
-export async function copyFromServer(thread: Thread, found: ServerThread, copying: Copying): Promise<void> {
+/** `updatedId` is the checkpoint that Apply to Source has just added to, which spares reading the rest again. */
+export async function copyFromServer(
+  thread: Thread,
+  found: ServerThread,
+  copying: Copying,
+  updatedId?: string,
+): Promise<void> {
   const { target, server, transfer, tell } = copying;
   const tip = await readTip(server, thread.id);
   if (tip.size === 0) throw serverErrors.noCheckpoints(server.address, thread.id);
@@ -35,8 +42,13 @@ export async function copyFromServer(thread: Thread, found: ServerThread, copyin
   const draft = new Draft(thread.values);
   const writer = new JsonWriter(draft.addBlob);
   const history = new HistoryReader(server, thread.id, tip, writer, transfer);
-  await history.read(target.description.shape);
-  const runs = await Runs.of(server, found);
+  const { shape } = target.description;
+  // What waits at a join or is deferred is known only from the steps before.
+  const hasWaiting = Boolean(shape.joins?.length) || shape.nodes.some(({ deferred }) => deferred);
+  const isSequel = !hasWaiting && thread.checkpoints.get(updatedId ?? "")?.namespace === "";
+  await history.read(shape, isSequel ? updatedId : undefined);
+  const { file, graphId } = target.project;
+  const runs = await Runs.of(server, found, isPython(file) && graphId !== undefined);
   const settings = new Map(history.states.map((state) => [state.id, runs.settingsOf(state)]));
   // Before the routers get them, and the metadata that repeats them is stored.
   for (const each of settings.values()) target.secrets.addSettings(each);
@@ -58,7 +70,7 @@ export async function copyFromServer(thread: Thread, found: ServerThread, copyin
     ...Object.values(checkpoint.channel_values),
     ...pendingWrites.map(([, , hash]) => hash),
   ]);
-  const copy = { storedId: thread.id, checkpoints, head, blobs: values.closure(used), unread: [], mark };
+  const copy = { storedId: thread.id, checkpoints, head, blobs: values.closure(used), unread: [], mark, isSequel };
   const news = await merge(target, thread, { name: server.address }, copy, () => {
     for (const [id, given] of settings) {
       const turn = thread.checkpoints.has(id) ? thread.turnOf(id) : undefined;

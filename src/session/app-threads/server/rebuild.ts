@@ -83,7 +83,7 @@ export class Rebuilder {
 
   private async checkpointOf(state: ReadState, waiting: Waiting): Promise<CopiedCheckpoint> {
     const { writer, target } = this.from;
-    const { id, ts, namespace, shape, metadata } = state;
+    const { id, parentId, ts, namespace, shape, metadata } = state;
     const triggers = triggerValues(state, waiting, isPython(target.project.file));
     const channels = { ...state.values, ...mapValues(triggers, (value) => writer.writeValue(value)) };
     const tasks = state.tasks.map(({ id, name, sendIndex }) => ({
@@ -109,7 +109,6 @@ export class Rebuilder {
     const checkpoint = { v: CHECKPOINT_FORMAT, id, ts, channel_values: channels, ...versions };
     // The counters are of writes since a delta channel's last whole value, and this checkpoint has one.
     const { writes, counters_since_delta_snapshot, ...described } = metadata;
-    const parentId = this.parentOf(state)?.id;
     return { namespace, parentId, checkpoint, metadata: described, pendingWrites, tasks, shape };
   }
 

@@ -1,4 +1,5 @@
 /** What only a thread's runs have: each turn's input and settings, and the answers that a pending task has had. */
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { TurnSettings } from "../../../protocol/client/views";
 import type { Json, JsonObject } from "../../../protocol/values";
@@ -20,18 +21,20 @@ export class Runs {
     private readonly thread: ServerThread,
     /** Oldest first. */
     private readonly runs: ServerRun[],
+    private readonly isMirrored: boolean,
   ) {
     this.byId = new Map(runs.map((run) => [run.run_id, run]));
   }
 
-  static async of(server: Connection, thread: ServerThread): Promise<Runs> {
+  /** `isMirrored`: a local run gets one of `configurable` and `context` as both, as on Python's server. */
+  static async of(server: Connection, thread: ServerThread, isMirrored: boolean): Promise<Runs> {
     const runs: ServerRun[] = [];
     for (let page = await runsOf(server, thread); ; page = await runsOf(server, thread, runs.length)) {
       runs.push(...page);
       if (page.length < PAGE_SIZE) break;
     }
     runs.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
-    return new Runs(thread, runs);
+    return new Runs(thread, runs, isMirrored);
   }
 
   inputOf(state: ReadState): Json | undefined {
@@ -41,11 +44,9 @@ export class Runs {
   /** The thread's own are those of its newest run, and stand in for a run that was deleted. */
   settingsOf(state: ReadState): TurnSettings {
     const { config = this.thread.config, context } = this.runOf(state)?.kwargs ?? {};
-    return {
-      recursionLimit: config?.recursion_limit ?? undefined,
-      configurable: usersOwn(config?.configurable),
-      context: usersOwn(context),
-    };
+    const given = { configurable: usersOwn(config?.configurable), context: usersOwn(context) };
+    if (this.isMirrored && isDeepStrictEqual(given.configurable, given.context)) given.configurable = undefined;
+    return { recursionLimit: config?.recursion_limit ?? undefined, ...given };
   }
 
   /** The `resume` of each run after the one that wrote this checkpoint. Nothing if that run is not known. */

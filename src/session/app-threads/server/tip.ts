@@ -1,5 +1,6 @@
 /** Where a server's thread stands now: the newest state of its graph, and of each subgraph that is under way. */
 import type { Checkpoint } from "@langchain/langgraph-sdk";
+import { messageOf } from "../../../protocol/errors";
 import type { Json } from "../../../protocol/values";
 import { markOf } from "../thread-source";
 import { serverState, type ServerState, type ServerTask } from "./answers";
@@ -28,9 +29,9 @@ export function hasFinished({ next }: ServerState, { name, result, error, interr
 
 /** An older server refuses a namespace that is not of a subgraph which it knows. */
 export function unlessUnknown<Answer>(namespace: string, answer: Promise<Answer>): Promise<Answer | undefined> {
-  return answer.catch((error: unknown) =>
-    namespace !== "" && isRefusal(error, 400, 404) ? undefined : Promise.reject(error),
-  );
+  const isUnknown = (error: unknown): boolean =>
+    isRefusal(error, 400, 404) || (isRefusal(error, 500) && /subgraph.* not found/i.test(messageOf(error)));
+  return answer.catch((error: unknown) => (namespace !== "" && isUnknown(error) ? undefined : Promise.reject(error)));
 }
 
 export async function readTip(server: Connection, threadId: string): Promise<Tip> {
