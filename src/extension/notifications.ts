@@ -24,6 +24,7 @@ export async function confirm(question: string, detail: string, button: string):
 }
 
 export async function showFailure(error: unknown, open: (source: SourceLocation) => Promise<void>): Promise<void> {
+  if (error instanceof UserError && error.code === "cancelled") return;
   const source = error instanceof UserError ? error.source : undefined;
   const buttons = source ? ["Show the Line"] : [];
   if ((await vscode.window.showErrorMessage(plain(messageOf(error)), ...buttons)) && source) await open(source);

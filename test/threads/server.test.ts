@@ -132,11 +132,12 @@ describe.each(LANGUAGES)("a $name server", (language) => {
     expect(await run(failed, "claim", { command: { resume: "Rome" } })).toEqual(ended);
   });
 
-  test("a router's Sends go on, and one that only a Command knew is named", async () => {
-    const [twin, routed, commanded] = await Promise.all([
+  test("a router's Sends go on, and those that only a Command or a call could make are named", async () => {
+    const [twin, routed, commanded, costly] = await Promise.all([
       threadAfter("fanOut", { input: { amount: 0 } }, { command: { resume: "ok" } }),
       threadAfter("fanOut", { input: { amount: 0 } }),
       threadAfter("fanOut", { input: { amount: 1 } }),
+      threadAfter("fanOut", { input: { amount: 2 } }),
     ]);
     const client = await open("fanOut", routed);
     expect(await client.go("langgraph/resume", { value: "ok" })).toBe("end");
@@ -145,6 +146,10 @@ describe.each(LANGUAGES)("a $name server", (language) => {
     expect(await client.values()).toEqual(ended);
     await apply(client);
     expect(await stateOf(routed)).toMatchObject({ values: ended, next: [] });
+
+    await turnTo(client, costly);
+    expect((await client.request("langgraph/status")).blocker).toContain('the Send to "work"');
+    expect(client.printed()).toEqual([]);
 
     await turnTo(client, commanded);
     expect(client.output("important")).toContain('input of the pending Send to "work"');

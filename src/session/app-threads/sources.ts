@@ -31,7 +31,8 @@ function withServer<Result>(
   work: (server: Connection, transfer: Transfer) => Promise<Result>,
 ): Promise<Result> {
   const address = serverAddress(given);
-  return transfers.during(`${title} ${address}`, async (transfer) => {
+  // An editor would show a link in the path as one.
+  return transfers.during(`${title} ${new URL(address).origin}`, async (transfer) => {
     const environment = (await target.fromFile()).project.environmentNow();
     target.secrets.addEnvironment(environment);
     return work(new Connection(address, environment, transfer.signal), transfer);
