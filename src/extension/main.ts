@@ -11,6 +11,7 @@ import { Problems } from "./debug/problems";
 import { reloadOnSave } from "./debug/reloader";
 import { registerNotebookToolbar } from "./notebooks/graphs";
 import { ReloadOnEdit } from "./notebooks/reload-on-edit";
+import { followOpenThread } from "./threads/follow-open";
 import { Workbench } from "./workbench";
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -24,6 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...new LineSessions(bench).register(),
     ...new Problems(bench.sessions).register(),
     reloadOnSave(bench.sessions),
+    followOpenThread(bench.sessions),
     tellOfHeldCalls(bench),
     ...new ReloadOnEdit(bench.sessions).register(),
     ...registerNotebookToolbar(),

@@ -13,7 +13,7 @@ import type { Workspace } from "./workspace";
 
 export interface Subject {
   threadId?: string;
-  /** The project and the graph of a thread that it changes. */
+  /** If it changes the thread: that thread's graph, as `graphOf` names it. */
   changes?: string;
 }
 
@@ -130,9 +130,14 @@ export class Run {
       const text = this.texts[kind] + body.text;
       this.texts[kind] = text.length > KEPT[kind] ? `…${text.slice(-KEPT[kind])}` : text;
     }
+    if (name === "langgraph/replayed") this.report(`replaying, with ${body.done} of ${body.total} threads done`);
     if (name !== "langgraph/checkpoint") return;
     if (body.nodes.length > 0) this.steps++;
-    this.doing = body.next.length > 0 ? `running ${line([...new Set(body.next)].join(", "))}` : "finishing";
+    this.report(body.next.length > 0 ? `running ${line([...new Set(body.next)].join(", "))}` : "finishing");
+  }
+
+  private report(doing: string): void {
+    this.doing = doing;
     for (const listener of this.listeners) listener();
   }
 }
@@ -144,7 +149,7 @@ export class Runs {
   constructor(private readonly workspace: Workspace) {}
 
   start(subject: Subject, work: (turn: Unattended) => Promise<Answer>): Run {
-    const other = this.changing(subject.threadId).find((run) => run.subject.changes === subject.changes);
+    const other = subject.changes && this.changing(subject.threadId, subject.changes)[0];
     if (other) throw mcpErrors.busy(other.id);
     const ended = this.all.filter(({ outcome }) => outcome);
     if (ended.length >= KEPT.runs) this.all.splice(this.all.indexOf(ended[0]!), 1);
@@ -153,11 +158,12 @@ export class Runs {
     return run;
   }
 
-  /** Those that are at work on a thread of this id, or on any. */
-  changing(threadId?: string): Run[] {
+  /** Those that are at work on a thread, of this id and graph if these are given. */
+  changing(threadId?: string, graph?: string): Run[] {
+    const fits = (wanted: string | undefined, own: string | undefined): boolean =>
+      own !== undefined && own === (wanted ?? own);
     return this.all.filter(
-      ({ outcome, subject }) =>
-        !outcome && subject.changes && (threadId === undefined || subject.threadId === threadId),
+      ({ outcome, subject }) => !outcome && fits(threadId, subject.threadId) && fits(graph, subject.changes),
     );
   }
 

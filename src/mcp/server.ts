@@ -9,13 +9,14 @@ import type { Tool } from "./tool";
 import { showCall } from "./tools/calls";
 import { compareBranches } from "./tools/compare";
 import { listGraphsTool, listThreads, showThread } from "./tools/listing";
+import { replayThreads } from "./tools/replay";
 import { checkRun, continueThreadTool, removeMessages, runGraph, runNode } from "./tools/running";
 import { readValue, searchThread, whoWrote } from "./tools/values";
 import { Workspace, type ServerOptions } from "./workspace";
 
 const TOOLS = [
   ...[listGraphsTool, listThreads, showThread, runGraph, continueThreadTool, checkRun],
-  ...[searchThread, whoWrote, readValue, showCall, compareBranches, removeMessages, runNode],
+  ...[searchThread, whoWrote, readValue, showCall, compareBranches, removeMessages, runNode, replayThreads],
 ];
 
 const INSTRUCTIONS = `A debugger for the LangGraph graphs of this project, in TypeScript or Python. It needs no change to their code.

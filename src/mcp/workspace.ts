@@ -1,6 +1,7 @@
 /** The folder that the server was started in, and the stores of the projects in it. No store stays open between calls. */
 import { readdirSync } from "node:fs";
 import { join, posix, relative, resolve, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { graphOfFile } from "../project/discovery";
 import { isFile, isInside } from "../project/files";
 import { isPythonEnvironment, SKIPPED_FOLDERS } from "../project/skipped-folders";
@@ -8,11 +9,14 @@ import type { Launch } from "../protocol/client/launch";
 import type { ThreadSummary } from "../protocol/client/views";
 import { DEFAULT_STORAGE, STORE_FILE } from "../protocol/names";
 import { hiddenIn, learnEnvironment, learnThread } from "../session/credentials/for-readers";
+import { hidden } from "../session/credentials/hide";
 import { Secrets } from "../session/credentials/secrets";
 import { chosenAmong, placeOf, threadsOfGraph } from "../session/digest/choice";
 import { sceneOf, type Scene } from "../session/scene";
 import { storedShape } from "../session/stored-shape";
 import type { Link } from "../session/targets/link";
+import type { Place } from "../session/unattended/continue";
+import type { TypedSettings } from "../session/unattended/unattended";
 import { inStore, type Store } from "../store/store";
 import { Thread } from "../store/thread";
 import { mcpErrors } from "./errors";
@@ -34,11 +38,18 @@ export interface ServerOptions {
 /** Its `graph` counts from the server's folder, and `key` from its `project`. */
 export type Listed = ThreadSummary & { project: string; key: string };
 
+/** Tells the graphs of all projects apart. */
+export function graphOf({ project, key }: Pick<Listed, "project" | "key">): string {
+  return join(project, key);
+}
+
 const DEEPEST_PROJECT = 4;
 
 export class Workspace {
   /** All that it has come across, which no result may have. */
   readonly secrets = new Secrets();
+
+  private readonly givenSettings = new Map<string, TypedSettings[]>();
 
   constructor(readonly options: ServerOptions) {}
 
@@ -80,6 +91,19 @@ export class Workspace {
       this.learnThread(thread, project);
       return look(sceneOf(thread, storedShape(thread)));
     });
+  }
+
+  /** Their credentials are not stored, and the thread needs them to go on. */
+  remember(threadId: string, { context, configurable }: TypedSettings): void {
+    const whole = { context, configurable };
+    this.secrets.addSettings(whole);
+    this.givenSettings.set(threadId, [...(this.givenSettings.get(threadId) ?? []), whole]);
+  }
+
+  /** With their credentials, if this server was given the very same settings for that thread. */
+  settingsFor({ threadId, settings }: Place): TypedSettings {
+    const isSame = (given: TypedSettings): boolean => isDeepStrictEqual(hidden(given, this.secrets), settings);
+    return this.givenSettings.get(threadId)?.findLast(isSame) ?? settings;
   }
 
   learnThread(thread: Thread, cwd: string): void {

@@ -314,6 +314,9 @@ export const operationDescriptions: {
   "langgraph/followCalls": [
     "In an application, leaves a call that has returned, so that the next one is shown. It runs nothing.",
   ],
+  "langgraph/followStore": [
+    "Announces what another process has added to the open thread. A cursor that stood at the thread's end moves with it.",
+  ],
   "langgraph/importThread": [
     "Copies an application's thread, or what is new in it, and opens it.",
     { source: SOURCE, threadId: "The thread's id there." },

@@ -215,6 +215,7 @@ export const operations: { [Name in OperationName]: [OperationKind, Work<Name>] 
     (session, args) => session.openThread(args, args.threadId, undefined, args.graph),
   ],
   "langgraph/followCalls": ["command", (session) => session.followCalls()],
+  "langgraph/followStore": ["command", ({ focus }) => focus.followStore()],
   "langgraph/importThread": [
     "command",
     (session, args) =>

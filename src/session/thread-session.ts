@@ -9,7 +9,7 @@ import { returnBranch } from "./application/return-branch";
 import { commitEdits } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
-import { HistoryNews } from "./inspect/history";
+import { HistoryNews, progressOf } from "./inspect/history";
 import type { Liveness } from "./liveness";
 import { storeItemsFor } from "./long-term-store/supplied";
 import type { Plan, Planner, Planning } from "./plan";
@@ -58,12 +58,15 @@ export class ThreadSession {
   private history?: HistoryNews;
   /** The application's call that its run answers. */
   private call?: Call;
+  /** The thread as it was opened or last followed. */
+  private followed: { headId?: string; mark: string };
 
   constructor(
     readonly thread: Thread,
     readonly around: Surroundings,
   ) {
     this.state = this.atHead("open");
+    this.followed = progressOf(thread);
   }
 
   /** Nothing while the graph runs. */
@@ -137,6 +140,20 @@ export class ThreadSession {
         if (!wasClaimed) thread.release();
         throw error;
       }
+    });
+  }
+
+  /** Takes in what another process, such as a coding agent's, has done to a thread that this one only looks at. */
+  followStore(): Promise<void> {
+    return this.mailbox(() => {
+      const { state, thread, followed, news } = this;
+      if (state.is !== "resting" || thread.isClaimed) return;
+      thread.refresh();
+      this.followed = progressOf(thread);
+      if (this.followed.mark === followed.mark) return;
+      news?.caughtUp();
+      if (state.cursor === followed.headId) this.enter(this.atHead("elsewhere"));
+      else this.around.announce();
     });
   }
 

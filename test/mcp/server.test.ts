@@ -53,6 +53,10 @@ test.for(LANGUAGES)("$name: a fault is found and fixed, and the shell goes on wi
   expect([again.status, JSON.parse(again.stdout)]).toMatchObject([0, { interrupts: [{ value: "Refund 100?" }] }]);
   expect(JSON.parse(shell('"yes"', "--answer", "-").stdout).values).toMatchObject({ total: 100, verdict: "yes" });
   expect(await call("compare_branches")).toMatch(/total: 10 → 100\n +verdict = "yes"/);
+  change("Be brief.", "Be kind.");
+  expect(await call("replay_threads", { graph: "desk" })).toMatch(
+    /1 different[^]*step 1 \[model-call\][^]*\+.*Be kind/,
+  );
   expect(errors).toEqual([]);
 });
 
@@ -62,7 +66,14 @@ test("a run outlasts its call, is cancelled, and ends with the server", async ()
   const { tools } = await client.listTools();
   expect([tools.length <= 14, JSON.stringify(tools).length < 12_000]).toEqual([true, true]);
   const runners = tools.filter(({ annotations }) => !annotations!.readOnlyHint).map(({ name }) => name);
-  expect(runners).toEqual(["run_graph", "continue_thread", "check_run", "remove_messages", "run_node"]);
+  expect(runners).toEqual([
+    "run_graph",
+    "continue_thread",
+    "check_run",
+    "remove_messages",
+    "run_node",
+    "replay_threads",
+  ]);
 
   const begin = (threadId: string, options: object) => {
     const note = join(cwd, threadId);

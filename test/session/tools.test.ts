@@ -73,7 +73,7 @@ test("an answer reaches a waiting, a past and a failed question, and several by 
 
 test("a refusal changes nothing, and says what there is", async () => {
   const { call, refusal, run, counts, runners } = serverOn();
-  await run("settings", {}, { context: { plan: "pro" }, configurable: { user: "Mina" } });
+  await run("settings", {}, { context: { plan: "pro" }, configurable: { user: "Mina", api_key: "k-12345678" } });
   const thread = { threadId: "settings" };
   const before = await call("show_thread", { threadId: null, graph: "" });
   expect(await refusal("continue_thread", { ...thread, values: { n: 1 }, answer: 1 })).toContain("No interrupt waits");
@@ -108,6 +108,24 @@ test("an edit before the first step is not lost to the input, and the router see
   );
 });
 
+test("a replay names the first difference, and a wrong thread lists the right ones", async () => {
+  let factor = 2;
+  const graph = new StateGraph(Annotation.Root({ n: Annotation<number> }))
+    .addNode("scale", ({ n }) => ({ n: n * factor }))
+    .addEdge(START, "scale")
+    .compile();
+  const { call, refusal, run } = serverOf(graph);
+  const named = { graph: "graph.ts:graph" };
+  await run({ n: 4 });
+  expect(await call("replay_threads", named)).toContain("1 same, 0 different");
+  factor = 3;
+  expect(await call("replay_threads", { ...named, threads: ["t"] })).toMatch(
+    /Turn 1, step 1 \[state\][^]*-.*8\n.*\+.*12/,
+  );
+  expect(await call("replay_threads", { ...named, ignore: ["n"] })).toContain("1 same");
+  expect(await refusal("replay_threads", { ...named, threads: ["u"] })).toContain("t of graph.ts:graph");
+});
+
 test("a thread that a debug session has open can be read and probed, and changed once that has ended", async () => {
   const { call, refusal, storage } = serverOn();
   const editor = await debug(IN_PROCESS, "flows:line", {}, { storage, threadId: "open" });
@@ -118,6 +136,16 @@ test("a thread that a debug session has open can be read and probed, and changed
   await editor.go("next");
   await editor.close();
   expect(await call("continue_thread", { threadId: "open" })).toContain('log: ["a", "b", "c"]');
+});
+
+test("a session that only looks at a thread follows what an agent does to it", async () => {
+  const { call, run, storage } = serverOn();
+  await run("approval");
+  const editor = await debug(IN_PROCESS, "flows:approval", undefined, { storage, threadId: "approval" });
+  await call("continue_thread", { threadId: "approval" });
+  await editor.go("langgraph/followStore");
+  expect(await editor.request("langgraph/status")).toMatchObject({ reason: "end", cause: "elsewhere" });
+  expect(await editor.values()).toMatchObject({ log: ["a", "b", "c"] });
 });
 
 test("long results come in pages, with no credential whole or cut, and messages can be removed", async () => {

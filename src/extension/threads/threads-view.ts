@@ -93,6 +93,13 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
 
   refreshThreads(): void {
     this.listings.clear();
+    void this.redraw();
+  }
+
+  /** While VS Code waits for new rows, a click on an old one comes without its row. So they are read first. */
+  private async redraw(): Promise<void> {
+    const stores = this.view.visible ? await this.allStores().catch(() => []) : [];
+    await Promise.allSettled(stores.map((store) => this.listing(store)));
     this.changes.fire();
   }
 
@@ -231,7 +238,7 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
       this.usedStores.set(store.storage, store);
       this.listings.delete(store.storage);
     }
-    this.changes.fire();
+    void this.redraw();
   }
 
   private async takeInWrites(): Promise<void> {
@@ -241,7 +248,6 @@ export class ThreadsView implements vscode.TreeDataProvider<Row> {
     );
     if (changed.length === 0) return;
     for (const { storage } of changed) this.listings.delete(storage);
-    await Promise.allSettled(changed.map((store) => this.listing(store)));
-    this.changes.fire();
+    await this.redraw();
   }
 }

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { isFile } from "../../project/files";
 import { listGraphs } from "../../project/list-graphs";
 import { distinctFindings } from "../../protocol/client/findings";
-import { messageOf } from "../../protocol/errors";
+import { messageOf, UserError } from "../../protocol/errors";
 import { placeOf, threadsOfGraph } from "../../session/digest/choice";
 import { endingOf } from "../../session/digest/outline";
 import { findingsOnBranch } from "../../session/inspect/queries";
@@ -14,12 +14,21 @@ import type { Scene } from "../../session/scene";
 import { idText } from "../answer";
 import { mcpErrors } from "../errors";
 import { graph, onThread, page, step, tool } from "../tool";
+import { graphOf } from "../workspace";
 import { stepAnswer, threadAnswer } from "./digest";
 
 const THREADS_AT_ONCE = 25;
 const MOST_GRAPHS = 40;
 
-export function unknownGraph(cause: string, cwd: string): Error {
+/** A graph that is not found is refused with those that are. */
+export function listingGraphs<Result>(cwd: string, work: Promise<Result>): Promise<Result> {
+  return work.catch((error: unknown) => {
+    const isUnknown = error instanceof UserError && ["no-file", "no-graph"].includes(error.code);
+    throw isUnknown ? unknownGraph(error.message, cwd) : error;
+  });
+}
+
+function unknownGraph(cause: string, cwd: string): Error {
   const names = listGraphs(cwd).graphs.map((found) => found.graph);
   return mcpErrors.unknownGraph(cause, names.slice(0, MOST_GRAPHS));
 }
@@ -59,10 +68,12 @@ export const listThreads = tool({
     for (const thread of threads.slice(skip, skip + THREADS_AT_ONCE)) {
       const { id, name, preview, updatedAt, isFromApplication, importedFrom } = thread;
       const ending = await workspace.read(thread, endingText).catch((error: unknown) => line(messageOf(error)));
-      const status = runs.changing(id).length > 0 ? "running" : ending;
+      const status = runs.changing(id, graphOf(thread)).length > 0 ? "running" : ending;
       const facts = [updatedAt, isFromApplication && "recorded in an application", importedFrom && "imported"];
       const title = line([name, preview].filter(Boolean).join(": "), 100);
-      rows.push(`${line(`${id} of ${thread.graph}`)}: ${status} (${facts.filter(Boolean).join(", ")})\n  ${title}`);
+      rows.push(
+        `${line(`${id} of ${thread.graph}`)}: ${status} (${facts.filter(Boolean).join(", ")})${title && `\n  ${title}`}`,
+      );
     }
     const going = runs
       .changing()
@@ -96,7 +107,7 @@ export const showThread = tool({
       // A run that is still loading has stored nothing.
       if (runs.changing(choice.threadId).length === 0) throw error;
     });
-    const [run] = runs.changing(thread?.id ?? choice.threadId);
+    const [run] = thread ? runs.changing(thread.id, graphOf(thread)) : runs.changing(choice.threadId);
     if (!thread) return { ...run!.interim, run };
     const answer = await workspace.read(thread, (scene) =>
       step === undefined ? threadAnswer(scene, workspace) : stepAnswer(scene, step, workspace),

@@ -1,8 +1,6 @@
 /** The tools that run the user's code or change a thread. */
-import { join } from "node:path";
 import * as z from "zod";
 import type { Launch } from "../../protocol/client/launch";
-import { UserError } from "../../protocol/errors";
 import { newThreadId } from "../../store/thread";
 import { identityNamed } from "../../session/application/graph-key";
 import { learnJson } from "../../session/credentials/for-readers";
@@ -17,9 +15,9 @@ import { idText, type Answer } from "../answer";
 import { mcpErrors } from "../errors";
 import type { Outcome } from "../runs";
 import { anyJson, graph, name, object, onThread, page, step, tool, type Context } from "../tool";
-import type { Workspace } from "../workspace";
+import { graphOf, type Workspace } from "../workspace";
 import { threadAnswer } from "./digest";
-import { unknownGraph } from "./listing";
+import { listingGraphs } from "./listing";
 import { checkMessageIds } from "./state";
 
 /** What the program printed and the debugger's notices fit beside it. */
@@ -45,9 +43,10 @@ async function onStored(
   work: (turn: Unattended, launch: Launch, place: Place) => Promise<Answer>,
 ): Promise<Outcome> {
   const thread = await workspace.choose(choice);
-  const place = await workspace.read(thread, (scene) => placeBefore(scene.thread, stepIn(scene)));
+  const stored = await workspace.read(thread, (scene) => placeBefore(scene.thread, stepIn(scene)));
+  const place = { ...stored, settings: workspace.settingsFor(stored) };
   const launch = workspace.options.launchOf(thread.key, thread.project);
-  const subject = { threadId: thread.id, changes: choice.isProbe ? undefined : join(thread.project, thread.key) };
+  const subject = { threadId: thread.id, changes: choice.isProbe ? undefined : graphOf(thread) };
   return runs.start(subject, (turn) => work(turn, launch, place)).wait(caller);
 }
 
@@ -65,13 +64,10 @@ export const runGraph = tool({
   async work({ graph, input, threadId: given, recursionLimit, ...typed }, { workspace, runs, caller }) {
     const threadId = given ?? newThreadId();
     const launch = { ...(await workspace.launchFor(graph, given)), threadId, recursionLimit };
-    const changes = join(launch.cwd!, identityNamed(launch.cwd!, launch.graph).key);
-    workspace.secrets.addSettings(typed);
+    const changes = graphOf({ project: launch.cwd!, key: identityNamed(launch.cwd!, launch.graph).key });
+    workspace.remember(threadId, typed);
     const work = async (turn: Unattended): Promise<Answer> => {
-      await turn.runTurn(launch, input, typed).catch((error: unknown) => {
-        const isUnknown = error instanceof UserError && ["no-file", "no-graph"].includes(error.code);
-        throw isUnknown ? unknownGraph(error.message, workspace.options.cwd) : error;
-      });
+      await listingGraphs(workspace.options.cwd, turn.runTurn(launch, input, typed));
       return digestAfter(turn, workspace);
     };
     return runs.start({ threadId, changes }, work).wait(caller);
@@ -97,7 +93,7 @@ export const continueThreadTool = tool({
       { threadId, graph },
       () => fromStep,
       async (turn, launch, place) => {
-        context.workspace.secrets.addSettings(continuation);
+        context.workspace.remember(place.threadId, { ...place.settings, ...continuation });
         await continueThread(turn, { ...launch, recursionLimit }, place, continuation);
         return digestAfter(turn, context.workspace);
       },

@@ -74,6 +74,7 @@ export const requestArguments = {
   "langgraph/usage": none,
   "langgraph/threads": z.object({ everyGraph: z.boolean().optional() }),
   "langgraph/followCalls": none,
+  "langgraph/followStore": none,
   "langgraph/files": none,
   "langgraph/turns": z.object({ threadId: threadId.optional() }),
   "langgraph/sourceThreads": z.object({
@@ -191,6 +192,7 @@ export interface ResponseBodies
   "langgraph/configure": Done;
   "langgraph/openThread": Done;
   "langgraph/followCalls": Done;
+  "langgraph/followStore": Done;
   "langgraph/importThread": Done;
   "langgraph/applyToSource": SourceChange;
   "langgraph/lineDebuggers": Done;

@@ -21,9 +21,9 @@ export type StopReason =
 
 /**
  * What led to a stop: the launch or another thread was opened, a run got there, the cursor was moved, the state was
- * edited, the code was reloaded, or the graph's process died while it stood still.
+ * edited, the code was reloaded, the graph's process died while it stood still, or another process moved the thread on.
  */
-export type StopCause = "open" | "run" | "move" | "edit" | "reload" | "exit";
+export type StopCause = "open" | "run" | "move" | "edit" | "reload" | "exit" | "elsewhere";
 
 /** `stale`: a file has changed, and the next run loads it. `failed`: that load did not work. */
 export type CodeState = "loading" | "ready" | "stale" | "failed" | "exited";

@@ -34,6 +34,18 @@ export function historyEntry(thread: Thread, shapes: Shapes, record: CheckpointR
   };
 }
 
+/** `mark` changes whenever a run gets further, fails or asks. */
+export function progressOf(thread: Thread): { headId?: string; mark: string } {
+  const { headId, tip = [] } = thread.position;
+  const steps = tip.map((id) => thread.execution(id));
+  const outcomes = steps.map(({ error, approvalAsked, tasks }) => [
+    error,
+    approvalAsked,
+    tasks.map(({ status }) => status),
+  ]);
+  return { headId, mark: JSON.stringify([headId, tip, thread.checkpoints.size, outcomes]) };
+}
+
 /** A step of more tasks is told of again only when the run stands still, and not as each of them fails or asks. */
 const WIDE_STEP = 32;
 
@@ -71,6 +83,14 @@ export class HistoryNews {
     this.changed();
     for (const id of this.postponed) this.tellChange(id);
     this.postponed.clear();
+  }
+
+  /** To be called when another process has written the thread. */
+  caughtUp(): void {
+    for (const record of this.thread.checkpoints.values()) {
+      if (this.told.has(record.id)) this.tellChange(record.id);
+      else this.added(record);
+    }
   }
 
   /** For the checkpoints that a client has from `langgraph/history` alone. */

@@ -6,6 +6,7 @@ import type { Json, JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { isObject } from "../../values/forms";
 import type { Debugger } from "../debugger";
+import { hiddenNamesIn } from "../credentials/hide";
 import { checkpointBefore, stepNamed } from "../digest/steps";
 import { replaceKeys } from "../edit/edits";
 import { edit } from "../edit/plans";
@@ -42,9 +43,17 @@ export function placeBefore(thread: Thread, step: string | undefined): Place {
 
 export async function openAt(run: Unattended, launch: Launch, place: Place, given: TypedSettings = {}): Promise<void> {
   const { graph, threadId, checkpointId, settings } = place;
-  const { context = settings.context, configurable = settings.configurable } = given;
-  await run.open({ ...launch, graph, threadId }, { context, configurable });
+  // A factory may need the credentials that the record lacks.
+  await run.open(
+    { ...launch, graph, threadId },
+    hiddenNamesIn(settings).length > 0 ? withGiven(settings, given) : settings,
+  );
   if (checkpointId !== undefined) await perform(run.session, "langgraph/rewind", { checkpointId });
+}
+
+function withGiven(settings: TypedSettings, given: TypedSettings): TypedSettings {
+  const { context = settings.context, configurable = settings.configurable } = given;
+  return { context, configurable };
 }
 
 /** All that can be refused is, before the first change. */
@@ -68,7 +77,6 @@ export async function continueThread(
   if (values && isAtInput) await run.go("next", {});
   if (values) await perform(session, "langgraph/edit", { values });
   if (values && isAtInput && session.status().canAskRouter) await perform(session, "langgraph/askRouter", {});
-  for (const notice of session.status().notices) run.tell(notice);
   if (answer === undefined) await run.go("continue", {});
   else await giveAnswer(run, answer, values !== undefined || hasSettings);
 }

@@ -166,4 +166,9 @@ export const cases: Record<string, () => Promise<void>> = {
     await executeCommand("workbench.action.debug.stop");
     await eventually(() => assert.deepEqual([sessions.size, isRunning(second)], [0, false]));
   },
+
+  async "VS Code starts the coding agents' server, and has its tools"() {
+    await executeCommand("workbench.mcp.startServer", "*", { waitForLiveTools: true });
+    await eventually(() => assert.match(vscode.lm.tools.map(({ name }) => name).join(), /_continue_thread/));
+  },
 };
