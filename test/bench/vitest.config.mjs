@@ -9,7 +9,7 @@ const patient = {
 
 const kinds = {
   alone: { include: ["test/bench/alone.bench.ts"] },
-  adapter: { include: ["test/bench/{record,servers,shapes,threads}.bench.ts"] },
+  adapter: { include: ["test/bench/{record,replay,servers,shapes,threads}.bench.ts"] },
   // The editor starts only for its own measure, so that it takes no time from the others.
   editor: { include: ["test/bench/editor.bench.ts"], globalSetup: "test/e2e/support/global-setup.ts" },
 };

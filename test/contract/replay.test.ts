@@ -4,10 +4,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { ReplayResult } from "../../src/protocol/client/replay";
 import type { Json } from "../../src/protocol/values";
-import { keepThread } from "../../src/session/replay/keep";
-import { Store } from "../../src/store/store";
-import { Thread } from "../../src/store/thread";
 import { scratchFolder } from "../support/dap";
+import { kept } from "../support/kept";
 import { debug, FIXTURES } from "../support/language";
 import { startModelServer, type Responder } from "../support/model-server";
 import { RUNNERS } from "./runners";
@@ -34,15 +32,9 @@ async function record(graph: string, input: Json, respond?: Responder, script: o
     expect([server.requests.length, client.printed().length]).toEqual(before);
     return threads;
   }
-  async function keep(): Promise<string> {
-    const [{ graph: key, id }] = (await client.request("langgraph/threads", {})).threads as [never];
-    const store = new Store(storage);
-    const file = join(scratchFolder(), "kept.thread.json");
-    return keepThread(new Thread(store, key, id), FIXTURES, file).finally(() => store.close());
-  }
   /** The stored thread and its kept file, on the next day. */
   async function expectSame() {
-    const threads = [(await client.state()).threadId, await keep()];
+    const threads = [(await client.state()).threadId, await kept(storage, FIXTURES)];
     const results = await replay({ daysAhead: 1 }, { threads });
     expect(results.map(({ outcome, difference, problem }) => difference ?? problem ?? outcome)).toEqual([
       "same",
@@ -54,7 +46,7 @@ async function record(graph: string, input: Json, respond?: Responder, script: o
     const { difference, problem } = (await replay({ change }))[0]!;
     return difference ? `${difference.turn} ${difference.step} ${difference.node} ${difference.kind}` : problem;
   };
-  return { client, server, replay, expectSame, found };
+  return { client, server, knobs, replay, expectSame, found };
 }
 
 const calling = (...names: string[]) => ({ toolCalls: names.map((name) => ({ name, args: { text: "Oslo" } })) });
@@ -77,6 +69,22 @@ test("an agent's turns replay with their approvals, failures, sub-agents, questi
   // The date and the id are no part of the diff.
   expect(difference!.actual).toBe(difference!.expected.replace("kind", "brief"));
   expect(await client.history()).toEqual(history);
+});
+
+test("a reply is reused on the next day, but not for a date that the user has changed", async () => {
+  const { client, server, knobs } = await record("agent", { messages: [`Book ${TODAY}`] });
+  await client.request("langgraph/configure", { reuseModelReplies: true });
+  writeFileSync(knobs, JSON.stringify({ daysAhead: 1 }));
+  const { id } = (await client.history()).find(({ next }) => /^model/.test(next[0] ?? ""))!;
+  await client.go("langgraph/rewind", { checkpointId: id });
+  await client.go("continue");
+  expect(server.requests).toHaveLength(1);
+
+  await client.go("langgraph/rewind", { checkpointId: id });
+  const tomorrow = new Date(Date.now() + 86_400_000).toJSON().slice(0, 10);
+  await client.go("langgraph/setValue", { path: ["messages", 0, "content"], value: `Book ${tomorrow}` });
+  await client.go("continue");
+  expect(server.requests).toHaveLength(2);
 });
 
 const ORDER = { items: ["tea", "jam", "cake"], due: "2020-02-02" };

@@ -92,3 +92,9 @@ it("chat keeps the last six messages", async () => {
   expect((await client.values()).result).toBe("Your name is Mina.");
   expect(JSON.stringify(await client.messages())).not.toContain("My name is");
 });
+
+it("the kept thread replays as the same", async () => {
+  const launch = { cwd, graph: "agent", env: { OPENAI_API_KEY: null } };
+  const { threads } = await startClient().request("langgraph/replay", { launch, threads: ["tests/threads"] });
+  expect(threads).toMatchObject([{ outcome: "same" }]);
+});

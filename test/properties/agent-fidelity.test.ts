@@ -1,4 +1,4 @@
-/** A debugged agent ends as a plain one does, after the same node calls, tool calls and requests. */
+/** A debugged agent ends as a plain one does, after the same node calls, tool calls and requests. Its thread replays as the same. */
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../support/model-server";

@@ -78,6 +78,8 @@ export interface Program {
   hasCheckpointer: boolean;
   /** In Python. */
   isAsync: boolean;
+  /** A change of every agent's code. */
+  mutation?: "prompt" | "schema" | "argument" | "value" | "error" | "route";
 }
 
 /** What the user does with a program. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { HistoryEntry, State } from "../../src/protocol/client/views";
 import type { Json } from "../../src/protocol/values";
 import { scratchFolder, type Client } from "../support/dap";
+import { kept } from "../support/kept";
 import type { RecordedRequest } from "../support/model-server";
 import { gistOf, isCaller, recordOf, without, type RunRecord } from "./agent-records";
 import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
@@ -17,7 +18,7 @@ interface Action {
 }
 
 /** As fixtures/random-agents/plain.* answer. */
-function answerTo(question: Json): Json {
+export function answerTo(question: Json): Json {
   if (typeof question === "string") return "yes";
   const { actionRequests, action_requests } = question as unknown as Record<string, Action[] | undefined>;
   const decisionOn = ({ name, args }: Action): Json => {
@@ -72,6 +73,18 @@ export class AgentTrial {
     const { findings } = await this.client.request("langgraph/findings");
     for (const { kind, message } of findings)
       if (MISTAKE.test(kind)) this.differences.push(`a correct program has the finding ${kind}: ${message}`);
+    await this.replay();
+  }
+
+  /** The thread has had its reloads, edits and rewinds by now. */
+  private async replay(): Promise<void> {
+    const { threadId } = await this.client.state();
+    const calls = () => [this.requests().length, this.subject.notes().filter((note) => note.startsWith('["tool"')).length];
+    const before = calls();
+    const { threads } = await this.client.request("langgraph/replay", { threads: [threadId, await kept(this.storage, this.subject.attributes.cwd!)] });
+    for (const { outcome, file, difference, problem } of threads)
+      if (outcome !== "same") this.differences.push(`${file ? "its kept file" : "it"} does not replay: ${difference?.message ?? problem}`);
+    if (!isDeepStrictEqual(calls(), before)) this.differences.push("the replay has made a call");
   }
 
   close(): Promise<void> {

@@ -1,8 +1,8 @@
 /** The one hook at model and tool calls. Reuse and call breakpoints are what the host makes of it. */
 import * as z from "zod";
 import { graphError } from "../graph";
-import { blobs, hash, jsonObject } from "../values";
-import { byHand, callKind, modelRequest, storeItem } from "./events";
+import { blobs, hash, json, jsonObject } from "../values";
+import { byHand, callKind, modelRequest, stateWrites, storeItem } from "./events";
 
 /** Its blobs have been reported. */
 export const callGate = z.object({
@@ -42,6 +42,10 @@ export const callVerdict = z.object({
   errorType: z.object({ name: z.string(), status: z.int().optional() }).optional(),
   /** A tool that is not to run still checks the arguments against its schema. */
   checksArguments: z.boolean().optional(),
+  /** Before its answer, a tool that is not to run calls `interrupt()` with each of these. */
+  questions: z.array(json).optional(),
+  /** With a reused result, as in the call's event. */
+  stateWrites: stateWrites.optional(),
   /** With a reused result: what the tool wrote to the supplied long-term store, to be written again. */
   storeItems: z.array(storeItem).optional(),
   /** For the call's event. */

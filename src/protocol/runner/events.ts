@@ -186,6 +186,8 @@ export const callKind = z.enum(["model", "tool"]);
 export const byHand = z.enum(["changed", "answered", "failed"]);
 export type ByHand = z.infer<typeof byHand>;
 
+export const stateWrites = z.array(z.tuple([z.string(), hash]));
+
 /** A model or tool call has ended. */
 const callEvent = z.object({
   kind: z.literal("call"),
@@ -216,6 +218,10 @@ const callEvent = z.object({
   again: z.boolean().optional(),
   /** Of a tool: what its writes to the supplied store name it by. */
   useId: z.string().optional(),
+  /** Of a tool: what it wrote to the state past its result. */
+  stateWrites: stateWrites.optional(),
+  /** Another tool's call is around it. */
+  isInTool: z.boolean().optional(),
   /** The host sets it, where it has taken a credential out of a tool's result. */
   isOutputRedacted: z.boolean().optional(),
 });

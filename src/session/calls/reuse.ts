@@ -9,7 +9,7 @@ import { writesToRepeat } from "../long-term-store/tool-writes";
 import type { Settings } from "../settings";
 import type { Target } from "../targets/target";
 import { Replies } from "./replies";
-import { resultFor } from "./tool-results";
+import { resultFor, writtenBy } from "./tool-results";
 
 /** One for each run. */
 export class Reuse {
@@ -64,7 +64,8 @@ export class Reuse {
       output,
       reused: true,
       storeItems,
-      blobs: { ...verdict.blobs, ...draft.values.closure([output]) },
+      stateWrites: call.stateWrites,
+      blobs: { ...verdict.blobs, ...draft.values.closure([output, ...writtenBy(call)]) },
     };
   }
 

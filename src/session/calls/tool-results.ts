@@ -1,5 +1,5 @@
 /** Which recorded results of a tool can stand in for another call of it, and in what form. */
-import type { Value } from "../../protocol/values";
+import type { Fields, Hash, Value } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { fieldsOf, isTagged } from "../../values/forms";
@@ -50,12 +50,21 @@ export function resultFor(thread: Thread, call: CallRecord, toolCallId: string |
 
 export function addressedTo(toolCallId: string | undefined, result: Value): Value {
   if (toolCallId === undefined) return isRealMessage(result) ? (fieldsOf(result)!.content ?? null) : result;
+  // A hand-off has the conversation's earlier results before its own.
+  let own: Value | undefined;
+  const isResult = (fields: Fields = {}): boolean => "tool_call_id" in fields && "content" in fields;
+  const findOwn = (value: Value): Value => (isResult(fieldsOf(value)) ? (own = value) : mapMembers(value, findOwn));
+  findOwn(result);
   const readdressed = (value: Value): Value => {
-    const { id, ...fields } = fieldsOf(value) ?? {};
-    if (!("tool_call_id" in fields && "content" in fields)) return mapMembers(value, readdressed);
-    fields.tool_call_id = toolCallId;
+    if (value !== own) return mapMembers(value, readdressed);
+    const { id, ...rest } = fieldsOf(value)!;
+    const fields = { ...rest, tool_call_id: toolCallId };
     return isTagged(value) ? { ...value, fields } : fields;
   };
   // Any other result is the tool's own data.
   return isTagged(result) ? readdressed(result) : result;
+}
+
+export function writtenBy({ stateWrites = [] }: CallRecord): Hash[] {
+  return stateWrites.map(([, hash]) => hash);
 }

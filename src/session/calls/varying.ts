@@ -9,7 +9,7 @@ const shortOrLong = (names: string[]): string =>
   `(?:${names.map((name) => (name.length > 3 ? `${name.slice(0, 3)}(?:${name.slice(3)})?` : name)).join("|")})`;
 const MONTH = shortOrLong(MONTHS);
 const DAY = String.raw`\d\d?(?:st|nd|rd|th|er)?`;
-const ZONE = String.raw`(?:Z| ?(?:UTC|GMT|[A-Z]{1,2}[SD]?T\b))?(?: ?[+-]\d\d:?\d\d)?(?: \([A-Za-z ]+ Time\))?`;
+const ZONE = String.raw`(?:Z| ?(?:(?:UTC|GMT)(?:[+-]\d\d?(?::?\d\d)?)?|[A-Z]{1,2}[SD]?T\b))?(?: ?[+-]\d\d:?\d\d)?(?: \([A-Za-z ]+ Time\))?`;
 const TIME = String.raw`\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ ${"\u202f"}]?[AaPp][Mm]\b)?${ZONE}`;
 const DATE = [
   String.raw`\d{4}[-/.년年] ?\d\d?[-/.월月] ?\d\d?`,

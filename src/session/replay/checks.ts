@@ -3,18 +3,12 @@ import type { Value } from "../../protocol/values";
 import { Given } from "../calls/given";
 import { replayErrors } from "./errors";
 import { lossIn } from "./portable";
-import { isWrite, withInnerSteps, type Step, type Transcript } from "./transcript";
+import { isWrite, stepsOf, tasksOf, type Step, type Transcript } from "./transcript";
 
-const stepsOf = ({ turns }: Transcript): Step[] => turns.flatMap(({ steps }) => steps.flatMap(withInnerSteps));
-
-/** Such a model is given a text, and has no gate. One in a tool is never reached. */
+/** Such a model is given a text, and has no gate. */
 export function checkGated(transcript: Transcript): void {
-  const calls = transcript.turns.flatMap(({ steps }) =>
-    steps.flatMap(({ tasks }) => tasks.flatMap((task) => task.calls ?? [])),
-  );
-  const ungated = calls.find(
-    ({ kind, input, isOptional }) => kind === "model" && typeof input === "string" && !isOptional,
-  );
+  const calls = tasksOf(transcript).flatMap((task) => task.calls ?? []);
+  const ungated = calls.find(({ kind, input }) => kind === "model" && typeof input === "string");
   if (ungated) throw replayErrors.ungated(ungated.name);
 }
 

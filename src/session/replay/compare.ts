@@ -134,9 +134,8 @@ export class Comparison {
         const asked = textOf(questions.at(-1)!.asked);
         return found("route", around, task, "asks a question that is not on record", "", asked);
       }
-      // A tool that asked is answered from the record, and so does not ask.
-      const mayNotAsk =
-        task.isUnfinished || callsATool(old) || old.subgraphs || now.tasks.some(({ isDynamic }) => isDynamic);
+      // It may have had the questions of a subgraph in a tool, or of another task.
+      const mayNotAsk = task.isUnfinished || old.subgraphs || now.tasks.some(({ isDynamic }) => isDynamic);
       if (questions.length === before.length || (mayNotAsk && !(recorded.stop && now.state))) return undefined;
       return found("route", around, task, "no longer asks its question", textOf(before[questions.length]!.asked), "");
     });

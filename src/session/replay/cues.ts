@@ -8,7 +8,7 @@ import type { Mismatch, Tolerance } from "../calls/tolerance";
 import type { Level } from "../position";
 import type { LiveTask } from "../run/loop";
 import { placeIn } from "../task-index";
-import { callsATool, hasEnded, type Call, type Question, type Step, type StoreUse, type Task } from "./transcript";
+import type { Call, Question, Step, StoreUse, Task } from "./transcript";
 
 const ORDER_PATIENCE_MS = 100;
 const ORDER_GAP_MS = 5;
@@ -26,8 +26,6 @@ export type TaskInStep = Omit<LiveTask, "loop">;
 export interface Cue extends Place {
   step: Step;
   task: Task;
-  /** It or a task around it called a tool. */
-  isBesideTool: boolean;
 }
 
 export interface CallCue extends Cue {
@@ -92,9 +90,10 @@ export class Cues {
     const ranked = this.ranked(asked, place, afterAnswers);
     const isRerun = ({ task, step }: CallCue): boolean =>
       mayRepeat || Boolean(task.questions ?? task.subgraphs ?? step.edits);
-    const cue =
-      ranked.find((each) => !this.used.has(each.call) && isSame(each)) ??
-      ranked.findLast((each) => isRerun(each) && isSame(each));
+    const among = (cues: CallCue[]): CallCue | undefined =>
+      cues.find((each) => !this.used.has(each.call) && isSame(each)) ?? cues.findLast((each) => isRerun(each) && isSame(each));
+    const isOwn = ({ slot, call }: CallCue): boolean => slot === place.slot && (call.afterAnswers ?? 0) === afterAnswers;
+    const cue = among(ranked.filter(isOwn)) ?? among(ranked.filter((each) => !isOwn(each)));
     if (cue) this.used.add(cue.call);
     return cue;
   }
@@ -109,19 +108,6 @@ export class Cues {
     return call && { call, mismatch: this.mismatch(call, asked) };
   }
 
-  /** A tool that asked questions gives what it gave once they were answered. */
-  takeOutcomeOf(asking: CallCue): CallCue | undefined {
-    const isIt = ({ task, call }: CallCue): boolean =>
-      task === asking.task &&
-      hasEnded(call) &&
-      call.name === asking.call.name &&
-      !this.used.has(call) &&
-      !this.mismatch(call, asking.call);
-    const cue = this.calls.find(isIt);
-    if (cue) this.used.add(cue.call);
-    return cue;
-  }
-
   /** Calls that a task makes side by side are answered in the order in which they ended. */
   async awaitTurn({ task, call }: CallCue): Promise<void> {
     const earlier = task
@@ -133,12 +119,6 @@ export class Cues {
     // The next is let go only when this one has had time to arrive.
     if (performance.now() - since >= 1) await sleep(ORDER_GAP_MS);
     for (const each of [...earlier, call]) this.answered.add(each);
-  }
-
-  /** The model calls that a tool must have made, as it did not run and nothing else made them. */
-  get callsInTools(): number {
-    return this.calls.filter(({ call, isBesideTool }) => isBesideTool && call.kind === "model" && !this.used.has(call))
-      .length;
   }
 
   /** Those that have an answer which has not been given yet. */
@@ -185,15 +165,14 @@ export class Cues {
       .sort((a, b) => rankOf(a) - rankOf(b));
   }
 
-  private add(step: Step, outer: Cue | undefined): void {
+  private add(step: Step, outer: Place | undefined): void {
     const key = stepKeyIn(outer, step.step);
     this.steps.set(key, [...this.stepsAt(key), step]);
     const namesakes = new Map<string, number>();
     for (const task of step.tasks) {
       const count = namesakes.get(task.node) ?? 0;
       namesakes.set(task.node, count + 1);
-      const isBesideTool = Boolean(outer?.isBesideTool) || callsATool(task);
-      const cue = { ...placeInside(outer, step.step, task.node, count), step, task, isBesideTool };
+      const cue = { ...placeInside(outer, step.step, task.node, count), step, task };
       this.cues.push(cue);
       for (const inner of task.subgraphs?.flat() ?? []) this.add(inner, cue);
     }

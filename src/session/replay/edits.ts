@@ -7,6 +7,7 @@ import type { Change, Draft } from "../edit/draft";
 import { chosenTask, withWork, workAt, type PlannedSend } from "../edit/pending";
 import { stateHashes, type Scene } from "../scene";
 import { replayErrors } from "./errors";
+import type { Live } from "./portable";
 import type { Edit } from "./transcript";
 
 export interface DueEdit {
@@ -16,12 +17,11 @@ export interface DueEdit {
   step: number;
 }
 
-/** `live` gives a value of the record as today's run is to get it. */
 export function changeFor(
   scene: Scene,
   draft: Draft,
   { edit, before, step }: DueEdit,
-  live: (value: Value, what: string) => Value,
+  live: Live,
 ): Change {
   const hashes = stateHashes(scene);
   const stored = (value: Value, isWhole: boolean): Value =>

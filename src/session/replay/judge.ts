@@ -5,7 +5,6 @@ import type { UserError } from "../../protocol/errors";
 import type { GraphError } from "../../protocol/graph";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
 import type { StoreAnswer, StoreRead } from "../../protocol/runner/recorded-store";
-import type { Value } from "../../protocol/values";
 import type { CheckpointRecord, Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Tolerance } from "../calls/tolerance";
@@ -16,10 +15,10 @@ import { added, unknownCall, verdictFrom } from "./answering";
 import { found, type Comparison, type Found } from "./compare";
 import { Cues, placeOf, type Asked } from "./cues";
 import { replayErrors } from "./errors";
-import type { Portable } from "./portable";
+import type { Live, Portable } from "./portable";
 import type { Transcriber } from "./transcribe";
 import { parametersOf } from "./transcribe-task";
-import { hasEnded, type Step, type Transcript, type Turn } from "./transcript";
+import type { Step, Transcript, Turn } from "./transcript";
 
 export interface Court {
   transcript: Transcript;
@@ -30,15 +29,13 @@ export interface Court {
   transcriber: Transcriber;
   tolerance: Tolerance;
   comparison: Comparison;
-  /** A value of the record as today's run is to get it. It throws for a lossy one. */
-  live: (value: Value, what: string) => Value;
+  live: Live;
 }
 
 /** With neither `found` nor `problem`, the run has come to where the record ends. */
 export interface Ending {
   found?: Found & { step: number; checkpointId: string | undefined };
   problem?: unknown;
-  callsInTools?: number;
 }
 
 /** For a failure beside a call that was cut short. */
@@ -74,10 +71,6 @@ export class Judge {
   end(ending: Ending): void {
     this.ending ??= ending;
     this.onEnd();
-  }
-
-  get callsInTools(): number {
-    return [...this.cues.values()].reduce((sum, cues) => sum + cues.callsInTools, 0);
   }
 
   checkpoint(record: CheckpointRecord): void {
@@ -164,11 +157,8 @@ export class Judge {
       tasks.some(({ task }) => task.earlierErrors),
     );
     if (cue) {
-      const ended = hasEnded(cue.call) ? cue : cues.takeOutcomeOf(cue);
-      // The thread still waits at that tool's question.
-      if (!ended) return void this.compare(root, undefined, {});
-      if (ended === cue) await cues.awaitTurn(cue);
-      return verdictFrom(ended.call, gate, new Draft(thread.values), this.court.live);
+      await cues.awaitTurn(cue);
+      return verdictFrom(cue, gate, new Draft(thread.values), this.court.live);
     }
 
     const own = cues.taskAt(place)?.task;

@@ -69,6 +69,7 @@ export class StepWriter {
         parameters: call.parameters && this.values.write(call.parameters, true),
         input: this.value(call.input),
         output: this.value(call.output),
+        writes: this.value(call.writes),
       })),
       store: this.value(store),
       questions: questions?.map(({ asked, answer }) => ({ asked: this.value(asked), answer })),

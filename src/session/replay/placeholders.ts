@@ -1,8 +1,11 @@
 /** A replay sends no key anywhere, but a client may refuse to be built without one. These are the variables to fill in. */
+import type { TurnSettings } from "../../protocol/client/views";
 import { fieldsOf } from "../../values/forms";
 import { providerOf } from "../conversation";
+import { hiddenNamesIn, leavesIn, revealed } from "../credentials/hide";
 import { kindOf } from "../credentials/rules";
-import { withInnerSteps, type Transcript } from "./transcript";
+import { sessionErrors } from "../errors";
+import { tasksOf, type Transcript } from "./transcript";
 
 export const PLACEHOLDER = "replay-placeholder-0";
 
@@ -10,9 +13,8 @@ export const PLACEHOLDER = "replay-placeholder-0";
 const VARIABLE = /\b(?!api_key\b)[a-z][a-z\d]*(?:_[a-z\d]+)*_(?:key|token|secret|password)\b/gi;
 
 /** Those of the providers that gave its replies. Code may choose its model by whether one is set. */
-export function keysUsedBy({ turns }: Transcript): string[] {
-  const tasks = turns.flatMap(({ steps }) => steps.flatMap(withInnerSteps)).flatMap((step) => step.tasks);
-  const replies = tasks.flatMap(({ calls = [] }) => calls.map(({ output }) => fieldsOf(output) ?? {}));
+export function keysUsedBy(transcript: Transcript): string[] {
+  const replies = tasksOf(transcript).flatMap(({ calls = [] }) => calls.map(({ output }) => fieldsOf(output) ?? {}));
   const providers = new Set(replies.flatMap((reply) => /^[a-z]+/.exec(providerOf(reply) ?? "")?.[0] ?? []));
   return [...providers].map((name) => `${name.replace("mistralai", "mistral").toUpperCase()}_API_KEY`);
 }
@@ -21,4 +23,12 @@ export function keysNamedIn(error: string): string[] {
   return (error.match(VARIABLE) ?? [])
     .map((name) => name.toUpperCase())
     .filter((name) => kindOf(name) === "credential");
+}
+
+/** The launch may have the credentials that the record lacks. Only real calls need them. */
+export function withCredentials(recorded: TurnSettings, launch: TurnSettings, takesPlaceholders: boolean): TurnSettings {
+  const standIns = takesPlaceholders ? hiddenNamesIn(recorded).map((name) => [name, PLACEHOLDER] as const) : [];
+  const { settings, missing } = revealed(recorded, new Map([...standIns, ...leavesIn(launch)]));
+  if (missing.length > 0) throw sessionErrors.needsCredentials(missing);
+  return settings;
 }

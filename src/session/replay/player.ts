@@ -65,7 +65,7 @@ export class Player implements Director {
     const unmade = this.user.stepWithUnmadeEdit;
     const { found, problem = judge.unread ?? (unmade && replayErrors.editNotMade(unmade.step)) } = judge.ending ?? {};
     judge.end({});
-    return found ? { found } : { problem, callsInTools: judge.callsInTools };
+    return found ? { found } : { problem };
   }
 
   close(): Promise<void> {

@@ -14,6 +14,9 @@ import type { Secrets } from "../credentials/secrets";
 const HOME = "<home>";
 const PATH = new RegExp(String.raw`(?:${PROJECT}|${HOME})(?:\\{1,2}[\w.-]+)+`, "g");
 
+/** Gives a value of the record as today's run is to get it. It throws for a lossy one, which `what` names. */
+export type Live = (value: Value, what: string) => Value;
+
 export class Portable {
   private readonly folders: [folder: string, name: string][];
   /** One object for each hash, so that states share what has not changed. */

@@ -1,11 +1,14 @@
 /** Replays transcripts, one after another, on one load of the graph. */
+import { resolve } from "node:path";
 import { getVariable } from "../../project/environment";
 import { locate } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { ReplayDifference } from "../../protocol/client/replay";
+import type { TurnSettings } from "../../protocol/client/views";
 import { messageOf } from "../../protocol/errors";
 import type { Value } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
+import { identityNamed, mayBeLoaded } from "../application/graph-key";
 import { Tolerance } from "../calls/tolerance";
 import { mapTexts } from "../credentials/leaves";
 import { Shapes } from "../shapes";
@@ -17,7 +20,7 @@ import { checkComparable, checkGated, givenIn } from "./checks";
 import { Comparison } from "./compare";
 import { replayErrors } from "./errors";
 import type { Court } from "./judge";
-import { keysNamedIn, keysUsedBy, PLACEHOLDER } from "./placeholders";
+import { keysNamedIn, keysUsedBy, PLACEHOLDER, withCredentials } from "./placeholders";
 import { Player } from "./player";
 import { lossIn, type Portable } from "./portable";
 import { Transcriber } from "./transcribe";
@@ -44,7 +47,6 @@ export interface Played {
   difference?: ReplayDifference;
   /** Before the step that differs. */
   checkpointId?: string;
-  callsInTools: number;
 }
 
 const MINUTE_MS = 60_000;
@@ -52,6 +54,7 @@ const MINUTE_MS = 60_000;
 export class Replayer {
   readonly target: LoadedTarget;
   private threadId?: string;
+  private settings: TurnSettings = {};
   private loadedAt = Date.now();
 
   /** `launch` gains a placeholder for each key that turns out to be missing. */
@@ -68,6 +71,10 @@ export class Replayer {
   /** Loads the graph, unless it has been loaded with all that the transcript needs. */
   async prepare(transcript?: Transcript): Promise<void> {
     this.threadId = transcript?.threadId;
+    // A factory may need them.
+    this.settings = withCredentials(transcript?.turns[0]!.settings ?? {}, this.launch, true);
+    const { cwd = ".", graph } = this.launch;
+    if (transcript?.origin === "application" && !mayBeLoaded(identityNamed(resolve(cwd), graph))) throw replayErrors.notLoadable(graph);
     if (this.addPlaceholders(transcript ? keysUsedBy(transcript) : []) || !this.target.isLoaded) await this.load();
   }
 
@@ -85,7 +92,7 @@ export class Replayer {
 
   private async load(): Promise<void> {
     this.loadedAt = Date.now();
-    await this.target.load(this.launch).catch((error: unknown) => {
+    await this.target.load({ ...this.launch, ...this.settings }).catch((error: unknown) => {
       if (!this.addPlaceholders(keysNamedIn(messageOf(error)))) throw error;
       return this.load();
     });
@@ -121,12 +128,10 @@ export class Replayer {
     const comparison = new Comparison(tolerance, ignore, transcript.origin === undefined);
     const court: Court = { transcript, recordsAnew, thread, portable, transcriber, tolerance, comparison, live };
     const player = new Player(court, target, this.launch);
-    let callsInTools = 0;
     try {
       for (const turn of transcript.turns) {
         const ending = await player.play(turn, transcript.turns[begun++ - 1], this.around.signal);
         if (ending.problem) throw ending.problem as Error;
-        callsInTools += ending.callsInTools ?? 0;
         if (!ending.found) continue;
         const { step, path, kind, message, expected, actual, checkpointId } = ending.found;
         const source = new Shapes(target.description.shape, thread.details).node(
@@ -138,10 +143,9 @@ export class Replayer {
           thread,
           difference: { turn: begun, step, node: path.join("/"), kind, ...texts, source },
           checkpointId,
-          callsInTools,
         };
       }
-      return { thread, callsInTools };
+      return { thread };
     } finally {
       await player.close();
     }

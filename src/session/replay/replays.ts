@@ -16,6 +16,7 @@ import { writeKept } from "./kept-file";
 import { Replayer, type Play } from "./replayer";
 import { placeText } from "./report";
 import { Sources, type Source } from "./sources";
+import { tasksOf } from "./transcript";
 
 export class Replays {
   private readonly underWay = new Map<AbortController, Promise<unknown>>();
@@ -116,7 +117,8 @@ function playOf({ transcript, portable }: Source, ignored: Ignored, newThread: (
 
 function replayOne(replayer: Replayer, sources: Sources, name: string, ignored: Ignored): Promise<ReplayResult> {
   return resultOf(replayer, sources, name, async (source) => {
-    const { difference, callsInTools } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
+    const { difference } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
+    const callsInTools = tasksOf(source.transcript).reduce((sum, task) => sum + (task.modelCallsInTools ?? 0), 0);
     const note = `${counted(callsInTools, "model call")} inside tools went unchecked, since tools do not run.`;
     return {
       outcome: difference ? "different" : "same",
@@ -148,9 +150,11 @@ async function resultOf(
   name: string,
   work: (source: Source) => Promise<Pick<ReplayResult, "outcome"> & Partial<ReplayResult>>,
 ): Promise<ReplayResult> {
+  const began = performance.now();
   const opened = await sources.open(name).catch((problem: unknown) => ({ problem }));
+  const reading = performance.now() - began;
   if ("transcript" in opened) await replayer.prepare(opened.transcript);
-  const since = performance.now();
+  const since = performance.now() - reading;
   const failed = (problem: unknown): Pick<ReplayResult, "outcome" | "problem"> => ({
     outcome: "different",
     problem: messageOf(problem),

@@ -6,6 +6,7 @@ import { isFile, isFolder } from "../../project/files";
 import type { Launch } from "../../protocol/client/launch";
 import { KEPT_SUFFIX, type ReplayResult } from "../../protocol/client/replay";
 import { threadTitle } from "../../protocol/client/thread-title";
+import type { ThreadSummary } from "../../protocol/client/views";
 import { STORE_FILE } from "../../protocol/names";
 import { Store } from "../../store/store";
 import { Thread } from "../../store/thread";
@@ -32,6 +33,7 @@ const SCRATCH_GRAPH = "replay";
 
 export class Sources {
   private stored?: Store;
+  private listed?: ThreadSummary[];
   private scratch?: Store;
   private scratchThreads = 0;
   /** As the store has it. */
@@ -50,15 +52,13 @@ export class Sources {
 
   /** Oldest first. */
   async allStored(replayer: Replayer): Promise<string[]> {
-    const threads = this.hasStore ? this.store.threads() : [];
-    const keys = new Set(threads.map(({ graph }) => graph));
-    const { key } = identityNamed(this.cwd, this.graph);
+    const threads = this.storedThreads;
+    const [key, ...others] = [...new Set(threads.map(({ graph }) => graph))].filter((graph) => this.isOfGraph(graph));
     // Only the load can tell which of a file's graphs is meant, or that it is the graph which is at fault.
-    if (!keys.has(key)) await replayer.prepare();
-    this.graph = keys.has(key) ? key : replayer.target.identity.key;
+    if (key === undefined || others.length > 0) await replayer.prepare();
+    this.graph = replayer.target.isLoaded ? replayer.target.identity.key : key!;
     const ids = threads.filter(({ graph }) => graph === this.graph).map(({ id }) => id);
     if (ids.length === 0) throw replayErrors.noThreads(this.graph);
-    this.areIds = true;
     return ids.reverse();
   }
 
@@ -91,8 +91,10 @@ export class Sources {
 
   async open(name: string): Promise<Source> {
     if (!this.isFileName(name)) {
-      if (!this.hasStore) throw replayErrors.noThreads(this.graph);
-      return this.sourceOf(chosenThread(this.store, this.cwd, { id: name, graph: this.graph }));
+      if (this.storedThreads.length === 0) throw replayErrors.noThreads(this.graph);
+      const { graph, cwd, store } = this;
+      const isExact = this.storedThreads.some((thread) => thread.graph === graph && thread.id === name);
+      return this.sourceOf(isExact ? new Thread(store, graph, name) : chosenThread(store, cwd, { id: name, graph }));
     }
     const path = this.pathOf(name);
     if (!path) throw replayErrors.noFile(name);
@@ -111,18 +113,16 @@ export class Sources {
     if (this.scratch) rmSync(this.scratch.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  private areIds = false;
-
   private get folder(): string {
     return resolve(this.cwd, this.launch.storage);
   }
 
-  private get hasStore(): boolean {
-    return existsSync(join(this.folder, STORE_FILE));
+  private get storedThreads(): ThreadSummary[] {
+    return (this.listed ??= existsSync(join(this.folder, STORE_FILE)) ? this.store.threads() : []);
   }
 
   private isStoredId(name: string): boolean {
-    return this.areIds || (this.hasStore && this.store.threads().some(({ id }) => id === name));
+    return this.storedThreads.some(({ id }) => id === name);
   }
 
   private isFileName(name: string): boolean {
@@ -134,12 +134,16 @@ export class Sources {
     return [resolve(name), resolve(this.cwd, name)].find((path) => existsSync(path));
   }
 
+  /** A file may have been named without its export. */
+  private isOfGraph(graph: string): boolean {
+    const { key } = identityNamed(this.cwd, this.graph);
+    return key.endsWith(":") ? graph.startsWith(key) : graph === key;
+  }
+
   /** A damaged one is to be reported. */
   private mayBeOfGraph(name: string): boolean {
-    const { key } = identityNamed(this.cwd, this.graph);
     try {
-      const { graph } = readKept(this.pathOf(name)!, name);
-      return key.endsWith(":") ? graph.startsWith(key) : graph === key;
+      return this.isOfGraph(readKept(this.pathOf(name)!, name).graph);
     } catch {
       return true;
     }

@@ -4,8 +4,6 @@ import type { TurnSettings } from "../../protocol/client/views";
 import type { JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { Breakpoints } from "../breakpoints";
-import { hiddenNamesIn, leavesIn, revealed } from "../credentials/hide";
-import { sessionErrors } from "../errors";
 import type { Planner } from "../plan";
 import type { Director } from "../run/director";
 import { Settings } from "../settings";
@@ -13,7 +11,7 @@ import { Attachments, LineDebugging } from "../targets/line-debugging";
 import type { Target } from "../targets/target";
 import { ThreadSession } from "../thread-session";
 import type { Court } from "./judge";
-import { PLACEHOLDER } from "./placeholders";
+import { withCredentials } from "./placeholders";
 
 const ignore = (): void => {};
 const PLAIN = { reuseModelReplies: false, reuseToolResults: false, streamTokens: false };
@@ -51,12 +49,8 @@ export class Stage {
     if (!this.session.stop) await new Promise<void>((resolve) => (this.onStop = resolve));
   }
 
-  /** The launch may have their credentials. Only real calls need them. */
   settingsFrom(recorded: TurnSettings): TurnSettings {
     const local = this.court.portable.local(recorded as JsonObject) as TurnSettings;
-    const standIns = this.court.recordsAnew ? [] : hiddenNamesIn(local).map((name) => [name, PLACEHOLDER] as const);
-    const { settings, missing } = revealed(local, new Map([...standIns, ...leavesIn(this.launch)]));
-    if (missing.length > 0) throw sessionErrors.needsCredentials(missing);
-    return settings;
+    return withCredentials(local, this.launch, !this.court.recordsAnew);
   }
 }

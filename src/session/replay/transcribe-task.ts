@@ -44,6 +44,7 @@ export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Ta
     isCached: task.cached || undefined,
     isUnfinished: !isFinished(task) || undefined,
     calls: orNothing(callsOf(reading, task, setting)),
+    modelCallsInTools: recordsOf(thread, task).filter((call) => call.isInTool && call.callKind === "model").length || undefined,
     store: orNothing(operations.map((operation) => storeUseOf(reading, operation))),
     questions: orNothing(questionsOf(reading, task, setting)),
     subgraphs: orNothing(setting.subgraphs),
@@ -58,10 +59,14 @@ export function failureOf({ name, message }: GraphError, portable: Portable): { 
   return { name, message: portable.text(message) };
 }
 
+function recordsOf(thread: Thread, { calls = [] }: TaskRecord): CallRecord[] {
+  return calls.flatMap((id) => thread.calls.get(id) ?? []);
+}
+
 /** A go that failed, or that asked what a later one asked again, has had no effect, unless it began a subgraph. */
 function callsOf(reading: Reading, task: TaskRecord, { subgraphs }: Setting): Call[] {
   const { thread } = reading;
-  const all = (task.calls ?? []).flatMap((id) => thread.calls.get(id) ?? []);
+  const all = recordsOf(thread, task).filter(({ isInTool }) => !isInTool);
   const goes = [...grouped(all, ({ executionId }) => executionId)].map(([id, calls]) => ({
     calls,
     answers: taskIn(thread.findExecution(id ?? "")?.tasks ?? [], task.id)?.answered?.length ?? 0,
@@ -73,11 +78,9 @@ function callsOf(reading: Reading, task: TaskRecord, { subgraphs }: Setting): Ca
       const later = calls.slice(index + 1);
       const isTakenUpAgain = later.find(({ name }) => name === call.name)?.again;
       if (call.error && (isRepeated || isTakenUpAgain)) return [];
-      const mayBeInTool = later.some(
-        ({ callKind, durationMs }) => callKind === "tool" && durationMs >= call.durationMs,
-      );
       const isLastGo = at === goes.length - 1 && answers === (task.answered?.length ?? 0);
-      const isOptional = !isLastGo || call.output === undefined || mayBeInTool || undefined;
+      // Format 1 has no slots, and does not say which calls a tool made.
+      const isOptional = !isLastGo || call.output === undefined || call.slot === undefined || undefined;
       return callOf(reading, call, { afterAnswers: answers || undefined, isOptional });
     });
   });
@@ -93,6 +96,7 @@ function callOf({ thread, portable }: Reading, call: CallRecord, marks: Partial<
     parameters: parameters && parametersOf(thread.values.shown(parameters), portable),
     input: portable.read(thread.values, originalInput ?? request?.messages ?? input),
     output: output && portable.read(thread.values, output),
+    writes: call.stateWrites?.map(([key, hash]) => [key, portable.read(thread.values, hash)]),
     error: error && (byHand === "failed" ? { name: "", message: error.message } : failureOf(error, portable)),
   };
 }

@@ -21,13 +21,15 @@ const call = z.object({
   name: z.string(),
   /** How many answers its task had had. A node runs again from its start after each. */
   afterAnswers: z.int().optional(),
-  /** The task need not make it: it failed, an earlier go made it, or a tool did. */
+  /** The task need not make it: it failed, or an earlier go made it. */
   isOptional: z.boolean().optional(),
   /** The user changed or answered it, so its own arguments were never checked. */
   isByHand: z.boolean().optional(),
   parameters: value.optional(),
   input: value,
   output: value.optional(),
+  /** What a tool wrote to the state past its result. */
+  writes: z.array(z.tuple([z.string(), value])).optional(),
   error: failure.optional(),
 });
 export type Call = z.infer<typeof call>;
@@ -56,6 +58,8 @@ const task = z.object({
   isCached: z.boolean().optional(),
   isUnfinished: z.boolean().optional(),
   calls: z.array(call).optional(),
+  /** They are left out, as no tool runs. */
+  modelCallsInTools: z.int().optional(),
   store: z.array(storeUse).optional(),
   /** Only the last may lack its answer. */
   questions: z.array(question).optional(),
@@ -123,6 +127,14 @@ export type Transcript = z.infer<typeof transcript>;
 /** The step and those of its subgraphs, at any depth. */
 export function withInnerSteps(outer: Step): Step[] {
   return [outer, ...outer.tasks.flatMap(({ subgraphs = [] }) => subgraphs.flat().flatMap(withInnerSteps))];
+}
+
+export function stepsOf({ turns }: Transcript): Step[] {
+  return turns.flatMap(({ steps }) => steps.flatMap(withInnerSteps));
+}
+
+export function tasksOf(whole: Transcript): Task[] {
+  return stepsOf(whole).flatMap(({ tasks }) => tasks);
 }
 
 /** As its tasks got it. */

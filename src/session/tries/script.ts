@@ -4,7 +4,7 @@ import type { Hash, JsonObject } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { digestOfSetup, type Sameness } from "../calls/sameness";
-import { canStandIn, resultFor, wholeResult } from "../calls/tool-results";
+import { canStandIn, resultFor, wholeResult, writtenBy } from "../calls/tool-results";
 import { Draft } from "../edit/draft";
 import { callsOf } from "../inspect/calls";
 import { writesToRepeat } from "../long-term-store/tool-writes";
@@ -86,7 +86,7 @@ export class Script {
     const whole = call.callKind === "tool" ? wholeResult(thread, call) : undefined;
     const result = canStandIn(thread, call) ? resultFor(thread, call, toolCallId) : whole;
     const output = result === undefined ? call.output : draft.addValue(result);
-    return { output, blobs: draft.values.closure([output]) };
+    return { output, stateWrites: call.stateWrites, blobs: draft.values.closure([output, ...writtenBy(call)]) };
   }
 
   /** For a run that is recorded. What the user did to the call stays on it. */

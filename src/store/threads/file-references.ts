@@ -78,7 +78,8 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
     checkValues(input, shape);
     for (const { executionId } of answers) executionOf(executionId);
   }
-  for (const { input, originalInput, output, parameters, request, executionId } of thread.calls) {
+  for (const { input, originalInput, output, parameters, request, executionId, stateWrites = [] } of thread.calls) {
+    checkValues(...stateWrites.map(([, hash]) => hash));
     checkValues(input, originalInput, output, parameters, request?.messages, request?.resend?.options);
     if (executionId !== undefined) executionOf(executionId);
   }

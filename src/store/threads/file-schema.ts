@@ -159,6 +159,8 @@ const call = z.looseObject({
   originalInput: hash.optional(),
   toolCallId: z.string().optional(),
   again: flag,
+  stateWrites: z.array(z.tuple([z.string(), hash])).optional(),
+  isInTool: flag,
   isOutputRedacted: flag,
   repeat: figure,
   executionId: id.optional(),

@@ -7,6 +7,7 @@ import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { knowHeldTimeBy } from "../link/held-time";
 import type { HostLink } from "../link/host-link";
+import type { DirectWrites } from "./direct-writes";
 import { GatedCall, type Marks } from "./gated-call";
 import {
   hasOneListener,
@@ -32,7 +33,7 @@ import { useIdsHere } from "./tool-uses";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters" | "useId">;
-type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "request">;
+type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "request" | "stateWrites">;
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
 /** Before the call's id, in the id that LangChain gives a reply which has none. */
@@ -64,6 +65,8 @@ class CallRecorder implements Interceptor {
   private readonly unheard = new Set<string>();
   /** Of the tool calls that are about to start. */
   private readonly marks = new Map<string, Marks>();
+  /** Of the open tool calls. */
+  private readonly directWrites = new Map<string, ReturnType<DirectWrites["follow"]> | undefined>();
   private readonly callIds = new WeakMap<object, string>();
   private started = 0;
 
@@ -198,6 +201,7 @@ class CallRecorder implements Interceptor {
       },
       handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
       handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
+        this.directWrites.set(callId, runningTasks.getStore()?.directWrites.follow());
         const name = runName ?? tool.id.at(-1) ?? "tool";
         this.start(callId, namespaceOf(metadata), {
           callKind: "tool",
@@ -209,7 +213,8 @@ class CallRecorder implements Interceptor {
       handleToolEvent: (chunk: unknown, callId) =>
         runningTasks.getStore()?.activity?.noteEvent(chunk, this.open.get(callId)?.name),
       handleCustomEvent: (name, data: unknown) => runningTasks.getStore()?.activity?.noteEvent(data, String(name)),
-      handleToolEnd: (output: unknown, callId) => this.end(callId, { output: link.hash(output) }),
+      handleToolEnd: (output: unknown, callId) =>
+        this.end(callId, { output: link.hash(output), stateWrites: this.stateWritesOf(callId) }),
       handleToolError: (error: unknown, callId) =>
         this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
     });
@@ -250,11 +255,17 @@ class CallRecorder implements Interceptor {
     const taskId = taskIdIn(namespace);
     const marks = this.marks.get(callId);
     this.marks.delete(callId);
-    if (taskId !== undefined) this.open.set(callId, { ...call, ...marks, taskId, startedAt: performance.now() });
+    const isInTool = useIdsHere().some((id) => id !== call.useId) || undefined;
+    if (taskId !== undefined) this.open.set(callId, { ...call, ...marks, taskId, isInTool, startedAt: performance.now() });
+  }
+
+  private stateWritesOf(callId: string): CallEvent["stateWrites"] {
+    const writes = this.open.get(callId)?.isInTool ? [] : (this.directWrites.get(callId)?.() ?? []);
+    return writes.length > 0 ? writes.map(([channel, value]) => [channel, this.link.hash(value)]) : undefined;
   }
 
   private end(callId: string, outcome: Outcome): void {
-    for (const calls of [this.shown, this.unheard]) calls.delete(callId);
+    for (const calls of [this.shown, this.unheard, this.directWrites]) calls.delete(callId);
     this.report(callId, outcome);
   }
 

@@ -6,6 +6,7 @@ import type { Libraries } from "../loading/libraries";
 import { describeError } from "../loading/locations";
 import { Decoder } from "../values/decode";
 import { actedError } from "./acted-errors";
+import { runningTasks } from "./internals/separate-loop";
 import { writeAgain } from "./long-term-store";
 
 export type Marks = Pick<CallEvent, "reused" | "byHand" | "originalInput" | "toolCallId" | "again">;
@@ -49,6 +50,13 @@ export class GatedCall<Input> {
     return again;
   }
 
+  private actOut({ questions = [], stateWrites = [], output, error, errorType }: CallVerdict, decoder: Decoder): unknown {
+    for (const question of questions) this.libraries.langgraph.interrupt(question);
+    if (error !== undefined) fail(actedError(error, errorType));
+    runningTasks.getStore()?.directWrites.repeat(stateWrites.map(([channel, hash]) => [channel, decoder.load(hash)]));
+    return decoder.load(output!);
+  }
+
   private async ask(failure: Pick<CallGate, "error" | "isPartial">): Promise<CallVerdict> {
     const input = this.link.hash(this.input);
     let { originalInput } = this.marks;
@@ -66,8 +74,7 @@ export class GatedCall<Input> {
     }
     this.marks = { reused, byHand, originalInput, toolCallId: byHand && gate.toolCallId, again: again || undefined };
     this.checksArguments = Boolean(verdict.checksArguments);
-    const failing = error === undefined ? undefined : () => fail(actedError(error, verdict.errorType));
-    this.standIn = failing ?? (output ? () => decoder.load(output) : undefined);
+    this.standIn = error !== undefined || output ? () => this.actOut(verdict, decoder) : undefined;
     return verdict;
   }
 }

@@ -1763,6 +1763,7 @@ class CallEvent(TypedDict):
     toolCallId: NotRequired[str]
     again: NotRequired[bool]
     useId: NotRequired[str]
+    isInTool: NotRequired[bool]
     isOutputRedacted: NotRequired[bool]
 
 
@@ -1786,6 +1787,7 @@ def call_event(
     toolCallId: str | None = None,
     again: bool | None = None,
     useId: str | None = None,
+    isInTool: bool | None = None,
     isOutputRedacted: bool | None = None,
 ) -> CallEvent:
     built: CallEvent = {
@@ -1822,6 +1824,8 @@ def call_event(
         built["again"] = again
     if useId is not None:
         built["useId"] = useId
+    if isInTool is not None:
+        built["isInTool"] = isInTool
     if isOutputRedacted is not None:
         built["isOutputRedacted"] = isOutputRedacted
     return built

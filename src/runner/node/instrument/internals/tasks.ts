@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { EventOf } from "../../../../protocol/runner/events";
 import { describeError } from "../../loading/locations";
 import { Activity } from "../activity";
+import { DirectWrites } from "../direct-writes";
 import { reportConflicts } from "./conflicts";
 import { isUnderWay, runningTasks } from "./separate-loop";
 import { listened } from "../listened";
@@ -32,7 +33,7 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     const timing = { startedAt: performance.now(), attempts: 0, output };
     let attempt: { error?: unknown } = {};
     timings.set(task, timing);
-    const running: RunningTask = { watched, id: task.id, name: task.name, output, separateRuns: 0, isFinished: false };
+    const running: RunningTask = { watched, id: task.id, name: task.name, output, directWrites: new DirectWrites(task.writes), separateRuns: 0, isFinished: false };
     task.proc = {
       invoke(input, config) {
         const first = before;

@@ -4,6 +4,7 @@ import type { GraphShape } from "../../../../protocol/graph";
 import type { HostLink } from "../../link/host-link";
 import type { Libraries } from "../../loading/libraries";
 import type { Activity } from "../activity";
+import type { DirectWrites } from "../direct-writes";
 import type { Stragglers } from "../stragglers";
 import type { HostSaver, Places } from "../saver";
 import type { Loop, Pregel, StepRunner } from "./types";
@@ -48,6 +49,7 @@ export interface RunningTask {
   output: { noteSubgraph(graph: Pregel, loop: Loop): void };
   /** Of its newest attempt. */
   activity?: Activity;
+  directWrites: DirectWrites;
   separateRuns: number;
   isFinished: boolean;
 }

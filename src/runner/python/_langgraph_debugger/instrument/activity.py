@@ -11,6 +11,7 @@ from typing import Any
 from ..link.host_link import HostLink
 from ..protocol import ACTIVITY_INTERVAL_MS, KEPT_ACTIVITY, RunnerEvent, custom_event
 from ..threads import start_own_thread
+from .direct_writes import DirectWrites
 
 # It gets its index, and is called only if it is reported, since writing a value is most of the cost.
 Entry = Callable[[int], RunnerEvent]
@@ -65,6 +66,7 @@ class Activity:
         self.task_id = task_id
         # The long-term store that the task is given.
         self.store: object = None
+        self.direct_writes = DirectWrites(deque())
         self._feeds: dict[str, _Feed] = {}
 
     def note_event(self, data: object, name: str | None = None) -> None:

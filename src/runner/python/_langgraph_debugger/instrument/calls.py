@@ -29,6 +29,7 @@ from ..protocol import (
     call_event,
     token_event,
 )
+from .direct_writes import Write
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
 from .tool_uses import tool_uses, without_injected
@@ -71,8 +72,10 @@ class _OpenCall:
     is_shown: bool
     is_structured: bool
     agent: str | None
+    is_in_tool: bool
     has_shown_text: bool = False
     use_id: str | None = None
+    take_writes: Callable[[], list[Write]] = list
 
 
 class CallRecorder(BaseCallbackHandler):
@@ -150,6 +153,8 @@ class CallRecorder(BaseCallbackHandler):
         self._start(event, "tool", name, self.link.hash(without_injected(use.tool, arguments) if use else arguments))
         if use and (call := self._open.get(event["run_id"])):
             call.use_id = use.id
+            if not call.is_in_tool and (task := current_task.get()):
+                call.take_writes = task.activity.direct_writes.follow()
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **event: Any) -> None:
         self._end(run_id, output=self.link.hash(output))
@@ -179,8 +184,9 @@ class CallRecorder(BaseCallbackHandler):
             is_structured = "ls_structured_output_format" in (event.get("options") or {})
             agent = (event.get("metadata") or {}).get("lc_agent_name") if kind == "model" else None
             agent = agent if isinstance(agent, str) else None
+            is_in_tool = len(tool_uses.get()) > (kind == "tool")
             self._open[event["run_id"]] = _OpenCall(
-                time.perf_counter(), task_id, kind, name, given, parameters, is_shown, is_structured, agent
+                time.perf_counter(), task_id, kind, name, given, parameters, is_shown, is_structured, agent, is_in_tool
             )
 
     def _end(
@@ -208,6 +214,8 @@ class CallRecorder(BaseCallbackHandler):
                 toolCallId=marks.tool_call_id,
                 again=marks.again,
                 useId=call.use_id,
+                stateWrites=[(channel, self.link.hash(value)) for channel, value in call.take_writes()] or None,
+                isInTool=call.is_in_tool or None,
             )
             self.link.report(ended)
 

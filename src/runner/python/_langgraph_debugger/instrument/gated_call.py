@@ -5,6 +5,7 @@ from typing import Any
 
 from langchain_core.tools import ToolException
 from langgraph.errors import GraphBubbleUp
+from langgraph.types import interrupt
 
 from ..errors import describe_error
 from ..protocol import CallGate, CallKind, CallVerdict
@@ -13,6 +14,7 @@ from .acted_errors import acted_error
 from .calls import CallRecorder, Marks
 from .held_time import holding
 from .long_term_store import write_again
+from .tasks import current_task
 
 
 class GatedCall:
@@ -97,12 +99,18 @@ class GatedCall:
         self.marks = Marks(verdict.get("reused"), by_hand, original, tool_call_id, verdict.get("again") or None)
         self.is_asked = True
         self.checks_arguments = verdict.get("checksArguments", False)
-        self.stand_in = None
-        if "error" in verdict:
-            self.stand_in = lambda: self._fail(verdict)
-        elif "output" in verdict:
-            self.stand_in = lambda: reader.read_blob(verdict["output"])
+        self.stand_in = (lambda: self._act_out(verdict)) if "error" in verdict or "output" in verdict else None
         return verdict.get("again", False)
+
+    def _act_out(self, verdict: CallVerdict) -> Any:
+        for question in verdict.get("questions", ()):
+            interrupt(question)
+        if "error" in verdict:
+            self._fail(verdict)
+        reader = Reader(verdict["blobs"])
+        if (writes := verdict.get("stateWrites")) and (task := current_task.get()):
+            task.activity.direct_writes.repeat([(channel, reader.read_blob(blob)) for channel, blob in writes])
+        return reader.read_blob(verdict["output"])
 
     def _fail(self, verdict: CallVerdict) -> None:
         """A tool's own `handle_tool_error` takes only a `ToolException`."""

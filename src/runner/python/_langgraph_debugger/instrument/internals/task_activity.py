@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from ..activity import Activity
+from ..direct_writes import DirectWrites
 from ..store_operations import watch_store
 from ..tasks import current_task
 from .patching import Hook, replace
@@ -13,6 +14,7 @@ _MARK = "_langgraph_debugger_progress"
 
 
 def watch_activity(task: Any, activity: Activity) -> None:
+    activity.direct_writes = DirectWrites(task.writes)
     configurable = task.config["configurable"]
     if (runtime := configurable.get(_RUNTIME)) is None:
         return

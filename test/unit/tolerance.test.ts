@@ -1,0 +1,61 @@
+/** What may differ between two runs of the same code, and what may not. */
+import { expect, it } from "vitest";
+import type { Value } from "../../src/protocol/values";
+import { Given } from "../../src/session/calls/given";
+import { Tolerance } from "../../src/session/calls/tolerance";
+
+const [RECORDED, NEXT_YEAR] = [new Date("2031-03-04T14:20:57Z"), new Date("2032-11-25T03:07:01Z")];
+const [OLD_ID, NEW_ID] = ["0b9f6c1e-5a0d-4c57-9d53-0f6a3f1f7a11", "7c9e6679-7425-40de-944b-e07fc1f90ae7"];
+
+function toleranceAt(now: Date, input: Value = null): Tolerance {
+  const given = new Given();
+  given.noteUsers(input);
+  return new Tolerance({ recordedAt: () => [RECORDED], runsAt: () => [now], given: () => given });
+}
+
+const inZone = (locale: string, options: Intl.DateTimeFormatOptions) => (date: Date, timeZone: string) =>
+  date.toLocaleString(locale, { ...options, timeZone });
+
+it.each<(date: Date, timeZone: string) => Value>([
+  (date) => date.toJSON(),
+  (date) => date.toUTCString(),
+  (date) => date.getTime(),
+  (date) => date.getTime() / 1000,
+  (date) => date.toJSON().slice(0, 7),
+  (date) => `report_${date.toJSON().replace(/[-:]/g, "").slice(0, 15).replace("T", "_")}.md`,
+  (date) => `datetime.datetime(${date.toJSON().match(/[1-9]\d*/g)!.join(", ")})`,
+  inZone("en-US", {}),
+  inZone("en-GB", { dateStyle: "full", timeStyle: "long" }),
+  inZone("en-US", { weekday: "long" }),
+  ...["de", "fr", "es", "pt", "ko", "ja", "zh", "ru"].map((locale) => inZone(locale, { dateStyle: "full" })),
+])("the run's own time may differ, in the form %#", (write) => {
+  const [old, now] = [write(RECORDED, "Pacific/Kiritimati"), write(NEXT_YEAR, "America/Los_Angeles")];
+  const sides = [old, now].map((value) => (typeof value === "string" ? `Now:\n${value} Go on` : value));
+  expect(toleranceAt(NEXT_YEAR).mismatch(sides[0], sides[1])).toBeUndefined();
+});
+
+it.each<[Value, Value, Value]>([
+  ["Due 2031-06-01", "Due 2031-06-02", null],
+  ["Due 2031-06-01", "Due 2031-03-04", null],
+  ["Due 2031-03-04", "Due 2031-03-05", "Book 2031-03-04"],
+  ["On Tuesday", "On Wednesday", "Tuesday, please"],
+  ["At 2031-03-04 09:00", "At 2031-03-04 10:00", null],
+  [`Order ${OLD_ID}`, `Order ${NEW_ID}`, { order: OLD_ID }],
+  [`Order ${OLD_ID}`, "Order 2031-03-04", null],
+  [{ total: 2031 }, { total: 2032 }, null],
+  [["a", "b"], ["b", "a"], null],
+  [1, "1", null],
+])("%j is not %j on the same day, given %j", (old, now, input) => {
+  expect(toleranceAt(RECORDED, input).mismatch(old, now)).toBeDefined();
+});
+
+it("a prompt's date may move although the user has named that day", () => {
+  const tolerance = toleranceAt(NEXT_YEAR, "Book 2031-03-04");
+  expect(tolerance.mismatch("It is 2031-03-04. Book 2031-03-04", "It is 2032-11-25. Book 2031-03-04")).toBeUndefined();
+});
+
+it("a reply gets the id that today's prompt has", () => {
+  const tolerance = toleranceAt(RECORDED);
+  expect(tolerance.mismatch({ [OLD_ID]: `Ticket ${OLD_ID}` }, { [NEW_ID]: `Ticket ${NEW_ID}` })).toBeUndefined();
+  expect(tolerance.renamed({ args: [`Close ${OLD_ID}`] })).toEqual({ args: [`Close ${NEW_ID}`] });
+});
