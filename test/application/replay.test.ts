@@ -20,7 +20,10 @@ describe.each([
     const [graph, kept, damaged] = [`${file}:graph`, join(folder, "ada.thread.json"), join(folder, "cut.thread.json")];
     const real = { ...server.env, SHOP_TOKEN: TOKEN };
     const cli = (command: string, args: string[], env = {}) =>
-      startCli([...command.split(" "), "--cwd", PROGRAMS, "--storage", storage, ...args], { OPENAI_API_KEY: "", ...env }).ended;
+      startCli([...command.split(" "), "--cwd", PROGRAMS, "--storage", storage, ...args], {
+        OPENAI_API_KEY: "",
+        ...env,
+      }).ended;
     const replay = (args: string[], env = {}) => cli("replay", ["--runtime", runtime, graph, ...args], env);
 
     expect(await cli("record", ["--", runtime, file, "serve"], real)).toMatchObject({ code: 0 });
@@ -31,7 +34,9 @@ describe.each([
     writeFileSync(damaged, text.slice(0, text.length / 2));
 
     const junit = join(folder, "reports/junit.xml");
-    const { code, stdout, stderr } = await replay([damaged, "ada", kept, "--json", "--junit", junit], { TZ: "Pacific/Kiritimati" });
+    const { code, stdout, stderr } = await replay([damaged, "ada", kept, "--json", "--junit", junit], {
+      TZ: "Pacific/Kiritimati",
+    });
     expect(JSON.parse(stdout).threads).toMatchObject([
       { outcome: "different", problem: expect.stringContaining("cut.thread.json is damaged") },
       { id: "ada", outcome: "same" },

@@ -7,7 +7,13 @@ import { plainRun } from "./plain";
 import { atMost, ms, table, times } from "./table";
 
 const THREADS = 100;
-const PLAIN = { name: "", unit: "", graph: "shapes/instant:threads", size: 0, prepare: (size: number) => ({ input: { size } }) };
+const PLAIN = {
+  name: "",
+  unit: "",
+  graph: "shapes/instant:threads",
+  size: 0,
+  prepare: (size: number) => ({ input: { size } }),
+};
 
 const row = table("measure", "language", "replay", "reference", "ratio (target)");
 

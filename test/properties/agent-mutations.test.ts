@@ -29,7 +29,10 @@ const MUTATIONS: [Program["mutation"], DifferenceKind, (call: Call) => boolean][
 /** The mutations do not reach a supervisor, or a reply that a provider's client has parsed. */
 function isMutable({ root }: Program): boolean {
   const parts = partsOf(root);
-  return parts.some((part) => "rounds" in part) && !parts.some((part) => part.kind === "supervisor" || ("rounds" in part && part.structured === "provider"));
+  return (
+    parts.some((part) => "rounds" in part) &&
+    !parts.some((part) => part.kind === "supervisor" || ("rounds" in part && part.structured === "provider"))
+  );
 }
 
 async function callsByStep(client: Client): Promise<[step: number, calls: Call[]][]> {
@@ -65,7 +68,8 @@ describe.each(AGENT_LANGUAGES)("$name", (language) => {
     for (const [mutation, kind, bearsOn] of MUTATIONS) {
       // A step that has not ended has no row.
       const [step] = steps.find(([, calls]) => calls.some(bearsOn)) ?? [];
-      if (step !== undefined) expect.soft((await replayed(mutation)).difference, mutation).toMatchObject({ turn: 1, step, kind });
+      if (step !== undefined)
+        expect.soft((await replayed(mutation)).difference, mutation).toMatchObject({ turn: 1, step, kind });
     }
     expect(server.requests).toHaveLength(requests);
   });

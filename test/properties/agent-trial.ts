@@ -79,11 +79,17 @@ export class AgentTrial {
   /** The thread has had its reloads, edits and rewinds by now. */
   private async replay(): Promise<void> {
     const { threadId } = await this.client.state();
-    const calls = () => [this.requests().length, this.subject.notes().filter((note) => note.startsWith('["tool"')).length];
+    const calls = () => [
+      this.requests().length,
+      this.subject.notes().filter((note) => note.startsWith('["tool"')).length,
+    ];
     const before = calls();
-    const { threads } = await this.client.request("langgraph/replay", { threads: [threadId, await kept(this.storage, this.subject.attributes.cwd!)] });
+    const { threads } = await this.client.request("langgraph/replay", {
+      threads: [threadId, await kept(this.storage, this.subject.attributes.cwd!)],
+    });
     for (const { outcome, file, difference, problem } of threads)
-      if (outcome !== "same") this.differences.push(`${file ? "its kept file" : "it"} does not replay: ${difference?.message ?? problem}`);
+      if (outcome !== "same")
+        this.differences.push(`${file ? "its kept file" : "it"} does not replay: ${difference?.message ?? problem}`);
     if (!isDeepStrictEqual(calls(), before)) this.differences.push("the replay has made a call");
   }
 

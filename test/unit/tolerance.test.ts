@@ -23,7 +23,11 @@ it.each<(date: Date, timeZone: string) => Value>([
   (date) => date.getTime() / 1000,
   (date) => date.toJSON().slice(0, 7),
   (date) => `report_${date.toJSON().replace(/[-:]/g, "").slice(0, 15).replace("T", "_")}.md`,
-  (date) => `datetime.datetime(${date.toJSON().match(/[1-9]\d*/g)!.join(", ")})`,
+  (date) =>
+    `datetime.datetime(${date
+      .toJSON()
+      .match(/[1-9]\d*/g)!
+      .join(", ")})`,
   inZone("en-US", {}),
   inZone("en-GB", { dateStyle: "full", timeStyle: "long" }),
   inZone("en-US", { weekday: "long" }),

@@ -45,7 +45,9 @@ export const callBegan = z.object({
   /** The checkpoint that the application's checkpointer gave it. */
   loadedId: z.string().optional(),
   /** Only if it goes on with that checkpoint as it is: its input is nothing, or a `Command` with no more than `resume`. */
-  resumes: z.object({ answer: json.optional() }).optional(),
+  resumes: z.boolean().optional(),
+  /** The `resume` of its `Command`. */
+  answer: json.optional(),
   /** The plain data in the rest of its settings: the fields of objects, and keys that begin with `__`. It is only searched for credentials. */
   unstored: jsonObject.optional(),
 });

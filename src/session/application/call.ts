@@ -25,13 +25,13 @@ export interface Call {
 
 /** The rest of it is worked out in the run's first transaction, when the calls before it are on record. */
 export function planOf(began: CallBegan, thread: Thread, target: Target, mayHold: boolean): RunPlan {
-  const { runId, hasCheckpointer, settings, loadedId = "", resumes } = began;
+  const { runId, hasCheckpointer, settings, loadedId = "", resumes, answer } = began;
   const plan: RunPlan = {
     resumed: new Map(),
     ownBudget: true,
     hasCheckpointer,
     isServed: false,
-    observed: { runId, mayHold, prepare },
+    observed: { runId, mayHold, answer, prepare },
   };
 
   async function prepare(): Promise<void> {
@@ -41,7 +41,7 @@ export function planOf(began: CallBegan, thread: Thread, target: Target, mayHold
     if (!thread.details.isFromApplication) thread.setDetails({ isFromApplication: true, lacksStore: !began.hasStore });
     if (resumes && (isAtLast || loaded)) {
       const position = isAtLast ? last : pastPosition(thread, loaded!);
-      const from = { position, given: answersTo(thread, position, resumes.answer), asksAgain: false };
+      const from = { position, given: answersTo(thread, position, answer), asksAgain: false };
       const { resumed, settingsId } = (await commitStart(thread, target, { from, settings })).plan;
       Object.assign(plan, { resumed, settingsId });
     }

@@ -1,7 +1,7 @@
 /** Gives today's run the outcomes that are on record, and words a call that is not. */
 import { isDeepStrictEqual } from "node:util";
 import type { CallGate, CallVerdict } from "../../protocol/runner/call-gate";
-import type { Hash, Value } from "../../protocol/values";
+import type { Hash, Json, Value } from "../../protocol/values";
 import { shown } from "../../values/forms";
 import { split } from "../../values/inline";
 import type { Tolerance } from "../calls/tolerance";
@@ -17,18 +17,22 @@ import { hasEnded, type Call } from "./transcript";
 /** As clients word it: "429 Too many", "Error code: 429", "Server error '503 …'", "[503 Unavailable]". */
 const HTTP_STATUS = /(?:^|code:? |status:? |error '|\[)([45]\d\d)\b/i;
 
-export function verdictFrom(cue: CallCue, gate: CallGate, draft: Draft, live: Live): CallVerdict {
-  const { kind, name, output, writes, error, isByHand } = cue.call;
-  const questions = kind === "tool" ? questionsOf(cue).map((asked) => shown(live(asked, ""), draft.values.read)) : [];
-  const common = { reused: true, checksArguments: !isByHand, questions: questions.length > 0 ? questions : undefined };
-  if (error) {
-    const status = HTTP_STATUS.exec(error.message)?.[1];
-    const errorType = error.name ? { name: error.name, status: status ? Number(status) : undefined } : undefined;
-    return { ...common, error: live(error.message, "") as string, errorType, blobs: {} };
+/** `answers` is how many today's task has had. A tool that asked does so again, since a resume has effects of its own. */
+export function verdictFrom(cue: CallCue, gate: CallGate, answers: number, draft: Draft, live: Live): CallVerdict {
+  const { kind, name, output, writes, error, isByHand, afterAnswers = 0 } = cue.call;
+  const questionAt = (index: number): Json =>
+    shown(live(cue.task.questions?.[index]?.asked ?? null, ""), draft.values.read);
+  const common = { reused: true, checksArguments: !isByHand, questions: goesThatAsked(cue).map(questionAt) };
+  // A rewind into a subgraph drops the earlier calls of the task around it.
+  if (!hasEnded(cue.call) || (kind === "tool" && cue.task.subgraphs && afterAnswers > answers)) {
+    if (!cue.task.questions?.[answers]) throw replayErrors.noResult(name);
+    const questions = Array.from({ length: answers + 1 }, (_, index) => questionAt(index));
+    return { ...common, questions, error: `The result of ${name} is not on record.`, blobs: {} };
   }
   if (output === undefined) {
-    if (!cue.task.questions) throw replayErrors.noResult(name);
-    return { ...common, error: `The result of ${name} is not on record.`, blobs: {} };
+    const status = HTTP_STATUS.exec(error!.message)?.[1];
+    const errorType = error!.name ? { name: error!.name, status: status ? Number(status) : undefined } : undefined;
+    return { ...common, error: live(error!.message, "") as string, errorType, blobs: {} };
   }
   const what = kind === "tool" ? `The result of ${name}` : `A reply of ${name}`;
   const hash = added(draft, kind === "tool" ? addressedTo(gate.toolCallId, live(output, what)) : live(output, what));
@@ -37,13 +41,18 @@ export function verdictFrom(cue: CallCue, gate: CallGate, draft: Draft, live: Li
   return { ...common, output: hash, stateWrites, blobs: draft.values.closure(hashes) };
 }
 
-/** A tool that asked does so again, since a resume has its own effects. It has asked these up to this go of its task. */
-function questionsOf({ task, call }: CallCue): Value[] {
-  const { calls = [], questions = [] } = task;
+/** The earlier ones in which this call did, each as the number of answers by then. It takes their answers again. */
+function goesThatAsked({ task: { calls = [] }, call }: CallCue): number[] {
   const isAsking = (other: Call): boolean =>
     !hasEnded(other) && other.name === call.name && isDeepStrictEqual(other.input, call.input);
-  const goes = calls.slice(0, calls.indexOf(call) + 1).filter(isAsking).map(({ afterAnswers = 0 }) => afterAnswers);
-  return [...new Set(goes)].map((answers) => questions[answers]?.asked ?? null);
+  return [
+    ...new Set(
+      calls
+        .slice(0, calls.indexOf(call))
+        .filter(isAsking)
+        .map(({ afterAnswers = 0 }) => afterAnswers),
+    ),
+  ];
 }
 
 export function added(draft: Draft, value: Value): Hash {

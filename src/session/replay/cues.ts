@@ -91,8 +91,10 @@ export class Cues {
     const isRerun = ({ task, step }: CallCue): boolean =>
       mayRepeat || Boolean(task.questions ?? task.subgraphs ?? step.edits);
     const among = (cues: CallCue[]): CallCue | undefined =>
-      cues.find((each) => !this.used.has(each.call) && isSame(each)) ?? cues.findLast((each) => isRerun(each) && isSame(each));
-    const isOwn = ({ slot, call }: CallCue): boolean => slot === place.slot && (call.afterAnswers ?? 0) === afterAnswers;
+      cues.find((each) => !this.used.has(each.call) && isSame(each)) ??
+      cues.findLast((each) => isRerun(each) && isSame(each));
+    const isOwn = ({ slot, call }: CallCue): boolean =>
+      slot === place.slot && (call.afterAnswers ?? 0) === afterAnswers;
     const cue = among(ranked.filter(isOwn)) ?? among(ranked.filter((each) => !isOwn(each)));
     if (cue) this.used.add(cue.call);
     return cue;

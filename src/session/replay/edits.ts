@@ -17,12 +17,7 @@ export interface DueEdit {
   step: number;
 }
 
-export function changeFor(
-  scene: Scene,
-  draft: Draft,
-  { edit, before, step }: DueEdit,
-  live: Live,
-): Change {
+export function changeFor(scene: Scene, draft: Draft, { edit, before, step }: DueEdit, live: Live): Change {
   const hashes = stateHashes(scene);
   const stored = (value: Value, isWhole: boolean): Value =>
     split(live(value, `The edit before step ${step}`), draft.addBlob, new Map(), isWhole);

@@ -10,7 +10,10 @@ export const replayErrors = {
   emptyFolder: (folder: string, graph: string) =>
     new UserError("no-threads", `${folder} has no kept thread of ${graph}. Keep one with \`threads keep\`.`),
   notLoadable: (graph: string) =>
-    new UserError("not-loadable", `${graph} is built inside its application, and no file gives it. Export the graph or a factory for it, and replay the thread's id on that.`),
+    new UserError(
+      "not-loadable",
+      `${graph} is built inside its application, and no file gives it. Export the graph or a factory for it, and replay the thread's id on that.`,
+    ),
   badPattern: (pattern: string, cause: string) =>
     new UserError("bad-pattern", `The text to ignore, ${pattern}, is no regular expression: ${cause}`),
   acceptsFiles: () =>
@@ -37,7 +40,9 @@ export const replayErrors = {
       `The call of ${name} is not on record, since the thread was imported and a checkpointer keeps no calls. ${RECORD_AGAIN}`,
     ),
   noResult: (name: string) =>
-    problem(`The result of ${name} is not on record, since a graph that it called handed over to its parent. Call that graph from a node.`),
+    problem(
+      `The result of ${name} is not on record, since a graph that it called handed over to its parent. Call that graph from a node.`,
+    ),
   cached: (node: string) =>
     problem(`The calls of ${node} are not on record, since its result came from LangGraph's cache. ${RECORD_AGAIN}`),
   ungated: (name: string) =>

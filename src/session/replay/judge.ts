@@ -158,7 +158,7 @@ export class Judge {
     );
     if (cue) {
       await cues.awaitTurn(cue);
-      return verdictFrom(cue, gate, new Draft(thread.values), this.court.live);
+      return verdictFrom(cue, gate, answers, new Draft(thread.values), this.court.live);
     }
 
     const own = cues.taskAt(place)?.task;

@@ -9,7 +9,6 @@ import type { Thread } from "../../store/thread";
 import { Secrets } from "../credentials/secrets";
 import { replayErrors } from "./errors";
 import { formatOf, writeKept } from "./kept-file";
-import { PLACEHOLDER } from "./placeholders";
 import { Portable } from "./portable";
 import { Transcriber } from "./transcribe";
 import type { Transcript } from "./transcript";
@@ -22,7 +21,6 @@ export function portableFor(launch: Launch, isKept: boolean): Portable {
   const secrets = new Secrets();
   secrets.addEnvironment(project);
   secrets.addSettings(launch);
-  secrets.addSettings({ context: { secret: PLACEHOLDER } });
   return new Portable(project.cwd, secrets, isKept);
 }
 

@@ -10,6 +10,7 @@ import { mapMembers } from "../../values/inline";
 import { mapTexts } from "../credentials/leaves";
 import { kindOf } from "../credentials/rules";
 import type { Secrets } from "../credentials/secrets";
+import { withoutPlaceholders } from "./placeholders";
 
 const HOME = "<home>";
 const PATH = new RegExp(String.raw`(?:${PROJECT}|${HOME})(?:\\{1,2}[\w.-]+)+`, "g");
@@ -38,7 +39,8 @@ export class Portable {
       : [];
   }
 
-  readonly text = (text: string): string => {
+  readonly text = (given: string): string => {
+    const text = withoutPlaceholders(given);
     if (!this.isKept) return this.secrets.certain.replace(text);
     const hidden = this.folders.reduce(
       (rest, [folder, name]) => withoutFolder(rest, folder, name),

@@ -20,7 +20,7 @@ import { checkComparable, checkGated, givenIn } from "./checks";
 import { Comparison } from "./compare";
 import { replayErrors } from "./errors";
 import type { Court } from "./judge";
-import { keysNamedIn, keysUsedBy, PLACEHOLDER, withCredentials } from "./placeholders";
+import { keysNamedIn, keysUsedBy, PLACEHOLDER, placeholderFor, withCredentials } from "./placeholders";
 import { Player } from "./player";
 import { lossIn, type Portable } from "./portable";
 import { Transcriber } from "./transcribe";
@@ -74,7 +74,8 @@ export class Replayer {
     // A factory may need them.
     this.settings = withCredentials(transcript?.turns[0]!.settings ?? {}, this.launch, true);
     const { cwd = ".", graph } = this.launch;
-    if (transcript?.origin === "application" && !mayBeLoaded(identityNamed(resolve(cwd), graph))) throw replayErrors.notLoadable(graph);
+    if (transcript?.origin === "application" && !mayBeLoaded(identityNamed(resolve(cwd), graph)))
+      throw replayErrors.notLoadable(graph);
     if (this.addPlaceholders(transcript ? keysUsedBy(transcript) : []) || !this.target.isLoaded) await this.load();
   }
 
@@ -101,8 +102,8 @@ export class Replayer {
   private addPlaceholders(names: string[]): boolean {
     if (this.recordsAnew || names.length === 0) return false;
     const { env } = this.target.isLoaded ? this.target.project : locate(this.launch, []);
-    const missing = names.filter((name) => !getVariable(env, name) && this.launch.env?.[name] !== PLACEHOLDER);
-    const placeholders = Object.fromEntries(missing.map((name) => [name, PLACEHOLDER]));
+    const missing = names.filter((name) => !getVariable(env, name) && this.launch.env?.[name] !== placeholderFor(name));
+    const placeholders = Object.fromEntries(missing.map((name) => [name, placeholderFor(name)]));
     if (missing.length > 0) this.launch = { ...this.launch, env: { ...this.launch.env, ...placeholders } };
     return missing.length > 0;
   }

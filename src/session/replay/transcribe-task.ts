@@ -44,7 +44,8 @@ export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Ta
     isCached: task.cached || undefined,
     isUnfinished: !isFinished(task) || undefined,
     calls: orNothing(callsOf(reading, task, setting)),
-    modelCallsInTools: recordsOf(thread, task).filter((call) => call.isInTool && call.callKind === "model").length || undefined,
+    modelCallsInTools:
+      recordsOf(thread, task).filter((call) => call.isInTool && call.callKind === "model").length || undefined,
     store: orNothing(operations.map((operation) => storeUseOf(reading, operation))),
     questions: orNothing(questionsOf(reading, task, setting)),
     subgraphs: orNothing(setting.subgraphs),

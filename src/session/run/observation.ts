@@ -1,8 +1,9 @@
 /** Makes the checkpoints of an application's own call like those of a run that the host has started. */
 import type { EventOf, WireCheckpoint } from "../../protocol/runner/events";
-import type { Hash } from "../../protocol/values";
+import type { Hash, Json } from "../../protocol/values";
+import type { TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { mapValues } from "../../values/forms";
+import { isObject, mapValues } from "../../values/forms";
 import { previewOfInput } from "../input";
 import { unedited } from "../position";
 import { newId } from "./executions";
@@ -57,4 +58,11 @@ export class Observation {
     // It was written while nothing recorded, and the thread goes on from there.
     return { ...event, checkpoint: { ...checkpoint, id: loadedId }, metadata: { ...metadata, source: "input" } };
   }
+}
+
+/** For a call that resumes a checkpoint which it has changed, or which is not on record. Its questions are unknown. */
+export function withAnswers(tasks: TaskRecord[], answer: Json | undefined): void {
+  const byId = isObject(answer) ? Object.entries(answer).filter(([id]) => /^[\da-f]{32}$/.test(id)) : [];
+  const given = byId.length > 0 ? byId.map(([, each]) => each) : answer === undefined ? [] : [answer];
+  if (given.length === tasks.length) tasks.forEach((task, at) => (task.answered = [given[at]!]));
 }

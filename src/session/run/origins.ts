@@ -4,6 +4,7 @@
  */
 import type { GraphShape } from "../../protocol/graph";
 import type { HostParams, HostResult, WireTuple } from "../../protocol/runner/host-methods";
+import type { Json } from "../../protocol/values";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
@@ -36,7 +37,7 @@ export interface RunPlan {
   /** It is in a langgraph.json, so in production a server gives it a checkpointer. */
   isServed: boolean;
   /** The application has begun it, on its own checkpointer. `prepare` completes the plan, in the run's first transaction. */
-  observed?: { runId: number; mayHold: boolean; prepare(): Promise<void> };
+  observed?: { runId: number; mayHold: boolean; answer?: Json; prepare(): Promise<void> };
   /** The id of the run whose call of the application it answers from now on. */
   replaces?: number;
 }

@@ -26,7 +26,7 @@ import { recordOf } from "./checkpoint-record";
 import { blockerIn } from "./code-changes";
 import { noteCall, noteEdges, noteSubgraph, targetsOf } from "./discoveries";
 import { completed, dueTasks, type LiveTask, type Loop } from "./loop";
-import { Observation } from "./observation";
+import { Observation, withAnswers } from "./observation";
 import { Origins, type Origin, type RunPlan } from "./origins";
 import { Production } from "./production";
 
@@ -80,6 +80,7 @@ export class Recorder {
       if (record.via) record.findings.push(...this.mistakes.takeFrom(loop.execution));
       record.findings.push(...this.production.findingsAt(loop, gate));
       const tasks = record.tasks.map((task): TaskRecord => ({ ...task, status: "pending" }));
+      if (written.loadedId !== undefined && !loop.outer) withAnswers(tasks, this.plan.observed?.answer);
       Object.assign(loop, { written: undefined, checkpointId: record.id });
       loop.execution = { id: record.id, checkpointId: record.id, tasks, settingsId: this.plan.settingsId };
       thread.addCheckpoint(record);

@@ -23,9 +23,13 @@ if (process.argv[2] === "serve") {
   const config = { configurable: { thread_id: "ada", api_key: "sk-of-the-request-123456" } };
   await graph.updateState(config, { messages: [new HumanMessage("Before the record")] }, "confirm");
   await graph.invoke({ messages: [new HumanMessage("One")] }, config);
-  await graph.invoke(new Command({ resume: "yes", update: { messages: [new HumanMessage("With the answer")] } }), config);
+  await graph.invoke(
+    new Command({ resume: "yes", update: { messages: [new HumanMessage("With the answer")] } }),
+    config,
+  );
   await graph.updateState(config, { messages: [new HumanMessage("Between the calls")] });
-  for await (const piece of await graph.stream({ messages: ["Two"] }, { ...config, streamMode: "messages" })) void piece;
+  for await (const piece of await graph.stream({ messages: ["Two"] }, { ...config, streamMode: "messages" }))
+    void piece;
   await graph.updateState(config, { messages: [new HumanMessage("At the question")] }, "reply");
   await graph.invoke(new Command({ resume: "no" }), config);
 }

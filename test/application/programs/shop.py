@@ -16,7 +16,9 @@ model = ChatOpenAI(model="m")
 
 
 def reply(state, config):
-    prompt = f"{os.getenv('TONE', 'Be kind')} to {config['configurable']['thread_id']} in {Path.cwd()} on {date.today()}"
+    prompt = (
+        f"{os.getenv('TONE', 'Be kind')} to {config['configurable']['thread_id']} in {Path.cwd()} on {date.today()}"
+    )
     return {"messages": [model.invoke([("system", f"{prompt} with {TOKEN}"), *state["messages"]])]}
 
 

@@ -57,7 +57,7 @@ export class Call {
     const { graph, loop, library, frames } = found;
     const { configurable = {}, context, recursionLimit, metadata } = loop.config;
     const graphId = configurable.graph_id ?? metadata?.graph_id;
-    const { loadedId, resumption } = startOf(loop, library.langgraph);
+    const { loadedId, resumes, answer } = startOf(loop, library.langgraph);
     this.news = {
       runId: id,
       at: now(),
@@ -73,7 +73,8 @@ export class Call {
       },
       unstored: unstoredPart(configurable, context),
       loadedId,
-      resumes: resumption && { answer: plainPart(resumption)?.answer },
+      resumes,
+      answer: plainPart({ answer })?.answer,
     };
     this.link = this.observed = new ApplicationLink(
       connection,

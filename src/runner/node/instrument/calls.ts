@@ -256,7 +256,8 @@ class CallRecorder implements Interceptor {
     const marks = this.marks.get(callId);
     this.marks.delete(callId);
     const isInTool = useIdsHere().some((id) => id !== call.useId) || undefined;
-    if (taskId !== undefined) this.open.set(callId, { ...call, ...marks, taskId, isInTool, startedAt: performance.now() });
+    if (taskId !== undefined)
+      this.open.set(callId, { ...call, ...marks, taskId, isInTool, startedAt: performance.now() });
   }
 
   private stateWritesOf(callId: string): CallEvent["stateWrites"] {

@@ -50,7 +50,10 @@ export class GatedCall<Input> {
     return again;
   }
 
-  private actOut({ questions = [], stateWrites = [], output, error, errorType }: CallVerdict, decoder: Decoder): unknown {
+  private actOut(
+    { questions = [], stateWrites = [], output, error, errorType }: CallVerdict,
+    decoder: Decoder,
+  ): unknown {
     for (const question of questions) this.libraries.langgraph.interrupt(question);
     if (error !== undefined) fail(actedError(error, errorType));
     runningTasks.getStore()?.directWrites.repeat(stateWrites.map(([channel, hash]) => [channel, decoder.load(hash)]));

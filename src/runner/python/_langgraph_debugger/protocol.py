@@ -1260,6 +1260,8 @@ class CallVerdict(TypedDict):
     error: NotRequired[str]
     errorType: NotRequired[CallVerdictErrorType]
     checksArguments: NotRequired[bool]
+    questions: NotRequired[list[object]]
+    stateWrites: NotRequired[list[tuple[str, str]]]
     storeItems: NotRequired[list[StoreItem]]
     reused: NotRequired[bool]
     byHand: NotRequired[ByHand]
@@ -1763,6 +1765,7 @@ class CallEvent(TypedDict):
     toolCallId: NotRequired[str]
     again: NotRequired[bool]
     useId: NotRequired[str]
+    stateWrites: NotRequired[list[tuple[str, str]]]
     isInTool: NotRequired[bool]
     isOutputRedacted: NotRequired[bool]
 
@@ -1787,6 +1790,7 @@ def call_event(
     toolCallId: str | None = None,
     again: bool | None = None,
     useId: str | None = None,
+    stateWrites: list[tuple[str, str]] | None = None,
     isInTool: bool | None = None,
     isOutputRedacted: bool | None = None,
 ) -> CallEvent:
@@ -1824,6 +1828,8 @@ def call_event(
         built["again"] = again
     if useId is not None:
         built["useId"] = useId
+    if stateWrites is not None:
+        built["stateWrites"] = stateWrites
     if isInTool is not None:
         built["isInTool"] = isInTool
     if isOutputRedacted is not None:
@@ -2059,18 +2065,6 @@ def call_began_settings(
 
 
 @final
-class CallBeganResumes(TypedDict):
-    answer: NotRequired[object]
-
-
-def call_began_resumes(*, answer: object | None = None) -> CallBeganResumes:
-    built: CallBeganResumes = {}
-    if answer is not None:
-        built["answer"] = answer
-    return built
-
-
-@final
 class CallBegan(TypedDict):
     runId: int
     at: float
@@ -2081,7 +2075,8 @@ class CallBegan(TypedDict):
     hasStore: bool
     settings: CallBeganSettings
     loadedId: NotRequired[str]
-    resumes: NotRequired[CallBeganResumes]
+    resumes: NotRequired[bool]
+    answer: NotRequired[object]
     unstored: NotRequired[dict[str, object]]
 
 
@@ -2096,7 +2091,8 @@ def call_began(
     hasStore: bool,
     settings: CallBeganSettings,
     loadedId: str | None = None,
-    resumes: CallBeganResumes | None = None,
+    resumes: bool | None = None,
+    answer: object | None = None,
     unstored: dict[str, object] | None = None,
 ) -> CallBegan:
     built: CallBegan = {
@@ -2114,6 +2110,8 @@ def call_began(
         built["loadedId"] = loadedId
     if resumes is not None:
         built["resumes"] = resumes
+    if answer is not None:
+        built["answer"] = answer
     if unstored is not None:
         built["unstored"] = unstored
     return built

@@ -16,17 +16,17 @@ export function loadedIdOf({ checkpoint, checkpointMetadata }: Loop): string | u
   return (checkpointMetadata as CheckpointMetadata).step >= -1 ? checkpoint.id : undefined;
 }
 
-/** `resumption` is there if its input leaves the loaded checkpoint as it is. */
+/** It `resumes` if its input leaves the loaded checkpoint as it is. */
 export function startOf(
   loop: Loop,
   { isCommand }: Libraries["langgraph"],
-): { loadedId?: string; resumption?: { answer?: unknown } } {
+): { loadedId?: string; resumes?: boolean; answer?: unknown } {
   const { input } = loop;
   const loadedId = loadedIdOf(loop);
   if (loadedId === undefined) return {};
-  if (input == null) return { loadedId, resumption: {} };
+  if (input == null) return { loadedId, resumes: true };
   const onlyResumes = isCommand(input) && !input.update && [input.goto ?? []].flat().length === 0;
-  return { loadedId, resumption: onlyResumes ? { answer: input.resume } : undefined };
+  return { loadedId, resumes: onlyResumes, answer: isCommand(input) ? input.resume : undefined };
 }
 
 /** Its tasks get the handler, and the call's own callbacks see no change. */

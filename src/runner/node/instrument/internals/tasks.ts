@@ -33,7 +33,15 @@ export function watchTasks(watched: WatchedLoop): (task: Task) => void {
     const timing = { startedAt: performance.now(), attempts: 0, output };
     let attempt: { error?: unknown } = {};
     timings.set(task, timing);
-    const running: RunningTask = { watched, id: task.id, name: task.name, output, directWrites: new DirectWrites(task.writes), separateRuns: 0, isFinished: false };
+    const running: RunningTask = {
+      watched,
+      id: task.id,
+      name: task.name,
+      output,
+      directWrites: new DirectWrites(task.writes),
+      separateRuns: 0,
+      isFinished: false,
+    };
     task.proc = {
       invoke(input, config) {
         const first = before;

@@ -14,7 +14,6 @@ from ..protocol import (
     BEGAN,
     ENDED,
     CallBegan,
-    CallBeganResumes,
     GraphError,
     Holds,
     RunSettings,
@@ -76,7 +75,8 @@ class Calls:
             hasStore=loop.store is not None,
             settings=settings.plain,
             loadedId=loaded_id,
-            resumes=_resumption(loop.input) if loaded_id else None,
+            resumes=bool(loaded_id) and _only_resumes(loop.input),
+            answer=shown(write_inline(loop.input.resume)) if isinstance(loop.input, Command) else None,
             unstored=settings.unstored or None,
         )
 
@@ -88,10 +88,10 @@ def _suspect(link: CallLink, settings: LiveSettings) -> None:
         link.given_up.add_done_callback(lambda _: secret_texts.suspected.pop(run_id, None))
 
 
-def _resumption(given: object) -> CallBeganResumes | None:
-    if isinstance(given, Command) and given.resume is not None and given.update is None and not given.goto:
-        return {"answer": shown(write_inline(given.resume))}
-    return {} if given is None else None
+def _only_resumes(given: object) -> bool:
+    if isinstance(given, Command):
+        return given.resume is not None and given.update is None and not given.goto
+    return given is None
 
 
 def _end(link: CallLink, error: GraphError | None) -> None:

@@ -1,4 +1,4 @@
-"""What a tool writes to the state past its result, as the file tools of `deepagents` do. It is a part of the call's record."""
+"""What a tool writes to the state past its result, as the file tools of `deepagents` do."""
 
 from collections import deque
 from collections.abc import Callable
