@@ -46,6 +46,15 @@ export const errors = {
     ),
   noSourceThreads: () =>
     new UserError("no-source-threads", "That source has no threads. Choose the one that the application writes to."),
+  noKeptThreads: () =>
+    new UserError("no-threads", 'No thread is kept as a test yet. Choose "Keep as Regression Test" on a thread.'),
+  damagedKeptFile: (file: string, cause: string) =>
+    new UserError("damaged-test", `${file} is damaged: ${cause}. Restore it, or keep its thread again.`),
+  nothingDiffers: () =>
+    new UserError(
+      "nothing-differs",
+      "No thread of this graph differed in its last run. Run them, or accept one thread.",
+    ),
   threadsCommand: (message: string) => new UserError("threads-command", message),
   badLink: () => new UserError("bad-link", "Only http and https links are opened. Copy the address to use it."),
 };

@@ -1,4 +1,4 @@
-/** The extension's entry point. Activation only registers: it reads no file and starts no process. */
+/** The extension's entry point. Activation registers, and looks for kept threads. It starts no process. */
 import type * as vscode from "vscode";
 import { registerCodeLens } from "./launch/code-lens";
 import { watchProject } from "./launch/in-project";

@@ -15,6 +15,7 @@ import { placeOf } from "./places";
 import { Screen } from "./panels/screen";
 import type { Call } from "./panels/webview-host";
 import { Sessions } from "./debug/sessions";
+import { KeptTests } from "./testing/kept-tests";
 import { ThreadStores } from "./threads/thread-stores";
 import { ThreadsView } from "./threads/threads-view";
 
@@ -26,6 +27,7 @@ export class Workbench {
   readonly valueTabs: ValueTabs;
   readonly stores: ThreadStores;
   readonly threadsView: ThreadsView;
+  readonly keptTests: KeptTests = new KeptTests(this);
   private shownPhase: SessionState["phase"] = "none";
 
   constructor(
@@ -68,6 +70,7 @@ export class Workbench {
       ...this.screen.register(),
       ...this.valueTabs.register(),
       ...this.threadsView.register(),
+      ...this.keptTests.register(),
       vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, this.sessions),
       ...[DEBUG_TYPE, OFFERED_TYPE].map((type) => vscode.debug.registerDebugConfigurationProvider(type, this.launcher)),
       ...this.breakpoints.register(),

@@ -54,6 +54,8 @@ export const COMMAND_GROUPS = {
     deleteOldThreads: "Deletes threads by age.",
     copyForAgent: "Puts a thread's digest on the clipboard.",
     exportThread: "Writes a thread to one file.",
+    keepThread: "Writes a thread to a file in the project, which the Testing view replays.",
+    acceptKeptThread: "Records a kept thread anew, with real calls.",
     importThread: "Adds the thread in such a file.",
     searchThreads: "Lists only the threads that have a text.",
     clearSearch: "Lists all threads again.",

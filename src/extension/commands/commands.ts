@@ -14,6 +14,7 @@ import { placeOf } from "../places";
 import { cancelShown } from "../debug/prompts";
 import { reload } from "../debug/reloader";
 import * as step from "./step-commands";
+import type { AcceptSubject } from "../testing/kept-tests";
 import * as threads from "./thread-commands";
 import { openWalkthrough } from "./walkthrough";
 import type { Workbench } from "../workbench";
@@ -88,6 +89,8 @@ const commands: Record<string, (bench: Workbench, ...subjects: never[]) => unkno
   deleteOldThreads,
   copyForAgent: copyThread,
   exportThread: threads.exportThread,
+  keepThread: threads.keepThread,
+  acceptKeptThread: ({ keptTests }, ...subjects: AcceptSubject[]) => keptTests.accept(subjects),
   importThread: threads.importThread,
   importApplicationThread: ({ sessions, launcher }) => importApplicationThread(sessions.ready, launcher.servers),
   applyToSource: ({ sessions, launcher }) => applyToSource(sessions.ready, launcher.servers),

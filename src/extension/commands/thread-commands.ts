@@ -1,4 +1,4 @@
-/** Opens, names, exports and imports threads, for the tree view and the palette alike. */
+/** Opens, names, keeps, exports and imports threads, for the tree view and the palette alike. */
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
@@ -100,6 +100,17 @@ export async function exportThread(bench: Workbench, given?: ThreadRow): Promise
   if (!target) return;
   await withProgress("Exporting the thread", bench.stores.export(thread, target.fsPath));
   void inform(`The thread is in ${vscode.workspace.asRelativePath(target)}, with all of its messages and branches.`);
+}
+
+export async function keepThread(bench: Workbench, given?: ThreadRow): Promise<void> {
+  const row = given ?? (await pickStoredThread(bench, "Choose the thread to keep as a test"));
+  if (!row) return;
+  const file = await withProgress("Keeping the thread", bench.stores.keep(row.thread));
+  await bench.keptTests.refresh();
+  const message = `The thread is kept in ${vscode.workspace.asRelativePath(file)}. Read it before you commit it.`;
+  const chosen = await inform(message, "Show in Testing", "Open File");
+  if (chosen === "Open File") await vscode.window.showTextDocument(vscode.Uri.file(file));
+  else if (chosen) await bench.keptTests.reveal(file);
 }
 
 export async function importThread(bench: Workbench): Promise<void> {

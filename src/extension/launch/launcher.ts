@@ -5,6 +5,7 @@ import { bindingOf } from "../../project/bindings";
 import type { FoundGraph } from "../../project/discovery";
 import { fileTarget, isNotebook, isPython, placeIn, type GraphPlace } from "../../project/graph-place";
 import { commandText } from "../../protocol/client/command-text";
+import type { LaunchAttributes } from "../../protocol/client/launch";
 import { DEBUG_TYPE } from "../../protocol/names";
 import { errors } from "../errors";
 import type { Example } from "./example";
@@ -104,6 +105,12 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     await this.start({ ...configurationFor(found), ...attributes });
   }
 
+  /** The attributes that a launch of the graph would have. */
+  async attributesFor(graph: FoundGraph, given: object): Promise<LaunchAttributes> {
+    const completed = await this.completed(folderOf(graph.cwd), { ...configurationFor(graph), ...given });
+    return { ...completed, graph: graph.spec };
+  }
+
   async debugApplication(): Promise<void> {
     const recent = this.memory.get<Application[]>(RECENT_APPLICATIONS, []);
     const chosen = await chooseApplication(recent);
@@ -144,13 +151,13 @@ export class Launcher implements vscode.DebugConfigurationProvider {
     const { state, debugSession, cells } = this.sessions.current ?? {};
     const __cell = (await cells?.binding?.find()) ?? last.__cell;
     const used: Partial<vscode.DebugConfiguration> = saved ?? debugSession?.configuration ?? {};
-    const { input, importFrom, runtimeExecutable, allowCallsAtLoad, trace, ...kept } = used;
+    const { input, importFrom, replay, runtimeExecutable, allowCallsAtLoad, trace, ...kept } = used;
     // Leave to make calls ends with the session that it was given in.
     const allowsCalls = saved?.allowCallsAtLoad || (state?.phase !== "closed" && this.sessions.current?.allowsCalls);
     // The user may have chosen another interpreter or kernel since, as the cure for a failure.
     const runtime = kept.__isEditorsRuntime ? {} : { runtimeExecutable };
     // A launch that failed has not used its input yet.
-    const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom } : {};
+    const unused = state?.phase === "failed" && !this.sessions.current?.hasLoaded ? { input, importFrom, replay } : {};
     await this.stopCurrent();
     await this.start({
       ...kept,
@@ -183,6 +190,13 @@ export class Launcher implements vscode.DebugConfigurationProvider {
   ): Promise<vscode.DebugConfiguration | undefined> {
     if (!(await this.servers.allows(configuration.importFrom, `The launch configuration "${configuration.name}"`)))
       return undefined;
+    return this.completed(folder, configuration);
+  }
+
+  private async completed(
+    folder: vscode.WorkspaceFolder | undefined,
+    configuration: vscode.DebugConfiguration,
+  ): Promise<vscode.DebugConfiguration> {
     const graph = String(configuration.graph);
     const base = (folder ?? vscode.workspace.workspaceFolders?.[0])?.uri.fsPath ?? path.dirname(graph);
     const cwd = path.resolve(base, String(configuration.cwd ?? "."));

@@ -65,6 +65,12 @@ export class ThreadStores {
     await this.run(store, ["export"], [graph, id, file]);
   }
 
+  /** As a regression test. Gives the file. */
+  async keep({ store, graph, id }: ThreadAddress): Promise<string> {
+    const { file } = JSON.parse(await this.run(store, ["keep", "--json"], [graph, id])) as { file: string };
+    return absolute(store.cwd, file);
+  }
+
   /** Without `graph`, for the one that the file names, if the project has that. */
   async import(store: Store, file: string, graph?: string): Promise<(ThreadAddress & ThreadSummary) | MissingGraph> {
     const output = await this.run(store, ["import", "--json", graph ? `--graph=${graph}` : "--check-graph"], [file]);

@@ -33,7 +33,6 @@ const TRACE = String.raw`(?:\n {4}at .+)+| at 0x[\da-fA-F]+`;
 /** For a saved test, which has to find the same places. */
 export const VARYING = {
   mark: MARK,
-  id: UUID,
   pattern: String.raw`(${MARK}|${TRACE}|${UUID}|(?:\b|(?<=_))(?:${MOMENT}))`,
 };
 const ANY_VARYING = new RegExp(VARYING.pattern, "g");

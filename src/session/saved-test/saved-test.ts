@@ -83,7 +83,7 @@ export async function saveAsTest(
     settings: mapTexts(settings, labelsReplaced),
     storeItems: target.description.hasStore ? [] : without(storeItems),
     env: await environmentForTest(project, target.files, secrets),
-    varying: { mark: VARYING.mark, pattern: VARYING.pattern },
+    varying: VARYING,
   });
   return { file: written.file, text: sourceOf(written.statements, written.indent) };
 }

@@ -1,0 +1,56 @@
+/** Finds the workspace's kept threads, and says when they may have changed. */
+import path from "node:path";
+import * as vscode from "vscode";
+import type { FoundGraph } from "../../project/discovery";
+import { absolute, isInside } from "../../project/files";
+import { KEPT_FOLDER, KEPT_FORMAT, KEPT_SUFFIX } from "../../protocol/client/replay";
+import { messageOf } from "../../protocol/errors";
+import { errors } from "../errors";
+import { graphOfKey, readEach, usersFiles } from "../launch/graphs";
+
+const KEPT_FILES = `**/*${KEPT_SUFFIX}`;
+
+/** One of `graph` and `damage` is there. */
+export interface KeptFile {
+  uri: vscode.Uri;
+  name: string;
+  graph?: FoundGraph;
+  damage?: string;
+}
+
+export async function findKeptFiles(): Promise<KeptFile[]> {
+  return [...(await readEach(await usersFiles(KEPT_FILES), keptIn)).values()].flat();
+}
+
+/** Only what the view needs. The replay checks the rest. */
+function keptIn(uri: vscode.Uri, text: string): KeptFile[] {
+  const folder = path.dirname(uri.fsPath);
+  // Another tool's file may have the same ending.
+  if (!text.includes(KEPT_FORMAT) && !path.posix.dirname(uri.path).endsWith(`/${KEPT_FOLDER}`)) return [];
+  const fileName = path.basename(uri.fsPath, KEPT_SUFFIX);
+  const damaged = (cause: string): KeptFile[] => [
+    { uri, name: fileName, damage: errors.damagedKeptFile(vscode.workspace.asRelativePath(uri), cause).message },
+  ];
+  try {
+    const { graph, project, name } = Object(JSON.parse(text)) as Record<string, unknown>;
+    if (typeof graph !== "string" || typeof project !== "string") return damaged('it has no "graph" or no "project"');
+    const title = typeof name === "string" && name.trim() ? name : fileName;
+    return [{ uri, name: title, graph: graphOfKey(graph, absolute(folder, project)) }];
+  } catch (error) {
+    return damaged(messageOf(error));
+  }
+}
+
+export function watchKeptFiles(known: () => KeptFile[], changed: () => void): vscode.Disposable {
+  const files = vscode.workspace.createFileSystemWatcher(KEPT_FILES);
+  // When a folder goes, there is no event for the files in it.
+  const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
+  return vscode.Disposable.from(
+    files,
+    deletions,
+    files.onDidCreate(changed),
+    files.onDidChange(changed),
+    deletions.onDidDelete(({ fsPath }) => known().some(({ uri }) => isInside(fsPath, uri.fsPath)) && changed()),
+    vscode.workspace.onDidChangeWorkspaceFolders(changed),
+  );
+}
