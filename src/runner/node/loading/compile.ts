@@ -1,9 +1,9 @@
 /** The user's files as JavaScript. The cache is keyed by a file's text and options, so it cannot be stale. */
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { cachedBundle, type CachedBundle } from "../../../protocol/runner/cached-bundle";
 import { recall, remember } from "../../../protocol/runner/disk-cache";
 import type * as Transpiler from "./transpiler";
 import type { Format, Transpiled, TranspileRequest } from "./transpiler";
@@ -11,6 +11,9 @@ import { compilerOptionsFor } from "./tsconfig";
 
 /** Set by the build: a hash of the transpiler's bundle. */
 declare const TRANSPILER_VERSION: string;
+
+let transpilerBundle: CachedBundle | undefined;
+let transpiler: typeof Transpiler | undefined;
 
 export function readSource(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
@@ -26,8 +29,9 @@ export function compile(file: string, format: Format): Transpiled {
   const key = createHash("sha256").update(TRANSPILER_VERSION).update(JSON.stringify(request)).digest("hex");
   const known = recall(key);
   if (known) return JSON.parse(known.toString()) as Transpiled;
-  const { transpile } = createRequire(__filename)("./transpiler.js") as typeof Transpiler;
-  const transpiled = transpile(request);
+  const bundle = (transpilerBundle ??= cachedBundle(join(__dirname, "transpiler.js"), TRANSPILER_VERSION));
+  const transpiled = (transpiler ??= bundle.run() as typeof Transpiler).transpile(request);
+  bundle.keep();
   remember(key, Buffer.from(JSON.stringify(transpiled)));
   return transpiled;
 }
