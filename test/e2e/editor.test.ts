@@ -1,8 +1,7 @@
 /** Starting, breakpoints, reloading and the threads view, clicked through in the real VS Code. */
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
-import { pythonInterpreter } from "../../scripts/python-env.mjs";
+import { expect, inject, test } from "vitest";
 import { isRunning } from "../support/is-running";
 import { appears, disappears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
@@ -136,8 +135,8 @@ test("a load that hangs can be cancelled", async () => {
 });
 
 test("a window reload in mid-run leaves no process and offers the thread again", async () => {
-  const spin = '(await import("node:fs")).writeFileSync("pid", `${process.pid}`); for (;;);';
-  await runWith("spins.ts", graphWith(spin));
+  const note = '(await import("node:fs")).writeFileSync("pid", `${process.pid}`);';
+  await runWith("blocks.ts", graphWith(`${note} Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`));
   await expect.poll(() => existsSync(inWorkspace("pid"))).toBe(true);
   await appears(screen.node(/^second, running/));
   await editor.restart();
@@ -148,7 +147,10 @@ test("a window reload in mid-run leaves no process and offers the thread again",
 });
 
 test("without the Python Debugger a Python graph runs, and a line breakpoint says what it needs", async () => {
-  const attributes = { graph: "python/chain.py", runtimeExecutable: pythonInterpreter() };
+  const attributes = {
+    graph: "python/chain.py",
+    runtimeExecutable: path.join(inject("pythonEnvironments").warm, "bin/python"),
+  };
   await launchWithF5("python/chain.py", attributes);
   await screen.say("Hello!");
   await editor.openFile("python/chain.py", 3);

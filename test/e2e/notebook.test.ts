@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { beforeAll, onTestFinished, expect, test } from "vitest";
-import { appears, disappears, hasCount, hasFocus, hasText, shows } from "./support/checks";
+import { appears, disappears, flashes, hasCount, hasFocus, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Notebook, notebookOf } from "./support/notebooks";
 import { Screen } from "./support/screen";
@@ -83,7 +83,7 @@ test("links and breakpoints lead into cells, which are edited and never saved", 
   await keyboard.press("End");
   await keyboard.press("Backspace");
   const progress = editor.page.locator(".statusbar-item", { hasText: "Reloading the graph" });
-  await appears(progress);
+  await flashes(progress);
   await disappears(progress);
   await hasCount(screen.notice("Reload failed"), 0);
   await hasOn(CARET, "def share(state)");

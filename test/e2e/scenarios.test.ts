@@ -1,6 +1,6 @@
 /** The examples, clicked through as a user would. The chat is in walkthrough.test.ts. */
 import { beforeAll, describe, expect, test } from "vitest";
-import { appears, hasCount, hasText, shows } from "./support/checks";
+import { appears, flashes, hasCount, hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
 
@@ -102,7 +102,7 @@ describe("an agent with tools and memory", () => {
 
     await editor.command("LangGraph: New Thread");
     await shows(screen.content, "no state yet");
-    const streamed = appears(editor.state.getByRole("article", { name: "Reply from model" }));
+    const streamed = flashes(editor.state.getByRole("article", { name: "Reply from model" }));
     await screen.say("오늘의 AI 뉴스 알려줘.");
     await streamed;
     await editor.screenshot("streaming");

@@ -1,18 +1,35 @@
 /** Checks of what is on the screen. Each waits until it holds. */
+import { setTimeout as delay } from "node:timers/promises";
 import type { Locator } from "playwright-core";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 
 export const TIMEOUT_MS = Number(process.env.E2E_TIMEOUT_MS ?? 45_000);
 
-/** Playwright's own waits soon look only twice a second, which over all the tests adds up to most of a minute. */
-const OFTEN = { interval: 70, timeout: TIMEOUT_MS };
+/**
+ * Playwright's own waits soon look only twice a second, which over all the tests adds up to most of a minute. A look into a
+ * webview takes time from what it waits for, though, so a long wait looks less often.
+ */
+async function eventually(check: () => Promise<void>) {
+  for (const since = Date.now(); ; await delay(Math.min(50 + (Date.now() - since) / 5, 250))) {
+    try {
+      return await check();
+    } catch (failure) {
+      if (Date.now() - since > TIMEOUT_MS) throw failure;
+    }
+  }
+}
 
 export async function appears(locator: Locator) {
-  await vi.waitFor(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(true), OFTEN);
+  await eventually(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(true));
+}
+
+/** For what is there only for a moment. */
+export async function flashes(locator: Locator) {
+  await expect.poll(() => locator.isVisible(), { message: `${locator} is visible` }).toBe(true);
 }
 
 export async function disappears(locator: Locator) {
-  await vi.waitFor(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(false), OFTEN);
+  await eventually(async () => expect(await locator.isVisible(), `${locator} is visible`).toBe(false));
 }
 
 export async function click(locator: Locator) {
@@ -22,12 +39,15 @@ export async function click(locator: Locator) {
 
 /** Waits until the visible text of an element, with its white space collapsed, has each of the parts. */
 export async function shows(locator: Locator, ...parts: (string | RegExp)[]) {
-  const text = async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ");
-  for (const part of parts) await expect.poll(text).toMatch(part);
+  const missing = [...parts];
+  await eventually(async () => {
+    const text = (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " ");
+    for (; missing.length > 0; missing.shift()) expect(text).toMatch(missing[0]);
+  });
 }
 
 export async function hasCount(locator: Locator, count: number) {
-  await expect.poll(() => locator.count()).toBe(count);
+  await eventually(async () => expect(await locator.count(), `the count of ${locator}`).toBe(count));
 }
 
 export async function hasText(box: Locator, text: string) {

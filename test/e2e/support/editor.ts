@@ -9,6 +9,7 @@ import { SHORTCUTS } from "../../../scripts/lib/test-editor.mjs";
 import { DEFAULT_STORAGE } from "../../../src/protocol/names";
 import { appears, click, disappears, hasFocus, isFocused, TIMEOUT_MS } from "./checks";
 import type { PythonEnvironments } from "./python-environments";
+import { transportTo } from "./transport";
 
 const THEMES = {
   dark: ["Dark Modern", "vs-dark"],
@@ -45,7 +46,7 @@ export class Editor {
 
   /** Takes over the open window, or opens one. With a `query`, it always opens one of its own. */
   async connect(query?: Record<string, string>) {
-    this.browser = await chromium.connectOverCDP(this.addresses.browserUrl, { timeout: 120_000 });
+    this.browser = await chromium.connectOverCDP(await transportTo(this.addresses.browserUrl), { timeout: 120_000 });
     const context = this.browser.contexts()[0];
     context.setDefaultTimeout(TIMEOUT_MS);
     const open = context.pages().find((page) => page.url().startsWith(this.addresses.url));
