@@ -7,6 +7,8 @@ const common = {
   expect: { poll: { timeout: 45_000, interval: 100 } },
   // Loading the packages again for each file took a tenth of the time.
   isolate: false,
+  // Each project would compile the source again.
+  experimental: { fsModuleCache: true },
   unstubEnvs: true,
   setupFiles: "test/support/setup.ts",
   // Many images set these two, which slow each launch. Only installing packages needs the certificates.
@@ -48,10 +50,7 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: [
-            "test/{unit,session,contract,projects,agents,properties,platform,e2e}/**",
-            "**/node_modules/**",
-          ],
+          exclude: ["test/{unit,session,contract,projects,agents,properties,platform,e2e}/**", "**/node_modules/**"],
           ...warm,
         },
       },

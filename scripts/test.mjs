@@ -15,9 +15,12 @@ await Promise.all([tools, sqlite]);
 
 if (process.argv.length > 2) node(...vitest, ...process.argv.slice(2));
 else {
+  const lint = nodeInBackground(["scripts/lint-all.mjs"], { isPolite: true });
   node(...projects("contract", "integration", "agents"));
-  // End-to-end tests go one at a time and leave a core idle. Work that no clock governs takes what is left.
-  const beside = nodeInBackground(["scripts/test-unhurried.mjs"], { isPolite: true });
+  // End-to-end tests go one at a time and leave time over. The tests that no clock governs take that, and then both cores.
+  const beside = nodeInBackground([...projects("unit", "session", "loading", "properties"), "--maxWorkers=2"], {
+    isPolite: true,
+  });
   node(...projects("e2e"));
-  await beside;
+  await Promise.all([lint, beside]);
 }

@@ -4,7 +4,18 @@ import { chosenStack } from "../../scripts/python-env.mjs";
 import { IMPORTER, startWarmPython } from "./warm-python";
 
 const EVERY_STACK = ["langgraph.func", "langgraph.prebuilt", "langchain_openai", "openai.resources", "pytest"];
-const NEWEST = ["langchain.agents.middleware"];
+/** What the runner and a model's client import only once they are at work. */
+const LATER = [
+  "langchain_core.runnables.fallbacks",
+  "langchain_core.runnables.retry",
+  "langchain_core.tracers.context",
+  "langchain_core.tracers.stdout",
+  "langgraph.checkpoint.memory",
+  "langgraph.store.memory",
+  "pydantic.networks",
+  "sqlite3",
+];
+const NEWEST = ["langchain.agents.middleware", "httpcore2"];
 const AGENTS = [
   "deepagents",
   "langchain_anthropic",
@@ -17,6 +28,7 @@ const AGENTS = [
 export default async function setup(project: TestProject) {
   const modules = [
     ...EVERY_STACK,
+    ...LATER,
     ...(chosenStack === "newest" ? NEWEST : []),
     ...(project.name === "agents" ? AGENTS : []),
   ];
