@@ -73,7 +73,7 @@ function findConfigs(): Thenable<vscode.Uri[]> {
   return vscode.workspace.findFiles(`**/${CONFIG_NAME}`, NOT_THE_USERS);
 }
 
-async function listedGraphs(): Promise<FoundGraph[]> {
+export async function listedGraphs(): Promise<FoundGraph[]> {
   return graphsOf(await indexOf(await findConfigs()));
 }
 

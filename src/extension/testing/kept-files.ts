@@ -6,7 +6,7 @@ import { absolute, isInside } from "../../project/files";
 import { KEPT_FOLDER, KEPT_FORMAT, KEPT_SUFFIX } from "../../protocol/client/replay";
 import { messageOf } from "../../protocol/errors";
 import { errors } from "../errors";
-import { graphOfKey, readEach, usersFiles } from "../launch/graphs";
+import { graphOfKey, isSameGraph, listedGraphs, readEach, usersFiles } from "../launch/graphs";
 
 const KEPT_FILES = `**/*${KEPT_SUFFIX}`;
 
@@ -19,7 +19,11 @@ export interface KeptFile {
 }
 
 export async function findKeptFiles(): Promise<KeptFile[]> {
-  return [...(await readEach(await usersFiles(KEPT_FILES), keptIn)).values()].flat();
+  const files = [...(await readEach(await usersFiles(KEPT_FILES), keptIn)).values()].flat();
+  const listed = files.length > 0 ? await listedGraphs() : [];
+  // As in Graphs and Threads, a graph goes by its id in langgraph.json.
+  for (const { graph } of files) if (graph) graph.name = listed.find((other) => isSameGraph(graph, other))?.name ?? graph.name;
+  return files;
 }
 
 /** Only what the view needs. The replay checks the rest. */

@@ -76,15 +76,16 @@ export class KeptTestRun {
   }
 
   private async show(test: KeptTest, result: ReplayResult): Promise<void> {
-    const { outcome, difference, problem, isAccepted, notes = [], durationMs } = result;
-    this.write(`${[`${test.name}: ${problem ?? (isAccepted ? "recorded anew" : outcome)}`, ...notes].join("\n  ")}\n`);
+    const { difference, problem, isAccepted, notes = [], durationMs } = result;
     if (problem !== undefined) return this.errored(test, problem);
     if (!difference) {
+      this.write(`${[`${test.name}: ${isAccepted ? "recorded anew" : "same"}`, ...notes].join("\n  ")}\n`);
       this.differing.delete(test.item.id);
       return this.run.passed(test.item, durationMs);
     }
     const { turn, step, message, expected, actual, source } = difference;
     const text = `Turn ${turn}, step ${step}: ${message}`;
+    this.write(`${test.name}: ${text}\n`);
     const shown = expected === actual ? new vscode.TestMessage(text) : vscode.TestMessage.diff(text, expected, actual);
     shown.contextValue = DIFFERENCE;
     shown.location = await locationOf(test, source);
@@ -93,6 +94,7 @@ export class KeptTestRun {
   }
 
   private async errored(test: KeptTest, text: string, source?: SourceLocation): Promise<void> {
+    this.write(`${test.name}: ${text}\n`);
     const message = new vscode.TestMessage(text);
     message.location = await locationOf(test, source);
     this.differing.delete(test.item.id);
