@@ -22,7 +22,8 @@ export async function findKeptFiles(): Promise<KeptFile[]> {
   const files = [...(await readEach(await usersFiles(KEPT_FILES), keptIn)).values()].flat();
   const listed = files.length > 0 ? await listedGraphs() : [];
   // As in Graphs and Threads, a graph goes by its id in langgraph.json.
-  for (const { graph } of files) if (graph) graph.name = listed.find((other) => isSameGraph(graph, other))?.name ?? graph.name;
+  for (const { graph } of files)
+    if (graph) graph.name = listed.find((other) => isSameGraph(graph, other))?.name ?? graph.name;
   return files;
 }
 
