@@ -121,5 +121,7 @@ export const KEPT_CLIENTS = 100;
 /** How often one request may send a call again. */
 export const MOST_REPEATS = 20;
 
-/** What a text-completion model throws in a replay. */
+/** What a call throws in a replay if it cannot be taken through the gate. */
 export const UNGATED_MODEL = "A replay calls no model, and can answer only for chat models.";
+export const UNGATED_CALL =
+  "This call was made outside its node's context, so it is not on record. Pass it the config.";

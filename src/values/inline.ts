@@ -36,3 +36,9 @@ export function split(value: Value, sink: BlobSink, known: KnownItems, isWhole =
     sink,
   );
 }
+
+/** One level down, of a plain object. */
+export function withKeys(value: Value, map: (key: string) => string): Value {
+  const fields = isTagged(value) ? undefined : fieldsOf(value);
+  return fields ? Object.fromEntries(Object.entries(fields).map(([key, member]) => [map(key), member])) : value;
+}

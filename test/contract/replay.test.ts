@@ -112,8 +112,13 @@ test("each kind of change is found at its step, beside parallel tasks, a retry a
     inner: "1 3 review/draft model-call",
     route: "1 3 review route",
     silent: "1 4 ship tool-call",
+    page: expect.stringContaining("ship reads orders"),
+    // The rest is the host's own work, and only Python has threads with no context.
+    ...(language.extension === "py"
+      ? { pooled: "1 4 ship error" }
+      : { twice: "1 4 ship tool-call", unwritten: "1 4 ship state", unaudited: "1 4 ship route" }),
   };
-  for (const [change, place] of Object.entries(changes)) expect(await found(change), change).toBe(place);
+  for (const [change, place] of Object.entries(changes)) expect(await found(change), change).toEqual(place);
   expect(await replay({ change: "value" }, { ignore: ["lines"] })).toMatchObject([{ outcome: "same" }]);
   expect(await replay({ change: "inner" }, { ignoreText: ["Write|Draft"] })).toMatchObject([{ outcome: "same" }]);
 
@@ -122,7 +127,7 @@ test("each kind of change is found at its step, beside parallel tasks, a retry a
   await client.go("langgraph/resume", { value: "Bob" });
   await expectSame();
   const { items } = await client.request("langgraph/store", {});
-  expect(items).toMatchObject([{ value: { count: 2 } }]);
+  expect(items.find(({ key }) => key === "visits")).toMatchObject({ value: { count: 2 } });
 });
 
 test("the functional API's tasks replay", async () => {

@@ -46,6 +46,9 @@ it.each<[Value, Value, Value]>([
   ["At 2031-03-04 09:00", "At 2031-03-04 10:00", null],
   [`Order ${OLD_ID}`, `Order ${NEW_ID}`, { order: OLD_ID }],
   [`Order ${OLD_ID}`, "Order 2031-03-04", null],
+  ["Closes at 17:20", "Closes at 17:57", null],
+  ["d41d8cd98f00b204e9800998ecf8427e", "0cc175b9c0f1b6a831c399e269772661", null],
+  [RECORDED.getTime() + 3_600_000, RECORDED.getTime() + 7_200_000, null],
   [{ total: 2031 }, { total: 2032 }, null],
   [["a", "b"], ["b", "a"], null],
   [1, "1", null],
@@ -56,6 +59,12 @@ it.each<[Value, Value, Value]>([
 it("a prompt's date may move although the user has named that day", () => {
   const tolerance = toleranceAt(NEXT_YEAR, "Book 2031-03-04");
   expect(tolerance.mismatch("It is 2031-03-04. Book 2031-03-04", "It is 2032-11-25. Book 2031-03-04")).toBeUndefined();
+});
+
+it("two fresh ids may not change places", () => {
+  const [tolerance, other] = [toleranceAt(RECORDED), (id: string) => id.replace(/^./, "f")];
+  expect(tolerance.mismatch([OLD_ID, other(OLD_ID)], [NEW_ID, other(NEW_ID)])).toBeUndefined();
+  expect(tolerance.mismatch({ order: OLD_ID }, { order: other(NEW_ID) })).toBeDefined();
 });
 
 it("a reply gets the id that today's prompt has", () => {

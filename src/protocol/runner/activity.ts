@@ -24,6 +24,7 @@ export const storeOperationEvent = z.object({
   value: hash.optional(),
   /** Of a write to a store in memory, where looking costs nothing: the value that it replaced, or `null` for none. */
   before: z.union([hash, z.null()]).optional(),
+  isInTool: z.boolean().optional(),
   error: graphError.optional(),
 });
 

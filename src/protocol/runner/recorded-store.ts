@@ -10,6 +10,8 @@ export const storeRead = z.object({
   key: z.string().optional(),
   query: z.string().optional(),
   filter: json.optional(),
+  limit: z.number().optional(),
+  offset: z.number().optional(),
 });
 export type StoreRead = z.infer<typeof storeRead>;
 

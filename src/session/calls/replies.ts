@@ -61,7 +61,7 @@ export class Replies {
     const repeat = this.asked.get(key) ?? 0;
     this.asked.set(key, repeat + 1);
 
-    const identical = this.identicalTo(asked);
+    const identical = this.identicalTo(asked, slot);
     const inSlot = identical.filter((call) => slot !== undefined && call.slot === slot);
     const own = inSlot.findLast((call) => repeatOf(call, inSlot) === repeat);
     const paid = identical.filter(({ reused }) => !reused);
@@ -84,13 +84,15 @@ export class Replies {
     return `${this.sameness.ofArguments(input)} ${name}`;
   }
 
-  private identicalTo(asked: Asked): CallRecord[] {
+  private identicalTo(asked: Asked, slot?: string): CallRecord[] {
     this.index(asked.callKind);
     const recorded = (ids: string[]): CallRecord[] => ids.flatMap((id) => this.thread.calls.get(id) ?? []);
     const exact = this.usableAmong(recorded(this.byInput.get(asked.input) ?? []), asked);
     if (exact.length > 0) return exact;
+    // A tool that gets another id in another step is meant to do another thing.
+    const mayStandIn = (call: CallRecord): boolean => asked.callKind === "model" || call.slot === slot;
     const near = [...this.byInput.values()]
-      .map(recorded)
+      .map((ids) => recorded(ids).filter(mayStandIn))
       .filter(([call]) => call && this.near.isNear(call, asked.gate));
     return this.usableAmong(near.flat(), asked);
   }

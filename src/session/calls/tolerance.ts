@@ -2,13 +2,13 @@
 import type { ValuePath } from "../../protocol/client/views";
 import type { Fields, Value } from "../../protocol/values";
 import { fieldsOf, isAbsent, isTagged, mapValues, shown } from "../../values/forms";
-import { mapMembers } from "../../values/inline";
+import { mapMembers, withKeys } from "../../values/inline";
 import { isPacked } from "../../values/packed";
 import { isRealMessage } from "../conversation";
 import type { Given } from "./given";
 import { inEnglish } from "./date-names";
 import { sentPartOf } from "./sent-part";
-import { areSameMoment, isId, isTrace, mapIds, splitAtVarying } from "./varying";
+import { areSameMoment, isClock, isId, isTrace, mapIds, splitAtVarying } from "./varying";
 
 /** The first place at which two values differ. A side is missing where it has nothing. */
 export interface Mismatch {
@@ -32,6 +32,7 @@ type Ignores = (path: ValuePath) => boolean;
 export class Tolerance {
   /** For each id on record that was made afresh, the new one. */
   private readonly renames = new Map<string, string>();
+  private readonly newIds = new Set<string>();
   private seen: [recorded: string, now: string][] = [];
   /** A state shares most of its objects with the one before. */
   private readonly alike = new WeakMap<object, object>();
@@ -42,7 +43,10 @@ export class Tolerance {
   mismatch(expected: Value | undefined, actual: Value | undefined, ignores?: Ignores): Mismatch | undefined {
     this.seen = [];
     const found = this.compare(expected, actual, [], ignores);
-    if (!found) for (const [recorded, now] of this.seen) this.renames.set(recorded, now);
+    for (const [recorded, now] of found ? [] : this.seen) {
+      this.renames.set(recorded, now);
+      this.newIds.add(now);
+    }
     return found;
   }
 
@@ -51,12 +55,8 @@ export class Tolerance {
     if (this.renames.size === 0) return value;
     const renamed = (text: string): string =>
       this.renames.get(text) ?? mapIds(text, (id) => this.renames.get(id) ?? id);
-    const visit = (member: Value): Value => {
-      if (typeof member === "string") return renamed(member);
-      const inner = mapMembers(member, visit);
-      const fields = isTagged(inner) ? undefined : fieldsOf(inner);
-      return fields ? Object.fromEntries(Object.entries(fields).map(([key, each]) => [renamed(key), each])) : inner;
-    };
+    const visit = (member: Value): Value =>
+      typeof member === "string" ? renamed(member) : withKeys(mapMembers(member, visit), renamed);
     return visit(value);
   }
 
@@ -85,12 +85,13 @@ export class Tolerance {
     const fromOutside = [old, now].filter((part) => given.has(part)).length;
     if (isId(old) || isId(now)) {
       this.seen.push([old, now]);
-      return isId(old) && isId(now) && fromOutside === 0;
+      const isMixedUp = this.newIds.has(now) && (this.renames.get(old) ?? now) !== now;
+      return isId(old) && isId(now) && fromOutside === 0 && !isMixedUp;
     }
     const [recordedAt, runsAt] = [this.circumstances.recordedAt(), this.circumstances.runsAt()];
     // The user may have named the day that a prompt tells too. That can only explain it once the day has changed.
     const isOtherDay = recordedAt.at(-1)?.toJSON().slice(0, 10) !== runsAt.at(-1)?.toJSON().slice(0, 10);
-    return fromOutside <= (isOtherDay ? 1 : 0) && areSameMoment([old, recordedAt], [now, runsAt]);
+    return fromOutside <= (isOtherDay && !isClock(now) ? 1 : 0) && areSameMoment([old, recordedAt], [now, runsAt]);
   }
 
   private compare(

@@ -19,7 +19,11 @@ const DATE = [
   String.raw`${MONTH} +${DAY}\b(?:,? \d{4})?`,
   String.raw`${DAY}\.? (?:de )?${MONTH}\b`,
 ].join("|");
-const UUID = String.raw`[\da-fA-F]{8}(?:-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12}`;
+/** Without dashes, only its version and variant tell it from a digest. */
+const UUID = [
+  String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`,
+  String.raw`(?<![\da-f])[\da-f]{12}[1467][\da-f]{3}[89ab][\da-f]{15}(?![\da-f])`,
+].join("|");
 const MOMENT = [
   String.raw`(?:${shortOrLong(WEEKDAYS)},? )?(?:${DATE})(?:(?:T|_|,? | at )${TIME}(?: \d{4}\b)?)?`,
   TIME,
@@ -36,7 +40,7 @@ export const VARYING = {
   pattern: String.raw`(${MARK}|${TRACE}|${UUID}|(?:\b|(?<=_))(?:${MOMENT}))`,
 };
 const ANY_VARYING = new RegExp(VARYING.pattern, "g");
-const [WHOLE_ID, ANY_ID] = [new RegExp(`^${UUID}$`), new RegExp(UUID, "g")];
+const [WHOLE_ID, ANY_ID] = [new RegExp(`^(?:${UUID})$`), new RegExp(UUID, "g")];
 const WHOLE_TRACE = new RegExp(`^(?:${TRACE})$`);
 const CLOCK = new RegExp(TIME);
 
@@ -58,14 +62,36 @@ export function mapIds(text: string, map: (id: string) => string): string {
 
 type Moment = [text: string, timesOfItsRun: Date[]];
 
-/** Each tells the date or time of its own run. */
+export const isClock = (part: string): boolean => CLOCK.exec(part)?.[0] === part;
+
+/** Each tells the date or time of its own run. Only the second run's times are known from its start. */
 export function areSameMoment(...both: [Moment, Moment]): boolean {
   const clocks = both.map(([text]) => CLOCK.exec(text)?.[0]);
   const hasSameClock = clocks[0]?.slice(0, 5) === clocks[1]?.slice(0, 5);
+  const [now, runsAt] = both[1];
+  if (isClock(now) && !runsAt.some((time) => hasMinuteOf(now, time))) return false;
+  if (EPOCH.test(now) && !areAsFarAhead(...both)) return false;
   return both.every(([text, times], side) =>
     times.some((time) => tellsOf(text, time) && (hasSameClock || isClockOf(clocks[side] ?? "", time))),
   );
 }
+
+function hasMinuteOf(clock: string, time: Date): boolean {
+  const apart = (Number(/:(\d\d)/.exec(clock)![1]) - time.getUTCMinutes() + 60 + 1) % ZONE_STEP_MINUTES;
+  return apart < SAME_TIME_MINUTES;
+}
+
+/** Of two times since 1970, as of an expiry. One in the past may be that of the process's start. */
+function areAsFarAhead(...both: [Moment, Moment]): boolean {
+  const slack = SAME_TIME_MINUTES * 60_000;
+  const [old = [], now = []] = both.map(([text, times]) => times.map((time) => epochOf(text) - time.getTime()));
+  const areAlike = (first: number, second: number): boolean =>
+    Math.max(first, second) < slack || (Math.abs(first - second) + slack) % DAY_MS < 2 * slack;
+  return old.some((first) => now.some((second) => areAlike(first, second)));
+}
+
+const EPOCH = /^1\d{9}/;
+const epochOf = (text: string): number => Number(text.slice(0, 10)) * 1000;
 
 const DAY_MS = 86_400_000;
 /** Every time zone is a multiple of this from UTC. */
@@ -89,7 +115,7 @@ export function withMarks(text: string, { times, given }: Occasion): string {
 }
 
 function tellsOf(moment: string, time: Date): boolean {
-  if (/^1\d{9}/.test(moment)) return Math.abs(Number(moment.slice(0, 10)) * 1000 - time.getTime()) < 2 * DAY_MS;
+  if (EPOCH.test(moment)) return Math.abs(epochOf(moment) - time.getTime()) < 2 * DAY_MS;
   const date = moment
     .replace(CLOCK, " ")
     .replace(/^(20\d\d)(\d\d)(\d\d).*/, "$1 $2 $3")

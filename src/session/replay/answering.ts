@@ -7,7 +7,7 @@ import { split } from "../../values/inline";
 import type { Tolerance } from "../calls/tolerance";
 import { addressedTo } from "../calls/tool-results";
 import type { Draft } from "../edit/draft";
-import { found, type Found } from "./compare";
+import { found, type Found } from "./found";
 import { contrastOf, textOf } from "./contrast";
 import type { Asked, CallCue, Cues, Place } from "./cues";
 import { replayErrors } from "./errors";

@@ -6,18 +6,9 @@ import { END } from "../../protocol/names";
 import type { Value } from "../../protocol/values";
 import type { Mismatch, Tolerance } from "../calls/tolerance";
 import { contrastOf, textOf } from "./contrast";
-import { callsATool, isWrite, type Step, type StoreUse, type Task } from "./transcript";
-
-export interface Found {
-  kind: DifferenceKind;
-  /** The node, after the subgraphs around it. */
-  path: string[];
-  message: string;
-  expected: string;
-  actual: string;
-  /** The innermost of today's steps that has it. */
-  inStep?: Step;
-}
+import { otherEffects } from "./effects";
+import { found, foundIn, type Found } from "./found";
+import type { Step, Task } from "./transcript";
 
 type Pair = [recorded: Task, now: Task];
 type Failure = Task["error"];
@@ -50,7 +41,7 @@ export class Comparison {
       this.stop(recorded, now, pairs, around) ??
       this.state(recorded, now, pairs, around) ??
       this.route(recorded, now, around) ??
-      firstOf(pairs, (pair) => this.leftOut(pair, around))
+      firstOf(pairs, (pair) => otherEffects(pair, around, this.tolerance))
     );
   }
 
@@ -169,25 +160,6 @@ export class Comparison {
     return found("route", around, blamed, message, old.join("\n"), next.join("\n"));
   }
 
-  /** What has no effect on the state: a call that is no longer made, or another write to the long-term store. */
-  private leftOut([recorded, now]: Pair, around: string[]): Found | undefined {
-    if (now.isCached || recorded.isCached || now.isUnfinished || recorded.isUnfinished) return undefined;
-    const made = grouped(now.calls ?? [], ({ name }) => name);
-    const unmade = recorded.calls?.find(({ name, isOptional }) => !isOptional && !made.get(name)?.pop());
-    if (unmade)
-      return found(`${unmade.kind}-call`, around, now, `no longer calls ${unmade.name}`, textOf(unmade.input), "");
-
-    const writesOf = ({ store = [] }: Task): Value[] => store.filter(isWrite).map((write) => asWritten(write));
-    const [old, writes] = [writesOf(recorded), writesOf(now)];
-    const lacking = (some: Value[], isIn: (write: Value) => boolean): Value | undefined =>
-      some.find((write) => !isIn(write));
-    const added = lacking(writes, (write) => old.some((each) => !this.tolerance.mismatch(each, write)));
-    const gone = lacking(old, (each) => writes.some((write) => !this.tolerance.mismatch(each, write)));
-    if (added === undefined && (gone === undefined || callsATool(recorded))) return undefined;
-    const mismatch = this.tolerance.mismatch(gone, added)!;
-    return this.worded("state", around, now, "writes something else to the long-term store", mismatch);
-  }
-
   private worded(
     kind: DifferenceKind,
     around: string[],
@@ -195,31 +167,8 @@ export class Comparison {
     what: string,
     mismatch: Mismatch,
   ): Found {
-    const { words, expected, actual } = contrastOf(mismatch, this.tolerance);
-    return found(kind, around, task, `${what}: ${words}`, expected, actual);
+    return foundIn(kind, around, task, what, contrastOf(mismatch, this.tolerance));
   }
-}
-
-export function found(
-  kind: DifferenceKind,
-  around: string[],
-  task: Pick<Task, "node"> | undefined,
-  what: string,
-  expected: string,
-  actual: string,
-): Found {
-  const path = [...around, ...(task ? [task.node] : [])];
-  return {
-    kind,
-    path,
-    message: `${path.join("/") || "The graph"} ${what}${/[.!?]$/.test(what) ? "" : "."}`,
-    expected,
-    actual,
-  };
-}
-
-function asWritten({ namespace, key = "", value = null }: StoreUse): Value {
-  return { namespace, key, value };
 }
 
 function listed(names: string[]): string {

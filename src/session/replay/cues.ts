@@ -10,6 +10,7 @@ import type { LiveTask } from "../run/loop";
 import { placeIn } from "../task-index";
 import type { Call, Question, Step, StoreUse, Task } from "./transcript";
 
+const DEFAULT_PAGE = 10;
 const ORDER_PATIENCE_MS = 100;
 const ORDER_GAP_MS = 5;
 
@@ -64,7 +65,8 @@ export class Cues {
   private readonly cues: Cue[] = [];
   private readonly calls: CallCue[];
   private readonly steps = new Map<string, Step[]>();
-  private readonly used = new Set<Call | Question | StoreUse>();
+  private readonly used = new Set<Question | StoreUse>();
+  private readonly takenIn = new Map<Call, string>();
   private readonly answered = new Set<Call>();
 
   constructor(
@@ -84,26 +86,25 @@ export class Cues {
     return this.cues.find((cue) => cue.slot === slot);
   }
 
-  /** Identical calls may have had different outcomes, so a task gets its own first. `mayRepeat`: the last will do again. */
-  takeCall(asked: Asked, place: Place, afterAnswers: number, mayRepeat: boolean): CallCue | undefined {
+  /** Identical calls may have had different outcomes, so a task gets its own first. One outcome serves once in each `attempt`. */
+  takeCall(asked: Asked, place: Place, afterAnswers: number, attempt: string): CallCue | undefined {
     const isSame = ({ call }: CallCue): boolean => call.name === asked.name && !this.mismatch(call, asked);
     const ranked = this.ranked(asked, place, afterAnswers);
-    const isRerun = ({ task, step }: CallCue): boolean =>
-      mayRepeat || Boolean(task.questions ?? task.subgraphs ?? step.edits);
     const among = (cues: CallCue[]): CallCue | undefined =>
-      cues.find((each) => !this.used.has(each.call) && isSame(each)) ??
-      cues.findLast((each) => isRerun(each) && isSame(each));
+      cues.find((each) => !this.takenIn.has(each.call) && isSame(each)) ??
+      cues.find((each) => each.slot === place.slot && this.takenIn.get(each.call) !== attempt && isSame(each));
     const isOwn = ({ slot, call }: CallCue): boolean =>
       slot === place.slot && (call.afterAnswers ?? 0) === afterAnswers;
-    const cue = among(ranked.filter(isOwn)) ?? among(ranked.filter((each) => !isOwn(each)));
-    if (cue) this.used.add(cue.call);
+    const ofLaterGo = ({ call }: CallCue): boolean => (call.afterAnswers ?? 0) >= afterAnswers;
+    const cue = among(ranked.filter(isOwn)) ?? among(ranked.filter((each) => !isOwn(each) && ofLaterGo(each)));
+    if (cue) this.takenIn.set(cue.call, attempt);
     return cue;
   }
 
   /** For a call that is not on record: how it differs from the likeliest that is. */
   nearestTo(asked: Asked, place: Place, afterAnswers: number): { call: Call; mismatch?: Mismatch } | undefined {
     const ranked = this.ranked(asked, place, afterAnswers).map(({ call }) => call);
-    const unused = ranked.filter((call) => !this.used.has(call));
+    const unused = ranked.filter((call) => !this.takenIn.has(call));
     const isNamed = ({ name }: Call): boolean => name === asked.name;
     const repeated = ranked.find((call) => isNamed(call) && !this.mismatch(call, asked));
     const call = unused.find(isNamed) ?? repeated ?? unused[0];
@@ -115,11 +116,12 @@ export class Cues {
     const earlier = task
       .calls!.slice(0, task.calls!.indexOf(call))
       .filter(({ afterAnswers }) => afterAnswers === call.afterAnswers);
-    const since = performance.now();
-    while (earlier.some((other) => !this.answered.has(other)) && performance.now() - since < ORDER_PATIENCE_MS)
+    const isEarly = (): boolean => earlier.some((other) => !this.answered.has(other));
+    // It sleeps once more, so that the answer before it has time to arrive.
+    for (let waited = 0, waits = isEarly(); waits && waited < ORDER_PATIENCE_MS; waited += ORDER_GAP_MS) {
+      waits = isEarly();
       await sleep(ORDER_GAP_MS);
-    // The next is let go only when this one has had time to arrive.
-    if (performance.now() - since >= 1) await sleep(ORDER_GAP_MS);
+    }
     for (const each of [...earlier, call]) this.answered.add(each);
   }
 
@@ -133,14 +135,16 @@ export class Cues {
     this.used.add(question);
   }
 
-  takeRead({ operation, namespace, key, query, filter }: StoreRead, place: Place | undefined): StoreUse | undefined {
+  takeRead({ operation, ...read }: StoreRead, place: Place | undefined): StoreUse | undefined {
     const addressOf = (use: Omit<StoreUse, "operation">): Value => [
       use.namespace,
       use.key ?? null,
       use.query ?? null,
       use.filter ?? null,
+      use.limit ?? DEFAULT_PAGE,
+      use.offset ?? 0,
     ];
-    const asked = addressOf({ namespace, key, query, filter });
+    const asked = addressOf(read);
     const fitting = this.cues
       .toSorted((a, b) => Number(b.slot === place?.slot) - Number(a.slot === place?.slot))
       .flatMap(({ task }) => task.store ?? [])

@@ -12,9 +12,10 @@ import { mapTexts } from "../credentials/leaves";
 import { Draft } from "../edit/draft";
 import { enclosingTasks, type LiveTask } from "../run/loop";
 import { added, unknownCall, verdictFrom } from "./answering";
-import { found, type Comparison, type Found } from "./compare";
+import type { Comparison } from "./compare";
 import { Cues, placeOf, type Asked } from "./cues";
 import { replayErrors } from "./errors";
+import { found, type Found } from "./found";
 import type { Live, Portable } from "./portable";
 import type { Transcriber } from "./transcribe";
 import { parametersOf } from "./transcribe-task";
@@ -150,12 +151,8 @@ export class Judge {
       parameters: gate.parameters && parametersOf(gate.parameters, portable),
     };
     const [cues, answers] = [this.cuesOf(step), live.task.answered?.length ?? 0];
-    const cue = cues.takeCall(
-      asked,
-      place,
-      answers,
-      tasks.some(({ task }) => task.earlierErrors),
-    );
+    const attempt = tasks.map(({ execution, task }) => `${execution.id} ${task.earlierErrors?.length}`).join();
+    const cue = cues.takeCall(asked, place, answers, attempt);
     if (cue) {
       await cues.awaitTurn(cue);
       return verdictFrom(cue, gate, answers, new Draft(thread.values), this.court.live);

@@ -6,7 +6,9 @@ import { launchAttributes, type Launch } from "../../protocol/client/launch";
 import { KEPT_FOLDER, KEPT_SUFFIX } from "../../protocol/client/replay";
 import { threadTitle } from "../../protocol/client/thread-title";
 import type { Thread } from "../../store/thread";
+import { shown } from "../../values/forms";
 import { Secrets } from "../credentials/secrets";
+import { previewOfInput } from "../input";
 import { replayErrors } from "./errors";
 import { formatOf, writeKept } from "./kept-file";
 import { Portable } from "./portable";
@@ -29,7 +31,9 @@ export function keptTranscriptOf(thread: Thread, portable: Portable): Transcript
   new Transcriber(thread, portable).whole();
   portable.forget();
   const transcript = new Transcriber(thread, portable).whole();
-  return { ...transcript, name: portable.text(threadTitle(thread)) };
+  // The thread's own preview may end in the middle of a credential.
+  const preview = previewOfInput(shown(transcript.turns[0]!.input ?? {}, thread.values.read));
+  return { ...transcript, name: threadTitle({ id: thread.id, name: transcript.name, preview }) };
 }
 
 /** Gives the file. Without one, it takes a name that no other has. */

@@ -1,13 +1,13 @@
 /** Turns stored values into those of a transcript, and back. A kept one is the same on any machine, and safe to commit. */
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
+import { sep } from "node:path";
 import type { Hash, Json, Value } from "../../protocol/values";
 import { PROJECT, withoutFolder } from "../../store/threads/file-paths";
 import type { Values } from "../../store/values";
 import { listItems } from "../../values/blobs";
 import { asValue, fieldsOf, isListNode, isTagged } from "../../values/forms";
-import { mapMembers } from "../../values/inline";
-import { mapTexts } from "../credentials/leaves";
+import { mapMembers, withKeys } from "../../values/inline";
 import { kindOf } from "../credentials/rules";
 import type { Secrets } from "../credentials/secrets";
 import { withoutPlaceholders } from "./placeholders";
@@ -46,16 +46,16 @@ export class Portable {
       (rest, [folder, name]) => withoutFolder(rest, folder, name),
       this.secrets.hide(text),
     );
-    return hidden.replace(PATH, (path) => path.replace(/\\+/g, "/"));
+    return sep === "/" ? hidden : hidden.replace(PATH, (path) => path.replace(/\\+/g, "/"));
   };
 
-  read(values: Values, hash: Hash): Value {
-    if (!this.known.has(hash)) this.known.set(hash, this.of(values.read(hash), values));
+  read(values: Values, hash: Hash, name?: string): Value {
+    if (!this.known.has(hash)) this.known.set(hash, this.of(values.read(hash), values, name));
     return this.known.get(hash)!;
   }
 
   json(json: Json): Value {
-    return asValue(mapTexts(json, this.text));
+    return this.of(asValue(json));
   }
 
   /** A credential that is known only by its member's name may have been passed before it was found. */
@@ -63,20 +63,29 @@ export class Portable {
     this.known.clear();
   }
 
-  /** For today's run. */
+  /** For today's run. Forward slashes do on Windows too, and need no escaping in a text of JSON. */
   local(value: Value): Value {
-    if (typeof value !== "string") return this.isKept ? mapMembers(value, (member) => this.local(member)) : value;
-    return this.folders.reduce((rest, [folder, name]) => rest.replaceAll(name, () => folder), value);
+    const restored = (text: string): string =>
+      this.folders.reduce((rest, [folder, name]) => rest.replaceAll(name, () => folder.replaceAll(sep, "/")), text);
+    if (!this.isKept) return value;
+    return typeof value === "string"
+      ? restored(value)
+      : withKeys(
+          mapMembers(value, (member) => this.local(member)),
+          restored,
+        );
   }
 
-  private of(value: Value, values: Values, name?: string | number): Value {
+  /** `name` is that of the member which it is, or is in. */
+  private of(value: Value, values?: Values, name = ""): Value {
     if (typeof value === "string") {
-      if (this.isKept && isCredential(String(name), value)) this.secrets.addSettings({ context: { secret: value } });
+      if (this.isKept && isCredential(name, value)) this.secrets.addSettings({ context: { secret: value } });
       return this.text(value);
     }
-    if (isListNode(value)) return listItems(value, values.read).map((item) => this.read(values, item));
+    if (isListNode(value)) return listItems(value, values!.read).map((item) => this.read(values!, item, name));
     if (isTagged(value) && value.$lg === "bytes") return value;
-    const whole = mapMembers(value, (member, key) => this.of(member, values, key));
+    const members = mapMembers(value, (member, key) => this.of(member, values, typeof key === "string" ? key : name));
+    const whole = this.isKept ? withKeys(members, this.text) : members;
     if (!isTagged(whole) || !(whole.lossy || whole.$lg === "error")) return whole;
     // It names an object of the process that wrote it.
     const { meta, ...rest } = whole;

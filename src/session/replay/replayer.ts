@@ -55,6 +55,7 @@ export class Replayer {
   readonly target: LoadedTarget;
   private threadId?: string;
   private settings: TurnSettings = {};
+  private readonly refusals = new Map<string, unknown>();
   private loadedAt = Date.now();
 
   /** `launch` gains a placeholder for each key that turns out to be missing. */
@@ -77,6 +78,21 @@ export class Replayer {
     if (transcript?.origin === "application" && !mayBeLoaded(identityNamed(resolve(cwd), graph)))
       throw replayErrors.notLoadable(graph);
     if (this.addPlaceholders(transcript ? keysUsedBy(transcript) : []) || !this.target.isLoaded) await this.load();
+  }
+
+  /** As `prepare`, but a factory may refuse one thread's settings and take the next one's. Any other failure is thrown. */
+  async refusalOf(transcript: Transcript): Promise<unknown> {
+    const settings = JSON.stringify(transcript.turns[0]!.settings ?? {});
+    if (this.refusals.has(settings)) return this.refusals.get(settings);
+    return this.prepare(transcript).catch((error: unknown) => {
+      if ([...this.refusals.values()].some((earlier) => messageOf(earlier) === messageOf(error))) throw error;
+      this.refusals.set(settings, error);
+      return error;
+    });
+  }
+
+  checkLoaded(): void {
+    if (!this.target.isLoaded && this.refusals.size > 0) throw [...this.refusals.values()][0];
   }
 
   /** It throws if the thread cannot be replayed. */

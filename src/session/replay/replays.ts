@@ -37,7 +37,10 @@ export class Replays {
   run(launch: Launch, { threads = [], accept = false, ...ignored }: ReplayRequest): Promise<ReplayResult[]> {
     (ignored.ignoreText ?? []).forEach(patternOf);
     return this.within(launch, accept, async (replayer, sources, signal) => {
-      const names = threads.length > 0 ? sources.expanded(threads) : await sources.allStored(replayer);
+      const names =
+        threads.length > 0
+          ? sources.expanded(threads, (text) => this.emit(told(text)))
+          : await sources.allStored(replayer);
       if (accept && (threads.length === 0 || !names.every((name) => sources.isKept(name))))
         throw replayErrors.acceptsFiles();
       const results: ReplayResult[] = [];
@@ -47,6 +50,7 @@ export class Replays {
         results.push(result);
         this.emit({ name: "langgraph/replayed", body: { ...result, done: results.length, total: names.length } });
       }
+      replayer.checkLoaded();
       return results;
     });
   }
@@ -135,9 +139,8 @@ function recordAnew(replayer: Replayer, sources: Sources, name: string, ignored:
     const { thread } = await replayer.play(playOf(source, ignored, newThread));
     const { name: title, ignore, ignoreText, turns } = source.transcript;
     const anew = keptTranscriptOf(thread, source.portable);
-    const failure = anew.turns.flatMap(({ steps }, at) =>
-      turns[at]?.steps.at(-1)!.error ? [] : (steps.at(-1)!.error ?? []),
-    )[0];
+    const [old, errors] = [turns, anew.turns].map((each) => each.map(({ steps }) => steps.at(-1)!.error));
+    const failure = errors!.find((error, at) => error && error.name !== old![at]?.name);
     if (failure) throw replayErrors.failedAnew(thread.id, `${failure.name}: ${failure.message}`);
     await writeKept({ ...anew, name: title, ignore, ignoreText }, sources.cwd, source.path!);
     return { outcome: "same", isAccepted: true };
@@ -153,13 +156,13 @@ async function resultOf(
   const began = performance.now();
   const opened = await sources.open(name).catch((problem: unknown) => ({ problem }));
   const reading = performance.now() - began;
-  if ("transcript" in opened) await replayer.prepare(opened.transcript);
+  const refusal = "transcript" in opened ? await replayer.refusalOf(opened.transcript) : opened.problem;
   const since = performance.now() - reading;
   const failed = (problem: unknown): Pick<ReplayResult, "outcome" | "problem"> => ({
     outcome: "different",
     problem: messageOf(problem),
   });
   const named = "transcript" in opened ? opened.result : sources.namesOf(name);
-  const outcome = "transcript" in opened ? await work(opened).catch(failed) : failed(opened.problem);
+  const outcome = "transcript" in opened && !refusal ? await work(opened).catch(failed) : failed(refusal);
   return { ...named, ...outcome, durationMs: Math.round(performance.now() - since) };
 }

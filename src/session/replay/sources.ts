@@ -13,6 +13,7 @@ import { Thread } from "../../store/thread";
 import { importThread, readThreadFile } from "../../store/threads/transfer";
 import { identityNamed } from "../application/graph-key";
 import { chosenThread } from "../digest/choice";
+import { counted } from "../inspect/story/wording";
 import { replayErrors } from "./errors";
 import { portableFor } from "./keep";
 import { formatOf, readKept } from "./kept-file";
@@ -63,7 +64,7 @@ export class Sources {
   }
 
   /** A folder stands for the kept files in it. */
-  expanded(names: string[]): string[] {
+  expanded(names: string[], tell: (text: string) => void): string[] {
     return names.flatMap((name) => {
       const path = this.pathOf(name);
       if (!path || !isFolder(path) || this.isStoredId(name)) return name;
@@ -75,6 +76,8 @@ export class Sources {
         .map((file) => join(name, file))
         .filter((file) => this.mayBeOfGraph(file));
       if (own.length === 0) throw replayErrors.emptyFolder(name, this.graph);
+      if (own.length < files.length)
+        tell(`Left out of ${name}: ${counted(files.length - own.length, "thread")} of other graphs.`);
       return own;
     });
   }
@@ -140,10 +143,11 @@ export class Sources {
     return key.endsWith(":") ? graph.startsWith(key) : graph === key;
   }
 
-  /** A damaged one is to be reported. */
+  /** A damaged one is to be reported, and one whose graph's file is gone may be of this graph under its old name. */
   private mayBeOfGraph(name: string): boolean {
     try {
-      return this.isOfGraph(readKept(this.pathOf(name)!, name).graph);
+      const { graph } = readKept(this.pathOf(name)!, name);
+      return this.isOfGraph(graph) || !isFile(identityNamed(this.cwd, graph).file);
     } catch {
       return true;
     }

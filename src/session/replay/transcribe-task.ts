@@ -4,9 +4,8 @@ import { grouped } from "../../protocol/grouped";
 import type { Json, Value } from "../../protocol/values";
 import type { CallRecord, Execution, StoreOperationRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { fieldsOf, isObject } from "../../values/forms";
+import { fieldsOf, isObject, shown } from "../../values/forms";
 import { withoutTransport } from "../calls/model-settings";
-import { mapTexts } from "../credentials/leaves";
 import { interruptsOf, isFinished } from "../position";
 import { taskIn } from "../task-index";
 import type { Portable } from "./portable";
@@ -35,7 +34,8 @@ export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Ta
   const { entries = [], restarts = [] } = task.storeOperations ?? {};
   // Only the last attempt's writes are compared.
   const operations = entries.filter(
-    (entry) => entry.error === undefined && (entry.index >= (restarts.at(-1) ?? 0) || !isWrite(entry)),
+    (entry) =>
+      entry.error === undefined && !entry.isInTool && (entry.index >= (restarts.at(-1) ?? 0) || !isWrite(entry)),
   );
   const update = task.update?.map(([key, hash]): [string, Value] => [key, portable.read(thread.values, hash)]);
   return {
@@ -118,13 +118,16 @@ function questionsOf({ thread, portable }: Reading, task: TaskRecord, { earlier 
     const [question] = asking ? interruptsOf(thread, asking) : [];
     return question && portable.json(question.value);
   };
-  const answered = answers.map((answer, at) => ({ asked: askedAfter(at), answer: mapTexts(answer, portable.text) }));
+  const answered = answers.map((answer, at) => ({
+    asked: askedAfter(at),
+    answer: shown(portable.json(answer), thread.values.read),
+  }));
   return task.status === "interrupted" ? [...answered, { asked: askedAfter(answers.length) }] : answered;
 }
 
 function storeUseOf({ thread, portable }: Reading, record: StoreOperationRecord): StoreUse {
   const { operation, namespace, key, options, value } = record;
-  const { query, filter } =
+  const { query, filter, limit, offset } =
     (operation === "search" && options && fieldsOf(portable.read(thread.values, options))) || {};
   return {
     operation,
@@ -132,6 +135,8 @@ function storeUseOf({ thread, portable }: Reading, record: StoreOperationRecord)
     key: key && portable.text(key),
     query: typeof query === "string" ? query : undefined,
     filter: fieldsOf(filter) && filter,
+    limit: typeof limit === "number" ? limit : undefined,
+    offset: typeof offset === "number" ? offset : undefined,
     value: value && portable.read(thread.values, value),
   };
 }

@@ -169,7 +169,7 @@ export class Transcriber {
 
   stateOf({ state }: CheckpointRecord): Fields {
     const entries = Object.entries(state).map(
-      ([key, hash]) => [key, this.portable.read(this.thread.values, hash)] as const,
+      ([key, hash]) => [key, this.portable.read(this.thread.values, hash, key)] as const,
     );
     return Object.fromEntries(entries.filter(([, value]) => !isAbsent(value)));
   }

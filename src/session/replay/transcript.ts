@@ -40,6 +40,8 @@ const storeUse = z.object({
   key: z.string().optional(),
   query: z.string().optional(),
   filter: value.optional(),
+  limit: z.number().optional(),
+  offset: z.number().optional(),
   value: value.optional(),
 });
 export type StoreUse = z.infer<typeof storeUse>;
@@ -140,10 +142,6 @@ export function tasksOf(whole: Transcript): Task[] {
 /** As its tasks got it. */
 export function stateBefore({ start, edits }: Step): Fields {
   return edits?.at(-1)?.state ?? start;
-}
-
-export function callsATool({ calls = [] }: Task): boolean {
-  return calls.some(({ kind }) => kind === "tool");
 }
 
 export function isWrite({ operation }: Pick<StoreUse, "operation">): boolean {

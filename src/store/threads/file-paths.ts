@@ -38,13 +38,18 @@ export function portableFrom(folders: string[], home?: string): PathChange {
   };
 }
 
-/** As a path, as a file URL, and with the doubled backslashes of Python's `repr`. */
+/** As a path, as a file URL, and with slashes or the doubled backslashes of Python's `repr`. It may follow an escaped line break. */
 export function withoutFolder(text: string, folder: string, name: string): string {
   if (folder.length < 2) return text;
   const url = `file:///${encodeURI(folder.replaceAll("\\", "/").replace(/^\//, ""))}`;
-  const spellings = [url, folder, folder.replaceAll("\\", "\\\\")].map((each) => each.replace(/\W/g, "\\$&"));
+  const spellings = [url, folder, ...["\\\\", "/"].map((separator) => folder.replaceAll("\\", separator))].map((each) =>
+    each.replace(/\W/g, "\\$&"),
+  );
   return text.replace(
-    new RegExp(`(?<![\\w.-])(?:${spellings.join("|")})(?![\\w.-])`, /^[a-z]:/i.test(folder) ? "gi" : "g"),
+    new RegExp(
+      `(?:(?<![\\w.-])|(?<=\\\\[nrt]))(?:${spellings.join("|")})(?![\\w-]|\\.\\w)`,
+      /^[a-z]:/i.test(folder) ? "gi" : "g",
+    ),
     name,
   );
 }

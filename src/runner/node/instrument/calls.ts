@@ -2,7 +2,7 @@
 import type { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { AIMessage, BaseMessage } from "@langchain/core/messages";
 import type { ChatGeneration, ChatResult } from "@langchain/core/outputs";
-import { UNGATED_MODEL } from "../../../protocol/limits";
+import { UNGATED_CALL, UNGATED_MODEL } from "../../../protocol/limits";
 import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { knowHeldTimeBy } from "../link/held-time";
@@ -57,7 +57,7 @@ export async function recordingCalls<Result>(
 
 class CallRecorder implements Interceptor {
   readonly handler: BaseCallbackHandler;
-  hasCallsByHand = false;
+  sparesCache: boolean;
   private readonly open = new Map<string, OpenCall>();
   /** The open model calls whose replies are shown, and whether a piece has been. */
   private readonly shown = new Map<string, boolean>();
@@ -77,6 +77,7 @@ class CallRecorder implements Interceptor {
     private readonly settings: RunSettings,
   ) {
     this.handler = this.createHandler();
+    this.sparesCache = Boolean(settings.isReplay);
   }
 
   handlerForThisTask(): BaseCallbackHandler {
@@ -124,7 +125,7 @@ class CallRecorder implements Interceptor {
   toolCall({ name, schema, args, toolCallId, metadata }: ToolUse): GatedCall<unknown> | undefined {
     const { libraries, link } = this;
     const taskId = runningTasks.getStore()?.id ?? taskIdIn(metadata?.langgraph_checkpoint_ns);
-    if (taskId === undefined) return undefined;
+    if (taskId === undefined) return this.ungated();
     return new GatedCall(libraries, link, { taskId, callKind: "tool", name }, args, () => ({
       toolCallId,
       ...new SettingsReader(this.models).members({ schema }),
@@ -165,7 +166,7 @@ class CallRecorder implements Interceptor {
     streams: boolean,
   ): GatedModelCall | undefined {
     const call = this.open.get(callId);
-    if (!call) return undefined;
+    if (!call) return this.ungated();
     if (hasOneListener(run)) this.unheard.add(callId);
     const setup = setupOf(this.models, model, options);
     const resend = keepClient({ model, base, options, streams });
@@ -174,6 +175,10 @@ class CallRecorder implements Interceptor {
       end: (error) => this.report(callId, { error: describeError(error) }),
       reopen: () => this.open.set(callId, call),
     });
+  }
+
+  private ungated(): undefined {
+    if (this.settings.isReplay) throw new Error(UNGATED_CALL);
   }
 
   private createHandler(namespace?: unknown): BaseCallbackHandler {
@@ -275,7 +280,7 @@ class CallRecorder implements Interceptor {
     if (!started) return;
     this.open.delete(callId);
     const { startedAt, ...call } = started;
-    if (call.byHand && call.callKind === "model") this.hasCallsByHand = true;
+    if (call.byHand && call.callKind === "model") this.sparesCache = true;
     const durationMs = Math.round(performance.now() - startedAt);
     this.link.report({ kind: "call", ...call, ...outcome, within: outcome.error && seriesAround(), durationMs });
   }

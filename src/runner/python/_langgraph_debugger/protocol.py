@@ -84,6 +84,7 @@ TEXT_SEPARATORS = [
 TOO_DEEP = "nested too deeply"
 TOO_LARGE = "too large"
 UNCUT_TEXT = 4000
+UNGATED_CALL = "This call was made outside its node's context, so it is not on record. Pass it the config."
 UNGATED_MODEL = "A replay calls no model, and can answer only for chat models."
 NEWEST_PYTHON_LANGGRAPH = "1.3.6"
 OLDEST_PYTHON_LANGGRAPH = "0.6.0"
@@ -1279,6 +1280,8 @@ class StoreRead(TypedDict):
     key: NotRequired[str]
     query: NotRequired[str]
     filter: NotRequired[object]
+    limit: NotRequired[float]
+    offset: NotRequired[float]
 
 
 def store_read(
@@ -1289,6 +1292,8 @@ def store_read(
     key: str | None = None,
     query: str | None = None,
     filter: object | None = None,
+    limit: float | None = None,
+    offset: float | None = None,
 ) -> StoreRead:
     built: StoreRead = {"operation": operation, "namespace": namespace}
     if taskId is not None:
@@ -1299,6 +1304,10 @@ def store_read(
         built["query"] = query
     if filter is not None:
         built["filter"] = filter
+    if limit is not None:
+        built["limit"] = limit
+    if offset is not None:
+        built["offset"] = offset
     return built
 
 
@@ -1893,6 +1902,7 @@ class StoreOperationEvent(TypedDict):
     options: NotRequired[str]
     value: NotRequired[str]
     before: NotRequired[str | None]
+    isInTool: NotRequired[bool]
     error: NotRequired[GraphError]
 
 
@@ -1906,6 +1916,7 @@ def store_operation_event(
     options: str | None = None,
     value: str | None = None,
     before: str | None | None = None,
+    isInTool: bool | None = None,
     error: GraphError | None = None,
 ) -> StoreOperationEvent:
     built: StoreOperationEvent = {
@@ -1923,6 +1934,8 @@ def store_operation_event(
         built["value"] = value
     if before is not None:
         built["before"] = before
+    if isInTool is not None:
+        built["isInTool"] = isInTool
     if error is not None:
         built["error"] = error
     return built

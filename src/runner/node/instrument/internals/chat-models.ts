@@ -29,8 +29,8 @@ export interface Streaming<Piece> {
 
 export interface Interceptor {
   handler: BaseCallbackHandler;
-  /** The user has changed or answered a model's call in this run. */
-  hasCallsByHand: boolean;
+  /** The run is a replay, or the user has changed or answered a model's call in it. */
+  sparesCache: boolean;
   /** One for a call that inherits nothing from the task in which it is being made. */
   handlerForThisTask(): BaseCallbackHandler;
   /** Of the call whose start was told with this form of its model. */
@@ -101,7 +101,7 @@ function sparingCache(model: BaseChatModel, interceptor: Interceptor): BaseChatM
   const own = model.cache!;
   const cache: Pick<typeof own, "lookup" | "update"> = {
     lookup: (...key) => own.lookup(...key),
-    update: async (...entry) => (interceptor.hasCallsByHand ? undefined : own.update(...entry)),
+    update: async (...entry) => (interceptor.sparesCache ? undefined : own.update(...entry)),
   };
   return overlaid(model, { cache });
 }

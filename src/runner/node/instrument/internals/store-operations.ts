@@ -86,10 +86,12 @@ function watched(
   carryOut: () => unknown,
 ): unknown {
   const replaced = operations.map((operation) => replacedBy(operation, store));
+  const isInTool = useIdsHere().length > 0 || undefined;
   const note = (outcomeAt: (at: number) => Outcome): void =>
     operations.forEach((operation, at) =>
       activity.noteOperation((place) => ({
         ...place,
+        isInTool,
         ...described(operation, outcomeAt(at), replaced[at], (value) => activity.link.hash(value)),
       })),
     );

@@ -30,7 +30,7 @@ function readOf(operation: Operation): StoreRead {
   if ("key" in operation)
     return { operation: "get", namespace: operation.namespace.map(String), key: String(operation.key) };
   if (!("namespacePrefix" in operation)) return { operation: "listNamespaces", namespace: [] };
-  const { namespacePrefix, query, filter } = operation;
-  const asked = { query: query ?? undefined, filter: filter ? asJson(filter) : undefined };
+  const { namespacePrefix, query, filter, limit, offset } = operation;
+  const asked = { query: query ?? undefined, filter: filter ? asJson(filter) : undefined, limit, offset };
   return { operation: "search", namespace: namespacePrefix.map(String), ...asked };
 }

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from langgraph.store.base import GetOp, PutOp, SearchOp
@@ -15,6 +15,7 @@ from ..protocol import RunnerEvent, StoreOperationName, store_operation_event
 from .activity import Activity
 from .internals.patching import Hook
 from .tasks import current_task
+from .tool_uses import tool_uses
 
 _OPTIONS = ("query", "filter", "limit", "offset", "prefix", "suffix", "match_conditions", "max_depth")
 
@@ -32,6 +33,7 @@ class _Operation:
     options: dict[str, object] | None = None
     # Empty where only another request to the user's store could tell.
     replaced: tuple[object, ...] = ()
+    is_in_tool: bool = field(default_factory=lambda: bool(tool_uses.get()))
 
 
 def _of_op(op: Any) -> _Operation:
@@ -151,6 +153,7 @@ def _event(activity: Activity, operation: _Operation, result: Any, error: Except
         key=None if operation.key is None else str(operation.key),
         options=None if asked is None else activity.link.hash(asked),
         value=None if value is None else activity.link.hash(value),
+        isInTool=operation.is_in_tool or None,
         error=describe_error(error) if error else None,
     )
     for replaced in operation.replaced:

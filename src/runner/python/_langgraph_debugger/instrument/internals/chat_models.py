@@ -16,6 +16,7 @@ from ..calls import model_name, recorder_among, task_id_of
 from ..kept_clients import keep_client
 from ..model_settings import parameters_of, setup_of
 from ..replies import ModelCall
+from ..shadows.scope import refuse_in_replay
 from ..streamed_replies import may_stream
 from .patching import Hook, replace
 
@@ -169,6 +170,7 @@ def _call(
 ) -> ModelCall | None:
     recorder, task_id = recorder_among(callbacks), task_id_of(metadata)
     if recorder is None or not task_id:
+        refuse_in_replay()
         return None
     with recorder.link.shield():
         parameters = parameters_of(model, options)

@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool, ToolException
 from ...protocol import CallGate
 from ..calls import recorder_among, task_id_of
 from ..gated_call import GatedCall
+from ..shadows.scope import refuse_in_replay
 from ..tool_uses import using, without_injected
 from .patching import Hook, replace
 
@@ -68,6 +69,7 @@ class _ToolCall:
     def of(tool: Any, given: Any, options: dict[str, Any]) -> "_ToolCall | None":
         recorder, task_id = recorder_among(options.get("callbacks")), task_id_of(options.get("metadata"))
         if recorder is None or not task_id or not recorder.link.asks_at_calls:
+            refuse_in_replay()
             return None
         with recorder.link.shield():
             return _ToolCall(tool, given, options, lambda *call: GatedCall(recorder, task_id, "tool", *call))

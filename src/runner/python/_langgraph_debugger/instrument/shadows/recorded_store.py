@@ -41,7 +41,13 @@ class RecordedStore(BaseStore):
         if isinstance(op, GetOp):
             read = store_read(operation="get", namespace=[*map(str, op.namespace)], key=str(op.key))
         elif isinstance(op, SearchOp):
-            read = store_read(operation="search", namespace=[*map(str, op.namespace_prefix)], query=op.query)
+            read = store_read(
+                operation="search",
+                namespace=[*map(str, op.namespace_prefix)],
+                query=op.query,
+                limit=op.limit,
+                offset=op.offset,
+            )
             if op.filter is not None:
                 read["filter"] = shown(write_inline(op.filter))
         else:

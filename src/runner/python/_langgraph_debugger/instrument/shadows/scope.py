@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ...protocol import UNGATED_CALL
 from ..internals.patching import Hook, replace
 
 _OUR_PACKAGE = __name__.partition(".")[0]
@@ -43,6 +44,12 @@ def share_process() -> None:
 def current_scope(*, may_guess: bool) -> Scope | None:
     """A thread that a node has started has no context, and is guessed to belong to the newest call."""
     return _current.get(next(reversed(_under_way.copy()), None) if may_guess and not _shares_process else None)
+
+
+def refuse_in_replay() -> None:
+    """For a call that no task has, as in a thread that was given no config."""
+    if (scope := current_scope(may_guess=True)) and scope.recorded_store:
+        raise RuntimeError(UNGATED_CALL)
 
 
 @contextmanager
