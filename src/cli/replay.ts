@@ -38,7 +38,6 @@ export async function replay(graph: string, threads: string[], options: ReplayOp
     if (name === "langgraph/replayed") warn(`[${body.done}/${body.total}] ${titleOf(body)}: ${verdictText(body)}\n`);
   });
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void session.close());
-  if (accept && threads.length > 0) warn("Recording anew, with real model and tool calls.\n");
   const results = await perform(session, "langgraph/replay", { launch, threads, ignore, ignoreText, accept });
   print(json ? JSON.stringify(results) : `\n${withFlags(replayText(results.threads))}`);
   if (results.threads.some(({ outcome }) => outcome !== "same")) process.exitCode = 1;

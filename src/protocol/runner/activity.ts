@@ -24,6 +24,8 @@ export const storeOperationEvent = z.object({
   value: hash.optional(),
   /** Of a write to a store in memory, where looking costs nothing: the value that it replaced, or `null` for none. */
   before: z.union([hash, z.null()]).optional(),
+  /** What a read gave, with the items' classes and times, for a replay. */
+  result: hash.optional(),
   isInTool: z.boolean().optional(),
   error: graphError.optional(),
 });

@@ -39,9 +39,11 @@ export const callVerdict = z.object({
   output: hash.optional(),
   error: z.string().optional(),
   /** Of an error that is on record: its class, and the HTTP status that it told of. */
-  errorType: z.object({ name: z.string(), status: z.int().optional() }).optional(),
+  errorType: z.object({ name: z.string(), errorClass: z.string().optional(), status: z.int().optional() }).optional(),
   /** A tool that is not to run still checks the arguments against its schema. */
   checksArguments: z.boolean().optional(),
+  /** An awaited call that was cancelled waits this long for that to happen again. */
+  delayMs: z.number().optional(),
   /** Before its answer, a tool that is not to run calls `interrupt()` with each of these. */
   questions: z.array(json).optional(),
   /** With a reused result, as in the call's event. */

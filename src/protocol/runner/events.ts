@@ -218,6 +218,8 @@ const callEvent = z.object({
   again: z.boolean().optional(),
   /** Of a tool: what its writes to the supplied store name it by. */
   useId: z.string().optional(),
+  /** What tells the error's class from others of its name, in the runner's own words. */
+  errorClass: z.string().optional(),
   /** Of a tool: what it wrote to the state past its result. */
   stateWrites: stateWrites.optional(),
   /** Another tool's call is around it. */

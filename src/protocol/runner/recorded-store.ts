@@ -15,6 +15,6 @@ export const storeRead = z.object({
 });
 export type StoreRead = z.infer<typeof storeRead>;
 
-/** `value` is as in the operation's event. The record does not have the items' own times, so all get `readAt`. */
-export const storeAnswer = z.object({ value: hash.optional(), readAt: z.string(), blobs });
+/** `result` is as in the operation's event. */
+export const storeAnswer = z.object({ result: hash.optional(), blobs });
 export type StoreAnswer = z.infer<typeof storeAnswer>;

@@ -14,12 +14,13 @@ import { replayErrors } from "./errors";
 import type { Live } from "./portable";
 import { hasEnded, type Call } from "./transcript";
 
+const CANCEL_PATIENCE_MS = 2000;
 /** As clients word it: "429 Too many", "Error code: 429", "Server error '503 …'", "[503 Unavailable]". */
 const HTTP_STATUS = /(?:^|code:? |status:? |error '|\[)([45]\d\d)\b/i;
 
 /** `answers` is how many today's task has had. A tool that asked does so again, since a resume has effects of its own. */
 export function verdictFrom(cue: CallCue, gate: CallGate, answers: number, draft: Draft, live: Live): CallVerdict {
-  const { kind, name, output, writes, error, isByHand, afterAnswers = 0 } = cue.call;
+  const { kind, name, output, writes, error, isByHand, cancelledAfterMs, afterAnswers = 0 } = cue.call;
   const questionAt = (index: number): Json =>
     shown(live(cue.task.questions?.[index]?.asked ?? null, ""), draft.values.read);
   const common = { reused: true, checksArguments: !isByHand, questions: goesThatAsked(cue).map(questionAt) };
@@ -31,8 +32,11 @@ export function verdictFrom(cue: CallCue, gate: CallGate, answers: number, draft
   }
   if (output === undefined) {
     const status = HTTP_STATUS.exec(error!.message)?.[1];
-    const errorType = error!.name ? { name: error!.name, status: status ? Number(status) : undefined } : undefined;
-    return { ...common, error: live(error!.message, "") as string, errorType, blobs: {} };
+    const errorType = error!.name
+      ? { name: error!.name, errorClass: error!.errorClass, status: status ? Number(status) : undefined }
+      : undefined;
+    const delayMs = cancelledAfterMs === undefined ? undefined : 2 * cancelledAfterMs + CANCEL_PATIENCE_MS;
+    return { ...common, error: live(error!.message, "") as string, errorType, delayMs, blobs: {} };
   }
   const what = kind === "tool" ? `The result of ${name}` : `A reply of ${name}`;
   const hash = added(draft, kind === "tool" ? addressedTo(gate.toolCallId, live(output, what)) : live(output, what));

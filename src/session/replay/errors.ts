@@ -49,9 +49,9 @@ export const replayErrors = {
     problem(`${name} is a text-completion model, and a replay can answer only for chat models. Use its chat class.`),
   unreadItem: (node: string, item: string) =>
     problem(`${node} reads ${item} in the long-term store, and that is not on record. ${RECORD_AGAIN}`),
-  failedAnew: (threadId: string, error: string) =>
+  notAccepted: (threadId: string, what: string) =>
     problem(
-      `The file is as it was, since the new run failed with ${error}. If that is right, keep the thread ${threadId} in its place.`,
+      `The file is as it was, since the new run ${what}. Look at the thread ${threadId}, go on with it, and keep it in the file's place.`,
     ),
   editNotMade: (step: number) =>
     problem(

@@ -124,14 +124,14 @@ export class Judge {
     const item = itemName({ namespace: read.namespace, key: read.key ?? read.query ?? "" });
     if (!use && step?.stop !== "paused")
       this.unread ??= replayErrors.unreadItem(place?.path.join("/") ?? "A node", item);
-    const nothing = { readAt: new Date(this.turn.at[0]!).toJSON(), blobs: {} };
+    const nothing = { blobs: {} };
     try {
       if (use?.value === undefined) return nothing;
       const draft = new Draft(thread.values);
-      const value = added(draft, this.court.live(use.value, `The item ${item}`));
+      const result = added(draft, this.court.live(use.value, `The item ${item}`));
       // The runner does not send back what it was sent.
       for (const [hash, text] of draft.blobs) thread.addBlob(hash, text);
-      return { ...nothing, value, blobs: draft.values.closure([value]) };
+      return { result, blobs: draft.values.closure([result]) };
     } catch (problem) {
       this.end({ problem });
       return nothing;

@@ -16,7 +16,7 @@ import { writeKept } from "./kept-file";
 import { Replayer, type Play } from "./replayer";
 import { placeText } from "./report";
 import { Sources, type Source } from "./sources";
-import { tasksOf } from "./transcript";
+import { tasksOf, type Turn } from "./transcript";
 
 export class Replays {
   private readonly underWay = new Map<AbortController, Promise<unknown>>();
@@ -43,6 +43,7 @@ export class Replays {
           : await sources.allStored(replayer);
       if (accept && (threads.length === 0 || !names.every((name) => sources.isKept(name))))
         throw replayErrors.acceptsFiles();
+      if (accept) this.emit(told("Recording anew, with real model and tool calls."));
       const results: ReplayResult[] = [];
       for (const name of names) {
         const result = await (accept ? recordAnew : replayOne)(replayer, sources, name, ignored);
@@ -123,12 +124,12 @@ function replayOne(replayer: Replayer, sources: Sources, name: string, ignored: 
   return resultOf(replayer, sources, name, async (source) => {
     const { difference } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
     const callsInTools = tasksOf(source.transcript).reduce((sum, task) => sum + (task.modelCallsInTools ?? 0), 0);
-    const note = `${counted(callsInTools, "model call")} inside tools went unchecked, since tools do not run.`;
-    return {
-      outcome: difference ? "different" : "same",
-      difference,
-      notes: callsInTools > 0 && !difference ? [note] : undefined,
-    };
+    const { graph } = source.transcript;
+    const note = difference
+      ? graph !== replayer.target.identity.key && `It was recorded with another graph, ${graph}.`
+      : callsInTools > 0 &&
+        `${counted(callsInTools, "model call")} inside tools went unchecked, since tools do not run.`;
+    return { outcome: difference ? "different" : "same", difference, notes: note ? [note] : undefined };
   });
 }
 
@@ -141,7 +142,10 @@ function recordAnew(replayer: Replayer, sources: Sources, name: string, ignored:
     const anew = keptTranscriptOf(thread, source.portable);
     const [old, errors] = [turns, anew.turns].map((each) => each.map(({ steps }) => steps.at(-1)!.error));
     const failure = errors!.find((error, at) => error && error.name !== old![at]?.name);
-    if (failure) throw replayErrors.failedAnew(thread.id, `${failure.name}: ${failure.message}`);
+    if (failure) throw replayErrors.notAccepted(thread.id, `failed with ${failure.name}: ${failure.message}`);
+    const waits = (turn: Turn | undefined): boolean => turn?.steps.at(-1)!.stop === "interrupt";
+    if (anew.turns.some((turn, at) => waits(turn) && !waits(turns[at])))
+      throw replayErrors.notAccepted(thread.id, "asked something that the file has no answer to");
     await writeKept({ ...anew, name: title, ignore, ignoreText }, sources.cwd, source.path!);
     return { outcome: "same", isAccepted: true };
   });

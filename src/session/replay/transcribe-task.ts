@@ -38,22 +38,37 @@ export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Ta
       entry.error === undefined && !entry.isInTool && (entry.index >= (restarts.at(-1) ?? 0) || !isWrite(entry)),
   );
   const update = task.update?.map(([key, hash]): [string, Value] => [key, portable.read(thread.values, hash)]);
+  const [calls, questions] = withInnerAnswers(
+    callsOf(reading, task, setting),
+    questionsOf(reading, task, setting),
+    setting,
+  );
   return {
     node: task.name,
     isDynamic: task.dynamic,
     isCached: task.cached || undefined,
     isUnfinished: !isFinished(task) || undefined,
-    calls: orNothing(callsOf(reading, task, setting)),
+    calls: orNothing(calls),
     modelCallsInTools:
       recordsOf(thread, task).filter((call) => call.isInTool && call.callKind === "model").length || undefined,
     store: orNothing(operations.map((operation) => storeUseOf(reading, operation))),
-    questions: orNothing(questionsOf(reading, task, setting)),
+    questions: orNothing(questions),
     subgraphs: orNothing(setting.subgraphs),
     next: setting.isAlone || task.dynamic ? undefined : task.targets,
     update: setting.isAlone ? undefined : update && orNothing(update),
     error:
       task.status === "failed" || task.status === "handled" ? task.error && failureOf(task.error, portable) : undefined,
   };
+}
+
+/** After a rewind deep into a subgraph, the tasks further out have forgotten the answers that it had had by then. */
+function withInnerAnswers(calls: Call[], questions: Question[], { subgraphs }: Setting): [Call[], Question[]] {
+  const inner = subgraphs.flat().flatMap(({ tasks }) => tasks.flatMap((task) => task.questions ?? []));
+  const answered = (all: Question[]): Question[] => all.filter(({ answer }) => answer !== undefined);
+  const forgotten = answered(inner).slice(0, Math.max(0, answered(inner).length - answered(questions).length));
+  if (forgotten.length === 0) return [calls, questions];
+  const later = calls.map((call) => ({ ...call, afterAnswers: (call.afterAnswers ?? 0) + forgotten.length }));
+  return [later, [...forgotten.map((question) => ({ ...question })), ...questions]];
 }
 
 export function failureOf({ name, message }: GraphError, portable: Portable): { name: string; message: string } {
@@ -82,7 +97,9 @@ function callsOf(reading: Reading, task: TaskRecord, { subgraphs }: Setting): Ca
       const isLastGo = at === goes.length - 1 && answers === (task.answered?.length ?? 0);
       // Format 1 has no slots, and does not say which calls a tool made.
       const isOptional = !isLastGo || call.output === undefined || call.slot === undefined || undefined;
-      return callOf(reading, call, { afterAnswers: answers || undefined, isOptional });
+      const isCancelled = call.error && (call.error.name === "CancelledError" || task.status === "cancelled");
+      const cancelledAfterMs = isCancelled ? call.durationMs : undefined;
+      return callOf(reading, call, { afterAnswers: answers || undefined, isOptional, cancelledAfterMs });
     });
   });
 }
@@ -98,7 +115,11 @@ function callOf({ thread, portable }: Reading, call: CallRecord, marks: Partial<
     input: portable.read(thread.values, originalInput ?? request?.messages ?? input),
     output: output && portable.read(thread.values, output),
     writes: call.stateWrites?.map(([key, hash]) => [key, portable.read(thread.values, hash)]),
-    error: error && (byHand === "failed" ? { name: "", message: error.message } : failureOf(error, portable)),
+    error:
+      error &&
+      (byHand === "failed"
+        ? { name: "", message: error.message }
+        : { ...failureOf(error, portable), errorClass: call.errorClass }),
   };
 }
 
@@ -126,7 +147,8 @@ function questionsOf({ thread, portable }: Reading, task: TaskRecord, { earlier 
 }
 
 function storeUseOf({ thread, portable }: Reading, record: StoreOperationRecord): StoreUse {
-  const { operation, namespace, key, options, value } = record;
+  const { operation, namespace, key, options } = record;
+  const value = isWrite(record) ? record.value : record.result;
   const { query, filter, limit, offset } =
     (operation === "search" && options && fieldsOf(portable.read(thread.values, options))) || {};
   return {

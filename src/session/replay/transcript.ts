@@ -30,7 +30,9 @@ const call = z.object({
   output: value.optional(),
   /** What a tool wrote to the state past its result. */
   writes: z.array(z.tuple([z.string(), value])).optional(),
-  error: failure.optional(),
+  error: failure.extend({ errorClass: z.string().optional() }).optional(),
+  /** It was cut short, by a timeout or by the failure of another task. */
+  cancelledAfterMs: z.number().optional(),
 });
 export type Call = z.infer<typeof call>;
 
@@ -110,7 +112,10 @@ const turn = z.object({
   input: value.optional(),
   /** In its place, where the record begins in the middle of a turn. */
   pending: pending.optional(),
-  steps: z.array(step).min(1),
+  steps: z
+    .array(step)
+    .min(1)
+    .refine((steps) => !steps.at(-1)?.next?.length, "its last steps are missing"),
 });
 export type Turn = z.infer<typeof turn>;
 

@@ -4,6 +4,7 @@ import { START } from "../../protocol/names";
 import type { Json, JsonObject, Value } from "../../protocol/values";
 import type { Execution } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { fieldsOf, mapValues } from "../../values/forms";
 import type { Change, Draft } from "../edit/draft";
 import { innerExecutions, innermost, interruptsOf, isAtEnd, openInterrupts, type Position } from "../position";
 import { outerScene, type Scene } from "../scene";
@@ -12,6 +13,8 @@ import { changeFor, type DueEdit } from "./edits";
 import type { Court, Judge } from "./judge";
 import { answersIn } from "./transcribe";
 import { withInnerSteps, type Edit, type Question, type Step, type Turn } from "./transcript";
+
+const NAMES = ["name", "action", "type", "question"];
 
 const hasBegun = ({ tasks }: Step): boolean =>
   tasks.some(
@@ -85,7 +88,10 @@ export class UserPart {
       const [place, count] = [placeOf(thread, tasks)!, tasks.at(-1)!.task.answered?.length ?? 0];
       const asked = portable.json(value);
       const cues = steps.map((step) => this.judge.cuesOf(step));
-      const question = cues.flatMap((each) => each.openQuestions(place, count)).sort(bySameFirst(asked, tolerance))[0];
+      const question = cues
+        .flatMap((each) => each.openQuestions(place, count))
+        .filter((each) => !recordsAnew || isSameKind(each.asked, asked))
+        .sort(bySameFirst(asked, tolerance))[0];
       if (!question) return [];
       for (const each of cues) each.use(question);
       return [[id, live(question.answer!, "An answer") as Json]];
@@ -130,6 +136,18 @@ export class UserPart {
     if (step) this.reached.add(step);
     return step;
   }
+}
+
+/** With real calls a question quotes other values. It must still have the same form, begin alike, and name the same tools. */
+function isSameKind(recorded: Value | undefined, asked: Value): boolean {
+  const formOf = (value: Value, key?: string): unknown => {
+    if (typeof value === "string")
+      return key === undefined || NAMES.includes(key) ? value.split(/[\s:]+/).slice(0, 2) : "";
+    const fields = fieldsOf(value);
+    if (Array.isArray(value)) return value.filter(fieldsOf).map((item) => formOf(item, key));
+    return fields ? mapValues(fields, (member, name) => (name === "args" ? "" : formOf(member, name))) : typeof value;
+  };
+  return recorded === undefined || isDeepStrictEqual(formOf(recorded), formOf(asked));
 }
 
 function bySameFirst(asked: Value, tolerance: Court["tolerance"]): (a: Question, b: Question) => number {

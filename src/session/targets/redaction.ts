@@ -157,12 +157,13 @@ export class Redaction {
   }
 
   private storeOperation(event: EventOf<"storeOperation">): RunnerEvent {
-    const { namespace, key, options, value, before } = event;
+    const { namespace, key, options, value, before, result } = event;
     return {
       ...event,
       ...mapTexts({ namespace, key }, this.hide),
       options: options && this.copyOf(options),
       value: value && this.copyOf(value),
+      result: result && this.copyOf(result),
       before: before && this.copyOf(before),
     };
   }

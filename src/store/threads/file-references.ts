@@ -67,8 +67,8 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
       checkValues(input, interrupts, asked?.interrupts, asked?.input, ...update.map(([, value]) => value));
       calls.forEach(callOf);
       for (const { data } of events?.entries ?? []) checkValues(data);
-      for (const { options, value, before } of storeOperations?.entries ?? [])
-        checkValues(options, value, before ?? undefined);
+      for (const { options, value, before, result } of storeOperations?.entries ?? [])
+        checkValues(options, value, before ?? undefined, result);
     }
     checkStarters(tasks);
   }

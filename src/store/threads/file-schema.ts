@@ -160,6 +160,7 @@ const call = z.looseObject({
   toolCallId: z.string().optional(),
   again: flag,
   stateWrites: z.array(z.tuple([z.string(), hash])).optional(),
+  errorClass: z.string().optional(),
   isInTool: flag,
   isOutputRedacted: flag,
   repeat: figure,

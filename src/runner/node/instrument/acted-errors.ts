@@ -2,19 +2,28 @@
 import type { CallVerdict } from "../../../protocol/runner/call-gate";
 import { instancesOf } from "./internals/instances";
 
-const prototypes = new Map<string, object>([["Error", Error.prototype]]);
+const prototypes = new Map<string, object>([["", Error.prototype]]);
 
-export function actedError(message: string, { name, status }: CallVerdict["errorType"] = { name: "Error" }): Error {
-  const error = Object.setPrototypeOf(new Error(message), prototypeNamed(name)) as Error;
-  if (error.name !== name) error.name = name;
-  error.stack = String(error);
-  return status === undefined ? error : Object.assign(error, { status });
+/** The names of its classes below `Error`. Each provider has a `RateLimitError`, under a base of its own. */
+export function classOf(error: unknown): string | undefined {
+  return error instanceof Error ? chainOf(Object.getPrototypeOf(error) as object) || undefined : undefined;
 }
 
-function prototypeNamed(name: string): object {
-  if (!prototypes.has(name)) {
-    const isIt = (each: Error): boolean => Object.hasOwn(each, "constructor") && each.constructor.name === name;
-    prototypes.set(name, instancesOf(Error.prototype).find(isIt) ?? Error.prototype);
+function chainOf(prototype: object): string {
+  if (!(prototype instanceof Error)) return "";
+  return `${prototype.constructor.name} ${chainOf(Object.getPrototypeOf(prototype) as object)}`.trim();
+}
+
+export function actedError(message: string, type: CallVerdict["errorType"] = { name: "Error" }): Error {
+  const { name, errorClass = "", status } = type;
+  if (errorClass === "DOMException") return new DOMException(message, name);
+  if (!prototypes.has(errorClass)) {
+    const isIt = (each: Error): boolean => Object.hasOwn(each, "constructor") && chainOf(each) === errorClass;
+    prototypes.set(errorClass, instancesOf(Error.prototype).find(isIt) ?? Error.prototype);
   }
-  return prototypes.get(name)!;
+  const error = Object.setPrototypeOf(new Error(message), prototypes.get(errorClass)!) as Error;
+  if (error.name !== name) Reflect.defineProperty(error, "name", { value: name, writable: true, configurable: true });
+  error.stack = String(error);
+  if (status !== undefined) Reflect.set(error, "status", status);
+  return error;
 }

@@ -7,6 +7,7 @@ import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { knowHeldTimeBy } from "../link/held-time";
 import type { HostLink } from "../link/host-link";
+import { classOf } from "./acted-errors";
 import type { DirectWrites } from "./direct-writes";
 import { GatedCall, type Marks } from "./gated-call";
 import {
@@ -33,7 +34,7 @@ import { useIdsHere } from "./tool-uses";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters" | "useId">;
-type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "request" | "stateWrites">;
+type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "errorClass" | "request" | "stateWrites">;
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
 /** Before the call's id, in the id that LangChain gives a reply which has none. */
@@ -172,7 +173,7 @@ class CallRecorder implements Interceptor {
     const resend = keepClient({ model, base, options, streams });
     call.request = { messages: this.link.hash(messages), setup, order: this.started++, resend };
     return new GatedModelCall(this.libraries, this.link, call, messages, options.signal, {
-      end: (error) => this.report(callId, { error: describeError(error) }),
+      end: (error) => this.report(callId, failureOf(error)),
       reopen: () => this.open.set(callId, call),
     });
   }
@@ -204,7 +205,7 @@ class CallRecorder implements Interceptor {
         const unusable = choices.length > 1 && { request: undefined };
         this.end(callId, { output: link.hash(message ?? text), usage: usageOf(message), ...unusable });
       },
-      handleLLMError: (error: unknown, callId) => this.end(callId, { error: describeError(error) }),
+      handleLLMError: (error: unknown, callId) => this.end(callId, failureOf(error)),
       handleToolStart: (tool, input, callId, _parent, _tags, metadata, runName) => {
         this.directWrites.set(callId, runningTasks.getStore()?.directWrites.follow());
         const name = runName ?? tool.id.at(-1) ?? "tool";
@@ -221,7 +222,7 @@ class CallRecorder implements Interceptor {
       handleToolEnd: (output: unknown, callId) =>
         this.end(callId, { output: link.hash(output), stateWrites: this.stateWritesOf(callId) }),
       handleToolError: (error: unknown, callId) =>
-        this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : { error: describeError(error) }),
+        this.end(callId, libraries.langgraph.isGraphBubbleUp(error as Error) ? {} : failureOf(error)),
     });
     return Object.assign(handler, {
       name: "langgraph_debugger",
@@ -284,6 +285,10 @@ class CallRecorder implements Interceptor {
     const durationMs = Math.round(performance.now() - startedAt);
     this.link.report({ kind: "call", ...call, ...outcome, within: outcome.error && seriesAround(), durationMs });
   }
+}
+
+function failureOf(error: unknown): Outcome {
+  return { error: describeError(error), errorClass: classOf(error) };
 }
 
 function taskIdIn(namespace: unknown): string | undefined {

@@ -1,4 +1,5 @@
 /** One model or tool call at its gate: it asks the host where the holds say so, and keeps the verdict. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { CallGate, CallVerdict } from "../../../protocol/runner/call-gate";
 import type { CallEvent } from "../../../protocol/runner/events";
 import type { HostLink } from "../link/host-link";
@@ -66,6 +67,7 @@ export class GatedCall<Input> {
     const gate = { ...this.callee, ...this.details(), input, originalInput, ...failure };
     const verdict = await this.link.callGate(gate);
     const { output, error, reused, byHand, again, storeItems } = verdict;
+    if (verdict.delayMs) await sleep(verdict.delayMs, undefined, { ref: false });
     if (storeItems) await writeAgain(storeItems);
     const decoder = new Decoder(this.libraries, verdict.blobs, "copy");
     if (verdict.input) {

@@ -1247,6 +1247,7 @@ class CallVerdictInput(TypedDict):
 @final
 class CallVerdictErrorType(TypedDict):
     name: str
+    errorClass: NotRequired[str]
     status: NotRequired[int]
 
 
@@ -1261,6 +1262,7 @@ class CallVerdict(TypedDict):
     error: NotRequired[str]
     errorType: NotRequired[CallVerdictErrorType]
     checksArguments: NotRequired[bool]
+    delayMs: NotRequired[float]
     questions: NotRequired[list[object]]
     stateWrites: NotRequired[list[tuple[str, str]]]
     storeItems: NotRequired[list[StoreItem]]
@@ -1319,8 +1321,7 @@ class ReadStoreParams(TypedDict):
 
 @final
 class StoreAnswer(TypedDict):
-    value: NotRequired[str]
-    readAt: str
+    result: NotRequired[str]
     blobs: dict[str, str]
 
 
@@ -1774,6 +1775,7 @@ class CallEvent(TypedDict):
     toolCallId: NotRequired[str]
     again: NotRequired[bool]
     useId: NotRequired[str]
+    errorClass: NotRequired[str]
     stateWrites: NotRequired[list[tuple[str, str]]]
     isInTool: NotRequired[bool]
     isOutputRedacted: NotRequired[bool]
@@ -1799,6 +1801,7 @@ def call_event(
     toolCallId: str | None = None,
     again: bool | None = None,
     useId: str | None = None,
+    errorClass: str | None = None,
     stateWrites: list[tuple[str, str]] | None = None,
     isInTool: bool | None = None,
     isOutputRedacted: bool | None = None,
@@ -1837,6 +1840,8 @@ def call_event(
         built["again"] = again
     if useId is not None:
         built["useId"] = useId
+    if errorClass is not None:
+        built["errorClass"] = errorClass
     if stateWrites is not None:
         built["stateWrites"] = stateWrites
     if isInTool is not None:
@@ -1902,6 +1907,7 @@ class StoreOperationEvent(TypedDict):
     options: NotRequired[str]
     value: NotRequired[str]
     before: NotRequired[str | None]
+    result: NotRequired[str]
     isInTool: NotRequired[bool]
     error: NotRequired[GraphError]
 
@@ -1916,6 +1922,7 @@ def store_operation_event(
     options: str | None = None,
     value: str | None = None,
     before: str | None | None = None,
+    result: str | None = None,
     isInTool: bool | None = None,
     error: GraphError | None = None,
 ) -> StoreOperationEvent:
@@ -1934,6 +1941,8 @@ def store_operation_event(
         built["value"] = value
     if before is not None:
         built["before"] = before
+    if result is not None:
+        built["result"] = result
     if isInTool is not None:
         built["isInTool"] = isInTool
     if error is not None:

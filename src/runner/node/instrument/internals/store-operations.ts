@@ -131,6 +131,7 @@ function described(
   const common = {
     kind: "storeOperation" as const,
     namespace: Array.from(namespace ?? namespacePrefix ?? [], String),
+    result: "value" in operation ? undefined : hashOfAny(result),
     error: "error" in outcome ? describeError(outcome.error) : undefined,
   };
   if ("value" in operation) {

@@ -1,5 +1,5 @@
 /** Stands in for every long-term store of a run that is replayed. */
-import type { BaseStore, Item, Operation, OperationResults } from "@langchain/langgraph";
+import type { BaseStore, Operation, OperationResults } from "@langchain/langgraph";
 import type { StoreRead } from "../../../../protocol/runner/recorded-store";
 import type { HostLink } from "../../link/host-link";
 import type { Libraries } from "../../loading/libraries";
@@ -11,12 +11,9 @@ export function recordedStore(libraries: Libraries, link: HostLink): BaseStore {
   async function carryOut(operation: Operation): Promise<unknown> {
     if ("value" in operation) return undefined;
     const read = { ...readOf(operation), taskId: askerOf(operation).taskId };
-    const { value, readAt, blobs } = await link.readStore(read);
-    const found = value === undefined ? undefined : new Decoder(libraries, blobs, "copy").load(value);
-    const dated = (item: object): object => ({ ...item, createdAt: new Date(readAt), updatedAt: new Date(readAt) });
-    if (read.operation === "search") return ((found ?? []) as Item[]).map(dated);
-    if (read.operation === "listNamespaces") return found ?? [];
-    return found === undefined ? null : dated({ value: found, key: read.key, namespace: read.namespace });
+    const { result, blobs } = await link.readStore(read);
+    if (result !== undefined) return new Decoder(libraries, blobs, "copy").load(result);
+    return read.operation === "get" ? null : [];
   }
 
   return new (class RecordedStore extends libraries.langgraph.BaseStore {

@@ -1,22 +1,28 @@
 """Builds an error again from its record, so that a handler or a retry policy takes it as it did the real one."""
 
 import ast
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from types import SimpleNamespace
+from typing import Any
 
-from ..user_code import is_user_module
+
+def class_of(error: BaseException) -> str:
+    return _full_name(type(error))
 
 
-def acted_error(message: str, name: str, status: int | None) -> Exception:
+def _full_name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__qualname__}"
+
+
+def acted_error(message: str, name: str, error_class: str | None, status: int | None) -> Exception:
     """The constructor is left out, since its arguments are not on record."""
     named = [kind for kind in _below(Exception) if kind.__name__ == name]
-    likeliest = min(named, key=_distance, default=Exception)
-    for base in (likeliest, Exception):
-        with suppress(Exception):
-            return _built(base, message, name, status)
-    raise AssertionError("Exception takes any message.")
+    # An application's main module has another name when it is loaded as a graph.
+    likeliest = min(named, key=lambda kind: _full_name(kind) != error_class, default=Exception)
+    with suppress(Exception):
+        return _built(likeliest, message, name, status)
+    return _built(Exception, message, name, status)
 
 
 def _below(kind: type[Exception]) -> Iterator[type[Exception]]:
@@ -26,20 +32,17 @@ def _below(kind: type[Exception]) -> Iterator[type[Exception]]:
             yield from _below(subclass)
 
 
-def _distance(kind: type) -> int:
-    """Libraries have many classes of one name, such as `TimeoutError`."""
-    return 0 if is_user_module(sys.modules.get(kind.__module__)) else 1 if kind.__module__ == "builtins" else 2
-
-
 def _built(base: type[Exception], message: str, name: str, status: int | None) -> Exception:
-    error = base.__new__(base)
-    error.args = (ast.literal_eval(message),) if base is KeyError else (message,)
     with suppress(Exception):
+        error = base.__new__(base)
+        error.args = (ast.literal_eval(message),) if base is KeyError else (message,)
         if base.__name__ == name and str(error) == message:
             return _with_details(error, message, status)
     # Its text comes from fields that it lacks.
-    worded: type[Exception] = type(name, (base,), {"__str__": lambda _: message, "__module__": __name__})
-    return _with_details(worded.__new__(worded, message), message, status)
+    worded: Any = type(name, (base,), {"__str__": lambda _: message, "__module__": __name__})
+    is_pydantics = hasattr(base, "from_exception_data")
+    made = worded.from_exception_data(name, []) if is_pydantics else worded.__new__(worded, message)
+    return _with_details(made, message, status)
 
 
 def _with_details(error: Exception, message: str, status: int | None) -> Exception:

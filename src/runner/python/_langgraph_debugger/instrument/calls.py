@@ -22,13 +22,13 @@ from ..protocol import (
     UNGATED_MODEL,
     ByHand,
     CallKind,
-    GraphError,
     ModelRequest,
     RunSettings,
     Usage,
     call_event,
     token_event,
 )
+from .acted_errors import class_of
 from .direct_writes import Write
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
@@ -143,7 +143,7 @@ class CallRecorder(BaseCallbackHandler):
         self._end(run_id, output=self.link.hash(reply), usage=_usage(reply))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
-        self._end(run_id, error=describe_error(error))
+        self._end(run_id, error=error)
 
     def on_tool_start(self, serialized: Any, input_str: str, **event: Any) -> None:
         name = event.get("name") or serialized.get("name") or "tool"
@@ -160,7 +160,7 @@ class CallRecorder(BaseCallbackHandler):
         self._end(run_id, output=self.link.hash(output))
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **event: Any) -> None:
-        self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else describe_error(error))
+        self._end(run_id, error=None if isinstance(error, GraphBubbleUp) else error)
 
     def on_custom_event(self, name: str, data: Any, **event: Any) -> None:
         if task := current_task.get():
@@ -190,7 +190,12 @@ class CallRecorder(BaseCallbackHandler):
             )
 
     def _end(
-        self, call_id: UUID, *, output: str | None = None, usage: Usage | None = None, error: GraphError | None = None
+        self,
+        call_id: UUID,
+        *,
+        output: str | None = None,
+        usage: Usage | None = None,
+        error: BaseException | None = None,
     ) -> None:
         mark = self._marks.pop(call_id, None)
         marks, given = self._gated.pop(call_id, (Marks(), None))
@@ -204,8 +209,9 @@ class CallRecorder(BaseCallbackHandler):
                 output=output,
                 parameters=mark.parameters if mark else call.parameters and plain_settings(call.parameters),
                 usage=usage,
-                error=error,
-                within=series_around() if error else None,
+                error=None if error is None else describe_error(error),
+                errorClass=None if error is None else class_of(error),
+                within=None if error is None else series_around(),
                 durationMs=milliseconds_since(call.started),
                 request=mark.request if mark else None,
                 reused=marks.reused,

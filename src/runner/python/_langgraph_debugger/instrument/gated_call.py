@@ -1,5 +1,6 @@
 """One model or tool call at its gate: it asks the host where the holds say so, and keeps the verdict."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,7 @@ class GatedCall:
         self.stand_in: Callable[[], Any] | None = None
         self.checks_arguments = False
         self.is_asked = False
+        self._delay_ms = 0.0
         self._link = recorder.link
         self._task_id = task_id
         self._kind = kind
@@ -48,6 +50,8 @@ class GatedCall:
     async def abefore(self) -> None:
         if self._link.asks_before(self._kind, self._name):
             await self._aask()
+            if self._delay_ms:
+                await asyncio.sleep(self._delay_ms / 1000)
 
     def is_asked_after(self, error: Exception) -> bool:
         """An error stops once, and not again at each tool that it passes through. One that the user made never does."""
@@ -98,6 +102,7 @@ class GatedCall:
         tool_call_id = gate.get("toolCallId") if by_hand else None
         self.marks = Marks(verdict.get("reused"), by_hand, original, tool_call_id, verdict.get("again") or None)
         self.is_asked = True
+        self._delay_ms = verdict.get("delayMs", 0)
         self.checks_arguments = verdict.get("checksArguments", False)
         self.stand_in = (lambda: self._act_out(verdict)) if "error" in verdict or "output" in verdict else None
         return verdict.get("again", False)
@@ -116,7 +121,7 @@ class GatedCall:
         """A tool's own `handle_tool_error` takes only a `ToolException`."""
         message = verdict["error"]
         if recorded := verdict.get("errorType"):
-            error = acted_error(message, recorded["name"], recorded.get("status"))
+            error = acted_error(message, recorded["name"], recorded.get("errorClass"), recorded.get("status"))
         else:
             error = ToolException(message) if self._kind == "tool" else Exception(message)
         self.recorder.known_errors.append(error)

@@ -153,6 +153,7 @@ def _event(activity: Activity, operation: _Operation, result: Any, error: Except
         key=None if operation.key is None else str(operation.key),
         options=None if asked is None else activity.link.hash(asked),
         value=None if value is None else activity.link.hash(value),
+        result=None if result is None else activity.link.hash(result),
         isInTool=operation.is_in_tool or None,
         error=describe_error(error) if error else None,
     )

@@ -1,10 +1,9 @@
 """Stands in for the long-term stores of a run that is replayed."""
 
 from collections.abc import Iterable
-from datetime import datetime
-from typing import Any
+from typing import cast
 
-from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
+from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchOp
 
 from ...link.host_link import HostLink
 from ...protocol import READ_STORE, ReadStoreParams, StoreAnswer, store_read
@@ -58,15 +57,6 @@ class RecordedStore(BaseStore):
 
 
 def _result(op: Op, answer: StoreAnswer) -> Result:
-    found: Any = Reader(answer["blobs"]).read_blob(answer["value"]) if "value" in answer else None
-    at = datetime.fromisoformat(answer["readAt"].replace("Z", "+00:00"))
-    if isinstance(op, SearchOp):
-        return [
-            SearchItem(tuple(item["namespace"]), item["key"], item["value"], at, at, item.get("score"))
-            for item in found or ()
-        ]
-    if not isinstance(op, GetOp):
-        return [*map(tuple, found or ())]
-    return (
-        None if found is None else Item(value=found, key=op.key, namespace=op.namespace, created_at=at, updated_at=at)
-    )
+    if "result" in answer:
+        return cast(Result, Reader(answer["blobs"]).read_blob(answer["result"]))
+    return None if isinstance(op, GetOp) else []
