@@ -6,7 +6,7 @@ import { printed, run } from "./shell.mjs";
 import { codeServerCommand } from "./tools.mjs";
 
 /** They keep the editor quiet and offline. */
-export const QUIET_SETTINGS = {
+const QUIET_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",
   "extensions.autoCheckUpdates": false,

@@ -131,16 +131,6 @@ export class Values {
     return blobs;
   }
 
-  /** As `closure`, with the pieces put back, for a reader that looks through the texts. */
-  wholeBlobs(hashes: Iterable<Hash>): Blobs {
-    const blobs: Blobs = {};
-    const include = (hash: Hash): void => {
-      if (!(hash in blobs)) refsIn((blobs[hash] = JSON.stringify(this.read(hash)))).forEach(include);
-    };
-    for (const hash of hashes) include(hash);
-    return blobs;
-  }
-
   add(thread: number, hash: Hash, text: string): void {
     if (text.length <= FRESH_SIZE) this.fresh.set(hash, text);
     this.database.prepare("INSERT OR IGNORE INTO blobs (hash, text) VALUES (?, ?)").run(hash, columnOf(text));

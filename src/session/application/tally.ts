@@ -1,6 +1,7 @@
 /** Counts what a command's run has recorded, and puts that into words. */
 import type { CallNews } from "../../protocol/client/application";
 import type { Thread } from "../../store/thread";
+import { counted } from "../inspect/story/wording";
 
 const MOST_TROUBLES = 5;
 const MOST_GRAPHS = 10;
@@ -14,8 +15,6 @@ const NO_IMPORT = [
 ];
 const NO_CALL =
   "LangGraph was imported, but no graph was called. A server calls one only for a request: send one before you stop it.";
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export class Tally {
   calls = 0;

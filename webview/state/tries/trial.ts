@@ -40,7 +40,7 @@ export interface CallPlace {
   callId: string;
 }
 
-export const UNCHANGED: Omit<Changes, "times"> = { messages: {}, added: [], model: "", temperature: "", others: "" };
+const UNCHANGED: Omit<Changes, "times"> = { messages: {}, added: [], model: "", temperature: "", others: "" };
 
 const trials = new Map<string, Trial>();
 
