@@ -1,10 +1,11 @@
 /** Everything that can be asked of a `Debugger`, in one table. The front ends are views of it. */
-import * as z from "zod";
+import type * as z from "zod";
 import * as queries from "./inspect/queries";
 import { deleteSet, renameSet, setsFileOf } from "../project/setting-sets";
 import { FAILED_CALLS } from "../protocol/client/held-calls";
-import { launchAttributes, launchRequest } from "../protocol/client/launch";
-import { madeAt, requestArguments, type ResponseBodies } from "../protocol/client/requests";
+import { launchAttributes } from "../protocol/client/launch";
+import { requestArguments, type ResponseBodies } from "../protocol/client/requests";
+import { standardArguments } from "../protocol/client/standard-requests";
 import type { Value } from "../protocol/values";
 import { applyToSource, importInto, sourceThreads } from "./app-threads/sources";
 import { checked } from "./arguments";
@@ -53,35 +54,7 @@ import { settingsView } from "./turn-settings/view";
  */
 export type OperationKind = "query" | "probe" | "command" | "signal";
 
-const none = z.object({});
-const conditions = { condition: z.string().optional(), hitCondition: z.string().optional() };
-const owningGraph = z.object({ key: z.string(), cwd: z.string() }).optional();
-
-/** The protocol's custom requests, and those of DAP's own that are more than a view. */
-export const schemas = {
-  ...requestArguments,
-  launch: launchRequest,
-  configurationDone: none,
-  // An editor sends the launch configuration as it is now, which the user may have changed.
-  restart: z.object({ arguments: launchRequest.optional().catch(undefined) }),
-  continue: madeAt,
-  next: madeAt,
-  stepIn: madeAt,
-  stepOut: madeAt,
-  stepBack: madeAt,
-  reverseContinue: madeAt,
-  pause: none,
-  setBreakpoints: z.object({
-    file: z.string(),
-    breakpoints: z.array(z.object({ line: z.number(), logMessage: z.string().optional(), ...conditions })),
-  }),
-  setFunctionBreakpoints: z.object({
-    breakpoints: z.array(z.object({ name: z.string(), graph: owningGraph, ...conditions })),
-  }),
-  setDataBreakpoints: z.object({ breakpoints: z.array(z.object({ dataId: z.string(), ...conditions })) }),
-  setExceptionBreakpoints: z.object({ filters: z.array(z.string()).default([]) }),
-  evaluate: z.object({ expression: z.string(), checkpointId: z.string().optional() }),
-};
+export const schemas = { ...requestArguments, ...standardArguments };
 
 interface Results extends ResponseBodies {
   setBreakpoints: { breakpoints: BreakpointView[] };
