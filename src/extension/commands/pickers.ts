@@ -1,8 +1,10 @@
 /** Quick picks over a session's nodes, threads and messages. */
 import * as vscode from "vscode";
 import { END, START } from "../../protocol/names";
+import { counted } from "../../protocol/client/deletion";
 import { threadTitle } from "../../protocol/client/thread-title";
-import type { DiagramNode, ThreadSummary } from "../../protocol/client/views";
+import type { DiagramNode } from "../../protocol/client/diagram";
+import type { ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { plain } from "../notifications";
@@ -46,9 +48,7 @@ export function threadItem(thread: ThreadSummary): vscode.QuickPickItem & { thre
   const { id, name, preview, checkpoints } = thread;
   return {
     label: plain(threadTitle(thread)),
-    description: plain(
-      [`${checkpoints} checkpoint${checkpoints === 1 ? "" : "s"}`, ...threadFacts(thread)].join(" · "),
-    ),
+    description: plain([counted(checkpoints, "checkpoint"), ...threadFacts(thread)].join(" · ")),
     detail: name === undefined ? undefined : plain(preview),
     threadId: id,
   };

@@ -1,6 +1,7 @@
 /** The adapter's custom requests and events. src/session/operation-descriptions.ts says what each means. */
 import * as z from "zod";
 import { activityArguments, type ActivityBodies, type Progress } from "./activity";
+import type { Diagram, Trace } from "./diagram";
 import { callRelease, reuseToolResults, type HeldCallBodies } from "./held-calls";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
@@ -147,8 +148,8 @@ export interface ResponseBodies
   "langgraph/status": View.Status;
   "langgraph/inputForm": View.InputForm;
   "langgraph/recentInput": { input: Json };
-  "langgraph/diagram": View.Diagram;
-  "langgraph/trace": View.Trace;
+  "langgraph/diagram": Diagram;
+  "langgraph/trace": Trace;
   "langgraph/history": { checkpoints: View.HistoryEntry[] };
   "langgraph/state": View.State;
   "langgraph/overview": View.Overview;

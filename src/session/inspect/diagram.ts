@@ -1,6 +1,6 @@
 /** Writes the Mermaid text, and lists what is in it. Ids are generated, so that any name can be drawn. */
 import type { RequestArguments } from "../../protocol/client/requests";
-import type { Diagram, DiagramEdge, DiagramNode, FoldedNode } from "../../protocol/client/views";
+import type { Diagram, DiagramEdge, DiagramNode, FoldedNode } from "../../protocol/client/diagram";
 import type { ShapeNode } from "../../protocol/graph";
 import { END, START } from "../../protocol/names";
 import { hookOf } from "../middleware";

@@ -1,5 +1,6 @@
 /** The way that a turn has taken through the graph, for the diagram. */
-import type { NodePath, TaskStatus, Trace } from "../../protocol/client/views";
+import type { Trace } from "../../protocol/client/diagram";
+import type { NodePath, TaskStatus } from "../../protocol/client/views";
 import { END, START } from "../../protocol/names";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

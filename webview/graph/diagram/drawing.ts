@@ -1,5 +1,5 @@
 /** A diagram laid out once. From then on, a step changes only attributes of its shapes. */
-import type { Diagram, DiagramEdge, DiagramNode } from "../../../src/protocol/client/views";
+import type { Diagram, DiagramEdge, DiagramNode } from "../../../src/protocol/client/diagram";
 import { fitLabels } from "./fit-labels";
 import type { Box } from "./framing";
 import type { Marks } from "./marks";

@@ -1,7 +1,7 @@
 /** What is folded on the diagram, and the node that the user is looking for, for which it unfolds. */
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Diagram, DiagramNode } from "../../../src/protocol/client/views";
+import type { Diagram, DiagramNode } from "../../../src/protocol/client/diagram";
 import { onMessage } from "../../shared/host";
 
 /** A node's key. The extension may ask before the diagram is drawn. */

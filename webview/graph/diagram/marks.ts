@@ -1,5 +1,5 @@
 /** What a run's trace means for each node and edge that is drawn. A node also stands for what is folded into it. */
-import type { Diagram, DiagramNode, FoldedNode, Trace } from "../../../src/protocol/client/views";
+import type { Diagram, DiagramNode, FoldedNode, Trace } from "../../../src/protocol/client/diagram";
 import { START } from "../../../src/protocol/names";
 
 /** The most urgent comes first. */

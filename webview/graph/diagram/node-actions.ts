@@ -1,6 +1,7 @@
 /** What the menu of a node on the diagram offers. */
 import { END, pathIn, START } from "../../../src/protocol/names";
-import type { DiagramNode, NodePath } from "../../../src/protocol/client/views";
+import type { DiagramNode } from "../../../src/protocol/client/diagram";
+import type { NodePath } from "../../../src/protocol/client/views";
 import { act } from "../../shared/host";
 import type { MenuItems } from "../../shared/menu";
 import { breakpoints, status } from "../../shared/session";
