@@ -377,7 +377,13 @@ export const errorDescriptions = {
   "needs-credentials": "The turn's settings had the credentials in `names`. Send `langgraph/credentials`.",
   cancelled: "DAP's `cancel` has ended the work with a server.",
   "source-moved-on": "The application's thread has changed since it was imported. Import it again.",
+  "source-raced": "The change was written, but the application was running the thread and goes on without it.",
   "source-busy": "A run of the thread is under way on the server.",
+  "apply-unconfirmed": "The update was sent to the server, and may have been written. Import the thread again.",
+  "apply-differs": "The server took the update, but its result is not the one that was shown. Import the thread again.",
+  "apply-not-imported":
+    "The server has the change, but its new checkpoint could not be imported. Import the thread again.",
+  "not-replayable": "The record cannot give the node what an earlier call gave it, so the reply cannot be taken.",
   "needs-call": "The graph needs the result of a call that loading left out. Reload with `allowCalls`.",
   "needs-answer": "A reload with only `ifChanged` would have to ask the user. The next run or plain reload asks.",
   "unknown-prompt": "The prompt that a reply names is not open.",

@@ -30,7 +30,7 @@ export const COMMAND_GROUPS = {
     rewind: "Goes back to a checkpoint, and runs nothing.",
     compare: "Shows what differs from another checkpoint, of any thread.",
     openDiff: "Shows that comparison in VS Code's diff editor.",
-    saveAsTest: "Writes a step as a Vitest, Jest or pytest test.",
+    saveAsTest: "Writes a step as a test for Vitest, Jest, `node --test` or pytest.",
   },
   "The state": {
     editState: "Opens the state in a JSON tab. Saving the tab applies the edit.",
@@ -62,7 +62,7 @@ export const COMMAND_GROUPS = {
     refreshThreads: "Looks for graphs and threads again.",
   },
   "An application's threads": {
-    importApplicationThread: "Copies a thread from your application's checkpointer.",
+    importApplicationThread: "Copies a thread from your application's checkpointer, or from a LangGraph Server.",
     applyToSource: "Appends the state in view to the thread that it was copied from.",
   },
 };
