@@ -25,6 +25,10 @@ const NEXT: Record<string, string> = {
   "node-threw": "fix the node, save it, and call run_node again.",
 };
 
+export function inArguments(text: string): string {
+  return IN_ARGUMENTS.reduce((worded, [flag, name]) => worded.replace(flag, name), text);
+}
+
 export function refusalOf(error: unknown, reword: (text: string) => string): Answer {
   if (error instanceof OwnRefusal) return { lead: error.message };
   if (!(error instanceof UserError))
@@ -33,10 +37,9 @@ export function refusalOf(error: unknown, reword: (text: string) => string): Ans
       data: messageOf(error),
       next: "try again. list_threads shows what is stored.",
     };
-  const message = IN_ARGUMENTS.reduce((text, [flag, name]) => text.replace(flag, name), reword(error.message));
   return {
     lead: `That did not work (${error.code}).`,
-    data: message + placeText(error.source),
+    data: inArguments(reword(error.message)) + placeText(error.source),
     next: NEXT[error.code] ?? "put that right, and call this tool again.",
   };
 }

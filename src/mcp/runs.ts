@@ -7,7 +7,7 @@ import { Unattended } from "../session/unattended/unattended";
 import { within } from "../session/within";
 import { idText, type Answer } from "./answer";
 import { mcpErrors } from "./errors";
-import { refusalOf } from "./refusals";
+import { inArguments, refusalOf } from "./refusals";
 import type { Caller } from "./service";
 import type { Workspace } from "./workspace";
 
@@ -27,6 +27,7 @@ const TIMED_OUT = /timed?[ -]?out|deadline/i;
 
 export class Run {
   outcome?: Outcome;
+  isCancelled = false;
   readonly ended: Promise<void>;
   private readonly turn: Unattended;
   private readonly began = performance.now();
@@ -34,7 +35,7 @@ export class Run {
   private readonly texts = { output: "", notices: "" };
   private steps = 0;
   private doing = "loading the code";
-  private isCancelled = false;
+  private isOpen = true;
 
   constructor(
     readonly id: string,
@@ -49,7 +50,7 @@ export class Run {
   /** The graph's process is ended, and the finished steps stay. */
   async cancel(): Promise<void> {
     this.isCancelled ||= !this.outcome;
-    await this.turn.close();
+    await this.close();
     await this.ended;
   }
 
@@ -77,6 +78,7 @@ export class Run {
 
   get interim(): Answer {
     const { id, subject } = this;
+    this.learnCredentials();
     const thread = subject.threadId === undefined ? "" : ` on thread ${idText(subject.threadId)}`;
     return this.withTexts({
       lead: `Run ${id}${thread} is still running, after ${this.age}.`,
@@ -98,8 +100,23 @@ export class Run {
       outcome = this.isCancelled ? this.cancellation : { ...refusalOf(error, workspace.options.reword), isError: true };
     }
     // The thread is free again by the time that the client hears of it.
-    await turn.close().catch(() => {});
+    await this.close().catch(() => {});
     this.outcome = this.withTexts(outcome);
+  }
+
+  private async close(): Promise<void> {
+    try {
+      if (this.isOpen) await this.turn.session.look(() => this.learnCredentials());
+    } finally {
+      this.isOpen = false;
+      await this.turn.close();
+    }
+  }
+
+  /** Those in the thread, which the program may have printed. */
+  private learnCredentials(): void {
+    const { session } = this.turn;
+    if (this.isOpen && session.isLoaded) this.workspace.learnThread(session.focus.thread, session.target.project.cwd);
   }
 
   private get cancellation(): Answer {
@@ -118,7 +135,7 @@ export class Run {
       text.trim() && `${title}\n${indented(text, 1).replaceAll("\n      ", "\n  ")}`;
     const parts = [
       outcome.data,
-      part("Notices of the debugger", this.workspace.options.reword(notices)),
+      part("Notices of the debugger", inArguments(this.workspace.options.reword(notices))),
       part("The program printed", stripVTControlCharacters(output)),
     ];
     return { ...outcome, data: parts.filter(Boolean).join("\n\n") };
@@ -175,6 +192,11 @@ export class Runs {
       id,
       this.all.map((each) => each.id),
     );
+  }
+
+  /** A client does not wait for the end of what it cancels, and its next call must find the thread free. */
+  async cancellations(): Promise<void> {
+    await Promise.all(this.all.filter(({ isCancelled }) => isCancelled).map(({ ended }) => ended));
   }
 
   async close(): Promise<void> {

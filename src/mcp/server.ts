@@ -1,6 +1,7 @@
 /** The tools of the coding agents' server: their listing, and one call from its arguments to its text. */
 import * as z from "zod";
-import { answerText } from "./answer";
+import { cut } from "../session/digest/fit";
+import { answerText, PAGE_LENGTH } from "./answer";
 import { mcpErrors } from "./errors";
 import { refusalOf } from "./refusals";
 import { Runs, type Outcome } from "./runs";
@@ -48,10 +49,13 @@ export class ToolServer implements ToolService {
     try {
       const tool = TOOLS.find((each) => each.name === name)!;
       const args = argumentsOf(tool, given);
+      await this.runs.cancellations();
       const outcome = await tool.work(args, { workspace, runs: this.runs, caller });
       return resultOf(outcome, typeof args.page === "number" ? args.page : 1);
     } catch (error) {
-      return resultOf({ ...refusalOf(error, workspace.options.reword), isError: true });
+      const { data = "", ...refusal } = refusalOf(error, workspace.options.reword);
+      // No call gives a second page of it.
+      return resultOf({ ...refusal, data: cut(workspace.hide(data), PAGE_LENGTH), isError: true });
     }
   }
 

@@ -7,6 +7,7 @@ import { isFile, isInside } from "../project/files";
 import { isPythonEnvironment, SKIPPED_FOLDERS } from "../project/skipped-folders";
 import type { Launch } from "../protocol/client/launch";
 import type { ThreadSummary } from "../protocol/client/views";
+import { messageOf } from "../protocol/errors";
 import { DEFAULT_STORAGE, STORE_FILE } from "../protocol/names";
 import { hiddenIn, learnEnvironment, learnThread } from "../session/credentials/for-readers";
 import { hidden } from "../session/credentials/hide";
@@ -55,14 +56,18 @@ export class Workspace {
 
   readonly hide = (text: string): string => hiddenIn(text, this.secrets);
 
-  /** Newest first. */
-  async threads(): Promise<Listed[]> {
+  /** Newest first. A project below the folder whose store does not open is left out, so that the others still work. */
+  async threads(onLeftOut: (problem: string) => void = () => {}): Promise<Listed[]> {
     const { cwd, storage, envFile } = this.options;
     const all: Listed[] = [];
     for (const project of storage === DEFAULT_STORAGE ? foldersIn(cwd, DEEPEST_PROJECT) : [cwd]) {
       if (!isFile(join(resolve(project, storage), STORE_FILE))) continue;
       const folder = relative(cwd, project).replaceAll(sep, "/");
-      const threads = await this.inStore(project, (store) => store.threads());
+      const threads = await this.inStore(project, (store) => store.threads()).catch((error: unknown) => {
+        if (project === cwd) throw error;
+        onLeftOut(messageOf(error));
+        return [];
+      });
       for (const graph of new Set(threads.map((thread) => thread.graph)))
         learnEnvironment(this.secrets, graph, { cwd: project, envFile });
       for (const thread of threads) {

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { ToolServer } from "../../src/mcp/server";
 import type { ServerOptions } from "../../src/mcp/workspace";
 import { launchAttributes } from "../../src/protocol/client/launch";
-import { DEFAULT_STORAGE } from "../../src/protocol/names";
+import { DEFAULT_STORAGE, STORE_FILE } from "../../src/protocol/names";
 import { scratchFolder } from "../support/dap";
 import { IN_PROCESS, inProcessLink, type Importer } from "../support/in-process";
 import { debug, FIXTURES } from "../support/language";
@@ -37,7 +37,7 @@ function serverOn(importer: Importer = (file) => import(/* @vite-ignore */ file)
   const call = caller(false);
   const run = (name: string, input: object = {}, more = {}) =>
     call("run_graph", { graph: `flows.ts:${name}`, threadId: name, input, ...more });
-  return { call, refusal: caller(true), run, runners, counts, storage };
+  return { server, call, refusal: caller(true), run, runners, counts, storage };
 }
 
 /** In a folder of its own, as `graph.ts:graph`. */
@@ -203,5 +203,40 @@ test("a long run is asked about later, and a workspace's graph runs in its own p
   await expect.poll(() => call("list_threads")).toMatch(/of shop\/graph.ts:graph: running/);
   release();
   await expect.poll(() => call("check_run")).toMatch(/has finished[^]*of graph.ts:graph[^]*n: 2/);
+  mkdirSync(join(cwd, "old", DEFAULT_STORAGE), { recursive: true });
+  writeFileSync(join(cwd, "old", DEFAULT_STORAGE, STORE_FILE), "no database ".repeat(100));
+  expect(await call("list_threads")).toMatch(/is damaged[^]*of shop\/graph.ts:graph: end/);
   expect(await call("read_value", { graph: "shop/graph.ts", path: "n" })).toContain("\n2\n");
+});
+
+test("no credential is in a run's output, an indented value or a list of threads, and a cancelled thread is free", async () => {
+  const [typed, lines] = ["Tq81mVx0pLk3", ["MIIEvQIBADANBgkq1", "hkiG9w0BAQEFAASC2"]];
+  let onWait!: () => void;
+  const waiting = new Promise<void>((resolve) => (onWait = resolve));
+  const State = Annotation.Root({ api_key: Annotation<string>, pem: Annotation<string>, n: Annotation<number> });
+  const graph = new StateGraph(State)
+    .addNode("sign", () => ({ pem: lines.join("\n") }))
+    .addNode("wait", ({ n }) => (n ? {} : new Promise<never>(() => onWait())))
+    .addEdge(START, "sign")
+    .addEdge("sign", "wait")
+    .compile();
+  const { link } = inProcessLink(() => ({ graph }));
+  const printing: typeof link = (project, output) => (output("stdout", `got ${typed}\n`), link(project, output));
+  const { server, call, cwd, storage } = serverOf(graph, { link: printing });
+  writeFileSync(join(cwd, ".env"), `SIGNING_KEY="${lines.join("\n")}"\n`);
+
+  const cancel = new AbortController();
+  const args = { graph: "graph.ts:graph", threadId: "t", input: { api_key: typed } };
+  const cancelled = server.call("run_graph", args, { signal: cancel.signal, progress() {} });
+  await waiting;
+  cancel.abort();
+  const [{ text }, finished] = await Promise.all([
+    cancelled,
+    call("continue_thread", { threadId: "t", values: { n: 1 } }),
+  ]);
+  expect([text, finished]).toEqual([expect.stringContaining("got [hidden]"), expect.stringContaining("has finished")]);
+  const again = await call("continue_thread", { threadId: "t" });
+  expect(again).toContain("No step is left to run there. To run one again, give fromStep.");
+  const listed = await serverOf(graph, { storage }).refusal("show_thread", { threadId: "u" });
+  expect(finished + listed + (await call("search_thread", { text: "hkiG" }))).not.toMatch(/Tq81mV|MIIEvQ|AQEFAA/);
 });

@@ -60,7 +60,8 @@ export const listThreads = tool({
   arguments: { graph, skip: z.number().int().min(0).optional().describe("How many of the newest to leave out") },
   async work({ graph, skip = 0 }, { workspace, runs }) {
     const { cwd } = workspace.options;
-    const all = await workspace.threads();
+    const problems: string[] = [];
+    const all = await workspace.threads((problem) => problems.push(problem));
     const threads = graph === undefined ? all : threadsOfGraph(all, cwd, graph);
     if (graph !== undefined && threads.length === 0 && !isFile(placeOf(cwd, graph)?.file ?? ""))
       throw unknownGraph(`There is no graph ${graph}.`, cwd);
@@ -83,7 +84,7 @@ export const listThreads = tool({
       end < threads.length ? ` These are ${skip + 1} to ${end}. For the rest, call again with skip: ${end}.` : "";
     return {
       lead: `${counted(threads.length, "thread")}.${more}${going.join("")}`,
-      data: rows.join("\n"),
+      data: [...problems, ...rows].join("\n"),
       next: threads.length > 0 ? "show_thread with a threadId." : "run_graph makes one.",
     };
   },

@@ -9,7 +9,7 @@ import { factsOf } from "../../store/value-facts";
 import { identityNamed } from "../application/graph-key";
 import { mapLeaves } from "./leaves";
 import { credentialsIn, kindOf } from "./rules";
-import { Secrets } from "./secrets";
+import { Replacements, Secrets } from "./secrets";
 
 interface Folder {
   cwd: string;
@@ -23,6 +23,7 @@ const NO_WORDS = /^(?=.*\d)(?=.*\D)\S+$|^\S{16,}$/;
 const LONG_AND_RANDOM = /^(?=.*\d)[\w+/=-]{24,}$/;
 /** Fewer of a credential's characters turn up by chance, and give nothing away. */
 const SHORTEST_PART = 6;
+const SHORTEST_LINE = 8;
 
 export function hidingFor(thread: Thread, folder: Folder): (text: string) => string {
   const secrets = new Secrets();
@@ -76,10 +77,11 @@ export function learnJson(secrets: Secrets, json: Json): void {
 
 /** The text may have been shortened, so the part of a credential beside a `…` goes too. */
 export function hiddenIn(text: string, secrets: Secrets): string {
-  const known = secrets.certain.texts;
+  const lines = linesOf(secrets.certain.texts);
+  const known = [...secrets.certain.texts, ...lines.texts];
   const longest = (lengthOf: (secret: string) => number): number =>
     known.reduce((most, secret) => Math.max(most, lengthOf(secret)), 0);
-  const pieces = secrets.hide(text).split("…");
+  const pieces = lines.replace(secrets.hide(text)).split("…");
   return pieces
     .map((piece, at) => {
       const start = at > 0 ? longest((secret) => partAtStart(piece, secret)) : 0;
@@ -88,6 +90,16 @@ export function hiddenIn(text: string, secrets: Secrets): string {
       return end > 0 ? rest.slice(0, -end) + HIDDEN : rest;
     })
     .join("…");
+}
+
+/** A text that was indented, or made one line of, has other white space than the credential in it. */
+function linesOf(credentials: string[]): Replacements {
+  const lines = new Replacements();
+  for (const credential of credentials.filter((each) => /\s/.test(each))) {
+    const forms = [credential, ...credential.split("\n")].flatMap((part) => [part, part.replace(/\s+/g, " ")]);
+    for (const form of forms) if (form.trim().length >= SHORTEST_LINE) lines.add(form.trim(), HIDDEN);
+  }
+  return lines;
 }
 
 function partAtStart(piece: string, secret: string): number {

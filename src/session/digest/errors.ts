@@ -10,8 +10,9 @@ function listed(rows: string[]): string {
   return [...rows.slice(0, MOST_LISTED), ...rest].map((row) => `\n  ${line(row, 400)}`).join("");
 }
 
+/** Without their previews, as an input may have a credential. */
 const threadRows = (threads: ThreadSummary[]): string =>
-  listed(threads.map(({ id, graph, name, preview }) => `${id} of ${graph}: ${line(name ?? preview, 60)}`));
+  listed(threads.map(({ id, graph, name, updatedAt }) => `${id} of ${graph}: ${line(name ?? updatedAt, 60)}`));
 
 export const digestErrors = {
   nothingStored: (folder: string) =>

@@ -77,8 +77,9 @@ export async function continueThread(
   if (values && isAtInput) await run.go("next", {});
   if (values) await perform(session, "langgraph/edit", { values });
   if (values && isAtInput && session.status().canAskRouter) await perform(session, "langgraph/askRouter", {});
-  if (answer === undefined) await run.go("continue", {});
-  else await giveAnswer(run, answer, values !== undefined || hasSettings);
+  if (answer !== undefined) return giveAnswer(run, answer, values !== undefined || hasSettings);
+  if (session.status().isAtEnd) run.tell("No step is left to run there. To run one again, give --from-step.");
+  await run.go("continue", {});
 }
 
 function check(session: Debugger, given: TypedSettings, answer: Json | undefined): void {
