@@ -1,5 +1,7 @@
 /** Builds an error again from its record, so that a handler or a retry policy takes it as it did the real one. */
+import { createRequire } from "node:module";
 import type { CallVerdict } from "../../../protocol/runner/call-gate";
+import { usesImport } from "../loading/import-entry";
 import { instancesOf } from "./internals/instances";
 
 const prototypes = new Map<string, object>([["", Error.prototype]]);
@@ -19,11 +21,20 @@ export function actedError(message: string, type: CallVerdict["errorType"] = { n
   if (errorClass === "DOMException") return new DOMException(message, name);
   if (!prototypes.has(errorClass)) {
     const isIt = (each: Error): boolean => Object.hasOwn(each, "constructor") && chainOf(each) === errorClass;
-    prototypes.set(errorClass, instancesOf(Error.prototype).find(isIt) ?? Error.prototype);
+    const copies = instancesOf(Error.prototype).filter(isIt);
+    // A package may be loaded both by `require` and by `import`, and the graph knows one set of its classes.
+    const own = copies.length > 1 && copies.find((copy) => isRequired(copy.constructor) !== usesImport());
+    prototypes.set(errorClass, own || (copies[0] ?? Error.prototype));
   }
   const error = Object.setPrototypeOf(new Error(message), prototypes.get(errorClass)!) as Error;
   if (error.name !== name) Reflect.defineProperty(error, "name", { value: name, writable: true, configurable: true });
   error.stack = String(error);
   if (status !== undefined) Reflect.set(error, "status", status);
   return error;
+}
+
+function isRequired(kind: { name: string }): boolean {
+  return Object.values(createRequire(__filename).cache).some(
+    (module) => Object.getOwnPropertyDescriptor(Object(module?.exports), kind.name)?.value === kind,
+  );
 }
