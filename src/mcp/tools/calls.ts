@@ -6,13 +6,15 @@ import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { messageType } from "../../session/conversation";
+import type { Secrets } from "../../session/credentials/secrets";
 import { indented } from "../../session/digest/fit";
 import { allSteps, rootSteps, sceneOfStep, shortNames, stepNamed, type Step } from "../../session/digest/steps";
 import { errorLine, framesOf } from "../../session/digest/texts";
 import { callsOf } from "../../session/inspect/calls";
+import { promptAgainstState } from "../../session/inspect/model-calls/against-state";
 import { promptOf } from "../../session/inspect/model-calls/prompt";
 import { modelCallView } from "../../session/inspect/model-calls/views";
-import { counted } from "../../session/inspect/story/wording";
+import { counted, line } from "../../session/inspect/story/wording";
 import type { Scene } from "../../session/scene";
 import { idText } from "../answer";
 import { mcpErrors } from "../errors";
@@ -21,6 +23,7 @@ import { titlesOf } from "./state";
 import { wholeJson } from "./values";
 
 const MOST_LISTED = 40;
+const MOST_UNLIKE = 5;
 /** What of a message reaches the model beside its content. */
 const TOLD_FIELDS = ["name", "tool_call_id", "tool_calls", "invalid_tool_calls"];
 
@@ -35,7 +38,7 @@ export const showCall = tool({
   name: "show_call",
   kind: "query",
   description:
-    "A model call as the model saw it, whole: system prompt, tools with their descriptions, settings, messages, the reply, and what changed since its last call. Or a tool call's arguments and result.",
+    "A model call as the model saw it, whole: system prompt, tools with their descriptions, settings, messages, the reply, and how it differs from the state and from its last call. Or a tool call's arguments and result.",
   arguments: {
     ...onThread,
     step: step.optional().describe("Default: the last that called a model"),
@@ -65,6 +68,10 @@ export const showCall = tool({
       const lines = [
         `${titlesOf(head)(step)}, ${callTitle(call, at)}`,
         ...part("Error", error ? [`${errorLine(error)}\n${framesOf(error)}`] : []),
+        ...part(
+          "Unlike the state, so the node or a middleware's wrapModelCall did this",
+          unlikeState(thread, call, workspace.secrets),
+        ),
         ...(isModel(call) ? promptLines(thread, call, changes()) : part("Arguments", [textOf(thread, input)])),
         ...part(isModel(call) ? "Reply" : "Result", output === undefined ? [] : [textOf(thread, output)]),
         ...part("The step's calls", calls.length > 1 ? calls.map(callTitle).slice(0, MOST_LISTED) : []),
@@ -97,6 +104,15 @@ function promptLines(thread: Thread, call: CallRecord, changes: string[]): strin
       "Messages",
       items.slice(leading).map((item) => textOf(thread, item)),
     ),
+  ];
+}
+
+function unlikeState(thread: Thread, call: CallRecord, secrets: Secrets): string[] {
+  const { added, leftOut } = promptAgainstState(thread, call, secrets);
+  const said = (hash: Hash): string => line(textOf(thread, hash));
+  return [
+    ...leftOut.slice(0, MOST_UNLIKE).map((hash) => `not sent: ${said(hash)}`),
+    ...added.slice(0, MOST_UNLIKE).map((hash) => `only sent: ${said(hash)}`),
   ];
 }
 

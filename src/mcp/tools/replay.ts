@@ -4,11 +4,13 @@ import * as z from "zod";
 import { isFile, isFolder } from "../../project/files";
 import { counted } from "../../session/inspect/story/wording";
 import { perform } from "../../session/operations";
-import { replayText } from "../../session/replay/report";
+import { replayText, titleOf } from "../../session/replay/report";
 import { threadsOfGraph } from "../../session/digest/choice";
 import type { Answer } from "../answer";
 import { graph, name, tool } from "../tool";
 import { listingGraphs } from "./listing";
+
+const MOST_NAMED = 20;
 
 export const replayThreads = tool({
   name: "replay_threads",
@@ -40,13 +42,17 @@ export const replayThreads = tool({
         // For the credentials in their states, which a difference may quote.
         for (const thread of stored)
           if (different.some(({ id }) => id === thread.id)) await workspace.read(thread, () => {});
+        const named = results.map((result) => ({ ...result, file: result.file && relative(cwd, result.file) }));
+        const same = named.filter(({ outcome }) => outcome === "same").slice(0, MOST_NAMED);
         return {
           lead: `${counted(results.length, "thread")} replayed: ${results.length - different.length} same, ${different.length} different.`,
-          data: replayText(results.map((result) => ({ ...result, file: result.file && relative(cwd, result.file) }))),
+          data: [replayText(named), ...(same.length > 0 ? [`The same: ${same.map(titleOf).join(", ")}`] : [])].join(
+            "\n",
+          ),
           next:
             different.length > 0
               ? "show_thread with that threadId and step has what is on record. If a difference is the fix that you meant, continue_thread with that fromStep records the new behaviour."
-              : "nothing on record has changed. run_graph tries a new input.",
+              : "today's code repeats each thread's current branch, which after continue_thread is the new one. run_graph tries a new input.",
         };
       })
       .wait(caller);

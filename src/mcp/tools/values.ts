@@ -117,11 +117,11 @@ export const searchThread = tool({
         "Taken out of one key": removed,
       });
       return {
-        lead: `In thread ${idText(head.thread.id)}, the text came in at ${counted(matches.length, "place")} and was lost at ${lost.length}.`,
+        lead: `In thread ${idText(head.thread.id)}, the text came in at ${counted(matches.length, "place")} and the state lost it at ${lost.length}.`,
         data: sections.flatMap(([title, hits]) => (hits.length > 0 ? [title, ...hits.map(rowOf)] : [])).join("\n"),
         next:
           matches.length > 0
-            ? "show_thread with an id in brackets as `step`."
+            ? "show_thread with an id in brackets as `step`. A prompt may lack what the state has: show_call says so."
             : "try a shorter text, or another thread.",
       };
     });

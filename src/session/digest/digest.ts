@@ -5,6 +5,7 @@ import type { Thread } from "../../store/thread";
 import { conversationItems } from "../conversation";
 import { findingsOnBranch } from "../inspect/queries";
 import { cycleOf, stopEventOf } from "../inspect/status";
+import { storyOf } from "../inspect/story/story";
 import { counted, line } from "../inspect/story/wording";
 import { stateChildren } from "../inspect/tree";
 import { openInterrupts } from "../position";
@@ -75,7 +76,12 @@ function threadDigest(scene: Scene, isForTool: boolean): Parts {
   const name = thread.name ? ` (${JSON.stringify(thread.name)})` : "";
   const others = hasBranches ? " on the current branch. Its other branches are not shown" : "";
   const findings = distinctFindings(findingsOnBranch(scene)).map((each) => ({ text: indented(findingText(each), 1) }));
-  const title = cut(`Thread ${thread.id}${name} of ${thread.graph}\n${counts.join(", ")}${others}.`, ROOM.title);
+  const unlisted = made.filter(
+    (record) => record.nodes.length > 0 && storyOf(thread, scene.shapes, record).bookkeeping,
+  );
+  const note =
+    unlisted.length > 0 ? ` Not listed: ${counted(unlisted.length, "step")} of middleware's bookkeeping.` : "";
+  const title = cut(`Thread ${thread.id}${name} of ${thread.graph}\n${counts.join(", ")}${others}.${note}`, ROOM.title);
   const rows = storyRows(scene, steps, shortNames(thread));
   const state = fitted(section("State", stateRows(scene)), ROOM.state);
   const found = fitted(section("Findings", findings), ROOM.findings);

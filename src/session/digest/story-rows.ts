@@ -101,6 +101,7 @@ function stepRow({ thread, shapes }: Scene, step: Step, nameOf: Namer): Row | un
   const lines = [
     `${title} [${nameOf(step)}]${facts.length > 0 ? ` (${facts.join(", ")})` : ""}`,
     ...happenings.map((happening) => happeningText(happening, hasSeveral)),
+    ...(!isOpen && !isEdit && happenings.length === 0 ? ["changed nothing"] : []),
     ...(!isOpen && story.more ? [`and ${story.more} more`] : []),
   ];
   const isNotable =
