@@ -62,8 +62,11 @@ export function servedRun(
 
 /** For a call that was given no context. Nothing where the schema would refuse it, so that the graph still runs. */
 function contextFrom(configurable: JsonObject = {}, schema: JsonObject = {}): JsonObject | undefined {
-  const { properties } = schema;
-  if (!neededKeys(schema).every((key) => key in configurable)) return undefined;
-  if (!isObject(properties)) return configurable;
-  return Object.fromEntries(Object.entries(configurable).filter(([key]) => Object.hasOwn(properties, key)));
+  return neededKeys(schema).every((key) => key in configurable) ? declaredIn(configurable, schema) : undefined;
+}
+
+/** All of it, where the schema lists no keys. */
+export function declaredIn(given: JsonObject = {}, { properties }: JsonObject = {}): JsonObject {
+  if (!isObject(properties)) return given;
+  return Object.fromEntries(Object.entries(given).filter(([key]) => Object.hasOwn(properties, key)));
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, inject, test } from "vitest";
 import { isRunning } from "../support/is-running";
+import { startProxy } from "../support/proxy";
 import { appears, disappears, hasCount, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
@@ -72,6 +73,27 @@ test("F5 runs a launch configuration, and a breakpoint set on the diagram holds"
   await shows(sideBar().locator(".debug-breakpoints"), "retrieve");
   await variablesShow("State", "budget = 3");
   await editor.shortcut("removeBreakpoints");
+});
+
+test("a server that launch.json names is sent nothing until its address is confirmed", async () => {
+  const server = await startProxy("");
+  server.fault = (_, response) => response.writeHead(403).end();
+  editor.writeFile("served.ts", graphWith("return {};"));
+  await launchWithF5("served.ts", {
+    graph: "served.ts",
+    importFrom: server.address,
+    env: { LANGGRAPH_API_KEY: "k-1" },
+  });
+  const dialog = editor.page.locator(".monaco-dialog-box");
+  await shows(dialog, `Connect to ${server.address}?`);
+  await editor.choose("Cancel");
+  await disappears(dialog);
+  await editor.command("Debug: Start Debugging");
+  await shows(dialog, 'The launch configuration "served.ts" names this server');
+  expect(server.requests).toEqual([]);
+  await editor.choose("Connect");
+  await shows(editor.graph.locator("body"), "refused the API key");
+  expect(server.requests.map(({ headers }) => headers["x-api-key"])).toEqual(["k-1"]);
 });
 
 test("a line breakpoint in a .ts node is hit with its locals, beside the diagram", async () => {

@@ -10,7 +10,7 @@ import { startServer, type Server } from "../support/langgraph-server";
 import { attributesFor, debug, FIXTURES, LANGUAGES } from "../support/languages";
 import { startProxy, type Fault } from "../support/proxy";
 
-const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown"];
+const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown", "greeting"];
 const KEY = "lsv2_pt_0f1e2d3c4b5a";
 
 const says = (content: string) => ({ messages: [{ role: "user", content }] });
@@ -100,6 +100,7 @@ describe.each(LANGUAGES)("a $name server", (language) => {
 
     // The router makes the Sends again, here and on the server.
     await client.rewindTo("tools");
+    await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(/drop the open interrupt of "tools"/);
     await client.go("langgraph/setValue", { path: ["messages", 1, "tool_calls", 1, "args", "order"], value: 8 });
     expect((await apply(client)).notices.join()).toContain('interrupt of "tools" is closed');
     await run(asking, "agent", { input: null });
@@ -111,6 +112,23 @@ describe.each(LANGUAGES)("a $name server", (language) => {
       { id: asking, status: "interrupted", graphId: "agent" },
       { id: stuck, status: "idle", preview: "Hi" },
     ]);
+  });
+
+  test("a turn goes on with the context that resumed it last, and an update that a reducer refuses is passed over", async () => {
+    const settings = (user: string) =>
+      language.name === "Python" ? { config: { configurable: { user, tier: "gold" } } } : { context: { user } };
+    const threadId = await threadAfter(
+      "greeting",
+      { input: { names: ["Al"] }, ...settings("Ada") },
+      { command: { resume: "Hello" }, ...settings("Bo") },
+    );
+    const client = await open("greeting", threadId);
+    expect(client.output("important")).toContain("resumed with another context");
+    expect(await client.go("langgraph/resume", { value: "!" })).toBe("end");
+    expect(await client.values()).toEqual({ names: ["Al", "Hello Bo!"] });
+    await client.go("langgraph/setValue", { path: ["names"], value: ["Cy", "Al"] });
+    await apply(client);
+    expect(await stateOf(threadId)).toMatchObject({ values: { names: ["Cy", "Al"] }, next: [] });
   });
 
   test("a subgraph goes on with its earlier answer, into a join, and is repaired from inside", async () => {

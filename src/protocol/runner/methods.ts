@@ -321,7 +321,7 @@ export const runnerMethods = {
       channels: z.record(z.string(), hash),
       tasks: z.array(gateTask),
       blobs,
-      error: z.string().optional(),
+      problem: z.string().optional(),
     }),
   },
   /** The id of the interrupt that the task with this namespace raises after so many answers. */

@@ -34,7 +34,7 @@ export async function tryUpdate(
         : await updated(libraries, graph as unknown as Graph, saved, values, asNode);
     return { channels: mapValues(channels, (value) => snapshots.take(value).hash), tasks, blobs };
   } catch (error) {
-    return { channels: {}, tasks: [], blobs: {}, error: messageOf(error) };
+    return { channels: {}, tasks: [], blobs: {}, problem: messageOf(error) };
   }
 }
 

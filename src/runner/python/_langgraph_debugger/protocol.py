@@ -935,7 +935,7 @@ class TryUpdateResult(TypedDict):
     channels: dict[str, str]
     tasks: list[GateTask]
     blobs: dict[str, str]
-    error: NotRequired[str]
+    problem: NotRequired[str]
 
 
 def try_update_result(
@@ -943,11 +943,11 @@ def try_update_result(
     channels: dict[str, str],
     tasks: list[GateTask],
     blobs: dict[str, str],
-    error: str | None = None,
+    problem: str | None = None,
 ) -> TryUpdateResult:
     built: TryUpdateResult = {"channels": channels, "tasks": tasks, "blobs": blobs}
-    if error is not None:
-        built["error"] = error
+    if problem is not None:
+        built["problem"] = problem
     return built
 
 

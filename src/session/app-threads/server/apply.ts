@@ -56,7 +56,10 @@ export async function planUpdate(
 
   const notices = [...change.notices, ...update.notices];
   const live = tip.get(cursor.namespace)!;
-  for (const { name } of live.tasks.filter((task) => task.interrupts?.length && !hasFinished(live, task)))
+  const asking = live.tasks.filter((task) => task.interrupts?.length && !hasFinished(live, task));
+  // Rewound to just before the question, with no edit: closing it is all that the update would do.
+  if (asking.length > 0 && cursor.id === base.id) throw serverErrors.dropsQuestion(asking.map(({ name }) => name));
+  for (const { name } of asking)
     notices.push(`The open interrupt of "${name}" is closed on the server, as it is not open here.`);
   const hasBegun = (task: ServerTask): boolean =>
     hasFinished(live, task) || tip.has(namespaceOf(cursor.namespace, task));

@@ -1,5 +1,4 @@
 /** Copies a server's thread. All of it is read before any is stored, so a failure leaves no half thread. */
-import { isPython } from "../../../project/graph-place";
 import type { Thread } from "../../../store/thread";
 import { hidden, placesIn } from "../../credentials/hide";
 import { Draft } from "../../edit/draft";
@@ -11,7 +10,7 @@ import type { ServerThread } from "./answers";
 import type { Connection } from "./connection";
 import { serverErrors } from "./errors";
 import { Gaps } from "./gaps";
-import { HistoryReader } from "./history";
+import { HistoryReader, type ReadState } from "./history";
 import { JsonWriter } from "./json-values";
 import { LocalCode } from "./local-code";
 import { Rebuilder } from "./rebuild";
@@ -47,11 +46,13 @@ export async function copyFromServer(
   const hasWaiting = Boolean(shape.joins?.length) || shape.nodes.some(({ deferred }) => deferred);
   const isSequel = !hasWaiting && thread.checkpoints.get(updatedId ?? "")?.namespace === "";
   await history.read(shape, isSequel ? updatedId : undefined);
-  const { file, graphId } = target.project;
-  const runs = await Runs.of(server, found, isPython(file) && graphId !== undefined);
+  const runs = await Runs.of(server, found, target);
   const settings = new Map(history.states.map((state) => [state.id, runs.settingsOf(state)]));
+  const openTurn = openTurnIn(history.states);
+  const resumed = openTurn && runs.settingsOnResuming(openTurn);
   // Before the routers get them, and the metadata that repeats them is stored.
-  for (const each of settings.values()) target.secrets.addSettings(each);
+  for (const each of [...settings.values(), resumed]) if (each) target.secrets.addSettings(each);
+  if (resumed) settings.set(openTurn.id, resumed);
 
   const runner = await target.runner();
   const { values } = draft;
@@ -74,7 +75,7 @@ export async function copyFromServer(
   const news = await merge(target, thread, { name: server.address }, copy, () => {
     for (const [id, given] of settings) {
       const turn = thread.checkpoints.has(id) ? thread.turnOf(id) : undefined;
-      if (turn?.id !== id || turn.settings) continue;
+      if (turn?.id !== id || !given || (turn.settings && id !== openTurn?.id)) continue;
       thread.putTurn({ ...turn, settings: hidden(given, target.secrets), places: placesIn(given) });
     }
   });
@@ -88,7 +89,25 @@ export async function copyFromServer(
     if (open.includes(path)) gaps.add("unreadable", path);
     else tell(`The server cannot show the subgraph that "${path}" calls, so its steps are left out.`);
   }
-  if (gaps.sentences.length > 0) transfer.warn(gaps.sentences.join(" "));
+  const isRunGone = openTurn?.metadata.run_id !== undefined && !settings.get(openTurn.id);
+  const warnings = [...gaps.sentences, ...(resumed ? [RESUMED_NOTE] : isRunGone ? [NO_SETTINGS_NOTE] : [])];
+  if (warnings.length > 0) transfer.warn(warnings.join(" "));
 }
 
+/** The state at which the newest turn began, unless that has ended. */
+function openTurnIn(states: ReadState[]): ReadState | undefined {
+  const byId = new Map(states.map((state) => [state.id, state]));
+  let state = states.findLast(({ namespace }) => namespace === "");
+  if (state?.tasks.length === 0) return undefined;
+  while (state && state.metadata.source !== "input") {
+    byId.delete(state.id);
+    state = byId.get(state.parentId ?? "");
+  }
+  return state;
+}
+
+const RESUMED_NOTE =
+  "The newest turn was resumed with another context or configurable than it began with. Here all of it has the later ones.";
+const NO_SETTINGS_NOTE =
+  "The server does not give the context and configurable of the newest turn, so it goes on with those of this launch.";
 const TYPES_NOTE = "A server sends JSON: but for messages, a value has only the type that the state's schema declares.";

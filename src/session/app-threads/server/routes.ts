@@ -58,7 +58,7 @@ export class Routes {
 
   private route(state: ReadState, name: string, values = state.values): Promise<Value[] | undefined> {
     const graphPath = state.isSeenThroughRoot ? [] : state.graphPath;
-    return this.from.code.route([...graphPath, name], values, this.from.runs.settingsOf(state));
+    return this.from.code.route([...graphPath, name], values, this.from.runs.settingsOf(state) ?? {});
   }
 
   /** Of what came next without an edge, a task gets what it is the first to be able to choose. */

@@ -1,9 +1,12 @@
 /** What only a thread's runs have: each turn's input and settings, and the answers that a pending task has had. */
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { isPython } from "../../../project/graph-place";
 import type { TurnSettings } from "../../../protocol/client/views";
 import type { Json, JsonObject } from "../../../protocol/values";
 import { isObject } from "../../../values/forms";
+import { declaredIn } from "../../served";
+import type { Target } from "../../targets/target";
 import { serverRun, type ServerRun, type ServerThread } from "./answers";
 import { isRefusal, type Connection } from "./connection";
 import type { ReadState } from "./history";
@@ -21,31 +24,57 @@ export class Runs {
     private readonly thread: ServerThread,
     /** Oldest first. */
     private readonly runs: ServerRun[],
-    private readonly isMirrored: boolean,
+    private readonly target: Pick<Target, "project" | "description">,
   ) {
     this.byId = new Map(runs.map((run) => [run.run_id, run]));
   }
 
-  /** `isMirrored`: a local run gets one of `configurable` and `context` as both, as on Python's server. */
-  static async of(server: Connection, thread: ServerThread, isMirrored: boolean): Promise<Runs> {
+  static async of(server: Connection, thread: ServerThread, target: Runs["target"]): Promise<Runs> {
     const runs: ServerRun[] = [];
     for (let page = await runsOf(server, thread); ; page = await runsOf(server, thread, runs.length)) {
       runs.push(...page);
       if (page.length < PAGE_SIZE) break;
     }
     runs.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
-    return new Runs(thread, runs, isMirrored);
+    return new Runs(thread, runs, target);
   }
 
   inputOf(state: ReadState): Json | undefined {
     return this.runOf(state)?.kwargs?.input ?? undefined;
   }
 
-  /** The thread's own are those of its newest run, and stand in for a run that was deleted. */
-  settingsOf(state: ReadState): TurnSettings {
-    const { config = this.thread.config, context } = this.runOf(state)?.kwargs ?? {};
+  /** The thread's own are those of its newest run, and stand in for a run that was deleted. Nothing if it has none. */
+  settingsOf(state: ReadState): TurnSettings | undefined {
+    const run = this.runOf(state);
+    const settings = this.settingsIn(run);
+    return run || settings.configurable ? settings : undefined;
+  }
+
+  /** For the turn that began at this state and has not ended: those of the run that took it up last, if they are others. */
+  settingsOnResuming(first: ReadState): TurnSettings | undefined {
+    const newest = this.runs.findLast(({ status }) => status !== "pending");
+    if (!newest || newest.kwargs?.input != null) return undefined;
+    const [own, later] = [this.settingsOf(first), this.settingsIn(newest)];
+    // A run may have failed for the very lack of them.
+    if (newest.status !== "error") {
+      later.configurable ??= own?.configurable;
+      later.context ??= own?.context;
+    }
+    const isSame = (["configurable", "context"] as const).every((key) => isDeepStrictEqual(own?.[key], later[key]));
+    return isSame ? undefined : later;
+  }
+
+  private settingsIn(run: ServerRun | undefined): TurnSettings {
+    const { config = this.thread.config, context } = run?.kwargs ?? {};
     const given = { configurable: usersOwn(config?.configurable), context: usersOwn(context) };
-    if (this.isMirrored && isDeepStrictEqual(given.configurable, given.context)) given.configurable = undefined;
+    const { project, description } = this.target;
+    if (isPython(project.file)) {
+      // Python's server copies `configurable` to `context`, and gives a graph only the keys that its schema has.
+      given.context = usersOwn(declaredIn(given.context, description.contextSchema));
+      // A local run of a listed graph gets the one as both too.
+      if (project.graphId !== undefined && isDeepStrictEqual(given.configurable, given.context))
+        given.configurable = undefined;
+    }
     return { recursionLimit: config?.recursion_limit ?? undefined, ...given };
   }
 

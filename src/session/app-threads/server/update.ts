@@ -77,12 +77,12 @@ export class UpdateFinder {
     for (const asNode of this.candidates()) {
       let trial = await this.tried(this.values, asNode);
       // An update empties a key that lasts for one step.
-      const emptied = trial.error ? [] : this.differing(trial.channels).filter((key) => !(key in this.values));
+      const emptied = trial.problem ? [] : this.differing(trial.channels).filter((key) => !(key in this.values));
       for (const key of emptied) await this.addKey(key);
       if (emptied.length > 0) trial = await this.tried(this.values, asNode);
-      const [missed] = trial.error ? [] : this.differing(trial.channels);
-      cause ??= trial.error ?? (missed && `"${missed}" would differ`);
-      if (trial.error || missed || !this.hasSameWaiting(trial)) continue;
+      const [missed] = trial.problem ? [] : this.differing(trial.channels);
+      cause ??= trial.problem ?? (missed && `"${missed}" would differ`);
+      if (trial.problem || missed || !this.hasSameWaiting(trial)) continue;
       if (this.hasSameTasks(trial) && this.leadsThereOnServer(asNode)) return this.update(asNode, false);
       beforeEnd ??= asNode;
     }

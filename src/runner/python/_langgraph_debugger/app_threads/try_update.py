@@ -31,7 +31,7 @@ def try_update(graphs: SavedGraphs, params: TryUpdateParams) -> TryUpdateResult:
         else:
             channels = {key: _reduced(graph, saved, key, value) for key, value in params["values"].items()}
     except Exception as error:
-        return {"channels": {}, "tasks": [], "blobs": {}, "error": message_of(error)}
+        return {"channels": {}, "tasks": [], "blobs": {}, "problem": message_of(error)}
     hashes = {name: snapshots.take(value).hash for name, value in channels.items()}
     return {"channels": hashes, "tasks": tasks, "blobs": blobs}
 
