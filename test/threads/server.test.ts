@@ -125,10 +125,15 @@ describe.each(LANGUAGES)("a $name server", (language) => {
     const client = await open("greeting", threadId);
     expect(client.output("important")).toContain("resumed with another context");
     expect(await client.go("langgraph/resume", { value: "!" })).toBe("end");
-    expect(await client.values()).toEqual({ names: ["Al", "Hello Bo!"] });
+    expect(await client.values()).toMatchObject({ names: ["Al", "Hello Bo!"] });
     await client.go("langgraph/setValue", { path: ["names"], value: ["Cy", "Al"] });
     await apply(client);
     expect(await stateOf(threadId)).toMatchObject({ values: { names: ["Cy", "Al"] }, next: [] });
+
+    // The cursor now lacks a key that the server has empty, and in JavaScript one that is undefined.
+    await client.rewindTo("greet");
+    expect((await apply(client)).notices.join()).toContain('"notes" stays on the server');
+    expect(await stateOf(threadId)).toMatchObject({ values: { names: ["Al"] }, next: ["greet"] });
   });
 
   test("a subgraph goes on with its earlier answer, into a join, and is repaired from inside", async () => {

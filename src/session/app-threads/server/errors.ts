@@ -93,6 +93,12 @@ export const serverErrors = {
       `A server's update is JSON that goes through the reducers, and none would leave "${key}" as it is here.`,
       "Change it in a way that its reducer can, or leave it as it was.",
     ),
+  cannotRemove: (key: string) =>
+    notApplied(
+      "apply-cannot-set",
+      `The server's thread has a value for "${key}", which has none here, and an update cannot take a key away.`,
+      "Give it a value here, such as an empty one, and apply again.",
+    ),
   noUpdates: () =>
     notApplied(
       "apply-cannot-set",

@@ -19,6 +19,16 @@ export function jsonOf(value: Value): Json {
   return shown(value, () => null);
 }
 
+/** JSON has no key for JavaScript's `undefined`. */
+export function isUnset(value: Value | undefined): boolean {
+  return value === undefined || (isTagged(value) && value.$lg === "undefined");
+}
+
+export function isEmpty(value: Value | undefined): boolean {
+  const json = value === undefined ? null : jsonOf(value);
+  return isUnset(value) || (typeof json === "object" && Object.keys(json ?? {}).length === 0);
+}
+
 /** Both are `opened`. A message is not the same as a plain object with its fields, since a node could tell. */
 export function isSame(wanted: Value | undefined, found: Value | undefined): boolean {
   if (wanted === undefined || found === undefined) return wanted === found;

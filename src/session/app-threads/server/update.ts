@@ -22,7 +22,7 @@ import { within } from "../../within";
 import type { ServerDrawing } from "./answers";
 import { serverErrors } from "./errors";
 import { updatesBetween } from "./key-updates";
-import { hasOwnTypes, isSame, opened } from "./sameness";
+import { hasOwnTypes, isEmpty, isSame, isUnset, opened } from "./sameness";
 import { successorsOf } from "./waiting";
 
 /** A router may ask a model. */
@@ -73,7 +73,8 @@ export class UpdateFinder {
   private async find(): Promise<Update> {
     for (const key of this.differing(this.wish.base.state)) await this.addKey(key);
     let cause: string | undefined;
-    let beforeEnd: string | undefined;
+    let beforeEnd: Update | undefined;
+    let staying: string | undefined;
     for (const asNode of this.candidates()) {
       let trial = await this.tried(this.values, asNode);
       // An update empties a key that lasts for one step.
@@ -82,23 +83,32 @@ export class UpdateFinder {
       if (emptied.length > 0) trial = await this.tried(this.values, asNode);
       const [missed] = trial.problem ? [] : this.differing(trial.channels);
       cause ??= trial.problem ?? (missed && `"${missed}" would differ`);
+      if (missed && isUnset(this.open(this.wish.cursor.state[missed]))) staying ??= missed;
       if (trial.problem || missed || !this.hasSameWaiting(trial)) continue;
-      if (this.hasSameTasks(trial) && this.leadsThereOnServer(asNode)) return this.update(asNode, false);
-      beforeEnd ??= asNode;
+      if (this.hasSameTasks(trial) && this.leadsThereOnServer(asNode)) return this.update(asNode, trial, false);
+      beforeEnd ??= this.update(asNode, trial, true);
     }
-    if (this.next.length === 0 && beforeEnd) return this.update(beforeEnd, true);
+    if (this.next.length === 0 && beforeEnd) return beforeEnd;
+    if (staying) throw serverErrors.cannotRemove(staying);
     throw serverErrors.dropsTasks([...new Set(this.next)], cause && this.wish.target.secrets.hideInError(cause));
   }
 
-  private update(asNode: string, thenEnds: boolean): Update {
-    return { values: this.values, asNode, thenEnds, notices: [...this.notices] };
+  private update(asNode: string, { channels }: Trial, thenEnds: boolean): Update {
+    const { shape, base, cursor } = this.wish;
+    const isIn = (state: Record<string, Hash>, key: string): boolean => !isUnset(this.open(state[key]));
+    const left = shape.stateKeys
+      .filter((key) => isIn(base.state, key) && isIn(channels, key) && !isIn(cursor.state, key))
+      .map((key) => `"${key}" stays on the server with its empty value, as no update takes a key away.`);
+    return { values: { ...this.values }, asNode, thenEnds, notices: [...this.notices, ...left] };
   }
 
   private differing(channels: Record<string, Hash>): string[] {
     const { shape, cursor } = this.wish;
-    return shape.stateKeys.filter(
-      (key) => channels[key] !== cursor.state[key] && !isSame(this.open(cursor.state[key]), this.open(channels[key])),
-    );
+    return shape.stateKeys.filter((key) => {
+      if (channels[key] === cursor.state[key]) return false;
+      const [wanted, found] = [this.open(cursor.state[key]), this.open(channels[key])];
+      return !isSame(wanted, found) && !(isUnset(wanted) && isEmpty(found));
+    });
   }
 
   private async addKey(key: string): Promise<void> {
