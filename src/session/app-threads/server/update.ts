@@ -148,7 +148,9 @@ export class UpdateFinder {
     const { drawing, shape } = this.wish;
     const edges = drawing?.edges.filter(({ source }) => source === asNode) ?? [];
     const declared = shape.edges.filter(({ source }) => source === asNode).map(({ target }) => target);
-    const mayBeRouted = edges.length === 0 || edges.some(({ conditional }) => conditional);
+    // Python draws a router that names no targets as no edge, or as a plain one to the end.
+    const mayBeRouted =
+      edges.length === 0 || nodeOf(shape, asNode)?.openRouter || edges.some(({ conditional }) => conditional);
     return (
       edges.every(({ target, conditional }) => conditional || target === END || declared.includes(target)) &&
       this.next.every(
