@@ -1,6 +1,7 @@
 /** The coding agents' tools, and `continue` behind them, on a runner in this process. */
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { FakeListChatModel } from "@langchain/core/utils/testing";
 import { Annotation, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { expect, onTestFinished, test } from "vitest";
 import { ToolServer } from "../../src/mcp/server";
@@ -239,4 +240,17 @@ test("no credential is in a run's output, an indented value or a list of threads
   expect(again).toContain("No step is left to run there. To run one again, give fromStep.");
   const listed = await serverOf(graph, { storage }).refusal("show_thread", { threadId: "u" });
   expect(finished + listed + (await call("search_thread", { text: "hkiG" }))).not.toMatch(/Tq81mV|MIIEvQ|AQEFAA/);
+});
+
+test("a call says where its prompt is not what the state has", async () => {
+  const model = new FakeListChatModel({ responses: ["Which order?"] });
+  const masked = async ({ messages }: typeof MessagesAnnotation.State) => ({
+    messages: await model.invoke(messages.map(({ text }) => text.replace(/\d+/, "[number]"))),
+  });
+  const graph = new StateGraph(MessagesAnnotation).addNode("ask", masked).addEdge(START, "ask").compile();
+  const { run, call } = serverOf(graph);
+  await run({ messages: ["Hello", "Track 42"] });
+  expect(await call("show_call")).toMatch(
+    /this\n {2}not sent: human: Track 42\n {2}only sent: human: Track \[number\]\n\n/,
+  );
 });
