@@ -11,8 +11,9 @@ const LIBRARIES = ["@langchain/langgraph", "@langchain/core", "langchain", "zod"
 
 /** Its `node_modules`. The first call on a machine installs them. */
 export function nodeServerPackages() {
-  const versionOf = (name) =>
-    JSON.parse(readFileSync(join(root, "node_modules", name, "package.json"), "utf8")).version;
+  // The packages themselves may still be on their way.
+  const { packages: locked } = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8"));
+  const versionOf = (name) => locked[`node_modules/${name}`].version;
   const libraries = Object.fromEntries(LIBRARIES.map((name) => [name, versionOf(name)]));
   const manifest = JSON.stringify({ dependencies: { "@langchain/langgraph-cli": "1.7.0", ...libraries } });
   const folder = join(cache, `node-server-${createHash("sha256").update(manifest).digest("hex").slice(0, 8)}`);

@@ -7,7 +7,7 @@ import { split } from "../../../values/inline";
 const MESSAGE_TYPES = /^(human|ai|tool|system|function|chat|generic|remove)(MessageChunk)?$/i;
 
 /** As a server writes a message object. A dict that a client sent, and that no reducer made one of, lacks these. */
-export function isMessageJson(json: Json | undefined): json is JsonObject {
+function isMessageJson(json: Json | undefined): json is JsonObject {
   if (!isObject(json) || typeof json.type !== "string" || !MESSAGE_TYPES.test(json.type)) return false;
   return "content" in json && ("additional_kwargs" in json || "response_metadata" in json);
 }

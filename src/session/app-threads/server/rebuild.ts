@@ -9,6 +9,7 @@ import { pathOf } from "../../shapes";
 import type { Runner } from "../../targets/runner-connection";
 import type { Target } from "../../targets/target";
 import { branchTo } from "../../triggers";
+import { CURRENT_FORMAT } from "../old-formats";
 import type { CopiedCheckpoint } from "../thread-source";
 import type { Gaps } from "./gaps";
 import type { ReadState, ReadTask } from "./history";
@@ -18,8 +19,6 @@ import { outcomeWrites } from "./outcomes";
 import { Routes } from "./routes";
 import type { Runs } from "./runs";
 import { joinsAfter, successorsOf, triggersOf, triggerValues, waitingAt, type Waiting } from "./waiting";
-
-const CHECKPOINT_FORMAT = 4;
 
 export interface Materials {
   target: Target;
@@ -106,7 +105,7 @@ export class Rebuilder {
     }
     // A trigger is there only while its node is pending, so no node need have seen any version.
     const versions = { channel_versions: mapValues(channels, () => 1), versions_seen: {} };
-    const checkpoint = { v: CHECKPOINT_FORMAT, id, ts, channel_values: channels, ...versions };
+    const checkpoint = { v: CURRENT_FORMAT, id, ts, channel_values: channels, ...versions };
     // The counters are of writes since a delta channel's last whole value, and this checkpoint has one.
     const { writes, counters_since_delta_snapshot, ...described } = metadata;
     return { namespace, parentId, checkpoint, metadata: described, pendingWrites, tasks, shape };

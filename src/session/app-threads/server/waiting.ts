@@ -15,7 +15,7 @@ export interface Join {
   node: string;
 }
 
-export function joinsOf({ joins = [] }: GraphShape): Join[] {
+function joinsOf({ joins = [] }: GraphShape): Join[] {
   return joins.map((channel) => {
     const [, sources = "", node = ""] = /^join:(.*):([^:]*)$/.exec(channel) ?? [];
     return { channel, sources: sources.split("+"), node };
