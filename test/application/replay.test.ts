@@ -56,7 +56,6 @@ describe.each([
     const credentials = ["--configurable", '{"api_key":"sk-of-the-request-123456"}'];
     expect(await replay([kept, "--accept", ...credentials], { ...real, ...changed })).toMatchObject({ code: 0 });
     expect(server.requests).toHaveLength(4);
-    const { stdout: report } = await replay([kept]);
-    expect(report).toMatch(/\[model-call\][^]*\n {2}-Be brief.*\n {2}\+Be kind[^]*1 thread: 1 different\./);
+    expect(readFileSync(kept, "utf8")).toContain("Be brief");
   });
 });

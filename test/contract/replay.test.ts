@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { ReplayResult } from "../../src/protocol/client/replay";
 import type { Json } from "../../src/protocol/values";
+import { replayText } from "../../src/session/replay/report";
 import { scratchFolder } from "../support/dap";
 import { kept } from "../support/kept";
 import { debug, FIXTURES } from "../support/language";
@@ -64,7 +65,11 @@ test("an agent's turns replay with their approvals, failures, sub-agents, questi
   expect(stored!.notes).toEqual([expect.stringContaining("1 model call inside tools")]);
   const model = history.find(({ nodes }) => /^model/.test(nodes[0] ?? ""))!;
   expect(await found("schema")).toBe(`1 ${model.step} ${model.nodes[0]} model-call`);
-  const { difference } = (await replay({ change: "prompt", daysAhead: 1 }))[0]!;
+  const results = await replay({ change: "prompt", daysAhead: 1 });
+  expect(replayText(results)).toMatch(
+    /\[model-call\][^]*\n {2}-Be kind\.\n {2}\+Be brief\.[^]*1 thread: 1 different\./,
+  );
+  const { difference } = results[0]!;
   expect(difference!.message).toMatch(/messages\[0\]\.content.* is "Be brief\..*and was "Be kind\./);
   // The date and the id are no part of the diff.
   expect(difference!.actual).toBe(difference!.expected.replace("kind", "brief"));
@@ -103,24 +108,30 @@ test("each kind of change is found at its step, beside parallel tasks, a retry a
   expect(await client.go("langgraph/approve")).toBe("end");
   expect(await client.values()).toMatchObject({ note: "true Ada" });
 
-  const changes = {
-    date: "1 1 open state",
-    write: "1 1 open state",
+  const ofRunners = {
     argument: "1 2 quote tool-call",
-    value: "1 2 quote state",
     error: "1 2 quote error",
     inner: "1 3 review/draft model-call",
+    write: "1 1 open state",
+    page: expect.stringContaining("ship reads orders"),
+  };
+  const ofHost = {
+    date: "1 1 open state",
+    value: "1 2 quote state",
     route: "1 3 review route",
     silent: "1 4 ship tool-call",
-    page: expect.stringContaining("ship reads orders"),
-    // The rest is the host's own work, and only Python has threads with no context.
-    ...(language.extension === "py"
-      ? { pooled: "1 4 ship error" }
-      : { twice: "1 4 ship tool-call", unwritten: "1 4 ship state", unaudited: "1 4 ship route" }),
+    twice: "1 4 ship tool-call",
+    unwritten: "1 4 ship state",
+    unaudited: "1 4 ship route",
   };
-  for (const [change, place] of Object.entries(changes)) expect(await found(change), change).toEqual(place);
-  expect(await replay({ change: "value" }, { ignore: ["lines"] })).toMatchObject([{ outcome: "same" }]);
-  expect(await replay({ change: "inner" }, { ignoreText: ["Write|Draft"] })).toMatchObject([{ outcome: "same" }]);
+  // The host's own work is tested once, and only Python has threads with no context.
+  const isPython = language.extension === "py";
+  for (const [change, place] of Object.entries({ ...ofRunners, ...(isPython ? { pooled: "1 4 ship error" } : ofHost) }))
+    expect(await found(change), change).toEqual(place);
+  if (!isPython) {
+    expect(await replay({ change: "value" }, { ignore: ["lines"] })).toMatchObject([{ outcome: "same" }]);
+    expect(await replay({ change: "inner" }, { ignoreText: ["Write|Draft"] })).toMatchObject([{ outcome: "same" }]);
+  }
 
   await client.newThread(ORDER, false);
   await client.go("langgraph/setValue", { path: ["note"], value: "Edited inside" });

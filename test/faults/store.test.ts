@@ -102,7 +102,9 @@ test("a store that cannot be used is refused with the remedy, and left as it is"
     writeFileSync(fileIn(storage), bytes);
     spoil(fileIn(storage));
     const spoiled = readFileSync(fileIn(storage));
-    const launch = attributesFor(TYPESCRIPT, "traps:parallel", { ...standIn, storage, threadId: 1 });
+    // A store that may only be read can still be looked at.
+    const input = spoil === readOnly ? {} : undefined;
+    const launch = attributesFor(TYPESCRIPT, "traps:parallel", { ...standIn, storage, threadId: 1, input });
     await expect.soft(client.request("launch", launch), String(spoil)).rejects.toThrow(message);
     expect.soft(readFileSync(fileIn(storage)).equals(spoiled), String(spoil)).toBe(true);
   }
