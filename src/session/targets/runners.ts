@@ -61,6 +61,7 @@ const SLOW_LOAD_SECONDS = 10;
 export class Runners {
   isClosed = false;
   private readonly processes = new Set<OwnedRunner>();
+  private readonly loads = new Set<Reader>();
   private readonly runs = new Runs();
   private readonly terminal: Terminal;
   private started = 0;
@@ -89,6 +90,8 @@ export class Runners {
   async close(): Promise<void> {
     this.isClosed = true;
     await Promise.all([...this.processes].map((process) => this.retire(process)));
+    // Their questions are withdrawn while the client still listens.
+    for (const load of this.loads) load.end();
   }
 
   async start(launch: Launch, { isUnasked, allowCalls, lastName }: Loading): Promise<Loaded> {
@@ -118,6 +121,7 @@ export class Runners {
       broken: () => process.kill(),
     });
     const progress = this.reportSlowLoad(project.file);
+    this.loads.add(load);
     try {
       const { file, importPaths, cwd } = project;
       const threadId = this.listener.threadId?.();
@@ -139,6 +143,7 @@ export class Runners {
       throw this.isClosed ? sessionErrors.closed() : (load.postponed ?? withEnvPlace(error, project));
     } finally {
       load.end();
+      this.loads.delete(load);
       clearInterval(progress);
     }
   }
