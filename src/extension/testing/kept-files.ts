@@ -1,14 +1,14 @@
-/** Finds the workspace's kept threads, and says when they may have changed. */
+/** Finds the workspace's kept threads. */
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
-import { absolute, isInside } from "../../project/files";
+import { absolute } from "../../project/files";
 import { KEPT_FOLDER, KEPT_FORMAT, KEPT_SUFFIX } from "../../protocol/client/replay";
 import { messageOf } from "../../protocol/errors";
 import { errors } from "../errors";
 import { graphOfKey, isSameGraph, listedGraphs, readEach, usersFiles } from "../launch/graphs";
 
-const KEPT_FILES = `**/*${KEPT_SUFFIX}`;
+export const KEPT_FILES = `**/*${KEPT_SUFFIX}`;
 
 /** One of `graph` and `damage` is there. */
 export interface KeptFile {
@@ -44,18 +44,4 @@ function keptIn(uri: vscode.Uri, text: string): KeptFile[] {
   } catch (error) {
     return damaged(messageOf(error));
   }
-}
-
-export function watchKeptFiles(known: () => KeptFile[], changed: () => void): vscode.Disposable {
-  const files = vscode.workspace.createFileSystemWatcher(KEPT_FILES);
-  // When a folder goes, there is no event for the files in it.
-  const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
-  return vscode.Disposable.from(
-    files,
-    deletions,
-    files.onDidCreate(changed),
-    files.onDidChange(changed),
-    deletions.onDidDelete(({ fsPath }) => known().some(({ uri }) => isInside(fsPath, uri.fsPath)) && changed()),
-    vscode.workspace.onDidChangeWorkspaceFolders(changed),
-  );
 }

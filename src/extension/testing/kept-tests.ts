@@ -4,7 +4,8 @@ import { counted } from "../../protocol/client/deletion";
 import { errors } from "../errors";
 import { confirm, plain } from "../notifications";
 import { pick } from "../quick-input";
-import { findKeptFiles, watchKeptFiles } from "./kept-files";
+import { findKeptFiles } from "./kept-files";
+import { KeptWatcher } from "./kept-watcher";
 import { savedAttributes } from "./saved-launch";
 import { KeptTestRun, type TestBench } from "./test-run";
 import { TestTree, type KeptTest } from "./test-tree";
@@ -21,17 +22,17 @@ export class KeptTests {
   private readonly differing = new Set<string>();
   private looking = Promise.resolve();
   private timer?: NodeJS.Timeout;
+  private readonly watcher = new KeptWatcher(() => {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.refresh(), SETTLE_MS);
+  });
 
   constructor(private readonly bench: TestBench) {}
 
   register(): vscode.Disposable[] {
-    const lookSoon = (): void => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => void this.refresh(), SETTLE_MS);
-    };
     void this.refresh();
     return [
-      watchKeptFiles(() => this.shown?.tree.all ?? [], lookSoon),
+      this.watcher,
       new vscode.Disposable(() => {
         clearTimeout(this.timer);
         this.shown?.controller.dispose();
@@ -44,6 +45,7 @@ export class KeptTests {
     const look = async (): Promise<void> => {
       const files = await findKeptFiles();
       if (files.length > 0) this.shown ??= this.create();
+      this.watcher.follow(files);
       this.shown?.tree.show(files);
     };
     return (this.looking = this.looking.then(() => this.bench.attempt(look)));
