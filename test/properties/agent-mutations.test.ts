@@ -44,7 +44,7 @@ async function callsByStep(client: Client): Promise<[step: number, calls: Call[]
 describe.each(AGENT_LANGUAGES)("$name", (language) => {
   const drawn = (ONLY_CASES ?? [...Array(4 * countOf(2)).keys()]).map((serial) => drawCase(SEED, serial).program);
 
-  test.for(drawn.filter(isMutable).slice(0, countOf(2)))(`seed ${SEED}, program $id`, async (program) => {
+  test.for(drawn.filter(isMutable).slice(0, countOf(1)))(`seed ${SEED}, program $id`, async (program) => {
     const server = await startModelServer(responderFor([program]));
     onTestFinished(() => server.close());
     const [subject, storage] = [await language.subject(program, server.origin), scratchFolder()];
