@@ -1,8 +1,9 @@
 /** The calls that run user code. Each has its own session, and so today's code, and may outlast the call that began it. */
 import { stripVTControlCharacters } from "node:util";
+import { counted } from "../protocol/counted";
 import type { DebuggerEvent } from "../session/events";
 import { indented } from "../session/digest/fit";
-import { counted, line } from "../session/inspect/story/wording";
+import { line } from "../session/inspect/story/wording";
 import { Unattended } from "../session/unattended/unattended";
 import { within } from "../session/within";
 import { idText, type Answer } from "./answer";

@@ -1,6 +1,7 @@
 /** Small controls that the toolkit lacks, or that lists need by the hundred. */
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { number } from "../../src/protocol/counted";
 
 export function classes(...names: (string | false | undefined)[]): string {
   return names.filter(Boolean).join(" ");
@@ -119,5 +120,5 @@ export function Paged<T>({ items, children }: { items: T[]; children(item: T, in
 }
 
 export function ShowMore({ left, onClick }: { left: number; onClick(): void }): VNode | null {
-  return left > 0 ? <LinkButton onClick={onClick}>Show more ({left.toLocaleString("en")} left)</LinkButton> : null;
+  return left > 0 ? <LinkButton onClick={onClick}>Show more ({number(left)} left)</LinkButton> : null;
 }

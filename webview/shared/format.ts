@@ -1,4 +1,4 @@
-/** Numbers, names and untrusted text as the screen writes them. */
+/** Times, names and untrusted text as the screen writes them. */
 import { replaceBase64, replaceReferences } from "../../src/protocol/embedded";
 import { typedJsonText } from "../../src/protocol/typed-json";
 import type { Json } from "../../src/protocol/values";
@@ -25,17 +25,6 @@ export function nodeList(paths: string[]): string {
   const counts = new Map<string, number>();
   for (const path of paths) counts.set(path, (counts.get(path) ?? 0) + 1);
   return [...counts].map(([path, times]) => nodeLabel(path) + (times > 1 ? ` ×${times}` : "")).join(", ");
-}
-
-/** `toLocaleString` makes one for each call, which shows in a long run. */
-const NUMBERS = new Intl.NumberFormat("en");
-
-export function number(value: number): string {
-  return NUMBERS.format(value);
-}
-
-export function counted(amount: number, noun: string): string {
-  return `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function duration(ms: number): string {

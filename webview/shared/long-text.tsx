@@ -1,10 +1,11 @@
 /** Text of any length: the start at once, and more on request. Base64 in it shows as the file that it is. */
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { counted } from "../../src/protocol/counted";
 import { Attachment } from "./attachments/attachment";
 import { mediaIn } from "./attachments/blocks";
 import { LinkButton, Paged } from "./controls";
-import { counted, visible } from "./format";
+import { visible } from "./format";
 import { act } from "./host";
 import { renderMarkdown } from "./markdown";
 

@@ -3,10 +3,11 @@ import { Fragment, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import { itemName, type CustomEventView, type StoreOperationView } from "../../src/protocol/client/activity";
 import type { TaskView } from "../../src/protocol/client/views";
+import { counted, number } from "../../src/protocol/counted";
 import type { Json, JsonObject } from "../../src/protocol/values";
 import { Disclosure, LinkButton, Paged } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
-import { counted, number, oneLine } from "../shared/format";
+import { oneLine } from "../shared/format";
 import { JsonRow, JsonTree, TreeRow } from "../shared/json-tree";
 import { useRequest } from "../shared/use-request";
 

@@ -1,11 +1,12 @@
 /** The places at which a value has changed, each under its path. */
 import type { VNode } from "preact";
 import type { Difference, Differences, ValuePath } from "../../src/protocol/client/views";
+import { counted } from "../../src/protocol/counted";
 import type { Json } from "../../src/protocol/values";
 import { Attachment } from "../shared/attachments/attachment";
 import { mediaIn, mediaOf } from "../shared/attachments/blocks";
 import { classes, Icon, Paged } from "../shared/controls";
-import { counted, oneLine, visible } from "../shared/format";
+import { oneLine, visible } from "../shared/format";
 import { isTypedObject, pretty } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";
 import { TextDiff } from "./text-diff";

@@ -1,10 +1,11 @@
 /** The difference between two states, by key and by message. */
 import type { VNode } from "preact";
 import type { Differences, KeyChange, Message } from "../../src/protocol/client/views";
+import { counted } from "../../src/protocol/counted";
 import { isCut } from "../../src/protocol/embedded";
 import type { Json } from "../../src/protocol/values";
 import { Paged } from "../shared/controls";
-import { counted, visible } from "../shared/format";
+import { visible } from "../shared/format";
 import { DifferenceList, Side } from "./differences";
 import { Brief, roleOf } from "./messages/brief";
 

@@ -1,6 +1,6 @@
 /** A small line plot of one figure over the steps. */
 import type { VNode } from "preact";
-import { number } from "../shared/format";
+import { number } from "../../src/protocol/counted";
 
 const SIZE = 100;
 /** More than a side bar has pixels. */

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ValuePath } from "../../src/protocol/client/views";
+import { number } from "../../src/protocol/counted";
 import { classes, ToolButton } from "../shared/controls";
 import { Loaded } from "../shared/feedback";
 import { visible } from "../shared/format";
@@ -26,7 +27,7 @@ interface PagerProps {
 function Pager({ noun, start, size, total, go }: PagerProps): VNode | null {
   if (total <= size && start === 0) return null;
   const last = Math.max(0, Math.ceil(total / size) - 1) * size;
-  const [from, to, all] = [start + 1, Math.min(total, start + size), total].map((n) => n.toLocaleString("en"));
+  const [from, to, all] = [start + 1, Math.min(total, start + size), total].map(number);
   const button = (icon: string, which: string, target: number): VNode => (
     <ToolButton icon={icon} label={`${which} ${noun}`} disabled={target === start} onClick={() => go(target)} />
   );

@@ -1,10 +1,11 @@
 /** The tasks of one step, each with its input, result and duration. */
 import type { VNode } from "preact";
+import { counted } from "../../src/protocol/counted";
 import type { Json } from "../../src/protocol/values";
 import type { State, TaskStatus, TaskView } from "../../src/protocol/client/views";
 import { Icon, Paged, ToolButton } from "../shared/controls";
 import { ErrorDetails } from "../shared/error-details";
-import { counted, duration, nodeLabel } from "../shared/format";
+import { duration, nodeLabel } from "../shared/format";
 import { act, call } from "../shared/host";
 import { isTypedObject } from "../shared/json";
 import { JsonTree } from "../shared/json-tree";

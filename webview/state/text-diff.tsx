@@ -2,9 +2,10 @@
 import { diffLines, diffWordsWithSpace, type Change } from "diff";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { counted } from "../../src/protocol/counted";
 import type { Json } from "../../src/protocol/values";
 import { Paged } from "../shared/controls";
-import { counted, visible } from "../shared/format";
+import { visible } from "../shared/format";
 import { pretty } from "../shared/json";
 
 const LIMITS = { timeout: 100 };

@@ -1,8 +1,9 @@
 /** The Usage tab: tokens by node and for the thread, and how the conversation has grown. */
 import type { VNode } from "preact";
 import type { UsageReport } from "../../src/protocol/client/views";
+import { counted, number } from "../../src/protocol/counted";
 import { Loaded } from "../shared/feedback";
-import { counted, nodeLabel, number } from "../shared/format";
+import { nodeLabel } from "../shared/format";
 import { useRequest } from "../shared/use-request";
 import { Plot } from "./plot";
 

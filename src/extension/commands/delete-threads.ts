@@ -1,8 +1,9 @@
 /** Deletes one thread, those that are selected, or the old ones, after saying how many and how much. */
 import type * as vscode from "vscode";
 import { bytesText } from "../../protocol/bytes";
-import { counted, inUseText, lossText, olderThan } from "../../protocol/client/deletion";
+import { inUseText, lossText, olderThan } from "../../protocol/client/deletion";
 import { threadTitle } from "../../protocol/client/thread-title";
+import { counted } from "../../protocol/counted";
 import { errors } from "../errors";
 import { confirm, inform, withProgress } from "../notifications";
 import { pick, pickMany } from "../quick-input";

@@ -1,7 +1,7 @@
 /** Quick picks over a session's nodes, threads and messages. */
 import * as vscode from "vscode";
+import { counted } from "../../protocol/counted";
 import { END, START } from "../../protocol/names";
-import { counted } from "../../protocol/client/deletion";
 import { threadTitle } from "../../protocol/client/thread-title";
 import type { DiagramNode } from "../../protocol/client/diagram";
 import type { ThreadSummary } from "../../protocol/client/views";

@@ -1,6 +1,6 @@
 /** Kept threads in VS Code's Testing view: Run, Debug and Accept. */
 import * as vscode from "vscode";
-import { counted } from "../../protocol/client/deletion";
+import { counted } from "../../protocol/counted";
 import { errors } from "../errors";
 import { confirm, plain } from "../notifications";
 import { pick } from "../quick-input";

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
 import { storeBytes } from "../../project/store-size";
 import { bytesText } from "../../protocol/bytes";
-import { counted } from "../../protocol/client/deletion";
+import { counted } from "../../protocol/counted";
 import { messageOf } from "../../protocol/errors";
 import { DEFAULT_STORAGE } from "../../protocol/names";
 import { threadTitle } from "../../protocol/client/thread-title";

@@ -1,6 +1,7 @@
 /** `show_call`: one model or tool call, whole. */
 import * as z from "zod";
 import type { CallDifference } from "../../protocol/client/model-calls";
+import { counted } from "../../protocol/counted";
 import { isTypedObject } from "../../protocol/typed-json";
 import type { Hash, Json } from "../../protocol/values";
 import type { CallRecord } from "../../store/records";
@@ -14,7 +15,7 @@ import { callsOf } from "../../session/inspect/calls";
 import { promptAgainstState } from "../../session/inspect/model-calls/against-state";
 import { promptOf } from "../../session/inspect/model-calls/prompt";
 import { modelCallView } from "../../session/inspect/model-calls/views";
-import { counted, line } from "../../session/inspect/story/wording";
+import { line } from "../../session/inspect/story/wording";
 import type { Scene } from "../../session/scene";
 import { idText } from "../answer";
 import { mcpErrors } from "../errors";

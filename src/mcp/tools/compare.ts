@@ -1,11 +1,11 @@
 /** `compare_branches`: the ways and the states of two branches, steps or threads. */
+import { counted } from "../../protocol/counted";
 import type { CheckpointRecord } from "../../store/records";
 import { fitted } from "../../session/digest/fit";
 import { changeRows, section } from "../../session/digest/step-rows";
 import { allSteps, shortNames, stepThatMade } from "../../session/digest/steps";
 import { storyRows } from "../../session/digest/story-rows";
 import { comparison } from "../../session/inspect/queries";
-import { counted } from "../../session/inspect/story/wording";
 import { branchOf } from "../../session/position";
 import { checkpointOf, sceneOf, type Scene } from "../../session/scene";
 import type { Answer } from "../answer";

@@ -1,9 +1,9 @@
 /** A thread's digest as a tool's result. */
 import { distinctFindings } from "../../protocol/client/findings";
+import { counted } from "../../protocol/counted";
 import { digestOf } from "../../session/digest/digest";
 import { endingOf } from "../../session/digest/outline";
 import { findingsOnBranch } from "../../session/inspect/queries";
-import { counted } from "../../session/inspect/story/wording";
 import { openInterrupts } from "../../session/position";
 import type { Scene } from "../../session/scene";
 import { idText, PAGE_LENGTH, type Answer } from "../answer";

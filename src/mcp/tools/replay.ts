@@ -2,7 +2,7 @@
 import { relative, resolve } from "node:path";
 import * as z from "zod";
 import { isFile, isFolder } from "../../project/files";
-import { counted } from "../../session/inspect/story/wording";
+import { counted } from "../../protocol/counted";
 import { perform } from "../../session/operations";
 import { replayText, titleOf } from "../../session/replay/report";
 import { threadsOfGraph } from "../../session/digest/choice";

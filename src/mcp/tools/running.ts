@@ -1,11 +1,12 @@
 /** The tools that run the user's code or change a thread. */
 import * as z from "zod";
 import type { Launch } from "../../protocol/client/launch";
+import { counted } from "../../protocol/counted";
 import { newThreadId } from "../../store/thread";
 import { identityNamed } from "../../session/application/graph-key";
 import { learnJson } from "../../session/credentials/for-readers";
 import { allSteps, shortNames, type Step } from "../../session/digest/steps";
-import { counted, line } from "../../session/inspect/story/wording";
+import { line } from "../../session/inspect/story/wording";
 import { perform } from "../../session/operations";
 import type { Scene } from "../../session/scene";
 import { pathOf } from "../../session/shapes";

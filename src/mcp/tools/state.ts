@@ -1,5 +1,6 @@
 /** Places in a thread as the tools name them: steps, paths and messages. */
 import type { ValuePath } from "../../protocol/client/views";
+import { counted } from "../../protocol/counted";
 import { conversationItems, entriesOf, type Entry } from "../../session/conversation";
 import { indented } from "../../session/digest/fit";
 import { sceneOfStep, shortNames, stepNamed, type Step } from "../../session/digest/steps";
@@ -7,7 +8,7 @@ import { nodesOf } from "../../session/digest/story-rows";
 import { wholeText } from "../../session/digest/texts";
 import { conversationOf } from "../../session/inspect/messages";
 import { children } from "../../session/inspect/queries";
-import { counted, line } from "../../session/inspect/story/wording";
+import { line } from "../../session/inspect/story/wording";
 import { pathText } from "../../session/inspect/tree";
 import { stateHashes, type Scene } from "../../session/scene";
 import { mcpErrors } from "../errors";

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { requestArguments } from "../../protocol/client/requests";
 import type { SearchHit } from "../../protocol/client/story";
+import { counted } from "../../protocol/counted";
 import { replaceBase64 } from "../../protocol/embedded";
 import { NEXT_STEP } from "../../protocol/names";
 import type { Json } from "../../protocol/values";
@@ -11,7 +12,6 @@ import { allSteps, shortNames, stepNamed, stepThatMade, type Step } from "../../
 import { origin, value } from "../../session/inspect/queries";
 import { search } from "../../session/inspect/search/search";
 import { unfinishedAt } from "../../session/inspect/story/story";
-import { counted } from "../../session/inspect/story/wording";
 import { pathText } from "../../session/inspect/tree";
 import type { Scene } from "../../session/scene";
 import { pathOf } from "../../session/shapes";

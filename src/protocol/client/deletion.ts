@@ -1,5 +1,6 @@
 /** What `threads delete --json` prints, and how the editor and the command line word it. */
 import { bytesText } from "../bytes";
+import { counted } from "../counted";
 import type { ThreadSummary } from "./views";
 
 export interface Deletion {
@@ -9,10 +10,6 @@ export interface Deletion {
   bytes: number;
   /** Those that a debug session has kept from it. */
   inUse: ThreadSummary[];
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Follows the question whether to delete. */

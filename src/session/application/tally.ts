@@ -1,7 +1,7 @@
 /** Counts what a command's run has recorded, and puts that into words. */
 import type { CallNews } from "../../protocol/client/application";
+import { counted } from "../../protocol/counted";
 import type { Thread } from "../../store/thread";
-import { counted } from "../inspect/story/wording";
 
 const MOST_TROUBLES = 5;
 const MOST_GRAPHS = 10;

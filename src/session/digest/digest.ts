@@ -1,12 +1,13 @@
 /** A thread, or one of its steps, as a text for a person or a coding agent. It reads only the store. */
 import { distinctFindings } from "../../protocol/client/findings";
+import { counted } from "../../protocol/counted";
 import type { GraphError } from "../../protocol/graph";
 import type { Thread } from "../../store/thread";
 import { conversationItems } from "../conversation";
 import { findingsOnBranch } from "../inspect/queries";
 import { cycleOf, stopEventOf } from "../inspect/status";
 import { storyOf } from "../inspect/story/story";
-import { counted, line } from "../inspect/story/wording";
+import { line } from "../inspect/story/wording";
 import { stateChildren } from "../inspect/tree";
 import { openInterrupts } from "../position";
 import { restingStop } from "../run/outcome";

@@ -1,5 +1,6 @@
 /** One step in detail: what its tasks returned, how the state changed, its calls, store operations and events. */
 import type { Difference, KeyChange } from "../../protocol/client/views";
+import { counted } from "../../protocol/counted";
 import type { GraphError } from "../../protocol/graph";
 import { START } from "../../protocol/names";
 import type { Hash, Json, Value } from "../../protocol/values";
@@ -10,7 +11,6 @@ import { changesBetween } from "../inspect/changes";
 import { withDifferences } from "../inspect/differences";
 import { promptOf } from "../inspect/model-calls/prompt";
 import { callsBy } from "../inspect/story/task-calls";
-import { counted } from "../inspect/story/wording";
 import { pathText } from "../inspect/tree";
 import { interruptsOf } from "../position";
 import { eventLines, storeLines } from "./activity-rows";

@@ -1,5 +1,6 @@
 /** One row of the digest for each turn, step and edit, in the timeline's words. */
 import type { Happening } from "../../protocol/client/story";
+import { counted } from "../../protocol/counted";
 import { grouped } from "../../protocol/grouped";
 import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
@@ -8,7 +9,7 @@ import type { Thread } from "../../store/thread";
 import { changedKeys } from "../inspect/changes";
 import { stepStory } from "../inspect/story/step";
 import { storyOf } from "../inspect/story/story";
-import { counted, line } from "../inspect/story/wording";
+import { line } from "../inspect/story/wording";
 import { pendingAt } from "../position";
 import type { Scene } from "../scene";
 import { pathOf } from "../shapes";

@@ -1,4 +1,5 @@
 /** Refuses to give values whole that no answer can hold, before any of them is read. */
+import { number } from "../../protocol/counted";
 import { UserError } from "../../protocol/errors";
 import { MAX_ANSWER_SIZE } from "../../protocol/limits";
 import type { Hash } from "../../protocol/values";
@@ -7,7 +8,7 @@ import type { Values } from "../../store/values";
 
 /** Rounded up, so that what is past a limit does not read as the limit. */
 export function megabytes(size: number): string {
-  return `${Math.ceil(size / 1e6).toLocaleString("en")} MB`;
+  return `${number(Math.ceil(size / 1e6))} MB`;
 }
 
 /** Each has a name, and the values that are shown under it. */

@@ -1,8 +1,8 @@
 /** The differences of a task that need not show in the state: a call that is gone, a subgraph, a write to the long-term store. */
+import { counted } from "../../protocol/counted";
 import { grouped } from "../../protocol/grouped";
 import type { Value } from "../../protocol/values";
 import type { Tolerance } from "../calls/tolerance";
-import { counted } from "../inspect/story/wording";
 import { contrastOf, textOf } from "./contrast";
 import { found, foundIn, type Found } from "./found";
 import { isWrite, withInnerSteps, type Step, type Task } from "./transcript";

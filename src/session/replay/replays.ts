@@ -2,11 +2,11 @@
 import { locate } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { ReplayRequest, ReplayResult } from "../../protocol/client/replay";
+import { counted } from "../../protocol/counted";
 import { messageOf } from "../../protocol/errors";
 import { newThreadId, Thread } from "../../store/thread";
 import { renameThread } from "../../store/threads/manage";
 import { told, type Emit } from "../events";
-import { counted } from "../inspect/story/wording";
 import type { Link } from "../targets/link";
 import type { NotebookSource } from "../targets/notebook-source";
 import type { Output } from "../targets/runners";

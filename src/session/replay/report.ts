@@ -1,8 +1,9 @@
 /** A replay's results in words, for a terminal and for a coding agent. */
 import { structuredPatch } from "diff";
 import type { ReplayDifference, ReplayResult } from "../../protocol/client/replay";
+import { counted } from "../../protocol/counted";
 import { grouped } from "../../protocol/grouped";
-import { counted, line } from "../inspect/story/wording";
+import { line } from "../inspect/story/wording";
 
 const MOST_DIFF_LINES = 40;
 const DIFF_WIDTH = 300;

@@ -3,8 +3,9 @@ import type { VNode } from "preact";
 import type { ApplicationStatus, WaitingStop } from "../../../src/protocol/client/application";
 import { commandText } from "../../../src/protocol/client/command-text";
 import type { Status } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { classes, Icon, LinkButton, ToolButton } from "../../shared/controls";
-import { counted, shortId, visible } from "../../shared/format";
+import { shortId, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import "./application.css";
 

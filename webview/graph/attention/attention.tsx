@@ -2,11 +2,12 @@
 import type { VNode } from "preact";
 import { routerFailure } from "../../../src/protocol/client/findings";
 import type { Overview, Status } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { NEXT_STEP } from "../../../src/protocol/names";
 import { LinkButton, ToolButton } from "../../shared/controls";
 import { ErrorDetails, SourceLink } from "../../shared/error-details";
 import { Notice } from "../../shared/feedback";
-import { counted, nodeLabel, nodeList, visible } from "../../shared/format";
+import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { LoadWithCalls, NEEDS_CALL } from "../../shared/load-with-calls";
 import { LongText } from "../../shared/long-text";

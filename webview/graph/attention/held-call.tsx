@@ -2,11 +2,12 @@
 import type { VNode } from "preact";
 import type { HeldCallOutline, HeldCallView } from "../../../src/protocol/client/held-calls";
 import type { Message } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Disclosure, Paged } from "../../shared/controls";
 import { ErrorDetails } from "../../shared/error-details";
 import { Loaded, Notice } from "../../shared/feedback";
-import { counted, nodeLabel, oneLine, visible } from "../../shared/format";
+import { nodeLabel, oneLine, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { JsonTree } from "../../shared/json-tree";
 import { Button } from "../../shared/toolkit";

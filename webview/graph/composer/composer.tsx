@@ -2,13 +2,14 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { counted } from "../../../src/protocol/counted";
 import type { Json } from "../../../src/protocol/values";
 import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
 import { withData } from "../../shared/attachments/data";
 import { LinkButton, ToolButton } from "../../shared/controls";
 import { SourceLink } from "../../shared/error-details";
 import { Notice, Problem } from "../../shared/feedback";
-import { counted, oneLine, visible } from "../../shared/format";
+import { oneLine, visible } from "../../shared/format";
 import { call, remembered } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";
 import { running } from "../../shared/session";

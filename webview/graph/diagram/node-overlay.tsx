@@ -1,9 +1,10 @@
 /** What lies over a node's shape: its button, state icon, visit count, breakpoint and fold control. */
 import type { VNode } from "preact";
 import type { Finding } from "../../../src/protocol/client/views";
+import { counted, number } from "../../../src/protocol/counted";
 import type { NodeBreakpoint } from "../../../src/protocol/webview/messages";
 import { classes, Icon, ToolButton } from "../../shared/controls";
-import { counted, nodeLabel, nodeList, number, visible } from "../../shared/format";
+import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { breakpoints, status } from "../../shared/session";
 import type { PlacedNode } from "./drawing";
 import { foldedInto, type NodeMark, type NodeState } from "./marks";

@@ -1,7 +1,7 @@
 /** Names the nodes at which the run stands and which the view does not show. Each leads to its node. */
 import type { VNode } from "preact";
+import { number } from "../../../src/protocol/counted";
 import { LinkButton } from "../../shared/controls";
-import { number } from "../../shared/format";
 import type { Camera } from "./camera";
 import { handleOf, type PlacedNode } from "./drawing";
 import { isOutOfView } from "./framing";

@@ -1,6 +1,7 @@
 /** Lays out Mermaid text as an SVG document that stands alone: no script, style sheet or outside resource. */
 import { flowchart } from "@mermaid-js/diagram-flowchart";
 import mermaid from "mermaid/slim";
+import { number } from "../../../src/protocol/counted";
 
 const MAX_NODES = 10_000;
 const MAX_EDGES = 5000;
@@ -27,7 +28,7 @@ mermaid.initialize({
 /** Mermaid's own message sends the reader to a setting that they do not have. */
 function explain(error: unknown): never {
   if ((error as { code?: unknown }).code !== "LIMIT") throw error;
-  const [nodes, edges] = [MAX_NODES, MAX_EDGES].map((limit) => limit.toLocaleString("en"));
+  const [nodes, edges] = [MAX_NODES, MAX_EDGES].map(number);
   throw new Error(`It is too large: the limit is ${nodes} nodes and ${edges} edges, or fewer where many edges cross.`);
 }
 

@@ -1,8 +1,9 @@
 /** What follows a row's title: in brief, or in full on the cursor's row. */
 import type { VNode } from "preact";
 import type { Happening } from "../../../src/protocol/client/story";
+import { counted, number } from "../../../src/protocol/counted";
 import { Icon } from "../../shared/controls";
-import { counted, number, visible } from "../../shared/format";
+import { visible } from "../../shared/format";
 import { has } from "./filter";
 import type { Row } from "./folding";
 import { FindingLine, HappeningLine, HitLine } from "./happenings";

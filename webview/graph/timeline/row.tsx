@@ -1,10 +1,11 @@
 /** One row of the timeline: what ran, what came of it, what it cost, and what can be done with it. */
 import type { VNode } from "preact";
+import { counted, number } from "../../../src/protocol/counted";
 import { NEXT_STEP } from "../../../src/protocol/names";
 import { ByHandMark } from "../../shared/by-hand";
 import { toggleCallBreakpoint } from "../../shared/call-breakpoints";
 import { classes, Icon, LinkButton, ToolButton } from "../../shared/controls";
-import { counted, duration, nodeLabel, nodeList, number, visible } from "../../shared/format";
+import { duration, nodeLabel, nodeList, visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { MenuButton, openMenu, type MenuItems } from "../../shared/menu";
 import { running } from "../../shared/session";

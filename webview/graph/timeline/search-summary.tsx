@@ -1,8 +1,9 @@
 /** What a search or a filter has found, in a line above its rows. */
 import type { VNode } from "preact";
+import { counted } from "../../../src/protocol/counted";
 import { LinkButton } from "../../shared/controls";
 import { Empty, Loading, Problem } from "../../shared/feedback";
-import { counted, nodeLabel, oneLine, visible } from "../../shared/format";
+import { nodeLabel, oneLine, visible } from "../../shared/format";
 import type { Query } from "./filter";
 import type { Hit, Row } from "./folding";
 import type { Search } from "./use-search";

@@ -1,6 +1,7 @@
 /** What a row says of its item. */
 import type { Happening } from "../../../src/protocol/client/story";
-import { counted, nodeLabel, nodeList, number, visible } from "../../shared/format";
+import { counted, number } from "../../../src/protocol/counted";
+import { nodeLabel, nodeList, visible } from "../../shared/format";
 import { toolsOf } from "./filter";
 import { flatten, isTrouble, isTroubled, ownTroubles, type Item, type Troubles } from "./item";
 

@@ -1,10 +1,11 @@
 /** What a model saw in one call. It leads with the reply, and with what differs from the call before. */
 import type { ComponentChildren, VNode } from "preact";
 import type { CallDifference, ModelCallView } from "../../../src/protocol/client/model-calls";
+import { counted } from "../../../src/protocol/counted";
 import { ByHandMark } from "../../shared/by-hand";
 import { Disclosure, Icon, LinkButton } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
-import { counted, oneLine, visible } from "../../shared/format";
+import { oneLine, visible } from "../../shared/format";
 import { JsonTree } from "../../shared/json-tree";
 import { LongText } from "../../shared/long-text";
 import { useRequest } from "../../shared/use-request";

@@ -1,7 +1,8 @@
 /** A call's difference from the one before, and a tool's schema, in words. */
 import type { CallDifference, MessageRun } from "../../../src/protocol/client/model-calls";
+import { counted } from "../../../src/protocol/counted";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import { counted, oneLine } from "../../shared/format";
+import { oneLine } from "../../shared/format";
 import { isTypedObject } from "../../shared/json";
 
 export const RUN_WORDS: Record<MessageRun["kind"], string> = {

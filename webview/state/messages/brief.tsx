@@ -1,10 +1,11 @@
 /** A message in short, as lists of changes, calls and removals show it, and the words for its parts. */
 import type { VNode } from "preact";
+import { number } from "../../../src/protocol/counted";
 import { typedJsonText } from "../../../src/protocol/typed-json";
 import type { Json } from "../../../src/protocol/values";
 import type { Message } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
-import { number, oneLine } from "../../shared/format";
+import { oneLine } from "../../shared/format";
 import { isTypedObject } from "../../shared/json";
 import "./brief.css";
 import { Content } from "./content";

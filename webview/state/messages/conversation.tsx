@@ -2,8 +2,9 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Overview, ValueRow } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { Empty, Loaded } from "../../shared/feedback";
-import { counted, visible } from "../../shared/format";
+import { visible } from "../../shared/format";
 import { useRequest } from "../../shared/use-request";
 import { useVirtualList } from "../../shared/use-virtual-list";
 import { useMemoryTools, type MemoryTools } from "./memory-tools";

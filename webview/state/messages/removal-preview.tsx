@@ -2,8 +2,9 @@
 import type { VNode } from "preact";
 import type { Removal, RequestInput } from "../../../src/protocol/client/requests";
 import { inParentsText } from "../../../src/protocol/client/wording";
+import { counted } from "../../../src/protocol/counted";
 import { Paged } from "../../shared/controls";
-import { counted, visible } from "../../shared/format";
+import { visible } from "../../shared/format";
 import { act } from "../../shared/host";
 import { Button, focusOnMount, TextInput } from "../../shared/toolkit";
 import { submitOnEnter } from "../../shared/use-submit";

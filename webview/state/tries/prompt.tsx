@@ -2,9 +2,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Message } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { classes, LinkButton, ToolButton } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";
-import { counted, oneLine } from "../../shared/format";
+import { oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
 import { isTypedObject } from "../../shared/json";
 import { useRequest } from "../../shared/use-request";

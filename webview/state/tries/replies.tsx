@@ -1,10 +1,11 @@
 /** The replies of each round, beside the original. Those that are alike share a card. */
 import type { ComponentChildren, VNode } from "preact";
 import type { Call, Message } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { grouped } from "../../../src/protocol/grouped";
 import { Disclosure, LinkButton } from "../../shared/controls";
 import { Problem } from "../../shared/feedback";
-import { counted, oneLine } from "../../shared/format";
+import { oneLine } from "../../shared/format";
 import { act } from "../../shared/host";
 import { isTypedObject } from "../../shared/json";
 import { JsonTree } from "../../shared/json-tree";

@@ -1,10 +1,11 @@
 /** What the user has changed of a model call, and the replies so far. It outlives its page. */
 import { signal, type Signal } from "@preact/signals";
 import type { Message } from "../../../src/protocol/client/views";
+import { counted } from "../../../src/protocol/counted";
 import { messageOf } from "../../../src/protocol/errors";
 import { MOST_REPEATS } from "../../../src/protocol/limits";
 import type { JsonObject } from "../../../src/protocol/values";
-import { counted, oneLine } from "../../shared/format";
+import { oneLine } from "../../shared/format";
 import { call } from "../../shared/host";
 import { parseObject } from "../../shared/json";
 

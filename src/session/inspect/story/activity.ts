@@ -1,11 +1,12 @@
 /** What one task asked of the long-term store, and the last event that it sent. */
 import { itemName } from "../../../protocol/client/activity";
+import { counted, number } from "../../../protocol/counted";
 import type { CustomEventRecord, StoreOperationRecord, TaskRecord } from "../../../store/records";
 import type { Values } from "../../../store/values";
 import { contentOf, fieldsOf, isAbsent, isListNode } from "../../../values/forms";
 import { countOf } from "../activity";
 import type { Told } from "./state-changes";
-import { counted, line, plainText, valueText } from "./wording";
+import { line, plainText, valueText } from "./wording";
 
 /** The state view has the rest. */
 const MOST_OPERATIONS = 6;
@@ -17,10 +18,7 @@ export function activityBy(values: Values, { storeOperations, events }: TaskReco
   if (untold > 0) told.push({ kind: "store", text: `and ${counted(untold, "earlier operation")}` });
   if (!events) return told;
   const [count, text] = [countOf(events)!, eventText(values, events.entries.at(-1)!)];
-  return [
-    ...told,
-    { kind: "event", text: count > 1 ? line(`${count.toLocaleString("en")} events, the last: ${text}`) : text },
-  ];
+  return [...told, { kind: "event", text: count > 1 ? line(`${number(count)} events, the last: ${text}`) : text }];
 }
 
 export function eventText(values: Values, { name, data }: CustomEventRecord): string {

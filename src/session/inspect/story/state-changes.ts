@@ -1,5 +1,6 @@
 /** What a step or an edit did to the state: the messages that came, went and changed, and the other keys. */
 import type { Happening } from "../../../protocol/client/story";
+import { counted } from "../../../protocol/counted";
 import { END, PREVIOUS } from "../../../protocol/names";
 import type { Hash, ListNode, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
@@ -12,18 +13,7 @@ import { keysThatDiffer } from "../../state-keys";
 import { itemAuthors, memberAuthor, writesTo } from "./authors";
 import { listChange, type Item, type ListChange } from "./list-change";
 import { changesIn, storedChanges, storedItemsText } from "./value-changes";
-import {
-  asMessage,
-  counted,
-  itemsOf,
-  line,
-  LINE_LENGTH,
-  requestsIn,
-  saidIn,
-  textOf,
-  valueText,
-  type Said,
-} from "./wording";
+import { asMessage, itemsOf, line, LINE_LENGTH, requestsIn, saidIn, textOf, valueText, type Said } from "./wording";
 
 type State = CheckpointRecord["state"];
 

@@ -1,5 +1,6 @@
 /** How a value changed, down to the member that did: `budget 5 → 4`, `plan.city "Rome" → "Paris"`, `+2 notes: …`. */
 import type { ValuePath } from "../../../protocol/client/views";
+import { number } from "../../../protocol/counted";
 import type { Hash, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
 import { areAlike, isUnordered } from "../../../values/alike";
@@ -119,7 +120,7 @@ function* inlineChanges(values: Values, path: ValuePath, before: Value[], after:
 function textChange(values: Values, before: string, after: string): string {
   const shared = sharedStart(before, after);
   if (shared >= VALUE_LENGTH / 2 && (longTextIn(before) ?? longTextIn(after))) {
-    const [from, to] = [before, after].map((text) => fullLength(text).toLocaleString("en"));
+    const [from, to] = [before, after].map((text) => number(fullLength(text)));
     return from === to ? "changed" : `${from} → ${to} characters`;
   }
   if (shared < VALUE_LENGTH / 2) return `${valueText(values, before)} → ${valueText(values, after)}`;

@@ -21,10 +21,6 @@ export function line(text: string, room = LINE_LENGTH): string {
   return start.length > room ? `${start.slice(0, room).replace(/\p{Cs}$/u, "")}…` : start;
 }
 
-export function counted(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
 export function errorText({ name, message }: GraphError): string {
   return line(message ? `${name}: ${message}` : name);
 }
