@@ -11,11 +11,11 @@ import { writeBlob } from "../../values/blobs";
 import { fieldsOf, mapValues } from "../../values/forms";
 import { withMembers } from "../edit/members";
 import { innerExecutions, isFinished, keepsResults, openInterrupts, tasksAt, type Position } from "../position";
+import { versionsIn } from "../run/channel-versions";
 import { isKept } from "../run/executions";
 import type { Runner } from "../targets/runner-connection";
 import { idAfter } from "./checkpoint-ids";
 import { sourceErrors } from "./errors";
-import { versionsIn } from "./import";
 import { CURRENT_FORMAT } from "./old-formats";
 import type { Appendix, CopiedCheckpoint, SourceCopy } from "./thread-source";
 

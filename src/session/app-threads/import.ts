@@ -1,15 +1,14 @@
 /** Records a source's thread as if the debugger had run it. What is on record already stays, so it can be done again. */
 import type { GraphError, GraphShape } from "../../protocol/graph";
 import { START } from "../../protocol/names";
-import type { WireCheckpoint } from "../../protocol/runner/events";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { beginsTurn } from "../../store/turns";
-import { mapValues } from "../../values/forms";
 import { hiddenInMetadata } from "../credentials/hide";
 import type { Secrets } from "../credentials/secrets";
 import { previewOfInput } from "../input";
 import { awaitsApproval, isFinished } from "../position";
+import { withCountedVersions } from "../run/channel-versions";
 import { recordOf } from "../run/checkpoint-record";
 import { noteEdges, noteSubgraph } from "../run/discoveries";
 import type { LiveTask, Loop } from "../run/loop";
@@ -116,21 +115,4 @@ function callingTask({ tasks }: Execution, namespace: string, hasRun: boolean): 
   if (!task)
     tasks.push((task = { id: id ?? name, name, triggers: [], dynamic: true, status: hasRun ? "done" : "pending" }));
   return Object.assign(task, { name });
-}
-
-export function versionsIn({ channel_versions, versions_seen }: WireCheckpoint): (string | number)[] {
-  return [channel_versions, ...Object.values(versions_seen)].flatMap((versions) => Object.values(versions));
-}
-
-/** Savers count in texts or fractions, and runners in integers. Only their order within a checkpoint matters. */
-function withCountedVersions(checkpoint: WireCheckpoint): WireCheckpoint {
-  const ordered = [...new Set(versionsIn(checkpoint))].sort((a, b) => (a < b ? -1 : 1));
-  const counted = (versions: WireCheckpoint["channel_versions"]): Record<string, number> =>
-    mapValues(versions, (version) => ordered.indexOf(version) + 1);
-  const { channel_versions, versions_seen } = checkpoint;
-  return {
-    ...checkpoint,
-    channel_versions: counted(channel_versions),
-    versions_seen: mapValues(versions_seen, counted),
-  };
 }

@@ -1,36 +1,27 @@
 /** Makes the checkpoints of an application's own call like those of a run that the host has started. */
-import type { EventOf, WireCheckpoint } from "../../protocol/runner/events";
+import type { EventOf } from "../../protocol/runner/events";
 import type { Hash, Json } from "../../protocol/values";
 import type { TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { isObject, mapValues } from "../../values/forms";
+import { isObject } from "../../values/forms";
 import { previewOfInput } from "../input";
 import { unedited } from "../position";
+import { withCountedVersions, type VersionCounts } from "./channel-versions";
 import { newId } from "./executions";
 import type { Loop } from "./loop";
 
 type Written = EventOf<"checkpoint">;
-type Version = string | number;
 
 export class Observation {
-  /** Savers count in texts or fractions, and runners in integers. Only their order within a loop matters. */
-  private readonly counts = new WeakMap<Loop, Map<Version, number>>();
+  private readonly counts = new WeakMap<Loop, VersionCounts>();
   /** The ids of the checkpoints that another process's call had gone on from before they were reported. */
   private readonly standIns = new Map<string, string>();
 
   constructor(private readonly thread: Thread) {}
 
   withCountedVersions(loop: Loop, event: Written): Written {
-    const counts = this.counts.get(loop) ?? new Map<Version, number>();
-    this.counts.set(loop, counts);
-    const { channel_versions, versions_seen } = event.checkpoint;
-    const all = [channel_versions, ...Object.values(versions_seen)].flatMap((versions) => Object.values(versions));
-    for (const version of all.filter((each) => !counts.has(each)).sort((a, b) => (a < b ? -1 : 1)))
-      if (!counts.has(version)) counts.set(version, counts.size + 1);
-    const counted = (versions: WireCheckpoint["channel_versions"]): Record<string, number> =>
-      mapValues(versions, (version) => counts.get(version)!);
-    const versions = { channel_versions: counted(channel_versions), versions_seen: mapValues(versions_seen, counted) };
-    return { ...event, checkpoint: { ...event.checkpoint, ...versions } };
+    if (!this.counts.has(loop)) this.counts.set(loop, new Map());
+    return { ...event, checkpoint: withCountedVersions(event.checkpoint, this.counts.get(loop)) };
   }
 
   /** The host has not seen it before. A resumed conversation stands for an input that was not recorded. */
