@@ -1,13 +1,11 @@
 /** `compare_branches`: the ways and the states of two branches, steps or threads. */
 import { counted } from "../../protocol/counted";
-import type { CheckpointRecord } from "../../store/records";
+import { otherEnds, unsharedRows } from "../../session/digest/branches";
 import { fitted } from "../../session/digest/fit";
 import { changeRows, section } from "../../session/digest/step-rows";
-import { allSteps, shortNames, stepThatMade } from "../../session/digest/steps";
-import { storyRows } from "../../session/digest/story-rows";
+import { stepThatMade } from "../../session/digest/steps";
 import { comparison } from "../../session/inspect/queries";
-import { branchOf } from "../../session/position";
-import { checkpointOf, sceneOf, type Scene } from "../../session/scene";
+import { checkpointOf, type Scene } from "../../session/scene";
 import type { Answer } from "../answer";
 import { mcpErrors } from "../errors";
 import { name, onThread, page, step, tool } from "../tool";
@@ -41,40 +39,21 @@ export const compareBranches = tool({
   },
 });
 
-/** The last checkpoints of the other branches, oldest first. */
-function otherEnds(head: Scene): CheckpointRecord[] {
-  const records = [...head.thread.checkpoints.values()].filter(({ outer }) => !outer);
-  const parents = new Set(records.map(({ parentId }) => parentId));
-  const ends = records.filter(({ id }) => !parents.has(id));
-  return ends.filter((end) => end !== head.position[0]?.checkpoint);
-}
-
 function compared(head: Scene, from: Scene, to: Scene): Answer {
   const { thread } = head;
   const { changes } = comparison(from, to, true);
   const title = (scene: Scene, checkpoint = checkpointOf(scene)): string =>
     titlesOf(scene)(stepThatMade(scene.thread, checkpoint));
-  const way = (own: Scene, other: Scene): string => {
-    const shared = new Set([...branchOf(other.thread, other.position[0]!.checkpoint)].map(({ id }) => id));
-    const whole = sceneOf(own.thread, own.shapes.root, own.position[0]!.checkpoint.id);
-    let isShared = true;
-    const steps = allSteps(whole).filter(({ checkpoint, isOpen, execution }) => {
-      if (!checkpoint.outer) isShared = isOpen ? !execution?.error : shared.has(checkpoint.id);
-      return !isShared;
-    });
-    return fitted(
-      section(`Steps only in "${own === from ? "from" : "to"}"`, storyRows(whole, steps, shortNames(own.thread))),
-      WAY_LENGTH,
-    );
-  };
+  const way = (side: string, own: Scene, other: Scene): string =>
+    fitted(section(`Steps only in "${side}"`, unsharedRows(own, other)), WAY_LENGTH);
   const ends = otherEnds(head).slice(-MOST_BRANCHES);
   const rows = [
     ...section(
       "State, from → to",
       changes.flatMap((change) => changeRows(thread.values.brief, change)),
     ),
-    { text: way(from, to) },
-    { text: way(to, from) },
+    { text: way("from", from, to) },
+    { text: way("to", to, from) },
     ...section(
       "The other branches end with",
       ends.map((end) => ({ text: `  ${title(head, end)}, ${end.createdAt}` })),
