@@ -6,7 +6,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as z from "zod";
 import { FAILED_CALLS } from "../protocol/client/held-calls";
 import { madeAt } from "../protocol/client/requests";
-import type { Status } from "../protocol/client/views";
+import type { Status } from "../protocol/client/status";
 import { messageOf, UserError } from "../protocol/errors";
 import { Debugger } from "../session/debugger";
 import { isOperation, perform } from "../session/operations";

@@ -1,6 +1,6 @@
 /** Turns a session's events into DAP's. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
-import type { Status, StopCause } from "../protocol/client/views";
+import type { Status, StopCause } from "../protocol/client/status";
 import type { Emit, StopEvent, TransferNews } from "../session/events";
 import { withLine } from "./breakpoints";
 import { callAt, questionAt } from "./console-commands";

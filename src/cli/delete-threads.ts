@@ -6,7 +6,7 @@ import * as z from "zod";
 import { storeBytes } from "../project/store-size";
 import { bytesText } from "../protocol/bytes";
 import { inUseText, lossText, olderThan, type Deletion } from "../protocol/client/deletion";
-import type { ThreadSummary } from "../protocol/client/views";
+import type { ThreadSummary } from "../protocol/client/threads";
 import { counted } from "../protocol/counted";
 import { UserError } from "../protocol/errors";
 import type { Store } from "../store/store";

@@ -1,6 +1,8 @@
 /** `run` and `continue`: a graph runs to its next stop. */
 import { relative, resolve } from "node:path";
-import type { Finding, HistoryEntry, State } from "../protocol/client/views";
+import type { Finding } from "../protocol/client/findings";
+import type { HistoryEntry } from "../protocol/client/history";
+import type { State } from "../protocol/client/views";
 import { END, START } from "../protocol/names";
 import type { JsonObject } from "../protocol/values";
 import { chosenThread } from "../session/digest/choice";

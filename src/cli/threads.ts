@@ -7,7 +7,7 @@ import { fileTarget } from "../project/graph-place";
 import { storeBytes } from "../project/store-size";
 import { bytesText } from "../protocol/bytes";
 import { KEPT_FOLDER } from "../protocol/client/replay";
-import type { ThreadSummary } from "../protocol/client/views";
+import type { ThreadSummary } from "../protocol/client/threads";
 import type { Store } from "../store/store";
 import { bytesOf, clearDiscarded } from "../store/threads/deletion";
 import { threadErrors } from "../store/threads/errors";

@@ -6,7 +6,7 @@ import { graphOfFile } from "../project/discovery";
 import { isFile, isInside } from "../project/files";
 import { isPythonEnvironment, SKIPPED_FOLDERS } from "../project/skipped-folders";
 import type { Launch } from "../protocol/client/launch";
-import type { ThreadSummary } from "../protocol/client/views";
+import type { ThreadSummary } from "../protocol/client/threads";
 import { messageOf } from "../protocol/errors";
 import { DEFAULT_STORAGE, STORE_FILE } from "../protocol/names";
 import { hiddenIn, learnEnvironment, learnThread } from "../session/credentials/for-readers";

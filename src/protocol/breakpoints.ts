@@ -1,5 +1,6 @@
 /** The rules for a breakpoint's text, which the session applies and the editor checks as the user types. */
-import type { Call, NodePath } from "./client/views";
+import type { Call } from "./client/calls";
+import type { NodePath } from "./client/views";
 
 /** Whether to stop at a visit, counted from 1. Nothing for a text that no visit could meet. */
 export function hitTest(text: string): ((visit: number) => boolean) | undefined {

@@ -1,5 +1,5 @@
 /** Turns a change of the session into its events: the status, and at a stop the stop. */
-import type { Status } from "../protocol/client/views";
+import type { Status } from "../protocol/client/status";
 import { messageOf } from "../protocol/errors";
 import type { Thread } from "../store/thread";
 import { told, type Emit } from "./events";

@@ -1,7 +1,8 @@
 /** Node, call, data and line breakpoints: which there are, which one holds at a checkpoint, and why one never can. */
 import { hitCountProblem, isCallName, pathsEndingIn } from "../protocol/breakpoints";
 import { lineDebuggerFor, type LineDebugger } from "../protocol/client/line-debugging";
-import type { NodePath, Status } from "../protocol/client/views";
+import type { Status } from "../protocol/client/status";
+import type { NodePath } from "../protocol/client/views";
 import { messageOf } from "../protocol/errors";
 import { END, START } from "../protocol/names";
 import type { Thread } from "../store/thread";

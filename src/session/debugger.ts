@@ -1,7 +1,7 @@
 /** One debug session: what it has launched, the thread that has the focus, the breakpoints, and the order of commands. */
 import type { Launch, LaunchRequest } from "../protocol/client/launch";
 import type { MadeAt, RequestArguments } from "../protocol/client/requests";
-import type { Status } from "../protocol/client/views";
+import type { Status } from "../protocol/client/status";
 import { newThreadId, Thread } from "../store/thread";
 import { Announcer } from "./announcer";
 import { applicationErrors } from "./application/errors";

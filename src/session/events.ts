@@ -1,6 +1,6 @@
 /** What a `Debugger` tells its front end. */
+import type { Finding } from "../protocol/client/findings";
 import type { EventBodies } from "../protocol/client/requests";
-import type { Finding } from "../protocol/client/views";
 import type { GraphError } from "../protocol/graph";
 import type { MadeStop } from "./stop";
 import type { OutputStream } from "./targets/link";

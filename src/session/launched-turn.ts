@@ -1,6 +1,6 @@
 /** The turn that a launch's own `input` begins, and Restart, which begins it again. */
 import type { Launch } from "../protocol/client/launch";
-import type { TurnSettings } from "../protocol/client/views";
+import type { TurnSettings } from "../protocol/client/turns";
 import type { CheckpointRecord } from "../store/records";
 import { checkedInput } from "./input";
 import type { Planner } from "./plan";

@@ -4,7 +4,7 @@ import { runtimeChosenBy } from "../project/command-runtimes";
 import { errors } from "../project/errors";
 import { absolute, isFile, isFolder } from "../project/files";
 import type { ApplicationLaunch, Launch } from "../protocol/client/launch";
-import type { TurnSettings } from "../protocol/client/views";
+import type { TurnSettings } from "../protocol/client/turns";
 import { STORE_FILE } from "../protocol/names";
 import { Store } from "../store/store";
 import { newThreadId, Thread } from "../store/thread";

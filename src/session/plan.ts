@@ -1,6 +1,6 @@
 /** What a command has worked out to do. Making a plan may refuse. It may load new code, and changes nothing else. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TurnSettings } from "../protocol/client/views";
+import type { TurnSettings } from "../protocol/client/turns";
 import { callErrors } from "./calls/errors";
 import type { PlannedEdit } from "./edit/commit";
 import { sessionErrors } from "./errors";

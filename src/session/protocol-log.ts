@@ -7,7 +7,7 @@ import { closeSync, openSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { version } from "../../package.json";
-import type { CodeState, Status, StopCause, StopReason } from "../protocol/client/views";
+import type { CodeState, Status, StopCause, StopReason } from "../protocol/client/status";
 import { messageOf, UserError } from "../protocol/errors";
 import type { RunnerEvent } from "../protocol/runner/events";
 import { sessionErrors } from "./errors";

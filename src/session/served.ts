@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { isPython } from "../project/graph-place";
 import type { Project } from "../project/resolve";
-import type { TurnSettings } from "../protocol/client/views";
+import type { TurnSettings } from "../protocol/client/turns";
 import type { RunnerParams, RunSettings } from "../protocol/runner/methods";
 import type { JsonObject } from "../protocol/values";
 import { isObject } from "../values/forms";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ToolReuse } from "../protocol/client/held-calls";
 import type { Launch } from "../protocol/client/launch";
 import type { GivenSettings } from "../protocol/client/settings";
-import type { TurnSettings } from "../protocol/client/views";
+import type { TurnSettings } from "../protocol/client/turns";
 import type { GraphError } from "../protocol/graph";
 import { HIDDEN } from "../protocol/names";
 import type { RunSettings } from "../protocol/runner/methods";

@@ -1,5 +1,5 @@
 /** Why the session stands still. */
-import type { StopCause, StopReason } from "../protocol/client/views";
+import type { StopCause, StopReason } from "../protocol/client/status";
 import { messageOf } from "../protocol/errors";
 import type { GraphError } from "../protocol/graph";
 import type { CallGate, CallVerdict } from "../protocol/runner/call-gate";

@@ -1,7 +1,8 @@
 /** One open thread: its cursor, its stop and its live run. Only the work in its mailbox changes them. */
 import pLimit from "p-limit";
 import type { MadeAt } from "../protocol/client/requests";
-import type { StopCause, TurnSettings } from "../protocol/client/views";
+import type { StopCause } from "../protocol/client/status";
+import type { TurnSettings } from "../protocol/client/turns";
 import type { Thread } from "../store/thread";
 import { beginsTurn } from "../store/turns";
 import type { Call } from "./application/call";

@@ -1,5 +1,8 @@
 /** The JSON records in the store. They are part of its format: a change must still read the old ones. */
-import type { Finding, HistoryEntry, NodePath, TaskStatus, TurnSettings } from "../protocol/client/views";
+import type { Finding } from "../protocol/client/findings";
+import type { HistoryEntry } from "../protocol/client/history";
+import type { TurnSettings } from "../protocol/client/turns";
+import type { NodePath, TaskStatus } from "../protocol/client/views";
 import type { GraphError, GraphShape } from "../protocol/graph";
 import type { CallEvent, EventOf } from "../protocol/runner/events";
 import type { Gate } from "../protocol/runner/host-methods";

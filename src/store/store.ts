@@ -2,7 +2,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import type { ThreadSummary } from "../protocol/client/views";
+import type { ThreadSummary } from "../protocol/client/threads";
 import { STORE_FILE } from "../protocol/names";
 import { Checkpoints } from "./checkpoints";
 import { Database, type OpenOptions } from "./database";

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import type { Finding } from "../../src/protocol/client/findings";
 import { marksOf } from "../../webview/graph/diagram/marks";
-import type { Finding } from "../../src/protocol/client/views";
 import { scratchFolder, type Client } from "../support/dap";
 import { debug, FIXTURES } from "../support/language";
 import { RUNNERS } from "./runners";

@@ -1,6 +1,6 @@
 /** What the timeline tells of a run, where a text came and went, and who wrote a value. */
 import { describe, expect, onTestFinished, test } from "vitest";
-import type { HistoryEntry } from "../../src/protocol/client/views";
+import type { HistoryEntry } from "../../src/protocol/client/history";
 import { debug } from "../support/language";
 import { startModelServer, type Reply } from "../support/model-server";
 import { found, rowsOf, told } from "../support/stories";

@@ -1,7 +1,7 @@
 /** A process that is killed at any moment loses nothing that was shown, and leaves none behind. */
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { HistoryEntry } from "../../src/protocol/client/views";
+import type { HistoryEntry } from "../../src/protocol/client/history";
 import { countOf, SEED } from "../properties/settings";
 import { scratchFolder, type Debugger } from "../support/dap";
 import { debug, FRESH_LANGUAGES } from "../support/languages";

@@ -1,7 +1,7 @@
 /** A replay finds each kind of change in a random agent, at the step where it first has an effect. */
 import { describe, expect, onTestFinished, test } from "vitest";
+import type { Call } from "../../src/protocol/client/calls";
 import type { DifferenceKind } from "../../src/protocol/client/replay";
-import type { Call } from "../../src/protocol/client/views";
 import { scratchFolder, type Client } from "../support/dap";
 import { startModelServer } from "../support/model-server";
 import { partsOf, type Program } from "./agent-programs";

@@ -1,6 +1,7 @@
 /** Debugs one random program to its end, then again from one of its checkpoints, and compares both with a plain run. */
 import { isDeepStrictEqual } from "node:util";
-import type { HistoryEntry, State } from "../../src/protocol/client/views";
+import type { HistoryEntry } from "../../src/protocol/client/history";
+import type { State } from "../../src/protocol/client/views";
 import type { Json } from "../../src/protocol/values";
 import { scratchFolder, type Client } from "../support/dap";
 import { kept } from "../support/kept";

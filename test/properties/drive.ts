@@ -1,7 +1,8 @@
 /** Takes one graph from its input to its end by random moves of the debugger. */
 import fc from "fast-check";
+import type { HistoryEntry } from "../../src/protocol/client/history";
+import type { Status } from "../../src/protocol/client/status";
 import type { Json } from "../../src/protocol/values";
-import type { HistoryEntry, Status } from "../../src/protocol/client/views";
 import type { Client } from "../support/dap";
 
 const weighted = <Kind extends string>(weights: Record<Kind, number>) =>

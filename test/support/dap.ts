@@ -9,10 +9,11 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import { onTestFinished } from "vitest";
 import { StreamMessageReader, StreamMessageWriter, type Message as Frame } from "vscode-jsonrpc/node";
 import { Adapter } from "../../src/adapter/adapter";
+import type { HistoryEntry } from "../../src/protocol/client/history";
 import type { LaunchAttributes } from "../../src/protocol/client/launch";
 import type { RequestInput, RequestName, ResponseBodies } from "../../src/protocol/client/requests";
 import type { Json } from "../../src/protocol/values";
-import type { HistoryEntry, Message, State } from "../../src/protocol/client/views";
+import type { Message, State } from "../../src/protocol/client/views";
 import type { Link } from "../../src/session/targets/link";
 import { processLink, RUNNERS } from "../../src/session/targets/runner-process";
 

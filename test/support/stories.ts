@@ -1,6 +1,6 @@
 /** A thread's story and a search's hits as lines of text. */
+import type { HistoryEntry } from "../../src/protocol/client/history";
 import type { Happening, SearchHit } from "../../src/protocol/client/story";
-import type { HistoryEntry } from "../../src/protocol/client/views";
 import type { Client } from "./dap";
 
 export function told(happenings: Happening[]): string {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { branchNumbers } from "../../src/extension/commands/branch-numbers";
-import type { HistoryEntry } from "../../src/protocol/client/views";
+import type { HistoryEntry } from "../../src/protocol/client/history";
 
 test("a subgraph's checkpoints have the branch of their step, after a rewind before it or into it", () => {
   const checkpoints: [id: string, parentId: string | null, outerId: string | undefined, branch: number][] = [

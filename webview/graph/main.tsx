@@ -1,6 +1,6 @@
 /** The graph panel: toolbar, diagram, timeline and composer. */
 import type { VNode } from "preact";
-import type { Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
 import { startView } from "../shared/start-view";
 import { ApplicationBar } from "./application/application-bar";
 import { FirstCall } from "./application/first-call";

@@ -1,7 +1,7 @@
 /** Where the run stands, in words. A run that ended after errors or with findings says so. */
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Status, StopReason } from "../../src/protocol/client/views";
+import type { Status, StopReason } from "../../src/protocol/client/status";
 import { Icon, LinkButton } from "../shared/controls";
 import { visible } from "../shared/format";
 import { ProgressLine } from "./progress";

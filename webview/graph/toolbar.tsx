@@ -1,6 +1,6 @@
 /** Stepping, the run's status, the thread, and the switches for recorded replies and results. */
 import type { VNode } from "preact";
-import type { Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
 import type { DebugAction } from "../../src/protocol/webview/messages";
 import { ToolButton } from "../shared/controls";
 import { shortId, visible } from "../shared/format";

@@ -1,5 +1,6 @@
 /** What is pending at the stop that the status names, and never what was pending at the one before. */
-import type { Overview, Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
+import type { Overview } from "../../src/protocol/client/views";
 import { useRequest } from "../shared/use-request";
 
 export function useStop(status: Status): Overview | undefined {

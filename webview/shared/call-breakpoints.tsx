@@ -1,7 +1,7 @@
 /** Breakpoints before a tool's or a model's calls, wherever one is named. */
 import type { VNode } from "preact";
 import { callName } from "../../src/protocol/breakpoints";
-import type { Call } from "../../src/protocol/client/views";
+import type { Call } from "../../src/protocol/client/calls";
 import { oneLine } from "./format";
 import { act } from "./host";
 import { MenuButton, type MenuItem, type MenuItems } from "./menu";

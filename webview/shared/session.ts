@@ -1,6 +1,6 @@
 /** What the extension has pushed about the debug session, as signals. */
 import { batch, computed, signal } from "@preact/signals";
-import type { Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
 import type { AdapterEvent, NodeBreakpoint, SessionState } from "../../src/protocol/webview/messages";
 import { failure, onMessage } from "./host";
 

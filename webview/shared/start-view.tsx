@@ -2,8 +2,8 @@
 import "@vscode/codicons/dist/codicon.css";
 import { render, type ComponentType, type VNode } from "preact";
 import { useErrorBoundary } from "preact/hooks";
+import type { Status } from "../../src/protocol/client/status";
 import { messageOf } from "../../src/protocol/errors";
-import type { Status } from "../../src/protocol/client/views";
 import type { SessionState } from "../../src/protocol/webview/messages";
 import "./base.css";
 import "./controls.css";

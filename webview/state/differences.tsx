@@ -1,6 +1,7 @@
 /** The places at which a value has changed, each under its path. */
 import type { VNode } from "preact";
-import type { Difference, Differences, ValuePath } from "../../src/protocol/client/views";
+import type { Difference, Differences } from "../../src/protocol/client/history";
+import type { ValuePath } from "../../src/protocol/client/views";
 import { counted } from "../../src/protocol/counted";
 import type { Json } from "../../src/protocol/values";
 import { Attachment } from "../shared/attachments/attachment";

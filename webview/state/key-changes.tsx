@@ -1,6 +1,7 @@
 /** The difference between two states, by key and by message. */
 import type { VNode } from "preact";
-import type { Differences, KeyChange, Message } from "../../src/protocol/client/views";
+import type { Differences, KeyChange } from "../../src/protocol/client/history";
+import type { Message } from "../../src/protocol/client/views";
 import { counted } from "../../src/protocol/counted";
 import { isCut } from "../../src/protocol/embedded";
 import type { Json } from "../../src/protocol/values";

@@ -2,7 +2,8 @@
 import { computed, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { Overview, Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
+import type { Overview } from "../../src/protocol/client/views";
 import type { Comparison, NodeResult } from "../../src/protocol/webview/messages";
 import { LinkButton, Tabs } from "../shared/controls";
 import { Empty, Loaded, Notice } from "../shared/feedback";

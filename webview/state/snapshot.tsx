@@ -1,6 +1,7 @@
 /** Which snapshot the view shows: its thread, its checkpoint and the nodes that come next. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Overview, Status } from "../../src/protocol/client/views";
+import type { Status } from "../../src/protocol/client/status";
+import type { Overview } from "../../src/protocol/client/views";
 import { nodeList, shortId, visible } from "../shared/format";
 import { act } from "../shared/host";
 import { isInThePast } from "../shared/session";

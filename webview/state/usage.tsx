@@ -1,6 +1,6 @@
 /** The Usage tab: tokens by node and for the thread, and how the conversation has grown. */
 import type { VNode } from "preact";
-import type { UsageReport } from "../../src/protocol/client/views";
+import type { UsageReport } from "../../src/protocol/client/calls";
 import { counted, number } from "../../src/protocol/counted";
 import { Loaded } from "../shared/feedback";
 import { nodeLabel } from "../shared/format";

@@ -11,7 +11,7 @@ const FOLDER = path.join(root, "src/protocol/client");
 const INFERRED = ["sourceLocation", "graphError", "givenSettings", "usage", "storeItem"];
 
 const capitalised = (name) => name[0].toUpperCase() + name.slice(1);
-const textOf = (node) => node.getText().replace(/^export |\bView\./g, "");
+const textOf = (node) => node.getText().replace(/^export /, "");
 
 export class Types {
   /** The text of each, by its name. */

@@ -1,9 +1,8 @@
-import type { HistoryEntry } from "../../protocol/client/views";
-
 /**
  * The first child of a checkpoint stays on its branch, and each later one begins another. A subgraph's checkpoints are
  * on the branch of the step that runs it. `checkpoints` are oldest first.
  */
+import type { HistoryEntry } from "../../protocol/client/history";
 export function branchNumbers(checkpoints: HistoryEntry[]): Map<string, number> {
   const numbers = new Map<string, number>();
   const continued = new Set<string>();

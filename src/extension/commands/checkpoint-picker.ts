@@ -1,7 +1,7 @@
 /** A quick pick over a thread's checkpoints, in the timeline's words. */
 import * as vscode from "vscode";
-import { threadTitle } from "../../protocol/client/thread-title";
-import type { HistoryEntry } from "../../protocol/client/views";
+import type { HistoryEntry } from "../../protocol/client/history";
+import { threadTitle } from "../../protocol/client/threads";
 import { START } from "../../protocol/names";
 import type { Comparison } from "../../protocol/webview/messages";
 import type { GraphSession } from "../debug/graph-session";

@@ -2,7 +2,7 @@
 import type * as vscode from "vscode";
 import { bytesText } from "../../protocol/bytes";
 import { inUseText, lossText, olderThan } from "../../protocol/client/deletion";
-import { threadTitle } from "../../protocol/client/thread-title";
+import { threadTitle } from "../../protocol/client/threads";
 import { counted } from "../../protocol/counted";
 import { errors } from "../errors";
 import { confirm, inform, withProgress } from "../notifications";

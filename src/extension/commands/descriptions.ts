@@ -1,5 +1,6 @@
 /** Messages and changes as single lines, for dialogs and quick picks. */
-import type { Difference, KeyChange, Message } from "../../protocol/client/views";
+import type { Difference, KeyChange } from "../../protocol/client/history";
+import type { Message } from "../../protocol/client/views";
 import { isTypedObject, isTypedNumber, typedJsonText } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 

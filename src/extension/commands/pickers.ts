@@ -1,10 +1,9 @@
 /** Quick picks over a session's nodes, threads and messages. */
 import * as vscode from "vscode";
+import { threadTitle, type ThreadSummary } from "../../protocol/client/threads";
 import { counted } from "../../protocol/counted";
 import { END, START } from "../../protocol/names";
-import { threadTitle } from "../../protocol/client/thread-title";
 import type { DiagramNode } from "../../protocol/client/diagram";
-import type { ThreadSummary } from "../../protocol/client/views";
 import { errors } from "../errors";
 import type { GraphSession } from "../debug/graph-session";
 import { plain } from "../notifications";

@@ -2,8 +2,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FoundGraph } from "../../project/discovery";
-import { threadTitle } from "../../protocol/client/thread-title";
-import type { ThreadSummary } from "../../protocol/client/views";
+import { threadTitle, type ThreadSummary } from "../../protocol/client/threads";
 import { errors } from "../errors";
 import { graphOfKey, whereIs } from "../launch/graphs";
 import { inform, plain, withProgress } from "../notifications";

@@ -1,11 +1,11 @@
 /** One debug session of a graph, as the panels and commands see it. */
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
+import type { Status } from "../../protocol/client/status";
 import type { SourceLocation } from "../../protocol/graph";
 import { DEFAULT_STORAGE } from "../../protocol/names";
 import { commandText } from "../../protocol/client/command-text";
 import type { MadeAt, RequestInput, RequestName, ResponseBodies } from "../../protocol/client/requests";
-import type { Status } from "../../protocol/client/views";
 import type { AdapterEvent, DebugAction, SessionState } from "../../protocol/webview/messages";
 import { AdapterRelay, isResponse, type AdapterMessage } from "./adapter-relay";
 import { errors } from "../errors";

@@ -4,7 +4,7 @@ import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import type { AttachEvent } from "../../protocol/client/line-debugging";
 import type { RequestInput } from "../../protocol/client/requests";
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 import { isResponse, type AdapterMessage } from "./adapter-relay";
 import { RESUMING_ACTIONS, type GraphSession } from "./graph-session";
 import { lineDebuggers } from "./line-debuggers";

@@ -5,7 +5,8 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import * as vscode from "vscode";
 import { hitCountProblem, isCallName } from "../../protocol/breakpoints";
-import type { NodePath, Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
+import type { NodePath } from "../../protocol/client/views";
 import type { NodeBreakpoint } from "../../protocol/webview/messages";
 import { plain } from "../notifications";
 import { ask } from "../quick-input";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import type * as vscode from "vscode";
 import type { Binding } from "../../project/bindings";
-import type { CodeState } from "../../protocol/client/views";
+import type { CodeState } from "../../protocol/client/status";
 import type { SourceLocation } from "../../protocol/graph";
 import { BoundCell } from "./bound-cell";
 import { cellSource, codeCells, notebookAt, pythonOf } from "./cells";

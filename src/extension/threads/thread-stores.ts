@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { absolute } from "../../project/files";
 import type { Deletion } from "../../protocol/client/deletion";
-import type { ThreadSummary } from "../../protocol/client/views";
+import type { ThreadSummary } from "../../protocol/client/threads";
 import { AS_NODE } from "../debug/adapter-relay";
 import { errors } from "../errors";
 

@@ -1,5 +1,5 @@
 /** An application's own threads, as a client sees them. */
-import type { KeyChange } from "./views";
+import type { KeyChange } from "./history";
 
 export interface SourceThread {
   id: string;

@@ -1,7 +1,7 @@
 /** What `threads delete --json` prints, and how the editor and the command line word it. */
 import { bytesText } from "../bytes";
 import { counted } from "../counted";
-import type { ThreadSummary } from "./views";
+import type { ThreadSummary } from "./threads";
 
 export interface Deletion {
   /** Those that were deleted, or with `--dry-run` would be. */

@@ -1,7 +1,31 @@
-/** What the host and its clients both say of findings and of a router's failure. */
-import type { GraphError } from "../graph";
+/** A finding, and what the host and its clients both say of findings and of a router's failure. */
+import type { GraphError, SourceLocation } from "../graph";
 import { START } from "../names";
-import type { Finding, NodePath } from "./views";
+import type { NodePath } from "./views";
+
+export interface Finding {
+  kind:
+    | "mutation"
+    | "lossy-value"
+    | "refused-value"
+    | "no-checkpointer"
+    | "unpaired-tool-call"
+    | "unknown-key"
+    | "unknown-node"
+    | "conflicting-writes"
+    | "caught-error"
+    | "caught-interrupt"
+    | "goto-and-edge";
+  message: string;
+  checkpointId: string;
+  node?: string;
+  key?: string;
+  /** The task that made the mistake. */
+  taskId?: string;
+  /** Of a lossy or a refused value, as in `odd.add`. */
+  path?: string;
+  source?: SourceLocation;
+}
 
 /** Equal for the findings of a loop's visits. A caught error's text may differ each time, as by a request's id. */
 export function mistakeOf({ kind, message, node, source }: Omit<Finding, "checkpointId">): string {

@@ -1,7 +1,9 @@
 /** What a model saw in one call, and how that differs from the call before. Long texts and files are abbreviated. */
 import * as z from "zod";
 import type { Json, JsonObject } from "../values";
-import type { Call, KeyChange, Message } from "./views";
+import type { Call } from "./calls";
+import type { KeyChange } from "./history";
+import type { Message } from "./views";
 
 const at = { checkpointId: z.string().optional() };
 const count = z.number().int().min(0).optional();

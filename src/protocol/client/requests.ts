@@ -1,20 +1,26 @@
 /** The adapter's custom requests and events. src/session/operation-descriptions.ts says what each means. */
 import * as z from "zod";
 import { activityArguments, type ActivityBodies, type Progress } from "./activity";
+import type { Call, UsageReport } from "./calls";
 import type { Diagram, Trace } from "./diagram";
+import type { Finding } from "./findings";
 import { callRelease, reuseToolResults, type HeldCallBodies } from "./held-calls";
+import type { HistoryEntry, KeyChange } from "./history";
 import { threadId } from "./launch";
 import { lineDebuggingArguments, type AttachEvent } from "./line-debugging";
 import { modelCallArguments, type ModelCallBodies } from "./model-calls";
 import { promptArguments, type Prompt } from "./prompts";
 import { givenSettings, settingsArguments, type SettingsBodies } from "./settings";
 import { replayArguments, type ReplayBodies, type ReplayResult } from "./replay";
+import type { Status } from "./status";
+import type { ThreadSummary } from "./threads";
 import { tryArguments, type TryBodies } from "./tries";
 import type { SourceChange, SourcePage } from "./app-threads";
 import type { CallNews } from "./application";
 import { json, jsonObject, type Json } from "../values";
 import type { SearchResult } from "./story";
-import type * as View from "./views";
+import type { InputForm, TurnView } from "./turns";
+import type { Message, MessageRow, NodePath, Overview, State, TableView, TaskView, ValueRow } from "./views";
 
 const MAX_SEARCH_LENGTH = 5000;
 
@@ -132,7 +138,7 @@ type Done = Record<string, never>;
 export interface Removal {
   removed: string[];
   /** The same messages, abbreviated, to show before they go. */
-  messages: View.Message[];
+  messages: Message[];
   /** What a repair changes besides, a sentence each. */
   mends?: string[];
   /** Why a trim keeps fewer, or a repair leaves a call. */
@@ -145,30 +151,30 @@ export interface Removal {
 
 export interface ResponseBodies
   extends ActivityBodies, HeldCallBodies, SettingsBodies, ModelCallBodies, ReplayBodies, TryBodies {
-  "langgraph/status": View.Status;
-  "langgraph/inputForm": View.InputForm;
+  "langgraph/status": Status;
+  "langgraph/inputForm": InputForm;
   "langgraph/recentInput": { input: Json };
   "langgraph/diagram": Diagram;
   "langgraph/trace": Trace;
-  "langgraph/history": { checkpoints: View.HistoryEntry[] };
-  "langgraph/state": View.State;
-  "langgraph/overview": View.Overview;
-  "langgraph/messages": { total: number; rows: View.MessageRow[] };
-  "langgraph/children": { total: number; rows: View.ValueRow[] };
+  "langgraph/history": { checkpoints: HistoryEntry[] };
+  "langgraph/state": State;
+  "langgraph/overview": Overview;
+  "langgraph/messages": { total: number; rows: MessageRow[] };
+  "langgraph/children": { total: number; rows: ValueRow[] };
   "langgraph/value": { value: Json };
   "langgraph/embedded": { base64: string };
-  "langgraph/table": View.TableView;
-  "langgraph/changes": { changes: View.KeyChange[]; tasks: View.TaskView[] };
-  "langgraph/compare": { changes: View.KeyChange[] };
-  "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: View.NodePath[] };
+  "langgraph/table": TableView;
+  "langgraph/changes": { changes: KeyChange[]; tasks: TaskView[] };
+  "langgraph/compare": { changes: KeyChange[] };
+  "langgraph/origin": { checkpointId: string; step: number; source: string; nodes: NodePath[] };
   "langgraph/search": SearchResult;
   "langgraph/digest": { text: string };
-  "langgraph/calls": { calls: View.Call[] };
-  "langgraph/findings": { findings: View.Finding[] };
-  "langgraph/usage": View.UsageReport;
-  "langgraph/threads": { threads: View.ThreadSummary[] };
+  "langgraph/calls": { calls: Call[] };
+  "langgraph/findings": { findings: Finding[] };
+  "langgraph/usage": UsageReport;
+  "langgraph/threads": { threads: ThreadSummary[] };
   "langgraph/files": { files: string[] };
-  "langgraph/turns": { turns: View.TurnView[] };
+  "langgraph/turns": { turns: TurnView[] };
   "langgraph/sourceThreads": SourcePage;
   "langgraph/runNode": { update: Json; goto?: string[] };
   "langgraph/saveAsTest": { file: string; text: string };
@@ -208,12 +214,12 @@ export type RequestInput<Name extends RequestName> = z.input<(typeof requestArgu
 export type RequestArguments<Name extends RequestName> = z.output<(typeof requestArguments)[Name]>;
 
 export interface EventBodies {
-  "langgraph/status": View.Status;
-  "langgraph/checkpoint": View.HistoryEntry;
-  "langgraph/checkpointChanged": View.HistoryEntry;
-  "langgraph/task": Omit<View.TaskView, "input" | "result">;
+  "langgraph/status": Status;
+  "langgraph/checkpoint": HistoryEntry;
+  "langgraph/checkpointChanged": HistoryEntry;
+  "langgraph/task": Omit<TaskView, "input" | "result">;
   "langgraph/progress": Progress;
-  "langgraph/token": { taskId: string; node: string; path: View.NodePath; callId: string; text: string };
+  "langgraph/token": { taskId: string; node: string; path: NodePath; callId: string; text: string };
   "langgraph/call": CallNews;
   "langgraph/replayed": ReplayResult & { done: number; total: number };
   "langgraph/attach": AttachEvent;

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { SourceLocation } from "../graph";
 import { jsonObject, type JsonObject } from "../values";
-import type { KeyChange } from "./views";
+import type { KeyChange } from "./history";
 
 /** Each part that is given replaces that part as a whole. `[hidden]` stands for the credential that is there. */
 export const givenSettings = z.object({ configurable: jsonObject.optional(), context: jsonObject.optional() });

@@ -1,9 +1,10 @@
 /** The messages between the extension and its two webviews: the graph panel and the state view. */
+import type { Status } from "../client/status";
 import type { SourceLocation } from "../graph";
 import type { Prompt } from "../client/prompts";
 import type { EventBodies, EventName, MadeAt, RequestInput, RequestName, ResponseBodies } from "../client/requests";
 import type { GivenSettings } from "../client/settings";
-import type { NodePath, Status, ValuePath } from "../client/views";
+import type { NodePath, ValuePath } from "../client/views";
 import type { EmbeddedFile } from "./attachments";
 
 /** The code of a command that was refused because the thread is no longer where it was made. */

@@ -1,6 +1,6 @@
 /** One run of an application's command: the processes that join, and a `Call` for each call of a graph in them. */
 import type { CallNews } from "../../protocol/client/application";
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 import { messageOf } from "../../protocol/errors";
 import type { CallBegan } from "../../protocol/runner/application";
 import type { JsonObject } from "../../protocol/values";

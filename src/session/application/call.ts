@@ -1,6 +1,6 @@
 /** A call that an application makes: where it goes into its thread, and how it has ended. */
 import type { CallNews } from "../../protocol/client/application";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { CallBegan } from "../../protocol/runner/application";
 import type { Json, JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";

@@ -6,7 +6,7 @@ import { fileTarget, isPython, type GraphPlace } from "../../project/graph-place
 import { listedPlace } from "../../project/resolve";
 import { scanPython } from "../../project/scan-python";
 import { scanScript } from "../../project/scan-script";
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 import type { CallBegan } from "../../protocol/runner/application";
 import { identityOf } from "../targets/identity";
 

@@ -3,7 +3,8 @@
  * After that its file is loaded, but only for a run or a reload.
  */
 import type { Launch } from "../../protocol/client/launch";
-import type { Status, TurnSettings } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { GraphDescription } from "../../protocol/graph";
 import type { Thread } from "../../store/thread";
 import type { Secrets } from "../credentials/secrets";

@@ -3,7 +3,7 @@ import { withRuntimes } from "../../project/command-runtimes";
 import { commandEnvironment } from "../../project/environment";
 import type { ApplicationStatus } from "../../protocol/client/application";
 import type { ApplicationLaunch } from "../../protocol/client/launch";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { messageOf } from "../../protocol/errors";
 import type { Store } from "../../store/store";
 import { newThreadId, Thread } from "../../store/thread";

@@ -1,5 +1,5 @@
 /** Takes the credentials out of a turn's settings and their copies, and puts them back. */
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { HIDDEN } from "../../protocol/names";
 import type { Json, JsonObject } from "../../protocol/values";
 import { hashOf } from "../../values/blobs";

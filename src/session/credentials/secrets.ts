@@ -1,7 +1,7 @@
 /** The credentials that a target's runners have been given, and how to take them out of a text. */
 import { unescape } from "node:querystring";
 import type { Project } from "../../project/resolve";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { SHORTEST_SECRET } from "../../protocol/limits";
 import { HIDDEN } from "../../protocol/names";
 import type { SecretTexts } from "../../protocol/runner/methods";

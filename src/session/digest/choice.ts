@@ -3,7 +3,7 @@ import { relative, sep } from "node:path";
 import { CONFIG_NAME, parseConfig } from "../../project/config";
 import { nearestFile, readText } from "../../project/files";
 import { fileTarget, listedTarget, placeIn, type GraphPlace } from "../../project/graph-place";
-import type { ThreadSummary } from "../../protocol/client/views";
+import type { ThreadSummary } from "../../protocol/client/threads";
 import type { Store } from "../../store/store";
 import { Thread } from "../../store/thread";
 import { digestErrors } from "./errors";

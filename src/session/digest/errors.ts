@@ -1,5 +1,5 @@
 /** Why a thread or a step cannot be shown. Each lists those that can. */
-import type { ThreadSummary } from "../../protocol/client/views";
+import type { ThreadSummary } from "../../protocol/client/threads";
 import { UserError } from "../../protocol/errors";
 import { line } from "../inspect/story/wording";
 

@@ -1,6 +1,9 @@
 /** A thread, or one of its steps, as JSON for a script. */
 import type { TaskActivity } from "../../protocol/client/activity";
-import type { Call, Finding, InterruptView, KeyChange, NodePath, TaskView } from "../../protocol/client/views";
+import type { Call } from "../../protocol/client/calls";
+import type { Finding } from "../../protocol/client/findings";
+import type { KeyChange } from "../../protocol/client/history";
+import type { InterruptView, NodePath, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Json } from "../../protocol/values";
 import type { Thread } from "../../store/thread";

@@ -1,5 +1,5 @@
 /** One step in detail: what its tasks returned, how the state changed, its calls, store operations and events. */
-import type { Difference, KeyChange } from "../../protocol/client/views";
+import type { Difference, KeyChange } from "../../protocol/client/history";
 import { counted } from "../../protocol/counted";
 import type { GraphError } from "../../protocol/graph";
 import { START } from "../../protocol/names";

@@ -1,5 +1,5 @@
 /** Values, messages, errors and findings at the length that a digest has room for. */
-import type { Finding } from "../../protocol/client/views";
+import type { Finding } from "../../protocol/client/findings";
 import type { GraphError, SourceLocation } from "../../protocol/graph";
 import type { Json, Value } from "../../protocol/values";
 import type { Values } from "../../store/values";

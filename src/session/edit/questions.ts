@@ -1,6 +1,7 @@
 /** Keeps an open question true to an edit: a tool approval follows it, and any other question goes out of date. */
 import { isDeepStrictEqual } from "node:util";
-import type { KeyChange, Message } from "../../protocol/client/views";
+import type { KeyChange } from "../../protocol/client/history";
+import type { Message } from "../../protocol/client/views";
 import type { Fields, Hash, Json, Value } from "../../protocol/values";
 import type { CheckpointRecord, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";

@@ -1,5 +1,5 @@
 /** Model and tool calls, and what they cost. */
-import type { Call, UsageReport } from "../../protocol/client/views";
+import type { Call, UsageReport } from "../../protocol/client/calls";
 import type { Usage } from "../../protocol/runner/events";
 import type { Hash, Json, Value } from "../../protocol/values";
 import type { CallRecord, CheckpointRecord, Execution } from "../../store/records";

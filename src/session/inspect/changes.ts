@@ -1,5 +1,5 @@
 /** What differs between two states, by key and by message. */
-import type { KeyChange } from "../../protocol/client/views";
+import type { KeyChange } from "../../protocol/client/history";
 import type { Hash } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import type { Values } from "../../store/values";

@@ -1,6 +1,7 @@
 /** The places at which two values differ, however deep they lie and however long the lists and texts around them. */
 import { diffArrays, diffLines } from "diff";
-import type { Difference, Differences, KeyChange, ValuePath } from "../../protocol/client/views";
+import type { Difference, Differences, KeyChange } from "../../protocol/client/history";
+import type { ValuePath } from "../../protocol/client/views";
 import { SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
 import { isTypedNumber } from "../../protocol/typed-json";
 import type { Hash, Json, JsonObject } from "../../protocol/values";

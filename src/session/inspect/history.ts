@@ -1,5 +1,5 @@
 /** A thread's checkpoints as the timeline gets them, and the news of those that it has got already. */
-import type { HistoryEntry } from "../../protocol/client/views";
+import type { HistoryEntry } from "../../protocol/client/history";
 import type { CheckpointRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Emit } from "../events";

@@ -1,7 +1,7 @@
 /** What a client needs to offer the next turn's input. */
 import { isDeepStrictEqual } from "node:util";
 import { readSample, samplePathOf } from "../../project/sample-input";
-import type { InputForm } from "../../protocol/client/views";
+import type { InputForm } from "../../protocol/client/turns";
 import { UserError } from "../../protocol/errors";
 import { HIDDEN } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";

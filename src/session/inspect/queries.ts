@@ -1,7 +1,10 @@
 /** The questions that clients ask about one checkpoint or two, each answered from the store. */
-import { mistakeOf } from "../../protocol/client/findings";
+import type { Call } from "../../protocol/client/calls";
+import { mistakeOf, type Finding } from "../../protocol/client/findings";
+import type { HistoryEntry } from "../../protocol/client/history";
 import type { RequestArguments, ResponseBodies } from "../../protocol/client/requests";
-import type { Call, Finding, HistoryEntry, TurnView, ValuePath } from "../../protocol/client/views";
+import type { TurnView } from "../../protocol/client/turns";
+import type { ValuePath } from "../../protocol/client/views";
 import { START } from "../../protocol/names";
 import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject, Value } from "../../protocol/values";

@@ -1,6 +1,6 @@
 /** The graph's latest inputs. A client asks for them at every stop, so a large one is abbreviated until it is chosen. */
 import { LRUCache } from "lru-cache";
-import type { InputForm } from "../../protocol/client/views";
+import type { InputForm } from "../../protocol/client/turns";
 import { mapStrings, SHOWN_TEXT_LENGTH } from "../../protocol/embedded";
 import { UserError } from "../../protocol/errors";
 import type { Json } from "../../protocol/values";

@@ -1,5 +1,6 @@
 /** The state at a position, with its pending tasks, as clients get it. */
-import type { Finding, Overview, State, TaskView } from "../../protocol/client/views";
+import type { Finding } from "../../protocol/client/findings";
+import type { Overview, State, TaskView } from "../../protocol/client/views";
 import type { GraphError } from "../../protocol/graph";
 import type { Hash, Json, Value } from "../../protocol/values";
 import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";

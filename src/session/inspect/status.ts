@@ -1,7 +1,7 @@
 /** Puts the session's position into words: what stands where, and what running from there would do. */
 import type { ApplicationStatus } from "../../protocol/client/application";
 import { routerFailure } from "../../protocol/client/findings";
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 import { START } from "../../protocol/names";
 import type { Thread } from "../../store/thread";
 import { outlineOf } from "../calls/held-call";

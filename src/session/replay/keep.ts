@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { locate } from "../../project/resolve";
 import { launchAttributes, type Launch } from "../../protocol/client/launch";
 import { KEPT_FOLDER, KEPT_SUFFIX } from "../../protocol/client/replay";
-import { threadTitle } from "../../protocol/client/thread-title";
+import { threadTitle } from "../../protocol/client/threads";
 import type { Thread } from "../../store/thread";
 import { shown } from "../../values/forms";
 import { Secrets } from "../credentials/secrets";

@@ -1,5 +1,5 @@
 /** A replay sends no key anywhere, but a client may refuse to be built without one. These are the variables to fill in. */
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { HIDDEN } from "../../protocol/names";
 import { fieldsOf } from "../../values/forms";
 import { providerOf } from "../conversation";

@@ -4,7 +4,7 @@ import { getVariable } from "../../project/environment";
 import { locate } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
 import type { ReplayDifference } from "../../protocol/client/replay";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { messageOf } from "../../protocol/errors";
 import type { Value } from "../../protocol/values";
 import type { Thread } from "../../store/thread";

@@ -1,6 +1,6 @@
 /** The session in which one thread is replayed. Nobody looks at it, and it has no breakpoints. */
 import type { Launch } from "../../protocol/client/launch";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { Breakpoints } from "../breakpoints";

@@ -1,5 +1,5 @@
 /** After an answer or an approval, a run goes on as the user was going when it stopped for them. */
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 import { innermost, type Position } from "../position";
 import type { Mode } from "./stepper";
 

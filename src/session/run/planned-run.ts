@@ -1,5 +1,5 @@
 /** A run that is about to start, and what is written before it does. */
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { GraphShape } from "../../protocol/graph";
 import type { RunnerParams } from "../../protocol/runner/methods";
 import type { Json, Value } from "../../protocol/values";

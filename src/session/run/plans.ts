@@ -1,5 +1,5 @@
 /** Plans that run the graph: a new turn, a step, an answer. */
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { Json, JsonObject } from "../../protocol/values";
 import type { CheckpointRecord } from "../../store/records";
 import { sessionErrors } from "../errors";

@@ -3,7 +3,7 @@ import { basename, extname, relative, sep } from "node:path";
 import { bindingOf } from "../../project/bindings";
 import { isNotebook } from "../../project/graph-place";
 import type { Project } from "../../project/resolve";
-import type { Status } from "../../protocol/client/views";
+import type { Status } from "../../protocol/client/status";
 
 const COMMON_NAMES = ["default", "graph", "app"];
 

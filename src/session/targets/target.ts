@@ -1,7 +1,8 @@
 /** A graph as a thread's session knows it: what it is, and where its code runs. */
 import type { Project } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
-import type { CodeState, Status, TurnSettings } from "../../protocol/client/views";
+import type { CodeState, Status } from "../../protocol/client/status";
+import type { TurnSettings } from "../../protocol/client/turns";
 import type { GraphDescription } from "../../protocol/graph";
 import type { Secrets } from "../credentials/secrets";
 import type { Runner } from "./runner-connection";

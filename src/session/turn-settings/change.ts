@@ -1,6 +1,6 @@
 /** Changes a turn's settings from the cursor on. That is an edit, so the next run is a new call of the graph. */
 import type { GivenSettings } from "../../protocol/client/settings";
-import type { TurnSettings } from "../../protocol/client/views";
+import type { TurnSettings } from "../../protocol/client/turns";
 import { edit } from "../edit/plans";
 import { pathText } from "../inspect/tree";
 import { freshRunnerBeside, resumableScene, type Planner, type Planning } from "../plan";

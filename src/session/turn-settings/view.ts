@@ -1,8 +1,8 @@
 /** The settings in force at a checkpoint, and what an edit changed of them. */
 import { isDeepStrictEqual } from "node:util";
 import { isPython } from "../../project/graph-place";
+import type { KeyChange } from "../../protocol/client/history";
 import type { GivenSettings, SettingsView } from "../../protocol/client/settings";
-import type { KeyChange } from "../../protocol/client/views";
 import { plainJson, typedJsonText } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 import { defaultsOf } from "../../values/schemas";

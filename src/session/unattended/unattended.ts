@@ -1,7 +1,6 @@
 /** A session that nobody steps through. The command line and the coding agents' server run their turns in one. */
-import { distinctFindings, mistakeOf } from "../../protocol/client/findings";
+import { distinctFindings, mistakeOf, type Finding } from "../../protocol/client/findings";
 import type { Launch } from "../../protocol/client/launch";
-import type { Finding } from "../../protocol/client/views";
 import { plainJson } from "../../protocol/typed-json";
 import type { Json, JsonObject } from "../../protocol/values";
 import { Debugger } from "../debugger";

@@ -3,7 +3,7 @@
  * longer listed. Its rows go afterwards, and the next deletion takes up what a process that was killed has left.
  */
 import type { Deletion } from "../../protocol/client/deletion";
-import type { ThreadSummary } from "../../protocol/client/views";
+import type { ThreadSummary } from "../../protocol/client/threads";
 import { UserError } from "../../protocol/errors";
 import { lockThread } from "../lock";
 import { NO_GRAPH, RECORD_TABLES, REMOVE_UNUSED_BLOB } from "../schema";

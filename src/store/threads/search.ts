@@ -1,5 +1,5 @@
 /** Finds threads by their id, their name or the text of their values, in any case. */
-import type { ThreadSummary } from "../../protocol/client/views";
+import type { ThreadSummary } from "../../protocol/client/threads";
 import { UserError } from "../../protocol/errors";
 import type { Hash } from "../../protocol/values";
 import { Finder } from "../finder";

@@ -2,8 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { threadTitle } from "../../protocol/client/thread-title";
-import type { ThreadSummary } from "../../protocol/client/views";
+import { threadTitle, type ThreadSummary } from "../../protocol/client/threads";
 import type { Hash } from "../../protocol/values";
 import { lockThread } from "../lock";
 import { NO_GRAPH } from "../schema";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import type { HistoryEntry } from "../../../src/protocol/client/history";
 import type { Happening, SearchHit } from "../../../src/protocol/client/story";
-import type { HistoryEntry } from "../../../src/protocol/client/views";
 import { filteredRows, filterFor, namesIn, parseQuery } from "../../../webview/graph/timeline/filter";
 import { openAtFirst, rowOf, rowsOf, type Row } from "../../../webview/graph/timeline/folding";
 import { troublesUpTo } from "../../../webview/graph/timeline/item";

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import type { ApplicationStatus, WaitingStop } from "../../../src/protocol/client/application";
 import { commandText } from "../../../src/protocol/client/command-text";
-import type { Status } from "../../../src/protocol/client/views";
+import type { Status } from "../../../src/protocol/client/status";
 import { counted } from "../../../src/protocol/counted";
 import { classes, Icon, LinkButton, ToolButton } from "../../shared/controls";
 import { shortId, visible } from "../../shared/format";

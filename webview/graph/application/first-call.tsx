@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ApplicationStatus } from "../../../src/protocol/client/application";
-import type { Status } from "../../../src/protocol/client/views";
+import type { Status } from "../../../src/protocol/client/status";
 import { Icon, ToolButton } from "../../shared/controls";
 import { visible } from "../../shared/format";
 import { act } from "../../shared/host";

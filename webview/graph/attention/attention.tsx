@@ -1,7 +1,8 @@
 /** What needs the user before the run can go on: approvals, questions, errors and notices. */
 import type { VNode } from "preact";
 import { routerFailure } from "../../../src/protocol/client/findings";
-import type { Overview, Status } from "../../../src/protocol/client/views";
+import type { Status } from "../../../src/protocol/client/status";
+import type { Overview } from "../../../src/protocol/client/views";
 import { counted } from "../../../src/protocol/counted";
 import { NEXT_STEP } from "../../../src/protocol/names";
 import { LinkButton, ToolButton } from "../../shared/controls";

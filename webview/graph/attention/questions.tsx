@@ -1,8 +1,9 @@
 /** The questions of `interrupt()`. Several are answered one by one, and sent together. */
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Status } from "../../../src/protocol/client/status";
 import type { Json, JsonObject } from "../../../src/protocol/values";
-import type { InterruptView, Overview, Status } from "../../../src/protocol/client/views";
+import type { InterruptView, Overview } from "../../../src/protocol/client/views";
 import { Icon, LinkButton, Paged, Tabs, ToolButton } from "../../shared/controls";
 import { Notice, Problem } from "../../shared/feedback";
 import { nodeLabel, oneLine } from "../../shared/format";

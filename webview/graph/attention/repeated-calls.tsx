@@ -1,7 +1,7 @@
 /** Says which tool calls a run from the cursor may make a second time, and offers their recorded results. */
 import type { VNode } from "preact";
 import { isReused, type RepeatedTool } from "../../../src/protocol/client/held-calls";
-import type { Status } from "../../../src/protocol/client/views";
+import type { Status } from "../../../src/protocol/client/status";
 import { Notice } from "../../shared/feedback";
 import { oneLine } from "../../shared/format";
 import { act } from "../../shared/host";

@@ -2,9 +2,11 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Status } from "../../../src/protocol/client/status";
+import type { InputForm } from "../../../src/protocol/client/turns";
 import { counted } from "../../../src/protocol/counted";
 import type { Json } from "../../../src/protocol/values";
-import type { InputForm, Overview, Status } from "../../../src/protocol/client/views";
+import type { Overview } from "../../../src/protocol/client/views";
 import { withData } from "../../shared/attachments/data";
 import { LinkButton, ToolButton } from "../../shared/controls";
 import { SourceLink } from "../../shared/error-details";

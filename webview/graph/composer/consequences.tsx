@@ -1,6 +1,7 @@
 /** What sending would do to the thread as it stands. */
 import type { VNode } from "preact";
-import type { Overview, Status } from "../../../src/protocol/client/views";
+import type { Status } from "../../../src/protocol/client/status";
+import type { Overview } from "../../../src/protocol/client/views";
 import { START } from "../../../src/protocol/names";
 import { Icon } from "../../shared/controls";
 import { Notice } from "../../shared/feedback";

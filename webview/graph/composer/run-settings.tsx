@@ -3,7 +3,7 @@ import type { Signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GivenSettings } from "../../../src/protocol/client/settings";
-import type { InputForm } from "../../../src/protocol/client/views";
+import type { InputForm } from "../../../src/protocol/client/turns";
 import { LinkButton } from "../../shared/controls";
 import { oneLine, visible } from "../../shared/format";
 import { isTypedObject } from "../../shared/json";

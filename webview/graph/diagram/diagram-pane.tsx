@@ -2,9 +2,9 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { Status } from "../../../src/protocol/client/status";
 import { messageOf } from "../../../src/protocol/errors";
 import type { Diagram } from "../../../src/protocol/client/diagram";
-import type { Status } from "../../../src/protocol/client/views";
 import { Empty, Loaded, Loading, Notice } from "../../shared/feedback";
 import { act, onMessage } from "../../shared/host";
 import { MenuButton } from "../../shared/menu";

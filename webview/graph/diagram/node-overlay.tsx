@@ -1,6 +1,6 @@
 /** What lies over a node's shape: its button, state icon, visit count, breakpoint and fold control. */
 import type { VNode } from "preact";
-import type { Finding } from "../../../src/protocol/client/views";
+import type { Finding } from "../../../src/protocol/client/findings";
 import { counted, number } from "../../../src/protocol/counted";
 import type { NodeBreakpoint } from "../../../src/protocol/webview/messages";
 import { classes, Icon, ToolButton } from "../../shared/controls";

@@ -1,7 +1,7 @@
 /** The lines of a row that say what happened. */
 import type { VNode } from "preact";
+import type { Finding } from "../../../src/protocol/client/findings";
 import type { Happening, HappeningKind } from "../../../src/protocol/client/story";
-import type { Finding } from "../../../src/protocol/client/views";
 import { classes, Icon } from "../../shared/controls";
 import { nodeLabel, oneLine, visible } from "../../shared/format";
 import type { Hit } from "./folding";

@@ -1,7 +1,8 @@
 /** The parts that the timeline's outline is made of, and what each adds up to. */
-import { distinctFindings } from "../../../src/protocol/client/findings";
+import { distinctFindings, type Finding } from "../../../src/protocol/client/findings";
+import type { HistoryEntry } from "../../../src/protocol/client/history";
 import type { Happening } from "../../../src/protocol/client/story";
-import type { Finding, HistoryEntry, NodePath } from "../../../src/protocol/client/views";
+import type { NodePath } from "../../../src/protocol/client/views";
 import { pathIn } from "../../../src/protocol/names";
 
 export interface Troubles {

@@ -1,5 +1,5 @@
 /** Arranges a thread's checkpoints as its story: turns, their steps, and the subgraphs and branches within those. */
-import type { HistoryEntry } from "../../../src/protocol/client/views";
+import type { HistoryEntry } from "../../../src/protocol/client/history";
 import { flatten, isTrouble, itemOf, type Item } from "./item";
 import { foldLoops } from "./loops";
 

@@ -1,6 +1,7 @@
 /** A thread's checkpoints: read once, then kept current from events. */
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { HistoryEntry, Status } from "../../../src/protocol/client/views";
+import type { HistoryEntry } from "../../../src/protocol/client/history";
+import type { Status } from "../../../src/protocol/client/status";
 import { onEvent } from "../../shared/session";
 import { useRequest, type Answer } from "../../shared/use-request";
 import { outlineOf, type Outline } from "./outline";

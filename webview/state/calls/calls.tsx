@@ -1,6 +1,6 @@
 /** The Calls tab: what each model really saw and answered, and each tool's arguments and result. */
 import type { VNode } from "preact";
-import type { Call } from "../../../src/protocol/client/views";
+import type { Call } from "../../../src/protocol/client/calls";
 import { ByHandMark } from "../../shared/by-hand";
 import { Disclosure, Icon, Paged } from "../../shared/controls";
 import { Loaded } from "../../shared/feedback";

@@ -1,6 +1,7 @@
 /** The parts that a model's call and a tool's have in common. */
 import type { VNode } from "preact";
-import type { Call, Message } from "../../../src/protocol/client/views";
+import type { Call } from "../../../src/protocol/client/calls";
+import type { Message } from "../../../src/protocol/client/views";
 import type { Json } from "../../../src/protocol/values";
 import { CallBreakpointMenu } from "../../shared/call-breakpoints";
 import { Paged } from "../../shared/controls";

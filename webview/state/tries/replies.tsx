@@ -1,6 +1,7 @@
 /** The replies of each round, beside the original. Those that are alike share a card. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Call, Message } from "../../../src/protocol/client/views";
+import type { Call } from "../../../src/protocol/client/calls";
+import type { Message } from "../../../src/protocol/client/views";
 import { counted } from "../../../src/protocol/counted";
 import { grouped } from "../../../src/protocol/grouped";
 import { Disclosure, LinkButton } from "../../shared/controls";

@@ -1,6 +1,6 @@
 /** Asks the local code for what a server's JSON lacks: the state's declared types, and where a router leads. No node runs. */
 import { isDeepStrictEqual } from "node:util";
-import type { TurnSettings } from "../../../protocol/client/views";
+import type { TurnSettings } from "../../../protocol/client/turns";
 import { START } from "../../../protocol/names";
 import type { Hash, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";

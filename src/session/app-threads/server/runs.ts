@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { isPython } from "../../../project/graph-place";
-import type { TurnSettings } from "../../../protocol/client/views";
+import type { TurnSettings } from "../../../protocol/client/turns";
 import type { Json, JsonObject } from "../../../protocol/values";
 import { isObject } from "../../../values/forms";
 import { declaredIn } from "../../served";
