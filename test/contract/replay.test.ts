@@ -148,6 +148,14 @@ test("the functional API's tasks replay", async () => {
   expect(await found("value")).toBe("1 0 slogan state");
 });
 
+test("short random ids are no difference, and a digest that has changed is one", async () => {
+  const { client, expectSame, found } = await record("shortIds", { held: 1 }, slogans());
+  expect(await client.values()).toEqual({ held: true });
+  await expectSame();
+  if (language.extension === "py") return;
+  for (const change of ["digest", "constant"]) expect(await found(change), change).toBe("1 1 hold model-call");
+});
+
 test.each([
   ["opaque", /"held" has a lossy value/],
   ["lossyResult", /The result of open has a lossy value/],

@@ -61,6 +61,11 @@ export const KNOWN_AGENTS = [
     ),
     { way: "continue" },
   ),
+  // JavaScript's deep agent names its history's file by the start of a fresh UUID, and puts that into the prompt.
+  known("history", agent("a0", { kind: "deep", middleware: ["summary"], rounds: [[LOOK], [LOOK], [LOOK]] }), {
+    way: "continue",
+    reopens: false,
+  }),
   // Python counts a run's calls in an untracked value.
   known("runLimit", agent("a0", { middleware: ["modelRunLimit"], rounds: [[LOOK], [LOOK], [LOOK]] }), {
     checkpoint: 6,

@@ -59,6 +59,11 @@ class Draw {
     if (this.chance(0.2)) middleware.push(this.oneOf("modelRunLimit", "modelThreadLimit"));
     if (this.chance(0.2)) middleware.push(this.oneOf("toolRunLimit", "toolThreadLimit"));
     const children = this.chance([0.8, 0.2, 0][depth]!) ? this.some(1, 2 - depth, () => this.part(depth + 1)) : [];
+    // A deep agent builds its declared sub-agents itself, with a state that has no `notes`.
+    const declared = children.filter(
+      (child): child is Agent => kind === "deep" && "isDeclared" in child && child.isDeclared,
+    );
+    for (const call of declared.flatMap(({ rounds }) => rounds.flat())) if (call.tool === "note") call.tool = "look";
 
     const tools: Call["tool"][] = ["look", "look", "risky", "risky", "risky", "note"];
     if (middleware.includes("toolRetry")) tools.push("flaky", "flaky", "broken");

@@ -2,15 +2,16 @@
 import { expect, it } from "vitest";
 import type { Value } from "../../src/protocol/values";
 import { Given } from "../../src/session/calls/given";
+import { isPartOfName } from "../../src/session/calls/short-ids";
 import { Tolerance } from "../../src/session/calls/tolerance";
 
 const [RECORDED, NEXT_YEAR] = [new Date("2031-03-04T14:20:57Z"), new Date("2032-11-25T03:07:01Z")];
 const [OLD_ID, NEW_ID] = ["0b9f6c1e-5a0d-4c57-9d53-0f6a3f1f7a11", "7c9e6679-7425-40de-944b-e07fc1f90ae7"];
 
-function toleranceAt(now: Date, input: Value = null): Tolerance {
+function toleranceAt(now: Date, input: Value = null, mayBeFresh = isPartOfName): Tolerance {
   const given = new Given();
   given.noteUsers(input);
-  return new Tolerance({ recordedAt: () => [RECORDED], runsAt: () => [now], given: () => given });
+  return new Tolerance({ recordedAt: () => [RECORDED], runsAt: () => [now], given: () => given, mayBeFresh });
 }
 
 const inZone = (locale: string, options: Intl.DateTimeFormatOptions) => (date: Date, timeZone: string) =>
@@ -48,6 +49,10 @@ it.each<[Value, Value, Value]>([
   [`Order ${OLD_ID}`, "Order 2031-03-04", null],
   ["Closes at 17:20", "Closes at 17:57", null],
   ["d41d8cd98f00b204e9800998ecf8427e", "0cc175b9c0f1b6a831c399e269772661", null],
+  ["commit d41d8cd9", "commit 0cc175b9", null],
+  ["ticket-12345678", "ticket-87654321", null],
+  ["order_d41d8cd9", "order_0cc175b9", "Cancel d41d8cd9"],
+  ["order_d41d8cd9", "offer_0cc175b9", null],
   [RECORDED.getTime() + 3_600_000, RECORDED.getTime() + 7_200_000, null],
   [{ total: 2031 }, { total: 2032 }, null],
   [["a", "b"], ["b", "a"], null],
@@ -71,4 +76,26 @@ it("a reply gets the id that today's prompt has", () => {
   const tolerance = toleranceAt(RECORDED);
   expect(tolerance.mismatch({ [OLD_ID]: `Ticket ${OLD_ID}` }, { [NEW_ID]: `Ticket ${NEW_ID}` })).toBeUndefined();
   expect(tolerance.renamed({ args: [`Close ${OLD_ID}`] })).toEqual({ args: [`Close ${NEW_ID}`] });
+});
+
+it("by its look alone, a deep agent's file may have another name", () => {
+  const tolerance = toleranceAt(RECORDED);
+  const [old, now] = [
+    ["/conversation_history/session_1a2b3c4d.md", "/conversation_history/0b9f6c1e5a0d"],
+    ["/conversation_history/session_90817263.md", "/conversation_history/7c9e66797425"],
+  ];
+  expect(tolerance.mismatch(old, now)).toBeUndefined();
+  expect(tolerance.renamed(old)).toEqual(now);
+});
+
+it.each([
+  ["TKT-A1B2C3", "TKT-9F8E7D", true],
+  ["code 481516", "code 902342", true],
+  ["k3j9x0q2mzp", "8hfw1uu7ab", true],
+  ["V1StGXR8_Z5jdHi6B-myT", "f-Qk29_LmzPo0aYt7cWxe", true],
+  ["is pending", "is a1b2c3d", false],
+  ["Be gentle", "Be strict", false],
+  ["order 100001", "order 100002", false],
+])("%s and %s are left to a second run: %s", (old, now, isLeft) => {
+  expect(!toleranceAt(RECORDED, null, () => true).mismatch(old, now)).toBe(isLeft);
 });

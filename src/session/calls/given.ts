@@ -4,7 +4,10 @@ import type { Hash, Value } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { isListNode, isTagged } from "../../values/forms";
 import { mapMembers } from "../../values/inline";
+import { wordsIn } from "./short-ids";
 import { varyingIn, WEEKDAYS } from "./varying";
+
+const partsOf = (text: string): string[] => [...varyingIn(text), ...wordsIn(text)];
 
 /** To be told in the order in which things happened. */
 export class Given {
@@ -20,6 +23,10 @@ export class Given {
 
   has(part: string): boolean {
     return this.fromOutside.has(part);
+  }
+
+  hasSeen(part: string): boolean {
+    return this.has(part) || this.madeByCode.has(part);
   }
 
   /** An input, a setting or an answer. */
@@ -44,13 +51,13 @@ export class Given {
 
   /** The constants in the graph's files. Code with all seven weekdays writes dates by itself. */
   noteSource(files: string[]): void {
-    const parts = files.filter(isFile).flatMap((file) => varyingIn(readText(file)));
+    const parts = files.filter(isFile).flatMap((file) => partsOf(readText(file)));
     const writesDates = WEEKDAYS.every((day) => parts.includes(day));
     for (const part of parts) if (!writesDates || !WEEKDAYS.includes(part)) this.fromOutside.add(part);
   }
 
   private visit(value: Value | undefined, note: (part: string) => void): void {
-    if (typeof value === "string" || typeof value === "number") return varyingIn(String(value)).forEach(note);
+    if (typeof value === "string" || typeof value === "number") return partsOf(String(value)).forEach(note);
     if (!(value instanceof Object) || this.visited.has(value) || (isTagged(value) && value.$lg === "bytes")) return;
     this.visited.add(value);
     if (isListNode(value)) for (const ref of value.refs) this.visit(this.read(ref), note);

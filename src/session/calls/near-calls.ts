@@ -9,6 +9,7 @@ import type { Draft } from "../edit/draft";
 import type { Target } from "../targets/target";
 import { givenTo, type Given } from "./given";
 import type { Sameness } from "./sameness";
+import { isPartOfName } from "./short-ids";
 import { Tolerance } from "./tolerance";
 
 export class NearCalls {
@@ -27,6 +28,8 @@ export class NearCalls {
       recordedAt: () => this.timesUpTo(thread.findExecution(this.compared?.executionId ?? "")?.startedAt ?? ""),
       runsAt: () => [...this.timesUpTo(new Date().toJSON()), new Date()],
       given: () => this.given(),
+      // A replay has a second run to judge by. This has only the look.
+      mayBeFresh: isPartOfName,
     });
   }
 

@@ -8,6 +8,7 @@ import { isRealMessage } from "../conversation";
 import type { Given } from "./given";
 import { inEnglish } from "./date-names";
 import { sentPartOf } from "./sent-part";
+import { mapWords, wordChangesIn, type WordChange } from "./short-ids";
 import { areSameMoment, isClock, isId, isTrace, mapIds, splitAtVarying } from "./varying";
 
 /** The first place at which two values differ. A side is missing where it has nothing. */
@@ -23,6 +24,8 @@ export interface Circumstances {
   /** From the load of today's code until now. */
   runsAt(): Date[];
   given(): Given;
+  /** For two words that look like random ids, and that nothing else explains. */
+  mayBeFresh(change: WordChange): boolean;
   ignoredTexts?: RegExp[];
 }
 
@@ -53,8 +56,8 @@ export class Tolerance {
   /** A value from the record as today's run would have it: a reply may quote an id that its prompt had. */
   renamed(value: Value): Value {
     if (this.renames.size === 0) return value;
-    const renamed = (text: string): string =>
-      this.renames.get(text) ?? mapIds(text, (id) => this.renames.get(id) ?? id);
+    const newId = (id: string): string => this.renames.get(id) ?? id;
+    const renamed = (text: string): string => this.renames.get(text) ?? mapWords(mapIds(text, newId), newId);
     const visit = (member: Value): Value =>
       typeof member === "string" ? renamed(member) : withKeys(mapMembers(member, visit), renamed);
     return visit(value);
@@ -74,20 +77,33 @@ export class Tolerance {
 
   private hasSameParts(expected: string, actual: string): boolean {
     const [old, now] = [splitAtVarying(expected), splitAtVarying(actual)];
+    if (old.length !== now.length) return false;
     // What varies is at the odd places.
-    if (old.length !== now.length || old.some((part, at) => at % 2 === 0 && part !== now[at])) return false;
-    return old.every((part, at) => part === now[at] || this.mayVary(part, now[at]!));
+    const changes = old.map((part, at) => (at % 2 === 0 ? wordChangesIn(part, now[at]!) : []));
+    return (
+      changes.every((words) => words !== undefined) &&
+      old.every((part, at) => at % 2 === 0 || part === now[at] || this.mayVary(part, now[at]!)) &&
+      changes.flat().every((change) => this.isShortId(change))
+    );
+  }
+
+  private isShortId(change: WordChange): boolean {
+    const { old, now } = change;
+    const given = this.circumstances.given();
+    return !given.has(old) && !given.hasSeen(now) && this.mayRename(old, now) && this.circumstances.mayBeFresh(change);
+  }
+
+  /** Not if two ids have changed places. */
+  private mayRename(old: string, now: string): boolean {
+    this.seen.push([old, now]);
+    return !this.newIds.has(now) || (this.renames.get(old) ?? now) === now;
   }
 
   private mayVary(old: string, now: string): boolean {
     if (isTrace(old) || isTrace(now)) return isTrace(old) && isTrace(now);
     const given = this.circumstances.given();
     const fromOutside = [old, now].filter((part) => given.has(part)).length;
-    if (isId(old) || isId(now)) {
-      this.seen.push([old, now]);
-      const isMixedUp = this.newIds.has(now) && (this.renames.get(old) ?? now) !== now;
-      return isId(old) && isId(now) && fromOutside === 0 && !isMixedUp;
-    }
+    if (isId(old) || isId(now)) return isId(old) && isId(now) && fromOutside === 0 && this.mayRename(old, now);
     const [recordedAt, runsAt] = [this.circumstances.recordedAt(), this.circumstances.runsAt()];
     // The user may have named the day that a prompt tells too. That can only explain it once the day has changed.
     const isOtherDay = recordedAt.at(-1)?.toJSON().slice(0, 10) !== runsAt.at(-1)?.toJSON().slice(0, 10);

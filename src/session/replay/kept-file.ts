@@ -1,9 +1,11 @@
 /** Reads and writes a kept thread. docs/regression-tests.md describes the format. */
 import { mkdirSync } from "node:fs";
-import { dirname, relative, sep } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, relative, sep } from "node:path";
 import pretty from "json-stringify-pretty-compact";
 import * as z from "zod";
-import { KEPT_FORMAT } from "../../protocol/client/replay";
+import { foldersUp, isInside } from "../../project/files";
+import { KEPT_FOLDER, KEPT_FORMAT } from "../../protocol/client/replay";
 import { messageOf } from "../../protocol/errors";
 import type { JsonObject } from "../../protocol/values";
 import { chunksOf, writeWhole } from "../../store/threads/disk";
@@ -18,7 +20,7 @@ const VERSION = 1;
 const WIDTH = 120;
 
 export async function writeKept({ turns, graph, name, ...rest }: Transcript, cwd: string, file: string): Promise<void> {
-  const project = relative(dirname(file), cwd).replaceAll(sep, "/") || ".";
+  const project = wayToProject(dirname(file), cwd).replaceAll(sep, "/") || ".";
   const writer = new StepWriter(new ValueWriter());
   const document = {
     format: KEPT_FORMAT,
@@ -31,6 +33,13 @@ export async function writeKept({ turns, graph, name, ...rest }: Transcript, cwd
   };
   mkdirSync(dirname(file), { recursive: true });
   await writeWhole(file, [pretty(document, { maxLength: WIDTH }), "\n"]);
+}
+
+/** From afar the way would spell out this machine's folders, so such a file gets the way from its usual place. */
+function wayToProject(folder: string, cwd: string): string {
+  const shared = foldersUp(folder).find((each) => isInside(each, cwd));
+  const isFar = shared !== cwd && (!shared || shared === dirname(shared) || isInside(shared, homedir()));
+  return relative(isFar ? join(cwd, KEPT_FOLDER) : folder, cwd);
 }
 
 /** An exported thread may be longer than any text can be, so this reads no further than it must. */

@@ -19,6 +19,7 @@ import type { Output } from "../targets/runners";
 import { checkComparable, checkGated, givenIn } from "./checks";
 import { Comparison } from "./compare";
 import { replayErrors } from "./errors";
+import { IdProofs } from "./id-proofs";
 import type { Court } from "./judge";
 import { keysNamedIn, keysUsedBy, PLACEHOLDER, placeholderFor, withCredentials } from "./placeholders";
 import { Player } from "./player";
@@ -38,6 +39,8 @@ export interface Play {
   portable: Portable;
   /** Gives an empty thread to run in. */
   newThread(): Thread;
+  /** For one whose run is made again. */
+  discard?(thread: Thread): Promise<unknown>;
   ignore: string[];
   ignoreText: RegExp[];
 }
@@ -56,6 +59,7 @@ export class Replayer {
   private threadId?: string;
   private settings: TurnSettings = {};
   private readonly refusals = new Map<string, unknown>();
+  private readonly ids = new IdProofs();
   private loadedAt = Date.now();
 
   /** `launch` gains a placeholder for each key that turns out to be missing. */
@@ -99,11 +103,17 @@ export class Replayer {
   async play(play: Play): Promise<Played> {
     if (!this.recordsAnew) checkGated(play.transcript);
     const played = await this.playOnce(play);
+    if (this.recordsAnew) return played;
     const { difference } = played;
-    if (!difference && !this.recordsAnew) checkComparable(play.transcript, play.ignore);
     // A node that builds its own client has found its key missing.
-    if (difference?.kind !== "error" || !this.addPlaceholders(keysNamedIn(difference.actual))) return played;
-    await this.load();
+    const lackedKey = difference?.kind === "error" && this.addPlaceholders(keysNamedIn(difference.actual));
+    const sequel = this.ids.sequel(this.loadedAt);
+    if (!lackedKey && sequel === "none") {
+      if (!difference) checkComparable(play.transcript, play.ignore);
+      return played;
+    }
+    await play.discard?.(played.thread);
+    if (lackedKey || sequel === "afterReload") await this.load();
     return this.play(play);
   }
 
@@ -134,6 +144,7 @@ export class Replayer {
       recordedAt: () => transcript.turns.slice(0, begun).flatMap(({ at }) => at.map((minute) => new Date(minute))),
       runsAt: () => minutesSince(this.loadedAt),
       given: () => (given ??= givenIn(transcript, target.files)),
+      mayBeFresh: (change) => recordsAnew || this.ids.mayBeFresh(change),
       ignoredTexts: ignoreText,
     });
     const live = (value: Value, what: string): Value => {

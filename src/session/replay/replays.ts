@@ -5,6 +5,7 @@ import type { ReplayRequest, ReplayResult } from "../../protocol/client/replay";
 import { counted } from "../../protocol/counted";
 import { messageOf } from "../../protocol/errors";
 import { newThreadId, Thread } from "../../store/thread";
+import { deleteThreads } from "../../store/threads/deletion";
 import { renameThread } from "../../store/threads/manage";
 import { told, type Emit } from "../events";
 import type { Link } from "../targets/link";
@@ -62,7 +63,7 @@ export class Replays {
       const source = await sources.open(file);
       await replayer.prepare(source.transcript);
       const newThread = (): Thread => new Thread(sources.store, replayer.target.identity.key, newThreadId());
-      const { thread, difference, checkpointId } = await replayer.play(playOf(source, {}, newThread));
+      const { thread, difference, checkpointId } = await replayer.play({ ...playOf(source, {}, newThread), discard });
       if (checkpointId !== undefined) await thread.write(() => thread.setPosition({ headId: checkpointId }));
       thread.release();
       if (thread.checkpoints.size > 0)
@@ -103,6 +104,15 @@ export class Replays {
     this.underWay.set(aborter, ended);
     return ended;
   }
+}
+
+function discard(thread: Thread): Promise<unknown> {
+  const { store, graph, id } = thread;
+  thread.release();
+  return deleteThreads(
+    store,
+    store.threads().filter((each) => each.graph === graph && each.id === id),
+  );
 }
 
 type Ignored = Pick<ReplayRequest, "ignore" | "ignoreText">;
