@@ -66,6 +66,16 @@ export const KNOWN_AGENTS = [
     way: "continue",
     reopens: false,
   }),
+  // Its `task` tool returns a sub-agent's private keys too, which is no mistake of the user's.
+  known(
+    "privateKey",
+    agent("a0", {
+      kind: "deep",
+      children: [agent("a1", { rounds: [[{ tool: "note", verdict: "approve" }]] })],
+      rounds: [[{ tool: "delegate", to: "a1", verdict: "approve" }]],
+    }),
+    { way: "continue", reopens: false },
+  ),
   // Python counts a run's calls in an untracked value.
   known("runLimit", agent("a0", { middleware: ["modelRunLimit"], rounds: [[LOOK], [LOOK], [LOOK]] }), {
     checkpoint: 6,

@@ -1,6 +1,8 @@
 /** Says whose code made a task's mistake, and where. A prebuilt node only runs the user's tools or middleware. */
 import type { SourceLocation } from "../../protocol/graph";
+import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
+import { fieldsOf } from "../../values/forms";
 import type { LiveTask } from "../run/loop";
 import { nodeOf } from "../shapes";
 import { additionOf, lineAmong, lineIn } from "./lines";
@@ -37,15 +39,27 @@ export class Authors {
     return this.inProject(additionOf(node));
   }
 
+  /** A deep agent's `task` tool returns all of its sub-agent's state, and leaves it to LangGraph to drop the private keys. */
+  isDelegation(live: LiveTask): boolean {
+    return this.toolCallsOf(live).some(
+      ({ name, input }) => name === "task" && fieldsOf(this.thread.values.read(input))?.subagent_type !== undefined,
+    );
+  }
+
   private inProject(pattern: RegExp): SourceLocation | undefined {
     if (!this.found.has(pattern.source)) this.found.set(pattern.source, lineAmong(this.files(), pattern));
     return this.found.get(pattern.source);
   }
 
   private toolOf(live: LiveTask): string | undefined {
-    if (!nodeOf(live.loop.shape, live.task.name)?.runsTools) return undefined;
-    const calls = (live.task.calls ?? []).flatMap((id) => this.thread.calls.get(id) ?? []);
-    const [name, another] = new Set(calls.filter(({ callKind }) => callKind === "tool").map((call) => call.name));
+    const [name, another] = new Set(this.toolCallsOf(live).map((call) => call.name));
     return name === undefined || another !== undefined ? undefined : `The tool ${quoted(name)} in ${nameOf(live)}`;
+  }
+
+  private toolCallsOf({ loop, task }: LiveTask): CallRecord[] {
+    if (!nodeOf(loop.shape, task.name)?.runsTools) return [];
+    return (task.calls ?? [])
+      .flatMap((id) => this.thread.calls.get(id) ?? [])
+      .filter(({ callKind }) => callKind === "tool");
   }
 }
