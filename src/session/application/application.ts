@@ -7,7 +7,7 @@ import type { JsonObject } from "../../protocol/values";
 import { newThreadId, type Thread } from "../../store/thread";
 import type { Secrets } from "../credentials/secrets";
 import type { ProtocolLog } from "../protocol-log";
-import type { RunEnd } from "../run/run";
+import type { RunEnd } from "../run/context";
 import type { Pipes } from "../targets/link";
 import { outcomeOf, planOf, type Call } from "./call";
 import { Command, withHooks, type CommandLine, type Exit } from "./command";

@@ -6,9 +6,9 @@ import type { Json, JsonObject } from "../../protocol/values";
 import type { Thread } from "../../store/thread";
 import { isObject } from "../../values/forms";
 import { isWaitingForUser, openInterrupts, pastPosition, positionIn, unedited, type Position } from "../position";
+import type { RunEnd } from "../run/context";
 import type { RunPlan } from "../run/origins";
 import { commitStart, turnWith } from "../run/planned-run";
-import type { RunEnd } from "../run/run";
 import type { Runner } from "../targets/runner-connection";
 import type { Target } from "../targets/target";
 

@@ -4,7 +4,7 @@ import { AppendixBuilder } from "../app-threads/appendix";
 import { GraphSource } from "../app-threads/graph-source";
 import { copyThread } from "../app-threads/thread-source";
 import { positionIn } from "../position";
-import type { RunEnd } from "../run/run";
+import type { RunEnd } from "../run/context";
 import type { Call } from "./call";
 
 export async function returnBranch(

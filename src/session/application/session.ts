@@ -13,7 +13,7 @@ import { sessionErrors } from "../errors";
 import { told } from "../events";
 import { isAtEnd } from "../position";
 import type { ProtocolLog } from "../protocol-log";
-import type { RunEnd } from "../run/run";
+import type { RunEnd } from "../run/context";
 import type { Target } from "../targets/target";
 import { ThreadSession, type Surroundings } from "../thread-session";
 import { Application } from "./application";

@@ -1,79 +1,35 @@
-/** One call of the graph: it joins the runner's messages to the recorder and the gates. */
-import type { GraphError } from "../../protocol/graph";
-import type { HostParams, HostResult, Report } from "../../protocol/runner/host-methods";
-import type { RunnerParams } from "../../protocol/runner/methods";
-import type { CheckpointRecord, Execution, TaskRecord } from "../../store/records";
+/** One call of the graph: how it starts, is steered and ends. */
+import type { GraphError, GraphShape } from "../../protocol/graph";
+import type { Holds, RunnerParams } from "../../protocol/runner/methods";
+import type { Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import type { Breakpoints } from "../breakpoints";
-import { CallGates } from "../calls/call-gates";
-import type { Emit } from "../events";
-import { evaluatorOf } from "../inspect/evaluate";
-import { noteWritesIn } from "../long-term-store/in-memory";
 import { hasSubgraphs } from "../position";
-import type { Settings } from "../settings";
 import { pathOf, Shapes } from "../shapes";
 import { debuggerError, type HeldCall, type Stop } from "../stop";
-import type { LineDebugging } from "../targets/line-debugging";
 import type { Runner } from "../targets/runner-connection";
 import type { Registration, RunHandler } from "../targets/runs";
-import type { Target } from "../targets/target";
-import { Differences } from "./differences";
-import type { Director } from "./director";
-import { FindingNews } from "./finding-news";
-import { Gates } from "./gates";
+import type { RunContext, RunEnd, RunOwner } from "./context";
 import { HoldNews, holdsFor } from "./holds";
 import { Journal } from "./journal";
 import { busyTasks, pathTo, type Loop } from "./loop";
 import type { RunPlan } from "./origins";
 import { forgetAnswers, recordOutcome } from "./outcome";
+import { Reception } from "./reception";
 import { Recorder } from "./recorder";
 import { Stepper, type Mode } from "./stepper";
 import { TaskNews } from "./task-news";
 import { Timing } from "./timing";
 
-/** What a run needs of the debugger around it. */
-export interface RunContext {
-  thread: Thread;
-  target: Target;
-  settings: Settings;
-  breakpoints: Breakpoints;
-  lines: LineDebugging;
-  emit: Emit;
-  director?: Director;
-}
-
-/** A run tells its thread's session these, and never moves the cursor itself. */
-export interface RunOwner {
-  /** The checkpoint is on disk. */
-  checkpoint(record: CheckpointRecord): void;
-  /** Something was written, which may have added to the diagram. */
-  recorded(): void;
-  held(checkpointId: string, stop: Stop): void;
-  ended(end: RunEnd): void;
-}
-
-/**
- * `recorded`: the thread's position says how it ended. `failed`: with an error that is on no record. `replaced`: its
- * runner gave way to another.
- */
-export type RunEnd =
-  | { how: "recorded"; error?: GraphError }
-  | { how: "failed"; error: GraphError; isOwnFault?: boolean }
-  | { how: "replaced" };
-
-export class Run implements RunHandler {
+export class Run {
   private readonly thread: Thread;
   private readonly registration: Registration;
   private readonly stepper: Stepper;
   private readonly recorder: Recorder;
   private readonly journal: Journal;
-  private readonly calls: CallGates;
   private readonly news: TaskNews;
-  private readonly findings: FindingNews;
   private readonly timing: Timing;
-  private readonly gates: Gates;
   private readonly holds: HoldNews;
-  private readonly differences: Differences;
+  private readonly reception: Reception;
   private isOver = false;
   private hasRunnerEnded = false;
   /** The plan's, which the loops use up. */
@@ -88,55 +44,45 @@ export class Run implements RunHandler {
     private readonly plan: RunPlan,
     mode: Mode,
   ) {
-    const { thread, target } = context;
+    const { thread, target, emit } = context;
     this.thread = thread;
-    this.registration = target.addRun(this, plan.observed?.runId);
     this.recorder = new Recorder(thread, target.description.shape, plan, target);
     this.journal = new Journal(
       thread,
       (failure) => this.fail(failure),
       () => this.holds.update(),
     );
-    this.news = new TaskNews(this.recorder.tasks, context.emit, thread.values);
-    this.findings = new FindingNews([...plan.resumed.values()], context.emit);
-    this.timing = new Timing(context.emit);
+    this.news = new TaskNews(this.recorder.tasks, emit, thread.values);
+    this.timing = new Timing(emit);
     if (plan.breaksStep) this.timing.disturb([...plan.resumed.values()].filter(hasSubgraphs));
-    this.differences = new Differences(context.target, context.emit);
     this.stepper = new Stepper(mode, this.recorder.loops, (loop, stop) => this.show(loop, stop));
-    const { recorder, journal, stepper, news, timing } = this;
-    const { breakpoints, lines } = context;
     const { shape } = target.description;
-    this.calls = new CallGates({
-      ...context,
-      recorder,
-      journal,
-      timing,
-      taken: plan.taken,
-      evaluate: evaluatorOf(thread, context, () => runner),
-      hold: (call, stop) => this.gates.holdAtCall(call, stop),
-    });
     this.holds = new HoldNews(
-      () => ({
-        ...holdsFor(
-          stepper,
-          breakpoints.all,
-          new Shapes(shape, thread.details),
-          Boolean(context.director?.holdsEverywhere) ||
-            lines.isWantedIn(runner) ||
-            (journal.isHeldUp && !plan.observed),
-        ),
-        ...this.calls.holds,
-      }),
-      (holds) => runner.request("hold", { runId: this.registration.runId, holds }),
+      () => this.holdsIn(shape),
+      (holds) => runner.request("hold", { runId: this.id, holds }),
     );
-    this.gates = new Gates(
-      { ...context, runner, recorder, journal, stepper, news, timing, isObserved: plan.observed !== undefined },
+    const { recorder, journal, stepper, news, timing, holds } = this;
+    this.reception = new Reception(
+      context,
+      { runner, plan, recorder, journal, stepper, news, timing, holds },
       {
         isOver: () => this.isOver,
         moveTip: (tip) => this.moveTip(tip),
-        announceCheckpoint: (record) => this.announceCheckpoint(record),
+        reached: (record) => {
+          if (!stepper.isStopped) this.newestId = record.id;
+          owner.checkpoint(record);
+        },
+        recorded: () => owner.recorded(),
+        fail: (failure) => this.fail(failure),
       },
     );
+    const handler: RunHandler = {
+      ...this.reception.handlers(),
+      replaced: () => this.finish({ how: "replaced" }),
+      callEnded: (error) => this.callEnded(error),
+      callLost: (cause) => void this.flush().then(() => this.fail(cause)),
+    };
+    this.registration = target.addRun(handler, plan.observed?.runId);
   }
 
   start(params: Omit<RunnerParams<"run">, "runId" | "holds" | "resumes" | "replaces">): void {
@@ -164,16 +110,6 @@ export class Run implements RunHandler {
     });
     if (mayHold) void this.holds.update();
     else this.holds.first();
-  }
-
-  callEnded(error: GraphError | undefined): void {
-    if (!this.plan.observed || this.hasRunnerEnded) return;
-    this.hasRunnerEnded = true;
-    this.end(error).catch((failure: unknown) => this.fail(failure));
-  }
-
-  callLost(cause: Error): void {
-    void this.flush().then(() => this.fail(cause));
   }
 
   get id(): number {
@@ -252,10 +188,6 @@ export class Run implements RunHandler {
     else if (this.stepper.mode.kind === "continue") this.stepper.mode = { kind: "next", from: "" };
   }
 
-  replaced(): void {
-    this.finish({ how: "replaced" });
-  }
-
   /** Whatever the runner still sends is dropped. */
   giveUp(): void {
     if (this.isOver) return;
@@ -273,76 +205,20 @@ export class Run implements RunHandler {
     return !this.isOver && this.news.isRunning(task);
   }
 
-  report(report: Report): void {
-    this.journal.add(async () => {
-      await this.recorder.record(report);
-      const announceTasks = this.news.reported(report);
-      const { gate, taskGate } = report;
-      const announceStart = gate ? this.gates.notePassed(gate) : taskGate && this.gates.notePassedTask(taskGate);
-      return () => {
-        if (!this.plan.observed) this.differences.reported(report);
-        noteWritesIn(report, this.context.target.description);
-        this.plan.taken?.reported(report);
-        announceTasks();
-        this.announceFaults(report);
-        announceStart?.();
-        this.owner.recorded();
-        this.stepper.review();
-      };
-    });
+  private holdsIn(shape: GraphShape): Holds {
+    const { breakpoints, lines, director } = this.context;
+    const isEverywhere =
+      Boolean(director?.holdsEverywhere) ||
+      lines.isWantedIn(this.runner) ||
+      (this.journal.isHeldUp && !this.plan.observed);
+    const shapes = new Shapes(shape, this.thread.details);
+    return { ...holdsFor(this.stepper, breakpoints.all, shapes, isEverywhere), ...this.reception.calls.holds };
   }
 
-  getCheckpoint(params: HostParams<"getCheckpoint">): Promise<HostResult<"getCheckpoint">> {
-    return this.journal.write(() => this.recorder.origins.get(params));
-  }
-
-  listCheckpoints(params: HostParams<"listCheckpoints">): Promise<HostResult<"listCheckpoints">> {
-    return this.journal.write(() => this.recorder.origins.list(params));
-  }
-
-  callGate({ gate }: HostParams<"callGate">): Promise<HostResult<"callGate">> {
-    return this.answered(this.calls.verdictOn(gate));
-  }
-
-  readStore({ read }: HostParams<"readStore">): Promise<HostResult<"readStore">> {
-    return this.journal.write(() => this.context.director!.readStore(read, this.recorder.tasks.get(read.taskId ?? "")));
-  }
-
-  gate({ gate }: HostParams<"gate">): Promise<HostResult<"gate">> {
-    return this.answered(this.gates.holdBeforeStep(gate));
-  }
-
-  taskGate({ gate }: HostParams<"taskGate">): Promise<HostResult<"taskGate">> {
-    return this.answered(this.gates.holdBeforeTask(gate));
-  }
-
-  /** A failure is told to the user directly: inside a subgraph, the graph's own code could catch it. */
-  private async answered<Answer>(waiting: Promise<Answer>): Promise<Answer> {
-    try {
-      const answer = await waiting;
-      // A resumed run may be back in the loop that it steps from, and a line debugger may have come or gone.
-      void this.holds.update();
-      return answer;
-    } catch (failure) {
-      this.fail(failure);
-      throw failure;
-    }
-  }
-
-  private announceCheckpoint(record: CheckpointRecord): void {
-    if (!this.stepper.isStopped) this.newestId = record.id;
-    this.owner.checkpoint(record);
-    this.context.director?.checkpoint(record);
-    this.findings.tell(record.id, record.findings);
-  }
-
-  private announceFaults(report: Report): void {
-    this.findings.reported(report, this.recorder.tasks);
-    for (const event of report.events) {
-      const failed =
-        event.kind === "taskFinished" && event.status === "failed" && this.recorder.tasks.get(event.taskId);
-      if (failed) this.timing.noteFailure(failed);
-    }
+  private callEnded(error: GraphError | undefined): void {
+    if (!this.plan.observed || this.hasRunnerEnded) return;
+    this.hasRunnerEnded = true;
+    this.end(error).catch((failure: unknown) => this.fail(failure));
   }
 
   private show(loop: Loop, stop: Stop): void {
