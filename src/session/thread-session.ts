@@ -2,43 +2,24 @@
 import pLimit from "p-limit";
 import type { MadeAt } from "../protocol/client/requests";
 import type { StopCause } from "../protocol/client/status";
-import type { TurnSettings } from "../protocol/client/turns";
 import type { Thread } from "../store/thread";
-import { beginsTurn } from "../store/turns";
 import type { Call } from "./application/call";
-import { returnBranch } from "./application/return-branch";
 import { commitEdits } from "./edit/commit";
 import { sessionErrors } from "./errors";
 import { told } from "./events";
 import { HistoryNews, progressOf } from "./inspect/history";
 import type { Liveness } from "./liveness";
-import { storeItemsFor } from "./long-term-store/supplied";
 import type { Plan, Planner, Planning } from "./plan";
-import { innermost } from "./position";
-import type { RunContext, RunEnd, RunOwner } from "./run/context";
-import type { RunPlan } from "./run/origins";
+import type { RunContext, RunEnd } from "./run/context";
 import { restingStop } from "./run/outcome";
-import { commitStart, type PlannedRun } from "./run/planned-run";
-import { Run } from "./run/run";
+import type { Run } from "./run/run";
 import type { Mode } from "./run/stepper";
 import { sceneOf, statelessNodeOf, type Scene } from "./scene";
 import { Shapes } from "./shapes";
 import { debuggerError, type MadeStop, type Stop } from "./stop";
-import type { Runner } from "./targets/runner-connection";
-import { settingsAt, settingsOf } from "./turn-settings/in-force";
-
-interface Standing {
-  /** Nothing on a thread with no checkpoint. */
-  cursor: string | undefined;
-  stop: MadeStop;
-}
-
-type ThreadState =
-  | ({ is: "resting" } & Standing)
-  /** The run waits at the gate of the checkpoint `at`. The cursor may look elsewhere meanwhile. */
-  | ({ is: "held"; run: Run; at: string } & Standing)
-  | { is: "running"; run: Run; from: string | undefined }
-  | { is: "closed" };
+import { ThreadRuns, type RunSteering } from "./thread-runs";
+import { checkPlace, cursorIn, runIn, stopIn, type Standing, type ThreadState } from "./thread-state";
+import { settingsAt } from "./turn-settings/in-force";
 
 export interface Surroundings extends Omit<RunContext, "thread"> {
   nextStopId(): number;
@@ -53,13 +34,10 @@ export interface Surroundings extends Omit<RunContext, "thread"> {
 
 export class ThreadSession {
   private state: ThreadState;
-  /** The runner that last ran this thread, and so has its live objects. */
-  private lastRunner?: Runner;
+  private readonly runs: ThreadRuns;
   private lastMode?: Mode;
   private readonly mailbox = pLimit(1);
   private history?: HistoryNews;
-  /** The application's call that its run answers. */
-  private call?: Call;
   /** The thread as it was opened or last followed. */
   private followed: { headId?: string; mark: string };
 
@@ -67,13 +45,14 @@ export class ThreadSession {
     readonly thread: Thread,
     readonly around: Surroundings,
   ) {
+    this.runs = new ThreadRuns(thread, around, this.steering());
     this.state = this.atHead("open");
     this.followed = progressOf(thread);
   }
 
   /** Nothing while the graph runs. */
   get stop(): MadeStop | undefined {
-    return "stop" in this.state ? this.state.stop : undefined;
+    return stopIn(this.state);
   }
 
   get isHeld(): boolean {
@@ -87,7 +66,7 @@ export class ThreadSession {
 
   /** That lasts until the call's end has been announced. */
   get hasCall(): boolean {
-    return this.call !== undefined;
+    return this.runs.hasCall;
   }
 
   /** The application waits for the run's answer. */
@@ -96,8 +75,8 @@ export class ThreadSession {
   }
 
   get liveness(): Liveness {
-    const { lastRunner, lastMode, state } = this;
-    const hasRunHere = lastRunner !== undefined && lastRunner === this.around.target.liveRunner;
+    const { lastMode, state } = this;
+    const hasRunHere = this.runs.hasLiveObjects;
     if (state.is !== "held" || !state.run.heldAt(state.at))
       return { lastMode, hasRunHere, isHeld: false, busyNodes: [] };
     const { run, at } = state;
@@ -131,7 +110,7 @@ export class ThreadSession {
       const { thread } = this;
       const wasClaimed = thread.isClaimed;
       try {
-        this.checkPlace(madeAt);
+        checkPlace(this.state, thread, madeAt);
         await this.run?.flush();
         // What it tells of is what changes from here on.
         void this.news;
@@ -161,9 +140,7 @@ export class ThreadSession {
 
   /** For a new session: its run is a call that the application has begun. */
   observe(call: Call, mode: Mode): void {
-    const { runner, plan, settings } = call;
-    [this.call, this.lastRunner] = [call, runner];
-    const run = this.newRun({ runner, mode, settings }, plan);
+    const run = this.runs.runOf(call, mode);
     this.transition({ is: "running", run, from: undefined });
     run.observe();
   }
@@ -198,7 +175,7 @@ export class ThreadSession {
     const written = this.run?.close();
     this.transition({ is: "closed" });
     await written;
-    this.endCall({ how: "replaced" });
+    this.runs.endCall({ how: "replaced" });
     await this.mailbox(() => this.thread.release());
   }
 
@@ -213,23 +190,11 @@ export class ThreadSession {
   }
 
   private get run(): Run | undefined {
-    return "run" in this.state ? this.state.run : undefined;
+    return runIn(this.state);
   }
 
-  /** Another process may have begun the thread, or deleted it. */
   private get cursor(): string | undefined {
-    const { state, thread } = this;
-    const id =
-      state.is === "running" ? (state.run.reachedId ?? state.from) : "cursor" in state ? state.cursor : undefined;
-    return thread.checkpoints.has(id ?? "") ? id : thread.position.headId;
-  }
-
-  private checkPlace(madeAt: MadeAt | "anywhere"): void {
-    if (this.state.is === "closed") throw sessionErrors.closed();
-    if (madeAt === "anywhere") return;
-    const { stopId = this.stop?.id, checkpointId = this.cursor } = madeAt;
-    if (stopId !== this.stop?.id || checkpointId !== this.cursor) throw sessionErrors.movedOn();
-    if (this.state.is === "running") throw sessionErrors.running();
+    return cursorIn(this.state, this.thread);
   }
 
   private planning(): Planning {
@@ -248,7 +213,7 @@ export class ThreadSession {
   private async carryOut(plan: Plan): Promise<void> {
     const { state, thread, cursor } = this;
     if (state.is === "closed") throw sessionErrors.closed();
-    if (plan.do === "run") return this.startRun(plan.run, plan.commit);
+    if (plan.do === "run") return this.runs.start(plan.run, plan.commit);
     const edited = plan.do === "edit" ? await thread.write(() => commitEdits(thread, plan.edit)) : [];
     await plan.commit?.();
     switch (plan.do) {
@@ -270,7 +235,7 @@ export class ThreadSession {
         return this.around.announce({ id: stop.id, cause: stop.cause, reason: "goto" });
       }
       case "reopen":
-        this.lastRunner = undefined;
+        this.runs.forgetLiveObjects();
         this.news?.noteUnannounced();
         return this.enter(this.atHead(plan.stop ? "edit" : "open", plan.stop));
       case "close":
@@ -279,62 +244,20 @@ export class ThreadSession {
     }
   }
 
-  private async startRun(planned: PlannedRun, commit: Plan["commit"]): Promise<void> {
-    const { thread, around } = this;
-    const { runner, from, warning } = planned;
-    const { plan, start, mayTakeOver, storeNews } = await thread.write(() =>
-      commitStart(thread, around.target, planned),
-    );
-    await commit?.();
-    if (this.state.is === "closed") return;
-    const takesOver = mayTakeOver && runner === this.lastRunner;
-    this.lastRunner = runner;
-    const replaces = this.call && this.run?.id;
-    const storeItems = this.call ? undefined : storeItemsFor(thread, around.target.description);
-    const run = this.newRun(planned, { ...plan, replaces });
-    const settings = around.settings.forRun(planned.settings, thread.id);
-    // A call whose run was given up before it is replaced would run on. Any other old run has to make room first.
-    if (this.call) run.start({ start, takesOver, storeItems, settings });
-    this.goOn(run, "input" in from ? this.cursor : innermost(from.position).checkpoint.id);
-    for (const text of [warning, storeNews]) if (text) around.emit(told(text));
-    if (!this.call) run.start({ start, takesOver, storeItems, settings });
-  }
-
-  private newRun({ runner, mode, settings }: Omit<PlannedRun, "from">, plan: RunPlan): Run {
-    const owner = this.ownerOf(() => run, settings, plan);
-    const run: Run = new Run({ ...this.around, thread: this.thread }, runner, owner, plan, mode);
-    return run;
-  }
-
-  private ownerOf(run: () => Run, settings: TurnSettings, { replaces }: RunPlan): RunOwner {
-    const post = (news: () => void | Promise<void>): void =>
-      void this.mailbox(() => (this.run === run() ? news() : undefined));
+  private steering(): RunSteering {
     return {
-      checkpoint: (record) => {
-        if (beginsTurn(record))
-          this.around.settings.began(settingsOf(this.thread, this.thread.execution(record.id))!, settings);
-        this.news?.added(record);
-      },
+      current: () => this.run,
+      isClosed: () => this.state.is === "closed",
+      goOn: (run, from = this.cursor) => this.goOn(run, from),
+      added: (record) => this.news?.added(record),
       recorded: () => {
         this.news?.changed();
         this.around.recorded();
       },
-      held: (cursor, stop) =>
-        post(() => this.enter({ is: "held", run: run(), at: cursor, cursor, stop: this.made(stop, "run") })),
-      ended: (end) =>
-        post(async () => {
-          if (replaces !== undefined)
-            await returnBranch(this.call!, end, (text) => this.around.emit(told(text, "important")));
-          this.afterRun(end);
-          this.endCall(end);
-        }),
+      post: (run, news) => void this.mailbox(() => (this.run === run ? news() : undefined)),
+      held: (run, at, stop) => this.enter({ is: "held", run, at, cursor: at, stop: this.made(stop, "run") }),
+      ended: (end) => this.afterRun(end),
     };
-  }
-
-  private endCall(end: RunEnd): void {
-    const { call } = this;
-    this.call = undefined;
-    call?.ended(end);
   }
 
   private afterRun(end: RunEnd): void {
@@ -377,7 +300,7 @@ export class ThreadSession {
 
   private enter(state: ThreadState & Standing): void {
     if (!this.transition(state)) return;
-    if (state.stop.cause === "run" && !this.call) this.thread.store.emptyLog(state.is === "held");
+    if (state.stop.cause === "run" && !this.hasCall) this.thread.store.emptyLog(state.is === "held");
     this.around.announce(state.stop);
   }
 

@@ -1,5 +1,6 @@
-/** A stored thread as lists have it, and its title. */
+/** How lists show the stored threads. */
 
+/** A stored thread, without its checkpoints. */
 export interface ThreadSummary {
   graph: string;
   id: string;
