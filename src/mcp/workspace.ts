@@ -12,7 +12,7 @@ import { DEFAULT_STORAGE, STORE_FILE } from "../protocol/names";
 import { hiddenIn, learnEnvironment, learnThread } from "../session/credentials/for-readers";
 import { hidden } from "../session/credentials/hide";
 import { Secrets } from "../session/credentials/secrets";
-import { chosenAmong, placeOf, threadsOfGraph } from "../session/digest/choice";
+import { chosenAmong, placeOf } from "../session/digest/choice";
 import { sceneOf, type Scene } from "../session/scene";
 import { storedShape } from "../session/stored-shape";
 import type { Link } from "../session/targets/link";
@@ -83,8 +83,11 @@ export class Workspace {
   }
 
   /** Without an id, the newest. */
-  async choose({ threadId, graph }: { threadId?: string; graph?: string }): Promise<Listed> {
-    const all = await this.threads();
+  async choose(choice: { threadId?: string; graph?: string }): Promise<Listed> {
+    return this.chooseAmong(await this.threads(), choice);
+  }
+
+  chooseAmong(all: Listed[], { threadId, graph }: { threadId?: string; graph?: string }): Listed {
     if (all.length === 0) throw mcpErrors.nothingStored(this.options.cwd);
     return chosenAmong(all, this.options.cwd, { id: threadId, graph });
   }
@@ -115,13 +118,12 @@ export class Workspace {
     learnThread(this.secrets, thread, { cwd, envFile: this.options.envFile });
   }
 
-  /** In the project that has the thread, if that is stored. */
-  async launchFor(graph: string, threadId?: string): Promise<Launch> {
+  /** For a stored thread, in the project that has it. */
+  launchFor(graph: string, stored?: Listed): Launch {
     const { cwd, isWorkspace, launchOf } = this.options;
-    const stored = threadId === undefined ? [] : threadsOfGraph(await this.threads(), cwd, graph);
     const place = placeOf(cwd, graph);
     const own = isWorkspace && place ? graphOfFile(place.file).cwd : cwd;
-    const project = stored.find(({ id }) => id === threadId)?.project ?? (isInside(cwd, own) ? own : cwd);
+    const project = stored?.project ?? (isInside(cwd, own) ? own : cwd);
     if (!place || project === cwd) return launchOf(graph, cwd);
     return launchOf(relative(project, place.file) + (place.exportName ? `:${place.exportName}` : ""), project);
   }

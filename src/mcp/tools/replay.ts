@@ -26,10 +26,11 @@ export const replayThreads = tool({
   async work({ graph, threads: given = [], ...ignored }, { workspace, runs, caller }) {
     const { cwd } = workspace.options;
     const isPath = (each: string): boolean => isFile(resolve(cwd, each)) || isFolder(resolve(cwd, each));
-    const stored = threadsOfGraph(await workspace.threads(), cwd, graph);
+    const all = await workspace.threads();
+    const stored = threadsOfGraph(all, cwd, graph);
     const ids = given.filter((each) => stored.some(({ id }) => id === each) || !isPath(each));
-    const chosen = await Promise.all(ids.map((threadId) => workspace.choose({ threadId, graph })));
-    const launch = await workspace.launchFor(graph, (chosen[0] ?? stored[0])?.id);
+    const chosen = ids.map((threadId) => workspace.chooseAmong(all, { threadId, graph }));
+    const launch = workspace.launchFor(graph, chosen[0] ?? stored[0]);
     const files = given.filter((each) => !ids.includes(each)).map((each) => resolve(cwd, each));
     const threads = [...chosen.map(({ id }) => id), ...files];
     return runs

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Launch } from "../../protocol/client/launch";
 import { counted } from "../../protocol/counted";
+import { threadsOfGraph } from "../../session/digest/choice";
 import { newThreadId } from "../../store/thread";
 import { identityNamed } from "../../session/application/graph-key";
 import { learnJson } from "../../session/credentials/for-readers";
@@ -64,7 +65,9 @@ export const runGraph = tool({
   },
   async work({ graph, input, threadId: given, recursionLimit, ...typed }, { workspace, runs, caller }) {
     const threadId = given ?? newThreadId();
-    const launch = { ...(await workspace.launchFor(graph, given)), threadId, recursionLimit };
+    const stored = given === undefined ? [] : threadsOfGraph(await workspace.threads(), workspace.options.cwd, graph);
+    const thread = stored.find(({ id }) => id === given);
+    const launch = { ...workspace.launchFor(graph, thread), threadId, recursionLimit };
     const changes = graphOf({ project: launch.cwd!, key: identityNamed(launch.cwd!, launch.graph).key });
     workspace.remember(threadId, typed);
     const work = async (turn: Unattended): Promise<Answer> => {
