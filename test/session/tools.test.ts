@@ -127,6 +127,22 @@ test("a replay names the first difference, and a wrong thread lists the right on
   expect(await refusal("replay_threads", { ...named, threads: ["u"] })).toContain("t of graph.ts:graph");
 });
 
+test("a replay has no credential of the record or of today's run, also in a server that has read neither", async () => {
+  let token = "Wq81mVx0pLk3";
+  const graph = new StateGraph(Annotation.Root({ api_key: Annotation<string>, client: Annotation<object> }))
+    .addNode("connect", () => ({ client: { access_token: token } }))
+    .addEdge(START, "connect")
+    .compile();
+  const { run, storage } = serverOf(graph);
+  await run({ api_key: "Tq81mVx0pLk3" });
+  const replay = () => serverOf(graph, { storage }).call("replay_threads", { graph: "graph.ts:graph" });
+  expect(await replay()).toContain("The same: t ([hidden])");
+  token = "Nq72zAb4cDe5";
+  const different = await replay();
+  expect(different).toContain('client.access_token is "[hidden]", and was "[hidden]"');
+  expect(different).not.toMatch(/q81mV|Nq72z/);
+});
+
 test("a thread that a debug session has open can be read and probed, and changed once that has ended", async () => {
   const { call, refusal, storage } = serverOn();
   const editor = await debug(IN_PROCESS, "flows:line", {}, { storage, threadId: "open" });

@@ -40,9 +40,6 @@ export const replayThreads = tool({
           perform(session, "langgraph/replay", { launch, threads, ...ignored }),
         );
         const different = results.filter(({ outcome }) => outcome !== "same");
-        // For the credentials in their states, which a difference may quote.
-        for (const thread of stored)
-          if (different.some(({ id }) => id === thread.id)) await workspace.read(thread, () => {});
         const named = results.map((result) => ({ ...result, file: result.file && relative(cwd, result.file) }));
         const same = named.filter(({ outcome }) => outcome === "same").slice(0, MOST_NAMED);
         return {

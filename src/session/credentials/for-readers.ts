@@ -31,6 +31,13 @@ export function hidingFor(thread: Thread, folder: Folder): (text: string) => str
   return (text) => hiddenIn(text, secrets);
 }
 
+/** Of only those that the thread's own values name as credentials. */
+export function hidingOfValues(thread: Thread): (text: string) => string {
+  const secrets = new Secrets();
+  learnValues(secrets, thread);
+  return (text) => hiddenIn(text, secrets);
+}
+
 export function learnEnvironment(secrets: Secrets, graph: string, { cwd, envFile }: Folder): void {
   const { file } = identityNamed(resolve(cwd), graph);
   secrets.addEnvironment({ ...environmentAround(launchAttributes.parse({ graph, cwd, envFile }), file), file });
@@ -38,6 +45,10 @@ export function learnEnvironment(secrets: Secrets, graph: string, { cwd, envFile
 
 export function learnThread(secrets: Secrets, thread: Thread, folder: Folder): void {
   learnEnvironment(secrets, thread.graph, folder);
+  learnValues(secrets, thread);
+}
+
+function learnValues(secrets: Secrets, thread: Thread): void {
   const { values } = thread;
   const seen = new Set<string>();
   let searched = 0;

@@ -1,12 +1,14 @@
 /** A debugger's replays: of many threads for a report, and of one into the store, to be debugged. */
 import { locate } from "../../project/resolve";
 import type { Launch } from "../../protocol/client/launch";
-import type { ReplayRequest, ReplayResult } from "../../protocol/client/replay";
+import type { ReplayDifference, ReplayRequest, ReplayResult } from "../../protocol/client/replay";
 import { counted } from "../../protocol/counted";
 import { messageOf } from "../../protocol/errors";
 import { newThreadId, Thread } from "../../store/thread";
 import { deleteThreads } from "../../store/threads/deletion";
 import { renameThread } from "../../store/threads/manage";
+import { hidingOfValues } from "../credentials/for-readers";
+import { mapTexts } from "../credentials/leaves";
 import { told, type Emit } from "../events";
 import type { Link } from "../targets/link";
 import type { NotebookSource } from "../targets/notebook-source";
@@ -132,15 +134,26 @@ function playOf({ transcript, portable }: Source, ignored: Ignored, newThread: (
 
 function replayOne(replayer: Replayer, sources: Sources, name: string, ignored: Ignored): Promise<ReplayResult> {
   return resultOf(replayer, sources, name, async (source) => {
-    const { difference } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
+    const { thread, difference } = await replayer.play(playOf(source, ignored, () => sources.scratchThread()));
     const callsInTools = tasksOf(source.transcript).reduce((sum, task) => sum + (task.modelCallsInTools ?? 0), 0);
     const { graph } = source.transcript;
     const note = difference
       ? graph !== replayer.target.identity.key && `It was recorded with another graph, ${graph}.`
       : callsInTools > 0 &&
         `${counted(callsInTools, "model call")} inside tools went unchecked, since tools do not run.`;
-    return { outcome: difference ? "different" : "same", difference, notes: note ? [note] : undefined };
+    return {
+      outcome: difference ? "different" : "same",
+      difference: difference && withoutCredentials(difference, source, thread),
+      notes: note ? [note] : undefined,
+    };
   });
+}
+
+/** It quotes both states, which have their credentials as they are, and it may go to a log or a model. */
+function withoutCredentials(difference: ReplayDifference, { hide = String }: Source, today: Thread): ReplayDifference {
+  const { message, expected, actual } = difference;
+  const hideTodays = hidingOfValues(today);
+  return { ...difference, ...mapTexts({ message, expected, actual }, (text) => hideTodays(hide(text))) };
 }
 
 /** The new thread stays in the store, to be looked at. */

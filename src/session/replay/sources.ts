@@ -12,6 +12,7 @@ import { Store } from "../../store/store";
 import { Thread } from "../../store/thread";
 import { importThread, readThreadFile } from "../../store/threads/transfer";
 import { identityNamed } from "../application/graph-key";
+import { hidingOfValues } from "../credentials/for-readers";
 import { chosenThread } from "../digest/choice";
 import { replayErrors } from "./errors";
 import { portableFor } from "./keep";
@@ -27,6 +28,8 @@ export interface Source {
   result: Pick<ReplayResult, "id" | "file" | "name">;
   /** Of a kept file. */
   path?: string;
+  /** Of any other thread: takes the credentials that its state has out of a text. */
+  hide?: (text: string) => string;
 }
 
 const SCRATCH_GRAPH = "replay";
@@ -155,7 +158,8 @@ export class Sources {
   private sourceOf(thread: Thread, id = thread.id): Source {
     const portable = portableFor(this.launch, false);
     const transcript = { ...new Transcriber(thread, portable).whole(), threadId: id };
-    return { transcript, portable, result: { id, name: portable.text(threadTitle(thread)) } };
+    const hide = hidingOfValues(thread);
+    return { transcript, portable, hide, result: { id, name: hide(portable.text(threadTitle(thread))) } };
   }
 
   private async exported(path: string, name: string): Promise<Source> {
