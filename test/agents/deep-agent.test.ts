@@ -108,6 +108,15 @@ describe.each(LANGUAGES)("$name", (twin) => {
     await client.rewindTo("tools");
     await client.go("langgraph/setValue", { path: ["messages", 0, "content"], value: "Tides?" });
     expect((await client.request("langgraph/status")).notices.join()).not.toContain("Sends");
+
+    // Its files' times are declared as texts, which is also how an import knows that they were no dates.
+    const file = { content: "Tides", encoding: "utf-8", mimeType: "text/plain", created_at: "2030-01-02T03:04:05Z" };
+    if (language.name === "Python") Reflect.deleteProperty(file, "mimeType");
+    const files = { "/notes.md": { ...file, modified_at: file.created_at } };
+    await client.go("langgraph/setValue", { path: ["files"], value: files });
+    await expect(
+      client.request("langgraph/setValue", { path: ["files", "/notes.md", "modified_at"], value: 5 }),
+    ).rejects.toThrow(/notes\.md/);
   });
 });
 

@@ -186,8 +186,11 @@ describe.each(LANGUAGES)("a $name server", (language) => {
   });
 
   test("a value gets the type that the state declares, and a busy thread is not written", async () => {
-    const threadId = await threadAfter("typed", { input: { year: 1 } });
+    const dated = { "/plan.md": { modified_at: "2030-01-02T03:04:05+00:00" } };
+    const threadId = await threadAfter("typed", { input: { year: 1, files: dated, notes: dated } });
     const client = await open("typed", threadId);
+    // A text that is declared as one cannot have been a date.
+    expect(client.output("important")).toMatch(/has a date as text.* in "notes"\./);
     expect(await client.go("langgraph/resume", { value: true })).toBe("end");
     expect(await client.values()).toMatchObject({ year: 2031 });
     await server.call(`/threads/${threadId}/runs`, { assistant_id: "typed", input: {}, after_seconds: 600 });

@@ -1,12 +1,11 @@
 /** What a server's JSON did not carry and the next run may depend on, in words for the user. */
-import type { Hash, Value } from "../../../protocol/values";
+import type { Hash } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
-import { fieldsOf, isTagged } from "../../../values/forms";
 import { inlined } from "../../../values/inline";
-import { isRealMessage } from "../../conversation";
 import { nodeOf, pathOf } from "../../shapes";
 import { branchTo } from "../../triggers";
 import type { ReadState } from "./history";
+import { leavesOf } from "./plain-leaves";
 import type { Waiting } from "./waiting";
 
 const WORDINGS = {
@@ -31,8 +30,6 @@ const WORDINGS = {
     `The server's JSON is not of the declared type, and stays plain data, in ${names}. A Map or a Set comes empty.`,
 };
 
-const DATE = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[\d.:+Z-]*$/;
-
 export class Gaps {
   private readonly names = new Map<keyof typeof WORDINGS, Set<string>>();
 
@@ -47,13 +44,8 @@ export class Gaps {
   /** `problem` is what the key's declared type has against the value. */
   lookAt(key: string, values: Values, hash: Hash, problem: string | undefined): void {
     if (problem) return this.add("againstSchema", key);
-    const look = (value: Value): void => {
-      if (typeof value === "string" && DATE.test(value)) this.add("dates", key);
-      if (Number.isInteger(value) && !Number.isSafeInteger(value)) this.add("rounded", key);
-      if (isRealMessage(value) || (isTagged(value) && !value.fields)) return;
-      (Array.isArray(value) ? value : Object.values(fieldsOf(value) ?? {})).forEach(look);
-    };
-    look(inlined(values.read(hash), values.read));
+    const leaves = leavesOf(inlined(values.read(hash), values.read));
+    if (leaves.some(({ value }) => Number.isInteger(value) && !Number.isSafeInteger(value))) this.add("rounded", key);
   }
 
   lookAtStep({ shape, graphPath, tasks, isSeenThroughRoot }: ReadState, waiting: Waiting): void {

@@ -1,7 +1,9 @@
 /** Asks the local code for what a server's JSON lacks: the state's declared types, and where a router leads. No node runs. */
 import { isDeepStrictEqual } from "node:util";
+import { isPython } from "../../../project/graph-place";
 import type { TurnSettings } from "../../../protocol/client/turns";
 import { START } from "../../../protocol/names";
+import type { Changed, ConformResult } from "../../../protocol/runner/conform";
 import type { Hash, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
 import { inlined } from "../../../values/inline";
@@ -14,6 +16,7 @@ import { ALL_CALLS } from "../../tries/script";
 import { within } from "../../within";
 import type { ReadState } from "./history";
 import type { JsonWriter } from "./json-values";
+import { dateTextsIn, withDateAt } from "./plain-leaves";
 
 const PATIENCE_MS = 10_000;
 /** After so many of a key's values in a row that JSON carries whole, its older ones are taken as they are. */
@@ -45,11 +48,7 @@ export class LocalCode {
     if (first && isRealMessage(this.values.read(first))) return hash;
 
     const value = inlined(this.values.read(hash), this.values.read);
-    const asked = { path: [...graphPath, START], values: { [key]: value }, before: {}, changed: { [key]: {} } };
-    const answer = await within(
-      PATIENCE_MS,
-      this.runner.request("conform", { ...asked, of: "state" }).catch(() => undefined),
-    );
+    const answer = await this.conform(graphPath, key, value, {});
     if (answer?.problem) this.problems.set(`${path} ${hash}`, answer.problem.message);
     const built = answer?.values?.[key] ?? value;
     const typed = isDeepStrictEqual(built, value) ? hash : this.writer.writeValue(built);
@@ -60,6 +59,16 @@ export class LocalCode {
 
   problemWith({ graphPath }: ReadState, key: string, hash: Hash): string | undefined {
     return this.problems.get(`${pathOf(graphPath, key)} ${hash}`);
+  }
+
+  /** It has a date as text, where the state's schema would take a real date too. A place that is declared as text has lost nothing. */
+  async mayHaveLostDate({ graphPath }: ReadState, key: string, hash: Hash): Promise<boolean> {
+    const whole = inlined(this.values.read(hash), this.values.read);
+    for (const leaf of dateTextsIn(whole)) {
+      const { value, changed } = withDateAt(whole, leaf, isPython(this.target.project.file));
+      if (!(await this.conform(graphPath, key, value, changed))?.problem) return true;
+    }
+    return false;
   }
 
   /** Node names and `Send`s. Nothing if the routers fail. They are let make no call, as an import must cost nothing. */
@@ -79,5 +88,18 @@ export class LocalCode {
     );
     if (!answer) unaskable.add(pathOf(path));
     return unaskable.has(pathOf(path)) || answer?.error ? undefined : answer?.targets;
+  }
+
+  private conform(
+    graphPath: string[],
+    key: string,
+    value: Value,
+    changed: Changed,
+  ): Promise<ConformResult | undefined> {
+    const asked = { path: [...graphPath, START], values: { [key]: value }, before: {}, changed: { [key]: changed } };
+    return within(
+      PATIENCE_MS,
+      this.runner.request("conform", { ...asked, of: "state" }).catch(() => undefined),
+    );
   }
 }

@@ -76,8 +76,11 @@ export class Rebuilder {
     }
     if (!state.liveValues) return;
     for (const write of state.tasks.flatMap(({ writes }) => writes)) write[1] = await code.typed(state, ...write);
-    for (const [key, hash] of Object.entries(state.values))
-      gaps.lookAt(pathOf(state.graphPath, key), this.from.values, hash, code.problemWith(state, key, hash));
+    for (const [key, hash] of Object.entries(state.values)) {
+      const [path, problem] = [pathOf(state.graphPath, key), code.problemWith(state, key, hash)];
+      if (!problem && (await code.mayHaveLostDate(state, key, hash))) gaps.add("dates", path);
+      gaps.lookAt(path, this.from.values, hash, problem);
+    }
   }
 
   private async checkpointOf(state: ReadState, waiting: Waiting): Promise<CopiedCheckpoint> {

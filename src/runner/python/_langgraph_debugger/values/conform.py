@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from ..errors import UserError
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.lone_node import node_at
+from ..instrument.internals.saved_deltas import is_delta
 from ..link.wire import Json, JsonObject
 from ..protocol import Changed, ConformOf, ConformParams, ConformResult
 from .building import (
@@ -30,7 +31,7 @@ from .hints import Hint, fields_of, item_hint, parse
 from .reader import Reader
 from .writer import shown, write_inline
 
-# Other channels store something else than a value of their type.
+# But for a delta channel, the others store something else than a value of their type.
 _PLAIN_CHANNELS = (LastValue, BinaryOperatorAggregate, EphemeralValue, AnyValue)
 _RECORD_TAGS = ("model", "dataclass", "namedtuple")
 
@@ -52,7 +53,8 @@ def conform(root: Graph, params: ConformParams) -> ConformResult:
 
 def _schema_with(graph: Graph, node: str, of: ConformOf, key: str) -> Any:
     builder = getattr(graph, "builder", None)
-    if builder is None or (of == "state" and not isinstance(graph.channels.get(key), _PLAIN_CHANNELS)):
+    channel = graph.channels.get(key)
+    if builder is None or (of == "state" and not (isinstance(channel, _PLAIN_CHANNELS) or is_delta(channel))):
         return None
     schemas = [builder.nodes[node].input_schema] if of == "send" else [builder.state_schema, *builder.schemas]
     return next((cls for cls in schemas if key in (fields_of(cls) or {})), None)
