@@ -73,13 +73,20 @@ it.concurrent.each(["module", "commonjs"])(
     const cwd = project({
       "package.json": { type },
       "first.ts": `process.env.ORDER = "first";`,
+      // LangChain's packages are read ahead of the user's files.
+      "node_modules/@langchain/early/package.json": {
+        type: "module",
+        exports: { import: "./index.js", require: "./index.cjs" },
+      },
+      "node_modules/@langchain/early/index.js": `process.env.ORDER += " package";`,
+      "node_modules/@langchain/early/index.cjs": `process.env.ORDER += " package";`,
       "count.ts": `process.env.ORDER += " count";\nexport let count = 0;\nexport const add = () => ++count;`,
       "graph.ts": exporting(
         `[count, (await import("./count.js")).add(), count, process.env.ORDER]`,
-        `import "./first"; import { count } from "./count";`,
+        `import "./first"; import "@langchain/early"; import { count } from "./count";`,
       ),
     });
-    expect(await outOf(cwd, "graph.ts")).toEqual([0, 1, 1, "first count"]);
+    expect(await outOf(cwd, "graph.ts")).toEqual([0, 1, 1, "first package count"]);
   },
 );
 

@@ -6,6 +6,7 @@ import { readSource } from "./compile";
 import { openReads } from "./dependencies";
 import type { HookSettings } from "./esm-hooks";
 import { asImport } from "./file-hooks";
+import { linkPackagesAhead } from "./link-ahead";
 import { addLoadedFile, openReports } from "./loaded-files";
 import { LOCALS, moduleCode, needsGuards, runsAsWritten } from "./module-code";
 import { isLibrary, isSource } from "./paths";
@@ -45,7 +46,10 @@ export async function importEntry(entry: string, projectFormat: Format): Promise
     Reflect.set(process, "noDeprecation", noDeprecation);
   };
   hookRequire(entry, hookImport);
-  if (projectFormat === "module") hookImport();
+  if (projectFormat === "module") {
+    await linkPackagesAhead(entry);
+    hookImport();
+  }
 
   const exports =
     projectFormat === "module"
