@@ -18,7 +18,10 @@ const TEST_SETTINGS = {
   "files.autoSave": "afterDelay",
   "files.hotExit": "off",
   "window.confirmBeforeClose": "never",
+  // With no GPU, each frame of a spinner takes time from the page.
   "workbench.reduceMotion": "on",
+  // On a slow machine, a hover would come up between the pointer's move and its click, and cover the target.
+  "workbench.hover.delay": 600_000,
   "workbench.tips.enabled": false,
   "workbench.welcomePage.walkthroughs.openOnInstall": false,
   "workbench.colorTheme": "Dark Modern",
@@ -87,8 +90,6 @@ function startChromium(profile) {
   return spawn(chromiumPath(), [
     "--headless",
     "--no-first-run",
-    // With no GPU, each frame of a spinner takes time from the page.
-    "--force-prefers-reduced-motion",
     "--window-size=1440,900",
     "--remote-debugging-port=0",
     `--user-data-dir=${profile}`,

@@ -20,6 +20,9 @@ const THEMES = {
 const GRAPH_FRAME = 'iframe.webview.ready:not([src*="purpose="])';
 /** So long after a quick input has closed, VS Code may still give the focus to a webview, which would close the next. */
 const HANDOVER_MS = 300;
+/** Reduced motion leaves the workbench's progress bars and fading scrollbars, whose frames are dear with no GPU. */
+const STILL =
+  ".progress-bit, .codicon::before, .codicon, .scrollbar { animation: none !important; transition: none !important }";
 const SIZES = { usual: { width: 1440, height: 900 }, small: { width: 1280, height: 720 } };
 
 export class Editor {
@@ -88,6 +91,7 @@ export class Editor {
         (mark) => performance.getEntriesByName(`code/${mark}`).length > 0,
       );
     await this.page.waitForFunction(isUp, undefined, { timeout: 120_000 });
+    await this.page.addStyleTag({ content: STILL });
     await appears(this.page.locator('.activitybar a[aria-label^="LangGraph"]'));
   }
 
