@@ -24,7 +24,6 @@ const graphOrigin = z.object({
   /** The id under which LangGraph's server calls it. */
   graphId: z.string().optional(),
 });
-export type GraphOrigin = z.infer<typeof graphOrigin>;
 
 /** The notification `began`, before the call's first report. Its loop has loaded its checkpoint. */
 export const callBegan = z.object({

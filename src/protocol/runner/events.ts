@@ -178,7 +178,6 @@ export const modelRequest = z.object({
   order: z.number(),
   resend: resend.optional(),
 });
-export type ModelRequest = z.infer<typeof modelRequest>;
 
 export const callKind = z.enum(["model", "tool"]);
 

@@ -1,6 +1,7 @@
 /** A conversation as rows: each message with its tool calls and their results. */
 import type { ResponseBodies } from "../../protocol/client/requests";
 import type { MessageRow, ToolCallView } from "../../protocol/client/views";
+import { isJson } from "../../protocol/objects";
 import type { ByHand } from "../../protocol/runner/events";
 import type { Fields, Json, JsonObject } from "../../protocol/values";
 import type { Values } from "../../store/values";
@@ -86,13 +87,4 @@ function argumentsOf(
   const args = call.function.arguments ?? {};
   const error = typeof args === "string" && !isJson(args || "{}") ? NOT_JSON : undefined;
   return { args, argsPath: ["tool_calls", order, "function", "arguments"], error };
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

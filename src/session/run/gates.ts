@@ -1,18 +1,13 @@
 /** Records a run's arrival at each gate. Where the runner holds, it finds the stop that is due, and lets the tasks start. */
 import type { Gate, HostResult, TaskGate } from "../../protocol/runner/host-methods";
 import type { CheckpointRecord } from "../../store/records";
-import type { Thread } from "../../store/thread";
-import type { Breakpoints } from "../breakpoints";
 import { sessionErrors } from "../errors";
 import { evaluatorOf } from "../inspect/evaluate";
 import { positionIn, type Position } from "../position";
-import type { Settings } from "../settings";
 import { nodeOf } from "../shapes";
 import type { HeldCall, Stop } from "../stop";
-import type { LineDebugging } from "../targets/line-debugging";
 import type { Runner } from "../targets/runner-connection";
-import type { Target } from "../targets/target";
-import type { Director } from "./director";
+import type { RunContext } from "./context";
 import type { Journal } from "./journal";
 import { dueTasks, enclosingTasks, pathTo, type LiveTask, type Loop } from "./loop";
 import type { Recorder } from "./recorder";
@@ -20,19 +15,13 @@ import type { Stepper } from "./stepper";
 import type { TaskNews } from "./task-news";
 import { NO_STOPS, prospectIn, type Prospect, type Timing } from "./timing";
 
-interface RunParts {
-  thread: Thread;
-  target: Target;
-  settings: Settings;
-  breakpoints: Breakpoints;
-  lines: LineDebugging;
+interface RunParts extends RunContext {
   runner: Runner;
   recorder: Recorder;
   journal: Journal;
   stepper: Stepper;
   news: TaskNews;
   timing: Timing;
-  director?: Director;
   /** An application has begun the run, so the user has not yet stood at a step that it resumes. */
   isObserved: boolean;
 }

@@ -11,7 +11,7 @@ export function findKey({ database }: Store, { graph, id }: ThreadName): number 
   return database.prepare<{ key: number }>("SELECT key FROM threads WHERE graph = ? AND id = ?").get(graph, id)?.key;
 }
 
-export function keyOf(store: Store, thread: ThreadName): number {
+function keyOf(store: Store, thread: ThreadName): number {
   const key = findKey(store, thread);
   if (key === undefined) throw threadErrors.unknown(thread.graph, thread.id);
   return key;

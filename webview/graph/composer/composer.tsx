@@ -34,6 +34,7 @@ import {
   type Subject,
 } from "./draft";
 import { DraftEditor } from "./draft-editor";
+import { EntriesLine } from "./entries-line";
 import { FormatTabs } from "./format-tabs";
 import { RunSettingsEditor, SettingsSummary, useRunSettings } from "./run-settings";
 import { StreamSwitch } from "./stream-switch";
@@ -64,15 +65,7 @@ function labelOf(input: Json, subject: Subject): string {
 
 function SentWith({ extras, leaveOut }: { extras: Extras; leaveOut(): void }): VNode {
   const entries = [...Object.entries(extras.message), ...Object.entries(extras.keys)];
-  const text = visible(entries.map(([name, value]) => `${name}: ${oneLine(value, 80)}`).join(", "));
-  return (
-    <p class="line small">
-      <span class="muted clip" title={text}>
-        Sent with {text}
-      </span>
-      <LinkButton onClick={leaveOut}>Leave out</LinkButton>
-    </p>
-  );
+  return <EntriesLine lead="Sent with" entries={entries} action="Leave out" onClick={leaveOut} />;
 }
 
 interface ComposerProps {

@@ -4,12 +4,11 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GivenSettings } from "../../../src/protocol/client/settings";
 import type { InputForm } from "../../../src/protocol/client/turns";
-import { LinkButton } from "../../shared/controls";
-import { oneLine, visible } from "../../shared/format";
 import { isTypedObject } from "../../shared/json";
 import "./composer.css";
 import { draftOf, valueOf, type Draft, type Subject } from "./draft";
 import { DraftEditor } from "./draft-editor";
+import { EntriesLine } from "./entries-line";
 import { FormatTabs } from "./format-tabs";
 import { useSettingSets } from "./setting-sets";
 
@@ -77,15 +76,7 @@ export function SettingsSummary({ settings, show }: { settings: RunSettings; sho
     settings.drafts[setting] ? [] : Object.entries(settings.form[setting] ?? {}),
   );
   if (entries.length === 0) return null;
-  const text = visible(entries.map(([name, value]) => `${name}: ${oneLine(value, 80)}`).join(", "));
-  return (
-    <p class="line small">
-      <span class="muted clip" title={text}>
-        Runs with {text}
-      </span>
-      <LinkButton onClick={show}>Change</LinkButton>
-    </p>
-  );
+  return <EntriesLine lead="Runs with" entries={entries} action="Change" onClick={show} />;
 }
 
 export function RunSettingsEditor({ settings, send }: { settings: RunSettings; send(): void }): VNode {

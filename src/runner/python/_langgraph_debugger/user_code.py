@@ -7,6 +7,7 @@ import inspect
 import os
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from types import FrameType
@@ -65,6 +66,14 @@ def location(path: str, line: int) -> SourceLocation:
     if cell := _CELL.fullmatch(path):
         return {"path": cell[1], "cell": int(cell[2]), "line": line}
     return {"path": absolute(path), "line": line}
+
+
+def stack_frames() -> Iterator[FrameType]:
+    """From the one that goes through them, outwards."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 def calling_line() -> SourceLocation | None:

@@ -1,6 +1,7 @@
 /** With `streamTokens`: has a model stream a reply that was asked for whole, where that is known to do no harm. */
 import type { AIMessageChunk } from "@langchain/core/messages";
 import type { ChatGenerationChunk, ChatResult } from "@langchain/core/outputs";
+import { isJson } from "../../../../protocol/objects";
 import type { Libraries } from "../../loading/libraries";
 import type { ProviderCall } from "../internals/chat-models";
 import { fieldsOf, mayNeedChunk } from "./replay";
@@ -55,13 +56,4 @@ function wholeCallsOf(reply: AIMessageChunk): Pick<AIMessageChunk, "tool_calls" 
       ...cut.map(({ id, name, args }) => ({ id, name, args, error, type: "invalid_tool_call" as const })),
     ],
   };
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -19,7 +19,7 @@ from langgraph.pregel import Pregel
 from ..instrument.internals.graphs import Graph
 from ..instrument.internals.patching import Hook, replace
 from ..protocol import GraphOriginPlace
-from ..user_code import absolute, is_runner_file, is_user_file, is_user_module
+from ..user_code import absolute, is_runner_file, is_user_file, is_user_module, stack_frames
 
 _TOP_LEVEL = "<module>"
 _COMPILES = re.compile(r"compile|create_\w*agent|entrypoint")
@@ -106,19 +106,12 @@ def _bindings_of(node: object, modules: list[str]) -> Iterator[tuple[int, GraphO
 def _note(graph: Graph) -> None:
     if (node := _first_node(graph)) is None or node in _compilations:
         return
-    frames = [*_frames()]
+    frames = [*stack_frames()]
     users = [frame for frame in frames if is_user_file(frame.f_code.co_filename)]
     makers = [*filter(_is_function, users or filter(_is_no_framework, frames))]
     if makers:
         modules = [str(frame.f_globals.get("__name__")) for frame in users if frame.f_code.co_name == _TOP_LEVEL]
         _compilations[node] = _Compilation(makers[0].f_code, makers[0].f_lasti, modules)
-
-
-def _frames() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        yield frame
-        frame = frame.f_back
 
 
 def _is_function(frame: FrameType) -> bool:

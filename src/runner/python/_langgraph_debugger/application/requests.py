@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from typing import Any, cast
+from typing import Any
 
 from ..instrument.saver import HostSaver
+from ..link.handling import handled
 from ..main_thread import settle
-from ..protocol import AbortParams, CallBegan, SecretsParams, SecretTexts
+from ..protocol import AbortParams, CallBegan, SecretsParams
 from ..values.secret_texts import set_secret_texts
 from .call_link import CallLink
 from .line import Line
@@ -21,14 +22,7 @@ class Requests:
         """A call begins. Nothing will be asked about it."""
 
     def handle(self, method: str, params: Mapping[str, object]) -> Future[object]:
-        if "secrets" in params:
-            set_secret_texts(cast(SecretTexts, params["secrets"]))
-        try:
-            return self._answer(method, params)
-        except Exception as error:
-            refusal: Future[object] = Future()
-            refusal.set_exception(error)
-            return refusal
+        return handled(params, lambda: self._answer(method, params))
 
     def _answer(self, method: str, params: Any) -> Future[Any]:
         handlers: Mapping[str, Callable[[Any], None]] = {"secrets": self._secrets, "abort": self._abort}

@@ -4,7 +4,7 @@ import asyncio
 import functools
 import sys
 from collections.abc import AsyncIterator, Awaitable, Iterator
-from contextlib import aclosing, closing, contextmanager, suppress
+from contextlib import aclosing, closing, contextmanager
 from typing import Any
 
 from langchain_core.callbacks import (
@@ -15,6 +15,7 @@ from langchain_core.callbacks import (
 )
 from langgraph.pregel import Pregel
 
+from ..context_variables import setting
 from ..instrument.internals.patching import Hook, replace
 from .caller import Caller, StreamArguments, current_caller
 
@@ -94,24 +95,13 @@ def _waiting(arguments: Any) -> Iterator[Caller]:
         caller.leave()
 
 
-@contextmanager
-def _for(caller: Caller) -> Iterator[None]:
-    token = current_caller.set(caller)
-    try:
-        yield
-    finally:
-        # The garbage collector ends a coroutine in any context.
-        with suppress(ValueError):
-            current_caller.reset(token)
-
-
 def _next(chunks: Iterator[object], caller: Caller) -> object:
-    with _for(caller):
+    with setting(current_caller, caller):
         return next(chunks, _END)
 
 
 async def _anext(chunks: AsyncIterator[object], caller: Caller) -> object:
-    with _for(caller):
+    with setting(current_caller, caller):
         try:
             return await _unknown_to_the_loop(chunks)
         except StopAsyncIteration:

@@ -1,11 +1,12 @@
 """The tool calls that the running code is inside of."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
+
+from ..context_variables import setting
 
 
 @dataclass
@@ -18,15 +19,8 @@ class ToolUse:
 tool_uses: ContextVar[tuple[ToolUse, ...]] = ContextVar("langgraph_debugger_tool_uses", default=())
 
 
-@contextmanager
-def using(tool: object) -> Iterator[None]:
-    token = tool_uses.set((*tool_uses.get(), ToolUse(uuid4().hex, tool)))
-    try:
-        yield
-    finally:
-        # A coroutine that is dropped is closed in another context.
-        with suppress(ValueError):
-            tool_uses.reset(token)
+def using(tool: object) -> AbstractContextManager[None]:
+    return setting(tool_uses, (*tool_uses.get(), ToolUse(uuid4().hex, tool)))
 
 
 def without_injected(tool: Any, given: Any) -> Any:

@@ -8,9 +8,9 @@ from typing import cast
 from ..loading.dependencies import Dependencies
 from ..loading.library import requiring_langgraph
 from ..main_thread import MainThread
-from ..protocol import GraphDescription, LoadParams, SecretTexts
-from ..values.secret_texts import set_secret_texts
+from ..protocol import GraphDescription, LoadParams
 from .channel import Channel
+from .handling import handled
 
 
 class Requests:
@@ -21,14 +21,7 @@ class Requests:
 
     def handle(self, method: str, params: Mapping[str, object]) -> Future[object]:
         """The host builds `params` from the same schemas as `RunnerMethods` has, so they are not checked again."""
-        if "secrets" in params:
-            set_secret_texts(cast(SecretTexts, params["secrets"]))
-        try:
-            return cast(Callable[[object], Future[object]], self._handlers[method])(params)
-        except Exception as error:
-            refusal: Future[object] = Future()
-            refusal.set_exception(error)
-            return refusal
+        return handled(params, lambda: cast(Callable[[object], Future[object]], self._handlers[method])(params))
 
     def _load(self, params: LoadParams) -> Future[GraphDescription]:
         def load() -> GraphDescription:

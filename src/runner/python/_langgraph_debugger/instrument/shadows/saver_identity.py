@@ -2,18 +2,16 @@
 
 import itertools
 import sqlite3
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from types import FrameType
 from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from ...user_code import is_user_file
+from ...user_code import is_user_file, stack_frames
 from .scope import current_scope
 
 _ATTRIBUTE = "_langgraph_debugger_identity"
@@ -37,7 +35,7 @@ def note_new_saver(saver: Any) -> None:
         identity = Identity()
     else:
         # A node that connects anew at each call means the same database.
-        makers = (frame.f_code.co_name for frame in _frames() if is_user_file(frame.f_code.co_filename))
+        makers = (frame.f_code.co_name for frame in stack_frames() if is_user_file(frame.f_code.co_filename))
         identity = _named(f"{kind} in {next((name for name in makers if name != '__init__'), '')}")
     vars(saver)[_ATTRIBUTE] = identity
 
@@ -55,17 +53,10 @@ def label_of(saver: Any, thread_id: object) -> str | None:
 
 def _is_sqlite_in_memory() -> bool:
     """The official savers call their base class before they keep the connection, so it is only on the stack."""
-    for frame in itertools.islice(_frames(), 8):
+    for frame in itertools.islice(stack_frames(), 8):
         if frame.f_code.co_name == "from_conn_string" and frame.f_locals.get("conn_string") == ":memory:":
             return True
         if frame.f_code.co_name == "__init__" and isinstance(conn := frame.f_locals.get("conn"), sqlite3.Connection):
             with suppress(sqlite3.Error):
                 return not conn.execute("PRAGMA database_list").fetchone()[2]
     return False
-
-
-def _frames() -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        yield frame
-        frame = frame.f_back
