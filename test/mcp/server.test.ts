@@ -53,6 +53,7 @@ test.for(LANGUAGES)("$name: a fault is found and fixed, and the shell goes on wi
   expect([again.status, JSON.parse(again.stdout)]).toMatchObject([0, { interrupts: [{ value: "Refund 100?" }] }]);
   expect(JSON.parse(shell('"yes"', "--answer", "-").stdout).values).toMatchObject({ total: 100, verdict: "yes" });
   expect(await call("compare_branches")).toMatch(/total: 10 → 100\n +verdict = "yes"/);
+  expect(await call("list_graphs")).toMatch(/^desk \(.*\n +state keys.*total.*\n +last input: \{"/m);
   change("Be brief.", "Be kind.");
   expect(await call("replay_threads", { graph: "desk" })).toMatch(
     /1 different[^]*step 1 \[model-call\][^]*\+.*Be kind/,

@@ -127,6 +127,27 @@ test("a replay names the first difference, and a wrong thread lists the right on
   expect(await refusal("replay_threads", { ...named, threads: ["u"] })).toContain("t of graph.ts:graph");
 });
 
+test("a graph is listed with what its newest thread and its folder tell of its input", async () => {
+  const State = Annotation.Root({ order: Annotation<number>, api_key: Annotation<string>, note: Annotation<string> });
+  const graph = new StateGraph(State)
+    .addNode("find", () => ({ note: "late" }))
+    .addEdge(START, "find")
+    .compile();
+  const { run, cwd, storage } = serverOf(graph);
+  writeFileSync(join(cwd, "graph.ts"), "export const graph = new StateGraph(State).compile();");
+  const { call, runners } = serverOn(undefined, { cwd, storage });
+  expect(await call("list_graphs")).toContain("graph.ts:graph (graph.ts:1)\n</graph-data>");
+  await run({ order: 6 });
+  await run({ order: 7, api_key: "Tq81mVx0pLk3" });
+  writeFileSync(join(cwd, "graph.input.json"), "{}");
+  expect((await call("list_graphs")).match(/^ {2}.*/gm)).toEqual([
+    "  state keys when it last ran: order, api_key, note",
+    '  last input: {"order": 7, "api_key": "[hidden]"}',
+    "  a sample input is in graph.input.json",
+  ]);
+  expect(runners).toHaveLength(0);
+});
+
 test("a replay has no credential of the record or of today's run, also in a server that has read neither", async () => {
   let token = "Wq81mVx0pLk3";
   const graph = new StateGraph(Annotation.Root({ api_key: Annotation<string>, client: Annotation<object> }))

@@ -2,11 +2,13 @@
 import { relative } from "node:path";
 import * as z from "zod";
 import { isFile } from "../../project/files";
-import { listGraphs } from "../../project/list-graphs";
+import { listGraphs, type ProjectGraph } from "../../project/list-graphs";
+import { samplePathOf } from "../../project/sample-input";
 import { distinctFindings } from "../../protocol/client/findings";
 import { counted } from "../../protocol/counted";
 import { messageOf, UserError } from "../../protocol/errors";
 import { placeOf, threadsOfGraph } from "../../session/digest/choice";
+import { inputRows } from "../../session/digest/graph-input";
 import { endingOf } from "../../session/digest/outline";
 import { findingsOnBranch } from "../../session/inspect/queries";
 import { errorAt } from "../../session/inspect/state";
@@ -15,7 +17,7 @@ import type { Scene } from "../../session/scene";
 import { idText } from "../answer";
 import { mcpErrors } from "../errors";
 import { graph, onThread, page, step, tool } from "../tool";
-import { graphOf } from "../workspace";
+import { graphOf, type Listed, type Workspace } from "../workspace";
 import { stepAnswer, threadAnswer } from "./digest";
 
 const THREADS_AT_ONCE = 25;
@@ -37,14 +39,19 @@ function unknownGraph(cause: string, cwd: string): Error {
 export const listGraphsTool = tool({
   name: "list_graphs",
   kind: "query",
-  description: "The project's LangGraph graphs, each as the other tools take it in `graph`. Runs no code.",
+  description:
+    "The project's LangGraph graphs, each as the other tools take it in `graph`, with what is known of its input. Runs no code.",
   arguments: { page },
-  work(_, { workspace: { options } }) {
+  async work(_, { workspace }) {
+    const { options } = workspace;
     const { graphs, problems } = listGraphs(options.cwd);
-    const rows = graphs.map(
-      ({ graph, file, cell, line }) =>
-        `${graph} (${relative(options.cwd, file)}${cell ? `, cell ${cell}, line ` : ":"}${line})`,
-    );
+    const threads = await workspace.threads().catch((error: unknown) => (problems.push(messageOf(error)), []));
+    const rows: string[] = [];
+    for (const found of graphs) {
+      const { graph, file, cell, line } = found;
+      rows.push(`${graph} (${relative(options.cwd, file)}${cell ? `, cell ${cell}, line ` : ":"}${line})`);
+      for (const row of await knownInput(found, threads, workspace)) rows.push(`  ${row}`);
+    }
     return {
       lead: `${counted(graphs.length, "graph")} in ${options.cwd}.`,
       data: [...problems, ...rows].join("\n"),
@@ -52,6 +59,15 @@ export const listGraphsTool = tool({
     };
   },
 });
+
+async function knownInput({ graph, file }: ProjectGraph, threads: Listed[], workspace: Workspace): Promise<string[]> {
+  const { cwd } = workspace.options;
+  const [newest] = threads.length > 0 ? threadsOfGraph(threads, cwd, graph) : [];
+  // list_threads says what is wrong with one that cannot be read.
+  const stored = newest ? await workspace.read(newest, inputRows).catch(() => []) : [];
+  const sample = samplePathOf(file);
+  return isFile(sample) ? [...stored, `a sample input is in ${relative(cwd, sample)}`] : stored;
+}
 
 export const listThreads = tool({
   name: "list_threads",
