@@ -22,7 +22,8 @@ const common = {
 /** Its Python runners are forks of a process that has imported the packages, which saves seconds at each launch. */
 const warm = { ...common, globalSetup: "test/support/shared-python.ts" };
 
-const needsNewest = process.env.TEST_STACK === "oldest" ? ["test/properties/agent-*"] : [];
+const needsNewest =
+  process.env.TEST_STACK === "oldest" ? ["test/properties/agent-*", "test/threads/server.test.ts"] : [];
 
 export default defineConfig({
   test: {
@@ -50,7 +51,11 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{unit,session,contract,projects,agents,properties,platform,e2e}/**", "**/node_modules/**"],
+          exclude: [
+            "test/{unit,session,contract,projects,agents,properties,platform,e2e}/**",
+            "**/node_modules/**",
+            ...needsNewest,
+          ],
           ...warm,
         },
       },

@@ -1,5 +1,6 @@
 /** One small project in each language, as a user of Windows or macOS might have it. */
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { write } from "../projects/scratch";
@@ -92,7 +93,8 @@ const fromNotepad = (text: string): string => `\uFEFF${text.replaceAll("\n", "\r
 export function projectIn({ ending, source, word, runtime, script: application }: (typeof LANGUAGES)[number]) {
   mkdirSync(join(ROOT, ".scratch"), { recursive: true });
   const parent = mkdtempSync(join(ROOT, ".scratch", "platform-"));
-  onTestFinished(() => rmSync(parent, { recursive: true, maxRetries: 10 }));
+  // The shim ends a moment after its child, and Windows keeps its folder until then. `rmSync` would not wait.
+  onTestFinished(() => rm(parent, { recursive: true, maxRetries: 10 }));
   const [shim, script] =
     process.platform === "win32"
       ? ["shim.cmd", `@"${runtime}" %*\r\n`]
