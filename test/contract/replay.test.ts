@@ -47,7 +47,7 @@ async function record(graph: string, input: Json, respond?: Responder, script: o
     const { difference, problem } = (await replay({ change }))[0]!;
     return difference ? `${difference.turn} ${difference.step} ${difference.node} ${difference.kind}` : problem;
   };
-  return { client, server, knobs, replay, expectSame, found };
+  return { client, server, knobs, storage, replay, expectSame, found };
 }
 
 const calling = (...names: string[]) => ({ toolCalls: names.map((name) => ({ name, args: { text: "Oslo" } })) });
@@ -113,6 +113,7 @@ test("each kind of change is found at its step, beside parallel tasks, a retry a
     error: "1 2 quote error",
     inner: "1 3 review/draft model-call",
     write: "1 1 open state",
+    listing: "1 4 ship state",
     page: expect.stringContaining("ship reads orders"),
   };
   const ofHost = {
@@ -149,11 +150,17 @@ test("the functional API's tasks replay", async () => {
 });
 
 test("short random ids are no difference, and a digest that has changed is one", async () => {
-  const { client, expectSame, found } = await record("shortIds", { held: 1 }, slogans());
+  const { client, storage, expectSame, found } = await record("shortIds", { held: 1 }, slogans());
   expect(await client.values()).toEqual({ held: true });
   await expectSame();
   if (language.extension === "py") return;
   for (const change of ["digest", "constant"]) expect(await found(change), change).toBe("1 1 hold model-call");
+
+  // Of its several plays, only the last stays in the store.
+  const replay = await kept(storage, FIXTURES);
+  const debugged = await debug(language, "replayed:shortIds", undefined, { storage, replay });
+  expect(debugged.output()).toContain("The replay is the same as the record.");
+  expect((await debugged.request("langgraph/threads", {})).threads).toHaveLength(2);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-/** The differences of a task that need not show in the state: a call that is gone, a subgraph, a write to the long-term store. */
+/** The differences of a task that need not show in the state: a call that is gone, a subgraph, a use of the long-term store. */
 import { counted } from "../../protocol/counted";
 import { grouped } from "../../protocol/grouped";
 import type { Value } from "../../protocol/values";
@@ -12,6 +12,7 @@ export function otherEffects([recorded, now]: [Task, Task], around: string[], to
   return (
     unmadeCall(recorded, now, around) ??
     otherSubgraphs(recorded, now, around) ??
+    otherListing(recorded, now, around, tolerance) ??
     otherWrite(recorded, now, around, tolerance)
   );
 }
@@ -34,6 +35,18 @@ function otherSubgraphs(recorded: Task, now: Task, around: string[]): Found | un
   if (runs.length >= due.length && runs.length <= old.length) return undefined;
   const [before, after] = [counted(due.length, "subgraph"), counted(runs.length, "subgraph")];
   return found("route", around, now, `runs ${after}, and ran ${before}`, before, after);
+}
+
+/** Any listing is answered from the record, so only this tells that another was asked for. */
+function otherListing(recorded: Task, now: Task, around: string[], tolerance: Tolerance): Found | undefined {
+  const listingsOf = ({ store = [] }: Task): Value[] =>
+    store.flatMap(({ operation, filter }) => (operation === "listNamespaces" && filter) || []);
+  const old = listingsOf(recorded);
+  const added = listingsOf(now).find((listing) => old.every((each) => tolerance.mismatch(each, listing)));
+  const mismatch = added && tolerance.mismatch(old[0], added);
+  return mismatch
+    ? foundIn("state", around, now, "lists other namespaces", contrastOf(mismatch, tolerance))
+    : undefined;
 }
 
 function otherWrite(recorded: Task, now: Task, around: string[], tolerance: Tolerance): Found | undefined {

@@ -2,14 +2,15 @@
 import type { GraphError } from "../../protocol/graph";
 import { grouped } from "../../protocol/grouped";
 import type { Json, Value } from "../../protocol/values";
-import type { CallRecord, Execution, StoreOperationRecord, TaskRecord } from "../../store/records";
+import type { CallRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { fieldsOf, isObject, shown } from "../../values/forms";
+import { isObject, shown } from "../../values/forms";
 import { withoutTransport } from "../calls/model-settings";
 import { interruptsOf, isFinished } from "../position";
 import { taskIn } from "../task-index";
 import type { Portable } from "./portable";
-import { isWrite, type Call, type Question, type Step, type StoreUse, type Task } from "./transcript";
+import { storeUseOf } from "./transcribe-store";
+import { isWrite, type Call, type Question, type Step, type Task } from "./transcript";
 
 export interface Reading {
   thread: Thread;
@@ -51,7 +52,7 @@ export function taskOf(reading: Reading, task: TaskRecord, setting: Setting): Ta
     calls: orNothing(calls),
     modelCallsInTools:
       recordsOf(thread, task).filter((call) => call.isInTool && call.callKind === "model").length || undefined,
-    store: orNothing(operations.map((operation) => storeUseOf(reading, operation))),
+    store: orNothing(operations.map((operation) => storeUseOf(operation, thread.values, portable))),
     questions: orNothing(questions),
     subgraphs: orNothing(setting.subgraphs),
     next: setting.isAlone || task.dynamic ? undefined : task.targets,
@@ -144,21 +145,4 @@ function questionsOf({ thread, portable }: Reading, task: TaskRecord, { earlier 
     answer: shown(portable.json(answer), thread.values.read),
   }));
   return task.status === "interrupted" ? [...answered, { asked: askedAfter(answers.length) }] : answered;
-}
-
-function storeUseOf({ thread, portable }: Reading, record: StoreOperationRecord): StoreUse {
-  const { operation, namespace, key, options } = record;
-  const value = isWrite(record) ? record.value : record.result;
-  const { query, filter, limit, offset } =
-    (operation === "search" && options && fieldsOf(portable.read(thread.values, options))) || {};
-  return {
-    operation,
-    namespace: namespace.map(portable.text),
-    key: key && portable.text(key),
-    query: typeof query === "string" ? query : undefined,
-    filter: fieldsOf(filter) && filter,
-    limit: typeof limit === "number" ? limit : undefined,
-    offset: typeof offset === "number" ? offset : undefined,
-    value: value && portable.read(thread.values, value),
-  };
 }
