@@ -9,6 +9,8 @@ const common = {
   isolate: false,
   // Each project would compile the source again.
   experimental: { fsModuleCache: true },
+  // Node 20 optimises code that is only warm, which takes a tenth more than it gives back. Later ones lack the flag.
+  execArgv: process.version.startsWith("v20.") ? ["--interrupt-budget=700000"] : [],
   unstubEnvs: true,
   setupFiles: "test/support/setup.ts",
   // Many images set these two, which slow each launch. Only installing packages needs the certificates.
