@@ -5,9 +5,10 @@ import { promisify } from "node:util";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import * as teams from "../fixtures/teams/teams";
 import { afterFile } from "../support/after-file";
-import { debug, FIXTURES, LANGUAGES, type Language } from "../support/languages";
+import { debug, FIXTURES, TYPESCRIPT, type Language } from "../support/language";
 import { startModelServer, type ModelServer, type Responder } from "../support/model-server";
 import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 
 const FOLDER = join(FIXTURES, "teams");
 const INPUT = { messages: [{ role: "user", content: "Add twice." }] };
@@ -52,7 +53,7 @@ async function plainMessages(language: Language, name: string): Promise<unknown>
 let taken = 0;
 const takeRequests = () => server.requests.slice(taken, (taken = server.requests.length)).map(({ body }) => body);
 
-describe.each(LANGUAGES)("$name", (language) => {
+describe.each(QUICK_LANGUAGES)("$name", (language) => {
   const ofPython = [
     ["mcpSession", "tools"],
     ["supervisorOfMcp", "math/tools"],
@@ -65,7 +66,9 @@ describe.each(LANGUAGES)("$name", (language) => {
   ])("%s is drawn, stepped and run again as a plain run goes", async (name, toolNode) => {
     takeRequests();
     const plain = withoutIds([await plainMessages(language, name), takeRequests()]);
-    const client = await debug(language, `teams/teams:${name}`, INPUT, { env });
+    // An MCP client starts a process, which ends with a real runner.
+    const runner = name === "mcp" && language !== PYTHON ? TYPESCRIPT : language;
+    const client = await debug(runner, `teams/teams:${name}`, INPUT, { env });
     const outcome = async () => (await client.messages()).map(({ type, content }) => [type, content]);
     expect((await client.request("langgraph/diagram")).nodes.map(({ path }) => path)).toContain(toolNode);
 

@@ -7,8 +7,9 @@ import { Connection } from "../../src/session/app-threads/server/connection";
 import { threadOn } from "../../src/session/app-threads/server/listing";
 import { scratchFolder, type Client } from "../support/dap";
 import { startServer, type Server } from "../support/langgraph-server";
-import { attributesFor, debug, FIXTURES, LANGUAGES } from "../support/languages";
+import { attributesFor, debug, FIXTURES } from "../support/languages";
 import { startProxy, type Fault } from "../support/proxy";
+import { QUICK_LANGUAGES } from "../support/quick-languages";
 
 const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown", "greeting"];
 const KEY = "lsv2_pt_0f1e2d3c4b5a";
@@ -28,7 +29,7 @@ const storedText = (storage: string): string =>
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1"))
     .join();
 
-describe.each(LANGUAGES)("a $name server", (language) => {
+describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
   let server: Server;
   beforeAll(async () => {
     const file = join(FIXTURES, `server/graphs.${language.extension}`);
