@@ -28,7 +28,8 @@ export class TestTree {
       const item = (parent?.children ?? items).get(id) ?? this.controller.createTestItem(id, "", file.uri);
       item.label = plain(file.name);
       item.range = new vscode.Range(0, 0, 0, 0);
-      item.error = file.damage;
+      // The row has room for few words, and it stands under the file's name.
+      item.error = file.damage?.replace(vscode.workspace.asRelativePath(file.uri), "It");
       children.set(parent, [...(children.get(parent) ?? []), item]);
       return [id, { ...file, item }];
     });

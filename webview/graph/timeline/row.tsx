@@ -93,7 +93,7 @@ function Figures({ row: { item, isOpen } }: { row: Row }): VNode {
         </>
       )}
       {tokens > 0 && <span title={counted(tokens, "token")}>{tokensText(tokens)}</span>}
-      {isTimed && <span>{duration(durationMs)}</span>}
+      {isTimed && <span class="time">{duration(durationMs)}</span>}
     </span>
   );
 }
