@@ -50,6 +50,7 @@ it.each<[Value, Value, Value]>([
   ["Closes at 17:20", "Closes at 17:57", null],
   ["d41d8cd98f00b204e9800998ecf8427e", "0cc175b9c0f1b6a831c399e269772661", null],
   ["commit d41d8cd9", "commit 0cc175b9", null],
+  ["rev_d41d8cd9", "rev_d41d8cda", null],
   ["ticket-12345678", "ticket-87654321", null],
   ["order_d41d8cd9", "order_0cc175b9", "Cancel d41d8cd9"],
   ["order_d41d8cd9", "offer_0cc175b9", null],
@@ -88,14 +89,18 @@ it("by its look alone, a deep agent's file may have another name", () => {
   expect(tolerance.renamed(old)).toEqual(now);
 });
 
-it.each([
+it.each<[Value, Value, boolean]>([
   ["TKT-A1B2C3", "TKT-9F8E7D", true],
   ["code 481516", "code 902342", true],
   ["k3j9x0q2mzp", "8hfw1uu7ab", true],
   ["V1StGXR8_Z5jdHi6B-myT", "f-Qk29_LmzPo0aYt7cWxe", true],
   ["is pending", "is a1b2c3d", false],
   ["Be gentle", "Be strict", false],
-  ["order 100001", "order 100002", false],
+  ["Y8YLJ4BM", "C0A56B2E", true],
+  ["ORD-2048", "ORD-7311", true],
+  ["/tmp/tmpauc__ehn", "/tmp/tmpaln6bqfj", true],
+  [481516, 902342, true],
+  ["total 1200", "total 1500", false],
 ])("%s and %s are left to a second run: %s", (old, now, isLeft) => {
   expect(!toleranceAt(RECORDED, null, () => true).mismatch(old, now)).toBe(isLeft);
 });

@@ -77,7 +77,9 @@ export class Tolerance {
 
   private hasSameParts(expected: string, actual: string): boolean {
     const [old, now] = [splitAtVarying(expected), splitAtVarying(actual)];
-    if (old.length !== now.length) return false;
+    // A random id may look like a year.
+    if (old.length !== now.length)
+      return wordChangesIn(expected, actual)?.every((change) => this.isShortId(change)) ?? false;
     // What varies is at the odd places.
     const changes = old.map((part, at) => (at % 2 === 0 ? wordChangesIn(part, now[at]!) : []));
     return (
@@ -137,9 +139,12 @@ export class Tolerance {
     return found;
   }
 
-  /** Of numbers, only a time since 1970 may vary. */
+  /** Of numbers, only a time since 1970 may vary, and a whole one that is long enough for an id. */
   private isSameScalar(old: string | number, now: Value): boolean {
-    const mayVary = typeof old === "string" || old >= 1e9 || Boolean(this.circumstances.ignoredTexts?.length);
+    const mayVary =
+      typeof old === "string" ||
+      old >= (Number.isInteger(old) ? 1e5 : 1e9) ||
+      Boolean(this.circumstances.ignoredTexts?.length);
     return mayVary && this.isSameText(String(old), String(now));
   }
 

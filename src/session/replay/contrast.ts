@@ -23,7 +23,8 @@ export function contrastOf({ path, expected, actual }: Mismatch, tolerance: Tole
   const lines = textOf(actual).split("\n");
   const aligned = (text: string, at: number): string =>
     [oldLines[at], oldLines.at(at - lines.length)].find((line) => line && tolerance.isSameText(line, text)) ?? text;
-  const now = lines.map(aligned).join("\n");
+  const tolerated = lines.map(aligned).join("\n");
+  const now = tolerated === old ? lines.join("\n") : tolerated;
 
   let shared = 0;
   while (shared < old.length && old[shared] === now[shared]) shared++;

@@ -5,7 +5,7 @@ export type Sequel = "none" | "again" | "afterReload";
 
 /** One for all the threads of a replay, since an id that is made at the load is in each of them. */
 export class IdProofs {
-  /** For each of today's words, the load in which it first came. */
+  /** For each word of this thread's earlier plays, the load in which it first came. */
   private readonly firstLoads = new Map<string, number>();
   private readonly random = new Set<string>();
   private readonly steady = new Set<string>();
@@ -15,6 +15,7 @@ export class IdProofs {
 
   /** A new word passes for now. */
   mayBeFresh(change: WordChange): boolean {
+    if (this.steady.has(change.now)) return false;
     if (this.random.has(change.now)) return true;
     this.changes.push(change);
     return !this.firstLoads.has(change.now);
@@ -34,6 +35,7 @@ export class IdProofs {
     if (!isProven) return "again";
     for (const { now } of fresh) this.random.add(now);
     this.reached.clear();
+    this.firstLoads.clear();
     return "none";
   }
 }
