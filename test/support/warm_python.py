@@ -30,8 +30,11 @@ def serve(address, *argv):
     import select
     import signal
 
+    # Imports leave little garbage, and looking for it is slow.
+    gc.disable()
     run_script(argv)
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     server = socket.create_server(address, family=socket.AF_UNIX)
     print("ready", flush=True)
