@@ -1,7 +1,7 @@
 /** Mending a conversation in the panel. */
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { hasText, shows } from "./support/checks";
 import { useEditor } from "./support/editor";
 import { Screen } from "./support/screen";
@@ -37,7 +37,9 @@ test("a repair and a trim say what they do, a reply in blocks is edited as text,
   for (const tab of ["Calls", "Fields"]) await screen.openTab(tab);
   await screen.pressInState("Named Settings", "Save These Settings As…");
   await editor.answer("A name for these settings", "Calm");
-  await expect.poll(() => existsSync(join(editor.workspace, "langgraph-debugger.settings.json"))).toBe(true);
+  const named = join(editor.workspace, "langgraph-debugger.settings.json");
+  onTestFinished(() => rmSync(named, { force: true }));
+  await expect.poll(() => existsSync(named)).toBe(true);
   await screen.pressInState("Cancel");
   await screen.pressInState("Named Settings", 'Use "Calm"');
   await screen.pressInState("Save");
