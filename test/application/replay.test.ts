@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { scratchFolder, startClient } from "../support/dap";
 import { startModelServer } from "../support/model-server";
-import { PYTHON_EXECUTABLE } from "../support/python";
+import { PYTHON_EXECUTABLE, warmPythonIn } from "../support/python";
 import { PROGRAMS, startCli } from "./support";
 
 const TOKEN = "shop-token-4711";
@@ -24,7 +24,8 @@ describe.each([
         OPENAI_API_KEY: "",
         ...env,
       }).ended;
-    const replay = (args: string[], env = {}) => cli("replay", ["--runtime", runtime, graph, ...args], env);
+    const loader = file.endsWith(".py") ? warmPythonIn(folder) : runtime;
+    const replay = (args: string[], env = {}) => cli("replay", ["--runtime", loader, graph, ...args], env);
 
     expect(await cli("record", ["--", runtime, file, "serve"], real)).toMatchObject({ code: 0 });
     await cli("threads keep", [graph, "ada", kept], real);

@@ -1,11 +1,12 @@
 /** A copy of the refund desk, and the SDK's own client on the built server. */
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, type RequestOptions } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished } from "vitest";
 import { CLI, ROOT } from "../support/dap";
 import { FIXTURES, type Language } from "../support/languages";
+import { warmPythonIn } from "../support/python";
 
 export const KEY = "abcd1234efgh5678ijkl";
 
@@ -18,12 +19,7 @@ export function deskProject({ extension, launch }: Language) {
   cpSync(join(FIXTURES, "desk", `desk.${extension}`), file);
   writeFileSync(join(cwd, ".env"), `DESK_API_KEY=${KEY}\n`);
   writeFileSync(join(cwd, "langgraph.json"), JSON.stringify({ graphs: { desk: `./desk.${extension}:desk` } }));
-  let runtime = launch.runtimeExecutable;
-  if (launch.runtimeArgs?.length) {
-    const words = [runtime, ...launch.runtimeArgs].map((word) => `'${word}'`);
-    writeFileSync((runtime = join(cwd, "warm-python")), `#!/bin/sh\nexec ${words.join(" ")} "$@"\n`);
-    chmodSync(runtime, 0o755);
-  }
+  const runtime = launch.runtimeArgs?.length ? warmPythonIn(cwd) : launch.runtimeExecutable;
   const flags = ["--cwd", cwd, ...(runtime ? ["--runtime", runtime] : [])];
   const change = (from: string, to: string) => writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
   return { cwd, flags, change };

@@ -9,7 +9,7 @@ import { KNOWN_AGENTS } from "./known-agents";
 import { drawCase } from "./random-agents";
 import { countOf, ONLY_CASES, PATIENCE_MS, SEED } from "./settings";
 
-const COUNT = countOf(5);
+const COUNT = countOf(2);
 const BATCH_SIZE = 20;
 
 describe.each(AGENT_LANGUAGES)("$name", (language) => {

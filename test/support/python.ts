@@ -1,4 +1,6 @@
 /** Python in the protocol suite, on the packages that scripts/python-env.mjs has chosen. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { inject } from "vitest";
 import { pythonInterpreter } from "../../scripts/python-env.mjs";
 import { startClient, startDebugger, type Debugger } from "./dap";
@@ -32,3 +34,11 @@ export const FRESH_PYTHON: Language<Debugger> = {
   launch: { runtimeExecutable: PYTHON_EXECUTABLE },
   start: startDebugger,
 };
+
+/** For the command line, whose `--runtime` takes no arguments. */
+export function warmPythonIn(folder: string): string {
+  if (WARM.length === 0) return PYTHON_EXECUTABLE;
+  const [file, words] = [join(folder, "warm-python"), [PYTHON_EXECUTABLE, ...WARM].map((word) => `'${word}'`)];
+  writeFileSync(file, `#!/bin/sh\nexec ${words.join(" ")} "$@"\n`, { mode: 0o755 });
+  return file;
+}
