@@ -15,15 +15,12 @@ await Promise.all([tools, sqlite]);
 
 if (process.argv.length > 2) node(...vitest, ...process.argv.slice(2));
 else {
-  const lint = nodeInBackground(["scripts/lint-all.mjs"], { isPolite: true });
   node(...projects("integration", "agents"));
-  // End-to-end tests go one at a time and leave time over. The tests that no clock governs take that, and then both cores.
-  const beside = nodeInBackground(
-    [...projects("unit", "session", "contract", "loading", "properties"), "--maxWorkers=2"],
-    {
-      isPolite: true,
-    },
-  );
-  node(...projects("e2e"));
-  await Promise.all([lint, beside]);
+  // End-to-end tests go one at a time and leave time over. What no clock governs takes that.
+  const unhurried = [...projects("unit", "session", "contract", "loading", "properties"), "--maxWorkers=2"];
+  const politely = (args) => nodeInBackground(args, { isPolite: true });
+  await Promise.all([
+    nodeInBackground(projects("e2e")),
+    politely(unhurried).then(() => politely(["scripts/lint-all.mjs"])),
+  ]);
 }

@@ -10,6 +10,7 @@ import { InProcess } from "../support/in-process";
 import { FIXTURES } from "../support/language";
 import { startModelServer } from "../support/model-server";
 import { PYTHON_EXECUTABLE } from "../support/python";
+import { afterFile } from "../support/after-file";
 import { startWarmPython } from "../support/warm-python";
 import type { Program } from "./agent-programs";
 
@@ -59,6 +60,8 @@ const TYPESCRIPT: AgentLanguage = {
 let warming: Promise<string[]> | undefined;
 
 function warmPythonArguments(): Promise<string[]> {
+  // The next file of this worker has this module too, but not the process.
+  if (!warming) afterFile(() => (warming = undefined));
   return (warming ??= startModelServer().then((server) =>
     startWarmPython([join(FOLDER, "warm_up.py"), server.origin]).finally(() => server.close()),
   ));
