@@ -46,6 +46,10 @@ function pathsOf({ nodes }: GraphDescription): string[] {
   ]);
 }
 
+function isThrownBy(graph: GraphDescription, error: Outcome["error"]): boolean {
+  return pathsOf(graph).some((path) => error?.message.startsWith(`${path} `));
+}
+
 /** A flaky node with no retry of its own fails the first time only, so a second run is not like a plain one. */
 function failsOnce({ nodes }: GraphDescription): boolean {
   return nodes.some(({ does, retry, subgraph }) => (does === "flaky" && !retry) || (subgraph && failsOnce(subgraph)));
@@ -157,7 +161,10 @@ describe.each(LANGUAGES)("$name", (language) => {
       if (!comparesCalls) return;
       const recordedCalls = settled(callsIn(files.recorded, String(part)));
       expect.soft({ ...(!race && recorded[part]), calls: recordedCalls }, `Recorded: ${story()}`).toEqual(plain);
-      expect.soft(stored.get(String(part)), `Stored: ${story()}`).toEqual(recorded[part]);
+      const ending = stored.get(String(part));
+      // Where several tasks have failed, LangGraph.js wraps their errors, and the thread may stand at one of them.
+      const isAtCause = recorded[part]!.error?.name === "AggregateError" && isThrownBy(graph, ending?.error);
+      if (!isAtCause) expect.soft(ending, `Stored: ${story()}`).toEqual(recorded[part]);
     }
 
     for (const [part, { watching, givingUp }] of scripts.entries()) {
