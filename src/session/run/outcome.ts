@@ -19,13 +19,15 @@ export function recordOutcome(thread: Thread, execution: Execution, error: Graph
   delete execution.withholdsQuestions;
   thread.touch(execution);
   const culprits = execution.tasks.filter(({ status }) => status === (error ? "failed" : "interrupted"));
+  // Another task may have failed too, before the run had ended.
+  const throwers = error ? culprits.filter((task) => task.error?.message === error.message) : [];
   const innerOf = innerByTask(thread, execution);
-  for (const task of culprits) {
+  for (const task of throwers.length > 0 ? throwers : culprits) {
     const inner = causeInside(thread, innerOf(task.id), task);
     if (inner) return [execution.id, ...recordOutcome(thread, inner, task.error)];
   }
   // The task's own record has the stack as it was thrown.
-  if (error) execution.error = culprits.find((task) => task.error?.message === error.message)?.error ?? error;
+  if (error) execution.error = throwers[0]?.error ?? error;
   return [execution.id];
 }
 
