@@ -76,6 +76,13 @@ test("an agent's turns replay with their approvals, failures, sub-agents, questi
   expect(await client.history()).toEqual(history);
 });
 
+test("a retry middleware takes a recorded failure as it took the real one", async () => {
+  const faults = [{ fault: 503 }, { fault: 400 }];
+  const { server, expectSame } = await record("retrying", { messages: ["Hello"] }, undefined, faults);
+  expect(server.requests.slice(0, 2).map(({ status }) => status)).toEqual([503, 400]);
+  await expectSame();
+});
+
 test("a reply is reused on the next day, but not for a date that the user has changed", async () => {
   const { client, server, knobs } = await record("agent", { messages: [`Book ${TODAY}`] });
   await client.request("langgraph/configure", { reuseModelReplies: true });

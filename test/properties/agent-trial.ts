@@ -72,8 +72,11 @@ export class AgentTrial {
     });
     if (!hasRaced && this.differences.length === 0) await this.runFromThePast();
     const { findings } = await this.client.request("langgraph/findings");
+    // Some middleware together make a request that the provider refuses, which is rightly found.
+    const isRefused = this.plain.requests.some(({ status }) => status === 400);
     for (const { kind, message } of findings)
-      if (MISTAKE.test(kind)) this.differences.push(`a correct program has the finding ${kind}: ${message}`);
+      if (MISTAKE.test(kind) && !(isRefused && kind === "caught-error"))
+        this.differences.push(`a correct program has the finding ${kind}: ${message}`);
     await this.replay();
   }
 

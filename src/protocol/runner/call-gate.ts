@@ -38,8 +38,15 @@ export const callVerdict = z.object({
   /** These two are in place of the call: a model's reply or a tool's result, or the message of an error to throw. */
   output: hash.optional(),
   error: z.string().optional(),
-  /** Of an error that is on record: its class, and the HTTP status that it told of. */
-  errorType: z.object({ name: z.string(), errorClass: z.string().optional(), status: z.int().optional() }).optional(),
+  /** Of an error that is on record: its class and fields, and the HTTP status that it told of. */
+  errorType: z
+    .object({
+      name: z.string(),
+      errorClass: z.string().optional(),
+      errorFields: jsonObject.optional(),
+      status: z.int().optional(),
+    })
+    .optional(),
   /** A tool that is not to run still checks the arguments against its schema. */
   checksArguments: z.boolean().optional(),
   /** An awaited call that was cancelled waits this long for that to happen again. */

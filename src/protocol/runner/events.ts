@@ -219,6 +219,8 @@ const callEvent = z.object({
   useId: z.string().optional(),
   /** What tells the error's class from others of its name, in the runner's own words. */
   errorClass: z.string().optional(),
+  /** The few of the error's fields by which code tells what to do about it, such as its `code`. */
+  errorFields: jsonObject.optional(),
   /** Of a tool: what it wrote to the state past its result. */
   stateWrites: stateWrites.optional(),
   /** Another tool's call is around it. */

@@ -33,7 +33,12 @@ export function verdictFrom(cue: CallCue, gate: CallGate, answers: number, draft
   if (output === undefined) {
     const status = HTTP_STATUS.exec(error!.message)?.[1];
     const errorType = error!.name
-      ? { name: error!.name, errorClass: error!.errorClass, status: status ? Number(status) : undefined }
+      ? {
+          name: error!.name,
+          errorClass: error!.errorClass,
+          errorFields: error!.errorFields,
+          status: status ? Number(status) : undefined,
+        }
       : undefined;
     const delayMs = cancelledAfterMs === undefined ? undefined : 2 * cancelledAfterMs + CANCEL_PATIENCE_MS;
     return { ...common, error: live(error!.message, "") as string, errorType, delayMs, blobs: {} };

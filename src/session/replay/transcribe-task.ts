@@ -6,6 +6,7 @@ import type { CallRecord, Execution, TaskRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import { isObject, shown } from "../../values/forms";
 import { withoutTransport } from "../calls/model-settings";
+import { mapTexts } from "../credentials/leaves";
 import { interruptsOf, isFinished } from "../position";
 import { taskIn } from "../task-index";
 import type { Portable } from "./portable";
@@ -120,7 +121,11 @@ function callOf({ thread, portable }: Reading, call: CallRecord, marks: Partial<
       error &&
       (byHand === "failed"
         ? { name: "", message: error.message }
-        : { ...failureOf(error, portable), errorClass: call.errorClass }),
+        : {
+            ...failureOf(error, portable),
+            errorClass: call.errorClass,
+            errorFields: call.errorFields && mapTexts(call.errorFields, portable.text),
+          }),
   };
 }
 

@@ -30,7 +30,7 @@ const call = z.object({
   output: value.optional(),
   /** What a tool wrote to the state past its result. */
   writes: z.array(z.tuple([z.string(), value])).optional(),
-  error: failure.extend({ errorClass: z.string().optional() }).optional(),
+  error: failure.extend({ errorClass: z.string().optional(), errorFields: jsonObject.optional() }).optional(),
   /** It was cut short, by a timeout or by the failure of another task. */
   cancelledAfterMs: z.number().optional(),
 });

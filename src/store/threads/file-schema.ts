@@ -161,6 +161,7 @@ const call = z.looseObject({
   again: flag,
   stateWrites: z.array(z.tuple([z.string(), hash])).optional(),
   errorClass: z.string().optional(),
+  errorFields: jsonObject.optional(),
   isInTool: flag,
   isOutputRedacted: flag,
   repeat: figure,

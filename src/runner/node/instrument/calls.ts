@@ -7,7 +7,7 @@ import type { RunSettings } from "../../../protocol/runner/methods";
 import type { CallEvent, Usage } from "../../../protocol/runner/events";
 import { knowHeldTimeBy } from "../link/held-time";
 import type { HostLink } from "../link/host-link";
-import { classOf } from "./acted-errors";
+import { classOf, tellingFieldsOf } from "./acted-errors";
 import type { DirectWrites } from "./direct-writes";
 import { GatedCall, type Marks } from "./gated-call";
 import {
@@ -34,7 +34,7 @@ import { useIdsHere } from "./tool-uses";
 
 type Metadata = Record<string, unknown> | undefined;
 type Start = Pick<CallEvent, "callKind" | "name" | "agent" | "input" | "parameters" | "useId">;
-type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "errorClass" | "request" | "stateWrites">;
+type Outcome = Pick<CallEvent, "output" | "usage" | "error" | "errorClass" | "errorFields" | "request" | "stateWrites">;
 
 const UNSTREAMED_TAGS = ["nostream", "langsmith:nostream"];
 /** Before the call's id, in the id that LangChain gives a reply which has none. */
@@ -288,7 +288,7 @@ class CallRecorder implements Interceptor {
 }
 
 function failureOf(error: unknown): Outcome {
-  return { error: describeError(error), errorClass: classOf(error) };
+  return { error: describeError(error), errorClass: classOf(error), errorFields: tellingFieldsOf(error) };
 }
 
 function taskIdIn(namespace: unknown): string | undefined {

@@ -1248,6 +1248,7 @@ class CallVerdictInput(TypedDict):
 class CallVerdictErrorType(TypedDict):
     name: str
     errorClass: NotRequired[str]
+    errorFields: NotRequired[dict[str, object]]
     status: NotRequired[int]
 
 
@@ -1776,6 +1777,7 @@ class CallEvent(TypedDict):
     again: NotRequired[bool]
     useId: NotRequired[str]
     errorClass: NotRequired[str]
+    errorFields: NotRequired[dict[str, object]]
     stateWrites: NotRequired[list[tuple[str, str]]]
     isInTool: NotRequired[bool]
     isOutputRedacted: NotRequired[bool]
@@ -1802,6 +1804,7 @@ def call_event(
     again: bool | None = None,
     useId: str | None = None,
     errorClass: str | None = None,
+    errorFields: dict[str, object] | None = None,
     stateWrites: list[tuple[str, str]] | None = None,
     isInTool: bool | None = None,
     isOutputRedacted: bool | None = None,
@@ -1842,6 +1845,8 @@ def call_event(
         built["useId"] = useId
     if errorClass is not None:
         built["errorClass"] = errorClass
+    if errorFields is not None:
+        built["errorFields"] = errorFields
     if stateWrites is not None:
         built["stateWrites"] = stateWrites
     if isInTool is not None:

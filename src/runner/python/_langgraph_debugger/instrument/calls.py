@@ -28,7 +28,7 @@ from ..protocol import (
     call_event,
     token_event,
 )
-from .acted_errors import class_of
+from .acted_errors import class_of, telling_fields_of
 from .direct_writes import Write
 from .model_settings import plain_settings
 from .tasks import current_task, milliseconds_since
@@ -211,6 +211,7 @@ class CallRecorder(BaseCallbackHandler):
                 usage=usage,
                 error=None if error is None else describe_error(error),
                 errorClass=None if error is None else class_of(error),
+                errorFields=None if error is None else telling_fields_of(error),
                 within=None if error is None else series_around(),
                 durationMs=milliseconds_since(call.started),
                 request=mark.request if mark else None,

@@ -121,7 +121,8 @@ class GatedCall:
         """A tool's own `handle_tool_error` takes only a `ToolException`."""
         message = verdict["error"]
         if recorded := verdict.get("errorType"):
-            error = acted_error(message, recorded["name"], recorded.get("errorClass"), recorded.get("status"))
+            error_class, fields = recorded.get("errorClass"), recorded.get("errorFields", {})
+            error = acted_error(message, recorded["name"], error_class, recorded.get("status"), fields)
         else:
             error = ToolException(message) if self._kind == "tool" else Exception(message)
         self.recorder.known_errors.append(error)
