@@ -9,7 +9,7 @@ import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { resume } from "../fixtures/old-savers/graphs.mjs";
 import { scratchFolder, type Client } from "../support/dap";
-import { IN_PROCESS } from "../support/in-process";
+import { TYPESCRIPT } from "../support/language";
 import { debug, FIXTURES } from "../support/languages";
 import { PYTHON, PYTHON_EXECUTABLE, WARM } from "../support/python";
 
@@ -51,11 +51,22 @@ async function goOn(client: Client, way: string) {
   return { log: (await client.values()).log, messages: await client.contents(), ran };
 }
 
+/** Not in this process, where the search for a called subgraph would find those of other tests too. */
+const JAVASCRIPT = { ...TYPESCRIPT, extension: "mjs" };
+
+test("a called subgraph that cannot be told from another starts again, and that is said", async () => {
+  const client = await debug(JAVASCRIPT, "old-savers/twins:graph");
+  const { source } = databaseOf("javascript-0.2-early", "twins");
+  await client.go("langgraph/importThread", { source, threadId: "twins/called" });
+  expect(client.output("console")).toContain("a subgraph that called calls, which was not found and so starts again");
+  expect(await goOn(client, "called")).toMatchObject({ log: ["begin", "plan", "act"], ran: ["act", "plan"] });
+});
+
 describe.each([
   { name: "python", language: PYTHON, published: "publish 2024 True ai", plainly: plainlyInPython },
   {
     name: "javascript",
-    language: { ...IN_PROCESS, extension: "mjs" },
+    language: JAVASCRIPT,
     published: "publish ai",
     plainly: plainlyInJavaScript,
   },

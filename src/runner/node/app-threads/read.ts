@@ -41,6 +41,8 @@ export class ThreadReader {
   /** Of each checkpoint of an old format: the `Send`s that its tasks wrote. */
   private readonly oldSends = new Map<string, unknown[]>();
   private readonly sent = new Set<string>();
+  /** The namespaces of subgraphs whose steps are not read. */
+  private readonly leftOut = new Set<string>();
 
   constructor(
     private readonly libraries: Libraries,
@@ -80,6 +82,14 @@ export class ThreadReader {
     for await (const tuple of tuples) {
       const { config, parentConfig, checkpoint, metadata, pendingWrites = [] } = tuple;
       const namespace = String(config.configurable?.checkpoint_ns ?? "");
+      if ([...this.leftOut].some((outer) => `${namespace}|`.startsWith(`${outer}|`))) continue;
+      if (!this.graphs.canOpen(tuple)) {
+        this.leftOut.add(namespace);
+        unread.add(
+          `the steps of a subgraph that ${namespace.split(":")[0]} calls, which was not found and so starts again`,
+        );
+        continue;
+      }
       const saved = this.graphs.graphOf(tuple);
       const { shape, deltaKeys } = saved;
       if (checkpoint.v < 4) migrateChannels(saved.graph, checkpoint);

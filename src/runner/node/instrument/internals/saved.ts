@@ -20,6 +20,9 @@ export interface SavedGraph {
   lostKeys?: string[];
 }
 
+const channelsOf = ({ checkpoint }: CheckpointTuple): string[] =>
+  Object.keys(checkpoint.channel_versions).filter((channel) => !channel.startsWith("__"));
+
 export class SavedGraphs {
   private readonly standIns = new Map<string, SavedGraph>();
   private readonly hidden: HiddenGraphs;
@@ -31,23 +34,37 @@ export class SavedGraphs {
     this.hidden = new HiddenGraphs(libraries, root as Pregel);
   }
 
-  graphOf({ config, checkpoint, metadata }: CheckpointTuple): SavedGraph {
+  /** In the oldest format only a graph's own edges tell what comes next, so no stand-in will do. */
+  canOpen(tuple: CheckpointTuple): boolean {
+    return tuple.checkpoint.v >= 4 || !hasOldChannels(tuple.checkpoint) || this.realGraphOf(tuple) !== undefined;
+  }
+
+  graphOf(tuple: CheckpointTuple): SavedGraph {
+    const { checkpoint, metadata } = tuple;
+    const graph = this.realGraphOf(tuple);
+    if (!graph) {
+      const sends = [checkpoint.channel_values[SENDS] ?? []].flat(2) as { node?: string }[];
+      const targets = sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []));
+      return this.standIn(
+        [...channelsOf(tuple).map(currentChannelName), ...targets],
+        deltaKeysIn({ checkpoint, metadata }),
+      );
+    }
+    const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
+    return { graph, shape: shapeOf(graph), deltaKeys };
+  }
+
+  private realGraphOf(tuple: CheckpointTuple): Pregel | undefined {
+    const { config, checkpoint } = tuple;
     let graph = this.root as Pregel | undefined;
     const parts = String(config.configurable?.checkpoint_ns ?? "").split("|");
     for (const name of parts.filter((part) => !/^\d*$/.test(part)).map((part) => part.split(":")[0]!)) {
       graph = graph && new Map(graph.getSubgraphs()).get(name);
     }
-    const channels = Object.keys(checkpoint.channel_versions).filter((channel) => !channel.startsWith("__"));
+    const channels = channelsOf(tuple);
     // One node may call several subgraphs, and LangGraph knows of one at most.
-    if (graph && graph !== this.root && !hasChannels(graph, channels)) graph = undefined;
-    if (!graph && checkpoint.v < 4 && hasOldChannels(checkpoint)) graph = this.hidden.onlyOneWith(channels);
-    if (!graph) {
-      const sends = [checkpoint.channel_values[SENDS] ?? []].flat(2) as { node?: string }[];
-      const targets = sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []));
-      return this.standIn([...channels.map(currentChannelName), ...targets], deltaKeysIn({ checkpoint, metadata }));
-    }
-    const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
-    return { graph, shape: shapeOf(graph), deltaKeys };
+    if (graph && (graph === this.root || hasChannels(graph, channels))) return graph;
+    return checkpoint.v < 4 && hasOldChannels(checkpoint) ? this.hidden.onlyOneWith(channels) : undefined;
   }
 
   /** `ancestors` answers `getTuple` for the tuple and those before it. */
