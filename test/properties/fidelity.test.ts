@@ -16,7 +16,7 @@ import { FIXTURES, LANGUAGES, type Language } from "../support/languages";
 import { IMPORTER, startWarmPython } from "../support/warm-python";
 import { Drive, givingUpScript, isWatching, rootOf, watchingScript, type Move } from "./drive";
 import { KNOWN_CASES } from "./known-cases";
-import { drawBatch, type Batch, type GraphDescription } from "./random-graphs";
+import { drawBatch, type Batch, type GraphDescription, type NodeDescription } from "./random-graphs";
 import { countOf, PATIENCE_MS, SEED } from "./settings";
 
 const COUNT = countOf(6);
@@ -50,9 +50,19 @@ function isThrownBy(graph: GraphDescription, error: Outcome["error"]): boolean {
   return pathsOf(graph).some((path) => error?.message.startsWith(`${path} `));
 }
 
-/** A flaky node with no retry of its own fails the first time only, so a second run is not like a plain one. */
+function remembers({ subgraph }: NodeDescription): boolean {
+  return subgraph !== undefined && (subgraph.checkpointer === true || subgraph.nodes.some(remembers));
+}
+
+/**
+ * A flaky node fails the first time only. A second run then differs from a plain one where a failure leaves a trace:
+ * the node has no retry of its own, or each attempt calls a subgraph that remembers.
+ */
 function failsOnce({ nodes }: GraphDescription): boolean {
-  return nodes.some(({ does, retry, subgraph }) => (does === "flaky" && !retry) || (subgraph && failsOnce(subgraph)));
+  return nodes.some(
+    (node) =>
+      (node.does === "flaky" && (!node.retry || remembers(node))) || (node.subgraph && failsOnce(node.subgraph)),
+  );
 }
 
 /** The root's last checkpoint, if tasks ran side by side in the step after it. */
