@@ -1,8 +1,10 @@
 /** Installs what is missing, builds, and runs the benchmark or the parts that are named. docs/speed.md lists them. */
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { nodeServerPackages } from "./lib/node-server.mjs";
 import { compileSqlite, installPackages } from "./lib/packages.mjs";
 import { node, run } from "./lib/shell.mjs";
+import { pythonInterpreter } from "./python-env.mjs";
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
@@ -19,6 +21,11 @@ const { values, positionals } = parseArgs({
 
 installPackages();
 await compileSqlite();
+pythonInterpreter();
+if (!values.alone) {
+  pythonInterpreter("server");
+  nodeServerPackages();
+}
 if (!values["no-build"]) node("scripts/build.mjs");
 
 const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config=test/bench/vitest.config.mjs", "--reporter=dot"];

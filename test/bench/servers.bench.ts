@@ -6,7 +6,7 @@ import { median, middleOf, repeated, timed } from "./measure";
 import { languages, rounds, sizeOf } from "./options";
 import { plainRun } from "./plain";
 import { descendantsOf, peakMemory } from "./processes";
-import { installServer, withServer } from "./servers";
+import { withServer } from "./servers";
 import { LONG_CHAT, recursionLimitFor } from "./shapes";
 import { atLeast, atMost, mb, ms, table, times, whole } from "./table";
 
@@ -16,10 +16,9 @@ const faster = (value: number) => `${times(value)} as fast`;
 const percent = (value: number) => `${whole(100 * value)}%`;
 
 test.for(languages)("launch in $name", async (language) => {
-  const server = installServer(language);
   async function round() {
     const serverStart = performance.now();
-    const theirs = await withServer(server, async () => performance.now() - serverStart);
+    const theirs = await withServer(language, async () => performance.now() - serverStart);
     const start = performance.now();
     const client = await debug(language, LONG_CHAT.graph);
     await client.request("langgraph/diagram");
@@ -40,7 +39,7 @@ test.for(languages)("launch in $name", async (language) => {
 test.for(languages)("step in $name", async (language) => {
   const count = rounds(15);
   const input = { steps: count + 1 };
-  const theirs = await withServer(installServer(language), async ({ call }) => {
+  const theirs = await withServer(language, async ({ call }) => {
     const thread = `/threads/${(await call("/threads", {})).thread_id}`;
     const run = (input: object | null) =>
       call(`${thread}/runs/wait`, { assistant_id: "chat", input, interrupt_before: "*" });
@@ -56,9 +55,8 @@ test.for(languages)("step in $name", async (language) => {
 });
 
 test.for(languages)("run in $name", async (language) => {
-  const installation = installServer(language);
   const served = () =>
-    withServer(installation, async ({ call, pid }) => {
+    withServer(language, async ({ call, pid }) => {
       const { thread_id } = await call("/threads", {});
       const run = { assistant_id: "chat", input: { steps }, config: { recursion_limit: recursionLimitFor(steps) } };
       const time = await timed(async () => {

@@ -5,6 +5,8 @@ const patient = {
   hookTimeout: 180_000,
   fileParallelism: false,
   expect: { poll: { timeout: 60_000 } },
+  // Many images set these two, which slow each launch. The servers inherit neither.
+  env: { PYTHONDONTWRITEBYTECODE: "", NODE_EXTRA_CA_CERTS: "" },
 };
 
 const kinds = {
