@@ -2,7 +2,7 @@
 import type { SourceLocation } from "../../protocol/graph";
 import type { CallRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { fieldsOf } from "../../values/forms";
+import { delegateOf } from "../middleware";
 import type { LiveTask } from "../run/loop";
 import { nodeOf } from "../shapes";
 import { additionOf, lineAmong, lineIn } from "./lines";
@@ -42,7 +42,7 @@ export class Authors {
   /** A deep agent's `task` tool returns all of its sub-agent's state, and leaves it to LangGraph to drop the private keys. */
   isDelegation(live: LiveTask): boolean {
     return this.toolCallsOf(live).some(
-      ({ name, input }) => name === "task" && fieldsOf(this.thread.values.read(input))?.subagent_type !== undefined,
+      ({ name, input }) => delegateOf(name, this.thread.values.read(input)) !== undefined,
     );
   }
 

@@ -113,7 +113,7 @@ export class Mistakes {
     // LangChain's own agent has both where it asks its model again.
     const isUsers = !isPrebuilt || isHandedUp || nodeOf(loop.shape, task.name)?.runsTools;
     return [
-      ...(this.authors.isDelegation(live) ? [] : unknownKeys(author, loop, output.unknownKeys ?? [])),
+      ...(output.unknownKeys && !this.authors.isDelegation(live) ? unknownKeys(author, loop, output.unknownKeys) : []),
       ...unknownTargets(live, author, goto),
       ...(goto.length > 0 && isUsers && task.status === "done" ? gotoAndEdge(live, author, goto) : []),
     ];

@@ -109,12 +109,8 @@ export class Replays {
 }
 
 function discard(thread: Thread): Promise<unknown> {
-  const { store, graph, id } = thread;
   thread.release();
-  return deleteThreads(
-    store,
-    store.threads().filter((each) => each.graph === graph && each.id === id),
-  );
+  return deleteThreads(thread.store, [thread]);
 }
 
 type Ignored = Pick<ReplayRequest, "ignore" | "ignoreText">;

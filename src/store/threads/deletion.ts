@@ -2,8 +2,6 @@
  * Deletes threads, and gives their space back. A thread first loses its graph, in one short transaction, and is then no
  * longer listed. Its rows go afterwards, and the next deletion takes up what a process that was killed has left.
  */
-import type { Deletion } from "../../protocol/client/deletion";
-import type { ThreadSummary } from "../../protocol/client/threads";
 import { UserError } from "../../protocol/errors";
 import { lockThread } from "../lock";
 import { NO_GRAPH, RECORD_TABLES, REMOVE_UNUSED_BLOB } from "../schema";
@@ -24,8 +22,11 @@ const SAVER_TABLES = {
 export const IMPORTING = "importing ";
 
 /** Gives the threads that went, and those that a session has. */
-export async function deleteThreads(store: Store, threads: ThreadSummary[]): Promise<Omit<Deletion, "bytes">> {
-  const outcome: Omit<Deletion, "bytes"> = { threads: [], inUse: [] };
+export async function deleteThreads<Named extends ThreadName>(
+  store: Store,
+  threads: Named[],
+): Promise<{ threads: Named[]; inUse: Named[] }> {
+  const outcome = { threads: [] as Named[], inUse: [] as Named[] };
   eraseWhatIsDeleted(store);
   for (const thread of threads) outcome[(await discard(store, thread)) ? "threads" : "inUse"].push(thread);
   await clearDiscarded(store);

@@ -83,14 +83,14 @@ export class ThreadReader {
       const { config, parentConfig, checkpoint, metadata, pendingWrites = [] } = tuple;
       const namespace = String(config.configurable?.checkpoint_ns ?? "");
       if ([...this.leftOut].some((outer) => `${namespace}|`.startsWith(`${outer}|`))) continue;
-      if (!this.graphs.canOpen(tuple)) {
+      const saved = this.graphs.graphOfAnyFormat(tuple);
+      if (!saved) {
         this.leftOut.add(namespace);
         unread.add(
           `the steps of a subgraph that ${namespace.split(":")[0]} calls, which was not found and so starts again`,
         );
         continue;
       }
-      const saved = this.graphs.graphOf(tuple);
       const { shape, deltaKeys } = saved;
       if (checkpoint.v < 4) migrateChannels(saved.graph, checkpoint);
       const { tasks, values, defaults } = await this.graphs.open(saved, tuple, (id) =>

@@ -4,7 +4,7 @@ import { UserError } from "../../../protocol/errors";
 import { START } from "../../../protocol/names";
 import type { CheckpointRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
-import { fieldsOf } from "../../../values/forms";
+import { delegateOf } from "../../middleware";
 import type { Shapes } from "../../shapes";
 import { taskIn } from "../../task-index";
 import { inputText, sentCall, sentText } from "./inputs";
@@ -64,9 +64,7 @@ function beginningOf(thread: Thread, record: CheckpointRecord): Pick<Story, "inp
   const { tasks } = thread.checkpoint(record.outer.checkpointId);
   const caller = taskIn(tasks, record.outer.taskId);
   const call = caller && sentCall(values, caller);
-  // A deep agent has one tool for all of its sub-agents.
-  const { subagent_type } = fieldsOf(call?.args) ?? {};
-  const name = typeof subagent_type === "string" ? subagent_type : (record.graphName ?? call?.name);
+  const name = delegateOf(call?.name, call?.args) ?? record.graphName ?? call?.name;
   return {
     input: (caller && sentText(values, caller, tasks)) || input,
     graphName: name === undefined || name === record.graphPath.at(-1) ? undefined : line(name),

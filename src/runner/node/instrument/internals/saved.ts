@@ -23,6 +23,11 @@ export interface SavedGraph {
 const channelsOf = ({ checkpoint }: CheckpointTuple): string[] =>
   Object.keys(checkpoint.channel_versions).filter((channel) => !channel.startsWith("__"));
 
+function described(graph: Pregel): SavedGraph {
+  const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
+  return { graph, shape: shapeOf(graph), deltaKeys };
+}
+
 export class SavedGraphs {
   private readonly standIns = new Map<string, SavedGraph>();
   private readonly hidden: HiddenGraphs;
@@ -34,37 +39,30 @@ export class SavedGraphs {
     this.hidden = new HiddenGraphs(libraries, root as Pregel);
   }
 
-  /** In the oldest format only a graph's own edges tell what comes next, so no stand-in will do. */
-  canOpen(tuple: CheckpointTuple): boolean {
-    return tuple.checkpoint.v >= 4 || !hasOldChannels(tuple.checkpoint) || this.realGraphOf(tuple) !== undefined;
-  }
-
+  /** For a checkpoint whose channels have today's names. */
   graphOf(tuple: CheckpointTuple): SavedGraph {
-    const { checkpoint, metadata } = tuple;
-    const graph = this.realGraphOf(tuple);
-    if (!graph) {
-      const sends = [checkpoint.channel_values[SENDS] ?? []].flat(2) as { node?: string }[];
-      const targets = sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []));
-      return this.standIn(
-        [...channelsOf(tuple).map(currentChannelName), ...targets],
-        deltaKeysIn({ checkpoint, metadata }),
-      );
-    }
-    const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
-    return { graph, shape: shapeOf(graph), deltaKeys };
+    const graph = this.declaredGraphOf(tuple);
+    if (graph) return described(graph);
+    const sends = [tuple.checkpoint.channel_values[SENDS] ?? []].flat(2) as { node?: string }[];
+    const targets = sends.flatMap(({ node }) => (node ? `branch:to:${node}` : []));
+    return this.standIn([...channelsOf(tuple).map(currentChannelName), ...targets], deltaKeysIn(tuple));
   }
 
-  private realGraphOf(tuple: CheckpointTuple): Pregel | undefined {
-    const { config, checkpoint } = tuple;
+  /** In the oldest format only a graph's own edges tell what comes next, so no stand-in will do. */
+  graphOfAnyFormat(tuple: CheckpointTuple): SavedGraph | undefined {
+    if (tuple.checkpoint.v >= 4 || !hasOldChannels(tuple.checkpoint)) return this.graphOf(tuple);
+    const graph = this.declaredGraphOf(tuple) ?? this.hidden.onlyOneWith(channelsOf(tuple));
+    return graph && described(graph);
+  }
+
+  private declaredGraphOf(tuple: CheckpointTuple): Pregel | undefined {
     let graph = this.root as Pregel | undefined;
-    const parts = String(config.configurable?.checkpoint_ns ?? "").split("|");
+    const parts = String(tuple.config.configurable?.checkpoint_ns ?? "").split("|");
     for (const name of parts.filter((part) => !/^\d*$/.test(part)).map((part) => part.split(":")[0]!)) {
       graph = graph && new Map(graph.getSubgraphs()).get(name);
     }
-    const channels = channelsOf(tuple);
     // One node may call several subgraphs, and LangGraph knows of one at most.
-    if (graph && (graph === this.root || hasChannels(graph, channels))) return graph;
-    return checkpoint.v < 4 && hasOldChannels(checkpoint) ? this.hidden.onlyOneWith(channels) : undefined;
+    return graph && (graph === this.root || hasChannels(graph, channelsOf(tuple))) ? graph : undefined;
   }
 
   /** `ancestors` answers `getTuple` for the tuple and those before it. */
