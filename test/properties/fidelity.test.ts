@@ -28,6 +28,8 @@ const FOLDER = join(FIXTURES, "random");
 interface Outcome {
   values?: Json;
   error?: { name: string; message: string };
+  /** Where several tasks have failed, LangGraph.js wraps their errors. */
+  causes?: Outcome["error"][];
   /** It asks for ever, as each answer brings a new recursion budget. */
   isEndless?: boolean;
 }
@@ -44,10 +46,6 @@ function pathsOf({ nodes }: GraphDescription): string[] {
     name,
     ...(subgraph ? pathsOf(subgraph) : []).map((path) => `${name}/${path}`),
   ]);
-}
-
-function isThrownBy(graph: GraphDescription, error: Outcome["error"]): boolean {
-  return pathsOf(graph).some((path) => error?.message.startsWith(`${path} `));
 }
 
 function remembers({ subgraph }: NodeDescription): boolean {
@@ -72,7 +70,11 @@ function parallelEnding(history: HistoryEntry[], cursorId: string): HistoryEntry
 }
 
 /** Beside a task that fails, how far the others get and which error is first differs between plain runs too. */
-async function comparable(client: Client, plain: Outcome, calls?: { plain: NodeCall[]; debugged: NodeCall[] }) {
+async function comparable(
+  client: Client,
+  { causes, ...plain }: Outcome,
+  calls?: { plain: NodeCall[]; debugged: NodeCall[] },
+) {
   const { values, error, checkpointId } = await client.state();
   const race =
     error && error.name !== "DebuggerError" && plain.error && parallelEnding(await client.history(), checkpointId!);
@@ -170,11 +172,10 @@ describe.each(LANGUAGES)("$name", (language) => {
       expect.soft({ ...debugged, failure }, story()).toEqual(plain);
       if (!comparesCalls) return;
       const recordedCalls = settled(callsIn(files.recorded, String(part)));
-      expect.soft({ ...(!race && recorded[part]), calls: recordedCalls }, `Recorded: ${story()}`).toEqual(plain);
-      const ending = stored.get(String(part));
-      // Where several tasks have failed, LangGraph.js wraps their errors, and the thread may stand at one of them.
-      const isAtCause = recorded[part]!.error?.name === "AggregateError" && isThrownBy(graph, ending?.error);
-      if (!isAtCause) expect.soft(ending, `Stored: ${story()}`).toEqual(recorded[part]);
+      const { causes = [], ...outcome } = recorded[part]!;
+      expect.soft({ ...(!race && outcome), calls: recordedCalls }, `Recorded: ${story()}`).toEqual(plain);
+      const endings = [outcome, ...causes.map((error) => ({ error }))];
+      expect.soft(endings, `Stored: ${story()}`).toContainEqual(stored.get(String(part)));
     }
 
     for (const [part, { watching, givingUp }] of scripts.entries()) {
