@@ -76,10 +76,15 @@ test("a wide step is cut short, a failed one is told where it is pending, and it
     matches: [{ checkpointId: pending.id, node: "part", place: "error", preview: "RangeError: unlucky" }],
     lost: [],
   });
+  const failure = async () => told((await client.history()).at(-1)!.story.unfinished!.happenings);
+  await client.go("langgraph/edit", { values: { log: [] } });
+  expect(await failure()).toBe("[n: 7] ! before the edit: RangeError: unlucky");
+  await client.go("continue");
+  expect(await failure()).toContain("[n: 7] ! RangeError: unlucky");
   isBroken = false;
   await client.go("continue");
   const { story } = (await client.history()).at(-1)!;
-  expect([story.happenings.length, story.more]).toEqual([41, 5]);
+  expect([story.happenings.length, story.more]).toEqual([41, 6]);
   expect(told(story.happenings.slice(-1))).toBe("[n: 7] ! attempt 1: RangeError: unlucky");
 });
 

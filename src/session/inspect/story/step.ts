@@ -103,7 +103,11 @@ export function unfinishedStory(
   );
   if (error && !held.some((task) => task.error)) told.push({ kind: "error", text: errorText(error), failed: true });
   const nodes = (held.length > 0 ? held : tasks).map(({ name }) => name).filter((name) => name !== START);
-  return { nodes, happenings: inOrder(values, tasks, told).happenings };
+  // An edit takes the step over as it stood, and has run nothing.
+  const isTakenOver = thread.checkpoints.get(execution.id)?.basis !== undefined;
+  const dated = (each: Ranked): Ranked =>
+    isTakenOver && each.kind === "error" ? { ...each, text: `before the edit: ${each.text}` } : each;
+  return { nodes, happenings: inOrder(values, tasks, told.map(dated)).happenings };
 }
 
 /** Tells what a task did beside changing the state's other keys. */
