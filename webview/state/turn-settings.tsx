@@ -143,7 +143,9 @@ export function SettingsLine({ checkpointId, openFields }: { checkpointId: strin
   const { body } = useRequest("langgraph/settings", { checkpointId, spelled: true }, status.value?.stopId);
   const entries = SETTINGS.flatMap((part) => Object.entries(body?.[part] ?? {}));
   if (entries.length === 0) return null;
-  const text = oneLine(entries.map(([name, value]) => `${name}: ${oneLine(value, 40)}`).join(", "), 400);
+  // Python's server puts each setting in both parts.
+  const texts = new Set(entries.map(([name, value]) => `${name}: ${oneLine(value, 40)}`));
+  const text = oneLine([...texts].join(", "), 400);
   const show = (): void => {
     isWanted.value = true;
     openFields();

@@ -63,5 +63,5 @@ export async function applyToSource(session: GraphSession, servers: KnownServers
   const detail = [lines.join("\n"), ...notices, `It becomes the newest checkpoint in ${place}. The earlier ones stay.`];
   if (!(await confirm(`Apply this state to thread "${threadId}"?`, detail.join("\n\n"), "Apply"))) return;
   await withProgress("Applying to the source", session.request("langgraph/applyToSource", { checkpointId }));
-  void inform(`Thread ${threadId} of the application now has this state.`);
+  void inform(`Applied. The application now has this state in thread ${threadId}.`);
 }

@@ -81,7 +81,8 @@ function Count({ icon, amount, noun }: { icon: string; amount: number; noun: str
 
 function Figures({ row: { item, isOpen } }: { row: Row }): VNode {
   const { steps, tokens, durationMs, errors, findings, retries } = item.sums;
-  const isTimed = item.kind === "step" ? item.entry.durationMs !== undefined : steps > 0;
+  // An imported step has no duration.
+  const isTimed = item.kind === "step" ? item.entry.durationMs !== undefined : durationMs > 0;
   return (
     <span class="figures">
       {isOpen === false && (
