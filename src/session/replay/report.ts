@@ -32,7 +32,7 @@ export function diffText({ expected, actual }: ReplayDifference): string {
   return ["--- on record", "+++ today", ...cut, ...more].join("\n");
 }
 
-export function resultText(result: ReplayResult): string {
+function resultText(result: ReplayResult): string {
   const { difference, problem, notes = [] } = result;
   const details = difference
     ? [`${placeText(difference)} [${difference.kind}]: ${difference.message}`, diffText(difference)]

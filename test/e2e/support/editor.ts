@@ -11,12 +11,6 @@ import { appears, click, disappears, hasFocus, isFocused, TIMEOUT_MS } from "./c
 import type { PythonEnvironments } from "./python-environments";
 import { transportTo } from "./transport";
 
-const THEMES = {
-  dark: ["Dark Modern", "vs-dark"],
-  light: ["Light Modern", "vs"],
-  "high-contrast": ["Dark High Contrast", "hc-black"],
-} as const;
-
 const GRAPH_FRAME = 'iframe.webview.ready:not([src*="purpose="])';
 /** So long after a quick input has closed, VS Code may still give the focus to a webview, which would close the next. */
 const HANDOVER_MS = 300;
@@ -267,15 +261,6 @@ export class Editor {
       const store = path.join(this.workspace, folder, DEFAULT_STORAGE);
       if (existsSync(store)) rmSync(store, { recursive: true, maxRetries: 10 });
     }
-  }
-
-  async setTheme(theme: keyof typeof THEMES) {
-    const [name, className] = THEMES[theme];
-    await this.command("Preferences: Color Theme");
-    await hasFocus(this.page.getByPlaceholder(/Select Color Theme/));
-    await this.page.keyboard.insertText(name);
-    await this.pick(name);
-    await appears(this.page.locator(`.monaco-workbench.${className}`));
   }
 
   /** Writes .scratch/screenshots/NAME.png. No test reads one, so they are taken only on request. */
