@@ -1,4 +1,5 @@
 /** Debugs one random program to its end, then again from one of its checkpoints, and compares both with a plain run. */
+import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { HistoryEntry } from "../../src/protocol/client/history";
 import type { State } from "../../src/protocol/client/views";
@@ -11,6 +12,7 @@ import { INPUT, type PlainRun, type Subject } from "./agent-subjects";
 import type { Visit } from "./agent-programs";
 
 const MOST_STOPS = 1000;
+const QUIET_MS = 2000;
 const MISTAKE = /^(unknown-|conflicting-|caught-|goto-)/;
 
 interface Action {
@@ -42,6 +44,8 @@ export class AgentTrial {
   private readonly stops = new Map<string, { mark: Mark; hasAsked: boolean }>();
   private client!: Client;
   private reason = "";
+  /** A run has failed beside other tasks. How far those get, and which error is first, differs between plain runs too. */
+  private hasRaced = false;
 
   constructor(
     private readonly subject: Subject,
@@ -66,11 +70,11 @@ export class AgentTrial {
       if (!this.hasEnded) await this.giveUpTheRun(way);
     }
     await this.goOn(way === "stepIn" ? way : "continue");
-    const hasRaced = await this.compare("the first run", [0, 0], this.expected.calls, {
+    await this.compare("the first run", [0, 0], this.expected.calls, {
       isResumed,
       mayRepeat,
     });
-    if (!hasRaced && this.differences.length === 0) await this.runFromThePast();
+    if (!this.hasRaced && this.differences.length === 0) await this.runFromThePast();
     const { findings } = await this.client.request("langgraph/findings");
     // Some middleware together make a request that the provider refuses, which is rightly found.
     const isRefused = this.plain.requests.some(({ status }) => status === 400);
@@ -87,7 +91,9 @@ export class AgentTrial {
       this.requests().length,
       this.subject.notes().filter((note) => note.startsWith('["tool"')).length,
     ];
-    const before = calls();
+    let before = calls();
+    // In LangGraph.js an agent may run on beside a task that has failed, as it does in a plain run.
+    while (this.hasRaced && !isDeepStrictEqual(await delay(QUIET_MS).then(calls), before)) before = calls();
     const { threads } = await this.client.request("langgraph/replay", {
       threads: [threadId, await kept(this.storage, this.subject.attributes.cwd!)],
     });
@@ -140,17 +146,17 @@ export class AgentTrial {
     return this.outersOf(checkpointId, await this.client.history()).some(({ next }) => next.length > 1);
   }
 
-  /** Says whether the run failed beside other tasks. How far those get, and which error is first, differs between plain runs too. */
   private async compare(
     run: string,
     start: Mark,
     due: string[],
     { isResumed = false, mayRepeat = false, mayOmit = false },
-  ): Promise<boolean> {
+  ): Promise<void> {
     const state = await this.client.state();
     const error = state.error && { name: state.error.name, message: state.error.message };
     const isParallel = state.next.length > 1 || (await this.isBesideOthers(state.checkpointId!));
-    if (error && error.name !== "DebuggerError" && this.plain.error && isParallel) return true;
+    this.hasRaced = Boolean(error && error.name !== "DebuggerError" && this.plain.error && isParallel);
+    if (this.hasRaced) return;
     const report = (what: string, debugged: string[], plain: string[]) => {
       for (const text of debugged) this.differences.push(`${run} has ${what} ${gistOf(text, plain)}`);
       for (const text of plain) this.differences.push(`${run} lacks ${what} ${gistOf(text, debugged)}`);
@@ -167,11 +173,10 @@ export class AgentTrial {
       (call) => !(due.includes(call) && (mayRepeat || this.isAskedAnew(call))),
     );
     report("the call", extra, mayOmit ? [] : without(counted(due), calls));
-    if (error || this.plain.error) return false;
+    if (error || this.plain.error) return;
     // From the last checkpoint there is nothing to invoke.
     if (result !== undefined || calls.length > 0) match("the result", result, this.expected.result);
     match("the conversation", textsIn(state.values), textsIn(this.expected.result));
-    return false;
   }
 
   /** It is a node's call, and the user was told that this node starts again to ask its question. */
