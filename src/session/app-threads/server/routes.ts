@@ -81,8 +81,11 @@ export class Routes {
   async chosenNow(state: ReadState, { name }: ReadTask): Promise<Value[] | undefined> {
     const { shape, tasks, liveValues } = state;
     const { routerTargets, errorHandler, runsTools, source } = nodeOf(this.routingShape(state), name) ?? {};
-    // An agent goes on as the last of its tools finds the conversation.
-    if (runsTools && tasks.some((other) => other.name === name && !other.isFinished)) return [];
+    // A tool does not run again, since the open call beside it leads on too. But a repair may take that call away.
+    if (runsTools && tasks.some((other) => other.name === name && !other.isFinished)) {
+      const chosen = routerTargets && !state.isSeenThroughRoot ? await this.route(state, name, liveValues) : undefined;
+      return (chosen ?? []).filter((target) => !isSend(target));
+    }
     const declared = [...(routerTargets ?? []), errorHandler];
     if (edgesFrom(shape, name).some(({ conditional, target }) => conditional && !declared.includes(target)))
       return undefined;
