@@ -44,8 +44,10 @@ export class LaunchedTurn {
       return this.start.base;
     };
     return (planning) => {
-      const settingsAfter = (turn?: SettingsRecord): TurnSettings =>
-        hasOwnSettings ? { recursionLimit, configurable, context } : planning.settings.forTurnAfter(turn, {});
+      const settingsAfter = (turn?: SettingsRecord): TurnSettings => {
+        if (hasOwnSettings && !turn?.isOfServer) return { recursionLimit, configurable, context };
+        return planning.settings.forTurnAfter(turn, hasOwnSettings ? { configurable, context } : {});
+      };
       return newTurn(input, stopOnEntry && !noDebug, settingsAfter, baseOf)(planning);
     };
   }

@@ -93,7 +93,7 @@ export class Settings {
 
   /** A hidden credential among the given settings is the one that was offered there. */
   forTurnAfter(turn: SettingsRecord | undefined, { configurable, context }: GivenSettings): TurnSettings {
-    const usual = turn?.isOfChangedBranch ? { ...this.usual, ...this.likelyAfter(turn) } : this.usual;
+    const usual = handsOn(turn) ? { ...this.usual, ...this.likelyAfter(turn) } : this.usual;
     const given = { ...usual, configurable: configurable ?? usual.configurable, context: context ?? usual.context };
     const found = revealed(checkDepth(given as JsonObject), leavesIn(this.likelyAfter(turn)));
     const unknown = found.missing.filter((name) => !this.missingFor(turn).includes(name));
@@ -155,9 +155,9 @@ export class Settings {
     return { ...settings, ...served, recursionLimit, threadId, streamTokens, ...replay };
   }
 
-  /** They hold for later turns too, but a changed branch keeps its own. Settings that LangGraph refuses begin none. */
+  /** They hold for later turns too, but a changed branch or a server's thread keeps its own. Settings that LangGraph refuses begin none. */
   began(turn: SettingsRecord, settings: TurnSettings): void {
-    if (!turn.isOfChangedBranch) this.usual = settings;
+    if (!handsOn(turn)) this.usual = settings;
     this.remember(turn.id, settings);
   }
 
@@ -219,6 +219,11 @@ export class Settings {
     const { configurable = own.configurable, context = own.context } = this.launched;
     return { configurable, context };
   }
+}
+
+/** The turn after it has its settings, and not the session's. */
+function handsOn(turn: SettingsRecord | undefined): boolean {
+  return turn !== undefined && (turn.isOfChangedBranch || turn.isOfServer);
 }
 
 /** The `places` of a file count only for the URLs that it hides. */

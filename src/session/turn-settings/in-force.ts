@@ -1,4 +1,5 @@
 /** Which record has the settings that a step runs with: its turn's, or that of the edit which changed them. */
+import { isServerAddress } from "../../protocol/server-address";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
 import type { Level } from "../position";
@@ -9,6 +10,8 @@ export interface SettingsRecord extends Pick<TurnRecord, "id" | "settings" | "pl
   kept?: { names: string[]; from: SettingsRecord | undefined };
   /** An edit on its branch has changed the settings, in this turn or in one before it. */
   isOfChangedBranch: boolean;
+  /** Its thread is a server's, where an assistant gives every turn its settings. */
+  isOfServer: boolean;
 }
 
 /** The go at the step that a run from there would take up. */
@@ -27,14 +30,15 @@ export function settingsAt({ thread, position }: Pick<Scene, "thread" | "positio
 }
 
 export function settingsOf(thread: Thread, { settingsId, checkpointId }: Execution): SettingsRecord | undefined {
+  const isOfServer = isServerAddress(thread.details.importedFrom ?? "");
   if (settingsId === undefined) {
     const turn = thread.turnOf(checkpointId);
-    return turn && { ...turn, isOfChangedBranch: followsChange(thread, turn) };
+    return turn && { ...turn, isOfChangedBranch: followsChange(thread, turn), isOfServer };
   }
   const edit = thread.checkpoint(settingsId);
   const { settings, places, kept } = edit.changedSettings!;
   const from = settingsOf(thread, executionBefore(thread, edit));
-  return { id: edit.id, settings, places, kept: { names: kept, from }, isOfChangedBranch: true };
+  return { id: edit.id, settings, places, kept: { names: kept, from }, isOfChangedBranch: true, isOfServer };
 }
 
 /** By a turn's first checkpoint. What came before that never changes. */
