@@ -5,7 +5,7 @@ import { inlined } from "../../../values/inline";
 import { nodeOf, pathOf } from "../../shapes";
 import { branchTo } from "../../triggers";
 import type { ReadState } from "./history";
-import { leavesOf } from "./plain-leaves";
+import { isDateText, leavesOf } from "./plain-leaves";
 import type { Waiting } from "./waiting";
 
 const WORDINGS = {
@@ -25,6 +25,8 @@ const WORDINGS = {
     `The server gives neither the finished tasks of ${names}, which run again here, nor what it saved: "previous" is what it returned.`,
   dates: (names: string) =>
     `The server's JSON has a date as text, and the state's schema does not say that it is one, in ${names}.`,
+  madeDates: (names: string) =>
+    `LangGraph.js stores a Date as text. So the server's next run gets text in ${names}, where a run here gets the Date that the schema declares.`,
   rounded: (names: string) => `A whole number of over 15 digits may have been rounded in ${names}.`,
   againstSchema: (names: string) =>
     `The server's JSON is not of the declared type, and stays plain data, in ${names}. A Map or a Set comes empty.`,
@@ -46,6 +48,12 @@ export class Gaps {
     if (problem) return this.add("againstSchema", key);
     const leaves = leavesOf(inlined(values.read(hash), values.read));
     if (leaves.some(({ value }) => Number.isInteger(value) && !Number.isSafeInteger(value))) this.add("rounded", key);
+  }
+
+  /** `typed` is the `sent` value with the types that its key declares. */
+  lookForMadeDates(key: string, values: Values, sent: Hash, typed: Hash): void {
+    const textsIn = (hash: Hash): number => leavesOf(inlined(values.read(hash), values.read)).filter(isDateText).length;
+    if (typed !== sent && textsIn(typed) < textsIn(sent)) this.add("madeDates", key);
   }
 
   lookAtStep({ shape, graphPath, tasks, isSeenThroughRoot }: ReadState, waiting: Waiting): void {

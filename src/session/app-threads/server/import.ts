@@ -110,4 +110,5 @@ const RESUMED_NOTE =
   "The newest turn was resumed with another context or configurable than it began with. Here all of it has the later ones.";
 const NO_SETTINGS_NOTE =
   "The server does not give the context and configurable of the newest turn, so it goes on with those of this launch.";
-const TYPES_NOTE = "A server sends JSON: but for messages, a value has only the type that the state's schema declares.";
+const TYPES_NOTE =
+  "A server sends JSON: but for messages and documents, a value has only the type that the state's schema declares.";

@@ -1,10 +1,11 @@
 /** A server's JSON as values, and back. */
 import type { Fields, Hash, Json, JsonObject, Value } from "../../../protocol/values";
 import { isListed, writeBlob, writeList, type BlobSink, type WrittenNodes } from "../../../values/blobs";
-import { isObject, mapValues, plainObject } from "../../../values/forms";
+import { fieldsOf, isObject, isTagged, mapValues, plainObject } from "../../../values/forms";
 import { split } from "../../../values/inline";
 
 const MESSAGE_TYPES = /^(human|ai|tool|system|function|chat|generic|remove)(MessageChunk)?$/i;
+const DOCUMENT_CLASS = "langchain_core.documents.base:Document";
 
 /** As a server writes a message object. A dict that a client sent, and that no reducer made one of, lacks these. */
 function isMessageJson(json: Json | undefined): json is JsonObject {
@@ -28,6 +29,16 @@ export function valueOfJson(json: Json): Value {
     if (member !== null) fields[key] = valueOfJson(member);
   fields.type = MESSAGE_TYPES.exec(String(json.type))![1]!.toLowerCase();
   return { $lg: "message", fields };
+}
+
+/** Python's `Document`s as objects again. In a message or a model, the server's own checkpoint has only their fields. */
+export function withDocuments(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withDocuments);
+  const fields = isTagged(value) ? undefined : fieldsOf(value);
+  if (!fields) return value;
+  if (fields.type !== "Document" || Object.keys(fields).sort().join() !== "id,metadata,page_content,type")
+    return mapValues(fields, withDocuments);
+  return { $lg: "model", label: "Document", meta: { class: DOCUMENT_CLASS, unset: ["type"] }, fields };
 }
 
 /** Each checkpoint's JSON has the whole state again. This keeps every part once. */

@@ -27,9 +27,14 @@ export function leavesOf(value: Value, path: ValuePath = []): Leaf[] {
   return members.flatMap(([key, member]) => leavesOf(member, [...path, key]));
 }
 
-/** A sample of the texts that have the form in which a server sends a date. */
+/** It has the form in which a server sends a date. */
+export function isDateText({ value }: Leaf): boolean {
+  return typeof value === "string" && DATE.test(value);
+}
+
+/** A sample of them. */
 export function dateTextsIn(whole: Value): Leaf[] {
-  const texts = leavesOf(whole).filter(({ value }) => typeof value === "string" && DATE.test(value));
+  const texts = leavesOf(whole).filter(isDateText);
   const byName = grouped(texts, ({ path }) => path.findLast((key) => typeof key === "string"));
   return [...byName.values()].flatMap((named) => named.slice(0, SAMPLED.ofOneName)).slice(0, SAMPLED.ofAll);
 }

@@ -70,7 +70,8 @@ export class Rebuilder {
   }
 
   private async giveTypes(state: ReadState): Promise<void> {
-    const { code, gaps } = this.from;
+    const { code, gaps, target } = this.from;
+    const sent = { ...state.values };
     for (const values of [state.liveValues ?? {}, state.values]) {
       for (const [key, hash] of Object.entries(values)) values[key] = await code.typed(state, key, hash);
     }
@@ -79,6 +80,7 @@ export class Rebuilder {
     for (const [key, hash] of Object.entries(state.values)) {
       const [path, problem] = [pathOf(state.graphPath, key), code.problemWith(state, key, hash)];
       if (!problem && (await code.mayHaveLostDate(state, key, hash))) gaps.add("dates", path);
+      if (!isPython(target.project.file)) gaps.lookForMadeDates(path, this.from.values, sent[key]!, hash);
       gaps.lookAt(path, this.from.values, hash, problem);
     }
   }
