@@ -9,8 +9,10 @@ export function isServerAddress(source: string): boolean {
 export function serverAddress(given: string): string {
   const refusal = (problem: string): UserError => new UserError("server-address", problem);
   if (!isServerAddress(given) || !URL.canParse(given.trim()))
-    throw refusal("That is no server's address. Give one such as http://127.0.0.1:2024.");
-  const { origin, pathname, username, password, search, hash } = new URL(given.trim());
+    throw refusal("That is no server's address. Give one with its http:// or https://, such as http://127.0.0.1:2024.");
+  const { origin, pathname, username, password, search, searchParams, hash } = new URL(given.trim());
+  if (searchParams.has("baseUrl"))
+    throw refusal('That is a link to Studio. Give the server\'s own address, which follows "baseUrl=" in it.');
   if (username || password || search || hash) {
     throw refusal(
       "Give the server's own address, with no user, password, query or fragment. Its key goes in the project's environment, as LANGGRAPH_API_KEY.",

@@ -8,7 +8,7 @@ import { threadOn } from "../../src/session/app-threads/server/listing";
 import { scratchFolder, type Client } from "../support/dap";
 import { startServer, type Server } from "../support/langgraph-server";
 import { attributesFor, debug, FIXTURES } from "../support/languages";
-import { startProxy, type Fault } from "../support/proxy";
+import { startProxy, startUntrustedServer, type Fault } from "../support/proxy";
 import { QUICK_LANGUAGES } from "../support/quick-languages";
 
 const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown", "greeting"];
@@ -113,6 +113,14 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
       { id: asking, status: "interrupted", graphId: "agent" },
       { id: stuck, status: "idle", preview: "Hi" },
     ]);
+
+    // The tool that had finished still leads to the model, once the call beside it is given up.
+    const half = await threadAfter("agent", { input: says("lookup and refund") });
+    await turnTo(client, half);
+    await client.go("langgraph/repairMessages", { waiting: "fail" });
+    expect(await client.go("next")).toBe("step");
+    await apply(client);
+    expect((await run(half, "agent", { input: null })).messages.at(-1).content).toBe("Seen: order 7 is late");
   });
 
   test("a turn goes on with the context that resumed it last, and an update that a reducer refuses is passed over", async () => {
@@ -135,6 +143,14 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
     await client.rewindTo("greet");
     expect((await apply(client)).notices.join()).toContain('"notes" stays on the server');
     expect(await stateOf(threadId)).toMatchObject({ values: { names: ["Al"] }, next: ["greet"] });
+
+    // A new turn has the settings of the one before, as an assistant's would. Another thread has not.
+    await client.go("langgraph/send", { input: { names: ["Di"] } });
+    await client.go("langgraph/resume", { value: "Hi" });
+    await client.go("langgraph/resume", { value: "?" });
+    expect(await client.values()).toMatchObject({ names: ["Al", "Di", "Hi Bo?"] });
+    await client.newThread({ names: ["Ed"] });
+    expect(await client.request("langgraph/settings", {})).not.toMatchObject({ context: { user: "Bo" } });
   });
 
   test("a subgraph goes on with its earlier answer, into a join, and is repaired from inside", async () => {
@@ -192,6 +208,7 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
     const client = await open("typed", threadId);
     // A text that is declared as one cannot have been a date.
     expect(client.output("important")).toMatch(/has a date as text.* in "notes"\./);
+    expect(client.output("important").includes('next run gets text in "due"')).toBe(language.name !== "Python");
     expect(await client.go("langgraph/resume", { value: true })).toBe("end");
     expect(await client.values()).toMatchObject({ year: 2031 });
     await server.call(`/threads/${threadId}/runs`, { assistant_id: "typed", input: {}, after_seconds: 600 });
@@ -265,6 +282,14 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
       const { threads } = await list({ search });
       expect(threads).toMatchObject([{ id: made[17].thread_id }]);
     }
+    const pasted: [string, RegExp][] = [
+      [`${server.address}/docs`, /without "\/docs"/],
+      [`${server.address}/studio/?baseUrl=${server.address}`, /link to Studio.*follows "baseUrl="/],
+      [server.address.replace("http://", ""), /address with its http:\/\//],
+      [server.address.replace("http", "https"), /does not speak https/],
+      [await startUntrustedServer(), /certificate .* is not trusted \(self.signed.*NODE_EXTRA_CA_CERTS/],
+    ];
+    for (const [source, message] of pasted) await expect(list({ source })).rejects.toThrow(message);
     await expect(turnTo(client, "11")).rejects.toThrow(/no thread 11/);
     await expect(turnTo(client, failed)).rejects.toMatchObject({ code: "source-other-graph" });
     await server.stop();

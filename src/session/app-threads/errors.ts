@@ -17,7 +17,7 @@ export const sourceErrors = {
   noFile: (file: string) =>
     new UserError(
       "source-missing",
-      `There is no file ${file}. Give the path of a checkpoints SQLite file, or "graph".`,
+      `There is no file ${file}. Give the path of a checkpoints SQLite file, "graph", or a server's address with its http:// or https://.`,
     ),
   notCheckpoints: (file: string, why: string) =>
     new UserError(

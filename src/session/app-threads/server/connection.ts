@@ -15,7 +15,13 @@ const PATIENCE_SECONDS = 30;
 const WAITS_SECONDS = [0.5, 1, 2];
 const LONGEST_WAIT_SECONDS = 10;
 const QUOTED_LENGTH = 300;
-const LOST = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET", "UND_ERR_RES_CONTENT_LENGTH_MISMATCH"];
+/** By the codes of Node and OpenSSL. */
+const FAILURES: [codes: RegExp, wording: (address: string, cause: string) => UserError][] = [
+  [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH)$/, serverErrors.lost],
+  [/SELF_SIGNED_CERT|^UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF_SIGNATURE)|^CERT_UNTRUSTED$/, serverErrors.untrusted],
+  [/^(CERT_HAS_EXPIRED|CERT_NOT_YET_VALID|ERR_TLS_CERT_ALTNAME_INVALID)$/, serverErrors.badCertificate],
+  [/^ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/, serverErrors.noTls],
+];
 
 /** The server has answered, with no success. */
 export class Refusal extends UserError {
@@ -107,7 +113,7 @@ export class Connection {
       if (this.signal.aborted) throw serverErrors.cancelled();
       if (ended.signal.aborted) throw serverErrors.slow(this.address, this.patienceSeconds);
       const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      const wording = LOST.includes(cause.code ?? "") ? serverErrors.lost : serverErrors.unreachable;
+      const [, wording = serverErrors.unreachable] = FAILURES.find(([codes]) => codes.test(cause.code ?? "")) ?? [];
       throw wording(this.address, messageOf(cause).trim() || String(cause.code));
     } finally {
       clearTimeout(silence);

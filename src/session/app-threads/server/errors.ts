@@ -19,8 +19,28 @@ export const serverErrors = {
       "server-unreachable",
       `Cannot reach ${address} (${cause}). Check the address, and that the server is running.`,
     ),
+  untrusted: (address: string, cause: string) =>
+    new UserError(
+      "server-certificate",
+      `The certificate of ${address} is not trusted (${cause}). Set NODE_EXTRA_CA_CERTS to the PEM file of its authority in the environment that starts the editor or the command, and start that again. The project's environment does not count.`,
+    ),
+  badCertificate: (address: string, cause: string) =>
+    new UserError(
+      "server-certificate",
+      `The certificate of ${address} is not valid (${cause}). Use the host name that it is made for, or have it renewed.`,
+    ),
+  noTls: (address: string) =>
+    new UserError(
+      "server-unreachable",
+      `${address} does not speak https. Check the port, or begin the address with http:// as for "langgraph dev".`,
+    ),
   lost: (address: string, cause: string) =>
-    new UserError("server-lost", `The connection to ${address} was lost (${cause}). Try again.`),
+    new UserError(
+      "server-lost",
+      `The connection to ${address} was lost (${cause}). Try again${
+        address.startsWith("http:") ? ", and check whether the address should begin with https://" : ""
+      }.`,
+    ),
   slow: (address: string, seconds: number) =>
     new UserError(
       "server-slow",
@@ -48,7 +68,11 @@ export const serverErrors = {
   notAServer: (address: string) =>
     new UserError(
       "server-unknown",
-      `${address} does not answer as a LangGraph Server does. Give the address of its API, such as http://127.0.0.1:2024.`,
+      `${address} does not answer as a LangGraph Server does. Give the address of its API, ${
+        /\/docs$/.test(address)
+          ? 'without "/docs"'
+          : "such as http://127.0.0.1:2024, with any path that a proxy puts before it"
+      }.`,
     ),
   answered: (address: string, status: number, detail: string) =>
     new UserError("server-error", `${address} answered ${status}${detail && `: ${detail}`}. Look in the server's log.`),
