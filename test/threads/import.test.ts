@@ -153,12 +153,17 @@ describe("a database that Python's own saver wrote", () => {
     );
   });
 
-  test("builds the script's own classes, and calls nothing else that it names", async () => {
+  test("builds the script's own classes, writes them back as the script's, and calls nothing else that it names", async () => {
     const { call, database } = await startApplication(PYTHON);
     await call({ graph: "billing", threadId: "good", input: {} });
     const client = await debug(PYTHON, "application/graphs:billing", undefined, { importFrom: database });
     await client.go("continue");
     expect((await client.values()).note).toBe("Invoice 7");
+    await client.go("langgraph/applyToSource", {});
+    const saved = new Sqlite(database, { readonly: true });
+    const newest = saved.prepare<[], Buffer>("SELECT checkpoint FROM checkpoints ORDER BY checkpoint_id DESC");
+    expect(newest.pluck().get()!.toString()).toMatch(/__main__.Invoice/);
+    saved.close();
 
     // As msgpack: extension 0 with ["os", "mkdir", path], which the stock serialiser would call.
     const marker = join(scratchFolder(), "called");

@@ -1,6 +1,5 @@
 """Answers the host's requests about an application's own threads."""
 
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -24,10 +23,10 @@ from ..protocol import (
     WriteSourceParams,
     WriteSourceResult,
 )
-from ..user_code import is_runner_file
 from .read import read_tuples, tuples_of_rows
 from .saver_calls import AsTheGraphRuns, ListedSaver, SaverCalls
-from .serialiser import GuardedSerialiser, script_class
+from .script_classes import begin_thread, named_as_in_thread
+from .serialiser import GuardedSerialiser
 from .try_update import try_update
 from .write import renew_versions, row_of, tuple_for, writes_by_task
 
@@ -55,11 +54,8 @@ class Source:
             }
 
     def read(self, params: ReadSourceParams) -> ReadSourceResult:
-        script = vars(sys.modules["__main__"])
-        # Inside an application, that module is the real script.
-        if is_runner_file(script.get("__file__") or ""):
-            script["__getattr__"] = _class_of_script
         if not params.get("continues"):
+            begin_thread()
             self._ancestors = Ancestors()
         if "rows" not in params:
             with self._opened() as calls:
@@ -88,9 +84,10 @@ class Source:
             serialiser = GuardedSerialiser(self._file_saver.serde)
             for saved in tuples:
                 renew_versions(self._file_saver, params["highestVersion"], saved)
-            return {"hasMovedOn": False, "rows": [row_of(saved, serialiser) for saved in tuples]}
+            with named_as_in_thread():
+                return {"hasMovedOn": False, "rows": [row_of(saved, serialiser) for saved in tuples]}
 
-        with self._opened() as calls:
+        with self._opened() as calls, named_as_in_thread():
             head = calls.call("get_tuple", {"configurable": {"thread_id": params["threadId"], "checkpoint_ns": ""}})
             if head is None or head.checkpoint["id"] != params["headId"]:
                 return {"hasMovedOn": True, "rows": []}
@@ -102,9 +99,3 @@ class Source:
                     path = [params["taskPaths"][task_id]] if calls.takes_task_path else []
                     calls.call("put_writes", saved.config, writes, task_id, *path)
         return {"hasMovedOn": False, "rows": []}
-
-
-def _class_of_script(name: str) -> type:
-    if found := script_class(name):
-        return found
-    raise AttributeError(name)

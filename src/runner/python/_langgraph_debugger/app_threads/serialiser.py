@@ -15,7 +15,7 @@ from langchain_core.runnables import Runnable
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from ..errors import UserError
-from ..user_code import is_user_module
+from .script_classes import script_class
 
 _OPTIONS = ormsgpack.OPT_NON_STR_KEYS
 _INERT_TYPES = ("null", "bytes", "bytearray")
@@ -148,12 +148,3 @@ def _is_data_class(cls: object) -> bool:
     bases = {base.__name__ for base in cls.__mro__ if base.__module__.startswith("pydantic")}
     is_model = "BaseModel" in bases and "BaseSettings" not in bases
     return is_model or dataclasses.is_dataclass(cls) or issubclass(cls, Enum | tuple)
-
-
-def script_class(name: str) -> type | None:
-    """An application that runs as a script stores its classes under `__main__`, where the debugger imports it."""
-    for module in [*sys.modules.values()]:
-        found = vars(module).get(name) if is_user_module(module) else None
-        if isinstance(found, type) and found.__module__ == module.__name__:
-            return found
-    return None
