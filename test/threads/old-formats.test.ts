@@ -45,7 +45,10 @@ async function plainlyInJavaScript(file: string): Promise<Outcomes> {
 
 async function goOn(client: Client, way: string) {
   const before = client.printed().length;
-  const stop = way === "ask" ? await client.go("langgraph/resume", { value: "B" }) : await client.go("continue");
+  const answers = Object.fromEntries((await client.state()).interrupts.map(({ id }) => [id, "B"]));
+  const stop = way.startsWith("ask")
+    ? await client.go("langgraph/resumeAll", { answers })
+    : await client.go("continue");
   expect(stop).toBe("end");
   const ran = client.printed().slice(before).sort();
   return { log: (await client.values()).log, messages: await client.contents(), ran };
@@ -89,6 +92,7 @@ describe.each([
       nested: [["begin", "plan", "act"], inner],
       called: [["plan", "act"], inner],
       ask: [["A B"], []],
+      asks: [["approve B", "confirm B", "begin", "sign B"], []],
     }[way]!;
     return { log: ["begin", ...log!], messages: way === "draft" ? ["hello", "a draft"] : ["hello"], ran };
   }

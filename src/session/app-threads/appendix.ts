@@ -139,9 +139,11 @@ export class AppendixBuilder {
     const { values } = this.thread;
     const hash = task.interrupts!;
     Object.assign(this.blobs, values.closure([hash]));
-    const listed = values.items(hash)?.map(values.read);
+    const whole = values.read(hash);
+    // The list of an old format was written here, in one piece.
+    const listed = Array.isArray(whole) ? whole : values.items(hash)?.map(values.read);
     const carried: Value[] = [];
-    for (const interrupt of listed ?? [values.read(hash)]) {
+    for (const interrupt of listed ?? [whole]) {
       const fields = fieldsOf(interrupt);
       const oldId = String(fields?.id);
       if (fields && !this.openIds.includes(oldId)) continue;

@@ -13,6 +13,7 @@ import { fieldsOf, isObject } from "../../values/forms";
 import { writesByTask } from "../../values/writes";
 import { withMembers } from "../edit/members";
 import type { Runner } from "../targets/runner-connection";
+import { askersAt, handDownInterrupts } from "./old-interrupts";
 import { callerOf, NO_TASK } from "./steps";
 import type { CopiedCheckpoint, SourceCopy } from "./thread-source";
 
@@ -27,9 +28,11 @@ export async function upgradeCopy(copy: SourceCopy, runner: Runner, stored: Valu
   const values = stored.with(new Map(Object.entries(copy.blobs)));
   const callers = callersByCheckpoint(old);
   const newIds = new Map<string, string>();
+  handDownInterrupts(old, values);
 
   for (const saved of old) {
-    const owners = ownersOf(saved, callers.get(saved.checkpoint.id) ?? new Map());
+    const askers = await askersAt(saved, values, runner);
+    const owners = ownersOf(saved, callers.get(saved.checkpoint.id) ?? new Map(), askers);
     const namespace = saved.namespace.replace(/(?<=:)[^|]+/g, (id) => newIds.get(id) ?? id);
     if (namespace !== saved.namespace) {
       const { checkpoint, metadata } = saved;
@@ -90,7 +93,11 @@ function callersByCheckpoint(checkpoints: CopiedCheckpoint[]): Map<string, Map<s
 }
 
 /** The task behind each id on record. One that could be either of two has none, and runs again as in a plain resume. */
-function ownersOf(saved: CopiedCheckpoint, callers: Map<string, string>): Map<string, GateTask> {
+function ownersOf(
+  saved: CopiedCheckpoint,
+  callers: Map<string, string>,
+  askers: Map<string, string>,
+): Map<string, GateTask> {
   const writes = writesByTask(saved.pendingWrites);
   const ids = new Set([...writes.keys(), ...callers.keys()]);
   ids.delete(NO_TASK);
@@ -104,6 +111,7 @@ function ownersOf(saved: CopiedCheckpoint, callers: Map<string, string>): Map<st
     // A node that finished wrote to the channel of its name.
     const names = [
       callers.get(id),
+      askers.get(id),
       ...(writes.get(id) ?? []).map(([channel]) => isNodeChannel(saved, channel) && channel),
     ];
     const [task, ...others] = free().filter(({ name }) => names.includes(name));

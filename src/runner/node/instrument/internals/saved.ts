@@ -21,7 +21,7 @@ export interface SavedGraph {
 }
 
 const channelsOf = ({ checkpoint }: CheckpointTuple): string[] =>
-  Object.keys(checkpoint.channel_versions).filter((channel) => !channel.startsWith("__"));
+  Object.keys(checkpoint.channel_versions).filter((channel) => !currentChannelName(channel).startsWith("__"));
 
 function described(graph: Pregel): SavedGraph {
   const deltaKeys = Object.keys(graph.channels).filter((key) => isDelta(graph.channels[key]));
