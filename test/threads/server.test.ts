@@ -11,7 +11,7 @@ import { attributesFor, debug, FIXTURES } from "../support/languages";
 import { startProxy, startUntrustedServer, type Fault } from "../support/proxy";
 import { QUICK_LANGUAGES } from "../support/quick-languages";
 
-const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown", "greeting"];
+const GRAPHS = ["agent", "claim", "fanOut", "typed", "countdown", "greeting", "clash"];
 const KEY = "lsv2_pt_0f1e2d3c4b5a";
 
 const says = (content: string) => ({ messages: [{ role: "user", content }] });
@@ -215,6 +215,70 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
     await expect(client.request("langgraph/applyToSource", {})).rejects.toMatchObject({ code: "source-busy" });
   });
 
+  test("what JSON spells its own way is the same after an import, and after an Apply", async () => {
+    const threadId = await threadAfter("typed", { input: { year: 1 }, interrupt_before: ["read"] });
+    const isPython = language.name === "Python";
+    const client = await open("typed", threadId);
+    const path = isPython ? ["account", "name"] : ["messages", 1, "content"];
+    await client.go("langgraph/setValue", { path, value: "Bo" });
+    const { changes } = await apply(client);
+    expect(changes.map(({ key }) => key)).toEqual([path[0]]);
+    await run(threadId, "typed", { input: null });
+    const { seen } = await run(threadId, "typed", { command: { resume: true } });
+    expect(seen).toBe(
+      isPython
+        ? String.raw`{'id': 4611686018427387905, 'rate': 2.0, 'name': 'Bo'} b'\x00\xff\\\n'`
+        : "human Due, ai Bo",
+    );
+    expect(await client.go("continue")).toBe("interrupt");
+    await client.go("langgraph/resume", { value: true });
+    expect(await client.values()).toMatchObject({ seen });
+    expect((await client.request("langgraph/changes", {})).changes.map(({ key }) => key).sort()).toEqual([
+      "seen",
+      "year",
+    ]);
+  });
+
+  test("a thread is imported whose state or subgraphs the server fails to give, or that has one checkpoint for a run", async () => {
+    const context = { user: "Ada" };
+    const [clashed, exited, sent, joining, commanded] = await Promise.all([
+      threadAfter("clash", { input: { amount: 0 } }),
+      threadAfter("greeting", { input: { names: [] }, context, durability: "exit" }),
+      threadAfter("fanOut", { input: { amount: 0 }, durability: "exit" }),
+      threadAfter("claim", { input: { amount: 5 }, durability: "exit" }),
+      threadAfter(
+        "greeting",
+        { input: { names: [] }, context },
+        { command: { resume: "Hi", update: { names: ["Al"] } }, context },
+      ),
+    ]);
+    const client = await open("clash", clashed);
+    expect(client.output("important").includes('"recall" calls has a memory of its own')).toBe(
+      language.name !== "Python",
+    );
+    expect(await client.go("continue")).toBe("exception");
+    expect((await client.state()).error).toMatchObject({ name: "InvalidUpdateError" });
+
+    const greeter = await open("greeting", (await server.call(`/threads/${exited}/copy`, {})).thread_id);
+    expect(greeter.first).toBe("interrupt");
+    await turnTo(greeter, exited);
+    await greeter.go("langgraph/resume", { value: "Hi" });
+    await greeter.go("langgraph/resume", { value: "!" });
+    expect(await greeter.values()).toMatchObject({ names: ["Hi Ada!"] });
+
+    // The server's own update would leave out what the Command wrote.
+    await turnTo(greeter, commanded);
+    await greeter.go("langgraph/resume", { value: "!" });
+    await apply(greeter);
+    expect((await stateOf(commanded)).values.names).toEqual(["Al", "Hi Ada!"]);
+
+    const sender = await open("fanOut", sent);
+    expect(await sender.go("langgraph/resume", { value: "ok" })).toBe("end");
+    // JavaScript's server writes every checkpoint all the same.
+    const warnings = (await open("claim", joining)).output("important");
+    expect(warnings.includes('what has arrived at "close"')).toBe(language.name === "Python");
+  });
+
   test("a long thread comes in pages, whole or not at all, and the key goes nowhere else", async () => {
     const threadId = await threadAfter("countdown", { input: { left: 118 }, config: { recursion_limit: 200 } });
     const [proxy, elsewhere] = await Promise.all([startProxy(server.address), startProxy(server.address)]);
@@ -256,7 +320,12 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
     expect(storedText(storage) + JSON.stringify(client.events)).not.toContain(KEY);
 
     proxy.fault = () => true;
-    const impatient = new Connection(proxy.address, { env: {}, envPlace: "" }, new AbortController().signal, 0.1);
+    const impatient = new Connection(
+      proxy.address,
+      { env: {}, envPlace: "", file: "" },
+      new AbortController().signal,
+      0.1,
+    );
     await expect(threadOn(impatient, threadId)).rejects.toMatchObject({ code: "server-slow" });
 
     // A run that begins between the check and the write.

@@ -1,5 +1,6 @@
 /** What is read of a server's answers. The two servers differ in the rest. */
 import * as z from "zod";
+import { plainJson } from "../../../protocol/typed-json";
 import { json, jsonObject } from "../../../protocol/values";
 
 const checkpoint = z.object({ checkpoint_id: z.string().nullish(), checkpoint_ns: z.string().nullish() }).nullish();
@@ -20,7 +21,7 @@ export const serverState = z.object({
   values: json.optional(),
   next: z.array(z.string()),
   tasks: z.array(task),
-  metadata: jsonObject.nullish(),
+  metadata: jsonObject.transform(plainJson).nullish(),
   created_at: z.string().nullish(),
   checkpoint,
   parent_checkpoint: checkpoint,

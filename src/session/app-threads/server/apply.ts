@@ -24,7 +24,7 @@ import { isRefusal, Refusal, type Connection } from "./connection";
 import { serverErrors } from "./errors";
 import { valueOfJson } from "./json-values";
 import { threadOn } from "./listing";
-import { isBusy } from "./runs";
+import { isBusy, keysCommanded } from "./runs";
 import { isSame, opened } from "./sameness";
 import { hasFinished, idOf, markOfTip, namespaceOf, placeOf, readTip, type Tip } from "./tip";
 import { UpdateFinder, type Update } from "./update";
@@ -52,10 +52,11 @@ export async function planUpdate(
   if (!shape) throw serverErrors.insideSubgraph(pathOf(cursor.graphPath));
   if (shape.bareState) throw serverErrors.noUpdates();
   const drawing = cursor.outer ? undefined : await drawingOf(server, found);
-  const update = await UpdateFinder.find({ thread, target, runner, shape, base, cursor, drawing });
+  const live = tip.get(cursor.namespace)!;
+  const unsettled = cursor.outer ? [] : await keysCommanded(server, found, live);
+  const update = await UpdateFinder.find({ thread, target, runner, shape, base, cursor, drawing, unsettled });
 
   const notices = [...change.notices, ...update.notices];
-  const live = tip.get(cursor.namespace)!;
   const asking = live.tasks.filter((task) => task.interrupts?.length && !hasFinished(live, task));
   // Rewound to just before the question, with no edit: closing it is all that the update would do.
   if (asking.length > 0 && cursor.id === base.id) throw serverErrors.dropsQuestion(asking.map(({ name }) => name));

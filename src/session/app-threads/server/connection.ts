@@ -3,9 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@langchain/langgraph-sdk/client";
 import type * as z from "zod";
 import { getVariable } from "../../../project/environment";
+import { isPython } from "../../../project/graph-place";
 import type { Project } from "../../../project/resolve";
 import { messageOf, UserError } from "../../../protocol/errors";
 import { HIDDEN } from "../../../protocol/names";
+import { parseTypedJson, typedJsonText } from "../../../protocol/typed-json";
 import { serverErrors } from "./errors";
 
 const KEY_NAMES = ["LANGGRAPH_API_KEY", "LANGSMITH_API_KEY"];
@@ -15,6 +17,8 @@ const PATIENCE_SECONDS = 30;
 const WAITS_SECONDS = [0.5, 1, 2];
 const LONGEST_WAIT_SECONDS = 10;
 const QUOTED_LENGTH = 300;
+/** A whole float, or an integer that a double may not hold. This spares most answers the slower parser. */
+const SPELLED_NUMBER = /[:,[] ?-?(\d+\.0|\d{16,}|\d[\d.]*e\+?\d+)[,\]}]/;
 /** By the codes of Node and OpenSSL. */
 const FAILURES: [codes: RegExp, wording: (address: string, cause: string) => UserError][] = [
   [/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH)$/, serverErrors.lost],
@@ -46,7 +50,7 @@ export class Connection {
 
   constructor(
     readonly address: string,
-    private readonly project: Pick<Project, "env" | "envPlace">,
+    private readonly project: Pick<Project, "env" | "envPlace" | "file">,
     private readonly signal: AbortSignal,
     private readonly patienceSeconds = PATIENCE_SECONDS,
   ) {
@@ -78,9 +82,10 @@ export class Connection {
   }
 
   private async fetch(url: string, init: RequestInit): Promise<Response> {
+    const sent = typeof init.body === "string" ? { ...init, body: typedJsonText(JSON.parse(init.body)) } : init;
     for (const usualWait of [...WAITS_SECONDS, undefined]) {
-      const { status, headers, body } = await this.exchange(url, init);
-      if (status < 300) return new Response(body);
+      const { status, headers, body } = await this.exchange(url, sent);
+      if (status < 300) return this.responseOf(body);
       const named = Number(headers.get("retry-after")) || undefined;
       if (status !== 429) throw new Refusal(status, this.wordingOf(status, headers, body.toString()));
       if (usualWait === undefined || (named ?? 0) > LONGEST_WAIT_SECONDS)
@@ -88,6 +93,13 @@ export class Connection {
       await sleep((named ?? usualWait) * 1000, undefined, { signal: this.signal }).catch(() => {});
     }
     throw serverErrors.cancelled();
+  }
+
+  /** Python's `1.0` and long integers come as `TypedNumber`s, which the SDK's own parsing would change. */
+  private responseOf(body: Buffer<ArrayBuffer>): Response {
+    const text = isPython(this.project.file) ? body.toString() : "";
+    if (!SPELLED_NUMBER.test(text)) return new Response(body);
+    return Object.assign(new Response(), { json: async () => parseTypedJson(text) });
   }
 
   private async exchange(

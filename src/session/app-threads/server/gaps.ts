@@ -6,7 +6,7 @@ import { nodeOf, pathOf } from "../../shapes";
 import { branchTo } from "../../triggers";
 import type { ReadState } from "./history";
 import { isDateText, leavesOf } from "./plain-leaves";
-import type { Waiting } from "./waiting";
+import { joinsOf, type Waiting } from "./waiting";
 
 const WORDINGS = {
   unknownSend: (names: string) =>
@@ -18,16 +18,19 @@ const WORDINGS = {
     `The server does not give the answers that ${names} has had. If it asks several questions, it begins with the first here.`,
   unreadable: (names: string) =>
     `The server cannot show the subgraph that ${names} calls. Its steps are left out, and it starts again here.`,
+  memory: (names: string) =>
+    `The subgraph that ${names} calls has a memory of its own, which the server cannot show. Here it starts with none.`,
   seenThroughRoot: (names: string) =>
     `Of the subgraph that ${names} calls, the server shows only the nodes and keys that the root graph has too.`,
   deferred: (names: string) => `The server does not say whether the deferred ${names} is waiting. Here it is not.`,
+  skippedSteps: (names: string) =>
+    `The server has not kept every step, as with durability "exit", so it does not say what has arrived at ${names}. A run here may never get there.`,
   entrypoint: (names: string) =>
     `The server gives neither the finished tasks of ${names}, which run again here, nor what it saved: "previous" is what it returned.`,
   dates: (names: string) =>
     `The server's JSON has a date as text, and the state's schema does not say that it is one, in ${names}.`,
   madeDates: (names: string) =>
     `LangGraph.js stores a Date as text. So the server's next run gets text in ${names}, where a run here gets the Date that the schema declares.`,
-  rounded: (names: string) => `A whole number of over 15 digits may have been rounded in ${names}.`,
   againstSchema: (names: string) =>
     `The server's JSON is not of the declared type, and stays plain data, in ${names}. A Map or a Set comes empty.`,
 };
@@ -43,17 +46,19 @@ export class Gaps {
     this.names.set(kind, (this.names.get(kind) ?? new Set<string>()).add(name));
   }
 
-  /** `problem` is what the key's declared type has against the value. */
-  lookAt(key: string, values: Values, hash: Hash, problem: string | undefined): void {
-    if (problem) return this.add("againstSchema", key);
-    const leaves = leavesOf(inlined(values.read(hash), values.read));
-    if (leaves.some(({ value }) => Number.isInteger(value) && !Number.isSafeInteger(value))) this.add("rounded", key);
-  }
-
   /** `typed` is the `sent` value with the types that its key declares. */
   lookForMadeDates(key: string, values: Values, sent: Hash, typed: Hash): void {
     const textsIn = (hash: Hash): number => leavesOf(inlined(values.read(hash), values.read)).filter(isDateText).length;
     if (typed !== sent && textsIn(typed) < textsIn(sent)) this.add("madeDates", key);
+  }
+
+  /** Of a step that is under way, after steps that have no checkpoint. */
+  lookAfterSkippedSteps({ shape, graphPath, tasks }: ReadState): void {
+    const deferred = shape.nodes.filter((node) => node.deferred).map(({ name }) => name);
+    const isPending = (name: string): boolean => tasks.some((task) => task.name === name);
+    const joined = joinsOf(shape).flatMap(({ sources, node }) => (sources.every(isPending) ? [] : node));
+    for (const name of tasks.length > 0 ? [...joined, ...deferred] : [])
+      if (!isPending(name)) this.add("skippedSteps", pathOf(graphPath, name));
   }
 
   lookAtStep({ shape, graphPath, tasks, isSeenThroughRoot }: ReadState, waiting: Waiting): void {

@@ -10,7 +10,7 @@ import type { Transfer } from "../../transfers";
 import { serverState, type ServerState, type ServerTask } from "./answers";
 import { isRefusal, type Connection } from "./connection";
 import type { JsonWriter } from "./json-values";
-import { hasFinished, idOf, namespaceOf, placeOf, unlessUnknown, type Tip } from "./tip";
+import { hasFinished, idOf, keepsNoCheckpoints, namespaceOf, placeOf, unlessUnknown, type Tip } from "./tip";
 
 const FIRST_PAGE = 20;
 const LONGEST_PAGE = 250;
@@ -44,6 +44,8 @@ export interface ReadState {
   tasks: ReadTask[];
   /** It is of a subgraph that is not declared, such as an agent that a tool calls, and has the root's nodes. */
   isSeenThroughRoot?: boolean;
+  /** The step before it has no checkpoint, as a run with durability "exit" writes only its last. */
+  followsSkippedSteps?: boolean;
 }
 
 interface Place extends Pick<ReadState, "namespace" | "graphPath"> {
@@ -59,6 +61,8 @@ export class HistoryReader {
   readonly states: ReadState[] = [];
   /** The paths of the nodes whose subgraphs the server cannot show, as it does not know their channels. */
   readonly unreadable = new Set<string>();
+  /** Those of the nodes whose subgraphs have a memory of their own that was not read. */
+  readonly remembering = new Set<string>();
   private readonly namespaces = new Set<string>();
   /** By a node's path: how many of its tasks were asked for a subgraph, or `Infinity` once one had it. */
   private readonly probes = new Map<string, number>();
@@ -97,7 +101,12 @@ export class HistoryReader {
     if (place.namespace !== "" && (!showsNodes || hidesNext))
       return (this.unreadable.add(pathOf(place.graphPath)), true);
     const shape = place.shape && (hasOwnNodes || place.namespace === "") ? place.shape : shapeSeenIn(states);
-    for (const state of states) this.states.push(Object.assign(state, { shape, isSeenThroughRoot }));
+    for (const state of states) {
+      const { source, step } = state.metadata;
+      const followsSkippedSteps =
+        source === "loop" && byId.get(state.parentId ?? "")?.metadata.step !== Number(step) - 1;
+      this.states.push(Object.assign(state, { shape, isSeenThroughRoot, followsSkippedSteps }));
+    }
 
     const tasks = states.flatMap((state) => state.tasks.map((task) => ({ state, task })));
     for (let start = 0; start < tasks.length; start += TASKS_PROBED) {
@@ -120,10 +129,20 @@ export class HistoryReader {
       const namespace = call === 0 ? first : `${first}|${call}`;
       const isAsking = task.interrupts.length > 0 && !hasRun;
       const place = { namespace, graphPath, shape: node?.subgraph, isKnownToServer: task.isSubgraph, isAsking };
-      if (!(await this.readGraph(place))) return;
+      if (!(await this.readGraph(place)))
+        return call === 0 && probes === 0 && !task.isSubgraph && !this.unreadable.has(pathOf(graphPath))
+          ? this.lookForMemory(graphPath)
+          : undefined;
       this.probes.set(pathOf(graphPath), Infinity);
       if (node?.subgraph && !node.callsSubgraph) return;
     }
+  }
+
+  /** The server finds it by a task only for a subgraph that it knows. Its namespace has the nodes' names alone. */
+  private async lookForMemory(graphPath: string[]): Promise<void> {
+    const namespace = graphPath.join("|");
+    const page = await this.inTurn(() => unlessUnknown(namespace, this.page(namespace, 1, undefined)));
+    if (page?.[0]?.checkpoint?.checkpoint_ns === namespace) this.remembering.add(pathOf(graphPath));
   }
 
   /** Newest first. What a run has added since the tip was read is left out. */
@@ -131,7 +150,8 @@ export class HistoryReader {
     const states: ReadState[] = [];
     for (let limit = FIRST_PAGE, before: string | undefined; ;) {
       const { received } = this.server;
-      const page = (await unlessUnknown(place.namespace, this.page(place.namespace, limit, before))) ?? [];
+      const asked = unlessUnknown(place.namespace, this.page(place.namespace, limit, before));
+      const page = (await (before ? asked : asked.catch((error: unknown) => this.passOver(place, error)))) ?? [];
       const wanted = page.filter((state) => idOf(state)! > (place.afterId ?? ""));
       for (const state of wanted) {
         const live = this.tip.get(state.checkpoint?.checkpoint_ns ?? "");
@@ -144,6 +164,11 @@ export class HistoryReader {
       const fitting = Math.ceil((PAGE_BYTES * page.length) / (this.server.received - received));
       limit = Math.min(LONGEST_PAGE, fitting);
     }
+  }
+
+  private passOver({ namespace, graphPath, shape, isKnownToServer }: Place, error: unknown): undefined {
+    if (namespace === "" || !shape || !keepsNoCheckpoints(isKnownToServer, error)) throw error;
+    this.unreadable.add(pathOf(graphPath));
   }
 
   private async page(namespace: string, limit: number, beforeId: string | undefined): Promise<ServerState[]> {

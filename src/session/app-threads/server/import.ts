@@ -47,6 +47,7 @@ export async function copyFromServer(
   const isSequel = !hasWaiting && thread.checkpoints.get(updatedId ?? "")?.namespace === "";
   await history.read(shape, isSequel ? updatedId : undefined);
   const runs = await Runs.of(server, found, target);
+  markTurns(history.states, runs);
   const settings = new Map(history.states.map((state) => [state.id, runs.settingsOf(state)]));
   const openTurn = openTurnIn(history.states);
   const resumed = openTurn && runs.settingsOnResuming(openTurn);
@@ -89,9 +90,20 @@ export async function copyFromServer(
     if (open.includes(path)) gaps.add("unreadable", path);
     else tell(`The server cannot show the subgraph that "${path}" calls, so its steps are left out.`);
   }
+  for (const path of history.remembering) gaps.add("memory", path);
   const isRunGone = openTurn?.metadata.run_id !== undefined && !settings.get(openTurn.id);
   const warnings = [...gaps.sentences, ...(resumed ? [RESUMED_NOTE] : isRunGone ? [NO_SETTINGS_NOTE] : [])];
   if (warnings.length > 0) transfer.warn(warnings.join(" "));
+}
+
+/** A turn whose input has no checkpoint begins at the first one of its run. Otherwise it would have no settings. */
+function markTurns(states: ReadState[], runs: Runs): void {
+  const seen = new Set<unknown>();
+  for (const state of states.filter(({ namespace }) => namespace === "")) {
+    const isFirst = !seen.has(state.metadata.run_id);
+    seen.add(state.metadata.run_id);
+    if (isFirst && state.followsSkippedSteps && runs.inputOf(state) !== undefined) state.metadata.source = "input";
+  }
 }
 
 /** The state at which the newest turn began, unless that has ended. */

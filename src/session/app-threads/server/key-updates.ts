@@ -2,7 +2,7 @@
 import type { Json, JsonObject, Value } from "../../../protocol/values";
 import { fieldsOf } from "../../../values/forms";
 import { isRealMessage } from "../../conversation";
-import { isSame, jsonOf } from "./sameness";
+import { isSame, updateJsonOf } from "./sameness";
 
 export interface KeyUpdate {
   json: Json;
@@ -12,12 +12,12 @@ export interface KeyUpdate {
 
 /** The smallest first. */
 export function updatesBetween(before: Value | undefined, after: Value, isPython: boolean): KeyUpdate[] {
-  const whole = jsonOf(after);
+  const whole = updateJsonOf(after);
   const usual = [{ json: whole }, { json: { __overwrite__: whole } }];
   if (!Array.isArray(after)) return usual;
   const old = Array.isArray(before) ? before : [];
   const isLonger = after.length > old.length && isSame(old, after.slice(0, old.length));
-  const appended = isLonger ? [{ json: jsonOf(after.slice(old.length)) }] : [];
+  const appended = isLonger ? [{ json: updateJsonOf(after.slice(old.length)) }] : [];
   if (![...old, ...after].some(isRealMessage)) return [...appended, ...usual];
 
   const idOf = (message: Value): Value | undefined => fieldsOf(message)?.id;
@@ -37,7 +37,7 @@ export function updatesBetween(before: Value | undefined, after: Value, isPython
 
 /** Python would put a field that it does not expect among `additional_kwargs`, and so send it to the provider. */
 function messageJson(message: Value, isPython: boolean): Json {
-  const json = jsonOf(message);
+  const json = updateJsonOf(message);
   if (!isPython || !isRealMessage(message)) return json;
   const { usage_metadata, invalid_tool_calls, ...taken } = json as JsonObject;
   return taken;

@@ -15,7 +15,7 @@ import type { Target } from "../../targets/target";
 import { ALL_CALLS } from "../../tries/script";
 import { within } from "../../within";
 import type { ReadState } from "./history";
-import { withDocuments, type JsonWriter } from "./json-values";
+import { withBytesDecoded, withDocuments, type JsonWriter } from "./json-values";
 import { dateTextsIn, withDateAt } from "./plain-leaves";
 
 const PATIENCE_MS = 10_000;
@@ -48,7 +48,7 @@ export class LocalCode {
     if (first && isRealMessage(this.values.read(first))) return hash;
 
     const value = inlined(this.values.read(hash), this.values.read);
-    const answer = await this.conformWithDocuments(graphPath, key, value);
+    const answer = await this.conformWithObjects(graphPath, key, value);
     if (answer?.problem) this.problems.set(`${path} ${hash}`, answer.problem.message);
     const built = answer?.values?.[key] ?? value;
     const typed = isDeepStrictEqual(built, value) ? hash : this.writer.writeValue(built);
@@ -91,18 +91,14 @@ export class LocalCode {
   }
 
   /** A retriever's documents are often in a key that is declared loosely, or as texts. Only one that wants dicts keeps those. */
-  private async conformWithDocuments(
-    graphPath: string[],
-    key: string,
-    value: Value,
-  ): Promise<ConformResult | undefined> {
+  private async conformWithObjects(graphPath: string[], key: string, value: Value): Promise<ConformResult | undefined> {
     const asSent = await this.conform(graphPath, key, value, {});
     const built = asSent?.values?.[key] ?? value;
-    const documents = isPython(this.target.project.file) ? withDocuments(built) : built;
-    if (isDeepStrictEqual(documents, built)) return asSent;
-    const answer = await this.conform(graphPath, key, documents, {});
+    const objects = isPython(this.target.project.file) ? withDocuments(withBytesDecoded(built)) : built;
+    if (isDeepStrictEqual(objects, built)) return asSent;
+    const answer = await this.conform(graphPath, key, objects, {});
     if (answer?.problem && !asSent?.problem) return asSent;
-    return { values: { [key]: documents, ...answer?.values } };
+    return { values: { [key]: objects, ...answer?.values } };
   }
 
   private conform(

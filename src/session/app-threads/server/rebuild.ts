@@ -58,7 +58,10 @@ export class Rebuilder {
     }
     const waiting = new Map<string | undefined, Waiting>();
     const checkpoints: CopiedCheckpoint[] = [];
+    const afterSkipped = new Set<string | undefined>();
     for (const state of this.states) {
+      if (afterSkipped.has(state.parentId) || state.followsSkippedSteps) afterSkipped.add(state.id);
+      if (state.liveValues && afterSkipped.has(state.id)) this.from.gaps.lookAfterSkippedSteps(state);
       waiting.set(state.id, waitingAt(state, this.parentOf(state), waiting.get(state.parentId)));
       checkpoints.push(await this.checkpointOf(state, waiting.get(state.id)!));
     }
@@ -81,7 +84,7 @@ export class Rebuilder {
       const [path, problem] = [pathOf(state.graphPath, key), code.problemWith(state, key, hash)];
       if (!problem && (await code.mayHaveLostDate(state, key, hash))) gaps.add("dates", path);
       if (!isPython(target.project.file)) gaps.lookForMadeDates(path, this.from.values, sent[key]!, hash);
-      gaps.lookAt(path, this.from.values, hash, problem);
+      if (problem) gaps.add("againstSchema", path);
     }
   }
 

@@ -33,7 +33,7 @@ export class Routes {
     const hasRouter = (name: string): boolean => nodeOf(shape, name)?.routerTargets !== undefined;
     // An update does not say as which node it was made, and an inner agent may have other middleware than the root.
     const choices =
-      metadata.source === "loop" && !isSeenThroughRoot
+      metadata.source === "loop" && !isSeenThroughRoot && !state.followsSkippedSteps
         ? [(parent?.tasks ?? []).map(({ name }) => name)]
         : shape.nodes.filter(({ name }) => mayChoose(shape, name, names[0]!)).map(({ name }) => [name]);
     const isKnowable = !isSeenThroughRoot || names.every((name) => nodeOf(shape, name)?.runsTools);

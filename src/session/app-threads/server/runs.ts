@@ -7,7 +7,7 @@ import type { Json, JsonObject } from "../../../protocol/values";
 import { isObject } from "../../../values/forms";
 import { declaredIn } from "../../served";
 import type { Target } from "../../targets/target";
-import { serverRun, type ServerRun, type ServerThread } from "./answers";
+import { serverRun, type ServerRun, type ServerState, type ServerThread } from "./answers";
 import { isRefusal, type Connection } from "./connection";
 import type { ReadState } from "./history";
 
@@ -30,13 +30,7 @@ export class Runs {
   }
 
   static async of(server: Connection, thread: ServerThread, target: Runs["target"]): Promise<Runs> {
-    const runs: ServerRun[] = [];
-    for (let page = await runsOf(server, thread); ; page = await runsOf(server, thread, runs.length)) {
-      runs.push(...page);
-      if (page.length < PAGE_SIZE) break;
-    }
-    runs.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
-    return new Runs(thread, runs, target);
+    return new Runs(thread, await allRunsOf(server, thread), target);
   }
 
   inputOf(state: ReadState): Json | undefined {
@@ -99,6 +93,26 @@ export class Runs {
 export async function isBusy(server: Connection, thread: ServerThread): Promise<boolean> {
   const isUnderWay = ({ status }: ServerRun): boolean => status === "pending" || status === "running";
   return thread.status === "busy" || (await runsOf(server, thread)).some(isUnderWay);
+}
+
+/** The keys that a `Command` has updated since this state. Its writes show in the values, but no checkpoint has them yet. */
+export async function keysCommanded(server: Connection, thread: ServerThread, state: ServerState): Promise<string[]> {
+  const isLater = ({ created_at }: ServerRun): boolean => Date.parse(created_at) >= Date.parse(state.created_at ?? "");
+  return (await allRunsOf(server, thread)).filter(isLater).flatMap(({ kwargs }) => {
+    const update = kwargs?.command?.update;
+    if (Array.isArray(update)) return update.flatMap((pair) => (Array.isArray(pair) ? String(pair[0]) : []));
+    return isObject(update) ? Object.keys(update) : [];
+  });
+}
+
+/** Oldest first. */
+async function allRunsOf(server: Connection, thread: ServerThread): Promise<ServerRun[]> {
+  const runs: ServerRun[] = [];
+  for (let page = await runsOf(server, thread); ; page = await runsOf(server, thread, runs.length)) {
+    runs.push(...page);
+    if (page.length < PAGE_SIZE) break;
+  }
+  return runs.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
 }
 
 /** A key may be good for threads alone. */

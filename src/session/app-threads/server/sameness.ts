@@ -1,7 +1,7 @@
 /** Whether a server would have, or has, a value that the cursor has. Only what its JSON can carry counts. */
 import type { Hash, Json, JsonObject, Value } from "../../../protocol/values";
 import type { Values } from "../../../store/values";
-import { fieldsOf, isObject, isTagged, shown } from "../../../values/forms";
+import { fieldsOf, isObject, isTagged, shown, spellingOf } from "../../../values/forms";
 import { inlined } from "../../../values/inline";
 import { isRealMessage } from "../../conversation";
 
@@ -19,6 +19,11 @@ export function jsonOf(value: Value): Json {
   return shown(value, () => null);
 }
 
+/** As `jsonOf`, for an update: Python's `1.0` and long integers keep their spelling. */
+export function updateJsonOf(value: Value): Json {
+  return shown(value, () => null, true);
+}
+
 /** JSON has no key for JavaScript's `undefined`. */
 export function isUnset(value: Value | undefined): boolean {
   return value === undefined || (isTagged(value) && value.$lg === "undefined");
@@ -34,7 +39,7 @@ export function isSame(wanted: Value | undefined, found: Value | undefined): boo
   if (wanted === undefined || found === undefined) return wanted === found;
   if (isRealMessage(wanted) !== isRealMessage(found)) return false;
   if (isRealMessage(wanted)) return isSameMessage(jsonOf(wanted) as JsonObject, jsonOf(found) as JsonObject);
-  const [first, second] = [wanted, found].map((value) => (isTagged(value) && !value.fields ? jsonOf(value) : value));
+  const [first, second] = [wanted, found].map(plainTop);
   if (Array.isArray(first) || Array.isArray(second)) {
     if (!Array.isArray(first) || !Array.isArray(second) || first.length !== second.length) return false;
     return first.every((item, index) => isSame(item, second[index]));
@@ -42,6 +47,12 @@ export function isSame(wanted: Value | undefined, found: Value | undefined): boo
   const [own, other] = [fieldsOf(first), fieldsOf(second)];
   if (!own || !other) return first === second;
   return Object.keys({ ...own, ...other }).every((key) => isSame(own[key] ?? null, other[key] ?? null));
+}
+
+/** Python and its server spell a large float differently. */
+function plainTop(value: Value): Value {
+  if (!isTagged(value) || value.fields) return value;
+  return value.$lg === "float" && spellingOf(value) ? Number(value.value) : jsonOf(value);
 }
 
 /** A reducer gives an id to one that has none, and a constructor fills in empty fields. */
@@ -59,7 +70,7 @@ function isSameMessage(wanted: JsonObject, found: JsonObject): boolean {
 
 /** It holds something besides JSON and messages, such as a date or an instance. */
 export function hasOwnTypes(value: Value): boolean {
-  if (isRealMessage(value)) return false;
-  if (isTagged(value) && !["object", "undefined", "int", "float", "packed"].includes(value.$lg)) return true;
+  if (isRealMessage(value) || spellingOf(value)) return false;
+  if (isTagged(value) && !["object", "undefined", "packed"].includes(value.$lg)) return true;
   return (Array.isArray(value) ? value : Object.values(fieldsOf(value) ?? {})).some(hasOwnTypes);
 }

@@ -1,5 +1,6 @@
 /** Where a server's thread stands now: the newest state of its graph, and of each subgraph that is under way. */
 import type { Checkpoint } from "@langchain/langgraph-sdk";
+import * as z from "zod";
 import { messageOf } from "../../../protocol/errors";
 import type { Json } from "../../../protocol/values";
 import { markOf } from "../thread-source";
@@ -34,18 +35,38 @@ export function unlessUnknown<Answer>(namespace: string, answer: Promise<Answer>
   return answer.catch((error: unknown) => (namespace !== "" && isUnknown(error) ? undefined : Promise.reject(error)));
 }
 
+/** JavaScript's server fails, and names no cause, for a subgraph that was compiled with `checkpointer: false`. */
+export function keepsNoCheckpoints(isKnownToServer: boolean | undefined, error: unknown): boolean {
+  return !isKnownToServer && isRefusal(error, 500);
+}
+
+/**
+ * A server fails to give a state whose finished tasks' writes it cannot add, as when two wrote one key. Python's also
+ * fails for an empty namespace of a copied thread. The history has neither fault.
+ */
+async function newestState(server: Connection, threadId: string, namespace: string): Promise<ServerState | undefined> {
+  const checkpoint = placeOf(namespace);
+  try {
+    return await server.ask(serverState, ({ threads }) => threads.getState(threadId, checkpoint));
+  } catch (error) {
+    if (!isRefusal(error, 400, 422, 500)) throw error;
+    return (
+      await server.ask(z.array(serverState), ({ threads }) => threads.getHistory(threadId, { limit: 1, checkpoint }))
+    )[0];
+  }
+}
+
 export async function readTip(server: Connection, threadId: string): Promise<Tip> {
   const tip: Tip = new Map();
-  async function read(namespace: string): Promise<void> {
-    const state = await unlessUnknown(
-      namespace,
-      server.ask(serverState, ({ threads }) => threads.getState(threadId, placeOf(namespace))),
+  async function read(namespace: string, task?: ServerTask): Promise<void> {
+    const state = await unlessUnknown(namespace, newestState(server, threadId, namespace)).catch((error: unknown) =>
+      task && keepsNoCheckpoints(task.checkpoint != null, error) ? undefined : Promise.reject(error),
     );
     if (!state || idOf(state) === undefined) return;
     // A subgraph with a memory of its own has no task's id in its namespace.
     tip.set(state.checkpoint!.checkpoint_ns ?? namespace, state);
     const open = state.tasks.filter((task) => !hasFinished(state, task));
-    await Promise.all(open.map((task) => read(namespaceOf(state.checkpoint!.checkpoint_ns ?? namespace, task))));
+    await Promise.all(open.map((task) => read(namespaceOf(state.checkpoint!.checkpoint_ns ?? namespace, task), task)));
   }
   await read("");
   return tip;

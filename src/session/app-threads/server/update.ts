@@ -7,7 +7,7 @@ import type { GraphShape } from "../../../protocol/graph";
 import { END } from "../../../protocol/names";
 import type { WireTuple } from "../../../protocol/runner/host-methods";
 import type { RunnerResult } from "../../../protocol/runner/methods";
-import type { Hash, JsonObject, Value } from "../../../protocol/values";
+import type { Hash, Json, JsonObject, Value } from "../../../protocol/values";
 import { hashesOf } from "../../../store/checkpoints";
 import type { CheckpointRecord } from "../../../store/records";
 import type { Thread } from "../../../store/thread";
@@ -46,6 +46,8 @@ export interface Wish {
   cursor: CheckpointRecord;
   /** The server's own graph, which may be older than the local one. */
   drawing?: ServerDrawing;
+  /** An update may find these keys with an older value than `base` has, so it has to set them whole. */
+  unsettled: string[];
 }
 
 type Trial = RunnerResult<"tryUpdate">;
@@ -71,7 +73,9 @@ export class UpdateFinder {
   }
 
   private async find(): Promise<Update> {
-    for (const key of this.differing(this.wish.base.state)) await this.addKey(key);
+    const { shape, base, unsettled } = this.wish;
+    const keys = [...this.differing(base.state), ...unsettled.filter((key) => shape.stateKeys.includes(key))];
+    for (const key of new Set(keys)) await this.addKey(key);
     let cause: string | undefined;
     let beforeEnd: Update | undefined;
     let staying: string | undefined;
@@ -112,7 +116,7 @@ export class UpdateFinder {
   }
 
   private async addKey(key: string): Promise<void> {
-    const { base, cursor, target } = this.wish;
+    const { base, cursor, target, unsettled } = this.wish;
     const wanted = this.open(cursor.state[key]);
     // No update takes a key away, but one that lasts for a step goes by itself.
     if (wanted === undefined) return;
@@ -123,12 +127,20 @@ export class UpdateFinder {
     )) {
       const { channels } = await this.tried({ [key]: json });
       if (!isSame(wanted, this.open(channels[key]))) continue;
+      if (unsettled.includes(key) && !(await this.setsWhole(key, json, wanted))) continue;
       this.values[key] = json;
       if (losesUsage) this.notices.add(`The messages of "${key}" that are written again lose their token counts.`);
       if (hasOwnTypes(wanted)) this.notices.add(`"${key}" reaches the server as plain JSON, without its types.`);
       return;
     }
     throw serverErrors.cannotSet(key);
+  }
+
+  private async setsWhole(key: string, json: Json, wanted: Value): Promise<boolean> {
+    const { checkpoint } = this.tuple;
+    const { [key]: _, ...channel_values } = checkpoint.channel_values;
+    const without = { ...this.tuple, checkpoint: { ...checkpoint, channel_values } };
+    return isSame(wanted, this.open((await this.tried({ [key]: json }, undefined, without)).channels[key]));
   }
 
   /** The nodes that ran last come first. Where the run is to end, any node will do for the values. */
@@ -187,8 +199,8 @@ export class UpdateFinder {
     return isSame(waiting(thread.channelsOf(cursor)), waiting(channels));
   }
 
-  private async tried(values: JsonObject, asNode?: string): Promise<Trial> {
-    const { tuple, wish } = this;
+  private async tried(values: JsonObject, asNode?: string, tuple = this.tuple): Promise<Trial> {
+    const { wish } = this;
     const blobs = wish.thread.values.closure(hashesOf(tuple));
     const trial = await within(PATIENCE_MS, wish.runner.request("tryUpdate", { tuple, blobs, values, asNode }));
     if (!trial) throw serverErrors.dropsTasks(this.next, "a reducer or a router did not return");

@@ -15,7 +15,7 @@ export interface Join {
   node: string;
 }
 
-function joinsOf({ joins = [] }: GraphShape): Join[] {
+export function joinsOf({ joins = [] }: GraphShape): Join[] {
   return joins.map((channel) => {
     const [, sources = "", node = ""] = /^join:(.*):([^:]*)$/.exec(channel) ?? [];
     return { channel, sources: sources.split("+"), node };
