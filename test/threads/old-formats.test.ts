@@ -93,6 +93,7 @@ describe.each([
       called: [["plan", "act"], inner],
       ask: [["A B"], []],
       asks: [["approve B", "confirm B", "begin", "sign B"], []],
+      askWithMemory: [["begin", "sign B"], []],
     }[way]!;
     return { log: ["begin", ...log!], messages: way === "draft" ? ["hello", "a draft"] : ["hello"], ran };
   }
@@ -112,6 +113,8 @@ describe.each([
           .toEqual([true, true, true]);
         if (way === "ask")
           expect.soft((await client.state()).interrupts, threadId).toMatchObject([{ value: "second?" }]);
+        if (way === "askWithMemory")
+          expect.soft((await client.state()).interrupts, threadId).toMatchObject([{ value: "sign" }]);
         expect.soft(await goOn(client, way), threadId).toEqual(outcomeOf(release, way));
       }
       await client.go("langgraph/send", { input: { way: "called" }, stopOnEntry: false });

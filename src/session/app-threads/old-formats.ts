@@ -62,9 +62,11 @@ export async function upgradeCopy(copy: SourceCopy, runner: Runner, stored: Valu
       const namespace = [saved.namespace, `${task.name}:${task.id}`].filter(Boolean).join("|");
       const answers = saved.pendingWrites.find(([id, channel]) => id === task.id && channel === "__resume__")?.[2];
       const { id } = await runner.request("interruptId", { namespace, answered: values.items(answers)?.length ?? 0 });
+      // A subgraph with a memory of its own has one namespace for all of its calls.
+      const shared = seen.has(saved.namespace) ? undefined : asked.get(namespace.replace(/:[^|]+|\|\d+(?=\|)/g, ""));
       const listed = values.items(write[2]);
       const interrupts = (listed ?? [write[2]]).map(values.read).map((interrupt, index) => {
-        const inner = asked.get(namespace)?.[index];
+        const inner = (asked.get(namespace) ?? shared)?.[index];
         return inner ?? (fieldsOf(interrupt) ? withMembers(interrupt, { id }) : interrupt);
       });
       write[2] = writeBlob(listed ? interrupts : interrupts[0]!, (hash, text) => (copy.blobs[hash] = text));
