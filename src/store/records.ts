@@ -184,6 +184,8 @@ export interface TurnRecord {
   /** The graph's shape when the turn began, as the `meta` of a tagged value. */
   shape?: Hash;
   fingerprint?: string;
+  /** The executions, from the root's inwards, of a step with subgraphs that the turn left unfinished. */
+  abandons?: string[];
   /** Oldest first. `executionId` is the go at the root's step that got the answer, which tells its branch. */
   answers: { executionId: string; node: NodePath; value: Json }[];
 }

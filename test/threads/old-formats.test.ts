@@ -122,6 +122,14 @@ describe.each([
     }
     expect([releases.length > 3, client.output("console")]).toEqual([true, expect.not.stringContaining("Not read")]);
 
+    // Each turn leaves the subgraph at its question, and it remembers the inputs of all three: of 1, 2 and 3 entries.
+    const left = databaseOf(name === "python" ? "python-0.4" : "javascript-0.3", "left");
+    await client.go("langgraph/importThread", { source: left.source, threadId: "left/askWithMemory" });
+    for (const entries of [3, 6]) {
+      await client.go("langgraph/send", { input: { way: "askWithMemory" }, stopOnEntry: false });
+      expect((await client.values()).log).toHaveLength(entries);
+    }
+
     // An edit is written in today's format.
     const release = name === "python" ? "python-0.2" : "javascript-0.2";
     const { source, ways } = databaseOf(release, "edit");

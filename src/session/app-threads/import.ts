@@ -7,7 +7,7 @@ import { beginsTurn } from "../../store/turns";
 import { hiddenInMetadata } from "../credentials/hide";
 import type { Secrets } from "../credentials/secrets";
 import { previewOfInput } from "../input";
-import { awaitsApproval, isFinished } from "../position";
+import { awaitsApproval, hasSubgraphs, isFinished } from "../position";
 import { withCountedVersions } from "../run/channel-versions";
 import { recordOf } from "../run/checkpoint-record";
 import { noteEdges, noteSubgraph } from "../run/discoveries";
@@ -57,7 +57,8 @@ export async function recordCopy(thread: Thread, root: GraphShape, copy: SourceC
     const { durationMs, ...record } = recordOf(thread, shapes(), loop, written, gate);
     thread.addCheckpoint({ ...record, createdAt: checkpoint.ts });
     const input = checkpoint.channel_values[START];
-    if (beginsTurn(record)) thread.putTurn({ id: record.id, input, answers: [] });
+    const left = loop.execution && hasSubgraphs(loop.execution) ? { abandons: [loop.execution.id] } : {};
+    if (beginsTurn(record)) thread.putTurn({ id: record.id, input, ...left, answers: [] });
     // An application may have deleted the thread's early checkpoints, or begun it with an update.
     const first = loop.outer || thread.preview ? undefined : (input ?? record.state.messages);
     if (first !== undefined && thread.values.items(first)?.length !== 0)

@@ -136,8 +136,16 @@ export class Origins {
 
     // With no task id in its namespace, it was compiled with `checkpointer: true` and remembers its earlier calls.
     if (current && retried) return current.tasks.every(isFinished) ? { checkpoint: retried.checkpoint } : retried;
-    for (const { checkpoint } of wayBack(thread, positionIn(thread, [this.loops.get("")!.execution!.id]))) {
+    return this.memory(namespace, [this.loops.get("")!.execution!.id]);
+  }
+
+  /** A call that a new turn cut short has left its steps in the memory too. */
+  private memory(namespace: string, executionIds: string[]): Origin | undefined {
+    const { thread } = this;
+    for (const { checkpoint } of wayBack(thread, positionIn(thread, executionIds))) {
       if (checkpoint.namespace === namespace) return { checkpoint };
+      const abandoned = thread.turns.get(unedited(thread, checkpoint).id)?.abandons;
+      if (abandoned) return this.memory(namespace, abandoned);
     }
     return undefined;
   }

@@ -73,10 +73,11 @@ export function checkReferences(thread: ThreadContent, blobs: Spool): void {
     checkStarters(tasks);
   }
   byId(thread.turns, "turn", ({ id }) => id);
-  for (const { id, input, shape, answers } of thread.turns) {
+  for (const { id, input, shape, answers, abandons = [] } of thread.turns) {
     demand(beginsTurn(checkpointOf(id)), `turn ${id} begins at no input`);
     checkValues(input, shape);
     for (const { executionId } of answers) executionOf(executionId);
+    for (const executionId of abandons) executionOf(executionId);
   }
   for (const { input, originalInput, output, parameters, request, executionId, stateWrites = [] } of thread.calls) {
     checkValues(...stateWrites.map(([, hash]) => hash));

@@ -177,6 +177,7 @@ const turn = z.looseObject({
   places: places.optional(),
   shape: hash.optional(),
   fingerprint: z.string().optional(),
+  abandons: z.array(id).optional(),
   answers: z.array(z.object({ executionId: id, node: z.string(), value: json })),
 }) satisfies z.ZodType<TurnRecord>;
 
