@@ -131,6 +131,10 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
       { input: { names: ["Al"] }, ...settings("Ada") },
       { command: { resume: "Hello" }, ...settings("Bo") },
     );
+    // An answer that the thread never got.
+    const later = { assistant_id: "greeting", command: { resume: "?" }, after_seconds: 600 };
+    const { run_id } = await server.call(`/threads/${threadId}/runs`, later);
+    await fetch(`${server.address}/threads/${threadId}/runs/${run_id}/cancel`, { method: "POST" });
     const client = await open("greeting", threadId);
     expect(client.output("important")).toContain("resumed with another context");
     expect(await client.go("langgraph/resume", { value: "!" })).toBe("end");

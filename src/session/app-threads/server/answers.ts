@@ -43,6 +43,7 @@ export type ServerThread = z.infer<typeof serverThread>;
 export const serverRun = z.object({
   run_id: z.string(),
   created_at: z.string(),
+  updated_at: z.string().nullish(),
   status: z.string(),
   kwargs: z
     .object({ input: json.optional(), command: jsonObject.nullish(), context: json.optional(), config })

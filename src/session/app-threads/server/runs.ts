@@ -46,7 +46,7 @@ export class Runs {
 
   /** For the turn that began at this state and has not ended: those of the run that took it up last, if they are others. */
   settingsOnResuming(first: ReadState): TurnSettings | undefined {
-    const newest = this.runs.findLast(({ status }) => status !== "pending");
+    const newest = this.runs.at(-1);
     if (!newest || newest.kwargs?.input != null) return undefined;
     const [own, later] = [this.settingsOf(first), this.settingsIn(newest)];
     // A run may have failed for the very lack of them.
@@ -105,14 +105,20 @@ export async function keysCommanded(server: Connection, thread: ServerThread, st
   });
 }
 
-/** Oldest first. */
+/** A run for later has that time as its `created_at`, and keeps it when it is cancelled. */
+function hasBegun({ status, created_at, updated_at }: ServerRun): boolean {
+  const wasCalledOff = status === "interrupted" && Date.parse(updated_at ?? "") < Date.parse(created_at);
+  return status !== "pending" && !wasCalledOff;
+}
+
+/** Those that have begun, oldest first. */
 async function allRunsOf(server: Connection, thread: ServerThread): Promise<ServerRun[]> {
   const runs: ServerRun[] = [];
   for (let page = await runsOf(server, thread); ; page = await runsOf(server, thread, runs.length)) {
     runs.push(...page);
     if (page.length < PAGE_SIZE) break;
   }
-  return runs.sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
+  return runs.filter(hasBegun).sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
 }
 
 /** A key may be good for threads alone. */
