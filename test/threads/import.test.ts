@@ -92,6 +92,8 @@ describe.each(QUICK_LANGUAGES)("importing a $name application's thread", (langua
     expect((await second.history()).slice(0, history.length)).toEqual(kept);
     await second.go("langgraph/rewind", { checkpointId: edit.checkpointId! });
     while ((await second.go("continue")) !== "end");
+    // Output has a pipe of its own, and may come after the stop.
+    await second.until(() => second.printed()[0]);
     expect([await second.values(), second.printed()]).toEqual([
       { log: ["draft", "publish"], note: "mine" },
       ["publish"],
