@@ -20,6 +20,8 @@ export interface RunPlan {
   askedAnew?: string[];
   /** The checkpoint that a new turn follows. */
   base?: CheckpointRecord;
+  /** As in `Origin`, at `base`. */
+  left?: Execution;
   /** What the record of a new turn says besides its input. */
   turn?: Omit<TurnRecord, "id" | "input" | "answers">;
   /** As in `Execution`. */
@@ -46,6 +48,8 @@ export interface RunPlan {
 export interface Origin {
   checkpoint: CheckpointRecord;
   execution?: Execution;
+  /** The step that the new input leaves unfinished. */
+  left?: Execution;
 }
 
 export class Origins {
@@ -104,11 +108,19 @@ export class Origins {
     const shape = new Shapes(this.root, thread.details).at(origin.checkpoint.graphPath);
     const fitted = fitToCode(thread, tuple.checkpoint, shape);
     if (this.plan.resumed.has(namespace)) markSeen(tuple.checkpoint);
-    if (!origin.execution) return { ...tuple, takesInput: true };
+    if (!origin.execution) return { ...tuple, pendingWrites: await this.writesLeft(origin), takesInput: true };
     if (this.plan.ownBudget) return tuple;
     const triggers = [...origin.execution.tasks.flatMap(({ triggers }) => triggers), ...fitted];
     const { spent, bookkeeping } = origin.execution;
     return { ...tuple, spent: this.plan.renewsBudget ? undefined : spent, bookkeeping, triggers };
+  }
+
+  /** A loop drops them. But LangChain's agent in JavaScript first adds `getState`, which applies them, to its input. */
+  private async writesLeft({ checkpoint, left }: Origin): Promise<WireTuple["pendingWrites"]> {
+    const finished = new Set(left?.tasks.filter(isFinished).map(({ id }) => id));
+    if (finished.size === 0) return [];
+    const { pendingWrites } = await rowAt(this.thread, { checkpoint, execution: left });
+    return pendingWrites.filter(([taskId]) => finished.has(taskId));
   }
 
   private async earlierRow(namespace: string, checkpointId: string): Promise<WireTuple | undefined> {
@@ -131,7 +143,7 @@ export class Origins {
 
     const current = this.loops.get(namespace)?.execution;
     const [retried] = positionIn(thread, current ? [current.id] : []);
-    if (namespace === "") return retried ?? (plan.base && { checkpoint: plan.base });
+    if (namespace === "") return retried ?? (plan.base && { checkpoint: plan.base, left: plan.left });
     if (namespace.includes(":")) return plan.hasCheckpointer ? retried : undefined;
 
     // With no task id in its namespace, it was compiled with `checkpointer: true` and remembers its earlier calls.
@@ -142,8 +154,8 @@ export class Origins {
   /** A call that a new turn cut short has left its steps in the memory too. */
   private memory(namespace: string, executionIds: string[]): Origin | undefined {
     const { thread } = this;
-    for (const { checkpoint } of wayBack(thread, positionIn(thread, executionIds))) {
-      if (checkpoint.namespace === namespace) return { checkpoint };
+    for (const { checkpoint, execution } of wayBack(thread, positionIn(thread, executionIds))) {
+      if (checkpoint.namespace === namespace) return { checkpoint, left: execution };
       const abandoned = thread.turns.get(unedited(thread, checkpoint).id)?.abandons;
       if (abandoned) return this.memory(namespace, abandoned);
     }

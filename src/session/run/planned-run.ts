@@ -61,7 +61,7 @@ export async function commitStart(
     const left = positionAfter(thread, base).flatMap(({ execution }) => execution ?? []);
     const abandons = left.some(hasSubgraphs) ? left.map(({ id }) => id) : undefined;
     const turn = { ...turnWith(thread, target, settings), ...(abandons && { abandons }) };
-    const plan = { base, turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
+    const plan = { base, left: left[0], turn, resumed: new Map(), ownBudget: true, hasCheckpointer, isServed };
     const storeNews = letStand(thread, () => standingAt(thread, positionAfter(thread, base)));
     const start = isRecorded ? ({ kind: "recorded", value: input } as const) : ({ kind: "input", input } as const);
     return { plan, start, mayTakeOver: false, storeNews };
