@@ -223,6 +223,11 @@ describe.each(QUICK_LANGUAGES)("a $name server", (language) => {
     const threadId = await threadAfter("typed", { input: { year: 1 }, interrupt_before: ["read"] });
     const isPython = language.name === "Python";
     const client = await open("typed", threadId);
+    if (isPython) {
+      await client.go("langgraph/setValue", { path: ["tags", 0], value: "b" });
+      await expect(client.request("langgraph/applyToSource", {})).rejects.toThrow(/"tags" would lose its type/);
+      await client.go("langgraph/undo", {});
+    }
     const path = isPython ? ["account", "name"] : ["messages", 1, "content"];
     await client.go("langgraph/setValue", { path, value: "Bo" });
     const { changes } = await apply(client);

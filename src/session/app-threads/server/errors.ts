@@ -117,6 +117,12 @@ export const serverErrors = {
       `A server's update is JSON that goes through the reducers, and none would leave "${key}" as it is here.`,
       "Change it in a way that its reducer can, or leave it as it was.",
     ),
+  breaksReducer: (key: string) =>
+    notApplied(
+      "apply-cannot-set",
+      `A server's update is JSON, so "${key}" would lose its type, and its reducer could fail in the server's next run.`,
+      "Leave it as it was, or make the change on the server with a run.",
+    ),
   cannotRemove: (key: string) =>
     notApplied(
       "apply-cannot-set",

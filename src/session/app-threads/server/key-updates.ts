@@ -8,12 +8,14 @@ export interface KeyUpdate {
   json: Json;
   /** It writes messages again that have token counts, which Python's server does not take. */
   losesUsage?: boolean;
+  /** It goes past the reducer, which will get it as it is with the next write. */
+  overwrites?: boolean;
 }
 
 /** The smallest first. */
 export function updatesBetween(before: Value | undefined, after: Value, isPython: boolean): KeyUpdate[] {
   const whole = updateJsonOf(after);
-  const usual = [{ json: whole }, { json: { __overwrite__: whole } }];
+  const usual = [{ json: whole }, { json: { __overwrite__: whole }, overwrites: true }];
   if (!Array.isArray(after)) return usual;
   const old = Array.isArray(before) ? before : [];
   const isLonger = after.length > old.length && isSame(old, after.slice(0, old.length));

@@ -68,9 +68,15 @@ function isSameMessage(wanted: JsonObject, found: JsonObject): boolean {
   return hasId && MESSAGE_FIELDS.every((key) => isSame(filled(wanted, key), filled(found, key)));
 }
 
-/** It holds something besides JSON and messages, such as a date or an instance. */
+/** It is something besides JSON and messages, such as a date or an instance. */
+export function isOfOwnType(value: Value | undefined): boolean {
+  if (value === undefined || isRealMessage(value) || spellingOf(value)) return false;
+  return isTagged(value) && !["object", "undefined", "packed"].includes(value.$lg);
+}
+
+/** As `isOfOwnType`, at any depth. */
 export function hasOwnTypes(value: Value): boolean {
-  if (isRealMessage(value) || spellingOf(value)) return false;
-  if (isTagged(value) && !["object", "undefined", "packed"].includes(value.$lg)) return true;
+  if (isOfOwnType(value)) return true;
+  if (isRealMessage(value)) return false;
   return (Array.isArray(value) ? value : Object.values(fieldsOf(value) ?? {})).some(hasOwnTypes);
 }

@@ -22,7 +22,7 @@ import { within } from "../../within";
 import type { ServerDrawing } from "./answers";
 import { serverErrors } from "./errors";
 import { updatesBetween } from "./key-updates";
-import { hasOwnTypes, isEmpty, isSame, isUnset, opened } from "./sameness";
+import { hasOwnTypes, isEmpty, isOfOwnType, isSame, isUnset, opened } from "./sameness";
 import { successorsOf } from "./waiting";
 
 /** A router may ask a model. */
@@ -120,13 +120,15 @@ export class UpdateFinder {
     const wanted = this.open(cursor.state[key]);
     // No update takes a key away, but one that lasts for a step goes by itself.
     if (wanted === undefined) return;
-    for (const { json, losesUsage } of updatesBetween(
+    for (const { json, losesUsage, overwrites } of updatesBetween(
       this.open(base.state[key]),
       wanted,
       isPython(target.project.file),
     )) {
       const { channels } = await this.tried({ [key]: json });
-      if (!isSame(wanted, this.open(channels[key]))) continue;
+      const found = this.open(channels[key]);
+      if (!isSame(wanted, found)) continue;
+      if (overwrites && isOfOwnType(wanted) && !isOfOwnType(found)) throw serverErrors.breaksReducer(key);
       if (unsettled.includes(key) && !(await this.setsWhole(key, json, wanted))) continue;
       this.values[key] = json;
       if (losesUsage) this.notices.add(`The messages of "${key}" that are written again lose their token counts.`);
