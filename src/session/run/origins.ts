@@ -8,7 +8,7 @@ import type { Json } from "../../protocol/values";
 import { hashesOf } from "../../store/checkpoints";
 import type { CheckpointRecord, Execution, TurnRecord } from "../../store/records";
 import type { Thread } from "../../store/thread";
-import { isFinished, positionIn, stepsBack, unedited, wayBack, type Level } from "../position";
+import { hasSubgraphs, isFinished, positionIn, stepsBack, unedited, wayBack, type Level } from "../position";
 import { Shapes } from "../shapes";
 import type { TakenReply } from "../tries/taken-reply";
 import { fitToCode, markSeen } from "./code-changes";
@@ -151,14 +151,21 @@ export class Origins {
     return this.memory(namespace, [this.loops.get("")!.execution!.id]);
   }
 
-  /** A call that a new turn cut short has left its steps in the memory too. */
+  /** A call that a new turn or an application's update cut short has left its steps in the memory too. */
   private memory(namespace: string, executionIds: string[]): Origin | undefined {
     const { thread } = this;
     for (const { checkpoint, execution } of wayBack(thread, positionIn(thread, executionIds))) {
       if (checkpoint.namespace === namespace) return { checkpoint, left: execution };
-      const abandoned = thread.turns.get(unedited(thread, checkpoint).id)?.abandons;
+      const abandoned = abandonedAt(thread, unedited(thread, checkpoint));
       if (abandoned) return this.memory(namespace, abandoned);
     }
     return undefined;
   }
+}
+
+/** The executions, from the root's inwards, of an unfinished step with subgraphs that the checkpoint has followed. */
+function abandonedAt(thread: Thread, { id, source, parentId, outer }: CheckpointRecord): string[] | undefined {
+  if (source !== "update" || outer || parentId === null) return thread.turns.get(id)?.abandons;
+  const step = thread.lastImportOf(parentId);
+  return step && hasSubgraphs(step) ? [step.id] : undefined;
 }
