@@ -129,7 +129,10 @@ export class AgentTrial {
     for (let one: HistoryEntry | undefined = checkpoint; one;) {
       const stop = this.stops.get(one.id);
       // A question is asked by the step itself, which comes before only what follows that step.
-      const isWithinStep = one === checkpoint || this.outersOf(checkpoint.id, history).includes(one);
+      const { namespace, step } = one;
+      const isWithinStep = [checkpoint, ...this.outersOf(checkpoint.id, history)].some(
+        (each) => each.namespace === namespace && each.step === step,
+      );
       if (stop && !(stop.hasAsked && isWithinStep)) return [one, stop.mark];
       const beforeId: string | undefined = one.parentId ?? one.outerId;
       one = history.find(({ id }) => id === beforeId);

@@ -102,9 +102,14 @@ export class Drive {
         await client.go("langgraph/openThread", { threadId: state.threadId });
         return void (await client.go("langgraph/rewind", here));
       case "rerun": {
-        const { id } = chosen(await client.history());
-        // To run from the recursion limit is to ask for a new budget.
-        return (await client.state(id)).error?.name === "GraphRecursionError" ? undefined : this.rewind(id);
+        const history = await client.history();
+        const { id, outerId } = chosen(history);
+        // To run from the recursion limit is to ask for a new budget, also for a task beside the subgraph that is rewound.
+        const taken = outerId ? history.filter((each) => rootOf(history, each.id) === rootOf(history, id)) : [];
+        const beside = rootOf(history, id).next.length > 1 ? taken.map((each) => each.id) : [];
+        for (const each of [id, ...beside])
+          if ((await client.state(each)).error?.name === "GraphRecursionError") return;
+        return this.rewind(id);
       }
     }
     if (state.interrupts.length > 0) {
