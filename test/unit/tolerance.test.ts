@@ -79,6 +79,18 @@ it("a reply gets the id that today's prompt has", () => {
   expect(tolerance.renamed({ args: [`Close ${OLD_ID}`] })).toEqual({ args: [`Close ${NEW_ID}`] });
 });
 
+it("a message keeps the old id that a recorded handoff has brought into the graph around it", () => {
+  const tolerance = toleranceAt(RECORDED);
+  const cleared = (id: string): Value => ({ $lg: "message", fields: { type: "tool", content: "[cleared]", id } });
+  const recorded = [cleared(OLD_ID)];
+  for (const outer of [recorded, [...recorded], structuredClone(recorded)]) {
+    expect(tolerance.mismatch(recorded, [cleared(NEW_ID)])).toBeUndefined();
+    expect(tolerance.renamed(recorded)).toEqual([cleared(NEW_ID)]);
+    expect(tolerance.mismatch(recorded, outer)).toBeUndefined();
+    expect(tolerance.renamed(recorded)).toEqual(recorded);
+  }
+});
+
 it("by its look alone, a deep agent's file may have another name", () => {
   const tolerance = toleranceAt(RECORDED);
   const [old, now] = [

@@ -47,8 +47,12 @@ export class Tolerance {
     this.seen = [];
     const found = this.compare(expected, actual, [], ignores);
     for (const [recorded, now] of found ? [] : this.seen) {
-      this.renames.set(recorded, now);
-      this.newIds.add(now);
+      // A result from the record may have brought the old id back, before the new one was known.
+      if (recorded === now) this.renames.delete(recorded);
+      else {
+        this.renames.set(recorded, now);
+        this.newIds.add(now);
+      }
     }
     return found;
   }
@@ -118,7 +122,8 @@ export class Tolerance {
     path: ValuePath,
     ignores?: Ignores,
   ): Mismatch | undefined {
-    if (expected === actual || ignores?.(path)) return undefined;
+    if (expected === actual) return void this.noteOwnIds(expected);
+    if (ignores?.(path)) return undefined;
     const here = { path, expected, actual };
     if (expected === undefined || actual === undefined) return here;
     if (isRealMessage(expected) && isRealMessage(actual)) this.noteIds(expected, actual);
@@ -150,7 +155,13 @@ export class Tolerance {
 
   private noteIds(expected: Value, actual: Value): void {
     const [old, now] = [fieldsOf(expected)!.id, fieldsOf(actual)!.id];
-    if (typeof old === "string" && typeof now === "string" && old !== now) this.seen.push([old, now]);
+    if (typeof old === "string" && typeof now === "string") this.seen.push([old, now]);
+  }
+
+  /** Both sides have this message, or this list of them. */
+  private noteOwnIds(value: Value | undefined): void {
+    if (this.renames.size === 0 || !(value instanceof Object)) return;
+    for (const item of Array.isArray(value) ? value : [value]) if (isRealMessage(item)) this.noteIds(item, item);
   }
 
   private compareLists(old: Value[], now: Value[], path: ValuePath, ignores?: Ignores): Mismatch | undefined {
